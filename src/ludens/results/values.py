@@ -61,6 +61,18 @@ def number_text(number: Fraction | float, *, decimal: bool = False) -> str:
     return "≈" + _rounded(number, 12 if abs(number) >= 10**6 else 6)
 
 
+def estimate_text(number: float, error: float) -> str:
+    """A number that is known to within `error`, without the digits that the error leaves open.
+
+    Example:
+        >>> estimate_text(-0.0856064, 0.002), estimate_text(1234.5678, 30), estimate_text(0.5, 0)
+        ('-0.086', '1230', '0.5')
+    """
+    if 0 < error < math.inf:
+        number = round(number, -math.floor(math.log10(error)))
+    return number_text(float(number))
+
+
 def _rounded(number: Fraction, digits: int) -> str:
     context = Context(prec=digits)
     value = context.divide(number.numerator, number.denominator).normalize(context)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ludens.games.numbers import Number
 from ludens.games.profiles import Assessment
+from ludens.games.stakes import stakes
 from ludens.games.trees import walks
 from ludens.games.trees.menus import CHANCE, distribution
 from ludens.games.trees.sequences import reach, sequences_of
@@ -122,6 +123,15 @@ def expected_payoffs(tree: Tree, policy: Policy) -> tuple[Number, ...]:
     reached = reach(tree, move_weights(tree, policy))[tree.leaves]
     scales = (_earnings(tree, k, policy.dtype == object) for k in range(len(tree.players)))
     return tuple(offset + unit * (reached[None] @ own).item() for own, offset, unit in scales)
+
+
+def tree_stakes(tree: Tree, policy: Policy) -> list[float]:
+    """Each player's `stakes` when everybody follows the policy."""
+    reached = reach(tree, move_weights(tree, policy.astype(np.float64)))[tree.leaves]
+    return [
+        float(high - low) * stakes(tree.normalized(player), reached)
+        for player, (low, high) in enumerate(tree.bounds)
+    ]
 
 
 @dataclass(frozen=True)

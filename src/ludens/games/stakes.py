@@ -1,0 +1,46 @@
+"""The scale against which a player's regret is called small.
+
+A share of the whole range of payoffs will not do: one forbidden move that costs a million would
+make any play look like an equilibrium. So the range counts only as far as the play bears it out.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from ludens.games.normal_form import NormalForm
+from ludens.games.numbers import Floats, Number
+
+# In games without outlying payoffs, poker among them, the range is below this many spreads.
+_SPREADS_PER_RANGE = 16
+
+
+def stakes(payoffs: Floats, chances: Floats) -> float:
+    """The range of a player's payoffs, cut down where most of it lies far from the play.
+
+    Args:
+        payoffs: What the player gets in each outcome of the game.
+        chances: The probability of each outcome under the play that is being judged.
+
+    Example:
+        >>> stakes(np.array([3.0, 0, 5, 1]), np.array([0.0, 0, 0, 1]))
+        5.0
+        >>> stakes(np.array([3.0, 0, 5, 1, -999_999]), np.array([0.0, 0, 0, 1, 0]))
+        16.0
+    """
+    payoffs, chances = np.ravel(payoffs), np.ravel(chances)
+    whole = float(np.ptp(payoffs))
+    distances = np.abs(payoffs - payoffs @ chances)
+    spread = float(distances @ chances)
+    if _SPREADS_PER_RANGE * spread < whole:
+        # Nearly certain play has no spread of its own, so the payoffs near to it give the unit.
+        steps = np.sort(np.abs(np.unique(payoffs) - payoffs[distances.argmin()]))[1:]
+        spread = max(spread, float(steps[len(steps) // 4 if len(steps) > 4 else 0]))
+    return min(whole, _SPREADS_PER_RANGE * spread)
+
+
+def table_stakes(game: NormalForm, profile: Sequence[Sequence[Number]]) -> list[float]:
+    """Each player's `stakes` when everybody plays as in the profile."""
+    chances = reduce(np.multiply.outer, [np.asarray(own, dtype=np.float64) for own in profile])
+    return [stakes(own, chances) for own in game.floats]
