@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import le
 from typing import TYPE_CHECKING, Any
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, assess, support
+from ludens.games.stakes import table_stakes
 from ludens.results.values import number_text
 
 if TYPE_CHECKING:
@@ -75,12 +77,41 @@ def assessed(game: NormalForm, profile: Profile) -> Equilibrium:
 
 
 def allowed_gains(
-    game: "NormalForm | Tree", tolerance: float | None, share: float = DEFAULT_RELATIVE_TOLERANCE
+    game: "NormalForm | Tree",
+    tolerance: float | None,
+    share: float = DEFAULT_RELATIVE_TOLERANCE,
+    *,
+    play: Any = None,
 ) -> list[float]:
-    """What each player may gain by deviating: the tolerance, or else a share of their range."""
-    return [
-        share * float(high - low) if tolerance is None else tolerance for low, high in game.bounds
-    ]
+    """What each player may gain by deviating: the tolerance, or else a share of their stakes.
+
+    Args:
+        play: The profile of a table, or the policy of a tree, that is being judged. Without it
+            the stakes are the whole range of payoffs, which no play's stakes exceed.
+    """
+    if tolerance is not None:
+        return [tolerance] * len(game.players)
+    if play is None:
+        return [share * float(high - low) for low, high in game.bounds]
+    if isinstance(game, NormalForm):
+        return [share * own for own in table_stakes(game, play)]
+    from ludens.games.trees.policies import tree_stakes
+
+    return [share * own for own in tree_stakes(game, play)]
+
+
+def are_allowed(
+    gains: Sequence[Number],
+    game: "NormalForm | Tree",
+    play: Any,
+    tolerance: float | None,
+    share: float = DEFAULT_RELATIVE_TOLERANCE,
+) -> bool:
+    """Whether the gains are within `allowed_gains` at the play, measured only if it matters."""
+    return not any(gains) or all(
+        all(map(le, gains, allowed_gains(game, tolerance, share, play=judged)))
+        for judged in (None, play)
+    )
 
 
 def strategy_text(game: NormalForm, player: int, strategy: Sequence[Number]) -> str:
