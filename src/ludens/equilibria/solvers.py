@@ -46,6 +46,10 @@ TABLE_CONCEPTS = {
     "coarse-correlated": Solver("concepts:correlated_equilibrium", fixed={"coarse": True}),
     "stackelberg": Solver("concepts:stackelberg", ("leader",)),
     "maximin": Solver("concepts:maximin"),
+    "minmax": Solver("concepts:minmax"),
+    "rationalizable": Solver("concepts:rationalizable"),
+    "ess": Solver("concepts:evolutionarily_stable"),
+    "proper": Solver("concepts:proper", ("tolerance",)),
     "iterated-dominance": Solver("concepts:iterated_dominance"),
     "iterated-weak-dominance": Solver("concepts:iterated_dominance", fixed={"weak": True}),
     "pareto": Solver("concepts:pareto_efficient"),
@@ -55,6 +59,7 @@ TABLE_CONCEPTS = {
 TREE_CONCEPTS = {
     "nash": Solver("trees.solving:nash", (*_NASH, "policy")),
     "subgame-perfect": Solver("trees.solving:subgame_perfect", _TREE),
+    "perfect-bayesian": Solver("beliefs:perfect_bayesian", _TREE),
     "sequential": Solver("beliefs:sequential", _TREE),
     "trembling-hand": Solver("beliefs:trembling_hand", _TREE),
     "quasi-perfect": Solver("beliefs:quasi_perfect", _TREE),

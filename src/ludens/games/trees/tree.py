@@ -14,14 +14,16 @@ from numpy.typing import ArrayLike, NDArray
 from ludens.games.numbers import Floats, Integers, frozen, narrowed, quotients
 from ludens.games.sizes import check_tree_size
 from ludens.games.trees import walks
+from ludens.games.trees.histories import START, known_history
 from ludens.games.trees.menus import CHANCE, Menu
 from ludens.games.trees.walks import Indices
 from ludens.games.validation import distinct_labels
 from ludens.limits.games import MOST_PLAYERS
 from ludens.results import Block, Displayable, Figure
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, quoted
 
 _MOST_SETS_LABELLED = 50_000
+_MOST_NODES_NAMED = 5_000
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -228,10 +230,48 @@ class Tree(Displayable):
         )
 
     def label(self, information_set: int) -> str:
-        """A set's name in prose. A few lines about a large tree must not cost all its `labels`."""
+        """One of `labels`. A few lines about a large tree must not cost them all."""
         if len(self.owners) <= _MOST_SETS_LABELLED:
             return self.labels[information_set]
         return self.given_label(information_set) or f"#{self.numbers[information_set]}"
+
+    def set_name(self, information_set: int) -> str:
+        """A set's name for people: its label, or else its history, as ``after Y, N`` or ``start``.
+
+        A history that may fit another set of the same player is followed by the set's number.
+        """
+        if self.given_label(information_set).strip():
+            return self.label(information_set)
+        if len(self) <= _MOST_NODES_NAMED:
+            return self._histories[information_set]
+        name = known_history(self, np.flatnonzero(self.sets == information_set).tolist())
+        is_unique = self.has_perfect_information and "…" not in name
+        return name if is_unique else f"{name} (#{self.numbers[information_set]})"
+
+    def set_place(self, information_set: int) -> str:
+        """`set_name` within a sentence: ``at 'Beer'``, ``after Y, N`` or ``at the start``."""
+        name = self.set_name(information_set)
+        if self.given_label(information_set).strip():
+            return f"at {quoted(name)}"
+        return f"at the {name}" if name.startswith(START) else name
+
+    @cached_property
+    def _histories(self) -> list[str]:
+        names = [known_history(self, nodes) for nodes in self.members]
+        uses = Counter(zip(self.owners.tolist(), names, strict=True))
+        return [
+            name if uses[owner, name] == 1 else f"{name} (#{number})"
+            for owner, name, number in zip(self.owners.tolist(), names, self.numbers, strict=True)
+        ]
+
+    @cached_property
+    def members(self) -> tuple[list[int], ...]:
+        """The nodes of each information set, in depth-first order."""
+        members: list[list[int]] = [[] for _ in self.owners]
+        for node, own in enumerate(self.sets.tolist()):
+            if own >= 0:
+                members[own].append(node)
+        return tuple(members)
 
     @cached_property
     def leaves(self) -> Indices:
