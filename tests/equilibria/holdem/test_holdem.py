@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from phevaluator import evaluate_cards
 
 from ludens import InputError, Tree, chance, choice, holdem
 from ludens.equilibria.counterfactual.solving import minimise_regret
@@ -16,6 +15,7 @@ from ludens.games.holdem.cards import card_text, hand_text, read_range
 from ludens.games.numbers import exact
 from ludens.games.trees.policies import assess_policy
 from ludens.runtime.budget import current_budget
+from tests.games.test_hand_ranking import best_five
 
 RIVER = "Ks 7d 2c 9h 3s"
 SMALL = {"out_of_position": "AhAd,KhQh:0.5,8h6h,9s9c", "in_position": "AhKd,KhQh,Th8h:0.25"}
@@ -38,8 +38,8 @@ def as_tree(solution):
         won = 1 if point.kind % 2 else -1
         if point.kind == SHOWDOWN:
             board = [*spot.board, *[dealt] * (dealt is not None)]
-            first, second = (evaluate_cards(*map(card_text, board + hand)) for hand in hands)
-            won = np.sign(second - first)
+            first, second = (best_five((*board, *hand)) for hand in hands)
+            won = (first > second) - (first < second)
         return spot.pot / 2 + won * point.stake, spot.pot / 2 - won * point.stake
 
     weights = {

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ludens.games.holdem.betting import Betting, Node, read_sizes
 from ludens.games.holdem.cards import card_text, read_cards, read_range
+from ludens.games.holdem.ranking import hand_strengths
 from ludens.games.numbers import Floats
 from ludens.games.validation import located
 from ludens.limits.games import MOST_RAISES
@@ -106,15 +107,9 @@ class Spot:
 
     def strengths(self, player: int, river: int) -> NDArray[np.int32]:
         """Each hand's strength on a full board, higher being better, or 0 if it holds the river."""
-        from phevaluator import evaluate_cards
-
-        board = [*self.board[:4], river]
-        # The library numbers cards as we do, and ranks hands from 1, the best, to 7,462.
-        ranks = [
-            0 if river in hand else 7463 - evaluate_cards(*board, *hand)
-            for hand in self.hands[player].tolist()
-        ]
-        return np.array(ranks, np.int32)
+        hands = self.hands[player]
+        board = np.tile([*self.board[:4], river], (len(hands), 1))
+        return hand_strengths(np.hstack([board, hands])) * (hands != river).all(axis=1)
 
 
 def _range_text(given: object) -> str:
