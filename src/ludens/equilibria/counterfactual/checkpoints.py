@@ -6,7 +6,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.trees import Tree
+from ludens.games.trees.pruning import Pruning, pruned
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import write_atomically
@@ -57,6 +58,22 @@ def fingerprint(tree: Tree) -> str:
     return digest.hexdigest()
 
 
+def pruned_for(tree: Tree, file: str | PathLike[str] | None) -> Pruning:
+    """The tree to work on: the pruned one, unless the checkpoint is of a run on the whole."""
+    pruning = pruned(tree)
+    if file is not None and pruning.tree is not tree:
+        with suppress(OSError, *_DAMAGE), _opened(Path(file)) as (header, _):
+            if fingerprint(tree) in dict(header["run"]).values():
+                return Pruning(tree, tree)
+    return pruning
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        yield json.loads(archive["header"].item()), archive
+
+
 @contextmanager
 def checkpointed(run: Resumable, file: str | PathLike[str] | None) -> Iterator[Callable[[], None]]:
     """Resume a run from the file, if there is one, and save it when the block ends or is stopped.
@@ -96,8 +113,7 @@ def _save(run: Resumable, path: Path) -> None:
 def _resume(run: Resumable, path: Path) -> None:
     advice = "Name another file, or delete this one to start again."
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            header = json.loads(archive["header"].item())
+        with _opened(path) as (header, archive):
             if header["format"] != _FORMAT:
                 raise KeyError("format")
             if header["version"] > _VERSION:

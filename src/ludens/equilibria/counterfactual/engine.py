@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,16 @@ from ludens.equilibria.counterfactual.layout import lay_out
 from ludens.equilibria.counterfactual.rules import UpdateRule
 from ludens.games.numbers import Floats
 from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.policies import move_weights, tree_stakes
+from ludens.games.trees.sequences import reach
 from ludens.runtime.executors import in_step, interruptibly
 
 # The rows of the state. The kernel knows the first five.
 REGRETS, STRATEGY, PLAN, AVERAGE, VALUES, BEST = range(6)
 # Terms and places that take about 20 ms.
 _SLICE_WORK = 15_000_000
+# With no positive regret at all, play would be uniform again.
+_TRACE = 1e-100
 
 
 @dataclass
@@ -27,12 +32,16 @@ class Standing:
         due: The iteration of the next check.
         replies: The least that each player's best reply has earned against the other's strategies.
         history: The iteration and the exploitability at each check.
+        restarted: The iteration from which the rule's factors count.
+        stakes: Each player's when they were last measured, or none before that.
     """
 
     iterations: int = 0
     due: int = 1
     replies: list[float] = field(default_factory=lambda: [np.inf, np.inf])
     history: list[tuple[int, float]] = field(default_factory=list)
+    restarted: int = 0
+    stakes: list[float] = field(default_factory=list)
 
 
 class Engine:
@@ -85,7 +94,7 @@ class Engine:
         simple = list(map(len, self._parts)) == [1, 1]
         work = self.layout.terms + 3 * self.layout.size + (100 if simple else 10_000)
         count = min(until - self.standing.iterations, max(1, _SLICE_WORK // work))
-        rates = self.rule.rates(self.standing.iterations, count)
+        rates = self.rule.rates(self.standing.iterations - self.standing.restarted, count)
         if simple:
             alternate(self._parts[0][0], self._parts[1][0], self.state, rates, _scratch())
         else:
@@ -97,6 +106,30 @@ class Engine:
                         )
                     )
         self.standing.iterations += count
+
+    def restart_if_swamped(self) -> None:
+        """Keep the strategies and forget the rest, if regrets are beyond the present stakes.
+
+        One try of a move that costs a million gives the other moves regrets of that size. Their
+        own differences would take a million iterations to show.
+        """
+        tree, standing, regrets = self.tree, self.standing, self.state[REGRETS]
+        stakes = np.array(tree_stakes(tree, self.policy(self.state[PLAN])))
+        owners = np.repeat(tree.owners, np.diff(tree.first_moves))[: tree.policy_size]
+        # Regret matching keeps regret within about this, if payoffs differ by the stakes at most.
+        bounds = np.sqrt(standing.iterations - standing.restarted) * stakes[owners] * self._chances
+        if (regrets[self.layout.places] * self._spreads[owners] > bounds).any():
+            regrets[:] = _TRACE * self.state[STRATEGY]
+            standing.restarted = standing.iterations
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """For each move, chance's share of the probability of its set. A forced one has no bound."""
+        tree, size = self.tree, self.tree.policy_size
+        shares = reach(tree, move_weights(tree, np.ones(size)))
+        sizes = np.diff(tree.first_moves)
+        totals = np.bincount(tree.moves[1:], shares[1:]) + np.repeat(sizes == 1, sizes) * 1e100
+        return totals[:size]
 
     def _replies(self, plans: Floats) -> Floats:
         """``[0]``: what each player's best reply earns, less a constant; ``[1]``: what it gains."""

@@ -7,7 +7,7 @@ from typing import Any
 from ludens.equilibria.trees.solution import TreeSolution
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, estimate_text, listed
 
 _MOST_MOVES_SHOWN = 100
 History = Sequence[tuple[int, float]]
@@ -48,7 +48,7 @@ class RegretSolution(TreeSolution):
         if not self.converged:
             return f"Not converged: after {work}, deviating still gains {regret:.2g}."
         payoffs = [
-            f"{name} {number_text(payoff)}"
+            f"{name} {estimate_text(float(payoff), regret)}"
             for name, payoff in zip(self.game.players, found.payoffs, strict=True)
         ]
         return (
@@ -59,7 +59,7 @@ class RegretSolution(TreeSolution):
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
         blocks += [Text(warning, "warning") for warning in self._warnings()]
-        note = f"Exploitability, the mean of the players' gains, is {self.exploitability:.3g}."
+        note = f"Exploitability, the mean of the players' gains, is {self.exploitability:.2g}."
         advice = Text("--json prints the strategies, and --policy FILE saves them.", "note")
         small = self.game.policy_size <= _MOST_MOVES_SHOWN
         return [*blocks, Text(note), *([self._moves()] if small else []), advice]

@@ -8,7 +8,13 @@ from os import PathLike
 
 import numpy as np
 
-from ludens.equilibria.counterfactual.checkpoints import Arrays, Progress, checkpointed, fingerprint
+from ludens.equilibria.counterfactual.checkpoints import (
+    Arrays,
+    Progress,
+    checkpointed,
+    fingerprint,
+    pruned_for,
+)
 from ludens.equilibria.counterfactual.engine import (
     AVERAGE,
     BEST,
@@ -27,11 +33,12 @@ from ludens.equilibria.counterfactual.targets import (
     is_guaranteed,
     iteration_count,
 )
-from ludens.equilibria.records import allowed_gains
+from ludens.equilibria.records import allowed_gains, are_allowed
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
-from ludens.games.trees.policies import assess_policy
+from ludens.games.trees.policies import assess_policy, tree_stakes
+from ludens.games.trees.pruning import may_have_outliers
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.options import real_number
 
@@ -63,33 +70,32 @@ def minimise_regret(
 
     Args:
         tolerance: The most that a player may gain by deviating. With no target at all it is 1e-4
-            of that player's range of payoffs.
+            of that player's stakes.
         exploitability: The most that the players may gain on average.
         iterations: The most iterations in all. With no target, exactly so many.
         checkpoint: A file to resume from if it exists, and to save to now and then and at the end.
         memory_limit: In gigabytes.
     """
     check_memory(_memory_needed(tree), memory_limit, f"Solving a tree of {len(tree):,} nodes")
-    spreads = np.array([float(high - low) for low, high in tree.bounds])
     mean = np.inf if exploitability is None else real_number("Exploitability", exploitability, 0)
-    by_mean_alone = tolerance is None and exploitability is not None
-    allowed = np.array(
-        allowed_gains(tree, np.inf if by_mean_alone else tolerance, RELATIVE_TOLERANCE)
-    )
-    guaranteed = is_guaranteed(tree)
+    if tolerance is None and exploitability is not None:
+        tolerance = np.inf
+    pruning = pruned_for(tree, checkpoint)
+    guaranteed = is_guaranteed(pruning.tree)
     most = ITERATIONS_FOR_A_TOLERANCE if guaranteed else _ITERATIONS_WITHOUT_GUARANTEE
-    targets = allowed - _MARGIN * spreads, mean - _MARGIN * spreads.max()
     if iterations is not None:
         most = iteration_count(iterations)
-        if tolerance is None and exploitability is None:
-            targets = -np.ones(len(spreads)), -1  # Never met, so that every iteration is run.
-    run = _Run(tree, method)
+    # A negative target is never met, so that every iteration is run.
+    target = -1 if iterations is not None and tolerance is None else mean
+    run = _Run(pruning.tree, method)
     with checkpointed(run, checkpoint) as save_if_due:
-        policy, stopped = run.until(most, *targets, save_if_due)
+        policy, stopped = run.until(most, tolerance, target, save_if_due)
 
-    worth = assess_policy(tree, policy)
+    worth = assess_policy(pruning.tree, policy)
     gains = np.array(worth.gains, dtype=np.float64)
-    converged = bool((gains <= allowed).all() and gains.mean() <= mean)
+    converged = bool(gains.mean() <= mean) and are_allowed(
+        worth.gains, pruning.tree, policy, tolerance, RELATIVE_TOLERANCE
+    )
     gap = "This is one approximate equilibrium, and there may be others." if converged else ""
     if not guaranteed:
         gap += " Regret minimisation has no Nash guarantee here, as it has only in a constant-sum"
@@ -97,7 +103,7 @@ def minimise_regret(
     return RegretSolution(
         game=tree,
         concept="nash",
-        equilibria=(TreeEquilibrium(tree, policy, worth.payoffs, worth.regret),),
+        equilibria=(TreeEquilibrium(tree, pruning.lifted(policy), worth.payoffs, worth.regret),),
         complete=False,
         method=method,
         gap=gap.strip() or "The profile misses the tolerance, so it is no equilibrium.",
@@ -133,29 +139,47 @@ class _Run:
             engine.state[row, engine.layout.places] = arrays[name]
 
     def until(
-        self, most: int, allowed: Floats, mean: float, save_if_due: Callable[[], None]
+        self, most: int, tolerance: float | None, mean: float, save_if_due: Callable[[], None]
     ) -> tuple[Floats, str | None]:
         """The policy once the targets are met or the iterations are spent, and why it stopped."""
         engine, budget = self.engine, current_budget()
         standing, best = engine.standing, engine.state[BEST]
-        goal = min(mean, allowed.mean())
+        tree, is_wide = engine.tree, may_have_outliers(engine.tree)
+        margins = _MARGIN * np.array([float(high - low) for low, high in tree.bounds])
+
+        def targets() -> tuple[Floats, float]:
+            allowed = np.array(allowed_gains(tree, tolerance, RELATIVE_TOLERANCE))
+            if tolerance is None and standing.stakes:
+                allowed = RELATIVE_TOLERANCE * np.array(standing.stakes)
+            allowed = np.maximum(allowed - margins, allowed / 2)
+            return allowed, min(max(mean - margins.max(), mean / 2), allowed.mean())
+
+        def is_within() -> bool:
+            allowed, goal = targets()
+            checked, figure = standing.history[-1] if standing.history else (-1, 0.0)
+            is_near = checked == standing.iterations and figure <= goal
+            return is_near and bool((engine.gains(best) <= allowed).all())
 
         def is_met() -> bool:
-            checked, figure = standing.history[-1] if standing.history else (-1, 0.0)
-            is_near = checked == standing.iterations and figure <= max(goal, 0)
-            return is_near and goal >= 0 and bool((engine.gains(best) <= allowed).all())
+            # Measuring the stakes costs many iterations, so it waits until they could end the run.
+            if tolerance is None and is_within():
+                standing.stakes = tree_stakes(tree, engine.policy(best))
+            return is_within()
 
         finished = False
         with suppress(Stopped), engine.running():
             while not (met := is_met()) and standing.iterations < most and not budget.stopped:
-                engine.advance(min(standing.due, most))
+                pause = 4 ** ((standing.iterations.bit_length() + 1) // 2 or 1) if is_wide else most
+                engine.advance(min(standing.due, pause, most))
                 if standing.iterations == standing.due:
                     figure = engine.review(best, standing.replies)
                     standing.history.append((standing.iterations, figure))
                     budget.report(f"Iteration {standing.iterations:,}: exploitability {figure:.2g}")
                     # A check costs about an iteration, so they are rare until the end is near.
-                    share = 40 if figure < 4 * goal else 6
+                    share = 40 if figure < 4 * targets()[1] else 6
                     standing.due += max(4, standing.iterations // share)
+                if is_wide and standing.iterations == pause:
+                    engine.restart_if_swamped()
                 save_if_due()
             finished = met or standing.iterations >= most
             if not met:

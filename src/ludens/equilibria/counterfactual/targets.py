@@ -8,7 +8,7 @@ from ludens.runtime.options import real_number, whole_number
 GIGABYTE = 2**30
 # For a run that is expected to reach its tolerance, and to stop there.
 ITERATIONS_FOR_A_TOLERANCE = 10**7
-# Of each player's range of payoffs, where no target is given.
+# Of each player's stakes, where no target is given.
 RELATIVE_TOLERANCE = 1e-4
 
 

@@ -13,7 +13,7 @@ from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.equilibria.trees.wording import play_text
 from ludens.games.trees import Tree
 from ludens.results import Block, Figure, Result, Table, Text
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.budget import INTERRUPTED
 
 _MOST_SETS_SHOWN = 8
@@ -78,9 +78,10 @@ class SampledSolution(Result):
         if isinstance(found := self.equilibria[0], EstimatedProfile):
             lead = f"Regret unknown: {work} met {counted(self.sets_met, 'information set')}."
             pairs = zip(found.payoffs or (), found.standard_errors or (), strict=True)
-            amounts = [f"{mean:.4g} ± {error:.2g}" for mean, error in pairs]
+            amounts = [f"{estimate_text(mean, error / 10)} ± {error:.2g}" for mean, error in pairs]
         else:
-            amounts, regret = list(map(number_text, found.payoffs)), float(found.regret)
+            regret = float(found.regret)
+            amounts = [estimate_text(float(payoff), regret) for payoff in found.payoffs]
             lead = f"Not converged: after {work}, deviating still gains {regret:.2g}."
             if self.converged:
                 lead = f"After {work}, no player gains more than {regret:.2g} by deviating."

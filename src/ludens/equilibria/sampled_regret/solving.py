@@ -12,6 +12,7 @@ from ludens.equilibria.counterfactual.checkpoints import (
     Progress,
     checkpointed,
     fingerprint,
+    pruned_for,
 )
 from ludens.equilibria.counterfactual.rules import SAMPLING_METHODS
 from ludens.equilibria.counterfactual.targets import (
@@ -22,7 +23,7 @@ from ludens.equilibria.counterfactual.targets import (
     is_guaranteed,
     iteration_count,
 )
-from ludens.equilibria.records import allowed_gains
+from ludens.equilibria.records import are_allowed
 from ludens.equilibria.sampled_regret.draws import Draws
 from ludens.equilibria.sampled_regret.estimates import estimated
 from ludens.equilibria.sampled_regret.passes import Sampler
@@ -30,8 +31,8 @@ from ludens.equilibria.sampled_regret.solution import SampledSolution
 from ludens.equilibria.sampled_regret.source import Source, blaming_rules
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.equilibria.trees.solution import TreeEquilibrium
-from ludens.games.trees import Tree
 from ludens.games.trees.policies import assess_policy
+from ludens.games.trees.pruning import Pruning
 from ludens.limits.regret import MOST_SAMPLING_GIGABYTES
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
@@ -97,7 +98,11 @@ def sample_regret(
                     "Regret is measured in the game's tree, which is too large to build or was "
                     "not asked for. Give a number of iterations instead of a tolerance."
                 )
-            run = _Run(Table(source, room), tree, method, seed)
+            pruning = pruned_for(tree, checkpoint) if tree else None
+            if pruning and pruning.tree is not tree:
+                source = Source(pruning.tree)
+                source.probe()
+            run = _Run(Table(source, room), pruning, method, seed)
             with checkpointed(run, checkpoint) as save_if_due:
                 stopped = run.until(most, tolerance, save_if_due)
         except Stopped as stop:
@@ -110,8 +115,11 @@ def sample_regret(
 
 
 class _Run:
-    def __init__(self, table: Table, tree: Tree | None, method: str, seed: int | None) -> None:
-        self._table, self._tree, self._method = table, tree, method
+    def __init__(
+        self, table: Table, pruning: Pruning | None, method: str, seed: int | None
+    ) -> None:
+        self._table, self._pruning, self._method = table, pruning, method
+        self._tree = pruning.tree if pruning else None
         self._players = len(table.source.players)
         self._seed, self._is_seeded = settled_seed(seed), seed is not None
         self._passes = self._drawn = 0
@@ -174,22 +182,23 @@ class _Run:
     def findings(self, tolerance: float | None) -> dict[str, Any]:
         """The fields of the solution."""
         found = {
-            "game": (tree := self._tree),
             "seed": self._seed,
             "iterations": self._passes // self._players,
             "sets_met": len(self._table.entries),
             "history": tuple(self._history.items()),
         }
-        if tree is None:
+        if self._pruning is None:
             with blaming_rules():
-                profile = estimated(self._table, self._seed)
+                estimate = estimated(self._table, self._seed)
             guaranteed = None if self._players == 2 else self._players == 1
-            return found | {"equilibria": (profile,), "guaranteed": guaranteed}
+            return found | {"equilibria": (estimate,), "guaranteed": guaranteed}
+        whole, tree = self._pruning.whole, self._pruning.tree
         worth = assess_policy(tree, policy := self._table.policy(tree))
-        allowed = allowed_gains(tree, tolerance, RELATIVE_TOLERANCE)
+        profile = TreeEquilibrium(whole, self._pruning.lifted(policy), worth.payoffs, worth.regret)
         return found | {
-            "equilibria": (TreeEquilibrium(tree, policy, worth.payoffs, worth.regret),),
-            "converged": all(gain <= own for gain, own in zip(worth.gains, allowed, strict=True)),
+            "game": whole,
+            "equilibria": (profile,),
+            "converged": are_allowed(worth.gains, tree, policy, tolerance, RELATIVE_TOLERANCE),
             "guaranteed": is_guaranteed(tree),
             "exploitability": float(sum(worth.gains)) / self._players,
         }
