@@ -152,7 +152,7 @@ def test_a_full_list_is_not_complete(monkeypatch):
 
 def test_a_solvers_wrong_answer_is_never_listed(monkeypatch):
     monkeypatch.setattr(nash, "lemke_howson", lambda game: ((1, 0), (1, 0)))
-    solution = ludens.solve("prisoners-dilemma", method="lemke-howson")
+    solution = ludens.solve("matching-pennies", method="lemke-howson")
     assert solution.equilibria == ()
     assert solution.closest.regret == 2
 

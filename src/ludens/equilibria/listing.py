@@ -3,11 +3,12 @@
 Checking on arrival means that a run which is stopped has nothing left to do but print.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from operator import le
+from typing import Any
 
-from ludens.equilibria.records import Equilibrium, allowed_gains
+from ludens.equilibria.records import Equilibrium, are_allowed, is_same
+from ludens.equilibria.reduction import Reduction
 from ludens.games import NormalForm
 from ludens.games.profiles import Assessor, Profile, Strategy, support
 from ludens.limits.tables import MOST_LISTED_PROBABILITIES
@@ -27,7 +28,7 @@ class Listing:
         self.capacity = max(1, MOST_LISTED_PROBABILITIES // sum(game.shape))
         self.closest: Equilibrium | None = None
         self.assessor = Assessor(game)
-        self._allowed = allowed_gains(game, tolerance)
+        self._game, self._tolerance = game, tolerance
         self._entries: list[tuple[tuple[int, list[_Order]], Equilibrium]] = []
 
     def __len__(self) -> int:
@@ -45,13 +46,24 @@ class Listing:
                 budget.report(f"Listing equilibria: {len(self):,} so far")
                 budget.check()
 
+    def include(self, profiles: Iterable[Profile]) -> None:
+        """Check and add a few profiles, even to a full list, unless they are there already."""
+        for profile in profiles:
+            played = [support(strategy) for strategy in profile]
+            if not any(
+                is_same(profile, old.strategies)
+                for (_, orders), old in self._entries
+                if not old.exact or orders[0][1] == played[0]
+            ):
+                self._add(profile)
+
     def _add(self, profile: Profile) -> None:
         worth = self.assessor(profile)
         record = Equilibrium(profile, worth.payoffs, worth.regret)
         if isinstance(record.regret, Fraction):
             passed = record.regret == 0
         else:
-            passed = all(map(le, worth.gains, self._allowed))
+            passed = are_allowed(worth.gains, self._game, profile, self._tolerance)
         if passed:
             orders = [self._order(strategy, record.exact) for strategy in profile]
             self._entries.append(((sum(order[0] for order in orders), orders), record))
@@ -68,3 +80,35 @@ class Listing:
     def equilibria(self) -> list[Equilibrium]:
         """The simplest first, in an order that does not depend on how they were found."""
         return [record for _, record in sorted(self._entries, key=lambda entry: entry[0])]
+
+
+def by_outcome(
+    equilibria: Sequence[Equilibrium], symmetric: Reduction | None
+) -> tuple[list[Equilibrium], int]:
+    """The list with one equilibrium for each outcome at its head, and how many those are.
+
+    An outcome is a payoff for each player. The symmetric equilibria come first of all, and an
+    outcome that only exchanges the players of an earlier one waits for the others.
+    """
+    seen: set[Any] = set()
+    ranks = []
+    for equilibrium in equilibria:
+        ranks.append(0 if symmetric and is_symmetric(equilibrium.strategies, symmetric) else 3)
+    for place in sorted(range(len(ranks)), key=ranks.__getitem__):
+        paid = tuple(f"{float(payoff) + 0.0:.11g}" for payoff in equilibria[place].payoffs)
+        exact = equilibria[place].payoffs if equilibria[place].exact else paid
+        unordered = tuple(sorted(paid)) if symmetric else paid
+        if ranks[place] and exact not in seen:
+            ranks[place] = 2 if (unordered,) in seen else 1
+        seen.update([exact, paid, (unordered,)])
+    order = sorted(range(len(ranks)), key=ranks.__getitem__)
+    return [equilibria[place] for place in order], len(ranks) - ranks.count(3)
+
+
+def is_symmetric(profile: Profile, symmetric: Reduction) -> bool:
+    """Whether all play alike, in a game whose actions match as in `symmetric`."""
+    first, *rest = (
+        (tuple(own[action] for action in order),)
+        for own, order in zip(profile, symmetric.kept, strict=True)
+    )
+    return all(is_same(first, other) for other in rest)

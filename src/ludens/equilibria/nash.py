@@ -3,19 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
-from ludens.equilibria.listing import Listing, ListIsFull
+import numpy as np
+
+from ludens.equilibria.listing import Listing, ListIsFull, by_outcome
 from ludens.equilibria.records import Search
+from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
-from ludens.equilibria.solution import NashSolution
+from ludens.equilibria.solution import MOST_ROWS, NashSolution
 from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.equilibria.two_players.lemke_howson import lemke_howson
 from ludens.equilibria.two_players.steered_search import OutOfSteps
 from ludens.games import NormalForm
-from ludens.games.profiles import Profile, is_exact, pure_equilibria, pure_strategy, support
+from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
 from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -31,6 +34,21 @@ class _Job:
         self.game, self.tolerance = game, tolerance
         self.listing = Listing(game, tolerance)
         self.method = "auto"
+        # Equilibria that join the list if it lacks them, however the search ends.
+        self.extras: list[Profile] = []
+
+    @cached_property
+    def undominated(self) -> Reduction:
+        return undominated(self.game)
+
+    @cached_property
+    def core(self) -> Reduction:
+        """What the methods that round are given. Mixtures can leave far less than `undominated`."""
+        return self.undominated.without_mixed_dominance()
+
+    @cached_property
+    def symmetric(self) -> Reduction | None:
+        return self.core.symmetric()
 
     def auto(self) -> Search:
         count = len(self.game.players)
@@ -40,25 +58,21 @@ class _Job:
         if count == 2:
             if whole := self._enumerate_if_quick():
                 return whole
-            one = self.linear_program if self.game.is_constant_sum else self.lemke_howson
+            one = self.linear_program if self.core.game.is_constant_sum else self.lemke_howson
             return self._pure_and(one, "enumeration")
 
         from ludens.equilibria.many_players import supports_are_few
 
-        if sum(self.game.shape) > MOST_MIXED_ACTIONS:
+        if sum(self.core.game.shape) > MOST_MIXED_ACTIONS:
             return self.pure()
-        if supports_are_few(self.game):
+        if supports_are_few(self.core.game):
             return self.supports()
         return self._pure_and(self.homotopy, "supports")
 
     def _enumerate_if_quick(self) -> Search | None:
-        search = Enumeration(self.game)
-        if not search.is_small and search.is_worth_a_trial:
-            from ludens.equilibria.concepts import iterated_dominance
-
-            # Dominance by mixtures can leave little, as in the traveller's dilemma.
-            with half_the_time():
-                search.keep(iterated_dominance(search.reduced).surviving)
+        search = Enumeration(self.undominated)
+        if not search.is_plain:
+            search = Enumeration(self.core)
         if search.is_small:
             return self._enumerate(search, trial=False)
         if search.is_worth_a_trial:
@@ -70,22 +84,44 @@ class _Job:
 
     def _pure_and(self, one: Callable[[], Search], thorough: str) -> Search:
         self.pure()
-        search = one()
-        mixed = [profile for profile in search.profiles if not _is_pure(profile)]
+        if one != self.linear_program:
+            self.seek_symmetric()
+        if self.extras:
+            self.method, search = one.__name__.replace("_", "-"), Search(())
+        else:
+            search = one()
+        self.extras += search.profiles
+        if search.profiles and self.symmetric and one == self.linear_program:
+            # In a symmetric constant-sum game, what is optimal for one player is for the other.
+            optimum = tuple(search.profiles[0][0][action] for action in self.symmetric.kept[0])
+            self.extras.append(self.symmetric.lifted((optimum, optimum)))
         gap = (
             "The game is too large to search in full by default: every pure equilibrium is "
             f"listed, but mixed ones may be missing. The method '{thorough}' looks for them all."
         )
-        return replace(search, profiles=mixed, gap="" if search.complete else gap)
+        return replace(search, profiles=(), gap="" if search.complete else gap)
+
+    def seek_symmetric(self) -> None:
+        if part := self.symmetric:
+            from ludens.equilibria.many_players import symmetric
+
+            for search in symmetric.symmetric_equilibria, symmetric.partly_symmetric_equilibria:
+                self.extras.extend(map(part.lifted, search(part.game)))
+
+    def _on_core(self, method: str, solver: Callable[[NormalForm, float | None], Search]) -> Search:
+        self.method = method
+        search = solver(self.core.game, self.tolerance)
+        gap = search.gap or ("" if search.complete else _ONE_ONLY)
+        return replace(search, profiles=list(map(self.core.lifted, search.profiles)), gap=gap)
 
     def pure(self) -> Search:
         self.method = "pure"
-        self.listing.extend(_pure_profiles(self.game))
+        self.listing.extend(_pure_profiles(self.game, self.listing.capacity))
         return Search((), gap="Every pure equilibrium is listed; mixed ones were not sought.")
 
     def enumeration(self) -> Search:
         self._needs_two_players("enumeration", "supports")
-        return self._enumerate(Enumeration(self.game), trial=False)
+        return self._enumerate(Enumeration(self.core), trial=False)
 
     def _enumerate(self, search: Enumeration, *, trial: bool) -> Search:
         self.method = "enumeration"
@@ -95,41 +131,35 @@ class _Job:
 
     def lemke_howson(self) -> Search:
         self._needs_two_players("lemke-howson", "homotopy")
-        self.method = "lemke-howson"
-        return Search([lemke_howson(self.game)], gap=_ONE_ONLY)
+        return self._on_core("lemke-howson", lambda game, _: Search([lemke_howson(game)]))
 
     def linear_program(self) -> Search:
         from ludens.equilibria.linear.zero_sum import solve_zero_sum
 
         self._needs_two_players("linear-program", "homotopy")
-        if not self.game.is_constant_sum:
+        core = self.core.game
+        if not (self.game.is_constant_sum or (core.is_constant_sum and max(core.shape) > 1)):
             raise InputError(
                 "The method 'linear-program' needs payoffs with the same sum in every cell. "
                 "Try 'lemke-howson'."
             )
-        self.method = "linear-program"
-        search = solve_zero_sum(self.game, self.tolerance)
-        return search if search.complete else replace(search, gap=_ONE_ONLY)
+        return self._on_core("linear-program", solve_zero_sum)
 
     def supports(self) -> Search:
         from ludens.equilibria.many_players import search_supports
 
-        self.method = "supports"
-        return search_supports(self.game, self.tolerance)
+        self.seek_symmetric()
+        return self._on_core("supports", search_supports)
 
     def homotopy(self) -> Search:
         from ludens.equilibria.many_players import one_equilibrium
 
-        self.method = "homotopy"
-        search = one_equilibrium(self.game, self.tolerance)
-        return replace(search, gap=search.gap or _ONE_ONLY)
+        return self._on_core("homotopy", one_equilibrium)
 
     def logit(self) -> Search:
         from ludens.equilibria.many_players import logit_equilibrium
 
-        self.method = "logit"
-        search = logit_equilibrium(self.game, self.tolerance)
-        return replace(search, gap=search.gap or _ONE_ONLY)
+        return self._on_core("logit", logit_equilibrium)
 
     def _needs_two_players(self, method: str, instead: str) -> None:
         if len(self.game.players) != 2:
@@ -161,8 +191,14 @@ def nash_equilibria(
     except ListIsFull:
         most = job.listing.capacity
         search = Search((), gap=f"The list ends at its limit of {most:,}, and there are more.")
+        with suppress(Stopped):
+            job.seek_symmetric()
+    if not (search.complete and job.method == "supports"):
+        job.listing.include(job.extras)
     complete = search.complete and not search.stopped and job.listing.closest is None
-    equilibria = job.listing.equilibria()
+    equilibria, outcomes = job.listing.equilibria(), None
+    if len(equilibria) > MOST_ROWS or (len(equilibria) > 1 and not complete):
+        equilibria, outcomes = by_outcome(equilibria, job.symmetric)
 
     components = None
     if complete and (job.method == "enumeration" or len(equilibria) == 1):
@@ -170,7 +206,9 @@ def nash_equilibria(
             profiles = [record.strategies for record in equilibria]
             components = components_of(profiles) if len(game.players) == 2 else None
     current_budget().report("Testing refinements")
-    tagged = tag_equilibria(game, equilibria, complete, assessor=job.listing.assessor)
+    tagged = tag_equilibria(
+        game, equilibria, complete, assessor=job.listing.assessor, part=job.undominated
+    )
     unfinished = any(record.undecided for record in tagged) or (
         job.method == "enumeration" and components is None
     )
@@ -181,16 +219,19 @@ def nash_equilibria(
         method=job.method,
         gap=search.gap,
         components=components,
+        outcomes=outcomes,
         closest=job.listing.closest,
         stopped=search.stopped or (current_budget().stopped if unfinished else None),
     )
 
 
-def _is_pure(profile: Profile) -> bool:
-    return all(len(support(strategy)) == 1 for strategy in profile) and is_exact(profile)
-
-
-def _pure_profiles(game: NormalForm) -> Iterator[Profile]:
-    strategy = cache(pure_strategy)
-    for cell in pure_equilibria(game):
+def _pure_profiles(game: NormalForm, room: int) -> Iterator[Profile]:
+    """If there is no room for all, one for each outcome comes first."""
+    strategy, cells = cache(pure_strategy), pure_equilibria(game)
+    if len(cells) > room:
+        ranks = [np.unique(own[*cells.T], return_inverse=True)[1] for own in game.comparable]
+        later = np.ones(len(cells), dtype=bool)
+        later[np.unique(ranks, axis=1, return_index=True)[1]] = False
+        cells = cells[later.argsort(kind="stable")]
+    for cell in cells:
         yield tuple(map(strategy, cell.tolist(), game.shape))

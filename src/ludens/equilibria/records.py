@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import le
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 DEFAULT_RELATIVE_TOLERANCE = 1e-6
 _MOST_ACTIONS_NAMED = 12
+# Newton's method comes only this close to a singular root.
+_NOISE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,12 @@ def assessed(game: NormalForm, profile: Profile) -> Equilibrium:
     """The profile with its payoffs and regret, recomputed from the game."""
     worth = assess(game, profile)
     return Equilibrium(profile, worth.payoffs, worth.regret)
+
+
+def is_same(first: Profile, second: Profile) -> bool:
+    """Whether two profiles are equal, or differ by no more than the noise of a numerical search."""
+    pairs = zip(chain(*first), chain(*second), strict=True)
+    return all(p == q or (isinstance(p - q, float) and abs(p - q) < _NOISE) for p, q in pairs)
 
 
 def allowed_gains(

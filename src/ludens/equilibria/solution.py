@@ -8,11 +8,13 @@ from ludens.equilibria.records import Equilibrium, strategy_text
 from ludens.equilibria.two_players.components import Component
 from ludens.equilibria.wording import count_sentence, ended_early, table_notes
 from ludens.games import NormalForm
+from ludens.games.profiles import pure_equilibria
 from ludens.results import Block, Cell, Figure, Result, Table, Text
 from ludens.results.values import abridged, listed, number_text
 
-_MOST_ROWS = 100
+MOST_ROWS = 100
 _MOST_CORNERS = 16
+_ADJECTIVES = {"nash": "Nash", "proper": "proper", "ess": "evolutionarily stable"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,10 @@ class NashSolution(Result):
         gap: Why the list may be incomplete.
         components: For a complete list of two players, its connected sets; otherwise None.
         closest: The best profile that a method offered but that missed the tolerance.
+        outcomes: A long or incomplete list starts with so many equilibria: the symmetric ones, and
+            one for each further outcome. Otherwise None.
+        concept: ``"nash"``, or the refinement that the list is cut down to.
+        note: What the concept means in this game.
     """
 
     game: NormalForm
@@ -34,6 +40,9 @@ class NashSolution(Result):
     gap: str = ""
     components: tuple[Component, ...] | None = None
     closest: Equilibrium | None = None
+    outcomes: int | None = None
+    concept: str = "nash"
+    note: str = ""
 
     @property
     def exact(self) -> bool:
@@ -42,7 +51,7 @@ class NashSolution(Result):
 
     def content(self) -> dict[str, Any]:
         return {
-            "concept": "nash",
+            "concept": self.concept,
             "players": self.game.players,
             "actions": self.game.actions,
             "complete": self.complete,
@@ -58,14 +67,22 @@ class NashSolution(Result):
         return self.game.heading()
 
     def summary(self) -> str:
-        """One sentence that says how many equilibria there are."""
+        """How many equilibria there are, beginning with what is proved."""
+        adjective = _ADJECTIVES[self.concept]
+        if self.concept != "nash":
+            if self.complete and not self.equilibria:
+                return f"The game has no {adjective} equilibrium."
+            return count_sentence(self.equilibria, adjective, complete=self.complete, isolated=True)
         sets = None if self.components is None else len(self.components)
         isolated: bool | None = sets in (None, len(self.equilibria))
         if sets is None and self.method in ("enumeration", "pure"):
             isolated = None
-        return count_sentence(
-            self.equilibria, "Nash", complete=self.complete, isolated=isolated, sets=sets
+        count = count_sentence(
+            self.equilibria, adjective, complete=self.complete, isolated=isolated, sets=sets
         )
+        if self.complete or any(e.pure for e in self.equilibria) or len(pure_equilibria(self.game)):
+            return count
+        return f"No pure equilibrium exists. {count if self.equilibria else ''}".strip()
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
@@ -74,12 +91,16 @@ class NashSolution(Result):
             blocks.append(self._table())
         if self.components and len(self.components) < len(self.equilibria):
             blocks.append(self._segments(self.components))
-        return blocks
+        return [*blocks, Text(self.note, "note")] if self.note else blocks
 
     def figures(self) -> Sequence[Figure]:
         from ludens.equilibria.figures import nash_figures
 
         return nash_figures(self)
+
+    @property
+    def _lacks_segments(self) -> bool:
+        return (self.concept, self.method, self.components) == ("nash", "enumeration", None)
 
     def _warnings(self) -> Iterator[str]:
         if self.stopped:
@@ -87,14 +108,16 @@ class NashSolution(Result):
             yield ended_early(work, self.stopped)
         elif self.gap and not self.complete:
             yield self.gap
-        elif self.complete and self.method == "enumeration" and self.components is None:
+        elif self.complete and self._lacks_segments:
             yield "The segments between these equilibria are too many to list."
         if self.closest:
             regret = number_text(self.closest.regret)
             yield f"A profile with regret {regret} missed the tolerance and is left out."
 
     def _table(self) -> Table:
-        shown = self.equilibria[:_MOST_ROWS]
+        shown = self.equilibria[:MOST_ROWS]
+        if len(shown) < len(self.equilibria):
+            shown = shown[: self.outcomes]
 
         def doubts(equilibrium: Equilibrium) -> Sequence[str]:
             return () if self.stopped else equilibrium.undecided
@@ -112,12 +135,16 @@ class NashSolution(Result):
         if not any(row[-1] for row in rows):
             columns, rows = columns[:-1], [row[:-1] for row in rows]
         notes = []
+        if len(shown) == self.outcomes < len(self.equilibria):
+            notes.append("Each of the others pays the same as one of these.")
         if any(equilibrium.undecided for equilibrium in shown):
             untested = "Not every refinement was tested before the work ended."
             doubtful = "? marks a refinement that was neither proved nor refuted."
             notes.append(untested if self.stopped else doubtful)
         note = table_notes(self.equilibria, len(shown), *notes)
-        return Table("Nash equilibria", columns, rows, note=note)
+        return Table(
+            f"{_ADJECTIVES[self.concept].capitalize()} equilibria", columns, rows, note=note
+        )
 
     def _segments(self, components: Sequence[Component]) -> Table:
         segments = [
@@ -132,7 +159,7 @@ class NashSolution(Result):
                 abridged([f"#{corner + 1}" for corner in corners], _MOST_CORNERS),
                 self._freedom(corners),
             ]
-            for number, corners in segments[:_MOST_ROWS]
+            for number, corners in segments[:MOST_ROWS]
         ]
         note = "Every mixture of a segment's corners is an equilibrium too."
         if len(rows) < len(segments):

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.numbers import Floats, Number
+from ludens.games.numbers import Floats, Number, quotients
 from ludens.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,6 +70,12 @@ def pure_equilibria(game: "NormalForm") -> NDArray[np.intp]:
     return np.argwhere(best_reply_marks(game).all(axis=0))
 
 
+def strict_equilibria(game: "NormalForm") -> NDArray[np.intp]:
+    """As `pure_equilibria`, for the cells in which everyone plays their only best reply."""
+    marks = enumerate(best_reply_marks(game))
+    return np.argwhere(np.all([own & (own.sum(axis=p, keepdims=True) == 1) for p, own in marks], 0))
+
+
 def contract(table: NDArray[Any], weights: Sequence[NDArray[Any]], kept: int) -> NDArray[Any]:
     """Weigh and sum `table` along every axis but `kept`."""
     for axis in reversed(range(kept + 1, table.ndim)):
@@ -77,6 +83,24 @@ def contract(table: NDArray[Any], weights: Sequence[NDArray[Any]], kept: int) ->
     for axis in range(kept):
         table = (weights[axis] @ table.reshape(len(table), -1)).reshape(table.shape[1:])
     return table
+
+
+def centred(game: "NormalForm", player: int, cell: Sequence[int]) -> Floats:
+    """The player's payoffs less that in the cell, as shares of their range.
+
+    Payoffs near the cell's keep all their digits, however large an offset or an outlier is.
+    """
+    low, high = game.bounds[player]
+    own = game.comparable[player]
+    if own.dtype.kind == "f" and high - low > max(abs(own[*cell]) / 8, 1e-250):
+        return (own - own[*cell]) / float(high - low)
+    own = game.numerators[player]
+    return quotients(own - own[*cell], int((high - low) * game.denominator) or 1)
+
+
+def likeliest_cell(profile: Sequence[Any]) -> list[int]:
+    """Each player's likeliest action."""
+    return [int(np.argmax(strategy)) for strategy in profile]
 
 
 def action_values(
@@ -189,10 +213,10 @@ class Assessor:
         if not all(p.min() >= 0 and abs(p.sum() - 1) <= _FLOAT_SLACK for p in mixtures):
             raise InputError("A strategy's probabilities are not negative and sum to 1.")
         payoffs, gains = [], []
-        for player, (low, high) in enumerate(self._game.bounds):
-            # Normalised payoffs keep a large common offset from swamping the differences.
-            values = contract(self._game.normalized[player], mixtures, player)
-            spread = float(high - low)
-            payoffs.append(float(low) + spread * float(values @ mixtures[player]))
+        game, cell = self._game, likeliest_cell(mixtures)
+        for player, (low, high) in enumerate(game.bounds):
+            values = contract(centred(game, player, cell), mixtures, player)
+            spread, there = float(high - low), float(game.floats[player, *cell])
+            payoffs.append(there + spread * float(values @ mixtures[player]))
             gains.append(spread * float((values.max() - values) @ mixtures[player]))
         return Assessment(tuple(payoffs), tuple(gains))

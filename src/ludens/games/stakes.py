@@ -6,11 +6,13 @@ make any play look like an equilibrium. So the range counts only as far as the p
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Floats, Number
+from ludens.games.profiles import centred, likeliest_cell
 
 # In games without outlying payoffs, poker among them, the range is below this many spreads.
 _SPREADS_PER_RANGE = 16
@@ -42,5 +44,12 @@ def stakes(payoffs: Floats, chances: Floats) -> float:
 
 def table_stakes(game: NormalForm, profile: Sequence[Sequence[Number]]) -> list[float]:
     """Each player's `stakes` when everybody plays as in the profile."""
-    chances = reduce(np.multiply.outer, [np.asarray(own, dtype=np.float64) for own in profile])
-    return [stakes(own, chances) for own in game.floats]
+    pairs = zip(game.bounds, stake_shares(game, profile), strict=True)
+    return [float(high - low) * share for (low, high), share in pairs]
+
+
+def stake_shares(game: NormalForm, profile: Sequence[Any]) -> list[float]:
+    """`table_stakes` as shares of each player's range."""
+    mixtures = [np.asarray(own, dtype=np.float64) for own in profile]
+    chances, cell = reduce(np.multiply.outer, mixtures), likeliest_cell(mixtures)
+    return [stakes(centred(game, player, cell), chances) for player in range(len(mixtures))]

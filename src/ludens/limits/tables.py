@@ -31,21 +31,33 @@ MOST_SUPPORT_REGIONS = 50_000
 # Steps along a logit path. Past it, the path is reported as lost.
 MOST_LOGIT_STEPS = 50_000
 
-# Payoffs read by the arguments about trembles of three or more players. Past it, the perfection of
-# the remaining equilibria with ties is undecided.
+# Payoffs read by the arguments about trembles. Past it, the remaining equilibria with ties are not
+# proved proper, nor with three or more players perfect.
 MOST_TREMBLING_PAYOFFS = 5_000_000
+# Work in the search for every proper equilibrium of two players, which is a few seconds and enough
+# for most games up to 6x6. Past it, the list is marked incomplete.
+MOST_RANKING_WORK = 2_000_000_000
+# Actions of both players, for a proper equilibrium when ties defeat every quick proof.
+MOST_RANKED_ACTIONS = 600
 # Entries worked out to test one equilibrium for evolutionary stability, which is enough for 12
 # unplayed best replies. Past it, the tag is undecided.
 MOST_STABILITY_ENTRIES = 1_000_000
 
 # Cells of a table, for iterated dominance and Pareto efficiency.
 MOST_COMPARED_CELLS = 4_000_000
-# Pareto efficient cells that JSON writes out as strategies. Past it, the rest are only in `cells`.
+# Pareto efficient or rationalizable cells that JSON writes out as strategies. Past it, the rest
+# are only in `cells` or `surviving`.
 MOST_WRITTEN_CELLS = 2_000
 # Probabilities in those strategies. Past it, the rest of the cells are only in `cells`.
 MOST_WRITTEN_PROBABILITIES = 500_000
-# Cells of a table, for maximin strategies.
+# Cells of a table, for maximin strategies, and for the minmax values of two players.
 MOST_MAXIMIN_CELLS = 5_000_000
+# Cells of a table, for the minmax values of three or more players.
+MOST_PUNISHMENT_CELLS = 600_000
+# Payoffs read to bound what independent opponents can do, for one minmax value or one action's
+# rationalizability with three or more players. Past it, the value is only bounded, or the action is
+# undecided.
+MOST_BOUNDING_ENTRIES = 150_000
 # Cells of a table, for a Stackelberg equilibrium. It can take a linear program for each of the
 # follower's actions.
 MOST_COMMITMENT_CELLS = 250_000

@@ -65,6 +65,7 @@ class CorrelatedEquilibria(Result):
     coarse: bool
     best: Correlated
     worst: Correlated | None
+    complete: bool = False
 
     @property
     def equilibria(self) -> tuple[Correlated, ...]:
@@ -112,7 +113,7 @@ class CorrelatedEquilibria(Result):
 
     def content(self) -> Mapping[str, Any]:
         return {
-            "complete": False,
+            "complete": self.complete,
             "exact": True,
             "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
             "coarse": self.coarse,

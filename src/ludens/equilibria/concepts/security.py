@@ -43,6 +43,12 @@ class Maximin(Result):
     pure_actions: tuple[int, ...]
     pure_values: tuple[Number, ...]
     outcome: Equilibrium
+    complete: bool = False
+
+    @property
+    def equilibria(self) -> tuple[Equilibrium, ...]:
+        """The `outcome` alone."""
+        return (self.outcome,)
 
     def heading(self) -> str:
         return "Maximin strategies"
@@ -67,7 +73,7 @@ class Maximin(Result):
         ]
         note = f"If all play safe they earn {payoff_text(*self.outcome.payoffs)}"
         if not self.outcome.exact:
-            note += ". The strategies are rounded, and safest to 1e-6 of the range of payoffs."
+            note += ". The strategies are rounded, and safest to 1e-6 of the payoffs at stake."
         elif self.outcome.regret:
             note += f", and a player could gain {payoff_text(self.outcome.regret)} by deviating."
         else:
@@ -80,7 +86,7 @@ class Maximin(Result):
 
     def content(self) -> Mapping[str, Any]:
         return {
-            "complete": False,
+            "complete": self.complete,
             "exact": self.outcome.exact,
             "equilibria": [self.outcome.content()],
             "values": self.values,
@@ -109,21 +115,20 @@ def maximin(game: NormalForm) -> Maximin:
     return Maximin(
         game=game,
         strategies=strategies,
-        values=tuple(_guarantee(game, p, strategies[p]) for p in players),
+        values=tuple(guarantee(game, p, strategies[p]) for p in players),
         pure_actions=tuple(actions),
         pure_values=tuple(
-            _guarantee(game, p, pure_strategy(actions[p], game.shape[p])) for p in players
+            guarantee(game, p, pure_strategy(actions[p], game.shape[p])) for p in players
         ),
         outcome=assessed(game, strategies),
     )
 
 
-def _guarantee(game: NormalForm, player: int, strategy: Strategy) -> Number:
+def guarantee(game: NormalForm, player: int, strategy: Strategy) -> Number:
+    """The least that the strategy earns on average, whatever the others do."""
     current_budget().check()
     if not is_exact([strategy]):
-        low, high = game.bounds[player]
-        worst = (np.array(strategy) @ own_rows(game.normalized[player], player)).min()
-        return float(low + (high - low) * Fraction(worst))
+        return float((np.array(strategy) @ own_rows(game.floats[player], player)).min())
     played = support(strategy)
     weights, total = over_common_denominator(np.array(strategy, dtype=object)[played])
     table, denominator = game.exact_part((player, *[slice(None)] * player, played))

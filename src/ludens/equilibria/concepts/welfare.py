@@ -4,7 +4,7 @@ Welfare is the players' total payoff. Over a set of equilibria spanned by extrem
 in each player's strategy, so its least and greatest values are at extreme equilibria.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -22,15 +22,12 @@ from ludens.equilibria.concepts.outcomes import (
 )
 from ludens.equilibria.concepts.pareto import pareto_efficient
 from ludens.equilibria.linear.domination import dominating_support, widened
-from ludens.equilibria.records import Equilibrium
+from ludens.equilibria.records import Equilibrium, allowed_gains
 from ludens.equilibria.refinements.play import played_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.results import Block, Result, Table, Text
 from ludens.runtime.budget import current_budget
-
-# The share of the range of welfare within which a rounded total cannot be told from zero.
-_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,12 +158,14 @@ def efficiency(game: NormalForm, equilibria: Sequence[Equilibrium], complete: bo
             better = tuple(cells[enough[totals[enough].argmax()]].tolist()) if enough.size else None
         better_cells.append(better)
 
-    def price(welfare: Number) -> Number | None:
-        spread = sum(high - low for low, high in game.bounds)
-        slack = _ROUNDING * float(spread) if isinstance(welfare, float) else 0
-        return optimum / welfare if welfare > slack else None
+    def price(pick: Callable[..., Equilibrium | None]) -> Number | None:
+        chosen = pick(equilibria, key=lambda equilibrium: sum(equilibrium.payoffs), default=None)
+        if chosen is None:
+            return None
+        # A rounded total this small cannot be told from zero.
+        slack = 0 if chosen.exact else sum(allowed_gains(game, None, play=chosen.strategies))
+        return optimum / welfare if (welfare := sum(chosen.payoffs)) > slack else None
 
-    welfares = [sum(equilibrium.payoffs) for equilibrium in equilibria]
     return Efficiency(
         game=game,
         equilibria=tuple(equilibria),
@@ -175,6 +174,6 @@ def efficiency(game: NormalForm, equilibria: Sequence[Equilibrium], complete: bo
         better_cells=tuple(better_cells),
         optimum=optimum,
         optimal_cell=tuple(cells[totals.argmax()].tolist()),
-        price_of_anarchy=price(min(welfares, default=0)),
-        price_of_stability=price(max(welfares, default=0)),
+        price_of_anarchy=price(min),
+        price_of_stability=price(max),
     )

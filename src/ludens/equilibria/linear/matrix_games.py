@@ -14,12 +14,15 @@ from ludens.equilibria.linear.program import Basis, Program
 from ludens.equilibria.linear.solver import is_small, maximize
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
-from ludens.games.profiles import Strategy, pure_strategy
+from ludens.games.profiles import Strategy, centred, pure_strategy
+from ludens.games.stakes import stakes
 from ludens.runtime.executors import interruptibly
 
 # About the bits in each term of an exact answer. Past this, finding and checking it takes seconds.
 _MOST_CHEAP_BITS = 4_000
 _MOST_FLOATS_CONVERTED = 250_000
+# Payoffs this many times further from the value than its pure bounds are apart are outliers.
+_OUTLYING = 1_000
 
 
 @dataclass(frozen=True)
@@ -64,30 +67,45 @@ def safest_play(game: NormalForm, player: int, tolerance: float) -> tuple[Strate
     """A maximin strategy, and a mixture of the others' profiles that holds the player to it.
 
     Both are exact when that is cheap. Otherwise they are floats, and what the first guarantees is
-    within `tolerance`, a share of the player's range of payoffs, of what the second concedes.
+    within `tolerance`, a share of the player's stakes, of what the second concedes.
     """
     table = own_rows(game.comparable[player], player)
     height, width = table.shape
     floors, ceilings = table.min(axis=1), table.max(axis=0)
-    if floors.max() == ceilings.min():
-        row, column = int(floors.argmax()), int(ceilings.argmin())
+    row, column = int(floors.argmax()), int(ceilings.argmin())
+    if floors[row] == ceilings[column]:
         return pure_strategy(row, height), pure_strategy(column, width)
 
     start = None
     if not is_small(height, width):
-        floats = own_rows(game.normalized[player], player)
-        found = estimate(floats + 1, np.ones(height), np.ones(width))
-        start = found.basis if found else Basis([], [])
-        if found and not _exact_is_cheap(game, player, len(start.rows)):
+        start = Basis([], [])
+        others = np.unravel_index(column, game.shape[:player] + game.shape[player + 1 :])
+        cell = [*map(int, others[:player]), row, *map(int, others[player:])]
+        floats = own_rows(centred(game, player, cell), player)
+        # Outliers that HiGHS cannot see past are seldom played, so a second try cuts them down.
+        for reach in sorted(
+            {1.0, min(1.0, _OUTLYING * (floats[:, column].max() - floats[row].min()))}
+        )[::-1]:
+            cut = floats.clip(-reach, reach)
+            found = estimate(
+                (cut - cut.min()) / (np.ptp(cut) or 1) + 1, np.ones(height), np.ones(width)
+            )
+            if not found:
+                continue
+            start = found.basis
             rows, columns = _distribution(found.prices), _distribution(found.point)
-            if (floats @ columns).max() - (rows @ floats).min() < tolerance - 1e-13:
+            gap = (floats @ columns).max() - (rows @ floats).min()
+            scale = stakes(floats, np.outer(rows, columns))
+            if gap < (tolerance - 1e-13) * scale and not _exact_is_cheap(game, player, start):
                 return tuple(rows.tolist()), tuple(columns.tolist())
+            if gap < 1e-9 * scale:
+                break
     saddle = saddle_point(own_rows(whole_payoffs(game)[player], player), start=start)
     return saddle.rows, saddle.columns
 
 
-def _exact_is_cheap(game: NormalForm, player: int, support_size: int) -> bool:
-    table = game.comparable[player]
+def _exact_is_cheap(game: NormalForm, player: int, basis: Basis) -> bool:
+    table, support_size = game.comparable[player], len(basis.rows)
     if table.dtype.kind == "f" and table.size > _MOST_FLOATS_CONVERTED:
         return False
     bits = int(game.canonical[player].max()).bit_length() + support_size.bit_length() // 2

@@ -16,7 +16,7 @@ def solve_zero_sum(game: NormalForm, tolerance: float | None = None) -> Search:
     Raises `Stopped` when the budget ends.
 
     Args:
-        tolerance: The most regret that floats may have; by default 1e-6 of the range of payoffs.
+        tolerance: The most regret that floats may have; by default 1e-6 of the stakes.
     """
     low, high = game.bounds[0]
     share = DEFAULT_RELATIVE_TOLERANCE

@@ -19,11 +19,13 @@ from ludens.equilibria.many_players.mixtures import (
 from ludens.equilibria.many_players.roots import Root, isolate, refuted, stands_alone
 from ludens.equilibria.many_players.single import one_equilibrium
 from ludens.equilibria.many_players.subdivision import Regions, Subdivision
-from ludens.equilibria.many_players.supports import System, batches, playable
-from ludens.equilibria.records import Search
+from ludens.equilibria.many_players.supports import System, batches
+from ludens.equilibria.records import Search, is_same
+from ludens.equilibria.reduction import undominated
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.games.profiles import Profile, is_exact
+from ludens.games.profiles import Profile, assess, is_exact
+from ludens.games.stakes import table_stakes
 from ludens.limits.tables import (
     MOST_MIXED_ACTIONS,
     MOST_SEARCHED_SUPPORT_CELLS,
@@ -38,6 +40,7 @@ _CROWD = 8
 _PROBES = 4
 _LAST_PROBES = 32
 _MOST_REPRESENTATIVES = 6
+_MOST_OUTCOMES = 32
 # Newton's method comes only this close to a singular root, or to the edge that it lies on.
 _BLUR = 1e-4
 
@@ -46,7 +49,7 @@ def supports_are_few(game: NormalForm) -> bool:
     """Whether `search_supports` can be expected to take no more than about two seconds."""
     if sum(game.shape) > MOST_MIXED_ACTIONS:
         return False
-    sizes = sorted(map(len, playable(game)))
+    sizes = sorted(map(len, undominated(game).kept))
     supports = prod(2**size - 1 for size in sizes)
     # The work grows with the cells of the largest support that is likely to hold an equilibrium.
     sizes[-1] = min(sizes[-1], 1 + sum(size - 1 for size in sizes[:-1]))
@@ -173,11 +176,25 @@ class _Findings:
             self.continuum |= spread
 
     def representatives(self) -> list[Profile]:
-        """Singular equilibria of different supports, thinned to a few if they are a continuum."""
+        """Singular equilibria, each once. Of a continuum, a few and those with new payoffs."""
         count = len(self.singular)
         shown = min(count, _MOST_REPRESENTATIVES) if self.continuum else count
-        chosen = [self.singular[at] for at in np.linspace(count - 1, 0, shown, dtype=int)[::-1]]
-        return [self._simplified(profile) for profile in chosen]
+        spread = set(np.linspace(count - 1, 0, shown, dtype=int).tolist())
+        listed = list(self.isolated)
+        outcomes = [assess(self.game, profile).payoffs for profile in listed if count]
+        for place, point in enumerate(self.singular):
+            if place not in spread and len(listed) >= len(self.isolated) + _MOST_OUTCOMES:
+                continue
+            rough = as_profile(self.game.shape, point)
+            paid = np.array(assess(self.game, rough).payoffs)
+            gaps = np.abs(np.array(outcomes, dtype=np.float64).reshape(-1, len(paid)) - paid)
+            is_known = (gaps <= _BLUR * np.array(table_stakes(self.game, rough))).all(axis=1).any()
+            if place in spread or not is_known:
+                outcomes.append(tuple(paid))
+                profile = self._simplified(point)
+                if not any(is_same(profile, old) for old in listed):
+                    listed.append(profile)
+        return listed[len(self.isolated) :]
 
     def _simplified(self, profile: Floats) -> Profile:
         for denominator in (2, 4, 12, 100, 10_000):

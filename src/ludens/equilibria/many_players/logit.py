@@ -12,7 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludens.equilibria.many_players.mixtures import Expectation, check_actions, single_answer
+from ludens.equilibria.many_players.mixtures import (
+    Expectation,
+    check_actions,
+    outlying,
+    polished,
+    single_answer,
+)
 from ludens.equilibria.records import Search
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
@@ -21,7 +27,7 @@ from ludens.runtime.budget import Stopped, current_budget
 
 LOST = "The logit path could not be followed to its end in floating point."
 
-# Precisions are for payoffs of range 1. Past the greatest, rounding outweighs the responses.
+# Precisions are for stakes of 1. Past the greatest, rounding outweighs the responses.
 _GREATEST_PRECISION = 1e13
 _HIGH_PRECISION = 1e8
 _LONGEST_STEP = 0.5
@@ -33,11 +39,16 @@ _CORRECTIONS = 7
 
 @dataclass(frozen=True)
 class Point:
-    """A point of the branch: log probabilities followed by λ, and the unit tangent there."""
+    """A point of the branch: log probabilities followed by λ, and the unit tangent there.
+
+    Attributes:
+        stakes: The size of the payoffs that matter late on the branch, as a share of their range.
+    """
 
     position: Floats
     tangent: Floats
     orientation: float
+    stakes: float = 1.0
 
     @property
     def precision(self) -> float:
@@ -54,7 +65,7 @@ class Point:
     @property
     def resolution(self) -> float:
         """The least distance at which branches are told apart. Rounding grows with λ."""
-        return min(1e-6 + 1e-12 * self.precision, 0.02)
+        return min(1e-6 + 1e-12 * self.stakes * self.precision, 0.02)
 
     @property
     def speed(self) -> float:
@@ -69,10 +80,13 @@ class Tracer(ABC):
         shape: The number of actions of each player.
         high: The precision from which a point at rest is taken for the limit.
         until: End where the precision first has this value, if that comes before the limit.
+        stakes: As in `Point`.
     """
 
-    def __init__(self, shape: Sequence[int], high: float, until: float) -> None:
-        self.ended = False
+    def __init__(
+        self, shape: Sequence[int], high: float, until: float, stakes: float = 1.0
+    ) -> None:
+        self.ended, self._stakes = False, stakes
         self._shape, self._high, self._until = np.array(shape), high, until
         self._upward = np.append(np.zeros(sum(shape)), 1.0)
 
@@ -83,7 +97,7 @@ class Tracer(ABC):
         yield point
         for _ in range(MOST_LOGIT_STEPS):
             at_rest = point.precision >= self._high and point.speed < 1e-6
-            if at_rest or point.precision >= min(self._until, _GREATEST_PRECISION):
+            if at_rest or point.precision >= min(self._until, _GREATEST_PRECISION / self._stakes):
                 self.ended = True
                 return
             step = min(step, _LONGEST_STEP, _LONGEST_MOVE / max(point.speed, 1e-9))
@@ -129,7 +143,7 @@ class Tracer(ABC):
                 break
             residual, jacobian = self.equations(position, normal)
             try:
-                if np.abs(residual).max() <= 1e-11 + 4e-15 * abs(position[-1]):
+                if np.abs(residual).max() <= 1e-11 + 4e-15 * self._stakes * abs(position[-1]):
                     return self._point(position, jacobian)
                 position = position - np.linalg.solve(jacobian, residual)
             except np.linalg.LinAlgError:
@@ -139,9 +153,8 @@ class Tracer(ABC):
     def _point(self, position: Floats, jacobian: Floats) -> Point:
         totals = np.add.reduceat(np.exp(position[:-1]), np.cumsum(self._shape) - self._shape)
         position[:-1] -= np.repeat(np.log(totals), self._shape)
-        point = Point(
-            position, np.linalg.solve(jacobian, self._upward), np.linalg.slogdet(jacobian).sign
-        )
+        tangent = np.linalg.solve(jacobian, self._upward)
+        point = Point(position, tangent, np.linalg.slogdet(jacobian).sign, self._stakes)
         point.tangent[:] /= np.sqrt(point.metric @ point.tangent**2)
         return point
 
@@ -151,41 +164,78 @@ class Tracer(ABC):
 
 
 class Branch(Tracer):
-    """The branch of a table whose payoffs have a range of at most 1."""
+    """The branch of a table whose payoffs have a range of at most 1.
 
-    def __init__(self, tables: Floats, until: float = np.inf) -> None:
-        self.expectation = Expectation(tables)
-        high = _HIGH_PRECISION / min(filter(None, map(np.ptp, tables)), default=1.0)
-        super().__init__(self.expectation.shape, high, until)
+    Args:
+        stakes: Each player's, where they are far less than the range.
+    """
+
+    def __init__(
+        self, tables: Floats | Expectation, until: float = np.inf, stakes: Floats | None = None
+    ) -> None:
+        self.expectation = tables if isinstance(tables, Expectation) else Expectation(tables)
+        sizes = map(np.ptp, self.expectation.tables) if stakes is None else stakes.flat
+        high = _HIGH_PRECISION / min(filter(None, sizes), default=1.0)
+        super().__init__(
+            self.expectation.shape, high, until, 1.0 if stakes is None else stakes.max()
+        )
+
+    def scores(self, values: Floats, slopes: Floats, precision: float) -> tuple[Floats, ...]:
+        """Each action's log weight, with its derivatives by the probabilities and by λ."""
+        return precision * values, precision * slopes, values
 
     def equations(self, position: Floats, normal: Floats) -> tuple[Floats, Floats]:
         """Log odds against each player's likeliest action, whose own row makes the total 1."""
         logs, precision = position[:-1], position[-1]
         profile, game = np.exp(logs), self.expectation
-        values, slopes = game.linearized(profile)
+        scores, slopes, growth = self.scores(*game.linearized(profile), precision)
         likeliest = np.array([block.start + logs[block].argmax() for block in game.blocks])
         base, rows = likeliest[game.owner], np.arange(len(logs))
-        residual = np.append(logs - logs[base] - precision * (values - values[base]), 0.0)
+        residual = np.append(logs - logs[base] - (scores - scores[base]), 0.0)
         residual[likeliest] = np.add.reduceat(profile, game.starts) - 1
         jacobian = np.empty((len(position), len(position)))
-        jacobian[:-1, :-1] = (slopes[base] - slopes) * (precision * profile)
-        jacobian[:-1, -1] = values[base] - values
+        jacobian[:-1, :-1] = (slopes[base] - slopes) * profile
+        jacobian[:-1, -1] = growth[base] - growth
         jacobian[rows, rows] += 1
         jacobian[rows, base] -= 1
         jacobian[base, rows] = profile
         jacobian[-1] = normal
+        if self._stakes < 1:
+            # The rows of actions that have died out are so large that they would drown the rest.
+            sizes = np.append(1 + logs[base] - logs, 1.0)
+            return residual / sizes, jacobian / sizes[:, None]
         return residual, jacobian
+
+
+def trace(
+    game: NormalForm, weights: Floats | None = None, until: float = np.inf
+) -> tuple[list[Point], bool, str | None]:
+    """The points of the branch, whether they reach its end, and the budget's reason if it ended.
+
+    A branch that leads where the stakes are small is traced again, now that their size is known.
+
+    Args:
+        weights: Each player's range of payoffs, at most 1. By default all have equal stakes.
+    """
+    scale = 1.0 if weights is None else weights.reshape(-1, *[1] * len(weights))
+    points: list[Point] = []
+    try:
+        points.extend(branch := Branch(game.normalized * scale, until))
+        if found := outlying(game, points[-1].profile):
+            tables, stakes = found
+            scale = stakes.min() / stakes if weights is None else scale
+            points.clear()
+            points.extend(branch := Branch(tables * scale, until, stakes * scale))
+    except Stopped as stop:
+        return points, False, str(stop)
+    return points, branch.ended, None
 
 
 def logit_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
     """The limit of the principal logit branch, with each player's payoffs mapped onto [0, 1]."""
     check_actions(game)
-    branch = Branch(game.normalized)
-    try:
-        for point in branch:
-            profile = point.profile
-    except Stopped as stop:
-        return single_answer(game, profile, tolerance, str(stop))
-    if not branch.ended:
+    points, ended, stopped = trace(game)
+    if not (ended or stopped):
         return Search([], gap=LOST)
-    return single_answer(game, branch.expectation.polished(profile)[0], tolerance)
+    profile = points[-1].profile
+    return single_answer(game, polished(game, profile) if ended else profile, tolerance, stopped)

@@ -8,14 +8,15 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import prod
-from operator import le
+from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.records import Search, allowed_gains
+from ludens.equilibria.records import Search, are_allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.games.profiles import Profile, assess, contract, is_exact
+from ludens.games.profiles import Profile, assess, centred, contract, is_exact, likeliest_cell
+from ludens.games.stakes import stake_shares
 from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
@@ -24,6 +25,8 @@ from ludens.runtime.errors import InputError
 ROUNDING_REGRET = 1e-14
 _NEGLIGIBLE_PROBABILITIES = (1e-4, 1e-7, 1e-10, 1e-14)
 _POLISHING_STEPS = 12
+# Stakes below this share of the range cost `NormalForm.normalized` too many of their digits.
+_SMALL_STAKES = 1e-3
 # An exact check cannot be interrupted, so it may read only this many payoffs.
 _MOST_CHECKED_PAYOFFS = 200_000
 _APPROXIMATE = "The closest profile found misses the tolerance, so it is only approximate."
@@ -43,12 +46,34 @@ def check_actions(game: NormalForm) -> None:
         )
 
 
+def outlying(game: NormalForm, profile: Floats) -> tuple[Floats, Floats] | None:
+    """If the range dwarfs someone's stakes: the `centred` tables, and the stakes in their units."""
+    mixtures = [profile[block] for block in blocks(game.shape)]
+    shares = np.array([share or 1.0 for share in stake_shares(game, mixtures)])
+    if shares.min() > _SMALL_STAKES:
+        return None
+    cell = likeliest_cell(mixtures)
+    tables = np.stack([centred(game, player, cell) for player in range(len(cell))])
+    return tables, shares.reshape(-1, *[1] * len(cell))
+
+
+def at_stake(game: NormalForm, profile: Floats) -> Floats:
+    """The payoffs in units in which each player's stakes at the profile are about 1."""
+    found = outlying(game, profile)
+    return found[0] / found[1] if found else game.normalized
+
+
+def polished(game: NormalForm, profile: Floats) -> Floats:
+    """The profile after Newton's polish."""
+    return Expectation(at_stake(game, profile)).polished(profile)[0]
+
+
 class Expectation:
     """The expected payoff of every action, as a function of the profile."""
 
-    def __init__(self, tables: Floats) -> None:
+    def __init__(self, tables: Floats, shape: tuple[int, ...] = ()) -> None:
         self.tables = tables
-        self.shape = tables.shape[1:]
+        self.shape = shape or tables.shape[1:]
         self.blocks = blocks(self.shape)
         self.starts = np.array([block.start for block in self.blocks])
         self.owner = np.repeat(np.arange(len(self.shape)), self.shape)
@@ -56,6 +81,10 @@ class Expectation:
     @cached_property
     def _own_axis_first(self) -> list[Floats]:
         return [np.ascontiguousarray(np.moveaxis(own, k, 0)) for k, own in enumerate(self.tables)]
+
+    def within(self, supports: Sequence[Any]) -> "Expectation":
+        """The same function of only these actions of each player."""
+        return Expectation(self.tables[np.ix_(range(len(supports)), *supports)])
 
     def totals(self, vector: Floats) -> Floats:
         """For each action, the sum of `vector` over the actions of its player."""
@@ -102,8 +131,7 @@ class Expectation:
 
     def _indifferent(self, profile: Floats) -> Floats:
         """Newton's method for equal values within the support, by least squares where singular."""
-        supports = [np.flatnonzero(profile[block]) for block in self.blocks]
-        part = Expectation(self.tables[np.ix_(np.arange(len(supports)), *supports)])
+        part = self.within([np.flatnonzero(profile[block]) for block in self.blocks])
         point = profile[profile > 0]
         point /= part.totals(point)
         first = part.starts[part.owner]
@@ -152,9 +180,7 @@ def as_profile(shape: Sequence[int], profile: Floats) -> Profile:
 
 def meets_tolerance(game: NormalForm, profile: Profile, tolerance: float | None) -> bool:
     """Whether a solver's profile is exact, or lets no player gain more than their tolerance."""
-    return is_exact(profile) or all(
-        map(le, assess(game, profile).gains, allowed_gains(game, tolerance))
-    )
+    return is_exact(profile) or are_allowed(assess(game, profile).gains, game, profile, tolerance)
 
 
 def single_answer(

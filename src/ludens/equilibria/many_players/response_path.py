@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.many_players.logit import LOST, Branch, Point
+from ludens.equilibria.many_players.logit import LOST, trace
 from ludens.equilibria.many_players.mixtures import (
-    Expectation,
     as_profile,
     blocks,
     check_actions,
+    polished,
     single_answer,
 )
 from ludens.equilibria.records import Equilibrium, assessed, strategy_text
@@ -22,7 +22,6 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import number_text
-from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError, quoted
 
 _ROWS = 10
@@ -114,7 +113,7 @@ def quantal_response(
     Args:
         precision: End where λ first has this value, instead of going on to the limit. It is per
             unit of payoff, so doubling every payoff halves the λ of the same response.
-        tolerance: The regret allowed at the limit; by default 1e-6 of each player's payoff range.
+        tolerance: The regret allowed at the limit; by default 1e-6 of each player's stakes.
 
     Example:
         >>> game = NormalForm([[[3, 0], [2, 2]], [[3, 2], [0, 2]]])
@@ -127,27 +126,19 @@ def quantal_response(
     precision = None if precision is None else float(precision)
     ranges = [high - low for low, high in game.bounds]
     unit = max(*ranges, Fraction(1, 10**290)) if any(ranges) else Fraction(1)
-    weights = np.array([float(own / unit) for own in ranges]).reshape(-1, *[1] * len(ranges))
+    weights = np.array([float(own / unit) for own in ranges])
     until = np.inf if precision is None else precision * float(unit)
-    branch = Branch(game.normalized * weights, until)
-    points: list[Point] = []
-    stopped = None
-    try:
-        for point in branch:
-            points.append(point)
-    except Stopped as stop:
-        stopped = str(stop)
+    points, ended, stopped = trace(game, weights, until)
 
     precisions = np.array([point.precision for point in points]) / float(unit)
     path = np.array([point.profile for point in points])
     ends, gap = [], ""
-    if not branch.ended:
+    if not ended:
         gap = "The path was stopped before its end." if stopped else LOST
     elif precision is not None and points[-1].precision == until:
         ends, precisions[-1] = [as_profile(game.shape, path[-1])], precision
     else:
-        limit = Expectation(game.normalized).polished(path[-1])[0]
-        search = single_answer(game, limit, tolerance)
+        search = single_answer(game, polished(game, path[-1]), tolerance)
         ends, gap = list(search.profiles), search.gap
     return QuantalResponse(
         game=game,

@@ -10,6 +10,8 @@ from ludens.equilibria.many_players.mixtures import (
     ROUNDING_REGRET,
     Expectation,
     check_actions,
+    outlying,
+    polished,
     single_answer,
 )
 from ludens.equilibria.many_players.subdivision import any_solution
@@ -46,8 +48,17 @@ def one_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
                 best, least = profile, regret
             if least <= ROUNDING_REGRET:
                 break
-        else:
-            best = expectation.polished(subdivided(game))[0]
+        if found := outlying(game, best):
+            # What is rounding beside the range may be a real gain beside the stakes.
+            tables, stakes = found
+            scale = stakes.min() / stakes
+            path = logit_candidates(Expectation(tables * scale), stakes * scale)
+            for profile, _ in chain([(best, least)], path):
+                best, least = Expectation(tables / stakes).polished(profile)
+                if least <= ROUNDING_REGRET:
+                    break
+        if least > ROUNDING_REGRET:
+            best = polished(game, subdivided(game))
     except Stopped as stop:
         return single_answer(game, best, tolerance, str(stop))
     return single_answer(game, best, tolerance)
@@ -83,12 +94,14 @@ def newton_candidates(expectation: Expectation) -> Iterator[tuple[Floats, float]
         profile, regret, work = run_slice()
 
 
-def logit_candidates(expectation: Expectation) -> Iterator[tuple[Floats, float]]:
+def logit_candidates(
+    expectation: Expectation, stakes: Floats | None = None
+) -> Iterator[tuple[Floats, float]]:
     """Points of the logit path, polished, each time its precision has tripled."""
     due = 30.0
-    for point in Branch(expectation.tables):
-        if point.precision >= due:
-            due = 3 * point.precision
+    for point in Branch(expectation, stakes=stakes):
+        if point.precision * point.stakes >= due:
+            due = 3 * point.precision * point.stakes
             yield expectation.polished(point.profile)
 
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.reduction import undominated
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
 from ludens.runtime.budget import current_budget
@@ -23,7 +24,6 @@ from ludens.runtime.executors import interruptibly
 Supports = tuple[tuple[int, ...], ...]
 
 _BATCH_ENTRIES = 200_000
-_MOST_COMPARISONS = 10**7
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,28 +73,11 @@ def incidence(shape: Sequence[int]) -> NDArray[np.bool_]:
     )
 
 
-def playable(game: NormalForm) -> list[list[int]]:
-    """Each player's actions that survive iterated strict dominance, where that is quick to find."""
-    kept = [list(range(size)) for size in game.shape]
-    tables = game.comparable
-    shrinking = tables.size * max(game.shape) <= _MOST_COMPARISONS
-    while shrinking and not current_budget().stopped:
-        shrinking = False
-        for player, own in enumerate(kept):
-            table = np.moveaxis(tables[player], player, 0).reshape(len(own), -1)
-            never_best = np.flatnonzero((table < table.max(axis=0)).all(axis=1))
-            beaten = never_best[(table[never_best, None] < table).all(axis=2).any(axis=1)]
-            if len(beaten):
-                kept[player], shrinking = np.delete(own, beaten).tolist(), True
-                tables = np.delete(tables, beaten, axis=1 + player)
-    return kept
-
-
 def batches(game: NormalForm) -> Iterator[list[System]]:
     """Systems of one shape at a time, smallest first, for the supports that dominance allows."""
     canonical = interruptibly(lambda: game.canonical)  # Slow for millions of long decimals.
     tables = [np.moveaxis(own, player, 0) for player, own in enumerate(canonical)]
-    actions = playable(game)
+    actions = undominated(game).kept
     counts = [len(own) for own in actions]
 
     @lru_cache(maxsize=4096)
@@ -139,7 +122,7 @@ def _sizes(shape: Sequence[int], total: int) -> Iterator[tuple[int, ...]]:
         yield from ((size, *rest) for rest in _sizes(shape[1:], total - size))
 
 
-def _supports(actions: Sequence[list[int]], sizes: Sequence[int]) -> Iterator[Supports]:
+def _supports(actions: Sequence[Sequence[int]], sizes: Sequence[int]) -> Iterator[Supports]:
     # `product` would first list every combination, of which there can be billions.
     if not actions:
         yield ()

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ludens.equilibria.records import Equilibrium
+from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements.regularity import CLEAR, is_regular
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
@@ -14,9 +15,17 @@ from ludens.games.profiles import Assessor, Strategy, support
 class Reader:
     """Reads the equilibria of one game, which often share their strategy objects."""
 
-    def __init__(self, game: NormalForm, assessor: Assessor | None = None) -> None:
+    def __init__(
+        self, game: NormalForm, assessor: Assessor | None = None, part: Reduction | None = None
+    ) -> None:
         self.game = game
         self.assessor = assessor or Assessor(game)
+        self.undominated = part or undominated(game)
+
+    @cached_property
+    def core(self) -> Reduction:
+        """The actions that not even a mixture dominates."""
+        return self.undominated.without_mixed_dominance()
 
     def supports(self, equilibrium: Equilibrium) -> list[list[int]]:
         """The actions that each player plays."""
@@ -41,7 +50,7 @@ class Play:
         self.supports = reader.supports(equilibrium)
         # An approximate equilibrium has regret, whether it is written in floats or in fractions.
         self.exact = equilibrium.exact and not equilibrium.regret
-        self._assessor = reader.assessor
+        self._reader, self._assessor = reader, reader.assessor
 
     @cached_property
     def floats(self) -> list[Floats]:
@@ -68,7 +77,13 @@ class Play:
     @cached_property
     def is_regular(self) -> bool:
         """Whether this is proved to be, or to lie right beside, a regular equilibrium."""
-        return is_regular(self.game, self.floats, self.supports)
+        if is_regular(self.game, self.floats, self.supports):
+            return True
+        # Dominated actions are strictly worse anyway, and their payoffs may hide the margins.
+        core = self._reader.core
+        floats = [own[list(kept)] for own, kept in zip(self.floats, core.kept, strict=True)]
+        supports = [np.flatnonzero(own).tolist() for own in floats]
+        return core.game is not self.game and is_regular(core.game, floats, supports)
 
     def best_replies(self, player: int) -> list[int]:
         """The player's best replies in an exact equilibrium."""

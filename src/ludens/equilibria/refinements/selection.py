@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, Equilibrium
+from ludens.equilibria.records import Equilibrium, allowed_gains
+from ludens.equilibria.reduction import Reduction
 from ludens.equilibria.refinements.regularity import CLEAR
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.games.profiles import best_reply_marks
+from ludens.games.profiles import strict_equilibria
 
 
 def payoff_dominant(game: NormalForm, equilibria: Sequence[Equilibrium]) -> dict[int, bool | None]:
@@ -24,10 +25,10 @@ def payoff_dominant(game: NormalForm, equilibria: Sequence[Equilibrium]) -> dict
     best = equilibria[place]
     verdict: bool | None = True
     for rival in (*equilibria[:place], *equilibria[place + 1 :]):
-        for ours, theirs, (low, high) in zip(best.payoffs, rival.payoffs, game.bounds, strict=True):
-            slack: float = 0
-            if low < high and not (best.exact and rival.exact):
-                slack = DEFAULT_RELATIVE_TOLERANCE * float(high - low) + 1e-15 * abs(float(ours))
+        blurs = [allowed_gains(game, None, play=e.strategies) for e in (best, rival) if not e.exact]
+        for player, (low, high) in enumerate(game.bounds):
+            ours, theirs = best.payoffs[player], rival.payoffs[player]
+            slack = max((blur[player] + 1e-15 * abs(float(ours)) for blur in blurs), default=0)
             if low == high or ours - theirs <= -slack:
                 return {}
             if ours - theirs <= slack:
@@ -35,17 +36,15 @@ def payoff_dominant(game: NormalForm, equilibria: Sequence[Equilibrium]) -> dict
     return {place: verdict}
 
 
-def is_risk_dominant(game: NormalForm, cell: tuple[int, ...]) -> bool:
+def is_risk_dominant(part: Reduction, cell: tuple[int, ...]) -> bool:
     """Whether a strict equilibrium of a two-player game is less risky than every other strict one.
 
     In a 2x2 game it must have the greater product of the players' losses from deviating. In a
     larger one each action must be the only best reply to every belief that gives the other's
     action half the weight or more (Morris, Rob and Shin 1995), which implies the 2x2 test against
-    each rival.
+    each rival. Only the undominated `part` of the game counts.
     """
-    if len(cell) != 2:
-        return False
-    row, column = cell
+    game, (row, column) = part.game, (own.index(a) for own, a in zip(part.kept, cell, strict=True))
     if game.shape == (2, 2):
         first, second = game.canonical.astype(object)
         here = first[row, column] - first[1 - row, column]
@@ -57,9 +56,7 @@ def is_risk_dominant(game: NormalForm, cell: tuple[int, ...]) -> bool:
         return min(there) > 0 and here > there[0] * there[1]
     if not (_is_half_dominant(game, 0, row, column) and _is_half_dominant(game, 1, column, row)):
         return False
-    marks = best_reply_marks(game)
-    alone = [own & (own.sum(axis=player, keepdims=True) == 1) for player, own in enumerate(marks)]
-    return bool(np.count_nonzero(alone[0] & alone[1]) > 1)
+    return len(strict_equilibria(game)) > 1
 
 
 def _is_half_dominant(game: NormalForm, player: int, action: int, expected: int) -> bool:

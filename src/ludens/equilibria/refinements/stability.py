@@ -7,10 +7,12 @@ That is coNP-hard (Etessami and Lochbihler 2008), so the work is limited.
 """
 
 from collections import deque
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.reduction import matching_actions
 from ludens.equilibria.refinements.play import Play
 from ludens.equilibria.refinements.regularity import CLEAR
 from ludens.games import NormalForm
@@ -20,33 +22,18 @@ from ludens.runtime.budget import current_budget
 
 
 def mirror(game: NormalForm) -> list[int] | None:
-    """For each row, the column that is the same action, if the game is symmetric in some units.
-
-    Actions are matched by label when both players have the same labels, and else by position.
-    """
-    if len(game.shape) != 2 or game.shape[0] != game.shape[1]:
-        return None
-    rows, columns = game.actions
-    places = {label: place for place, label in enumerate(columns)}
-    order = [places[label] for label in rows] if set(rows) == set(places) else [*places.values()]
-    first, second = game.normalized
-    # One line tells most games apart, and exact payoffs are costly in a large table of floats.
-    if np.abs(first[0, order] - second[:, order[0]]).max() > CLEAR:
-        return None
-    first, second = game.comparable
-    if np.array_equal(first[:, order], second[:, order].T):
-        return order
-    first, second = game.canonical
-    return order if np.array_equal(first[:, order], second[:, order].T) else None
+    """For each row, the column that is the same action, if two players' game is symmetric."""
+    orders = matching_actions(game) if len(game.shape) == 2 else None
+    return orders[1] if orders else None
 
 
-def is_evolutionarily_stable(play: Play, order: list[int]) -> bool | None:
+def is_evolutionarily_stable(play: Play, order: Mapping[int, int]) -> bool | None:
     """Whether both play one strategy and no mutant can invade it; None if that was not settled."""
     own, other = play.equilibrium.strategies
     played = play.supports[0]
     if sorted(order[row] for row in played) != play.supports[1]:
         return False
-    if play.exact and own != tuple(other[column] for column in order):
+    if play.exact and any(own[row] != other[order[row]] for row in played):
         return False
     if play.strict_cell:
         return True
@@ -57,7 +44,7 @@ def is_evolutionarily_stable(play: Play, order: list[int]) -> bool | None:
     rows, free = [*played, *tied], len(played) - 1
     index: Any = (0, *np.ix_(rows, [order[row] for row in rows]))
 
-    form = _invasion_form(play.game.normalized[index])
+    form = invasion_form(play.game.normalized[index])
     if form.diagonal().min(initial=1) < -CLEAR:
         return False
     if np.linalg.eigvalsh(form).min(initial=1) > CLEAR:
@@ -65,11 +52,11 @@ def is_evolutionarily_stable(play: Play, order: list[int]) -> bool | None:
     if np.linalg.eigvalsh(form[:free, :free]).min(initial=1) < -CLEAR:
         return False
     return is_strictly_copositive(
-        _invasion_form(play.game.exact_part(index)[0].astype(object)), free
+        invasion_form(play.game.exact_part(index)[0].astype(object)), free
     )
 
 
-def _invasion_form(table: Integers) -> Integers:
+def invasion_form(table: Integers) -> Integers:
     """What a mutant loses, as a form in the weight it moves from the first action to each other."""
     moved = table[1:, 1:] - table[1:, :1] - table[:1, 1:] + table[0, 0]
     return -(moved + moved.T)

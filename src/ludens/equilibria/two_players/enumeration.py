@@ -1,13 +1,13 @@
 """Every extreme equilibrium of a two-player table, exactly. `labels` explains the search."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.two_players.exact_search import search_exactly
 from ludens.equilibria.two_players.labels import Weights, sides_of
 from ludens.equilibria.two_players.optima import few_optima
@@ -20,7 +20,6 @@ from ludens.limits.tables import (
     MOST_ENUMERATED_SUPPORTS,
     MOST_TRIAL_ACTIONS,
 )
-from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 
 # Sizes are counted in pairs of equal-sized supports, so that thin tables compare with square ones.
@@ -30,25 +29,14 @@ _ACTIONS_WITHOUT_KERNEL = 40
 _FEW_ACTIONS = 22
 # About a second.
 _TRIAL_WORK = 8 * 10**8
-_REDUCED_CELLS = 500 * 500
 
 
 class Enumeration:
     """The search for one game's extreme equilibria, among the actions that are not dominated."""
 
-    def __init__(self, game: NormalForm) -> None:
-        self._game = game
-        self._kept = _undominated(game)
-
-    @property
-    def reduced(self) -> NormalForm:
-        """The game of the actions that are left."""
-        return self._game.restricted(self._kept)
-
-    def keep(self, surviving: Sequence[Sequence[int]]) -> None:
-        """Search only these actions of `reduced`, the others being strictly dominated."""
-        pairs = zip(self._kept, surviving, strict=True)
-        self._kept = [[kept[action] for action in own] for kept, own in pairs]
+    def __init__(self, game: NormalForm | Reduction) -> None:
+        self._part = game if isinstance(game, Reduction) else undominated(game)
+        self._kept = self._part.kept
 
     @property
     def _actions(self) -> int:
@@ -58,6 +46,14 @@ class Enumeration:
         return (
             self._actions <= MOST_ENUMERATED_ACTIONS
             and math.comb(self._actions, len(self._kept[0])) <= most
+        )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the search is quick in whole numbers alone, with no kernel."""
+        return self._actions <= _FEW_ACTIONS or (
+            self._actions <= _ACTIONS_WITHOUT_KERNEL
+            and self._supports_within(_SUPPORTS_WITHOUT_KERNEL)
         )
 
     @property
@@ -82,13 +78,10 @@ class Enumeration:
                 f"Enumeration takes at most {MOST_ENUMERATED_ACTIONS:,} undominated actions in "
                 f"all, and this game has {self._actions:,}. Try the method 'lemke-howson'."
             )
-        game = self.reduced
+        game = self._part.game
         effort = _TRIAL_WORK if trial else math.inf
         found: Iterable[tuple[Weights, Weights]]
-        if self._actions <= _FEW_ACTIONS or (
-            self._actions <= _ACTIONS_WITHOUT_KERNEL
-            and self._supports_within(_SUPPORTS_WITHOUT_KERNEL)
-        ):
+        if self.is_plain:
             found = search_exactly(sides_of(game.canonical), np.zeros((2, self._actions), np.int8))
         elif optima := few_optima(game):
             found = optima
@@ -101,7 +94,7 @@ class Enumeration:
 
         @cache
         def strategy(player: int, weights: Weights) -> Strategy:
-            return as_strategy(spread(weights, self._kept[player], self._game.shape[player]))
+            return as_strategy(spread(weights, self._kept[player], self._part.whole.shape[player]))
 
         @cache
         def certain(player: int, action: int) -> Weights:
@@ -113,38 +106,3 @@ class Enumeration:
             if pair not in seen:
                 seen.add(pair)
                 yield strategy(0, pair[0]), strategy(1, pair[1])
-
-
-def _undominated(game: NormalForm) -> list[list[int]]:
-    """The actions left by iterated strict dominance of one action by another.
-
-    A removed action is never a best reply in an equilibrium, so no extreme one is lost or gained.
-    """
-    kept = [np.arange(size) for size in game.shape]
-    tables = [game.comparable[0], game.comparable[1].T]
-    player = settled = 0
-    while settled < 2 and len(kept[0]) * len(kept[1]) <= _REDUCED_CELLS:
-        current_budget().check()
-        beaten = _beaten(tables[player])
-        settled = 1 if beaten.any() else settled + 1
-        if beaten.any():
-            kept[player] = kept[player][~beaten]
-            tables[player] = tables[player][~beaten]
-            tables[1 - player] = tables[1 - player][:, ~beaten]
-        player = 1 - player
-    return [actions.tolist() for actions in kept]
-
-
-def _beaten(table: NDArray[np.generic]) -> NDArray[np.bool_]:
-    """Rows that lie strictly below another row."""
-    beaten = np.zeros(len(table), dtype=bool)
-    suspects = np.flatnonzero(~(table == table.max(axis=0)).any(axis=1))
-    # A very tall table has few columns, and the rows that lead in them beat most of the rest.
-    rivals = table if len(table) <= 500 else table[np.unique(table.argmax(axis=0))]
-    beats = np.ones((len(suspects), len(rivals)), dtype=bool)
-    for own, rival in zip(table.T, rivals.T, strict=True):
-        beats &= own[suspects, None] < rival
-        if not beats.any():
-            return beaten
-    beaten[suspects] = beats.any(axis=1)
-    return beaten

@@ -1,0 +1,132 @@
+"""Parts of a table that hold all that a search needs: its undominated or its symmetric part.
+
+A strictly dominated action is never a best reply in an equilibrium, so removing it loses none and
+adds none. Removed before anything is rounded, it cannot affect an answer whatever it pays.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, cycle
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.equilibria.linear.matrix_games import own_rows
+from ludens.equilibria.timing import half_the_time
+from ludens.games import NormalForm
+from ludens.games.profiles import Profile, Strategy
+from ludens.runtime.budget import current_budget
+
+# A larger table gets only a few rounds, since there may be as many as it has actions.
+_CELLS_FOR_ALL_ROUNDS = 500 * 500
+_FEW_ROUNDS = 3
+_MOST_RIVALS = 500
+_MOST_COMPARISONS_AT_ONCE = 10**6
+# Each action that is best against no pure choice of the others may need a linear program.
+_MOST_PROGRAM_CELLS = 2 * 10**6
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The actions of `whole` at the positions in `kept`, in that order."""
+
+    whole: NormalForm
+    kept: Sequence[Sequence[int]]
+
+    @cached_property
+    def game(self) -> NormalForm:
+        return self.whole.restricted(self.kept)
+
+    def within(self, kept: Sequence[Sequence[int]]) -> "Reduction":
+        """The part with only these actions of `game`."""
+        pairs = zip(self.kept, kept, strict=True)
+        return Reduction(self.whole, [[own[action] for action in keep] for own, keep in pairs])
+
+    def lifted(self, profile: Profile) -> Profile:
+        """A profile of `game` as one of the whole."""
+        if self.game is self.whole:
+            return profile
+        return tuple(map(_with_zeros, profile, self.kept, self.whole.shape))
+
+    def without_mixed_dominance(self) -> "Reduction":
+        """What is left once mixtures may dominate too, if that is quick to find."""
+        tables = (own_rows(own, player) for player, own in enumerate(self.game.comparable))
+        suspects = sum(len(_never_best(table)) for table in tables)
+        if not 0 < suspects * prod(self.game.shape) <= _MOST_PROGRAM_CELLS:
+            return self
+        from ludens.equilibria.concepts import iterated_dominance
+
+        with half_the_time():
+            return self.within(iterated_dominance(self.game).surviving)
+
+    def symmetric(self) -> "Reduction | None":
+        """This part with the players' actions in matching order, if it is symmetric."""
+        orders = matching_actions(self.game)
+        return self.within(orders) if orders else None
+
+
+def _with_zeros(strategy: Strategy, kept: Sequence[int], size: int) -> Strategy:
+    chances, zero = dict(zip(kept, strategy, strict=True)), 0 * strategy[0]
+    return tuple(chances.get(action, zero) for action in range(size))
+
+
+def undominated(game: NormalForm) -> Reduction:
+    """The actions left by iterated strict dominance of one action by another."""
+    kept = [np.arange(size) for size in game.shape]
+    tables, settled = game.comparable, 0
+    for turn, player in zip(count(), cycle(range(len(kept)))):
+        costly = tables[0].size > _CELLS_FOR_ALL_ROUNDS and turn >= _FEW_ROUNDS * len(kept)
+        if settled == len(kept) or costly or current_budget().stopped:
+            break
+        beaten = _beaten(own_rows(tables[player], player))
+        settled = 1 if len(beaten) else settled + 1
+        if len(beaten):
+            kept[player] = np.delete(kept[player], beaten)
+            tables = np.delete(tables, beaten, axis=1 + player)
+    return Reduction(game, [own.tolist() for own in kept])
+
+
+def _never_best(table: NDArray[Any]) -> NDArray[np.intp]:
+    return np.flatnonzero(~(table == table.max(axis=0)).any(axis=1))
+
+
+def _beaten(table: NDArray[Any]) -> NDArray[np.intp]:
+    """Rows that lie strictly below another row."""
+    rows = _never_best(table)
+    if not len(rows):
+        return rows
+    # In a very tall table, the rows that lead somewhere beat most of those that can be beaten.
+    rivals = np.arange(len(table))
+    if len(table) > _MOST_RIVALS:
+        rivals = np.unique(table.argmax(axis=0))[:_MOST_RIVALS]
+    low, high = (table[rows, :1] < table[rivals, 0]).nonzero()
+    rows, rivals, done = rows[low], rivals[high], 1
+    while len(rows) and done < table.shape[1]:
+        columns = table[:, done : done + min(done + 8, 1 + _MOST_COMPARISONS_AT_ONCE // len(rows))]
+        below = (columns[rows] < columns[rivals]).all(axis=1)
+        rows, rivals, done = rows[below], rivals[below], done + columns.shape[1]
+    return np.unique(rows)
+
+
+def matching_actions(game: NormalForm) -> list[list[int]] | None:
+    """Each player's actions in the first player's order, if the game is symmetric in some units.
+
+    Actions are matched by label when all players have the same labels, and else by position.
+    """
+    if len(game.shape) < 2 or len(set(game.shape)) > 1:
+        return None
+    first = game.actions[0]
+    orders = [list(range(len(first)))] * len(game.shape)
+    if all(set(own) == set(first) for own in game.actions):
+        places = ({label: place for place, label in enumerate(own)} for own in game.actions)
+        orders = [[own[label] for label in first] for own in places]
+    # One line tells most games apart, and exact payoffs are costly in a large table of floats.
+    rest = [own[0] for own in orders[2:]]
+    lines = game.normalized[0, 0, orders[1], *rest], game.normalized[1, :, orders[1][0], *rest]
+    if np.abs(lines[0] - lines[1]).max() > 1e-9:
+        return None
+    aligned = game.restricted(orders)
+    return orders if aligned.is_symmetric or NormalForm(aligned.canonical).is_symmetric else None
