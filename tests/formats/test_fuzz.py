@@ -56,7 +56,7 @@ def damaged(text, seed):
 @pytest.mark.parametrize(
     ("name", "form"),
     [
-        *(("chicken", form) for form in ("nfg", "nfg-outcomes", "json", "csv", "md")),
+        *(("chicken", form) for form in ("nfg", "nfg-outcomes", "json", "csv", "md", "tex")),
         ("public-goods", "tsv"),
         (EXAMPLES / "poker.efg", "efg"),
         ("meet-or-avoid", "toml"),

@@ -26,7 +26,7 @@ def test_labels_are_optional_and_numbers_are_read_as_written(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[[1, 2]]", 'an object with "format"'),
+        ("[1, 2]", 'an object with "format"'),
         (START.replace("1", "2") + '"payoffs": [[1]]}', "needs a newer ludens"),
         (START + '\n"payoffs": [[1,', "line 2, column 16: .*cut short"),
         (START + '"title": "x"}', '"payoffs" are missing'),

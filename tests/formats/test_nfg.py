@@ -24,6 +24,12 @@ def test_the_first_player_changes_fastest(read, body):
     assert (game.title, game.comment) == ('A "game"', "A comment")
 
 
+def test_repeated_labels_are_numbered_as_in_gambit(read):
+    game = read('NFG 1 R "" { "A" "A" } { { "x" "x" "x_1" } { "l" } } 1 2 3 4 5 6', "nfg")
+    assert (game.players, game.actions[0]) == (("A_1", "A_2"), ("x_2", "x_3", "x_1"))
+    assert read('EFG 2 R "" { "A" "A" } t "" 1 "" { 1, 0 }', "efg").players == ("A_1", "A_2")
+
+
 def test_blank_labels_are_numbered(read):
     game = read('NFG 1 D "" { "" "" } { { "" "" } { "x" } } 1 2 3 4', "nfg")
     assert (game.players, game.actions) == (("Player 1", "Player 2"), (("1", "2"), ("x",)))
@@ -39,7 +45,6 @@ def test_blank_labels_are_numbered(read):
         (HEADER + " { 2 0 }", "line 1: expected the number of actions of 'Bob'"),
         (HEADER + " { 1 1 1 } 0 0", "expected } after the actions of 2 players"),
         (HEADER + "\n{ 1000000000 1000000000 } 1 2", "line 2: .*over the limit"),
-        (HEADER + '\n{ { "U" "U" } { "L" } } 1 2 3 4', "line 2: .*'U' is used twice"),
         (HEADER + " { 2 1 }\n1 2\n3\n", "line 3: the header calls for 4 payoffs, .* has 3"),
         (HEADER + " { 2 1 }\n1 2\n3 4\n5", "line 4: the header calls for 4 payoffs, .* has 5"),
         (HEADER + " { 2 1 }\n1 2\nnan 4", "line 3: 'nan' is not a finite number"),

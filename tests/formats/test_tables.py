@@ -36,7 +36,7 @@ MARKDOWN = "|   | C | D |\n|---|:-:|---|\n| C | 3,3 | 0,5 |\n| D | 5,0 | 1,1 |\n
         ("csv", "sep=;\n;C;D\nC;3,3;0,5\nD;5,0;1,1\n"),
         ("csv", '  , C     , D\nC , "3,3" , "0,5"\nD ,\t"5,0",\t"1,1"\n'),
         ("csv", ',,,,\n,,C,,D\n,C,"3,3",,"0,5"\n,,,,\n,D,"5,0",,"1,1"\n'),
-        ("csv", '# it\'s "new\n,C,D\n# X,"9,9","9,9"\n' + BODY + "# the end"),
+        ("csv", '# it\'s "new\n,C,D\n## X,"9,9","9,9"\n' + BODY + "# the end"),
         ("csv", ',C,D\nC,"3,3","0,5"  # the sucker\nD,"5,0","1,1"\n'),
         ("csv", "A dilemma\nSpring term, 2024\n\n" + TABLE + "\nFrom a lecture\n"),
         ("csv", TABLE + "Source: Smith, 2020, page 3\n"),
@@ -131,6 +131,16 @@ def test_players_and_title(read, text):
         (",All,None,Some\nx,0,2,1", "zero-sum", [[0, 2, 1]]),
         (",Wait,Go,Probe\nx,3,2,1", "zero-sum", [[3, 2, 1]]),
         (',a,b\nx,"0,100","50,50"', None, [[0, 50]]),
+        (",C,D\nC,(½, ½),(0, 1)\nD,(−1½, 0),(¼, ⅔)", None, [[0.5, 0], [-1.5, 0.25]]),
+        ("   C  D\nC  ½  0\nD  1  1⁄4", "zero-sum", [[0.5, 0], [1, 0.25]]),
+        ("   L    R\nU  3,3  0,5", None, [[3, 0]]),
+        ("0,1\n1,0", "zero-sum", [[0, 1], [1, 0]]),
+        ("0,1,2\n1,5,1\n4,1,0", "symmetric", [[0, 1, 2], [1, 5, 1], [4, 1, 0]]),
+        ("# Problem set 3, 2024\n,a,b\nx,1,2", "zero-sum", [[1, 2]]),
+        (';C;D\nC;"(2,5; 2,5)";"(0; 3,5)"\nD;(3,5; 0);(1; 1)', None, [[2.5, 0], [3.5, 1]]),
+        (";L;R\nU;3,1;0,0\nD;0,2;1,3", "pairs", [[3, 0], [0, 1]]),
+        (";L;R\nU;3, 1;0,0\nD;0,2;1,3", None, [[3, 0], [0, 1]]),
+        (";L;R\nU;30,70;60,40\nD;90,10;20,80", None, [[30, 60], [90, 20]]),
         ('Ann \\ Bob,a,payoff_to_x,payoff.to.y\nx,"1,2","3,4","5,6"', None, [[1, 3, 5]]),
         ("   a  b\nx  0 -1\ny -1  0", "zero-sum", [[0, -1], [-1, 0]]),
         ("   1  2\n1  3  0\n2  5  1", "zero-sum", [[3, 0], [5, 1]]),
@@ -189,6 +199,26 @@ def test_one_number_per_cell_needs_a_kind(read, text, actions):
     assert read(text, kind="symmetric") == NormalForm(DILEMMA, actions)
 
 
+@pytest.mark.parametrize(
+    ("text", "payoffs"),
+    [
+        (";Links;Rechts\nLinks;0,58;0,95\nRechts;0,93;0,7", [[0.58, 0.95], [0.93, 0.7]]),
+        ("\tL\tR\nL\t0,58\t0,95\nR\t0,93\t0,7", [[0.58, 0.95], [0.93, 0.7]]),
+        (',L,R\nL,"0,58","0,95"\nR,"0,93","0,07"', [[0.58, 0.95], [0.93, 0.07]]),
+        (";C;D\nC;3;0,5\nD;4,5;1", [[3, 0.5], [4.5, 1]]),
+        (";C;D\nC;3,0;0,5\nD;4,5;1,0", [[3, 0.5], [4.5, 1]]),
+        (";1;2\n1;1,50 €;-2,05 €\n2;1,5E-03;1,125", [[1.5, -2.05], [0.0015, 1.125]]),
+        ("3;0,5\n4,5;1", [[3, 0.5], [4.5, 1]]),
+        ("1,5;2\n3,5;4", [[1.5, 2], [3.5, 4]]),
+    ],
+)
+def test_a_kind_settles_that_commas_are_decimal(read, text, payoffs):
+    with pytest.raises(AmbiguousTable, match=r"line \d, cell \d: .* may be a decimal or a pair"):
+        read(text)
+    for kind in "zero-sum", "symmetric":
+        assert read(text, kind=kind).floats[0].tolist() == payoffs
+
+
 def test_zero_sum_negates_exactly(read):
     expected = NormalForm([[["1/3", -2, 0]], [["-1/3", 2, 0]]])
     assert read("1/3,-2,0", kind="zero-sum") == expected
@@ -235,8 +265,6 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         ("nan,nan\n1,2\n3,4", "line 1, cell 1: 'nan' is not a finite"),
         ("1x,2\n3,4", "line 1, cell 1: '1x' is not a number"),
         ("l,2\n3,4", "line 1, cell 1: 'l' is not a number"),
-        ("3,3 0,5", "line 1: .*not by spaces"),
-        ("1 2", "line 1: divide cells by commas or tabs"),
         # Numbers that may be labels.
         ("Bid,1,2\n1,0,1\n2,1,0", "line 1, cell 1: .*corner"),
         ("Price,10,20\nHigh,1,2\nLow,3,4", "line 1: .*may be labels"),
@@ -244,10 +272,8 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         ("0,1,2,3\n1,5,6,7\n2,1,9,2\n3,4,4,4", "line 1: .*may be labels"),
         ("0,1,2\n5,6,7\n1,9,2\n4,4,4", "line 1: .*may be labels"),
         # What spreadsheets and locales do to numbers.
-        (";a;b\nx;1,5;2\ny;3;0,25", "line 2, cell .: .*decimals with a point"),
-        (";a;b\nx;1,50;2,05\ny;3,10;0,25", "line 2, cell 3: .*decimals with a point"),
-        (';a;b\nx;"1,5; 2";"1; 2"', "line 2, cell 2: .*decimals with a point"),
-        (',a,b\nx,"1,000","2,500"', "line 2, cell 2: .*thousands"),
+        (';a;b\nx;"1,500; 2";"1; 2"', "line 2, cell 2: .*decimals with a point"),
+        (',a,b\nx,"1,000","2,500"', "line 2, cell 3: .*Write one number as 1250"),
         (",a,b\nx,1,5,2\ny,3,4", "line 2: .*decimal comma"),
         (",a,b\nx,(3),2\ny,3,4", "line 2, cell 2"),
         (",a,b\nx,2-Jan,2\ny,3,4", "line 2, cell 2: '2-Jan' is a date"),
@@ -256,7 +282,8 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         (',C,D\nC,3.3,0.5\nD,"5, 0","1, 1"', "line 2, cell 2: '3.3' is one number"),
         (',C,D\nC,"3, 3","0, 5"\n\nD,5,1.1', "line 4, cell 2: '5' is one number"),
         (',C,D\nC,"$1,500","$2,500"\nD,"$5,250","$3,100"', "line 2, cell 2: .*no separator"),
-        (";C;D\nC;1,50 €;2,50 €\nD;5,25 €;3,10 €", "line 2, cell 2: .*with a point"),
+        ("\tC\tD\nC\t1,50 €\t2,50 €\nD\t5,25 €\t3,10 €", "line 2, cell 2: .*with a point"),
+        (",C,D\nC,1 ½,2\nD,3,1", "line 2, cell 2: '1 ½' has two readings"),
         (",C,D\nC,1 1/2,2 1/2\nD,3 1/4,1 3/4", "line 2, cell 2: '1 1/2' has two readings"),
         (",C,D\nC,2*3,3\nD,5,1", "line 2, cell 2: .* is not a number"),
         (",C,D\nC,1,3€50\nD,5,1", "line 2, cell 3: .* is not a number"),
@@ -272,12 +299,18 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         (",a,b\nx,50%,80%\ny,90%,20%", "line 2, cell 2: '50%' is in percent"),
         ('NFG 1 R "" { "A" } { 1 } 0', "End its name with .nfg"),
         ('{"format": "ludens-tree"}', "End its name with .json"),
+        # Rows that start as comments do.
+        (',A,B\n# of cars low,"3,3","0,5"\nMid,"5,0","1,1"', "line 2: '# of cars low' may start"),
+        (",A,B\nMid,(5, 0),(1, 1)\n# 2,(3, 3),(0, 5)", "line 3: '# 2' may start"),
+        ("       A    B\n# low  3,3  0,5\nMid    5,0  1,1\nHigh   2,2  1,4", "line 2: '# low' may"),
+        ("# of cars,D,C\nC,0,3\nD,1,5", "line 1: '# of cars' may start"),
+        ("A,Payoff to A\nx,1\n# y,2", "line 3: '# y' may start"),
         # More than the table.
         (",a,b,Min\nx,3,0,0\ny,5,1,1", "line 1, cell 4: 'Min' looks like a summary"),
         (",a,b\nx,3,0\ny,5,1\nSumme,8,1", "line 4, cell 1: 'Summe' looks like a summary"),
         (",a,b,Prob.\nx,3,0,1/3\ny,5,1,2/3", "line 1, cell 4: 'Prob.' looks like a summary"),
         (TABLE + "\n" + TABLE, "line 5: .*Keep one table"),
-        ("3,0\n5,1\n\n3,5\n0,1", "line 4: a second table"),
+        ("3,0\n5,1\n\n3,5\n0,1", "line 4, cell 1: a second table"),
         ("3,0,,3,5\n5,1,,0,1", "line 1, cell 4: a second table"),
         (",a,b\nx,1,2\ny,3,4\nTotal,4,6", "line 4, cell 1: 'Total' looks like a summary"),
         (TABLE + '#E,"1,1","1,1"', "line 4, cell 1: '#E' may be a comment"),
@@ -291,7 +324,7 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         ("A,Payoff to A\nx,1\nx,2", "line 3: these actions repeat line 2"),
         ("A,Payoff to A\nx,1\ny", "line 3: .*cut short"),
         ("A,Payoff to A\nx,one", "line 2, cell 2: 'one' is not a number"),
-        ("A,B,Payoff to A,Payoff to B\nx,l,1,2\nx,r,1,2\ny,l,1,2", "no row for 'y', 'r'"),
+        ("A,B,Payoff to A,Payoff to B\nx,l,1,2\nx,r,1,2\ny,l,1,2", "no entry for 'y', 'r'"),
     ],
 )
 def test_doubtful_tables_are_refused(read, text, message):
@@ -304,7 +337,12 @@ def test_doubtful_tables_are_refused(read, text, message):
     ("text", "kind", "message"),
     [
         (",C,D\nC,3,3,0,5\nD,5,0,1,1", "zero-sum", "2 column labels above 4"),
-        ("1,5;2,5\n0,5;3,5", "zero-sum", "write 1.5, since 1,5 is a pair"),
+        ("1,5\t2,5\n0,5\t3,5", "zero-sum", "write 1.5, since 1,5 is a pair"),
+        (",Defct,Coop\nCoop,0,3\nDefect,1,5", "symmetric", "spell both sides alike"),
+        ("0,1\n3,0\n5,1", "zero-sum", "line 1: .*pandas"),
+        ("0,1\n3,0\n5,1", "symmetric", "line 1: .*pandas"),
+        ("0,3,0\n1,5,1", "zero-sum", "line 1: .*pandas"),
+        ("3,0\n5,1", "pairs", "one number per cell, not pairs"),
         ("1,2,3\n4,5,6", "symmetric", "2x3, but a symmetric game's table is square"),
     ],
 )

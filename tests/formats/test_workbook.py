@@ -47,6 +47,20 @@ def test_bad_cells_are_named(read, workbook, edit, message):
         read(workbook(TABLE, edit=edit), "xlsx")
 
 
+@pytest.mark.parametrize(
+    ("edit", "place"),
+    [
+        (lambda s: s.set_row(2, None, None, {"hidden": True}), "B3"),
+        (lambda s: s.set_column("C:F", None, None, {"hidden": True}), "C2"),
+    ],
+)
+def test_hidden_payoffs_are_refused(read, workbook, edit, place):
+    with pytest.raises(InputError, match=f"'Sheet2', cell {place}: .*hidden row or column"):
+        read(workbook([["Notes"]], TABLE, edit=edit), "xlsx")
+    notes = workbook(TABLE, [["Notes"], ["a"], ["Year", 2024]], edit=edit)
+    assert read(notes, "xlsx") == load("prisoners-dilemma")
+
+
 def test_two_sheets_with_games_are_refused(read, workbook):
     with pytest.raises(InputError, match="'Sheet2', row 1: this is a second table"):
         read(workbook(TABLE, TABLE), "xlsx")

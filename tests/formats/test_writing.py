@@ -15,7 +15,8 @@ from ludens.formats.logs import Log
 from ludens.library import load_table
 from ludens.library.policies import TreePolicy, load_policy, save_policy
 
-READABLE = [form for form in FORMATS if form.read and form.write_table]
+# LaTeX cannot spell every label.
+READABLE = [form for form in FORMATS if form.write_table and form.name != "latex"]
 PIECES = [
     *"=+-@#'\"()[]|\\/,;:*_`$&<>~ \t\r\n.“”é😀\x00",
     *["1", "0", "3,3", "1/2", "a", "nan", "Total", " vs ", "Payoff to ", "sep=;", "---", "# "],

@@ -107,7 +107,7 @@ def test_listing():
     everything = json.loads(json.dumps(list_names().to_dict()))
     hawk_dove = next(game for game in everything["games"] if game["name"] == "hawk-dove")
     assert {p["name"]: p["default"] for p in hawk_dove["parameters"]} == {"value": "2", "cost": "6"}
-    assert [form["name"] for form in everything["formats"] if not form["readable"]] == ["latex"]
+    assert all(form["readable"] for form in everything["formats"])
     assert [table.title for table in list_names("formats").describe()] == ["Formats"]
     with pytest.raises(InputError, match="Did you mean 'games'"):
         list_names("game")

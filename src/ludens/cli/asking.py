@@ -11,8 +11,6 @@ from ludens.cli.output import say
 
 Outcome = TypeVar("Outcome")
 
-_KINDS = ("zero-sum", "symmetric")
-
 
 def with_kind(function: Callable[..., Outcome], keywords: Mapping[str, Any]) -> Outcome:
     """Call a function. If it lacks the kind of a table, ask a user at a terminal for that."""
@@ -24,11 +22,16 @@ def with_kind(function: Callable[..., Outcome], keywords: Mapping[str, Any]) -> 
         if not (sys.stdin and sys.stdin.isatty()):
             raise
         say(str(error))
+        kinds = error.kinds
     if hasattr(signal, "siginterrupt"):
         # Polars, once loaded, has reads resume after Ctrl-C, which would then wait for Enter.
         signal.siginterrupt(signal.SIGINT, True)
+    question = (
+        f"Is the game zero-sum or symmetric{', or are the cells pairs' * ('pairs' in kinds)}?"
+    )
+    initials = "/".join(kind[0] for kind in kinds)
     while True:
-        reply = typer.prompt("Is the game zero-sum or symmetric? [z/s]", err=True).strip().lower()
-        for known in _KINDS:
+        reply = typer.prompt(f"{question} [{initials}]", err=True).strip().lower()
+        for known in kinds:
             if reply and known.startswith(reply.replace(" ", "-")):
                 return function(**{**keywords, "kind": known})

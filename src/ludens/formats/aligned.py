@@ -2,13 +2,14 @@
 
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from ludens.formats.cells import payoffs_in
 from ludens.formats.grid import COMMENT, Grid, Row
 from ludens.runtime.errors import InputError, quoted
 
-_NUMBER = r"[-+−–]?[$€£¥]?\.?[0-9][0-9./]*+(?:[eE][-+]?[0-9]++)?\*?"
+_NUMBER = r"[-+−–]?[$€£¥]?\.?[0-9¼-¾⅐-⅞][0-9¼-¾⅐-⅞./]*+(?:[eE][-+]?[0-9]++)?\*?"
 _PAIR = rf"(?:[(\[] *+{_NUMBER} *+[,; ] *+{_NUMBER} *+[)\]]\*?|{_NUMBER}, *+{_NUMBER})(?!\S)"
 _WORD = re.compile(rf"(?P<pair>{_PAIR})|(?P<number>{_NUMBER}(?!\S))|(?P<text>[^ ]+)")
 # A pair, or words with single spaces between them.
@@ -23,30 +24,33 @@ _SAMPLE_LINES = 50
 
 def aligned_grid(text: str, source: str) -> Grid | None:
     """The table, if more of the first lines are rows of spaced payoffs than have delimiters."""
-    lines = (
-        (number, _REMARK.sub("", line.replace("\xa0", " ")).rstrip())
-        for number, line in enumerate(io.StringIO(text, newline=None), 1)
-        if not (COMMENT.match(line) or _RULE.match(line))
-    )
-    sample = list(islice(lines, _SAMPLE_LINES))
+    grid = Grid(source, rows := list[Row]())
+
+    def uncommented() -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(io.StringIO(text.replace("\xa0", " "), newline=None), 1):
+            if COMMENT.match(line):
+                grid.comments.append(Row(number, _CELL.findall(line)))
+            elif not _RULE.match(line):
+                yield number, _REMARK.sub("", line).rstrip()
+
+    sample = list(islice(lines := uncommented(), _SAMPLE_LINES))
     kinds = [_kind(line) for _, line in sample]
     kind = "pair" if "pair" in kinds else "number"
-    if kinds.count(kind) <= max(1, kinds.count("delimited")):
+    if kinds.count(kind) <= kinds.count("delimited"):
         return None
-    rows = []
     for number, line in (*sample, *lines):
         singles = kind == "number" and _kind(line) == kind
         cells = _singles(line, f"{source}, line {number}") if singles else _CELL.findall(line)
         rows.append(Row(number, cells))
 
-    first, second, *_ = (n for n, each in enumerate(kinds) if each == kind)
+    first, second, *_ = [n for n, each in enumerate(kinds) if each == kind] * 2
     numbered = kind == "number" and len(rows[first].cells) < len(rows[second].cells)
     top = first if numbered else max((n for n in range(first) if rows[n].cells), default=None)
     if top is not None:
         body = [rows[n] for n in range(top + 1, len(sample)) if kinds[n] == kind]
         indented = _indent(sample[top][1]) >= _indent(sample[second][1]) + len(body[0].cells[0])
-        rows[top] = Row(rows[top].line, _header(rows[top].cells, body, indented))
-    return Grid(source, rows)
+        rows[top].cells[:] = _header(rows[top].cells, body, indented)
+    return grid
 
 
 def _indent(line: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fractions import Fraction
 
 from ludens.games.numbers import exact
 from ludens.runtime.errors import InputError, quoted
@@ -14,16 +15,19 @@ _NUMBER = rf"[+-]?{_UNSIGNED}(?: ?/ ?{_UNSIGNED})?"
 _NUMBERS = re.compile(_NUMBER)
 _LIST = re.compile(rf"{_NUMBER}(?:(?:\s*+[,;|]\s*+|[ \t\r\n]++){_NUMBER})*+")
 # Dashes typed for minus signs; currency signs, best-reply stars and direction marks around numbers.
-_SPELLINGS = str.maketrans("−–—‑\xa0\u202f", "----  ", "$€£¥*\u200b\u200e\u200f")
+_SPELLINGS = str.maketrans("−–—‑\xa0\u202f⁄", "----  /", "$€£¥*\u200b\u200e\u200f")
 # East Asian keyboards type the same signs and digits at full width.
 _SPELLINGS |= {ord(sign) + 0xFEE0: ord(sign) for sign in "0123456789.,;/+-()"}
+_VULGAR = re.compile(r"(?<![0-9./])([0-9]{0,99})([¼-¾⅐-⅞])(?![0-9./])")
+# Where no pair can be meant a comma is a decimal mark, unless it may mark thousands.
+DECIMAL_COMMA = re.compile(r"(?<=\b0),(?=[0-9])|(?<=[0-9]),(?![0-9]{3}\b)(?=[0-9])")
 _BRACKETS = {"()", "[]", "“”", '""'}
 _GROUPED_DIGITS = re.compile(r"[0-9][, ]0[0-9]|^-0,[0-9]")
 # 2*3 is not 23, and one amount of money, such as $1,500 or 1,50 €, is not a pair.
 _SIGN_INSIDE = re.compile(r"[\d.][*$€£¥]+[\d.]")
 _ONE_AMOUNT = re.compile(r"[-−]?[$€£¥] ?[-−]?[0-9.]+,[0-9.]+|[-−]?[0-9.]+,[0-9.]+\s?[$€£¥]")
 # Either one and a half, or a pair.
-_MIXED_NUMBER = re.compile(r"[-−]?[1-9][0-9]* [0-9]+/[0-9]+")
+_MIXED_NUMBER = re.compile(r"[-−]?[1-9][0-9]*\s(?:[0-9]+[/⁄][0-9]+|[¼-¾⅐-⅞])")
 _MISSING = re.compile(r"(?i)[(\[]?[-+−]?(?:nan|inf|infinity|∞)\b.{0,12}|#[a-z/0]{3,6}[!?]|#?n/a")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -44,6 +48,10 @@ _PLAYERS = re.compile(r"\\| / | vs\.? ")
 def payoffs_in(cell: str) -> list[str]:
     """The numbers of a cell that holds nothing else, such as ``(3, -1/2)``; otherwise none."""
     text = cell.partition(" #")[0].translate(_SPELLINGS).strip()
+    text = DECIMAL_COMMA.sub(".", text) if ";" in text else text
+    for whole, sign in _VULGAR.findall(text):
+        part = Fraction(unicodedata.numeric(sign)).limit_denominator(10)
+        text = _VULGAR.sub(str(int(whole or 0) + part), text, count=1)
     bracketed = text[:1] + text[-1:] in _BRACKETS
     if bracketed:
         text = text[1:-1].strip()
@@ -60,7 +68,7 @@ def resembles_payoffs(cell: str, per_cell: int) -> bool:
     """Whether text is likelier to be mistyped or converted payoffs than a label."""
     if _MISSING.fullmatch(cell) or _DATE.fullmatch(cell):
         return True
-    if is_escaped(cell) or _WORD.search(cell) or not re.search("[0-9]", cell):
+    if is_escaped(cell) or _WORD.search(cell) or not re.search("[0-9¼-¾⅐-⅞]", cell):
         return False
     if _DAMAGED_LIST.search(cell[:100]):
         return True

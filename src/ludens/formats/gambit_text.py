@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from ludens.games.validation import distinct_labels
+from ludens.games.validation import numbered_labels
 from ludens.runtime.errors import InputError, quoted
 
 STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -51,18 +51,13 @@ class Scanner:
         return ESCAPE.sub(lambda found: found[1] or chr(int(found[0][2:], 16)), text)
 
     def labels(self, what: str, blank: str) -> tuple[str, ...]:
-        """A list in braces. Gambit allows blank labels, which become `blank` and a number."""
-        start = self.start
+        """A list in braces. Gambit allows blank and repeated labels, which are numbered."""
         self.take(r"\{", f"{{ before {what}")
         labels: list[str] = []
         while self.token != "}" or not labels:
-            label = self.string(f"one of {what}")
-            labels.append(label if label.strip() else f"{blank}{len(labels) + 1}")
+            labels.append(self.string(f"one of {what}"))
         self.move_to(self.end)
-        try:
-            return distinct_labels(labels, len(labels), what)
-        except InputError as error:
-            raise InputError(f"{self.place(start)}: {error}") from None
+        return numbered_labels(labels, blank)
 
     def header(self, word: str, version: str, form: str) -> tuple[str, tuple[str, ...]]:
         """The title and the players, after the words that open a file."""
@@ -86,6 +81,22 @@ class Scanner:
                 f"but the file has {len(words):,}. {cause}"
             )
         return words, place
+
+
+def saved_game(text: str, source: str) -> tuple[bool, str]:
+    """Whether a .gbt file holds a tree, and the .efg or .nfg text in it, on the same lines.
+
+    Gambit does not escape that text, so the file need not be well-formed XML and no XML parser is
+    used. Entities that a file declares are therefore never expanded.
+    """
+    from xml.sax.saxutils import unescape
+
+    opening = re.search("<(efg|nfg)file>", text)
+    if not opening or (end := text.find(f"</{opening[1]}file>", opening.end())) < 0:
+        raise InputError(f"{source} has no whole <efgfile> or <nfgfile> part. Is it cut short?")
+    game = re.sub(r"\A(\s*+)<!\[CDATA\[|\]\]>\s*+\Z", r"\1", text[opening.end() : end])
+    above = "\n" * len(_LINE_END.findall(text, 0, opening.end()))
+    return opening[1] == "efg", above + unescape(game, {"&quot;": '"', "&apos;": "'"})
 
 
 def string_text(text: str, unsafe: re.Pattern[str] = _UNSAFE_IN_TEXT) -> str:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ludens.runtime.errors import InputError
 
@@ -13,7 +13,8 @@ _SAMPLE_CHARACTERS = 100_000
 COMMENT = re.compile(r"[ \t]*#+(?:\s|$)|```\w*\s*$")
 _DECLARED_DELIMITER = re.compile(r"sep=([\t;,|])[ ,;]*(?=[\r\n])")
 _OPAQUE = re.compile(r'^[ \t]*#+ .*|(?<![^\n\t;,| ])(?:"[^"]*")+|\([^()\n]{0,200}\)', re.MULTILINE)
-_OPENED = re.compile(r'[(\[“"][-+−–$€£.\s]*[0-9][^()\[\]“”"]*')
+_NUMBER_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_OPENED = re.compile(r'[(\[“"][-+−–$€£.\s]*[0-9¼-¾⅐-⅞][^()\[\]“”"]*')
 _CLOSED = re.compile(r'[^()\[\]“”"]*[)\]”"]\**')
 
 
@@ -42,13 +43,18 @@ Spot = tuple[Row, int]
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows from the file `source`. A spreadsheet's grid has a `sheet`; Markdown's, a `title`."""
+    """Rows from the file `source`. A spreadsheet's grid has a `sheet`; Markdown's, a `title`.
+
+    `comments` are lines that the rows leave out. `hidden` are cells that a sheet does not show.
+    """
 
     source: str
     rows: list[Row]
     title: str = ""
     sheet: str | None = None
     delimiter: str = ""
+    comments: list[Row] = field(default_factory=list)
+    hidden: list[Spot] = field(default_factory=list)
 
     def place(self, row: Row, column: int | None = None) -> str:
         """Where a row or a cell is, as its user would look for it."""
@@ -71,8 +77,8 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
     """
     if not delimiter and (declared := _DECLARED_DELIMITER.match(text)):
         delimiter, text = declared[1], text[declared.end() :]
-    delimiter = delimiter or _delimiter(text)
-    rows: list[Row] = []
+    delimiter = delimiter or delimiter_in(text)
+    grid = Grid(source, rows := list[Row](), delimiter=delimiter)
     start = 0  # The first line of the record being read, or 0 between records.
 
     def lines() -> Iterator[str]:
@@ -81,6 +87,9 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
             if start or not COMMENT.match(line):
                 start = start or number
                 yield line
+            else:
+                cells = _rejoined(line.rstrip().split(grid.delimiter), grid.delimiter)
+                grid.comments.append(Row.of(number, cells))
         if start:
             raise csv.Error("a quotation mark is never closed. Is the file cut short?")
 
@@ -93,25 +102,25 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
             start = 0
     except csv.Error as error:
         raise InputError(f"{source}, line {start}: {error}") from None
-    return Grid(source, rows, delimiter=delimiter)
+    return grid
 
 
-def _delimiter(text: str) -> str:
+def delimiter_in(text: str) -> str:
     """The delimiter that cuts the most lines into like cells; the others may be inside cells."""
-    lines = _OPAQUE.sub("x", text[:_SAMPLE_CHARACTERS].replace("\r", "\n")).split("\n")
+    sample = _OPAQUE.sub("x", text[:_SAMPLE_CHARACTERS].replace("\r", "\n"))
 
-    def even_lines(delimiter: str) -> int:
-        rivals = re.compile(f"[{_DELIMITERS.replace(delimiter, '')}]")
-        count = 0
-        for line in lines:
-            if delimiter in line:
-                first, *rest = (cell.strip() for cell in line.split(delimiter))
-                inner = {len(rivals.findall(cell)) for cell in rest if cell}
-                like = {0} if first[:1].isalpha() else {0, *inner}
-                count += len(inner) <= 1 and len(rivals.findall(first)) in like
+    def even_lines(mark: str) -> int:
+        rivals, count = re.compile(f"[{_DELIMITERS.replace(mark, '')}]"), 0
+        # Between semicolons, only some cells may have a decimal comma.
+        for line in (_NUMBER_COMMA.sub("", sample) if mark == ";" else sample).split("\n"):
+            first, *rest = (cell.strip() for cell in line.split(mark))
+            inner = {len(rivals.findall(cell)) for cell in rest if cell}
+            like = {0} if first[:1].isalpha() else {0, *inner}
+            count += bool(rest) and len(inner) <= 1 and len(rivals.findall(first)) in like
         return count
 
-    return max(_DELIMITERS, key=lambda mark: (even_lines(mark), mark == ",", mark != "|"))
+    usual = ";" if re.search(r"(?m)^-?\d+,\d+;-?\d+$", sample) else ","
+    return max(_DELIMITERS, key=lambda mark: (even_lines(mark), mark == usual, mark != "|"))
 
 
 def _rejoined(cells: list[str], delimiter: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _SIGNS = {"×": "times", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty"}
-_SPECIALS = str.maketrans(
+SPECIALS = str.maketrans(
     {
         **{special: f"\\{special}" for special in "&%$#_{}"},
         # After the \\ that ends a row, LaTeX takes [ and * for its options.
@@ -25,7 +25,7 @@ _GREEK = re.compile(r"(?<![Ͱ-Ͽ])[α-ξπρσ-ωΓΔΘΛΞΠΣΥΦΨΩ](?![Ͱ-�
 
 def latex_text(text: str) -> str:
     visible = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text))
-    return _GREEK.sub(_symbol, re.sub("-(?=-)", "-{}", visible.translate(_SPECIALS)))
+    return _GREEK.sub(_symbol, re.sub("-(?=-)", "-{}", visible.translate(SPECIALS)))
 
 
 def _symbol(letter: re.Match[str]) -> str:

@@ -16,14 +16,16 @@ class Layout:
     """Where a table's parts are. A side without labels has no spots.
 
     Attributes:
+        down: The labels of the rows; `across` has those of the columns.
         marked: The corner cell is empty or names the players, so there are labels on both sides.
     """
 
+    grid: Grid
     rows: list[Row]
     columns: list[int]
     per_cell: int
-    row_labels: list[Spot]
-    column_labels: list[Spot]
+    down: list[Spot]
+    across: list[Spot]
     players: tuple[str, str] | None
     marked: bool
     above: list[Row]
@@ -46,39 +48,38 @@ def find_layout(grid: Grid) -> Layout:
     per_cell = _numbers_per_cell(rows)
     holding = [index for index, row in enumerate(rows) if _holds_payoffs(row, per_cell)]
     if not holding:
-        raise no_table(grid)
+        raise _no_table(grid)
     above, body = rows[: holding[0]], rows[holding[0] : holding[-1] + 1]
     columns = sorted({column for row in body for column in filled(row)})
     header = None
-    if _is_header(body, columns, above):
+    if above and _heads(above[-1], columns):
+        header = above.pop()
+    elif len(body) > 1 and _has_corner(body[0], body[1], columns[0]):
         header, *body = body
         columns = sorted({column for row in body for column in filled(row)})
-    elif above and _heads(above[-1], columns):
-        header = above.pop()
     _check_one_table(grid, body)
 
     if header and len(columns) > 2 and _holds_notes(body, header, columns[-1]):
-        header = Row.of(header.line, header.cells[: columns[-1]])
-        body = [Row.of(row.line, row.cells[: columns[-1]]) for row in body]
+        header, *body = (Row.of(row.line, row.cells[: columns[-1]]) for row in (header, *body))
         columns = columns[:-1]
-    row_player = _name_beside(body, columns, header)
-    if row_player:
+    if row_player := _name_beside(body, columns, header):
         columns = columns[1:]
     corner = header.cell(columns[0]) if header else None
     marked = corner is not None and (not corner or bool(players_in(corner)))
-    labelled = len(columns) > 1 and (marked or _is_label_column(body, columns[0], per_cell))
-    row_labels = [(row, columns[0]) for row in body] if labelled else []
-    column_labels = _column_labels(header, columns, labelled) if header else []
+    unpaid = not any(len(payoffs_in(row.cell(columns[0]))) >= per_cell for row in body)
+    labelled = len(columns) > 1 and (marked or unpaid)
+    down = [(row, columns[0]) for row in body] if labelled else []
+    across = _column_labels(header, columns, labelled) if header else []
     players = players_in(corner) if corner and labelled else None
-    if not players and above and _is_name_above(above[-1], columns[0]) and (row_player or corner):
+    alone = above and len(set(above[-1].cells) - {""}) == 1 and filled(above[-1])[0] > columns[0]
+    if not players and alone and (row_player or corner):
         players = (label_in(row_player or corner or ""), label_in(above.pop().cells[-1]))
 
-    below = rows[holding[-1] + 1 :]
-    columns, marked = columns[labelled:], marked and labelled
-    return Layout(body, columns, per_cell, row_labels, column_labels, players, marked, above, below)
+    columns, marked, below = columns[labelled:], marked and labelled, rows[holding[-1] + 1 :]
+    return Layout(grid, body, columns, per_cell, down, across, players, marked, above, below)
 
 
-def no_table(grid: Grid) -> InputError:
+def _no_table(grid: Grid) -> InputError:
     """The error for a grid in which no cell holds payoffs."""
     for row in grid.rows:
         for column, cell in enumerate(row.cells):
@@ -110,13 +111,6 @@ def _has_corner(row: Row, next_row: Row, column: int) -> bool:
 
 def _holds_payoffs(row: Row, per_cell: int) -> bool:
     return any(len(payoffs_in(cell)) >= per_cell for cell in reversed(row.cells))
-
-
-def _is_header(body: list[Row], columns: list[int], above: list[Row]) -> bool:
-    """Whether the first row with numbers in it has the corner of a header."""
-    if len(body) < 2 or (above and _heads(above[-1], columns)):
-        return False
-    return _has_corner(body[0], body[1], columns[0])
 
 
 def _heads(row: Row, columns: list[int]) -> bool:
@@ -152,14 +146,6 @@ def _name_beside(body: list[Row], columns: list[int], header: Row | None) -> str
         return None
     names = {row.cell(columns[0]) for row in body} - {""}
     return names.pop() if len(names) == 1 and len(body) > 1 else None
-
-
-def _is_name_above(row: Row, label_column: int) -> bool:
-    return len(set(row.cells) - {""}) == 1 and filled(row)[0] > label_column
-
-
-def _is_label_column(body: list[Row], column: int, per_cell: int) -> bool:
-    return not any(len(payoffs_in(row.cell(column))) >= per_cell for row in body)
 
 
 def _column_labels(header: Row, columns: list[int], labelled: bool) -> list[Spot]:

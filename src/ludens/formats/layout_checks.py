@@ -6,6 +6,7 @@ are labels only when the corner cell or the other cells say so. Anything else is
 """
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -27,27 +28,48 @@ _CHANCE = re.compile(r"(?i)prob(?:s|a|abil[a-zé]*)?\b")
 _FINAL_NUMBERS = re.compile(r"[^a-zA-Z]*$")
 
 
-def check_layout(grid: Grid, layout: Layout) -> None:
+def check_layout(layout: Layout, kind: str | None) -> None:
     """Refuse a layout unless it is the only reasonable reading of the grid."""
     if not layout.marked:
-        _check_labels(grid, layout, layout.column_labels, layout.row_labels)
-        _check_labels(grid, layout, layout.row_labels, layout.column_labels)
-        _check_edges(grid, layout)
+        _check_labels(layout, layout.across, layout.down)
+        _check_labels(layout, layout.down, layout.across)
+        _check_edges(layout, kind)
     elif not layout.players and layout.per_cell > 1:
-        _check_pairs_as_labels(grid, layout)
+        for row, column in (*layout.across, *layout.down):
+            if len(payoffs_in(row.cell(column))) > 1:
+                raise InputError(
+                    f"{layout.grid.place(row, column)}: {quoted(row.cell(column))} is where a "
+                    "label belongs. Is a cell missing? If it is a label, name the players in the "
+                    "corner, as in Row \\ Column."
+                )
     for row in (*reversed(layout.above), *layout.below):
         if _may_be_payoffs(row, layout):
-            raise _not_a_note(grid, layout, row)
-    _check_gaps(grid, layout)
+            raise _not_a_note(layout, row)
+    _check_gaps(layout)
+    if layout.down:
+        header = [] if layout.across else _texts(layout.down)
+        check_comments(layout.grid, len(layout.rows[0].cells), len(layout.columns), header)
 
 
-def check_margins(grid: Grid, layout: Layout, own: NDArray[Any], denominator: int) -> None:
+def check_comments(grid: Grid, width: int, payoffs: int, header: Sequence[str] = ()) -> None:
+    """Refuse a comment that ends as a row or the header would, as ``# of cars,3,0`` does."""
+    for row in grid.comments:
+        cells = [cell.strip('" ') for cell in row.cells[-payoffs:]]
+        fits = all(map(payoffs_in, cells)) or sorted(cells) == sorted(header)
+        if fits and len(row.cells) >= width and not row.cells[0].startswith("##"):
+            raise InputError(
+                f"{grid.place(row)}: {quoted(row.cells[0])} may start a comment or a row. Type an "
+                "apostrophe before it if it is a label, and another # to leave the line out."
+            )
+
+
+def check_margins(layout: Layout, own: NDArray[Any], denominator: int) -> None:
     """Refuse a last row or column of single numbers that is headed and filled as workings are."""
-    down, across = layout.row_labels, layout.column_labels
+    down, across = layout.down, layout.across
     for side, other, table in (down, across, own), (across, down, own.T):
         if len(side) > 2 and _is_margin(_texts(side), _texts(other), table, denominator):
             raise InputError(
-                f"{grid.place(*side[-1])}: {quoted(_texts(side)[-1])} looks like a summary. "
+                f"{layout.grid.place(*side[-1])}: {quoted(_texts(side)[-1])} looks like a summary. "
                 "Delete it, or if it is an action type an apostrophe before it."
             )
 
@@ -72,7 +94,7 @@ def _texts(spots: list[Spot]) -> list[str]:
     return [row.cell(column) for row, column in spots]
 
 
-def _check_labels(grid: Grid, layout: Layout, side: list[Spot], other: list[Spot]) -> None:
+def _check_labels(layout: Layout, side: list[Spot], other: list[Spot]) -> None:
     """Without a telling corner, labels must not look like payoffs, unless they form a series."""
     cells = _texts(side)
     if len(cells) > 1 and (
@@ -82,33 +104,36 @@ def _check_labels(grid: Grid, layout: Layout, side: list[Spot], other: list[Spot
     for spot, cell in zip(side, cells, strict=True):
         if resembles_payoffs(cell, layout.per_cell):
             fault = fault_in(cell, layout.per_cell)
-            raise InputError(f"{grid.place(*spot)}: {fault} If it is a label, {_MARK_LABELS}")
+            raise InputError(
+                f"{layout.grid.place(*spot)}: {fault} If it is a label, {_MARK_LABELS}"
+            )
 
 
-def _check_edges(grid: Grid, layout: Layout) -> None:
+def _check_edges(layout: Layout, kind: str | None) -> None:
     """Nor must the first row or column of single numbers look like labels."""
-    if layout.per_cell > 1 or (layout.row_labels and layout.column_labels):
+    if layout.per_cell > 1 or (layout.down and layout.across):
         return
     first = layout.rows[0]
     top = [first.cell(column) for column in layout.columns]
     side = [row.cell(layout.columns[0]) for row in layout.rows]
-    if layout.row_labels:
+    if layout.down:
         doubtful = _is_scale(top) and (len(top) > 2 or len(side) > len(top))
     elif not payoffs_in(top[0]) and top[0] and len(top) > 1:
         raise InputError(
-            f"{grid.place(first, layout.columns[0])}: {fault_in(top[0], 1)} "
+            f"{layout.grid.place(first, layout.columns[0])}: {fault_in(top[0], 1)} "
             f"If the numbers beside and below it are labels, {_MARK_LABELS}"
         )
-    elif layout.column_labels:
-        spread = len(top) != len(layout.column_labels)
+    elif layout.across:
+        spread = len(top) != len(layout.across)
         doubtful = not spread and _is_scale(side) and (len(side) > 2 or len(top) > len(side))
     else:
         matching = top[1:] == side[1:] and len(top) > 3 and _is_scale(top[1:])
-        doubtful = matching or _counts(top, len(side)) or _counts(side, len(top))
+        counting = _counts(top, len(side)) or _counts(side, len(top))
+        doubtful = matching or (counting and (kind != "symmetric" or len(top) != len(side)))
     if doubtful:
         raise InputError(
-            f"{grid.place(first)}: the first row or column of numbers may be labels. "
-            f"To settle it, {_MARK_LABELS}"
+            f"{layout.grid.place(first)}: the first row or column of numbers may be labels, "
+            f"such as pandas writes. To settle it, {_MARK_LABELS}"
         )
 
 
@@ -122,19 +147,9 @@ def _is_scale(cells: list[str]) -> bool:
 
 
 def _counts(cells: list[str], across: int) -> bool:
-    """Whether the cells number the rows or columns of an otherwise square table."""
-    numberings = ([str(n + start) for n in range(len(cells))] for start in (0, 1))
-    return len(cells) > 2 and across == len(cells) + 1 and cells in numberings
-
-
-def _check_pairs_as_labels(grid: Grid, layout: Layout) -> None:
-    for row, column in (*layout.column_labels, *layout.row_labels):
-        if len(payoffs_in(row.cell(column))) > 1:
-            raise InputError(
-                f"{grid.place(row, column)}: {quoted(row.cell(column))} is where a label belongs. "
-                "Is a cell missing? If it is a label, name the players in the corner, "
-                "as in Row \\ Column."
-            )
+    """Whether the cells number the other rows or columns: from 0, as pandas does, or from 1."""
+    from_0, from_1 = (cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+    return across > 2 and len(cells) > 1 and (from_0 or (from_1 and across - 1 == len(cells) > 2))
 
 
 def _may_be_payoffs(row: Row, layout: Layout) -> bool:
@@ -151,49 +166,38 @@ def _may_be_payoffs(row: Row, layout: Layout) -> bool:
         return not prose or not any(" " in cell for cell in cells[1:])
     final = _FINAL_NUMBERS.search(text)
     numbers = re.findall(r"[0-9][0-9.:/-]*", final[0] if final else "")
-    if len(numbers) >= max(2, min(width * layout.per_cell, 8)) and (
-        below or not layout.column_labels
-    ):
+    if len(numbers) >= max(2, min(width * layout.per_cell, 8)) and (below or not layout.across):
         return True
     if not below:
-        return (
-            numeric and not (prose or layout.column_labels) and row.line + 1 == layout.rows[0].line
-        )
+        return numeric and not (prose or layout.across) and row.line + 1 == layout.rows[0].line
     if row.line == layout.rows[-1].line + 1:
         return not prose or bool(re.search(r"[(\[][^a-z)\]]*$", text))
     # After a gap, it may still be the start of a row whose label is among the columns'.
-    unused = set(_texts(layout.column_labels)) - set(_texts(layout.row_labels))
+    unused = set(_texts(layout.across)) - set(_texts(layout.down))
     return cells[0] in unused or (numeric and len(cells) > 1 and not prose)
 
 
-def _not_a_note(grid: Grid, layout: Layout, row: Row) -> InputError:
-    header = layout.column_labels[0][0] if layout.column_labels else None
+def _not_a_note(layout: Layout, row: Row) -> InputError:
+    header = layout.across[0][0] if layout.across else None
     if header and row.line < header.line and not layout.marked and filled(row) == layout.columns:
         row = header  # The row above is the true header, and this one has lost its payoffs.
     wrong = (c for c in layout.columns if len(payoffs_in(row.cell(c))) != layout.per_cell)
     column = next(wrong, layout.columns[0])
     return InputError(
-        f"{grid.place(row, column)}: {fault_in(row.cell(column), layout.per_cell)} "
+        f"{layout.grid.place(row, column)}: {fault_in(row.cell(column), layout.per_cell)} "
         f"If {quoted(text_of(row))} is a title or a note, start it with '# '."
     )
 
 
-def _check_gaps(grid: Grid, layout: Layout) -> None:
+def _check_gaps(layout: Layout) -> None:
     """Unlabelled blocks with space between them may be a table for each player."""
-    blank = {row.line for row in grid.rows if not row.cells}
-    down = [n for n, row in enumerate(layout.rows) if n and row.line - 1 in blank]
-    across = [n for n, (a, b) in enumerate(pairwise(layout.columns), 1) if b > a + 1]
-    if not layout.row_labels and _makes_blocks(down, len(layout.rows)):
-        place = grid.place(layout.rows[down[0]])
-    elif not layout.column_labels and _makes_blocks(across, len(layout.columns)):
-        place = grid.place(layout.rows[0], layout.columns[across[0]])
-    else:
-        return
-    raise InputError(
-        f"{place}: a second table seems to start here. Close the gap if it is one table, "
-        "and write both players' payoffs in a cell, as in (3, 3)."
-    )
-
-
-def _makes_blocks(starts: list[int], count: int) -> bool:
-    return bool(starts) and min(b - a for a, b in pairwise([0, *starts, count])) > 1
+    blank = {row.line for row in layout.grid.rows if not row.cells}
+    rows, columns = layout.rows, layout.columns
+    down = {n: (row, columns[0]) for n, row in enumerate(rows) if n and row.line - 1 in blank}
+    across = {n: (rows[0], b) for n, (a, b) in enumerate(pairwise(columns), 1) if b > a + 1}
+    for gaps, labels, side in (down, layout.down, rows), (across, layout.across, columns):
+        if gaps and not labels and min(np.diff([0, *gaps, len(side)])) > 1:
+            raise InputError(
+                f"{layout.grid.place(*gaps[min(gaps)])}: a second table seems to start here. Close "
+                "the gap if it is one table, and write each cell as a pair such as (3, 3)."
+            )

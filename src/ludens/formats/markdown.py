@@ -6,6 +6,7 @@ import re
 
 from ludens.formats.aligned import aligned_grid
 from ludens.formats.grid import Grid, Row, delimited_grid
+from ludens.formats.latex_tables import plain_math
 
 _MARKDOWN_CELL = re.compile(r"((?:[^\\|]+|\\.?)*+)(?:\||$)")
 _RULE = re.compile(r"[\s|:]*[-—][\s|:—-]*")
@@ -13,10 +14,6 @@ _RULE = re.compile(r"[\s|:]*[-—][\s|:—-]*")
 _BORDER = re.compile(r"(?=.*\+)[|+]?[-=:]{2}[-=:+|]*")
 # A rule with bars in the next line, before any quotation mark has opened a cell of several lines.
 _DRAWN = re.compile(r'[^"]*?^[ \t]*+(?=.*[|+])(?=.*--)[-=+|: ]++\r?\n[^\n|]*+\|', re.MULTILINE)
-_MATH_STYLE = re.compile(
-    r"(?<![\\0-9])\\(?:underline|overline|mathbf|textbf|boxed)\{([^{}]*)\}(?![0-9])"
-)
-_MATH_FRACTION = re.compile(r"(?<![\\0-9])\\[dt]?frac\{(-?[0-9.]+)\}\{([0-9.]+)\}(?![0-9])")
 _HEADING = re.compile(r"#{1,6}\s")
 _MARKUP = re.compile(r"[\\*_`$&<]")
 _INLINE = re.compile(
@@ -64,5 +61,4 @@ def _markdown_cells(line: str) -> list[str]:
 def _plain(cell: str) -> str:
     if len(cell) > 2 and cell[0] == cell[-1] and cell[0] in "*$" and cell[-2] != "\\":
         cell = cell.strip(cell[0])
-    cell = _MATH_STYLE.sub(r"\1", _MATH_FRACTION.sub(r"\1/\2", cell))
-    return _INLINE.sub(lambda found: found[1] or html.unescape(found[2] or ""), cell)
+    return _INLINE.sub(lambda found: found[1] or html.unescape(found[2] or ""), plain_math(cell))

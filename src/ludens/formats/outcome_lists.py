@@ -4,19 +4,16 @@ Its header names the players, then says ``Payoff to NAME`` for each of them.
 """
 
 import re
-from itertools import product
-from math import prod
-
-import numpy as np
 
 from ludens.formats.amounts import amounts_at
 from ludens.formats.cells import label_in, payoffs_in
 from ludens.formats.grid import Grid, Row
-from ludens.formats.layout import NOTES_HEADING, filled, text_of
+from ludens.formats.layout import NOTES_HEADING, Layout, filled, text_of
+from ludens.formats.layout_checks import check_comments
 from ludens.formats.numerals import game_over, read_numbers
 from ludens.games import NormalForm
-from ludens.games.sizes import check_table_size
-from ludens.runtime.errors import InputError, quoted
+from ludens.games.labelled import in_table_order
+from ludens.runtime.errors import InputError
 
 PAYOFF_TO = "Payoff to "
 # R and Stata put points and underscores for the spaces in a column's name.
@@ -38,23 +35,28 @@ def _columns(header: Row) -> list[int]:
     if len(columns) % 2 and NOTES_HEADING.fullmatch(header.cells[-1]):
         del columns[-1]
     half, odd = divmod(len(columns), 2)
-    names = set(map(label_in, header.cells))
-    paying = [_is_payoff_heading(label_in(cell), names) for cell in header.cells]
+    names = list(map(label_in, header.cells))
+    # Without its spaces, the heading counts only beside the player whom it names.
+    paying = [
+        bool(found and (found[0].count(" ") == 2 or found.string[found.end() :] in names))
+        for found in map(_PAYOFF_TO.match, names)
+    ]
     for order in columns, sorted(columns, key=paying.__getitem__):
         if not odd and all(paying[column] for column in order[half:]):
             return order
     return []
 
 
-def _is_payoff_heading(label: str, names: set[str]) -> bool:
-    """Without its spaces, the heading counts only beside the player whom it names."""
-    found = _PAYOFF_TO.match(label)
-    return bool(found and (found[0].count(" ") == 2 or label[found.end() :] in names))
-
-
-def check_not_outcomes(grid: Grid) -> None:
-    """Refuse a table whose first columns run through every combination, as actions do."""
-    width = max(len(row.cells) for row in grid.rows) if grid.rows else 0
+def check_not_outcomes(layout: Layout) -> None:
+    """Refuse a payoff heading, or first columns that run through every combination of actions."""
+    grid = layout.grid
+    for row, column in [] if layout.marked else layout.across:
+        if row.cells[column].startswith(PAYOFF_TO):
+            raise InputError(
+                f"{grid.place(row)}: a list of outcomes has a column for each player, "
+                f"a column '{PAYOFF_TO}NAME' for each, and no others."
+            )
+    width = max(len(row.cells) for row in grid.rows)
     full = [row for row in grid.rows if len(row.cells) == width]
     if width < 3 or not all(full[0].cells) or payoffs_in(full[0].cells[1]):
         return
@@ -76,11 +78,14 @@ def read_outcome_list(grid: Grid, start: int) -> NormalForm:
     """The game whose header is the grid's row at `start`. Rows may come in any order."""
     header = grid.rows[start]
     columns = _columns(header)
-    choosing = columns[: len(columns) // 2]
-    # R and pandas number the rows in a first column that has no heading.
-    known = {0, *filled(header)}
-    players = [label_in(header.cells[column]) for column in choosing]
-    paying = _payoff_columns(grid, header, players)
+    count = len(columns) // 2
+    players = [label_in(header.cells[column]) for column in columns[:count]]
+    paid = {label_in(header.cells[column])[len(PAYOFF_TO) :]: column for column in columns[count:]}
+    if sorted(paid) != sorted(players) or not all(map(str.strip, players)):
+        raise InputError(
+            f"{grid.place(header)}: the header needs a different name for each player, "
+            f"then '{PAYOFF_TO}NAME' for each of those names."
+        )
     rows = [row for row in grid.rows[start + 1 :] if row.cells]
     notes = [text_of(row) for row in grid.rows[:start] if row.cells]
     title = label_in(grid.title) or (notes.pop(0) if notes else "")
@@ -90,43 +95,24 @@ def read_outcome_list(grid: Grid, start: int) -> NormalForm:
     if not rows:
         raise InputError(f"{grid.place(header)}: no outcomes follow the header.")
 
-    actions: list[dict[str, int]] = [{} for _ in players]
-    outcomes: dict[tuple[int, ...], Row] = {}
+    # R and pandas number the rows in a first column that has no heading.
+    known = {0, *filled(header)}
+    outcomes: dict[tuple[str, ...], Row] = {}
     for row in rows:
-        labels = [label_in(row.cell(column)) for column in choosing]
-        if not {*columns} <= {*filled(row)} <= known or not all(map(str.strip, labels)):
+        cell = tuple(label_in(row.cell(column)) for column in columns[:count])
+        if not {*columns} <= {*filled(row)} <= known or not all(map(str.strip, cell)):
             raise InputError(
                 f"{grid.place(row)}: the row needs an action and a payoff for each player, "
                 "and nothing else. Is the file cut short?"
             )
-        cell = tuple(own.setdefault(a, len(own)) for own, a in zip(actions, labels, strict=True))
         if outcomes.setdefault(cell, row) is not row:
             raise InputError(f"{grid.place(row)}: these actions repeat line {outcomes[cell].line}.")
-
-    shape = [len(own) for own in actions]
-    if len(rows) < prod(shape):
-        cell = next(cell for cell in product(*map(range, shape)) if cell not in outcomes)
-        missing = ", ".join(quoted(list(own)[a]) for own, a in zip(actions, cell, strict=True))
-        raise InputError(f"{grid.source} has no row for {missing}. Is one mistyped, or cut off?")
-    check_table_size(shape)
-    count = len(players)
-    texts = amounts_at(grid, list(product(rows, paying)), "payoff")
-    values, denominator = read_numbers(
-        texts, lambda n: grid.place(rows[n // count], paying[n % count])
-    )
-    order = np.argsort(np.ravel_multi_index(np.array(list(outcomes)).T, shape))
-    tables = values.reshape(-1, count)[order].T.reshape(count, *shape)
+    check_comments(grid, len(rows[0].cells), count)
+    actions, rows = in_table_order(outcomes, grid.source)
+    spots = [(row, paid[player]) for player in players for row in rows]
+    texts = amounts_at(grid, spots, "payoff")
+    values, denominator = read_numbers(texts, lambda position: grid.place(*spots[position]))
+    tables = values.reshape(count, *map(len, actions))
     return game_over(
         tables, denominator, actions=actions, players=players, title=title, comment="\n".join(notes)
     )
-
-
-def _payoff_columns(grid: Grid, header: Row, players: list[str]) -> list[int]:
-    columns = _columns(header)[len(players) :]
-    paid = {label_in(header.cells[column])[len(PAYOFF_TO) :]: column for column in columns}
-    if sorted(paid) != sorted(players) or not all(map(str.strip, players)):
-        raise InputError(
-            f"{grid.place(header)}: the header needs a different name for each player, "
-            f"then '{PAYOFF_TO}NAME' for each of those names."
-        )
-    return [paid[player] for player in players]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ludens.formats.cells import escaped, label_in
 from ludens.formats.documents import VERSION, check_version, json_document
-from ludens.formats.grid import delimited_grid
+from ludens.formats.grid import delimited_grid, delimiter_in
 from ludens.formats.json_values import checked_object, json_text
 from ludens.formats.records import heading, only_records
 from ludens.games.numbers import Number
@@ -24,7 +24,7 @@ _FORMAT = "ludens-policy"
 _KEYS = ("format", "version", "game", "uniform_elsewhere", "players")
 _COLUMNS = ("player", "information_set", "action", "probability")
 # Labels are full of commas, so only the header can say what divides the cells.
-_DELIMITER = re.compile(r'(?i)information.set"? *([\t;,|])|([\t;,|]) *"?information.set')
+_HEADER = re.compile(r"(?i)(?<![^\r\n])(?=[^\r\n]*probability)[^\r\n]*information.set[^\r\n]*")
 
 # Player, information set and action, to probability.
 Plays = Mapping[str, Mapping[str, Mapping[str, Number]]]
@@ -134,9 +134,9 @@ def _no_header(path: Path) -> InputError:
 
 
 def _table_lines(path: Path) -> Iterator[Line]:
-    if not (found := _DELIMITER.search(text := read_text(path))):
+    if not (found := _HEADER.search(text := read_text(path))):
         raise _no_header(path)
-    grid = delimited_grid(text, str(path), delimiter=found[1] or found[2])
+    grid = delimited_grid(text, str(path), delimiter=delimiter_in(found[0]))
     if not (records := only_records([grid], lambda row: _columns(row.cells))):
         raise _no_header(path)
     columns = _columns(records.header.cells)

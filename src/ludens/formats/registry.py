@@ -9,10 +9,14 @@ from pathlib import Path
 from ludens.formats.documents import toml_document
 from ludens.formats.efg import read_efg
 from ludens.formats.efg_text import write_efg
+from ludens.formats.gambit_text import saved_game
 from ludens.formats.grid import delimited_grid
 from ludens.formats.json_game import read_json, write_json
+from ludens.formats.latex_tables import has_latex_table, latex_grids
+from ludens.formats.lrsnash import read_lrsnash
 from ludens.formats.markdown import markdown_grids, text_grids
 from ludens.formats.nfg import read_nfg, write_nfg
+from ludens.formats.objects import is_pasted, read_pasted
 from ludens.formats.signalling import SIGNALLING_KEYS, signalling_in
 from ludens.formats.table_writers import (
     write_delimited,
@@ -38,6 +42,7 @@ Game = NormalForm | Tree | TypedGame
 _OPENINGS = {
     ".efg": (re.compile(r"\s*EFG 2 "), "a game tree in Gambit's format"),
     ".nfg": (re.compile(r'\s*NFG 1 [RD] "'), "a game in Gambit's format"),
+    ".gbt": (re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<gambit:"), "a game saved by Gambit"),
     ".json": (re.compile(r'\s*\{\s*"format"'), "a game in JSON"),
 }
 
@@ -50,12 +55,14 @@ class Format:
     extensions: tuple[str, ...]
     summary: str
     write_table: Callable[[NormalForm], str | bytes] | None
-    read: Callable[[Path, str | None], Game] | None
+    read: Callable[[Path, str | None], Game]
     write_tree: Callable[[Tree], str] | None = None
     write_typed: Callable[[TypedGame], str] | None = None
 
     def write(self, game: Game) -> str | bytes:
         """Failing types, a format gets the game's tree; failing trees, its reduced normal form."""
+        if not (self.write_table or self.write_typed):
+            raise InputError(f"{self.name} is read, not written. Gambit opens .nfg and .efg files.")
         if isinstance(game, TypedGame):
             if self.write_typed:
                 return self.write_typed(game)
@@ -91,8 +98,14 @@ def _nfg(path: Path, _: str | None) -> NormalForm:
     return read_nfg(_text(path), str(path))
 
 
-def _json(path: Path, _: str | None) -> Game:
-    return read_json(_text(path), str(path))
+def _gbt(path: Path, _: str | None) -> Game:
+    is_tree, text = saved_game(_text(path), str(path))
+    return (read_efg if is_tree else read_nfg)(text, str(path))
+
+
+def _json(path: Path, kind: str | None) -> Game:
+    text = _text(path)
+    return read_pasted(text, str(path), kind) if is_pasted(text) else read_json(text, str(path))
 
 
 def _toml(path: Path, kind: str | None) -> Tree | TypedGame:
@@ -113,6 +126,12 @@ def _toml(path: Path, kind: str | None) -> Tree | TypedGame:
 
 def _delimited(path: Path, kind: str | None, *, tabs: bool = False) -> NormalForm:
     text, source = _text(path), str(path)
+    if is_pasted(text):
+        return read_pasted(text, source, kind)
+    if has_latex_table(text):
+        return read_table(latex_grids(text, source), source, kind)
+    if game := read_lrsnash(text, source, kind):
+        return game
     if tabs and "\t" in text:
         return read_table([delimited_grid(text, source, delimiter="\t")], source, kind)
     return read_table(text_grids(text, source), source, kind)
@@ -120,6 +139,10 @@ def _delimited(path: Path, kind: str | None, *, tabs: bool = False) -> NormalFor
 
 def _markdown(path: Path, kind: str | None) -> NormalForm:
     return read_table(markdown_grids(_text(path), str(path)), str(path), kind)
+
+
+def _latex(path: Path, kind: str | None) -> NormalForm:
+    return read_table(latex_grids(_text(path), str(path)), str(path), kind)
 
 
 def _workbook(path: Path, kind: str | None) -> NormalForm:
@@ -170,7 +193,8 @@ FORMATS = (
     ),
     Format("xlsx", (".xlsx",), "An Excel workbook", write_workbook, _workbook),
     Format("markdown", (".md", ".markdown"), "A Markdown table", write_markdown, _markdown),
-    Format("latex", (".tex",), "A LaTeX tabular", write_latex, None),
+    Format("latex", (".tex",), "A LaTeX tabular", write_latex, _latex),
+    Format("gbt", (".gbt",), "A game saved by Gambit's window (read, not written)", None, _gbt),
 )
 
 
@@ -184,7 +208,7 @@ def format_for(path: Path | None, name: str | None) -> Format:
     if name is None:
         if not usual:
             subject = f"The extension of {path} names no format. " if path else ""
-            names = ", ".join(form.name for form in FORMATS)
+            names = ", ".join(form.name for form in FORMATS if form.name != "gbt")
             raise InputError(f"{subject}Say which format to write, with --to: {names}.")
         return usual
     known = {form.name: form for form in FORMATS}
@@ -197,8 +221,8 @@ def format_for(path: Path | None, name: str | None) -> Format:
 def read_game(path: Path, kind: str | None) -> Game:
     """The game in a file, in the format of its extension. Without one, it is a delimited table."""
     form = _by_extension(path.suffix or ".csv")
-    if not form or not form.read:
-        readable = dict.fromkeys(form.extensions[0] for form in FORMATS if form.read)
+    if not form:
+        readable = dict.fromkeys(form.extensions[0] for form in FORMATS)
         raise InputError(
             f"Cannot read {path}: games are read from {', '.join(readable)} files. "
             "Save it as one of those."

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
 
 from ludens.formats.grid import Grid, Row
 from ludens.limits.files import MOST_SHEET_CELLS, MOST_WORKBOOK_BYTES
@@ -15,6 +16,10 @@ _REFERENCE = rb"""<(?:\w+:)?(?:c|row)\b[^<>]*?[\s"']r\s*+=\s*+"""
 _FILLED_CELL = re.compile(_REFERENCE + rb"""["']([A-Z]+)([0-9]+)["'][^<>]*+(?<!/)>""")
 # The reader ends the whole process when it cannot allocate the area that a reference implies.
 _BAD_REFERENCE = re.compile(_REFERENCE + rb"""(?!["'][A-Z]{0,3}[1-9][0-9]{0,6}["'])""")
+_HIDDEN = re.compile(
+    rb"""<(?:\w+:)?(row|col)\b(?=[^<>]*?\s(?:hidden=["'](?:1|true)|(?:ht|width)=["']0)["'])[^<>]*"""
+)
+_POSITION = re.compile(rb"""\s(?:r|min|max)=["']([0-9]{1,9})["']""")
 _VALUELESS_CELL = re.compile(
     rb'<c r="(\w+)"(?:[^<>]* t="e"|(?![^<>]* t="str")[^<>]*><f[^<>]*>[^<]*</f>(?!\s*<v>[^<]))'
 )
@@ -29,7 +34,7 @@ def workbook_grids(content: bytes, source: str) -> list[Grid]:
     try:
         _check_sheets(content, source)
         book = fastexcel.read_excel(content)
-        for name in book.sheet_names:
+        for name, (lines, spans) in zip(book.sheet_names, _hidden(content), strict=True):
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet.visible != "visible" or not sheet.width:
                 continue
@@ -40,16 +45,42 @@ def workbook_grids(content: bytes, source: str) -> list[Grid]:
                 rounded = (text.cast(polars.Float64, strict=False) != number).fill_null(False)
                 columns.append(number.cast(str).zip_with(rounded, text).fill_null("").to_list())
             margin = [""] * sheet.selected_columns[0].absolute_index
-            lines = enumerate(zip(*columns, strict=True), 1)
-            rows = [Row.of(line, [*margin, *cells] if any(cells) else []) for line, cells in lines]
-            grids.append(Grid(source, rows, sheet=name))
+            numbered = enumerate(zip(*columns, strict=True), 1)
+            rows = [Row.of(n, [*margin, *cells] if any(cells) else []) for n, cells in numbered]
+            unseen = {n for n in range(len(margin) + sheet.width) for s in spans if n + 1 in s}
+            hidden = [
+                (row, column)
+                for row in rows
+                for column in (range(len(row.cells)) if row.line in lines else sorted(unseen))
+            ]
+            grids.append(Grid(source, rows, sheet=name, hidden=hidden))
     except InputError:
         raise
-    except (fastexcel.FastExcelError, *_ARCHIVE_ERRORS):
+    except (fastexcel.FastExcelError, ElementTree.ParseError, KeyError, *_ARCHIVE_ERRORS):
         raise InputError(
             f"{source} is not an Excel workbook, or is damaged, cut short or locked by a password."
         ) from None
     return grids
+
+
+def _hidden(content: bytes) -> Iterator[tuple[set[int], list[range]]]:
+    """Each sheet's hidden rows and runs of hidden columns, counted from 1. The reader shows all."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        book, links = (
+            ElementTree.fromstring(archive.read(f"xl/{name}"))
+            for name in ("workbook.xml", "_rels/workbook.xml.rels")
+        )
+        parts = {link.get("Id"): link.get("Target", "") for link in links}
+        for sheet in book.iterfind("{*}sheets/{*}sheet"):
+            part = parts[next((v for key, v in sheet.items() if key.endswith("}id")), None)]
+            lines, spans = set[int](), []
+            for tag in _HIDDEN.finditer(archive.read(f"xl/{part.lstrip('/').removeprefix('xl/')}")):
+                places = list(map(int, _POSITION.findall(tag[0])))
+                if tag[1] == b"row":
+                    lines.update(places)
+                elif places:
+                    spans.append(range(min(places), max(places) + 1))
+            yield lines, spans
 
 
 def _check_sheets(content: bytes, source: str) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.games.labelled import unlabelled
 from ludens.games.numbers import (
     Floats,
     Integers,
@@ -34,8 +36,11 @@ class NormalForm(Displayable):
 
     Args:
         payoffs: ``payoffs[player][a0][a1]...``, as arrays or nested lists of integers, floats,
-            Fractions or text such as ``"1/2"``. A float means its shortest decimal.
-        actions: A list of labels for each player; by default ``"1"``, ``"2"`` and so on.
+            Fractions or text such as ``"1/2"``. A float means its shortest decimal. Tuples inside
+            lists are cells, as in ``[[(3, 3), (0, 5)], [(5, 0), (1, 1)]]``. A player's table
+            may be a data frame, and cells may be in a data frame or in a dict by actions.
+        actions: A list of labels for each player; by default those that the payoffs bring, or
+            else ``"1"``, ``"2"`` and so on.
         players: A name for each player.
         title: The name of the game.
         comment: Free text, kept by the file formats that have a place for it.
@@ -61,6 +66,8 @@ class NormalForm(Displayable):
         title: str = "",
         comment: str = "",
     ) -> None:
+        lists: list[Any] = list(actions) if isinstance(actions, Iterable) else []
+        payoffs, brought = unlabelled(payoffs, lists)
         given = frozen(payoff_array(payoffs))
         shape = given.shape[1:]
         if players is None:
@@ -68,8 +75,7 @@ class NormalForm(Displayable):
             players = ("Row", "Column") if len(shape) == 2 else numbered
         names = distinct_labels(players, len(shape), "the players")
         if actions is None:
-            actions = [range(1, size + 1) for size in shape]
-        lists = list(actions) if isinstance(actions, Iterable) else []
+            lists = [own or range(1, size + 1) for own, size in zip_longest(brought, shape)]
         if len(lists) != len(shape):
             raise InputError(f"Give a list of action labels for each of the {len(shape)} players.")
         labels = tuple(

@@ -1,8 +1,10 @@
 """Checking the payoffs, labels and keys that a game is built from."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,27 +13,79 @@ from numpy.typing import NDArray
 from ludens.games.numbers import exact, narrowed
 from ludens.games.sizes import check_table_size
 from ludens.limits.files import MOST_EXPONENT
-from ludens.limits.games import MOST_PLAYERS
+from ludens.limits.games import MOST_PAYOFFS, MOST_PLAYERS
+from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
 
-_LAYOUT = "Give one table per player, as payoffs[player][a0][a1]…"
+_LAYOUT = (
+    "Give one table per player, as payoffs[player][a0][a1]…, "
+    "or lists of cells that are tuples, as in [[(3, 3), (0, 5)], [(5, 0), (1, 1)]]."
+)
 
 
-def payoff_array(payoffs: Any) -> NDArray[Any]:
-    """A private array of the payoffs, holding floats, whole numbers or Fractions."""
-    shape = _declared_shape(payoffs)
-    if 0 in shape:
-        raise InputError(f"The table is empty: payoffs{'[0]' * shape.index(0)} has no entries.")
+def payoff_array(payoffs: Any, *, cells: bool = False) -> NDArray[Any]:
+    """A private array ``[player, a0, a1, ...]``, holding floats, whole numbers or Fractions.
+
+    Args:
+        cells: The innermost lists are cells, even if they are not tuples.
+    """
+    shape = declared_shape(payoffs)
     if len(shape) < 2:
         raise InputError(f"The payoffs are not a table. {_LAYOUT}")
+    players = counted(len(shape) - 1, "player")
+    if cells or _has_cells(payoffs, shape):
+        if shape[-1] != len(shape) - 1:
+            raise InputError(
+                f"A cell has {counted(shape[-1], 'payoff')}, but the table is nested for "
+                f"{players}. {_LAYOUT}"
+            )
+        check_table_size(shape[:-1])
+        return np.ascontiguousarray(np.moveaxis(number_array(payoffs, shape), -1, 0))
     if shape[0] != len(shape) - 1:
-        hint = " For a zero-sum game give [A, -A], and for a symmetric one [A, A.T]."
+        hint = ""
+        if len(shape) == 2:
+            hint = " For a zero-sum game give [A, -A], and for a symmetric one [A, A.T]."
+        elif shape[-1] == len(shape) - 1:
+            hint = " If the players are on the last axis, give np.moveaxis(payoffs, -1, 0)."
         raise InputError(
-            f"Payoffs of shape {shape} have {shape[0]} tables for {len(shape) - 1} "
-            f"player{'s' if len(shape) > 2 else ''}. {_LAYOUT}{hint if len(shape) == 2 else ''}"
+            f"Payoffs of shape {shape} have {shape[0]} tables for {players}. {_LAYOUT}{hint}"
         )
     check_table_size(shape[1:])
+    return number_array(payoffs, shape)
+
+
+def _has_cells(payoffs: Any, shape: tuple[int, ...]) -> bool:
+    """Tuples inside lists are cells. Inside other tuples they may as well be rows."""
+    if len(shape) < 3 or prod(shape) > MOST_PAYOFFS:
+        return False
+    holders = []
+    for part in _unwrapped(payoffs):
+        if not (found := _tuple_holders(part, len(shape) - 1)):
+            return False  # As in [A, list(zip(*A))], where only one table's rows are tuples.
+        holders += found
+    by_player, by_cell = (shape[axis] == len(shape) - 1 for axis in (0, -1))
+    if set(holders) == {tuple} and by_player and by_cell:
+        raise InputError(
+            f"Tuples inside tuples have two readings: the innermost may be cells or rows. {_LAYOUT}"
+        )
+    return set(holders) != {tuple} or by_cell
+
+
+def _tuple_holders(value: Any, depth: int) -> set[type]:
+    """The types that hold the innermost tuples. In an array of objects any list counts as one."""
+    value = _unwrapped(value)
+    is_array = isinstance(value, np.ndarray)
+    if not is_list(value) or (is_array and value.ndim >= depth):
+        return set()
+    if depth > 2:
+        return set().union(*(_tuple_holders(item, depth - 1) for item in value))
+    found = is_array or any(isinstance(item, tuple) for item in value)
+    return {type(value)} if found else set()
+
+
+def number_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A private array of nested lists or arrays, whose `declared_shape` is within the limits."""
     array = _numeric_array(payoffs, shape)
     if array is None:
         entries: list[Any] = []
@@ -48,33 +102,48 @@ def payoff_array(payoffs: Any) -> NDArray[Any]:
     return array
 
 
+def is_frame(value: Any) -> bool:
+    """Whether a value is a pandas or Polars data frame. Neither library is imported to tell."""
+    kind = type(value)
+    return hasattr(kind, "get_columns") or (hasattr(kind, "iloc") and hasattr(kind, "columns"))
+
+
 def is_list(value: Any) -> bool:
-    """Whether a value has entries by position, as a list, an array or a data frame does."""
+    """Whether a value has entries by position, as a list or an array does.
+
+    A data frame does not: its rows and columns go by their labels.
+    """
     if hasattr(value, "__array__"):
-        return bool(getattr(value, "shape", ()))
+        return bool(getattr(value, "shape", ())) and not is_frame(value)
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def _unwrapped(value: Any) -> Any:
-    """Data frames and matrices as plain arrays; anything else as it is."""
-    return np.asarray(value) if hasattr(value, "__array__") and np.ndim(value) else value
+    """Matrices and series as plain arrays, records as tuples, and masked entries as None."""
+    if not (hasattr(value, "__array__") and is_list(value)):
+        return value
+    array = np.asarray(value)
+    if getattr(value, "recordmask", np.False_).any():
+        return value.tolist()
+    return array.tolist() if array.dtype.names else array
 
 
-def _declared_shape(payoffs: Any) -> tuple[int, ...]:
+def declared_shape(payoffs: Any) -> tuple[int, ...]:
+    """The lengths of nested lists, by their first entries."""
     shape: list[int] = []
     while is_list(payoffs := _unwrapped(payoffs)):
+        if not len(payoffs):
+            raise InputError(f"The table is empty: payoffs{'[0]' * len(shape)} has no entries.")
         shape.append(len(payoffs))
         if len(shape) > MOST_PLAYERS + 1:
             raise InputError(f"A game has at most {MOST_PLAYERS} players.")
-        if not len(payoffs):
-            break
         payoffs = payoffs[0]
     return tuple(shape)
 
 
 def _numeric_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any] | None:
     """The payoffs without a Python loop, if they are arrays that stack with nothing rounded."""
-    parts = list(_unwrapped(payoffs))
+    parts = list(map(_unwrapped, _unwrapped(payoffs)))
     if not all(isinstance(part, np.ndarray) and part.shape == shape[1:] for part in parts):
         return None
     kind = parts[0].dtype
@@ -136,6 +205,20 @@ def distinct_labels(labels: Iterable[object], count: int, what: str) -> tuple[st
                 f"(positions {positions[text]} and {position})."
             )
     return texts
+
+
+def numbered_labels(labels: Iterable[str], blank: str = "") -> tuple[str, ...]:
+    """Labels from a program that lets them repeat or be blank.
+
+    Repeats become ``x_1`` and ``x_2``, as in Gambit. A blank becomes `blank` and its position.
+    """
+    texts = [text if text.strip() else f"{blank}{n}" for n, text in enumerate(labels, 1)]
+    uses, last = Counter(texts), Counter[str]()
+    for position, text in enumerate(texts):
+        while uses[text] > 1 and texts[position] in uses:
+            last[text] += 1
+            texts[position] = f"{text}_{last[text]}"
+    return tuple(texts)
 
 
 def named_fields(given: object, keys: Sequence[str]) -> dict[str, Any]:

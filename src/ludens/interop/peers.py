@@ -1,6 +1,6 @@
 """Nashpy, QuantEcon, pygambit and OpenSpiel games as tables and trees."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.sizes import check_table_size
 from ludens.games.trees import Tree
+from ludens.games.validation import numbered_labels
 from ludens.interop.spiel_trees import unfolded
 
 
@@ -21,14 +22,6 @@ def from_peer(game: object) -> NormalForm | Tree | str | None:
         if convert := _CONVERTERS.get((ancestor.__module__.partition(".")[0], ancestor.__name__)):
             return convert(game)
     return None
-
-
-def _usable(labels: Iterable[str], prefix: str = "") -> list[str]:
-    """The labels, each with its number if any is blank or repeated, as other libraries allow."""
-    texts = list(labels)
-    if len(set(texts)) == len(texts) and all(map(str.strip, texts)):
-        return texts
-    return [f"{t}#{n}" if t.strip() else f"{prefix}{n}" for n, t in enumerate(texts, 1)]
 
 
 def _nashpy(game: Any) -> NormalForm:
@@ -50,8 +43,8 @@ def _gambit(game: Any) -> NormalForm | str:
     check_table_size([len(player.strategies) for player in players])
     return NormalForm(
         game.to_arrays(),
-        [_usable(strategy.label for strategy in player.strategies) for player in players],
-        _usable((player.label for player in players), "Player "),
+        [numbered_labels(strategy.label for strategy in player.strategies) for player in players],
+        numbered_labels((player.label for player in players), "Player "),
         game.title,
     )
 
@@ -79,7 +72,9 @@ def _one_shot(game: Any, start: Any) -> NormalForm | None:
                 return None
             returns.append(state.returns())
         payoffs = list(np.array(returns).T.reshape(len(shape), *shape))
-    actions = [_usable(start.action_to_string(p, move) for move in moves[p]) for p in players]
+    actions = [
+        numbered_labels(start.action_to_string(p, move) for move in moves[p]) for p in players
+    ]
     return NormalForm(payoffs, actions, title=game.get_type().long_name)
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,14 @@ from typing import Any
 from ludens.catalog import GAMES
 from ludens.formats import KINDS, read_game
 from ludens.formats.efg import read_efg
-from ludens.formats.kinds import both_tables
-from ludens.formats.numerals import game_over
+from ludens.formats.kinds import PAIRS
+from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Fork, Rules
 from ludens.games.trees.normal_forms import reduced_normal_form, simultaneous_tree
 from ludens.games.typed import TypedGame
-from ludens.games.validation import is_list
+from ludens.games.validation import is_frame, is_list
 from ludens.interop import from_peer
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
@@ -27,9 +28,10 @@ def load(source: Any, *, kind: str | None = None) -> NormalForm | Tree | TypedGa
 
     Args:
         source: A game; a file; a catalogue name such as ``"hawk-dove:value=2,cost=6"``; payoffs
-            as arrays or nested lists; what `Tree` takes; or a Nashpy, QuantEcon, pygambit or
-            OpenSpiel game.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
+            as `NormalForm` takes them, or the text of such lists; what `Tree` takes; or a Nashpy,
+            QuantEcon, pygambit or OpenSpiel game.
+        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell; ``"pairs"``
+            for cells such as ``0,5`` or ``[0, 5]`` that hold each player's payoff.
 
     Raises:
         AmbiguousTable: If the table has one number per cell and no kind is given.
@@ -44,7 +46,7 @@ def load(source: Any, *, kind: str | None = None) -> NormalForm | Tree | TypedGa
     if isinstance(game, Tree):
         if kind:
             raise InputError("The game is a tree. A kind is for a table with one number per cell.")
-    elif kind and not all(
+    elif kind not in (None, PAIRS) and not all(
         table.is_symmetric if kind == "symmetric" else table.is_constant_sum
         for table in (game.tables if isinstance(game, TypedGame) else [game])
     ):
@@ -78,18 +80,20 @@ def _game(source: Any, kind: str | None) -> NormalForm | Tree | TypedGame:
         return source
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
         return GAMES.build(source)
+    if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
+        return read_pasted(source, "The matrix", kind)
     if isinstance(source, str | os.PathLike):
         return _named(source, kind)
     if game := from_peer(source):
         return read_efg(game, "The pygambit game") if isinstance(game, str) else game
     if isinstance(source, Fork | Rules):
         return Tree(source)
-    if not is_list(source):
+    if not (is_list(source) or is_frame(source) or isinstance(source, Mapping)):
         raise InputError(
             f"An object of type {type(source).__name__} is not a game. Give a file, a catalogue "
             "name, payoffs, or a Nashpy, QuantEcon, pygambit or OpenSpiel game."
         )
-    return _from_payoffs(source, kind)
+    return game_of(source, kind)
 
 
 def _named(source: str | os.PathLike[str], kind: str | None) -> NormalForm | Tree | TypedGame:
@@ -129,16 +133,3 @@ def _nearest_file(path: Path) -> Path | None:
         for name in near or difflib.get_close_matches(path.name[:300], names, n=1, cutoff=0.8):
             return path.parent / name
     return None
-
-
-def _from_payoffs(payoffs: Any, kind: str | None) -> NormalForm:
-    rows = payoffs.__array__() if hasattr(payoffs, "__array__") else payoffs
-    first: Any = rows[0] if len(rows) else None
-    if not is_list(first) or not len(first) or is_list(next(iter(first))):
-        return NormalForm(rows)
-    try:
-        own = NormalForm([rows, rows])
-    except InputError as error:
-        raise InputError(str(error).replace("payoffs[0]", "payoffs")) from None
-    tables = both_tables(own.comparable[0], kind, "The table")
-    return game_over(tables, 1 if tables.dtype.kind == "f" else own.denominator)

@@ -1,0 +1,149 @@
+"""Payoffs that bring labels of their own: data frames, and mappings from actions to cells."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from ludens.games.sizes import check_table_size
+from ludens.games.validation import distinct_labels, is_frame, is_list
+from ludens.runtime.errors import InputError, quoted
+
+# What pandas and Polars call a column that came with no name.
+_UNNAMED = re.compile(r"Unnamed: 0|")
+_WORD = re.compile(r"(?<![0-9.])[^\W\d_]")
+
+
+class Frame(NamedTuple):
+    """A pandas or Polars frame. A side that is only numbered by default has no labels."""
+
+    corner: str
+    down: list[str]
+    across: list[str]
+    cells: list[list[Any]]
+
+    @classmethod
+    def of(cls, frame: Any) -> "Frame":
+        """Rows are labelled by the first column if it holds labels, and otherwise by the index."""
+        if 0 in frame.shape:
+            raise InputError("The data frame is empty.")
+        check_table_size(frame.shape)
+        corner, index = "", list(range(len(frame)))
+        if hasattr(frame, "iloc"):
+            if frame.columns.nlevels > 1:
+                raise InputError("The data frame has several levels of column labels. Keep one.")
+            frame = frame.reset_index(allow_duplicates=True) if frame.index.nlevels > 1 else frame
+            corner, index = str(frame.index.name or ""), list(frame.index)
+            series = [column for _, column in frame.items()]
+        else:
+            series = frame.get_columns()
+        columns = [list(column.to_numpy()) for column in series]
+        down, across = list(map(str, index)), list(map(str, frame.columns))
+        counted = not corner and not any(isinstance(label, str) for label in index)
+        if len(columns) > 1 and counted and _are_labels(columns[0], columns[1], across):
+            corner, down = across.pop(0), list(map(str, columns.pop(0)))
+        elif index == [*range(len(index))] and not (corner or _is_shuffled(across, down)):
+            down = []
+        defaults = [f"column_{n}" for n in range(len(frame.columns))][-len(across) :]
+        numbered = list(frame.columns)[-len(across) :] == [*range(len(across))]
+        if across == defaults or (numbered and not _is_shuffled(down, across)):
+            across = []
+        cells = [
+            [tuple(cell) if is_list(cell) else cell for cell in row]
+            for row in zip(*columns, strict=True)
+        ]
+        return cls("" if _UNNAMED.fullmatch(corner) else corner, down, across, cells)
+
+    def ordered(self, down: Sequence[str], across: Sequence[str]) -> list[list[Any]]:
+        """The cells, with the rows and the columns matched by label to those given."""
+        rows = _positions(self.down, down) or range(len(self.cells))
+        columns = _positions(self.across, across) or range(len(self.cells[0]))
+        return [[self.cells[row][column] for column in columns] for row in rows]
+
+
+def _are_labels(first: list[Any], second: list[Any], names: list[str]) -> bool:
+    return (
+        bool(_UNNAMED.fullmatch(names[0]))
+        or sorted(map(str, first)) == sorted(names[1:])
+        or (is_list(second[0]) and not is_list(first[0]) and first[0] is not None)
+        or all(isinstance(cell, str) and _WORD.search(cell) for cell in first)
+    )
+
+
+def _is_shuffled(labels: Sequence[str], others: Sequence[str]) -> bool:
+    return list(labels) != list(others) and sorted(labels) == sorted(others)
+
+
+def _positions(own: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    positions = {label: n for n, label in enumerate(own)}
+    return [positions[label] for label in wanted] if _is_shuffled(own, wanted) else []
+
+
+def unlabelled(payoffs: Any, actions: Sequence[Sequence[object]] = ()) -> tuple[Any, list[Any]]:
+    """The payoffs as lists, and each player's labels that came with them, if any did.
+
+    Args:
+        actions: Labels that the caller has. Where they are the same ones, they give the order.
+    """
+    parts = payoffs if isinstance(payoffs, list | tuple) and len(payoffs) == 2 else [payoffs]
+    frames = {n: Frame.of(part) for n, part in enumerate(parts) if is_frame(part)}
+    if not (frames or isinstance(payoffs, Mapping)):
+        return payoffs, []
+    wanted = [list(map(str, own)) if is_list(own) else [] for own in actions]
+    if not frames:
+        return _mapping(payoffs, wanted)
+    down = _shared([frame.down for frame in frames.values()], "rows")
+    across = _shared([frame.across for frame in frames.values()], "columns")
+    order = [
+        given if _is_shuffled(own, given) else own
+        for own, given in zip((down, across), [*wanted, [], []], strict=False)
+    ]
+    tables = [frames[n].ordered(*order) if n in frames else part for n, part in enumerate(parts)]
+    return tables[0] if is_frame(payoffs) else tables, order if down or across else []
+
+
+def _shared(sides: list[list[str]], what: str) -> list[str]:
+    first = next(filter(None, sides), [])
+    for labels in filter(None, sides):
+        distinct_labels(labels, len(labels), f"the data frame's {what}")
+        if odd := sorted(set(labels) ^ set(first)):
+            raise InputError(
+                f"{quoted(odd[0])} labels the {what} of only one of the data frames. In each "
+                "player's frame, the rows are the first player's actions and the columns the "
+                "second's."
+            )
+    return first
+
+
+def _mapping(cells: Mapping[Any, Any], wanted: list[list[str]]) -> tuple[Any, list[Any]]:
+    lengths = {len(key) if isinstance(key, tuple) else 0 for key in cells}
+    if len(lengths) != 1 or min(lengths) < 2:
+        raise InputError(
+            "This dict is not a game. Give it a key for each outcome, with an action for each "
+            "player, as in {('C', 'C'): (3, 3), ('C', 'D'): (0, 5), ...}."
+        )
+    named = {tuple(map(str, key)): tuple(c) if is_list(c) else c for key, c in cells.items()}
+    if len(named) < len(cells):
+        raise InputError("Two keys of the dict differ only in type, as 1 and '1' do.")
+    actions, table = in_table_order(named, "The dict", wanted)
+    for own in actions[:0:-1]:
+        table = [table[start : start + len(own)] for start in range(0, len(table), len(own))]
+    return table, actions
+
+
+def in_table_order(
+    cells: Mapping[tuple[str, ...], Any], source: str, wanted: Iterable[list[str]] = ()
+) -> tuple[list[list[str]], list[Any]]:
+    """Each player's actions, and the cells with the last player's action changing fastest."""
+    actions = [list(dict.fromkeys(own)) for own in zip(*cells, strict=True)]
+    for own, order in zip(actions, wanted, strict=False):
+        own[:] = order if _is_shuffled(own, order) else own
+    if len(cells) < prod(map(len, actions)):
+        missing = next(key for key in product(*actions) if key not in cells)
+        raise InputError(
+            f"{source} has no entry for {', '.join(map(quoted, missing))}. "
+            "Is an action mistyped, or an outcome left out?"
+        )
+    check_table_size(list(map(len, actions)))
+    return actions, [cells[key] for key in product(*actions)]
