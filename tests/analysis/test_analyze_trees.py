@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -71,8 +72,20 @@ def test_imperfect_recall_is_explained():
     rational = answer.to_dict()["rational"]
     assert "'junction'" in rational["unavailable"]
     assert (rational["complete"], rational["equilibria"]) == (False, [])
-    assert rational["normal_form"]["equilibria"][0]["payoffs"] == ["1"]
+    assert rational["normal_form"]["equilibria"][0]["payoffs"] == ["4/3"]
     assert "imperfect recall" in str(answer)
+
+
+def test_subgame_perfect_equilibria_are_shown_when_they_are_all_known():
+    answer = analyze(Path(__file__).parents[1] / "equilibria/trees/outside-option.efg")
+    assert "exactly 3 subgame-perfect equilibria" in " ".join(answer.to_dict()["summary"])
+    assert "Subgame-perfect equilibria" in str(answer)
+
+
+def test_counts_of_equilibria_do_not_contradict_each_other():
+    text = " ".join(str(analyze("beer-quiche")).split())
+    assert "2 outcomes" in text
+    assert "2 equilibria" not in text
 
 
 def test_parts_over_their_size_are_named(monkeypatch):

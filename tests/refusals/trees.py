@@ -37,7 +37,16 @@ def unseen(payoff):
     return Tree(choice("A", later))
 
 
+def long_drive():
+    node = (1,)
+    for step in range(14):
+        node = choice("Driver", {"exit": (step,), "on": node}, knows="junction")
+    looks = {k: ("1/13", choice("Driver", {"stay": (0,), "go": node}, knows=k)) for k in range(13)}
+    solve(Tree(chance(looks)))
+
+
 CASES = {
+    "MOST_ABSENT_MINDED_STEPS": (long_drive, "at most 1,000,000"),
     "MOST_EXACT_SEQUENCES": (unsolved_in_floats, "limit of 4,000 for exact"),
     "MOST_LEMKE_SEQUENCES": (lambda: solve(menu(20_000), method="lemke"), "at most 20,000"),
     "MOST_PAIRS_OF_MOVES": (long_paths, "at most 20,000,000 pairs"),

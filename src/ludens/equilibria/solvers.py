@@ -8,6 +8,7 @@ from typing import Any
 from ludens.equilibria.counterfactual.rules import RULES, SAMPLING_METHODS
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
+from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.games.typed import TypedGame
 from ludens.library import load, load_table, load_tree
 from ludens.results import Result
@@ -35,6 +36,27 @@ class Solver:
         return function(game, **self.fixed, **options)
 
 
+@dataclass(frozen=True)
+class _InPlans(Solver):
+    """A solver for tables, applied to the whole plans of a tree with imperfect recall."""
+
+    concept: str = "nash"
+    convert: Callable[[Any], Any] = load
+
+    def __call__(self, game: Any, options: Options) -> Result:
+        from ludens.equilibria.trees.whole_plans import in_plans
+
+        if options.get("method") == "lemke":
+            options = {**options, "method": "lemke-howson"}
+        solver = Solver(self.function, self.takes, self.fixed)
+        return in_plans(
+            game,
+            self.concept,
+            lambda table: solver(self.convert(table), options),
+            options.get("tolerance"),
+        )
+
+
 _NASH = ("method", "tolerance")
 _TREE = ("tolerance", "policy")
 _PATH = ("precision", "tolerance")
@@ -59,6 +81,7 @@ TABLE_CONCEPTS = {
 TREE_CONCEPTS = {
     "nash": Solver("trees.solving:nash", (*_NASH, "policy")),
     "subgame-perfect": Solver("trees.solving:subgame_perfect", _TREE),
+    "backward-induction": Solver("trees.solving:subgame_perfect", _TREE),
     "perfect-bayesian": Solver("beliefs:perfect_bayesian", _TREE),
     "sequential": Solver("beliefs:sequential", _TREE),
     "trembling-hand": Solver("beliefs:trembling_hand", _TREE),
@@ -73,6 +96,18 @@ TYPED_CONCEPTS = {
     },
 }
 CONCEPTS = tuple(TABLE_CONCEPTS | TREE_CONCEPTS | TYPED_CONCEPTS)
+SPELLINGS = {
+    "bayes-nash": "nash",
+    "bayesian-nash": "nash",
+    "spe": "subgame-perfect",
+    "spne": "subgame-perfect",
+    "pbe": "perfect-bayesian",
+    "qre": "quantal-response",
+    "maxmin": "maximin",
+    "minimax": "minmax",
+    "rationalisable": "rationalizable",
+    "evolutionarily-stable": "ess",
+}
 
 _Form = tuple[Mapping[str, Solver], Callable[[Any], Any]]
 _AS_TABLE: _Form = TABLE_CONCEPTS, load_table
@@ -83,6 +118,8 @@ _FORMS: dict[type, tuple[_Form, ...]] = {
     Tree: (_AS_TREE, _AS_TABLE),
     TypedGame: ((TYPED_CONCEPTS, load), _AS_TREE, _AS_TABLE),
 }
+# These judge each information set by what its player believes there.
+_NEED_RECALL = ("perfect-bayesian", "sequential", "quasi-perfect")
 
 # These methods find a Nash equilibrium of any game. Sampling takes rules as they are.
 _BY_REGRET = Solver("counterfactual.solving:minimise_regret", (*_RUN, "exploitability"))
@@ -101,7 +138,7 @@ _PURPOSES = {
     "exploitability": "regret minimisation without sampling, as by the method 'cfr+'",
     "iterations": "regret minimisation, as by the method 'cfr+'",
     "checkpoint": "regret minimisation, as by the method 'cfr+'",
-    "policy": "the equilibria of a tree; --json gives the strategies of any answer",
+    "policy": "the equilibria of a tree with perfect recall; --json gives any answer's strategies",
 }
 
 
@@ -109,6 +146,17 @@ def solver_for(game: Any, concept: str, method: str) -> tuple[Solver, Callable[[
     """The solver, and what puts the game into the form that it takes."""
     if concept == "nash" and method in REGRET_METHODS:
         return REGRET_METHODS[method]
+    if isinstance(game, Tree) and (fault := recall_fault(game)):
+        if concept in _NEED_RECALL:
+            raise ImperfectRecall(
+                f"{fault} The concept '{concept}' needs players who remember. Try "
+                "'subgame-perfect' or 'trembling-hand', which are solved in whole plans."
+            )
+        concept = "subgame-perfect" if concept == "backward-induction" else concept
+        for solvers, convert in _FORMS[NormalForm]:
+            if own := solvers.get("nash" if concept == "subgame-perfect" else concept):
+                takes = tuple(name for name in own.takes if name != "policy")
+                return _InPlans(own.function, takes, own.fixed, concept, convert), load
     forms = next(forms for kind, forms in _FORMS.items() if isinstance(game, kind))
     for solvers, convert in forms:
         if concept in solvers:

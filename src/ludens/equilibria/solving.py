@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from ludens.equilibria.counterfactual.choosing import is_for_regret
 from ludens.equilibria.counterfactual.rules import DEFAULT_RULE, SAMPLING_METHODS
 from ludens.equilibria.solvers import CONCEPTS as CONCEPTS
-from ludens.equilibria.solvers import REGRET_METHODS, solver_for, taken_by
+from ludens.equilibria.solvers import REGRET_METHODS, SPELLINGS, solver_for, taken_by
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
+from ludens.games.trees.sequences import recall_fault
 from ludens.games.typed import TypedGame
 from ludens.library import load
 from ludens.results import Block, Result, Text
@@ -81,11 +82,11 @@ def solve(  # type: ignore[misc]
         concept: Such as ``"nash"``, ``"correlated"`` or ``"sequential"``. One that is for tables
             takes a tree's reduced normal form, and one that is for trees takes a table as a tree of
             simultaneous moves. For a typed game ``"nash"`` means Bayes-Nash, and those concepts
-            take its tree.
+            take its tree. A tree with imperfect recall is solved in whole plans.
         method: For Nash equilibria, such as ``"enumeration"``, ``"lemke-howson"`` or ``"cfr"``.
             The default chooses by size.
         tolerance: The most that a player may gain by deviating from an approximate answer. The
-            default is 1e-6 of that player's range of payoffs, or 1e-4 for regret minimisation.
+            default is 1e-6 of that player's stakes, or 1e-4 for regret minimisation.
         leader: For Stackelberg, the name or position of the player who commits.
         precision: For quantal response, the logit parameter at which to stop.
         exploitability: For regret minimisation, the most that players may gain on average.
@@ -103,7 +104,7 @@ def solve(  # type: ignore[misc]
         >>> [str(e.strategies[0][0]) for e in solve("stag-hunt").equilibria]
         ['1', '0', '2/3']
     """
-    concept = choose("concept", concept, [*CONCEPTS, "bayes-nash"]).removeprefix("bayes-")
+    concept = choose("concept", SPELLINGS.get(plain_name(str(concept)), concept), CONCEPTS)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < math.inf):
         raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
     check_outputs([checkpoint, policy, html], [game])
@@ -154,6 +155,8 @@ def solve(  # type: ignore[misc]
 
 
 def _nash_method(game: object, method: str, options: Mapping[str, Any]) -> str:
+    if isinstance(game, Tree) and recall_fault(game):
+        return method
     if method == "auto":
         return DEFAULT_RULE if is_for_regret(game, options) else method
     if isinstance(game, Tree) and method not in REGRET_METHODS:

@@ -1,18 +1,26 @@
 """Solving trees."""
 
 # Nodes of a tree whose equilibria are listed, tagged and searched for empty threats. Past it, one
-# equilibrium is given.
+# Nash equilibrium is given.
 MOST_LISTED_NODES = 20_000
-# Cells of the reduced normal form that is searched by default. Past it, one equilibrium is given.
+# Nodes of a tree whose subgame-perfect outcomes are listed. Past it, one equilibrium is given.
+MOST_OUTCOME_NODES = 200_000
+# Cells of the reduced normal form that is searched by default, of a tree or of a part with hidden
+# moves. Past it, a tree gets an equilibrium for each outcome, and a part gets one equilibrium.
 MOST_SEARCHED_CELLS = 100_000
-# Equilibria of a tree in one list. Past it, the pure ones or just one are given, unless the method
-# is `enumeration`.
+# Equilibria of a tree in one list. Past it, the pure ones or one for each outcome are given, unless
+# the method is `enumeration`.
 MOST_EQUILIBRIA = 1_000
 # Nodes times equilibria in one list, since each is checked against the whole tree. Past it, the
 # list is cut short in the same way.
 MOST_CHECKED_NODES = 150_000
+# Nodes times outcomes in a list with one equilibrium for each. Past it, some outcomes are left out.
+MOST_LISTED_OUTCOME_NODES = 8_000_000
+# Combinations of outcomes that are tried after chance or hidden moves. Past it, some outcomes may
+# be missing.
+MOST_OUTCOME_STEPS = 100_000
 # Probabilities written and corners compared while subgame-perfect equilibria are listed. Past it,
-# one is given.
+# one is given for each outcome.
 MOST_LISTING_STEPS = 30_000_000
 # Nodes of a constant-sum tree whose Nash equilibrium is found subgame by subgame. Past it, the tree
 # is solved in one piece, and the answer need not be subgame perfect.
@@ -28,6 +36,9 @@ MOST_LEMKE_SEQUENCES = 20_000
 MOST_PAIRS_OF_MOVES = 20_000_000
 # Nodes of a tree whose logit limit is tried as simple fractions. Past it, the limit is in floats.
 MOST_ROUNDED_NODES = 5_000
+# Nodes times cells of the reduced normal form, in a tree with imperfect recall whose plans may have
+# to mix at each move.
+MOST_ABSENT_MINDED_STEPS = 1_000_000
 
 # Nodes of a game with hidden motives.
 MOST_MOTIVE_NODES = 200_000

@@ -55,7 +55,7 @@ def test_too_many_gives_one_and_says_so():
     ties = {k: ("1/20", choice("A", {"l": (0,), "r": (0,)})) for k in range(20)}
     solution = perfect(Tree(chance(ties)))
     assert (len(solution.equilibria), solution.complete) == (1, False)
-    assert "too many" in solution.gap
+    assert "pays the same" in solution.gap
 
 
 def lies_between(policy, corners):

@@ -11,6 +11,7 @@ from ludens.equilibria.signalling import SignallingSolution, is_signalling, sign
 from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.solving import Unfinished, solve
 from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution
+from ludens.equilibria.trees.whole_plans import InPlans
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.sequences import recall_fault
 from ludens.limits import analysis as limits
@@ -62,12 +63,25 @@ class TreeRational(Result):
 
     @property
     def strongest(self) -> TreeSolution | None:
-        """The most demanding concept that has an equilibrium to show."""
+        """The most demanding concept that has an equilibrium to show, and tells more."""
         found = [self.sequential, self.subgame_perfect, self.nash]
         if self.nash and self.nash.game.has_perfect_information:
             # Beliefs add nothing here, and subgame perfection is the familiar name.
             del found[0]
+        elif self.sequential and (perfect := self.subgame_perfect) and self._refines:
+            paid = [{each.payoffs for each in own.equilibria} for own in (self.sequential, perfect)]
+            if perfect.complete and paid[0] == paid[1]:
+                del found[0]
         return next((each for each in found if each and each.equilibria), None)
+
+    @property
+    def _refines(self) -> bool:
+        """Whether subgame perfection has more to show than the tags on the Nash equilibria."""
+        if not self.subgame_perfect:
+            return False
+        perfect = self.subgame_perfect.equilibria
+        tagged = [each for each in self.equilibria if "subgame-perfect" in each.tags]
+        return len(tagged) != len(perfect) or 1 < len(tagged) < len(self.equilibria)
 
     def content(self) -> Mapping[str, Any]:
         entries: dict[str, Any] = {"complete": False, "equilibria": []}
@@ -83,21 +97,19 @@ class TreeRational(Result):
         return "What rational players do"
 
     def describe(self) -> Sequence[Block]:
-        refined = self.signalling or self.strongest
-        shown = [self.nash, self.normal_form, refined if self._adds(refined) else None]
+        shown: list[Result | None] = [self.nash, self.normal_form]
+        if self._refines and not self.signalling:
+            shown.append(self.subgame_perfect)
+        if self.sequential and not self.sequential.game.has_perfect_information:
+            shown.append(self.signalling or self.sequential)
+        else:
+            shown.append(self.signalling)
         sections = [
             Section(name, list(_brief(result, name)))
             for key, name in _NAMES.items()
             if (result := getattr(self, key)) and any(result is each for each in shown)
         ]
         return [*sections, *self._omissions()]
-
-    def _adds(self, refined: Result | None) -> bool:
-        """Whether a refinement has more to show than the tags in the table of Nash equilibria."""
-        if refined is not self.subgame_perfect or not self.subgame_perfect:
-            return True
-        tagged = [each for each in self.equilibria if "subgame-perfect" in each.tags]
-        return len(tagged) != len(self.subgame_perfect.equilibria) or len(tagged) > 1
 
     def _omissions(self) -> Iterator[Text]:
         def names(reason: str) -> str:
@@ -127,6 +139,8 @@ def rational_play(tree: Tree) -> TreeRational:
                 result = _solved(tree, key)
             if isinstance(result, Unfinished):
                 raise Stopped(result.stopped)
+            if isinstance(result, InPlans):
+                result = result.answer
         except Stopped as stop:
             stopped = str(stop)
             unavailable[key] = ended(stopped)
@@ -145,8 +159,7 @@ def _solved(tree: Tree, key: str) -> Result | None:
     if key == "signalling":
         return signal(tree)
     if key == "normal_form":
-        game = table_of_plans(tree)
-        return solve(game) if game else None
+        return solve(tree) if table_of_plans(tree) else None
     if key == "nash" and _has_many_idle_mixtures(tree):
         return solve(tree, method="pure")
     return solve(tree, concept=key.replace("_", "-"))

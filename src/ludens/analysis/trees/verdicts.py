@@ -4,19 +4,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from ludens.analysis.trees.rational import TreeRational
-from ludens.analysis.verdicts import amounts, play_verdict, player_name
+from ludens.analysis.verdicts import amounts, play_verdict
 from ludens.equilibria.concepts.outcomes import payoff_text
-from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution
-from ludens.equilibria.trees.wording import play_text
+from ludens.equilibria.trees.absent_minded import is_absent_minded
+from ludens.equilibria.trees.solution import TreeSolution
+from ludens.equilibria.trees.wording import story
 from ludens.games.numbers import Number
-from ludens.games.profiles import support
 from ludens.games.trees import CHANCE, Tree
 from ludens.results.values import counted, listed
-from ludens.runtime.errors import quoted
 
 _MOST_NAMED = 4
-_MOST_SETS_TOLD = 6
-_MOST_NODES_FOLLOWED = 100
 _THREAT = "Empty threat: "
 
 
@@ -45,11 +42,18 @@ def paragraphs(tree: Tree, rational: TreeRational) -> Iterator[str]:
             "give different results, and the usual refinements do not apply."
         )
     if table := rational.normal_form:
-        yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
+        if any(is_absent_minded(tree, k) for k in range(len(tree.players))):
+            paid = list(dict.fromkeys(amounts(each.payoffs) for each in table.equilibria))
+            verdict = f"The equilibria that were found pay {'; or '.join(paid[:_MOST_NAMED])}."
+            yield "Suppose that plans may also mix at each move. " + (
+                verdict if paid else table.gap
+            )
+        else:
+            yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
     if signals := rational.signalling:
         best = [each.assessment for each in signals.equilibria if each.d1]
-        story = _story(tree, best[0]) if len(best) == 1 and not signals.continua else ""
-        yield signals.summary() + f" In the one that survives D1, {story}." * bool(story)
+        told = story(tree, best[0].policy) if len(best) == 1 and not signals.continua else ""
+        yield signals.summary() + f" In the one that survives D1, {told}." * bool(told)
     elif strongest := rational.strongest:
         yield f"{strongest.summary()} {_outcomes(tree, strongest)}"
     if rational.nash and (threats := _threats(rational.nash, rational.strongest)):
@@ -65,39 +69,10 @@ def _outcomes(tree: Tree, solution: TreeSolution) -> str:
             return f"They lead to {len(paid):,} different lists of payoffs."
         return f"They pay {listed(paid, 'or')}."
     pays = f"pays {amounts(equilibria[0].payoffs)}"
-    stories = {_story(tree, each) for each in equilibria}
-    if len(stories) == 1 and (story := stories.pop()):
-        return f"In {subject} {story}, which {pays}."
+    stories = {story(tree, each.policy) for each in equilibria}
+    if len(stories) == 1 and (told := stories.pop()):
+        return f"In {subject} {told}, which {pays}."
     return f"{subject.capitalize()} {pays}."
-
-
-def _story(tree: Tree, equilibrium: TreeEquilibrium) -> str:
-    """Who plays what on the path of play, or nothing if that is too long for a sentence."""
-    nodes, told = [0], dict[int, None]()
-    for node in nodes:
-        if (own := int(tree.sets[node])) < 0:
-            continue
-        moves = tree.moves_at(own)
-        if len(nodes) + len(moves) > _MOST_NODES_FOLLOWED:
-            return ""
-        if (chances := tree.menu(own).chances) is None:
-            chances, told[own] = tuple(equilibrium.policy[moves.start : moves.stop].tolist()), None
-        children = list(tree.children(node))
-        nodes += [children[position] for position in support(chances)]
-    if len(told) > _MOST_SETS_TOLD:
-        return ""
-    forks = len(set(tree.parents[nodes].tolist())) < len(nodes)
-    clauses = []
-    for own in told:
-        owner, moves = tree.owners[own], tree.moves_at(own)
-        play = play_text(tree, equilibrium.policy, own)
-        if support(equilibrium.policy[moves.start : moves.stop].tolist())[1:]:
-            play = f"mixes ({play})"
-        else:
-            play = f"plays {'action ' * play.isdigit()}{play}"
-        place = f" at {quoted(tree.label(own))}" * (forks and len(tree.sets_of(owner)) > 1)
-        clauses.append(f"{player_name(tree.players[owner])} {play}{place}")
-    return listed(clauses)
 
 
 def _threats(nash: TreeSolution, refined: TreeSolution | None) -> str:

@@ -12,10 +12,11 @@ from ludens.cli.performing import perform
 Concept = Annotated[
     str,
     options.concept(
-        ": nash, correlated, coarse-correlated, stackelberg, maximin, iterated-dominance, "
-        "iterated-weak-dominance, pareto or quantal-response; for trees also subgame-perfect, "
-        "sequential, trembling-hand or quasi-perfect; dominant; and for games with types "
-        "bayes-nash, ex-post, safety-level, minimax-regret or competitive-ratio.",
+        ": nash, correlated, coarse-correlated, stackelberg, maximin, minmax, rationalizable, "
+        "iterated-dominance, iterated-weak-dominance, dominant, pareto, ess, proper or "
+        "quantal-response; for trees also subgame-perfect, backward-induction, perfect-bayesian, "
+        "sequential, trembling-hand or quasi-perfect; and for games with types bayes-nash, "
+        "ex-post, safety-level, minimax-regret or competitive-ratio.",
     ),
 ]
 Method = Annotated[

@@ -5,6 +5,7 @@ beliefs follow from Bayes' rule (McKelvey and Palfrey 1998). Probabilities of no
 logarithms, because beliefs off the path are ratios of numbers that underflow.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,17 +14,29 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.many_players.logit import Point, Tracer
 from ludens.games.numbers import Floats, Integers
+from ludens.games.stakes import stakes
 from ludens.games.trees import CHANCE, Tree, walks
-from ludens.games.trees.policies import Policy, assess_policy
+from ludens.games.trees.policies import (
+    Policy,
+    assess_policy,
+    leaf_earnings,
+    leaf_reach,
+    tree_stakes,
+)
 from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.games.trees.sequences import ImperfectRecall, reach, recall_fault
 from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.limits.trees import MOST_PAIRS_OF_MOVES, MOST_ROUNDED_NODES
+from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 
 # Rounding in beliefs grows with the square of λ, so the branch is left earlier than a table's.
 _HIGH_PRECISION = 1e7
 _LEANINGS = (0, 1e-7)
+# Payoffs dwarf the play if they are this many times its stakes away.
+_DWARFING = 4
+# A loss of this many spans is ample to kill a move, which is dead once λ times its loss is `_DEAD`.
+_AMPLE_MARGIN, _DEAD = 100.0, 30
 _NEGLIGIBLE_PROBABILITIES = (1e-4, 1e-7, 1e-10)
 # The greatest denominator that is tried, and how far rounding to it may move a probability.
 _ROUNDINGS = ((100, 1e-6), (10_000, 1e-11))
@@ -33,10 +46,11 @@ class Agents:
     """Beliefs and the values of moves, as functions of the logarithms of a policy.
 
     Args:
-        weights: The range that each player's payoffs are mapped onto, at most 1.
+        weights: The range that each player's payoffs are mapped onto.
+        reached: The chance of each leaf under a play from whose payoffs all others are counted.
     """
 
-    def __init__(self, tree: Tree, weights: Floats) -> None:
+    def __init__(self, tree: Tree, weights: Floats, reached: Floats | None = None) -> None:
         if fault := recall_fault(tree):
             raise ImperfectRecall(fault)
         if tree.policy_size > MOST_MIXED_ACTIONS:
@@ -48,9 +62,14 @@ class Agents:
         ends = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
         self.starts, self.shape = ends[:-1], np.diff(ends)
         self.owner = np.repeat(np.arange(len(self.starts)), self.shape)
-        self._earnings = np.zeros((len(tree), len(weights)))
+        self.earnings = np.zeros((len(tree), len(weights)))
         for player, weight in enumerate(weights):
-            self._earnings[tree.leaves, player] = weight * tree.normalized(player)
+            own = (
+                tree.normalized(player)
+                if reached is None
+                else leaf_earnings(tree, player, reached)[0]
+            )
+            self.earnings[tree.leaves, player] = weight * own
 
         chances = tree.chances()
         self._possible = np.append(np.ones(self.size), chances > 0)
@@ -101,7 +120,7 @@ class Agents:
         tree, size = self.tree, self.size
         beliefs, reached = self.beliefs(logs)
         odds = np.exp(np.append(logs, self._chance_logs)) * self._possible
-        worth = self._earnings.copy()
+        worth = self.earnings.copy()
         for level in reversed(tree.levels):
             np.add.at(worth, tree.parents[level], worth[level] * odds[tree.moves[level], None])
         children, upper, lower, moves = self._children, self._upper, self._lower, tree.moves
@@ -119,14 +138,39 @@ class Agents:
 
 
 class AgentBranch(Tracer):
-    """The logit branch of a tree."""
+    """The logit branch of a tree.
 
-    def __init__(self, tree: Tree, weights: Floats, until: float = np.inf) -> None:
-        self.agents = Agents(tree, weights)
-        high = _HIGH_PRECISION / min(filter(None, weights), default=1.0)
-        super().__init__(self.agents.shape.tolist(), high, until)
+    Args:
+        spans: Each player's range of payoffs, without those that dwarf the rest.
+        common_unit: Whether λ means the same for all players, or is in units of each one's span.
+        precision: Where to end, per unit of payoff.
+        reached: As for `Agents`.
+
+    Attributes:
+        unit: What divides a point's precision to give λ per unit of payoff, if it is common.
+        stopped: The budget's reason, if it ended the tracing.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        spans: Sequence[Fraction],
+        common_unit: bool,
+        precision: float = np.inf,
+        reached: Floats | None = None,
+    ) -> None:
+        unit = max(*spans, Fraction(1, 10**290)) if any(spans) else Fraction(1)
+        units = [unit if common_unit else own or unit for own in spans]
+        pairs = list(zip(tree.bounds, spans, units, strict=True))
+        weights = np.array([float((high - low) / own) for (low, high), _, own in pairs])
+        self.agents, self.unit = Agents(tree, weights, reached), float(unit)
+        self.until = precision * self.unit
+        least = min(filter(None, (float(span / own) for _, span, own in pairs)), default=1.0)
+        super().__init__(self.agents.shape.tolist(), _HIGH_PRECISION / least, self.until)
+        self._ample = _AMPLE_MARGIN / min(self.until or 1.0, 1.0)
         self._leanings = np.zeros(tree.policy_size)
         self.points: list[Point] = []
+        self.stopped: str | None = None
 
     def trace(self) -> None:
         """Fill `points`, which keeps what there is if the budget ends."""
@@ -135,10 +179,18 @@ class AgentBranch(Tracer):
         # Like subgames fork all at once, where the path can be lost. A slight leaning towards some
         # actions undoes the fork, and does not alter what the limit must satisfy.
         for size in _LEANINGS:
-            if not self.ended:
+            if not (self.ended or self.stopped):
                 self._leanings = size * np.random.default_rng(0).random(self.agents.size)
                 self.points = []
-                self.points.extend(self)
+                try:
+                    self.points.extend(self)
+                except Stopped as stop:
+                    self.stopped = str(stop)
+
+    def true_points(self) -> list[Point]:
+        """Without the early points, at which a move whose loss is softened has not died out."""
+        first = _DEAD / self._ample if np.abs(self.agents.earnings).max() > 1 else 0
+        return [p for p in self.points if not 0 < p.precision < first or p is self.points[-1]]
 
     def equations(self, position: Floats, normal: Floats) -> tuple[Floats, Floats]:
         logs, precision, agents = position[:-1], position[-1], self.agents
@@ -146,13 +198,20 @@ class AgentBranch(Tracer):
         likeliest = np.lexsort((-logs, agents.owner))[agents.starts]
         base, moves = likeliest[agents.owner], np.arange(len(logs))
         margins, profile, odds = values - values[base], np.exp(logs), logs - self._leanings
+        # A loss beyond ample counts by its logarithm. That kills the move as surely, and keeps the
+        # logarithms of probabilities small enough for the beliefs behind it.
+        damping = self._ample / np.maximum(np.abs(margins), self._ample)
+        margins *= damping * (1 - np.log(damping))
+        sizes = np.maximum(damping * np.maximum(np.abs(values), np.abs(values[base])), 1)
         system = np.zeros((len(position), len(position) + 1))
-        system[:-1, :-2] = precision * (slopes[base] - slopes)
+        system[:-1, :-2] = (precision * damping)[:, None] * (slopes[base] - slopes)
         system[moves, moves] += 1
         system[moves, base] -= 1
         system[:-1, -2], system[:-1, -1] = -margins, odds - odds[base] - precision * margins
         # Dividing a row changes no step of Newton's method, only when it is thought to be solved.
-        system[:-1] /= (1 + noise + noise[base])[:, None]
+        system[:-1] /= (np.maximum(sizes, np.abs(margins)) + damping * (noise + noise[base]))[
+            :, None
+        ]
         system[base, moves], system[likeliest, -1] = profile, agents.totals(profile)[likeliest] - 1
         system[-1, :-1] = normal
         return system[:, -1], system[:, :-1]
@@ -179,9 +238,32 @@ class AgentBranch(Tracer):
         return _simplified(tree, policy), beliefs
 
 
+def traced(tree: Tree, *, common_unit: bool, precision: float = np.inf) -> AgentBranch:
+    """The branch, traced again in finer units if its play shows that some payoffs dwarf it."""
+    spans, reached = [high - low for low, high in tree.bounds], None
+    while True:
+        branch = AgentBranch(tree, spans, common_unit, precision, reached)
+        branch.trace()
+        if branch.stopped or not tree.policy_size:
+            return branch
+        reached = leaf_reach(tree, branch.points[-1].profile)
+        near = [_near_span(tree, player, reached) for player in range(len(spans))]
+        if all(_DWARFING * new >= old for new, old in zip(near, spans, strict=True)):
+            return branch
+        spans = list(map(min, near, spans))
+
+
+def _near_span(tree: Tree, player: int, reached: Floats) -> Fraction:
+    """The range of the player's payoffs that are in scale with its stakes."""
+    earnings = leaf_earnings(tree, player, reached)[0]
+    near = tree.leaf_payoffs[player][np.abs(earnings) <= _DWARFING * stakes(earnings, reached)]
+    low, high = tree.bounds[player]
+    return Fraction(int(near.max() - near.min()), tree.denominator) or high - low
+
+
 def _relative_regret(tree: Tree, policy: Policy) -> float:
-    gains = zip(assess_policy(tree, policy).gains, tree.bounds, strict=True)
-    return max(float(gain / (high - low or 1)) for gain, (low, high) in gains)
+    gains = zip(assess_policy(tree, policy).gains, tree_stakes(tree, policy), strict=True)
+    return max(float(gain / (own or 1)) for gain, own in gains)
 
 
 def _simplified(tree: Tree, policy: Policy) -> Policy:

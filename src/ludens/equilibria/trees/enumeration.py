@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
+from ludens.equilibria.trees.methods import NotFound
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
@@ -40,13 +41,19 @@ _DIGITS = 9
 
 @dataclass
 class Found:
-    """Policies that are not yet checked. `segments` is as in `TreeSolution`."""
+    """Policies that are not yet checked, and claims about them as in `TreeSolution`.
+
+    Attributes:
+        is_cut: Whether the list ended at its limit.
+    """
 
     policies: list[Policy] = field(default_factory=list)
     complete: bool = False
     segments: tuple[tuple[int, ...], ...] | None = None
     gap: str = ""
     stopped: str | None = None
+    is_cut: bool = False
+    every_pure_outcome: bool = False
 
 
 def capacity(tree: Tree) -> int:
@@ -69,6 +76,7 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
         if method == "pure":
             found = Found(gap="Every pure equilibrium is listed; mixed ones were not sought.")
             table.add(table.pure_profiles(), most)
+            found.every_pure_outcome = True
         elif len(table.game.players) == 2:
             found = _of_two(table, most, brief=brief)
         else:
@@ -76,9 +84,38 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
     except Stopped as stop:
         found = Found(stopped=str(stop))
     except _Full:
-        found = Found(gap=f"The list ends at its limit of {most:,}, and there may be more.")
+        gap = f"The list ends at its limit of {most:,}, and there may be more."
+        found = Found(gap=gap, is_cut=True)
     found.policies = [table.policy(plans) for plans in table.listed[:most]]
     return found
+
+
+class SymmetricPlay:
+    """Solves stages, if they are symmetric, by an equilibrium in which all movers play alike."""
+
+    def __init__(self) -> None:
+        # Repeated play meets the same stage again and again.
+        self._known: dict[tuple[NormalForm, bytes], Policy] = {}
+
+    def __call__(self, game: Tree, tolerance: float | None) -> tuple[Policy, str]:
+        """Raises `NotFound` if the stage is large or not symmetric."""
+        movers = movers_of(game)
+        sizes = {len(game.moves_of(k)) for k in movers}
+        if len(sizes) > 1 or prod(reduced_shape(game)) > MOST_SEARCHED_CELLS:
+            raise NotFound
+        table = _Table(game).game
+        key = table, game.first_moves.tobytes() + game.sets.tobytes()
+        if key not in self._known:
+            found = extreme_equilibria(game, tolerance) if table.is_symmetric else Found()
+            alike = [
+                policy
+                for policy in found.policies
+                if not np.ptp([policy[game.moves_of(k)] for k in movers], axis=0).max() > 1e-9
+            ]
+            if not alike:
+                raise NotFound
+            self._known[key] = min(alike, key=np.count_nonzero)
+        return self._known[key], "enumeration"
 
 
 class _Full(Exception):

@@ -1,15 +1,21 @@
 """Finding one Nash equilibrium of a tree, and the choice of method by size."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 
-from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE
+from ludens.equilibria.records import allowed_gains as allowed_gains
+from ludens.equilibria.records import are_allowed
 from ludens.equilibria.trees.sequence_programs import are_opposed, by_linear_program, pair_of
 from ludens.games.trees import Tree
+from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import Policy, as_policy, best_reply
+from ludens.games.trees.pruning import pruned
 from ludens.games.trees.walks import Indices
+from ludens.limits.trees import MOST_CHEAP_SEQUENCES
+from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 
 
@@ -17,19 +23,12 @@ class NotFound(Exception):
     """A numerical method failed. The message is a sentence for users."""
 
 
-def allowed_gains(tree: Tree, tolerance: float | None) -> list[float]:
-    """The most that each player may gain by leaving a policy that is not exact."""
-    return [
-        tolerance or DEFAULT_RELATIVE_TOLERANCE * float(high - low) for low, high in tree.bounds
-    ]
-
-
 def is_equilibrium(tree: Tree, policy: Policy, tolerance: float | None) -> bool:
     policy = as_policy(tree, policy)
-    return all(
-        best_reply(tree, policy, player).gain <= (0 if policy.dtype == object else most)
-        for player, most in enumerate(allowed_gains(tree, tolerance))
-    )
+    gains = (best_reply(tree, policy, player).gain for player in range(len(tree.players)))
+    if policy.dtype == object:
+        return not any(gains)
+    return are_allowed(list(gains), tree, policy, tolerance)
 
 
 def pure_policy(tree: Tree, moves: Indices) -> Policy:
@@ -63,9 +62,7 @@ def _linear_program(tree: Tree, tolerance: float | None) -> Policy:
             "The method 'linear-program' needs two players whose payoffs have the same sum at "
             f"every leaf. Try '{default_method(tree)}'."
         )
-    widest = max(tree.bounds[k][1] - tree.bounds[k][0] for k in pair)
-    share = float(min(Fraction(tolerance) / (widest or 1), Fraction(1))) if tolerance else None
-    return by_linear_program(tree, pair, share or DEFAULT_RELATIVE_TOLERANCE)
+    return by_linear_program(tree, pair, lambda policy: is_equilibrium(tree, policy, tolerance))
 
 
 def _lemke(tree: Tree, tolerance: float | None) -> Policy:
@@ -78,15 +75,42 @@ def _lemke(tree: Tree, tolerance: float | None) -> Policy:
 
 def _logit(tree: Tree, tolerance: float | None) -> Policy:
     from ludens.equilibria.many_players.logit import LOST
-    from ludens.equilibria.trees.agents import AgentBranch
+    from ludens.equilibria.trees.agents import traced
 
-    branch = AgentBranch(tree, np.ones(len(tree.players)))
-    branch.trace()
+    branch = traced(tree, common_unit=False)
+    if branch.stopped:
+        raise Stopped(branch.stopped)
     policy = branch.limit(branch.points[-1])[0]
     # A path that is lost late may have come close enough, which the check decides.
     if not (branch.ended or is_equilibrium(tree, policy, tolerance)):
         raise NotFound(LOST)
     return policy
+
+
+def any_equilibrium(tree: Tree, tolerance: float | None) -> tuple[Policy, str]:
+    """An equilibrium and its method. If the logit path fails, a search that cannot takes over."""
+    method = default_method(tree)
+    if method == "lemke" and tree.policy_size > MOST_CHEAP_SEQUENCES:
+        # A forbidden move may be all that keeps the players from being opposed.
+        rest = pruned(tree)
+        if default_method(rest.tree) == "linear-program":
+            return rest.lifted(_linear_program(rest.tree, tolerance)), "linear-program"
+    if method != "logit":
+        return ONE_EQUILIBRIUM[method](tree, tolerance), method
+    from ludens.equilibria.many_players import one_equilibrium
+
+    try:
+        if is_equilibrium(tree, policy := _logit(tree, tolerance), tolerance):
+            return policy, method
+        failure: Exception = NotFound("The end of the logit path misses the tolerance.")
+    except (NotFound, InputError) as error:
+        failure = error
+    with suppress(InputError):
+        form = reduced_normal_form(tree)
+        for profile in one_equilibrium(form.game, tolerance).profiles:
+            return form.policy(profile), "homotopy"
+    current_budget().check()
+    raise failure
 
 
 # Each gives a policy that its caller checks. Play at sets that own play avoids is arbitrary.

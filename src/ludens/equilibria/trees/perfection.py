@@ -9,11 +9,7 @@ import numpy as np
 
 from ludens.equilibria.trees.cells import Cell, Corner, Joiner, Play, TooMany
 from ludens.equilibria.trees.enumeration import Found, capacity, extreme_equilibria
-from ludens.equilibria.trees.methods import (
-    ONE_EQUILIBRIUM,
-    default_method,
-    is_equilibrium,
-)
+from ludens.equilibria.trees.methods import any_equilibrium, is_equilibrium
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.trees.settling import avoided_moves, exit_odds, tidied
 from ludens.equilibria.trees.subgames import Stage, Stages, Values
@@ -145,7 +141,7 @@ class Listing:
         if found.stopped:
             current_budget().check()
         if not found.policies:
-            found.policies = [ONE_EQUILIBRIUM[default_method(game)](game, self._tolerance)]
+            found.policies = [any_equilibrium(game, self._tolerance)[0]]
         if not found.complete or found.segments is None:
             self._gaps[found.gap if len(movers_of(game)) > 2 and found.gap else _LARGE] = None
         if given is None:

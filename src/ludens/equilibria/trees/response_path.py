@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ludens.equilibria.many_players.logit import LOST
 from ludens.equilibria.response_views import path_blocks, path_chart, points_to_show
-from ludens.equilibria.trees.agents import AgentBranch
+from ludens.equilibria.trees.agents import traced
 from ludens.equilibria.trees.methods import is_equilibrium
 from ludens.equilibria.trees.solution import TreeSolution, checked
 from ludens.equilibria.trees.wording import strategy_text
@@ -17,7 +16,6 @@ from ludens.games.numbers import Floats
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure
-from ludens.runtime.budget import Stopped
 from ludens.runtime.options import real_number
 
 _ROWS = 8
@@ -70,7 +68,7 @@ class AgentResponse(TreeSolution):
             return super().figures()
         choices = (
             (
-                f"{tree.players[tree.owners[own]]} at {tree.label(own)}",
+                f"{tree.players[tree.owners[own]]} {tree.set_place(own)}",
                 tree.actions(own),
                 self.policies[:shown, tree.moves_at(own)],
             )
@@ -94,24 +92,15 @@ def agent_response(
 
     Args:
         precision: End where λ, per unit of payoff, first has this value; by default at the limit.
-        tolerance: The regret allowed at the limit; by default 1e-6 of each player's payoff range.
+        tolerance: The regret allowed at the limit; by default 1e-6 of each player's stakes.
     """
     if precision is not None:
         precision = real_number("The precision", precision, 0)
-    ranges = [high - low for low, high in tree.bounds]
-    unit = max(*ranges, Fraction(1, 10**290)) if any(ranges) else Fraction(1)
-    until = np.inf if precision is None else precision * float(unit)
-    branch = AgentBranch(tree, np.array([float(own / unit) for own in ranges]), until)
-    stopped = None
-    try:
-        branch.trace()
-    except Stopped as stop:
-        stopped = str(stop)
-
-    points = branch.points
-    precisions, last = np.array([point.precision for point in points]) / float(unit), points[-1]
+    branch = traced(tree, common_unit=True, precision=np.inf if precision is None else precision)
+    points, stopped = branch.true_points(), branch.stopped
+    precisions, last = np.array([point.precision for point in points]) / branch.unit, points[-1]
     ends, gap = [], ""
-    if precision is not None and last.precision == until:
+    if precision is not None and last.precision == branch.until:
         beliefs = branch.agents.beliefs(last.position[:-1])[0]
         ends, precisions[-1] = [checked(tree, last.profile, beliefs=beliefs)], precision
     elif branch.ended:

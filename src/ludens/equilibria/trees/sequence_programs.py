@@ -4,18 +4,20 @@ The method is that of Koller, Megiddo and von Stengel (1996).
 """
 
 import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear import Program, maximize
-from ludens.equilibria.linear.highs import estimate
+from ludens.equilibria.linear.highs import Estimate, estimate
 from ludens.equilibria.linear.matrices import Sparse
 from ludens.equilibria.linear.solver import is_small
-from ludens.games.numbers import Floats, Integers, narrowed, over_common_denominator
-from ludens.games.trees import Tree, walks
-from ludens.games.trees.policies import Policy
+from ludens.games.numbers import Integers, narrowed, over_common_denominator
+from ludens.games.stakes import stakes
+from ludens.games.trees import Tree
+from ludens.games.trees.policies import Policy, leaf_earnings, leaf_reach, uniform_policy
 from ludens.games.trees.sequence_form import SequenceForm, policy_in_proportion, sequence_form
 from ludens.games.trees.sequences import leaf_chances
 from ludens.limits.trees import MOST_CHEAP_SEQUENCES, MOST_EXACT_SEQUENCES
@@ -26,6 +28,8 @@ Pair = tuple[int, int]
 
 # What subtraction in floats can leave of a weight that is truly zero.
 _ROUNDING = 1e-13
+# A payoff of this many times the stakes deters as well as a greater one, or the check says so.
+_CAP = 100
 
 
 def movers_of(tree: Tree) -> list[int]:
@@ -50,7 +54,7 @@ def are_opposed(tree: Tree, pair: Pair) -> bool:
     return bool(totals.min() == totals.max())
 
 
-def by_linear_program(tree: Tree, pair: Pair, share: float) -> Policy:
+def by_linear_program(tree: Tree, pair: Pair, is_good: Callable[[Policy], bool]) -> Policy:
     """Optimal play for opposed players: exact if that is cheap, or if floats are not good enough.
 
     One move at each set, the *default*, takes the weight that the others leave. That removes the
@@ -59,19 +63,18 @@ def by_linear_program(tree: Tree, pair: Pair, share: float) -> Policy:
     same with the players swapped.
 
     Args:
-        share: The regret that floats may have, as a share of the range of payoffs.
+        is_good: Whether a policy in floats is near enough to optimal.
     """
     current_budget().report("Solving a linear program")
     form = sequence_form(tree)
     layout = _Layout(form, pair)
     size, found = sum(len(form.sequences[k]) for k in pair), None
     if not is_small(*layout.shape):
-        stakes = form.normalized(pair[0])
-        found = estimate(*layout.program(stakes / (stakes.max() or 1)))
-    if size > MOST_CHEAP_SEQUENCES and found:
-        policy = layout.policy(found.point, found.prices)
-        if size > MOST_EXACT_SEQUENCES or _duality_gap(form, pair, stakes, policy) <= share:
-            return policy
+        for found in _estimates(form, layout, pair[0]):
+            if size <= MOST_CHEAP_SEQUENCES:
+                break
+            if is_good(policy := layout.policy(found.point, found.prices)):
+                return policy
     if size > MOST_EXACT_SEQUENCES:
         raise InputError(
             f"The linear program could not be solved in floating point, and its {size:,} "
@@ -83,6 +86,27 @@ def by_linear_program(tree: Tree, pair: Pair, share: float) -> Policy:
     program = Program(*map(narrowed, (table, bounds, objective)))
     best = maximize(program, start=found.basis if found else None)
     return layout.policy(np.array(best.point), np.array(best.prices))
+
+
+def _estimates(form: SequenceForm, layout: "_Layout", player: int) -> Iterator[Estimate]:
+    """Solutions in floats, each after the first in the units of the play that the last one found.
+
+    HiGHS's tolerances are absolute, so a huge payoff that play avoids would drown all the others.
+    """
+    tree, chances = form.tree, leaf_chances(form.tree)
+    payoffs, unit = tree.normalized(player), 1.0
+    while True:
+        entries = np.bincount(form.leaf_entries, chances * payoffs)
+        found = estimate(*layout.program(entries / (np.abs(entries).max() or 1)))
+        if found:
+            yield found
+        policy = layout.policy(found.point, found.prices) if found else uniform_policy(tree)
+        reached = leaf_reach(tree, policy)
+        payoffs = leaf_earnings(tree, player, reached)[0]
+        last, unit = unit, stakes(payoffs, reached)
+        if not 0 < unit < last / 2:
+            return
+        payoffs = payoffs.clip(-_CAP * unit, _CAP * unit)
 
 
 class _Weights:
@@ -173,17 +197,6 @@ class _Layout:
             moves = self._tree.moves_of(player)
             weights[moves.start : moves.stop] = own.plan(terms)[1:]
         return policy_in_proportion(self._tree, weights)
-
-
-def _duality_gap(form: SequenceForm, pair: Pair, stakes: Floats, policy: Policy) -> float:
-    """What the two best replies gain together, as a share of the range of payoffs."""
-    gap = 0.0
-    for player, rival, sign in ((*pair, 1), (*pair[::-1], -1)):
-        own, earned = form.sequences[player], form.plan(policy, rival)[form.entries[rival]] * stakes
-        values = sign * np.bincount(form.entries[player], earned, len(own))
-        walks.best_sequences.over(len(own))(own.starts, own.above, values, own.above.copy())
-        gap += values[0]
-    return gap
 
 
 def whole_payoffs(form: SequenceForm, player: int) -> Integers:

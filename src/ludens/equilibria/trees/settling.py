@@ -1,23 +1,20 @@
 """One subgame-perfect equilibrium, or the best completion of a Nash equilibrium."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.cells import Play
-from ludens.equilibria.trees.methods import (
-    ONE_EQUILIBRIUM,
-    allowed_gains,
-    default_method,
-    is_equilibrium,
-)
+from ludens.equilibria.trees.methods import any_equilibrium, is_equilibrium
 from ludens.equilibria.trees.subgames import Stage, Stages, average
 from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import Policy, as_policy, best_reply, move_weights
-from ludens.games.trees.sequences import reach, sequences_of
+from ludens.games.trees.policies import Policy, as_policy, best_reply, leaf_reach
+from ludens.games.trees.sequences import sequences_of
 from ludens.runtime.budget import current_budget
 
 
@@ -63,7 +60,7 @@ def tidied(game: Tree, policy: Policy) -> Policy:
 
 def exit_odds(game: Tree, policy: Policy) -> Play:
     """The chance of each leaf, as fractions that sum to 1 even if the policy is not exact."""
-    odds = list(map(Fraction, reach(game, move_weights(game, policy))[game.leaves]))
+    odds = list(map(Fraction, leaf_reach(game, policy)))
     total = sum(odds)
     return tuple(p / total for p in odds)
 
@@ -77,13 +74,19 @@ class Settled:
     method: str
 
 
-def settle(stages: Stages, tolerance: float | None, given: Policy | None = None) -> Settled:
+def settle(
+    stages: Stages,
+    tolerance: float | None,
+    given: Policy | None = None,
+    solver: Callable[[Tree, float | None], tuple[Policy, str]] = any_equilibrium,
+) -> Settled:
     """One subgame-perfect equilibrium; or `given`, played as well as can be where it never goes."""
     tree, values, lapses = stages.tree, dict(stages.leaf_values), []
     methods: dict[str, None] = {}
     policy = np.full(tree.policy_size, Fraction(0)) if given is None else given.astype(object)
     free = np.ones(len(policy), bool) if given is None else avoided_moves(tree, given)
     inexact = given is not None and given.dtype != object
+    allowed = cache(lambda: allowed_gains(tree, tolerance, play=given))
     for stage in stages.upwards:
         current_budget().check()
         exits, moves = [values.pop(node) for node in stage.exits], stage.moves
@@ -100,23 +103,19 @@ def settle(stages: Stages, tolerance: float | None, given: Policy | None = None)
                 continue
         game = stage.game(exits)
         if free[moves].all():
-            methods[method := default_method(game)] = None
-            allowed = tolerance and tolerance * tree.denominator
-            own = tidied(game, ONE_EQUILIBRIUM[method](game, allowed))
+            own, method = solver(game, tolerance and tolerance * tree.denominator)
+            own, methods[method] = tidied(game, own), None
         else:
             own = with_best_replies(game, policy[moves], free[moves])
-            if not _holds(tree, game, own, tolerance, inexact):
+            if not _holds(game, own, allowed() if inexact else None, tree.denominator):
                 lapses.append((stage, game))
         inexact |= own.dtype != object
         policy[moves], values[stage.root] = own, average(exit_odds(game, own), exits)
     return Settled(as_policy(tree, policy), lapses, ", ".join(methods) or "backward-induction")
 
 
-def _holds(tree: Tree, game: Tree, own: Policy, tolerance: float | None, inexact: bool) -> bool:
-    """Whether play is an equilibrium of a stage, by the whole tree's standard if it is inexact."""
-    if not inexact:
+def _holds(game: Tree, own: Policy, allowed: Sequence[float] | None, unit: int) -> bool:
+    """Whether play is an equilibrium of a stage, exactly or by the whole tree's standard."""
+    if allowed is None:
         return is_equilibrium(game, own, None)
-    return all(
-        best_reply(game, own, player).gain <= most * tree.denominator
-        for player, most in enumerate(allowed_gains(tree, tolerance))
-    )
+    return all(best_reply(game, own, k).gain <= most * unit for k, most in enumerate(allowed))

@@ -9,14 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.records import mixture_text
-from ludens.equilibria.trees.wording import history_text, positions_text, strategy_text
+from ludens.equilibria.trees.wording import (
+    history_text,
+    path_text,
+    positions_text,
+    sets_on_path,
+    story,
+    strategy_text,
+)
 from ludens.equilibria.wording import count_sentence, ended_early, table_notes
 from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Behaviour, Policy, as_policy, assess_policy, behaviour_of
 from ludens.results import Block, Figure, Result, Table, Text
-from ludens.results.values import counted, number_text
+from ludens.results.values import counted, listed, number_text
 
+PERFECT = "subgame-perfect"
 _MOST_ROWS = 50
 _MOST_NOTES = 12
 _MOST_PICTURES = 6
@@ -55,8 +63,30 @@ class TreeEquilibrium:
     def pure(self) -> bool:
         return bool(np.count_nonzero(self.policy) == self.game.sets_of(CHANCE).start)
 
+    @property
+    def path(self) -> list[dict[str, Any]] | None:
+        """The path of play: who plays what at each set that is reached. None if it is vast."""
+        tree = self.game
+        if (reached := sets_on_path(tree, self.policy)) is None:
+            return None
+        return [
+            {
+                "player": tree.players[tree.owners[own]],
+                "set": tree.labels[own],
+                "name": tree.set_name(own),
+                "plays": {
+                    action: self.policy.item(move)
+                    for action, move in zip(tree.actions(own), tree.moves_at(own), strict=True)
+                    if self.policy[move]
+                },
+            }
+            for own in reached
+            if tree.owners[own] != CHANCE
+        ]
+
     def content(self) -> dict[str, Any]:
         return {
+            "path": self.path,
             "strategies": self.strategies,
             "payoffs": self.payoffs,
             "regret": self.regret,
@@ -69,7 +99,7 @@ class TreeEquilibrium:
     def _beliefs_by_label(self) -> list[dict[str, list[Number]]] | None:
         if self.beliefs is None:
             return None
-        tree, members = self.game, _members(self.game)
+        tree, members = self.game, self.game.members
         return [
             {tree.labels[own]: self.beliefs[members[own]].tolist() for own in tree.sets_of(player)}
             for player in range(len(tree.players))
@@ -103,6 +133,9 @@ class TreeSolution(Result):
         segments: Groups of positions in the list, such that every mixture of a group's members is
             an equilibrium too. None if they were not worked out.
         remarks: Sentences about the list as a whole.
+        every_pure_outcome: Whether it is proved that every pure equilibrium pays the same as a
+            pure one in the list.
+        has_one_perfect: Whether backward induction proved that only one is subgame perfect.
     """
 
     game: Tree
@@ -113,6 +146,8 @@ class TreeSolution(Result):
     gap: str = ""
     segments: tuple[tuple[int, ...], ...] | None = None
     remarks: tuple[str, ...] = ()
+    every_pure_outcome: bool = False
+    has_one_perfect: bool = False
 
     @property
     def exact(self) -> bool:
@@ -122,6 +157,7 @@ class TreeSolution(Result):
     def content(self) -> dict[str, Any]:
         tree = self.game
         return {
+            "summary": self.lead(),
             "concept": self.concept,
             "players": tree.players,
             "actions": [
@@ -129,6 +165,7 @@ class TreeSolution(Result):
                 for player in range(len(tree.players))
             ],
             "complete": self.complete,
+            "every_pure_outcome": self.complete or self.every_pure_outcome,
             "exact": self.exact,
             "method": self.method,
             "gap": " ".join(self._warnings()) or None,
@@ -145,14 +182,38 @@ class TreeSolution(Result):
         return _ADJECTIVES.get(self.concept, self.concept)
 
     def summary(self) -> str:
-        """One sentence that says how many equilibria there are."""
+        """How many equilibria there are, as far as that is proved."""
         isolated = None if self.segments is None else not self.segments
-        return count_sentence(
+        count = count_sentence(
             self.equilibria, self._adjective, complete=self.complete, isolated=isolated
         )
+        if self.complete or not self.every_pure_outcome:
+            return count
+        paid = {each.payoffs for each in self.equilibria if each.pure}
+        if not paid:
+            return f"No pure {self._adjective} equilibrium exists. {count}"
+        proved = f"Pure {self._adjective} equilibria have exactly {counted(len(paid), 'outcome')}"
+        if len(paid) < len(self.equilibria):
+            return f"{proved}. {count}"
+        return f"{proved}, and one equilibrium is listed for {'each' if len(paid) > 1 else 'it'}."
+
+    def lead(self) -> str:
+        """The `summary`, and the path of play of the first equilibrium that has no empty threat."""
+        if not self.equilibria:
+            return self.summary()
+        numbered = enumerate(self.equilibria, 1)
+        number, first = min(numbered, key=lambda entry: PERFECT not in entry[1].tags)
+        if not (told := story(self.game, first.policy)):
+            return self.summary()
+        subject = f"#{number}" if self.equilibria[1:] else "it"
+        if self.concept == "nash" and self.has_one_perfect:
+            subject += ", the only subgame-perfect equilibrium"
+        subject += "," * (subject != "it")
+        pays = listed([number_text(payoff, decimal=True) for payoff in first.payoffs])
+        return f"{self.summary()} In {subject} {told}, which pays {pays}."
 
     def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = [Text(self.summary(), "lead")]
+        blocks: list[Block] = [Text(self.lead(), "lead")]
         blocks += [Text(warning, "warning") for warning in self._warnings()]
         if self.equilibria:
             blocks.append(self._table())
@@ -183,16 +244,26 @@ class TreeSolution(Result):
 
     def _table(self) -> Table:
         tree, shown = self.game, self.equilibria[:_MOST_ROWS]
+        # Where each player has one set, the strategies are the path.
+        has_paths = any(len(tree.sets_of(k)) > 1 for k in range(len(tree.players)))
+        has_paths = has_paths and tree.owners[tree.sets[0]] != CHANCE
         rows = [
             [
                 str(number),
+                *([path_text(tree, each.policy)] if has_paths else []),
                 *(strategy_text(tree, each.policy, k) for k in range(len(tree.players))),
                 ", ".join(number_text(payoff, decimal=True) for payoff in each.payoffs),
                 ", ".join(tag for tag in each.tags if tag != self.concept),
             ]
             for number, each in enumerate(shown, 1)
         ]
-        columns = ["#", *tree.players, "Payoffs", "Refinements"]
+        columns = [
+            "#",
+            *["Path of play"] * bool(has_paths),
+            *tree.players,
+            "Payoffs",
+            "Refinements",
+        ]
         if not any(row[-1] for row in rows):
             columns, rows = columns[:-1], [row[:-1] for row in rows]
         title = f"{self._adjective[0].upper()}{self._adjective[1:]} equilibria"
@@ -217,20 +288,12 @@ class TreeSolution(Result):
 
 def belief_rows(tree: Tree, beliefs: NDArray[Any]) -> Iterator[list[str]]:
     """The player, the set and what is believed there, for the first sets of several nodes."""
-    unsure = [(own, nodes) for own, nodes in enumerate(_members(tree)) if len(nodes) > 1]
+    members = tree.members[: tree.sets_of(CHANCE).start]
+    unsure = [(own, nodes) for own, nodes in enumerate(members) if len(nodes) > 1]
     for own, nodes in unsure[: _MOST_ROWS + 1]:
         histories = [f"({history_text(tree, node)})" for node in nodes]
         believed = mixture_text(histories, beliefs[nodes].tolist())
-        yield [tree.players[tree.owners[own]], tree.label(own), believed]
-
-
-def _members(tree: Tree) -> list[list[int]]:
-    """The nodes of each player's information set, in depth-first order."""
-    members: list[list[int]] = [[] for _ in range(tree.sets_of(CHANCE).start)]
-    for node, own in enumerate(tree.sets.tolist()):
-        if 0 <= own < len(members):
-            members[own].append(node)
-    return members
+        yield [tree.players[tree.owners[own]], tree.set_name(own), believed]
 
 
 def _segments_text(segments: Sequence[Sequence[int]]) -> str:

@@ -5,42 +5,55 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.records import are_allowed
 from ludens.equilibria.timing import half_the_time
-from ludens.equilibria.trees.cells import TooMany
-from ludens.equilibria.trees.enumeration import Found, extreme_equilibria
-from ludens.equilibria.trees.induction import Induction, backward_induction
+from ludens.equilibria.trees.cells import Play, TooMany
+from ludens.equilibria.trees.enumeration import Found, SymmetricPlay, extreme_equilibria
+from ludens.equilibria.trees.induction import backward_induction
 from ludens.equilibria.trees.methods import (
     ONE_EQUILIBRIUM,
     NotFound,
-    allowed_gains,
+    any_equilibrium,
     default_method,
     is_equilibrium,
     pure_policy,
 )
+from ludens.equilibria.trees.outcomes import Outcomes, fairest
 from ludens.equilibria.trees.perfection import Listing
-from ludens.equilibria.trees.settling import avoided_moves, merges, settle, tidied
-from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution, checked
+from ludens.equilibria.trees.settling import avoided_moves, exit_odds, merges, settle, tidied
+from ludens.equilibria.trees.solution import PERFECT, TreeEquilibrium, TreeSolution, checked
 from ludens.equilibria.trees.subgames import Stage, Stages, subgame_roots
 from ludens.equilibria.trees.threats import empty_threats
+from ludens.games.numbers import Number
 from ludens.games.trees import Tree
-from ludens.games.trees.policies import Policy, assess_policy
+from ludens.games.trees.policies import Policy, as_policy, assess_policy, expected_payoffs
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
-from ludens.limits.trees import MOST_LISTED_NODES, MOST_SPLIT_NODES
+from ludens.limits.trees import (
+    MOST_EQUILIBRIA,
+    MOST_LISTED_NODES,
+    MOST_LISTED_OUTCOME_NODES,
+    MOST_OUTCOME_NODES,
+    MOST_SPLIT_NODES,
+)
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.names import choose
 
 METHODS = ("auto", "enumeration", "pure", "backward-induction", *ONE_EQUILIBRIUM)
-PERFECT = "subgame-perfect"
 
 _ONE_ONLY = "This method finds one equilibrium, and there may be others."
 _UNREACHED = "Equilibria that differ only where a player's own play never goes count as one."
 # A solver that was stopped hands back what it has. This many are still checked and listed.
 _LAST_CHECKED_NODES = 5_000
+# A list that is longer than this begins with one equilibrium for each outcome.
+_SHORT_LIST = 6
+# Nodes times outcomes in a list whose checks are in fractions, and whose threats are named.
+_EXPLAINED_NODES = 30_000
 
 
 class _Job:
@@ -54,6 +67,7 @@ class _Job:
         self.method, self.claim = "auto", Found()
         self.missed: list[float] = []
         self.small = len(tree) <= MOST_LISTED_NODES
+        self.is_ranked = self.is_untied = False
 
     @cached_property
     def stages(self) -> Stages:
@@ -73,24 +87,19 @@ class _Job:
             self._add_all(extreme_equilibria(self.tree, self.tolerance, method))
         else:
             found = self._briefly(lambda: extreme_equilibria(self.tree, self.tolerance))
+            if found.is_cut:
+                firsts = {expected_payoffs(self.tree, each): each for each in found.policies[::-1]}
+                found = Found(list(firsts.values()))
             if found.policies:
                 self.method = "enumeration"
                 self._add_all(found)
-            if not self.listed:
-                self.claim.gap = (
-                    "The tree is too large to search in full by default, so one equilibrium is "
-                    "given. The method 'enumeration' looks for them all."
-                )
-                self._one()
-            elif not found.complete and not any(PERFECT in each.tags for each in self.listed):
-                self._one()
-                self.method = "enumeration"
+            if not self.claim.complete:
+                self._cover(self.small, found.gap)
 
     def subgame_perfect(self) -> None:
-        self.claim.gap = (
-            "The equilibria are too many, or the tree too large, to list; one is given."
-        )
-        if self.tree.has_perfect_information and not self._induction():
+        if self.tree.has_perfect_information:
+            self._induction()
+        if self.is_untied:
             self.claim = Found(complete=True, segments=())
             return
         found = self._briefly(lambda: Listing(self.stages, self.tolerance).run())
@@ -98,8 +107,78 @@ class _Job:
             self.listed = []
             self.method = "backward-induction" if self.tree.has_perfect_information else "subgames"
             self._add_all(found, perfect=True)
-        elif not self.listed:
+        if not self.claim.complete:
+            self._cover(len(self.tree) <= MOST_OUTCOME_NODES, found.gap)
+
+    def _cover(self, is_affordable: bool, gap: str) -> None:
+        """Add an equilibrium for each outcome that an incomplete list lacks, and at least one."""
+        tree, proved = self.tree, False
+        self.is_ranked = not (self.listed and gap)
+        pays_alike = len(tree.players) == 1 or (len(tree.players) == 2 and tree.is_constant_sum)
+        if tree.has_perfect_information and not any(PERFECT in e.tags for e in self.listed):
+            self._induction()
+        if is_affordable and not (pays_alike and len(tree) > MOST_SPLIT_NODES):
+            with suppress(TooMany, Stopped, NotFound), half_the_time():
+                proved = self._outcomes(perfect=True)
+                if self.concept != PERFECT:
+                    proved = False
+                    proved = self._outcomes(perfect=False)
+            with suppress(Stopped, NotFound), half_the_time():
+                self._symmetric()
+            current_budget().check()
+        if not any(PERFECT in each.tags for each in self.listed):
             self._one()
+        if self.is_ranked:
+            gap = self._shortfall(proved, pays_alike)
+        self.claim = replace(self.claim, gap=gap, every_pure_outcome=proved)
+
+    def _shortfall(self, proved: bool, pays_alike: bool) -> str:
+        """What a list with one equilibrium for each outcome leaves out."""
+        if pays_alike:
+            gap = "Every equilibrium pays the same, and one equilibrium is given."
+        elif proved and any(each.pure for each in self.listed):
+            gap = (
+                "Outcomes are told apart by their payoffs. Other equilibria may have these "
+                "outcomes too, and mixed ones may have others."
+            )
+        elif proved:
+            gap = "Mixed equilibria were not searched in full."
+        else:
+            given = "outcomes may be missing" if self.listed[1:] else "one equilibrium is given"
+            gap = f"The equilibria are too many, or the tree too large, to list, so {given}."
+        return gap + " The method 'enumeration' looks for them all." * (self.concept != PERFECT)
+
+    def _outcomes(self, *, perfect: bool) -> bool:
+        """Add the pure outcomes that are new, and say whether it is proved that none is missing."""
+        tree = self.tree
+        current_budget().report("Listing outcomes")
+        outcomes = Outcomes(self.stages, self._stage_play if perfect else None)
+        known = {e.payoffs for e in self.listed if e.pure and (PERFECT in e.tags or not perfect)}
+        most = min(MOST_EQUILIBRIA, MOST_LISTED_OUTCOME_NODES // len(tree))
+        for count, (values, policy) in enumerate(outcomes.equilibria(most), 1):
+            payoffs = tuple(Fraction(own, tree.denominator) for own in values)
+            if payoffs in known:
+                continue
+            if count * len(tree) > _EXPLAINED_NODES and set(map(type, policy)) == {Fraction}:
+                self._add_exact(policy, payoffs, perfect=perfect)
+            else:
+                self._add(as_policy(tree, policy), perfect=perfect, is_final=True, if_new=True)
+        if self.method == "auto":
+            self.method = "subgames"
+        return outcomes.proved
+
+    def _stage_play(self, stage: Stage, game: Tree) -> tuple[Policy, Play]:
+        unit = self.tree.denominator
+        policy, method = any_equilibrium(game, self.tolerance and self.tolerance * unit)
+        if self.method == "auto":
+            self.method = method
+        return (policy := tidied(game, policy)), exit_odds(game, policy)
+
+    def _symmetric(self) -> None:
+        """Add the equilibrium in which the movers of each stage play alike, if there is one."""
+        if self.small and self.has_subgames and not self.tree.has_perfect_information:
+            settled = settle(self.stages, self.tolerance, solver=SymmetricPlay())
+            self._add(settled.policy, perfect=True, if_new=True)
 
     def _briefly(self, search: Callable[[], Found]) -> Found:
         """Half of a time limit is kept for checking, and for a method that is sure to finish."""
@@ -116,35 +195,45 @@ class _Job:
         if tree.has_perfect_information:
             self._induction()
             return
-        self.method = default_method(tree)
-        in_one_piece = self.method not in ("lemke", "logit") and len(tree) > MOST_SPLIT_NODES
-        if self.has_subgames and (self.concept == PERFECT or not in_one_piece):
+        in_one_piece = default_method(tree) not in ("lemke", "logit")
+        in_one_piece &= len(tree) > MOST_SPLIT_NODES and self.concept != PERFECT
+        if self.has_subgames and not in_one_piece:
             settled = settle(self.stages, self.tolerance)
-            self.method = settled.method
-            self._add(settled.policy, perfect=True)
+            policy, method, perfect = settled.policy, settled.method, True
         else:
-            self._add(ONE_EQUILIBRIUM[self.method](tree, self.tolerance))
+            (policy, method), perfect = any_equilibrium(tree, self.tolerance), False
+        self.method = self.method if self.listed else method
+        self._add(policy, perfect=perfect, if_new=True)
 
-    def _induction(self) -> bool:
-        """Add the equilibrium of backward induction, and say whether it broke a tie."""
-        tree, self.method = self.tree, "backward-induction"
-        found = backward_induction(tree) if self.small else interruptibly(self._large_induction)
-        policy = pure_policy(tree, found.moves)
-        if self.small:
-            self.listed.append(checked(tree, policy, tags=[PERFECT]))
-        else:
-            exactly = TreeEquilibrium(tree, policy, found.payoffs, Fraction(0), tags=(PERFECT,))
-            self.listed.append(exactly)
-        return found.tied
+    def _induction(self) -> None:
+        tree = self.tree
+        self.method = self.method if self.listed else "backward-induction"
 
-    def _large_induction(self) -> Induction:
+        def add() -> None:
+            found = backward_induction(tree)
+            self.is_untied = not found.tied
+            if self.small:
+                self.listed.append(checked(tree, pure_policy(tree, found.moves), tags=[PERFECT]))
+            else:
+                floats = np.zeros(tree.policy_size)
+                floats[found.moves] = 1
+                self._add_exact(pure_policy(tree, found.moves), found.payoffs, floats=floats)
+
+        return add() if self.small else interruptibly(add)
+
+    def _add_exact(
+        self,
+        policy: Policy,
+        payoffs: tuple[Number, ...],
+        *,
+        perfect: bool = True,
+        floats: Policy | None = None,
+    ) -> None:
         """A check in fractions would take many times as long as the answer, so floats make it."""
-        found = backward_induction(self.tree)
-        floats = np.zeros(self.tree.policy_size)
-        floats[found.moves] = 1
-        if not is_equilibrium(self.tree, floats, None):
-            raise NotFound("The result of backward induction failed its check.")
-        return found
+        if not is_equilibrium(self.tree, policy.astype(float) if floats is None else floats, None):
+            raise NotFound("An equilibrium that was built from the subgames failed its check.")
+        tags = (PERFECT,) * perfect
+        self.listed.append(TreeEquilibrium(self.tree, policy, payoffs, Fraction(0), tags=tags))
 
     def _add_all(self, found: Found, *, perfect: bool = False) -> None:
         for count, policy in enumerate(found.policies):
@@ -153,11 +242,19 @@ class _Job:
             self._add(policy, perfect=perfect)
         self.claim = found
 
-    def _add(self, policy: Policy, *, perfect: bool = False) -> None:
+    def _add(
+        self, policy: Policy, *, perfect: bool = False, is_final: bool = False, if_new: bool = False
+    ) -> None:
+        """Check a policy and list it.
+
+        Args:
+            is_final: It is known that no other play off its path makes it subgame perfect.
+            if_new: Leave it out if an equilibrium that is as simple and as refined pays the same.
+        """
         tree, lapses = self.tree, list[tuple[Stage, Tree]]()
         if not perfect and self.small and self.has_subgames and not current_budget().stopped:
             try:
-                policy, lapses = self._completed(policy)
+                policy, lapses = self._completed(policy, is_final)
             except Stopped:
                 # It is an equilibrium as it stands, and may be the only one found.
                 if is_equilibrium(tree, policy, self.tolerance):
@@ -168,25 +265,24 @@ class _Job:
             perfect = not self.has_subgames
             policy = tidied(tree, policy) if policy.dtype == object else policy
         worth = assess_policy(tree, policy)
-        allowed = allowed_gains(tree, self.tolerance)
         exact = not isinstance(worth.regret, float)
-        if any(
-            gain > (0 if exact else most) for gain, most in zip(worth.gains, allowed, strict=True)
-        ):
+        if worth.regret if exact else not are_allowed(worth.gains, tree, policy, self.tolerance):
             self.missed.append(float(worth.regret))
             return
-        searched = self.small and (exact or lapses)
-        notes = empty_threats(tree, policy, lapses, self.tolerance) if searched else []
-        self.listed.append(
-            TreeEquilibrium(
-                tree, policy, worth.payoffs, worth.regret, None, (PERFECT,) * perfect, tuple(notes)
-            )
+        found = TreeEquilibrium(
+            tree, policy, worth.payoffs, worth.regret, tags=(PERFECT,) * perfect
         )
+        if if_new and any(_stands_for(each, found) for each in self.listed):
+            return
+        if self.small and (exact or lapses) and not (perfect and tree.has_perfect_information):
+            found = replace(found, notes=tuple(empty_threats(tree, policy, lapses, self.tolerance)))
+        self.listed.append(found)
 
-    def _completed(self, policy: Policy) -> tuple[Policy, list[tuple[Stage, Tree]]]:
+    def _completed(self, policy: Policy, is_final: bool) -> tuple[Policy, list[tuple[Stage, Tree]]]:
         """The same plans, subgame perfect if they can be, and the stages where they are not."""
         settled = settle(self.stages, self.tolerance, policy)
-        if settled.lapses and policy.dtype == object and avoided_moves(self.tree, policy).any():
+        is_open = settled.lapses and policy.dtype == object and not is_final
+        if is_open and avoided_moves(self.tree, policy).any():
             # Another way of breaking a tie, or another equilibrium of a subgame, may support it.
             with suppress(TooMany):
                 for each in Listing(self.stages, self.tolerance, policy).run().policies:
@@ -204,10 +300,8 @@ class _Job:
         if self.missed:
             regret = number_text(min(self.missed))
             gap = f"A profile with regret {regret} missed the tolerance and is left out."
-            claim = replace(claim, complete=False, segments=None, gap=gap)
-        order = sorted(
-            range(len(self.listed)), key=lambda k: self.small and not self.listed[k].pure
-        )
+            claim = replace(claim, complete=False, segments=None, gap=gap, every_pure_outcome=False)
+        order = self._order()
         places = {old: new for new, old in enumerate(order)}
         return TreeSolution(
             game=self.tree,
@@ -220,7 +314,21 @@ class _Job:
             and tuple(sorted(tuple(sorted(places[k] for k in each)) for each in claim.segments)),
             remarks=(_UNREACHED,) * (claim.complete and self._merges()),
             stopped=claim.stopped,
+            every_pure_outcome=claim.complete or claim.every_pure_outcome,
+            has_one_perfect=self.is_untied,
         )
+
+    def _order(self) -> list[int]:
+        """Pure ones first; but a long or partial list begins with one for each outcome."""
+        listed = self.listed
+        order = sorted(range(len(listed)), key=lambda k: bool(listed[1:]) and not listed[k].pure)
+        if len(order) <= _SHORT_LIST and not self.is_ranked:
+            return order
+        firsts: dict[tuple[Number, ...], int] = {}
+        for k in sorted(order, key=lambda k: PERFECT not in listed[k].tags):
+            firsts.setdefault(listed[k].payoffs, k)
+        leading = sorted(firsts.values(), key=lambda k: _rank(listed[k]))
+        return list(dict.fromkeys(leading + order))
 
     def _merges(self) -> bool:
         """Whether a listed equilibrium stands for others that differ where nothing matters."""
@@ -230,13 +338,26 @@ class _Job:
         return not tree.has_perfect_information and merges(self.stages, policies)
 
 
+def _rank(found: TreeEquilibrium) -> tuple[bool, tuple[Any, ...]]:
+    return PERFECT not in found.tags, fairest(found.payoffs)
+
+
+def _stands_for(listed: TreeEquilibrium, new: TreeEquilibrium) -> bool:
+    if listed.pure < new.pure or not set(new.tags) <= set(listed.tags):
+        return False
+    if listed.exact and new.exact:
+        return listed.payoffs == new.payoffs
+    gaps = [abs(a - b) for a, b in zip(listed.payoffs, new.payoffs, strict=True)]
+    return are_allowed(gaps, new.game, new.policy, None)
+
+
 def nash(tree: Tree, *, method: str = "auto", tolerance: float | None = None) -> TreeSolution:
-    """Every extreme Nash equilibrium of a small tree, or one of a larger, by one of `METHODS`."""
+    """Every extreme Nash equilibrium of a small tree, or one for each outcome of a larger."""
     method, job = choose("method", method, METHODS), _Job(tree, "nash", tolerance)
     return job.run(lambda: job.nash(method))
 
 
 def subgame_perfect(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
-    """Every extreme subgame-perfect equilibrium, or one if they are too many."""
+    """Every extreme subgame-perfect equilibrium, or one for each outcome if they are too many."""
     job = _Job(tree, PERFECT, tolerance)
     return job.run(job.subgame_perfect)

@@ -63,6 +63,8 @@ class Stage:
     @cached_property
     def sets(self) -> list[int]:
         """The players' information sets, in the order that they have in `game`."""
+        if self.is_simple:
+            return [int(self.tree.sets[self.root])] * (self.owner != CHANCE)
         inner = set(self.tree.sets[list(set(self.nodes).difference(self.exits))].tolist())
         return sorted(own for own in inner if self.tree.owners[own] != CHANCE)
 

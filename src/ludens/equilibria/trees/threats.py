@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from ludens.equilibria.trees.methods import allowed_gains
+from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.settling import avoided_moves
 from ludens.equilibria.trees.subgames import Stage
 from ludens.equilibria.trees.wording import history_text
@@ -24,8 +24,9 @@ def empty_threats(
     tree: Tree, policy: Policy, lapses: Sequence[tuple[Stage, Tree]], tolerance: float | None
 ) -> list[str]:
     """Sentences on the first few. `lapses` are the stages in which play is no equilibrium."""
-    exact = policy.dtype == object
-    slack = [0 if exact else most * tree.denominator for most in allowed_gains(tree, tolerance)]
+    slack: list[float] = [0] * len(tree.players)
+    if policy.dtype != object:
+        slack = [most * tree.denominator for most in allowed_gains(tree, tolerance, play=policy)]
     notes = dict(islice(_whatever_is_believed(tree, policy, slack), _MOST_THREATS))
     for stage, game in lapses[::-1]:
         if len(notes) < _MOST_THREATS and notes.keys().isdisjoint(stage.sets):
@@ -36,12 +37,8 @@ def empty_threats(
 def _opening(tree: Tree, policy: Policy, own: int, planned: int, better: int) -> str:
     actions, chance = tree.actions(own), policy.item(tree.first_moves[own] + planned)
     often = "" if chance == 1 else f" with probability {number_text(chance)}"
-    place = f"at {quoted(tree.label(own))}"
-    nodes = np.flatnonzero(tree.sets == own)
-    if not tree.given_label(own) and len(nodes) == 1:
-        place += f" (after {history_text(tree, int(nodes[0]))})"
     return (
-        f"Empty threat: {place}, {tree.players[tree.owners[own]]} plans "
+        f"Empty threat: {tree.set_place(own)}, {tree.players[tree.owners[own]]} plans "
         f"{quoted(actions[planned])}{often}, but {quoted(actions[better])} would pay"
     )
 

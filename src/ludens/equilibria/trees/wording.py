@@ -1,14 +1,19 @@
 """Places in a tree, and play there, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ludens.equilibria.records import mixture_text
+from ludens.games.profiles import support
 from ludens.games.trees import Tree
+from ludens.games.trees.histories import last_action
 from ludens.games.trees.policies import Policy
-from ludens.results.values import abridged
+from ludens.results.values import abridged, listed
 
 _MOST_SETS_NAMED = 12
 _MOST_MOVES_NAMED = 6
+_MOST_SETS_TOLD = 6
+_MOST_NODES_FOLLOWED = 2_000
 
 
 def positions_text(positions: Sequence[int], most: int) -> str:
@@ -26,16 +31,69 @@ def strategy_text(tree: Tree, policy: Policy, player: int) -> str:
     own = tree.sets_of(player)
     if len(own) == 1:
         return play_text(tree, policy, own[0])
-    parts = [f"{tree.label(s)}: {play_text(tree, policy, s)}" for s in own[:_MOST_SETS_NAMED]]
+    parts = [f"{tree.set_name(s)}: {play_text(tree, policy, s)}" for s in own[:_MOST_SETS_NAMED]]
     more = [f"and {len(own) - len(parts):,} more"] if len(own) > len(parts) else []
     return "; ".join(parts + more)
+
+
+def sets_on_path(tree: Tree, policy: Policy) -> list[int] | None:
+    """The sets that play reaches, chance's too and the earliest first; None if they are many."""
+    nodes, reached = [0], dict[int, None]()
+    for node in nodes:
+        if (own := int(tree.sets[node])) >= 0:
+            reached[own], played = None, set(_played(tree, policy, own))
+            if len(nodes) + len(played) > _MOST_NODES_FOLLOWED:
+                return None
+            children = islice(tree.children(node), max(played) + 1)
+            nodes += [child for position, child in enumerate(children) if position in played]
+    return list(reached)
+
+
+def _played(tree: Tree, policy: Policy, own: int) -> list[int]:
+    moves = tree.moves_at(own)
+    return support(tree.menu(own).chances or policy[moves.start : moves.stop].tolist())
+
+
+def path_text(tree: Tree, policy: Policy) -> str:
+    """The moves that are made, as ``In → Share``, up to the first that is left to luck."""
+
+    def steps(node: int) -> Iterator[str]:
+        while (own := int(tree.sets[node])) >= 0:
+            first, *others = _played(tree, policy, own)
+            if others:
+                yield "chance" if tree.menu(own).chances else f"({play_text(tree, policy, own)})"
+                children = list(tree.children(node))
+                yield from ["…"] * any(tree.sets[children[k]] >= 0 for k in (first, *others))
+                return
+            yield tree.actions(own)[first]
+            node = next(islice(tree.children(node), first, None))
+
+    made = list(islice(steps(0), _MOST_SETS_NAMED + 1))
+    return " → ".join(made[:_MOST_SETS_NAMED] + ["…"] * (len(made) > _MOST_SETS_NAMED))
+
+
+def story(tree: Tree, policy: Policy) -> str:
+    """Who plays what on the path of play, or nothing if that is too long for a sentence."""
+    reached = sets_on_path(tree, policy) or []
+    told = [own for own in reached if not tree.menu(own).chances]
+    forks = any(_played(tree, policy, own)[1:] for own in reached)
+    if len(told) > _MOST_SETS_TOLD:
+        return "" if forks else f"play goes {path_text(tree, policy)}"
+    clauses = []
+    for own in told:
+        owner, play = tree.owners[own], play_text(tree, policy, own)
+        mixes = _played(tree, policy, own)[1:]
+        play = f"mixes ({play})" if mixes else f"plays {'action ' * play.isdigit()}{play}"
+        place = f" {tree.set_place(own)}" if forks and len(tree.sets_of(owner)) > 1 else ""
+        name = tree.players[owner]
+        clauses.append(f"{'player ' * name.isdigit()}{name} {play}{place}")
+    return listed(clauses) if clauses else ""
 
 
 def history_text(tree: Tree, node: int) -> str:
     """The last moves before a node, as ``Strong → Beer``."""
     actions: list[str] = []
     while node and len(actions) < _MOST_MOVES_NAMED:
-        where = int(tree.sets[tree.parents[node]])
-        actions.append(tree.actions(where)[tree.moves[node] - tree.first_moves[where]])
+        actions.append(last_action(tree, node))
         node = int(tree.parents[node])
     return " → ".join(["…"] * bool(node) + actions[::-1])

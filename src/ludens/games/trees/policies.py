@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.numbers import Number
+from ludens.games.numbers import Number, quotients
 from ludens.games.profiles import Assessment
 from ludens.games.stakes import stakes
 from ludens.games.trees import walks
@@ -36,7 +36,8 @@ def as_policy(tree: Tree, probabilities: Sequence[Number] | Policy) -> Policy:
     if inexact or any(isinstance(p, float) for p in policy):
         policy = policy.astype(np.float64, copy=False)
     else:
-        policy = np.array([Fraction(p) for p in policy.tolist()], dtype=object)
+        exact = (p if type(p) is Fraction else Fraction(p) for p in policy.tolist())
+        policy = np.array(list(exact), dtype=object)
     if policy.shape != (tree.policy_size,):
         raise InputError(f"A policy for this tree has {tree.policy_size:,} probabilities.")
     if len(policy):
@@ -110,28 +111,49 @@ def move_weights(tree: Tree, policy: Policy) -> NDArray[Any]:
     return np.append(policy, tree.chances(exact=policy.dtype == object))
 
 
-def _earnings(tree: Tree, player: int, exact: bool) -> tuple[NDArray[Any], Number, Number]:
-    """Payoffs at the leaves, with the offset and the unit that turn them into the game's."""
-    if exact:
-        return tree.leaf_payoffs[player].astype(object), Fraction(0), Fraction(1, tree.denominator)
-    low, high = tree.bounds[player]
-    return tree.normalized(player), float(low), float(high - low)
+def _weights(tree: Tree, policy: Policy) -> NDArray[Any]:
+    """`move_weights` with 0 and 1 as integers, which multiply far quicker than Fractions do."""
+    weights = move_weights(tree, policy)
+    if weights.dtype != object:
+        return weights
+    return np.array([p.numerator if p.denominator == 1 else p for p in weights.tolist()], object)
+
+
+def leaf_earnings(
+    tree: Tree, player: int, reached: NDArray[Any]
+) -> tuple[NDArray[Any], Number, Number]:
+    """Payoffs at the leaves, with the offset and the unit that turn them into the game's.
+
+    Floats count from the likeliest leaf, so that a huge payoff elsewhere costs them no digits.
+
+    Args:
+        reached: The chance of each leaf. The payoffs are exact unless these are floats.
+    """
+    own = tree.leaf_payoffs[player]
+    if reached.dtype == object:
+        return own.astype(object), Fraction(0), Fraction(1, tree.denominator)
+    (low, high), centre = tree.bounds[player], int(own[reached.argmax()])
+    earnings = quotients(own - centre, int((high - low) * tree.denominator) or 1)
+    return earnings, centre / tree.denominator, float(high - low)
+
+
+def leaf_reach(tree: Tree, policy: Policy) -> NDArray[Any]:
+    """The chance of each leaf."""
+    return reach(tree, _weights(tree, policy))[tree.leaves]
 
 
 def expected_payoffs(tree: Tree, policy: Policy) -> tuple[Number, ...]:
     """Each player's expected payoff. It needs no perfect recall."""
-    reached = reach(tree, move_weights(tree, policy))[tree.leaves]
-    scales = (_earnings(tree, k, policy.dtype == object) for k in range(len(tree.players)))
+    reached = leaf_reach(tree, policy)
+    scales = (leaf_earnings(tree, k, reached) for k in range(len(tree.players)))
     return tuple(offset + unit * (reached[None] @ own).item() for own, offset, unit in scales)
 
 
 def tree_stakes(tree: Tree, policy: Policy) -> list[float]:
     """Each player's `stakes` when everybody follows the policy."""
-    reached = reach(tree, move_weights(tree, policy.astype(np.float64)))[tree.leaves]
-    return [
-        float(high - low) * stakes(tree.normalized(player), reached)
-        for player, (low, high) in enumerate(tree.bounds)
-    ]
+    reached = leaf_reach(tree, policy.astype(np.float64))
+    scales = (leaf_earnings(tree, k, reached) for k in range(len(tree.players)))
+    return [float(unit) * stakes(own, reached) for own, _, unit in scales]
 
 
 @dataclass(frozen=True)
@@ -153,9 +175,10 @@ def best_reply(tree: Tree, policy: Policy, player: int) -> BestReply:
     """Raises `ImperfectRecall` if the player has it."""
     is_exact = policy.dtype == object
     sequences, own = sequences_of(tree, player), tree.moves_of(player)
-    earnings, offset, unit = _earnings(tree, player, is_exact)
-    weights = move_weights(tree, policy)
-    earned = (reach(tree, weights)[tree.leaves][None] @ earnings).item()
+    weights = _weights(tree, policy)
+    reached = reach(tree, weights)[tree.leaves]
+    earnings, offset, unit = leaf_earnings(tree, player, reached)
+    earned = (reached[None] @ earnings).item()
     weights[own.start : own.stop] = 1
     values = np.zeros(len(sequences), weights.dtype)
     np.add.at(values, sequences.at_leaves, reach(tree, weights)[tree.leaves] * earnings)

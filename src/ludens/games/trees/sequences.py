@@ -88,11 +88,11 @@ def _forgetting(tree: Tree, player: int, where: int, sequences: list[int]) -> st
         move = tree.moves_of(player)[sequence - 1]
         own = int(np.searchsorted(tree.first_moves, move, side="right")) - 1
         action = quoted(tree.actions(own)[move - tree.first_moves[own]])
-        place = "this very set" if own == where else quoted(tree.labels[own])
-        return f"last chose {action} at {place}"
+        place = "at this very set" if own == where else tree.set_place(own)
+        return f"last chose {action} {place}"
 
     return (
-        f"The game has imperfect recall: at the information set {quoted(tree.labels[where])}, "
+        f"The game has imperfect recall: at the information set {quoted(tree.set_name(where))}, "
         f"{quoted(tree.players[player])} cannot tell whether it {text(sequences[0])} or "
         f"{text(sequences[1])}."
     )
