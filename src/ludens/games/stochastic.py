@@ -94,6 +94,26 @@ class StochasticGame(Displayable):
         twin.__dict__.update(self.__dict__, discount=_discount(discount))
         return twin
 
+    def restricted(self, tables: Mapping[int, NormalForm], cells: Integers) -> "StochasticGame":
+        """The game of some states, with smaller tables, whose `cells` lead only to those states."""
+        part, states, moves = (
+            object.__new__(StochasticGame),
+            [*tables],
+            np.isin(self.sources, cells),
+        )
+        part.__dict__.update(
+            states=tuple(self.states[state] for state in states),
+            tables=tuple(tables.values()),
+            sources=frozen(cells.searchsorted(self.sources[moves])),
+            successors=frozen(np.searchsorted(states, self.successors[moves])),
+            chances=frozen(self.chances[moves]),
+            start=states.index(self.start),
+            discount=self.discount,
+            players=self.players,
+            title=self.title,
+        )
+        return part
+
     @cached_property
     def bounds(self) -> tuple[tuple[Fraction, Fraction], ...]:
         """Each player's least and greatest payoff."""

@@ -8,10 +8,11 @@ from ludens.equilibria.records import strategy_text
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.unknown.deviations import DeviationTest
-from ludens.learning.unknown.outcome import curve, estimate_text, runs_note
+from ludens.learning.unknown.outcome import curve, runs_note
+from ludens.learning.unknown.outcome import estimate_text as mean_text
 from ludens.results import Block, Figure, Result, Section, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, estimate_text, listed, number_text
 
 _MOST_STATES_SHOWN = 12
 
@@ -73,14 +74,14 @@ class StochasticSolution(_Answer):
     def describe(self) -> Sequence[Block]:
         game, sweeps = self.game, counted(self.sweeps, "sweep")
         unit = " a step" if game.discount is None else ""
-        value = f"{self._text(self.value)}{unit}"
+        value = f"{self._estimate(game.states[game.start])}{unit}"
         if self.converged:
             lead = Text(f"The game is worth {value} to {game.players[0]}.", "lead")
         else:
-            low, high = map(number_text, self.bounds[game.states[game.start]])
             text = (
                 f"Not converged{f' ({self.stopped})' if self.stopped else ''}. The estimate for "
-                f"{game.players[0]} is {value}; all that is proved is {low} to {high}."
+                f"{game.players[0]} is {value}; all that is proved is "
+                f"{self._interval(game.states[game.start])}."
             )
             if game.discount is None and not self.stopped:
                 text += " Under average reward, no stationary policy need come near the value."
@@ -90,7 +91,8 @@ class StochasticSolution(_Answer):
         for state in shown[:_MOST_STATES_SHOWN]:
             name, table = game.states[state], game.tables[state]
             plays = [strategy_text(table, at, own[name]) for at, own in enumerate(self.policies)]
-            rows.append([name, self._text(self.values[name]), *plays])
+            worth = self._estimate(name) if self.converged else self._interval(name)
+            rows.append([name, worth, *plays])
         note = f"After {sweeps}, every value is within {self.error_bound:.2g}."
         if self.exploitability is not None:
             note += f" Best replies to these policies gain {self.exploitability:.2g} in all."
@@ -99,8 +101,16 @@ class StochasticSolution(_Answer):
         columns = ["State", "Value", *game.players]
         return [lead, *game.describe(), Table("Values and policies", columns, rows, 1, note)]
 
-    def _text(self, value: float) -> str:
-        return number_text(0.0 if self.converged and abs(value) <= self.error_bound else value)
+    def _estimate(self, state: str) -> str:
+        value, (low, high) = self.values[state], self.bounds[state]
+        error = max(value - low, high - value)
+        if not self.converged:
+            return estimate_text(value, error)
+        # It is shown without its bounds, so even its last digit should be nearly right.
+        return estimate_text(0.0 if abs(value) <= error else value, 5 * error)
+
+    def _interval(self, state: str) -> str:
+        return " to ".join(dict.fromkeys(map(number_text, self.bounds[state])))
 
     def figures(self) -> Sequence[Figure]:
         sweeps, widths = zip(*self.history, strict=True)
@@ -172,19 +182,19 @@ class StochasticLearning(_Answer):
 
     def describe(self) -> Sequence[Block]:
         game, steps = self.game, counted(self.marks[-1], "step")
-        late = list(map(estimate_text, self.late_payoffs, self.late_errors))
+        late = list(map(mean_text, self.late_payoffs, self.late_errors))
         players, targets = game.players[: len(self.targets)], map(number_text, self.targets)
         lead = (
             f"In the second half of {steps}, {listed(players)} earn{'s' * (len(players) == 1)} "
             f"{listed(late[: len(players)])} a step. The aim is {listed(list(targets))}."
         )
         if self.guarantee is not None:
-            secured = estimate_text(self.guarantee, float(self.guarantee_errors[-1]))
+            secured = mean_text(self.guarantee, float(self.guarantee_errors[-1]))
             lead += f" Against a best reply, the policy it has learned earns {secured}."
         if self.payment:
             payer, payee = game.players[:: -1 if self.payment > 0 else 1]
             lead += f" {payer} pays {payee} {abs(self.payment):.3g} a step."
-        means = map(estimate_text, self.payoffs, self.curve_errors[-1].tolist())
+        means = map(mean_text, self.payoffs, self.curve_errors[-1].tolist())
         rows = list(
             zip(game.players, self.names, means, late, map(number_text, self.maximin), strict=True)
         )

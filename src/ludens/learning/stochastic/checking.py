@@ -16,6 +16,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
 
 _TIE = 1e-13
+_LARGE = 1e3
 _STATES_SOLVED_AT_ONCE = 500
 
 
@@ -24,8 +25,7 @@ def guarantee(
 ) -> Floats:
     """From each state, the mean of `rewards` per step when the other player does its worst."""
     own, other = stages.action_of[player], stages.action_of[1 - player]
-    starts = np.array(stages.starts[1 - player])
-    state_of = np.repeat(np.arange(len(stages)), np.diff(starts))
+    starts, state_of = np.array(stages.starts[1 - player]), stages.states_of(1 - player)
     immediate = stages.against(rewards, mixture, player)
     replies, chances = other[game.sources], game.chances * mixture[own[game.sources]]
 
@@ -81,7 +81,7 @@ def _values(chain: Floats, rewards: Floats, discount: float | None) -> tuple[Flo
     if discount is not None:
         system *= discount
         system[np.diag_indices_from(system)] += 1 - discount
-        return np.linalg.solve(system, (1 - discount) * rewards), bias
+        return _solved(system, (1 - discount) * rewards), bias
 
     from scipy.sparse.csgraph import connected_components
 
@@ -96,6 +96,14 @@ def _values(chain: Floats, rewards: Floats, discount: float | None) -> tuple[Flo
         solution = np.linalg.solve(block, rewards[inside])
         gain[inside], bias[inside[1:]] = solution[0], solution[1:]
     block, leaving = system[np.ix_(passing, passing)], chain[passing]
-    gain[passing] = np.linalg.solve(block, leaving @ gain)
-    bias[passing] = np.linalg.solve(block, (rewards - gain)[passing] + leaving @ bias)
+    gain[passing] = _solved(block, leaving @ gain)
+    bias[passing] = _solved(block, (rewards - gain)[passing] + leaving @ bias)
     return gain, bias
+
+
+def _solved(system: Floats, right: Floats) -> Floats:
+    solution = np.linalg.solve(system, right)
+    if abs(solution).max(initial=0) <= _LARGE:
+        return solution
+    # Pivoting spreads a ruinous state's rounding to the others, and the transpose needs none.
+    return np.linalg.inv(system.T).T @ right

@@ -26,11 +26,18 @@ _REMEMBERED_CELLS = 50_000
 
 @dataclass(frozen=True)
 class Terms:
-    """All that a learner knows before play. Rewards lie in [0, 1]."""
+    """All that a learner knows before play. Rewards lie in [0, 1].
+
+    Attributes:
+        stakes: The share of that range in which the usual rewards lie.
+        usual: For each player, a reward in the middle of those.
+    """
 
     stages: Stages
     start: int
     discount: float | None
+    stakes: float = 1.0
+    usual: Sequence[float] = (0.5, 0.5)
 
 
 class Step(NamedTuple):

@@ -30,7 +30,7 @@ class MinimaxQ(Walker):
             raise InputError("Minimax-Q needs a discount below 1. Give one, or use r-max.")
         self._stages, self._player, self._discount = terms.stages, player, terms.discount
         self._exploration, self._decay = exploration, decay
-        self._tables = np.full(terms.stages.first_cells[-1], 0.5)
+        self._tables = for_row(np.full(terms.stages.first_cells[-1], terms.usual[player]), player)
         self._visits, self._arrivals = [0] * len(self._tables), [0] * len(terms.stages)
         self._solved = terms.stages.solve(self._tables)
 
@@ -144,7 +144,7 @@ class Planner:
             values = for_row(solved.values, player)
             if discount is None:
                 steps.append(solved.mixtures[player])
-            elif abs(values - before).max() <= _SETTLED * (1 - discount):
+            elif abs(values - before).max() <= _SETTLED * (1 - discount) * self._terms.stakes:
                 break
             if left == self._horizon // 2:
                 halfway = values
@@ -202,8 +202,9 @@ class Uniform(Walker):
 class Informed(Walker):
     """Reads the other's mixture, and answers it with the action that is best in `tables`."""
 
-    def __init__(self, stages: Stages, player: int, tables: Floats, other: Walker) -> None:
-        self._player, self._other = player, other
+    def __init__(self, terms: Terms, player: int, tables: Floats, other: Walker) -> None:
+        stages, self._player, self._other = terms.stages, player, other
+        self._tie = _TIE * terms.stakes
         parts = zip(np.split(tables, stages.first_cells[1:-1]), stages.shapes, strict=True)
         self._tables = [np.moveaxis(part.reshape(shape), player, 0) for part, shape in parts]
         self._answer = lru_cache(_REMEMBERED_ANSWERS)(self._best_reply)
@@ -211,7 +212,7 @@ class Informed(Walker):
     def _best_reply(self, state: int, move: Move) -> int:
         table = self._tables[state]
         values = table.dot(mixture(move, table.shape[1])).tolist()
-        enough = max(values) - _TIE
+        enough = max(values) - self._tie
         return next(action for action, value in enumerate(values) if value >= enough)
 
     def act(self, state: int) -> Move:

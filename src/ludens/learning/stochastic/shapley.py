@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.games.stakes import stakes
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.stochastic.checking import evaluate, guarantee
 from ludens.learning.stochastic.stages import Solved, Stages, sums
@@ -23,6 +24,8 @@ _ROUNDING = 2e-15
 # Linear systems are solved after this many sweeps, and again whenever their number has doubled.
 _FIRST_PAUSE = 16
 _JUMPS_AT_ONCE = 30
+# The steps of play from the start by which stakes are measured.
+_OPENING = 32
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Sweep:
 
     Attributes:
         history: The width of the bounds after some of the sweeps so far.
+        stakes: What `iterate` took its tolerance as a share of.
     """
 
     tables: Floats
@@ -41,6 +45,7 @@ class Sweep:
     count: int = 1
     history: tuple[tuple[int, float], ...] = ()
     stopped: str | None = None
+    stakes: float = 1.0
 
     @property
     def gap(self) -> float:
@@ -53,17 +58,28 @@ def iterate(
     rewards: Floats,
     tolerance: float = DEFAULT_TOLERANCE,
     most_sweeps: int = DEFAULT_SWEEPS,
+    *,
+    of_stakes: bool = False,
 ) -> Sweep:
-    """Sweep until the bounds are within `tolerance`, or the sweeps or the budget run out."""
+    """Sweep until the bounds are within `tolerance`, or the sweeps or the budget run out.
+
+    Args:
+        of_stakes: Take the tolerance as a share of the stakes at the play that is found.
+    """
+    scale, finest = 1.0, 10 * _ROUNDING / (1 - (game.discount or 0))
+    width = tolerance
     budget, guess, history = current_budget(), np.zeros(len(stages)), []
     latest, count, stopped = _sweep(game, stages, rewards, guess), 1, None
     try:
         while True:
             if count.bit_count() == 1 or count == most_sweeps:
-                if game.discount is None and latest.gap > tolerance and count >= _FIRST_PAUSE:
+                if game.discount is None and latest.gap > width and count >= _FIRST_PAUSE:
                     latest = _tightened(game, stages, rewards, latest)
                 history.append((count, latest.gap))
-            if latest.gap <= tolerance or count >= most_sweeps:
+            if of_stakes and latest.gap <= width:
+                scale = _stakes_at(game, stages, rewards, latest.solved)
+                width = max(tolerance * scale, min(finest, tolerance))
+            if latest.gap <= width or count >= most_sweeps:
                 break
             budget.check()
             if game.discount is None:
@@ -74,12 +90,25 @@ def iterate(
                 guess = latest.solved.values
             latest, count = _sweep(game, stages, rewards, guess), count + 1
             if game.discount is not None and count >= _FIRST_PAUSE and count.bit_count() == 1:
-                latest = _jumped(game, stages, rewards, latest, tolerance)
+                latest = _jumped(game, stages, rewards, latest, width)
     except Stopped as stop:
         stopped = str(stop)
     widths = tuple({**dict(history), count: latest.gap}.items())
     values = np.clip(latest.values, latest.lower, latest.upper)
-    return replace(latest, values=values, count=count, history=widths, stopped=stopped)
+    return replace(
+        latest, values=values, count=count, history=widths, stopped=stopped, stakes=scale
+    )
+
+
+def _stakes_at(game: StochasticGame, stages: Stages, rewards: Floats, solved: Solved) -> float:
+    weights = stages.played(solved)
+    moves = np.flatnonzero(weights[game.sources])
+    sources, successors = stages.state_of[game.sources[moves]], game.successors[moves]
+    chances = weights[game.sources[moves]] * game.chances[moves]
+    visits = [np.eye(1, len(stages), game.start)[0]]
+    while len(visits) < _OPENING:
+        visits.append(sums(successors, chances * visits[-1][sources], len(stages)))
+    return stakes(rewards, weights * np.mean(visits, axis=0)[stages.state_of]) or 1.0
 
 
 def _sweep(game: StochasticGame, stages: Stages, rewards: Floats, guess: Floats) -> Sweep:
@@ -115,8 +144,7 @@ def _jumped(
         if best.gap <= tolerance:
             break
         current_budget().check()
-        rows, columns = trial.solved.mixtures
-        weights = rows[stages.action_of[0]] * columns[stages.action_of[1]]
+        weights = stages.played(trial.solved)
         trial = _sweep(game, stages, rewards, evaluate(game, stages, rewards, weights)[0])
         best = min(best, trial, key=lambda sweep: sweep.gap)
     return best

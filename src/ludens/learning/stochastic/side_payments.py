@@ -117,7 +117,7 @@ def cheats_of(
     stages = terms.stages
 
     def replying(leaves: int, pair: Sequence[Walker]) -> Walker:
-        return _Turncoat(pair[player], leaves, Informed(stages, player, tables, pair[1 - player]))
+        return _Turncoat(pair[player], leaves, Informed(terms, player, tables, pair[1 - player]))
 
     def withholding(part: float, pair: Sequence[Walker]) -> Walker:
         return _Turncoat(pair[player], 1, pair[player], part)

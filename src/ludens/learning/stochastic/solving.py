@@ -1,10 +1,11 @@
 """`stochastic`: the value of a stochastic game, or how learners fare in it."""
 
-import math
 import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ludens.catalog import GAMES
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
@@ -13,19 +14,26 @@ from ludens.formats.stochastic import read_stochastic
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, exact, exact_share
 from ludens.games.stochastic import StochasticGame
-from ludens.learning.stochastic.answers import StochasticSolution, Unstarted
+from ludens.learning.stochastic.answers import (
+    Policy,
+    StochasticLearning,
+    StochasticSolution,
+    Unstarted,
+)
+from ludens.learning.stochastic.pruning import Pruning, pruned
 from ludens.learning.stochastic.shapley import (
     DEFAULT_SWEEPS,
     DEFAULT_TOLERANCE,
     guarantees,
     iterate,
 )
-from ludens.learning.stochastic.stages import Stages
+from ludens.learning.stochastic.stages import for_row, stages_of
 from ludens.learning.stochastic.training import OPPONENTS, Training
 from ludens.learning.unknown.catalogue import SHARE
 from ludens.library import load_table
 from ludens.limits import learning as limits
 from ludens.results import Result
+from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
@@ -34,10 +42,8 @@ from ludens.runtime.streams import settled_seed
 from ludens.strategies.notation import chance
 
 _RUNS, _STEPS_IN_ALL = 8, 800_000
-_HORIZON, _VISITS = 20, 50
-# The weight of the rewards beyond the default horizon, under a discount.
-_NEGLECTED = 1e-3
-_USUAL_SWEEPS = 50
+_VISITS = 50
+_MOST_NAMED = 6
 
 
 def _decay(text: str) -> float:
@@ -136,8 +142,8 @@ def stochastic(
         method: ``"shapley"``, ``"minimax-q"``, ``"r-max"`` or ``"side-payments"``, with any
             parameters. By default the first if the game is zero-sum, and otherwise the last.
         discount: In place of the game's own; ``"average"`` for average reward.
-        tolerance: For Shapley's method, the widest bounds on a value. By default 1e-6 of the range
-            that values can have.
+        tolerance: For Shapley's method, the widest bounds on a value. By default 1e-6 of what is
+            at stake, which is the range that values can have unless some rewards are outliers.
         opponent: Column, when Row learns: ``"self"`` for the same learner, ``"random"``, or an
             ``"adversary"`` who knows the game and reads Row's mixtures.
         steps: The length of a run; by default it grows with the cells and the visits to each.
@@ -159,13 +165,17 @@ def stochastic(
         try:
             loaded = load_stochastic(game, kind=kind)
             loaded = loaded if discount is None else loaded.discounted(discount)
-            text = str(method or ("shapley" if loaded.is_constant_sum else "side-payments"))
+            is_for_learners = deviate or steps is not None or runs is not None
+            text = str(method or _default_method(loaded, is_for_learners))
             name, parameters = plain_name(text.partition(":")[0]), METHODS.build(text)
-            if parameters.get("horizon", 0) is None:
-                parameters["horizon"] = _horizon(loaded.discount)
             _check_options(name, {**options, "deviate": deviate or None})
             if name == "shapley":
-                result = _solution(loaded, parameters["sweeps"], tolerance)
+                if not (solution := _solution(loaded, parameters["sweeps"], tolerance)):
+                    raise InputError(
+                        "Shapley's method needs payoffs with the same sum in every cell. Try "
+                        "side-payments, which also reports each player's maximin value."
+                    )
+                result = solution
             else:
                 result = _learning(loaded, name, parameters, opponent, steps, runs, deviate, seed)
             settings = {"method": name, **parameters, "discount": loaded.discount}
@@ -177,10 +187,11 @@ def stochastic(
     return result
 
 
-def _horizon(discount: float | None) -> int:
-    if not discount:
-        return _HORIZON
-    return min(math.ceil(math.log(_NEGLECTED) / math.log(discount)), limits.MOST_HORIZON)
+def _default_method(game: StochasticGame, is_for_learners: bool) -> str:
+    # Forbidden moves may be all that keeps the sum from being constant.
+    if game.is_constant_sum or (not is_for_learners and _solution(game, DEFAULT_SWEEPS, None)):
+        return "shapley"
+    return "side-payments"
 
 
 def _check_options(method: str, options: dict[str, Any]) -> None:
@@ -201,8 +212,16 @@ def _learning(
     runs: int | None,
     deviate: bool,
     seed: int | None,
-) -> Result:
+) -> StochasticLearning:
     opponent = choose("opponent", opponent or "self", OPPONENTS)
+    if (part := pruned(game)) and _has_the_same_aims(part, method):
+        found = _learning(part.game, method, parameters, opponent, steps, runs, deviate, seed)
+        policy = found.policy and part.stages.by_state(
+            game.states, part.lifted(_flat(found.policy), 0), 0
+        )
+        names = abridged(part.omitted(), _MOST_NAMED)
+        note = f"The learners' game leaves out what good play never meets: {names}."
+        return replace(found, game=game, policy=policy, notes=[*found.notes, note])
     if steps is None:
         # Time for every cell's visits, with the second half left for what has been learned. An
         # opponent can make some cells rare, so a small game needs more than its size suggests.
@@ -215,44 +234,103 @@ def _learning(
     count = runs or min(max(_STEPS_IN_ALL // steps, 2), _RUNS)
     result = training.learn(count)
     result = training.tested(result, runs) if deviate else result
-    return replace(result, settings={"opponent": opponent, "steps": steps, "runs": count})
+    settings = {**training.parameters, "opponent": opponent, "steps": steps, "runs": count}
+    return replace(result, settings=settings)
 
 
-def _solution(game: StochasticGame, sweeps: int, tolerance: float | None) -> StochasticSolution:
+def _flat(policy: Policy) -> Floats:
+    return np.concatenate(list(policy.values()))
+
+
+def _has_the_same_aims(part: Pruning, method: str) -> bool:
+    """A move that ruins its owner may still serve as a threat, or raise the players' total."""
+    stages = stages_of(part.game)
+    for aim in (0, 1):
+        rewards = for_row(part.rewards[aim], aim)
+        solved = iterate(part.game, stages, rewards[part.cells]).solved
+        sides = enumerate(solved.mixtures)
+        if not all(part.keeps(for_row(rewards, p), mixture, p, aim) for p, mixture in sides):
+            return False
+    return method != "side-payments" or part.keeps_total()
+
+
+def _solution(
+    game: StochasticGame, sweeps: int, tolerance: float | None
+) -> StochasticSolution | None:
+    """None unless the sum is constant, at least in a part that is worth solving by itself."""
+    part = pruned(game)
+    is_useful = part and (game.is_constant_sum or np.ptp(part.game.rewards))
+    if part and is_useful and (found := _solution(part.game, sweeps, tolerance)):
+        sides = enumerate(map(_flat, found.policies))
+        if all(part.keeps(-part.rewards[1 - p], mixture, p, 1 - p) for p, mixture in sides):
+            return _extended(found, part, tolerance)
     if not game.is_constant_sum:
-        raise InputError(
-            "Shapley's method needs payoffs with the same sum in every cell. Try side-payments, "
-            "which also reports each player's maximin value."
-        )
-    length = 1 if game.discount is None else 1 / (1 - game.discount)
-    least, unit = float(game.bounds[0][0]) * length, float(game.scale) * length
-    width = DEFAULT_TOLERANCE
+        return None
+    unit, stages, width = _unit(game), stages_of(game), DEFAULT_TOLERANCE
     if tolerance is not None:
         width = real_number("The tolerance", tolerance, 0) / unit
-    stages = Stages([table.shape for table in game.tables], _USUAL_SWEEPS * game.rewards.shape[1])
-    last = iterate(game, stages, game.rewards[0], width, sweeps)
+    last = iterate(game, stages, game.rewards[0], width, sweeps, of_stakes=tolerance is None)
     exploitability, stopped = None, last.stopped
     try:
         lower, upper = guarantees(game, stages, game.rewards[0], last.solved)
         exploitability = max(float((upper - lower).max()), 0.0) * unit
     except Stopped as stop:
         stopped = str(stop)
-
-    def in_units(values: Floats) -> list[float]:
-        return (least + unit * values).tolist()
-
-    bounds = zip(in_units(last.lower), in_units(last.upper), strict=True)
+    values, lows, highs = _in_units(game, np.array([last.values, last.lower, last.upper])).tolist()
     error = max((last.values - last.lower).max(), (last.upper - last.values).max())
     return StochasticSolution(
         game=game,
-        values=dict(zip(game.states, in_units(last.values), strict=True)),
-        bounds=dict(zip(game.states, bounds, strict=True)),
+        values=dict(zip(game.states, values, strict=True)),
+        bounds=dict(zip(game.states, zip(lows, highs, strict=True), strict=True)),
         policies=[stages.by_state(game.states, last.solved.mixtures[p], p) for p in (0, 1)],
         error_bound=float(error) * unit,
         exploitability=exploitability,
-        converged=last.gap <= width and not stopped,
+        converged=last.gap <= width * last.stakes and not stopped,
         sweeps=last.count,
         history=[(count, gap * unit) for count, gap in last.history],
-        settings={"tolerance": width * unit},
+        settings={"tolerance": width * last.stakes * unit},
         stopped=stopped,
+    )
+
+
+def _unit(game: StochasticGame) -> float:
+    return float(game.scale) / (1 - (game.discount or 0))
+
+
+def _in_units(game: StochasticGame, values: Floats) -> Floats:
+    return float(game.bounds[0][0]) / (1 - (game.discount or 0)) + _unit(game) * values
+
+
+def _extended(
+    found: StochasticSolution, part: Pruning, tolerance: float | None
+) -> StochasticSolution:
+    """A part's solution as that of the whole game, with values for the states that were left out."""
+    game, rough = part.whole, part.rough[0]
+    rows, columns = (part.lifted(_flat(own), p) for p, own in enumerate(found.policies))
+    values, bounds, gaps = dict(found.values), dict(found.bounds), [0.0]
+    if len(part.states) < len(game.states):
+        solved = rough.solved._replace(mixtures=(rows, columns))
+        secured = np.array(guarantees(game, part.stages, part.rewards[0], solved))
+        ends = np.sort(_in_units(part.game, secured), axis=0)
+        estimates = _in_units(game, rough.values).clip(*ends)
+        for name, value, (low, high) in zip(
+            game.states, estimates.tolist(), ends.T.tolist(), strict=True
+        ):
+            if name not in found.values:
+                values[name], bounds[name] = value, (low, high)
+                gaps.append(high - low)
+    # What is at stake in those states is the whole range.
+    allowed = DEFAULT_TOLERANCE * _unit(game) if tolerance is None else tolerance
+    gains = found.exploitability
+    return replace(
+        found,
+        game=game,
+        values={name: values[name] for name in game.states},
+        bounds={name: bounds[name] for name in game.states},
+        policies=[
+            part.stages.by_state(game.states, own, p) for p, own in enumerate((rows, columns))
+        ],
+        error_bound=max(found.error_bound, *gaps),
+        exploitability=None if gains is None else max(gains, *gaps),
+        converged=found.converged and max(gaps) <= allowed,
     )

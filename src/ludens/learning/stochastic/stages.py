@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ludens.games.numbers import Floats, Integers
+from ludens.games.stochastic import StochasticGame
 from ludens.learning.unknown.minimax_kernel import solve_tables
 from ludens.runtime.executors import interruptibly
+
+_USUAL_SWEEPS = 50
 
 
 def sums(groups: Integers, terms: Floats, size: int = 0) -> Floats:
@@ -59,6 +62,10 @@ class Stages:
     def __len__(self) -> int:
         return len(self.shapes)
 
+    def states_of(self, player: int) -> Integers:
+        """The state of each of a player's actions."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts[player]))
+
     def joined(self) -> "Stages":
         """The same cells, with Row choosing for both."""
         return Stages([(height * width, 1) for height, width in self.shapes], self._effort)
@@ -82,6 +89,11 @@ class Stages:
         """The mean entry of each of the other's actions, against a player's mixtures."""
         return sums(self.action_of[1 - player], cells * mixture[self.action_of[player]])
 
+    def played(self, solved: Solved) -> Floats:
+        """Each cell's chance in its state."""
+        rows, columns = solved.mixtures
+        return rows[self.action_of[0]] * columns[self.action_of[1]]
+
     def chances(self, mixture: Floats, player: int, state: int) -> list[float]:
         """One state's part of a player's mixtures."""
         starts = self.starts[player]
@@ -91,6 +103,11 @@ class Stages:
         self, names: Sequence[str], mixture: Floats, player: int
     ) -> dict[str, list[float]]:
         return {name: self.chances(mixture, player, state) for state, name in enumerate(names)}
+
+
+def stages_of(game: StochasticGame) -> Stages:
+    """A game's stages, for value iteration."""
+    return Stages([table.shape for table in game.tables], _USUAL_SWEEPS * game.rewards.shape[1])
 
 
 def for_row(rewards: Floats, player: int) -> Floats:

@@ -22,6 +22,7 @@ from ludens.learning.stochastic.stages import Stages, for_row
 from ludens.learning.tally import Tally
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
 from ludens.learning.unknown.engine import marks_up_to
+from ludens.limits.learning import MOST_HORIZON
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -31,6 +32,11 @@ _FAILURE = 0.05
 _EPSILON = 0.01
 _PLACES = 7
 _CELLS_PER_STEP = 20
+_HORIZON = 20
+# Stakes below this share of the range mean that some rewards are outliers.
+_NARROW = 0.25
+# The weight of the rewards beyond the default horizon, under a discount.
+_NEGLECTED = 1e-3
 
 
 class Training:
@@ -45,29 +51,42 @@ class Training:
         steps: int,
         seed: int,
     ) -> None:
-        self._game, self._method, self._parameters = game, method, parameters
+        self._game, self._method, self.parameters = game, method, dict(parameters)
         self._opponent, self._steps, self._seed = opponent, steps, seed
         self._scale, self._least = float(game.scale), [float(low) for low, _ in game.bounds]
         shapes = [table.shape for table in game.tables]
         self._stages = Stages(shapes, _CELLS_PER_STEP * (steps + game.rewards.shape[1]))
         self._joint = self._stages.joined()
-        self._terms = Terms(self._stages, game.start, game.discount)
         self._notes: list[str] = []
+        self._width = 0.0
+        self._settle(Terms(self._stages, game.start, game.discount), parameters)
         self._learner(0)  # Refuses what it cannot do before any long work.
-        self._alone = [self._solved(self._stages, for_row(game.rewards[p], p)) for p in (0, 1)]
+        self.alone = [self._solved(self._stages, for_row(game.rewards[p], p)) for p in (0, 1)]
+        if (stakes := max(own.stakes for own in self.alone)) < _NARROW:
+            usual = [float(np.median(own)) for own in game.rewards]
+            self._settle(replace(self._terms, stakes=stakes, usual=usual), parameters)
+
+    def _settle(self, terms: Terms, given: Mapping[str, Any]) -> None:
+        """Set the terms, and the default horizon that suits them."""
+        self._terms, horizon = terms, _HORIZON
+        if terms.discount:
+            horizon = math.ceil(math.log(_NEGLECTED * terms.stakes) / math.log(terms.discount))
+        if given.get("horizon", 0) is None:
+            self.parameters["horizon"] = min(horizon, MOST_HORIZON)
 
     def _solved(self, stages: Stages, rewards: Any) -> Sweep:
-        sweep = iterate(self._game, stages, rewards, 10.0**-_PLACES / 2)
+        sweep = iterate(self._game, stages, rewards, 10.0**-_PLACES / 2, of_stakes=True)
         if sweep.stopped:
             raise Stopped(sweep.stopped)
-        if sweep.gap > 10.0**-_PLACES and not self._notes:
+        if sweep.gap > 10.0**-_PLACES * sweep.stakes and not self._notes:
             self._notes.append(
                 "The maximin values and aims are estimates: value iteration did not converge."
             )
+        self._width = max(self._width, sweep.gap / 10)
         return sweep
 
     def _learner(self, player: int) -> Walker:
-        given = dict(self._parameters)
+        given = dict(self.parameters)
         if self._method == "minimax-q":
             return MinimaxQ(self._terms, player, **given)
         if self._method == "side-payments":
@@ -85,7 +104,7 @@ class Training:
     def _pair(self) -> list[Walker]:
         row = self._learner(0)
         if self._opponent == "adversary":
-            return [row, Informed(self._stages, 1, -self._alone[0].tables, row)]
+            return [row, Informed(self._terms, 1, -self.alone[0].tables, row)]
         return [row, self._learner(1) if self._opponent == "self" else Uniform(self._stages, 1)]
 
     def _secured(self, row: Walker) -> float:
@@ -95,7 +114,8 @@ class Training:
     def _in_units(self, levels: Sequence[float]) -> list[float]:
         # Digits past the solver's tolerance are noise.
         scale, pairs = self._game.scale, zip(levels, self._game.bounds, strict=False)
-        places = _PLACES - 1 - math.floor(math.log10(scale))
+        error = max(10.0 ** (1 - _PLACES) * self._terms.stakes, self._width)
+        places = -math.floor(math.log10(scale) + math.log10(error))
         return [float(low + round(scale * Fraction(level), places)) for level, (low, _) in pairs]
 
     def _run(self, number: int) -> tuple[Walk, Floats | None, int | None]:
@@ -109,11 +129,11 @@ class Training:
     def learn(self, runs: int) -> StochasticLearning:
         """Play the runs. If the budget ends, the answer has those that are whole, or the first."""
         game, stages, budget = self._game, self._stages, current_budget()
-        levels = [float(for_row(own.values, p)[game.start]) for p, own in enumerate(self._alone)]
+        levels = [float(for_row(own.values, p)[game.start]) for p, own in enumerate(self.alone)]
         targets = levels[:1]
         if self._method == "side-payments":
             total = 2 * self._solved(self._joint, game.rewards.mean(axis=0)).values[game.start]
-            surplus, share = total - sum(levels), self._parameters["share"]
+            surplus, share = total - sum(levels), self.parameters["share"]
             targets = [levels[0] + share * surplus, levels[1] + (1 - share) * surplus]
         curves, late, secured, known = (Tally() for _ in range(4))
         try:
@@ -168,10 +188,10 @@ class Training:
         if known.count:
             text = f"R-max came to know {float(known.mean):,.6g} of {cells:,} cells."
             if len(self._game.sources) > cells:
-                error = estimate_error(self._stages, self._parameters["visits"], _FAILURE)
+                error = estimate_error(self._stages, self.parameters["visits"], _FAILURE)
                 text += f" With {1 - _FAILURE:.0%} confidence, its chances are within {error:.2g}."
             remarks.append(text)
-        if exploration := self._parameters.get("exploration"):
+        if exploration := self.parameters.get("exploration"):
             remarks.append(
                 f"Rewards bear the cost of random moves, at least {exploration:.0%} of the time."
             )
@@ -192,12 +212,11 @@ class Training:
             return walk(self._game, self._stages, pair, self._steps, self._seed, at)
 
         trials: list[Trial] = []
-        horizon, visits = self._parameters["horizon"], self._parameters["visits"]
+        horizon, visits = self.parameters["horizon"], self.parameters["visits"]
         for player, name in enumerate(self._game.players):
-            suspect = Suspect(
-                player, name, self._least[player], self._scale, _EPSILON * self._scale
-            )
-            tables = for_row(self._alone[player].tables, player)
+            spread = self._scale * self._terms.stakes
+            suspect = Suspect(player, name, self._least[player], spread, _EPSILON * spread)
+            tables = for_row(self.alone[player].tables, player)
             for text, cheat in cheats_of(self._terms, player, tables, self._steps, horizon, visits):
                 trials.append((suspect, text, partial(run, player, cheat)))
         deviations, stopped = measure_cheats(partial(run, 0, None), trials, runs)
