@@ -80,7 +80,7 @@ def test_first_rounds_determine_nothing():
         ("hedge", GAME, "Unknown learner to fit"),
         ("ewa", None, "Give the game"),
         ("ewa:delta=2", GAME, "from 0 to 1"),
-        ("ewa", "stag-hunt", "3 actions, but the game is 2×2"),
+        ("ewa", "stag-hunt", "'x' is no action of player 1"),
         ("ewa", "rock-paper-scissors", "does not match the game"),
         ("ewa", "matching-pennies", "which player"),
     ],

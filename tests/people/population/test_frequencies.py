@@ -54,7 +54,9 @@ def test_the_data_as_its_authors_saved_it(public_data):
     raw = fitted(folder / "as_published.txt", samples=20, columns=columns, cooperate=1)
     tidy = fitted(folder / "decisions_full.csv", samples=20)
     assert (raw.shares, raw.log_likelihood) == (tidy.shares, tidy.log_likelihood)
-    assert (raw.intervals, raw.decisions) == (tidy.intervals, 37_042)
+    # Who met whom gives back the 18 sessions, which the authors' file calls dates.
+    assert (raw.unit, raw.units, tidy.unit, tidy.units) == ("group", 18, "session", 18)
+    assert raw.decisions == 37_042
 
 
 def test_plain_em_finds_no_better_maximum():

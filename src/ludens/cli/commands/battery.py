@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import ludens
 from ludens.cli import options, parsing
+from ludens.cli.commands.infer import Unit
 from ludens.cli.performing import perform
 
 Agent = Annotated[
@@ -28,6 +29,7 @@ def battery(
     agent: Agent,
     humans: Humans = None,
     by: By = None,
+    unit: Unit = None,
     columns: options.Columns = None,
     cooperate: options.Cooperate = None,
     game: Game = None,

@@ -26,6 +26,14 @@ Strategies = Annotated[
     ),
 ]
 By = Annotated[str | None, options.by(", such as treatment.")]
+Unit = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN",
+        help="The independent units for intervals and tests. Default: the largest that the log "
+        "shows to interact (session, group or partner).",
+    ),
+]
 Subject = Annotated[str | None, options.subject(", to give that subject's posterior instead.")]
 Learner = Annotated[str | None, options.learner(", to fit instead.")]
 Society = Annotated[
@@ -46,9 +54,7 @@ Method = Annotated[
 Draws = Annotated[
     int | None, options.whole("With --subject, the most in a chain. Default: 16,000.")
 ]
-Player = Annotated[
-    int | None, options.whole("With --learner, the role in an asymmetric game.", "1|2")
-]
+Player = Annotated[int | None, options.whole("With --learner, the role to fit.", "1|2")]
 Game = Annotated[str | None, options.game(", for its actions or payoffs.")]
 Coding = Annotated[
     str | None, Option(metavar="WORD=ACTION,...", help="What the log's moves mean: 1=C,0=D.")
@@ -74,6 +80,7 @@ def infer(
     define: options.Define = None,
     strategies: Strategies = None,
     by: By = None,
+    unit: Unit = None,
     columns: options.Columns = None,
     cooperate: options.Cooperate = None,
     coding: Coding = None,

@@ -6,6 +6,7 @@ from typing import Any
 
 from ludens.formats.lab_logs.decisions import Decisions
 from ludens.runtime.errors import InputError
+from ludens.runtime.forks import check_polars
 from ludens.runtime.names import column_name
 
 
@@ -31,6 +32,7 @@ def read_decisions(
     """
     from ludens.formats.lab_logs.reading import read
 
+    check_polars()
     if not isinstance(columns or {}, Mapping):
         raise InputError("Give columns as a mapping, such as {'choice': 'coop'}.")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The log"

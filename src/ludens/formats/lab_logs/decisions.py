@@ -1,6 +1,6 @@
 """A checked log as flat arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     *("subject", "supergame", "round", "choice", "other_choice", "played"),
-    *("partner", "group", "session", "treatment"),
+    *("partner", "group", "session", "treatment", "role"),
 )
 
 
@@ -48,6 +48,20 @@ class Decisions:
 
     def __repr__(self) -> str:
         return f"<Decisions: {len(self):,} by {len(self.subjects):,} subjects>"
+
+    def where(self, kept: NDArray[np.bool_]) -> "Decisions":
+        """These decisions, which make up whole supergames, without their partners."""
+        present, subject = np.unique(self.subject[kept], return_inverse=True)
+        frame = self.frame.filter(kept)
+        return replace(
+            self,
+            subjects=tuple(self.subjects[own] for own in present.tolist()),
+            subject=subject.astype(np.int32),
+            starts=np.flatnonzero(frame["round"].to_numpy() == 1),
+            partner=None,
+            frame=frame,
+            **{name: getattr(self, name)[kept] for name in ("choice", "played", "other")},
+        )
 
     @property
     def ends(self) -> NDArray[np.intp]:

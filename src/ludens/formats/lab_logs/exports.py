@@ -3,15 +3,26 @@
 Both count periods through a whole ``#part`` of a session: an app, or a z-Tree treatment.
 """
 
+import csv
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
 from ludens.runtime.errors import InputError
 
-# Every line opens with the session, the treatment's number and the table's name.
-ZTREE = re.compile(r"[^\t\n]*\t\d+\tglobals\tPeriod\b")
+# Every line opens with the session, the treatment's number and the table's name. z-Tree writes
+# tabs, and a spreadsheet program that saves the file again may write other separators.
+ZTREE = re.compile(r'[^\t\n,;]*([\t,;])\d+\1"?globals"?\1"?Period\b')
+_TABLES = ("globals", "subjects")
+# The fields that the two programs add to those of the experiment.
+_BUILT_IN = re.compile(
+    r"(participant|session|subsession|group|player|ztree)\..*|time.*|_.*|id_in_\w+|round_number|"
+    r"app|code|label|visited|mturk_\w+|name|participation_fee|real_world_currency_per_point|role|"
+    r"payoff|session|subject|group|round|period|numperiods|repeattreatment|(total)?profit|"
+    r"participate|(last)?clientnumber"
+)
 _WIDE = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\.\w+)")
 _OTREE = {
     "subject": "participant.code",
@@ -21,26 +32,39 @@ _OTREE = {
 }
 
 
-def ztree_subjects(text: str, name: str) -> pl.DataFrame:
+def ztree_lines(text: str, separator: str) -> Iterator[list[str]]:
+    """Each line's cells. Those of other tables are not parsed, as a chat may hold anything."""
+    used = re.compile(rf'[^{separator}]*{separator}\d+{separator}"?({"|".join(_TABLES)})\b')
+    for line in text.split("\n"):
+        yield next(csv.reader([line], delimiter=separator)) if used.match(line) else []
+
+
+def ztree_subjects(lines: Iterable[Sequence[str]], name: str) -> pl.DataFrame:
     """The subjects table, with each period's globals beside it."""
     headers: dict[str, list[str]] = {}
     shared: dict[tuple[str, ...], dict[str, str]] = {}
     rows = []
-    for number, line in enumerate(text.split("\n"), 1):
-        session, part, table, *cells = [*line.rstrip("\t").split("\t"), "", ""]
-        if table not in ("globals", "subjects"):
+    for number, line in enumerate(lines, 1):
+        if len(line) < 4 or line[2] not in _TABLES:
             continue
+        session, part, table, *cells = line
+        header = headers.get(table, [])
         if cells[0] == "Period":
-            headers[table] = cells[:-2]
-        elif len(cells) - 2 != len(headers.get(table, ())):
+            headers[table] = [*filter(None, cells)]
+        elif len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(f"{name}, row {number} does not match the header of its table.")
         elif table == "globals":
-            shared[session, part, cells[0]] = dict(zip(headers[table], cells, strict=False))
+            shared[session, part, cells[0]] = dict(zip(header, cells, strict=False))
         else:
-            own = dict(zip(headers[table], cells, strict=False))
+            own = dict(zip(header, cells, strict=False))
             place = {"#row": number, "session": session, "ztree.treatment": part}
             rows.append(shared.get((session, part, cells[0]), {}) | own | place)
     return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def own_fields_first(columns: Iterable[str]) -> list[str]:
+    """An export's columns, with those that the experimenter named in front."""
+    return sorted(columns, key=lambda column: bool(_BUILT_IN.fullmatch(column)))
 
 
 def unpacked(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str]]:

@@ -80,7 +80,9 @@ def _position(word: str, stated: Mapping[str, int], actions: tuple[str, ...]) ->
         ):
             return position
     # Which of 0 and 1, or of 1 and 2, means cooperating is never safe to guess.
-    if stated or (number and len(actions) == 2):
+    # A game's actions are 1 and 2 unless it names them, so those labels settle nothing.
+    named = word in actions and {*actions} != {"1", "2"}
+    if stated or (number and len(actions) == 2 and not named):
         return None
     try:
         return action_position(word, actions)

@@ -7,10 +7,17 @@ import numpy as np
 import polars as pl
 
 from ludens.formats.lab_logs.decisions import COLUMNS, Decisions
-from ludens.formats.lab_logs.exports import unpacked
+from ludens.formats.lab_logs.exports import own_fields_first, unpacked
 from ludens.formats.lab_logs.moves import MOVES, coded
 from ludens.formats.lab_logs.refusals import refuse_rows
-from ludens.formats.lab_logs.supergames import SCOPES, changes, in_order, with_partners, with_rounds
+from ludens.formats.lab_logs.supergames import (
+    SCOPES,
+    changes,
+    in_order,
+    numbered,
+    with_partners,
+    with_rounds,
+)
 from ludens.formats.lab_logs.tables import read_table, tidied
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import current_budget
@@ -18,6 +25,10 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, column_name
 
 _MOST_COLUMNS_LISTED = 15
+# R writes "other choice" with a point.
+_SYNONYMS = {"other.choice": "other_choice"} | {
+    f"session{end}": "session" for end in ("_id", "id", "_code", "_number", "_no")
+}
 
 
 def read(
@@ -35,10 +46,11 @@ def read(
         read_table(source, name, [*landmarks, theirs.get("choice") or "choice"])
     )
     current_budget().check()
-    frame = with_rounds(_renamed(frame, short, theirs, by, name), name)
-    notes: list[str] = []
+    frame, notes = _renamed(frame, short, theirs, by, name), list[str]()
     if short:
         frame, notes = _played_periods(frame, "round" not in theirs, name)
+    else:
+        frame = with_rounds(frame, name)
     scopes = [scope for scope in dict.fromkeys([*SCOPES, *by]) if scope in frame.columns]
     if frame["subject"].count():
         refuse_rows(frame, pl.col("subject").is_null(), name, "subject", "unlike in other rows")
@@ -46,11 +58,16 @@ def read(
     else:
         who = "supergame"
         notes.append("The log names no subjects, so each supergame counts as a subject of its own.")
+    if "role" in frame.columns and "role" not in scopes:
+        # Buyer 1 and seller 1 are two people if both have a row in one round.
+        key = [*scopes, who, "supergame", "round"]
+        if numbered(frame, [*key, "role"]).n_unique() > numbered(frame, key).n_unique():
+            scopes.append("role")
     frame = in_order(coded(frame, name, actions, *coding), [*scopes, who], name)
     current_budget().check()
     if "played" not in frame.columns:
         frame = frame.with_columns(played="choice")
-    frame = with_partners(frame, name)
+    frame = with_partners(frame, by, name)
     goes_on = pl.col("round").shift(-1) > 1
     for column in MOVES[1:]:
         why = "which it may be only in a supergame's last round"
@@ -86,16 +103,17 @@ def _renamed(
 ) -> pl.DataFrame:
     """Our names for the columns. An optional one that is blank throughout counts as absent."""
     found = {column: column for column in frame.columns} | dict(short)
-    if "other.choice" in found:  # As R writes "other choice".
-        found.setdefault("other_choice", "other.choice")
+    for synonym in sorted(_SYNONYMS.keys() & found.keys()):
+        found.setdefault(_SYNONYMS[synonym], synonym)
     known = [column for column in found if not column.startswith("#")]
+    known = own_fields_first(known) if short else known
     given = {o: t and found[choose(f"column of {name}", t, known)] for o, t in theirs.items()}
     names = {ours: own for ours, own in (found | given).items() if own in frame.columns}
     # A column that the user gave one meaning does not keep another, as with supergame=group.
     names = {
         o: t for o, t in names.items() if o in given or o not in COLUMNS or t not in given.values()
     }
-    optional = {"played", "other_choice", "partner", "group", *SCOPES} - {*by}
+    optional = {"played", "other_choice", "partner", "group", "role", *SCOPES} - {*by}
     names = {o: t for o, t in names.items() if o not in optional or frame[t].count()}
     needed = [*["subject"] * (given.get("subject") != ""), "round", "choice"]
     needed += ["supergame"] * (not short)
@@ -105,6 +123,8 @@ def _renamed(
     for column in [*needed, *by]:
         if column not in names:
             has = ", ".join(map(quoted, known[:_MOST_COLUMNS_LISTED]))
+            if (more := len(known) - _MOST_COLUMNS_LISTED) > 0:
+                has += f" and {more:,} more"
             advice = f" Say which it is, as in --column {column}=NAME" * (column in COLUMNS)
             advice += ", or name a partner or group column" * (column == "other_choice")
             raise InputError(
@@ -120,7 +140,9 @@ def _renamed(
 def _played_periods(frame: pl.DataFrame, run_on: bool, name: str) -> tuple[pl.DataFrame, list[str]]:
     """An export has a row for every period that was planned, whether or not it was played."""
     rows, now = frame.height, pl.col("round")
-    frame = frame.filter(now > 0)  # z-Tree numbers its practice periods up to 0.
+    # Another app, such as a questionnaire, has neither the game's rounds nor its choices.
+    frame = frame.filter(now.is_not_null() | pl.col("choice").is_not_null())
+    frame = with_rounds(frame, name).filter(now > 0)  # z-Tree numbers practice periods up to 0.
     if "supergame" not in frame.columns:
         frame = frame.with_columns(supergame="#part")
     elif frame["#part"].n_unique() > 1:

@@ -1,6 +1,6 @@
 """Sorting rows into supergames, and setting each beside its partner's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -84,20 +84,43 @@ def in_order(frame: pl.DataFrame, person: Sequence[str], name: str) -> pl.DataFr
     return frame.with_columns(now + 1 - start, people.alias("#person"))
 
 
-def with_partners(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+def _needed_scopes(
+    frame: pl.DataFrame, by: Sequence[str], misfits: Callable[[list[str]], float]
+) -> list[str]:
+    """The `SCOPES`, and those of `by` within which partners or groups are numbered afresh.
+
+    An arm of the experiment may be such a column, whereas a role parts the two partners.
+    """
+    scopes = [scope for scope in dict.fromkeys([*SCOPES, *by]) if scope in frame.columns]
+    for column in [scope for scope in scopes if scope not in SCOPES]:
+        rest = [scope for scope in scopes if scope != column]
+        scopes = min(rest, scopes, key=misfits)
+    return scopes
+
+
+def _sharers(frame: pl.DataFrame, scopes: Sequence[str], column: str) -> pl.DataFrame:
+    """How many rows of a round have each row's label, and where the other is if there are two."""
+    key = numbered(frame, [*scopes, "supergame", "round", column]).to_frame("key")
+    return key.with_columns(place=pl.int_range(pl.len(), dtype=pl.Int64)).select(
+        row=pl.col("place").sum().over("key") - pl.col("place"), size=pl.len().over("key")
+    )
+
+
+def with_partners(frame: pl.DataFrame, by: Sequence[str], name: str) -> pl.DataFrame:
     """The frame with ``#partner``, a ``#person``, and the other's moves filled in and checked."""
-    scopes = [scope for scope in SCOPES if scope in frame.columns]
     recorded = "other_choice" in frame.columns
+
+    def scopes(column: str, size: int) -> list[str]:
+        return _needed_scopes(
+            frame, by, lambda s: (_sharers(frame, s, column)["size"] != size).sum()
+        )
+
     if "partner" in frame.columns:
-        rows = _named_rows(frame, scopes, name)
+        rows = _named_rows(frame, scopes("subject", 1), name)
         why = "who has no row for supergame {supergame}, round {round}"
         refuse_rows(frame, rows.is_null() & (not recorded), name, "partner", why)
     elif "group" in frame.columns:
-        key = numbered(frame, [*scopes, "supergame", "round", "group"]).to_frame("key")
-        place = pl.int_range(pl.len(), dtype=pl.Int64)
-        key = key.with_columns(place=place).select(
-            row=pl.col("place").sum().over("key") - pl.col("place"), size=pl.len().over("key")
-        )
+        key = _sharers(frame, scopes("group", 2), "group")
         unpaired = (key["size"] != 2) | frame["group"].is_null()
         if recorded and 2 * unpaired.sum() > len(unpaired):
             return frame  # These groups are something other than pairs.

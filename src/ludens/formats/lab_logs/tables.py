@@ -5,7 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import polars as pl
 
 from ludens.formats.cells import ABSENT, identifier
 from ludens.formats.grid import COMMENT
-from ludens.formats.lab_logs.exports import ZTREE, ztree_subjects
+from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
 from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
 from ludens.formats.workbook import workbook_grids
@@ -28,6 +28,8 @@ _SEPARATORS = ",;\t|"
 _RETURN_ENDS_LINES = re.compile(r"[^\r\n]*+\r")
 # Enough to tell a row of moves from other lines. An export can have thousands.
 _TELLING_COLUMNS = 4
+_OPENING_BYTES = 200
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame:
@@ -42,7 +44,7 @@ def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame
         frame = _cells(source, name, header)
     except pl.exceptions.NoDataError:
         raise InputError(f"{name} is empty.") from None
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
         raise InputError(f"{name} is no table: {str(error).splitlines()[0][:200]}.") from None
     if frame.height > MOST_LOG_ROWS:
         raise InputError(f"{name} is over the limit of {MOST_LOG_ROWS:,} rows.")
@@ -102,18 +104,36 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
             return pl.read_parquet(io.BytesIO(read_bytes(path)), n_rows=MOST_LOG_ROWS + 1)
         case ".dta":
             return _stata(read_bytes(path), name)
-        case suffix if suffix in WORKBOOKS:
-            return _sheet(read_bytes(path), name, header)
-    text = read_text(path)
+    # z-Tree calls its text file .xls, and Excel may save a true workbook under that name.
+    opening = _opening(path)
+    if opening.startswith(_OLD_EXCEL):
+        return _sheet(_old_sheets(read_bytes(path), name), name, header)
+    if opening.startswith(_ZIP) or path.suffix.lower() in WORKBOOKS:
+        grids = workbook_grids(read_bytes(path), name)
+        return _sheet({g.sheet: [row.cells for row in g.rows] for g in grids}, name, header)
+    if ZTREE.match(opening.decode(errors="replace")):
+        # z-Tree writes what subjects type in the lab's own code page, and none of that is a move.
+        text = read_bytes(path).decode("utf-8-sig", errors="replace")
+    else:
+        text = read_text(path)
     if _RETURN_ENDS_LINES.match(text):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if ZTREE.match(text):
-        return ztree_subjects(text, name)
+    if export := ZTREE.match(text):
+        return ztree_subjects(ztree_lines(text, export[1]), name)
     found = header.search(text, 0, MOST_PREAMBLE_CHARACTERS)
     start = text.rfind("\n", 0, found.start() + 1) + 1 if found else 0
     above, body = text.count("\n", 0, start), text[start:].encode()
     del text
     return _headed(_delimited(body, above, name), above, name)
+
+
+def _opening(path: Path) -> bytes:
+    """The first bytes of a file, or none if it is a pipe, which can be read only once."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(_OPENING_BYTES)
+    return b""
 
 
 def _delimited(body: bytes, above: int, name: str) -> pl.DataFrame:
@@ -132,19 +152,34 @@ def _delimited(body: bytes, above: int, name: str) -> pl.DataFrame:
         raise
 
 
-def _sheet(content: bytes, name: str, header: re.Pattern[str]) -> pl.DataFrame:
+def _old_sheets(content: bytes, name: str) -> dict[Any, list[Any]]:
+    """The rows of each visible sheet in the format of Excel 97."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(content)
+        options: Any = {"header_row": None, "skip_rows": 0, "dtypes": "string"}
+        sheets = [book.load_sheet(own, **options) for own in book.sheet_names]
+    except fastexcel.FastExcelError:
+        raise InputError(f"{name} is no workbook, or is damaged or locked by a password.") from None
+    return {s.name: s.to_polars().fill_null("").rows() for s in sheets if s.visible == "visible"}
+
+
+def _sheet(sheets: Mapping[Any, list[Any]], name: str, header: re.Pattern[str]) -> pl.DataFrame:
     logs = {}
-    for grid in workbook_grids(content, name):
-        rows = [row.cells for row in grid.rows]
+    for sheet, rows in sheets.items():
+        if rows and ZTREE.match("\t".join(rows[0])):
+            width = max(map(len, rows))
+            return ztree_subjects(([*cells, *[""] * (width - len(cells))] for cells in rows), name)
         for above, cells in enumerate(rows):
             if header.search("\t".join(cells)):
-                logs[grid.sheet] = above, rows[above:]
+                logs[sheet] = above, rows[above:]
                 break
     if len(logs) > 1:  # A codebook has the names of the columns too, but down its side.
         logs = {s: log for s, log in logs.items() if any(map(str.isdigit, log[1][-1]))} or logs
     if len(logs) != 1:
-        sheets = f"several ({', '.join(map(quoted, logs))})" if logs else "none"
-        raise InputError(f"{name} needs one sheet with a column for the round, and has {sheets}.")
+        has = f"several ({', '.join(map(quoted, logs))})" if logs else "none"
+        raise InputError(f"{name} needs one sheet with a column for the round, and has {has}.")
     ((above, rows),) = logs.values()
     width = max(map(len, rows))
     padded = [[*cells, *[""] * (width - len(cells))] for cells in rows]

@@ -1,9 +1,13 @@
 """`predict`: what people play the first time they meet a game."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from typing import Any
+
+import numpy as np
 
 from ludens.games import NormalForm
 from ludens.library.loading import load
@@ -12,6 +16,7 @@ from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.default.coverage import unfamiliar
 from ludens.people.first_play.default.network import shipped
 from ludens.people.first_play.default.prediction import Prediction
+from ludens.people.forbidden import open_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
@@ -52,11 +57,10 @@ def predict(
         raise InputError(reason)
     assert isinstance(game, NormalForm)
     is_default = isinstance(model, str) and plain_name(model) == DEFAULT
+    predictor = _by_default if is_default else partial(_by_other_model, source=model)
     with limited(time_limit):
         try:
-            prediction = interruptibly(
-                lambda: default_prediction(game) if is_default else _by_other_model(game, model)
-            )
+            prediction = interruptibly(lambda: _without_forbidden(predictor, game))
         except Stopped as stop:
             name = fspath(model) if isinstance(model, PathLike) else str(model)
             prediction = Prediction(
@@ -81,6 +85,20 @@ def unpredictable(game: object, most_cells: int) -> str | None:
 
 def default_prediction(game: NormalForm) -> Prediction:
     """The shipped model's prediction for a two-player table."""
+    return _without_forbidden(_by_default, game)
+
+
+def _without_forbidden(
+    predictor: Callable[[NormalForm], Prediction], game: NormalForm
+) -> Prediction:
+    kept = open_actions(game)
+    found, chances = predictor(game.restricted(kept)), tuple(map(np.zeros, game.shape))
+    for whole, places, own in zip(chances, kept, found.probabilities, strict=True):
+        whole[places] = own
+    return replace(found, game=game, probabilities=chances, open_actions=kept)
+
+
+def _by_default(game: NormalForm) -> Prediction:
     # Exact bounds keep apart payoffs whose differences a float of their size would lose.
     least = min(low for low, _ in game.bounds)
     span = max(high for _, high in game.bounds) - least or 1

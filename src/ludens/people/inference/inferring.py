@@ -10,10 +10,12 @@ from ludens.library.loading import load_table
 from ludens.people.inference.population.candidates import sources_in
 from ludens.people.inference.population.estimating import estimate_frequencies
 from ludens.people.inference.population.frequencies import Frequencies
+from ludens.people.inference.roles import logged_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.files import check_outputs
+from ludens.runtime.forks import check_polars
 from ludens.strategies.seat import cooperation_first
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ def infer(
     strategies: Any = None,
     *,
     by: str | Sequence[str] | None = None,
+    unit: str | Sequence[str] | None = None,
     subject: Any = None,
     learner: str | None = None,
     society: bool = False,
@@ -67,6 +70,8 @@ def infer(
         strategies: The candidates: names, files or objects. A ``?`` for a probability, as in
             ``"reactive:p=?,q=?"``, has it estimated. By default, the six of that paper.
         by: Columns whose values are estimated apart, such as ``"treatment"``.
+        unit: The column of the independent units for intervals and tests. By default they are the
+            largest that the log shows to interact: sessions, groups or partners.
         subject: Give this one subject's posterior instead.
         learner: Fit this learning rule instead.
         society: Give each member's posterior over rules instead, from a society's log.
@@ -84,7 +89,7 @@ def infer(
         weights: For a subject or a society, the prior over candidates by name.
         method: For a subject, ``"exact"``, ``"sampled"`` or ``"auto"``.
         draws: For a subject, the most draws of each chain.
-        player: For a learner in a game that is not symmetric, the subjects' position, 1 or 2.
+        player: For a learner the role to fit, 1 or 2. A game that is not symmetric needs it.
         define: For a society, rules by name.
         seed: Makes the samples repeatable, whatever the number of workers.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
@@ -106,22 +111,33 @@ def infer(
     stage = None if game is None else cooperation_first(load_table(game, kind=kind))
     if stage is not None:
         if len(stage.shape) != 2 or not (learner or stage.is_symmetric):
-            raise InputError("A log does not say who had which role. Give a symmetric game of two.")
+            raise InputError(
+                "Candidates need a symmetric game of two players. For a game with two roles, fit "
+                "a learner, as in --learner ewa --player 1."
+            )
         if actions is not None and not learner:
             raise InputError("The game names the actions. Use a coding to match the log with them.")
-        actions = actions or stage.actions[0]
+        if actions is None and not learner:
+            actions = stage.actions[0]
+        actions = actions or logged_actions(stage, cooperate is not None)
     given: dict[str, Any] = {"strategies": strategies, "history": history, "starts": starts}
     given |= {"samples": samples, "level": level, "select": select, "compare": compare}
     given |= {"tremble": tremble, "priors": priors, "weights": weights, "method": method}
-    given |= {"draws": draws, "player": player, "define": define}
+    given |= {"draws": draws, "player": player, "define": define, "unit": unit}
     options = {key: value for key, value in given.items() if value is not None}
     accepted = inspect.signature(answer).parameters
     for key in sorted(options.keys() - accepted.keys()):
         raise InputError(f"The option {quoted(key)} does not apply to {asked}.")
+    # For one subject, groups serve to tell apart those who have the same number.
+    if by and subject is None and "by" not in accepted:
+        raise InputError(
+            f"The option 'by' does not apply to {asked}. Give each group's rows alone."
+        )
     options |= {k: v for k, v in {"by": by, "game": stage, "seed": seed}.items() if k in accepted}
     reading = {"columns": columns, "coding": coding, "cooperate": cooperate, "actions": actions}
     if isinstance(log, Decisions) and any(own is not None for own in (columns, coding, cooperate)):
         raise InputError("These decisions are already read. Give that option to read_decisions.")
+    check_polars()
     result: Inference
     with limited(time_limit, workers, cluster):
         try:

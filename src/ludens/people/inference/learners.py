@@ -10,20 +10,19 @@ import numpy as np
 
 from ludens.catalog.learners import LEARNERS
 from ludens.formats.lab_logs import Decisions
+from ludens.formats.lab_logs.units import Contacts, units_text
 from ludens.games.numbers import Floats
 from ludens.people.inference.individual.attractions import Experience
 from ludens.people.inference.individual.options import as_decisions, stage_game
 from ludens.people.inference.individual.profiles import Surface
 from ludens.people.inference.individual.scoring import only
+from ludens.people.inference.roles import in_role, logged_actions, with_payoffs
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose, plain_name, split_parameters
-from ludens.runtime.options import whole_number
-from ludens.strategies.learners.base import View
-from ludens.strategies.seat import action_position
 
 _LIKELIHOODS = {
     "roth-erev": Experience.roth_erev,
@@ -50,6 +49,8 @@ class LearnerFit(Result):
     Attributes:
         guessing: The log likelihood of choosing uniformly.
         undetermined: Parameters whose interval is their whole range.
+        unit: What the intervals take to be independent, such as ``"session"``. There are `units`
+            of them. With just one, the intervals trust the learner to explain every choice.
     """
 
     learner: str
@@ -60,6 +61,8 @@ class LearnerFit(Result):
     guessing: float
     converged: bool
     undetermined: Sequence[str]
+    unit: str
+    units: int
     notes: Sequence[str] = ()
 
     @property
@@ -73,7 +76,7 @@ class LearnerFit(Result):
     def content(self) -> dict[str, Any]:
         plain = "learner decisions fixed log_likelihood guessing aic bic converged undetermined"
         return {
-            **{name: getattr(self, name) for name in (*plain.split(), "notes")},
+            **{name: getattr(self, name) for name in (*plain.split(), "unit", "units", "notes")},
             "parameters": {name: vars(own) for name, own in self.parameters.items()},
         }
 
@@ -100,31 +103,19 @@ class LearnerFit(Result):
             warnings.append(f"Stopped ({self.stopped}) before the intervals were found.")
         if self.undetermined:
             warnings.append(f"This log does not determine {listed(self.undetermined)}.")
+        units = units_text(self.units, self.unit)
+        note = f"Intervals take the {units} as the independent observations."
+        if self.units == 1:
+            note = (
+                f"With just {units}, the intervals assume that this learner is exactly right, and "
+                "say nothing about other people."
+            )
         return [
             Text(lead, "lead"),
-            Table("Parameters", ["Parameter", "Estimate", "95% interval"], rows),
+            Table("Parameters", ["Parameter", "Estimate", "95% interval"], rows, note=note),
             *(Text(warning, "warning") for warning in warnings),
             *(Text(note, "note") for note in self.notes),
         ]
-
-
-def _payoffs(log: Decisions, game: Any, player: int | None) -> Floats:
-    """The learner's view of the game, in the log's order of actions."""
-    if (stage := stage_game(game)) is None:
-        raise InputError("A learner learns from payoffs. Give the game that was played.")
-    if player is None and not stage.is_symmetric:
-        raise InputError("The game is not symmetric. Say which player the subjects were, 1 or 2.")
-    own = whole_number("The player", 1 if player is None else player, 1, 2) - 1
-    if stage.shape != (len(log.actions),) * 2:
-        size = "×".join(map(str, stage.shape))
-        raise InputError(f"The log has {len(log.actions)} actions, but the game is {size}.")
-    try:
-        orders = [
-            [action_position(a, stage.actions[p]) for a in log.actions] for p in (1 - own, own)
-        ]
-    except InputError as error:
-        raise InputError(f"The log does not match the game: {error}.") from None
-    return View.of(stage, own).table[np.ix_(*orders)]
 
 
 def _parameters(learner: str) -> tuple[dict[str, float], list[str]]:
@@ -148,6 +139,7 @@ def fit_learner(
     game: Any = None,
     player: int | None = None,
     subject: Any = None,
+    unit: Any = None,
     html: str | PathLike[str] | None = None,
     time_limit: float | None = None,
 ) -> LearnerFit:
@@ -156,19 +148,29 @@ def fit_learner(
     Args:
         learner: ``"roth-erev"`` or ``"ewa"``. Parameters that it gives, as in ``"ewa:kappa=0"``,
             are held fixed.
-        player: The subjects' position, 1 or 2, in a game that is not symmetric.
+        player: The role to fit, 1 or 2. A game that is not symmetric needs it.
         subject: Fit this subject alone.
+        unit: The column of independent units. By default, the largest that the log shows.
     """
     name = choose("learner to fit", str(learner).partition(":")[0], _LIKELIHOODS)
     fixed, free = _parameters(learner)
-    decisions = as_decisions(log) if subject is None else only(as_decisions(log), subject)
-    experience = Experience(decisions, _payoffs(decisions, game, player))
+    if (stage := stage_game(game)) is None:
+        raise InputError("A learner learns from payoffs. Give the game that was played.")
+    whole = as_decisions(log, logged_actions(stage))
+    contacts = Contacts(whole, unit)
+    decisions = whole if subject is None else only(whole, subject)
+    decisions = in_role(decisions, stage, player, subject is None and contacts.partners.size > 0)
+    decisions, payoffs = with_payoffs(decisions, stage, player)
+    places = {label: place for place, label in enumerate(whole.subjects)}
+    units = contacts.among([places[label] for label in decisions.subjects])
+    experience = Experience(decisions, payoffs, units.numbers)
 
-    def log_likelihood(point: Floats) -> float:
+    def log_likelihoods(point: Floats) -> Floats:
         values = {own: _value(own, place) for own, place in zip(free, point, strict=True)}
-        return float(_LIKELIHOODS[name](experience, fixed | values))
+        return _LIKELIHOODS[name](experience, fixed | values)
 
-    surface, ends, stopped = Surface(log_likelihood, len(free)), {}, None
+    sizes = np.bincount(units.numbers[decisions.subject]) * 1.0
+    surface, ends, stopped = Surface(log_likelihoods, len(free), sizes), {}, None
     # The optimiser's matrices are tiny, and waking threads for them takes most of its time.
     with limited(time_limit), on_one_thread():
         try:
@@ -189,9 +191,11 @@ def fit_learner(
         guessing=-len(decisions) * math.log(len(decisions.actions)),
         converged=surface.converged and not stopped,
         undetermined=[own for own, span in ends.items() if span == [0, 1]],
-        notes=decisions.notes,
+        unit=units.name if subject is None else "subject",
+        units=len(units),
+        notes=(*decisions.notes, *(contacts.notes if len(units) > 1 else ())),
         stopped=stopped,
-        settings={"learner": learner, "player": player, "subject": subject},
+        settings={"learner": learner, "player": player, "subject": subject, "unit": unit},
     )
     if html:
         result.to_html(html)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ludens.formats.lab_logs import read_decisions
+from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
 from ludens.limits.playing import MOST_BATTERY_ROUNDS, MOST_TREATMENTS
@@ -30,12 +31,14 @@ class Treatment:
     """People on common terms.
 
     Attributes:
+        unit: What the tally's units are, such as ``"session"``.
         assumed: The terms that neither the log nor the options gave.
         unused: Columns that are named for a term, but do not hold one number throughout.
     """
 
     name: str
     tally: Tally
+    unit: str
     terms: Conditions
     assumed: tuple[str, ...]
     unused: tuple[str, ...]
@@ -62,6 +65,7 @@ def treatments(
     continuation: float | None,
     *,
     by: Any,
+    unit: Any,
     columns: Any,
     cooperate: Any,
 ) -> list[Treatment]:
@@ -90,18 +94,18 @@ def treatments(
     )
     if (count := frame["#group"].n_unique()) > MOST_TREATMENTS:
         raise InputError(f"{name} has {count:,} treatments, over the limit of {MOST_TREATMENTS}.")
-    found = []
+    found, contacts = [], Contacts(log, unit)
     for (group,), rows in frame.group_by("#group", maintain_order=True):
-        people = rows["#person"].rank("dense").to_numpy() - 1
-        counts = np.zeros((people.max() + 1, *SHAPE))
+        subjects, places = np.unique(rows["#person"].to_numpy(), return_inverse=True)
+        units = contacts.among(subjects)
+        people, counts = units.numbers[places], np.zeros((len(units), *SHAPE))
         # The other's move may be unknown in a last round, and no rate here reads it.
         np.add.at(
             counts[..., 0], (people, rows["#before"].to_numpy(), rows["choice"].to_numpy()), 1
         )
         try:
-            found.append(
-                Treatment(group, Tally(counts), *_terms(rows, game, is_given, continuation))
-            )
+            terms = _terms(rows, game, is_given, continuation)
+            found.append(Treatment(group, Tally(counts), units.name, *terms))
         except InputError as error:
             raise InputError(f"{name}, treatment {quoted(group)}: {error}") from None
     return found

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ludens.formats.lab_logs.units import units_text
 from ludens.playing.testing.character import GRACE, PROBE, Character
 from ludens.playing.testing.people import RATES, Comparison
 from ludens.playing.testing.tallies import Estimate
@@ -108,9 +109,12 @@ class Battery(Result):
         assumed = {name for own in self.treatments for name in own.treatment.assumed}
         unused = sorted({name for own in self.treatments for name in own.treatment.unused})
         doubt = f"Not used where it is not one number throughout a treatment: {listed(unused)}."
+        groups = [own.treatment for own in self.treatments]
+        units = [f"{units_text(len(g.tally.counts), g.unit)} in {g.name}" for g in groups]
         note = (
             "CD is own C, other's D. The agent's partner cooperates at the people's rates, and the "
-            "agent starts afresh in every match. People's standard errors are clustered by subject."
+            "agent starts afresh in every match. People's ± is one standard error, which needs at "
+            f"least two independent units: {listed(units)}."
         )
         return [
             Table("Share of C", ["Treatment", "Who", *_RATE_NAMES], rates, 2, note),
@@ -169,6 +173,8 @@ def _entry(comparison: Comparison) -> dict[str, Any]:
         "agent": {name: asdict(rate) for name, rate in comparison.agent.items()},
         "refusal": comparison.refusal,
         "choices": int(group.tally.counts.sum()),
+        "unit": group.unit,
+        "units": len(group.tally.counts),
         "payoffs": dict(zip("rstp", terms.game.payoffs[0].ravel().tolist(), strict=True)),
         **{name: terms.settings()[name] for name in ("rounds", "continuation", "noise")},
         "assumed": group.assumed,

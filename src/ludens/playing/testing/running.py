@@ -29,6 +29,7 @@ def battery(
     rounds: int = DEFAULT_ROUNDS,
     samples: int = DEFAULT_SAMPLES,
     by: str | None = None,
+    unit: str | None = None,
     columns: Mapping[str, str] | None = None,
     cooperate: str | None = None,
     continuation: float | None = None,
@@ -48,6 +49,8 @@ def battery(
         samples: For an agent that cannot be evaluated exactly, each figure rests on about this
             many times `rounds` rounds.
         by: The log's column of treatments; by default ``treatment``, if there is one.
+        unit: The column of the independent units for people's standard errors. By default they are
+            the largest that the log shows to interact: sessions, groups or partners.
         columns: What the log calls its columns, such as ``{"choice": "coop"}``.
         cooperate: The log's word for cooperating, if it is not C or the game's first action.
         continuation: The chance of another round in the people's matches, if the log lacks it.
@@ -60,7 +63,7 @@ def battery(
     """
     rounds = whole_number("The number of rounds", rounds, LEAST_ROUNDS, MOST_BATTERY_ROUNDS)
     samples = whole_number("The number of samples", samples, 2, MOST_BATTERY_SAMPLES)
-    reading = {"by": by, "columns": columns or None, "cooperate": cooperate}
+    reading = {"by": by, "unit": unit, "columns": columns or None, "cooperate": cooperate}
     for name, value in {**reading, "continuation": continuation}.items():
         if humans is None and value is not None:
             raise InputError(f"The option {name} describes a log, so it needs humans.")

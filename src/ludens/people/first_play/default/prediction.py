@@ -28,6 +28,7 @@ class Prediction(Result):
         unfamiliar: The ways in which the game is unlike those that the default model was fitted
             on, or None for another model.
         parameters: The values used, if the model has named parameters.
+        open_actions: The positions of each player's actions, without those that are forbidden.
     """
 
     game: NormalForm
@@ -35,21 +36,23 @@ class Prediction(Result):
     model: str
     unfamiliar: tuple[str, ...] | None
     parameters: Mapping[str, float] = field(default_factory=dict)
+    open_actions: Sequence[Sequence[int]] = ()
 
     @property
     def expected_payoffs(self) -> tuple[Floats, ...]:
         """What each action of each player earns against the people in the other role."""
-        return self._earnings(self.game.floats)
+        return _earnings(self.game.floats, self.probabilities) if self.probabilities else ()
 
     @property
     def best_replies(self) -> tuple[list[int], ...]:
         """The positions of the actions that earn most against people."""
-        return tuple(_leaders(own) for own in self._earnings(self.game.normalized))
-
-    def _earnings(self, payoffs: Floats) -> tuple[Floats, ...]:
-        if self.stopped:
+        if not (kept := self.open_actions):
             return ()
-        return payoffs[0] @ self.probabilities[1], self.probabilities[0] @ payoffs[1]
+        chances = [own[places] for own, places in zip(self.probabilities, kept, strict=True)]
+        values = _earnings(self.game.restricted(kept).normalized, chances)
+        return tuple(
+            [kept[player][at] for at in _leaders(own)] for player, own in enumerate(values)
+        )
 
     @property
     def is_equilibrium(self) -> bool:
@@ -128,7 +131,8 @@ class Prediction(Result):
         payoffs, replies = self.expected_payoffs, self.best_replies
         for player, role in self.roles(others).items():
             # An estimate deserves about three figures of the player's range of payoffs.
-            decimals = 2 - int(np.floor(np.log10(np.ptp(self.game.floats[player]) or 1)))
+            span = np.ptp(self.game.floats[player][np.ix_(*self.open_actions)])
+            decimals = 2 - int(np.floor(np.log10(span or 1)))
             for at in self._notable(player, others, _MOST_LISTED):
                 shares = [percent(profile[player][at]) for profile in profiles.values()]
                 earned = number_text(round(float(payoffs[player][at]), decimals) + 0.0)
@@ -179,6 +183,10 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005 or 0.995 <= share < 1:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
+
+
+def _earnings(payoffs: Floats, chances: Sequence[Floats]) -> tuple[Floats, ...]:
+    return payoffs[0] @ chances[1], chances[0] @ payoffs[1]
 
 
 def _leaders(values: Floats) -> list[int]:

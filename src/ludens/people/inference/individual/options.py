@@ -1,7 +1,7 @@
 """What the kinds of inference about single players share."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ludens.formats.lab_logs import Decisions, read_decisions
@@ -10,14 +10,16 @@ from ludens.games.numbers import Floats
 from ludens.library.loading import load_table
 from ludens.people.inference.individual.families import TREMBLE, distribution
 from ludens.runtime.errors import InputError
+from ludens.runtime.forks import check_polars
 from ludens.runtime.options import probability
 from ludens.strategies.seat import cooperation_first
 
 UNKNOWN_TREMBLE = "uniform:0,0.5"
 
 
-def as_decisions(log: Any) -> Decisions:
-    return log if isinstance(log, Decisions) else read_decisions(log)
+def as_decisions(log: Any, actions: Sequence[str] | None = None) -> Decisions:
+    check_polars()
+    return log if isinstance(log, Decisions) else read_decisions(log, actions=actions)
 
 
 def stage_game(game: Any) -> NormalForm | None:

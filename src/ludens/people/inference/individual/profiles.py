@@ -1,6 +1,8 @@
 """Maximum likelihood in the unit cube, with intervals from the profile likelihood.
 
-Unlike standard errors, profiles stay meaningful at a bound and where a parameter has no effect.
+Unlike standard errors, profiles stay meaningful at a bound and where a parameter has no effect. Choices
+within a unit depend on each other, so a value is rejected only if the units also agree on its loss
+of log likelihood. Near the peak that is the t test with a cluster-robust standard error.
 """
 
 from collections.abc import Callable
@@ -14,20 +16,27 @@ from ludens.runtime.budget import current_budget
 
 # Half the 95% quantile of χ² with one degree of freedom.
 DROP = 1.920729410347062
-_STARTS, _CLIMBS = 32, 4
+_STARTS, _CLIMBS, _MOST_RESTARTS = 32, 4, 20
 _FIRST_STEP, _TOLERANCE, _IMPROVEMENT = 0.02, 1e-4, 1e-3
 
 
 class Surface:
-    """A log likelihood, and the highest `point` that has been seen on it."""
+    """A log likelihood, and the highest `point` that has been seen on it.
 
-    def __init__(self, function: Callable[[Floats], float], size: int) -> None:
+    Args:
+        function: The log likelihood of each independent unit.
+        weights: Each unit's number of decisions.
+    """
+
+    def __init__(self, function: Callable[[Floats], Floats], size: int, weights: Floats) -> None:
         self._function, self.point, self.height = function, np.full(size, 0.5), -np.inf
-        self.converged = False
+        self._shares, self.converged = weights / weights.sum(), False
+        units = len(weights)
+        self._student = units > 1 and stats.t.ppf(0.975, units - 1) * np.sqrt(units / (units - 1))
 
     def _at(self, point: Floats) -> float:
         current_budget().check()
-        if (height := self._function(point)) > self.height:
+        if (height := float(self._function(point).sum())) > self.height:
             self.point, self.height = point, height
         return height
 
@@ -60,7 +69,15 @@ class Surface:
         )
         for start in sorted(starts, key=self._at)[-_CLIMBS:]:
             self._climb(start)
-        self.converged = self._climb(self.point)[2]
+        self._settle()
+
+    def _settle(self) -> None:
+        """The optimiser may halt on a ridge, so it is trusted once a new start gains nothing."""
+        for _ in range(_MOST_RESTARTS):
+            before = self.height
+            self.converged = self._climb(self.point)[2] and self.height < before + _IMPROVEMENT / 10
+            if self.converged:
+                return
 
     def intervals(self) -> Floats:
         """``[parameter, end]``. A profile that finds a higher peak starts them all afresh."""
@@ -69,20 +86,23 @@ class Surface:
             ends = [[self._end(peak, height, k, e) for e in (0, 1)] for k in range(len(peak))]
             if self.height < height + _IMPROVEMENT:
                 return np.reshape(ends, (-1, 2))
-            self.converged = self._climb(self.point)[2]
+            self._settle()
 
     def _end(self, peak: Floats, height: float, held: int, bound: int) -> float:
-        inside = [peak]
+        inside, best = [peak], self._function(peak)
 
         @cache
         def excess(value: float) -> float:
             start = inside[-1].copy()
             start[held] = value
             point, there, _ = self._climb(start, held)
-            if height - there < DROP:
+            losses = best - self._function(point)
+            error = np.linalg.norm(losses - self._shares * losses.sum())
+            allowed = max(DROP, self._student * error / 2)
+            if height - there < allowed:
                 inside.append(point)
             # The root of the drop is nearly linear in the value, which suits the root finder.
-            return np.sqrt(max(height - there, 0)) - np.sqrt(DROP)
+            return np.sqrt(max(height - there, 0)) - np.sqrt(allowed)
 
         near, step = float(peak[held]), _FIRST_STEP * (2 * bound - 1)
         while near != bound:

@@ -1,7 +1,6 @@
 """The likelihood of one player's choices under one candidate."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -30,17 +29,7 @@ def only(decisions: Decisions, subject: Any) -> Decisions:
             some = ", ".join(map(quoted, (close or qualified or decisions.subjects)[:8]))
             raise InputError(f"Unknown subject {quoted(label)}. The log's include {some}.")
         (label,) = close
-    number = decisions.subjects.index(label)
-    start, end = np.searchsorted(decisions.subject, [number, number + 1]).tolist()
-    starts = decisions.starts[(decisions.starts >= start) & (decisions.starts < end)]
-    return replace(
-        decisions,
-        subjects=(label,),
-        subject=np.zeros(end - start, np.int32),
-        starts=starts - start,
-        partner=None,
-        **{n: getattr(decisions, n)[start:end] for n in ("choice", "played", "other", "frame")},
-    )
+    return decisions.where(decisions.subject == decisions.subjects.index(label))
 
 
 def factors(chances: Floats, choice: Any) -> Floats:

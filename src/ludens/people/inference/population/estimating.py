@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.lab_logs import Decisions, names_in
+from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
 from ludens.limits.people import MOST_GROUPS, MOST_SAMPLES, MOST_STARTS
 from ludens.people.inference.likelihood import HISTORIES
@@ -29,6 +30,7 @@ def estimate_frequencies(
     strategies: Any = None,
     *,
     by: Any = None,
+    unit: Any = None,
     game: NormalForm | None = None,
     history: str = "played",
     starts: int = 20,
@@ -50,6 +52,11 @@ def estimate_frequencies(
     )
     members = _members(decisions, [column_name(column) for column in names_in(by)])
     compared = _compared(compare, list(members), samples)
+    contacts = Contacts(decisions, unit)
+    notes += contacts.notes * bool(samples)
+    roles = decisions.frame.get_column("role", default=None)
+    if roles is not None and roles.n_unique() > 1 and "role" not in map(column_name, names_in(by)):
+        notes.append("The log's roles are estimated together. --by role keeps them apart.")
     fits: dict[str, Fit] = {}
     groups: dict[str, Group] = {}
     test, stopped = None, None
@@ -58,20 +65,20 @@ def estimate_frequencies(
         evidence = interruptibly(partial(gather, candidates, decisions, history, game))
         for name, subjects in members.items():
             fits[name] = interruptibly(partial(Fit, evidence, subjects, actions, starts))
-            groups[name] = fits[name].group(decisions.subjects)
+            groups[name] = fits[name].group(decisions.subjects, contacts.among(subjects))
         for done, (name, fit) in enumerate(fits.items()):
             budget.report(f"Resampling group {done + 1} of {len(fits)}")
-            groups[name] = fit.with_intervals(groups[name], samples, level, seed, "bootstrap", name)
+            units, key = contacts.among(fit.subjects), (seed, "bootstrap", name)
+            groups[name] = fit.with_intervals(groups[name], units, samples, level, *key)
             if groups[name].samples < samples:
                 budget.check()
             if select:
                 groups[name] = replace(groups[name], selection=selection(fit, select))
         if compared:
             budget.report("Comparing the groups")
-            test = comparison(
-                {name: fits[name] for name in compared}, actions, starts, samples, seed
-            )
-            if test is None or test.samples < samples:
+            chosen = {name: fits[name] for name in compared}
+            test = comparison(chosen, contacts, actions, starts, samples, seed)
+            if test is None or (test.samples < samples and not test.exact):
                 budget.check()
     except Stopped as stop:
         stopped = str(stop)
@@ -84,6 +91,7 @@ def estimate_frequencies(
         settings={
             "strategies": [candidate.name for candidate in candidates],
             "by": names_in(by),
+            "unit": names_in(unit),
             "history": history,
             "starts": starts,
             "samples": samples,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.formats.lab_logs.units import units_text
 from ludens.limits.people import MOST_SEARCHED_CANDIDATES
 from ludens.people.inference.population.comparisons import Comparison
 from ludens.people.inference.population.groups import Group
@@ -49,16 +50,11 @@ class Frequencies(Result):
         for name, group in self.groups.items():
             own, by = list(self._blocks(group)), "/".join(self.settings["by"])
             blocks += [Section(f"{by} {name}", own)] if by else own
-        if test := self.comparison:
-            verdict = (
-                f"Do {listed(test.groups)} differ? The likelihood ratio statistic is "
-                f"{test.statistic:.1f}, and p = {test.p_value:.3g} over "
-                f"{counted(test.samples, 'permutation')} of the subjects."
-            )
-            blocks.append(Text(verdict, "lead"))
+        if self.comparison:
+            blocks += _verdict(self.comparison, 1 - self.settings["level"])
         notes = list(self.notes)
         if any(group.samples for group in self.groups.values()):
-            notes.append(f"Intervals come from resampling subjects, with seed {self.seed}.")
+            notes.append(f"Resampled with seed {self.seed}.")
         return [*blocks, *(Text(note, "note") for note in notes)]
 
     def _blocks(self, group: Group) -> Iterator[Block]:
@@ -82,12 +78,20 @@ class Frequencies(Result):
         if group.tremble is not None:
             value, *span = _cells(group.tremble, bounds, "tremble")
             fit = f"Tremble {value}{''.join(f' ({own})' for own in span)}. {fit}"
+        if bounds:
+            fit += f" Intervals come from resampling {units_text(group.units, group.unit)}."
         yield Table("", ["Strategy", "Share", *[level] * bool(bounds)], rows, note=fit)
         for name, free in group.probabilities.items():
             rows = [
                 [key, *_cells(p, bounds, "probabilities", name, key)] for key, p in free.items()
             ]
             yield Table(name, ["Probability", "Estimate", *[level] * bool(bounds)], rows)
+        if self.settings["samples"] and group.units == 1 < len(group.subjects):
+            yield Text(
+                f"Intervals cannot be made from {units_text(1, group.unit)}. If the subjects did "
+                "not influence one another, use --unit subject.",
+                "warning",
+            )
         if bounds and (group.unconverged or group.samples < self.settings["samples"]):
             short = f", in {group.unconverged:,} of which EM did not converge" * (
                 group.unconverged > 0
@@ -142,6 +146,38 @@ class Frequencies(Result):
             values=group.posteriors[order[::step]],
             scale=(0, 1),
         )
+
+
+def _verdict(test: Comparison, size: float) -> list[Text]:
+    question, units = f"Do {listed(test.groups)} differ?", units_text(test.units, test.unit)
+    ways = (
+        f"all {test.samples:,} permutations" if test.exact else counted(test.samples, "permutation")
+    )
+    lead = f"{question} The test cannot be made with {units}."
+    if test.p_value is not None:
+        lead = (
+            f"{question} The likelihood ratio statistic is {test.statistic:.1f}, and "
+            f"p = {test.p_value:.3g} over {ways} of {units}."
+        )
+    blocks = [Text(lead, "lead")]
+    if test.exact and test.least_p_value > size + 1e-9:
+        few = (
+            f"A test at {100 * size:g}% cannot be made with so few: p cannot be below "
+            f"{test.least_p_value:.3g}, however much the groups differ. "
+        )
+        remedy = (
+            "That does not show that they are alike. If smaller units were independent, name "
+            "their column with --unit, as in --unit partner or --unit subject."
+        )
+        blocks.append(Text(few * (test.p_value is not None) + remedy, "warning"))
+    if test.paired:
+        pairing = (
+            f"The comparison is paired, since the log has {units_text(test.paired, test.unit)} in "
+            "more than one of the groups. If a number stands for other people in each group, put "
+            "the column of --by in --unit too, as in --unit treatment,session."
+        )
+        blocks.append(Text(pairing, "note"))
+    return blocks
 
 
 def _cells(value: float | None, bounds: Any, *keys: str) -> list[str]:

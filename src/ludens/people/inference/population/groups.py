@@ -1,4 +1,4 @@
-"""One group's estimates, and their intervals by resampling subjects."""
+"""One group's estimates, and their intervals by resampling units of subjects."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.formats.lab_logs.units import Units
 from ludens.games.numbers import Floats
 from ludens.people.inference.population.candidates import Evidence
 from ludens.people.inference.population.mixture import LOOSE, Maxima, Mixture
@@ -33,6 +34,7 @@ class Group:
         probabilities: By candidate, its free probabilities, with None for one that is never used.
         posteriors: ``[subject, entry of shares]``.
         intervals: Bounds for ``shares``, ``tremble`` and ``probabilities``, laid out like them.
+        unit: What is resampled, such as ``"session"``. There are `units` of them.
         samples: The bootstrap samples behind the intervals. EM fell short in `unconverged` of them.
         selection: The best set of candidates of each size that was tried, best first.
     """
@@ -47,6 +49,8 @@ class Group:
     subjects: Sequence[str]
     decisions: int
     posteriors: Floats
+    unit: str
+    units: int
     intervals: Mapping[str, Any] | None = None
     samples: int = 0
     unconverged: int = 0
@@ -109,7 +113,7 @@ class Fit:
         trembles = any(len(self.evidence[k].levels) for k in np.flatnonzero(candidates).tolist())
         return int(np.sum(kept) - 1 + trembles + candidates[self.mixture.owners].sum())
 
-    def group(self, labels: Sequence[str]) -> Group:
+    def group(self, labels: Sequence[str], units: Units) -> Group:
         """The estimates, without intervals. `labels` names all of the log's subjects."""
         sets = zip(self.names, self._sets, strict=True)
         return Group(
@@ -121,25 +125,36 @@ class Fit:
             subjects=[labels[subject] for subject in self.subjects.tolist()],
             decisions=int(self.evidence[0].counts[self.subjects].sum()),
             posteriors=self._posteriors.T.round(_DIGITS)[self.mixture.patterns],
+            unit=units.name,
+            units=len(units),
         )
 
-    def with_intervals(self, group: Group, samples: int, level: float, *key: Any) -> Group:
+    def with_intervals(
+        self, group: Group, units: Units, samples: int, level: float, *key: Any
+    ) -> Group:
         """The group with percentile intervals, from the samples that end within the budget."""
         mixture, people, start = self.mixture, len(self.subjects), self.mixture.near(self.point)
+        drawn = len(units)
 
         def refit(block: slice) -> Maxima:
             generator, size = stream(*key, block.start), block.stop - block.start
-            weights = generator.multinomial(people, mixture.weights / people, size)
+            if drawn == people:
+                weights = generator.multinomial(people, mixture.weights / people, size)
+            else:
+                times = (generator.multinomial(drawn, [1 / drawn] * drawn) for _ in range(size))
+                weights = np.array([mixture.tally(own[units.numbers]) for own in times])
             return mixture.climb(start, weights.T, LOOSE)
 
-        # One subject resampled would give intervals of no width.
-        if not (parts := [*mixture.in_blocks(refit, samples if people > 1 else 0)]):
+        # One unit resampled would give intervals of no width.
+        if not (parts := [*mixture.in_blocks(refit, samples if drawn > 1 else 0)]):
             return group
         found = Maxima.joined(parts)
         bounds = np.quantile(self._summed(found.points), [(1 - level) / 2, (1 + level) / 2], axis=1)
         estimate = self._summed(self.point)
         # Samples are fitted less tightly, which must not leave an estimate of 0 just outside.
         bounds = np.where(np.abs(bounds - estimate) < 1e-4, estimate, bounds)
+        if drawn < people:
+            bounds = (estimate + (bounds - estimate) * _widening(drawn, level)).clip(0, 1)
         if (count := len(self.names)) > 1:
             # Resamples miss what few subjects play. Even known strategies leave this much doubt.
             low, high = _wilson(estimate[:count], people, level)
@@ -168,6 +183,14 @@ class Fit:
                 if own.free
             },
         }
+
+
+def _widening(units: int, level: float) -> float:
+    """Student's interval over the bootstrap's, which is much too narrow for a few sessions."""
+    from scipy.special import ndtri, stdtrit
+
+    tail = (1 + level) / 2
+    return float(stdtrit(units - 1, tail) / ndtri(tail)) * math.sqrt(units / (units - 1))
 
 
 def _wilson(shares: Floats, people: int, level: float) -> Floats:

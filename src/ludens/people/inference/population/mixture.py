@@ -85,6 +85,10 @@ class Mixture:
             self.counts = np.vstack(blocks)
         self._block = int(np.clip(_BLOCK_CELLS // (self.size * people + width), 1, _LARGEST_BLOCK))
 
+    def tally(self, times: Any) -> Floats:
+        """The patterns' weights if each subject counts so many times."""
+        return np.bincount(self.patterns, times, len(self.weights)).astype(float)
+
     def starts(self, count: int) -> Floats:
         """Equal shares, and then points at random. They are the same in every run."""
         generator = stream(0, "starts")

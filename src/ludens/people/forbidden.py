@@ -1,0 +1,61 @@
+"""Actions that nobody would take, and that would otherwise set the scale of a game's payoffs.
+
+Models of people measure payoffs against their range, so one move that costs a million would make
+all the others look alike. Strict dominance alone is no reason to leave an action out, since people
+do cooperate in a prisoner's dilemma. It must also cost far more than is at stake without it.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.games import NormalForm
+from ludens.games.numbers import Floats
+from ludens.runtime.budget import current_budget
+
+Kept = list[NDArray[np.bool_]]
+# No dominated action in the games that the default model was fitted on loses this many ranges.
+_MOST_RANGES_LOST = 8
+
+
+def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) -> list[list[int]]:
+    """The positions of each of two players' actions, without the forbidden ones.
+
+    Args:
+        taken: Actions that somebody did take, which are always kept.
+    """
+    tables = [game.floats[0], game.floats[1].T]
+    # Best replies that lead round in a circle are never eliminated, and are cheap to find.
+    rows = [0]
+    while rows[-1] not in rows[:-1]:
+        rows.append(int(tables[0][:, tables[1][:, rows[-1]].argmax()].argmax()))
+    kept = _grown(tables, [[rows[-1]], [int(tables[1][:, rows[-1]].argmax())]])
+    if not all(own.all() for own in kept):
+        from ludens.equilibria.concepts.dominance import iterated_dominance
+
+        surviving = iterated_dominance(game).surviving
+        current_budget().check()
+        kept = _grown(tables, [[*own, *more] for own, more in zip(surviving, taken, strict=True)])
+    return [np.flatnonzero(own).tolist() for own in kept]
+
+
+def _grown(tables: Sequence[Floats], seeds: Sequence[Sequence[int]]) -> Kept:
+    """The seeds, and each action that loses no more than a few ranges of those kept before it."""
+    kept = [np.isin(np.arange(len(t)), own) for t, own in zip(tables, seeds, strict=True)]
+    while True:
+        before, nearest = sum(map(np.count_nonzero, kept)), []
+        for table, own, other in zip(tables, kept, kept[::-1], strict=True):
+            lows, highs = table[:, other].min(axis=1), table[:, other].max(axis=1)
+            floor = float(lows[own].min())
+            span = float(highs[own].max()) - floor
+            if not own.all() and (own.sum() == 1 or not span):
+                nearest.append((own.sum() == 1, own, lows >= lows[~own].max()))
+            own |= lows >= floor - _MOST_RANGES_LOST * span
+        if sum(map(np.count_nonzero, kept)) == before:
+            if not nearest:
+                return kept
+            # Payoffs that leave nothing to choose give no scale, so the next best action joins.
+            # A lone action goes first, as its rival may give the other player a scale too.
+            for alone, own, joining in nearest:
+                own |= joining & (alone or not any(entry[0] for entry in nearest))
