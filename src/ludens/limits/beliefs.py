@@ -1,6 +1,6 @@
 """Beliefs and signalling."""
 
-# Nodes of a tree for `verify`, and for sequential, trembling-hand and quasi-perfect equilibria.
+# Nodes of a tree for `verify`, and for equilibria with beliefs.
 MOST_BELIEF_NODES = 200_000
 # Nodes of a tree with unseen moves in which those equilibria are sought, unless it is within the
 # next limit. A larger tree that is taken gets one equilibrium.
@@ -13,6 +13,11 @@ MOST_RESTARTED_MOVES = 60
 # Moves on one path, for perfect equilibria with perfect information and ties. Polynomials in the
 # size of a tremble have a term for each.
 MOST_TREMBLING_DEPTH = 500
+# Moves of a tree in which a perfect equilibrium of three or more players is traced numerically, if
+# no exact one was found. Past it, the list may be empty, and the answer says so.
+MOST_TRACED_MOVES = 200
+# Steps along one such path. Past it, another path is tried.
+MOST_TRACING_STEPS = 3_000
 # Cells of the linear program that tests whether beliefs are consistent. Past it, the test is
 # undecided.
 MOST_ORDER_CELLS = 1_000_000
@@ -22,10 +27,10 @@ MOST_SUPPORTS = 3_000
 MOST_FAILURES = 50
 # Nodes evaluated in one search through profiles. Past it, the list is marked incomplete.
 MOST_STEPS = 250_000
-# Pure equilibria with beliefs in one list. Past it, the list is marked incomplete.
+# Pure equilibria with beliefs in one list. Past it, only those with new payoffs are added, and the
+# list is marked incomplete.
 MOST_LISTED = 500
-# Mixed equilibria of three or more players that are tested for beliefs. Past it, the rest are not
-# tried.
+# Mixed equilibria that are tested for beliefs. Past it, the rest are not tried.
 MOST_CANDIDATES = 30
 # Reduced strategies of both players, when each Nash outcome is tested for sequential support. Past
 # it, that step is skipped, and the answer says so.

@@ -1,4 +1,4 @@
-"""Mixed equilibria of three or more players: candidates, and a proof that one is perfect.
+"""Mixed equilibria: candidates, and a proof that one is perfect.
 
 An equilibrium is *regular* here if, with all slips equally rare, every unplayed move strictly loses
 and the ties among played moves have an invertible Jacobian. By the implicit function theorem it
@@ -11,25 +11,27 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.equilibria.beliefs.play import ONE, Beliefs, Layout, Play, normalized
-from ludens.equilibria.trees.agents import Agents
+from ludens.equilibria.beliefs.play import ZERO, Beliefs, Layout, Play, normalized
+from ludens.equilibria.beliefs.tracing import Limit, ties_are_regular
+from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.methods import ONE_EQUILIBRIUM, NotFound
 from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import Policy
-from ludens.limits.beliefs import MOST_CANDIDATES
+from ludens.games.trees.policies import Policy, tree_stakes
+from ludens.limits.beliefs import MOST_CANDIDATES, MOST_TRACED_MOVES
 
-# The gain, as a share of the range of payoffs, that is put down to rounding in floats.
-_ROUNDING = Fraction(1, 10**10)
-# Far above the square root of that, so a true equilibrium lies beside a rounded one.
-_LEAST_SINGULAR_VALUE = 1e-4
-_LOG_OF_A_SLIP = -500.0
+# The gain, as a share of the stakes, that is put down to rounding in floats.
+_ROUNDING = 1e-10
+# The greatest denominator that is tried, and how far rounding to it may move a number, relatively.
+_SIMPLE, _CLOSE = 10**6, 1e-13
 
 
 def candidates(tree: Tree, listed: Sequence[Policy]) -> Iterator[Policy]:
-    """The first mixed ones among some equilibria, then the logit limit if it is new."""
+    """The first mixed ones among some equilibria, then for many players the logit limit."""
     sets = tree.sets_of(CHANCE).start
     mixed = [policy for policy in listed if np.count_nonzero(policy) > sets][:MOST_CANDIDATES]
     yield from mixed
+    if len(tree.players) < 3:
+        return
     with suppress(NotFound):
         limit = ONE_EQUILIBRIUM["logit"](tree, None)
         if all(np.abs(limit - other).max() > 1e-7 for other in mixed):
@@ -44,28 +46,38 @@ def exact_play(layout: Layout, policy: Policy) -> Play:
     return Play(layout, [shares.get(move, Fraction(0)) for move in range(layout.size)])
 
 
+def rounded_limit(layout: Layout, limit: Limit) -> tuple[Play, Beliefs, bool]:
+    """A traced limit in simple fractions where they fit, and whether they fit all of the play."""
+    orders, factors = limit
+    simple = [
+        near if abs((near := own.limit_denominator(_SIMPLE)) / own - 1) < _CLOSE else own
+        for own in factors
+    ]
+    played = [ZERO if order else p for order, p in zip(orders, simple, strict=True)]
+    play = exact_play(layout, np.array(played, object))
+    chances = [p or factor for p, factor in zip(play.policy, simple, strict=True)]
+    return (
+        play,
+        layout.limit_beliefs(orders, chances),
+        all(p.denominator <= _SIMPLE for p in played),
+    )
+
+
 def perfect_beliefs(play: Play, slack: Sequence[Fraction]) -> Beliefs | None:
     """The limit beliefs of a regular equilibrium or an exact, fully mixed one; else None."""
-    layout, policy = play.layout, play.policy
-    beliefs = layout.limit_beliefs([not p for p in policy], [p or ONE for p in policy])
-    for own, moves in enumerate(layout.moves_at):
-        low, high = layout.tree.bounds[layout.owners[own]]
-        allowed = min(slack[layout.owners[own]], _ROUNDING * (high - low))
+    layout, policy, floats = play.layout, play.policy, np.array(play.policy, float)
+    beliefs, rounding = (
+        play.even_beliefs(),
+        allowed_gains(layout.tree, None, _ROUNDING, play=floats),
+    )
+    for own, (player, moves) in enumerate(zip(layout.owners, layout.moves_at, strict=True)):
+        allowed = min(slack[player], rounding[player])
         for move, gain in zip(moves, play.gains(own, beliefs[own]), strict=True):
             if abs(gain) > allowed if policy[move] else gain >= -allowed:
                 return None
-    return beliefs if (all(policy) and not any(slack)) or _ties_are_regular(play) else None
-
-
-def _ties_are_regular(play: Play) -> bool:
-    tree, policy = play.layout.tree, np.array(play.policy, float)
-    agents, played = Agents(tree, np.ones(len(tree.players))), np.flatnonzero(policy)
-    logs = np.full(len(policy), _LOG_OF_A_SLIP)
-    logs[played] = np.log(policy[played])
-    slopes = agents.linearized(logs)[1][np.ix_(played, played)]
-    # Each move ties with the first that is played at its set, whose own row keeps the total at 1.
-    sets = agents.owner[played]
-    first, places = np.searchsorted(sets, sets), np.arange(len(played))
-    jacobian = slopes - slopes[first]
-    jacobian[first, places] = policy[played]
-    return bool(np.linalg.svd(jacobian, compute_uv=False).min() > _LEAST_SINGULAR_VALUE)
+    if all(policy) and not any(slack):
+        return beliefs
+    is_small = layout.size <= MOST_TRACED_MOVES
+    return (
+        beliefs if is_small and ties_are_regular(play, tree_stakes(layout.tree, floats)) else None
+    )

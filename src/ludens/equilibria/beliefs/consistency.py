@@ -16,7 +16,7 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpz, fmpz_mat
 
-from ludens.equilibria.beliefs.play import ONE, Beliefs, Item, Play, watched
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Item, Play, watched
 from ludens.equilibria.linear import Infeasible, Program, maximize
 from ludens.limits.beliefs import MOST_ORDER_CELLS
 
@@ -99,10 +99,10 @@ def _product(ties: Sequence[Odds], powers: Sequence[int]) -> Fraction:
     return math.prod((one.ratio**power for one, power in pairs if power), start=ONE)
 
 
-def factors_exist(odds: Sequence[Odds]) -> bool:
-    """Whether positive factors give all the ratios that are not 0."""
+def factors_exist(odds: Sequence[Odds], rounding: Fraction = ZERO) -> bool:
+    """Whether positive factors give all the ratios that are not 0, to within this share."""
     ties = [one for one in odds if one.ratio]
-    return all(_product(ties, powers) == 1 for powers in _cancellations(ties))
+    return all(abs(_product(ties, powers) - 1) <= rounding for powers in _cancellations(ties))
 
 
 def implied_ratio(
@@ -118,7 +118,7 @@ def implied_ratio(
     return None
 
 
-def inconsistent_set(play: Play, beliefs: Beliefs) -> int | None:
+def inconsistent_set(play: Play, beliefs: Beliefs, rounding: Fraction = ZERO) -> int | None:
     """A set whose belief no trembles yield along with those at earlier sets, or None.
 
     Raises:
@@ -139,14 +139,14 @@ def inconsistent_set(play: Play, beliefs: Beliefs) -> int | None:
             ratio = unit * belief.get(node, 0) / play.weights[node]
             sources.setdefault(Odds.of(play.slips(node), slips, ratio), own)
     for group in linked(sources, lambda one: one.top | one.bottom):
-        if _clash(group):
-            return sources[group[_first_clash(group)]]
+        if _clash(group, rounding):
+            return sources[group[_first_clash(group, rounding)]]
     return None
 
 
-def _clash(odds: Sequence[Odds]) -> bool:
-    return not (orders_exist(odds) and factors_exist(odds))
+def _clash(odds: Sequence[Odds], rounding: Fraction) -> bool:
+    return not (orders_exist(odds) and factors_exist(odds, rounding))
 
 
-def _first_clash(odds: Sequence[Odds]) -> int:
-    return bisect_left(range(len(odds)), True, key=lambda last: _clash(odds[: last + 1]))
+def _first_clash(odds: Sequence[Odds], rounding: Fraction) -> int:
+    return bisect_left(range(len(odds)), True, key=lambda last: _clash(odds[: last + 1], rounding))

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import islice
 
 from ludens.equilibria.beliefs.consistency import Undecided, inconsistent_set
-from ludens.equilibria.beliefs.play import ONE, Beliefs, Deviation, Play, normalized, watched
-from ludens.equilibria.beliefs.supporting import Unsupported, some_weights, supporting_beliefs
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, watched
+from ludens.equilibria.beliefs.supporting import Unsupported, any_belief, supporting_beliefs
 from ludens.equilibria.records import mixture_text
 from ludens.equilibria.trees.wording import history_text
 from ludens.limits.beliefs import MOST_FAILURES
@@ -60,9 +60,13 @@ class Judge:
 
     Args:
         slack: Per player, a gain that does not count.
+        rounding: The share by which the odds between beliefs may be off.
     """
 
-    def __init__(self, play: Play, findings: Findings, slack: Sequence[Fraction]) -> None:
+    def __init__(
+        self, play: Play, findings: Findings, slack: Sequence[Fraction], rounding: Fraction = ZERO
+    ) -> None:
+        self._rounding = rounding
         self._play, self._findings, self._slack = play, findings, slack
         self._layout, self._tree = play.layout, play.layout.tree
 
@@ -115,30 +119,20 @@ class Judge:
 
     def _with_any_beliefs(self) -> None:
         """Off the path, a weak perfect Bayesian equilibrium may believe anything at each set."""
-        play, beliefs, hopeless = self._play, dict(self._play.bayes), []
-        for own, nodes in enumerate(watched(self._layout.members)):
-            if own not in beliefs:
-                slack = self._slack[self._layout.owners[own]]
-                columns = [[g - slack for g in play.gains(own, {n: ONE})] for n in watched(nodes)]
-                gains = list(zip(*columns, strict=True))
-                if weights := some_weights(gains, len(nodes)):
-                    beliefs[own] = normalized(dict(zip(nodes, weights, strict=True)))
-                else:
-                    hopeless.append((own, [min(row) + slack for row in gains]))
-        test = "weak_perfect_bayesian"
-        failures = (self._hopeless(test, own, gains) for own, gains in hopeless)
-        if not self._findings.record(test, failures):
-            self._findings.tests["sequential"] = False
-            return
-        self._findings.tests[test] = None
-        if any(self._irrational(beliefs, one_move=False)):
-            self._findings.notes.append(
-                "Some beliefs justify each move alone, but none were found that justify all plans."
-            )
+        play, test = self._play, "weak_perfect_bayesian"
+        beliefs = {
+            own: play.bayes.get(own) or any_belief(play, own, self._slack[player]) or {}
+            for own, player in enumerate(watched(self._layout.owners))
+        }
+        failures = (self._hopeless(test, own) for own, belief in beliefs.items() if not belief)
+        if self._findings.record(test, failures):
+            self._findings.beliefs = beliefs
         else:
-            self._findings.tests[test], self._findings.beliefs = True, beliefs
+            self._findings.tests["sequential"] = False
 
-    def _hopeless(self, test: str, own: int, least_gains: list[Fraction]) -> Failure:
+    def _hopeless(self, test: str, own: int) -> Failure:
+        columns = (self._play.gains(own, {node: ONE}) for node in self._layout.members[own])
+        least_gains = list(map(min, zip(*columns, strict=True)))
         if (gain := max(least_gains)) <= 0:
             return self._failure(test, f"No belief justifies the play of {self._place(own)}.", own)
         deviation = Deviation(gain, {own: least_gains.index(gain)})
@@ -168,7 +162,7 @@ class Judge:
             if deviation.gain <= self._slack[player] and not one_move:
                 deviation = self._play.better_plan(player, beliefs[own])
             if deviation.gain > self._slack[player]:
-                where = f"Given its belief at {self._tree.label(own)},"
+                where = f"Given its belief {self._where(own)},"
                 yield self._deviation("sequentially_rational", where, deviation)
 
     def _against_bayes(self, beliefs: Beliefs) -> Iterator[Failure]:
@@ -180,12 +174,16 @@ class Judge:
                 yield self._failure("bayes", reason, own)
 
     def _against_trembles(self, beliefs: Beliefs) -> Iterator[Failure]:
-        if (own := inconsistent_set(self._play, beliefs)) is not None:
+        if (own := inconsistent_set(self._play, beliefs, self._rounding)) is not None:
             reason = f"No trembles lead to the belief of {self._place(own)} along with the others."
             yield self._failure("consistent", reason, own)
 
     def _place(self, own: int) -> str:
-        return f"{self._tree.players[self._layout.owners[own]]} at {self._tree.label(own)}"
+        return f"{self._tree.players[self._layout.owners[own]]} {self._where(own)}"
+
+    def _where(self, own: int) -> str:
+        tree = self._tree
+        return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
 
     def _failure(
         self,
@@ -200,7 +198,7 @@ class Judge:
 
     def _deviation(self, test: str, where: str, deviation: Deviation, bound: str = "") -> Failure:
         tree, (own, action) = self._tree, next(iter(deviation.changes.items()))
-        changes = [f"{tree.actions(s)[k]} at {tree.label(s)}" for s, k in deviation.changes.items()]
+        changes = [f"{tree.actions(s)[k]} {self._where(s)}" for s, k in deviation.changes.items()]
         reason = (
             f"{where} {tree.players[self._layout.owners[own]]} gains {bound}"
             f"{number_text(deviation.gain, decimal=True)} by playing "

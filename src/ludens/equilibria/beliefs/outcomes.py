@@ -6,7 +6,7 @@ linear program. Deeper sets take pure actions or mixtures known from other equil
 is a proof only when dominance leaves those sets no choice, as it does when there are none.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
@@ -32,9 +32,14 @@ def outcome_of(play: Play) -> Outcome:
 
 
 def sequential_with_outcome(
-    nash: Play, known: Sequence[Play], effort: Effort
+    nash: Play,
+    known: Sequence[Play],
+    effort: Effort,
+    support: Callable[[Play], Beliefs] = supporting_beliefs,
 ) -> tuple[Play, Beliefs] | None:
     """A sequential equilibrium with the same outcome, or None if it is proved that there is none.
+
+    With another `support` for play, None is no proof.
 
     Raises:
         Undecided: Otherwise.
@@ -62,7 +67,7 @@ def sequential_with_outcome(
         effort.spend(_STEPS_PER_PROGRAM)
         if play := _deterring(trial, first):
             try:
-                return play, supporting_beliefs(play)
+                return play, support(play)
             except Unsupported:
                 continue
             except Undecided:

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -105,7 +105,7 @@ class Layout:
             for node, own in enumerate(self.sets)
         ]
 
-    def limit_beliefs(self, orders: Sequence[int], factors: Sequence[Fraction]) -> Beliefs:
+    def limit_beliefs(self, orders: Sequence[Any], factors: Sequence[Fraction]) -> Beliefs:
         """The limit of Bayes's rule when each player's move has the chance factor * ε ** order."""
         steps = [*zip(orders, factors, strict=True), *((0, p or ONE) for p in self.chances)]
         order, weight = [0] * len(self.sets), [ONE] * len(self.sets)
@@ -172,6 +172,11 @@ class Play:
             for nodes in watched(self.layout.members)
         )
         return {own: normalized(weights) for own, weights in enumerate(reached) if weights}
+
+    def even_beliefs(self) -> Beliefs:
+        """The limit of Bayes's rule when all slips are equally rare."""
+        policy = self.policy
+        return self.layout.limit_beliefs([not p for p in policy], [p or ONE for p in policy])
 
     def gains(self, own: int, belief: Mapping[int, Fraction]) -> list[Fraction]:
         """What each action at a set earns over the policy, if nothing else changes."""

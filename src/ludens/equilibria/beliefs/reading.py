@@ -149,7 +149,7 @@ def positions(labels: Sequence[str]) -> dict[str, int]:
 
 def _per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[int, Any]:
     """The entries that are given for some of the sets, by label or all in order."""
-    labels = {tree.labels[own]: own for own in sets}
+    labels = {name(own): own for name in (tree.set_name, tree.label) for own in sets}
     if isinstance(given, str):
         parts = [part.strip() for part in given.split(";") if part.strip()]
         pairs = [_labelled(part, labels) for part in parts]
@@ -157,7 +157,7 @@ def _per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[in
     elif len(sets) == 1 and given is not None:
         # At a lone set, its play may stand for the whole strategy.
         plain = isinstance(given, Mapping) and not any(
-            plain_name(str(key)) == plain_name(tree.labels[sets[0]]) for key in given
+            plain_name(str(key)) in map(plain_name, labels) for key in given
         )
         if (plain and given) or isinstance(given, int) or (_is_list(given) and len(given) > 1):
             given = [given]
@@ -167,7 +167,7 @@ def _per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[in
     if given is None:
         return {}
     if not _is_list(given) or len(given) != len(sets):
-        some = "; ".join(f"{label}: ..." for label in list(labels)[:6])
+        some = "; ".join(f"{label}: ..." for label in map(tree.set_name, sets[:6]))
         raise InputError(
             f"{whose} {counted(len(sets), 'information set')}. Give an entry for each, in order "
             f"and parted by semicolons, or by label, as in {some!r}."
@@ -189,7 +189,7 @@ def read_policy(tree: Tree, strategies: Any) -> list[Fraction]:
             given = [given]
         plays = _per_set(tree, sets, given, f"{name} has")
         for own in sets:
-            actions, place = tree.actions(own), f"{name} at {quoted(tree.labels[own])}"
+            actions, place = tree.actions(own), f"{name} {tree.set_place(own)}"
             policy += placed(place, "action", positions(actions), len(actions), plays.get(own))
     return policy
 
@@ -214,7 +214,7 @@ def read_beliefs(play: Play, given: Any) -> Beliefs:
     for own in unsure:
         if own in stated or own not in play.bayes:
             nodes, name = layout.members[own], tree.players[layout.owners[own]]
-            place = f"the belief of {quoted(name)} at {quoted(tree.labels[own])}"
+            place = f"the belief of {quoted(name)} {tree.set_place(own)}"
             odds = placed(place, "node", _node_names(tree, nodes), len(nodes), stated.get(own))
             beliefs[own] = {node: p for node, p in zip(nodes, odds, strict=True) if p}
     return beliefs

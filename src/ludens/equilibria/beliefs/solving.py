@@ -1,39 +1,61 @@
-"""Sequential, trembling-hand perfect and quasi-perfect equilibria of a tree."""
+"""Perfect Bayesian, sequential, trembling-hand perfect and quasi-perfect equilibria of a tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
 import numpy as np
 
-from ludens.equilibria.beliefs.candidates import candidates, exact_play, perfect_beliefs
+from ludens.equilibria.beliefs.candidates import (
+    candidates,
+    exact_play,
+    perfect_beliefs,
+    rounded_limit,
+)
 from ludens.equilibria.beliefs.consistency import Undecided
-from ludens.equilibria.beliefs.judging import Judge, blank_findings
+from ludens.equilibria.beliefs.listing import WEAK, Assessments, Support
 from ludens.equilibria.beliefs.outcomes import outcome_of, sequential_with_outcome
 from ludens.equilibria.beliefs.perturbed import by_induction, by_pivoting, likely_moves, limit_of
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, watched
-from ludens.equilibria.beliefs.profiles import Effort, ProfileSearch, pure_mixtures
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Play, watched
+from ludens.equilibria.beliefs.profiles import Effort
 from ludens.equilibria.beliefs.scope import check_tree
-from ludens.equilibria.beliefs.supporting import Unsupported, supporting_beliefs
+from ludens.equilibria.beliefs.supporting import Unsupported, supporting_beliefs, weak_beliefs
+from ludens.equilibria.beliefs.tracing import traced_limits
+from ludens.equilibria.beliefs.trembles import EvenTrembles
 from ludens.equilibria.trees.cells import TooMany
 from ludens.equilibria.trees.enumeration import Found
 from ludens.equilibria.trees.induction import backward_induction
-from ludens.equilibria.trees.methods import NotFound, allowed_gains, pure_policy
+from ludens.equilibria.trees.methods import NotFound, pure_policy
 from ludens.equilibria.trees.perfection import Listing
 from ludens.equilibria.trees.settling import merges
-from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution, checked
+from ludens.equilibria.trees.solution import TreeSolution
+from ludens.equilibria.trees.solving import nash, subgame_perfect
 from ludens.equilibria.trees.subgames import Stages
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
+from ludens.games.trees.policies import Policy
 from ludens.limits import beliefs as limits
 from ludens.results.values import abridged, counted, number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 
-_MOST_STARTS = 8
 _MOST_OUTCOMES_NAMED = 5
+_DEFINITION = (
+    "These are weak perfect Bayesian equilibria, as in Mas-Colell, Whinston and Green: play is "
+    "best given the beliefs, which follow Bayes's rule on the path of play and are free off it."
+)
+
+
+def perfect_bayesian(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+    """Weak perfect Bayesian equilibria (Mas-Colell, Whinston and Green 1995), with beliefs.
+
+    Those that are sequential too are tagged so.
+    """
+    solution = _with_beliefs(tree, WEAK, tolerance, _Job.weak)
+    return replace(solution, remarks=(_DEFINITION, *solution.remarks))
 
 
 def sequential(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
@@ -42,7 +64,20 @@ def sequential(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
     A small tree gets every pure one, and mixed ones that support its Nash equilibria. A larger
     tree gets one. The result's `gap` says which.
     """
-    return _Job(tree, "sequential", tolerance).run(_Job.sequential)
+    return _with_beliefs(tree, "sequential", tolerance, _Job.sequential)
+
+
+def _with_beliefs(
+    tree: Tree, concept: str, tolerance: float | None, work: Callable[["_Job"], None]
+) -> TreeSolution:
+    if not tree.has_perfect_information:
+        return _Job(tree, concept, tolerance).run(work)
+    # With nothing to believe, both concepts are subgame perfection.
+    check_tree(tree)
+    solution, beliefs = subgame_perfect(tree, tolerance=tolerance), np.full(len(tree), ONE)
+    tags = tuple(dict.fromkeys(["subgame-perfect", "sequential", concept]))
+    listed = tuple(replace(each, beliefs=beliefs, tags=tags) for each in solution.equilibria)
+    return replace(solution, concept=concept, equilibria=listed)
 
 
 def trembling_hand(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
@@ -55,8 +90,8 @@ def quasi_perfect(tree: Tree, *, tolerance: float | None = None) -> TreeSolution
     return _Job(tree, "quasi-perfect", tolerance).run(partial(_Job.perfect, own_trembles=False))
 
 
-class _Job:
-    """One run, which notes what it has covered as it goes."""
+class _Job(Assessments):
+    """One run, which tries the methods that suit the tree."""
 
     def __init__(self, tree: Tree, concept: str, tolerance: float | None) -> None:
         check_tree(tree)
@@ -69,15 +104,9 @@ class _Job:
                 f"{limits.MOST_SEARCHED_NODES:,} nodes, or for two players with up to "
                 f"{limits.MOST_PIVOTED_MOVES:,} moves. `verify` checks a profile that you give."
             )
-        self.tree, self.concept, self.layout = tree, concept, Layout(tree)
-        self.allowed = list(map(Fraction, allowed_gains(tree, tolerance)))
-        self.found: dict[tuple[Fraction, ...], tuple[Play, TreeEquilibrium]] = {}
-        self.methods: dict[str, None] = {}
-        self.gaps: list[str] = []
-        self.remarks: list[str] = []
-        self.complete = False
-        # Promising pure profiles, as moves, from which to pivot again.
-        self.starts: list[list[int]] = []
+        super().__init__(tree, concept, tolerance)
+        # Nash equilibria with whose outcome no sequential one was found.
+        self.unsupported: list[Play] = []
 
     def run(self, work: Callable[["_Job"], None]) -> TreeSolution:
         stopped = None
@@ -85,58 +114,44 @@ class _Job:
             work(self)
         except Stopped as stop:
             stopped, self.complete = str(stop), False
-        return TreeSolution(
-            game=self.tree,
-            concept=self.concept,
-            equilibria=tuple(equilibrium for _, equilibrium in self.found.values()),
-            complete=self.complete,
-            method=", ".join(self.methods),
-            gap="" if self.complete else " ".join(self.gaps),
-            segments=() if self.complete else None,
-            remarks=tuple(self.remarks),
-            stopped=stopped,
-        )
+        return self.solution(stopped)
 
-    @property
-    def plays(self) -> list[Play]:
-        return [play for play, _ in self.found.values()]
-
-    def add(self, play: Play, beliefs: Beliefs, method: str, *, exact: bool = True) -> None:
-        """List an equilibrium, once the tests that `verify` runs have confirmed it."""
-        self.methods[method] = None
-        if tuple(play.policy) in self.found:
+    def weak(self) -> None:
+        self.sequential()
+        if self._is_forced() and not any(self.layout.impossible):
             return
-        findings = blank_findings(beliefs)
-        Judge(play, findings, self._slack(exact)).run()
-        if False in findings.tests.values():
-            if not exact:
-                return
-            raise ArithmeticError(f"A solver's answer is wrong. {findings.failures[0].reason}")
-        if findings.notes:
-            self.gaps.append(f"An answer could not be checked. {findings.notes[0]}")
+        # What was proved of the sequential equilibria says nothing of the others.
+        self.complete = self.no_pure = False
+        if not self.is_small:
             return
-        tags = dict.fromkeys(["subgame-perfect", "sequential", self.concept])
-        kind = object if exact else float
-        policy, held = np.array(play.policy, kind), np.array(self.layout.per_node(beliefs), kind)
-        self.found[tuple(play.policy)] = play, checked(self.tree, policy, beliefs=held, tags=tags)
-
-    def _slack(self, exact: bool) -> list[Fraction]:
-        return [ZERO] * len(self.allowed) if exact else self.allowed
+        self.gaps = []
+        all_pure = self.list_pure(weak_beliefs, subgame_perfect=False)
+        self.note_pure(all_pure and not any(self.layout.impossible))
+        self.gaps.append("Mixed ones may be missing.")
+        found = nash(self.tree, tolerance=self.tolerance)
+        if found.complete and found.segments == () and found.exact:
+            plays = [Play(self.layout, each.policy.tolist()) for each in found.equilibria]
+            # Where every set is reached, each Nash equilibrium is sequential.
+            if all(len(play.bayes) == len(self.layout.owners) for play in plays):
+                self.complete = all(self.add(play, play.bayes, "enumeration") for play in plays)
+        self.offer((each.policy for each in found.equilibria), weak_beliefs, new_outcomes=True)
+        effort = Effort()
+        for play in self.unsupported:
+            if outcome_of(play) not in map(outcome_of, self.plays):
+                with suppress(Undecided):
+                    if answer := sequential_with_outcome(play, self.plays, effort, weak_beliefs):
+                        self.add(*answer, "nash-outcomes")
 
     def sequential(self) -> None:
-        if self.tree.has_perfect_information:
-            self._induce()
-        elif self.can_pivot:
+        if self.can_pivot:
             self._pivot(own_trembles=False)
-        if self.complete:
-            return
         if not self.is_small:
             self.gaps.append("The tree is too large to search for more than one.")
             return
-        all_pure = self._list_pure(strict=False)
-        self.gaps.append(
-            "Every pure one is listed." if all_pure else "Pure ones may be missing from the list."
-        )
+        all_pure = self.list_pure(supporting_beliefs)
+        if not all_pure:
+            self.offer(self._outcomes_of_subgames(), supporting_beliefs, new_outcomes=True)
+        self.note_pure(all_pure)
         # The first answer came early in case time ran out. It goes after the pure ones, if it is
         # mixed, and stays only if its outcome is new.
         if self.found and not self.found[key := next(iter(self.found))][1].pure:
@@ -152,12 +167,15 @@ class _Job:
             self.complete = True
         else:
             self.gaps.append("Mixed ones may be missing.")
-            self._try_candidates(lambda play, slack: supporting_beliefs(play, slack=slack))
+            self._try_candidates(supporting_beliefs)
+        if not self.found:
+            self._find_one(own_trembles=False)
 
     def perfect(self, *, own_trembles: bool) -> None:
         if self.tree.has_perfect_information:
-            self._induce(only_if_unique=True)
-            if self.complete:
+            if not (found := backward_induction(self.tree)).tied:
+                play = Play(self.layout, pure_policy(self.tree, found.moves).tolist())
+                self.complete = self.add(play, play.even_beliefs(), "backward-induction")
                 return
             if (depth := int(self.tree.depths.max())) > limits.MOST_TREMBLING_DEPTH:
                 raise InputError(
@@ -169,47 +187,72 @@ class _Job:
             self.add(Play(self.layout, policy), beliefs, "backward-induction")
         elif self.can_pivot:
             self._pivot(own_trembles=own_trembles)
-        else:
-            self.gaps.append(
-                f"Trembles are followed only for two players and {limits.MOST_PIVOTED_MOVES} "
-                "moves, or with perfect information."
-            )
         self.complete = self._is_forced()
         if self.complete and not self.found:
-            self._list_pure(strict=False)
+            self.list_pure(supporting_beliefs)
         elif not self.complete:
             self._more_perfect(own_trembles)
 
     def _more_perfect(self, own_trembles: bool) -> None:
-        # Strict preferences survive small trembles of either kind.
-        if self.is_small and self._list_pure(strict=True):
-            self.gaps.append("Every pure one in which each choice is strictly best is listed.")
+        even = EvenTrembles(self.layout, own_trembles=own_trembles)
+
+        def support(play: Play, slack: Sequence[Fraction] = ()) -> Beliefs:
+            if not any(slack) and even.survives(play):
+                return play.even_beliefs()
+            if set(play.policy) <= {ZERO, ONE}:
+                # Strict preferences survive small trembles of either kind.
+                return supporting_beliefs(play, strict=True)
+            if beliefs := perfect_beliefs(play, slack):
+                return beliefs
+            raise Undecided
+
+        if self.is_small and self.list_pure(support):
+            self.gaps.append(
+                "Every pure one is listed in which each choice is strictly best, or best when all "
+                "mistakes are equally likely."
+            )
+        elif self.is_small:
+            self.offer(self._outcomes_of_subgames(), support, new_outcomes=True)
         if self.can_pivot and self.layout.size <= limits.MOST_RESTARTED_MOVES:
             for start in self.starts:
                 self._pivot(start, own_trembles=own_trembles)
-        if self.is_small and len(self.tree.players) > 2:
-            self._try_candidates(perfect_beliefs)
+        if self.is_small:
+            self._try_candidates(support)
+        if not self.found:
+            self._find_one(own_trembles=own_trembles)
         self.gaps.append("Other patterns of trembles may lead to other equilibria.")
 
-    def _try_candidates(self, support: Callable[[Play, list[Fraction]], Beliefs | None]) -> None:
-        """Add the Nash equilibria for which `support`, given the slack, finds beliefs."""
+    def _find_one(self, *, own_trembles: bool) -> None:
+        """One always exists. Best replies may come to rest in it, and otherwise it is traced."""
+        even = EvenTrembles(self.layout, own_trembles=own_trembles)
+        if (play := even.by_best_replies()) and self.add(play, play.even_beliefs(), "best-replies"):
+            return
+        if self.layout.size > limits.MOST_TRACED_MOVES:
+            self.gaps.append(
+                f"One exists, but trembles are traced only with up to {limits.MOST_TRACED_MOVES} "
+                f"moves, and the tree has {self.layout.size:,}."
+            )
+            return
+        for limit in traced_limits(self.layout, own_trembles=own_trembles):
+            play, beliefs, is_simple = rounded_limit(self.layout, limit)
+            for exact in (True, False) if is_simple else (False,):
+                proof = perfect_beliefs(play, self.slack(play, exact))
+                if exact and even.survives(play):
+                    proof = play.even_beliefs()
+                if self.add(play, proof or beliefs, "tracing", exact=exact, proved=bool(proof)):
+                    return
+        self.gaps.append("One exists, but the paths of trembles that lead to it were lost.")
+
+    def _try_candidates(self, support: Support) -> None:
         if len(self.found) >= limits.MOST_CANDIDATES or (
             self.found and self.layout.size > limits.MOST_RESTARTED_MOVES
         ):
             return
-        for policy in candidates(self.tree, self._subgame_perfect.policies):
-            play, exact = exact_play(self.layout, policy), policy.dtype == object
-            with suppress(Unsupported, Undecided):
-                if beliefs := support(play, self._slack(exact)):
-                    self.add(play, beliefs, "nash-candidates", exact=exact)
+        self.offer(candidates(self.tree, self._subgame_perfect.policies), support)
 
-    def _induce(self, *, only_if_unique: bool = False) -> None:
-        found = backward_induction(self.tree)
-        if not (found.tied and only_if_unique):
-            beliefs = {own: {nodes[0]: ONE} for own, nodes in enumerate(self.layout.members)}
-            play = Play(self.layout, pure_policy(self.tree, found.moves).tolist())
-            self.add(play, beliefs, "backward-induction")
-        self.complete = not found.tied
+    def _outcomes_of_subgames(self) -> list[Policy]:
+        found = subgame_perfect(self.tree, tolerance=self.tolerance)
+        return [each.policy for each in found.equilibria]
 
     def _pivot(self, start: list[int] | None = None, *, own_trembles: bool) -> None:
         current_budget().report("Following trembles")
@@ -218,34 +261,9 @@ class _Job:
         policy, beliefs = limit_of(self.layout, trembling)
         self.add(Play(self.layout, policy), beliefs, "lemke")
 
-    def _search(self) -> ProfileSearch:
-        sets = range(len(self.layout.owners))
-        return ProfileSearch(self.layout, [ZERO] * self.layout.size, sets, Effort())
-
     def _is_forced(self) -> bool:
         with suppress(Undecided):
-            return self._search().is_forced()
-        return False
-
-    def _list_pure(self, *, strict: bool) -> bool:
-        """Add the pure equilibria, and say whether it is proved that none was missed."""
-        current_budget().report("Trying pure profiles")
-        proved, options = True, partial(pure_mixtures, self.layout)
-        with suppress(Undecided):
-            for play in self._search().plays(options, subgame_perfect=True):
-                if len(self.starts) < _MOST_STARTS:
-                    self.starts.append([move for move, p in enumerate(play.policy) if p])
-                if len(self.found) >= limits.MOST_LISTED:
-                    return False
-                try:
-                    self.add(play, supporting_beliefs(play, strict=strict), "pure")
-                except Unsupported:
-                    continue
-                except Undecided:
-                    proved = False
-                else:
-                    proved &= tuple(play.policy) in self.found
-            return proved
+            return self.search().is_forced()
         return False
 
     @cached_property
@@ -263,12 +281,11 @@ class _Job:
                 for policy in perfect.policies:
                     play, exact = exact_play(self.layout, policy), policy.dtype == object
                     try:
-                        beliefs = supporting_beliefs(play, slack=self._slack(exact))
+                        beliefs = supporting_beliefs(play, slack=self.slack(play, exact))
                     except Unsupported:
                         settled &= exact
                     else:
-                        self.add(play, beliefs, "subgames", exact=exact)
-                        settled &= tuple(play.policy) in self.found
+                        settled &= self.add(play, beliefs, "subgames", exact=exact)
                 return settled and not merges(Stages(self.tree), perfect.policies)
         return False
 
@@ -279,27 +296,27 @@ class _Job:
         current_budget().report("Supporting Nash outcomes")
         form = reduced_normal_form(self.tree)
         profiles = list(Enumeration(form.game).profiles())
-        nash = [Play(self.layout, form.policy(profile).tolist()) for profile in watched(profiles)]
+        extreme = [
+            Play(self.layout, form.policy(profile).tolist()) for profile in watched(profiles)
+        ]
         covered, effort = set(map(outcome_of, self.plays)), Effort()
         refuted: list[Play] = []
         undecided: list[Play] = []
-        for outcome, play in {outcome_of(play): play for play in nash}.items():
+        for outcome, play in {outcome_of(play): play for play in extreme}.items():
             if outcome not in covered:
                 try:
-                    if answer := sequential_with_outcome(play, self.plays + nash, effort):
+                    if answer := sequential_with_outcome(play, self.plays + extreme, effort):
                         self.add(*answer, "nash-outcomes")
                     else:
                         refuted.append(play)
                 except Undecided:
                     undecided.append(play)
-        if undecided and self._sift_subgame_perfect():
-            self.complete = True
-            return
+        self.unsupported = refuted + undecided
         # If no strategy is in two extreme equilibria there are no others, and if every set is
         # reached then Nash and sequential equilibria are the same.
         isolated = all(len(set(own)) == len(profiles) for own in zip(*profiles, strict=True))
-        reached = all(len(play.bayes) == len(self.layout.owners) for play in nash)
-        self.complete = isolated and reached and not undecided
+        reached = all(len(play.bayes) == len(self.layout.owners) for play in extreme)
+        self.complete = (isolated and reached and not undecided) or self._sift_subgame_perfect()
         self.gaps.append(
             "Each outcome of an extreme Nash equilibrium that a sequential one supports is listed"
             + (f", except perhaps {_outcomes(undecided)}." if undecided else ".")

@@ -103,7 +103,7 @@ def supporting_beliefs(
     for own, belief in watched(list(play.bayes.items())):
         if not holds(own, belief):
             raise Unsupported([own])
-    beliefs = layout.limit_beliefs([not p for p in play.policy], [p or ONE for p in play.policy])
+    beliefs = play.even_beliefs()
     off_path = [own for own in beliefs if own not in play.bayes]
     failing = {own for own in watched(off_path) if not holds(own, beliefs[own])}
     puzzles: dict[frozenset[Slips], _Puzzle] = {}
@@ -134,6 +134,41 @@ def supporting_beliefs(
             doubt = error
     if doubt:
         raise doubt
+    return beliefs
+
+
+def any_belief(play: Play, own: int, slack: Fraction) -> dict[int, Fraction] | None:
+    """A belief, consistent or not, under which no plan from this set on gains; or None if none is.
+
+    Single moves are ruled out first, and then each plan that would gain under the belief in hand.
+    """
+    layout = play.layout
+    nodes, player = layout.members[own], layout.owners[own]
+    columns = [[gain - slack for gain in play.gains(own, {n: ONE})] for n in watched(nodes)]
+    gains: list[Sequence[Fraction]] = list(zip(*columns, strict=True))
+    while weights := some_weights(gains, len(nodes)):
+        belief = normalized(dict(zip(nodes, weights, strict=True)))
+        if (plan := play.better_plan(player, belief)).gain <= slack:
+            return belief
+        policy = play.policy.copy()
+        for changed, action in plan.changes.items():
+            for place, move in enumerate(layout.moves_at[changed]):
+                policy[move] = Fraction(place == action)
+        after, before = Play(layout, policy).values[player], play.values[player]
+        gains.append([after[node] - before[node] - slack for node in nodes])
+    return None
+
+
+def weak_beliefs(play: Play, *, slack: Sequence[Fraction] | None = None) -> Beliefs:
+    """Beliefs that make the policy a weak perfect Bayesian equilibrium, or raise `Unsupported`."""
+    layout, beliefs = play.layout, dict(play.bayes)
+    allowed = slack or [ZERO] * len(layout.payoffs)
+    if any(play.better_plan(k, {0: ONE}).gain > most for k, most in enumerate(allowed)):
+        raise Unsupported(list(beliefs))
+    for own, player in enumerate(layout.owners):
+        if not (belief := beliefs.get(own) or any_belief(play, own, allowed[player])):
+            raise Unsupported([own])
+        beliefs[own] = belief
     return beliefs
 
 

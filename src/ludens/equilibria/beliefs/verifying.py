@@ -1,6 +1,5 @@
 """`verify`: whether a given profile is an equilibrium, and of which kinds."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
@@ -13,7 +12,7 @@ from ludens.equilibria.beliefs.judging import Failure, Judge, blank_findings
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play
 from ludens.equilibria.beliefs.scope import check_tree
 from ludens.equilibria.beliefs.verdict import Verdict
-from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE
+from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
 from ludens.games.profiles import action_values, assess
@@ -28,6 +27,7 @@ from ludens.runtime.options import real_number
 _ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
 # A decimal with more places than this was computed in floating point, not typed.
 _MOST_PLACES_TYPED = 9
+_ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
 
 
 def verify(
@@ -49,7 +49,7 @@ def verify(
         beliefs: For a tree, the beliefs to test. Without any, supporting ones are sought.
         equilibrium: Which of a solution's equilibria to test, counting from 1.
         tolerance: A gain that does not count. By default every gain counts, unless probabilities
-            come from floating point: then it is 1e-6 of the player's range of payoffs.
+            come from floating point: then it is 1e-6 of what the player has at stake.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
         html: A file to write the answer to, as one page.
         time_limit: Seconds after which the remaining tests are left undecided.
@@ -66,18 +66,15 @@ def verify(
     if beliefs is not None:
         given = replace(given, beliefs=beliefs)
     rounded = tolerance is None and _is_rounded(given.strategies)
-    slack = [
-        _ROUNDING * (high - low) if rounded else exact(tolerance or 0)
-        for low, high in loaded.bounds
-    ]
+    allowed = None if rounded else tolerance or 0
     with limited(time_limit):
         if isinstance(loaded, Tree):
-            verdict = _of_tree(loaded, given, slack)
+            verdict = _of_tree(loaded, given, allowed)
         else:
-            verdict = _of_table(loaded, given, slack)
+            verdict = _of_table(loaded, given, allowed)
     notes = [*verdict.notes, given.note]
     if rounded:
-        notes.append("The probabilities are rounded, so gains up to 1e-6 of the range are ignored.")
+        notes.append(_ROUNDED)
     settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
     verdict = replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
     if html is not None:
@@ -99,7 +96,11 @@ def _holds_entries(value: Any) -> bool:
     return np.iterable(value) and not isinstance(value, str)
 
 
-def _of_table(game: NormalForm, given: reading.Given, slack: Sequence[Fraction]) -> Verdict:
+def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[Fraction]:
+    return list(map(exact, allowed_gains(game, tolerance, play=play)))
+
+
+def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -> Verdict:
     if given.beliefs is not None:
         raise InputError("Beliefs belong to a tree, and this game is a table.")
     entries = reading.per_player(game.players, given.strategies)
@@ -107,7 +108,7 @@ def _of_table(game: NormalForm, given: reading.Given, slack: Sequence[Fraction])
         reading.placed(quoted(name), "action", reading.positions(actions), len(actions), play)
         for name, actions, play in zip(game.players, game.actions, entries, strict=True)
     )
-    worth, failures = assess(game, profile), []
+    worth, slack, failures = assess(game, profile), _slack(game, profile, tolerance), []
     gains = [Fraction(gain) for gain in worth.gains]
     for player, (name, gain) in enumerate(zip(game.players, gains, strict=True)):
         if gain > slack[player]:
@@ -125,20 +126,22 @@ def _of_table(game: NormalForm, given: reading.Given, slack: Sequence[Fraction])
     )
 
 
-def _of_tree(tree: Tree, given: reading.Given, slack: Sequence[Fraction]) -> Verdict:
+def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdict:
     check_tree(tree)
     layout, policy = Layout(tree), reading.read_policy(tree, given.strategies)
     findings, stopped, regret = blank_findings(None), None, None
     payoffs: tuple[Fraction, ...] = ()
+    slack, rounding = _slack(tree, np.array(policy, object), tolerance), ZERO
     try:
         play = Play(layout, policy)
         if given.beliefs is not None:
             beliefs = reading.read_beliefs(play, given.beliefs)
-            rounded = any(slack) or _is_rounded(given.beliefs)
-            findings = blank_findings(_unrounded(play, beliefs) if rounded else beliefs)
+            if any(slack) or _is_rounded(given.beliefs):
+                beliefs, rounding = _unrounded(play, beliefs), _ROUNDING
+            findings = blank_findings(beliefs)
         payoffs = tuple(own[0] for own in play.values)
         regret = max(play.better_plan(player, {0: ONE}).gain for player in range(len(slack)))
-        Judge(play, findings, slack).run()
+        Judge(play, findings, slack, rounding).run()
     except Stopped as stop:
         stopped = str(stop)
     held = None if findings.beliefs is None else np.array(layout.per_node(findings.beliefs))
