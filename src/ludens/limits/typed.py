@@ -6,6 +6,9 @@ MOST_EQUILIBRIA = 1_000
 # That is about five types of five actions for each of two players. Past it, the list is marked
 # incomplete.
 MOST_SEARCH_STEPS = 1_000_000
+# Payoffs of a game in which actions that only a mixture dominates, or that are dominated only on
+# average, are set aside before solving. Past it, only those that one action always beats are.
+MOST_SIFTED_PAYOFFS = 50_000
 # Types times one less than the actions, for each of two players whose Bayes-Nash equilibria are
 # listed type by type. Past it, the game is solved as a tree.
 MOST_FREE_PROBABILITIES = 6

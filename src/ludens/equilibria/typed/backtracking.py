@@ -1,7 +1,8 @@
 """Giving each type one of a few strategies, so that every condition holds. Pure equilibria."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ludens.equilibria.typed.criteria import (
     BAYES,
     EX_POST,
     Agent,
+    TypedProfile,
     agents,
     agents_in,
     best_guarantee,
@@ -17,14 +19,16 @@ from ludens.equilibria.typed.criteria import (
     scores,
 )
 from ludens.equilibria.typed.dominance import undominated
-from ludens.equilibria.typed.listing import Listing
+from ludens.equilibria.typed.listing import Listing, firsts_first
 from ludens.games.profiles import pure_equilibria, pure_strategy
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_SEARCH_STEPS
+from ludens.limits.typed import MOST_EQUILIBRIA, MOST_SEARCH_STEPS
 from ludens.runtime.budget import current_budget
 
 # Some types, and a test of their choices in that order.
 Condition = tuple[Sequence[Agent], Callable[[tuple[Any, ...]], bool]]
+# So many are listed as they are found, in case time runs out. The rest wait to be put in order.
+_LISTED_AT_ONCE = 20
 
 
 class OutOfSteps(Exception):
@@ -66,15 +70,41 @@ def list_pure(game: TypedGame, listing: Listing) -> bool:
         conditions = [_is_nash(game, state) for state in states]
     else:
         conditions = [_is_optimal(game, listing.concept, agent) for agent in everyone]
-    options = undominated(game)
-    try:
-        listing.extend(
-            by_player(game, [pure_strategy(chosen[own], game.shape[own[0]]) for own in everyone])
-            for chosen in assignments(options, conditions)
-        )
-    except OutOfSteps:
-        return False
-    return True
+    options, firsts = undominated(game), [(listing.alike[k], kind) for k, kind in everyone]
+    found: dict[tuple[int, ...], None] = {}
+    every = False
+    # Symmetric ones are sought first, among far fewer profiles, in case the steps run out.
+    for deciders in dict.fromkeys([tuple(firsts), tuple(everyone)]):
+        decider, every = dict(zip(everyone, deciders, strict=True)), False
+        tied = [([decider[own] for own in scope], test) for scope, test in conditions]
+        with suppress(OutOfSteps):
+            for chosen in assignments(options, tied):
+                found[actions := tuple(chosen[own] for own in deciders)] = None
+                if len(found) <= _LISTED_AT_ONCE:
+                    listing.extend([_profile(game, actions)])
+            every = True
+    order = list(found)
+    if len(order) + len(listing.equilibria) > MOST_EQUILIBRIA:
+        order = firsts_first(order, partial(_outcome, game))
+    listing.extend(_profile(game, actions) for actions in order)
+    listing.all_pure = every
+    return every
+
+
+def _profile(game: TypedGame, actions: Sequence[int]) -> TypedProfile:
+    pairs = zip(actions, agents(game), strict=True)
+    return by_player(game, [pure_strategy(action, game.shape[own[0]]) for action, own in pairs])
+
+
+def _outcome(game: TypedGame, actions: Sequence[int]) -> tuple[object, ...]:
+    """What is paid in each state."""
+    current_budget().check()
+    pairs = zip(by_player(game, actions), game.types, strict=True)
+    cells = zip(*([own[kind] for kind in kinds] for own, kinds in pairs), strict=True)
+    return tuple(
+        tuple(table.comparable[(slice(None), *cell)].tolist())
+        for table, cell in zip(game.tables, cells, strict=True)
+    )
 
 
 def _is_nash(game: TypedGame, state: int) -> Condition:

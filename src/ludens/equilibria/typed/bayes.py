@@ -1,9 +1,8 @@
 """Bayes-Nash equilibria: each type's strategy is best in expectation, given its type."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import accumulate
 
 import numpy as np
@@ -13,11 +12,10 @@ from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.typed.agent_form import search_agent_form, weighted_tables
 from ludens.equilibria.typed.backtracking import list_pure
-from ludens.equilibria.typed.criteria import TypedProfile, agents, values_in
 from ludens.equilibria.typed.listing import Claim, Listing
 from ludens.equilibria.typed.mixed import pure_and_mixed
 from ludens.games.numbers import Integers
-from ludens.games.profiles import Strategy, pure_strategy
+from ludens.games.profiles import Strategy
 from ludens.games.typed import TypedGame
 from ludens.limits.typed import MOST_FREE_PROBABILITIES, MOST_LISTED_TYPES
 from ludens.runtime.budget import Stopped, current_budget
@@ -31,9 +29,6 @@ def bayes_nash(game: TypedGame, listing: Listing, method: str = "auto") -> Claim
     """`method` is ``"auto"``, or one of the methods for trees."""
     assert game.prior
     weights = whole(game.prior)
-    if not all(weights):
-        game, listing.widen = _without_impossible_states(game)
-        weights = [weight for weight in weights if weight]
     if method == "pure" and list_pure(game, listing):
         return Claim(method, remark="Every pure one is listed; mixed ones were not sought.")
     if method != "auto":
@@ -129,36 +124,3 @@ def _corners(cone: Cone, values: Integers) -> Iterator[Ray]:
 
 def _bits(entries: Ray) -> int:
     return sum(1 << place for place, entry in enumerate(entries) if entry)
-
-
-def _without_impossible_states(
-    game: TypedGame,
-) -> tuple[TypedGame, Callable[[TypedProfile], TypedProfile]]:
-    """The game of the states that can occur, and the way back from its profiles.
-
-    A type of probability zero may do anything, which would multiply the list for nothing. It gets
-    the action that does best on average over its states.
-    """
-    assert game.prior
-    states = [state for state, chance in enumerate(game.prior) if chance]
-    kept = [sorted({own[state] for state in states}) for own in game.types]
-    smaller = TypedGame(
-        [game.tables[state] for state in states],
-        [[left.index(own[s]) for s in states] for left, own in zip(kept, game.types, strict=True)],
-        [game.prior[state] for state in states],
-    )
-
-    def widen(profile: TypedProfile) -> TypedProfile:
-        full: list[list[Strategy]] = []
-        for size, own, left, given in zip(game.shape, game.possible, kept, profile, strict=True):
-            known, even = dict(zip(left, given, strict=True)), (Fraction(1, size),) * size
-            full.append([known.get(kind, even) for kind in range(len(own))])
-        for player, kind in agents(game):
-            if kind not in kept[player]:
-                now = tuple(map(tuple, full))
-                values = [values_in(game, now, player, s) for s in game.possible[player][kind]]
-                best = int(np.sum(values, axis=0).argmax())
-                full[player][kind] = pure_strategy(best, game.shape[player])
-        return tuple(map(tuple, full))
-
-    return smaller, widen

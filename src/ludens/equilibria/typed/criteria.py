@@ -6,6 +6,7 @@ Solvers never certify themselves: every answer passes through `assess`, which re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from operator import mul
 from typing import Any
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from ludens.equilibria.linear.matrix_games import Saddle, own_rows, saddle_point
 from ludens.games.numbers import Number, over_common_denominator
 from ludens.games.profiles import Strategy, action_values, is_exact, support
+from ludens.games.stakes import stakes
 from ludens.games.typed import TypedGame
 
 BAYES, DOMINANT, EX_POST = "bayes-nash", "dominant", "ex-post"
@@ -56,6 +58,12 @@ class TypedEquilibrium:
     @property
     def pure(self) -> bool:
         return all(len(support(strategy)) == 1 for own in self.strategies for strategy in own)
+
+    @property
+    def outcome(self) -> tuple[str, ...]:
+        """What everyone gets, rounded so that noise does not tell two outcomes apart."""
+        amounts = np.append(self.payoffs, [own or 0 for row in self.guarantees for own in row])
+        return tuple(f"{float(amount):.11g}" for amount in amounts)
 
     def content(self) -> dict[str, Any]:
         return {**vars(self), "exact": self.exact}
@@ -122,6 +130,23 @@ def assess(game: TypedGame, concept: str, profile: TypedProfile) -> TypedEquilib
     return TypedEquilibrium(
         profile, tuple(payoffs), by_player(game, guarantees), by_player(game, gains), max(gains)
     )
+
+
+def gains_are_within(share: float, game: TypedGame, concept: str, found: TypedEquilibrium) -> bool:
+    """Whether no gain passes this share of its player's `stakes`, or of 1 if gains are ratios."""
+    if concept == RATIO or not found.regret:
+        return found.regret <= share
+    profile = found.strategies
+    count, chances = len(game.states), []
+    for state, chance in enumerate((concept == BAYES and game.prior) or [1 / count] * count):
+        played = (np.array(profile[player][kind], float) for player, kind in agents_in(game, state))
+        chances.append(float(chance) * reduce(np.multiply.outer, played))
+    odds = np.array(chances)
+    for gains, own in zip(found.gains, game.payoffs.swapaxes(0, 1), strict=True):
+        # Counted from the likeliest payoff, so that floats keep the differences near it.
+        if max(gains) > share * stakes((own - own.flat[odds.argmax()]).astype(float), odds):
+            return False
+    return True
 
 
 def _judged(

@@ -19,6 +19,7 @@ from ludens.equilibria.typed.criteria import (
     agents_in,
     assess,
     by_player,
+    gains_are_within,
 )
 from ludens.equilibria.typed.dominance import dominant
 from ludens.equilibria.typed.listing import Claim, Listing
@@ -116,8 +117,7 @@ def _of_many(game: TypedGame, listing: Listing) -> Claim | None:
         method, candidates, complete = "agent-form", search.profiles, search.complete
     for profile in candidates:
         found = assess(game, EX_POST, profile)
-        pairs = zip(found.gains, game.bounds, strict=True)
-        if all(max(own) <= _CLEARLY_APART * (high - low) for own, (low, high) in pairs):
+        if gains_are_within(_CLEARLY_APART, game, EX_POST, found):
             listing.offer(profile)
             # Agreement to many digits is no proof, unless there is nothing to agree with.
             complete &= found.exact or all(len(s) == 1 for own in game.possible for s in own)

@@ -1,5 +1,6 @@
 """Every pure equilibrium and some mixed ones, for any number of players."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ludens.equilibria.typed.adversaries import Adversaries, Array, unknowns
 from ludens.equilibria.typed.backtracking import list_pure
 from ludens.equilibria.typed.criteria import TypedProfile, by_player
-from ludens.equilibria.typed.listing import Claim, Listing
+from ludens.equilibria.typed.listing import ALL_PURE, Claim, Listing
 from ludens.equilibria.typed.paths import path_points, settled
 from ludens.equilibria.typed.recognition import Equations
 from ludens.games.numbers import Floats
@@ -18,7 +19,7 @@ from ludens.runtime.budget import current_budget
 _MOST_PATHS = 30
 # Newton's method starts from this many points, and from fewer as the unknowns pass `_FEW`.
 _STARTS, _FEW = 24, 50
-_SAME = 1e-6
+_SAME, _DUST = 1e-6, 1e-4
 
 
 def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
@@ -34,8 +35,13 @@ def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
         search.follow_path()
         if listing.equilibria:
             break
+    starts = min(_STARTS, _STARTS * _FEW**2 // size**2)
+    # Newton's method keeps a start's symmetry. These go before pure ones can fill the list.
+    if listing.alike != list(range(len(game.players))):
+        for start in search.symmetric_points(max(starts, 4)):
+            search.try_newton(start)
     pure = _pure(game, listing)
-    for _ in range(min(_STARTS, _STARTS * _FEW**2 // size**2)):
+    for _ in range(starts):
         search.try_newton(search.random_point(spread=1.0))
     return Claim("homotopy", remark=f"{pure} The search for mixed ones is not exhaustive.")
 
@@ -43,7 +49,7 @@ def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
 def _pure(game: TypedGame, listing: Listing) -> str:
     current_budget().report("Listing pure equilibria")
     every = list_pure(game, listing)
-    return "Every pure one is listed." if every else "Not every pure profile could be tried."
+    return ALL_PURE if every else "Not every pure profile could be tried."
 
 
 class _Search:
@@ -58,6 +64,18 @@ class _Search:
         draws = self._generator.normal(0, spread, len(self._system.owner))
         return self._system.normalized(np.exp(draws))
 
+    def symmetric_points(self, count: int) -> Iterator[Floats]:
+        """Players who can trade places play alike. Wide spreads leave some types nearly pure."""
+        system, game = self._system, self._system.game
+        for turn in range(2 * count):
+            point = np.ones(len(system.owner))
+            draws = [
+                self._generator.normal(0, 1 + turn % 3, size * len(own))
+                for size, own in zip(game.shape, game.possible, strict=True)
+            ]
+            point[: system.played] = np.exp(np.concatenate([draws[k] for k in self._listing.alike]))
+            yield system.normalized(point)
+
     def follow_path(self) -> None:
         last = None
         for last in path_points(self._system, self.random_point(spread=0.3)):
@@ -70,6 +88,11 @@ class _Search:
         """Whether an equilibrium was reached, which is listed if it is a new one."""
         if (point := settled(self._system, start)) is None:
             return False
+        # At a multiple root, probabilities that should be zero are only small.
+        if (dust := point < _DUST)[point > 0].any():
+            start = self._system.normalized(np.where(dust, 0.0, point))
+            swept = settled(self._system, start, np.flatnonzero(dust).tolist())
+            point = point if swept is None else swept
         if self._is_known(point):
             return True
         equations = Equations(self._system, point, {})

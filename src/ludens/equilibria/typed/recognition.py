@@ -60,7 +60,7 @@ class Equations:
         """The types' probabilities as fractions: simple ones, and then long ones."""
         own = self.point[: self.system.played]
         simple = np.array([Fraction(chance).limit_denominator(10**4) for chance in own])
-        if np.abs(simple - own).max() < 1e-6:
+        if np.abs(simple - own).max() < 1e-5:
             yield simple
         if self.system.game.payoffs.size <= MOST_REFINED_PAYOFFS and (fine := self._refined()):
             long = [chance.limit_denominator(2 ** (_BITS // 2 - 30)) for chance in fine]

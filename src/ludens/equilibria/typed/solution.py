@@ -16,6 +16,7 @@ from ludens.equilibria.typed.criteria import (
     TypedEquilibrium,
     agents,
 )
+from ludens.equilibria.typed.listing import ALL_PURE
 from ludens.games import NormalForm
 from ludens.games.typed import TypedGame
 from ludens.results import Block, Result, Table, Text
@@ -48,6 +49,7 @@ class TypedSolution(Result):
         remark: Why the list may be incomplete, or why a complete one is empty.
         segments: Groups of positions in the list, such that every mixture of a group's members is
             an equilibrium too. None if they were not worked out.
+        all_pure: Whether it is proved that every pure equilibrium is listed.
     """
 
     game: TypedGame
@@ -57,6 +59,7 @@ class TypedSolution(Result):
     method: str
     remark: str = ""
     segments: tuple[tuple[int, ...], ...] | None = None
+    all_pure: bool = False
 
     @property
     def exact(self) -> bool:
@@ -87,9 +90,13 @@ class TypedSolution(Result):
         name, count = WORDING[self.concept][0], len(self.equilibria)
         if not count and self.complete:
             return f"No {name} equilibrium exists. {self.remark}"
+        found = counted(count, f"{name} equilibrium", f"{name} equilibria")
+        if not self.complete and self.all_pure and not any(own.pure for own in self.equilibria):
+            mixed = f"Found {count:,} in mixed strategies; there may be more."
+            none = "No mixed one was found, which does not show that there is none."
+            return f"No pure {name} equilibrium exists. {mixed if count else none}"
         if not count:
             return f"No {name} equilibrium was found, which does not show that there is none."
-        found = counted(count, f"{name} equilibrium", f"{name} equilibria")
         if not self.complete:
             return f"Found {found}; there may be more."
         if self.segments:
@@ -101,7 +108,10 @@ class TypedSolution(Result):
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
         if not self.complete:
-            blocks.append(Text(self.remark, "warning"))
+            remark = self.remark
+            if not any(each.pure for each in self.equilibria):
+                remark = remark.removeprefix(ALL_PURE).strip()
+            blocks.append(Text(remark, "warning"))
         if self.equilibria:
             blocks.append(self._table())
         if self.segments:
@@ -112,7 +122,7 @@ class TypedSolution(Result):
 
     def _table(self) -> Table:
         game, everyone = self.game, agents(self.game)
-        shown = self.equilibria[: max(1, _MOST_ROWS // len(everyone))]
+        shown = self.equilibria[: most_shown(game)]
         rows = [
             [
                 "" if player or kind else str(number),
@@ -130,12 +140,22 @@ class TypedSolution(Result):
         if game.prior and self.concept != BAYES:
             notes.append("The prior plays no part.")
         if len(shown) < len(self.equilibria):
-            notes.append(f"The first {len(shown)} of {len(self.equilibria):,}; --json has all.")
+            outcomes = counted(len({each.outcome for each in self.equilibria}), "outcome")
+            notes.append(
+                f"The first {len(shown)} of {len(self.equilibria):,}; --json has all. By their "
+                f"payoffs they have {outcomes}. The list starts with one for each, and any "
+                "symmetric ones come first."
+            )
         if not self.exact:
             regret = max(float(each.regret) for each in self.equilibria)
             notes.append(f"Decimals are approximate; no type gains over {regret:.1g} by deviating.")
         title = f"{name[0].upper()}{name[1:]} equilibria"
         return Table(title, ["#", "Who", "Plays", guarantee], rows, 3, " ".join(notes))
+
+
+def most_shown(game: TypedGame) -> int:
+    """How many equilibria the table has room for."""
+    return max(1, _MOST_ROWS // len(agents(game)))
 
 
 def guarantee_text(equilibrium: TypedEquilibrium, player: int, kind: int) -> str:

@@ -21,16 +21,15 @@ from ludens.equilibria.typed.dominance import undominated
 from ludens.equilibria.typed.ex_post import ex_post
 from ludens.equilibria.typed.listing import Claim, Listing
 from ludens.equilibria.typed.mixed import pure_and_mixed
+from ludens.equilibria.typed.reduction import reduced
 from ludens.games.numbers import over_common_denominator
 from ludens.games.profiles import Strategy, pure_strategy, support
 from ludens.games.typed import TypedGame
 from ludens.results.values import listed, number_text
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import quoted
 
 
 def worst_case(game: TypedGame, listing: Listing) -> Claim:
-    if listing.concept == RATIO and (fault := ratio_fault(game)):
-        raise InputError(fault)
     if forced := _forced(game, listing.concept):
         listing.extend([forced])
         return Claim("elimination", True, segments=())
@@ -43,7 +42,9 @@ def worst_case(game: TypedGame, listing: Listing) -> Claim:
 
 
 def ratio_fault(game: TypedGame) -> str | None:
-    """Why payoffs cannot be compared by their ratios."""
+    """Why payoffs cannot be compared by their ratios. Those of dominated actions are not."""
+    if min(game.bounds)[0] > 0 or min(reduced(game, RATIO)[0].bounds)[0] > 0:
+        return None
     for state, table in zip(game.states, game.tables, strict=True):
         for player, (low, _) in enumerate(table.bounds):
             if low <= 0:
