@@ -139,7 +139,20 @@ def test_a_frames_header_is_never_payoffs():
     assert load(pl.DataFrame(np.array(A), orient="row"), kind="symmetric") == NormalForm([A, B])
 
 
+def test_a_frames_labels_may_be_in_any_column():
+    assert (
+        load(pl.DataFrame({"D": [0, 1], "C": [3, 5], "own": [*"CD"]}), kind="symmetric") == LABELLED
+    )
+    rising = pl.DataFrame({"a": [1, 2, 3], "b": [0, 4, 1], "c": [2, 2, 2]})
+    assert load(rising, kind="symmetric").actions == (("a", "b", "c"),) * 2
+    with pytest.raises(InputError, match="may be labels"):
+        load(rising, kind="zero-sum")
+    with pytest.raises(InputError, match="'D' is at another place"):
+        NormalForm(BY_ACTIONS, [["D", "Cooperate"], ["C", "D"]])
+
+
 def test_pandas_numbers_rows_by_default():
     pandas = pytest.importorskip("pandas")
     assert load(pandas.DataFrame(CELLS)) == NormalForm([A, B])
     assert load(pandas.DataFrame(A)[[1, 0]], kind="symmetric").floats.tolist() == [A, B]
+    assert load(pandas.DataFrame([[1, 5, 6], [2, 7, 8]]), kind="zero-sum").shape == (2, 3)

@@ -9,7 +9,7 @@ from ludens.formats.cells import payoffs_in
 from ludens.formats.grid import COMMENT, Grid, Row
 from ludens.runtime.errors import InputError, quoted
 
-_NUMBER = r"[-+−–]?[$€£¥]?\.?[0-9¼-¾⅐-⅞][0-9¼-¾⅐-⅞./]*+(?:[eE][-+]?[0-9]++)?\*?"
+_NUMBER = r"[-+−–]?[$€£¥]?\.?[0-9¼-¾⅐-⅞][0-9¼-¾⅐-⅞./⁄]*+(?:[eE][-+]?[0-9]++)?\*?"
 _PAIR = rf"(?:[(\[] *+{_NUMBER} *+[,; ] *+{_NUMBER} *+[)\]]\*?|{_NUMBER}, *+{_NUMBER})(?!\S)"
 _WORD = re.compile(rf"(?P<pair>{_PAIR})|(?P<number>{_NUMBER}(?!\S))|(?P<text>[^ ]+)")
 # A pair, or words with single spaces between them.
@@ -36,14 +36,14 @@ def aligned_grid(text: str, source: str) -> Grid | None:
     sample = list(islice(lines := uncommented(), _SAMPLE_LINES))
     kinds = [_kind(line) for _, line in sample]
     kind = "pair" if "pair" in kinds else "number"
-    if kinds.count(kind) <= kinds.count("delimited"):
+    if kinds.count(kind) <= max(1, kinds.count("delimited")):
         return None
     for number, line in (*sample, *lines):
         singles = kind == "number" and _kind(line) == kind
         cells = _singles(line, f"{source}, line {number}") if singles else _CELL.findall(line)
         rows.append(Row(number, cells))
 
-    first, second, *_ = [n for n, each in enumerate(kinds) if each == kind] * 2
+    first, second, *_ = (n for n, each in enumerate(kinds) if each == kind)
     numbered = kind == "number" and len(rows[first].cells) < len(rows[second].cells)
     top = first if numbered else max((n for n in range(first) if rows[n].cells), default=None)
     if top is not None:

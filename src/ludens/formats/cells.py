@@ -49,9 +49,7 @@ def payoffs_in(cell: str) -> list[str]:
     """The numbers of a cell that holds nothing else, such as ``(3, -1/2)``; otherwise none."""
     text = cell.partition(" #")[0].translate(_SPELLINGS).strip()
     text = DECIMAL_COMMA.sub(".", text) if ";" in text else text
-    for whole, sign in _VULGAR.findall(text):
-        part = Fraction(unicodedata.numeric(sign)).limit_denominator(10)
-        text = _VULGAR.sub(str(int(whole or 0) + part), text, count=1)
+    text = _VULGAR.sub(lambda found: str(int(found[1] or 0) + _fraction(found[2])), text)
     bracketed = text[:1] + text[-1:] in _BRACKETS
     if bracketed:
         text = text[1:-1].strip()
@@ -62,6 +60,10 @@ def payoffs_in(cell: str) -> list[str]:
     numbers = _NUMBERS.findall(text)
     # Accountants write (3) for -3.
     return [] if bracketed and len(numbers) == 1 else numbers
+
+
+def _fraction(sign: str) -> Fraction:
+    return Fraction(unicodedata.numeric(sign)).limit_denominator(10)
 
 
 def resembles_payoffs(cell: str, per_cell: int) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.formats.cells import identifier
 from ludens.runtime.errors import InputError
 
 PAIRS = "pairs"
@@ -47,9 +48,9 @@ def both_tables(
     if rows != columns:
         raise InputError(f"{source} is {rows}x{columns}, but a symmetric game's table is square.")
     down, across = labels[0] or labels[1], labels[1] or labels[0]
-    positions = {label.casefold(): n for n, label in enumerate(across)}
+    positions = {identifier(label).casefold(): n for n, label in enumerate(across)}
     positions |= {label: n for n, label in enumerate(across)}
-    order = [positions.get(a, positions.get(a.casefold(), -1)) for a in down]
+    order = [positions.get(a, positions.get(identifier(a).casefold(), -1)) for a in down]
     if any(column not in (row, -1) for row, column in enumerate(order)):
         if {*order} != {*range(rows)}:
             raise InputError(

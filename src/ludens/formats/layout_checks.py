@@ -127,10 +127,11 @@ def _check_edges(layout: Layout, kind: str | None) -> None:
         spread = len(top) != len(layout.across)
         doubtful = not spread and _is_scale(side) and (len(side) > 2 or len(top) > len(side))
     else:
-        matching = top[1:] == side[1:] and len(top) > 3 and _is_scale(top[1:])
-        counting = _counts(top, len(side)) or _counts(side, len(top))
-        doubtful = matching or (counting and (kind != "symmetric" or len(top) != len(side)))
-    if doubtful:
+        doubtful = _counts(top, len(side)) or _counts(side, len(top))
+    # Without one of its edges, a square table could not be symmetric.
+    doubtful &= kind != "symmetric" or len(top) != len(side)
+    matching = top[1:] == side[1:] and len(top) > 3 and _is_scale(top[1:])
+    if doubtful or (matching and not (layout.down or layout.across)):
         raise InputError(
             f"{layout.grid.place(first)}: the first row or column of numbers may be labels, "
             f"such as pandas writes. To settle it, {_MARK_LABELS}"

@@ -46,7 +46,7 @@ def game_of(payoffs: Any, kind: str | None) -> NormalForm:
     if is_frame(payoffs):
         frame = Frame.of(payoffs)
         if frame.down or frame.across or isinstance(frame.cells[0][0], str):
-            return read_table([_grid(frame)], "The data frame", kind)
+            return read_table([_grid(frame, kind)], "The data frame", kind)
     table, labels = unlabelled(payoffs)
     if len(shape := declared_shape(table)) != 2:
         is_cells = kind == PAIRS and not labels
@@ -56,14 +56,17 @@ def game_of(payoffs: Any, kind: str | None) -> NormalForm:
     return NormalForm(tables, [own or range(1, n + 1) for own, n in zip(sides, shape, strict=True)])
 
 
-def _grid(frame: Frame) -> Grid:
+def _grid(frame: Frame, kind: str | None) -> Grid:
     """The frame as its CSV has it, but with no doubt left about which cells are labels."""
     rows = [[_text(cell) for cell in row] for row in frame.cells]
     header = list(map(_label, frame.across))
     if frame.down:
         rows = [[_label(label), *row] for label, row in zip(frame.down, rows, strict=True)]
         named = players_in(frame.corner) or is_outcome_header(Row(0, [frame.corner, *header]))
-        header = header and [frame.corner if named else "", *header]
+        numbers = [str(n) for n in range(1, len(rows[0]))]
+        shared = kind == "symmetric" and len(numbers) == len(rows)
+        header = header or ([row[0] for row in rows] if shared else numbers)
+        header.insert(0, frame.corner if named else "")
     lines = [Row.of(line, cells) for line, cells in enumerate([header, *rows])]
     return _FrameGrid("The data frame", lines)
 

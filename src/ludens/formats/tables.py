@@ -119,6 +119,9 @@ def _check_widths(layout: Layout) -> None:
             f"above {counted(len(layout.columns), 'column')} of payoffs. Label every column, "
             "write pairs as (3, 3), and start a line that is not part of the table with '# '."
         )
+    first = layout.rows[0]
+    if len(first.cells) == 1 and re.fullmatch(r"[^,;( ]*(?: [^,;]*|,[^ ]+ .*)", first.cells[0]):
+        raise InputError(f"{place(first)}: divide cells by commas or tabs, not by spaces.")
 
 
 def _payoffs(layout: Layout, row: Row) -> list[str]:

@@ -1,17 +1,19 @@
 """Payoffs that bring labels of their own: data frames, and mappings from actions to cells."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from ludens.games.sizes import check_table_size
 from ludens.games.validation import distinct_labels, is_frame, is_list
 from ludens.runtime.errors import InputError, quoted
 
 # What pandas and Polars call a column that came with no name.
-_UNNAMED = re.compile(r"Unnamed: 0|")
+_UNNAMED = ("Unnamed: 0", "")
 _WORD = re.compile(r"(?<![0-9.])[^\W\d_]")
 
 
@@ -25,7 +27,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def of(cls, frame: Any) -> "Frame":
-        """Rows are labelled by the first column if it holds labels, and otherwise by the index."""
+        """Rows are labelled by the index, unless it only counts them and a column has labels."""
         if 0 in frame.shape:
             raise InputError("The data frame is empty.")
         check_table_size(frame.shape)
@@ -38,22 +40,19 @@ class Frame(NamedTuple):
             series = [column for _, column in frame.items()]
         else:
             series = frame.get_columns()
-        columns = [list(column.to_numpy()) for column in series]
-        down, across = list(map(str, index)), list(map(str, frame.columns))
+        columns = [_entries(column.to_numpy()) for column in series]
+        down, across = list(map(str, index)), list(map(str, names := list(frame.columns)))
         counted = not corner and not any(isinstance(label, str) for label in index)
-        if len(columns) > 1 and counted and _are_labels(columns[0], columns[1], across):
-            corner, down = across.pop(0), list(map(str, columns.pop(0)))
+        if counted and (position := _label_column(columns, across)) is not None:
+            corner, down = across.pop(position), list(map(str, columns.pop(position)))
+            del names[position]
         elif index == [*range(len(index))] and not (corner or _is_shuffled(across, down)):
             down = []
-        defaults = [f"column_{n}" for n in range(len(frame.columns))][-len(across) :]
-        numbered = list(frame.columns)[-len(across) :] == [*range(len(across))]
-        if across == defaults or (numbered and not _is_shuffled(down, across)):
+        numbered = names == [*range(len(names))] and not _is_shuffled(down, across)
+        if numbered or across == [f"column_{n}" for n in range(len(series))][-len(across) :]:
             across = []
-        cells = [
-            [tuple(cell) if is_list(cell) else cell for cell in row]
-            for row in zip(*columns, strict=True)
-        ]
-        return cls("" if _UNNAMED.fullmatch(corner) else corner, down, across, cells)
+        cells = list(map(list, zip(*columns, strict=True)))
+        return cls("" if corner in _UNNAMED else corner, down, across, cells)
 
     def ordered(self, down: Sequence[str], across: Sequence[str]) -> list[list[Any]]:
         """The cells, with the rows and the columns matched by label to those given."""
@@ -62,17 +61,44 @@ class Frame(NamedTuple):
         return [[self.cells[row][column] for column in columns] for row in rows]
 
 
-def _are_labels(first: list[Any], second: list[Any], names: list[str]) -> bool:
-    return (
-        bool(_UNNAMED.fullmatch(names[0]))
-        or sorted(map(str, first)) == sorted(names[1:])
-        or (is_list(second[0]) and not is_list(first[0]) and first[0] is not None)
-        or all(isinstance(cell, str) and _WORD.search(cell) for cell in first)
-    )
+def _entries(column: NDArray[Any]) -> list[Any]:
+    if column.ndim == 1 and column.dtype != object:
+        # A short float keeps its type, which knows its shortest decimal.
+        return column.tolist() if column.dtype in (int, float) else list(column)
+    return [tuple(cell) if is_list(cell) else cell for cell in column]
+
+
+def _label_column(columns: list[list[Any]], names: list[str]) -> int | None:
+    """The first column if it is unlike the others, or else the first that holds words."""
+    if len(columns) < 2:
+        return None
+    first, second = columns[:2]
+    if (
+        names[0] in _UNNAMED
+        or (_WORD.search(names[0]) and sorted(map(str, first)) == sorted(names[1:]))
+        or (is_list(second[0]) and not any(is_list(cell) or cell is None for cell in first))
+    ):
+        return 0
+    words = (all(isinstance(c, str) and _WORD.search(c) for c in own) for own in columns)
+    return next((position for position, found in enumerate(words) if found), None)
 
 
 def _is_shuffled(labels: Sequence[str], others: Sequence[str]) -> bool:
     return list(labels) != list(others) and sorted(labels) == sorted(others)
+
+
+def _in_order(own: list[str], given: list[str]) -> list[str]:
+    """The labels in the order of `given`, if those are the same. Others only rename them."""
+    if _is_shuffled(own, given):
+        return given
+    shared = set(own) & set(given)
+    for label, name in zip(own, given, strict=False):
+        if label != name and label in shared and not label.isdigit():
+            raise InputError(
+                f"The label {quoted(label)} is at another place among the actions, and the other "
+                "labels do not match. Spell them alike."
+            )
+    return own
 
 
 def _positions(own: Sequence[str], wanted: Sequence[str]) -> list[int]:
@@ -95,10 +121,7 @@ def unlabelled(payoffs: Any, actions: Sequence[Sequence[object]] = ()) -> tuple[
         return _mapping(payoffs, wanted)
     down = _shared([frame.down for frame in frames.values()], "rows")
     across = _shared([frame.across for frame in frames.values()], "columns")
-    order = [
-        given if _is_shuffled(own, given) else own
-        for own, given in zip((down, across), [*wanted, [], []], strict=False)
-    ]
+    order = [_in_order(*pair) for pair in zip((down, across), [*wanted, [], []], strict=False)]
     tables = [frames[n].ordered(*order) if n in frames else part for n, part in enumerate(parts)]
     return tables[0] if is_frame(payoffs) else tables, order if down or across else []
 
@@ -133,12 +156,11 @@ def _mapping(cells: Mapping[Any, Any], wanted: list[list[str]]) -> tuple[Any, li
 
 
 def in_table_order(
-    cells: Mapping[tuple[str, ...], Any], source: str, wanted: Iterable[list[str]] = ()
+    cells: Mapping[tuple[str, ...], Any], source: str, wanted: Sequence[list[str]] = ()
 ) -> tuple[list[list[str]], list[Any]]:
     """Each player's actions, and the cells with the last player's action changing fastest."""
     actions = [list(dict.fromkeys(own)) for own in zip(*cells, strict=True)]
-    for own, order in zip(actions, wanted, strict=False):
-        own[:] = order if _is_shuffled(own, order) else own
+    actions[: len(wanted)] = map(_in_order, actions, wanted)
     if len(cells) < prod(map(len, actions)):
         missing = next(key for key in product(*actions) if key not in cells)
         raise InputError(

@@ -33,7 +33,7 @@ def exact(value: object) -> Fraction:
     Raises:
         InputError: With a message that names the value, to which the caller adds the place.
     """
-    if isinstance(value, Rational):
+    if isinstance(value, Rational) and not isinstance(value, np.timedelta64):
         number = Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, np.bool_):
         number = Fraction(int(value))

@@ -59,17 +59,17 @@ def _has_cells(payoffs: Any, shape: tuple[int, ...]) -> bool:
     """Tuples inside lists are cells. Inside other tuples they may as well be rows."""
     if len(shape) < 3 or prod(shape) > MOST_PAYOFFS:
         return False
-    holders = []
+    holders: set[type] = set()
     for part in _unwrapped(payoffs):
         if not (found := _tuple_holders(part, len(shape) - 1)):
             return False  # As in [A, list(zip(*A))], where only one table's rows are tuples.
-        holders += found
+        holders |= found
     by_player, by_cell = (shape[axis] == len(shape) - 1 for axis in (0, -1))
-    if set(holders) == {tuple} and by_player and by_cell:
+    if holders == {tuple} and by_player and by_cell:
         raise InputError(
             f"Tuples inside tuples have two readings: the innermost may be cells or rows. {_LAYOUT}"
         )
-    return set(holders) != {tuple} or by_cell
+    return holders != {tuple} or by_cell
 
 
 def _tuple_holders(value: Any, depth: int) -> set[type]:
@@ -113,6 +113,8 @@ def is_list(value: Any) -> bool:
 
     A data frame does not: its rows and columns go by their labels.
     """
+    if type(value) is np.ndarray:
+        return value.ndim > 0
     if hasattr(value, "__array__"):
         return bool(getattr(value, "shape", ())) and not is_frame(value)
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
@@ -120,7 +122,8 @@ def is_list(value: Any) -> bool:
 
 def _unwrapped(value: Any) -> Any:
     """Matrices and series as plain arrays, records as tuples, and masked entries as None."""
-    if not (hasattr(value, "__array__") and is_list(value)):
+    plain = type(value) is np.ndarray and not value.dtype.names
+    if plain or not (hasattr(value, "__array__") and is_list(value)):
         return value
     array = np.asarray(value)
     if getattr(value, "recordmask", np.False_).any():
