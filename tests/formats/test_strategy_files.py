@@ -146,3 +146,48 @@ def test_damaged_toml_is_read_or_refused_in_plain_words(data):
         read_toml(text, "s.toml", STRATEGIES.build)
     except InputError as error:
         assert "it raised" not in str(error)  # noqa: PT017
+
+
+FORM = "name,first,after CC,after CD,after DC,after DD\n"
+QUESTIONS = (
+    "Timestamp,Email Address,Your name,Describe your strategy,What do you play in the first round?,"
+    '"If you both cooperated, do you cooperate or defect?",'
+    "If your opponent defected and you cooperated,If I defected and they cooperated,"
+    "After mutual defection\n"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FORM + "Ann Lee,D,C,0.25,D,C",
+        QUESTIONS + "1/2/2026 9:00,a@b.c,Ann Lee,Sly,Defect,Cooperate,25%,defect,C (cooperate)",
+        "Student;p0;pDD;pDC;pCD;pCC\nAnn Lee;0;1;0;0,25;1",
+        "ID,Start time,First name,Last name,Opening,CC,CD,DC,DD\n1,9:00,Ann,Lee,0,100,25,0,100",
+        "Team,P(C) first,P(C|CC),P(C|CD),P(C|DC),P(C|DD)\nAnn Lee,0,1,1/4,0,1",
+        "Who,P(D) first,P(D|CC),P(D|CD),P(D|DC),P(D|DD)\nAnn Lee,1,0,0.75,1,0",
+        "name,Cooperate first?,CC,C/D,D/C,Defect after DD?\nAnn Lee,No,C,.25,D,No",
+        "name,first,CC,after CD (they C; I D),CD (you C; they D),DD\nAnn Lee,0,1,0,.25,1",
+    ],
+)
+def test_a_form_with_a_memory_one_strategy_in_each_row(read, text):
+    assert chances(read("form.csv", text)["Ann Lee"], "CC CD DC DD") == [0, 1, 0.25, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (FORM + "Ann,C,C,D,C,D\nann,D,C,D,C,D", "line 3: 'ann' has already answered"),
+        (FORM + "Ann,C,C,,C,D", "line 2, cell 4: for 'Ann' under 'after CD', a blank"),
+        (FORM + "Ann,1,1,2,1,2", "'2' is no probability"),
+        (FORM + "Ann,1,1,0,1,0\nBo,90,90,0,90,0", "beside '1' in row 2"),
+        (FORM + "Ann,yes,C,D,C,D", "'yes' is not C, D or a probability"),
+        (FORM.replace("first", "go") + "Ann,D,C,D,C,D", "'go' seems to hold moves"),
+        (FORM.replace(",after DD", "") + "Ann,D,C,D,C", "no column 'after DD'"),
+        ("name,CC,CD (opponent first),DC,DD\nAnn,C,C,D,C", "no column 'after CD'"),
+        ("name,CC,CD,DC,DD,after CC\nAnn,C,C,D,C,D", "seems to ask the same as 'CC'"),
+    ],
+)
+def test_an_unclear_form_is_refused_by_name(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read("form.csv", text)

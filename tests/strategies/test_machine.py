@@ -88,7 +88,7 @@ def test_a_strategy_that_raises_is_named_with_the_round():
         ([[1, 5], [0, 3]], ["Confess", "Deny"], "Deny"),
         ([[3, 0], [5, 1]], ["Deny", "Confess"], "Deny"),
         ([[2, 2], [0, 3]], ["Defect", "Cooperate"], "Cooperate"),
-        ([[2, 2], [0, 3]], ["Hare", "Stag"], "Hare"),
+        ([[2, 2], [0, 3]], ["Hare", "Stag"], "Stag"),
     ],
 )
 def test_cooperation_comes_first(table, labels, first):

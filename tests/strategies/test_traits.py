@@ -67,7 +67,9 @@ def test_short_matches_are_not_overrun(rounds):
 def test_dice_are_not_mistaken_for_character():
     dice = random.Random(0)
     coin = load_strategy(lambda own, other: dice.choice("CD"))
-    joss = load_strategy(lambda own, other: "D" if other[-1:] == ["D"] else dice.random() < 0.9)
+    joss = load_strategy(
+        lambda own, other: "D" if other[-1:] == ["D"] else float(dice.random() < 0.9)
+    )
     assert traits(coin, seat_for(200)) == Traits(False, False, True, None, exact=False)
     assert traits(joss, seat_for(200)) == Traits(False, True, True, None, exact=False)
 

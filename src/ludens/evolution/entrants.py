@@ -112,7 +112,7 @@ def one_shot(entries: list[Entry], game: NormalForm) -> Start:
         table = NormalForm(table.floats, **labels)
     else:
         table = NormalForm.from_integers(table.numerators, table.denominator, **labels)
-    least = float(stage.floats[: len(members)].min())
+    least = float(table.floats[: len(members)].min())
     setting = f"At each meeting the game is played once: {game.heading()}."
     populations = Populations.of(table, single=bool(single), least=least)
     return Start(populations, counts, setting, {"game": game.heading()})
@@ -131,6 +131,7 @@ def repeated(
     from ludens.library.strategies import load_field, read_strategies
     from ludens.repeated.conditions import Conditions
     from ludens.repeated.tournaments import tournament
+    from ludens.strategies.seat import cooperation_note
 
     if defined is not None and not isinstance(defined, Mapping):
         defined = read_strategies(defined)
@@ -156,12 +157,16 @@ def repeated(
         table = NormalForm(np.zeros((2, *map(len, names))), names, game.players)
     else:
         table = played.game().restricted([[places[name] for name in own] for own in names])
-    populations = Populations.of(table, single=single, least=float(game.floats.min()), exact=False)
+    stage = conditions.game.floats
+    if conditions.game.shape != (2, 2) and not played.stopped:
+        # An action that nobody takes must not weaken selection, however much it costs.
+        stage = stage[:, played.reached.any(axis=1)][:, :, played.reached.any(axis=0)]
+    populations = Populations.of(table, single=single, least=float(stage.min()), exact=False)
     setting = f"At each meeting the game is repeated {conditions.text()}: {game.heading()}."
+    setting = f"{setting} {cooperation_note(game)}".rstrip()
+    settings = conditions.settings() | {"cooperative_actions": conditions.cooperative_actions}
     sampled = not (played.stopped or played.exact.all())
-    return Start(
-        populations, counts, setting, conditions.settings(), sampled, played.stopped, [*omissions]
-    )
+    return Start(populations, counts, setting, settings, sampled, played.stopped, [*omissions])
 
 
 def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[str]], Floats]:

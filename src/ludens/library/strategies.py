@@ -24,7 +24,7 @@ Defined = Mapping[str, Any] | None
 
 
 def read_strategies(path: str | os.PathLike[str]) -> dict[str, Strategy]:
-    """The strategies in a TOML file or a table of machines, by name and in the file's order."""
+    """The strategies in a TOML file or a table, by name and in the file's order."""
     return read_strategy_file(Path(os.path.expanduser(path)), STRATEGIES.build)
 
 

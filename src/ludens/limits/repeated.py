@@ -25,6 +25,9 @@ MOST_ENTRANTS = 3_000
 MOST_SAMPLES = 10**12
 # Samples times rounds of a pair that is not two machines. That takes hours.
 MOST_PLAIN_ROUNDS = 10**9
+# Bytes of compressed moves that a tournament keeps of pairs that are not two machines. Past it, a
+# pair keeps its first matches. A later one is played again on request, and refused if it differs.
+MOST_RECORDED_BYTES = 2**26
 # Rounds in a transcript. Past it, the transcript has the first rounds and says so.
 MOST_TRANSCRIPT_ROUNDS = 10_000
 # States of a catalogue entry in `all`, for the long run. Any two such entries can be evaluated

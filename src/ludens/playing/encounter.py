@@ -9,7 +9,7 @@ from typing import Any
 
 from ludens.formats.logs import Log
 from ludens.people.inference.individual.online import Tracker
-from ludens.repeated.conditions import Conditions
+from ludens.repeated.conditions import Conditions, log_columns
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
@@ -91,13 +91,15 @@ class Encounter(Result):
             name: [kind(getattr(turn, name)) for turn in self.turns] for name, kind in kinds.items()
         }
         frame = pl.DataFrame(columns, schema=kinds)
-        frame = frame.with_columns(subject=pl.lit(self.subject), **terms)
+        terms |= {"subject": self.subject} | log_columns(self.conditions.seat(self.seat))
+        frame = frame.with_columns(pl.lit(value).alias(name) for name, value in terms.items())
         return Log(frame.select("subject", pl.exclude("subject")))
 
     def content(self) -> dict[str, Any]:
         return {
             "subject": self.subject,
             "seat": self.conditions.game.players[self.seat],
+            "cooperative_actions": self.conditions.cooperative_actions,
             "rounds": [vars(turn) for turn in self.turns],
             "total": self.totals[0],
             "other_total": self.totals[1],
@@ -124,6 +126,7 @@ class Encounter(Result):
         return [
             Text(lead, "lead"),
             Table("Matches", ["Match", "Opponent", "Rounds", "You", "They"], rows, 2),
+            *self.conditions.naming(),
             *self._resemblance(),
             Text(f"The seed was {self.seed}.{saved}", "note"),
         ]

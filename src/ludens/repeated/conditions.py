@@ -3,25 +3,37 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, frozen
+from ludens.games.stakes import stakes
 from ludens.library import load_table
 from ludens.library.strategies import left_out_note
 from ludens.limits.repeated import MOST_ENDLESS_STATES_IN_ALL, MOST_ROUNDS
+from ludens.results import Block, Text
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import probability, whole_number
 from ludens.strategies.base import Strategy
-from ludens.strategies.seat import Seat, cooperation_first
+from ludens.strategies.seat import (
+    Seat,
+    cooperation_first,
+    cooperation_note,
+    cooperative_actions,
+    has_misleading_labels,
+)
 
 DEFAULT_GAME = "prisoners-dilemma"
 DEFAULT_ROUNDS = 200
 _NEGLIGIBLE = 1e-17
+# Of the range of payoffs. In smaller units their squares could overflow.
+_LEAST_UNIT = 1e-100
 
 
 @dataclass(frozen=True)
@@ -89,6 +101,39 @@ class Conditions:
         """The expected number of rounds."""
         return math.inf if self.is_limit else self.rounds or 1 / (1 - self.continuation)
 
+    @cached_property
+    def scales(self) -> tuple[tuple[Fraction, Fraction], ...]:
+        """An origin and a unit for each player's payoffs: as a rule their least and their range.
+
+        Beside outlying payoffs, such as a forbidden move's, that would round the others away. The
+        origin is then the payoff nearest to 0, and the unit the `stakes` there.
+        """
+        found = []
+        for own, (low, high) in zip(self.game.floats, self.game.bounds, strict=True):
+            whole, origin = np.ptp(own), own.flat[np.abs(own).argmin()]
+            unit = max(stakes(own, (own == origin) / (own == origin).sum()), _LEAST_UNIT * whole)
+            found.append((Fraction(origin), Fraction(unit)) if unit < whole else (low, high - low))
+        return tuple(found)
+
+    @cached_property
+    def scaled(self) -> Floats:
+        """The game's payoffs on those `scales`."""
+        tables = self.game.normalized.copy()
+        for player, (origin, unit) in enumerate(self.scales):
+            low, high = self.game.bounds[player]
+            if (origin, unit) != (low, high - low):
+                tables[player] = (self.game.floats[player] - float(origin)) / float(unit)
+        return frozen(tables)
+
+    @property
+    def cooperative_actions(self) -> list[str] | None:
+        """The label of each player's C, if the game has one."""
+        return cooperative_actions(self.game)
+
+    def naming(self) -> list[Block]:
+        """A paragraph on which action is C, unless that goes without saying."""
+        return [Text(note)] if (note := cooperation_note(self.game)) else []
+
     def seat(self, player: int) -> Seat:
         return Seat.at(self.game, player, rounds=self.rounds, trembles=self.noise > 0)
 
@@ -146,6 +191,13 @@ class Conditions:
         faults = {"noise": self.noise, "misperception": self.misperception}
         errors = " and ".join(f"{name} {rate:g}" for name, rate in faults.items() if rate)
         return f"{length}, with {errors}" if errors else length
+
+
+def log_columns(seat: Seat) -> dict[str, str]:
+    """What a player's rows in a log need so that a label such as C is not misread."""
+    if seat.game and seat.actions == seat.other_actions and has_misleading_labels(seat.game):
+        return {"cooperative_action": seat.actions[0]}
+    return {}
 
 
 def _confusion(size: int, rate: float) -> Floats:

@@ -18,6 +18,7 @@ from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.files import check_outputs
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.traits import Traits, traits
 
 _MEANINGS = {
@@ -38,6 +39,7 @@ class Inspection(Result):
     """
 
     strategy: Strategy
+    conditions: Conditions
     seat: Seat
     entry: Published | None
     machine: Machine | None = None
@@ -56,6 +58,7 @@ class Inspection(Result):
             "traits": found
             and {k: "inf" if v == math.inf else v for k, v in asdict(found).items()},
             "actions": [self.seat.actions, self.seat.other_actions],
+            "cooperative_actions": self.conditions.cooperative_actions,
             "states": machine and [machine.state_name(state) for state in range(len(machine))],
             "outputs": machine and machine.outputs,
             "transitions": machine and machine.transitions,
@@ -63,6 +66,7 @@ class Inspection(Result):
 
     def describe(self) -> Sequence[Block]:
         blocks = _published(self.entry) if self.entry else []
+        blocks += self.conditions.naming()
         if self.traits:
             blocks.append(_trait_table(self.traits))
         if self.machine:
@@ -145,9 +149,16 @@ def inspect(
     seat = replace(conditions.seat(position), trembles=True)
     settings = {"game": conditions.game.heading(), "rounds": conditions.rounds, "player": position}
     entry = STRATEGIES.entry(strategy) if isinstance(strategy, str) else None
-    result = Inspection(strategy=load_strategy(strategy), seat=seat, entry=entry, settings=settings)
+    result = Inspection(
+        strategy=load_strategy(strategy),
+        conditions=conditions,
+        seat=seat,
+        entry=entry,
+        settings=settings,
+    )
     with limited(time_limit):
         try:
+            result = replace(result, strategy=with_dice_declared(result.strategy, seat))
             result = replace(result, machine=result.strategy.machine(seat))
             result = replace(result, traits=traits(result.strategy, seat))
         except Stopped as stop:

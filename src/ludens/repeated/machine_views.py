@@ -70,8 +70,10 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
     """The diagram of the machine, or of its first states if it has too many."""
     chosen = machine.outputs > 0
     every, faultless = _reached(machine, np.ones_like(chosen)), _reached(machine, chosen)
-    # A player's own mistakes double the arrows: they are drawn if a state needs them and they fit.
-    mistakes = len(faultless) < len(every) <= _MOST_STATES_WITH_MISTAKES
+    # A machine made for a seat without slips need not say what follows one.
+    minded = len(faultless) < len(every) or (seat.trembles and _minds_mistakes(machine))
+    # A player's own mistakes double the arrows, so they are drawn only if they fit.
+    mistakes = minded and len(every) <= _MOST_STATES_WITH_MISTAKES
     order = every if mistakes else faultless
     drawn = order if len(order) <= MOST_DRAWN_STATES else order[:_DRAWN_OF_MANY]
     own, other = _abbreviated(seat.actions), _abbreviated(seat.other_actions)
@@ -87,6 +89,8 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
         for target in np.unique(targets[counted]).tolist():
             leads = (targets == target) & counted[:, None]
             always = leads[counted].all(axis=0)
+            if leads.size <= _MOST_LABEL_PARTS and (leads & ~always).any():
+                always[:] = False  # A few pairs read better than a mixture of moves and pairs.
             parts = [other[b] for b in np.flatnonzero(always).tolist()]
             parts += [_pair(own[a], other[b]) for a, b in np.argwhere(leads & ~always)]
             pairs |= len(parts) > always.sum()
@@ -97,13 +101,19 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
         notes.append("Where an arrow has a pair of moves, the own comes first.")
     if any(arrow.dashed for arrow in arrows):
         notes.append("Dashed arrows follow only the player's own mistakes.")
-    if len(order) < len(every):
-        notes.append("States that follow only the player's own mistakes are left out.")
+    if minded and not mistakes:
+        notes.append("It also reacts to its own mistakes, and what follows them is left out.")
     if len(drawn) < len(order):
         states.append(State("more", f"{len(order) - len(drawn):,}"))
         notes.append(f"Only the first {len(drawn)} of {len(order):,} states are drawn.")
     text = " ".join(notes)
     return StateDiagram(name=name, title=title, caption=text, states=states, arrows=arrows)
+
+
+def _minds_mistakes(machine: Machine) -> bool:
+    """Whether the next state depends on the own move where the machine never chooses some move."""
+    targets = machine.transitions[(machine.outputs == 0).any(axis=1)]
+    return bool((targets != targets[:, :1]).any())
 
 
 def _reached(machine: Machine, allowed: np.ndarray) -> list[int]:

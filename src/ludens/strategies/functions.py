@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from enum import Enum
 from typing import Any, NoReturn
 
-from ludens.runtime.errors import InputError
+import numpy as np
+
+from ludens.runtime.errors import InputError, quoted
 from ludens.strategies.base import Strategy
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.seat import Seat
@@ -44,7 +47,7 @@ class Function(Strategy):
     """Plays what ``function(own_history, other_history)`` returns.
 
     The histories are lists of action labels. The answer is a label, the probability of C, or a
-    probability for each action, as a list or by label.
+    probability for each action, as a list or by label. The probability is never a whole number.
     """
 
     transparent = False
@@ -60,6 +63,8 @@ class Function(Strategy):
         play = self._function(*memory)
         if play is None:
             raise InputError("it returned None instead of an action or a probability")
+        if not isinstance(play, str | float):
+            play = _unambiguous(play, seat.actions)
         return mixed_action(play, seat.actions)
 
     def update(
@@ -68,3 +73,35 @@ class Function(Strategy):
         memory[0].record(seat.actions[own])
         memory[1].record(seat.other_actions[other])
         return memory
+
+
+def _unambiguous(play: Any, actions: tuple[str, ...]) -> Any:
+    """A function's answer, refused if an environment would take it for another action.
+
+    There 0 is a position, which is C, whereas a probability of 0 is D.
+    """
+    if isinstance(play, Enum) and len(actions) == 2 and play.name in ("C", "D"):
+        return float(play.name == "C")  # The Axelrod library's actions, whatever the labels.
+    if isinstance(play, list | tuple | dict) or np.ndim(play):
+        return play
+    if (kind := np.asarray(play).dtype.kind) not in "biu":
+        return play
+    number = int(play)
+    is_position = 0 <= number < len(actions)
+    if kind != "b" and str(number) in actions:
+        # Labels that include 0 can be mistaken for positions, unless the two agree.
+        if not (is_position and "0" in actions[1:] and actions[number] != str(number)):
+            return str(number)
+        other = f"the label {quoted(str(number))}"
+    elif len(actions) == 2 and is_position:
+        other = f"the probability of C, which gives {quoted(actions[1 - number])}"
+    elif is_position:
+        raise InputError(f"it returned {play}; return a label, such as {quoted(actions[number])}")
+    else:
+        return play
+    raise InputError(
+        f"it returned {play}, which could be a position, as in an environment, giving "
+        f"{quoted(actions[number])}, or {other}. Return the label as text"
+        + ", or the probability as a float such as 1.0"
+        * (len(actions) == 2)
+    )

@@ -3,6 +3,7 @@
 A trial can show that a strategy defects first or retaliates, but never that it does not.
 """
 
+import copy
 import math
 import random
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from ludens.games.numbers import Floats
 from ludens.limits.repeated import MOST_PROBED_ROUNDS
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError
 from ludens.strategies.base import Strategy, checked_probabilities, fault
 from ludens.strategies.seat import C, D, Seat
 
@@ -128,10 +130,30 @@ def _chances(strategy: Strategy, seat: Seat, history: Script, replays: int = 1) 
     return np.mean(runs, axis=0)
 
 
+def with_dice_declared(strategy: Strategy, seat: Seat) -> Strategy:
+    """The strategy, marked as not transparent if it is a user's and trials show hidden dice.
+
+    Made into a machine, it would repeat one throw of them for ever.
+    """
+    if not strategy.transparent or type(strategy).__module__.startswith("ludens."):
+        return strategy
+    try:
+        if not _varies(strategy, seat, _scripts(seat, _LENGTH)[::4]):
+            return strategy
+    except InputError:  # If a match leads to the same fault, the error will name the opponent.
+        return strategy
+    twin = copy.copy(strategy)
+    object.__setattr__(twin, "transparent", False)
+    return twin
+
+
 def _has_dice(strategy: Strategy, seat: Seat) -> bool:
+    return not strategy.transparent and _varies(strategy, seat, _scripts(seat, _LENGTH))
+
+
+def _varies(strategy: Strategy, seat: Seat, scripts: Sequence[Script]) -> bool:
     """Whether the probabilities along one history differ between matches."""
-    histories = (_history(strategy, seat, script) for script in _scripts(seat, _LENGTH))
-    return not strategy.transparent and any(
+    return any(
         list(_play(strategy, seat, history, 0)) != list(_play(strategy, seat, history, 1))
-        for history in histories
+        for history in (_history(strategy, seat, script) for script in scripts)
     )

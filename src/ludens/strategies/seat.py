@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.results.values import abridged
+from ludens.results.values import abridged, listed
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 
@@ -89,26 +89,79 @@ def action_position(label: object, actions: tuple[str, ...]) -> int:
     raise InputError(f"{quoted(label)} is not one of the actions ({known})")
 
 
-def cooperation_first(game: NormalForm) -> NormalForm:
-    """A 2x2 game with each player's cooperative action first; any other game as it is.
+def cooperative_pair(game: NormalForm) -> tuple[int, int] | None:
+    """The position of each player's cooperative action, C, or None if the game has none.
 
-    Labels such as ``Defect`` decide. Failing those, a prisoner's dilemma's dominant action is D,
-    and in any other game the order stands.
+    With two actions each, it is the pair that is better for both than the opposite pair. Failing
+    that, labels such as ``Cooperate`` decide, and then the first player's payoffs. In a larger game
+    it is the action that pays most when both play it.
     """
-    if game.shape != (2, 2):
-        return game
-    tables = game.comparable[0], game.comparable[1].T
-    dominant = [next((a for a in (0, 1) if np.all(t[a] > t[1 - a])), None) for t in tables]
-    row, column = dominant
-    is_dilemma = (
-        row is not None
-        and column is not None
-        and np.all(game.comparable[:, 1 - row, 1 - column] > game.comparable[:, row, column])
-    )
-    orders = []
-    for labels, best in zip(game.actions, dominant, strict=True):
-        first, second = (_MEANINGS.get(plain_name(label)) for label in labels)
-        by_payoffs, by_labels = is_dilemma and best == 0, first == D or second == C
-        backwards = by_payoffs if first == second else by_labels
-        orders.append([1, 0] if backwards else [0, 1])
-    return game if orders == [[0, 1], [0, 1]] else game.restricted(orders)
+    if len(game.shape) != 2:
+        return None
+    if game.shape == (2, 2):
+        return max([(0, 0), (1, 1), (0, 1), (1, 0)], key=lambda pair: _claim(game, *pair))
+    columns = {label: position for position, label in enumerate(game.actions[1])}
+    pairs = [(a, columns[own]) for a, own in enumerate(game.actions[0]) if own in columns]
+    if not pairs and game.is_symmetric:
+        pairs = [(a, a) for a in range(game.shape[0])]
+    paid = [tuple(game.comparable[:, a, b]) for a, b in pairs]
+    return pairs[paid.index(max(paid))] if len(set(paid)) > 1 else None
+
+
+def _claim(game: NormalForm, a: int, b: int) -> tuple[object, ...]:
+    """How well two actions fit the name C. Only the order of each player's payoffs counts."""
+    ranks = np.array([np.searchsorted(np.sort(own), own) for own in game.comparable.reshape(2, 4)])
+    table = ranks.reshape(2, 2, 2)[:, [a, 1 - a]][:, :, [b, 1 - b]]
+    rows, columns = game.actions
+    first, other, second, another = rows[a], rows[1 - a], columns[b], columns[1 - b]
+    shared = {first, other} == {second, another}
+    alike = first == second if shared else np.array_equal(table[0], table[1].T)
+    cells = table.reshape(2, 4).T
+    # Shared labels pair the actions, and only an efficient outcome is reason to pair them anew.
+    efficient = not any(_better_for_both(cell, cells[0]) for cell in cells)
+    better = _better_for_both(cells[0], cells[3]) and (alike or efficient or not shared)
+    named = sum(_meaning(own) == C for own in (first, second))
+    named += sum(_meaning(own) == D for own in (other, another))
+    # What a defector gains from C comes next, so that in a tie C is the kinder action.
+    payoffs = [*cells[0], table[0, 1, 0], table[1, 0, 1], *table.ravel()]
+    return better, named, alike, payoffs, other, another
+
+
+def _better_for_both(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    return bool((one >= other).all() and (one > other).any())
+
+
+def _meaning(label: str) -> int | None:
+    return _MEANINGS.get(plain_name(label))
+
+
+def cooperation_first(game: NormalForm) -> NormalForm:
+    """A 2x2 game with each player's cooperative action first; any other game as it is."""
+    pair = cooperative_pair(game) if game.shape == (2, 2) else None
+    return game.restricted([[own, 1 - own] for own in pair]) if pair else game
+
+
+def cooperative_actions(game: NormalForm) -> list[str] | None:
+    """The labels of the `cooperative_pair`."""
+    pair = cooperative_pair(game)
+    return [own[k] for own, k in zip(game.actions, pair, strict=True)] if pair else None
+
+
+def has_misleading_labels(game: NormalForm) -> bool:
+    """Whether a label such as C, which might stand for Confess, is on the opposite action."""
+    actions = cooperation_first(game).actions if game.shape == (2, 2) else ()
+    return any(_meaning(first) == D or _meaning(second) == C for first, second in actions)
+
+
+def cooperation_note(game: NormalForm) -> str:
+    """Sentences that say which action is C, or nothing if it is called C or there is none."""
+    game = cooperation_first(game)
+    if (labels := cooperative_actions(game)) is None or game.actions == (("C", "D"),) * 2:
+        return ""
+    roles = listed([f"{own} for {who}" for own, who in zip(labels, game.players, strict=True)])
+    note = f"The action that counts as C is {roles if len(set(labels)) > 1 else labels[0]}."
+    if game.shape == (2, 2) and not _better_for_both(*game.comparable[:, [C, D], [C, D]].T):
+        note += " Neither action is better for both players."
+    elif has_misleading_labels(game):
+        note += " Whatever its label, it is the better one for both, so cooperators play it."
+    return note

@@ -18,7 +18,8 @@ def arrows(strategy, **options):
 
 def test_arrows_are_merged_and_follow_the_moves_that_are_chosen():
     assert arrows("grim") == {(0, 0): "C", (0, 1): "D", (1, 1): "any"}
-    assert arrows("win-stay-lose-shift") == {(0, 0): "C", (0, 1): "D", (1, 1): "C", (1, 0): "D"}
+    assert arrows("grim:watch=both") == {(0, 0): "CC", (0, 1): "CD\nDC\nDD", (1, 1): "any"}
+    assert set(arrows("win-stay-lose-shift").values()) == {"CC\nDD", "CD\nDC"}
     assert arrows("tit-for-tat", game="rock-paper-scissors")[0, 2] == "S"
     assert arrows("memory-one:cc=0.5,cd=0,dc=0,dd=0.5,first=0.5")[0, 1] == "CD\nDC"
 

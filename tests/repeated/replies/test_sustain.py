@@ -112,7 +112,7 @@ def drawn(seed):
 
 
 # Few random pairs are ever equilibria. Those past the first four seeds are, at some δ but not all.
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 140, 145, 158, 169, 388, 1196])
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 140, 145, 161, 169, 384, 408])
 def test_random_pairs_match_brute_force(seed):
     found = checked(*drawn(seed))
     assert seed < 4 or str(found.nash_factors) not in ("no δ", "every δ")
@@ -207,3 +207,23 @@ def test_command(capsys):
     assert (answer["nash"], answer["nash_factors"][0]["low"]["exact"]) == (True, "2/3")
     assert answer["deviation"] == {"player": 0, "history": [["D", "D"]], "action": "C", "gain": "3"}
     assert run(["sustain", "grim", "--continuation", "soon"]) == 2
+
+
+def test_grim_names_the_history_at_which_it_fails_and_the_version_that_holds():
+    found = sustain("grim")
+    example = {"discount": "9/10", "player": 1, "history": [["C", "D"]], "action": "D", "gain": "1"}
+    assert found.to_dict()["counterexample"] == example
+    text = " ".join(str(found).split())
+    assert "After (C, D), Column gains 1 in all by playing D just once." in text
+    assert "grim:watch=both against itself is subgame perfect for δ ≥ 1/2." in text
+    assert found.figures()[0].arrows != found.remedy.figures()[0].arrows
+    assert sustain("always-defect").counterexample is None
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 140, 145])
+def test_a_counterexample_is_a_deviation_that_pays(seed):
+    machines, game, noise = drawn(seed)
+    found = sustain(*machines, game=game, noise=noise)
+    discount, deviation = found.counterexample
+    assert discount not in found.subgame_perfect_factors
+    assert 0 < deviation.gain <= regrets(machines, game, discount, noise)[1] + 1e-9

@@ -279,8 +279,7 @@ def test_a_strategy_with_its_own_dice_is_logged_as_it_plays(tmp_path):
     result = tournament([Gambler(), "grim"], samples=20, rounds=50, log=tmp_path / "moves.csv")
     own = pl.read_csv(tmp_path / "moves.csv").filter(strategy="Gambler", opponent="grim")
     assert own["payoff"].mean() == pytest.approx(result.payoffs[0, 1])
-    with pytest.raises(InputError, match="did not play the same matches"):
-        result.log()
+    assert result.log().frame["payoff"].equals(pl.read_csv(tmp_path / "moves.csv")["payoff"])
 
 
 def test_names_stay_text(tmp_path):
@@ -360,10 +359,33 @@ def test_a_chance_may_be_typed_as_a_fraction(command, capsys):
 
 def test_scores_on_either_side_of_a_half_are_still_tied():
     half = 2.0000000000005
-    assert np.ptp(rounded(np.array([half - 1e-15, half + 1e-15]), LOPSIDED, 0)) == 0
+    assert np.ptp(rounded(np.array([half - 1e-15, half + 1e-15]), np.full(2, 5.0))) == 0
 
 
 def test_one_players_large_units_cost_the_other_no_digits():
     game = NormalForm(LOPSIDED.floats * [[[1e15]], [[1]]])
     plain, scaled = (tournament(CLASSICS, game=g, noise=0.1).game() for g in (LOPSIDED, game))
     assert scaled.floats[1].tolist() == plain.floats[1].tolist()
+
+
+class Undeclared(Gambler):
+    transparent = True
+
+
+@pytest.mark.parametrize("agent", [Gambler(), Undeclared(), lambda *_: random.choice("CD")])
+@pytest.mark.parametrize("ending", [{"rounds": 2000}, {"continuation": 0.8}])
+def test_transcripts_of_hidden_dice_are_the_matches_that_were_scored(agent, ending):
+    result = tournament({"z": agent, "echo": "tit-for-tat"}, samples=5, **ending)
+    assert 0 < result.cooperation[0, 1] < 1 or "continuation" in ending
+    payoffs = np.hstack([result.transcript("z", "echo", sample=k).payoffs for k in range(5)])
+    assert payoffs.mean(axis=1) == pytest.approx([result.payoffs[0, 1], result.payoffs[1, 0]])
+
+
+def test_moves_that_were_not_kept_are_shown_only_if_they_come_again(monkeypatch):
+    monkeypatch.setattr("ludens.repeated.tournaments.scoring.MOST_RECORDED_BYTES", 0)
+    field = {"dice": Gambler(), "coin": lambda *_: 0.5}
+    result = tournament(field, samples=40)
+    assert result.transcript("dice", "coin").played == result.transcript("dice", "coin").played
+    assert result.transcript("coin", "coin", sample=39).complete
+    with pytest.raises(InputError, match="did not play the same matches"):
+        result.transcript("dice", "coin", sample=39)

@@ -12,7 +12,7 @@ from ludens.runtime.names import choose
 from ludens.strategies import Machine, Seat
 from ludens.strategies.machine import check_transitions
 from ludens.strategies.notation import chance, mixed_action
-from ludens.strategies.seat import action_position
+from ludens.strategies.seat import action_position, cooperative_pair
 from ludens.strategies.unfolding import minimal
 
 
@@ -60,7 +60,9 @@ def _counterparts(seat: Seat) -> list[int]:
 
 
 def _tit_for_tat(seat: Seat, first: str | None) -> Machine:
-    opening = _position(first, seat.actions, 0)
+    # Two actions are in the order C, D already.
+    kindest = cooperative_pair(seat.game) if seat.game and seat.shape != (2, 2) else None
+    opening = _position(first, seat.actions, kindest[seat.player] if kindest else 0)
     order = [opening, *(action for action in range(seat.shape[0]) if action != opening)]
     following = np.argsort(order)[_counterparts(seat)]
     return _machine(seat, _pure(seat, order), following, [seat.actions[a] for a in order])
@@ -102,7 +104,7 @@ ENTRIES = [
         "tit-for-tat",
         "Cooperates, then copies the opponent's last move.",
         tailored(_tit_for_tat),
-        [Parameter("first", None, "the opening action; by default the first", str)],
+        [Parameter("first", None, "the opening action; by default C", str)],
         source="Rapoport, in Axelrod (1980a)",
         aliases=["tft", "copycat"],
     ),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ludens.repeated.conditions import Conditions
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.stacks import Stack, StackChart
 from ludens.results.values import counted, listed, number_text
@@ -68,6 +69,7 @@ class Search(Result):
     """
 
     goal: str
+    conditions: Conditions
     residents: Mapping[str, float]
     group: float | None = None
     cooperators: Sequence[str] = ()
@@ -84,6 +86,7 @@ class Search(Result):
         keys = "goal", "residents", "group", "cooperators", "unprotected", "shipped"
         return {
             **{key: getattr(self, key) for key in keys},
+            "cooperative_actions": self.conditions.cooperative_actions,
             "rules": [own.content() for own in self.rules],
             "coverage": self.coverage._asdict(),
         }
@@ -94,6 +97,7 @@ class Search(Result):
 
     def describe(self) -> Sequence[Block]:
         blocks = list(self._findings(self.best)) if self.best else []
+        blocks += self.conditions.naming()
         if self.stopped:
             rest = "These are the best so far" if self.rules else "No rule had been tried"
             if not all(own.counts for own in self.rules):

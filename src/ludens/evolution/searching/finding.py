@@ -90,7 +90,12 @@ def search(
         "generations": generations,
     }
     settings |= {"size": size, "extensions": extensions, "top": top, "time_limit": time_limit}
-    result = Search(goal=goal, residents={own.name: own.count for own in kinds}, settings=settings)
+    result = Search(
+        goal=goal,
+        conditions=conditions,
+        residents={own.name: own.count for own in kinds},
+        settings=settings,
+    )
 
     def stages() -> Iterator[Stage]:
         residents = interruptibly(partial(_residents, kinds, seat))

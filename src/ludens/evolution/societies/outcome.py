@@ -12,10 +12,11 @@ from ludens.evolution.societies.camps import Camps
 from ludens.evolution.societies.defections import Defections
 from ludens.formats.logs import Log
 from ludens.games.numbers import Floats
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.engine import Terms
 from ludens.repeated.societies.explaining import Explanation
 from ludens.results import Block, Figure, Result, Table, Text
-from ludens.results.values import abridged, counted, listed, number_text
+from ludens.results.values import abridged, counted, estimate_text, listed
 
 _MOST_NAMED = 3
 _MOST_CAMPS = 6
@@ -34,6 +35,7 @@ class SocietyResult(Result):
     """
 
     names: tuple[str, ...]
+    conditions: Conditions
     terms: Terms
     history: Floats
     means: Floats
@@ -81,6 +83,7 @@ class SocietyResult(Result):
             "scores": self.scores,
             "counts": self.counts,
             "cooperation": self.cooperation,
+            "cooperative_actions": self.conditions.cooperative_actions,
             "sampled": self.sampled,
             "samples": self.samples,
             "standard_errors": self.standard_errors,
@@ -97,6 +100,7 @@ class SocietyResult(Result):
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self._summary(), "lead"), Text(self._setting())]
+        blocks += self.conditions.naming()
         if self.stopped:
             blocks.append(
                 Text(f"Stopped early ({self.stopped}). This is what was done.", "warning")
@@ -130,6 +134,10 @@ class SocietyResult(Result):
         names = [self.names[k] for k in np.flatnonzero(values >= top - 1e-12 * abs(top))]
         return abridged(names, _MOST_NAMED, rest="others"), len(names) > 1
 
+    def _score(self, name: str) -> str:
+        errors = self.standard_errors
+        return estimate_text(self.scores[name], errors["scores"][name] if errors else 0)
+
     def _summary(self) -> str:
         if len(self.history) > 1:
             (best, several), last = self._best(self.history[-1]), self.history[-1]
@@ -143,7 +151,7 @@ class SocietyResult(Result):
             return text + f" Died out: {listed(gone)}." * bool(gone)
         if self.defections is None:
             return "No generation was finished." if self.stopped else "There is nobody to meet."
-        top = number_text(float(np.nanmax(self.means)))
+        top = self._score(self.names[np.nanargmax(self.means)])
         return f"The best score is {top} per round and partner, by {self._best(self.means)[0]}."
 
     def _setting(self) -> str:
@@ -177,12 +185,15 @@ class SocietyResult(Result):
         later = sorted({min(1, last), last // 10, last} - {0})
         rows = []
         for name, (start, *counts) in self.counts.items():
-            score = "" if math.isnan(self.scores[name]) else number_text(self.scores[name])
+            score = "" if math.isnan(self.scores[name]) else self._score(name)
             cells = [_members(counts[generation - 1]) for generation in later]
             if errors and score:
                 score += f" ± {errors['scores'][name]:.2g}"
             if errors and cells:
-                cells[-1] += f" ± {errors['counts'][name][-1]:.2g}"
+                error = errors["counts"][name][-1]
+                cells[-1] = (
+                    f"{estimate_text(counts[-1], error) if error >= 1 else cells[-1]} ± {error:.2g}"
+                )
             rows.append([name, score, _members(start), *cells])
         generations = [f"Gen. {generation:,}" for generation in later]
         return Table("Kinds", ["Kind", "Score", "Members", *generations], rows)

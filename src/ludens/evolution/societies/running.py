@@ -28,6 +28,7 @@ from ludens.runtime.files import check_outputs
 from ludens.runtime.options import probability, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies import Seat
+from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.rules import Rule
 
 
@@ -137,6 +138,7 @@ def society(
     }
     result = SocietyResult(
         names=tuple(own.name for own in kinds),
+        conditions=conditions,
         terms=terms,
         history=np.array([[own.count for own in kinds]]),
         means=np.full(len(kinds), np.nan),
@@ -189,4 +191,5 @@ def _ready(kind: Kind, seat: Seat) -> Kind:
     """With its machine, if it has one, so that this is not worked out in every generation."""
     if isinstance(kind.strategy, Rule):
         return kind
-    return replace(kind, strategy=kind.strategy.machine(seat) or kind.strategy)
+    strategy = with_dice_declared(kind.strategy, seat)
+    return replace(kind, strategy=strategy.machine(seat) or strategy)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.logs import Log
+from ludens.repeated.conditions import log_columns
 from ludens.repeated.societies.engine import Kind, Society
 from ludens.repeated.societies.engine.bits import unpack
 from ludens.repeated.societies.engine.record import Frame
@@ -48,4 +49,4 @@ def tidy_log(society: Society, frames: Sequence[Frame]) -> Log:
     }
     if society.heard:
         columns["announced"] = text(actions, moves([frame.matrix("S") for frame in frames]))
-    return Log(pl.DataFrame(columns))
+    return Log(pl.DataFrame(columns | log_columns(society.seat)))

@@ -45,13 +45,14 @@ def _distinct(labels: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(x.strip() for x in labels if x.strip() not in ("", "*", "else")))
 
 
-def read_machines(grids: Sequence[Grid], source: str) -> dict[str, Strategy]:
-    """The machines under the header of each grid. Other columns, such as notes, are passed over."""
+def read_machines(grids: Sequence[Grid]) -> dict[str, Strategy] | None:
+    """The machines under the header of each grid, or None if there is no such header.
+
+    Other columns, such as notes, are passed over.
+    """
     machines: dict[str, Strategy] = {}
     if not (found := all_records(grids, _is_header)):
-        raise InputError(
-            f"{source} has no header such as strategy,state,action,next_CC,next_CD,next_DC,next_DD."
-        )
+        return None
     for records in found:
         grid, columns = records.grid, _columns(records.grid, records.header)
         for name, rows in _grouped(records, columns).items():

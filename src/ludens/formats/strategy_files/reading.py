@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ludens.formats.records import file_grids
 from ludens.formats.strategy_files.machine_rows import read_machines
+from ludens.formats.strategy_files.memory_one_rows import read_memory_one
 from ludens.formats.strategy_files.toml_entries import read_toml
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import read_text
@@ -24,7 +25,18 @@ def read_strategy_file(path: Path, catalogue: Callable[[str], Strategy]) -> dict
     if extension == ".toml":
         strategies = read_toml(read_text(path), source, catalogue)
     else:
-        strategies = read_machines(file_grids(path), source)
+        strategies = _read_table(path)
     if not strategies:
         raise InputError(f"{path} holds no strategies.")
     return strategies
+
+
+def _read_table(path: Path) -> dict[str, Strategy]:
+    grids = file_grids(path)
+    for read in (read_machines, read_memory_one):
+        if (strategies := read(grids)) is not None:
+            return strategies
+    raise InputError(
+        f"{path} has no header such as strategy,state,action,next_CC,next_CD,next_DC,next_DD, for "
+        "a row per state, or name,first,after CC,after CD,after DC,after DD, for one per strategy."
+    )

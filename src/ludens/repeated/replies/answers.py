@@ -52,6 +52,7 @@ class Reply(Result):
         score = self.score
         return {
             "opponents": [machine.name for machine in self.field.machines],
+            "cooperative_actions": self.field.conditions.cooperative_actions,
             "left_out": self.left_out,
             "weights": self.field.weights,
             "summary": self.summary,
@@ -65,7 +66,7 @@ class Reply(Result):
     def describe(self) -> list[Block]:
         if not self.score:
             return [Text(f"Stopped ({self.stopped}) before any reply was found.", "warning")]
-        blocks = self._explanation(self.score)
+        blocks = self._explanation(self.score) + self.field.conditions.naming()
         if self.compared:
             rows = [[other.name, number_text(other.payoff)] for other in self.compared]
             blocks.append(Table("For comparison", ["Strategy", "Mean per round"], rows))

@@ -23,7 +23,7 @@ Positions = NDArray[np.integer[Any]]
 
 # Floats closer than this, relative to the values in play, are tied.
 _TIE = 1e-13
-# A tie as wide as this share of the payoff range would hide real differences.
+# A tie as wide as this share of the payoffs' unit would hide real differences.
 _WIDEST_TIE = 1e-6
 IMPRECISE = (
     "Floating point cannot settle the reply to so large a machine when some of its moves are this "
@@ -51,9 +51,9 @@ class Decisions:
     def against(
         cls, opponent: Machine, conditions: Conditions, player: int, *, exact: bool
     ) -> "Decisions":
-        """In rationals and the game's own units, or in floats with payoffs from 0 to 1."""
+        """In rationals and the game's own units, or in floats on `Conditions.scales`."""
         game = conditions.game
-        payoffs = rationals(game.payoffs[player]) if exact else game.normalized[player]
+        payoffs = rationals(game.payoffs[player]) if exact else conditions.scaled[player]
         own, other = conditions.execution(player), conditions.execution(1 - player)
         own, other, outputs = (
             distributions(rows) if exact else rows for rows in (own, other, opponent.outputs)

@@ -17,6 +17,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.seat import action_position
 
 Admits = Callable[[Strategy], bool]
@@ -39,6 +40,7 @@ def table_machine(table: Sequence[float]) -> Machine:
 
 def finite_machine(strategy: Strategy, seat: Seat) -> Machine:
     """The strategy's machine, or an error that says why it has none."""
+    strategy = with_dice_declared(strategy, seat)
     if (machine := strategy.machine(seat)) is not None:
         return machine
     cause = "it keeps its memory or its dice to itself"
@@ -112,6 +114,7 @@ class Field:
         seat = self.conditions.seat(self.player)
         if self.round_zero:
             return _seated(strategy, seat, self.round_zero)
+        strategy = with_dice_declared(strategy, seat)
         return strategy.machine(seat) or strategy
 
     def admits(self, strategy: Strategy) -> bool:
@@ -129,8 +132,8 @@ class Field:
         return np.array([self.frequencies(strategy, opponent) for opponent in self.machines])
 
     def merit(self, shares: Floats) -> float:
-        """The weighted mean for payoffs from 0 to 1, by which strategies are compared."""
-        payoffs = self.conditions.game.normalized[self.player]
+        """The weighted mean on `Conditions.scales`, by which strategies are compared."""
+        payoffs = self.conditions.scaled[self.player]
         return float(self.weights @ np.tensordot(shares, payoffs.T if self.player else payoffs))
 
     def score(self, name: str, shares: Floats) -> Score:

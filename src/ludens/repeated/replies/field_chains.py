@@ -35,7 +35,7 @@ class _Pairs:
         memories: The entry of the table that applies in each pair.
         targets: ``[pair, event]``, an event being the two moves and how each was seen.
         chances: ``[chosen, pair, event]``.
-        rewards: ``[chosen, pair]``, from 0 to 1.
+        rewards: ``[chosen, pair]``, on `Conditions.scales`.
     """
 
     memories: Positions
@@ -62,7 +62,7 @@ class _Pairs:
         states, memories = np.divmod(queue, len(ENTRIES))
         numbers = np.zeros(len(opponent) * len(ENTRIES), np.intp)
         numbers[queue] = range(len(queue))
-        payoffs = conditions.game.normalized[player][(other, own) if player else (own, other)]
+        payoffs = conditions.scaled[player][(other, own) if player else (own, other)]
         possible, chances = luck.any(axis=0), chances[:, states]
         targets = numbers[codes[states]]
         return cls(memories, targets[:, possible], chances[..., possible], chances @ payoffs)

@@ -21,7 +21,7 @@ from ludens.strategies.unfolding import minimal
 
 _INNER_STARTS = 64
 _DECIMALS = 6
-# Of the payoff range. A randomised table must gain more than this to displace a plainer one.
+# Of the payoffs' unit. A randomised table must gain more than this to displace a plainer one.
 _TIE = 1e-11
 _SAME_SUMMIT = 1e-7
 _SUMMITS_SHOWN = 3
@@ -41,7 +41,7 @@ class Candidate:
     """A table of chances of C, in the order of `ENTRIES`, and what it earns.
 
     Attributes:
-        merit: Its mean for payoffs from 0 to 1.
+        merit: Its mean on `Conditions.scales`.
     """
 
     table: tuple[float, ...]

@@ -32,7 +32,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.strategies import Machine, Strategy
 from ludens.strategies.unfolding import minimal
 
-# Of the payoff range, between what the solver claims and what its reply is found to earn.
+# Of the payoffs in play, between what the solver claims and what its reply is found to earn.
 _AGREEMENT = 1e-8
 # Rounds times transitions, up to which a plan is rechecked as a machine, as any entrant would be.
 _LARGEST_UNFOLDED_PLAN = 2**13
@@ -97,7 +97,7 @@ class UnrestrictedReply(Reply):
 
 @dataclass(frozen=True)
 class Solved:
-    """A solver's reply, and the mean that it claims for payoffs from 0 to 1."""
+    """A solver's reply, and the mean that it claims on `Conditions.scales`."""
 
     strategy: Strategy
     rules: Positions
@@ -117,8 +117,8 @@ def solved(opponent: Machine, conditions: Conditions, player: int) -> Solved:
     elif _is_small(opponent):
         exactly = Decisions.against(opponent, conditions, player, exact=True)
         policy, means = best_policy(exactly, rational(meant(conditions.continuation)))
-        low, high = conditions.game.bounds[player]
-        rules, claim = policy[None], float((fraction(means[0]) - low) / (high - low or 1))
+        origin, unit = conditions.scales[player]
+        rules, claim = policy[None], float((fraction(means[0]) - origin) / (unit or 1))
         method = "policy iteration in rational arithmetic"
     else:
         policy, means = best_policy(decisions, conditions.continuation)
@@ -167,7 +167,8 @@ def unrestricted_reply(field: Field) -> UnrestrictedReply:
         shares = plans.frequencies(decisions, best.rules)[None]
     else:
         shares = field.shares(best.strategy.machine(conditions.seat(player)) or best.strategy)
-    if not abs(field.merit(shares) - best.claim) <= _AGREEMENT:
+    in_play = np.vdot(shares[0].T if player else shares[0], np.abs(conditions.scaled[player]))
+    if not abs(field.merit(shares) - best.claim) <= _AGREEMENT * max(1, in_play):
         raise InputError(IMPRECISE)
     return UnrestrictedReply(
         field=field,

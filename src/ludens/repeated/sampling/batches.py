@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs
-from ludens.repeated.plain import Moves
+from ludens.repeated.sampling.recordings import Recording
 
 
 class Batch(NamedTuple):
@@ -31,15 +32,15 @@ class Tally:
 
     Attributes:
         totals: ``[pair, cell]``, the rounds played.
-        moments: ``[pair, 0]`` is the mean of a match's two normalised total payoffs and its length.
+        moments: ``[pair, 0]`` is the mean of a match's two scaled total payoffs and its length.
             ``[pair, 1:]`` are the summed products of those three's deviations from it.
-        matches: The moves of a single pair, if they are kept.
+        recordings: The moves of a single pair on the plain engine, batch by batch.
     """
 
     count: int
     totals: NDArray[np.int64]
     moments: Floats
-    matches: list[Moves] = field(default_factory=list)
+    recordings: list[Recording] = field(default_factory=list)
 
     @classmethod
     def blank(cls, count: int, pairs: int, game: NormalForm) -> "Tally":
@@ -52,19 +53,19 @@ class Tally:
         self.moments = self.moments + np.hstack(
             [gap * (other.count / count), other.moments[:, 1:] + spread]
         )
-        self.matches += other.matches
+        self.recordings += other.recordings
         self.count = count
 
     def frequencies(self, game: NormalForm) -> Floats:
         """``[pair, a0, a1]``, the share of all rounds played in each cell."""
         return (self.totals / self.totals.sum(axis=1, keepdims=True)).reshape(-1, *game.shape)
 
-    def covariances(self, game: NormalForm) -> Floats:
+    def covariances(self, conditions: Conditions) -> Floats:
         """Of the players' total payoffs over total length, by the delta method; NaN for one."""
         if self.count < 2:
             return np.full((len(self.totals), 2, 2), np.nan)
         mean, products = self.moments[:, 0, :, None], self.moments[:, 1:]
-        spreads = np.array([[float(high - low)] for low, high in game.bounds])
+        spreads = np.array([[float(unit)] for _, unit in conditions.scales])
         slopes = np.tile(np.eye(2, 3), (len(mean), 1, 1))
         slopes[..., 2:] = -mean[:, :2] / mean[:, 2:]
         slopes = slopes * spreads / mean[:, 2:]

@@ -51,7 +51,7 @@ class _Player:
 
     def __init__(self, machines: Machines, conditions: Conditions, seed: int, cost: int) -> None:
         self._machines, self._conditions, self._seed, self._cost = machines, conditions, seed, cost
-        self._payoffs = np.array(conditions.game.normalized.reshape(2, -1), order="C")
+        self._payoffs = np.array(conditions.scaled.reshape(2, -1), order="C")
         slipping = conditions.game.shape == (2, 2) and not conditions.misperception
         slipping &= conditions.noise <= 1 / 4
         self._only_slips = [

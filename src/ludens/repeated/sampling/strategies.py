@@ -1,19 +1,20 @@
 """Sampled play between any strategies, on the plain engine."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from ludens.games import NormalForm
 from ludens.limits.repeated import MOST_PLAIN_ROUNDS
 from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs, Players, unthreaded
 from ludens.repeated.sampling.batches import Batch, Tally, batches, summed
+from ludens.repeated.sampling.recordings import record
 from ludens.runtime.errors import InputError, quoted
 
 _BATCH_ROUNDS = 2**12
+# Matches times cells of the stage game.
+_BATCH_COUNTS = 2**20
 # What starting a match costs, in rounds.
 _MATCH_COST = 16
 
@@ -24,14 +25,8 @@ def sample_strategies(
     conditions: Conditions,
     samples: int,
     seed: int,
-    *,
-    keeping: bool,
 ) -> Iterator[tuple[Pairs, Tally]]:
-    """Pairs and their tallies, as they finish. Raises `Stopped` if the budget ends first.
-
-    Args:
-        keeping: Keep the moves, since a strategy with dice of its own might not play them again.
-    """
+    """Pairs and their tallies, as they finish. Raises `Stopped` if the budget ends first."""
     if len(pairs) and (rounds := samples * conditions.mean_length) > MOST_PLAIN_ROUNDS:
         names = " against ".join(quoted(players[seat][k].name) for seat, k in enumerate(pairs[0]))
         raise InputError(
@@ -40,24 +35,17 @@ def sample_strategies(
         )
 
     def work(batch: Batch) -> Tally:
-        ((one, two),), tally = batch.pairs, Tally.blank(0, 1, conditions.game)
-        for sample in batch.samples:
-            match: Any = plain.play(players[0][one], players[1][two], conditions, seed, sample)
-            if keeping:
-                tally.matches.append(plain.recorded(match))
-                match = tally.matches[-1].reshape(-1, 6).tolist()
-            tally.absorb(_tallied(match, conditions.game))
-        return tally
+        ((one, two),), some = batch.pairs, batch.samples
+        matches = (plain.play(players[0][one], players[1][two], conditions, seed, k) for k in some)
+        recording, counts = record(matches, some, conditions)
+        totals = (counts[:, None] * conditions.scaled.reshape(2, -1)).sum(axis=2)
+        values = np.column_stack([totals, counts.sum(axis=1)])
+        # Measured from the first match, so that matches that are all alike have no spread at all.
+        shift = (values - values[0]).mean(axis=0)
+        gaps = values - values[0] - shift
+        moments = np.vstack([values[0] + shift, (gaps[:, :, None] * gaps[:, None]).sum(axis=0)])
+        return Tally(len(some), counts.sum(axis=0)[None], moments[None], [recording])
 
     size = max(1, _BATCH_ROUNDS // (int(conditions.mean_length) + _MATCH_COST))
+    size = min(size, max(1, _BATCH_COUNTS // conditions.game.floats[0].size))
     return summed(unthreaded(work, batches(pairs, 1, samples, size)), samples)
-
-
-def _tallied(match: Iterable[plain.Round], game: NormalForm) -> Tally:
-    payoffs, columns = game.normalized.reshape(2, -1), game.shape[1]
-    counts = [0] * payoffs.shape[1]
-    for moves in match:
-        counts[moves[2] * columns + moves[3]] += 1
-    moments = np.zeros((1, 4, 3))
-    moments[0, 0] = *(payoffs * counts).sum(axis=1), sum(counts)
-    return Tally(1, np.array([counts]), moments)

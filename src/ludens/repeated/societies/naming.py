@@ -12,6 +12,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.rules import Rule
 
 _FORMULA = re.compile(r"(?i)[(∃∀¬≠]|\b(true|false)\b|^\s*(exists|forall|not)\s|^[^:]*=")
@@ -67,7 +68,7 @@ def follower_of(strategy: Strategy, seat: Seat) -> Rule | Machine:
     """A rule as it is, and any other strategy as a machine."""
     if isinstance(strategy, Rule):
         return strategy
-    if (machine := strategy.machine(seat)) is None:
+    if (machine := with_dice_declared(strategy, seat).machine(seat)) is None:
         raise InputError(
             f"{quoted(strategy.name)} is neither a rule nor a machine small enough to list."
         )

@@ -1,7 +1,8 @@
 """The result of `sustain`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
@@ -25,6 +26,9 @@ class Sustainability(Result):
         nash_factors: The discount factors at which the pair is a Nash equilibrium. None for a fixed
             number of rounds, for machines past the size limit, or if the work was stopped.
         subgame_perfect_factors: Likewise.
+        counterexample: Without a verdict, a discount factor at which the pair is not subgame
+            perfect, and a deviation that pays there.
+        remedy: If the pair is never subgame perfect, the answer for a version that can be.
         omitted: Why the discount factors are missing, if it is for the machines' size.
     """
 
@@ -34,6 +38,8 @@ class Sustainability(Result):
     verdict: Verdict | None = None
     nash_factors: DiscountFactors | None = None
     subgame_perfect_factors: DiscountFactors | None = None
+    counterexample: tuple[Fraction, Deviation] | None = None
+    remedy: "Sustainability | None" = None
     omitted: str | None = None
 
     @property
@@ -54,30 +60,53 @@ class Sustainability(Result):
         factors = {"nash": self.nash_factors, "subgame_perfect": self.subgame_perfect_factors}
         entries: dict[str, Any] = {
             "names": self.names,
+            "cooperative_actions": self.conditions.cooperative_actions,
             "nash": self.nash,
             "subgame_perfect": self.subgame_perfect,
-            **dict.fromkeys(["payoffs", "switch", "deviation"]),
+            **dict.fromkeys(["payoffs", "switch", "deviation", "counterexample", "remedy"]),
             **{f"{k}_factors": None if v is None else v.content() for k, v in factors.items()},
             "omitted": self.omitted,
         }
+        if self.counterexample:
+            discount, found = self.counterexample
+            entries["counterexample"] = {"discount": discount, **self._deviation_content(found)}
+        if self.remedy:
+            remedy = self.remedy.content()
+            entries["remedy"] = {key: remedy[key] for key in ("names", "subgame_perfect_factors")}
         if not self.verdict:
             return entries
-        entries["payoffs"], actions = self.verdict.payoffs, self.conditions.game.actions
+        entries["payoffs"] = self.verdict.payoffs
         if switch := self.verdict.switch:
             entries["switch"] = {k: getattr(switch, k) for k in ("player", "summary", "payoff")}
-        if found := self.verdict.deviation:
-            entries["deviation"] = {
-                "player": found.player,
-                "history": [[actions[0][a], actions[1][b]] for a, b in found.history],
-                "action": None if found.action is None else actions[found.player][found.action],
-                "gain": found.gain,
-            }
+        if self.verdict.deviation:
+            entries["deviation"] = self._deviation_content(self.verdict.deviation)
         return entries
+
+    def _deviation_content(self, found: Deviation) -> dict[str, Any]:
+        actions = self.conditions.game.actions
+        return {
+            "player": found.player,
+            "history": [[actions[0][a], actions[1][b]] for a, b in found.history],
+            "action": None if found.action is None else actions[found.player][found.action],
+            "gain": found.gain,
+        }
 
     def describe(self) -> Sequence[Block]:
         blocks = self._verdict(self.verdict) if self.verdict else []
         if self.nash_factors is not None and self.subgame_perfect_factors is not None:
             blocks.append(self._factors(self.nash_factors, self.subgame_perfect_factors))
+        if self.counterexample:
+            discount, found = self.counterexample
+            text = f"Subgame perfection fails at δ = {discount}, for example."
+            blocks.append(Text(f"{text} {self._deviation(found)}"))
+        if self.remedy:
+            text = (
+                f"{self.remedy.heading()} is subgame perfect for "
+                f"{self.remedy.subgame_perfect_factors}. With watch=both, a player's own lapse "
+                "starts the punishment too."
+            )
+            blocks.append(Text(text))
+        blocks += self.conditions.naming()
         if self.conditions.noise:
             note = "Under noise, subgame perfect means a perfect public equilibrium."
             blocks.append(Text(note, "note"))
@@ -132,6 +161,11 @@ class Sustainability(Result):
     def figures(self) -> Sequence[Figure]:
         shown = self.machines[: len(set(self.names))]
         return [
-            state_diagram(machine, self.conditions.seat(k), self.names[k], ("first", "second")[k])
+            state_diagram(
+                machine,
+                replace(self.conditions.seat(k), trembles=True),
+                self.names[k],
+                ("first", "second")[k],
+            )
             for k, machine in enumerate(shown)
         ]

@@ -5,6 +5,7 @@ from math import inf, prod
 from os import PathLike
 from typing import Any
 
+from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategy
 from ludens.limits import repeated as limits
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
@@ -12,10 +13,11 @@ from ludens.repeated.replies.field import finite_machine
 from ludens.repeated.sustaining.answer import Sustainability
 from ludens.repeated.sustaining.pair import Pair
 from ludens.repeated.sustaining.thresholds import discount_factors
-from ludens.repeated.sustaining.verdicts import verdict
+from ludens.repeated.sustaining.verdicts import counterexample, verdict
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import check_outputs
+from ludens.runtime.names import split_parameters
 from ludens.strategies.unfolding import minimal
 
 
@@ -74,6 +76,7 @@ def sustain(
             )
             if not conditions.rounds:
                 result = _with_factors(result, pair)
+                result = _with_remedy(result, [first, first if second is None else second])
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     if html is not None:
@@ -97,4 +100,25 @@ def _with_factors(result: Sustainability, pair: Pair) -> Sustainability:
             f"{limits.MOST_SWEPT_PAIRS} pairs of states, and these machines reach {len(pair)}.",
         )
     nash, perfect = discount_factors(pair)
-    return replace(result, nash_factors=nash, subgame_perfect_factors=perfect)
+    example = None if result.verdict else counterexample(pair, perfect)
+    return replace(
+        result, nash_factors=nash, subgame_perfect_factors=perfect, counterexample=example
+    )
+
+
+def _with_remedy(result: Sustainability, sources: list[Any]) -> Sustainability:
+    """Textbooks' grim trigger punishes its own lapse too, so say what that version achieves."""
+    first, second = remedied = [_watching_both(source) for source in sources]
+    if result.subgame_perfect_factors or result.omitted or remedied == sources:
+        return result
+    other = sustain(first, second, game=result.conditions.game, noise=result.conditions.noise)
+    return replace(result, remedy=other) if other.subgame_perfect_factors else result
+
+
+def _watching_both(source: Any) -> Any:
+    entry = STRATEGIES.entry(source) if isinstance(source, str) else None
+    if entry is None or all(own.name != "watch" for own in entry.parameters):
+        return source
+    given = {**split_parameters(source)[1], "watch": "both"}
+    name = source.partition(":")[0]
+    return f"{name}:" + ",".join(f"{key}={value}" for key, value in given.items())

@@ -12,9 +12,12 @@ from ludens.repeated.replies.decisions import Positions, best_policy
 from ludens.repeated.replies.rationals import Numbers, fraction, meant, rational
 from ludens.repeated.replies.unrestricted import solved
 from ludens.repeated.sustaining.pair import History, Pair
+from ludens.repeated.sustaining.roots import ONE, ZERO, DiscountFactors, between
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.strategies import Strategy
+
+_PATIENT = Fraction(9, 10)
 
 
 @dataclass(frozen=True)
@@ -69,20 +72,40 @@ def verdict(pair: Pair) -> Verdict:
     return Verdict(tuple(map(fraction, own)), switch, first)
 
 
+def counterexample(pair: Pair, perfect: DiscountFactors) -> tuple[Fraction, Deviation] | None:
+    """A discount factor at which the pair is not `perfect`, and a deviation that pays there."""
+    ends = [ZERO, *(end for part in perfect.intervals for end in (part.low, part.high)), ONE]
+    gaps = [gap for gap in zip(ends[::2], ends[1::2], strict=True) if gap[0] < gap[1]]
+    if not gaps:
+        return None
+    discount = between(*gaps[-1]) if _PATIENT in perfect else rational(_PATIENT)
+    found = [
+        _one_shot(pair, player, side.joint.chain(side.played).means(discount), discount)
+        for player, side in enumerate(pair.sides)
+    ]
+    # Of two equally early ones, a defection is the easier to see through.
+    first = min(filter(None, found), key=lambda own: (len(own.history), own.action == 0))
+    return fraction(discount), first
+
+
 def _without_end(pair: Pair, player: int) -> tuple[Any, Any, Deviation | None]:
     """The player's mean, the mean of a best reply, and the earliest deviation that pays."""
     side, discount = pair.sides[player], rational(meant(pair.conditions.continuation))
     means = side.joint.chain(side.played).means(discount)
     best = best_policy(side.alone, discount)[1]
-    if discount == 1:
-        gains = (best[side.others] - means)[:, None]
-    else:
-        totals = means / (1 - discount)
-        gains = side.joint.worth(totals, discount) - totals[:, None]
-    deviation = None
+    if discount < 1:
+        return means[0], best[0], _one_shot(pair, player, means, discount)
+    for state, _, gain in _profitable((best[side.others] - means)[:, None]):
+        return means[0], best[0], Deviation(player, pair.history(state), None, gain)
+    return means[0], best[0], None
+
+
+def _one_shot(pair: Pair, player: int, means: Numbers, discount: Any) -> Deviation | None:
+    totals = means / (1 - discount)
+    gains = pair.sides[player].joint.worth(totals, discount) - totals[:, None]
     for state, action, gain in _profitable(gains):
-        deviation = Deviation(player, pair.history(state), None if discount == 1 else action, gain)
-    return means[0], best[0], deviation
+        return Deviation(player, pair.history(state), action, gain)
+    return None
 
 
 def _with_fixed_length(pair: Pair, player: int) -> tuple[Any, Any, Deviation | None]:

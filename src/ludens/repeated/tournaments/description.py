@@ -21,7 +21,8 @@ _TABULATED_ENTRANTS = 12
 
 
 def blocks(result: "Tournament") -> list[Block]:
-    found = [_lead(result), Text(" ".join(_method(result))), _ranking_table(result)]
+    found = [_lead(result), Text(" ".join(_method(result))), *result.conditions.naming()]
+    found.append(_ranking_table(result))
     if result.stopped and result.settings["log"]:
         found.insert(1, Text(f"The log was not written: {result.stopped}.", "warning"))
     if result.left_out:
@@ -35,8 +36,15 @@ def blocks(result: "Tournament") -> list[Block]:
     numbers = [f"({number})" for number in range(1, len(order) + 1)]
     for name, title, matrix in _matrices(result):
         places = 2 if name.endswith("cooperation") else _places(result, 3)
+        errors = {
+            "payoffs": result.standard_errors,
+            "column-payoffs": result.column_standard_errors,
+        }.get(name, 0 * matrix)
         rows = [
-            [f"{number} {result.names[i]}", *(_fixed(matrix[i, j], places) for j in order)]
+            [
+                f"{number} {result.names[i]}",
+                *(_fixed(matrix[i, j], places, errors[i, j]) for j in order),
+            ]
             for number, i in zip(numbers, order, strict=True)
         ]
         found.append(Table(title, ["", *numbers], rows))
@@ -54,7 +62,7 @@ def _lead(result: "Tournament") -> Block:
     who = f"{listed(winners)} {'share first place' if winners[1:] else 'comes first'}"
     if len(winners) > _MOST_WINNERS_NAMED:
         who = f"{len(winners):,} entrants share first place"
-    text = f"{who}, with {_fixed(best.score, _places(result, 5))} per round."
+    text = f"{who}, with {_fixed(best.score, _places(result, 5), best.standard_error)} per round."
     if len(winners) == 1 and others:
         # The errors are added, which bounds that of the difference however they are correlated.
         doubt = 2 * (best.standard_error + others[0].standard_error)
@@ -64,7 +72,7 @@ def _lead(result: "Tournament") -> Block:
 
 
 def _method(result: "Tournament") -> Iterator[str]:
-    entrants, game = result.entrants, result.conditions.game
+    entrants = result.entrants
     verb = "plays" if len(result.names) == 1 else "play"
     yield f"{counted(len(result.names), 'entrant')} {verb} {result.conditions.text()}."
     if result.samples:
@@ -76,10 +84,6 @@ def _method(result: "Tournament") -> Iterator[str]:
         )
     elif result.exact.any():
         yield "Scores are exact expectations."
-    if game.shape == (2, 2) and game.actions != (("C", "D"),) * 2:
-        first, second = (actions[0] for actions in game.actions)
-        roles = f"{first} for {game.players[0]} and {second} for {game.players[1]}"
-        yield f"The action that counts as C is {first if first == second else roles}."
 
 
 def _score_meaning(result: "Tournament") -> str:
@@ -93,10 +97,12 @@ def _ranking_table(result: "Tournament") -> Table:
     columns = {
         "Rank": [str(standing.rank or "") for standing in shown],
         "Strategy": [standing.name for standing in shown],
-        "Score": [_fixed(standing.score, places) for standing in shown],
+        "Score": [_fixed(own.score, places, own.standard_error) for own in shown],
     }
     if result.samples:
-        columns["Standard error"] = [_fixed(standing.standard_error, places) for standing in shown]
+        columns["Standard error"] = [
+            _fixed(own.standard_error, places, own.standard_error / 10) for own in shown
+        ]
     if result.cooperation is not None:
         columns["Cooperation"] = [_fixed(standing.cooperation or 0, 3) for standing in shown]
     note = _score_meaning(result)
@@ -106,14 +112,17 @@ def _ranking_table(result: "Tournament") -> Table:
 
 
 def _places(result: "Tournament", digits: int) -> int:
-    """The decimal places that show this many digits of the range of payoffs."""
-    spread = max(float(high - low) for low, high in result.conditions.game.bounds)
+    """The decimal places that show this many digits of the payoffs' unit."""
+    spread = max(float(unit) for _, unit in result.conditions.scales)
     return digits - 1 - math.floor(math.log10(spread or 1))
 
 
-def _fixed(number: float, places: int) -> str:
+def _fixed(number: float, places: int, error: float = 0) -> str:
+    """A number to so many decimal places, but to none past the first digit of its error."""
     if math.isnan(number):
         return "-"
+    if error > 0 and (known := -math.floor(math.log10(error))) < places:
+        number, places = round(number, known), known
     if places > 9 or abs(number) >= 1e15:
         return number_text(float(number))
     return f"{number:z.{max(places, 0)}f}"

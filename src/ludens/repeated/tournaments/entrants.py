@@ -11,9 +11,12 @@ from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Machines, Pairs, Players, check_portable, unthreaded
 from ludens.repeated.sampling.machines import sample_moves
+from ludens.repeated.sampling.recordings import Recording, record
 from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
 from ludens.strategies import Machine, Strategy
+from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.unfolding import machine_if_any
 
 
@@ -25,7 +28,8 @@ class Entrants:
     """
 
     def __init__(self, strategies: Sequence[Strategy], conditions: Conditions) -> None:
-        self.strategies, self.conditions = tuple(strategies), conditions
+        self.conditions, seat = conditions, conditions.seat(0)
+        self.strategies = tuple(with_dice_declared(strategy, seat) for strategy in strategies)
         self.names = tuple(strategy.name for strategy in strategies)
         self.symmetric = conditions.game.is_symmetric
 
@@ -76,3 +80,20 @@ class Entrants:
             return sample_moves(first, second, self.conditions, seed, sample, most)
         match = plain.play(first, second, self.conditions, seed, sample)
         return plain.recorded(islice(match, most))
+
+    def recalled(
+        self, pair: tuple[int, int], seed: int, recording: Recording, *, most: int
+    ) -> list[plain.Moves]:
+        """The first `most` rounds of recorded matches, played again if they were not kept."""
+        if recording.packed:
+            return recording.matches(self.conditions, most)
+        first, second = self.players[0][pair[0]], self.players[1][pair[1]]
+        matches = (plain.play(first, second, self.conditions, seed, k) for k in recording.samples)
+        again, _ = record(matches, recording.samples, self.conditions)
+        if again.checksum != recording.checksum:
+            raise InputError(
+                f"The tournament was too large to keep every move, and {quoted(first.name)} and "
+                f"{quoted(second.name)} did not play the same matches again: one has hidden state, "
+                "or dice that ignore seat.seed. Ask for sample 0, or give tournament log=FILE."
+            )
+        return again.matches(self.conditions, most)

@@ -31,19 +31,23 @@ class Standing:
     cooperation: float | None
 
 
-def resolution(game: NormalForm, player: int) -> float:
-    """The difference between two of a player's scores that may be nothing but rounding."""
-    low, high = game.bounds[player]
-    return max(float(high - low) * 10.0**-_DIGITS, 4 * math.ulp(np.abs(game.floats[player]).max()))
+def resolution(scores: Floats, stakes: Floats) -> Floats:
+    """How much of each score may be nothing but rounding."""
+    return np.maximum(stakes * 10.0**-_DIGITS, 4 * np.spacing(np.abs(scores) + stakes))
 
 
-def rounded(scores: Floats, game: NormalForm, player: int) -> Floats:
+def rounded(scores: Floats, stakes: Floats) -> Floats:
     """A player's scores without the digits that may be rounding, so that ties are exact."""
-    places = min(300, -math.floor(math.log10(resolution(game, player))))
+    values, positions = np.unique(scores, return_inverse=True)
+    doubts = np.zeros(len(values))
+    np.maximum.at(doubts, positions, resolution(scores, stakes))
+    places = np.minimum(300, -np.floor(np.log10(doubts))).astype(int)
     # Near twins are merged first, or they might fall on either side of a half.
-    values = np.sort(scores, axis=None)
-    leaders = values[np.diff(values, prepend=-np.inf) > 10.0 ** -(places + 1)]
-    return np.round(leaders, places)[np.searchsorted(leaders, scores, side="right") - 1]
+    leads = np.diff(values, prepend=-np.inf) > 10.0 ** -(places + 1)
+    leaders, places = values[leads], places[leads]
+    for own in np.unique(places).tolist():
+        leaders[places == own] = np.round(leaders[places == own], own)
+    return leaders[np.cumsum(leads) - 1][positions]
 
 
 def ranking(
@@ -64,10 +68,11 @@ def ranking(
     errors = np.sqrt(np.maximum(variances, 0)) / matches
     ranks: dict[int, int] = {}
     if not np.isnan(scores.payoffs[0][meetings]).any():
-        rank, best, tolerance = 0, math.inf, max(resolution(game, 0), resolution(game, 1))
+        rank, best, doubt = 0, math.inf, 0.0
+        doubts = totals(resolution(scores.payoffs, scores.stakes)) / matches
         for place, entrant in enumerate(np.argsort(-means)[: np.isfinite(means).sum()].tolist(), 1):
-            if means[entrant] < best - tolerance:
-                rank, best = place, means[entrant]
+            if means[entrant] < best - max(doubt, doubts[entrant]):
+                rank, best, doubt = place, means[entrant], doubts[entrant]
             ranks[entrant] = rank
     standings = (
         Standing(

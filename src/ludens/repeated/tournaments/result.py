@@ -12,6 +12,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.limits.repeated import MOST_SAMPLES, MOST_TRANSCRIPT_ROUNDS
 from ludens.repeated.conditions import Conditions
+from ludens.repeated.sampling.recordings import Recording
 from ludens.repeated.tournaments import description
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.ranking import Standing, rounded
@@ -34,6 +35,7 @@ class Tournament(Result):
         payoffs: i's mean per round. The ``column_`` matrices are j's, in the same match.
         standard_errors: 0 where the pair is `exact`, and NaN after a single sample.
         cooperation: The share of i's moves that were played as C, in a 2x2 game.
+        stakes, reached, recordings: As in `Scores`.
         samples: The number of matches behind each pair that is not exact, if there is one.
     """
 
@@ -47,6 +49,9 @@ class Tournament(Result):
     cooperation: Floats | None
     column_cooperation: Floats | None
     exact: NDArray[np.bool_]
+    stakes: Floats
+    reached: NDArray[np.bool_]
+    recordings: Mapping[tuple[int, ...], Sequence[Recording]]
     samples: int | None
     ranking: tuple[Standing, ...]
 
@@ -66,13 +71,13 @@ class Tournament(Result):
     def game(self) -> NormalForm:
         """The game in which each player picks an entrant.
 
-        Each player's payoffs are rounded to 12 digits of their range in the stage game, so that a
+        Each score is rounded to 12 digits of the payoffs that are at stake in its match, so that a
         solver sees a tie as a tie. The game is exactly symmetric if the stage game is.
         """
         if np.isnan(self.payoffs).any():
             raise InputError("Not every pair has played, so the results do not make a game.")
         stage = self.conditions.game
-        payoffs = [rounded(self.payoffs, stage, 0), rounded(self.column_payoffs, stage, 1)]
+        payoffs = list(map(rounded, (self.payoffs, self.column_payoffs), self.stakes))
         return NormalForm(np.array(payoffs), [self.names] * 2, stage.players, self.heading())
 
     def transcript(self, first: str, second: str, *, sample: int = 0) -> Transcript:
@@ -89,13 +94,12 @@ class Tournament(Result):
         last = self.samples - 1 if scored and self.samples else MOST_SAMPLES
         sample, seed = whole_number("The sample", sample, 0, last), self.seed or 0
         turned = self.entrants.symmetric and names[0] > names[1]
-        moves = self.entrants.moves(
-            (pair[1], pair[0]) if turned else pair,
-            seed,
-            sample,
-            scored=scored,
-            most=MOST_TRANSCRIPT_ROUNDS + 1,
-        )
+        seated, most = (pair[1], pair[0]) if turned else pair, MOST_TRANSCRIPT_ROUNDS + 1
+        if seated in self.recordings:
+            own = next(own for own in self.recordings[seated] if sample in own.samples)
+            moves = self.entrants.recalled(seated, seed, own, most=most)[sample - own.samples.start]
+        else:
+            moves = self.entrants.moves(seated, seed, sample, scored=scored, most=most)
         return Transcript(
             names=names,
             conditions=self.conditions,
@@ -108,7 +112,7 @@ class Tournament(Result):
 
     def log(self) -> Log:
         """Every match of the sampled pairs, and one example match of each exact pair."""
-        return tidy_log(self, {})
+        return tidy_log(self)
 
     def content(self) -> Mapping[str, Any]:
         matrices = ["payoffs", "standard_errors", "cooperation"]
@@ -116,9 +120,7 @@ class Tournament(Result):
             "names": self.names,
             "left_out": self.left_out,
             **{key: getattr(self, key) for name in matrices for key in (name, f"column_{name}")},
-            "cooperative_actions": None
-            if self.cooperation is None
-            else [actions[0] for actions in self.conditions.game.actions],
+            "cooperative_actions": self.conditions.cooperative_actions,
             "exact": self.exact,
             "samples": self.samples,
             "complete": self.complete,

@@ -14,8 +14,7 @@ from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.ranking import ranking
 from ludens.repeated.tournaments.result import Tournament
-from ludens.repeated.tournaments.scoring import Kept, Scores, score_by_sampling, score_exactly
-from ludens.repeated.tournaments.tidying import tidy_log
+from ludens.repeated.tournaments.scoring import Scores, score_by_sampling, score_exactly
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import check_outputs
@@ -95,16 +94,13 @@ def tournament(
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)
         scores, stopped = Scores(entrants, len(pairs)), None
-        kept: Kept = {}
         rows_per_match = 2 * conditions.mean_length if path else 0
         check_log_size(rows_per_match * len(pairs))
         try:
             left = score_exactly(entrants, pairs, scores) if samples is None else pairs
             check_log_size(rows_per_match * (len(pairs) + len(left) * (count - 1)))
             if len(left):
-                kept = score_by_sampling(
-                    entrants, left, scores, count, used_seed, keeping=bool(path)
-                )
+                score_by_sampling(entrants, left, scores, count, used_seed, logged=bool(path))
         except Stopped as stop:
             stopped = str(stop)
         sampled = bool((np.isfinite(scores.payoffs[0]) & ~scores.exact).any())
@@ -120,6 +116,9 @@ def tournament(
             cooperation=scores.cooperation[0] if two_actions else None,
             column_cooperation=scores.cooperation[1] if two_actions else None,
             exact=scores.exact,
+            stakes=scores.stakes,
+            reached=scores.reached,
+            recordings=scores.recordings,
             samples=count if sampled else None,
             ranking=ranking(entrants.names, conditions.game, meetings, scores),
             seed=used_seed if sampled or path or seed is not None else None,
@@ -134,7 +133,7 @@ def tournament(
         )
         if path and not stopped:
             try:
-                tidy_log(result, kept).write(path)
+                result.log().write(path)
             except Stopped as stop:
                 result = replace(result, stopped=str(stop))
     if html is not None:

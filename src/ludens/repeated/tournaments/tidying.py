@@ -1,4 +1,4 @@
-"""A tournament's matches as a tidy log. Streams are keyed, so a match can be played again."""
+"""A tournament's matches as a tidy log. Streams are keyed, so machines can play theirs again."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -7,19 +7,18 @@ import numpy as np
 
 from ludens.formats.logs import Log, check_log_size
 from ludens.limits.files import MOST_LOG_ROWS
+from ludens.repeated.conditions import log_columns
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
-from ludens.repeated.tournaments.ranking import resolution
-from ludens.repeated.tournaments.scoring import Kept
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from ludens.repeated.tournaments.result import Tournament
 
 
-def tidy_log(result: "Tournament", kept: Kept) -> Log:
-    """The log of the finished pairs. Those whose matches were not `kept` play them again."""
+def tidy_log(result: "Tournament") -> Log:
+    """The log of the finished pairs."""
     entrants, budget = result.entrants, current_budget()
     pairs = entrants.pairs(np.isfinite(result.payoffs))
     if result.conditions.is_limit or not len(pairs):
@@ -29,28 +28,14 @@ def tidy_log(result: "Tournament", kept: Kept) -> Log:
     matches: list[Moves] = []
     for (first, second), count in zip(pairs.tolist(), counts.tolist(), strict=True):
         pair, scored = (first, second), not result.exact[first, second]
-        matches += kept.get(pair, [])
-        for sample in range(0 if pair in kept else count):
+        seed = result.seed or 0
+        for recording in result.recordings.get(pair, ()):
             budget.check()
-            seed = result.seed or 0
+            matches += entrants.recalled(pair, seed, recording, most=MOST_LOG_ROWS)
+        for sample in range(0 if pair in result.recordings else count):
+            budget.check()
             matches.append(entrants.moves(pair, seed, sample, scored=scored, most=MOST_LOG_ROWS))
-        if scored:
-            _check_replay(result, pair, np.concatenate(matches[-count:]))
     return _log(entrants, np.repeat(pairs, counts, axis=0), matches)
-
-
-def _check_replay(result: "Tournament", pair: tuple[int, int], moves: Moves) -> None:
-    game = result.conditions.game
-    means = game.floats[:, moves[:, 1, 0], moves[:, 1, 1]].mean(axis=1)
-    if pair[0] == pair[1] and game.is_symmetric:
-        means = means.mean()
-    scores = np.array([result.payoffs[pair], result.column_payoffs[pair]])
-    if any(abs(gap) > 1000 * resolution(game, k) for k, gap in enumerate(means - scores)):
-        names = " against ".join(quoted(result.names[entrant]) for entrant in pair)
-        raise InputError(
-            f"{names} did not play the same matches again, so one of them has dice that ignore "
-            "seat.seed. Give log=FILE to the tournament, which keeps the moves as they are played."
-        )
 
 
 def _log(entrants: Entrants, pairs: Any, matches: Sequence[Moves]) -> Log:
@@ -86,6 +71,7 @@ def _log(entrants: Entrants, pairs: Any, matches: Sequence[Moves]) -> Log:
                 "opponent": text(names, seated[:, other]),
                 "payoff": game.floats[own][moves[:, 1, 0], moves[:, 1, 1]],
             }
+            | log_columns(entrants.conditions.seat(own))
         )
         for own, other in ((0, 1), (1, 0))
     ]

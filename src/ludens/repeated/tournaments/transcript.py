@@ -58,7 +58,10 @@ class Transcript(Result):
 
     def content(self) -> Mapping[str, Any]:
         keys = ("names", "chosen", "played", "seen", "payoffs", "complete")
-        return {key: getattr(self, key) for key in keys}
+        return {
+            **{key: getattr(self, key) for key in keys},
+            "cooperative_actions": self.conditions.cooperative_actions,
+        }
 
     def __repr__(self) -> str:
         return f"<Transcript of {self.heading()}, {counted(len(self.moves), 'round')}>"
@@ -89,6 +92,7 @@ class Transcript(Result):
             note += f" The table stops after round {starts[_MOST_ROWS]:,}; the JSON has the rest."
         return [
             Text(f"{lead} {_pair(payoffs.sum(axis=1), ' and ')}.", "lead"),
+            *self.conditions.naming(),
             Table("", ["Rounds", *self.names, "Payoffs"], rows, note=note),
         ]
 
