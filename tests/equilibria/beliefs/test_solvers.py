@@ -147,7 +147,7 @@ def test_induction_meets_the_definitions(tree, own_trembles):
 def test_every_answer_is_verified_with_and_without_its_beliefs(seed, players, solve):
     tree = random_tree(seed, players=players)
     solution = solve(tree)
-    assert solution.equilibria or players > 2
+    assert solution.equilibria
     for each in solution.equilibria[:4]:
         assert each.regret <= (0 if each.exact else 1e-9)
         assert all(verify(tree, each).tests.values())

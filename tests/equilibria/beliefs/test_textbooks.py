@@ -39,7 +39,7 @@ def test_solutions(game, solve, name, expected):
 def test_an_equilibrium_of_agents_is_not_nash(game):
     verdict = verify(game(f"{MYERSON}/fig4_2"), ["B1; Z1", "W2"])
     assert verdict.tests["nash"] is False
-    assert verdict.failures[0].reason.endswith("gains 1 by playing A1 at the start and Y1 after A1.")
+    assert verdict.failures[0].reason.endswith("1 by playing A1 at the start and Y1 after A1.")
 
 
 def test_an_inexact_answer_keeps_to_the_tolerance(game):

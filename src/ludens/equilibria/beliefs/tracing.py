@@ -25,7 +25,9 @@ from ludens.runtime.budget import current_budget
 
 # The precision is one setting for the whole process.
 _ARITHMETIC = RLock()
-_MOST_PATHS, _MOST_CORRECTIONS = 4, 12
+_MOST_PATHS = 4
+# Along a curved set of near-equilibria, each true step takes several more to get back on it.
+_MOST_CORRECTIONS = 60
 _SHORTEST_STEP = 1e-8
 # Small enough that even a cube root of it is lost in rounding the limit.
 _TREMBLE = Fraction(1, 10**36)
@@ -196,7 +198,7 @@ class _Path:
         nudge = (here[-1].exp() * 1e-12).mid()
         for shift in (0, nudge):
             epsilon, here = self._epsilon * (-arb(shift)).exp(), here - self._power * shift * flat
-            for _ in range(3 * _MOST_CORRECTIONS):
+            for _ in range(2 * _MOST_CORRECTIONS):
                 wrong, rows, _ = self._equations(here, epsilon)
                 sides = arb_mat([[own] for own in (*wrong, 0)])
                 move = arb_mat([*rows, flat.tolist()]).solve(sides, algorithm="approx").entries()

@@ -93,8 +93,9 @@ class Antithesis:
 
     def __str__(self) -> str:
         weights = " or ".join(map(str, self.chosen)) or "no weight"
+        where = self.place if self.place.startswith("after ") else f"at {self.place}"
         return (
-            f"{self.mover} can end the game with {self.action} (at {self.place}), which cuts the "
+            f"{self.mover} can end the game with {self.action} ({where}), which cuts the "
             f"most that {self.denies} can get on impulse from {_amount(self.reward)} to "
             f"{_amount(self.left)}. That move is subgame perfect for {weights}."
         )

@@ -36,7 +36,7 @@ def antitheses(game: HiddenMotives, found: Sweep, player: int) -> Iterator[Antit
             taken = merged((moment, action in actions) for moment, actions in found.actions[own])
             yield Antithesis(
                 mover=tree.players[tree.owners[own]],
-                place=tree.label(own),
+                place=tree.set_name(own),
                 action=tree.actions(own)[action],
                 denies=tree.players[player],
                 reward=Fraction(most, game.denominator),

@@ -97,7 +97,7 @@ def _filled(result: MotiveAnalysis, found: Sweep) -> MotiveAnalysis:
             (span, tuple(labels[action] for action in sorted(best)))
             for span, best in spans(found.actions[own])
         )
-        return Switch(tree.players[tree.owners[own]], tree.label(own), actions)
+        return Switch(tree.players[tree.owners[own]], tree.set_name(own), actions)
 
     denials = [each for player in game.driven for each in antitheses(game, found, player)]
     return replace(

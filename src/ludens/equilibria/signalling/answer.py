@@ -97,10 +97,13 @@ class SignallingSolution(Result):
         if len(self.prior) > 1:
             prior = mixture_text(list(self.prior), list(self.prior.values()))
             blocks.append(Text(f"{self.sender} knows its type; {self.receiver} expects {prior}."))
-        # A long list is cut, and must not lose the equilibria that survive.
+        # A long list is cut, and must lose neither an outcome nor the equilibria that survive.
         ranked = sorted(
             enumerate(self.equilibria, 1), key=lambda e: (not e[1].d1, not e[1].intuitive)
         )
+        firsts = {(e.kind, *e.type_payoffs.values()): number for number, e in reversed(ranked)}
+        leading = set(firsts.values())
+        ranked.sort(key=lambda entry: entry[0] not in leading)
         shown = dict(sorted(ranked[:_MOST_SHOWN]))
         blocks += [self._overview(shown), self._beliefs(shown)]
         if self.continua:

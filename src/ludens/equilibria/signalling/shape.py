@@ -106,7 +106,7 @@ def shape_of(tree: Tree) -> Shape:
     for own, count in Counter(int(tree.sets[node]) for node, _ in starts).items():
         if count > 1:
             raise _not_signalling(
-                f"at {quoted(tree.labels[own])}, {quoted(tree.players[sender])} does not know "
+                f"{tree.set_place(own)}, {quoted(tree.players[sender])} does not know "
                 "all that chance has drawn"
             )
     _check_size(len(starts), limits.MOST_TYPES, "types")

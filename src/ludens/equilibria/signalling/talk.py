@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.equilibria.nash import nash_equilibria
 from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
@@ -190,6 +191,8 @@ class _Judge:
         self._tables = np.moveaxis(game.numerators, 1 + speaker, 1)
         self._believed = [self._answers(action) for action in range(len(self._actions))]
         known = {a: own.worth for a, own in enumerate(self._believed) if own.replies}
+        # Nobody would mean, or expect, a forbidden action.
+        self._serious = set(allowed_actions(game).actions[speaker])
         self._least = {a: worth.min(axis=0) for a, worth in known.items()}
         self._most = {a: worth.max(axis=0) for a, worth in known.items()}
 
@@ -214,12 +217,12 @@ class _Judge:
         return _Believed(tuple(replies), np.array(worth), solution.complete and solution.exact)
 
     def verdicts(self) -> tuple[Announcement, ...]:
-        all_known = all(own.complete for own in self._believed)
+        all_known = all(self._believed[action].complete for action in self._serious)
         verdicts = []
         for action, own in enumerate(self._believed):
             current_budget().check()
             broken = self._broken(action)
-            suspect = self._suspect(action, all_known) if own.replies else None
+            suspect = self._suspect(action, all_known and own.complete) if own.replies else None
             said = f'"I will play {self._actions[action]}" is not'
             reasons = {"self-committing": broken, "self-signalling": suspect}
             verdicts.append(
@@ -227,7 +230,7 @@ class _Judge:
                     self._actions[action],
                     own.replies,
                     False if broken else own.complete or None,
-                    False if suspect else all_known or None,
+                    False if suspect else (all_known and own.complete) or None,
                     tuple(f"{said} {test}: {why}." for test, why in reasons.items() if why),
                 )
             )
@@ -249,7 +252,7 @@ class _Judge:
 
     def _suspect(self, action: int, all_known: bool) -> str | None:
         least, most, name = self._least, self._most, self._name
-        others = [other for other in least if other != action]
+        others = [other for other in least if other != action and other in self._serious]
         for other in others:
             if most[action][other] > least[other][other]:
                 return (
