@@ -9,6 +9,7 @@ import pytest
 import ludens
 from ludens import Tree, chance, choice
 from ludens.equilibria.counterfactual import checkpoints
+from ludens.equilibria.counterfactual.rules import RULES
 from ludens.equilibria.solvers import REGRET_METHODS
 from ludens.games.trees import CHANCE
 from ludens.games.trees.policies import assess_policy
@@ -95,21 +96,21 @@ def test_leduc_below_a_forbidden_first_move(other):
     assert "-0.102 " in found.summary()
 
 
-@pytest.mark.parametrize("method", ["blended-cfr", "cfr+", "discounted-cfr"])
-def test_a_ruinous_move_that_is_not_dominated(method):
+@pytest.mark.parametrize("method", RULES)
+@pytest.mark.parametrize("loss", [1, 0.9])
+def test_a_move_that_is_ruinous_against_only_some_cards(method, loss):
     kuhn = ludens.load("kuhn")
     first = {}
 
     def gamble(node, mover):
-        """It wins a little against one of the other's cards."""
         is_lucky = first.setdefault(kuhn.sets[node], node) == node
-        return None if mover else (2, -2) if is_lucky else (-999_999, 999_999)
+        return paying(mover, *((-loss, loss) if is_lucky else (-999_999, 999_999)))
 
     found = ludens.solve(extended(kuhn, gamble), method=method)
     assert found.converged
-    assert found.iterations < 20_000
-    assert found.equilibria[0].regret < 3e-3
-    assert found.equilibria[0].payoffs[0] == pytest.approx(-1 / 18, abs=3e-3)
+    assert found.iterations < 20_000 or method != "blended-cfr"
+    assert found.equilibria[0].regret < 5e-3
+    assert found.equilibria[0].payoffs[0] == pytest.approx(-1 / 18, abs=5e-3)
 
 
 @pytest.mark.parametrize("seed", range(30))

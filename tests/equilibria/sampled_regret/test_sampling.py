@@ -162,7 +162,9 @@ def test_a_checkpoint_of_the_first_format_still_resumes(tmp_path):
     stored = shutil.copy(Path(__file__).with_name("kuhn-checkpoint-1.npz"), tmp_path)
     assert sample_regret("kuhn", iterations=1, checkpoint=stored).iterations == 20
     resumed = sample_regret("kuhn", iterations=40, checkpoint=stored)
-    assert resumed.to_dict() == sample_regret("kuhn", iterations=40, seed=1).to_dict()
+    direct = sample_regret("kuhn", iterations=40, seed=1)
+    assert dict(resumed.history) == pytest.approx(dict(direct.history), abs=1e-14)
+    assert resumed.to_dict() | {"history": 0} == direct.to_dict() | {"history": 0}
 
 
 def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):

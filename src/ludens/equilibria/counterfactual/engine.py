@@ -20,8 +20,8 @@ from ludens.runtime.executors import in_step, interruptibly
 REGRETS, STRATEGY, PLAN, AVERAGE, VALUES, BEST = range(6)
 # Terms and places that take about 20 ms.
 _SLICE_WORK = 15_000_000
-# With no positive regret at all, play would be uniform again.
-_TRACE = 1e-100
+# The share of the stakes that a restart leaves as regret. With none, play would be uniform again.
+_TRACE = 1e-2
 
 
 @dataclass
@@ -116,20 +116,24 @@ class Engine:
         tree, standing, regrets = self.tree, self.standing, self.state[REGRETS]
         stakes = np.array(tree_stakes(tree, self.policy(self.state[PLAN])))
         owners = np.repeat(tree.owners, np.diff(tree.first_moves))[: tree.policy_size]
+        spreads, units = self._spreads[owners], stakes[owners] * self._chances
+        places = self.layout.places[chosen := self._chances > 0]
         # Regret matching keeps regret within about this, if payoffs differ by the stakes at most.
-        bounds = np.sqrt(standing.iterations - standing.restarted) * stakes[owners] * self._chances
-        if (regrets[self.layout.places] * self._spreads[owners] > bounds).any():
-            regrets[:] = _TRACE * self.state[STRATEGY]
-            standing.restarted = standing.iterations
+        bounds = np.sqrt(standing.iterations - standing.restarted) * units[chosen]
+        if (regrets[places] * spreads[chosen] > bounds).any():
+            shares = np.divide(units, spreads, out=np.zeros_like(units), where=spreads > 0)
+            regrets[places] = _TRACE * shares[chosen] * self.state[STRATEGY, places]
+            # The strategies count as a first iteration, whose factors would erase the trace.
+            self.state[AVERAGE], standing.restarted = self.state[PLAN], standing.iterations - 1
 
     @cached_property
     def _chances(self) -> Floats:
-        """For each move, chance's share of the probability of its set. A forced one has no bound."""
+        """For each move, chance's share of the probability of its set, or 0 if it is forced."""
         tree, size = self.tree, self.tree.policy_size
         shares = reach(tree, move_weights(tree, np.ones(size)))
         sizes = np.diff(tree.first_moves)
-        totals = np.bincount(tree.moves[1:], shares[1:]) + np.repeat(sizes == 1, sizes) * 1e100
-        return totals[:size]
+        totals = np.bincount(tree.moves[1:], shares[1:])
+        return np.where(np.repeat(sizes > 1, sizes), totals, 0.0)[:size]
 
     def _replies(self, plans: Floats) -> Floats:
         """``[0]``: what each player's best reply earns, less a constant; ``[1]``: what it gains."""

@@ -33,7 +33,7 @@ from ludens.equilibria.counterfactual.targets import (
     is_guaranteed,
     iteration_count,
 )
-from ludens.equilibria.records import allowed_gains, are_allowed
+from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
@@ -93,9 +93,9 @@ def minimise_regret(
 
     worth = assess_policy(pruning.tree, policy)
     gains = np.array(worth.gains, dtype=np.float64)
-    converged = bool(gains.mean() <= mean) and are_allowed(
-        worth.gains, pruning.tree, policy, tolerance, RELATIVE_TOLERANCE
-    )
+    play = policy if run.is_wide else None
+    allowed = allowed_gains(pruning.tree, tolerance, RELATIVE_TOLERANCE, play=play)
+    converged = bool((gains <= allowed).all() and gains.mean() <= mean)
     gap = "This is one approximate equilibrium, and there may be others." if converged else ""
     if not guaranteed:
         gap += " Regret minimisation has no Nash guarantee here, as it has only in a constant-sum"
@@ -120,6 +120,7 @@ def minimise_regret(
 class _Run:
     def __init__(self, tree: Tree, method: str) -> None:
         self.engine, self._method = Engine(tree, RULES[method]), method
+        self.is_wide = may_have_outliers(tree)
 
     @cached_property
     def identity(self) -> dict[str, str]:
@@ -144,7 +145,7 @@ class _Run:
         """The policy once the targets are met or the iterations are spent, and why it stopped."""
         engine, budget = self.engine, current_budget()
         standing, best = engine.standing, engine.state[BEST]
-        tree, is_wide = engine.tree, may_have_outliers(engine.tree)
+        tree, is_wide = engine.tree, self.is_wide
         margins = _MARGIN * np.array([float(high - low) for low, high in tree.bounds])
 
         def targets() -> tuple[Floats, float]:
@@ -162,7 +163,7 @@ class _Run:
 
         def is_met() -> bool:
             # Measuring the stakes costs many iterations, so it waits until they could end the run.
-            if tolerance is None and is_within():
+            if is_wide and tolerance is None and is_within():
                 standing.stakes = tree_stakes(tree, engine.policy(best))
             return is_within()
 

@@ -1,8 +1,8 @@
 """Taking out the dominated moves whose payoffs would mislead an iterative method.
 
-A move is strictly dominated if the most that it can bring is below the least that another move at
-its set can. Against play that avoids such moves, some best reply avoids them too. So a profile has
-the same payoffs and the same regret in the pruned tree as in the whole.
+A move is dominated if the most that it can bring is no more than the least that another move at its
+set can. Against play that avoids such moves, some best reply avoids them too. So a profile has the
+same payoffs and the same regret in the pruned tree as in the whole, which may have more equilibria.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ Flags = NDArray[np.bool_]
 _FEW_STEPS = 64
 # An outlier is this many ranges away from all that undominated play can pay.
 _FAR = 4
-# Each round takes a pass over the tree, and a chain of moves such as the centipede's needs one each.
+# Each round takes a pass over the tree, and a chain such as the centipede needs one for each move.
 _MOST_ROUNDS = 32
 _ROUNDING = 1e-12
 
@@ -137,9 +137,11 @@ def _undominated(tree: Tree, suspect: Flags) -> Flags:
                 _least.over(len(tree))(tree.parents, tree.moves, weights, size, values)
                 np.minimum.at(row, tree.moves[nodes], values[nodes])
         is_met = np.isfinite(least[0])
-        low, high = np.where(is_met, least[0], -2), np.where(is_met, -least[1], 2)
+        low, high = np.where(is_met, least[0], -2), -least[1]
         secured = np.repeat(np.maximum.reduceat(low, starts[:-1]), np.diff(starts))
-        falling = suspect[:size] & (secured - high > _ROUNDING * (abs(secured) + abs(high)))
+        falling = (
+            suspect[:size] & is_met & (high <= secured) & (secured - low > _ROUNDING * abs(secured))
+        )
         if not falling.any():
             break
         kept[:size] &= ~falling
