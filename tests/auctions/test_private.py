@@ -336,3 +336,32 @@ def test_real_bids_give_up_once_the_stand_in_grid_is_the_error(monkeypatch):
 def test_near_misses_get_advice(options, message):
     with pytest.raises(InputError, match=message):
         auction("first-price", **options)
+
+
+THIRDS = {1: 1 / 3, 2: 1 / 3, 3: 1 / 3}
+QUARTERS = [k / 4 for k in range(13)]
+
+
+@pytest.mark.parametrize("form", ["first-price", "all-pay"])
+@pytest.mark.parametrize("options", [{}, {"bids": QUARTERS}, {"learner": "cfr+"}])
+@pytest.mark.parametrize("count", [1, 50])
+def test_huge_values_that_hardly_occur_change_no_answer(form, options, count):
+    rare = THIRDS | {k * 10**6: 1e-11 / count for k in range(1, count + 1)}
+    plain, found = (auction(form, values=values, **options) for values in (THIRDS, rare))
+    assert (found.converged, found.tolerance) == (plain.converged, plain.tolerance)
+    assert found.bid([1, 2, 3]) == pytest.approx(plain.bid([1, 2, 3]), abs=1e-4)
+    assert found.rounded(found.revenue) == plain.rounded(plain.revenue)
+
+
+def test_a_rare_huge_value_is_solved_as_closely_as_the_others():
+    found = auction("first-price", values={1: 0.5, 2: 0.499, 10**6: 0.001})
+    assert found.converged
+    assert found.regret <= 1e-6
+
+
+def test_a_bid_far_above_every_value_changes_no_learner():
+    plain, found = (
+        auction("first-price", values=THIRDS, bids=QUARTERS + more, learner="cfr+")
+        for more in ([], [999_999])
+    )
+    assert (found.revenue, found.regret) == pytest.approx((plain.revenue, plain.regret))

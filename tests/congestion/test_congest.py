@@ -250,3 +250,15 @@ def test_the_command_and_its_page(capsys, tmp_path):
     assert json.loads(capsys.readouterr().out)["announced"]["value"] == "1/4"
     assert "<svg" in page.read_text()
     assert "<b>" not in page.read_text()
+
+
+@pytest.mark.parametrize("splittable", [False, True])
+@pytest.mark.parametrize("road", ["x+999999", "x^2+1000000000000", "1000000000000x^2+50"])
+def test_a_road_that_nobody_would_take_changes_no_answer(road, splittable):
+    plain, found = (
+        congest(["x", "x+2", *more], active=3, bound=5, splittable=splittable)
+        for more in ([], [road])
+    )
+    assert found.symmetric.shares == (*plain.symmetric.shares, 0)
+    assert (found.best.bound, found.best.value) == (plain.best.bound, plain.best.value)
+    assert found.best_is_proved

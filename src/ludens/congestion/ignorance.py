@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from ludens.congestion.costs import Cost, reported
 from ludens.congestion.equilibrium import Symmetric, symmetric_equilibrium, true_cost
@@ -32,23 +33,32 @@ class Announcement:
 class Survey:
     """The bounds tried so far for one number of active players."""
 
-    def __init__(self, costs: Sequence[Cost], informed: Symmetric) -> None:
+    def __init__(self, costs: Sequence[Cost], informed: Symmetric, reach: int) -> None:
+        self._reach = reach
         self._costs, self._informed, self._active = costs, informed, informed.players
         self._paid = true_cost(costs, informed.weights, self._active)
         self._noise = _ROUNDING * (self._paid - min(cost.base for cost in costs))
         self.tried: dict[int, Announcement] = {}
         self.add(informed)
 
-    @property
+    @cached_property
     def proved_best(self) -> int | None:
-        """2k - 1 if prices are straight lines up to there, and otherwise None.
+        """2k - 1 if the prices that matter are straight lines up to there, and otherwise None.
 
         The prices for 2k - 1 players are then the gradient of the cost to k players, so levelling
-        them minimises that convex cost over all symmetric strategies.
+        them minimises that convex cost over all symmetric strategies. A resource that is dearer
+        than that level even when empty cannot help, whatever its shape.
         """
         bound = 2 * self._active - 1
-        straight = all(cost.slope(bound) is not None for cost in self._costs)
-        return bound if straight or bound == 1 else None
+        straight = [cost for cost in self._costs if cost.slope(bound) is not None]
+        if len(straight) == len(self._costs) or bound == 1:
+            return bound
+        if not straight or bound > self._reach:
+            return None
+        pairs = zip(straight, symmetric_equilibrium(straight, bound).weights, strict=True)
+        level = min(cost.price(share, bound) for cost, share in pairs)
+        curved = (cost for cost in self._costs if cost.slope(bound) is None)
+        return bound if all(cost.base >= level for cost in curved) else None
 
     def add(self, equilibrium: Symmetric) -> None:
         cost = true_cost(self._costs, equilibrium.weights, self._active)

@@ -75,7 +75,7 @@ def congest(
                 result = replace(result, safety_level=symmetric_equilibrium(game.costs, bound))
             if active:
                 informed = symmetric_equilibrium(game.costs, active)
-                survey, last = Survey(game.costs, informed), min(last, game.reach)
+                survey, last = Survey(game.costs, informed, game.reach), min(last, game.reach)
                 result = replace(result, symmetric=informed)
                 if result.safety_level:
                     survey.add(result.safety_level)

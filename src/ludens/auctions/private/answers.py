@@ -183,8 +183,8 @@ class BidFunctions(Result):
 
     def rounded(self, number: float) -> str:
         """An amount of money, without the digits that the tables of quantiles do not support."""
-        top = max(prior.top for prior in self.sale.priors)
-        spread = top - min(prior.lows[0] for prior in self.sale.priors) or abs(top) or 1
+        low, top = self.sale.usual_values
+        spread = top - low or abs(top) or 1
         places = 4 - int(np.floor(np.log10(spread * 1.001)))
         return "out" if np.isnan(number) else shown(round(float(number), places))
 

@@ -40,12 +40,13 @@ def _on_grid(sale: Sale, highest: float, bids: int) -> Bidding:
     priors = sale.priors
     # The grid is finest at the reserve, where a bidder may have an atom that rivals just outbid.
     grid = sale.reserve + (highest - sale.reserve) * np.linspace(0, 1, bids) ** 2
-    values = np.concatenate([prior.means for prior in priors]) / sale.span
+    unit = abs(max(prior.top for prior in priors)) or 1.0
+    values = np.concatenate([prior.means for prior in priors]) / unit
     owners = np.repeat(np.arange(len(priors)), [len(prior.means) for prior in priors])
     masses = np.eye(len(priors))[owners] * np.concatenate([p.masses for p in priors])[:, None]
     rivals = (np.bincount(sale.kinds) - np.eye(len(priors)))[owners]
     # Tables are ``[choice, value]``, where choice 0 is staying out.
-    costs = np.append(0, grid)[:, None] / sale.span
+    costs = np.append(0, grid)[:, None] / unit
     chances = np.full((bids + 1, len(values)), 1 / (bids + 1))
     shortfalls, step = np.full_like(chances, 2), 0.0
     for _ in range(_STEPS):

@@ -17,6 +17,8 @@ from ludens.runtime.streams import stream
 REGRET_MATCHING = "regret-matching"
 LEARNERS = (REGRET_MATCHING, *RULES)
 _UPDATES_PER_SLICE = 5_000_000
+# Learners may overbid, but one try of a bid this many ranges too high would outweigh all the rest.
+_RUINOUS = 16
 
 
 def types_of(prior: Prior, bins: int) -> NDArray[np.intp]:
@@ -69,7 +71,8 @@ class Learners:
         grid, form = self.grid, self.sale.rules.format
         if not solving:
             first = ((grid[0] == 0) & (values >= 0)).astype(np.intp)
-            return np.stack([first, np.full_like(first, len(grid) + 1)], axis=-1)
+            most = values.clip(self.sale.usual_values[1]) + _RUINOUS * self.sale.span
+            return np.stack([first, np.searchsorted(grid, most, "right").clip(first) + 1], axis=-1)
         affordable, profitable = (np.searchsorted(grid, values, s) for s in ("right", "left"))
         if form == SECOND_PRICE:
             return np.stack([affordable, (profitable + 1).clip(max=len(grid)) + 1], axis=-1)

@@ -54,7 +54,8 @@ def best_reserve(prior: Prior, bidders: int, form: str) -> float:
     seconds = np.diff(shares - (bidders - 1) / bidders * prior.edges**bidders)
     revenues = _takings(prior) * shares[:-1] + np.cumsum((prior.means * seconds)[::-1])[::-1]
     # With many bidders the reserve hardly matters, and rounding must not choose among equals.
-    near = revenues >= revenues.max() - 1e-7 * (prior.top - prior.lows[0])
+    unit = min(prior.top - prior.lows[0], 16 * bidders * abs(revenues.max()))
+    near = revenues >= revenues.max() - 1e-7 * unit
     cell = int(np.argmax(np.where(near, _takings(prior), -np.inf)))
     least = monopoly_price(prior) if cell == np.argmax(_takings(prior)) else prior.lows[cell]
     # In an all-pay auction that value must break even when it wins only against lower ones.

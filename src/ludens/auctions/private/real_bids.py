@@ -14,6 +14,7 @@ _MOST_LEVELS = 40_000
 _PARTED = 1e-8
 _RARE = 1e-7
 _FIXED_STEPS = 20_000
+_STEP_ERROR = 1e-6
 
 
 def equilibrium(sale: Sale) -> Bidding:
@@ -51,6 +52,7 @@ def _symmetric(sale: Sale) -> tuple[Floats, Floats]:
             low, high = (entry, high) if loses else (low, entry)
     quantiles = np.union1d(prior.edges, np.exp(-_STEPS / (rivals + 1)))
     quantiles = np.append(entry, quantiles[quantiles > entry])
+    quantiles = _refined(sale, quantiles, rivals)
     values = prior.value_at((quantiles[:-1] + quantiles[1:]) / 2)
     if sale.rules.format == ALL_PAY:
         bids = reserve + np.cumsum(np.append(0, values * np.diff(quantiles**rivals)))
@@ -62,6 +64,16 @@ def _symmetric(sale: Sale) -> tuple[Floats, Floats]:
         terms = np.log((values - least).clip(0)) + wins[1:] + np.log(-np.expm1(-np.diff(wins)))
     bids = least + np.append(0, np.exp(np.logaddexp.accumulate(terms) - wins[1:]))
     return bids, quantiles[None]
+
+
+def _refined(sale: Sale, quantiles: Floats, rivals: int) -> Floats:
+    """Finer steps under an outlying value, since a step errs by the value times its square."""
+    values = sale.priors[0].value_at((quantiles[:-1] + quantiles[1:]) / 2)
+    excess = (values - sale.usual_values[1]).clip(0) / sale.span
+    extra = np.diff(quantiles**rivals) * np.sqrt(excess / _STEP_ERROR)
+    extra *= _MOST_LEVELS / max(extra.sum(), _MOST_LEVELS)
+    ends = np.append(0, np.cumsum(1 + extra.astype(int)))
+    return np.interp(np.arange(ends[-1] + 1), ends, quantiles)
 
 
 def _asymmetric(sale: Sale) -> tuple[Floats, Floats]:

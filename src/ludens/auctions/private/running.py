@@ -100,7 +100,7 @@ def learned(
     """The average play of bidders who start by bidding at random."""
     grid = sale.grid
     if grid is None:
-        top = max(sale.reserve, *(prior.top for prior in sale.priors))
+        top = max(sale.reserve, sale.usual_values[1])
         grid = np.unique(np.linspace(sale.reserve, top, _LEARNERS_BIDS + 1))
         sale = replace(sale, grid=grid)
     learners = Learners(sale, grid, learner, _LEARNERS_TYPES, solving=False)

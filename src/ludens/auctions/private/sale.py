@@ -17,6 +17,11 @@ from numpy.typing import NDArray
 from ludens.auctions.private.priors import Prior
 from ludens.auctions.rules import ALL_PAY, Rules
 from ludens.games.numbers import Floats
+from ludens.games.stakes import stakes
+
+# A range of so many times the stakes is due to outliers, and not to a long tail.
+_FAR = 8
+_RARE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +47,35 @@ class Sale:
         return float(self.rules.reserve)
 
     @cached_property
+    def usual_values(self) -> tuple[float, float]:
+        """The least and the highest value, without any that lie far from the usual price.
+
+        Whatever the format, the price is about the second highest value.
+        """
+        low, top = min(float(p.lows[0]) for p in self.priors), max(p.top for p in self.priors)
+        ends = [end for prior in self.priors for end in (prior.lows, prior.highs)]
+        values = np.unique(np.concatenate(ends).clip(max=top))
+        none_above, one_above = np.ones(len(values)), np.zeros(len(values))
+        for prior, count in zip(self.priors, np.bincount(self.kinds), strict=True):
+            below = prior.edges[np.searchsorted(prior.highs.clip(max=top), values, "right")]
+            one_above = one_above * below**count
+            one_above += none_above * count * (1 - below) * below ** (count - 1)
+            none_above *= below**count
+        chances = np.diff(none_above + one_above, prepend=0)
+        middle = values[np.argmax(chances.cumsum() >= 0.5)]
+        # A value far below the price loses like any other, so how far does not count.
+        counted = (chances > _RARE) | np.isin(values, values[[0, -1]])
+        near = stakes(values[counted].clip(min(middle, 0)), chances[counted])
+        usual = values[np.abs(values - middle) <= near]
+        if len(usual) < 2 or top - low < _FAR * near:
+            return low, top
+        return float(usual[0]), float(usual[-1])
+
+    @cached_property
     def span(self) -> float:
-        """The range of payoffs, in which tolerances are measured."""
-        top = max(prior.top for prior in self.priors)
-        least = max(self.reserve, min(float(prior.lows[0]) for prior in self.priors))
+        """The range of the usual payoffs, in which tolerances are measured."""
+        low, top = self.usual_values
+        least = max(self.reserve, low)
         if self.rules.format != ALL_PAY and top > least:
             return top - least
         return abs(top) or 1.0
