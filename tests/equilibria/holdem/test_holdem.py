@@ -11,7 +11,7 @@ from ludens import InputError, Tree, chance, choice, holdem
 from ludens.equilibria.counterfactual.solving import minimise_regret
 from ludens.equilibria.holdem.engine import Endgame
 from ludens.games.holdem.betting import SHOWDOWN
-from ludens.games.holdem.cards import card_text, hand_text, read_range
+from ludens.games.holdem.cards import hand_text, read_range
 from ludens.games.numbers import exact
 from ludens.games.trees.policies import assess_policy
 from ludens.runtime.budget import current_budget

@@ -16,7 +16,7 @@ from ludens.games.numbers import Floats
 from ludens.games.profiles import Assessment
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.hand_grid import HandGrid
-from ludens.results.values import counted
+from ludens.results.values import counted, estimate_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,8 +111,10 @@ class HoldemSolution(Result):
             verdict += f": exploitability is {self.exploitability:.3%} of the pot after {work}"
         blocks: list[Block] = [Text(verdict + ".", "lead")]
         if self.worth:
-            first, second = self.worth.payoffs
-            shares = f"Of the pot, {first:.4g} goes out of position and {second:.4g} in position."
+            regret = float(self.worth.regret)
+            first, second = (estimate_text(float(own), regret) for own in self.worth.payoffs)
+            opening = "Of the pot," if self.converged else "Under these strategies,"
+            shares = f"{opening} {first} goes out of position and {second} in position."
             blocks.append(Text(shares))
         if self.stopped:
             warning = f"The run ended early ({self.stopped}), and its figure was not rechecked."

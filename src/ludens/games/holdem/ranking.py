@@ -27,7 +27,7 @@ def hand_strengths(cards: NDArray[Any]) -> Ranks:
         suited |= ranks * (np.bitwise_count(ranks) >= 5)
     three, pairs = _HIGHEST[threes], _top(twos, 2)
     # From a high card up to a straight flush. A class that is not held is made of no ranks.
-    classes = [
+    classes: list[tuple[Ranks, Ranks | int]] = [
         (_top(ones, 5), 0),
         (twos, _top(ones ^ twos, 3)),
         (pairs * (np.bitwise_count(pairs) == 2), _HIGHEST[ones ^ pairs]),

@@ -106,4 +106,4 @@ def _solved(system: Floats, right: Floats) -> Floats:
     if abs(solution).max(initial=0) <= _LARGE:
         return solution
     # Pivoting spreads a ruinous state's rounding to the others, and the transpose needs none.
-    return np.linalg.inv(system.T).T @ right
+    return np.asarray(np.linalg.inv(system.T).T @ right, np.float64)

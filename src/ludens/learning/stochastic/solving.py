@@ -304,7 +304,7 @@ def _in_units(game: StochasticGame, values: Floats) -> Floats:
 def _extended(
     found: StochasticSolution, part: Pruning, tolerance: float | None
 ) -> StochasticSolution:
-    """A part's solution as that of the whole game, with values for the states that were left out."""
+    """A part's solution as that of the whole game, with values for the states that are gone."""
     game, rough = part.whole, part.rough[0]
     rows, columns = (part.lifted(_flat(own), p) for p, own in enumerate(found.policies))
     values, bounds, gaps = dict(found.values), dict(found.bounds), [0.0]
