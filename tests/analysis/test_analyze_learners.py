@@ -5,6 +5,7 @@ import ludens
 from ludens.analysis.learners import learners_play
 from ludens.learning.learning import learn
 from ludens.runtime.budget import limited
+from tests.forbidding import WAYS, doubled, forbidding
 
 
 @pytest.mark.parametrize(
@@ -38,3 +39,22 @@ def test_what_is_left_out_says_why():
     assert "too large" in learners_play(large).content()["unavailable"]
     with limited(1e-9):
         assert learners_play(ludens.load("chicken")).stopped == "time limit"
+
+
+@pytest.mark.parametrize("name", ["prisoners-dilemma", "matching-pennies"])
+def test_forbidden_actions_and_copies_leave_the_story_as_it_is(name):
+    def story(game):
+        analysis = ludens.analyze(game)
+        return analysis.learners.opening(), analysis.population.opening()
+
+    game = ludens.load(name)
+    others = [doubled(game, 1), *(forbidding(game, *way) for way in WAYS)]
+    assert [*map(story, others)] == [story(game)] * len(others)
+
+
+def test_json_keeps_the_places_of_actions_that_are_left_out():
+    game = forbidding(ludens.load("prisoners-dilemma"), 1000, first=True)
+    section = ludens.analyze(game).to_dict()["learners"]
+    outcome = section["outcomes"]["fictitious-play"]
+    assert (section["left_out"], outcome["final"][0]) == (["X"], [0, 0, 1])
+    assert outcome["ends"][0]["cell"] == [2, 2]

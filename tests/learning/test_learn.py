@@ -166,7 +166,7 @@ def test_a_patient_q_learner_cooperates_with_tit_for_tat():
 
 def test_a_function_plays_as_its_machine_in_any_order_of_actions():
     def copy(own, other):
-        return other[-1] if other else 1
+        return other[-1] if other else "C"
 
     game = ludens.load("prisoners-dilemma").restricted([[1, 0], [1, 0]])
     first, second = (

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from ludens.analysis.character import is_trivial
-from ludens.analysis.parts import TOO_LARGE, ended
+from ludens.analysis.parts import TOO_LARGE, ended, essential, leaving_out
+from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.learning.description import end_text
 from ludens.learning.figures import BANDS, banded, distance_panel
 from ludens.learning.learning import prepare
 from ludens.learning.outcome import Learning
 from ludens.learning.plain import PlainEngine
+from ludens.learning.profiles import by_player
 from ludens.learning.record import record
-from ludens.learning.verdicts import CONVERGED, CYCLING, TOLERANCE
+from ludens.learning.verdicts import CONVERGED, CYCLING
 from ludens.limits import analysis as limits
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart
@@ -28,6 +32,8 @@ _LEARNERS = {
 }
 _ROUNDS, _RUNS, _SEED = 500, 25, 0
 _MOST_NAMED = 3
+# A share of the stakes.
+_NEAR = 0.06
 # What the section's JSON keeps of each learner's. None of it has units.
 _KEPT = ("average", "final", "distances", "verdict", "average_verdict", "verdicts", "ends")
 
@@ -38,18 +44,27 @@ class Learners(Result):
 
     Attributes:
         outcomes: The answer of `learn` for each learner, by name.
+        played: The actions that they have, which are neither forbidden nor copies.
         unavailable: The reason, if there are none.
     """
 
     outcomes: Mapping[str, Learning] | None = None
+    played: Allowed | None = None
     unavailable: str | None = None
 
     def content(self) -> Mapping[str, Any]:
-        if not self.outcomes:
+        if not (self.outcomes and self.played):
             return {"unavailable": self.unavailable}
         contents = {name: outcome.content() for name, outcome in self.outcomes.items()}
         kept = {name: {key: own[key] for key in _KEPT} for name, own in contents.items()}
-        return {"rounds": _ROUNDS, "runs": _RUNS, "seed": _SEED, "outcomes": kept}
+        for own in kept.values():
+            own |= {key: _widened(self.played, own[key]) for key in ("average", "final")}
+            for end in own["ends"]:
+                places = zip(self.played.actions, end["cell"] or (), strict=False)
+                end["cell"] = end["cell"] and [actions[place] for actions, place in places]
+                end["strategies"] = _widened(self.played, end["strategies"])
+        terms = {"rounds": _ROUNDS, "runs": _RUNS, "seed": _SEED, "left_out": self.played.forbidden}
+        return {**terms, "outcomes": kept}
 
     def heading(self) -> str:
         return "Where learners end up"
@@ -66,7 +81,7 @@ class Learners(Result):
         return [Text(" ".join(sentences), "lead")] if sentences else []
 
     def describe(self) -> Sequence[Block]:
-        if not self.outcomes:
+        if not (self.outcomes and self.played):
             return [Text(str(self.unavailable), "note")]
         rows = [
             [
@@ -74,7 +89,7 @@ class Learners(Result):
                 outcome.verdict,
                 outcome.average_verdict,
                 _shares([outcome]) or "none",
-                f"{outcome.distances['nash']:.3f}",
+                f"{outcome.distances['nash']:.2g}",
             ]
             for name, outcome in self.outcomes.items()
         ]
@@ -84,7 +99,7 @@ class Learners(Result):
             "`ludens learn GAME LEARNER...` plays longer and has more learners."
         )
         columns = ["Learner", "Play", "Its average", "Settles at", "From Nash"]
-        return [Table("", columns, rows, 4, note)]
+        return [Table("", columns, rows, 4, note), *leaving_out(self.played.forbidden)]
 
     def figures(self) -> Sequence[Figure]:
         if not self.outcomes:
@@ -99,9 +114,15 @@ class Learners(Result):
         ]
 
 
+def _widened(played: Allowed, profile: Sequence[Sequence[float]]) -> list[list[float]]:
+    """The profile with zeros for the actions that were left out."""
+    wide = played.widened(np.concatenate(profile))
+    return [own.tolist() for own in by_player(wide, played.whole.shape)]
+
+
 def _course(outcome: Learning) -> str:
     """What play does, or nothing if it settles, for then the places are told."""
-    near = outcome.distances["nash"] <= 2 * TOLERANCE
+    near = outcome.is_near("nash", _NEAR)
     if outcome.verdict == CYCLING:
         if outcome.average_verdict == CYCLING:
             return "keeps cycling, and so does its average"
@@ -149,6 +170,8 @@ def learners_play(game: NormalForm) -> Learners:
     players = len(game.players)
     if players == 1:
         return Learners(unavailable="This needs at least two players.")
+    played = essential(game)
+    game = played.game
     if (
         players > limits.MOST_LEARNING_PLAYERS
         or sum(game.shape) > limits.MOST_LEARNING_ACTIONS
@@ -163,4 +186,4 @@ def learners_play(game: NormalForm) -> Learners:
         outcomes[name] = Learning.of(job, record(job, PlainEngine(job), _ROUNDS))
         if reason := outcomes[name].stopped:
             return Learners(unavailable=ended(reason), stopped=reason)
-    return Learners(outcomes=outcomes)
+    return Learners(outcomes=outcomes, played=played)

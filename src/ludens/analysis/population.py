@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf, lcm
+from fractions import Fraction
+from math import inf
 from typing import Any
 
-import numpy as np
-
-from ludens.analysis.parts import TOO_LARGE, ended
+from ludens.analysis.parts import TOO_LARGE, ended, essential, leaving_out
 from ludens.evolution.figures import flow_charts
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.evolution.portraits import Portrait, is_portrayable, portrait
@@ -29,11 +28,13 @@ class Population(Result):
     Attributes:
         portrait: The replicator dynamics' rest points and basins.
         rare_mutation: The long run of 100 imitators in each population, under infinite selection.
+        left_out: Copies of actions and forbidden ones, which no population holds.
         unavailable: The reason, if those are None.
     """
 
     portrait: Portrait | None = None
     rare_mutation: RareMutation | None = None
+    left_out: Sequence[str] = ()
     unavailable: str | None = None
 
     def content(self) -> Mapping[str, Any]:
@@ -43,6 +44,7 @@ class Population(Result):
         return {
             "populations": len(populations.shape),
             "names": populations.names,
+            "left_out": self.left_out,
             **self.portrait.content(),
             "states": self.rare_mutation.states,
             "stationary": self.rare_mutation.stationary,
@@ -61,7 +63,7 @@ class Population(Result):
         if not self.portrait:
             return [Text(str(self.unavailable), "note")]
         advice = "`ludens evolve --game GAME` follows a population from a start of your choice."
-        return [self.portrait.table(), Text(advice, "note")]
+        return [self.portrait.table(), *leaving_out(self.left_out), Text(advice, "note")]
 
     def figures(self) -> Sequence[Figure]:
         return flow_charts(self.portrait) if self.portrait else []
@@ -87,26 +89,23 @@ def population_play(game: NormalForm) -> Population:
         return Population(unavailable="This needs at least two players.")
     try:
         current_budget().check()
-        single = played_by_one(game)
+        kept = essential(game)
+        game, single = kept.game, played_by_one(kept.game)
         if not is_portrayable(game.shape[:1] if single else game.shape):
             return Population(unavailable=TOO_LARGE)
-        populations = Populations.of(_without_units(single or game), single=bool(single))
+        populations = _without_units(Populations.of(single or game, single=bool(single)))
         sizes = [_INDIVIDUALS] * len(populations.shape)
         return Population(
             portrait=portrait(Flow(populations)),
             rare_mutation=rare_mutation(populations, sizes, COMPARISON, inf),
+            left_out=kept.forbidden,
         )
     except Stopped as stop:
         return Population(unavailable=ended(str(stop)), stopped=str(stop))
 
 
-def _without_units(game: NormalForm) -> NormalForm:
-    """The game with each player's payoffs mapped exactly onto [0, 1]."""
-    tops = [int(table.max()) or 1 for table in game.canonical]
-    common = lcm(*tops)
-    tables = [
-        t.astype(object) * (common // top) for t, top in zip(game.canonical, tops, strict=True)
-    ]
-    return NormalForm.from_integers(
-        np.stack(tables), common, actions=game.actions, players=game.players
-    )
+def _without_units(populations: Populations) -> Populations:
+    """With each population's payoffs mapped exactly onto [0, 1]."""
+    lows, highs = zip(*populations.game.bounds, strict=True)
+    units = [high - low or Fraction(1) for low, high in zip(lows, highs, strict=True)]
+    return populations.rescaled(lows, units)

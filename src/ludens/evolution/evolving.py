@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.evolution import entrants
 from ludens.evolution.ecology import ecological
 from ludens.evolution.entrants import Start
 from ludens.evolution.outcome import Evolution
 from ludens.evolution.places import neighbourhoods
+from ludens.evolution.populations import Populations
 from ludens.evolution.portraits import is_portrayable, portrait
 from ludens.evolution.rare_mutation import ALPHA_RANK, COMPARISON, MORAN, is_solvable, rare_mutation
 from ludens.evolution.replicator import Flow, replicator
@@ -68,7 +72,7 @@ def evolve(
         rounds, continuation, noise, misperception, samples: As for `tournament`.
         mutation: The chance that an offspring takes one of the other strategies.
         selection: For Moran, the weight of payoff in fitness, by default 1. Otherwise an intensity
-            per unit of payoff: by default one over their range, and infinite for alpha-rank.
+            per unit of payoff: by default one over each population's range; for alpha-rank, `inf`.
         network: Who meets whom in a finite population; by default everyone meets everyone.
         runs: The number of simulations of a finite population.
         cluster: Where matches and simulations run: ``"local"``, an address or a Dask client.
@@ -102,6 +106,7 @@ def evolve(
         _check_records(generations, len(entries))
 
     with limited(time_limit, workers, cluster):
+        allowed, left_out = allowed_actions(stage), list[str]()
         terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "samples": samples}
         terms |= {"noise": noise or None, "misperception": misperception or None}
         terms = {option: value for option, value in terms.items() if value is not None}
@@ -111,14 +116,22 @@ def evolve(
             raise InputError("Say how many start with each of the strategies, as in NAME=10.")
         elif terms:
             raise InputError(f"The {next(iter(terms))} option is for strategies, not actions.")
+        elif counts or not allowed.forbidden:
+            wanted = any(
+                entrants.position_of(e.source, allowed.forbidden) is not None for e in entries
+            )
+            start = entrants.one_shot(entries, stage if wanted else allowed.game)
         else:
-            start = entrants.one_shot(entries, stage)
-        populations = start.populations
-        if selection is None:
-            defaults = {MORAN: 1.0, ALPHA_RANK: math.inf}
-            selection = defaults.get(dynamics, 1 / float(populations.spread))
+            start = entrants.one_shot(entrants.entries_of({}, allowed.game), allowed.game)
+            left_out = _left_out(allowed, start.populations)
+            note = f"{allowed.reason()}, so nobody plays such an action unless you count it."
+            start = replace(start, omissions=[note])
         settings = {"generations": generations, "mutation": mutation, "time_limit": time_limit}
-        settings["selection"] = None if dynamics == ECOLOGICAL else selection
+        populations = start.populations
+        selected, selection, settings["selection"] = _selection(
+            populations, allowed, dynamics, selection
+        )
+        start = replace(start, populations=selected)
         result = Evolution(
             dynamics=dynamics,
             populations=populations,
@@ -130,6 +143,7 @@ def evolve(
             seed=seed if is_simulated or start.sampled else None,
             stopped=start.stopped,
             omissions=start.omissions,
+            left_out=left_out,
         )
         if is_simulated:
             parts = _finite(start, dynamics, generations, selection, mutation, network, runs, seed)
@@ -149,6 +163,56 @@ def _checked_selection(selection: float, dynamics: str) -> float:
     if not real_number("Selection", selection, 0) and dynamics == REPLICATOR:
         raise InputError("Selection in the replicator dynamics must be above 0.")
     return float(selection)
+
+
+def _left_out(allowed: Allowed, populations: Populations) -> list[str]:
+    """The names that the forbidden actions would have had."""
+    names = Populations.of(allowed.whole, single=populations.single).names
+    if populations.single:
+        names = (*names, *allowed.forbidden)
+    return [name for name in dict.fromkeys(names) if name not in populations.names]
+
+
+def _selection(
+    populations: Populations, allowed: Allowed, dynamics: str, given: float | None
+) -> tuple[Populations, float, float | None]:
+    """The payoffs as the dynamics read them, the selection on those, and the same for the user.
+
+    No default takes its units from a forbidden action, or from another population's payoffs. The
+    user's figure is None where no one number stands for it.
+    """
+    count, ones = len(populations.shape), [Fraction(1)] * len(populations.shape)
+    if dynamics == ALPHA_RANK:
+        selection = math.inf if given is None else given
+        return populations, selection, selection
+    if dynamics in (ECOLOGICAL, MORAN):
+        selection = 1.0 if given is None else given
+        origins = [min(low, Fraction(0)) for low, _ in allowed.game.bounds[:count]]
+        if allowed.forbidden or len(set(origins)) > 1:
+            populations = populations.rescaled(origins, ones).without_losses()
+        return populations, selection, selection if dynamics == MORAN else None
+    own = populations.game.bounds[:count]
+    spreads = [high - low for low, high in own]
+    if allowed.forbidden:
+        spreads = [
+            min(spread, b - a) for spread, (a, b) in zip(spreads, allowed.bounds, strict=False)
+        ]
+    units = [spread or max(spreads) or Fraction(1) for spread in spreads]
+    if (
+        dynamics == REPLICATOR
+        and given
+        and not 1 / limits.MOST_PACE <= given * float(max(units)) <= limits.MOST_PACE
+    ):
+        raise InputError(
+            f"Selection times the range of the payoffs must be from {1 / limits.MOST_PACE:g} "
+            f"to {limits.MOST_PACE:g}."
+        )
+    if given is not None or len(set(units)) == 1:
+        selection = 1 / float(units[0]) if given is None else given
+        if len(set(own)) > 1:
+            populations = populations.rescaled([low for low, _ in own], ones)
+        return populations, selection, selection
+    return populations.rescaled([low for low, _ in own], units), 1.0, None
 
 
 def _check_records(generations: int, strategies: int) -> None:
@@ -177,11 +241,6 @@ def _deterministic(
         history = chain.expected_counts(counts, generations)
     else:
         pace = selection * float(populations.spread)
-        if not 1 / limits.MOST_PACE <= pace <= limits.MOST_PACE:
-            raise InputError(
-                f"Selection times the range of the payoffs must be from {1 / limits.MOST_PACE:g} "
-                f"to {limits.MOST_PACE:g}."
-            )
         flow = Flow(populations, mutation / pace)
         history = replicator(flow, counts, generations, pace)
     yield {"history": history, "generations": np.arange(len(history))}

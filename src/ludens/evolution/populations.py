@@ -4,10 +4,11 @@ A state is one flat vector with an entry for each strategy of each population in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.refinements.stability import mirror
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, Integers
 
 _WHOLE_FLOATS = 2**52
 # Stands for infinite selection: times zero it is still zero.
@@ -84,6 +85,29 @@ class Populations:
     @cached_property
     def unit(self) -> float:
         return float(self.spread / int(self.whole.max() or 1))
+
+    def rescaled(self, origins: Sequence[Fraction], units: Sequence[Fraction]) -> "Populations":
+        """With each population's payoffs counted from its own origin, in its own unit."""
+        game, players = self.game, len(self.game.players)
+        if self.single:
+            origins, units = [origins[0]] * players, [units[0]] * players
+        factors = [1 / (unit * game.denominator) for unit in units]
+        shifts = [origin / unit for origin, unit in zip(origins, units, strict=True)]
+        common = lcm(*(number.denominator for number in [*factors, *shifts]))
+        tables = [
+            own.astype(object) * int(factor * common) - int(shift * common)
+            for own, factor, shift in zip(game.numerators, factors, shifts, strict=True)
+        ]
+        return self._paid(np.stack(tables), common)
+
+    def without_losses(self) -> "Populations":
+        """With every negative payoff raised to 0."""
+        return self._paid(np.maximum(self.game.numerators, 0), self.game.denominator)
+
+    def _paid(self, numerators: Integers, denominator: int) -> "Populations":
+        labels = {"actions": self.game.actions, "players": self.game.players}
+        game = NormalForm.from_integers(numerators, denominator, **labels)
+        return replace(self, game=game, least=0.0)
 
     def strength(self, selection: float) -> float:
         """An intensity of selection per payoff, as one per `unit`."""

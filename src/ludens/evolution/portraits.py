@@ -60,7 +60,7 @@ class Portrait:
                 "corners": point.corners if point.continuum else None,
                 "stability": point.stability,
                 "basin": point.basin,
-                "basin_error": math.sqrt(point.basin * (1 - point.basin) / (self.starts or np.inf)),
+                "basin_error": point.basin_error,
             }
             for point in self.rest_points
         ]
@@ -174,7 +174,12 @@ def portrait(flow: Flow, *, patient: bool = False) -> Portrait:
             if sum(arrived := arrivals(flow, states, points)) == STARTS:
                 break
         basins = [count / STARTS for count in arrived]
-    points = [replace(point, basin=basin) for point, basin in zip(points, basins, strict=True)]
+    points = [
+        replace(
+            point, basin=basin, basin_error=math.sqrt(basin * (1 - basin) / (followed or np.inf))
+        )
+        for point, basin in zip(points, basins, strict=True)
+    ]
     points.sort(key=lambda p: (-p.basin, _ORDER.index(p.stability), [-x for x in p.shares]))
     if not populations.exact:
         points = [

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ludens.evolution.populations import Populations
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, quotients
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 
@@ -28,8 +28,12 @@ class Flow:
 
     @cached_property
     def _tables(self) -> list[Floats]:
-        whole = self.populations.whole
-        return self.populations.tables(whole / (whole.max() or 1))
+        # Only differences between replies matter. Taken from the best, they keep their digits
+        # beside a payoff that dwarfs them.
+        populations = self.populations
+        payoffs, spread = populations.game.numerators, populations.spread
+        unit = int(spread * populations.game.denominator)
+        return [quotients(own - own.max(axis=0), unit) for own in populations.tables(payoffs)]
 
     @cached_property
     def _switching(self) -> Floats:

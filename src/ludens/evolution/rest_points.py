@@ -36,12 +36,14 @@ class RestPoint:
         corners: Each has a share for every strategy of every population.
         invaded: Whether some absent strategy earns more than those present, throughout.
         basin: The share of all starting states that end here.
+        basin_error: Its standard error, had the starts been random; 0 if it is exact.
     """
 
     corners: tuple[State, ...]
     stability: Stability
     invaded: bool = False
     basin: float = 0.0
+    basin_error: float = 0.0
 
     @property
     def continuum(self) -> bool:

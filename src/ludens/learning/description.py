@@ -1,17 +1,30 @@
 """An outcome of learning in sentences and tables."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ludens.games import NormalForm
-from ludens.learning.verdicts import CONVERGED, CYCLING, TOLERANCE, UNDECIDED, End, Verdict
+from ludens.learning.profiles import by_player
+from ludens.learning.tally import decimals_known, standard_error
+from ludens.learning.verdicts import (
+    CONVERGED,
+    CYCLING,
+    FEWEST_ROUNDS,
+    PURE,
+    UNDECIDED,
+    End,
+    Verdict,
+)
 from ludens.results import Block, Table, Text
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.budget import TIME_LIMIT
 
 if TYPE_CHECKING:
     from ludens.learning.outcome import Learning
 
+# A share of the stakes, within which joint play counts as a correlated equilibrium.
+_TOLERANCE = 0.03
 _MOST_ACTIONS = 6
 _MOST_ENDS_NAMED = 3
 _MOST_ENDS_SHOWN = 10
@@ -48,19 +61,28 @@ def standing(end: End) -> str:
 
 def summary(result: "Learning") -> str:
     current, average = result.current_runs, result.average_runs
+    near = partial(result.is_near, tolerance=_TOLERANCE)
+    if result.rounds < FEWEST_ROUNDS:
+        return f"Play is undecided: a verdict takes at least {FEWEST_ROUNDS} rounds."
     sentences = [f"Play {_course(current, result.runs)}."]
     if current.word != CONVERGED:
-        sentences.append(f"Its average over time {_course(average, result.runs)}.")
+        course = _course(average, result.runs)
+        alike = current.undecided == average.undecided == result.runs
+        sentences.append(
+            "So is its average over time." if alike else f"Its average over time {course}."
+        )
     if CONVERGED in (current.word, average.word):
         sentences.append(_places(result))
-    elif result.distances["coarse_correlated"] <= TOLERANCE < result.distances["nash"]:
-        kind = "" if result.distances["correlated"] <= TOLERANCE else "coarse "
+    elif current.word == CYCLING and near("coarse_correlated") and not near("nash"):
+        kind = "" if near("correlated") else "coarse "
         sentences.append(
             f"The joint play is nearly a {kind}correlated equilibrium, but the average strategies "
             "are not a Nash equilibrium."
         )
     if average.word == CYCLING and result.runs > 1:
         sentences.append("Means over runs hide the cycle.")
+    if current.word != CONVERGED and result.allowed.forbidden:
+        sentences.append(f"{result.allowed.reason()}, which can slow learners down.")
     return " ".join(sentences)
 
 
@@ -71,14 +93,18 @@ def _course(verdict: Verdict, runs: int) -> str:
     if verdict.word != UNDECIDED:
         return f"{_VERBS[verdict.word]} in {counts[verdict.word]:,} of {runs:,} runs"
     if parts := [f"{_VERBS[word]} in {count:,}" for word, count in counts.items() if count]:
+        parts += [f"is still moving in {verdict.undecided:,}"] * bool(verdict.undecided)
         return f"is undecided: of {runs:,} runs it {listed(parts)}"
-    return "is undecided: it neither converged nor clearly cycled"
+    return "is still moving"
 
 
 def _places(result: "Learning") -> str:
     game, ends = result.game, result.ends
     if len(ends) == 1:
-        return f"It ended at {end_text(game, ends[0])}, which is {standing(ends[0])}."
+        (end,) = ends
+        chances = [own[action] for own, action in zip(end.strategies, end.cell or (), strict=False)]
+        where = "at" if min(chances, default=1) >= PURE else "near"
+        return f"It ended {where} {end_text(game, end)}, which is {standing(end)}."
     standings = {end.equilibrium for end in ends}
     noun = "equilibria" if standings == {True} else "places"
     caveat = "so the means below blend them"
@@ -96,14 +122,18 @@ def blocks(result: "Learning") -> list[Block]:
         found.append(
             Text(f"{cause} ended play after {counted(result.rounds, 'round')}.", "warning")
         )
+    average, final = (
+        [decimals_known(own.max(), 3) for own in by_player(standard_error(play[-1]), game.shape)]
+        for play in (result.record.average, result.record.current)
+    )
     rows = [
         [
             name,
             result.names[player],
-            mixture_text(game.actions[player], result.average[player]),
-            mixture_text(game.actions[player], result.final[player]),
-            f"{result.payoffs[player]:.6g}",
-            f"{result.regret[player]:.3g}",
+            mixture_text(game.actions[player], result.average[player], average[player]),
+            mixture_text(game.actions[player], result.final[player], final[player]),
+            estimate_text(result.payoffs[player], result.errors[0, player]),
+            estimate_text(float(f"{result.regret[player]:.3g}"), result.errors[1, player]),
         ]
         for player, name in enumerate(game.players)
     ]
@@ -122,8 +152,9 @@ def blocks(result: "Learning") -> list[Block]:
         result.ends and result.verdict == result.average_verdict == UNDECIDED
     ):
         found.append(_ends_table(result))
-    distances = [[*_DISTANCES[key], f"{gain:.4f}"] for key, gain in result.distances.items()]
-    note = "The most that anyone gains by deviating, as a share of their payoff range."
+    distances = [[*_DISTANCES[key], f"{gain:.2g}"] for key, gain in result.distances.items()]
+    note = "The most that anyone gains by deviating, as a share of their payoff range"
+    note += f" without {listed(forbidden)}." if (forbidden := result.allowed.forbidden) else "."
     found.append(Table("Distance from equilibrium", ["Of", "From", "Distance"], distances, 2, note))
     return found
 

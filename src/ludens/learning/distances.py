@@ -1,8 +1,9 @@
 """How far play is from equilibrium.
 
 The measures read only the play and the game, never a learner's own scores. Every gain is a share of
-the player's payoff range. Runs lie along the last axis but one, and any axes before it are taken
-one at a time, so that a point's digits do not depend on what it is measured with.
+the player's payoff range, forbidden actions aside. Runs lie along the last axis but one, and any
+axes before it are taken one at a time, so that a point's digits do not depend on what it is
+measured with.
 """
 
 from collections.abc import Sequence
@@ -18,9 +19,9 @@ from ludens.strategies.learners import View
 def totals(job: Job, joint: Floats) -> tuple[Floats, Floats]:
     """From counts of cells, how often each action was played, and each player's regret."""
     shape, batch = job.game.shape, joint.shape[:-1]
-    earned = joint @ job.game.normalized.reshape(len(shape), -1).T
+    earned = joint @ job.allowed.normalized.reshape(len(shape), -1).T
     played, best = [], []
-    for player, view in enumerate(job.views):
+    for player, view in enumerate(job.gauges):
         around = _around(joint, shape, player)
         played.append(np.einsum("...bka->...k", around))
         others = np.einsum("...bka->...ba", around).reshape(*batch, -1)

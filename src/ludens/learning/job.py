@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.runtime.streams import stream_key
@@ -19,11 +20,23 @@ from ludens.strategies.learners.regret import InternalRegretMatching
 class Job:
     """A learner and a view for each player, and how many independent runs they play."""
 
-    game: NormalForm
+    allowed: Allowed
     learners: Sequence[Learner]
     views: Sequence[View]
     runs: int
     seed: int
+
+    @property
+    def game(self) -> NormalForm:
+        return self.allowed.whole
+
+    @cached_property
+    def gauges(self) -> list[View]:
+        """The views in which gains are measured, whatever the learners themselves read."""
+        return [
+            view if view.bounds == self.allowed.bounds[player] else view_of(self.allowed, player)
+            for player, view in enumerate(self.views)
+        ]
 
     @property
     def cells(self) -> int:
@@ -59,6 +72,17 @@ class Job:
             10 + size + size**3 // 6 * isinstance(learner, InternalRegretMatching)
             for learner, size in zip(self.learners, self.game.shape, strict=True)
         )
+
+
+def view_of(
+    allowed: Allowed, player: int, start: Floats | None = None, *, bounded: bool = False
+) -> View:
+    """A player's side of the game. Unless `bounded`, forbidden actions do not set its units."""
+    view = View.of(allowed.whole, player, start)
+    if bounded or view.bounds == allowed.bounds[player]:
+        return view
+    table = np.moveaxis(allowed.normalized[player], player, -1).reshape(view.table.shape)
+    return View(np.ascontiguousarray(table), allowed.bounds[player], view.prior)
 
 
 def independent(mixtures: Sequence[Floats], but: int | None = None) -> Floats:

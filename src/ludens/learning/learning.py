@@ -8,9 +8,10 @@ from typing import Any
 
 from ludens.catalog.entries import Catalog
 from ludens.catalog.learners import LEARNERS
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.learning.guests import SeatedMachine, seated
-from ludens.learning.job import Job
+from ludens.learning.job import Job, view_of
 from ludens.learning.monitoring import MONITORING
 from ludens.learning.outcome import Learning
 from ludens.learning.plain import PlainEngine
@@ -27,7 +28,7 @@ from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.base import Strategy, blaming
-from ludens.strategies.learners import Sight, View
+from ludens.strategies.learners import Sight
 
 _ROUNDS, _RUNS = 1_000, 20
 # About what loading Numba costs.
@@ -183,7 +184,7 @@ def prepare(
             f"The game has {prod(game.shape):,} cells, and learners play up to {MOST_CELLS:,}."
         )
     profile = [None] * len(sources) if start is None else profile_of(game, start, "The start")
-    learners, views = [], []
+    allowed, learners, views = allowed_actions(game), [], []
     for player, source in enumerate(sources):
         learner = seated(
             _strategy(source), game, player, shows_payoffs=monitoring == "perfect", seed=seed
@@ -194,8 +195,8 @@ def prepare(
                 "monitoring hides. exp3, q-learning and roth-erev need only their own payoffs."
             )
         learners.append(learner)
-        views.append(View.of(game, player, profile[player]))
-    job = Job(game, learners, views, runs, seed)
+        views.append(view_of(allowed, player, profile[player], bounded=learner.bounded))
+    job = Job(allowed, learners, views, runs, seed)
     return job if job.samples else replace(job, runs=1)
 
 

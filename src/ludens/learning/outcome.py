@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.games.stakes import stakes
 from ludens.learning import description, figures
 from ludens.learning.distances import correlated_distance
 from ludens.learning.job import Job
 from ludens.learning.profiles import by_player
 from ludens.learning.record import Record
+from ludens.learning.tally import standard_error
 from ludens.learning.verdicts import End, Verdict, judge
 from ludens.limits.learning import MOST_CELLS_LISTED
 from ludens.results import Block, Figure, Result
@@ -28,8 +31,7 @@ class Band(NamedTuple):
     @classmethod
     def of(cls, series: Floats, least: float = 0, most: float = 1) -> "Band":
         """From ``[point, run, ...]``, cut off where the quantity itself must end."""
-        runs, mean = series.shape[1], series.mean(axis=1)
-        margin = 2 * series.std(axis=1) / max(runs - 1, 1) ** 0.5
+        mean, margin = series.mean(axis=1), 2 * standard_error(series, axis=1)
         return cls(mean, *np.clip([mean - margin, mean + margin], least, most))
 
 
@@ -43,6 +45,7 @@ class Learning(Result):
         final: The mixtures that the learners would play next.
         payoffs: Per round.
         regret: How much more per round the best fixed action would have paid.
+        errors: The standard errors of `payoffs` and then of `regret`; 0 after one run.
         distances: The most that anyone gains by deviating, as a share of their payoff range:
             ``nash`` from a run's average strategies, ``nash_final`` from its final ones, and
             ``coarse_correlated`` and ``correlated`` from its joint play.
@@ -52,7 +55,7 @@ class Learning(Result):
         record: The thinned trajectory of every run.
     """
 
-    game: NormalForm
+    allowed: Allowed
     names: Sequence[str]
     rounds: int
     runs: int
@@ -60,6 +63,7 @@ class Learning(Result):
     final: list[list[float]]
     payoffs: list[float]
     regret: list[float]
+    errors: Floats
     distances: Mapping[str, float]
     joint: Floats
     current_runs: Verdict
@@ -70,7 +74,9 @@ class Learning(Result):
     @classmethod
     def of(cls, job: Job, record: Record) -> "Learning":
         game, joint = job.game, record.joint.mean(axis=0)
-        lows, spans = np.array([(float(low), float(high - low)) for low, high in game.bounds]).T
+        lows, spans = np.array([float(low) for low, _ in job.allowed.bounds]), job.allowed.spreads
+        earned = job.allowed.normalized.reshape(len(lows), -1)
+        by_run = np.array([record.joint @ earned.T, record.regret[-1]])
         average, final = (
             [own.tolist() for own in by_player(series[-1].mean(axis=0), game.shape)]
             for series in (record.average, record.current)
@@ -79,18 +85,19 @@ class Learning(Result):
             "nash": record.average_gain[-1],
             "nash_final": record.current_gain[-1],
             "coarse_correlated": record.regret[-1].max(axis=1).clip(0),
-            "correlated": correlated_distance(job.views, record.joint),
+            "correlated": correlated_distance(job.gauges, record.joint),
         }
         current_runs, average_runs, ends = judge(job, record)
         return cls(
-            game=game,
+            allowed=job.allowed,
             names=[learner.name for learner in job.learners],
             rounds=record.rounds[-1],
             runs=job.runs,
             average=average,
             final=final,
-            payoffs=(lows + spans * (game.normalized.reshape(len(lows), -1) @ joint)).tolist(),
+            payoffs=(lows + spans * (earned @ joint)).tolist(),
             regret=(spans * record.regret[-1].mean(axis=0)).tolist(),
+            errors=standard_error(by_run, axis=1) * spans,
             distances={name: float(gains.mean()) for name, gains in distances.items()},
             joint=joint.reshape(game.shape),
             current_runs=current_runs,
@@ -102,6 +109,23 @@ class Learning(Result):
         )
 
     @property
+    def game(self) -> NormalForm:
+        return self.allowed.whole
+
+    @property
+    def players(self) -> Sequence[str]:
+        return self.game.players
+
+    @property
+    def actions(self) -> Sequence[Sequence[str]]:
+        return self.game.actions
+
+    @property
+    def learners(self) -> Sequence[str]:
+        """The `names`, under their name in JSON."""
+        return self.names
+
+    @property
     def verdict(self) -> str:
         """``"converged"``, ``"cycling"`` or ``"undecided"``, of the current play."""
         return self.current_runs.word
@@ -111,23 +135,29 @@ class Learning(Result):
         """The same of the average play, which can converge while the current play cycles."""
         return self.average_runs.word
 
+    def is_near(self, distance: str, tolerance: float) -> bool:
+        """Whether one of the `distances` is within that share of what the play puts at stake."""
+        shares = [stakes(own, self.joint) for own in self.allowed.normalized]
+        return self.distances[distance] <= tolerance * min([1, *filter(None, shares)])
+
     def play_bands(self, series: Floats) -> list[Band]:
         """For each player ``[point, action]``, from the record's `average` or `current`."""
         return [Band.of(own) for own in by_player(series, self.game.shape)]
 
     def distance_bands(self) -> dict[str, Band]:
         """The paths of the `distances` that are measured at every point."""
+        record, most = self.record, max(np.ptp(self.allowed.normalized), 1)
         return {
-            "nash": Band.of(self.record.average_gain),
-            "nash_final": Band.of(self.record.current_gain),
-            "coarse_correlated": Band.of(self.record.regret.max(axis=2).clip(0)),
+            "nash": Band.of(record.average_gain, 0, most),
+            "nash_final": Band.of(record.current_gain, 0, most),
+            "coarse_correlated": Band.of(record.regret.max(axis=2).clip(0), 0, most),
         }
 
     def content(self) -> Mapping[str, Any]:
         record = self.record
-        regrets = (
-            Band.of(record.regret[:, :, player], -1) for player in range(len(self.game.players))
-        )
+        # Beside a forbidden action, regret can exceed the range by which it is measured.
+        most = np.ptp(self.allowed.normalized.reshape(len(self.names), -1), axis=1).clip(1)
+        regrets = (Band.of(record.regret[:, :, at], -own, own) for at, own in enumerate(most))
         return {
             "players": self.game.players,
             "actions": self.game.actions,
@@ -152,8 +182,8 @@ class Learning(Result):
                 "average": [band._asdict() for band in self.play_bands(record.average)],
                 "current": [band._asdict() for band in self.play_bands(record.current)],
                 "regret": [
-                    {key: float(high - low) * path for key, path in band._asdict().items()}
-                    for band, (low, high) in zip(regrets, self.game.bounds, strict=True)
+                    {key: spread * path for key, path in band._asdict().items()}
+                    for band, spread in zip(regrets, self.allowed.spreads, strict=True)
                 ],
                 "distances": {key: band._asdict() for key, band in self.distance_bands().items()},
             },

@@ -201,7 +201,7 @@ def _leg(
         counts = np.array(points[start : start + batch])[:, None, None]
         average, regret = (each / counts for each in totals(job, np.array(joints)))
         both = np.array([average, currents])
-        gains = nash_distance(job.views, by_player(both, job.game.shape))
+        gains = nash_distance(job.gauges, by_player(both, job.game.shape))
         measures.append(np.concatenate([*both, regret, *gains[..., None]], axis=2))
     path = np.concatenate(measures)
     return _Share(share.runs, state, path[-1].copy(), joints[-1]), path[:-1]

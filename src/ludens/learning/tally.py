@@ -5,6 +5,16 @@ import numpy as np
 from ludens.games.numbers import Floats
 
 
+def standard_error(values: Floats, axis: int = 0) -> Floats:
+    """Of the mean over the runs along an axis. It is 0 for one run."""
+    return values.std(axis=axis) / max(values.shape[axis] - 1, 1) ** 0.5
+
+
+def decimals_known(error: float, most: int) -> int:
+    """The decimals of a mean probability that its standard error leaves, from 1 to `most`."""
+    return int(np.clip(-np.floor(np.log10(max(error, 10.0**-most))), 1, most))
+
+
 class Tally:
     """The running mean of arrays over runs, and its standard error, by Welford's recurrence."""
 

@@ -4,29 +4,22 @@ No finite record proves either, so these are stated tests, and what passes neith
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import originals
 from ludens.games.numbers import Floats
-from ludens.learning.distances import nash_distance
-from ludens.learning.job import Job
+from ludens.learning.job import Job, independent
+from ludens.learning.motion import MOSTLY, NEAR, Flags, Path, intended, replies_well, shortfalls
 from ludens.learning.profiles import by_player
 from ludens.learning.record import Record
 from ludens.limits.learning import MOST_ENDS
 
 CONVERGED, CYCLING, UNDECIDED = "converged", "cycling", "undecided"
-# A share of the payoff range, within which play counts as an equilibrium.
-TOLERANCE = 0.03
-_FEWEST_ROUNDS = 50
-# In probability: steady near an equilibrium, at rest anywhere, a swing, and runs that end alike.
-_STEADY, _AT_REST, _SWING, _ALIKE = 0.05, 0.005, 0.15, 0.15
-_MOSTLY = 0.8
-# Rest is also small beside the way that play has come, or a slow learner would seem to be at it.
-_SHARE_OF_WAY, _ROUNDING = 0.05, 1e-14
-_PURE = 0.99
-_FEWEST_CROSSINGS = 3
+FEWEST_ROUNDS = 50
+# In probability: the swing of a cycle, and the distance between runs that end alike.
+_SWING, _ALIKE = 0.15, 0.15
+PURE = 0.99
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Verdict:
     @property
     def word(self) -> str:
         """The verdict on four runs in five, or failing that ``"undecided"``."""
-        needed = _MOSTLY * (self.converged + self.cycling + self.undecided)
+        needed = MOSTLY * (self.converged + self.cycling + self.undecided)
         if self.converged >= needed:
             return CONVERGED
         return CYCLING if self.cycling >= needed else UNDECIDED
@@ -66,59 +59,94 @@ class End:
 
 def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
     """The verdicts on the current and on the average play, and the ends, commonest first."""
-    rounds = np.array(record.rounds)
-    settled, current = _judged(rounds, record.current, record.current_gain)
-    settled_on_average, average = _judged(rounds, record.average, record.average_gain)
-    resting = np.median(record.current[2 * rounds >= rounds[-1]], axis=0)
-    ends = _ends(job, resting[settled], only_on_average=False)
-    ends += _ends(job, record.average[-1, settled_on_average & ~settled], only_on_average=True)
-    return current, average, sorted(ends, key=lambda end: -end.runs)
+    if record.rounds[-1] < FEWEST_ROUNDS:
+        return Verdict(0, 0, job.runs), Verdict(0, 0, job.runs), []
+    game, floors = job.game, [learner.floor for learner in job.learners]
+    copies = originals(game)
+    # Moving between copies of one action is no motion.
+    current, average = (
+        Path(record.rounds, _pooled(play, copies), game.shape)
+        for play in (record.current, record.average)
+    )
+    resting = np.median(record.current[-len(current.since(2)) :], axis=0)
+
+    settled = current.stays(2)
+    well = np.zeros((job.runs, len(floors)), bool)
+    well[settled] = replies_well(game, resting[settled], floors)
+    lag = current.apart(current.centre, average.play[-1])
+    # Away from a best reply, most learners only pause. The others must have been there for long.
+    optimizes = np.array([learner.optimizes for learner in job.learners])
+    content = (well | ~optimizes & (lag <= 2 * NEAR)[:, None]).all(axis=1)
+    settled &= content & (current.is_at_rest() | _is_held(job, resting, copies))
+
+    # An average is slow by nature, so it is judged by the play that it follows.
+    swing = current.swing()
+    levelled = ~settled & (swing > 0) & average.stays(4)
+    balanced = replies_well(game, record.average[-1, levelled], floors).all(axis=1)
+    steady = average.is_at_rest() & ((swing >= _SWING) | ~optimizes.any())
+    levelled[levelled] = balanced | steady[levelled]
+
+    ends = _ends(job, resting[settled], copies, only_on_average=False)
+    ends += _ends(job, record.average[-1, levelled], copies, only_on_average=True)
+    return (
+        _counted(settled, swing),
+        _counted(levelled | settled & (lag <= NEAR), average.swing() * ~settled),
+        sorted(ends, key=lambda end: -end.runs),
+    )
 
 
-def _judged(rounds: Any, play: Floats, gain: Floats) -> tuple[NDArray[np.bool_], Verdict]:
-    runs = play.shape[1]
-    if rounds[-1] < _FEWEST_ROUNDS:
-        return np.zeros(runs, bool), Verdict(0, 0, runs)
-    half, most, long = (np.searchsorted(rounds, rounds[-1] / part) for part in (2, 4, 100))
-    near = (np.median(gain[half:], axis=0) <= TOLERANCE) & (gain[-1] <= TOLERANCE)
-    rest = np.minimum(_AT_REST, _SHARE_OF_WAY * np.ptp(play, axis=0).max(axis=1) + _ROUNDING)
-    converged = near & _stays(play[half:], _STEADY) | _stays(play[most:], rest)
-    cycling = ~converged & _recurs(play[long:], play[most:])
-    counts = int(converged.sum()), int(cycling.sum())
-    return converged, Verdict(*counts, runs - sum(counts))
+def _counted(converged: Flags, swing: Floats) -> Verdict:
+    counts = int(converged.sum()), int((~converged & (swing >= _SWING)).sum())
+    return Verdict(*counts, len(converged) - sum(counts))
 
 
-def _stays(play: Floats, radius: float | Floats) -> Any:
-    """Whether play is near its median at the end and mostly before: explorers stray at times."""
-    close = np.abs(play - np.median(play, axis=0)).max(axis=2) <= radius
-    return close[-1] & (close.mean(axis=0) >= _MOSTLY)
+def _pooled(play: Floats, copies: list[list[int]]) -> Floats:
+    """The profiles with the probability of each copy moved to its original."""
+    pooled, first = play, 0
+    for own in copies:
+        for action, original in enumerate(own):
+            if action != original:
+                pooled = play.copy() if pooled is play else pooled
+                pooled[..., first + original] += pooled[..., first + action]
+                pooled[..., first + action] = 0
+        first += len(own)
+    return pooled
 
 
-def _recurs(play: Floats, late: Floats) -> Any:
-    """Whether some probability still swings widely, and has gone to and fro over that stretch."""
-    low, swing = late.min(axis=0), np.ptp(late, axis=0)
-    side, crossings = np.zeros((2, *low.shape), int)
-    for point in play:
-        now = (point >= low + 0.7 * swing).astype(int) - (point <= low + 0.3 * swing)
-        crossings += now * side < 0
-        side = np.where(now, now, side)
-    return ((swing >= _SWING) & (crossings >= _FEWEST_CROSSINGS)).any(axis=1)
+def _is_held(job: Job, profiles: Floats, copies: list[list[int]]) -> Flags:
+    """Whether play is near a strict equilibrium, and on the side from which it attracts."""
+    shape, runs = job.game.shape, np.arange(len(profiles))
+    mixtures = by_player(profiles, shape)
+    meant = [intended(own, each.floor) for own, each in zip(mixtures, job.learners, strict=True)]
+    meant = by_player(_pooled(np.concatenate(meant, axis=1), copies), shape)
+    cells = np.array([own.argmax(axis=1) for own in meant])
+    held = np.min([own.max(axis=1) for own in meant], axis=0) >= 1 - NEAR
+    for player, moves in enumerate(cells):
+        table = shortfalls(job.game, player)
+        same = np.equal.outer(moves, copies[player])
+        for losses in table[job.strides[player] @ cells], independent(mixtures, player) @ table:
+            held &= (same | (losses > losses[runs, moves, None])).all(axis=1)
+    return held
 
 
-def _ends(job: Job, profiles: Floats, *, only_on_average: bool) -> list[End]:
-    ends: list[End] = []
+def _ends(
+    job: Job, profiles: Floats, copies: list[list[int]], *, only_on_average: bool
+) -> list[End]:
+    game, floors = job.game, [learner.floor for learner in job.learners]
+    pooled, ends = _pooled(profiles, copies), list[End]()
     while len(profiles) and len(ends) < MOST_ENDS:
-        alike = np.abs(profiles - profiles[0]).max(axis=1) <= _ALIKE
-        mixtures = [own / own.sum() for own in by_player(profiles[alike].sum(0), job.game.shape)]
-        cell = tuple(int(own.argmax()) for own in mixtures)
-        purity = min(own.max() for own in mixtures)
+        alike = np.abs(pooled - pooled[0]).max(axis=1) <= _ALIKE
+        mixtures = [own / own.sum() for own in by_player(profiles[alike].sum(0), game.shape)]
+        mean = np.concatenate(mixtures)
+        distinct = by_player(_pooled(mean, copies), game.shape)
+        cell = tuple(int(own.argmax()) for own in distinct)
         stable = all(
             own[cell] == own[(*cell[:player], slice(None), *cell[player + 1 :])].max()
-            for player, own in enumerate(job.game.comparable)
+            for player, own in enumerate(game.comparable)
         )
-        near = nash_distance(job.views, [own[None] for own in mixtures])[0] <= TOLERANCE
+        near = replies_well(game, mean[None], floors).all()
         # A mixed equilibrium can lie close to a cell that is none.
-        pure = purity >= (_PURE if near and not stable else 1 - _ALIKE)
+        pure = min(own.max() for own in distinct) >= (PURE if near and not stable else 1 - _ALIKE)
         ends.append(
             End(
                 int(alike.sum()),
@@ -128,5 +156,5 @@ def _ends(job: Job, profiles: Floats, *, only_on_average: bool) -> list[End]:
                 only_on_average,
             )
         )
-        profiles = profiles[~alike]
+        profiles, pooled = profiles[~alike], pooled[~alike]
     return ends

@@ -20,6 +20,10 @@ MOST_CELLS_LISTED = 10_000
 # Places at which runs converged, for current and for average play each. Past it, further runs are
 # only counted.
 MOST_ENDS = 50
+# Cells of a game that is searched for forbidden actions. Past it, none is set aside.
+MOST_SEARCHED_CELLS = 250_000
+# Cells left by strict dominance, in that search. Past it, only strict dominance counts.
+MOST_CELLS_WITH_TIES = 4_096
 
 # Runs of gradient play times the actions of all players.
 MOST_FINAL_PROBABILITIES = 10_000_000

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.games import NormalForm
+from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games.numbers import Floats
 from ludens.games.profiles import contract
 from ludens.learning.gradients.points import point_of
@@ -32,14 +32,16 @@ def partials(game: Any, profile: Any = None, *, logits: Any = None) -> Floats:
     """
     table = load_table(game)
     point = point_of(table, profile, logits)
-    return np.concatenate([own[1:] for own in slopes(table, point, advantages(table, point))])
+    game = allowed_actions(table)
+    return np.concatenate([own[1:] for own in slopes(game, point, advantages(game, point))])
 
 
 def game_hessian(game: Any, profile: Any = None, *, logits: Any = None) -> Floats:
     """H: ``H[i, j]`` is the derivative of ``ξ[i]`` by free logit j. Arguments as for `partials`."""
     table = load_table(game)
     point = point_of(table, profile, logits)
-    return hessian_at(table, point, advantages(table, point))
+    game = allowed_actions(table)
+    return hessian_at(game, point, advantages(game, point))
 
 
 def hessian_parts(hessian: Floats) -> tuple[Floats, Floats]:
@@ -48,29 +50,24 @@ def hessian_parts(hessian: Floats) -> tuple[Floats, Floats]:
     return (matrix + matrix.T) / 2, (matrix - matrix.T) / 2
 
 
-def spreads(game: NormalForm) -> Floats:
-    """Each player's range of payoffs."""
-    return np.array([float(high - low) for low, high in game.bounds])
-
-
-def advantages(game: NormalForm, point: Sequence[Floats]) -> list[Floats]:
+def advantages(game: Allowed, point: Sequence[Floats]) -> list[Floats]:
     """What each action earns above its player's strategy, as a share of the payoff range."""
     values = (contract(own, point, player) for player, own in enumerate(game.normalized))
     return [_centred(own, mixture) for own, mixture in zip(values, point, strict=True)]
 
 
-def slopes(game: NormalForm, point: Sequence[Floats], gains: Sequence[Floats]) -> list[Floats]:
+def slopes(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> list[Floats]:
     """Each player's partials by all of its logits, the pinned one included."""
-    return [unit * p * gain for unit, p, gain in zip(spreads(game), point, gains, strict=True)]
+    return [unit * p * gain for unit, p, gain in zip(game.spreads, point, gains, strict=True)]
 
 
-def hessian_at(game: NormalForm, point: Sequence[Floats], gains: Sequence[Floats]) -> Floats:
-    ends = np.cumsum([0, *(size - 1 for size in game.shape)])
+def hessian_at(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> Floats:
+    ends = np.cumsum([0, *(len(own) - 1 for own in point)])
     if ends[-1] > MOST_HESSIAN_LOGITS:
         raise InputError(
             f"A Hessian has at most {MOST_HESSIAN_LOGITS:,} free logits, not {ends[-1]:,}."
         )
-    hessian, units = np.zeros((ends[-1], ends[-1])), spreads(game)
+    hessian, units = np.zeros((ends[-1], ends[-1])), game.spreads
     spans = [slice(*ends[i : i + 2]) for i in range(len(point))]
     for span, p, slope in zip(spans, point, slopes(game, point, gains), strict=True):
         hessian[span, span] = (np.diag(slope) - np.outer(p, slope) - np.outer(slope, p))[1:, 1:]

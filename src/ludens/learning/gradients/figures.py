@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.learning.gradients.derivatives import spreads
 from ludens.learning.gradients.rest_points import stability
 from ludens.learning.profiles import by_player
 from ludens.results.charts.flows import Rest
@@ -30,7 +29,7 @@ def portrait(
     # What the second action gains over the first, against each of the other's actions.
     gains = np.array([row[1] - row[0], column[:, 1] - column[:, 0]])
     with np.errstate(divide="ignore"):
-        paces = np.log(rates) + np.log(spreads(game))
+        paces = np.log(rates) + np.log([float(high - low) for low, high in game.bounds])
     paces = np.exp(paces - paces.max()) if paces.max() > -np.inf else np.zeros(2)
     own = np.array(np.meshgrid(*[np.linspace(0, 1, _GRID)] * 2))
     velocity = [

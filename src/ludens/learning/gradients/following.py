@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients.outcome import GradientPlay
 from ludens.learning.gradients.points import softmax
 from ludens.learning.gradients.rules import RULES, GradientRule
-from ludens.learning.gradients.runs import Climber, Orbit
+from ludens.learning.gradients.runs import Climber, Orbit, confirmed
 from ludens.learning.profiles import profile_of
 from ludens.learning.sharing import in_order, shares_of
 from ludens.library import load_table
@@ -81,11 +82,14 @@ def follow(
     key, given = settled_seed(seed), None
     if start is not None:
         runs, given = 1, [own / own.sum() for own in profile_of(table, start, "The start")]
-    climber = Climber(table, rules, rounds, runs)
+    allowed = allowed_actions(table)
+    # Gradients are in the game's units, so any chance of a forbidden action would fling play about.
+    played = allowed if given else allowed_actions(allowed.game)
+    climber = Climber(played, rules, rounds, runs)
 
     def start_of(number: int) -> Floats:
-        dice = stream(key, "gradient start", number)
-        return np.concatenate(given or [softmax(dice.standard_normal(k)) for k in table.shape])
+        dice, sizes = stream(key, "gradient start", number), played.whole.shape
+        return np.concatenate(given or [softmax(dice.standard_normal(k)) for k in sizes])
 
     def climb(share: range) -> _Runs:
         """The share's runs that end within the budget. The very first are kept, however short."""
@@ -95,6 +99,8 @@ def follow(
             orbits, tracks = climber.climb(np.array([*map(start_of, block)]))
             if first and _are_cut(orbits, rounds):
                 break
+            if played.whole is not table:
+                orbits, tracks = _widened(allowed, orbits, tracks)
             mean, kept = tracks.mean(axis=0), tracks[: max(0, MOST_ORBITS - first), :, :-1]
             found.add(_Runs(orbits, list(kept), mean, ((tracks - mean) ** 2).sum(axis=0)))
         return found
@@ -113,8 +119,9 @@ def follow(
     return GradientPlay(
         game=table,
         learners=tuple(texts),
+        forbidden=allowed.reason() if allowed.forbidden else None,
         rates=tuple(rule.rate for rule in rules),
-        orbits=tuple(found.orbits),
+        orbits=confirmed(table, found.orbits),
         marks=climber.marks[shown],
         tracks=np.array(found.tracks)[:, shown],
         means=found.mean[shown],
@@ -139,6 +146,18 @@ def _rules(game: NormalForm, texts: Sequence[Any]) -> list[GradientRule]:
                 f"{listed([entry.name for entry in RULES])}."
             )
     return [RULES.build(text) for text in texts]
+
+
+def _widened(allowed: Allowed, orbits: list[Orbit], tracks: Floats) -> tuple[list[Orbit], Floats]:
+    """Runs of the game without its forbidden actions, as runs of the whole."""
+    wide = allowed.widened
+    return (
+        [
+            replace(o, start=wide(o.start), final=wide(o.final), average=wide(o.average))
+            for o in orbits
+        ],
+        np.concatenate([wide(tracks[..., :-1]), tracks[..., -1:]], axis=-1),
+    )
 
 
 def _are_cut(orbits: Sequence[Orbit], rounds: int) -> bool:

@@ -13,6 +13,7 @@ from ludens.games.numbers import Floats
 from ludens.learning.gradients import figures
 from ludens.learning.gradients.runs import Orbit
 from ludens.learning.profiles import by_player
+from ludens.learning.tally import decimals_known, standard_error
 from ludens.limits.learning import MOST_ORBITS
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted
@@ -26,6 +27,7 @@ class GradientPlay(Result):
     """Runs of gradient play.
 
     Attributes:
+        forbidden: Why some actions do not count towards the payoff range, if any do not.
         orbits: Each run's start, end and verdict.
         marks: The numbers of updates, from 0, at which trajectories have a point.
         tracks: ``[run, point, action]`` for the first runs, with every player's actions in turn.
@@ -36,6 +38,7 @@ class GradientPlay(Result):
 
     game: NormalForm
     learners: tuple[str, ...]
+    forbidden: str | None
     rates: tuple[float, ...]
     orbits: tuple[Orbit, ...]
     marks: NDArray[np.int64]
@@ -64,6 +67,21 @@ class GradientPlay(Result):
         return max(orbit.regret for orbit in self.orbits)
 
     @property
+    def average_regret(self) -> float:
+        """The same from the average strategies."""
+        return max(orbit.average_regret for orbit in self.orbits)
+
+    @property
+    def hindsight_regret(self) -> float:
+        """The most that one fixed action would have gained per round in any run."""
+        return max(orbit.hindsight_regret for orbit in self.orbits)
+
+    @property
+    def runs(self) -> tuple[Orbit, ...]:
+        """The `orbits`, under their name in JSON."""
+        return self.orbits
+
+    @property
     def verdict(self) -> str:
         """``"diverged"`` if any run did; else the verdict that all share, or ``"undecided"``."""
         verdicts = {orbit.verdict for orbit in self.orbits}
@@ -86,8 +104,8 @@ class GradientPlay(Result):
             "final": self.final,
             "average": self.average,
             "regret": self.regret,
-            "average_regret": self._average_regret(),
-            "hindsight_regret": max(orbit.hindsight_regret for orbit in self.orbits),
+            "average_regret": self.average_regret,
+            "hindsight_regret": self.hindsight_regret,
             "verdict": self.verdict,
             "runs": [
                 vars(orbit)
@@ -99,9 +117,6 @@ class GradientPlay(Result):
                 "strategies": by_player(self.means[points, :-1], game.shape),
             },
         }
-
-    def _average_regret(self) -> float:
-        return max(orbit.average_regret for orbit in self.orbits)
 
     def heading(self) -> str:
         return f"{self.game.heading()}: gradient play"
@@ -119,14 +134,16 @@ class GradientPlay(Result):
         if self.verdict == "diverged":
             advice = "Lower the rate: a step is the rate times a gradient in the game's own units."
             blocks.append(Text(advice, "warning"))
+        if self.forbidden:
+            aside = "random starts and the payoff range leave such actions out"
+            blocks.append(Text(f"{self.forbidden}: {aside}.", "note"))
         if self.stopped:
             asked = f"{counted(self.settings['runs'], 'run')} of {self.settings['rounds']:,} rounds"
             blocks.append(Text(f"Stopped ({self.stopped}) before finishing {asked}.", "warning"))
-        hindsight = max(orbit.hindsight_regret for orbit in self.orbits)
         regrets = [
             ["Final strategies, from Nash", f"{self.regret:.3g}"],
-            ["Average strategies, from Nash", f"{self._average_regret():.3g}"],
-            ["Play over time, from coarse correlated equilibrium", f"{hindsight:.3g}"],
+            ["Average strategies, from Nash", f"{self.average_regret:.3g}"],
+            ["Play over time, from coarse correlated equilibrium", f"{self.hindsight_regret:.3g}"],
         ]
         note = "The most that a player gains by deviating" + ", in the worst run" * (runs > 1)
         blocks += [
@@ -141,11 +158,14 @@ class GradientPlay(Result):
 
     def _strategies(self) -> Table:
         rows, game = [], self.game
+        ends = np.array([[orbit.final, orbit.average] for orbit in self.orbits])
+        errors = by_player(standard_error(ends), game.shape)
         for player, (final, average) in enumerate(zip(self.final, self.average, strict=True)):
             kept = np.sort(np.argsort(-np.add(final, average), kind="stable")[:_MOST_ACTIONS_SHOWN])
             for action in kept:
                 who = [game.players[player], self.learners[player]]
-                shares = f"{final[action]:.4f}", f"{average[action]:.4f}"
+                places = [decimals_known(error, 4) for error in errors[player].max(axis=1)]
+                shares = f"{final[action]:.{places[0]}f}", f"{average[action]:.{places[1]}f}"
                 rows.append(
                     [
                         *(who if action == kept[0] else ["", ""]),

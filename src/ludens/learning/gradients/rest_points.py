@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients.derivatives import advantages, hessian_at, hessian_parts, slopes
@@ -16,7 +17,7 @@ from ludens.results import Block, Result, Table, Text
 from ludens.results.values import number_text
 from ludens.runtime.errors import quoted
 
-# As a share of a player's payoff range.
+# As a share of a player's payoff range, forbidden actions aside.
 _TIE = 1e-9
 # As shares of the matrix. A repeated eigenvalue of H is known only to the root of the rounding.
 _ZERO_IN_S, _ZERO_IN_H = 1e-12, 1e-6
@@ -106,12 +107,13 @@ def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any =
     """
     table = load_table(game)
     point = point_of(table, profile, logits)
-    gains = advantages(table, point)
+    allowed = allowed_actions(table)
+    gains = advantages(allowed, point)
     played = [np.where(p > 0, gain, 0) for p, gain in zip(point, gains, strict=True)]
     at_rest = all(np.abs(own).max() <= _TIE for own in played)
     # At rest the diagonal blocks are zero, and rounding must not make S definite.
     kept = [0 * own for own in played] if at_rest else played
-    hessian = hessian_at(table, point, kept)
+    hessian = hessian_at(allowed, point, kept)
     symmetric, antisymmetric = hessian_parts(hessian)
     spectrum = np.linalg.eigvalsh(symmetric).astype(np.float64)
     eigenvalues = np.sort_complex(np.linalg.eigvals(hessian)).astype(np.complex128)
@@ -121,7 +123,7 @@ def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any =
     result = Stability(
         game=table,
         profile=point,
-        partials=np.concatenate([own[1:] for own in slopes(table, point, kept)]) + 0.0,
+        partials=np.concatenate([own[1:] for own in slopes(allowed, point, kept)]) + 0.0,
         hessian=hessian,
         symmetric=symmetric,
         antisymmetric=antisymmetric,

@@ -1,27 +1,34 @@
 """Runs of gradient play, side by side, and their verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import ceil
+from dataclasses import dataclass, replace
+from math import ceil, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients import steps
-from ludens.learning.gradients.derivatives import advantages, spreads
+from ludens.learning.gradients.derivatives import advantages
 from ludens.learning.gradients.rules import GradientRule
 from ludens.learning.lanes import blank, lanes_for, narrowed
+from ludens.learning.motion import NEAR, replies_well
 from ludens.learning.profiles import by_player
 from ludens.limits.learning import MOST_POINTS, MOST_TRACKED_PROBABILITIES
 from ludens.runtime.budget import current_budget
 
-# The regret, as a share of a player's payoff range, within which play may count as converged.
+# The regret within which play may count as converged, as a share of a player's payoff range
+# without forbidden actions.
 TOLERANCE = 1e-3
 _ROUNDING = 1e-12
 # A cycle's regret falls by less than this share from one quarter of the run to the next.
 _STEADY = 1e-3
+# Play that nears its end as any power of time covers less than this share of the quarter before.
+_SLOWING = 0.75
+_STILL_MOVING = "regret is small, but play is still moving"
+_CELLS_JUDGED_AT_ONCE = 2**20
 _SLICE_SECONDS = 0.02
 # For each unit of work in a block of runs, and for what a run costs beside its updates.
 _PLAIN_SECONDS, _COMPILED_SECONDS, _RUN_SECONDS = 3e-6, 1e-9, 5e-4
@@ -65,12 +72,13 @@ class Climber:
     """
 
     def __init__(
-        self, game: NormalForm, rules: Sequence[GradientRule], rounds: int, runs: int
+        self, allowed: Allowed, rules: Sequence[GradientRule], rounds: int, runs: int
     ) -> None:
-        self._game, self._rounds, self._size = game, rounds, sum(game.shape)
-        players, self._spreads = len(game.shape), spreads(game)
+        game, normalized = allowed.whole, allowed.normalized
+        self._game, self._rounds, self._size = allowed, rounds, sum(game.shape)
+        players, self._spreads = len(game.shape), allowed.spreads
         self.marks = _marks(rounds, min(MOST_POINTS, MOST_TRACKED_PROBABILITIES // self._size))
-        table, firsts = game.normalized.reshape(players, -1, game.shape[-1]), [0, *game.shape]
+        table, firsts = normalized.reshape(players, -1, game.shape[-1]), [0, *game.shape]
         moves = np.indices((*game.shape[:-1], 1), np.int32).reshape(players, -1).T
         self._setting = (
             # One kind of array for every game, and so one compilation.
@@ -83,7 +91,7 @@ class Climber:
             self.marks,
         )
         passes = 1 + len({steps.SYMPLECTIC, steps.EXTRA} & {rule.code for rule in rules})
-        work = passes * (game.normalized.size * players // 2 + 10 * self._size)
+        work = passes * (normalized.size * players // 2 + 10 * self._size)
         blocks = ceil(runs / _PLAIN_LANES)
         self.compiled = _PLAIN_SECONDS * work * rounds * blocks > _LOADING_SECONDS
         self.lanes = lanes_for(runs) if self.compiled else min(runs, _PLAIN_LANES)
@@ -118,7 +126,8 @@ class Climber:
 
     def _orbit(self, start: Floats, state: Floats, quarters: Floats, track: Floats) -> Orbit:
         """Also fills the track, from the last update on, with where the run stood."""
-        shape, (going, done) = self._game.shape, state[steps.PROGRESS, :2].astype(int).tolist()
+        shape = self._game.whole.shape
+        going, done = state[steps.PROGRESS, :2].astype(int).tolist()
         final, summed, missed = state[[steps.SEEN, steps.SUMMED, steps.MISSED], : self._size]
         played = done + (not going)
         average = summed / played if played else final
@@ -138,6 +147,19 @@ class Climber:
         )
 
 
+def confirmed(game: NormalForm, orbits: Sequence[Orbit]) -> tuple[Orbit, ...]:
+    """The runs, of which none has converged while someone is far from a best reply."""
+    found = list(orbits)
+    claims = [place for place, orbit in enumerate(found) if orbit.verdict == "converged"]
+    batch = ceil(_CELLS_JUDGED_AT_ONCE / prod(game.shape))
+    for first in range(0, len(claims), batch):
+        places = np.array(claims[first : first + batch])
+        well = replies_well(game, np.array([found[place].final for place in places]))
+        for place in places[~well.all(axis=1)]:
+            found[place] = replace(found[place], verdict="undecided", reason=_STILL_MOVING)
+    return tuple(found)
+
+
 def _marks(rounds: int, most: int) -> NDArray[np.int64]:
     if rounds < most:
         return np.arange(rounds + 1, dtype=np.int64)
@@ -153,11 +175,13 @@ def _verdict(start: Floats, final: Floats, gains: Floats, quarters: Floats) -> t
     # No slack for growth, which a small rate would hide in.
     stayed = later <= TOLERANCE and later <= max(earlier, _ROUNDING)
     arrived = gains.max() <= TOLERANCE and later <= min(earlier / 2, 10 * TOLERANCE)
-    if stayed or arrived:
-        return "converged", f"regret ended within {TOLERANCE:.1%} of the payoff range, not growing"
     # In one lap every probability crosses its range twice.
-    laps = (travelled >= 2 * extent).all() and extent.min() > TOLERANCE
-    if laps and later >= (1 - _STEADY) * earlier:
+    laps = travelled >= 2 * extent
+    # Small regret is not enough: a small gain moves play as far as a large one, only slowly.
+    slows = extent[1] <= min(_SLOWING * extent[0] + _ROUNDING, NEAR)
+    if (stayed or arrived) and (slows or laps[1]):
+        return "converged", f"regret ended within {TOLERANCE:.1%} of the payoff range, not growing"
+    if laps.all() and extent.min() > TOLERANCE and later >= (1 - _STEADY) * earlier:
         how = "growing" if later > (1 + _STEADY) * earlier else "not falling"
         return "cycling", f"play keeps going round, and its regret is {how}"
     better = gains > TOLERANCE
@@ -167,4 +191,6 @@ def _verdict(start: Floats, final: Floats, gains: Floats, quarters: Floats) -> t
         return "undecided", "a better action began with probability 0, and so is never tried"
     if travelled[1] <= _ROUNDING and better.any():
         return "undecided", "play has all but stopped, away from equilibrium"
+    if stayed or arrived:
+        return "undecided", _STILL_MOVING
     return "undecided", "regret is still falling" if later < earlier else "regret shows no fall"

@@ -4,9 +4,11 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.learning.monitoring import MONITORING
 
@@ -39,6 +41,8 @@ class Briefing:
 
     Attributes:
         bounds: The least and greatest payoff of each player whose payoffs this one will see.
+            Those of forbidden actions may lie outside: a punisher who hoped for them in every
+            unseen cell would take for ever to learn better.
     """
 
     player: int
@@ -48,7 +52,12 @@ class Briefing:
     @classmethod
     def of(cls, game: NormalForm, player: int, monitoring: str) -> "Briefing":
         visible = range(len(game.shape)) if monitoring == PERFECT else [player]
-        return cls(player, game.shape, {other: game.bounds[other] for other in visible})
+        return cls(player, game.shape, {other: _bounds(game)[other] for other in visible})
+
+
+@lru_cache(maxsize=8)
+def _bounds(game: NormalForm) -> list[tuple[Fraction, Fraction]]:
+    return allowed_actions(game).bounds
 
 
 class Observation(NamedTuple):

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from ludens.games import NormalForm
-from ludens.games.profiles import contract
+from ludens.learning.job import independent
+from ludens.learning.motion import shortfalls
 from ludens.learning.unknown.agents import (
     IMPERFECT,
     Agent,
@@ -88,15 +89,15 @@ class Imitator(Impostor):
 def _best_replies(game: NormalForm, player: int, agents: Sequence[Agent]) -> Callable[[], Move]:
     """The best action against the very mixtures that the others are about to play."""
     known: list[Move] = []
-    reply = 0
+    reply, losses = 0, shortfalls(game, player)
 
     def choose() -> Move:
         nonlocal known, reply
         moves = [0 if other == player else agent.act() for other, agent in enumerate(agents)]
         if moves != known:
             mixtures = [np.array(each) for each in map(mixture, moves, game.shape)]
-            values = contract(game.normalized[player], mixtures, player)
-            known, reply = moves, int(np.argmax(values >= values.max() - _TIE))
+            expected = independent(mixtures, player) @ losses
+            known, reply = moves, int(np.argmax(expected <= expected.min() * (1 + _TIE)))
         return reply
 
     return choose

@@ -5,9 +5,13 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
+from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
+from ludens.games.stakes import table_stakes
 from ludens.learning.monitoring import MONITORING
-from ludens.learning.unknown.agents import PERFECT, Agent
+from ludens.learning.unknown.agents import PERFECT, Agent, mixture
 from ludens.learning.unknown.catalogue import POLICIES, Policy
 from ludens.learning.unknown.cheats import Cheat, cheats_of
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
@@ -24,6 +28,7 @@ from ludens.runtime.streams import settled_seed, stream_key
 _LEAST_DEFAULT_ROUNDS = 1_000
 _ROUNDS_PER_EXPLORING_ROUND = 10
 _DEFAULT_EPSILON = 0.01
+_ROUNDING = 1e-9
 
 
 def deviate(
@@ -57,7 +62,7 @@ def deviate(
         rounds: The horizon; by default 1,000, or ten times the exploration if that is more.
         runs: Runs of each cheat that involves chance; by default 16 to 256, as the verdict needs.
         epsilon: The gain per round that still passes. By default a share of the cheater's range of
-            payoffs: 1%, plus the policy's own chance of failure.
+            payoffs, outlying ones aside: 1%, plus the policy's own chance of failure.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
         html: A file to write the answer to, as one page with figures.
         time_limit: Seconds after which to hand back the cheats that are done.
@@ -82,23 +87,25 @@ def deviate(
     rounds = whole_number("The rounds", rounds, 2 * first.length + 4, limits.MOST_UNKNOWN_ROUNDS)
     runs = None if runs is None else whole_number("The runs", runs, 1, limits.MOST_UNKNOWN_RUNS)
     epsilon = None if epsilon is None else real_number("Epsilon", epsilon, 0)
-    key, horizon = settled_seed(seed), rounds
+    key, horizon, allowed = settled_seed(seed), rounds, allowed_actions(table)
 
     def run(player: int, cheat: Cheat | None, number: int) -> Track:
         agents: list[Agent] = [honest.agent(table, each) for each in range(len(table.shape))]
         if cheat:
             agents[player] = cheat(agents, stream_key(key, "dice", number))
-        return play(table, agents, horizon, key, number, expected=True)
+        return play(table, agents, horizon, key, number, expected=True, allowed=allowed)
 
     trials: list[Trial] = []
-    for player, (low, high) in enumerate(table.bounds):
-        spread = float(high - low)
-        allowed = spread * (_DEFAULT_EPSILON + first.failure) if epsilon is None else epsilon
-        suspect = Suspect(player, table.players[player], float(low), spread, allowed)
-        named = [entrant(source, table, player, PERFECT) for source in sources]
-        for name, cheat in cheats_of(table, honest, player, pretended, named):
-            trials.append((suspect, name, partial(run, player, cheat)))
     with limited(time_limit, workers, cluster):
+        at_stake = _stakes(allowed, honest)
+        for player, ((low, _), spread) in enumerate(zip(allowed.bounds, at_stake, strict=True)):
+            # A policy that fails may end anywhere.
+            passes = _DEFAULT_EPSILON * spread + first.failure * float(allowed.spreads[player])
+            passes = passes if epsilon is None else epsilon
+            suspect = Suspect(player, table.players[player], float(low), spread, passes)
+            named = [entrant(source, table, player, PERFECT) for source in sources]
+            for name, cheat in cheats_of(table, honest, player, pretended, named):
+                trials.append((suspect, name, partial(run, player, cheat)))
         deviations, stopped = measure_cheats(partial(run, 0, None), trials, runs)
     result = DeviationTest(
         title=f"Cheating on {honest.name}: {table.heading()}",
@@ -118,6 +125,19 @@ def deviate(
     if html is not None:
         result.to_html(html)
     return result
+
+
+def _stakes(allowed: Allowed, policy: Policy) -> list[float]:
+    """What each player has at stake where honest play ends, forbidden actions aside."""
+    game = allowed.whole
+    agents = [policy.agent(game, player) for player in range(len(game.shape))]
+    moves = play(game, agents, agents[0].length + 1, 0, 0, allowed=allowed).moves
+    ends = [np.array(mixture(*pair)) for pair in zip(moves, game.shape, strict=True)]
+    kept = [own[actions] for own, actions in zip(ends, allowed.actions, strict=True)]
+    # A policy that maximises the total may want a forbidden action.
+    if any(own.sum() < 1 - _ROUNDING for own in kept):
+        return table_stakes(game, [own.tolist() for own in ends])
+    return table_stakes(allowed.game, [own.tolist() for own in kept])
 
 
 def _several(sources: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ludens.learning.sharing import in_order
 from ludens.learning.tally import Tally
 from ludens.learning.unknown.engine import Track
 from ludens.learning.unknown.outcome import curve, estimate_text
-from ludens.results import Block, Figure, Result, Table, Text
+from ludens.results import Block, Figure, Result, Table, Text, values
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import counted, number_text
 from ludens.runtime.budget import Stopped, current_budget
@@ -75,10 +76,15 @@ class DeviationTest(Result):
             return FAILED
         return PASSED if verdicts.count(PASSED) == self.planned else UNDECIDED
 
+    @property
+    def complete(self) -> bool:
+        """Whether every cheat was tested."""
+        return len(self.deviations) == self.planned
+
     def content(self) -> Mapping[str, Any]:
         return {
             "verdict": self.verdict,
-            "complete": len(self.deviations) == self.planned,
+            "complete": self.complete,
             "horizons": self.horizons,
             "best": self.best and asdict(self.best),
             "deviations": [asdict(deviation) for deviation in self.deviations],
@@ -99,10 +105,11 @@ class DeviationTest(Result):
             FAILED: "Cheating pays. The best cheat",
             UNDECIDED: "The test is undecided. The most promising cheat",
         }[self.verdict]
+        late = partial(values.estimate_text, error=best.late_error)
         lead = (
-            f"{opening} ({best.player}: {best.cheat}) earns {number_text(best.late_payoff)} a "
+            f"{opening} ({best.player}: {best.cheat}) earns {late(best.late_payoff)} a "
             f"round late on, where honest play earns "
-            f"{number_text(best.late_payoff - best.late_gain)}."
+            f"{late(best.late_payoff - best.late_gain)}."
         )
         rounds = self.horizons[-1]
         rows = [
@@ -149,7 +156,7 @@ def _standing(deviation: Deviation) -> tuple[int, float, float]:
 
 @dataclass(frozen=True)
 class Suspect:
-    """A player, with its least payoff, the range of its payoffs, and the gain that passes."""
+    """A player, with its least payoff, what it has at stake, and the gain that passes."""
 
     position: int
     name: str

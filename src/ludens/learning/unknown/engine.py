@@ -8,6 +8,7 @@ from itertools import chain, count
 
 import numpy as np
 
+from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.unknown.agents import Agent, Cell, Move, Observation, drawn, mixture
@@ -74,24 +75,28 @@ def play(
     run: int,
     *,
     expected: bool = False,
+    allowed: Allowed | None = None,
 ) -> Played:
     """Play one run. Each agent is shown what its `monitoring` names, and nothing else.
 
     Args:
         expected: Score a round by the expected payoff of its mixtures. Play and the mean over runs
             stay the same, and most of the variance goes.
+        allowed: Gives the least payoffs from which means are counted, so that a forbidden action
+            costs them no digits.
     """
+    scale = allowed or allowed_actions(game)
 
     @lru_cache(maxsize=_REMEMBERED_DRAWS)
     def luck_of(moves: tuple[Move, ...], cell: Cell) -> Floats:
-        means = game.normalized
+        means = scale.normalized
         for move, size in zip(moves[::-1], game.shape[::-1], strict=True):
             means = means @ mixture(move, size)
-        return np.array([table[cell] for table in game.normalized]) - means
+        return np.array([table[cell] for table in scale.normalized]) - means
 
-    luck, spreads = np.zeros(len(agents)), np.array([float(b - a) for a, b in game.bounds])
+    luck, spreads = np.zeros(len(agents)), scale.spreads
     budget, players = current_budget(), range(len(agents))
-    least = [int(table.min()) for table in game.numerators]
+    least = [int(low * game.denominator) for low, _ in scale.bounds]
     counts = [[0] * size for size in game.shape]
     totals, received, payments = [0] * len(agents), 0.0, [0.0] * len(agents)
     outcomes: dict[Cell, list[tuple[int, Observation]]] = {}

@@ -45,6 +45,7 @@ class UnknownPlay(Result):
         final: Each player's mixture in the last round.
         curves: ``[mark, player]``, the mean payoff over the rounds up to each of `marks`.
         late_payoffs: The mean payoffs in the second half of the rounds.
+        late_errors: Their standard errors.
         payments: What each player paid in the last round.
         phases: For each policy, the number of runs that it ended in each phase.
         sampled: Whether chance had a part. If not, one run stands for all.
@@ -58,6 +59,7 @@ class UnknownPlay(Result):
     curves: Floats = field(repr=False)
     curve_errors: Floats = field(repr=False)
     late_payoffs: Sequence[float]
+    late_errors: Sequence[float]
     payments: Sequence[float]
     phases: Sequence[Mapping[str, int]]
     runs: int
@@ -68,11 +70,16 @@ class UnknownPlay(Result):
         """The mean payoffs over all rounds."""
         return self.curves[-1].tolist()
 
+    @property
+    def standard_errors(self) -> list[float]:
+        """Those of `payoffs`."""
+        return self.curve_errors[-1].tolist()
+
     def content(self) -> Mapping[str, Any]:
         plain = "names average final payoffs late_payoffs payments phases runs sampled"
         return {
             **{key: getattr(self, key) for key in plain.split()},
-            "standard_errors": self.curve_errors[-1],
+            "standard_errors": self.standard_errors,
             "trajectory": {"rounds": self.marks, "payoffs": self.curves},
         }
 
@@ -81,7 +88,7 @@ class UnknownPlay(Result):
 
     def describe(self) -> Sequence[Block]:
         game, rounds = self.game, counted(self.marks[-1], "round")
-        late = listed([number_text(payoff) for payoff in self.late_payoffs])
+        late = listed(list(map(estimate_text, self.late_payoffs, self.late_errors)))
         lead = f"In the second half of {rounds}, the players earn {late} a round."
         for name, amount in zip(game.players, self.payments, strict=True):
             lead += f" {name} ends up paying {number_text(amount)} a round." if amount else ""

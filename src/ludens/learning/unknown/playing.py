@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.learning.monitoring import MONITORING
 from ludens.learning.profiles import by_player
 from ludens.learning.sharing import in_order
@@ -49,11 +50,12 @@ def play_unknown(
     chosen = [entrant(text, table, player, monitoring) for player, text in enumerate(texts)]
     rounds = whole_number("The rounds", rounds, 1, limits.MOST_UNKNOWN_ROUNDS)
     runs = whole_number("The runs", _RUNS if runs is None else runs, 1, limits.MOST_UNKNOWN_RUNS)
-    key = settled_seed(seed)
+    key, allowed = settled_seed(seed), allowed_actions(table)
 
     def play_run(run: int) -> tuple[Played, list[str]]:
         agents = [each.agent(stream_key(key, "dice", run)) for each in chosen]
-        return play(table, agents, rounds, key, run), [agent.phase for agent in agents]
+        played = play(table, agents, rounds, key, run, allowed=allowed)
+        return played, [agent.phase for agent in agents]
 
     curves, late, average, final, payments = (Tally() for _ in range(5))
     phases: list[Counter[str]] = [Counter() for _ in chosen]
@@ -76,7 +78,7 @@ def play_unknown(
         except Stopped as stop:
             stopped = str(stop)
 
-    least = [float(low) for low, _ in table.bounds]
+    least = [float(low) for low, _ in allowed.bounds]
     names = [each.name for each in chosen]
     return UnknownPlay(
         game=table,
@@ -87,6 +89,7 @@ def play_unknown(
         curves=curves.mean + least,
         curve_errors=curves.error(track.sampled),
         late_payoffs=(late.mean + least).tolist(),
+        late_errors=late.error(track.sampled).tolist(),
         payments=payments.mean.tolist(),
         phases=[dict(own) for own in phases],
         runs=curves.count,

@@ -11,7 +11,7 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import own_rows, saddle_point
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, over_common_denominator
 from ludens.games.profiles import Assessor
 from ludens.learning.unknown.agents import (
     IMPERFECT,
@@ -116,6 +116,13 @@ def _allows(move: Move, action: int) -> bool:
 
 def _holding_down(table: Floats) -> list[float]:
     """The mixture of columns that keeps the best row's entry lowest."""
+    if table.min() < 0 or table.max() > 1:
+        # A forbidden action's payoff takes exact arithmetic. A column that has once paid so much
+        # would get too small a chance for its unseen cells ever to be learned.
+        safe = table.max(axis=0) <= max(1, table.max(axis=0).min())
+        chances = np.zeros(len(safe))
+        chances[safe] = saddle_point(over_common_denominator(table[:, safe])[0]).columns
+        return chances.tolist()
     height, width = table.shape
     layout, columns = np.array([[height, width, 0, 0, 0]]), np.empty(width)
     solve = solve_tables.over(10 * table.size**2)
@@ -242,7 +249,7 @@ class CommonInterest(Explorer):
         self.length = math.ceil(self.length * -math.log(failure))
         size = self.shape[self.player]
         self._uniform = as_move([1 / size] * size)
-        self._best = Observation(0, briefing.bounds[self.player][0] - 1)
+        self._best = Observation(0, Fraction(0))
 
     @staticmethod
     def check(game: NormalForm) -> None:
@@ -254,7 +261,7 @@ class CommonInterest(Explorer):
 
     def observe(self, seen: Observation) -> None:
         if self.phase == EXPLORING:
-            if seen.payoff > self._best.payoff:
+            if not self.round or seen.payoff > self._best.payoff:
                 self._best = seen
             self.round += 1
             if self.round == self.length:

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.learning.guests import Guest, seated
+from ludens.learning.job import view_of
 from ludens.learning.unknown.agents import (
     IMPERFECT,
     PERFECT,
@@ -45,7 +47,7 @@ def entrant(source: Any, game: NormalForm, player: int, monitoring: str) -> Entr
             "game shows only moves."
         )
     check_monitoring(strategy.name, IMPERFECT if learner.sight else STRICTLY_IMPERFECT, monitoring)
-    view = View.of(game, player)
+    view = view_of(allowed_actions(game), player, bounded=learner.bounded)
     return Entrant(strategy.name, lambda seed: _Learning(learner, view, game.shape, player, seed))
 
 

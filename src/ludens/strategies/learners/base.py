@@ -2,14 +2,15 @@
 
 A learner's arithmetic has a leading axis of independent runs, and treats all other players as one
 whose actions are their joint moves. So the same code plays one match of a tournament, and many runs
-of a game for any number of players. Payoffs are always the player's own, mapped onto [0, 1].
+of a game for any number of players. Payoffs are always the player's own, mapped onto [0, 1]. Only a
+forbidden action's may lie outside.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,6 +101,18 @@ class Learner(Strategy):
     """A strategy defined by `weights` and `absorb`."""
 
     transparent = False
+    # Whether its rule is defined only for payoffs that are all from 0 to 1.
+    bounded: ClassVar[bool] = False
+
+    @property
+    def optimizes(self) -> bool:
+        """Whether it goes on moving while another action pays more, however little."""
+        return False
+
+    @property
+    def floor(self) -> float:
+        """The chance of a random move, which never fades."""
+        return 0.0
 
     @property
     def sight(self) -> Sight:

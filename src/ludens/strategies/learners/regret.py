@@ -32,6 +32,10 @@ class Regretful(Learner):
     feedback: str
 
     @property
+    def optimizes(self) -> bool:
+        return True
+
+    @property
     def sight(self) -> Sight:
         return Sight.MIXTURES if self.feedback == "expected" else Sight.MOVES
 
@@ -93,6 +97,10 @@ class FictitiousPlay(Regretful):
 class SmoothFictitiousPlay(Regretful):
     precision: float
 
+    @property
+    def optimizes(self) -> bool:
+        return False
+
     def weights(self, memory: Memory) -> Floats:
         return logit(memory.scores, memory.view.prior, self.precision / max(memory.rounds, 1))
 
@@ -102,6 +110,7 @@ class Hedge(Regretful):
     """Without a `rate` it uses √(8 ln k / t) in round t, which needs no horizon."""
 
     rate: float | None
+    bounded = True
 
     def weights(self, memory: Memory) -> Floats:
         rate = self.rate or math.sqrt(8 * math.log(memory.view.size) / (memory.rounds + 1))

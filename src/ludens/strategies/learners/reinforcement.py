@@ -27,6 +27,15 @@ _FARTHEST_START = Fraction(10**100)
 @dataclass(frozen=True, kw_only=True)
 class Exp3(Learner):
     exploration: float
+    bounded = True
+
+    @property
+    def optimizes(self) -> bool:
+        return self.exploration < 1
+
+    @property
+    def floor(self) -> float:
+        return self.exploration
 
     @property
     def sight(self) -> Sight:
@@ -53,6 +62,14 @@ class QLearning(Learner):
     discount: float
     memory: int
     initial: Fraction | None
+
+    @property
+    def optimizes(self) -> bool:
+        return 0 < self.exploration < 1 and not self.memory
+
+    @property
+    def floor(self) -> float:
+        return self.exploration
 
     @property
     def sight(self) -> Sight:
@@ -98,6 +115,11 @@ class RothErev(Learner):
     strength: float
     forgetting: float
     experimentation: float
+    bounded = True
+
+    @property
+    def optimizes(self) -> bool:
+        return not (self.forgetting or self.experimentation)
 
     @property
     def sight(self) -> Sight:
