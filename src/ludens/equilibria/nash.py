@@ -71,7 +71,7 @@ class _Job:
 
     def _enumerate_if_quick(self) -> Search | None:
         search = Enumeration(self.undominated)
-        if not search.is_plain:
+        if not search.is_small or (not search.is_plain and self.undominated.has_outliers):
             search = Enumeration(self.core)
         if search.is_small:
             return self._enumerate(search, trial=False)

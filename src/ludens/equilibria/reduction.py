@@ -40,6 +40,12 @@ class Reduction:
     def game(self) -> NormalForm:
         return self.whole.restricted(self.kept)
 
+    @property
+    def has_outliers(self) -> bool:
+        """Whether half of some player's payoffs lie within a thousandth of their range."""
+        tables = self.game.normalized.reshape(len(self.kept), -1)
+        return bool(np.ptp(np.quantile(tables, [0.25, 0.75], axis=1), axis=0).min() < 1e-3)
+
     def within(self, kept: Sequence[Sequence[int]]) -> "Reduction":
         """The part with only these actions of `game`."""
         pairs = zip(self.kept, kept, strict=True)

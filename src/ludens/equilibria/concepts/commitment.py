@@ -45,6 +45,12 @@ class Stackelberg(Result):
     leader: int
     mixed: Equilibrium
     pure: Equilibrium
+    complete: bool = False
+
+    @property
+    def equilibria(self) -> tuple[Equilibrium, ...]:
+        """The `mixed` commitment alone."""
+        return (self.mixed,)
 
     def heading(self) -> str:
         return f"Stackelberg equilibrium with {self.game.players[self.leader]} leading"
@@ -75,7 +81,7 @@ class Stackelberg(Result):
 
     def content(self) -> Mapping[str, Any]:
         return {
-            "complete": False,
+            "complete": self.complete,
             "exact": True,
             "equilibria": [self.mixed.content()],
             "leader": self.leader,

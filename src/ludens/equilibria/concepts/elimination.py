@@ -13,7 +13,7 @@ from ludens.equilibria.linear.domination import Weights, strictly_dominating, we
 from ludens.equilibria.linear.matrix_games import own_rows, whole_payoffs
 from ludens.equilibria.linear.solver import is_small
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers
+from ludens.games.numbers import Floats, Integers, quotients
 from ludens.runtime.budget import current_budget
 
 # Normalised payoffs are right to 1e-14, so a lead of this size in floats is a lead in fact.
@@ -21,6 +21,8 @@ _CLEAR_LEAD = 1e-9
 _BELIEF_ROUNDS = 40
 _BATCH_ENTRIES = 200_000
 _FEW_DOUBTS = 4
+# A loss of this many times the median is an outlier, and at its square it hides the rest.
+_OUTLYING = 8
 
 
 class Eliminator:
@@ -45,7 +47,13 @@ class Eliminator:
         doubtful = np.array([row for row in never_best if not self._holds(own[row], profiles)])
         if len(doubtful) > _FEW_DOUBTS and not is_small(*table.shape):
             floats = own_rows(game.normalized[player][index], player)
-            doubtful = doubtful[~_best_somewhere(floats, doubtful)]
+            fair = np.ones(len(doubtful), dtype=bool)
+            if np.median((floats.max(axis=0) - floats)[doubtful, ::8]) < 1 / _OUTLYING**2:
+                floats, raised = _without_outliers(
+                    own_rows(whole_payoffs(game)[player][index], player)
+                )
+                fair = ~raised[doubtful]
+            doubtful = doubtful[~(_best_somewhere(floats, doubtful) & fair)]
         if doubtful.size:
             table = own_rows(whole_payoffs(game)[player][index], player)
         for row in doubtful.tolist():
@@ -60,6 +68,17 @@ class Eliminator:
 
     def _holds(self, action: int, profiles: Integers) -> bool:
         return action in self._beliefs and bool(np.isin(self._beliefs[action], profiles).all())
+
+
+def _without_outliers(table: Integers) -> tuple[Floats, NDArray[np.bool_]]:
+    """The table in [0, 1] with its worst losses cut, and the rows that this raises.
+
+    That only strengthens the rivals of any other row, so where such a row leads, it does in fact.
+    """
+    losses = table.max(axis=0) - table
+    positive = np.sort(losses[losses > 0])
+    most = min(_OUTLYING * int(positive[len(positive) // 2]), int(positive[-1]))
+    return 1 - quotients(np.minimum(losses, most), most), (losses > most).any(axis=1)
 
 
 def _best_somewhere(table: Floats, rows: Integers) -> NDArray[np.bool_]:

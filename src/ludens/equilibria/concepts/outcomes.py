@@ -6,6 +6,7 @@ from fractions import Fraction
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, pure_strategy
+from ludens.limits.tables import MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES
 from ludens.results.values import abridged, number_text
 from ludens.runtime.errors import InputError
 
@@ -18,6 +19,11 @@ MOST_ROWS_SHOWN = 20
 def pure_profile(game: NormalForm, cell: Sequence[int]) -> Profile:
     """The strategies that reach the cell for certain."""
     return tuple(map(pure_strategy, cell, game.shape))
+
+
+def written_cells(game: NormalForm) -> int:
+    """How many cells one answer may write out as strategies."""
+    return min(MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES // sum(game.shape))
 
 
 def cell_payoffs(game: NormalForm, cell: Sequence[int]) -> tuple[Fraction, ...]:

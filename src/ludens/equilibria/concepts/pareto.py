@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -17,11 +18,12 @@ from ludens.equilibria.concepts.outcomes import (
     payoff_text,
     pure_profile,
     shortened,
+    written_cells,
 )
-from ludens.equilibria.records import assessed
+from ludens.equilibria.records import Equilibrium, assessed
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.limits.tables import MOST_COMPARED_CELLS, MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES
+from ludens.limits.tables import MOST_COMPARED_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
@@ -38,6 +40,17 @@ class ParetoFront(Result):
 
     game: NormalForm = field(repr=False)
     cells: NDArray[np.intp]
+
+    @cached_property
+    def equilibria(self) -> tuple[Equilibrium, ...]:
+        """The first of the cells as strategies. They need not be Nash equilibria."""
+        cells = self.cells[: written_cells(self.game)].tolist()
+        return tuple(assessed(self.game, pure_profile(self.game, cell)) for cell in cells)
+
+    @property
+    def complete(self) -> bool:
+        """Whether `equilibria` has every cell."""
+        return len(self.cells) <= written_cells(self.game)
 
     def heading(self) -> str:
         return "Pareto efficient outcomes"
@@ -62,13 +75,10 @@ class ParetoFront(Result):
         ]
 
     def content(self) -> Mapping[str, Any]:
-        game = self.game
-        most = min(MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES // sum(game.shape))
-        profiles = [pure_profile(game, cell) for cell in self.cells[:most].tolist()]
         return {
-            "complete": len(profiles) == len(self.cells),
+            "complete": self.complete,
             "exact": True,
-            "equilibria": [assessed(game, profile).content() for profile in profiles],
+            "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
             "cells": self.cells,
         }
 

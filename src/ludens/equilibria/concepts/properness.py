@@ -22,6 +22,7 @@ from ludens.equilibria.refinements.ranking_path import (
 from ludens.equilibria.refinements.ranking_search import RankingSearch
 from ludens.equilibria.refinements.tags import PERFECT
 from ludens.equilibria.solution import NashSolution
+from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, support
 from ludens.limits.tables import MOST_RANKED_ACTIONS, MOST_TREMBLING_PAYOFFS
@@ -30,6 +31,9 @@ from ludens.runtime.budget import Stopped, current_budget
 PROPER = "proper"
 _NOTE = "A proper equilibrium survives small mistakes when the costlier ones are far less likely."
 _OVERHEAD = 1_000
+_MANY_ACTIONS = 100
+# Each payoff is multiplied by a weight that has about a digit for each action.
+_MOST_DIGITS = 10**9
 
 
 def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
@@ -41,7 +45,8 @@ def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
         >>> result.complete, [e.payoffs for e in result.equilibria]
         (True, [(Fraction(1, 1), Fraction(1, 1))])
     """
-    nash = nash_equilibria(game, tolerance=tolerance)
+    with half_the_time():
+        nash = _nash_candidates(game, tolerance)
     current_budget().report("Ranking mistakes by their cost")
     judge, complete, stopped = _Judge(game), False, nash.stopped
     doubtful: list[Equilibrium] = []
@@ -84,6 +89,16 @@ def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
     )
 
 
+def _nash_candidates(game: NormalForm, tolerance: float | None) -> NashSolution:
+    """A tree's many plans can tie in far more extreme equilibria than are worth listing."""
+    if len(game.players) == 2 and max(game.shape) > _MANY_ACTIONS:
+        one = nash_equilibria(game, "lemke-howson")
+        if not all(Play(Reader(game), equilibrium).is_regular for equilibrium in one.equilibria):
+            pure = nash_equilibria(game, "pure")
+            return pure if pure.equilibria else one
+    return nash_equilibria(game, tolerance=tolerance)
+
+
 def _may_be_perfect(equilibrium: Equilibrium) -> bool:
     return PERFECT in equilibrium.tags + equilibrium.undecided
 
@@ -112,10 +127,10 @@ class _Judge:
         # A player with only one mistake to make has none to rank.
         admitted = bool(play.strict_cell) or (unplayed <= 1 and PERFECT in equilibrium.tags)
         admitted = admitted or play.is_regular
-        if not admitted and play.exact and equilibrium.pure:
-            self._allowance -= sum(shape) * prod(shape) + _OVERHEAD
-            cell = [own[0] for own in play.supports]
-            admitted = self._allowance > 0 and has_strict_ranking(play.game, cell)
+        if not admitted and play.exact and equilibrium.pure and self._allowance > 0:
+            self._allowance -= sum(shape) * prod(shape) // 64 + prod(shape) + _OVERHEAD
+            affordable = sum(shape) * prod(shape) <= _MOST_DIGITS
+            admitted = affordable and has_strict_ranking(play.game, [a for (a,) in play.supports])
         if admitted:
             self.found.append(equilibrium.strategies)
         return admitted

@@ -15,10 +15,9 @@ import numpy as np
 
 from ludens.equilibria.concepts.dominance import IteratedDominance, iterated_dominance
 from ludens.equilibria.concepts.independence import least_maximum
-from ludens.equilibria.concepts.outcomes import cell_text, pure_profile
+from ludens.equilibria.concepts.outcomes import cell_text, pure_profile, written_cells
 from ludens.equilibria.records import Equilibrium, assessed
 from ludens.games import NormalForm
-from ludens.limits.tables import MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, current_budget
@@ -124,7 +123,7 @@ def rationalizable(game: NormalForm) -> Rationalizable:
             kept = tuple(tuple(a for a in own if own[a] is not False) for own in verdicts)
     except Stopped as stop:
         stopped = str(stop)
-    room = max(1, min(MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES // sum(game.shape)))
+    room = written_cells(game)
     cells: Any = product(*kept)
     if prod(map(len, kept)) > room:
         cells = islice(zip(*map(cycle, kept), strict=True), min(room, max(map(len, kept))))

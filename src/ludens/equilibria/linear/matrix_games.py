@@ -9,11 +9,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.equilibria.linear.highs import estimate
+from ludens.equilibria.linear.highs import Estimate, estimate
 from ludens.equilibria.linear.program import Basis, Program
 from ludens.equilibria.linear.solver import is_small, maximize
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers
+from ludens.games.numbers import Floats, Integers, quotients
 from ludens.games.profiles import Strategy, centred, pure_strategy
 from ludens.games.stakes import stakes
 from ludens.runtime.executors import interruptibly
@@ -21,8 +21,9 @@ from ludens.runtime.executors import interruptibly
 # About the bits in each term of an exact answer. Past this, finding and checking it takes seconds.
 _MOST_CHEAP_BITS = 4_000
 _MOST_FLOATS_CONVERTED = 250_000
-# Payoffs this many times further from the value than its pure bounds are apart are outliers.
-_OUTLYING = 1_000
+# In units of the gap between the pure bounds on a table's value: how far from them HiGHS can see
+# entries without losing sight of the rest, and where it is shown those that lie further out.
+_FARTHEST, _CLIPPED = 1e5, 1e3
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,25 @@ def saddle_point(table: Integers, *, start: Basis | None = None) -> Saddle:
     positive = (table if max(spread, -low, high) < 2**60 else table.astype(object)) + shift
     height, width = table.shape
     program = Program(positive, np.full(height, spread, positive.dtype), np.ones(width, np.int64))
+    if start is None and not is_small(height, width):
+        found = _estimate(quotients(positive - positive.min(axis=1).max(), spread))
+        start = found.basis if found else Basis([], [])
     best = maximize(program, start=start)
     return Saddle(
         spread / best.value - shift,
         tuple(price * spread / best.value if price else price for price in best.prices),
         tuple(weight / best.value if weight else weight for weight in best.point),
     )
+
+
+def _estimate(table: Floats) -> Estimate | None:
+    """HiGHS's solution. Outlying entries are seldom played, so cutting them down leaves it be."""
+    floor, ceiling = table.min(axis=1).max(), table.max(axis=0).min()
+    if 0 < _FARTHEST * (gap := ceiling - floor) < np.ptp(table):
+        table = table.clip(floor - _CLIPPED * gap, ceiling + _CLIPPED * gap)
+    height, width = table.shape
+    positive = (table - table.min()) / (np.ptp(table) or 1) + 1
+    return estimate(positive, np.ones(height), np.ones(width))
 
 
 def own_rows(table: Integers, player: int) -> Integers:
@@ -78,34 +92,22 @@ def safest_play(game: NormalForm, player: int, tolerance: float) -> tuple[Strate
 
     start = None
     if not is_small(height, width):
-        start = Basis([], [])
         others = np.unravel_index(column, game.shape[:player] + game.shape[player + 1 :])
         cell = [*map(int, others[:player]), row, *map(int, others[player:])]
         floats = own_rows(centred(game, player, cell), player)
-        # Outliers that HiGHS cannot see past are seldom played, so a second try cuts them down.
-        for reach in sorted(
-            {1.0, min(1.0, _OUTLYING * (floats[:, column].max() - floats[row].min()))}
-        )[::-1]:
-            cut = floats.clip(-reach, reach)
-            found = estimate(
-                (cut - cut.min()) / (np.ptp(cut) or 1) + 1, np.ones(height), np.ones(width)
-            )
-            if not found:
-                continue
-            start = found.basis
+        found = _estimate(floats)
+        start = found.basis if found else Basis([], [])
+        if found and not _exact_is_cheap(game, player, len(start.rows)):
             rows, columns = _distribution(found.prices), _distribution(found.point)
             gap = (floats @ columns).max() - (rows @ floats).min()
-            scale = stakes(floats, np.outer(rows, columns))
-            if gap < (tolerance - 1e-13) * scale and not _exact_is_cheap(game, player, start):
+            if gap < (tolerance - 1e-13) * stakes(floats, np.outer(rows, columns)):
                 return tuple(rows.tolist()), tuple(columns.tolist())
-            if gap < 1e-9 * scale:
-                break
     saddle = saddle_point(own_rows(whole_payoffs(game)[player], player), start=start)
     return saddle.rows, saddle.columns
 
 
-def _exact_is_cheap(game: NormalForm, player: int, basis: Basis) -> bool:
-    table, support_size = game.comparable[player], len(basis.rows)
+def _exact_is_cheap(game: NormalForm, player: int, support_size: int) -> bool:
+    table = game.comparable[player]
     if table.dtype.kind == "f" and table.size > _MOST_FLOATS_CONVERTED:
         return False
     bits = int(game.canonical[player].max()).bit_length() + support_size.bit_length() // 2

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ludens.equilibria.many_players.mixtures import (
+    SMALL_STAKES,
     Expectation,
     check_actions,
     outlying,
@@ -30,6 +31,7 @@ LOST = "The logit path could not be followed to its end in floating point."
 # Precisions are for stakes of 1. Past the greatest, rounding outweighs the responses.
 _GREATEST_PRECISION = 1e13
 _HIGH_PRECISION = 1e8
+_PRECISION_OF_OUTLIERS = 1e4
 _LONGEST_STEP = 0.5
 _LONGEST_MOVE = 0.08
 _SHARPEST_TURN = 0.25
@@ -218,17 +220,30 @@ def trace(
         weights: Each player's range of payoffs, at most 1. By default all have equal stakes.
     """
     scale = 1.0 if weights is None else weights.reshape(-1, *[1] * len(weights))
+    branch = Branch(game.normalized * scale, until)
+    assumed = np.ones([len(game.shape), *[1] * len(game.shape)])
     points: list[Point] = []
+
+    def smaller_stakes(point: Point) -> tuple[Floats, Floats] | None:
+        found = outlying(game, point.profile)
+        return found if found and (found[1] < SMALL_STAKES * assumed).any() else None
+
     try:
-        points.extend(branch := Branch(game.normalized * scale, until))
-        if found := outlying(game, points[-1].profile):
-            tables, stakes = found
-            scale = stakes.min() / stakes if weights is None else scale
+        while True:
+            found = None
+            for point in branch:
+                points.append(point)
+                due = point.precision > _PRECISION_OF_OUTLIERS and len(points) % 32 == 0
+                if due and (found := smaller_stakes(point)):
+                    break
+            if not (found := found or smaller_stakes(points[-1])):
+                return points, branch.ended, None
+            tables, assumed = found[0], np.minimum(found[1], assumed)
+            scale = assumed.min() / assumed if weights is None else scale
+            branch = Branch(tables * scale, until, assumed * scale)
             points.clear()
-            points.extend(branch := Branch(tables * scale, until, stakes * scale))
     except Stopped as stop:
         return points, False, str(stop)
-    return points, branch.ended, None
 
 
 def logit_equilibrium(game: NormalForm, tolerance: float | None) -> Search:

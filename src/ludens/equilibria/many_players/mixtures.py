@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.linear.matrix_games import whole_payoffs
 from ludens.equilibria.records import Search, are_allowed
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
-from ludens.games.profiles import Profile, assess, centred, contract, is_exact, likeliest_cell
+from ludens.games.numbers import Floats, quotients
+from ludens.games.profiles import Profile, assess, contract, is_exact
 from ludens.games.stakes import stake_shares
 from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.runtime.budget import current_budget
@@ -26,7 +27,7 @@ ROUNDING_REGRET = 1e-14
 _NEGLIGIBLE_PROBABILITIES = (1e-4, 1e-7, 1e-10, 1e-14)
 _POLISHING_STEPS = 12
 # Stakes below this share of the range cost `NormalForm.normalized` too many of their digits.
-_SMALL_STAKES = 1e-3
+SMALL_STAKES = 1e-3
 # An exact check cannot be interrupted, so it may read only this many payoffs.
 _MOST_CHECKED_PAYOFFS = 200_000
 _APPROXIMATE = "The closest profile found misses the tolerance, so it is only approximate."
@@ -47,14 +48,19 @@ def check_actions(game: NormalForm) -> None:
 
 
 def outlying(game: NormalForm, profile: Floats) -> tuple[Floats, Floats] | None:
-    """If the range dwarfs someone's stakes: the `centred` tables, and the stakes in their units."""
+    """If the range dwarfs someone's stakes: the payoffs less a best reply's, and the stakes.
+
+    Both are shares of the range. What the others' choices alone pay a player cancels exactly.
+    """
     mixtures = [profile[block] for block in blocks(game.shape)]
     shares = np.array([share or 1.0 for share in stake_shares(game, mixtures)])
-    if shares.min() > _SMALL_STAKES:
+    if shares.min() > SMALL_STAKES:
         return None
-    cell = likeliest_cell(mixtures)
-    tables = np.stack([centred(game, player, cell) for player in range(len(cell))])
-    return tables, shares.reshape(-1, *[1] * len(cell))
+    tables = [
+        quotients(own - own.max(axis=player, keepdims=True), int(own.max()) or 1)
+        for player, own in enumerate(whole_payoffs(game))
+    ]
+    return np.stack(tables), shares.reshape(-1, *[1] * len(shares))
 
 
 def at_stake(game: NormalForm, profile: Floats) -> Floats:

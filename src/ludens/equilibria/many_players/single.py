@@ -46,7 +46,7 @@ def one_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
         for profile, regret in chain(newton_candidates(expectation), logit_candidates(expectation)):
             if regret < least:
                 best, least = profile, regret
-            if least <= ROUNDING_REGRET:
+            if least <= ROUNDING_REGRET or (regret < 1e-7 and outlying(game, best)):
                 break
         if found := outlying(game, best):
             # What is rounding beside the range may be a real gain beside the stakes.
