@@ -34,12 +34,12 @@ def test_an_outline_has_play_beliefs_and_payoffs_on_the_way():
     beliefs = np.array([Fraction(int(node != 2)) for node in range(len(tree))])
     assert tree_blocks(tree, policy, beliefs)[0].lines == [
         "Chance",
-        "├─* H (1/3): A #1 (pays 10, 0)",
+        "├─* H (1/3): A (pays 10, 0)",
         "│   ├── in: B {in} [belief 0]",
         "│   │   ├─o x (1/4): 11, 2",
         "│   │   └─o y (3/4): 10, 0",
         "│   └─* out: 13, 3",
-        "└─* T (2/3): A #2",
+        "└─* T (2/3): A",
         "    └─* in: B {in} [belief 1]",
         "        ├─* x (1/4): 4, 5",
         "        └─* y (3/4): 0, 0",

@@ -14,8 +14,12 @@ MOST_EQUILIBRIA = 1_000
 # Nodes times equilibria in one list, since each is checked against the whole tree. Past it, the
 # list is cut short in the same way.
 MOST_CHECKED_NODES = 150_000
-# Nodes times outcomes in a list with one equilibrium for each. Past it, some outcomes are left out.
-MOST_LISTED_OUTCOME_NODES = 8_000_000
+# Nodes times outcomes in a list with one subgame-perfect equilibrium for each. Past it, at most
+# twenty outcomes are given.
+MOST_PERFECT_OUTCOME_NODES = 8_000_000
+# Nodes times outcomes in such a list of Nash equilibria. Past it, at most twenty subgame-perfect
+# outcomes and twenty others are given.
+MOST_NASH_OUTCOME_NODES = 1_000_000
 # Combinations of outcomes that are tried after chance or hidden moves. Past it, some outcomes may
 # be missing.
 MOST_OUTCOME_STEPS = 100_000

@@ -173,7 +173,7 @@ def test_large_trees_get_one_equilibrium_and_say_so():
     for tree, method in [
         (oracles.kuhn_poker(13), "linear-program"),
         (oracles.kuhn_poker(8, bonus=F(1, 4)), "lemke"),
-        (random_tree(3, players=3, depth=5, hidden=1), "logit"),
+        (random_tree(3, players=3, depth=5, hidden=1), "subgames"),
     ]:
         solution = solve(tree)
         assert (solution.method, solution.complete) == (method, False)

@@ -79,7 +79,7 @@ def test_outcomes_agree_with_brute_force(monkeypatch, options):
 
 
 def test_the_symmetric_equilibrium_comes_first_even_if_it_is_mixed():
-    solution = solve(Tree(repeated([[0, 3], [1, 2]], 3)), concept=PERFECT)
+    solution = solve(Tree(repeated([[0, 3], [1, 2]], 3)))
     assert (F(9, 2), F(9, 2)) in paid(solution)[:3]
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from ludens.analysis.parts import TOO_LARGE, details, ended
 from ludens.analysis.plans import table_of_plans
 from ludens.equilibria.signalling import SignallingSolution, is_signalling, signal
-from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.solving import Unfinished, solve
 from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution
 from ludens.equilibria.trees.whole_plans import InPlans
@@ -17,7 +16,7 @@ from ludens.games.trees.sequences import recall_fault
 from ludens.limits import analysis as limits
 from ludens.limits.trees import MOST_LISTED_NODES
 from ludens.results import Block, Result, Section, Table, Text
-from ludens.results.values import listed
+from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 
@@ -47,7 +46,7 @@ class TreeRational(Result):
     subgame_perfect: TreeSolution | None = None
     sequential: TreeSolution | None = None
     signalling: SignallingSolution | None = None
-    normal_form: NashSolution | None = None
+    normal_form: InPlans | None = None
     lapse: str | None = None
     unavailable: Mapping[str, str]
 
@@ -70,7 +69,7 @@ class TreeRational(Result):
             del found[0]
         elif self.sequential and (perfect := self.subgame_perfect) and self._refines:
             paid = [{each.payoffs for each in own.equilibria} for own in (self.sequential, perfect)]
-            if perfect.complete and paid[0] == paid[1]:
+            if perfect.every_pure_outcome and paid[0] == paid[1]:
                 del found[0]
         return next((each for each in found if each and each.equilibria), None)
 
@@ -139,8 +138,6 @@ def rational_play(tree: Tree) -> TreeRational:
                 result = _solved(tree, key)
             if isinstance(result, Unfinished):
                 raise Stopped(result.stopped)
-            if isinstance(result, InPlans):
-                result = result.answer
         except Stopped as stop:
             stopped = str(stop)
             unavailable[key] = ended(stopped)
@@ -194,8 +191,24 @@ def _ruled_out(tree: Tree, lapse: str | None) -> dict[str, str]:
     return reasons
 
 
+def signalling_verdict(signals: SignallingSolution) -> str:
+    """Its summary in terms of outcomes, since beside it the Nash equilibria are counted singly."""
+    count, summary = len(signals.equilibria), signals.summary()
+    if signals.continua:
+        return summary
+    return summary.replace(
+        counted(count, "equilibrium", "equilibria"), counted(count, "outcome"), 1
+    )
+
+
 def _brief(result: Result, heading: str) -> Iterator[Block]:
     """A concept's description, cut to its first equilibria and remarks."""
+    if isinstance(result, SignallingSolution):
+        yield from [Text(signalling_verdict(result)), *details(result)[1:]]
+        return
+    if isinstance(result, InPlans):
+        # The opening has made these remarks.
+        result = replace(result, remarks=())
     if not isinstance(result, TreeSolution):
         yield from details(result)
         return

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from ludens.analysis.trees.rational import TreeRational
+from ludens.analysis.trees.rational import TreeRational, signalling_verdict
 from ludens.analysis.verdicts import amounts, play_verdict
 from ludens.equilibria.concepts.outcomes import payoff_text
-from ludens.equilibria.trees.absent_minded import is_absent_minded
+from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.trees.solution import TreeSolution
 from ludens.equilibria.trees.wording import story
 from ludens.games.numbers import Number
@@ -41,19 +41,19 @@ def paragraphs(tree: Tree, rational: TreeRational) -> Iterator[str]:
             f"{rational.lapse} Mixing whole plans in advance and mixing move by move can then "
             "give different results, and the usual refinements do not apply."
         )
-    if table := rational.normal_form:
-        if any(is_absent_minded(tree, k) for k in range(len(tree.players))):
-            paid = list(dict.fromkeys(amounts(each.payoffs) for each in table.equilibria))
-            verdict = f"The equilibria that were found pay {'; or '.join(paid[:_MOST_NAMED])}."
-            yield "Suppose that plans may also mix at each move. " + (
-                verdict if paid else table.gap
-            )
-        else:
+    if (plans := rational.normal_form) and isinstance(table := plans.answer, NashSolution):
+        paid = list(dict.fromkeys(amounts(each.payoffs) for each in table.equilibria))
+        if not plans.is_searched:
             yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
+        elif paid:
+            found = "; or ".join(paid[:_MOST_NAMED])
+            yield f"If plans may also mix at each move, an equilibrium pays {found}."
     if signals := rational.signalling:
         best = [each.assessment for each in signals.equilibria if each.d1]
         told = story(tree, best[0].policy) if len(best) == 1 and not signals.continua else ""
-        yield signals.summary() + f" In the one that survives D1, {told}." * bool(told)
+        yield signalling_verdict(signals) + f" In the one that survives D1, {told}." * bool(told)
+        if rational.nash and rational.nash.segments and not signals.continua:
+            yield "Its Nash equilibria are infinitely many, since many can share one outcome."
     elif strongest := rational.strongest:
         yield f"{strongest.summary()} {_outcomes(tree, strongest)}"
     if rational.nash and (threats := _threats(rational.nash, rational.strongest)):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.many_players.logit import Point, Tracer
-from ludens.games.numbers import Floats, Integers
+from ludens.games.numbers import Floats, Integers, quotients
 from ludens.games.stakes import stakes
 from ludens.games.trees import CHANCE, Tree, walks
 from ludens.games.trees.policies import (
@@ -35,6 +35,8 @@ _HIGH_PRECISION = 1e7
 _LEANINGS = (0, 1e-7)
 # Payoffs dwarf the play if they are this many times its stakes away.
 _DWARFING = 4
+# That is checked whenever the precision has grown by this factor.
+_LOOK_AGAIN = 100.0
 # A loss of this many spans is ample to kill a move, which is dead once λ times its loss is `_DEAD`.
 _AMPLE_MARGIN, _DEAD = 100.0, 30
 _NEGLIGIBLE_PROBABILITIES = (1e-4, 1e-7, 1e-10)
@@ -64,12 +66,10 @@ class Agents:
         self.owner = np.repeat(np.arange(len(self.starts)), self.shape)
         self.earnings = np.zeros((len(tree), len(weights)))
         for player, weight in enumerate(weights):
-            own = (
-                tree.normalized(player)
-                if reached is None
-                else leaf_earnings(tree, player, reached)[0]
-            )
-            self.earnings[tree.leaves, player] = weight * own
+            if reached is None:
+                self.earnings[tree.leaves, player] = weight * tree.normalized(player)
+            else:
+                self.earnings[:, player] = weight * _increments(tree, player, reached)
 
         chances = tree.chances()
         self._possible = np.append(np.ones(self.size), chances > 0)
@@ -137,6 +137,20 @@ class Agents:
         return values, slopes.reshape(size, size), noise
 
 
+def _increments(tree: Tree, player: int, reached: Floats) -> Floats:
+    """Amounts that add up to the payoffs along each path, as shares of their range.
+
+    A huge payoff is booked on the move that makes it certain, so it costs later moves no digits.
+    """
+    own, (low, high) = tree.leaf_payoffs[player].astype(object), tree.bounds[player]
+    nearest = np.full(len(tree), np.inf, object)
+    nearest[tree.leaves] = own - own[reached.argmax()]
+    for node in range(len(tree) - 1, 0, -1):
+        nearest[tree.parents[node]] = min(nearest[tree.parents[node]], nearest[node], key=abs)
+    steps = nearest - nearest[np.maximum(tree.parents, 0)]
+    return quotients(steps, int((high - low) * tree.denominator) or 1)
+
+
 class AgentBranch(Tracer):
     """The logit branch of a tree.
 
@@ -149,6 +163,7 @@ class AgentBranch(Tracer):
     Attributes:
         unit: What divides a point's precision to give λ per unit of payoff, if it is common.
         stopped: The budget's reason, if it ended the tracing.
+        finer: The `spans` and `reached` to start again with, if some payoffs dwarf the play.
     """
 
     def __init__(
@@ -171,6 +186,8 @@ class AgentBranch(Tracer):
         self._leanings = np.zeros(tree.policy_size)
         self.points: list[Point] = []
         self.stopped: str | None = None
+        self.finer: tuple[list[Fraction], Floats] | None = None
+        self._spans = spans
 
     def trace(self) -> None:
         """Fill `points`, which keeps what there is if the budget ends."""
@@ -179,13 +196,31 @@ class AgentBranch(Tracer):
         # Like subgames fork all at once, where the path can be lost. A slight leaning towards some
         # actions undoes the fork, and does not alter what the limit must satisfy.
         for size in _LEANINGS:
-            if not (self.ended or self.stopped):
+            if not (self.ended or self.stopped or self.finer):
                 self._leanings = size * np.random.default_rng(0).random(self.agents.size)
                 self.points = []
                 try:
-                    self.points.extend(self)
+                    self._follow()
                 except Stopped as stop:
                     self.stopped = str(stop)
+
+    def _follow(self) -> None:
+        due = _LOOK_AGAIN
+        for point in self:
+            self.points.append(point)
+            if point.precision >= due:
+                due = _LOOK_AGAIN * point.precision
+                if self._is_dwarfed():
+                    return
+        self._is_dwarfed()
+
+    def _is_dwarfed(self) -> bool:
+        tree = self.agents.tree
+        reached = leaf_reach(tree, self.points[-1].profile)
+        near = [min(_near_span(tree, k, reached), span) for k, span in enumerate(self._spans)]
+        if any(_DWARFING * new < old for new, old in zip(near, self._spans, strict=True)):
+            self.finer = near, reached
+        return self.finer is not None
 
     def true_points(self) -> list[Point]:
         """Without the early points, at which a move whose loss is softened has not died out."""
@@ -244,13 +279,9 @@ def traced(tree: Tree, *, common_unit: bool, precision: float = np.inf) -> Agent
     while True:
         branch = AgentBranch(tree, spans, common_unit, precision, reached)
         branch.trace()
-        if branch.stopped or not tree.policy_size:
+        if not branch.finer:
             return branch
-        reached = leaf_reach(tree, branch.points[-1].profile)
-        near = [_near_span(tree, player, reached) for player in range(len(spans))]
-        if all(_DWARFING * new >= old for new, old in zip(near, spans, strict=True)):
-            return branch
-        spans = list(map(min, near, spans))
+        spans, reached = branch.finer
 
 
 def _near_span(tree: Tree, player: int, reached: Floats) -> Fraction:

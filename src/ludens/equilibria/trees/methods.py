@@ -6,7 +6,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.equilibria.records import allowed_gains as allowed_gains
 from ludens.equilibria.records import are_allowed
 from ludens.equilibria.trees.sequence_programs import are_opposed, by_linear_program, pair_of
 from ludens.games.trees import Tree

@@ -82,9 +82,12 @@ class Outcomes:
             self._add(stage)
         self.proved = self._is_whole or self._has_none
 
+    def __len__(self) -> int:
+        return len(self._ways[0])
+
     def equilibria(self, most: int) -> Iterator[tuple[Values, Policy]]:
         """One equilibrium for each of the first so many outcomes, in the order of `fairest`."""
-        self.proved &= self._has_none or len(self._ways[0]) <= most
+        self.proved &= self._has_none or len(self) <= most
         policy, aims = np.full(self._tree.policy_size, _ZERO), dict[int, _Aim]()
         for values in sorted(self._ways[0], key=fairest)[:most]:
             current_budget().check()

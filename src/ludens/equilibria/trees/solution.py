@@ -28,7 +28,11 @@ PERFECT = "subgame-perfect"
 _MOST_ROWS = 50
 _MOST_NOTES = 12
 _MOST_PICTURES = 6
-_ADJECTIVES = {"nash": "Nash", "trembling-hand": "trembling-hand perfect"}
+_ADJECTIVES = {
+    "nash": "Nash",
+    "trembling-hand": "trembling-hand perfect",
+    "perfect-bayesian": "perfect Bayesian",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,8 +35,9 @@ from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.limits.trees import (
     MOST_EQUILIBRIA,
     MOST_LISTED_NODES,
-    MOST_LISTED_OUTCOME_NODES,
+    MOST_NASH_OUTCOME_NODES,
     MOST_OUTCOME_NODES,
+    MOST_PERFECT_OUTCOME_NODES,
     MOST_SPLIT_NODES,
 )
 from ludens.results.values import number_text
@@ -52,6 +53,8 @@ _UNREACHED = "Equilibria that differ only where a player's own play never goes c
 _LAST_CHECKED_NODES = 5_000
 # A list that is longer than this begins with one equilibrium for each outcome.
 _SHORT_LIST = 6
+# Of outcomes that are too many to list, this many are given.
+_SAMPLE = 20
 # Nodes times outcomes in a list whose checks are in fractions, and whose threats are named.
 _EXPLAINED_NODES = 30_000
 
@@ -135,7 +138,7 @@ class _Job:
     def _shortfall(self, proved: bool, pays_alike: bool) -> str:
         """What a list with one equilibrium for each outcome leaves out."""
         if pays_alike:
-            gap = "Every equilibrium pays the same, and one equilibrium is given."
+            gap = "Every equilibrium pays the same, so one equilibrium stands for them all."
         elif proved and any(each.pure for each in self.listed):
             gap = (
                 "Outcomes are told apart by their payoffs. Other equilibria may have these "
@@ -154,7 +157,10 @@ class _Job:
         current_budget().report("Listing outcomes")
         outcomes = Outcomes(self.stages, self._stage_play if perfect else None)
         known = {e.payoffs for e in self.listed if e.pure and (PERFECT in e.tags or not perfect)}
-        most = min(MOST_EQUILIBRIA, MOST_LISTED_OUTCOME_NODES // len(tree))
+        room = MOST_PERFECT_OUTCOME_NODES if self.concept == PERFECT else MOST_NASH_OUTCOME_NODES
+        most = min(MOST_EQUILIBRIA, room // len(tree))
+        if len(outcomes) > most:
+            most = min(most, _SAMPLE)
         for count, (values, policy) in enumerate(outcomes.equilibria(most), 1):
             payoffs = tuple(Fraction(own, tree.denominator) for own in values)
             if payoffs in known:
@@ -252,7 +258,9 @@ class _Job:
             if_new: Leave it out if an equilibrium that is as simple and as refined pays the same.
         """
         tree, lapses = self.tree, list[tuple[Stage, Tree]]()
-        if not perfect and self.small and self.has_subgames and not current_budget().stopped:
+        # With nothing hidden, the empty threats can be named without going through the stages.
+        is_known = perfect or (is_final and tree.has_perfect_information)
+        if not is_known and self.small and self.has_subgames and not current_budget().stopped:
             try:
                 policy, lapses = self._completed(policy, is_final)
             except Stopped:
@@ -347,7 +355,7 @@ def _stands_for(listed: TreeEquilibrium, new: TreeEquilibrium) -> bool:
         return False
     if listed.exact and new.exact:
         return listed.payoffs == new.payoffs
-    gaps = [abs(a - b) for a, b in zip(listed.payoffs, new.payoffs, strict=True)]
+    gaps = [abs(float(a - b)) for a, b in zip(listed.payoffs, new.payoffs, strict=True)]
     return are_allowed(gaps, new.game, new.policy, None)
 
 

@@ -30,6 +30,7 @@ from ludens.equilibria.trees.absent_minded import (
     best_behaviour,
     is_absent_minded,
 )
+from ludens.equilibria.trees.methods import pure_policy
 from ludens.equilibria.trees.outcomes import Outcomes
 from ludens.equilibria.trees.solution import PERFECT
 from ludens.equilibria.trees.subgames import Stage, Stages
@@ -92,7 +93,7 @@ class InPlans(Result):
             # The table would call a plan pure even if it mixes at each move.
             found = counted(len(self.answer.equilibria), "equilibrium", "equilibria")
             lead = Text(f"Found {found}; there may be more.", "lead")
-        return [lead, Text(" ".join(self.remarks)), *rest]
+        return [lead, *[Text(" ".join(self.remarks))] * bool(self.remarks), *rest]
 
     def figures(self) -> Sequence[Figure]:
         return self.answer.figures()
@@ -172,7 +173,7 @@ class _Plans:
         if action >= len(plans):
             return self._added[player][action - len(plans)]
         made = np.where(plans[action] < 0, tree.first_moves[tree.sets_of(player)], plans[action])
-        return np.where(np.isin(tree.moves_of(player), made), Fraction(1), Fraction(0))
+        return pure_policy(tree, made)[tree.moves_of(player)]
 
     def by_label(self) -> list[list[dict[str, list[Number]]]]:
         tree = self.tree

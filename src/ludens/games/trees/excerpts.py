@@ -49,8 +49,11 @@ def excerpt(tree: Tree, policy: Policy | None, beliefs: NDArray[Any] | None) -> 
         mover, here = int(tree.owners[own]), len(nodes)
         shared = mover != CHANCE and sizes is not None and sizes[own] > 1
         place = tree.label(own) if mover != CHANCE else ""
-        # A label is needed to tell sets apart, and a bare number to follow a table of strategies.
-        telling = len(tree.sets_of(mover)) > 1 and (shared or place.startswith("#"))
+        if place.startswith("#") and len(tree) <= MOST_SHOWN_WHOLE:
+            place = tree.set_name(own)
+        # A name is needed to tell sets apart, and a number to follow a table of strategies.
+        numbered = "#" in place and not tree.given_label(own)
+        telling = len(tree.sets_of(mover)) > 1 and (shared or numbered)
         short = place if len(place) <= _LONGEST_SHORT_PLACE else f"#{tree.numbers[own]}"
         nodes.append(
             replace(
