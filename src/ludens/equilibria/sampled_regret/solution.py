@@ -86,7 +86,8 @@ class SampledSolution(Result):
             if self.converged:
                 lead = f"After {work}, no player gains more than {regret:.2g} by deviating."
         paid = [f"{name} {amount}" for name, amount in zip(self.players, amounts, strict=False)]
-        return f"{lead} The profile pays {listed(paid)}." if paid else lead
+        is_rough = self.game is not None and not self.converged
+        return f"{lead} The profile pays{', roughly,' * is_rough} {listed(paid)}." if paid else lead
 
     def _warnings(self) -> Iterator[str]:
         if self.stopped:

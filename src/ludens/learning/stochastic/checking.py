@@ -103,7 +103,7 @@ def _values(chain: Floats, rewards: Floats, discount: float | None) -> tuple[Flo
 
 def _solved(system: Floats, right: Floats) -> Floats:
     solution = np.linalg.solve(system, right)
-    if abs(solution).max(initial=0) <= _LARGE:
-        return solution
-    # Pivoting spreads a ruinous state's rounding to the others, and the transpose needs none.
-    return np.asarray(np.linalg.inv(system.T).T @ right, np.float64)
+    if abs(solution).max(initial=0) > _LARGE:
+        # Pivoting spreads a ruinous state's rounding to the others, and the transpose needs none.
+        solution = np.linalg.inv(system.T).T @ right
+    return np.asarray(solution, np.float64)

@@ -82,7 +82,7 @@ class Training:
             self._notes.append(
                 "The maximin values and aims are estimates: value iteration did not converge."
             )
-        self._width = max(self._width, sweep.gap / 10)
+        self._width = max(self._width, sweep.gap)
         return sweep
 
     def _learner(self, player: int) -> Walker:
