@@ -6,6 +6,7 @@ do cooperate in a prisoner's dilemma. It must also cost far more than is at stak
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,17 +31,25 @@ def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) ->
     rows = [0]
     while rows[-1] not in rows[:-1]:
         rows.append(int(tables[0][:, tables[1][:, rows[-1]].argmax()].argmax()))
-    kept = _grown(tables, [[rows[-1]], [int(tables[1][:, rows[-1]].argmax())]])
+    kept = _ordinary(tables, [[rows[-1]], [int(tables[1][:, rows[-1]].argmax())]])
     if not all(own.all() for own in kept):
         from ludens.equilibria.concepts.dominance import iterated_dominance
 
         surviving = iterated_dominance(game).surviving
         current_budget().check()
-        kept = _grown(tables, [[*own, *more] for own, more in zip(surviving, taken, strict=True)])
+        kept = _ordinary(
+            tables, [[*own, *more] for own, more in zip(surviving, taken, strict=True)]
+        )
     return [np.flatnonzero(own).tolist() for own in kept]
 
 
-def _grown(tables: Sequence[Floats], seeds: Sequence[Sequence[int]]) -> Kept:
+def _ordinary(tables: Sequence[Floats], seeds: Sequence[Any]) -> Kept:
+    """An action may be ruinous only against one that joins later, so each side is grown again."""
+    rows, columns = map(np.flatnonzero, _grown(tables, seeds))
+    return [_grown(tables, [seeds[0], columns])[0], _grown(tables, [rows, seeds[1]])[1]]
+
+
+def _grown(tables: Sequence[Floats], seeds: Sequence[Any]) -> Kept:
     """The seeds, and each action that loses no more than a few ranges of those kept before it."""
     kept = [np.isin(np.arange(len(t)), own) for t, own in zip(tables, seeds, strict=True)]
     while True:

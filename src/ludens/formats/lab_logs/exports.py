@@ -17,11 +17,13 @@ from ludens.runtime.errors import InputError
 ZTREE = re.compile(r'[^\t\n,;]*([\t,;])\d+\1"?globals"?\1"?Period\b')
 _TABLES = ("globals", "subjects")
 # The fields that the two programs add to those of the experiment.
-_BUILT_IN = re.compile(
-    r"(participant|session|subsession|group|player|ztree)\..*|time.*|_.*|id_in_\w+|round_number|"
-    r"app|code|label|visited|mturk_\w+|name|participation_fee|real_world_currency_per_point|role|"
-    r"payoff|session|subject|group|round|period|numperiods|repeattreatment|(total)?profit|"
-    r"participate|(last)?clientnumber"
+_OTREE_FIELDS = re.compile(
+    r".*\..*|_.*|id_in_\w+|round(_number)?|app|code|label|visited|time_started\w*|mturk_\w+|name|"
+    r"participation_fee|real_world_currency_per_point|role|payoff|session|subject|group"
+)
+_ZTREE_FIELDS = re.compile(
+    r"ztree\..*|time.*|session|subject|group|round|period|numperiods|repeattreatment|"
+    r"(total)?profit|participate|(last)?clientnumber"
 )
 _WIDE = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\.\w+)")
 _OTREE = {
@@ -62,9 +64,10 @@ def ztree_subjects(lines: Iterable[Sequence[str]], name: str) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
-def own_fields_first(columns: Iterable[str]) -> list[str]:
+def own_fields_first(columns: Sequence[str]) -> list[str]:
     """An export's columns, with those that the experimenter named in front."""
-    return sorted(columns, key=lambda column: bool(_BUILT_IN.fullmatch(column)))
+    built_in = _ZTREE_FIELDS if "ztree.treatment" in columns else _OTREE_FIELDS
+    return sorted(columns, key=lambda column: bool(built_in.fullmatch(column)))
 
 
 def unpacked(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str]]:

@@ -1,6 +1,7 @@
 """Sorting rows into supergames, and setting each beside its partner's."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -85,17 +86,18 @@ def in_order(frame: pl.DataFrame, person: Sequence[str], name: str) -> pl.DataFr
 
 
 def _needed_scopes(
-    frame: pl.DataFrame, by: Sequence[str], misfits: Callable[[list[str]], float]
+    frame: pl.DataFrame, by: Sequence[str], misfits: Callable[[list[str]], Any]
 ) -> list[str]:
     """The `SCOPES`, and those of `by` within which partners or groups are numbered afresh.
 
     An arm of the experiment may be such a column, whereas a role parts the two partners.
     """
-    scopes = [scope for scope in dict.fromkeys([*SCOPES, *by]) if scope in frame.columns]
-    for column in [scope for scope in scopes if scope not in SCOPES]:
-        rest = [scope for scope in scopes if scope != column]
-        scopes = min(rest, scopes, key=misfits)
-    return scopes
+    fixed = [scope for scope in SCOPES if scope in frame.columns]
+    if not (more := [column for column in by if column not in SCOPES]):
+        return fixed
+    but_one = ([own for own in more if own != column] for column in more)
+    choices = dict.fromkeys(map(tuple, [[], *([own] for own in more), *but_one, more]))
+    return min(([*fixed, *own] for own in choices), key=misfits)
 
 
 def _sharers(frame: pl.DataFrame, scopes: Sequence[str], column: str) -> pl.DataFrame:

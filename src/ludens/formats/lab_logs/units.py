@@ -54,14 +54,14 @@ class Contacts:
 
     Args:
         unit: Columns that name the units, in place of what the log shows. ``group`` and
-            ``partner`` both stand for who met whom, whatever the session.
+            ``partner`` link those who met in that way, and leave the rest of a session apart.
     """
 
     def __init__(self, log: Decisions, unit: Any = None) -> None:
         self._log, self._rows = log, log.frame[log.starts]
         self._owners = log.subject[log.starts].astype(np.intp)
         known = [column for column in log.frame.columns if column not in ("#row", "round")]
-        known += ["partner"] * bool(unit and self.partners.size)
+        known += ["group", "partner"] * bool(unit and self.partners.size)
         self._named = [choose("column", column_name(name), known) for name in names_in(unit)]
         for column in {*self._named} & {*log.frame.columns} - {"group", "partner"}:
             if (blank := log.frame[column].is_null()).any():
@@ -70,23 +70,17 @@ class Contacts:
 
     def among(self, subjects: Any) -> Units:
         """The largest units of which these subjects fill at least two, or else the smallest."""
-        for name, components in self._levels:
-            numbers = np.unique(components[subjects], return_inverse=True)[1]
-            if numbers.max():
-                break
-        if name == "group":
-            people = np.unique([numbers, self._people[subjects]], axis=1)[0]
-            whole = np.unique([components, self._people], axis=1)[0]
-            if len(people) == numbers.max() + 1:
-                name = "subject"
-            elif np.bincount(whole).max() == 2:
-                name = "partner"
-        return Units(name, numbers)
+        found = [
+            Units(name, np.unique(components[subjects], return_inverse=True)[1])
+            for name, components in self._levels
+        ]
+        return next((units for units in found if len(units) > 1), found[-1])
 
     @property
     def notes(self) -> list[str]:
         """A caution if the log shows no contact at all."""
-        if self._named or self._meetings.size or "session" in self._rows.columns:
+        shown = self._named or self._meetings.size or "session" in self._rows.columns
+        if shown or len(self._log.subjects) == 1:
             return []
         return [
             "The log does not show who met whom, so subjects count as independent. If they played "
@@ -105,18 +99,18 @@ class Contacts:
         sizes = np.unique(matches, return_counts=True)[1]
         if sizes.max() == 2 < len(log.subjects) and (sizes == 2).mean() >= _LEAST_PAIRED:
             return self._sharing(matches)
-        return self._mirrored()
+        return self._mirrored(matches) if sizes.max() > 1 else np.empty((2, 0), np.intp)
 
     @cached_property
     def _meetings(self) -> Links:
-        groups = (
-            self._alike(["treatment", "session", "supergame", column], column) for column in _GROUPS
-        )
-        return np.hstack([self.partners, *groups])
-
-    @cached_property
-    def _people(self) -> NDArray[np.intp]:
-        return self._components(self._alike(["session", "subject"], "subject"))
+        if "partner" in self._named and self.partners.size:
+            return self.partners
+        # Groups that the reader took for pairs are partners, whatever they are numbered within.
+        pairs = self._log.partner is not None and self._log.partner.min() >= 0
+        pairs &= "partner" not in self._rows.columns
+        place = ["treatment", "session", "supergame"]
+        columns = [column for column in _GROUPS if not (pairs and column == "group")]
+        return np.hstack([self.partners, *(self._alike([*place, own], own) for own in columns)])
 
     @cached_property
     def _levels(self) -> list[tuple[str, NDArray[np.intp]]]:
@@ -129,7 +123,9 @@ class Contacts:
             links = self._sharing(keys if nested else self._keys(labels))
             return [(",".join(labels), self._components(links))]
         person = self._alike(["session", *labels, "subject"], "subject")
-        levels = [("group", self._components(person, self._meetings))]
+        linked, people = self._components(person, self._meetings), self._components(person)
+        most = np.bincount(linked[np.unique(people, return_index=True)[1]]).max()
+        levels = [({1: "subject", 2: "partner"}.get(most, "group"), linked)]
         if not self._named and "session" in self._rows.columns:
             together = self._alike(["session"], "session")
             wide = "session", self._components(person, self._meetings, together)
@@ -155,7 +151,7 @@ class Contacts:
         links = np.array([owners, owners[firsts][places]])
         return links[:, links[0] != links[1]]
 
-    def _mirrored(self) -> Links:
+    def _mirrored(self, matches: NDArray[np.int64]) -> Links:
         """Fixed partners that only their moves betray: each one's record is the other's reversed.
 
         Where several pairs played alike it does not matter who is joined to whom.
@@ -163,11 +159,10 @@ class Contacts:
         log, people = self._log, np.arange(len(self._log.subjects) + 1)
         seen = (log.played >= 0) & (log.other >= 0)
         own, other = log.played * seen, log.other * seen
-        places = self._keys(["treatment", "session", "supergame"])
-        rows, matches = (ids.searchsorted(people).tolist() for ids in (log.subject, self._owners))
+        rows, games = (ids.searchsorted(people).tolist() for ids in (log.subject, self._owners))
         waiting, links = defaultdict[Any, list[int]](list), []
         for who in people[:-1].tolist():
-            where, span = places[slice(*matches[who : who + 2])], slice(*rows[who : who + 2])
+            where, span = matches[slice(*games[who : who + 2])], slice(*rows[who : who + 2])
             record = where.tobytes(), own[span].tobytes(), other[span].tobytes()
             if mates := waiting[record[0], record[2], record[1]]:
                 links.append((who, mates.pop()))

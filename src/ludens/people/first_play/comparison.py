@@ -100,6 +100,7 @@ class Comparison(Result):
             "games": self._games(),
             "distinct_games": self.distinct_games,
             "choices": self._choices(),
+            "unit": "game or subject" if self.persons else "game",
             "noise_floor": self.noise_floor,
             "only_right": {
                 name: [{"game_id": each.game_id, "role": ROLES[each.role]} for each in found]
@@ -177,6 +178,8 @@ class Comparison(Result):
             f"floor, {self.noise_floor:.3f}. Seed {self.seed}."
         )
         title = f"Scores in {counted(self.settings['folds'], self.settings['split'] + ' fold')}"
+        if self.persons:
+            note += " Errors of the log loss, and intervals, are over subjects where that is wider."
         if not all(self._held_out()):
             note += " A model that is not refitted is flattered if it was fitted to these games."
         if not any(self._held_out()):

@@ -1,13 +1,14 @@
 """An experiment: games, and how often each action was taken in them."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ludens.formats.experiments import Choice, File, read_choices, read_games, selected_games
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
+from ludens.people.forbidden import open_actions
 from ludens.runtime.errors import InputError
 
 Position = tuple[NormalForm, int]
@@ -53,6 +54,8 @@ def read_experiment(
 ) -> Experiment:
     """The roles of games in which somebody chose, in the order of the file of games.
 
+    A forbidden action that nobody took is left out of its game.
+
     Args:
         select: Keep the games that meet a condition such as ``study=SW94,SW95``.
         index: A file with ``game_id`` and the condition's column, if `games` lacks that column.
@@ -66,6 +69,12 @@ def read_experiment(
         raise InputError(
             f"{choices} has no choices in {'the selected' if select else 'any'} games."
         )
+    taken: dict[str, list[set[int]]] = {row.game_id: [set(), set()] for row in rows}
+    for row in rows:
+        taken[row.game_id][row.role].add(row.action)
+    places = {game_id: open_actions(tables[game_id], own) for game_id, own in taken.items()}
+    tables |= {game_id: tables[game_id].restricted(own) for game_id, own in places.items()}
+    rows = [replace(row, action=places[row.game_id][row.role].index(row.action)) for row in rows]
     counts: dict[tuple[str, int], Floats] = {}
     for row in rows:
         if (key := (row.game_id, row.role)) not in counts:

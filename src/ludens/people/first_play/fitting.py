@@ -1,9 +1,11 @@
 """``fit``: estimate models of first play, and score them on games they have not seen."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from ludens.formats.experiments import File
@@ -16,7 +18,7 @@ from ludens.people.first_play.naming import is_saved, named_model
 from ludens.people.first_play.parametric import Parametric
 from ludens.people.first_play.persons import study_persons
 from ludens.people.first_play.saving import save_model
-from ludens.people.first_play.scores import floor_losses, hits, losses, ratio
+from ludens.people.first_play.scores import floor_losses, hits, log_chances, losses, ratio
 from ludens.people.first_play.trees import BaggedTrees, readable_tree
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
@@ -167,7 +169,7 @@ def _assessed(
     sizes, widths = np.array([(counts.sum(), len(counts)) for counts in y]).T
     right, lost, guessed = hits(predictions, y), losses(predictions, y), sizes * np.log(widths)
     lucky = hits([np.ones(len(counts)) for counts in y], y)
-    return ModelFit(
+    found = ModelFit(
         model=model,
         held_out=fold_of is not None,
         hits=right,
@@ -178,3 +180,33 @@ def _assessed(
         log_likelihood=-float(losses(model.predict_proba(X), y).sum()),
         intervals=intervals,
     )
+    return _allowing_for_subjects(found, experiment, predictions)
+
+
+def _allowing_for_subjects(
+    found: ModelFit, experiment: Experiment, predictions: Sequence[Floats]
+) -> ModelFit:
+    """Games that the same people played are not independent, so take the wider of two errors."""
+    names, people = np.unique([move.subject for move in experiment.decisions], return_inverse=True)
+    if not 1 < len(names) < len(people):
+        return found
+    place_of = {(each.game_id, each.role): place for place, each in enumerate(experiment)}
+    moves = [(place_of[move.game_id, move.role], move.action) for move in experiment.decisions]
+    counts = np.array([move.count for move in experiment.decisions], float)
+    lost = -counts * log_chances(np.array([predictions[place][action] for place, action in moves]))
+    error = float(np.fmax(found.log_loss[1], ratio(lost, counts, people)[1]))
+    intervals = dict(found.intervals)
+    if intervals and isinstance(found.model, Parametric):
+        # Each action of each game becomes an observation, which its choosers share.
+        taken, kinds = np.unique(moves, axis=0, return_inverse=True)
+        totals, X, y = np.bincount(kinds, counts), experiment.X, experiment.y
+        own = found.model.intervals(
+            [X[place] for place, _ in taken],
+            [y[place] * (np.arange(len(y[place])) == action) for place, action in taken],
+            csr_array((counts / totals[kinds], (people, kinds))),
+        )
+        intervals = {
+            name: [min(low, own[name][0]), max(high, own[name][1])]
+            for name, (low, high) in intervals.items()
+        }
+    return replace(found, log_loss=(found.log_loss[0], error), intervals=intervals)

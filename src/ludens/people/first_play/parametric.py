@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from sklearn.exceptions import NotFittedError
 
 from ludens.games.numbers import Floats
@@ -73,27 +74,30 @@ class Parametric(Model):
         self.estimates_ = {name: values[name] for name in free}
         return self
 
-    def intervals(self, X: Sequence[Position], y: Sequence[Floats]) -> dict[str, list[float]]:
-        """95% intervals for what `fit` estimated from these data, with games as the units.
+    def intervals(
+        self, X: Sequence[Position], y: Sequence[Floats], owners: csr_array | None = None
+    ) -> dict[str, list[float]]:
+        """95% intervals for what `fit` estimated from these data.
 
         Smooth parameters get sandwich errors, and the others a bootstrap over their grid. Where the
         data say nothing, the interval is the parameter's whole range.
-        """
-        data, groups, found = samples(X, y), copy_groups(X), {}
-        units = int(groups.max()) + 1
 
-        def by_game(rows: Floats) -> Floats:
-            totals = np.zeros((units, rows.shape[1]))
-            np.add.at(totals, groups[np.concatenate([part.places for part in data])], rows)
-            return totals
+        Args:
+            owners: ``[unit, observation]``, the share of each observation that belongs to each
+                independent unit. By default the units are the distinct games.
+        """
+        data, found = samples(X, y), {}
+        if owners is None:
+            owners = csr_array((np.ones(len(X)), (copy_groups(X), np.arange(len(X)))))
+        units, shares = owners.shape[0], owners[:, np.concatenate([part.places for part in data])]
 
         if smooth := [name for name in self.estimates_ if self.ranges[name].smooth]:
             slopes, curvature = self._derivatives(self._likelihood(data), smooth)
             errors = np.full(len(smooth), np.inf)
             if units > len(smooth) and np.linalg.eigvalsh(-curvature).min() > 1e-9:
                 inverse = np.linalg.inv(-curvature)
-                sandwich = (by_game(slopes) @ inverse).var(axis=0, ddof=1) * units
-                # A few games can agree by chance, which must not beat independent choices.
+                sandwich = (shares @ slopes @ inverse).var(axis=0, ddof=1) * units
+                # A few units can agree by chance, which must not beat independent choices.
                 errors = np.sqrt(np.maximum(sandwich, inverse.diagonal()))
             for name, margin in zip(smooth, _NORMAL_QUANTILE * errors, strict=True):
                 value, grid = self.estimates_[name], self.ranges[name].grid
@@ -101,7 +105,7 @@ class Parametric(Model):
         for name in self.estimates_.keys() - smooth:
             grid = self.ranges[name].grid
             axes = {other: [value] for other, value in self.parameters.items()}
-            merits = by_game(self._merits(data, _mesh({**axes, name: grid})))
+            merits = shares @ self._merits(data, _mesh({**axes, name: grid}))
             draws = stream(0, "interval").multinomial(units, [1 / units] * units, _RESAMPLES)
             totals = draws @ merits
             tied = totals >= totals.max(axis=1, keepdims=True) - 1e-9

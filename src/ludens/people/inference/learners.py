@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ludens.catalog.learners import LEARNERS
-from ludens.formats.lab_logs import Decisions
 from ludens.formats.lab_logs.units import Contacts, units_text
 from ludens.games.numbers import Floats
 from ludens.people.inference.individual.attractions import Experience
@@ -169,13 +168,19 @@ def fit_learner(
         values = {own: _value(own, place) for own, place in zip(free, point, strict=True)}
         return _LIKELIHOODS[name](experience, fixed | values)
 
-    sizes = np.bincount(units.numbers[decisions.subject]) * 1.0
+    sizes = np.bincount(units.numbers[decisions.subject]).astype(float)
     surface, ends, stopped = Surface(log_likelihoods, len(free), sizes), {}, None
+    notes: list[str] = []
     # The optimiser's matrices are tiny, and waking threads for them takes most of its time.
     with limited(time_limit), on_one_thread():
         try:
             surface.maximise()
             ends = dict(zip(free, surface.intervals().tolist(), strict=True))
+            notes += [
+                f"The likelihood still rises where the search for {own} ends, at {_WIDEST:,.0f}."
+                for at, own in enumerate(free)
+                if own in _POSITIVE and surface.rises_at_end(at)
+            ]
         except Stopped as stop:
             stopped = str(stop)
     parameters = {}
@@ -189,11 +194,11 @@ def fit_learner(
         fixed=fixed,
         log_likelihood=surface.height,
         guessing=-len(decisions) * math.log(len(decisions.actions)),
-        converged=surface.converged and not stopped,
+        converged=surface.converged and not (stopped or notes),
         undetermined=[own for own, span in ends.items() if span == [0, 1]],
         unit=units.name if subject is None else "subject",
         units=len(units),
-        notes=(*decisions.notes, *(contacts.notes if len(units) > 1 else ())),
+        notes=(*notes, *decisions.notes, *(contacts.notes if len(units) > 1 else ())),
         stopped=stopped,
         settings={"learner": learner, "player": player, "subject": subject, "unit": unit},
     )

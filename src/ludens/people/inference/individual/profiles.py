@@ -1,8 +1,8 @@
 """Maximum likelihood in the unit cube, with intervals from the profile likelihood.
 
-Unlike standard errors, profiles stay meaningful at a bound and where a parameter has no effect. Choices
-within a unit depend on each other, so a value is rejected only if the units also agree on its loss
-of log likelihood. Near the peak that is the t test with a cluster-robust standard error.
+Unlike standard errors, profiles stay meaningful at a bound and where a parameter has no effect.
+Choices within a unit depend on each other, so a value is rejected only if the units also agree on
+its loss of log likelihood. Near the peak that is the t test with a cluster-robust standard error.
 """
 
 from collections.abc import Callable
@@ -78,6 +78,11 @@ class Surface:
             self.converged = self._climb(self.point)[2] and self.height < before + _IMPROVEMENT / 10
             if self.converged:
                 return
+
+    def rises_at_end(self, held: int) -> bool:
+        """Whether the peak is at the top of this coordinate, and would be higher beyond it."""
+        inward = self.point - _FIRST_STEP * (np.arange(len(self.point)) == held)
+        return self.point[held] == 1 and self._climb(inward, held)[1] < self.height - _IMPROVEMENT
 
     def intervals(self) -> Floats:
         """``[parameter, end]``. A profile that finds a higher peak starts them all afresh."""
