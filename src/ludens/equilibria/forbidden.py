@@ -19,9 +19,11 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
 from ludens.limits.learning import MOST_CELLS_WITH_TIES, MOST_SEARCHED_CELLS
 from ludens.results.values import abridged
+from ludens.runtime.budget import current_budget
 
 # A payoff dwarfs the rest if it lies outside their range by more than this many times that range.
 _FAR = 8
+_WIDEST = 10**300
 _MOST_NAMED = 3
 
 Kept = Sequence[Sequence[int]]
@@ -47,9 +49,12 @@ class Allowed:
 
     @cached_property
     def bounds(self) -> list[tuple[Fraction, Fraction]]:
-        """Each player's least and greatest payoff in `game`, unless they are the same there."""
+        """Each player's least and greatest payoff in `game`, if floats can count in that unit."""
         pairs = zip(self.game.bounds, self.whole.bounds, strict=True)
-        return [inner if inner[0] < inner[1] else outer for inner, outer in pairs]
+        return [
+            (a, b) if (b - a) * _WIDEST > high - low else (low, high)
+            for (a, b), (low, high) in pairs
+        ]
 
     @cached_property
     def spreads(self) -> Floats:
@@ -133,7 +138,9 @@ def _has_gap(payoffs: Floats) -> bool:
 def _surviving(game: NormalForm) -> Kept:
     from ludens.equilibria.concepts.dominance import iterated_dominance
 
-    return iterated_dominance(game).surviving
+    surviving = iterated_dominance(game).surviving
+    current_budget().report("Working")
+    return surviving
 
 
 def _without_weakly_dominated(game: NormalForm, kept: Kept) -> list[list[int]]:

@@ -116,16 +116,10 @@ def evolve(
             raise InputError("Say how many start with each of the strategies, as in NAME=10.")
         elif terms:
             raise InputError(f"The {next(iter(terms))} option is for strategies, not actions.")
-        elif counts or not allowed.forbidden:
-            wanted = any(
-                entrants.position_of(e.source, allowed.forbidden) is not None for e in entries
-            )
-            start = entrants.one_shot(entries, stage if wanted else allowed.game)
         else:
-            start = entrants.one_shot(entrants.entries_of({}, allowed.game), allowed.game)
-            left_out = _left_out(allowed, start.populations)
-            note = f"{allowed.reason()}, so nobody plays such an action unless you count it."
-            start = replace(start, omissions=[note])
+            start = _one_shot(entries if counts else None, allowed)
+            if allowed.forbidden and not counts:
+                left_out = _left_out(allowed, start.populations)
         settings = {"generations": generations, "mutation": mutation, "time_limit": time_limit}
         populations = start.populations
         selected, selection, settings["selection"] = _selection(
@@ -163,6 +157,24 @@ def _checked_selection(selection: float, dynamics: str) -> float:
     if not real_number("Selection", selection, 0) and dynamics == REPLICATOR:
         raise InputError("Selection in the replicator dynamics must be above 0.")
     return float(selection)
+
+
+def _one_shot(entries: list[entrants.Entry] | None, allowed: Allowed) -> Start:
+    """Populations of actions, of which none is forbidden unless the user counted it."""
+    game, whole = allowed.game, allowed.whole
+    places = (entrants.position_of(entry.source, allowed.forbidden) for entry in entries or ())
+    if any(place is not None for place in places):
+        game = whole
+    start = entrants.one_shot(entries or entrants.entries_of({}, game), game)
+    if game is whole:
+        return start
+    note = f"{allowed.reason()}, so nobody plays such an action unless you count it."
+    return replace(
+        start,
+        setting=start.setting.replace(game.heading(), whole.heading()),
+        settings={**start.settings, "game": whole.heading()},
+        omissions=[] if entries else [note],
+    )
 
 
 def _left_out(allowed: Allowed, populations: Populations) -> list[str]:

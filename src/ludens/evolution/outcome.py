@@ -213,8 +213,8 @@ class Evolution(Result):
         notes = [f"The JSON has {len(order) - len(rows):,} more."] * (len(order) > len(rows))
         if sample and sample.runs > 1:
             columns += ["Standard error", "Took over"]
+            places = 0 if sample.runs <= 100 or sample.takeover_errors.max() >= 0.01 else 1
             for row, k in zip(rows, order, strict=False):
-                places = 0 if sample.takeover_errors[k] >= 0.01 else 1
                 taken = f"{sample.takeovers[k]:.{places}%} ± {sample.takeover_errors[k]:.{places}%}"
                 row += [f"{sample.standard_errors[-1, k]:.2g}", taken]
             notes.append(f"Means of {sample.runs:,} runs, with seed {self.seed}.")

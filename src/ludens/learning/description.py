@@ -1,5 +1,6 @@
 """An outcome of learning in sentences and tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -100,17 +101,21 @@ def _course(verdict: Verdict, runs: int) -> str:
 
 def _places(result: "Learning") -> str:
     game, ends = result.game, result.ends
-    if len(ends) == 1:
-        (end,) = ends
+    # Runs can end at one cell, some of them only on average.
+    runs: Counter[str] = Counter()
+    for end in ends:
+        runs[end_text(game, end)] += end.runs
+    if len(runs) == 1:
+        end = ends[0]
         chances = [own[action] for own, action in zip(end.strategies, end.cell or (), strict=False)]
         where = "at" if min(chances, default=1) >= PURE else "near"
         return f"It ended {where} {end_text(game, end)}, which is {standing(end)}."
     standings = {end.equilibrium for end in ends}
     noun = "equilibria" if standings == {True} else "places"
     caveat = "so the means below blend them"
-    if len(ends) > _MOST_ENDS_NAMED or not all(end.cell for end in ends):
+    if len(runs) > _MOST_ENDS_NAMED or not all(end.cell for end in ends):
         return f"Runs ended at different {noun}, {caveat}."
-    places = listed([f"{end.runs:,} at {end_text(game, end)}" for end in ends])
+    places = listed([f"{count:,} at {place}" for place, count in runs.most_common()])
     return f"Runs ended at different {noun}, {caveat}: {places}."
 
 

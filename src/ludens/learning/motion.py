@@ -78,7 +78,7 @@ class Path:
         return straight & (steps[-1] > steps[0] + _ROUNDING)
 
     def swing(self) -> Floats:
-        """The widest late range of a probability, if it has gone to and fro over it; else 0."""
+        """``[run, player]``: the widest late range over which a probability went to and fro."""
         late = self.since(4)
         low, swing = late.min(axis=0), np.ptp(late, axis=0)
         side, crossings = np.zeros((2, *low.shape), int)
@@ -86,9 +86,10 @@ class Path:
             now = (point >= low + 0.7 * swing).astype(int) - (point <= low + 0.3 * swing)
             crossings += now * side < 0
             side = np.where(now, now, side)
-        recurring = (swing * (crossings >= _FEWEST_CROSSINGS)).max(axis=1)
+        recurring = swing * (crossings >= _FEWEST_CROSSINGS)
+        recurring = np.maximum.reduceat(recurring, self._firsts, axis=1)
         # A tremor on top of a drift is no cycle.
-        return recurring * (2 * recurring >= swing.max(axis=1))
+        return recurring * (2 * recurring.max(axis=1) >= swing.max(axis=1))[:, None]
 
 
 def shortfalls(game: NormalForm, player: int) -> Floats:

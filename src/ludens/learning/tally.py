@@ -7,7 +7,8 @@ from ludens.games.numbers import Floats
 
 def standard_error(values: Floats, axis: int = 0) -> Floats:
     """Of the mean over the runs along an axis. It is 0 for one run."""
-    return values.std(axis=axis) / max(values.shape[axis] - 1, 1) ** 0.5
+    unit = max(1.0, values.max(), -values.min())  # Squares of huge payoffs would overflow.
+    return (values / unit).std(axis=axis) * unit / max(values.shape[axis] - 1, 1) ** 0.5
 
 
 def decimals_known(error: float, most: int) -> int:

@@ -81,22 +81,23 @@ def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
 
     # An average is slow by nature, so it is judged by the play that it follows.
     swing = current.swing()
-    levelled = ~settled & (swing > 0) & average.stays(4)
-    balanced = replies_well(game, record.average[-1, levelled], floors).all(axis=1)
-    steady = average.is_at_rest() & ((swing >= _SWING) | ~optimizes.any())
-    levelled[levelled] = balanced | steady[levelled]
+    levelled = ~settled & swing.any(axis=1) & average.stays(4)
+    well[levelled] = replies_well(game, record.average[-1, levelled], floors)
+    # The average of a wide cycle need be no best reply.
+    excused = ((swing >= _SWING) | ~optimizes) & average.is_at_rest()[:, None]
+    levelled &= (well | excused).all(axis=1)
 
     ends = _ends(job, resting[settled], copies, only_on_average=False)
     ends += _ends(job, record.average[-1, levelled], copies, only_on_average=True)
     return (
         _counted(settled, swing),
-        _counted(levelled | settled & (lag <= NEAR), average.swing() * ~settled),
+        _counted(levelled | settled & (lag <= NEAR), average.swing() * ~settled[:, None]),
         sorted(ends, key=lambda end: -end.runs),
     )
 
 
 def _counted(converged: Flags, swing: Floats) -> Verdict:
-    counts = int(converged.sum()), int((~converged & (swing >= _SWING)).sum())
+    counts = int(converged.sum()), int((~converged & (swing >= _SWING).any(axis=1)).sum())
     return Verdict(*counts, len(converged) - sum(counts))
 
 
