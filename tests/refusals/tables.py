@@ -11,13 +11,12 @@ def solving(*shape, **options):
 
 
 def proper_with_ties():
-    # The column player never minds, and each row is better in some columns.
-    rows = np.arange(1_000).reshape(2, 500) % 3
-    ludens.solve([np.tile(rows, 2), np.zeros((2, 1_000), np.int8)], concept="proper")
+    pennies = np.tile(np.eye(2, dtype=np.int8), 125)
+    ludens.solve([pennies, -pennies], concept="proper")
 
 
 CASES = {
-    "MOST_RANKED_ACTIONS": (proper_with_ties, "limit is 600"),
+    "MOST_RANKED_ACTIONS": (proper_with_ties, "limit is 250"),
     "MOST_PUNISHMENT_CELLS": (solving(85, 85, 85, concept="minmax"), "limit is 600,000"),
     "MOST_ENUMERATED_ACTIONS": (solving(1, 1_000, method="enumeration"), "at most 1,000"),
     "MOST_MIXED_ACTIONS": (solving(2_999, 1, 1, method="homotopy"), "at most 3,000 actions"),

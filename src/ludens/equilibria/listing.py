@@ -90,17 +90,21 @@ def by_outcome(
     An outcome is a payoff for each player. The symmetric equilibria come first of all, and an
     outcome that only exchanges the players of an earlier one waits for the others.
     """
+    ranks = [
+        0 if symmetric and is_symmetric(equilibrium.strategies, symmetric) else 3
+        for equilibrium in equilibria
+    ]
     seen: set[Any] = set()
-    ranks = []
-    for equilibrium in equilibria:
-        ranks.append(0 if symmetric and is_symmetric(equilibrium.strategies, symmetric) else 3)
     for place in sorted(range(len(ranks)), key=ranks.__getitem__):
-        paid = tuple(f"{float(payoff) + 0.0:.11g}" for payoff in equilibria[place].payoffs)
-        exact = equilibria[place].payoffs if equilibria[place].exact else paid
-        unordered = tuple(sorted(paid)) if symmetric else paid
-        if ranks[place] and exact not in seen:
-            ranks[place] = 2 if (unordered,) in seen else 1
-        seen.update([exact, paid, (unordered,)])
+        payoffs = equilibria[place].payoffs
+        rounded = tuple([f"{float(payoff) + 0.0:.11g}" for payoff in payoffs])
+        paid = (
+            tuple([p.as_integer_ratio() for p in payoffs]) if equilibria[place].exact else rounded
+        )
+        shuffled = (tuple(sorted(rounded)) if symmetric else rounded,)
+        if ranks[place] and paid not in seen:
+            ranks[place] = 2 if shuffled in seen else 1
+        seen.update([paid, rounded, shuffled])
     order = sorted(range(len(ranks)), key=ranks.__getitem__)
     return [equilibria[place] for place in order], len(ranks) - ranks.count(3)
 
@@ -108,7 +112,7 @@ def by_outcome(
 def is_symmetric(profile: Profile, symmetric: Reduction) -> bool:
     """Whether all play alike, in a game whose actions match as in `symmetric`."""
     first, *rest = (
-        (tuple(own[action] for action in order),)
+        ([own[action] for action in order],)
         for own, order in zip(profile, symmetric.kept, strict=True)
     )
-    return all(is_same(first, other) for other in rest)
+    return all(first == other or is_same(first, other) for other in rest)

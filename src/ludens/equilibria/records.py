@@ -79,10 +79,13 @@ def assessed(game: NormalForm, profile: Profile) -> Equilibrium:
     return Equilibrium(profile, worth.payoffs, worth.regret)
 
 
-def is_same(first: Profile, second: Profile) -> bool:
+def is_same(first: Sequence[Sequence[Number]], second: Sequence[Sequence[Number]]) -> bool:
     """Whether two profiles are equal, or differ by no more than the noise of a numerical search."""
     pairs = zip(chain(*first), chain(*second), strict=True)
-    return all(p == q or (isinstance(p - q, float) and abs(p - q) < _NOISE) for p, q in pairs)
+    return all(
+        abs(p - q) < _NOISE if isinstance(p, float) or isinstance(q, float) else p is q or p == q
+        for p, q in pairs
+    )
 
 
 def allowed_gains(

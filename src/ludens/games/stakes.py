@@ -33,8 +33,9 @@ def stakes(payoffs: Floats, chances: Floats) -> float:
     """
     payoffs, chances = np.ravel(payoffs), np.ravel(chances)
     whole = float(np.ptp(payoffs))
-    distances = np.abs(payoffs - payoffs @ chances)
-    spread = float(distances @ chances)
+    # A long dot product would wake BLAS's threads, which costs more than the sum itself.
+    distances = np.abs(payoffs - np.einsum("i,i", payoffs, chances))
+    spread = float(np.einsum("i,i", distances, chances))
     if _SPREADS_PER_RANGE * spread < whole:
         # Nearly certain play has no spread of its own, so the payoffs near to it give the unit.
         steps = np.sort(np.abs(np.unique(payoffs) - payoffs[distances.argmin()]))[1:]

@@ -37,8 +37,9 @@ MOST_TREMBLING_PAYOFFS = 5_000_000
 # Work in the search for every proper equilibrium of two players, which is a few seconds and enough
 # for most games up to 6x6. Past it, the list is marked incomplete.
 MOST_RANKING_WORK = 2_000_000_000
-# Actions of both players, for a proper equilibrium when ties defeat every quick proof.
-MOST_RANKED_ACTIONS = 600
+# Actions of both players, for a proper equilibrium when ties defeat every quick proof. 40x40 then
+# takes seconds, and 80x80 about a minute.
+MOST_RANKED_ACTIONS = 250
 # Entries worked out to test one equilibrium for evolutionary stability, which is enough for 12
 # unplayed best replies. Past it, the tag is undecided.
 MOST_STABILITY_ENTRIES = 1_000_000

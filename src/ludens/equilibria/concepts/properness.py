@@ -128,7 +128,7 @@ class _Judge:
         admitted = bool(play.strict_cell) or (unplayed <= 1 and PERFECT in equilibrium.tags)
         admitted = admitted or play.is_regular
         if not admitted and play.exact and equilibrium.pure and self._allowance > 0:
-            self._allowance -= sum(shape) * prod(shape) // 64 + prod(shape) + _OVERHEAD
+            self._allowance -= sum(shape) * prod(shape) // 8 + prod(shape) + _OVERHEAD
             affordable = sum(shape) * prod(shape) <= _MOST_DIGITS
             admitted = affordable and has_strict_ranking(play.game, [a for (a,) in play.supports])
         if admitted:

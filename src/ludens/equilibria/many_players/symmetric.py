@@ -60,16 +60,16 @@ class Population(Expectation):
 
 
 def symmetric_equilibria(game: NormalForm) -> Iterator[Profile]:
-    """At least one, perhaps repeated. With two actions and no continuum, they are all there are."""
+    """At least one, perhaps repeated. Of pure ones that pay the same there is only the first."""
     size, players = game.shape[0], len(game.shape)
-    pure = False
+    paid = set()
     for action in range(size):
         line = game.comparable[0, :, *[action] * (players - 1)]
-        if line[action] == line.max():
-            pure = True
+        if line[action] == line.max() and line[action] not in paid:
+            paid.add(line[action])
             yield (pure_strategy(action, size),) * players
     if players > 2:
-        for strategy in _mixed(game, needed=not pure):
+        for strategy in _mixed(game, needed=not paid):
             yield single_answer(game, np.tile(strategy, players), None).profiles[0]
     elif size > 1:
         # A player who wants only to copy the other plays nothing but best replies to that play.
