@@ -71,7 +71,7 @@ def perfect_beliefs(play: Play, slack: Sequence[Fraction]) -> Beliefs | None:
         allowed_gains(layout.tree, None, _ROUNDING, play=floats),
     )
     for own, (player, moves) in enumerate(zip(layout.owners, layout.moves_at, strict=True)):
-        allowed = min(slack[player], rounding[player])
+        allowed = min(slack[player], Fraction(rounding[player]))
         for move, gain in zip(moves, play.gains(own, beliefs[own]), strict=True):
             if abs(gain) > allowed if policy[move] else gain >= -allowed:
                 return None

@@ -70,7 +70,7 @@ def ties_are_regular(play: Play, stakes: Sequence[float]) -> bool:
             first, *others = (move for move in moves if play.policy[move])
             rows.append([float(p) * (move in moves) for move, p in enumerate(play.policy)])
             rows += [(slopes[move] - slopes[first]).astype(float) * unit for move in others]
-    jacobian = np.array(rows)[:, np.flatnonzero(play.policy)]
+    jacobian = np.array(rows)[:, np.array(play.policy, bool)]
     return bool(np.linalg.svd(jacobian, compute_uv=False).min() > _LEAST_SINGULAR_VALUE)
 
 
@@ -90,7 +90,7 @@ def _linearized(game: Trembles, meant: Sequence[Any], epsilon: Any) -> Any:
     """Each move's value at its set, and its slope in the logarithm of each of `meant`."""
     layout, reach, size = game.layout, game.reach, game.layout.size
     values, parents, moves = game.evaluate(meant, epsilon), layout.parents, layout.moves
-    held, grows = {}, []
+    held, grows = dict[int, Any](), []
     for nodes, own in zip(layout.possible, layout.moves_at, strict=True):
         total = sum(reach[node] for node in nodes)
         held |= {node: reach[node] / total for node in nodes}

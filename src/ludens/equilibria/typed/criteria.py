@@ -138,7 +138,8 @@ def gains_are_within(share: float, game: TypedGame, concept: str, found: TypedEq
         return found.regret <= share
     profile = found.strategies
     count, chances = len(game.states), []
-    for state, chance in enumerate((concept == BAYES and game.prior) or [1 / count] * count):
+    prior = game.prior if concept == BAYES and game.prior else [Fraction(1, count)] * count
+    for state, chance in enumerate(prior):
         played = (np.array(profile[player][kind], float) for player, kind in agents_in(game, state))
         chances.append(float(chance) * reduce(np.multiply.outer, played))
     odds = np.array(chances)

@@ -7,6 +7,7 @@ So solvers never see an action that no equilibrium can use.
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -113,7 +114,7 @@ def _in_scale(
     copied = ([action if action in own else own[0] for action in all_] for all_, own in pairs)
     payoffs = table.payoffs[np.ix_(players, *copied)]
     for player, (all_, own) in enumerate(pairs):
-        worse = (player, *[slice(None)] * player, [action not in own for action in all_])
+        worse: Any = (player, *[slice(None)] * player, [action not in own for action in all_])
         if concept == RATIO:
             payoffs[worse] /= 2
         else:
