@@ -80,7 +80,12 @@ def test_outcomes_agree_with_brute_force(monkeypatch, options):
 
 def test_the_symmetric_equilibrium_comes_first_even_if_it_is_mixed():
     solution = solve(Tree(repeated([[0, 3], [1, 2]], 3)))
-    assert (F(9, 2), F(9, 2)) in paid(solution)[:3]
+    assert paid(solution)[0] == (F(9, 2), F(9, 2))
+
+
+def test_jurors_keep_their_symmetric_mixed_equilibrium(public_data):
+    first = solve(public_data / "game-files/gambit/contrib/jury_un.efg").equilibria[0]
+    assert first.payoffs == pytest.approx([0.360499] * 3, abs=1e-6)
 
 
 def test_that_no_pure_equilibrium_exists_is_said_first():

@@ -237,16 +237,15 @@ class AgentBranch(Tracer):
         # logarithms of probabilities small enough for the beliefs behind it.
         damping = self._ample / np.maximum(np.abs(margins), self._ample)
         margins *= damping * (1 - np.log(damping))
-        sizes = np.maximum(damping * np.maximum(np.abs(values), np.abs(values[base])), 1)
+        sizes = np.max([damping * abs(values), damping * abs(values[base]), abs(margins)], axis=0)
+        sizes = sizes.clip(1)
         system = np.zeros((len(position), len(position) + 1))
         system[:-1, :-2] = (precision * damping)[:, None] * (slopes[base] - slopes)
         system[moves, moves] += 1
         system[moves, base] -= 1
         system[:-1, -2], system[:-1, -1] = -margins, odds - odds[base] - precision * margins
         # Dividing a row changes no step of Newton's method, only when it is thought to be solved.
-        system[:-1] /= (np.maximum(sizes, np.abs(margins)) + damping * (noise + noise[base]))[
-            :, None
-        ]
+        system[:-1] /= (sizes + damping * noise + damping * noise[base])[:, None]
         system[base, moves], system[likeliest, -1] = profile, agents.totals(profile)[likeliest] - 1
         system[-1, :-1] = normal
         return system[:, -1], system[:, :-1]

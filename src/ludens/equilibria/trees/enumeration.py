@@ -37,6 +37,7 @@ Plan = tuple[Number, ...]
 # How many profiles of the table are read for each place in the list, since many coincide.
 _PROFILES_EACH = 20
 _DIGITS = 9
+_ALIKE = 1e-6
 
 
 @dataclass
@@ -90,6 +91,14 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
     return found
 
 
+def plays_alike(tree: Tree, policy: Policy) -> bool:
+    """Whether all who have a choice use the same probabilities, set by set."""
+    parts = [policy[tree.moves_of(k)] for k in movers_of(tree)]
+    if len(set(map(len, parts))) != 1:
+        return False
+    return bool(np.ptp(np.array(parts, float), axis=0).max() < _ALIKE)
+
+
 class SymmetricPlay:
     """Solves stages, if they are symmetric, by an equilibrium in which all movers play alike."""
 
@@ -107,11 +116,7 @@ class SymmetricPlay:
         key = table, game.first_moves.tobytes() + game.sets.tobytes()
         if key not in self._known:
             found = extreme_equilibria(game, tolerance) if table.is_symmetric else Found()
-            alike = [
-                policy
-                for policy in found.policies
-                if not np.ptp([policy[game.moves_of(k)] for k in movers], axis=0).max() > 1e-9
-            ]
+            alike = [policy for policy in found.policies if plays_alike(game, policy)]
             if not alike:
                 raise NotFound
             self._known[key] = min(alike, key=np.count_nonzero)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from math import prod
+from math import isclose, prod
 from typing import Any
 
 import numpy as np
@@ -216,7 +216,9 @@ class Outcomes:
 
 def fairest(payoffs: Sequence[Any]) -> tuple[Any, ...]:
     """A key that puts equal payoffs first, and then the greatest totals."""
-    return len(set(payoffs)) > 1, -sum(payoffs), [-own for own in payoffs]
+    low, high = min(payoffs), max(payoffs)
+    is_equal = isclose(low, high) if isinstance(low, float) else low == high
+    return not is_equal, -sum(payoffs), [-own for own in payoffs]
 
 
 class _StageTable:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,12 @@ import numpy as np
 from ludens.equilibria.records import are_allowed
 from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.trees.cells import Play, TooMany
-from ludens.equilibria.trees.enumeration import Found, SymmetricPlay, extreme_equilibria
+from ludens.equilibria.trees.enumeration import (
+    Found,
+    SymmetricPlay,
+    extreme_equilibria,
+    plays_alike,
+)
 from ludens.equilibria.trees.induction import backward_induction
 from ludens.equilibria.trees.methods import (
     ONE_EQUILIBRIUM,
@@ -42,6 +48,7 @@ from ludens.limits.trees import (
 )
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.names import choose
 
@@ -53,7 +60,7 @@ _UNREACHED = "Equilibria that differ only where a player's own play never goes c
 _LAST_CHECKED_NODES = 5_000
 # A list that is longer than this begins with one equilibrium for each outcome.
 _SHORT_LIST = 6
-# Of outcomes that are too many to list, this many are given.
+# Of outcomes that cannot all be listed, this many are given.
 _SAMPLE = 20
 # Nodes times outcomes in a list whose checks are in fractions, and whose threats are named.
 _EXPLAINED_NODES = 30_000
@@ -79,6 +86,14 @@ class _Job:
     @cached_property
     def has_subgames(self) -> bool:
         return bool((subgame_roots(self.tree) & (self.tree.sets >= 0))[1:].any())
+
+    @property
+    def _has_pure(self) -> bool:
+        return any(each.pure for each in self.listed)
+
+    @property
+    def _has_perfect(self) -> bool:
+        return any(PERFECT in each.tags for each in self.listed)
 
     def nash(self, method: str) -> None:
         self.method, self.claim = method, Found(gap=_ONE_ONLY)
@@ -115,21 +130,29 @@ class _Job:
 
     def _cover(self, is_affordable: bool, gap: str) -> None:
         """Add an equilibrium for each outcome that an incomplete list lacks, and at least one."""
-        tree, proved = self.tree, False
+        tree, budget, proved = self.tree, current_budget(), False
         self.is_ranked = not (self.listed and gap)
         pays_alike = len(tree.players) == 1 or (len(tree.players) == 2 and tree.is_constant_sum)
-        if tree.has_perfect_information and not any(PERFECT in e.tags for e in self.listed):
-            self._induction()
+        # Induction costs little, and under a time limit one equilibrium comes before the list.
+        has_tried = tree.has_perfect_information or isfinite(budget.remaining)
+        if has_tried and not self._has_perfect:
+            self._one()
         if is_affordable and not (pays_alike and len(tree) > MOST_SPLIT_NODES):
-            with suppress(TooMany, Stopped, NotFound), half_the_time():
-                proved = self._outcomes(perfect=True)
-                if self.concept != PERFECT:
-                    proved = False
-                    proved = self._outcomes(perfect=False)
+            try:
+                with suppress(TooMany, NotFound), half_the_time():
+                    whole = self._outcomes(perfect=True)
+                    proved = whole if self.concept == PERFECT else self._outcomes(perfect=False)
+            except Stopped as stop:
+                self.claim.stopped = str(stop)
             with suppress(Stopped, NotFound), half_the_time():
                 self._symmetric()
-            current_budget().check()
-        if not any(PERFECT in each.tags for each in self.listed):
+            # The logit limit is often the telling one, as where jurors vote on their signals.
+            is_for_logit = not tree.has_perfect_information and default_method(tree) == "logit"
+            if self.is_ranked and is_for_logit and self._has_pure:
+                with suppress(Stopped, NotFound, InputError), half_the_time():
+                    self._one()
+            budget.check()
+        if not (self._has_perfect or has_tried):
             self._one()
         if self.is_ranked:
             gap = self._shortfall(proved, pays_alike)
@@ -139,7 +162,7 @@ class _Job:
         """What a list with one equilibrium for each outcome leaves out."""
         if pays_alike:
             gap = "Every equilibrium pays the same, so one equilibrium stands for them all."
-        elif proved and any(each.pure for each in self.listed):
+        elif proved and self._has_pure:
             gap = (
                 "Outcomes are told apart by their payoffs. Other equilibria may have these "
                 "outcomes too, and mixed ones may have others."
@@ -149,7 +172,11 @@ class _Job:
         else:
             given = "outcomes may be missing" if self.listed[1:] else "one equilibrium is given"
             gap = f"The equilibria are too many, or the tree too large, to list, so {given}."
-        return gap + " The method 'enumeration' looks for them all." * (self.concept != PERFECT)
+        if self.concept == PERFECT:
+            return gap
+        if not self.small and self.tree.has_perfect_information and not self.is_untied:
+            return f"{gap} The concept 'subgame-perfect' looks for other outcomes."
+        return f"{gap} The method 'enumeration' looks for them all."
 
     def _outcomes(self, *, perfect: bool) -> bool:
         """Add the pure outcomes that are new, and say whether it is proved that none is missing."""
@@ -159,7 +186,7 @@ class _Job:
         known = {e.payoffs for e in self.listed if e.pure and (PERFECT in e.tags or not perfect)}
         room = MOST_PERFECT_OUTCOME_NODES if self.concept == PERFECT else MOST_NASH_OUTCOME_NODES
         most = min(MOST_EQUILIBRIA, room // len(tree))
-        if len(outcomes) > most:
+        if len(outcomes) > most or not outcomes.proved:
             most = min(most, _SAMPLE)
         for count, (values, policy) in enumerate(outcomes.equilibria(most), 1):
             payoffs = tuple(Fraction(own, tree.denominator) for own in values)
@@ -330,13 +357,12 @@ class _Job:
         """Pure ones first; but a long or partial list begins with one for each outcome."""
         listed = self.listed
         order = sorted(range(len(listed)), key=lambda k: bool(listed[1:]) and not listed[k].pure)
-        if len(order) <= _SHORT_LIST and not self.is_ranked:
+        if len(order) <= (1 if self.is_ranked else _SHORT_LIST):
             return order
         firsts: dict[tuple[Number, ...], int] = {}
-        for k in sorted(order, key=lambda k: PERFECT not in listed[k].tags):
+        for k in sorted(order, key=lambda k: _rank(listed[k])):
             firsts.setdefault(listed[k].payoffs, k)
-        leading = sorted(firsts.values(), key=lambda k: _rank(listed[k]))
-        return list(dict.fromkeys(leading + order))
+        return list(dict.fromkeys([*firsts.values(), *order]))
 
     def _merges(self) -> bool:
         """Whether a listed equilibrium stands for others that differ where nothing matters."""
@@ -346,8 +372,11 @@ class _Job:
         return not tree.has_perfect_information and merges(self.stages, policies)
 
 
-def _rank(found: TreeEquilibrium) -> tuple[bool, tuple[Any, ...]]:
-    return PERFECT not in found.tags, fairest(found.payoffs)
+def _rank(found: TreeEquilibrium) -> tuple[Any, ...]:
+    """A key that puts subgame perfection first, and then symmetric play and equal payoffs."""
+    is_unequal, *rest = fairest(found.payoffs)
+    is_symmetric = not is_unequal and plays_alike(found.game, found.policy)
+    return PERFECT not in found.tags, not is_symmetric, is_unequal, rest
 
 
 def _stands_for(listed: TreeEquilibrium, new: TreeEquilibrium) -> bool:
