@@ -83,7 +83,9 @@ def is_same(first: Sequence[Sequence[Number]], second: Sequence[Sequence[Number]
     """Whether two profiles are equal, or differ by no more than the noise of a numerical search."""
     pairs = zip(chain(*first), chain(*second), strict=True)
     return all(
-        abs(p - q) < _NOISE if isinstance(p, float) or isinstance(q, float) else p is q or p == q
+        abs(float(p) - float(q)) < _NOISE
+        if isinstance(p, float) or isinstance(q, float)
+        else p is q or p == q
         for p, q in pairs
     )
 

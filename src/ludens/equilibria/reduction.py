@@ -129,10 +129,13 @@ def matching_actions(game: NormalForm) -> list[list[int]] | None:
     if all(set(own) == set(first) for own in game.actions):
         places = ({label: place for place, label in enumerate(own)} for own in game.actions)
         orders = [[own[label] for label in first] for own in places]
-    # One line tells most games apart, and exact payoffs are costly in a large table of floats.
+    # The order within one line tells most games apart, at no cost even in a large table.
     rest = [own[0] for own in orders[2:]]
-    lines = game.normalized[0, 0, orders[1], *rest], game.normalized[1, :, orders[1][0], *rest]
-    if np.abs(lines[0] - lines[1]).max() > 1e-9:
+    tables: Any = game.comparable
+    lines = tables[0, 0, orders[1], *rest], tables[1, :, orders[1][0], *rest]
+    if (lines[0].argsort(kind="stable") != lines[1].argsort(kind="stable")).any():
+        return None
+    if np.abs(np.sort(game.normalized[0], None) - np.sort(game.normalized[1], None)).max() > 1e-9:
         return None
     aligned = game.restricted(orders)
     return orders if aligned.is_symmetric or NormalForm(aligned.canonical).is_symmetric else None

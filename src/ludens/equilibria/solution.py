@@ -135,7 +135,7 @@ class NashSolution(Result):
         if not any(row[-1] for row in rows):
             columns, rows = columns[:-1], [row[:-1] for row in rows]
         notes = []
-        if len(shown) == self.outcomes < len(self.equilibria):
+        if self.outcomes == len(shown) < len(self.equilibria):
             notes.append("Each of the others pays the same as one of these.")
         if any(equilibrium.undecided for equilibrium in shown):
             untested = "Not every refinement was tested before the work ended."

@@ -93,7 +93,7 @@ def _is_stable(game: NormalForm, equilibrium: Equilibrium) -> bool | None:
     strategy = np.array(profile[0], dtype=np.float64)
     table = Population(at_stake(game, np.tile(strategy, len(profile)))).against(strategy) * _PARTS
     values, played = table @ strategy, support(profile[0])
-    tied = [a for a in np.flatnonzero(values > values.max() - _MARGIN) if a not in played]
+    tied = [a for a in np.flatnonzero(values > values.max() - _MARGIN).tolist() if a not in played]
     rows = [*played, *tied]
     form = invasion_form(np.vectorize(int, otypes=[object])(table[np.ix_(rows, rows)]))
     margin = _MARGIN * np.eye(len(form), dtype=np.int64)

@@ -69,7 +69,8 @@ class Minmax(Result):
         return "Minmax values"
 
     def describe(self) -> Sequence[Block]:
-        game, errors = self.game, np.subtract(self.values, self.lower_bounds, dtype=object)
+        game = self.game
+        error = max(float(v - low) for v, low in zip(self.values, self.lower_bounds, strict=True))
         values = [self._value_text(player) for player in range(len(game.players))]
         held = listed([f"{name} to {v}" for name, v in zip(game.players, values, strict=True)])
         if len(set(values)) == 1:
@@ -92,8 +93,8 @@ class Minmax(Result):
                 "The others mix independently. Correlating their actions in secret would "
                 + ("not help." if self.correlated_values == self.values else f"give {lower}.")
             )
-        if errors.any():
-            notes.append(f"No punishment is harsher by more than {float(errors.max()) * 1.05:.2g}.")
+        if error > 0:
+            notes.append(f"No punishment is harsher by more than {1.05 * error:.2g}.")
         others = "The other player" if len(game.players) == 2 else "The others"
         return [
             Text(f"{others} can hold {held} on average.", "lead"),

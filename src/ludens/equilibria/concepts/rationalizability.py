@@ -48,9 +48,14 @@ class Rationalizable(Result):
     equilibria: tuple[Equilibrium, ...]
 
     @property
-    def complete(self) -> bool:
+    def settled(self) -> bool:
         """Whether `surviving` is proved to be exactly the rationalizable actions."""
         return not (self.stopped or any(self.undecided))
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is `settled`, and `equilibria` has every cell."""
+        return self.settled and len(self.equilibria) == prod(map(len, self.surviving))
 
     def heading(self) -> str:
         return "Rationalizable actions"
@@ -58,7 +63,7 @@ class Rationalizable(Result):
     def describe(self) -> Sequence[Block]:
         game, sizes = self.game, tuple(map(len, self.surviving))
         kept = f"{sum(sizes):,} of the {sum(game.shape):,} actions"
-        if not self.complete:
+        if not self.settled:
             lead = f"At most {kept} are rationalizable."
         elif sizes == game.shape:
             lead = "Every action is rationalizable."
@@ -68,7 +73,7 @@ class Rationalizable(Result):
             lead = f"{kept} are rationalizable."
         undominated = self.dominance.surviving
         columns = {
-            "Rationalizable" if self.complete else "Not ruled out": self.surviving,
+            "Rationalizable" if self.settled else "Not ruled out": self.surviving,
             "Undecided": self.undecided,
             "Only with correlated beliefs": _without(undominated, self.surviving),
             "Dominated": _without([range(size) for size in game.shape], undominated),
@@ -96,7 +101,7 @@ class Rationalizable(Result):
             "complete": self.complete,
             "exact": True,
             "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
-            "cell_count": prod(map(len, self.surviving)),
+            "settled": self.settled,
             "surviving": self.surviving,
             "undecided": self.undecided,
             "correlated": self.dominance.surviving,

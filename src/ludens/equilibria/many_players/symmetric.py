@@ -64,7 +64,7 @@ def symmetric_equilibria(game: NormalForm) -> Iterator[Profile]:
     size, players = game.shape[0], len(game.shape)
     paid = set()
     for action in range(size):
-        line = game.comparable[0, :, *[action] * (players - 1)]
+        line = game.comparable[0].T[(action,) * (players - 1)]
         if line[action] == line.max() and line[action] not in paid:
             paid.add(line[action])
             yield (pure_strategy(action, size),) * players
@@ -86,7 +86,7 @@ def _mixed(game: NormalForm, *, needed: bool) -> Iterator[Floats]:
         if len(played) == 2:
             shares = [(p, 1 - p) for p in _roots(_gain(game, played, 0, players))]
         for share in shares:
-            yield np.bincount(played, share, size)
+            yield np.asarray(share) @ np.eye(size)[list(played)]
 
     def settled(candidates: Iterator[Floats]) -> Iterator[Floats]:
         for candidate in candidates:
@@ -144,7 +144,7 @@ def _gain(game: NormalForm, pair: Sequence[int], certain: int, mixers: int) -> A
     gain, others = fmpz_poly(), len(game.shape) - 1
     for taking in range(mixers):
         cell = [pair[0]] * (certain + taking) + [pair[1]] * (others - certain - taking)
-        first, second = game.numerators[0, list(pair), *cell].tolist()
+        first, second = (int(game.numerators[0, action, *cell]) for action in pair)
         chance = fmpz_poly([0, 1]) ** taking * fmpz_poly([1, -1]) ** (mixers - 1 - taking)
         gain += (first - second) * comb(mixers - 1, taking) * chance
     return gain

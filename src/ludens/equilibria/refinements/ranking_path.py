@@ -107,7 +107,8 @@ class _Path:
             if (away if upper else -pace) < 0:
                 slope, rates, pace = -slope, -rates, -pace
 
-            step, place, upper = time / -pace if pace < 0 else None, None, []
+            step: Any = time / -pace if pace < 0 else None
+            place, upper = None, []
             for at, a, b in self._neighbours(ranking):
                 closing = rates[b] - rates[a]
                 if closing > 0 and (step is None or values[a] - values[b] < step * closing):

@@ -105,7 +105,7 @@ class RankingSearch:
         rows = np.array([*sorted(conditions), (1,) * size], dtype=object)
         bounds = -rows.sum(axis=1)
         bounds[-1] += self._ratio ** (size + 2)
-        extremes = []
+        extremes: list[tuple[Integers, Strategy]] = []
         for action in played:
             program = Program(rows, bounds, np.eye(size, dtype=np.int64)[action])
             try:

@@ -19,6 +19,7 @@ PERFECT = "trembling-hand perfect"
 STABLE = "evolutionarily stable"
 PAYOFF_DOMINANT = "payoff-dominant"
 RISK_DOMINANT = "risk-dominant"
+_MOST_SCREENING = 16
 
 
 def tag_equilibria(
@@ -43,7 +44,16 @@ def tag_equilibria(
     reader, two = Reader(game, assessor, part), len(game.players) == 2
     symmetric = symmetric_part(reader.undominated) if two else None
     order = dict(zip(*symmetric.kept, strict=True)) if symmetric else None
-    contested = two and len(pure_equilibria(game)) > 1
+    # Equilibria use no dominated action, so a test that fails among theirs spares the search for
+    # dominance by mixtures.
+    cells = pure_equilibria(game).tolist() if two else []
+    if contested := len(cells) > 1:
+        played = [reader.supports(e) for e in equilibria[-_MOST_SCREENING:]]
+        used = [
+            sorted(set(own).union(*(e[p] for e in played)))
+            for p, own in enumerate(zip(*cells, strict=True))
+        ]
+        screen = Reduction(game, used)
     every = equilibria if complete else ()
     perfection, richest = Perfection(reader, every), payoff_dominant(game, every)
     applicable: dict[str, bool | None] = {
@@ -62,7 +72,10 @@ def tag_equilibria(
             cell = play.strict_cell
             verdicts[STRICT] = cell is not None
             verdicts[RISK_DOMINANT] = bool(
-                cell and contested and is_risk_dominant(reader.core, cell)
+                cell
+                and contested
+                and is_risk_dominant(screen, cell)
+                and is_risk_dominant(reader.core, cell)
             )
             verdicts[PERFECT] = perfection(play)
             if order:

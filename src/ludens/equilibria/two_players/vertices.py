@@ -1,5 +1,6 @@
 """Exact vertices of a best-response polyhedron, from the labels that define them."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -30,7 +31,7 @@ def equalizing_strategy(block: Integers) -> Weights | None:
     return tuple(map(int, solution.numer_denom()[0].entries()))
 
 
-def spread(weights: Weights, actions: list[int], size: int) -> Weights:
+def spread(weights: Weights, actions: Sequence[int], size: int) -> Weights:
     """Weights on some actions as weights on all `size` of them."""
     full = [0] * size
     for action, weight in zip(actions, weights, strict=True):
