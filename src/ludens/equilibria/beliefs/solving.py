@@ -24,11 +24,8 @@ from ludens.equilibria.beliefs.scope import check_tree
 from ludens.equilibria.beliefs.supporting import Unsupported, supporting_beliefs, weak_beliefs
 from ludens.equilibria.beliefs.tracing import traced_limits
 from ludens.equilibria.beliefs.trembles import EvenTrembles
-from ludens.equilibria.trees.cells import TooMany
-from ludens.equilibria.trees.enumeration import Found
 from ludens.equilibria.trees.induction import backward_induction
-from ludens.equilibria.trees.methods import NotFound, pure_policy
-from ludens.equilibria.trees.perfection import Listing
+from ludens.equilibria.trees.methods import pure_policy
 from ludens.equilibria.trees.settling import merges
 from ludens.equilibria.trees.solution import TreeSolution
 from ludens.equilibria.trees.solving import nash, subgame_perfect
@@ -150,7 +147,7 @@ class _Job(Assessments):
             return
         all_pure = self.list_pure(supporting_beliefs)
         if not all_pure:
-            self.offer(self._outcomes_of_subgames(), supporting_beliefs, new_outcomes=True)
+            self.offer(self._perfect_policies, supporting_beliefs, new_outcomes=True)
         self.note_pure(all_pure)
         # The first answer came early in case time ran out. It goes after the pure ones, if it is
         # mixed, and stays only if its outcome is new.
@@ -211,12 +208,12 @@ class _Job(Assessments):
                 "Every pure one is listed in which each choice is strictly best, or best when all "
                 "mistakes are equally likely."
             )
-        elif self.is_small:
-            self.offer(self._outcomes_of_subgames(), support, new_outcomes=True)
+        elif self.is_small and self.can_pivot:
+            self.offer(self._perfect_policies, support, new_outcomes=True)
         if self.can_pivot and self.layout.size <= limits.MOST_RESTARTED_MOVES:
             for start in self.starts:
                 self._pivot(start, own_trembles=own_trembles)
-        if self.is_small:
+        if self.is_small and self.layout.size <= limits.MOST_RESTARTED_MOVES:
             self._try_candidates(support)
         if not self.found:
             self._find_one(own_trembles=own_trembles)
@@ -248,11 +245,7 @@ class _Job(Assessments):
             self.found and self.layout.size > limits.MOST_RESTARTED_MOVES
         ):
             return
-        self.offer(candidates(self.tree, self._subgame_perfect.policies), support)
-
-    def _outcomes_of_subgames(self) -> list[Policy]:
-        found = subgame_perfect(self.tree, tolerance=self.tolerance)
-        return [each.policy for each in found.equilibria]
+        self.offer(candidates(self.tree, self._perfect_policies), support)
 
     def _pivot(self, start: list[int] | None = None, *, own_trembles: bool) -> None:
         current_budget().report("Following trembles")
@@ -267,10 +260,15 @@ class _Job(Assessments):
         return False
 
     @cached_property
-    def _subgame_perfect(self) -> Found:
-        with suppress(TooMany, NotFound):
-            return Listing(Stages(self.tree), None).run()
-        return Found()
+    def _subgame_perfect(self) -> TreeSolution:
+        found = subgame_perfect(self.tree, tolerance=self.tolerance)
+        if found.stopped:
+            raise Stopped(found.stopped)
+        return found
+
+    @property
+    def _perfect_policies(self) -> list[Policy]:
+        return [each.policy for each in self._subgame_perfect.equilibria]
 
     def _sift_subgame_perfect(self) -> bool:
         """If subgame-perfect equilibria are finitely many, test each; say if that settles it."""
@@ -278,7 +276,7 @@ class _Job(Assessments):
         with suppress(Undecided):
             if perfect.complete and perfect.segments == ():
                 settled = True
-                for policy in perfect.policies:
+                for policy in self._perfect_policies:
                     play, exact = exact_play(self.layout, policy), policy.dtype == object
                     try:
                         beliefs = supporting_beliefs(play, slack=self.slack(play, exact))
@@ -286,7 +284,7 @@ class _Job(Assessments):
                         settled &= exact
                     else:
                         settled &= self.add(play, beliefs, "subgames", exact=exact)
-                return settled and not merges(Stages(self.tree), perfect.policies)
+                return settled and not merges(Stages(self.tree), self._perfect_policies)
         return False
 
     def _cover_outcomes(self) -> None:
