@@ -213,7 +213,8 @@ class _Job(Assessments):
         if self.can_pivot and self.layout.size <= limits.MOST_RESTARTED_MOVES:
             for start in self.starts:
                 self._pivot(start, own_trembles=own_trembles)
-        if self.is_small and self.layout.size <= limits.MOST_RESTARTED_MOVES:
+        is_quick = self.is_small and self.layout.size <= limits.MOST_RESTARTED_MOVES
+        if is_quick and (len(self.tree.players) > 2 or self._has_few_plans):
             self._try_candidates(support)
         if not self.found:
             self._find_one(own_trembles=own_trembles)
@@ -267,6 +268,10 @@ class _Job(Assessments):
         return found
 
     @property
+    def _has_few_plans(self) -> bool:
+        return sum(reduced_shape(self.tree)) <= limits.MOST_REDUCED_STRATEGIES
+
+    @property
     def _perfect_policies(self) -> list[Policy]:
         return [each.policy for each in self._subgame_perfect.equilibria]
 
@@ -288,7 +293,7 @@ class _Job(Assessments):
         return False
 
     def _cover_outcomes(self) -> None:
-        if sum(reduced_shape(self.tree)) > limits.MOST_REDUCED_STRATEGIES:
+        if not self._has_few_plans:
             self.gaps.append("The tree is too large to try the outcome of each Nash equilibrium.")
             return
         current_budget().report("Supporting Nash outcomes")
