@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -17,3 +18,47 @@ def test_a_cached_kernel_notices_a_change_in_its_callee(tmp_path):
         (tmp_path / "inner_kernel.py").write_text(KERNEL.format("", "inner", number))
         command = [sys.executable, "-c", "import outer_kernel; print(outer_kernel.outer())"]
         assert int(subprocess.check_output(command, cwd=tmp_path)) == number
+
+
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(64) + content[middle + 64 :]
+
+
+def test_a_damaged_cache_heals_itself(tmp_path):
+    """Each of four kernels has its files damaged in another way."""
+    damage = {
+        "empty": (".nbi", lambda content: b""),
+        "cut": (".nbc", lambda content: content[:100]),
+        "zeroed": (".nbc", flipped),
+        "foreign": (".nbi", lambda content: b"not an index"),
+    }
+    (tmp_path / "four_kernel.py").write_text("".join(KERNEL.format("", n, 7) for n in damage))
+    script = f"""if True:
+        import four_kernel
+        for kernel in map(vars(four_kernel).get, {list(damage)}):
+            print(kernel(), len(kernel.stats.cache_hits))
+    """
+
+    def outcomes():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, "-c", script]
+        printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+        return set(printed.splitlines())
+
+    assert outcomes() == {"7 0"}
+    for name, (suffix, change) in damage.items():
+        (file,) = tmp_path.rglob(f"*.{name}-*{suffix}")
+        file.write_bytes(change(file.read_bytes()))
+    assert outcomes() == {"7 0"}
+    assert outcomes() == {"7 1"}
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(monkeypatch):
+    from ludens.runtime.jit import kernel
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "replace", full)
+    assert kernel(lambda: 7)() == 7
