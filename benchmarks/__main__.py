@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.timing import HEADLINE
-from ludens.runtime.files import write_atomically
+from ludens.runtime.outputs import write_atomically
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, README = ROOT / "docs" / "benchmarks.md", ROOT / "README.md"

@@ -11,8 +11,9 @@ from typing import Any
 
 import ludens
 from ludens import limits
-from ludens.cli.contents import THEMES
+from ludens.cli.help import COMMON
 from ludens.results import Result
+from ludens.verbs.declarations import THEMES, Declaration, declarations
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTICE = "<!-- Written by `make docs` from the comments and docstrings in src/ludens. -->"
@@ -25,17 +26,9 @@ These are the sizes at which a job is refused, cut short or done another way. A 
 API_OPENING = """\
 Every name here is an attribute of `ludens`. Each command is the function of the same name, with
 its options as keywords. `help(ludens.solve)` adds the types and an example. Bad input raises
-`ludens.InputError`, which is a `ValueError`."""
+`ludens.InputError`, which is a `ValueError`. If the work is done but a file cannot be written, the
+error is an `OutputError`, whose `.result` is the answer."""
 
-SHARED = {
-    "game": "A game, a file, a [catalogue name](catalogue.md), or anything else that `load` takes.",
-    "kind": '`"zero-sum"` or `"symmetric"`, for a table with one number per cell.',
-    "html": "A file to write the answer to, as one page with figures.",
-    "seed": "Makes sampling repeatable. Without one, the result reports the seed that it drew.",
-    "time_limit": "Seconds after which to hand back what is done, as Ctrl-C does.",
-    "workers": "The number of threads; by default one per core.",
-    "cluster": '`"local"`, a scheduler\'s address or a Dask client; see [Clusters](clusters.md).',
-}
 RESULTS = """\
 `print` gives a result's text as the command does, and a notebook shows its tables and figures. Its
 own fields are on the page for its command. Every result also has these:
@@ -46,7 +39,6 @@ own fields are on the page for its command. Every result also has these:
 COMMENTED_LIMIT = re.compile(r"((?:^#.*\n)*)^(MOST_\w+) =", re.MULTILINE)
 SECTION = re.compile(r"^(Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)
 ENTRY = re.compile(r"^ {4}(\S.*?): (.*\n(?: {5}.*\n)*)", re.MULTILINE)
-ANY_GAME = re.compile(r"Anything that `(ludens\.)?load` takes\.")
 BYTE_UNITS = {2**30: "GB", 10**9: "GB", 2**20: "MB", 10**6: "MB"}
 NUMBER_UNITS = {10**9: "billion", 10**6: "million"}
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -110,13 +102,30 @@ def call(name: str, thing: Any) -> str:
 
 
 def arguments(thing: Any) -> Iterator[str]:
-    """Its arguments and attributes, less those that are described once for all."""
+    """Its arguments and attributes."""
     for title, body in SECTION.findall(f"{inspect.getdoc(thing)}\n"):
         dot = "." if title == "Attributes" else ""
         for names, lines in ENTRY.findall(body):
-            text = one_line(lines)
-            if not (ANY_GAME.fullmatch(text) if names == "game" else names in SHARED):
-                yield f"- {', '.join(f'`{dot}{name}`' for name in names.split(', '))}: {text}"
+            marked = ", ".join(f"`{dot}{name}`" for name in names.split(", "))
+            yield f"- {marked}: {one_line(lines)}"
+
+
+def shared_meanings() -> dict[str, str]:
+    """Those of the options that most verbs take."""
+    parameters = [each for verb in declarations().values() for each in verb.parameters.values()]
+    common = [each for flag in COMMON for each in parameters if flag in each.flags]
+    return {each.name: each.spelling.meaning for each in common if each.spelling}
+
+
+def verb_entry(verb: Declaration) -> str:
+    shared = shared_meanings()
+    lines = [
+        f"- `{each.name}`: {each.meaning}"
+        for each in verb.parameters.values()
+        if each.meaning != shared.get(each.name)
+    ]
+    heading = [f"### `{verb.name}`", f"`{call(verb.name, getattr(ludens, verb.name))}`"]
+    return "\n\n".join(filter(None, [*heading, *verb.description, "\n".join(lines)]))
 
 
 def members(kind: type) -> Iterator[str]:
@@ -139,13 +148,12 @@ def entry(name: str) -> str:
 
 
 def api_page() -> str:
-    names = [name for name in dir(ludens) if name not in ("InputError", "__version__")]
-    commands = {name for theme in THEMES.values() for name in theme}
+    verbs = declarations()
+    names = [name for name in dir(ludens) if not name.endswith(("Error", "__"))]
     classes = [name for name in names if inspect.isclass(getattr(ludens, name))]
     games = [name for name in classes if ".games." in getattr(ludens, name).__module__]
     groups = {
-        **{theme: [name for name in own if name in names] for theme, own in THEMES.items()},
-        "Building, loading and saving": [n for n in names if n not in {*commands, *classes}],
+        "Building, loading and saving": [n for n in names if n not in {*verbs, *classes}],
         "Games": games,
         "Strategies and beliefs about them": [name for name in classes if name not in games],
     }
@@ -154,8 +162,14 @@ def api_page() -> str:
         for name in ("to_dict", "plot", "to_html")
     )
     sections = {
-        "Shared arguments": "\n".join(f"- `{name}`: {text}" for name, text in SHARED.items()),
+        "Shared arguments": "\n".join(
+            f"- `{name}`: {text}" for name, text in shared_meanings().items()
+        ),
         "Results": "\n".join([RESULTS, *methods]),
+        **{
+            title: "\n\n".join(verb_entry(verb) for verb in verbs.values() if verb.theme == theme)
+            for theme, title in THEMES.items()
+        },
         **{title: "\n\n".join(map(entry, own)) for title, own in groups.items() if own},
     }
     return page("Python interface", API_OPENING, sections)

@@ -18,7 +18,7 @@ from ludens.people.first_play.default.blend import Blend
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.scores import losses
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import write_atomically
+from ludens.runtime.outputs import write_atomically
 
 EMPHASES = (1, 4)
 SOURCES = {

@@ -1,20 +1,49 @@
-from ludens.analysis import analyze as analyze
-from ludens.auctions import auction as auction
-from ludens.commitment.computing import compute as compute
-from ludens.commitment.mediators import mediate as mediate
-from ludens.commitment.program_games import programs as programs
-from ludens.commitment.ranking import rank as rank
-from ludens.congestion import congest as congest
-from ludens.equilibria.beliefs import verify as verify
-from ludens.equilibria.holdem import holdem as holdem
-from ludens.equilibria.motives import motives as motives
-from ludens.equilibria.signalling import signal as signal
-from ludens.equilibria.signalling.talk import talk as talk
-from ludens.equilibria.signalling.talk import with_cheap_talk as with_cheap_talk
+# The public names, for the package itself as well as for editors. Verbs come in the order of
+# `ludens --help`, each from the module that declares it.
+# ruff: noqa: I001
+
+from ludens.analysis.analyzing import analyze as analyze
+from ludens.library.listing import list_names as _list
+from ludens.library.saving import convert as convert
+
 from ludens.equilibria.solving import solve as solve
+from ludens.equilibria.beliefs.verifying import verify as verify
+from ludens.equilibria.signalling.solving import signal as signal
+from ludens.equilibria.signalling.talk import talk as talk
+from ludens.equilibria.motives.following import motives as motives
+from ludens.equilibria.holdem.solving import holdem as holdem
+
+from ludens.repeated.tournaments.running import tournament as tournament
+from ludens.repeated.replies.replying import reply as reply
+from ludens.repeated.sustaining.judging import sustain as sustain
+from ludens.repeated.inspection import inspect as inspect
+from ludens.playing.seating import play as play
+from ludens.playing.testing.running import battery as battery
+
 from ludens.evolution.evolving import evolve as evolve
-from ludens.evolution.searching import search as search
-from ludens.evolution.societies import society as society
+from ludens.evolution.societies.running import society as society
+from ludens.repeated.societies.properties.deciding import properties as properties
+from ludens.evolution.searching.finding import search as search
+
+from ludens.learning.learning import learn as learn
+from ludens.learning.unknown.deviating import deviate as deviate
+from ludens.learning.stochastic.solving import stochastic as stochastic
+
+from ludens.people.first_play.predicting import predict as predict
+from ludens.people.first_play.fitting import fit as fit
+from ludens.people.first_play.designing import design as design
+from ludens.people.inference.inferring import infer as infer
+
+from ludens.auctions.running import auction as auction
+from ludens.congestion.solving import congest as congest
+from ludens.commitment.program_games import programs as programs
+from ludens.commitment.mediators import mediate as mediate
+from ludens.commitment.computing import compute as compute
+from ludens.commitment.ranking import rank as rank
+
+from ludens.sweeps.running import sweep as sweep
+
+from ludens.equilibria.signalling.talk import with_cheap_talk as with_cheap_talk
 from ludens.formats.lab_logs import read_decisions as read_decisions
 from ludens.games import NormalForm as NormalForm
 from ludens.games.motives import HiddenMotives as HiddenMotives
@@ -24,38 +53,22 @@ from ludens.games.trees import Tree as Tree
 from ludens.games.trees import chance as chance
 from ludens.games.trees import choice as choice
 from ludens.games.typed import TypedGame as TypedGame
-from ludens.learning.learning import learn as learn
 from ludens.learning.stochastic import load_stochastic as load_stochastic
-from ludens.learning.stochastic import stochastic as stochastic
-from ludens.learning.unknown import deviate as deviate
-from ludens.library import convert as convert
-from ludens.library import list_names as _list_names
 from ludens.library import load as load
 from ludens.library import save as save
 from ludens.library.policies import load_policy as load_policy
 from ludens.library.policies import save_policy as save_policy
 from ludens.library.policies import to_openspiel as to_openspiel
 from ludens.library.strategies import load_strategy as load_strategy
-from ludens.people.first_play.designing import design as design
-from ludens.people.first_play.fitting import fit as fit
-from ludens.people.first_play.predicting import predict as predict
 from ludens.people.first_play.saving import load_model as load_model
 from ludens.people.first_play.saving import save_model as save_model
-from ludens.people.inference import infer as infer
 from ludens.people.inference.individual import Family as Family
 from ludens.people.inference.individual import Tracker as Tracker
-from ludens.playing import play as play
-from ludens.playing.testing import battery as battery
-from ludens.repeated.inspection import inspect as inspect
-from ludens.repeated.replies import reply as reply
-from ludens.repeated.societies.properties import properties as properties
-from ludens.repeated.sustaining import sustain as sustain
-from ludens.repeated.tournaments import tournament as tournament
 from ludens.runtime.errors import InputError as InputError
+from ludens.runtime.outputs import OutputError as OutputError
 from ludens.runtime.version import __version__ as __version__
 from ludens.strategies import Machine as Machine
 from ludens.strategies import Strategy as Strategy
 from ludens.strategies.rules import Rule as Rule
-from ludens.sweeps import sweep as sweep
 
-list = _list_names
+list = _list

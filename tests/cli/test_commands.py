@@ -68,7 +68,7 @@ def test_json_is_the_result_of_the_function(arguments, call, capsys):
         ("solve chicken --jsn", "--json"),
         ("solve chicken --workers many", "--workers"),
         ("solve chicken --workers 0", "Workers"),
-        ("analyze chicken --time-limit nan", "time limit"),
+        ("analyze chicken --time-limit nan", "--time-limit"),
         ("solve chicken --concept nsh", "nash"),
         ("solve chicken --\x1b[2J", r"\x1b"),
     ],
@@ -88,14 +88,6 @@ def test_a_terminal_is_asked_for_the_kind_of_table(monkeypatch, capsys):
     out, err = capsys.readouterr()
     assert json.loads(out)["equilibria"][0]["payoffs"] == ["1", "1"]
     assert err.count("[z/s]") == 2
-
-
-def test_a_page_that_cannot_be_written_loses_no_answer(capsys):
-    os.mkdir("page.html")
-    assert run(["compute", "a or b", "--html", "page.html"]) == 2
-    out, err = capsys.readouterr()
-    assert "truth" in out
-    assert "Cannot write" in err
 
 
 @pytest.mark.parametrize("command", ["analyze", "solve"])

@@ -14,9 +14,9 @@ import pytest
 from matplotlib.text import Text
 
 import ludens
-from ludens.cli import performing, run
-from ludens.cli.contents import NAMES
+from ludens.cli import commands, run
 from ludens.report import drawing
+from ludens.verbs.declarations import declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 # HTML, mathtext that does not parse, Rich's markup, a template, a terminal's escape, an override of
@@ -140,8 +140,8 @@ def test_labels_stay_text(case, folder, drawn, monkeypatch, capsys):
     monkeypatch.chdir(folder)
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n"))
     monkeypatch.setattr("ludens.analysis.learners._ROUNDS", 5)
-    results, call = [], performing.with_kind
-    monkeypatch.setattr(performing, "with_kind", lambda *a: results.append(call(*a)) or results[0])
+    results, call = [], commands.with_kind
+    monkeypatch.setattr(commands, "with_kind", lambda *a: results.append(call(*a)) or results[0])
     assert run([word.replace("@", EVIL) for word in shlex.split(case)]) == 0
     (result,) = results
 
@@ -176,4 +176,4 @@ def check_drawing(figure):
 
 
 def test_every_command_is_tried():
-    assert {case.split()[0] for case in CASES} | UNLABELLED >= set(NAMES)
+    assert {case.split()[0] for case in CASES} | UNLABELLED >= set(declarations())

@@ -4,37 +4,23 @@ import inspect
 import io
 import json
 import os
-import re
 import shlex
 import shutil
-from collections import defaultdict
-from itertools import combinations, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
 import ludens
 from ludens.cli import run
-from ludens.cli.contents import NAMES, THEMES, command
-from ludens.cli.help import COMMON
+from ludens.cli.commands import command
+from ludens.verbs import spellings
+from ludens.verbs.declarations import THEMES, declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-# Options that the command handles by itself, and keywords that have no meaning in a terminal.
-UNMATCHED = {
-    "play": {"stage", "no_log", "dialogue"},
-    "talk": {"save", "noise"},
-    "tournament": {"transcript", "save_game"},
-}
-# Defaults that are spelled out for the reader of --help.
-SPELLED = {"reserve": ("0", 0), "player": ("row", 0), "seat": ("1", 1)}
-# The same word for another thing.
-HOMONYMS = {
-    *((name, "--compare") for name in ("fit", "infer")),
-    *(("infer", flag) for flag in ("--select", "--strategies", "--player", "--weights")),
-    *(("talk", flag) for flag in ("--noise", "--save")),
-    ("play", "--policy"),
-    ("design", "--out"),
-}
+VERBS = declarations()
+NAMES = sorted(VERBS)
+NUMBERS = {spellings.real, spellings.whole, spellings.chance, spellings.length}
 
 every_command = pytest.mark.parametrize("name", NAMES)
 
@@ -46,13 +32,8 @@ def _folder(tmp_path, monkeypatch):
 
 
 def declared(name):
-    """The declaration of each option, by its first flag."""
-    hints = inspect.signature(inspect.unwrap(command(name).callback)).parameters
-    return {
-        each.opts[0]: hints[each.name].annotation.__metadata__[0]
-        for each in command(name).params
-        if each.param_type_name == "option"
-    }
+    """The spelling of each option, by its first flag."""
+    return {p.flags[0]: p.spelling for p in VERBS[name].parameters.values() if p.flags}
 
 
 def example(name):
@@ -71,45 +52,22 @@ def refusal(arguments, capsys):
 
 @every_command
 def test_options_are_the_keywords_of_the_function(name):
-    keywords = dict(inspect.signature(getattr(ludens, name)).parameters)
-    if keywords.pop("options", None) and name == "infer":
-        from ludens.people.inference.inferring import _method
-
-        for asked in (None, None, False), ("1", None, False), (None, "", False), (None, None, True):
-            own = inspect.signature(_method(*asked)[0]).parameters
-            keywords |= {key: None for key in [*own][1:] if key not in keywords}
-    options = {each.name: each.default for each in command(name).params}
-    assert options.keys() ^ keywords.keys() == {"as_json", *UNMATCHED.get(name, ())}
-    for key in options.keys() & keywords.keys():
-        if options[key] is not None:
-            defaults = options[key], keywords[key].default
-            assert defaults[0] == defaults[1] or defaults == SPELLED.get(key), key
+    keywords = inspect.signature(getattr(ludens, name)).parameters
+    parameters = VERBS[name].parameters
+    assert list(parameters) == list(keywords)
+    assert {key for key, own in parameters.items() if not own.spelling} <= {"dialogue"}
+    assert all(own.meaning.endswith(".") for own in parameters.values())
+    assert VERBS[name].theme in THEMES
 
 
-def test_an_option_is_the_same_everywhere():
-    uses = defaultdict(list)
-    for name in NAMES:
-        for flag, option in declared(name).items():
-            if (name, flag) not in HOMONYMS:
-                uses[flag].append(option)
-    for flag, options in uses.items():
-        assert len({(option.metavar, option.parser) for option in options}) == 1, flag
-        texts = {option.help for option in options}
-        assert len(texts) == 1 or flag not in COMMON, flag
-        assert len({tuple(re.findall(r"\w+", text)[:2]) for text in texts}) == 1, flag
-
-
-def test_options_come_in_one_order():
-    orders = {}
-    for name in NAMES:
-        flags = [flag for flag in declared(name) if (name, flag) not in HOMONYMS]
-        for first, second in combinations([flag for flag in flags if flag not in COMMON], 2):
-            assert (second, first) not in orders, (name, orders[second, first])
-            orders[first, second] = name
+def test_functions_check_their_keywords_like_any_other():
+    for arguments, keywords in [((), {}), (("chicken", "nash"), {}), (("chicken",), {"gam": 1})]:
+        with pytest.raises(TypeError):
+            ludens.solve(*arguments, **keywords)
 
 
 def test_the_contents_list_every_command(capsys):
-    assert set(NAMES) <= {name for names in THEMES.values() for name in names}
+    assert [name for name in dir(ludens) if hasattr(getattr(ludens, name), "verb")] == NAMES
     assert run(["--help"]) == 0
     assert set(NAMES) <= set(capsys.readouterr().out.split())
 
@@ -130,15 +88,12 @@ def test_mistakes_get_one_message(name, capsys):
     hint = f"See `ludens {name} --help`."
     assert refusal([*example(name), "--jsn"], capsys).endswith(hint)
     for flag, option in declared(name).items():
-        if option.parser:
+        if option and option.read in NUMBERS:
             message = refusal([*example(name), flag, "many"], capsys)
             assert message.startswith(f"Error: Invalid value for '{flag}': 'many' is not a")
             assert message.endswith(hint)
-        else:
-            assert option.metavar not in {"N", "X", "P"}, flag
-    if "--html" in declared(name):
-        message = refusal([*example(name), "--html", "absent/page.html"], capsys)
-        assert message == "Error: Cannot write absent/page.html: there is no folder absent."
+    message = refusal([*example(name), "--html", "absent/page.html"], capsys)
+    assert message == "Error: Cannot write absent/page.html: there is no folder absent."
     assert not os.listdir()
 
 

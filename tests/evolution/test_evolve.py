@@ -8,7 +8,6 @@ import pytest
 
 from ludens import InputError, Machine, Rule, Strategy, evolve, society, tournament
 from ludens.cli import run
-from ludens.cli.counts import parse_counts
 from ludens.evolution import places
 from ludens.evolution.evolving import DYNAMICS
 
@@ -180,12 +179,13 @@ def test_bad_input(counts, options, message):
         evolve(counts, **options)
 
 
-def test_a_name_may_hold_equals_signs_and_colons():
-    arguments = ["memory-one:cc=1,cd=0,dc=1,dd=0=5", "class.toml:ann = 1e3"]
-    assert parse_counts(arguments) == {"memory-one:cc=1,cd=0,dc=1,dd=0": 5, "class.toml:ann": 1000}
+def test_a_name_may_hold_equals_signs_and_colons(capsys):
+    name = "memory-one:cc=1,cd=0,dc=1,dd=0"
+    assert run(["evolve", f"{name}=5", "grim = 1e3", "--generations=0", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["counts"] == {name: [5], "grim": [1000]}
 
 
 @pytest.mark.parametrize("arguments", ["grim", "=3", "grim=x", "random:p=0.3", "grim=1 grim=2"])
-def test_bad_counts(arguments):
-    with pytest.raises(InputError, match=r"NAME=COUNT|twice|must be a number"):
-        parse_counts(arguments.split())
+def test_bad_counts(arguments, capsys):
+    assert run(["evolve", *arguments.split()]) == 2
+    assert "Invalid value for 'NAME=COUNT'" in capsys.readouterr().err

@@ -132,5 +132,5 @@ def test_bad_actions_are_refused():
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install 'ludens\[pettingzoo\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[pettingzoo\]"'):
         runpy.run_path(sys.modules["ludens.playing.environments"].__file__)

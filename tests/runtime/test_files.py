@@ -3,7 +3,8 @@ import os
 import pytest
 
 from ludens import InputError
-from ludens.runtime.files import read_text, write_atomically
+from ludens.runtime.files import read_text
+from ludens.runtime.outputs import write_atomically
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -14,7 +15,7 @@ def test_unicode_is_read(tmp_path, encoding):
 
 def test_another_encoding_is_named_with_its_line(tmp_path):
     (path := tmp_path / "a").write_text("a\nJäger", "cp1252")
-    with pytest.raises(InputError, match=r"line 2.*UTF-8"):
+    with pytest.raises(InputError, match=r"line 2.*UTF-8.*--encoding cp1252"):
         read_text(path)
 
 

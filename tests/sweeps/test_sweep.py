@@ -6,8 +6,8 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
-from functools import wraps
 from pathlib import Path
 
 import polars as pl
@@ -18,15 +18,14 @@ from hypothesis import strategies as st
 import ludens
 from ludens import InputError
 from ludens.cli import run
-from ludens.cli.contents import THEMES
 from ludens.runtime.budget import current_budget
-from ludens.sweeps import commands
+from ludens.sweeps.commands import understood
 from ludens.sweeps.journal import opened
 from ludens.sweeps.labels import labelled
 from ludens.sweeps.measures import measured
 from ludens.sweeps.placeholders import filled
 from ludens.sweeps.reading import read_plan
-from ludens.sweeps.spellings import understood
+from ludens.verbs.declarations import declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 HAWKS = (EXAMPLES / "sweep-hawks.toml").read_text()
@@ -54,14 +53,13 @@ def solved(monkeypatch, undrawn):
     """The games that `solve` is asked about. Ctrl-C comes during the fifth."""
     games, solve = [], ludens.solve
 
-    @wraps(solve)
     def spy(game, **_):
         games.append(game)
         if len(games) == 5:
             current_budget().interrupt.set()
-        return solve(game)
+        return solve.__wrapped__(game)
 
-    monkeypatch.setattr(commands, "function", lambda _: spy)
+    monkeypatch.setattr(solve, "verb", replace(solve.verb, function=spy))
     Path("hawks.toml").write_text(HAWKS)
     return games
 
@@ -218,7 +216,7 @@ def test_resuming_keeps_a_file_that_was_made_or_edited_meanwhile(solved, name):
     for _ in ("stopped", "finished"):
         ludens.sweep("hawks.toml", workers=1)
         Path(name).write_text("mine")
-        with pytest.raises(InputError, match="Move or delete it"):
+        with pytest.raises(InputError, match="--overwrite"):
             ludens.sweep("hawks.toml")
         assert Path(name).read_text() == "mine"
         Path(name).unlink()
@@ -226,7 +224,9 @@ def test_resuming_keeps_a_file_that_was_made_or_edited_meanwhile(solved, name):
 
 
 def test_a_restart_that_is_stopped_resumes_over_the_old_files(solved):
-    Path("hawks-results.csv").write_text("old")
+    assert ludens.sweep("hawks.toml", workers=1).stopped
+    assert ludens.sweep("hawks.toml").complete
+    solved.clear()
     assert ludens.sweep("hawks.toml", restart=True, workers=1).stopped
     assert ludens.sweep("hawks.toml").complete
 
@@ -324,8 +324,8 @@ def test_spellings(command, option, typed, expected):
     ("option", "typed", "message"),
     [
         ("shuffle", "false", "true or false"),
-        ("rounds", "1,000", "without commas"),
-        ("counts", ["police"], "NAME=VALUE"),
+        ("counts", ["police=1,000"], "without commas"),
+        ("counts", ["police"], "NAME=COUNT"),
         ("counts", ["police=1", "police=2"], "twice"),
     ],
 )
@@ -373,8 +373,8 @@ def test_labels_stay_text(undrawn):
 
 
 def test_every_command_that_gives_numbers_can_be_swept():
-    names = {name for theme in THEMES.values() for name in theme}
-    assert names - {*commands.USUAL_MEASURES} == {"convert", "list", "play", "sweep"}
+    unswept = {name for name in declarations() if getattr(ludens, name).verb.unswept}
+    assert unswept == {"convert", "list", "play", "sweep"}
 
 
 SOLVE = 'command = "solve"\n'

@@ -1,43 +1,40 @@
 """The `analyze` function."""
 
 from dataclasses import replace
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from ludens.analysis.tables import Analysis, analyze_table
 from ludens.games import NormalForm
 from ludens.games.typed import TypedGame
 from ludens.library import load
 from ludens.runtime.budget import limited
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
     from ludens.analysis.trees import TreeAnalysis
     from ludens.analysis.typed import TypedAnalysis
 
 
+@verb("start", measures=("people.probabilities", "rational.equilibria.*.strategies"))
 def analyze(
-    game: Any,
+    game: args.Game,
     *,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> "Analysis | TreeAnalysis | TypedAnalysis":
-    """Explain a game: what rational players, learners, a population and people do in it.
+    """Explain a game: what rational players, learners, populations and people do.
 
-    Args:
-        game: Anything that `ludens.load` takes.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
-        workers: The number of threads; by default one per core.
+    To type a game of your own, put a table in a .csv file, with labels in the first row and column
+    and both payoffs in each cell, as in "3, 0".
 
     Example:
+        $ ludens analyze stag-hunt --html stag-hunt.html
+
         >>> analyze("stag-hunt").rational.nash.summary()
         'The game has exactly 3 Nash equilibria, 2 pure and 1 mixed.'
     """
-    check_outputs([html], [game])
     game = load(game, kind=kind)
     analysis: Analysis | TreeAnalysis | TypedAnalysis
     with limited(time_limit, workers):
@@ -51,7 +48,4 @@ def analyze(
             from ludens.analysis.trees import analyze_tree
 
             analysis = analyze_tree(game)
-    analysis = replace(analysis, settings={"time_limit": time_limit})
-    if html is not None:
-        analysis.to_html(html)
-    return analysis
+    return replace(analysis, settings={"time_limit": time_limit})

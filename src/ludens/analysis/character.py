@@ -1,5 +1,6 @@
 """What kind of game a table is, in a sentence or two."""
 
+from ludens.analysis.parts import essential
 from ludens.equilibria.concepts.outcomes import cell_payoffs, payoff_text
 from ludens.equilibria.refinements import classic_game
 from ludens.games import NormalForm
@@ -8,9 +9,11 @@ from ludens.results.values import counted, listed
 
 def character(game: NormalForm) -> str:
     """The game's classic name if it has one, or else its size and symmetry."""
-    if classic := classic_game(game):
+    kept = essential(game)
+    if classic := classic_game(kept.game):
         name = classic.name.removesuffix(" game")
-        return f"This is {'an' if name[0] in 'aeiou' else 'a'} {name} game. {classic.explanation}"
+        this = f"Without {listed(kept.forbidden)}, this" if kept.forbidden else "This"
+        return f"{this} is {'an' if name[0] in 'aeiou' else 'a'} {name} game. {classic.explanation}"
     if len(game.players) == 1:
         return f"This is one player's choice among {counted(game.shape[0], 'action')}."
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.auctions.minimax import MinimaxRegret, minimax_regret
 from ludens.auctions.private.answers import BidFunctions
@@ -31,10 +31,10 @@ from ludens.limits.repeated import MOST_ROUNDS
 from ludens.results import Block, Result, Text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
+from ludens.verbs import args, verb
 
 _COMPARE = "compare"
 _MINIMAX_REGRET = "minimax-regret"
@@ -60,47 +60,49 @@ Public = PureEquilibria | EquilibriumSet | JudgedBids | MinimaxRegret
 Private = BidFunctions | Comparison
 
 
+@verb(
+    "mechanisms", measures=("revenue", "efficiency", "equilibria.*.revenue", "equilibria.*.payoffs")
+)
 def auction(
     format: str,
     *,
-    values: Any,
-    bids: Any = None,
+    values: args.Texts,
+    bids: args.List = None,
     bidders: int | None = None,
     reserve: Any = 0,
-    ties: str = LOWEST_INDEX,
-    clicks: Any = None,
-    qualities: Any = None,
-    check: Any = None,
+    ties: str = "lowest-index",
+    clicks: args.List = None,
+    qualities: args.List = None,
+    check: args.List = None,
     concept: str = "nash",
-    learner: str | Sequence[str] | None = None,
+    learner: args.ListedNames = None,
     rounds: int | None = None,
     tolerance: float | None = None,
-    seed: int | None = None,
-    html: str | os.PathLike[str] | None = None,
-    time_limit: float | None = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Public | Private | Unfinished:
-    """Find the equilibria of a sealed-bid auction, judge given bids, or let bidders learn.
+    """Solve a sealed-bid auction, judge given bids, or let bidders learn.
 
     Args:
-        format: ``first-price``, ``second-price``, ``all-pay``, ``gsp`` (generalised second price)
-            or ``vcg``; or ``compare``, for the first three side by side with private values.
-        values: Public values as numbers, text such as ``"4,3,1"``, or a table of bidders in a
-            file. Private ones as a distribution for each bidder, or one for all: a SciPy object,
-            text such as ``"uniform:0,1"``, a sample, or a mapping of values to probabilities.
-        bids: The permitted bids, such as ``range(6)`` or ``"0..1:0.05"``; by default any real bid.
+        format: One of `first-price`, `second-price`, `all-pay`, `gsp` (generalised second price)
+            and `vcg`; or `compare`, for the first three side by side with private values.
+        values: Public values such as `4,3,1`, or a table of bidders (.csv, .xlsx). Or private ones,
+            for all bidders or for each, such as `uniform:0,1`, `lognorm:0.5`, `sample:1..10` or
+            `sample:FILE`. In Python, also numbers, a SciPy distribution, a sample, or a mapping of
+            values to probabilities.
+        bids: The permitted bids, such as `0..5` or `0..1:0.05`; by default any.
         bidders: How many share one value or distribution; by default 2.
-        reserve: The least bid that can win, or ``"optimal"`` for private values.
-        ties: ``"lowest-index"`` or ``"random"``.
-        clicks: For ``gsp`` and ``vcg``, the clicks of each slot from the top.
+        reserve: The least bid that can win, or with private values `optimal`.
+        ties: Who wins a tie: `lowest-index` or `random`.
+        clicks: For `gsp` and `vcg`, the clicks of each slot from the top, such as `200,100`.
         qualities: For those, each bidder's quality score.
-        check: A bid for each bidder, to judge instead of finding equilibria.
-        concept: ``"nash"``, or ``"minimax-regret"`` if bidders know only their own values.
-        learner: ``"regret-matching"`` or a variant of ``"cfr"``. ``compare`` takes several.
+        check: Say whether these bids are an equilibrium.
+        concept: Either `nash`, or `minimax-regret` if bidders know only their own values.
+        learner: Let bidders learn by `regret-matching` or a variant of `cfr`. A comparison takes
+            several.
         rounds: How long the learners play.
         tolerance: The most that a bidder with private values may gain by deviating.
-        seed: Makes regret matching repeatable.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
 
     Returns:
         For public values: `PureEquilibria` on a grid, `EquilibriumSet` for one item with real
@@ -108,6 +110,8 @@ def auction(
         private values `BidFunctions`, or a `Comparison` of several. `Unfinished` if work stopped.
 
     Example:
+        $ ludens auction first-price --values 4,3,1 --bids 0..5
+
         >>> len(auction("first-price", values=[4, 3, 1], bids=range(6)).equilibria)
         21
     """
@@ -126,7 +130,6 @@ def auction(
         if len(values) == 1 and isinstance(values[0], str | os.PathLike):
             values = values[0]
     listed = values if isinstance(values, list | range) else [values]
-    check_outputs([html], [] if isinstance(listed, range) else listed)
     settings: dict[str, Any] = {"format": form, "ties": ties, "bids": grid, "concept": concept}
     settings["reserve"] = "optimal" if optimal else rules.reserve
     result: Public | Private | Unfinished
@@ -153,10 +156,7 @@ def auction(
                 result = _public(market, concept, check)
         except Stopped as stop:
             result = Unfinished(stopped=str(stop))
-    result = replace(result, settings=settings)
-    if html is not None:
-        result.to_html(html)
-    return result
+    return replace(result, settings=settings)
 
 
 def _is_distribution(item: Any) -> bool:

@@ -1,8 +1,4 @@
-"""The command line. A command's module declares its options and calls the function of its name.
-
-Only the module of the command in use is loaded, and it reaches the library through the lazy names
-of the package, so that ``--help`` loads no NumPy.
-"""
+"""The command line, made from the verbs' declarations. A verb is imported only to be run."""
 
 from ludens.cli.program import app, main, run
 

@@ -1,13 +1,33 @@
-"""The layout of a command's ``--help``. A paragraph of its docstring that starts "Example:" is
-printed as one line, to be copied."""
+"""The layout of ``--help``, for one command and for all."""
 
+import re
 from typing import Any
 
 from typer.core import TyperCommand
 
-COMMON = ("--kind", "--seed", "--html", "--json", "--time-limit", "--workers", "--cluster", "-h")
+from ludens.verbs.declarations import THEMES, declarations
+
+COMMON = (
+    *("--kind", "--encoding", "--seed", "--html", "--json", "--overwrite"),
+    *("--time-limit", "--workers", "--cluster", "-h"),
+)
 # Stands in for a hyphen while lines are wrapped, so that no name is broken in two.
 _UNBREAKABLE = "\N{NON-BREAKING HYPHEN}"
+
+
+def plain(text: str) -> str:
+    """A docstring's sentences for a terminal: without those about Python, or marks around names."""
+    text = re.sub(r"\s*In Python,.*?\.(?=\s|$)", "", text)
+    return re.sub(r"`+([^`]*)`+", lambda code: code[0] if " " in code[1] else code[1], text)
+
+
+def write_contents(formatter: Any) -> None:
+    verbs = declarations()
+    width = max(map(len, verbs))
+    for theme, title in THEMES.items():
+        own = [each for each in verbs.values() if each.theme == theme]
+        with formatter.section(title):
+            formatter.write_dl([(v.name.ljust(width), plain(v.description[0])) for v in own])
 
 
 class Command(TyperCommand):
@@ -59,7 +79,4 @@ def _meaning(parameter: Any) -> str:
     sentences = [parameter.help or ""]
     if not _is_argument(parameter):
         sentences += ["Repeatable."] * parameter.multiple + ["Required."] * parameter.required
-    if not parameter.required and (default := parameter.default):
-        shown = f"{default:,g}" if isinstance(default, int | float) else default
-        sentences.append(f"Default: {shown}.")
     return " ".join(sentences).replace("-", _UNBREAKABLE)

@@ -4,28 +4,24 @@ import io
 import json
 import re
 import sys
-from pathlib import Path
-
-import typer
 
 from ludens import report
 from ludens.report.text import printable
 from ludens.results import Result
-from ludens.runtime.budget import INTERRUPTED
+from ludens.runtime.progress import aside
 
 INTERRUPTED_STATUS = 130
 
 
 def say(message: str) -> None:
-    sys.stdout.flush()  # So that the two streams keep their order in one pipe.
-    print(printable(message), file=sys.stderr)
+    aside(printable(message))
 
 
 def complain(message: str) -> None:
-    print(printable(f"Error: {message}"), file=sys.stderr)
+    say(f"Error: {message}")
 
 
-def print_file(text: str) -> None:
+def _print_file(text: str) -> None:
     """Print a file's text: to a terminal as harmless lines, and elsewhere exactly, in UTF-8."""
     if sys.stdout.isatty():
         text = re.sub(r"[^\t\r\n]+", lambda run: printable(run[0]), text)
@@ -34,21 +30,13 @@ def print_file(text: str) -> None:
     sys.stdout.write(text)
 
 
-def answer(
-    result: Result, *, as_json: bool, html: Path | None = None, new_seed: bool = False
-) -> None:
-    """Print a result, then write its page, so that a failure to write loses no answer."""
+def answer(result: Result, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.to_dict()))
-    else:
+    elif (text := result.verbatim()) is None:
         report.show(result)
+    else:
+        _print_file(text)
+    sys.stdout.flush()  # So that the two streams keep their order in one pipe.
     if result.stopped:
         say(f"Stopped early ({result.stopped}), so the answer is partial.")
-    if new_seed and result.seed is not None:
-        say(f"To repeat this run, add --seed {result.seed}.")
-    if html is not None:
-        sys.stdout.flush()
-        result.to_html(html)
-        say(f"Wrote {html}.")
-    if result.stopped == INTERRUPTED:
-        raise typer.Exit(INTERRUPTED_STATUS)

@@ -1,24 +1,45 @@
 """Running the program, and turning what goes wrong into one message and an exit status."""
 
+import difflib
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from ludens.cli.contents import Contents
+from ludens.cli.commands import command
+from ludens.cli.help import write_contents
 from ludens.cli.output import INTERRUPTED_STATUS, complain
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import work_is_abandoned
 from ludens.runtime.progress import Progress
 from ludens.runtime.version import __version__
+from ludens.verbs.declarations import declaration, declarations
 
 _BAD_INPUT_STATUS = 2
 _FAILED_OUTPUT_STATUS = 1
 _OBJECTS_PER_COLLECTION = 200_000
+_SPELLINGS = {"analyse": "analyze"}
+
+
+class Contents(TyperGroup):
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if declaration(name := _SPELLINGS.get(cmd_name, cmd_name)):
+            return command(name)
+        near = difflib.get_close_matches(cmd_name[:100].lower(), declarations(), n=1, cutoff=0.7)
+        advice = "`ludens --help` lists them, and `ludens analyze GAME` explains a game."
+        raise InputError(
+            f"Unknown command {quoted(cmd_name)}. "
+            + (f"Did you mean {quoted(near[0])}?" if near else advice)
+        )
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        write_contents(formatter)
+
 
 app = typer.Typer(
     cls=Contents,
@@ -69,6 +90,9 @@ def main() -> NoReturn:
     # A small command is mostly imports, which make no garbage: looking for it only costs time.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     Progress.logged = True
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # It was closed before the program began.
+            setattr(sys, stream, io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -7,12 +7,13 @@ lie exactly when one input's value forces the output, or one input's flip always
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from ludens.commitment.formulas import Truth, read_function
 from ludens.results import Block, Result, Table, Text
+from ludens.verbs import args, verb
 
 
 @dataclass(frozen=True)
@@ -70,23 +71,22 @@ class Computability(Result):
         ]
 
 
-def compute(function: Any, *, html: Any = None) -> Computability:
-    """Whether self-interested agents would report their bits truthfully to compute a function.
+@verb("mechanisms")
+def compute(function: Any, **_files: Unpack[args.Files]) -> Computability:
+    """Tell whether rivals would report their bits truthfully to a function.
 
     Args:
-        function: A formula such as ``"a and not b"``, or the outputs for the inputs 0...00, 0...01
-            and so on, as a list or as text such as ``"00010111"``.
-        html: A file to write the answer to, as one page.
+        function: A formula such as 'a and (b xor c)', or the outputs for the inputs 0...00, 0...01
+            and so on, such as `00010111`.
 
     Example:
+        $ ludens compute 'a and (b xor c)'
+
         >>> compute("majority(a, b, c)").computable, compute("a and b").computable
         (True, False)
     """
     inputs, table = read_function(function)
-    result = Computability(inputs=inputs, lies=tuple(_lies(inputs, table)))
-    if html is not None:
-        result.to_html(html)
-    return result
+    return Computability(inputs=inputs, lies=tuple(_lies(inputs, table)))
 
 
 def _lies(inputs: Sequence[str], table: Truth) -> Iterator[Lie]:

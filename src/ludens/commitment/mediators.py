@@ -8,7 +8,7 @@ both more. A Nash equilibrium pays the minimax payoffs, so a strong mediator alw
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -24,8 +24,8 @@ from ludens.results import Block, Result, Section, Table, Text
 from ludens.results.values import listed, number_text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
+from ludens.verbs import args, verb
 
 Cell = tuple[int, int]
 Lottery = Mapping[Cell, Fraction]
@@ -93,31 +93,29 @@ class Mediation(Result):
         ]
 
 
+@verb("mechanisms")
 def mediate(
-    game: Any,
+    game: args.Game,
     *,
-    outcome: str | Sequence[str] | None = None,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
+    outcome: args.List = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Mediation | Unfinished:
-    """A strong mediator for a two-player game, or whether any mediator delivers one outcome.
+    """Find a mediator to whom both players would hand their move.
 
     Of the strong mediators it picks one that raises both players by the greatest common part of the
     way from their minimax payoff to their highest, which does not depend on units.
 
     Args:
-        game: Anything that `ludens.load` takes.
-        outcome: An action for each player, as a pair or as text such as ``"C,D"``.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to give up.
+        outcome: Ask whether any mediator delivers this pair of actions, such as `C,D`.
 
     Example:
+        $ ludens mediate prisoners-dilemma
+
         >>> [str(payoff) for payoff in mediate("prisoners-dilemma").payoffs]
         ['3', '3']
     """
-    check_outputs([html], [game])
     table = two_player_table(game, kind)
     asked = None if outcome is None else {_cell(table, outcome): Fraction(1)}
     result: Mediation | Unfinished
@@ -129,10 +127,7 @@ def mediate(
                 raise ArithmeticError("The mediator that was found is not strong.")
         except Stopped as stop:
             result = Unfinished(game=table, stopped=str(stop))
-    result = replace(result, settings={"outcome": outcome, "time_limit": time_limit})
-    if html is not None:
-        result.to_html(html)
-    return result
+    return replace(result, settings={"outcome": outcome, "time_limit": time_limit})
 
 
 def _cell(game: NormalForm, outcome: Any) -> Cell:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ludens.results import Block, Result, Section, Table, Text
 from ludens.results.values import counted, exact_text, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 _MOST_NAMED = 8
 
@@ -58,32 +58,30 @@ class ProgramGame(Result):
         ]
 
 
+@verb("mechanisms")
 def programs(
-    game: Any,
-    texts: Any = None,
+    game: args.Game,
+    texts: args.Texts = None,
     *,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> ProgramGame | Unfinished:
-    """The equilibria of a two-player game that is played by programs from a finite set.
+    """Find equilibria among programs that read each other's text.
 
     Args:
-        game: Anything that `ludens.load` takes.
-        texts: A mapping from names to programs, a file, or a list of files and ``NAME=TEXT``. By
-            default each action, and for each efficient cell that pays both players their minimax
-            payoffs, a program that plays it against its own text and punishes any other.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to hand back what there is.
-        workers: The number of threads; by default one per core.
+        texts: Programs such as 'M = if same then C else D', or a .txt file with one on each line.
+            By default there is one for each action, and for each efficient cell that pays both
+            players their minimax payoffs, one that plays it against its own text and punishes any
+            other. In Python, also a mapping from names to programs.
 
     Example:
+        $ ludens programs prisoners-dilemma
+
         >>> programs("prisoners-dilemma", ["C", "D", "M = if same then C else D"]).pure
         (('D', 'D'), ('M', 'M'))
     """
-    check_outputs([html], [game, *(texts if isinstance(texts, list | tuple) else [texts])])
     table = two_player_table(game, kind)
     result: ProgramGame | Unfinished
     with limited(time_limit, workers):
@@ -105,10 +103,7 @@ def programs(
             )
         except Stopped as stop:
             result = Unfinished(game=table, stopped=str(stop))
-    result = replace(result, settings={"time_limit": time_limit})
-    if html is not None:
-        result.to_html(html)
-    return result
+    return replace(result, settings={"time_limit": time_limit})
 
 
 def _induced(game: NormalForm, entries: Sequence[Program]) -> NormalForm:

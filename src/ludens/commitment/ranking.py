@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import groupby
-from typing import Any
+from typing import Any, Unpack
 
 import networkx as nx
 import numpy as np
@@ -17,7 +17,7 @@ from ludens.results.charts.ranking import RankingChart
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import quoted
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 _MOST_IN_SENTENCE = 12
 _MOST_ROWS = 40
@@ -85,19 +85,24 @@ def _tiers(scores: Mapping[str, Any]) -> list[list[str]]:
     return [list(tier) for _, tier in groupby(ordered, scores.get)]
 
 
-def rank(graph: Any, *, html: Any = None, time_limit: float | None = None) -> Rankings:
-    """Order the nodes of an endorsement graph by undamped PageRank and by counting links.
+@verb("mechanisms")
+def rank(
+    graph: args.Source, *, time_limit: args.TimeLimit = None, **_files: Unpack[args.Files]
+) -> Rankings:
+    """Rank the members of a graph by their endorsements of one another.
+
+    They are ordered by undamped PageRank, and by counting links.
 
     Args:
-        graph: A file with one link on each line, a list of pairs, or a NetworkX graph.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to hand back what there is.
+        graph: A file with one link on each line: the endorser, then the endorsed. In Python, also a
+            list of pairs or a NetworkX graph.
 
     Example:
+        $ ludens rank links.txt
+
         >>> rank([("a", "b"), ("a", "c"), ("b", "c"), ("c", "a")]).orders
         {'pagerank': [['a', 'c'], ['b']], 'links': [['c'], ['a', 'b']]}
     """
-    check_outputs([html], [graph])
     result = Rankings(settings={"time_limit": time_limit})
     with limited(time_limit):
         try:
@@ -108,8 +113,6 @@ def rank(graph: Any, *, html: Any = None, time_limit: float | None = None) -> Ra
         except Stopped as stop:
             reason = f"The work ended before PageRank was known: {stop}."
             result = replace(result, stopped=str(stop), unavailable=reason)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

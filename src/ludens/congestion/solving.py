@@ -1,7 +1,7 @@
 """`congest`: equilibria of a congestion game whose players may not know how many they are."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from ludens.congestion.answer import Congestion
 from ludens.congestion.equilibrium import symmetric_equilibrium
@@ -10,40 +10,42 @@ from ludens.congestion.reading import read_resources
 from ludens.limits.markets import MOST_CROWD
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import whole_number
+from ludens.verbs import args, verb
 
 _SEARCHED_MULTIPLE = 4
 _LEAST_SEARCHED = 64
 
 
+@verb("mechanisms")
 def congest(
-    costs: Any,
+    costs: args.Texts,
     *,
     active: int | None = None,
     bound: int | None = None,
     splittable: bool = False,
     up_to: int | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Congestion:
-    """How players spread over resources, and what it is worth not to know their number.
+    """Spread an unknown number of players over congested resources.
 
     Args:
-        costs: A list of costs, or a mapping from names to them. Each is a polynomial in the load
-            such as ``"1+2x"``, a list of the costs at loads 1, 2, ..., or a function of the load.
+        costs: For each resource, a polynomial in its load x such as `1+2x^2`, or its costs at loads
+            1, 2, ... such as `1,3,9`. `NAME=COST` names it. In Python, a list or a mapping from
+            names, in which a cost may also be a function of the load.
         active: How many players there really are.
         bound: The most players that there may be, which is all that they know.
         splittable: Each player divides one unit among the resources instead of picking one.
-        up_to: The largest bound to compare. By default 4 times `active`, or 63 more if greater.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to hand back what there is.
+        up_to: The largest bound to compare. By default it is 4 times the active players, or 63 more
+            than they if that is greater.
 
     Example:
+        $ ludens congest x 1+2x^2 --active 5 --bound 8
+
         >>> congest(["x", "x+2"], active=3, bound=5).announced.value
         Fraction(1, 4)
     """
-    check_outputs([html], [])
     if active is not None:
         active = whole_number("The number of active players", active, 1, MOST_CROWD)
     if bound is not None:
@@ -89,6 +91,4 @@ def congest(
         tried = tuple(survey.tried[bound] for bound in sorted(survey.tried))
         best_known = result.best or survey.best()
         result = replace(result, announcements=tried, best=best_known, searched_to=last)
-    if html is not None:
-        result.to_html(html)
     return result

@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
+from ludens.equilibria.counterfactual.checkpoints import CHECKPOINT
 from ludens.equilibria.counterfactual.choosing import is_for_regret
 from ludens.equilibria.counterfactual.rules import DEFAULT_RULE, SAMPLING_METHODS
 from ludens.equilibria.solvers import CONCEPTS as CONCEPTS
 from ludens.equilibria.solvers import REGRET_METHODS, SPELLINGS, solver_for, taken_by
+from ludens.formats.policy_files import POLICY
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.sequences import recall_fault
@@ -20,8 +20,8 @@ from ludens.library import load
 from ludens.results import Block, Result, Text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose, plain_name
+from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
     from ludens.equilibria.solution import NashSolution
@@ -56,62 +56,64 @@ def solve(
 ) -> "TreeSolution": ...
 @overload
 def solve(game: Any, *, concept: str = ..., **options: Any) -> Result: ...
-def solve(  # type: ignore[misc]
-    game: Any,
+@verb(  # type: ignore[misc]
+    "rational",
+    writes={"checkpoint": CHECKPOINT, "policy": POLICY},
+    measures=("equilibria.*.payoffs", "equilibria.*.strategies", "equilibria.*.regret"),
+)
+def solve(
+    game: args.Game,
     *,
     concept: str = "nash",
+    leader: args.Player = None,
+    precision: float | None = None,
     method: str | None = "auto",
     tolerance: float | None = None,
-    leader: str | int | None = None,
-    precision: float | None = None,
     exploitability: float | None = None,
     iterations: int | None = None,
-    checkpoint: str | PathLike[str] | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    policy: str | PathLike[str] | None = None,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    checkpoint: args.Checkpoint = None,
+    memory_limit: args.MemoryLimit = None,
+    policy: args.File | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> Result:
-    """What rational players do in a game.
+    """Find a game's Nash equilibria, or apply another solution concept.
+
+    A concept for tables takes a tree's reduced normal form, and a concept for trees takes a table
+    as a tree of simultaneous moves. In a game with types, nash means Bayes-Nash.
 
     Args:
-        game: Anything that `ludens.load` takes.
-        concept: Such as ``"nash"``, ``"correlated"`` or ``"sequential"``. One that is for tables
-            takes a tree's reduced normal form, and one that is for trees takes a table as a tree of
-            simultaneous moves. For a typed game ``"nash"`` means Bayes-Nash, and those concepts
-            take its tree. A tree with imperfect recall is solved in whole plans.
-        method: For Nash equilibria, such as ``"enumeration"``, ``"lemke-howson"`` or ``"cfr"``.
-            The default chooses by size.
-        tolerance: The most that a player may gain by deviating from an approximate answer. The
-            default is 1e-6 of that player's stakes, or 1e-4 for regret minimisation.
-        leader: For Stackelberg, the name or position of the player who commits.
-        precision: For quantal response, the logit parameter at which to stop.
-        exploitability: For regret minimisation, the most that players may gain on average.
-        iterations: For regret minimisation, the most to run; with no target, exactly so many.
-        checkpoint: For regret minimisation, a file to save the run to and to resume it from.
-        memory_limit: For regret minimisation, in gigabytes.
-        seed: For its sampling methods.
-        policy: A file to save a tree's first equilibrium to, as .json, .csv or .parquet.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to hand back what there is.
-        workers: The number of threads; by default one per core.
+        concept: For any game: `nash`, `correlated`, `coarse-correlated`, `stackelberg`, `maximin`,
+            `minmax`, `dominant`, `iterated-dominance`, `iterated-weak-dominance`, `rationalizable`,
+            `pareto`, `ess`, `quantal-response`, `trembling-hand` or `proper`. Chiefly for trees:
+            `backward-induction`, `subgame-perfect`, `perfect-bayesian`, `sequential` or
+            `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`, `safety-level`,
+            `minimax-regret` or `competitive-ratio`.
+        leader: For `stackelberg`, the player who commits first.
+        precision: For `quantal-response`, how sharply players reply: the logit parameter.
+        method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program` or
+            `logit`; for tables also `lemke-howson`, `supports` or `homotopy`; for trees also
+            `lemke`, `backward-induction`, `best-reply`, or regret minimisation: `blended-cfr`,
+            `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`, `predictive-cfr+`, `external-sampling`
+            or `outcome-sampling`.
+        tolerance: The most that a player may gain by deviating from an answer that is not exact. By
+            default it is 1e-6 of what the player has at stake, or 1e-4 for regret minimisation.
+        exploitability: For CFR, the most that the players may gain on average.
+        iterations: For CFR, the most iterations to run; with no target, exactly so many.
+        policy: Save a tree's first equilibrium as .json, .csv or .parquet.
 
     Example:
+        $ ludens solve battle-of-the-sexes
+
         >>> [str(e.strategies[0][0]) for e in solve("stag-hunt").equilibria]
         ['1', '0', '2/3']
     """
     concept = choose("concept", SPELLINGS.get(plain_name(str(concept)), concept), CONCEPTS)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < math.inf):
         raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
-    check_outputs([checkpoint, policy, html], [game])
-    if policy is not None:
-        from ludens.formats.policy_files import policy_suffix
-
-        policy_suffix(Path(policy))  # A wrong name should not cost a long run.
     given = {
         "tolerance": tolerance and float(tolerance),
         "leader": leader,
@@ -149,8 +151,6 @@ def solve(  # type: ignore[misc]
         from ludens.library.policies import save_policy
 
         save_policy(result, policy)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

@@ -1,11 +1,10 @@
 """`evolve`: what becomes of populations under selection."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -25,10 +24,10 @@ from ludens.library import load_table
 from ludens.limits import evolution as limits
 from ludens.runtime.budget import current_budget, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
 from ludens.runtime.options import probability, real_number, whole_number
 from ludens.runtime.streams import settled_seed
+from ludens.verbs import args, verb
 
 ECOLOGICAL, REPLICATOR = "ecological", "replicator"
 DYNAMICS = (ECOLOGICAL, REPLICATOR, MORAN, COMPARISON, ALPHA_RANK)
@@ -38,46 +37,47 @@ _FEWEST_DEFAULT_RUNS = 4
 _DEFAULT_STEPS = 2 * 10**8
 
 
+@verb("population", measures=("counts.*[-1]",))
 def evolve(
-    counts: Mapping[Any, float] | None = None,
+    counts: args.Counts | None = None,
     *,
-    generations: int = 100,
-    dynamics: str = ECOLOGICAL,
-    game: Any = "prisoners-dilemma",
-    kind: str | None = None,
-    strategies: str | PathLike[str] | Mapping[str, Any] | None = None,
-    rounds: float | None = None,
-    continuation: float | None = None,
-    noise: float = 0.0,
-    misperception: float = 0.0,
-    samples: int | None = None,
-    mutation: float = 0.0,
+    dynamics: str = "ecological",
     selection: float | None = None,
-    network: Any = None,
+    strategies: args.StrategyFile = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise = 0.0,
+    misperception: args.Misperception = 0.0,
+    network: args.Network = None,
+    generations: int = 100,
+    mutation: args.Probability = 0.0,
+    samples: int | None = None,
     runs: int | None = None,
-    seed: int | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> Evolution:
     """Follow a population in which strategies that earn more become more common.
 
     Args:
-        counts: How many start with each strategy for repeated play, or with each action of the
-            game. ``"Row/NAME"`` joins one player's population. By default, 25 of each action.
-        dynamics: ``"ecological"``, ``"replicator"``, ``"moran"``, ``"pairwise-comparison"`` or
-            ``"alpha-rank"``.
-        strategies: A file or mapping that defines more names. With it, no name means an action.
-        rounds, continuation, noise, misperception, samples: As for `tournament`.
+        counts: How many start with each strategy, as in `tit-for-tat=50`, or with each action of
+            the game, as in `hawk=10`. `Row/NAME` joins one player's population. By default 25 start
+            with each action. In Python, a mapping.
+        dynamics: One of `ecological`, `replicator`, `moran`, `pairwise-comparison`, `alpha-rank`.
+        selection: The intensity of selection for a unit of payoff. By default it is 1 over the
+            range of payoffs, for `moran` 1, and for `alpha-rank` infinite.
+        generations: How many generations to follow.
         mutation: The chance that an offspring takes one of the other strategies.
-        selection: For Moran, the weight of payoff in fitness, by default 1. Otherwise an intensity
-            per unit of payoff: by default one over each population's range; for alpha-rank, `inf`.
-        network: Who meets whom in a finite population; by default everyone meets everyone.
-        runs: The number of simulations of a finite population.
-        cluster: Where matches and simulations run: ``"local"``, an address or a Dask client.
+        samples: Play this many matches for each pair. By default payoffs are exact where possible.
+        runs: How many simulations of a finite population to average; by default up to 100.
 
     Example:
+        $ ludens evolve tit-for-tat=50 always-defect=50 always-cooperate=50
+
         >>> result = evolve({"hawk": 10, "dove": 90}, game="hawk-dove")
         >>> round(result.final["hawk"], 2)
         33.33
@@ -100,7 +100,6 @@ def evolve(
     if len(stage.players) < 2:
         raise InputError("Evolution needs a game for at least two players.")
     entries = entrants.entries_of({} if counts is None else counts, stage)
-    check_outputs([html], [*(counts or ()), strategies, game, network])
     is_simulated = dynamics in (MORAN, COMPARISON)
     if not is_simulated:
         _check_records(generations, len(entries))
@@ -144,8 +143,6 @@ def evolve(
         else:
             parts = _deterministic(start, dynamics, generations, selection, mutation)
         result = filled(result, () if start.stopped else parts)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

@@ -64,7 +64,10 @@ def write_efg(tree: Tree) -> str:
     kinds, sets = kinds + "t", [*sets, ""]
     payoffs = outcome_texts(tree)
     called = _marked(tree.outcome_labels.get(row, "") for row in range(len(payoffs)))
-    outcomes = ["0", *(f"{n} {called[n]} {{ {payoffs[n]} }}" for n in range(1, len(payoffs)))]
+    outcomes = ["0"] * len(payoffs)
+    # Numbered in order of appearance, as reading numbers them, so that a copy is the same file.
+    for number, row in enumerate(dict.fromkeys(tree.outcomes[tree.outcomes > 0].tolist()), 1):
+        outcomes[row] = f"{number} {called[row]} {{ {payoffs[row]} }}"
     size = sum(
         int(np.fromiter(map(len, texts), np.int64)[used].sum())
         for texts, used in ((sets, tree.sets), (outcomes, tree.outcomes))

@@ -1,18 +1,32 @@
 """The tidy log of repeated play: one row for each player in each round."""
 
-import os
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ludens.formats.cells import ABSENT, escaped, identifier
-from ludens.formats.frames import SUFFIXES, write_frame
+from ludens.formats.frames import SUFFIXES, column_names, frame_bytes
 from ludens.limits.files import MOST_LOG_ROWS
 from ludens.runtime.errors import InputError
+from ludens.runtime.outputs import File, Output
 
 if TYPE_CHECKING:
     import polars as pl
+
+_COLUMNS = [
+    *("subject", "supergame", "round", "choice", "other_choice", "played"),
+    *("strategy", "opponent", "payoff"),
+]
+_OPTIONAL = ("partner", "announced", "cooperative_action")
+
+
+def _is_simulated(path: Path) -> bool:
+    """Simulated play can be made again, as a person's play cannot. Its header gives it away."""
+    return [name for name in column_names(path) if name not in _OPTIONAL] == _COLUMNS
+
+
+LOG = Output("a log", _is_simulated, SUFFIXES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +46,9 @@ class Log:
     def __repr__(self) -> str:
         return repr(self.frame)
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: File, *, overwrite: bool = False) -> None:
         """Write CSV or Parquet, by the extension. In CSV an apostrophe disarms any formula."""
-        write_frame(self.frame, log_path(path), _cell)
+        LOG.write(path, frame_bytes(self.frame, Path(path).suffix, _cell), overwrite=overwrite)
 
 
 def _cell(label: str) -> str:
@@ -43,16 +57,6 @@ def _cell(label: str) -> str:
         return cell
     respelled = identifier(unicodedata.normalize("NFKC", label)) != label
     return f"'{label}'" if respelled or label in ABSENT else label
-
-
-def log_path(path: str | os.PathLike[str]) -> Path:
-    """The path, refused unless a log could be written there. Ask before the work, not after."""
-    target = Path(os.path.expanduser(path))
-    if target.suffix.lower() not in SUFFIXES:
-        raise InputError(f"A log is written as .csv or .parquet, and {target} is neither.")
-    if not os.path.isdir(target.parent):
-        raise InputError(f"Cannot write {target}: there is no folder {target.parent}.")
-    return target
 
 
 def check_log_size(rows: float) -> None:

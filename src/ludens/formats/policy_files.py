@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ludens.formats.cells import escaped, label_in
 from ludens.formats.documents import VERSION, check_version, json_document
+from ludens.formats.frames import column_names
 from ludens.formats.grid import delimited_grid, delimiter_in
 from ludens.formats.json_values import checked_object, json_text
 from ludens.formats.records import heading, only_records
@@ -18,7 +19,9 @@ from ludens.games.validation import located
 from ludens.limits.files import MOST_FILE_BYTES
 from ludens.results.values import jsonable
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import read_bytes, read_text, write_atomically
+from ludens.runtime.files import read_bytes, read_text
+from ludens.runtime.forks import check_polars
+from ludens.runtime.outputs import Output
 
 _FORMAT = "ludens-policy"
 _KEYS = ("format", "version", "game", "uniform_elsewhere", "players")
@@ -47,12 +50,25 @@ class Written:
 
 
 def policy_suffix(path: Path) -> str:
-    if (suffix := path.suffix.lower()) not in (".json", ".csv", ".tsv", ".parquet"):
+    if (suffix := path.suffix.lower()) not in POLICY.suffixes:
         raise InputError(f"A policy is a .json, .csv, .tsv or .parquet file, and {path} is not.")
     return suffix
 
 
-def write_policy(path: Path, plays: Plays, *, game: str, uniform_elsewhere: bool) -> None:
+def _is_own(path: Path) -> bool:
+    if path.suffix.lower() == ".parquet":
+        return column_names(path) == [*_COLUMNS]
+    headers = (mark.join(f'"{name}"' for name in _COLUMNS) + "\r\n" for mark in ",\t")
+    openings = (*headers, f'{{\n  "format": "{_FORMAT}",')
+    return read_bytes(path).startswith(tuple(text.encode() for text in openings))
+
+
+POLICY = Output("a policy", _is_own, (".json", ".csv", ".tsv", ".parquet"))
+
+
+def write_policy(
+    path: Path, plays: Plays, *, game: str, uniform_elsewhere: bool, overwrite: bool
+) -> None:
     """JSON keeps exact fractions. A table holds floats, which no spreadsheet takes for dates."""
     rows = (
         (player, label, action, float(probability))
@@ -65,6 +81,7 @@ def write_policy(path: Path, plays: Plays, *, game: str, uniform_elsewhere: bool
     elif suffix == ".parquet":
         import polars as pl
 
+        check_polars()
         schema = dict(zip(_COLUMNS, (pl.String, pl.String, pl.String, pl.Float64), strict=True))
         pl.DataFrame(list(rows), schema, orient="row").write_parquet(packed := io.BytesIO())
         content = packed.getvalue()
@@ -79,7 +96,7 @@ def write_policy(path: Path, plays: Plays, *, game: str, uniform_elsewhere: bool
             f"{path} would be over the limit of {MOST_FILE_BYTES // 2**20} MB for reading it back. "
             "Parquet is the smallest format."
         )
-    write_atomically(path, content)
+    POLICY.write(path, content, overwrite=overwrite)
 
 
 def _json(plays: Plays, game: str, uniform_elsewhere: bool) -> str:
@@ -147,6 +164,7 @@ def _table_lines(path: Path) -> Iterator[Line]:
 def _parquet_lines(path: Path) -> Iterator[Line]:
     import polars as pl
 
+    check_polars()
     try:
         frame = pl.read_parquet(io.BytesIO(read_bytes(path)))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):

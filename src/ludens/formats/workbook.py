@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from ludens.formats.grid import Grid, Row
 from ludens.limits.files import MOST_SHEET_CELLS, MOST_WORKBOOK_BYTES
 from ludens.runtime.errors import InputError
+from ludens.runtime.forks import check_polars
 
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _REFERENCE = rb"""<(?:\w+:)?(?:c|row)\b[^<>]*?[\s"']r\s*+=\s*+"""
@@ -30,6 +31,7 @@ def workbook_grids(content: bytes, source: str) -> list[Grid]:
     import fastexcel
     import polars
 
+    check_polars()
     grids = []
     try:
         _check_sheets(content, source)

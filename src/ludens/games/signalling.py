@@ -12,7 +12,7 @@ from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import exact, exact_probability
 from ludens.games.trees import CHANCE, Tree, chance, choice
 from ludens.games.trees.menus import distribution
-from ludens.games.validation import distinct_labels, located
+from ludens.games.validation import distinct_labels, is_frame, located
 from ludens.limits.games import MOST_BUILT_LEAVES
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
@@ -161,7 +161,7 @@ def _labelled(items: Any, what: str) -> dict[str, Any]:
 
 
 def _is_table(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+    return isinstance(value, Iterable) and not (isinstance(value, str) or is_frame(value))
 
 
 def _first(table: Any) -> Any:

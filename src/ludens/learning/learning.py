@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.catalog.entries import Catalog
 from ludens.catalog.learners import LEARNERS
@@ -29,6 +28,7 @@ from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.base import Strategy, blaming
 from ludens.strategies.learners import Sight
+from ludens.verbs import args, verb
 
 _ROUNDS, _RUNS = 1_000, 20
 # About what loading Numba costs.
@@ -37,39 +37,38 @@ _SHOWN = dict(zip(MONITORING, (Sight.MIXTURES, Sight.MOVES, Sight.OWN_PAYOFF), s
 _NEEDS = {Sight.MOVES: "the others' moves", Sight.MIXTURES: "the others' probabilities"}
 
 
+@verb("learners", measures=("average", "final", "payoffs", "regret"))
 def learn(
-    game: Any,
-    learners: Any,
+    game: args.Game,
+    learners: args.Names,
     *,
+    start: args.Mixtures = None,
+    monitoring: str = "perfect",
     rounds: int | None = None,
     runs: int | None = None,
-    start: Any = None,
-    monitoring: str = "perfect",
-    seed: int | None = None,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> Result:
-    """Let learners play a game again and again, and report where they end up.
+    """Let learners play a game again and again, and see where they end up.
 
     Args:
-        game: Anything that `ludens.load` takes. A tree is played as its reduced normal form.
-        learners: One for each player: a name from ``ludens list learners`` or, in a game for two,
-            anything that `ludens.load_strategy` takes.
+        learners: One for each player: a name from `ludens list learners`, a gradient rule such as
+            `symplectic`, a policy for unknown games such as `efficient` or, in a game for two, any
+            strategy.
+        start: For each player in turn, the probabilities to which it leans before any experience,
+            such as `0.9,0.1`.
+        monitoring: What players see: `perfect` (everything), `imperfect` (all moves and their own
+            payoff) or `strictly-imperfect` (their own move and payoff).
         rounds: The length of a run; by default 1,000.
-        runs: How many independent runs to average; by default 20.
-        start: For each player, the probabilities to which it leans before any experience.
-        monitoring: ``"perfect"``, ``"imperfect"`` or ``"strictly-imperfect"``.
-        seed: Makes the runs repeatable, whatever the number of workers.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to report the rounds played so far.
-        workers: The number of threads; by default one per core.
-        cluster: Where to play instead: ``"local"``, a Dask scheduler's address or a client.
+        runs: How many independent runs to average; by default 20, if play is random.
 
     Example:
+        $ ludens learn matching-pennies regret-matching fictitious-play
+
         >>> learn("prisoners-dilemma", ["regret-matching"] * 2, rounds=100).final
         [[0.0, 1.0], [0.0, 1.0]]
     """
@@ -81,8 +80,6 @@ def learn(
     terms = _Terms(rounds, runs, start, monitoring, seed, time_limit)
     with limited(time_limit, workers, cluster):
         result = _method(sources)(table, sources, terms)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.catalog import GAMES, Entry
 from ludens.catalog.rules import RULE_TEXTS
@@ -11,6 +11,7 @@ from ludens.catalog.stochastic import STOCHASTIC_GAMES
 from ludens.formats import FORMATS
 from ludens.results import Block, Result, Table
 from ludens.runtime.names import UPPER_CATALOGUES, choose
+from ludens.verbs import args, verb
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,10 @@ def _rules() -> Category:
 
 def _formats() -> Category:
     records = [
-        {"name": f.name, "summary": f.summary, "extensions": f.extensions, "readable": bool(f.read)}
+        {"name": f.name, "summary": f.summary, "extensions": f.extensions, "readable": True}
         for f in FORMATS
     ]
-    rows = [
-        [f.name, " ".join(f.extensions), f.summary + ("" if f.read else " (written, not read)")]
-        for f in FORMATS
-    ]
+    rows = [[f.name, " ".join(f.extensions), f.summary] for f in FORMATS]
     note = (
         "A table for three players or more has a row for each outcome: "
         "`ludens convert public-goods --to csv` shows one."
@@ -108,8 +106,16 @@ def _upper(name: str) -> Category:
     return _entries(_UPPER_TITLES[name], UPPER_CATALOGUES[name]())
 
 
-def list_names(category: str | None = None) -> Listing:
-    """The names in a category, such as ``"games"`` or ``"strategies"``, or by default in all."""
+@verb("start", unswept="gives names and no numbers")
+def list_names(category: str | None = None, **_files: Unpack[args.Files]) -> Listing:
+    """Show the names that commands accept, with their parameters.
+
+    Args:
+        category: Only this category, such as `games` or `strategies`.
+
+    Example:
+        $ ludens list games
+    """
     known: dict[str, Callable[[], Category]] = {
         "games": partial(_entries, "Games", GAMES),
         "strategies": _strategies,

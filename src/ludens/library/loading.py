@@ -20,10 +20,13 @@ from ludens.games.typed import TypedGame
 from ludens.games.validation import is_frame, is_list
 from ludens.interop import from_peer
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.files import decoding
 from ludens.runtime.names import choose
 
 
-def load(source: Any, *, kind: str | None = None) -> NormalForm | Tree | TypedGame:
+def load(
+    source: Any, *, kind: str | None = None, encoding: str | None = None
+) -> NormalForm | Tree | TypedGame:
     """The game that `source` stands for.
 
     Args:
@@ -32,6 +35,7 @@ def load(source: Any, *, kind: str | None = None) -> NormalForm | Tree | TypedGa
             QuantEcon, pygambit or OpenSpiel game.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell; ``"pairs"``
             for cells such as ``0,5`` or ``[0, 5]`` that hold each player's payoff.
+        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
 
     Raises:
         AmbiguousTable: If the table has one number per cell and no kind is given.
@@ -42,7 +46,8 @@ def load(source: Any, *, kind: str | None = None) -> NormalForm | Tree | TypedGa
         [[3.0, 5.0], [0.0, 1.0]]
     """
     kind = None if kind is None else choose("kind", kind, KINDS)
-    game = _game(source, kind)
+    with decoding(encoding):
+        game = _game(source, kind)
     if isinstance(game, Tree):
         if kind:
             raise InputError("The game is a tree. A kind is for a table with one number per cell.")

@@ -22,6 +22,7 @@ from ludens.games.validation import located
 from ludens.interop.openspiel_policies import tabular_policy
 from ludens.library.loading import load_tree
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import decoding
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import whole_number
 
@@ -64,7 +65,11 @@ def tree_policy(solution: Any, equilibrium: int | None = None) -> TreePolicy:
 
 
 def save_policy(
-    solution: Any, path: str | os.PathLike[str], *, equilibrium: int | None = None
+    solution: Any,
+    path: str | os.PathLike[str],
+    *,
+    equilibrium: int | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write how a tree is played, as .json, or as a .csv, .tsv or .parquet table.
 
@@ -83,7 +88,13 @@ def save_policy(
         player: {label: dict(zip(offered[label], own[label], strict=True)) for label in own}
         for player, offered, own in zip(named.players, actions, profile.strategies, strict=True)
     }
-    write_policy(Path(path).expanduser(), plays, game=named.title, uniform_elsewhere=not tree)
+    write_policy(
+        Path(path).expanduser(),
+        plays,
+        game=named.title,
+        uniform_elsewhere=not tree,
+        overwrite=overwrite,
+    )
 
 
 def _loose(label: str) -> str:
@@ -109,13 +120,16 @@ class _Names:
         return position
 
 
-def load_policy(path: str | os.PathLike[str], game: Any) -> TreePolicy:
+def load_policy(
+    path: str | os.PathLike[str], game: Any, *, encoding: str | None = None
+) -> TreePolicy:
     """Read what `save_policy` wrote, for anything that `load` takes.
 
     An action that is left out is never played. Probabilities that were rounded are restored.
     """
-    source, tree = Path(path).expanduser(), load_tree(game)
-    written, players = read_policy(source), _Names("player", tree.players)
+    with decoding(encoding):
+        source, tree = Path(path).expanduser(), load_tree(game)
+        written, players = read_policy(source), _Names("player", tree.players)
     owned = list(map(tree.sets_of, range(len(tree.players))))
     labels = [_Names("information set", tree.labels[own.start : own.stop]) for own in owned]
     menu = cache(lambda actions: _Names("action", actions))

@@ -3,14 +3,19 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
+from zipfile import ZipFile
 
 from ludens.formats import format_for
+from ludens.formats.registry import FORMATS, read_game
 from ludens.library.loading import load
 from ludens.results import Block, Result, Text
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs, write_atomically
+from ludens.runtime.files import read_bytes
+from ludens.runtime.outputs import File, Output, check_apart, expanded
+from ludens.verbs import args, verb
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,45 +35,72 @@ class Conversion(Result):
     def content(self) -> Mapping[str, Any]:
         return {"format": self.format, "output": self.output, "text": self.text}
 
+    def verbatim(self) -> str:
+        return self.text or ""
+
     def __str__(self) -> str:
         # Wrapping the text as a paragraph would break the format.
         return self.text or super().__str__()
 
 
-def save(game: Any, path: str | os.PathLike[str], *, format: str | None = None) -> None:
+def _is_own(path: Path) -> bool:
+    """Most formats have no place for a mark, so the test is whether ludens would write it so."""
+    game, found = read_game(path, None), _cells(read_bytes(path))
+    forms = [form for form in FORMATS if path.suffix.lower() in form.extensions]
+    return any(_cells(form.write(game)) == found for form in forms)
+
+
+def _cells(content: str | bytes) -> list[bytes]:
+    """The file's bytes, less the time of writing that a workbook records."""
+    data = content.encode() if isinstance(content, str) else content
+    if not data.startswith(b"PK\3\4"):
+        return [data]
+    with ZipFile(BytesIO(data)) as book:
+        return [
+            f"{e.filename} {e.CRC}".encode() for e in book.infolist() if "core" not in e.filename
+        ]
+
+
+GAME = Output("a game", _is_own)
+
+
+def save(game: Any, path: File, *, format: str | None = None, overwrite: bool = False) -> None:
     """Write a game, or anything that `load` takes, in the named format or the extension's."""
-    convert(game, path, to=format)
+    check_apart([path], [os.fspath(game)] if isinstance(game, str | os.PathLike) else [])
+    GAME.write(path, format_for(expanded(path), format).write(load(game)), overwrite=overwrite)
 
 
+@verb("start", writes={"output": GAME}, unswept="gives a file and no numbers")
 def convert(
-    game: Any,
-    output: str | os.PathLike[str] | None = None,
+    game: args.Game,
+    output: args.File | None = None,
     *,
     to: str | None = None,
-    kind: str | None = None,
+    kind: args.Kind = None,
+    **_files: Unpack[args.Files],
 ) -> Conversion:
-    """Put a game into another format.
+    """Write a game in another format.
 
     In a format for tables, a tree becomes its reduced normal form. In .efg, a table becomes a tree
-    in which nobody sees another's move. A typed game is kept whole by .toml and .json; elsewhere
-    it needs a prior, and becomes its tree.
+    in which nobody sees another's move. A game with types is kept whole by .toml and .json;
+    elsewhere it needs a prior, and becomes its tree.
 
     Args:
-        game: Anything that `load` takes.
-        output: The file to write. Without one, the result's `text` holds the converted game.
-        to: The format; by default, the one of the output's extension.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
+        output: The file to write; by default standard output. In Python, the text is then the
+            result's `text`.
+        to: A name from `ludens list formats`; by default the format of the output's extension.
 
     Example:
+        $ ludens convert chicken chicken.csv
+
         >>> convert("matching-pennies", to="tsv").text.splitlines()[2].split("\\t")
         ['Heads', '(1, -1)', '(-1, 1)']
     """
-    path = None if output is None else Path(os.path.expanduser(output))
+    path = None if output is None else expanded(output)
     form = format_for(path, to)
-    check_outputs([path], [game])
     content = form.write(load(game, kind=kind))
     if path:
-        write_atomically(path, content)
+        GAME.write(path, content)
     elif isinstance(content, bytes):
         raise InputError(f"The {form.name} format is not text. Name a file to write it to.")
     text = content if isinstance(content, str) and not path else None

@@ -13,6 +13,7 @@ from ludens.catalog.strategies.entries import Strategies
 from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.interop.axelrod_players import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import decoding
 from ludens.runtime.names import UPPER_CATALOGUES, plain_name
 from ludens.strategies import Strategy
 from ludens.strategies.base import blaming
@@ -28,38 +29,44 @@ def read_strategies(path: str | os.PathLike[str]) -> dict[str, Strategy]:
     return read_strategy_file(Path(os.path.expanduser(path)), STRATEGIES.build)
 
 
-def load_strategy(source: Any, *, defined: Defined = None) -> Strategy:
+def load_strategy(source: Any, *, defined: Defined = None, encoding: str | None = None) -> Strategy:
     """The one strategy that `source` stands for.
 
     Args:
         source: A catalogue name such as ``"joss:p=0.8"``; ``"FILE:NAME"``; a `Strategy`; a
             function of the own and the other's history; or an Axelrod player or player class.
         defined: More names, which are looked up first.
+        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
 
     Example:
         >>> load_strategy("memory-one:cc=1,cd=0,dc=0,dd=1")
         <Machine 'memory-one:cc=1,cd=0,dc=0,dd=1' with 2 states>
     """
-    found = _expanded(source, defined or {})
+    with decoding(encoding):
+        found = _expanded(source, defined or {})
     if len(found) > 1:
         advice = "" if _is_all(source) else f" Pick one, as in {f'{source}:{found[0].name}'!r}."
         raise InputError(f"{quoted(source)} is {len(found)} strategies, not one.{advice}")
     return found[0]
 
 
-def load_strategies(sources: Any, *, defined: Defined = None) -> list[Strategy]:
+def load_strategies(
+    sources: Any, *, defined: Defined = None, encoding: str | None = None
+) -> list[Strategy]:
     """The strategies that `sources` stand for, with a repeated name numbered as ``name#2``.
 
     Args:
         sources: One source or several. Besides what `load_strategy` takes, a source can be a
             file, ``"all"`` for the catalogue, or a mapping of names to sources.
         defined: More names, which are looked up first.
+        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
 
     Example:
         >>> [strategy.name for strategy in load_strategies(["tft", "tft", {"mine": "grim"}])]
         ['tft', 'tft#2', 'mine']
     """
-    return load_field(sources, lambda _: True, defined=defined)[0]
+    with decoding(encoding):
+        return load_field(sources, lambda _: True, defined=defined)[0]
 
 
 def load_field(

@@ -14,6 +14,7 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
 from ludens.runtime.errors import InputError
+from ludens.runtime.forks import check_polars
 
 # Candidates this close to the likeliest are named with it.
 _NEARLY_AS_LIKELY = 0.5
@@ -77,6 +78,7 @@ class Encounter(Result):
         """The person's rows, with the terms of play in the columns that `battery` reads."""
         import polars as pl
 
+        check_polars()
         game, terms = self.conditions.game, dict[str, Any]()
         if game.shape == (2, 2) and game.is_symmetric:
             terms |= zip("rstp", game.floats[0].ravel().tolist(), strict=True)

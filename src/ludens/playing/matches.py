@@ -5,10 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
-from ludens.formats.logs import log_path
 from ludens.library.strategies import load_field
 from ludens.limits.playing import MOST_MATCHES
 from ludens.playing.dialogue import Dialogue, Left
@@ -20,6 +18,7 @@ from ludens.results.values import number_text
 from ludens.runtime.budget import INTERRUPTED, Stopped
 from ludens.runtime.errors import InputError
 from ludens.runtime.options import whole_number
+from ludens.runtime.outputs import check_writes, expanded
 from ludens.runtime.streams import stream
 from ludens.strategies import Seat, Strategy
 from ludens.strategies.base import blaming
@@ -99,7 +98,7 @@ def play_matches(
     for strategy in field:
         with blaming(strategy):
             strategy.start(conditions.seat(1 - own))
-    path = None if log is None else log_path(log)
+    path = None if log is None else expanded(log)
     result = Encounter(
         conditions=conditions,
         seat=own,
@@ -108,7 +107,8 @@ def play_matches(
         settings={**conditions.settings(), "matches": count, "log": path},
     )
     if path:
-        _claim(path, result)
+        result.log.write(path)
+        check_writes()  # Nobody should play for a log that cannot be written.
     turns: list[Turn] = []
     due, stopped = 0.0, None
     try:
@@ -141,13 +141,6 @@ def play_matches(
             path.unlink()
     talk.say()
     return result
-
-
-def _claim(path: Path, empty: Encounter) -> None:
-    """Write the header now, which finds a path that cannot be written before anyone plays."""
-    if os.path.isfile(path) and os.path.getsize(path):
-        raise InputError(f"{path} exists, and a person's play cannot be redone. Name a new file.")
-    empty.log.write(path)
 
 
 def _rounds(

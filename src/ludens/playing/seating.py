@@ -1,8 +1,9 @@
 """`play`: seat a person against a game's solution, or against a strategy in a repeated game."""
 
-import os
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
+from ludens.formats.logs import LOG
 from ludens.library import load_tree
 from ludens.playing.dialogue import Dialogue
 from ludens.playing.encounter import Encounter
@@ -10,52 +11,56 @@ from ludens.playing.matches import play_matches
 from ludens.playing.sitting import Sitting, play_hands, seat_position
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.streams import settled_seed
+from ludens.verbs import args, verb
+
+# A person's play cannot be made again, so no log counts as one to replace.
+PLAYED = replace(LOG, name="an empty log", is_own=lambda path: False)
 
 
+@verb("repeated", writes={"log": PLAYED}, unswept="waits for a person")
 def play(
-    game: Any = None,
+    game: args.Game = None,
     *,
-    policy: Any = None,
-    hands: int | None = None,
-    against: Any = None,
+    against: args.Names = None,
     hidden: bool = False,
-    rounds: float | None = None,
-    continuation: float | None = None,
-    noise: float | None = None,
     matches: int | None = None,
-    log: str | os.PathLike[str] | None = None,
     subject: str | None = None,
-    seat: int | str = 1,
-    kind: str | None = None,
-    seed: int | None = None,
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise | None = None,
+    log: args.File | None = None,
+    policy: args.Source = None,
+    seat: args.Player = 1,
+    hands: int | None = None,
     dialogue: Dialogue | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> Sitting | Encounter:
-    """Let a person play a game against its solution, or repeat one `against` a strategy.
+    """Play a game such as kuhn against its solution, or a repeated game against a strategy.
 
     Args:
-        game: Anything that `load` takes. Against a strategy, by default the prisoner's dilemma.
-        policy: A file from `save_policy`, or a solution. By default the game is solved first.
-        hands: Stop after so many plays against the solution.
-        against: A strategy or learner. Of several, or of ``"all"``, each match draws one.
+        game: A file or a name. Against a strategy it is by default the prisoner's dilemma.
+        against: A strategy or learner. Of several, or of `all`, each match draws one.
         hidden: Name the opponent only at the end. One that is drawn is always hidden.
-        rounds: The length of a match, by default 200, or ``math.inf`` to play until quitting.
-        continuation: Instead of a length, the chance of another round.
-        noise: The chance that a move comes out as another.
-        matches: How many to play, by default one.
-        log: A new .csv or .parquet file for the person's moves, saved as play goes on.
-        subject: The person's name in the log.
-        seat: The person's player, by name or by number from 1.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
+        matches: How many matches to play; by default one.
+        subject: Your name in the log.
+        rounds: The length of a match, by default 200, or `inf` to play until you quit.
+        log: A new .csv or .parquet file for your moves, saved as play goes on. The command's
+            default is play-N.csv. In Python, there is no default.
+        policy: Play against a saved policy instead of solving the game. In Python, also a solution.
+        seat: Your player, by name or by number from 1.
+        hands: Stop after so many plays against the solution; by default when you quit.
         dialogue: Where to ask and to tell; by default standard input and output.
-        time_limit: Seconds for solving the game. It does not hurry the person.
+        time_limit: Seconds for solving the game. It does not hurry you.
+
+    Example:
+        $ ludens play --against tit-for-tat --rounds 10
     """
     seed, talk = settled_seed(seed), dialogue or Dialogue()
-    check_outputs([html], [game, policy, against])
     terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "noise": noise}
     others: dict[str, Any] = {"matches": matches, "log": log, "subject": subject}
     result: Sitting | Encounter
@@ -77,8 +82,6 @@ def play(
         conditions = Conditions.of(stage, kind=kind, **terms | {"noise": noise or 0})
         own = seat_position(conditions.game.players, seat)
         result = play_matches(conditions, against, own, seed, talk, hidden=hidden, **others)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

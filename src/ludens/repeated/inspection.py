@@ -3,23 +3,22 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from ludens.catalog.strategies import STRATEGIES
 from ludens.catalog.strategies.entries import Published
 from ludens.library.strategies import load_strategy
-from ludens.repeated.conditions import DEFAULT_GAME, Conditions
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.machine_views import state_diagram, state_table
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.files import check_outputs
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.traits import Traits, traits
+from ludens.verbs import args, verb
 
 _MEANINGS = {
     "nice": "never the first to defect",
@@ -117,34 +116,33 @@ def _trait_table(found: Traits) -> Table:
     return Table("", ["Trait", "Value", "Meaning"], rows, label_columns=3, note=note)
 
 
+@verb("repeated")
 def inspect(
-    strategy: Any,
+    strategy: args.Name,
     *,
-    game: Any = DEFAULT_GAME,
-    rounds: float | None = None,
-    player: int | str = 0,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    player: args.Player = 0,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Inspection:
-    """Show a strategy's source, traits, state table and state diagram.
+    """Show a strategy: its source, its traits and its states.
 
     Args:
-        strategy: Anything that `ludens.load_strategy` takes.
-        game: The stage game: anything that `ludens.load` takes.
-        rounds: The length that the strategy is told, 200 by default; ``math.inf`` tells it none.
-        player: Whose seat it takes: a player's name, or 0 for row and 1 for column.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
-        html: A file to write the answer to, as one page with the diagram.
-        time_limit: Seconds after which to hand back what is done.
+        strategy: A name from `ludens list`, or a file of one strategy. In Python, anything that
+            `ludens.load_strategy` takes.
+        player: Whose seat it takes: `row` (the default), `column` or a player's name.
+        rounds: The length that the strategy is told, by default 200; `inf` tells it none.
 
     Example:
+        $ ludens inspect win-stay-lose-shift
+
         >>> page = inspect("tit-for-tat")
         >>> len(page.machine), page.traits.memory_depth
         (2, 1)
     """
     conditions = Conditions.of(game, rounds=rounds, kind=kind)
-    check_outputs([html], [strategy, game])
     position = conditions.position(player)
     seat = replace(conditions.seat(position), trembles=True)
     settings = {"game": conditions.game.heading(), "rounds": conditions.rounds, "player": position}
@@ -163,6 +161,4 @@ def inspect(
             result = replace(result, traits=traits(result.strategy, seat))
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
     return result

@@ -3,22 +3,16 @@
 Each function imports its own renderer, so that printing a table loads neither Jinja nor Matplotlib.
 """
 
-import os
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import write_atomically
 from ludens.runtime.names import choose
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Plot
 
-__all__ = ["fragment", "page", "page_path", "plain_text", "plot", "show"]
-
-_PAGE_SUFFIXES = {".html", ".htm", ""}
+__all__ = ["fragment", "page", "plain_text", "plot", "show"]
 
 
 def plain_text(shown: Displayable) -> str:
@@ -42,22 +36,11 @@ def fragment(shown: Displayable) -> str:
     return html.render("fragment.html", shown)
 
 
-def page(shown: Displayable, path: str | PathLike[str] | None = None) -> str:
-    """One HTML page that needs no other file, which is also written to `path` if that is given."""
+def page(shown: Displayable) -> str:
+    """One HTML page that needs no other file."""
     from ludens.report import html
 
-    text = html.render("page.html", shown)
-    if path is not None:
-        write_atomically(page_path(path), text)
-    return text
-
-
-def page_path(path: str | PathLike[str]) -> Path:
-    """Where a page goes. A slip such as ``--html game.csv`` must not cost the user their game."""
-    target = Path(os.path.expanduser(path))
-    if target.suffix.lower() not in _PAGE_SUFFIXES and os.path.isfile(target):
-        raise InputError(f"{target} exists and is not an .html file, so it was not replaced.")
-    return target
+    return html.render("page.html", shown)
 
 
 def plot(shown: Displayable, name: str | None = None) -> "Plot":

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Any, ClassVar
 
 from ludens.results.blocks import Block, Figure
 from ludens.results.values import jsonable
+from ludens.runtime.files import read_bytes
+from ludens.runtime.outputs import File, Output
 from ludens.runtime.version import __version__
+
+PAGE = Output("a page", lambda path: b"<footer>Made with ludens " in read_bytes(path)[-200:])
 
 
 class Displayable:
@@ -31,9 +34,12 @@ class Displayable:
         """The figure of that name, by default the first, as a Matplotlib figure."""
         return Displayable.load_renderer().plot(self, name)
 
-    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+    def to_html(self, path: File | None = None, *, overwrite: bool = False) -> str:
         """One self-contained page, which is also written to `path` if that is given."""
-        return Displayable.load_renderer().page(self, path)
+        text = Displayable.load_renderer().page(self)
+        if path is not None:
+            PAGE.write(path, text, overwrite=overwrite)
+        return text
 
     def __str__(self) -> str:
         return Displayable.load_renderer().plain_text(self)
@@ -61,6 +67,10 @@ class Result(Displayable):
     def content(self) -> Mapping[str, Any]:
         """The answer's own entries in `to_dict`. Fractions, arrays and tuples may stay as such."""
         raise NotImplementedError
+
+    def verbatim(self) -> str | None:
+        """If the answer is a file's text, that text, which the command prints as it is."""
+        return None
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints. Exact numbers are strings such as ``"2/3"``."""

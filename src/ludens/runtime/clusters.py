@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError, missing_extra, quoted
 
 _ADDRESS = re.compile(r"\S+:\d{1,5}")
 _CONNECT_SECONDS = 10
@@ -53,7 +53,7 @@ def joined(cluster: Any, workers: int) -> Iterator[Cluster]:
         workers: The number of processes in a local cluster.
     """
     if not (find_spec("distributed") and find_spec("cryptography")):
-        raise InputError("A cluster needs Dask: run `pip install '.[cluster]'` in ludens's folder.")
+        raise InputError(missing_extra("A cluster", "Dask", "cluster"))
     from distributed import Client
 
     with ExitStack() as stack:

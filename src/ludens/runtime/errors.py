@@ -33,3 +33,10 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"{message} `ludens list` shows the names.")
     first = ", ".join(list(names.values())[:_MOST_NAMES_LISTED])
     return InputError(f"{message} Choose from: {first}{f' and {more:,} more' * (more > 0)}.")
+
+
+def missing_extra(user: str, library: str, extra: str) -> str:
+    """The message for an optional library that is absent. ludens is on no package index."""
+    return (
+        f'{user} needs {library}. In the folder of ludens\'s source, run: pip install ".[{extra}]"'
+    )

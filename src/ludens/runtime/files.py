@@ -1,15 +1,18 @@
-"""Reading and writing whole files, with failures reported as bad input."""
+"""Reading whole files, with failures reported as bad input."""
 
-import os
-import shutil
-import uuid
-from collections.abc import Iterator, Mapping
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 import webencodings
 
 from ludens.limits.files import MOST_FILE_BYTES
 from ludens.runtime.errors import InputError, quoted
+
+_encoding: ContextVar[Any] = ContextVar("encoding", default=webencodings.UTF8)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -29,70 +32,45 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, or in UTF-16 with a byte-order mark."""
+def read_text(path: Path, errors: str = "strict") -> str:
+    """The text of a file: by its byte-order mark, or in the encoding asked for, or in UTF-8."""
+    content, encoding = read_bytes(path), _encoding.get()
     try:
-        return webencodings.decode(read_bytes(path), "utf-8", errors="strict")[0]
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        return webencodings.decode(content, encoding, errors)[0]
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        # No guess is made: in a short file, a wrong one turns a sign into another without a word.
         raise InputError(
-            f"{path}, line {line}: the text is not in the UTF-8 encoding. "
-            "Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+            f"{path}, line {line}: the text is not in the {encoding.name.upper()} encoding. Name "
+            "its encoding, as in --encoding cp1252 for Excel on Windows in Western Europe and the "
+            "Americas, or save it as UTF-8 (in Excel, 'CSV UTF-8')."
         ) from None
 
 
-def check_outputs(outputs: object, inputs: object) -> None:
-    """Refuse, before the work, outputs that cannot be written or that would replace an input.
+@contextmanager
+def decoding(name: str | None) -> Iterator[None]:
+    """Read text files in this encoding within a block. None changes nothing."""
+    encoding = _encoding.get()
+    if name is not None:
+        try:
+            "".encode(name)  # Refuses the codecs that are not for text, such as zlib.
+            encoding = webencodings.Encoding(name, codecs.lookup(name))
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"Unknown encoding {quoted(name)}. Usual ones are utf-8, cp1252, cp1250, cp1251, "
+                "mac-roman, shift-jis and gbk."
+            ) from None
+    token = _encoding.set(encoding)
+    try:
+        yield
+    finally:
+        _encoding.reset(token)
 
-    Both are options as the user gave them, in lists or mappings; whatever is no path is ignored.
-    """
-    written = list(_paths(outputs))
-    named = (part for path in (_paths(inputs) if written else ()) for part in named_files(path))
-    read = list(filter(os.path.isfile, named))
-    for position, path in enumerate(written):
-        if os.path.isfile(path) and any(os.path.samefile(path, each) for each in read):
-            raise InputError(f"{path} is being read. Write to another file, so nothing is lost.")
-        if os.path.realpath(path) in map(os.path.realpath, written[:position]):
-            raise InputError(f"{path} is named for two outputs. Give each a file of its own.")
-        if not os.path.isdir(folder := os.path.dirname(path) or "."):
-            raise InputError(f"Cannot write {path}: there is no folder {folder}.")
+
+def current_encoding() -> str:
+    return _encoding.get().name
 
 
 def named_files(text: str) -> tuple[str, ...]:
     """The parts of a text that may be files: all of it, or as in FILE:NAME and sample:FILE."""
     return text, text.rpartition(":")[0], text.partition(":")[2].strip()
-
-
-def _paths(source: object) -> Iterator[str]:
-    if isinstance(source, list | tuple | Mapping):
-        for part in source.values() if isinstance(source, Mapping) else source:
-            yield from _paths(part)
-    elif isinstance(source, str | os.PathLike):
-        yield os.path.expanduser(source)
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that a failure leaves the old one whole."""
-    data = content.encode() if isinstance(content, str) else content
-    try:
-        if path.exists() and not path.is_file():
-            # Renaming onto a device or a pipe would replace it instead of feeding it.
-            path.write_bytes(data)
-        else:
-            _replace(path.resolve(), data)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

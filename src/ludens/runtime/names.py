@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
 
+# Each name in `ludens`, with its module and its name there, as the package's stub gives them.
+PUBLIC_NAMES = {
+    public: (module, own)
+    for module, own, public in re.findall(
+        r"(?m)^from (\S+) import (\w+) as (?:_(?=[a-z]))?(\w+)",
+        Path(__file__).parents[1].joinpath("__init__.pyi").read_text(encoding="utf-8"),
+    )
+}
 # Catalogues whose entries need solvers, and so sit above the layer that looks names up. The
 # package's `__init__` gives a loader for each.
 UPPER_CATALOGUES: dict[str, Callable[[], Any]] = {}

@@ -2,10 +2,17 @@
 
 import sys
 import time
+from contextlib import suppress
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 5.0
+
+
+def aside(text: str, end: str = "\n") -> None:
+    """Print to standard error. If nobody reads that any more, the work must still go on."""
+    with suppress(OSError):
+        print(text, end=end, file=sys.stderr, flush=True)
 
 
 class Progress:
@@ -27,15 +34,15 @@ class Progress:
             return
         line = f"{self._text} ({now - self._start:.0f} s)"
         if sys.stderr.isatty() or "ipykernel" in sys.modules:
-            print("\r" + line.ljust(self._width), end="", file=sys.stderr, flush=True)
+            aside("\r" + line.ljust(self._width), end="")
             self._width = len(line)
             self._due = now + _REDRAW_SECONDS
         else:
             if self.logged:
-                print(line, file=sys.stderr, flush=True)
+                aside(line)
             self._due = now + _LOG_SECONDS
 
     def close(self) -> None:
         """Erase the line."""
         if self._width:
-            print("\r" + " " * self._width + "\r", end="", file=sys.stderr, flush=True)
+            aside("\r" + " " * self._width + "\r", end="")

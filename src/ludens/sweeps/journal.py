@@ -54,10 +54,6 @@ class Journal:
         query = "SELECT 1 FROM files WHERE name = ? AND (sha256 IS NULL OR sha256 = ?)"
         return bool(self._database.execute(query, (path.name, _digest(path))).fetchone())
 
-    def adopt(self, path: Path) -> None:
-        """Take a file, as it is now, to be the sweep's own."""
-        self._note(path, _digest(path))
-
     @contextmanager
     def writing(self, path: Path) -> Iterator[None]:
         """Around the writing of a file, which stays the sweep's own after a kill meanwhile."""
@@ -65,7 +61,7 @@ class Journal:
         try:
             yield
         finally:
-            self.adopt(path)
+            self._note(path, _digest(path))
 
     def _note(self, path: Path, digest: str | None) -> None:
         with self._database:

@@ -13,9 +13,9 @@ from typing import Any
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import named_files, read_bytes
+from ludens.sweeps.commands import understood
 from ludens.sweeps.journal import FILE_SETTING
 from ludens.sweeps.placeholders import filled, rewritten, texts_in
-from ludens.sweeps.spellings import understood
 
 
 @dataclass(frozen=True)

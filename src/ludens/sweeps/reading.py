@@ -17,10 +17,11 @@ from ludens.runtime.names import column_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.sweeps import commands
+from ludens.sweeps.commands import as_table, understood
 from ludens.sweeps.measures import COLUMNS
 from ludens.sweeps.placeholders import is_mentioned
 from ludens.sweeps.plans import Plan, label
-from ludens.sweeps.spellings import as_table, number, understood
+from ludens.verbs import args
 
 _KEYS = ("command", "options", "grid", "seeds", "measures")
 _RANGE = ("from", "to", "step")
@@ -63,7 +64,7 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
             name, [new if isinstance(new, int | float) else own for own, new in values]
         )
     given = {*options, *(name.partition(".")[0] for name in passed)}
-    if missing := [name for name, required in known.items() if required and name not in given]:
+    if missing := [name for name, own in known.items() if own.required and name not in given]:
         raise InputError(f"{command} needs {listed(missing)} under [options] or [grid].")
     seeds: Sequence[int] = ()
     if "seed" in known or is_mentioned("seed", options):
@@ -140,9 +141,9 @@ def _values(name: str, given: Any) -> list[Any]:
 def _range(name: str, given: Mapping[str, Any]) -> list[Any]:
     if not {"from", "to"} <= given.keys() <= {*_RANGE}:
         raise InputError(f"The range of {name} takes from, to and perhaps step, and nothing else.")
+    ends = {key: commands.reading(name, args.PLAIN["float"].value, given[key]) for key in given}
     start, end, step = (
-        exact(real_number(f"In the range of {name}, {key}", number(name, given.get(key, 1))))
-        for key in _RANGE
+        exact(real_number(f"In the range of {name}, {key}", ends.get(key, 1))) for key in _RANGE
     )
     if not step or (end - start) / step < 0:
         raise InputError(f"The step of {name} does not lead from its start to its end.")
@@ -152,7 +153,7 @@ def _range(name: str, given: Mapping[str, Any]) -> list[Any]:
 
 
 def _passed(
-    command: str, known: Mapping[str, bool], options: Mapping[str, Any], grid: Mapping[str, Any]
+    command: str, known: Mapping[str, object], options: Mapping[str, Any], grid: Mapping[str, Any]
 ) -> list[str]:
     """Check the names of options and parameters, and return the parameters that are options."""
     for name in options:

@@ -1,26 +1,25 @@
 """`sweep`: run what is not yet in the journal, then write the table and its picture."""
 
 import json
-import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from itertools import chain
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from ludens.formats.frames import SUFFIXES, write_frame
+from ludens.formats.frames import SUFFIXES, frame_bytes
 from ludens.limits.runs import MOST_SWEEP_ROWS
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget, limited, under
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
-from ludens.runtime.files import check_outputs, write_atomically
+from ludens.runtime.files import current_encoding, read_bytes
+from ludens.runtime.forks import check_polars
+from ludens.runtime.outputs import Output, Writes, check_apart, overwriting
 from ludens.runtime.version import __version__
-from ludens.sweeps import commands
 from ludens.sweeps.journal import Entry, Journal, opened
 from ludens.sweeps.labels import labelled
 from ludens.sweeps.measures import measured, warning
@@ -29,54 +28,60 @@ from ludens.sweeps.placeholders import rewritten
 from ludens.sweeps.plans import Plan
 from ludens.sweeps.reading import read_plan
 from ludens.sweeps.tables import tidy_table
+from ludens.verbs import args, verb, verb_named
 
 # A run is saved only once it has come back from the cluster, so it should not wait there long.
 BUNDLE_SECONDS = 0.25
+_TITLE = "A sweep by ludens"
+# Whether these are the sweep's own is for its journal to say. Without a table there is no journal,
+# and a picture is known by its title.
+_TABLE = Output("a table", lambda path: True, SUFFIXES)
+_PICTURE = Output("a picture", lambda path: True, (".png", ".svg", ".pdf"))
 
 
+@verb("many", writes={"out": _TABLE, "picture": _PICTURE}, unswept="cannot hold another")
 def sweep(
-    file: str | PathLike[str] | Mapping[str, Any],
+    file: args.Source,
     *,
-    out: str | PathLike[str] | None = None,
-    picture: str | PathLike[str] | None = None,
+    out: args.File | None = None,
+    picture: args.File | None = None,
     restart: bool = False,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> Sweep:
-    """Run a command over a grid of parameters and seeds, and gather the answers in one table.
+    """Run any command over a grid of parameters and seeds, resuming where it stopped.
 
-    Each run is saved as it finishes, so the same call goes on where an earlier one ended.
+    The file has a line such as command = "society", what stays fixed under [options], and what
+    varies under [grid], such as noise = [0, 0.01]. Each run is saved as it finishes.
 
     Args:
-        file: A TOML file with ``command``, ``options``, ``grid``, ``seeds`` and ``measures``, or a
-            mapping with those entries.
-        out: The table's file, .csv or .parquet. For ``NAME.toml`` it is ``NAME-results.csv`` by
-            default, and for a mapping nothing is stored.
-        picture: A .png, .svg or .pdf file for the first measure; by default a .png beside `out`.
+        file: A TOML file with the command, its options and the grid, and perhaps seeds and
+            measures. In Python, also a mapping with those entries.
+        out: The table, as .csv or .parquet; by default NAME-results.csv for NAME.toml. In Python,
+            the sweep of a mapping stores nothing by default.
+        picture: A .png, .svg or .pdf file for the first measure; by default beside the table.
         restart: Discard the runs that were saved before.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to stop, keeping the finished runs.
-        workers: The number of threads or local processes; by default one per core.
-        cluster: ``"local"``, a Dask scheduler's address or a Dask client.
 
     Example:
+        $ ludens sweep study.toml
+
         >>> grid = {"game": ["hawk-dove:value=2,cost=4", "hawk-dove:value=2,cost=8"]}
         >>> measures = ["equilibria[-1].strategies[0][1]"]
         >>> sweep({"command": "solve", "grid": grid, "measures": measures}).table["text"].to_list()
         ['1/2', '1/4']
     """
+    check_polars()
     plan, files = read_plan(file), _Files.of(file, out, picture)
     try:
         with limited(time_limit, workers, cluster):
-            written = [files.out, files.picture, files.progress, html]
-            check_outputs(written, [None if isinstance(file, Mapping) else file, plan.inputs])
+            written = [path for path in (files.out, files.picture, files.progress) if path]
+            named = [] if isinstance(file, Mapping) else [file]
+            check_apart(written, map(str, [*named, *plan.inputs.values()]))
             result = _swept(plan, files, restart=restart)
     except Stopped as stop:
         raise InputError(f"The sweep was stopped ({stop}) before its first run.") from None
-    if html is not None:
-        result.to_html(html)
     return result
 
 
@@ -89,9 +94,9 @@ class _Files:
     def of(cls, file: Any, out: Any, picture: Any) -> "_Files":
         if out is None and not isinstance(file, Mapping):
             out = Path(file).with_name(f"{Path(file).stem}-results.csv")
-        table = _path(out, "The table", SUFFIXES)
+        table = None if out is None else _TABLE.check(out)
         picture = picture or (table and table.with_suffix(".png"))
-        return cls(table, _path(picture, "The picture", (".png", ".svg", ".pdf")))
+        return cls(table, picture and _PICTURE.check(picture))
 
     @property
     def progress(self) -> Path | None:
@@ -103,30 +108,20 @@ class _Files:
 
     def check_owned(self, journal: Journal) -> None:
         """A sweep's names are mostly not typed, so it replaces only files that it made."""
-        for path in self.existing if self.out else ():
-            if not journal.owns(path):
-                option = "--out" if path == self.out else "--picture"
+        for path in () if overwriting() else self.existing:
+            own = journal.owns(path) if self.out else _TITLE.encode() in read_bytes(path)
+            if path.stat().st_size and not own:
                 raise InputError(
                     f"{path} exists, and is not from this sweep or has been edited. "
-                    f"Move or delete it, or give another {option}."
+                    "Name another file, or add --overwrite to replace it."
                 )
-
-
-def _path(given: Any, what: str, suffixes: tuple[str, ...]) -> Path | None:
-    if given is None:
-        return None
-    if (path := Path(os.path.expanduser(given))).suffix.lower() not in suffixes:
-        raise InputError(f"{what} is written as {' or '.join(suffixes)}, which {path} is not.")
-    return path
 
 
 def _swept(plan: Plan, files: _Files, *, restart: bool) -> Sweep:
     settings = plan.settings()
     with opened(files.progress) as journal:
-        journal.begin(settings, restart=restart)
-        for path in files.existing if restart else ():
-            journal.adopt(path)
         files.check_owned(journal)
+        journal.begin(settings, restart=restart)
         before = journal.finished()
         refusals, stopped = _run_the_rest(plan, journal, before)
         finished = len(journal.finished())
@@ -158,7 +153,7 @@ def _run_the_rest(
 ) -> tuple[dict[int, str], str | None]:
     """The reasons of the runs that were refused, which are tried again on resuming."""
     budget, refusals, left = current_budget(), {}, plan.runs - len(before)
-    work = partial(_one_run, plan, max(1, budget.workers // max(1, left)))
+    work = partial(_one_run, plan, current_encoding(), max(1, budget.workers // max(1, left)))
     missing = (run for run in range(plan.runs) if run not in before)
     runs = Run(work, missing, portable=True, bundle_seconds=BUNDLE_SECONDS)
     budget.report(f"{len(before):,} of {plan.runs:,} runs")
@@ -171,14 +166,15 @@ def _run_the_rest(
     return dict(sorted(refusals.items())), runs.stopped
 
 
-def _one_run(plan: Plan, threads: int, run: int) -> Entry | str:
+def _one_run(plan: Plan, encoding: str, threads: int, run: int) -> Entry | str:
     import scipy.linalg  # noqa: F401  # Loaded first, so that its BLAS too is held to one thread.
 
     (budget := current_budget()).check()
     own = replace(budget, workers=min(threads, budget.workers), progress=None)
+    verb = verb_named(plan.command)
     with under(own), on_one_thread():
         try:
-            result = commands.function(plan.command)(**plan.arguments(run))
+            result = verb({"encoding": encoding, **plan.arguments(run)}, Writes())
         except InputError as error:
             budget.check()
             return plan.as_typed(str(error))
@@ -191,9 +187,7 @@ def _one_run(plan: Plan, threads: int, run: int) -> Entry | str:
     budget.check()
     if plan.inputs:
         answer, said = rewritten([answer, said], plan.as_typed)
-    rows = measured(
-        labelled(plan.command, answer), plan.measures, commands.USUAL_MEASURES[plan.command]
-    )
+    rows = measured(labelled(plan.command, answer), plan.measures, verb.measures)
     if len(rows) * plan.runs > MOST_SWEEP_ROWS:
         raise InputError(
             f"With {len(rows):,} rows for a run, the table would be over the limit of "
@@ -206,12 +200,12 @@ def _written(result: Sweep, files: _Files, journal: Journal) -> Sweep:
     files.check_owned(journal)
     if files.out:
         with journal.writing(files.out):
-            write_frame(result.table, files.out)
+            _TABLE.write(files.out, frame_bytes(result.table, files.out.suffix))
     if not files.picture or result.means.is_empty():
         return replace(result, out=files.out)
     picture = _picture(result, files.picture.suffix)
     with journal.writing(files.picture):
-        write_atomically(files.picture, picture)
+        _PICTURE.write(files.picture, picture)
     return replace(result, out=files.out, picture=files.picture)
 
 
@@ -220,5 +214,5 @@ def _picture(result: Sweep, suffix: str) -> bytes:
     with warnings.catch_warnings():
         # A letter that no installed font has shows as a box, which says as much.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        result.plot().savefig(image, format=suffix[1:].lower(), dpi=150)
+        result.plot().savefig(image, format=suffix[1:].lower(), dpi=150, metadata={"Title": _TITLE})
     return image.getvalue()

@@ -144,7 +144,7 @@ def test_a_checkpoint_of_anything_else_is_left_alone(tmp_path):
         (random_tree(1), "blended-cfr", "a", "another game"),
         (DUEL, "cfr", "a", "another method"),
         (DUEL, "cfr", "b", "not a checkpoint"),
-        (DUEL, "blended-cfr", "c", "damaged"),
+        (DUEL, "blended-cfr", "c", "not a checkpoint"),
     ]:
         with pytest.raises(InputError, match=message):
             minimise_regret(tree, method=method, checkpoint=tmp_path / name)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from ludens.library import load_table_or_tree
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import real_number
+from ludens.verbs import args, verb
 
 _ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
 # A decimal with more places than this was computed in floating point, not typed.
@@ -30,37 +30,38 @@ _MOST_PLACES_TYPED = 9
 _ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
 
 
+@verb("rational")
 def verify(
-    game: Any,
-    strategies: Any,
+    game: args.Game,
+    strategies: args.Texts,
     *,
-    beliefs: Any = None,
+    beliefs: args.Beliefs = None,
     equilibrium: int | None = None,
     tolerance: float | None = None,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Verdict:
-    """Test a profile, exactly, for any number of players.
+    """Test whether a profile is a Nash, subgame-perfect or sequential equilibrium.
 
     Args:
-        game: Anything that `ludens.load` takes.
-        strategies: An entry per player, a JSON or TOML file, a solution or one of its equilibria.
-        beliefs: For a tree, the beliefs to test. Without any, supporting ones are sought.
-        equilibrium: Which of a solution's equilibria to test, counting from 1.
-        tolerance: A gain that does not count. By default every gain counts, unless probabilities
-            come from floating point: then it is 1e-6 of what the player has at stake.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which the remaining tests are left undecided.
+        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or 'Strong: Beer;
+            Weak: Quiche'. Or one .json or .toml file, which may be what `solve --json` printed. In
+            Python, also a solution or one of its equilibria.
+        beliefs: Such as 'Quiche: 1/4 Strong, 3/4 Weak', once for all players or once for each. By
+            default beliefs that support the profile are looked for.
+        equilibrium: Which of a solution's equilibria to test; by default the first, 1.
+        tolerance: A gain that does not count. By default every gain counts, except one that comes
+            from the rounding of probabilities.
 
     Example:
+        $ ludens verify chicken Swerve Straight
+
         >>> verify("stag-hunt", ["Stag", "Hare"]).summary()
         'This is not a Nash equilibrium.'
     """
     if tolerance is not None:
         real_number("The tolerance", tolerance, 0)
-    check_outputs([html], [game, strategies])
     loaded = load_table_or_tree(game, kind=kind)
     given = reading.given_profile(strategies, equilibrium)
     if beliefs is not None:
@@ -76,10 +77,7 @@ def verify(
     if rounded:
         notes.append(_ROUNDED)
     settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
-    verdict = replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
-    if html is not None:
-        verdict.to_html(html)
-    return verdict
+    return replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
 
 
 def _is_rounded(given: Any) -> bool:

@@ -19,7 +19,7 @@ from ludens.games.trees import Tree
 from ludens.games.trees.pruning import Pruning, pruned
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import write_atomically
+from ludens.runtime.outputs import Output, check_writes, expanded
 
 _FORMAT, _VERSION = "ludens-checkpoint", 1
 _SECONDS_BETWEEN_SAVES = 30.0
@@ -74,6 +74,14 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         yield json.loads(archive["header"].item()), archive
 
 
+def _is_own(path: Path) -> bool:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        return json.loads(archive["header"].item())["format"] == _FORMAT
+
+
+CHECKPOINT = Output("a checkpoint", _is_own)
+
+
 @contextmanager
 def checkpointed(run: Resumable, file: str | PathLike[str] | None) -> Iterator[Callable[[], None]]:
     """Resume a run from the file, if there is one, and save it when the block ends or is stopped.
@@ -83,8 +91,9 @@ def checkpointed(run: Resumable, file: str | PathLike[str] | None) -> Iterator[C
     if file is None:
         yield lambda: None
         return
-    path, due = Path(file), 0.0
-    _resume(run, path)
+    path, due = expanded(file), 0.0
+    if CHECKPOINT.owns(path):
+        _resume(run, path)
 
     def save_if_due() -> None:
         nonlocal due
@@ -94,6 +103,7 @@ def checkpointed(run: Resumable, file: str | PathLike[str] | None) -> Iterator[C
 
     # A file that cannot be written should be found out now, and not after hours.
     save_if_due()
+    check_writes()
     try:
         yield save_if_due
     except Stopped:
@@ -107,23 +117,19 @@ def _save(run: Resumable, path: Path) -> None:
     header = {"format": _FORMAT, "version": _VERSION, "run": run.identity, "progress": progress}
     archive, text = BytesIO(), np.array(json.dumps(header).encode())
     np.savez(archive, allow_pickle=False, header=text, **arrays)
-    write_atomically(path, archive.getvalue())
+    CHECKPOINT.write(path, archive.getvalue())
 
 
 def _resume(run: Resumable, path: Path) -> None:
     advice = "Name another file, or delete this one to start again."
     try:
         with _opened(path) as (header, archive):
-            if header["format"] != _FORMAT:
-                raise KeyError("format")
             if header["version"] > _VERSION:
                 raise InputError(f"{path} was written by a newer version of ludens. {advice}")
             for name, value in run.identity.items():
                 if header["run"].get(name) != value:
                     raise OtherRun(name)
             run.restore(header["progress"], {k: archive[k] for k in archive.files if k != "header"})
-    except FileNotFoundError:
-        return
     except OtherRun as difference:
         raise InputError(f"{path} is a checkpoint with another {difference}. {advice}") from None
     except InputError:
@@ -131,4 +137,4 @@ def _resume(run: Resumable, path: Path) -> None:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except _DAMAGE:
-        raise InputError(f"{path} is not a checkpoint, or is damaged. {advice}") from None
+        raise InputError(f"{path} is damaged. {advice}") from None

@@ -2,13 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
-from ludens.equilibria.counterfactual.checkpoints import Arrays, Progress, checkpointed
+from ludens.equilibria.counterfactual.checkpoints import CHECKPOINT, Arrays, Progress, checkpointed
 from ludens.equilibria.counterfactual.rules import RULES
 from ludens.equilibria.counterfactual.targets import check_memory, iteration_count
 from ludens.equilibria.holdem.checking import assess_play
@@ -18,9 +17,9 @@ from ludens.equilibria.holdem.solution import HoldemSolution
 from ludens.games.holdem import Spot
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.executors import in_step, interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
+from ludens.verbs import args, verb
 
 # Prediction would need a third table, and does not pay on poker.
 _METHODS = [name for name, rule in RULES.items() if not rule.prediction]
@@ -29,43 +28,51 @@ _OTHER_BYTES = 300 * 2**20
 _MARGIN = 1e-6
 
 
+@verb(
+    "rational",
+    flags={"out_of_position": "--out-of-position --oop", "in_position": "--in-position --ip"},
+    writes={"checkpoint": CHECKPOINT},
+    measures=("payoffs", "exploitability"),
+)
 def holdem(
-    board: str | Iterable[str],
+    board: args.Texts,
     *,
-    out_of_position: str,
-    in_position: str,
+    out_of_position: args.List,
+    in_position: args.List,
     pot: float = 100,
-    stack: float | Sequence[float] = 100,
-    bets: Any = "50%,100%",
-    raises: Any = "100%",
+    stack: args.Numbers = 100,
+    bets: args.List = "50%,100%",
+    raises: args.List = "100%",
     most_raises: int = 2,
+    at: args.List = (),
+    method: str = "discounted-cfr",
     exploitability: float = 0.005,
     iterations: int = 10_000,
-    method: str = "discounted-cfr",
-    at: str | Iterable[str] = (),
-    checkpoint: str | PathLike[str] | None = None,
-    memory_limit: float | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    checkpoint: args.Checkpoint = None,
+    memory_limit: args.MemoryLimit = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> HoldemSolution:
-    """Solve heads-up no-limit hold'em from the turn or the river.
+    """Solve heads-up Texas hold'em from the turn or the river.
 
     Args:
-        board: Four or five cards, such as ``"Ks 7d 2c 9h"``.
-        out_of_position: The range of the player who acts first, such as ``"QQ+,AKs,A5s:0.5"``.
-        in_position: The other's. A range may also map its items to weights.
-        stack: The chips that each player has behind, or a pair of stacks.
-        bets: Bet sizes as shares of the pot, such as ``"33%,0.75,all-in"``.
-        raises: Raise sizes as shares of the pot after calling.
-        most_raises: In one round of betting.
-        exploitability: The target, as a share of the pot.
-        iterations: The most to run.
-        at: The line of play after which to show the strategy, such as ``"check, bet 50"``.
-        checkpoint: A file to resume from if it exists, and to save to now and then and at the end.
-        memory_limit: In gigabytes; 8 by default.
+        board: Four or five cards, such as Ks 7d 2c 9h.
+        out_of_position: The range of the player who acts first, such as `QQ+,AKs,A5s:0.5` or `any`.
+        in_position: The other player's range. In Python, a range may also map its items to weights.
+        pot: The chips in the middle.
+        stack: The chips behind, for both players or for each.
+        bets: Bets as shares of the pot, such as `33%,0.75,all-in`.
+        raises: Raises as shares of the pot after calling, or `none`.
+        most_raises: The most raises in a round of betting.
+        at: Show the decision after this line of play, such as 'check,bet 50'.
+        method: One of `discounted-cfr`, `cfr+`, `linear-cfr` and `cfr`.
+        exploitability: The most that the players may gain on average, as a share of the pot.
+        iterations: The most iterations to run.
+
+    Example:
+        $ ludens holdem Ks 7d 2c 9h 3s --oop QQ+,AKs --ip 99,KQs
     """
-    check_outputs([checkpoint, html], [])
     spot = Spot.of(board, (out_of_position, in_position), pot, stack, bets, raises, most_raises)
     method, line = choose("method", method, _METHODS), follow(spot, at)
     target = real_number("Exploitability, a share of the pot,", exploitability, 0, 1)
@@ -85,7 +92,7 @@ def holdem(
         stopped = None if worth else budget.stopped
     last = run.history[-1][1] if run.history else None
     figure = float(sum(worth.gains)) / 2 / spot.pot if worth else last
-    result = HoldemSolution(
+    return HoldemSolution(
         endgame=endgame,
         line=line,
         worth=worth,
@@ -104,9 +111,6 @@ def holdem(
             "method": method,
         },
     )
-    if html is not None:
-        result.to_html(html)
-    return result
 
 
 class _Run:

@@ -1,10 +1,8 @@
 """`motives`: the weights of a hidden motive at which play changes, and the move that ends it."""
 
-import os
-from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.catalog.motives import MOTIVES
 from ludens.equilibria.motives.answer import MotiveAnalysis, Play, Regime, Switch
@@ -17,34 +15,35 @@ from ludens.library import load_tree
 from ludens.limits.trees import MOST_MOTIVE_NODES
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import split_parameters
+from ludens.verbs import args, verb
 
 
+@verb("rational", flags={"players": "--player"})
 def motives(
-    game: Any,
-    impulsive: Any = None,
+    game: args.Game,
+    impulsive: args.Game = None,
     *,
-    players: Iterable[object] | str | None = None,
-    kind: str | None = None,
-    html: str | os.PathLike[str] | None = None,
-    time_limit: float | None = None,
+    players: args.Players = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> MotiveAnalysis:
-    """Follow subgame-perfect play as the weight on impulsive preferences goes from 0 to 1.
+    """Find the weights of a hidden motive at which play changes.
+
+    It follows subgame-perfect play as the weight on the impulsive payoffs goes from 0 to 1.
 
     Args:
-        game: The name of one of Berne's games, or any game with the stated payoffs.
+        game: A name such as `kick-me`, or any game with the stated payoffs.
         impulsive: In the second case, the same game with the impulsive payoffs.
-        players: Those whose payoffs are blended, by name or position; by default all.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for tables with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to give up.
+        players: A player whose payoffs are blended; by default all.
 
     Example:
+        $ ludens motives kick-me
+
         >>> motives("why-dont-you-yes-but").thresholds
         (Fraction(2, 5),)
     """
-    check_outputs([html], [game, impulsive])
     if impulsive is None:
         stated, felt = _from_catalogue(game)
     else:
@@ -64,8 +63,6 @@ def motives(
             result = _filled(result, sweep(both))
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
     return result
 
 

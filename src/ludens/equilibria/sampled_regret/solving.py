@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from ludens.equilibria.counterfactual.checkpoints import (
+    CHECKPOINT,
     Arrays,
     OtherRun,
     Progress,
@@ -34,11 +35,12 @@ from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.pruning import Pruning
 from ludens.limits.regret import MOST_SAMPLING_GIGABYTES
+from ludens.results.base import PAGE
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
+from ludens.runtime.outputs import check_apart
 from ludens.runtime.streams import settled_seed
 
 _DEFAULT_ITERATIONS = 10_000
@@ -76,7 +78,8 @@ def sample_regret(
         >>> sample_regret("kuhn", tolerance=0.05, seed=1).converged
         True
     """
-    check_outputs([checkpoint, html], [game])
+    outputs = {CHECKPOINT: checkpoint, PAGE: html}
+    check_apart([kind.check(path) for kind, path in outputs.items() if path is not None], [])
     method = choose("method", method, SAMPLING_METHODS)
     most = _DEFAULT_ITERATIONS if tolerance is None else ITERATIONS_FOR_A_TOLERANCE
     if iterations is not None:

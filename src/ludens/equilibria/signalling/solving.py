@@ -1,7 +1,6 @@
 """`signal`: the equilibria of a signalling game, with their beliefs and refinements."""
 
-import os
-from typing import Any
+from typing import Unpack
 
 from ludens.equilibria.signalling.answer import SignallingSolution
 from ludens.equilibria.signalling.cones import TooManyTies
@@ -9,25 +8,27 @@ from ludens.equilibria.signalling.listing import Listing
 from ludens.equilibria.signalling.shape import shape_of
 from ludens.library import load_tree
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 
+@verb("rational")
 def signal(
-    game: Any, *, html: str | os.PathLike[str] | None = None, time_limit: float | None = None
+    game: args.Game, *, time_limit: args.TimeLimit = None, **_files: Unpack[args.Files]
 ) -> SignallingSolution:
-    """List the pooling, separating and hybrid equilibria, and test the intuitive criterion and D1.
+    """List a signalling game's equilibria, with beliefs and refinements.
+
+    They are pooling, separating or hybrid, and each is tested by the intuitive criterion and D1.
 
     Args:
-        game: A ``.toml`` file of types, messages and actions, or any tree that `ludens.load` takes
+        game: A .toml file of types, messages and actions; a name such as `beer-quiche`; or any tree
             in which chance draws a type, one player sends a message and the other replies.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back the equilibria found so far.
 
     Example:
+        $ ludens signal beer-quiche
+
         >>> [(each.kind, each.intuitive) for each in signal("beer-quiche").equilibria]
         [('pooling', True), ('pooling', False)]
     """
-    check_outputs([html], [game])
     tree = load_tree(game)
     shape = shape_of(tree)
     listing, stopped, gap = Listing(shape), None, None
@@ -39,7 +40,7 @@ def signal(
         except TooManyTies:
             gap = "Ties in the payoffs make too many extreme points to list, so there may be more."
     equilibria, continua = listing.result()
-    result = SignallingSolution(
+    return SignallingSolution(
         game=tree,
         sender=tree.players[shape.sender],
         receiver=tree.players[shape.receiver],
@@ -49,6 +50,3 @@ def signal(
         gap=gap,
         stopped=stopped,
     )
-    if html is not None:
-        result.to_html(html)
-    return result

@@ -5,11 +5,10 @@ reply to it or, if there are several listeners, an equilibrium among themselves.
 them a choice, a test must hold whatever they choose.
 """
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +19,14 @@ from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
 from ludens.games.signalling import player_position, talk_before
 from ludens.games.trees import Tree
-from ludens.library import load_table
+from ludens.library import load_table, saving
+from ludens.library.saving import GAME
 from ludens.limits.beliefs import MOST_ANNOUNCEMENTS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import abridged, number_text
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 _WORDS = {True: "yes", False: "no", None: "undecided"}
 _MOST_NAMED = 6
@@ -136,28 +136,34 @@ class Credibility(Result):
         ]
 
 
+@verb("rational", writes={"save": GAME})
 def talk(
-    game: Any,
+    game: args.Game,
     *,
-    speaker: str | int = 0,
-    kind: str | None = None,
-    html: str | os.PathLike[str] | None = None,
-    time_limit: float | None = None,
+    speaker: args.Player = 0,
+    noise: args.ExactProbability = None,
+    save: args.File | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Credibility:
-    """Tell whether each message "I will play a" is self-committing and self-signalling.
+    """Tell which announcements of a move are credible.
+
+    A message "I will play a" is credible if it is both self-committing and self-signalling.
 
     Args:
-        game: Anything that `ludens.load` takes, for two players or more.
-        speaker: A name, or a position from 0.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page.
-        time_limit: Seconds after which to give up.
+        speaker: Who speaks; by default the first player.
+        noise: In the saved game, the chance that a message is heard as another.
+        save: Also write the game with a round of talk, as .efg or .json.
 
     Example:
+        $ ludens talk battle-of-the-sexes
+
         >>> [each.credible for each in talk("battle-of-the-sexes").messages]
         [True, True]
     """
-    check_outputs([html], [game])
+    if noise is not None and save is None:
+        raise InputError("--noise changes only the tree that --save writes. Give both or neither.")
     table = load_table(game, kind=kind)
     position = player_position(table.players, speaker)
     if len(table.players) < 2:
@@ -170,8 +176,8 @@ def talk(
             result = replace(result, messages=_Judge(table, position).verdicts())
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
+    if save is not None:
+        saving.save(with_cheap_talk(table, speaker=position, noise=noise or 0), save)
     return result
 
 

@@ -1,67 +1,69 @@
 """`search`: from the user's options to a trial, and from its best programs to checked rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.evolution.searching.discoveries import INVADE, PROTECT, Search
 from ludens.evolution.societies.members import kinds_of
 from ludens.evolution.stages import Stage, filled
 from ludens.limits import societies as limits
 from ludens.limits.evolution import MOST_INDIVIDUALS
-from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS
 from ludens.repeated.societies.engine import Kind, Society, Terms, play_generation
 from ludens.repeated.societies.naming import follower_of, society_conditions
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number, whole_number
 from ludens.strategies import Machine, Seat
 from ludens.strategies.rules import Rule
+from ludens.verbs import args, verb
 
 _INVADERS_PER_RESIDENT = 0.05
 
 
+@verb("population")
 def search(
-    counts: Mapping[Any, float],
+    counts: args.Counts,
     *,
-    goal: str = INVADE,
+    goal: str = "invade",
     group: float | None = None,
-    cooperators: str | Sequence[str] | None = None,
-    define: Mapping[str, Any] | None = None,
-    strategies: str | PathLike[str] | Mapping[str, Any] | None = None,
-    game: Any = DEFAULT_GAME,
-    kind: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    generations: int = 100,
+    cooperators: args.Names = None,
     size: int = 5,
     extensions: int | None = None,
     top: int = 3,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    define: args.Rules = None,
+    strategies: args.StrategyFile = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: int = 200,
+    generations: int = 100,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> Search:
-    """Find short rules whose followers invade a society, or protect its cooperators.
+    """Find short rules that invade a society, or that protect its cooperators.
 
     A rule's value is the number of newcomers (to invade) or of cooperators (to protect), averaged
     over the generations and divided by their number at the start.
 
     Args:
-        counts, define, strategies, game, kind, rounds: The society, as for `society`.
-        goal: ``"invade"`` or ``"protect"``.
+        counts: The residents of each kind, such as `police=50`. In Python, a mapping.
+        goal: What the rule should be good at: `invade` or `protect`.
         group: How many newcomers follow the rule. By default invaders are 5% of the residents and
-            at least 2, and protectors as many as the cooperators.
-        cooperators: The kinds to protect. By default, those that never defect among the residents.
-        size: Every rule up to this size is tried.
-        extensions: How many variations of the best rules are tried after that. By default 50,000,
-            or fewer in a society that is slow to play.
-        top: How many of the best rules are given, besides the best of each smaller size.
+            at least 2, and protectors are as many as the cooperators.
+        cooperators: A kind to protect; by default those that never defect among the residents.
+        size: Try every rule up to this size, at most 6.
+        extensions: Then try this many variations of the best; by default up to 50,000.
+        top: How many of the best rules to show, besides the best of each smaller size.
+        rounds: The number of rounds in a generation.
+        generations: How many generations to follow.
 
     Example:
+        $ ludens search always-cooperate=50 police=50 --size 3
+
         >>> found = search({"always-cooperate": 100}, size=2, extensions=0)
         >>> found.best.text, round(found.best.final["newcomers"])
         ('not D(you, me, last)', 105)
@@ -78,7 +80,6 @@ def search(
         raise InputError(f"The cooperators option is for the goal '{PROTECT}'.")
     conditions = society_conditions(game, rounds=rounds, kind=kind)
     kinds = [own for own in kinds_of(counts, define, strategies, None) if own.count]
-    check_outputs([html], [*counts, strategies, game])
     if len(kinds) > limits.MOST_SEARCHED_KINDS:
         raise InputError(f"A search takes at most {limits.MOST_SEARCHED_KINDS} kinds.")
     if extensions is not None:
@@ -116,8 +117,6 @@ def search(
 
     with limited(time_limit, workers):
         result = filled(result, stages())
-    if html is not None:
-        result.to_html(html)
     return result
 
 

@@ -1,9 +1,9 @@
 """`society`: from the user's options to a world, and its result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,73 +13,78 @@ from ludens.evolution.societies.members import kinds_of, move_of
 from ludens.evolution.societies.outcome import SocietyResult
 from ludens.evolution.societies.tidying import member_names
 from ludens.evolution.stages import Stage, filled
-from ludens.formats.logs import check_log_size, log_path
+from ludens.formats.logs import LOG, check_log_size
 from ludens.formats.networks import adjacency
 from ludens.limits import societies as limits
 from ludens.limits.repeated import MOST_ROUNDS
-from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS
 from ludens.repeated.societies.engine import Kind, Mistake, Terms
 from ludens.repeated.societies.explaining import Question
 from ludens.repeated.societies.naming import society_conditions
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import probability, whole_number
+from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.strategies import Seat
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.rules import Rule
+from ludens.verbs import args, verb
 
 
+@verb("population", writes={"log": LOG}, measures=("cooperation", "scores", "counts.*[-1]"))
 def society(
-    counts: Mapping[Any, float],
+    counts: args.Counts,
     *,
-    define: Mapping[str, Any] | None = None,
-    strategies: str | PathLike[str] | Mapping[str, Any] | None = None,
-    announce: Mapping[str, Any] | None = None,
-    game: Any = DEFAULT_GAME,
-    kind: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    noise: float = 0.0,
-    observation: float = 1.0,
-    network: Any = None,
+    define: args.Rules = None,
+    strategies: args.StrategyFile = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: int = 200,
+    noise: args.Noise = 0.0,
+    observation: args.Probability = 1.0,
+    network: args.Network = None,
     shuffle: bool = False,
-    channel_noise: float = 0.0,
-    mistake: str | tuple[Any, Any, int] | None = None,
+    announce: args.Rules = None,
+    channel_noise: args.Probability = 0.0,
+    mistake: args.Move | None = None,
+    explain: args.Move | None = None,
     generations: int = 0,
     finite: bool = False,
-    mutation: float = 0.0,
+    mutation: args.Probability = 0.0,
     samples: int = 1,
-    explain: str | tuple[Any, Any, int] | None = None,
-    log: str | PathLike[str] | None = None,
-    seed: int | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    log: args.File | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> SocietyResult:
-    """Play a society, in which everyone meets everyone in each round and sees how all are treated.
+    """Play a society whose members watch how others are treated.
+
+    In each round everyone meets everyone.
 
     Args:
-        counts: The members of each kind. A name is looked up in `define`, in `strategies`, among
-            the shipped rules and then among all strategies.
-        define: Rules by name, such as ``{"copy": "D(you, me, last)"}``.
-        announce: For some kinds, the rule by which they announce defections, or ``"honest"``.
-        noise: The chance that a move is flipped.
+        counts: The members of each kind, such as `police=50`. A name is looked up among your own
+            rules, then among the shipped rules, then among all strategies. In Python, a mapping.
+        rounds: The number of rounds in a generation.
         observation: The chance that a member notices a defection between two others.
-        network: A member sees a move between two others only if it is linked to one of them.
-            Members take its nodes kind by kind, or with `shuffle` at random.
+        network: A member sees a move between two others only if it is linked to one of them. Give
+            `ring`, `line`, `lattice`, `star`, `complete`, `ring:reach=5` or a file of links.
+        shuffle: Place the members in the network at random, not kind by kind.
+        announce: When a kind announces a defection: a rule, or `honest`.
         channel_noise: The chance that an announcement is flipped.
-        mistake: ``(actor, target, round)``: one move of generation 0 is the opposite of the choice.
-        finite: Draw each generation as whole members. `mutation` implies it.
-        mutation: The chance that an offspring is of one of the other kinds.
-        samples: The number of runs to average, if anything is left to chance.
-        explain: ``(actor, target, round)``: say why that move of generation 0 was made.
-        log: A file for every move of generation 0, of the first run.
-        cluster: Where the samples run: ``"local"``, a scheduler's address or a Dask client.
+        mistake: Force one wrong move in generation 0, and show the camps that follow.
+        explain: Say why one kind did or did not defect on another in generation 0.
+        generations: How many generations to follow, as kinds that earn more multiply.
+        finite: Draw each generation as whole members.
+        mutation: The chance that an offspring is of another kind. It makes the population finite.
+        samples: How many runs to average, if anything is left to chance.
+        log: Write every move of generation 0 to a .csv or .parquet file.
 
     Example:
+        $ ludens society always-cooperate=50 police=50 bully=5 --generations 100
+
         >>> result = society({"grim": 10, "bully": 1}, explain="grim,bully,9")
         >>> round(result.scores["grim"], 4)
         3.1955
@@ -92,9 +97,8 @@ def society(
     samples = whole_number("The number of samples", samples, 1, limits.MOST_SAMPLES)
     mutation, seed = probability("Mutation", mutation), settled_seed(seed)
     finite = bool(finite or mutation)
-    target = None if log is None else log_path(log)
+    target = None if log is None else expanded(log)
     kinds = kinds_of(counts, define, strategies, announce)
-    check_outputs([log, html], [*counts, strategies, game, network])
     total = sum(own.count for own in kinds)
     if shuffle and network is None:
         raise InputError("Shuffling deals out the places in a network, so it needs a network.")
@@ -154,8 +158,6 @@ def society(
         result = filled(result, stages())
     if target and result.log is not None:
         result.log.write(target)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

@@ -10,6 +10,7 @@ from ludens.repeated.conditions import log_columns
 from ludens.repeated.societies.engine import Kind, Society
 from ludens.repeated.societies.engine.bits import unpack
 from ludens.repeated.societies.engine.record import Frame
+from ludens.runtime.forks import check_polars
 
 
 def member_names(kinds: Sequence[Kind]) -> list[str]:
@@ -21,6 +22,7 @@ def tidy_log(society: Society, frames: Sequence[Frame]) -> Log:
     """Besides a tournament's columns it has ``partner``, and ``announced`` if anyone listens."""
     import polars as pl
 
+    check_polars()
     size, rounds, actions = society.players, len(frames), list(society.seat.actions)
     pairs = np.transpose(np.triu_indices(size, 1)).astype(np.int32)
     subjects, partners = pairs.ravel(), pairs[:, ::-1].ravel()

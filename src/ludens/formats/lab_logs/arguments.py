@@ -6,6 +6,7 @@ from typing import Any
 
 from ludens.formats.lab_logs.decisions import Decisions
 from ludens.runtime.errors import InputError
+from ludens.runtime.files import decoding
 from ludens.runtime.forks import check_polars
 from ludens.runtime.names import column_name
 
@@ -18,6 +19,7 @@ def read_decisions(
     cooperate: Any = None,
     actions: str | Sequence[str] | None = None,
     by: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Decisions:
     """The checked decisions in a log.
 
@@ -29,6 +31,7 @@ def read_decisions(
         cooperate: The log's word for the first of two actions. Its other word is the second.
         actions: The moves, by default C and D.
         by: Other columns that must be there, within which subjects are counted afresh.
+        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
     """
     from ludens.formats.lab_logs.reading import read
 
@@ -40,7 +43,8 @@ def read_decisions(
     if fixed := {*groups} & {"round", "choice", "other_choice", "played"}:
         raise InputError(f"Subjects cannot be grouped by {min(fixed)}, which changes as they play.")
     moves = tuple(names_in(actions)) or ("C", "D")
-    return read(source, name, columns or {}, groups, moves, coding, cooperate)
+    with decoding(encoding):
+        return read(source, name, columns or {}, groups, moves, coding, cooperate)
 
 
 def names_in(given: Any) -> list[str]:

@@ -27,6 +27,15 @@ def coded(
     if not 2 <= len(set(map(plain_name, actions))) == len(actions) <= MOST_LOGGED_ACTIONS:
         raise InputError(f"Name from 2 to {MOST_LOGGED_ACTIONS} actions, and none twice.")
     columns = [column for column in MOVES if column in frame.columns]
+    if "cooperative_action" in frame.columns and len(actions) == 2 and not coding:
+        # Our own logs have this column where a label misleads, as C for Confess does.
+        label = pl.col("cooperative_action").cast(pl.String)
+        frame = frame.with_columns(
+            (pl.col(column).cast(pl.String) == label)
+            .replace_strict({True: actions[0], False: actions[1]}, default=None)
+            .fill_null(pl.col(column).cast(pl.String))
+            for column in (columns if cooperate is None else ())
+        )
     words = {w: plain_name(w) for c in columns for w in frame[c].unique().drop_nulls()}
     stated = _stated(coding, actions)
     if cooperate is not None:

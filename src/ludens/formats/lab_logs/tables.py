@@ -113,7 +113,7 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
         return _sheet({g.sheet: [row.cells for row in g.rows] for g in grids}, name, header)
     if ZTREE.match(opening.decode(errors="replace")):
         # z-Tree writes what subjects type in the lab's own code page, and none of that is a move.
-        text = read_bytes(path).decode("utf-8-sig", errors="replace")
+        text = read_text(path, errors="replace")
     else:
         text = read_text(path)
     if _RETURN_ENDS_LINES.match(text):

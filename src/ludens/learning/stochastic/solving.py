@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.notation import chance
+from ludens.verbs import args, verb
 
 _RUNS, _STEPS_IN_ALL = 8, 800_000
 _VISITS = 50
@@ -117,45 +118,43 @@ def _repeated(table: NormalForm) -> StochasticGame:
     return StochasticGame({"Playing": state}, players=table.players, title=table.title)
 
 
+@verb("learners")
 def stochastic(
-    game: Any,
+    game: args.Game,
     method: str | None = None,
     *,
-    discount: float | str | None = None,
-    tolerance: float | None = None,
+    discount: Any = None,
     opponent: str | None = None,
     steps: int | None = None,
-    runs: int | None = None,
     deviate: bool = False,
-    seed: int | None = None,
-    kind: str | None = None,
-    html: str | os.PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    runs: int | None = None,
+    tolerance: float | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> Result:
-    """Solve a stochastic game, or let learners play it.
+    """Solve a game that moves between states, or let learners play it.
 
     Args:
-        game: A `StochasticGame`, a TOML file, a name such as ``"soccer:rows=4,columns=5"``, or any
-            two-player table.
-        method: ``"shapley"``, ``"minimax-q"``, ``"r-max"`` or ``"side-payments"``, with any
-            parameters. By default the first if the game is zero-sum, and otherwise the last.
-        discount: In place of the game's own; ``"average"`` for average reward.
-        tolerance: For Shapley's method, the widest bounds on a value. By default 1e-6 of what is
-            at stake, which is the range that values can have unless some rewards are outliers.
-        opponent: Column, when Row learns: ``"self"`` for the same learner, ``"random"``, or an
-            ``"adversary"`` who knows the game and reads Row's mixtures.
-        steps: The length of a run; by default it grows with the cells and the visits to each.
-        runs: By default 8, or down to 2 if they are long; for a cheat, what its verdict needs.
-        deviate: Also measure what cheats gain against the side-payment equilibrium.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
+        game: A .toml file; `two-rooms`, `big-match`, `soccer` or `fishery`; or any two-player
+            table. In Python, also a `StochasticGame`.
+        method: One of `shapley` (the default if the game is zero-sum), `minimax-q`, `r-max` and
+            `side-payments` (the default otherwise), with parameters as in `r-max:horizon=10`.
+        discount: In place of the game's own: a number, or `average` for the average reward.
+        opponent: Who plays Column while Row learns: `self` (the default) for the same learner,
+            `random`, or an `adversary` who knows the game and reads Row's mixtures.
+        steps: The length of a run; by default it grows with the game.
+        deviate: For `side-payments`, also measure what cheats gain.
+        runs: How many independent runs to average; by default up to 8.
+        tolerance: For `shapley`, the widest bounds on a value; by default 1e-6 of what is at stake.
         workers: The number of processes in a local cluster. Without a cluster there is one thread.
-        cluster: Where to play the runs: ``"local"``, a Dask scheduler's address or a client.
 
     Example:
+        $ ludens stochastic two-rooms
+
         >>> round(stochastic("big-match", discount=0.99).value, 4)
         50.0
     """
@@ -182,8 +181,6 @@ def stochastic(
             result = replace(result, settings={**settings, **result.settings})
         except Stopped as stop:
             result = Unstarted(stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
     return result
 
 

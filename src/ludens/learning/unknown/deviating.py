@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed, stream_key
+from ludens.verbs import args, verb
 
 _LEAST_DEFAULT_ROUNDS = 1_000
 _ROUNDS_PER_EXPLORING_ROUND = 10
@@ -31,45 +31,49 @@ _DEFAULT_EPSILON = 0.01
 _ROUNDING = 1e-9
 
 
+@verb(
+    "learners",
+    flags={"cheats": "--cheat"},
+    measures=("best.late_gain", "best.late_error", "verdict"),
+)
 def deviate(
-    game: Any,
+    game: args.Game,
     policy: str = "efficient",
     *,
+    cheats: args.Names = (),
+    imitate: args.Games = (),
+    epsilon: float | None = None,
     monitoring: str | None = None,
-    cheats: Any = (),
-    imitate: Any = (),
     rounds: int | None = None,
     runs: int | None = None,
-    epsilon: float | None = None,
-    seed: int | None = None,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> DeviationTest:
-    """Measure what each player gains by cheating while the others follow a policy.
+    """Measure what a cheater gains against a policy for unknown games.
 
     The cheats know the game. They give best replies to the others' very mixtures from each phase
     on, insist on one action, and withhold side payments.
 
     Args:
-        game: Anything that `ludens.load` takes.
-        policy: A name such as ``"efficient-side-payments:share=1/3"``.
-        monitoring: What honest players may see; by default just what the policy needs.
-        cheats: Strategies or learners to try as well.
-        imitate: A list of games of the same shape, in which a cheat pretends to be.
+        policy: One of `efficient`, `efficient-symmetric`, `efficient-common-interest`,
+            `efficient-side-payments` and `explore-then-reply`.
+        cheats: A strategy or learner to try as well.
+        imitate: A game of the same shape, in which a cheat pretends to be.
+        epsilon: The gain per round that still passes. By default it is 1% of what the cheater has
+            at stake, plus the policy's own chance of failure.
+        monitoring: What honest players see: `perfect`, `imperfect` or `strictly-imperfect`; by
+            default just what the policy needs.
         rounds: The horizon; by default 1,000, or ten times the exploration if that is more.
-        runs: Runs of each cheat that involves chance; by default 16 to 256, as the verdict needs.
-        epsilon: The gain per round that still passes. By default a share of the cheater's range of
-            payoffs, outlying ones aside: 1%, plus the policy's own chance of failure.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back the cheats that are done.
+        runs: The runs of each cheat that involves chance; by default 16 to 256, as needed.
         workers: The number of processes in a local cluster. Without a cluster there is one thread.
-        cluster: Where to play the runs: ``"local"``, a Dask scheduler's address or a client.
 
     Example:
+        $ ludens deviate prisoners-dilemma --rounds 100
+
         >>> test = deviate("prisoners-dilemma", "efficient")
         >>> test.verdict, test.best.late_gain
         ('passed', 0.0)
@@ -107,7 +111,7 @@ def deviate(
             for name, cheat in cheats_of(table, honest, player, pretended, named):
                 trials.append((suspect, name, partial(run, player, cheat)))
         deviations, stopped = measure_cheats(partial(run, 0, None), trials, runs)
-    result = DeviationTest(
+    return DeviationTest(
         title=f"Cheating on {honest.name}: {table.heading()}",
         horizons=marks_up_to(rounds),
         planned=len(trials),
@@ -122,9 +126,6 @@ def deviate(
         seed=key if any(each.sampled for each in deviations) else None,
         stopped=stopped,
     )
-    if html is not None:
-        result.to_html(html)
-    return result
 
 
 def _stakes(allowed: Allowed, policy: Policy) -> list[float]:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.formats.experiments import File
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.limits.first_play import (
@@ -18,53 +17,56 @@ from ludens.limits.first_play import (
 from ludens.people.first_play.batches import Batch, greatest
 from ludens.people.first_play.calibration import Family, calibrated, entrant, is_fitted
 from ludens.people.first_play.data import copy_key
-from ludens.people.first_play.designs import FAILURE, Design, DesignedGame, vacant_folder
+from ludens.people.first_play.designs import EXPERIMENT, FAILURE, Design, DesignedGame
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.parametric import Parametric
 from ludens.people.first_play.power import subjects_needed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import in_order
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
+from ludens.verbs import args, verb
 
 
+@verb("people", writes={"out": EXPERIMENT})
 def design(
-    model: Any = "level-1",
-    against: Any = None,
+    model: args.Name = "level-1",
+    against: args.Name = None,
     *,
-    people: Any = "default",
+    people: args.Name = "default",
     games: int = 10,
     candidates: int = 100_000,
-    shape: str = "3x3",
-    payoffs: str = "10..90",
+    shape: Any = "3x3",
+    payoffs: Any = "10..90",
     asymmetric: bool = False,
-    out: File | None = None,
-    seed: int | None = None,
-    html: File | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    out: args.Folder | None = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> Design:
-    """Find games on which a model is predicted to fail, or on which two models disagree most.
+    """Find games on which a model of first play should fail, or two models disagree.
 
     Args:
-        model: A name, a saved file or an estimator. Whatever it leaves open is fitted to the play
-            that `people` predicts in random games.
-        against: A second model. Without one, games are kept in which `people` predicts that under
-            half the choices go to the first model's likeliest action.
-        people: The fitted model that stands in for real play.
-        games: How many to keep. No two are copies of one another.
+        model: The model to test: a name, or a file from `ludens fit --save`. Whatever it leaves
+            open is fitted to people's predicted play in random games.
+        against: Seek disagreement with this model. Without one, games are kept in which under half
+            of the people are predicted to take the first model's likeliest action.
+        people: The fitted model that stands in for people.
+        games: How many games to keep. No two are copies of one another.
         candidates: How many random games to screen.
-        payoffs: The range of the whole numbers from which payoffs are drawn.
-        asymmetric: Draw both players' payoffs even though the shape is square.
-        out: A new or empty folder for the tables, and for files that `fit` reads.
+        shape: The numbers of rows and columns.
+        payoffs: The whole numbers from which payoffs are drawn.
+        asymmetric: Draw both players' payoffs even in a square game.
+        out: A new or empty folder for the tables, and for the files that `ludens fit` reads.
+
+    Example:
+        $ ludens design level-1 --games 2 --candidates 200
     """
     seed, family = settled_seed(seed), _family(shape, payoffs, asymmetric)
     games = whole_number("The number of games", games, 1, MOST_DESIGNED_GAMES)
     candidates = whole_number("The number of candidates", candidates, 1, MOST_SCREENED_GAMES)
-    folder = None if out is None else vacant_folder(out)
-    check_outputs([html], [model, against, people])
     judge = _people(people)
     entrants = [entrant(model), judge if against is None else entrant(against)]
     models: list[Model] = []
@@ -112,10 +114,8 @@ def design(
         seed=seed,
         stopped=stopped,
     )
-    if folder and found:
-        result.write(folder)
-    if html is not None:
-        result.to_html(html)
+    if out is not None and found:
+        result.write(out)
     return result
 
 

@@ -1,6 +1,5 @@
 """The result of ``design``."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from ludens.people.first_play.power import ERROR_RATE
 from ludens.results import Block, Result, Section, Table, Text
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import write_atomically
+from ludens.runtime.outputs import Output, expanded, overwriting
 
 # A model fails where more than this share of choices is predicted to go against it.
 FAILURE = 0.5
@@ -61,9 +60,9 @@ class Design(Result):
     def games(self) -> list[NormalForm]:
         return [each.game for each in self.found]
 
-    def write(self, folder: File) -> None:
+    def write(self, folder: File, *, overwrite: bool = False) -> None:
         """Fill a new or empty folder with each table, ``games.csv`` and a blank ``choices.csv``."""
-        path = vacant_folder(folder)
+        path = EXPERIMENT.check(folder, overwrite=overwrite)
         try:
             path.mkdir(exist_ok=True)
         except OSError as error:
@@ -71,11 +70,11 @@ class Design(Result):
         lines = ["game_id,role,action,count\n"]
         for each in self.found:
             game = each.game
-            save(NormalForm(game.numerators), path / f"{game.title}.csv")
+            save(NormalForm(game.numerators), path / f"{game.title}.csv", overwrite=overwrite)
             for role in range(len(each.first)):
                 lines += [f"{game.title},{ROLES[role]},{label},0\n" for label in game.actions[role]]
-        write_atomically(path / "games.csv", games_text(self.games))
-        write_atomically(path / "choices.csv", "".join(lines))
+        _TABLE.write(path / "games.csv", games_text(self.games), overwrite=overwrite)
+        _TABLE.write(path / "choices.csv", "".join(lines), overwrite=overwrite)
 
     def content(self) -> Mapping[str, Any]:
         return {
@@ -148,14 +147,24 @@ class Design(Result):
         )
 
 
-def vacant_folder(folder: File) -> Path:
-    """The path, refused if writing there could replace anything, such as recorded choices."""
-    path = Path(os.path.expanduser(folder))
-    if path.exists() and not (path.is_dir() and next(path.glob("[!.]*"), None) is None):
-        raise InputError(f"{path} is already in use. Name a new or empty folder.")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"Cannot make {path}: there is no folder {path.parent}.")
-    return path
+class _Folder(Output):
+    """A folder in use may hold recorded choices, so only a new or empty one is filled unasked."""
+
+    def check(self, file: File, *, overwrite: bool = False) -> Path:
+        path = expanded(file)
+        if path.is_file():
+            raise InputError(f"{path} is a file. Name a new or empty folder.")
+        if any(path.glob("[!.]*")) and not (overwrite or overwriting()):
+            raise InputError(
+                f"{path} is already in use. Name a new or empty folder, or add --overwrite to "
+                "replace the files of the same names in it."
+            )
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"Cannot make {path}: there is no folder {path.parent}.")
+        return path
+
+
+EXPERIMENT, _TABLE = _Folder("an experiment"), Output("a table")
 
 
 def _chances_text(roles: Sequence[Floats]) -> str:

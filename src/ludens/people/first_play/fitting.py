@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import clone
 
-from ludens.formats.experiments import File
 from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.comparison import Comparison, ModelFit, ranked
 from ludens.people.first_play.data import Experiment, read_experiment
@@ -17,16 +16,16 @@ from ludens.people.first_play.mixtures import TypeMixture
 from ludens.people.first_play.naming import is_saved, named_model
 from ludens.people.first_play.parametric import Parametric
 from ludens.people.first_play.persons import study_persons
-from ludens.people.first_play.saving import save_model
+from ludens.people.first_play.saving import MODEL, save_model
 from ludens.people.first_play.scores import floor_losses, hits, log_chances, losses, ratio
 from ludens.people.first_play.trees import BaggedTrees, readable_tree
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
+from ludens.verbs import args, verb
 
 USUAL_MODELS = (
     "uniform",
@@ -45,34 +44,44 @@ USUAL_MODELS = (
 _NO_FOLD = -1
 
 
+@verb(
+    "people",
+    flags={"models": "--model"},
+    writes={"save": MODEL},
+    measures=("models.*.log_loss", "models.*.accuracy"),
+)
 def fit(
-    games: File,
-    choices: File,
+    games: args.File,
+    choices: args.File,
     *,
-    models: Any = None,
+    models: args.Names = None,
     folds: int = 10,
     split: str = "grouped",
-    select: str | None = None,
-    index: File | None = None,
-    compare: Sequence[Any] | None = None,
-    save: File | None = None,
-    seed: int | None = None,
-    html: File | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
+    select: Any = None,
+    index: args.File | None = None,
+    compare: args.TwoNames | None = None,
+    save: args.File | None = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
 ) -> Comparison:
-    """Fit models of first play to an experiment, and compare them by cross-validation.
+    """Fit models of first play to an experiment, and compare them on held-out games.
 
     Args:
-        games: A file with the columns ``game_id, row, col, row_payoff, col_payoff``.
-        choices: A file with ``game_id, role, action``, and optionally ``count`` and ``subject``.
-        models: Names or estimators, which are fitted, or saved files, which are only scored.
-        folds: How many. With fewer distinct games than that, each is a fold.
-        split: ``"grouped"`` keeps copies of a game in one fold; ``"random"`` does not.
-        select: Keep the games that meet a condition such as ``study=SW94,SW95``.
-        index: A file with ``game_id`` and the condition's column, if `games` lacks that column.
-        compare: Two models. The games that only one of them gets right are listed.
-        save: Write the model of least held-out log loss, fitted to all the games, to this file.
+        games: A file with the columns game_id, row, col, row_payoff and col_payoff.
+        choices: A file with the columns game_id, role and action, and optionally count and subject.
+        models: A name such as `level-1-alpha`, which is fitted, or a saved file, which is only
+            scored. By default twelve standard models are fitted. In Python, also an estimator.
+        folds: The number of folds of cross-validation. With fewer games, each is a fold.
+        split: With `grouped`, copies of a game share a fold; with `random` they need not.
+        select: Keep only the games that meet a condition such as `study=A,B`.
+        index: A file with game_id and the condition's column, if the games' file lacks that.
+        compare: List the games that only one of these two models gets right.
+        save: Write the model of least held-out log loss, fitted to all the games, as JSON.
+
+    Example:
+        $ ludens fit games.csv choices.csv --model level-1 --model level-2
     """
     seed, folds = settled_seed(seed), whole_number("The number of folds", folds, 2)
     split = choose("split", split, ("grouped", "random"))
@@ -83,7 +92,6 @@ def fit(
     sources = [*sources, *(compare or ())] or [*USUAL_MODELS]
     named = [named_model(source) for source in sources]
     entrants = {n: (m, is_saved(source)) for (n, m), source in zip(named, sources, strict=True)}
-    check_outputs([save, html], [games, choices, index, *sources])
     fits: dict[str, ModelFit] = {}
     tree, persons, stopped = [], None, None
     experiment = read_experiment(games, choices, select=select, index=index)
@@ -106,7 +114,7 @@ def fit(
         model = fits[saved_name].model
         by_subject = isinstance(model, TypeMixture) and not entrants[saved_name][1]
         save_model(persons.model if persons and by_subject else model, save)
-    result = Comparison(
+    return Comparison(
         experiment=experiment,
         fits=fits,
         unfinished=[name for name in entrants if name not in fits],
@@ -120,9 +128,6 @@ def fit(
         seed=seed,
         stopped=stopped,
     )
-    if html is not None:
-        result.to_html(html)
-    return result
 
 
 def assigned_folds(experiment: Experiment, folds: int, split: str, seed: int) -> Integers:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -20,38 +20,36 @@ from ludens.people.forbidden import open_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import plain_name
+from ludens.verbs import args, verb
 
 DEFAULT = "default"
 # A smaller part of the common scale would lose a player's preferences to rounding.
 _LEAST_STAKE = 1e-5
 
 
+@verb("people", measures=("probabilities",))
 def predict(
-    game: Any,
+    game: args.Game,
     *,
-    model: Any = DEFAULT,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    model: args.Name = "default",
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Prediction:
-    """Predict what people play the first time they meet a two-player game.
+    """Predict what people play the first time they meet a game.
 
     Args:
-        game: Anything that `ludens.load` takes and that is a table.
-        model: A name such as ``"level-1"`` or ``"quantal-response:precision=5"``, the file of a
-            saved model, or a fitted estimator. A rule has no tremble unless one is given, and
-            other open parameters are fitted to the default's predictions in random games.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the answer to, as one page with a figure.
-        time_limit: Seconds. There is no partial prediction, so a stopped one is empty.
+        model: A name such as `level-1` or `quantal-response:precision=5`, or a file from `ludens
+            fit --save`. A rule has no tremble unless one is given, and other open parameters are
+            fitted to the default model's predictions in random games. In Python, also an estimator.
 
     Example:
+        $ ludens predict stag-hunt
+
         >>> predict("matching-pennies").probabilities[0].round(3).tolist()
         [0.5, 0.5]
     """
-    check_outputs([html], [game, model])
     game = load(game, kind=kind)
     if reason := unpredictable(game, MOST_PREDICTED_CELLS):
         raise InputError(reason)
@@ -66,10 +64,7 @@ def predict(
             prediction = Prediction(
                 game=game, probabilities=(), model=name, unfamiliar=None, stopped=str(stop)
             )
-    prediction = replace(prediction, settings={"model": prediction.model})
-    if html is not None:
-        prediction.to_html(html)
-    return prediction
+    return replace(prediction, settings={"model": prediction.model})
 
 
 def unpredictable(game: object, most_cells: int) -> str | None:

@@ -8,19 +8,21 @@ from ludens.formats.experiments import File
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.models import MODELS
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import read_text, write_atomically
+from ludens.runtime.files import read_bytes, read_text
+from ludens.runtime.outputs import Output
 
 _FORMAT = "ludens-first-play-model"
 _VERSION = 1
+MODEL = Output("a model", lambda path: json.loads(read_bytes(path))["format"] == _FORMAT)
 
 
-def save_model(model: Model, path: File) -> None:
+def save_model(model: Model, path: File, *, overwrite: bool = False) -> None:
     """Write a fitted model of a kind that is in the catalogue."""
     kinds = [entry.name for entry in MODELS if type(entry.build({})) is type(model)]
     if not kinds:
         raise InputError(f"Only built-in models can be saved, not a {type(model).__name__}.")
     content = {"format": _FORMAT, "version": _VERSION, "model": kinds[-1], "data": model.to_data()}
-    write_atomically(Path(os.path.expanduser(path)), json.dumps(content) + "\n")
+    MODEL.write(path, json.dumps(content) + "\n", overwrite=overwrite)
 
 
 def load_model(path: File) -> Model:

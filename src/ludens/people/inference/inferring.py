@@ -1,9 +1,9 @@
 """`infer`: reading a log, and handing it to the method that answers the question."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ludens.formats.lab_logs import Decisions, read_decisions
 from ludens.library.loading import load_table
@@ -14,9 +14,9 @@ from ludens.people.inference.roles import logged_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.forks import check_polars
 from ludens.strategies.seat import cooperation_first
+from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
     from ludens.people.inference.individual.posterior import Posterior
@@ -26,79 +26,79 @@ if TYPE_CHECKING:
     Inference = Frequencies | Posterior | LearnerFit | Census
 
 
+@verb(
+    "people",
+    flags={"strategies": "--strategies", "columns": "--column", "priors": "--prior"},
+    measures=("groups.*.shares", "groups.*.tremble", "groups.*.log_likelihood"),
+)
 def infer(
-    log: Any,
-    strategies: Any = None,
+    log: args.Source,
+    strategies: args.Names = None,
     *,
-    by: str | Sequence[str] | None = None,
-    unit: str | Sequence[str] | None = None,
-    subject: Any = None,
+    define: args.Rules = None,
+    by: args.Column = None,
+    unit: args.Unit = None,
+    columns: args.Columns = None,
+    cooperate: args.Cooperate = None,
+    coding: args.Pairs | None = None,
+    actions: args.List = None,
+    subject: args.Name = None,
     learner: str | None = None,
     society: bool = False,
-    game: Any = None,
-    columns: Mapping[str, str | None] | None = None,
-    coding: Mapping[Any, Any] | None = None,
-    cooperate: Any = None,
-    actions: str | Sequence[str] | None = None,
+    player: int | None = None,
+    game: args.StageGame = None,
     history: str | None = None,
     starts: int | None = None,
     samples: int | None = None,
-    level: float | None = None,
+    level: args.Probability | None = None,
     select: str | None = None,
-    compare: Any = None,
-    tremble: Any = None,
-    priors: Mapping[str, Any] | None = None,
-    weights: Mapping[str, float] | None = None,
+    compare: args.List = None,
+    tremble: args.ProbabilityOrPrior = None,
+    weights: args.Weights | None = None,
+    priors: args.Definitions | None = None,
     method: str | None = None,
     draws: int | None = None,
-    player: int | None = None,
-    define: Mapping[str, Any] | None = None,
-    seed: int | None = None,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> "Inference":
-    """Estimate which share of a log's subjects plays each strategy.
+    """Estimate which strategies the subjects in a log of repeated play are using.
 
     Each subject follows one candidate throughout, and departs from it with a common chance, the
-    tremble (Dal Bó and Fréchette 2011). An option that does not apply to the question is refused.
+    tremble (Dal Bó and Fréchette 2011). The log's columns are subject, supergame, round, choice and
+    other_choice, as in those that `ludens play` and `ludens tournament --log FILE` write.
 
     Args:
-        log: A file, a Polars or pandas frame, a tournament's log, or `Decisions`.
-        strategies: The candidates: names, files or objects. A ``?`` for a probability, as in
-            ``"reactive:p=?,q=?"``, has it estimated. By default, the six of that paper.
-        by: Columns whose values are estimated apart, such as ``"treatment"``.
-        unit: The column of the independent units for intervals and tests. By default they are the
-            largest that the log shows to interact: sessions, groups or partners.
+        log: One row for each decision (.csv, .tsv, .xlsx, .dta, .parquet), or an export of oTree or
+            z-Tree. In Python, also a data frame, a tournament's log or `Decisions`.
+        strategies: The candidates, as names with commas between or as a file. A `?` is estimated,
+            as in 'reactive:p=?,q=?'. By default they are the six of that paper.
+        by: Estimate each value of this column apart, such as `treatment`.
+        coding: What the log's moves mean, as in `1=C,0=D`. In Python, a mapping.
+        actions: The moves, if they are not C and D.
         subject: Give this one subject's posterior instead.
         learner: Fit this learning rule instead.
         society: Give each member's posterior over rules instead, from a society's log.
-        game: The stage game, for its action labels and for candidates that need payoffs.
-        columns: What the log calls its columns. See `read_decisions` for this and for `coding`,
-            `cooperate` and `actions`.
-        history: What a population's candidates remember: ``"played"`` moves, or ``"prescribed"``.
+        player: In a game that is not symmetric, the role of the subjects: 1 or 2.
+        game: The game of each round, for its actions and for candidates that need payoffs.
+        history: Which own moves the candidates remember: `played` (the default) or `prescribed`.
         starts: The runs of EM, of which the best is kept; by default 20.
-        samples: Bootstrap samples for the intervals; by default 1,000.
-        level: Of the intervals; by default 0.95.
-        select: ``"aic"`` or ``"bic"``, to rank sets of candidates.
-        compare: Some groups or ``"all"``, to test whether they differ.
-        tremble: For a subject or a society, the tremble or its prior.
-        priors: For a subject, a prior for each trait, such as ``{"paranoia": "beta:2,2"}``.
-        weights: For a subject or a society, the prior over candidates by name.
-        method: For a subject, ``"exact"``, ``"sampled"`` or ``"auto"``.
-        draws: For a subject, the most draws of each chain.
-        player: For a learner the role to fit, 1 or 2. A game that is not symmetric needs it.
-        define: For a society, rules by name.
-        seed: Makes the samples repeatable, whatever the number of workers.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
-        workers: The number of threads; by default one per core.
-        cluster: Where to resample instead: ``"local"``, a Dask scheduler's address or a client.
+        samples: The resamples for intervals and tests; by default 1,000.
+        level: The level of the intervals; by default 95%.
+        select: Rank sets of the candidates by `aic` or `bic`.
+        compare: Test whether these groups, or `all`, differ.
+        tremble: For a subject or a society, a known tremble or its prior.
+        weights: For a subject or a society, the prior over candidates; by default all are equal.
+        priors: For a subject, the prior of a trait, such as `p=beta:2,2`. In Python, a mapping.
+        method: For a subject, `exact` or `sampled`; by default exact if possible.
+        draws: For a subject, the most draws in a chain; by default 16,000.
 
     Example:
+        $ ludens infer log.csv --strategies tit-for-tat,grim,always-defect
+
         >>> import polars as pl
         >>> rows = [(s, 1, n + 1, m, "D") for s in ("CDD", "DDD") for n, m in enumerate(s)]
         >>> names = ["subject", "supergame", "round", "choice", "other_choice"]
@@ -106,7 +106,6 @@ def infer(
         {'tft or grim': 0.5, 'alld': 0.5}
     """
     strategies = strategies if strategies is None else list(sources_in(strategies))
-    check_outputs([html], [log, strategies, game])
     answer, asked = _question(subject, learner, society)
     stage = None if game is None else cooperation_first(load_table(game, kind=kind))
     if stage is not None:
@@ -147,8 +146,6 @@ def infer(
             result = Frequencies(groups={}, stopped=str(stop))
         else:
             result = answer(log, **options)
-    if html is not None:
-        result.to_html(html)
     return result
 
 

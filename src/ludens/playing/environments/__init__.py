@@ -2,9 +2,11 @@
 
 from importlib.util import find_spec
 
+from ludens.runtime.errors import missing_extra
+
 if find_spec("pettingzoo") is None:
     raise ModuleNotFoundError(
-        "The environments need PettingZoo. Install it with: pip install 'ludens[pettingzoo]'",
+        missing_extra("An environment", "PettingZoo", "pettingzoo"),
         name="pettingzoo",
     )
 

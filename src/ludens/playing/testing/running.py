@@ -1,7 +1,6 @@
 """``battery``."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Unpack
 
 from ludens.library.strategies import load_strategy
 from ludens.limits.playing import MOST_BATTERY_ROUNDS, MOST_BATTERY_SAMPLES
@@ -9,54 +8,52 @@ from ludens.playing.testing.character import LEAST_ROUNDS, Character, character,
 from ludens.playing.testing.people import Comparison, compare, treatments
 from ludens.playing.testing.report import Battery
 from ludens.playing.testing.tallies import Examiner
-from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS, Conditions
+from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import probability, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.base import blaming
+from ludens.verbs import args, verb
 
 DILEMMAS = (DEFAULT_GAME, "stag-hunt", "chicken")
 DEFAULT_SAMPLES = 10
 
 
+@verb("repeated", flags={"columns": "--column"})
 def battery(
-    agent: Any,
+    agent: args.Name,
     *,
-    humans: Any = None,
-    game: Any = None,
-    rounds: int = DEFAULT_ROUNDS,
-    samples: int = DEFAULT_SAMPLES,
-    by: str | None = None,
-    unit: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    cooperate: str | None = None,
-    continuation: float | None = None,
-    kind: str | None = None,
-    seed: int | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
+    humans: args.Source = None,
+    by: args.Column = None,
+    unit: args.Unit = None,
+    columns: args.Columns = None,
+    cooperate: args.Cooperate = None,
+    game: args.StageGame = None,
+    rounds: int = 200,
+    continuation: args.Continuation = None,
+    samples: int = 10,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Battery:
-    """Measure how nice, retaliatory, forgiving and exploitable an agent is.
+    """Measure how nice, retaliatory, forgiving and exploitable an agent is, beside people.
 
     Args:
-        agent: A name, a `Strategy`, a function of the two histories or an Axelrod player.
-        humans: A log of people's play to compare it with: a file, a `Log` or a Polars frame.
-        game: One symmetric 2x2 game instead of the three classic dilemmas. It also supplies the
-            payoffs that the log leaves out.
+        agent: A strategy or learner by name, or FILE:NAME. In Python, also a `Strategy`, a function
+            of the two histories or an Axelrod player.
+        humans: A log of people's play to set the agent beside. In Python, also a data frame.
+        by: The log's column of treatments; by default `treatment`, if there is one.
+        game: One symmetric 2x2 game instead of three classic dilemmas. It also supplies the payoffs
+            that the log leaves out.
         rounds: The length of a match against a fixed opponent.
-        samples: For an agent that cannot be evaluated exactly, each figure rests on about this
-            many times `rounds` rounds.
-        by: The log's column of treatments; by default ``treatment``, if there is one.
-        unit: The column of the independent units for people's standard errors. By default they are
-            the largest that the log shows to interact: sessions, groups or partners.
-        columns: What the log calls its columns, such as ``{"choice": "coop"}``.
-        cooperate: The log's word for cooperating, if it is not C or the game's first action.
         continuation: The chance of another round in the people's matches, if the log lacks it.
-        kind: ``"symmetric"``, for a table with one number per cell.
+        samples: About how many matches each figure rests on, if it cannot be exact.
 
     Example:
+        $ ludens battery tit-for-tat
+
         >>> grim = battery("grim").dilemmas[0]
         >>> grim.nice.value, grim.retaliatory.value, grim.forgiving.value
         (1.0, 1.0, 0.0)
@@ -69,7 +66,6 @@ def battery(
             raise InputError(f"The option {name} describes a log, so it needs humans.")
     if continuation is not None and probability("The continuation", continuation) == 1:
         raise InputError("People's matches end, so the continuation must be below 1.")
-    check_outputs([html], [agent, humans, game])
     strategy = load_strategy(agent)
     stages = [Conditions.of(own, kind=kind).game for own in (DILEMMAS if game is None else [game])]
     playable, skipped = [], {}
@@ -95,7 +91,7 @@ def battery(
             compared.extend(compare(examiner, group) for group in groups)
         except Stopped as stop:
             stopped = str(stop)
-    result = Battery(
+    return Battery(
         agent=strategy.name,
         dilemmas=tuple(found),
         skipped=skipped,
@@ -105,6 +101,3 @@ def battery(
         stopped=stopped,
         settings={"rounds": rounds, "samples": samples, "continuation": continuation, **reading},
     )
-    if html is not None:
-        result.to_html(html)
-    return result

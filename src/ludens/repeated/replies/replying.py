@@ -1,60 +1,53 @@
 """``reply``."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.repeated.conditions import DEFAULT_GAME, Conditions
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.answers import Reply
 from ludens.repeated.replies.field import Field, members
 from ludens.repeated.replies.memory_one import memory_one_reply
 from ludens.repeated.replies.unrestricted import unrestricted_reply
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import check_outputs
+from ludens.verbs import args, verb
 
 
+@verb("repeated", measures=("payoff", "payoffs", "opponent_payoffs", "optimal", "summary"))
 def reply(
-    opponents: Any,
+    opponents: args.Names,
     *,
     memory: int | None = None,
-    weights: Sequence[float] | None = None,
-    compare: Any = (),
-    player: int | str = 0,
-    round_zero: str | None = None,
-    game: Any = DEFAULT_GAME,
-    rounds: float | None = None,
-    continuation: float | None = None,
-    noise: float = 0.0,
-    misperception: float = 0.0,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    weights: args.Numbers = None,
+    compare: args.Names = (),
+    round_zero: Any = None,
+    player: args.Player = 0,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise = 0.0,
+    misperception: args.Misperception = 0.0,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Reply:
-    """Find the best of all replies to one machine, or the best memory-one reply to a field.
+    """Find the best reply to a strategy, or to a field of them.
 
     Args:
-        opponents: A strategy, name or file; a list of them; or a mapping from them to weights.
-            ``"deterministic-tables"`` stands for the 16 deterministic memory-one tables.
-        memory: 1 to search among memory-one strategies, as is done for several opponents.
+        opponents: Names from `ludens list`, files of strategies, or `deterministic-tables` for the
+            16 deterministic memory-one strategies. In Python, also a mapping from them to weights.
+        memory: Give 1 to search among memory-one strategies only, as is done for several opponents.
         weights: One for each opponent; by default all are equal.
-        compare: Other strategies to score against the same opponents.
-        player: Who replies: a player's name, or 0 for the row player and 1 for the column player.
-        round_zero: The replier's move and the opponent's, such as ``"CC"``, in an unscored round
-            that both remember when play starts.
-        game: The stage game: anything that `ludens.load` takes.
-        rounds: The length of the match, 200 by default; ``math.inf`` is the long run.
-        continuation: Instead of a length, the chance of another round.
-        noise: The chance that a move comes out as another, which both players see.
-        misperception: The chance of mistaking the other's move. Only for ``memory=1``.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
+        compare: Another strategy to score against the same opponents.
+        round_zero: Start after an unscored round with these moves, the reply's first, as in `CC`.
+        player: Who replies: `row` (the default), `column` or a player's name.
+        misperception: The chance of mistaking the other's move. It needs a memory of 1.
 
     Example:
+        $ ludens reply tit-for-tat --noise 0.05
+
         >>> best = reply("tit-for-tat", rounds=10)
         >>> best.summary, round(best.payoff, 9)
         ('cooperate, then defect in the last round', 3.2)
@@ -68,9 +61,6 @@ def reply(
         noise=noise,
         misperception=misperception,
         kind=kind,
-    )
-    check_outputs(
-        [html], [game, compare, list(opponents) if isinstance(opponents, Mapping) else opponents]
     )
     position = conditions.position(player)
     result = Reply(field=Field((), np.zeros(0), conditions, position, None))
@@ -88,10 +78,7 @@ def reply(
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     settings = {"player": position, "memory": memory, "round_zero": round_zero}
-    result = replace(result, settings=conditions.settings() | settings)
-    if html is not None:
-        result.to_html(html)
-    return result
+    return replace(result, settings=conditions.settings() | settings)
 
 
 def _best(field: Field, memory: int | None) -> Reply:

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from math import inf, prod
-from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategy
 from ludens.limits import repeated as limits
-from ludens.repeated.conditions import DEFAULT_GAME, Conditions
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import finite_machine
 from ludens.repeated.sustaining.answer import Sustainability
 from ludens.repeated.sustaining.pair import Pair
@@ -16,37 +15,37 @@ from ludens.repeated.sustaining.thresholds import discount_factors
 from ludens.repeated.sustaining.verdicts import counterexample, verdict
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.names import split_parameters
 from ludens.strategies.unfolding import minimal
+from ludens.verbs import args, verb
 
 
+@verb("repeated")
 def sustain(
-    first: Any,
-    second: Any = None,
+    first: args.Name,
+    second: args.Name = None,
     *,
-    game: Any = DEFAULT_GAME,
-    continuation: float | None = None,
-    rounds: float | None = None,
-    noise: float = 0.0,
-    kind: str | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise = 0.0,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Sustainability:
-    """Tell when a pair of machines is a Nash equilibrium, and when it is subgame perfect.
+    """Tell when two strategies are an equilibrium of a repeated game.
+
+    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect.
 
     Args:
         first: The row player's strategy.
         second: The column player's; by default the same.
-        game: The stage game: anything that `ludens.load` takes.
-        continuation: A discount factor at which to judge the pair and show profitable deviations.
-        rounds: Instead, a fixed number of rounds, or ``math.inf`` for the long-run mean.
-        noise: The chance that a move comes out as another, which both players see.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a game with one number per cell.
-        html: A file to write the answer to, as one page with figures.
-        time_limit: Seconds after which to hand back what is done.
+        rounds: Judge the pair over this many rounds, or `inf` for the long-run mean.
+        continuation: Judge the pair at this discount factor, such as 0.9 or 2/3.
 
     Example:
+        $ ludens sustain grim
+
         >>> print(sustain("tit-for-tat").nash_factors)
         δ ≥ 2/3
     """
@@ -56,7 +55,6 @@ def sustain(
     )
     if (conditions.rounds or 0) > limits.MOST_JUDGED_ROUNDS:
         raise InputError(f"A pair is judged for at most {limits.MOST_JUDGED_ROUNDS:,} rounds.")
-    check_outputs([html], [first, second, game])
     one = load_strategy(first)
     two = one if second is None or second == first else load_strategy(second)
     if two is not one and two.name == one.name:
@@ -79,8 +77,6 @@ def sustain(
                 result = _with_remedy(result, [first, first if second is None else second])
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
     return result
 
 

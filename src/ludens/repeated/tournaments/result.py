@@ -54,6 +54,7 @@ class Tournament(Result):
     recordings: Mapping[tuple[int, ...], Sequence[Recording]]
     samples: int | None
     ranking: tuple[Standing, ...]
+    shown: Transcript | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -115,6 +116,8 @@ class Tournament(Result):
         return tidy_log(self)
 
     def content(self) -> Mapping[str, Any]:
+        if self.shown:
+            return self.shown.content()
         matrices = ["payoffs", "standard_errors", "cooperation"]
         return {
             "names": self.names,
@@ -131,10 +134,16 @@ class Tournament(Result):
         return f"<Tournament of {len(self.names):,} {self.conditions.text()}>"
 
     def heading(self) -> str:
+        if self.shown:
+            return self.shown.heading()
         return f"Tournament: {self.conditions.game.heading()}"
 
     def describe(self) -> Sequence[Block]:
+        if self.shown:
+            return self.shown.describe()
         return description.blocks(self)
 
     def figures(self) -> Sequence[Figure]:
+        if self.shown:
+            return ()
         return description.figures(self)

@@ -2,67 +2,69 @@
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
-from ludens.formats.logs import check_log_size, log_path
+from ludens.formats.logs import LOG, check_log_size
 from ludens.formats.networks import adjacency
+from ludens.library.saving import GAME, save
 from ludens.library.strategies import load_field
 from ludens.limits.repeated import MOST_ENTRANTS, MOST_SAMPLES
-from ludens.repeated.conditions import DEFAULT_GAME, Conditions
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.ranking import ranking
 from ludens.repeated.tournaments.result import Tournament
 from ludens.repeated.tournaments.scoring import Scores, score_by_sampling, score_exactly
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import whole_number
+from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
+from ludens.verbs import args, verb
 
 DEFAULT_SAMPLES = 100
 
 
+@verb(
+    "repeated",
+    writes={"log": LOG, "save_game": GAME},
+    measures=("ranking.*.score", "ranking.*.cooperation"),
+)
 def tournament(
-    strategies: Any,
+    strategies: args.Names,
     *,
-    game: Any = DEFAULT_GAME,
-    rounds: float | None = None,
-    continuation: float | None = None,
-    noise: float = 0,
-    misperception: float = 0,
+    transcript: args.TwoNames | None = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise = 0,
+    misperception: args.Misperception = 0,
+    network: args.Network = None,
     samples: int | None = None,
-    network: Any = None,
-    log: str | os.PathLike[str] | None = None,
-    seed: int | None = None,
-    kind: str | None = None,
-    html: Any = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    cluster: Any = None,
+    log: args.File | None = None,
+    save_game: args.File | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
 ) -> Tournament:
-    """Play every strategy against every other, and against itself.
+    """Play strategies against each other in a repeated game, and rank them.
 
     Args:
-        strategies: Names, files and objects.
-        game: The stage game: anything with two players that `ludens.load` takes.
-        rounds: The length of a match, by default 200, or ``math.inf`` for the long run.
-        continuation: Instead of a length, the chance of another round.
-        noise: The chance that a move comes out as another. Both players see the result.
-        misperception: The chance that a player mistakes the other's move.
-        samples: Sample every pair this many times. By default a pair is evaluated exactly if it
-            can be, and sampled 100 times if not.
-        network: Who meets whom: a name such as ``"ring"``, an edge file, edges or a graph.
-        log: A .csv or .parquet file to write every move to.
-        seed: Makes sampling repeatable.
-        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
-        html: A file to write the result to, as one page.
-        time_limit: Seconds after which to hand back the pairs that are finished.
-        workers: The number of threads; by default one per core.
-        cluster: Play on worker processes: ``"local"``, a Dask scheduler's address or a client.
+        strategies: Names from `ludens list strategies`, or files of strategies. In Python, also
+            anything that `ludens.load_strategy` takes.
+        transcript: Show a match of these two, move by move, instead of the ranking.
+        samples: Play this many matches for each pair. By default a pair is evaluated exactly if it
+            can be, and plays 100 matches if not.
+        log: Write every move to a .csv or .parquet file.
+        save_game: Write the results as a game for `ludens solve`.
 
     Example:
+        $ ludens tournament tit-for-tat grim always-defect random --noise 0.05
+
         >>> tournament(["tit-for-tat", "always-defect"], rounds=10).payoffs.tolist()
         [[3.0, 0.9], [1.4, 1.0]]
     """
@@ -82,8 +84,7 @@ def tournament(
     count = DEFAULT_SAMPLES if samples is None else samples
     count = whole_number("The number of samples", count, 1, MOST_SAMPLES)
     used_seed = settled_seed(seed)
-    path = None if log is None else log_path(log)
-    check_outputs([log, html], [strategies, game, network])
+    path = None if log is None else expanded(log)
     with limited(time_limit, workers, cluster):
         field, left_out = load_field(strategies, conditions.admits)
         entrants = Entrants(field, conditions)
@@ -136,6 +137,8 @@ def tournament(
                 result.log().write(path)
             except Stopped as stop:
                 result = replace(result, stopped=str(stop))
-    if html is not None:
-        result.to_html(html)
+    if save_game is not None and result.complete:
+        save(result.game(), save_game)
+    if transcript and not result.stopped:
+        result = replace(result, shown=result.transcript(*transcript))
     return result

@@ -12,6 +12,7 @@ from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.forks import check_polars
 
 if TYPE_CHECKING:
     from ludens.repeated.tournaments.result import Tournament
@@ -41,6 +42,7 @@ def tidy_log(result: "Tournament") -> Log:
 def _log(entrants: Entrants, pairs: Any, matches: Sequence[Moves]) -> Log:
     import polars as pl
 
+    check_polars()
     game, names = entrants.conditions.game, list(entrants.names)
     moves, lengths = np.concatenate(matches), [len(match) for match in matches]
     supergames = np.repeat(np.arange(len(matches), dtype=np.int32), lengths)

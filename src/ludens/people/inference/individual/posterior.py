@@ -10,7 +10,7 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.charts.ranking import RankingChart
 from ludens.results.values import counted, listed
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, missing_extra
 
 _LEAST_DRAWN = 0.01
 
@@ -52,7 +52,7 @@ class Posterior(Result):
         try:
             import arviz
         except ImportError:
-            raise InputError("This needs ArviZ: pip install 'ludens[arviz]'.") from None
+            raise InputError(missing_extra("This", "ArviZ", "arviz")) from None
         draws = {f"{name}.{key}": trait.draws for name, key, trait in self._each_trait()}
         return arviz.from_dict(posterior={"strategy": self.draws, **draws})
 

@@ -1,10 +1,9 @@
 """`properties`: searching all small societies for a breach of each property."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from os import PathLike
-from typing import Any
+from typing import Unpack
 
 from ludens.catalog.rules import RULES
 from ludens.limits import societies as limits
@@ -17,35 +16,37 @@ from ludens.repeated.societies.properties.verdicts import Character, Properties,
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.files import check_outputs
 from ludens.runtime.options import whole_number
 from ludens.strategies import Strategy
+from ludens.verbs import args, verb
 
 _SENSES = [own.partners for own in PROPERTIES.values() if own.partners not in (None, OWN_KIND)]
 
 
+@verb("population")
 def properties(
-    rule: Any,
+    rule: args.Names,
     *,
-    define: Mapping[str, Any] | None = None,
-    strategies: str | PathLike[str] | Mapping[str, Any] | None = None,
-    against: Any = None,
+    against: args.Names = None,
     players: int | None = None,
+    define: args.Rules = None,
+    strategies: args.StrategyFile = None,
     rounds: int | None = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
 ) -> Properties:
-    """Decide whether rules are nice, retaliatory, forgiving and loyal, in all small societies.
+    """Decide whether rules are nice, retaliatory, forgiving and loyal, with counterexamples.
 
     Args:
-        rule: A name, a formula, a `Rule` or a machine; a list of those; or ``"all"``.
-        define: Rules by name, such as ``{"copy": "D(you, me, last)"}``.
-        strategies: A file or mapping that defines more names.
-        against: The rules for the meta properties, given like `rule`. By default the shipped ones.
-        players, rounds: The largest society and the longest history that are searched. By default
-            they are chosen from each rule.
+        rule: Names such as `police`, formulas in quotes, files, or `all`. In Python, also a `Rule`
+            or a machine.
+        against: A rule to test the meta properties against; by default all the shipped ones.
+        players: The largest society to search; by default it is chosen from the rule.
+        rounds: The longest history to search; by default it is chosen from the rule.
 
     Example:
+        $ ludens properties police
+
         >>> police = properties("police")["police"]
         >>> police.holds["loyal"], police.holds["individually nice"], police.bound
         (True, False, Bound(players=6, rounds=10))
@@ -54,7 +55,6 @@ def properties(
         players = whole_number("The number of players", players, 2, limits.MOST_CHECKED_PLAYERS)
     if rounds is not None:
         rounds = whole_number("The number of rounds", rounds, 1, limits.MOST_CHECKED_ROUNDS)
-    check_outputs([html], [rule, strategies, against])
     known = known_rules(define, strategies)
     subjects = strategies_of(rule, known)
     others = [own.build({}) for own in RULES] if against is None else strategies_of(against, known)
@@ -68,15 +68,12 @@ def properties(
             interruptibly(partial(_decide, found, subjects, others, players, rounds))
         except Stopped as stop:
             stopped = str(stop)
-    result = Properties(
+    return Properties(
         rules=dict(found),
         against=[own.name for own in others],
         settings={"players": players, "rounds": rounds, "time_limit": time_limit},
         stopped=stopped,
     )
-    if html is not None:
-        result.to_html(html)
-    return result
 
 
 def _decide(

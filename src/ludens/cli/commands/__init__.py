@@ -1,1 +1,0 @@
-"""One module per command, with a function of the same name. Each is found by being here."""
