@@ -16,6 +16,7 @@ from ludens.games.profiles import centred, likeliest_cell
 
 # In games without outlying payoffs, poker among them, the range is below this many spreads.
 _SPREADS_PER_RANGE = 16
+_CLIFF = 64
 
 
 def stakes(payoffs: Floats, chances: Floats) -> float:
@@ -30,6 +31,8 @@ def stakes(payoffs: Floats, chances: Floats) -> float:
         5.0
         >>> stakes(np.array([3.0, 0, 5, 1, -999_999]), np.array([0.0, 0, 0, 1, 0]))
         16.0
+        >>> stakes(np.array([1.0, -1, *range(10**6, 10**6 + 8)]), np.repeat([0.5, 0], [2, 8]))
+        32.0
     """
     payoffs, chances = np.ravel(payoffs), np.ravel(chances)
     whole = float(np.ptp(payoffs))
@@ -39,6 +42,10 @@ def stakes(payoffs: Floats, chances: Floats) -> float:
     if _SPREADS_PER_RANGE * spread < whole:
         # Nearly certain play has no spread of its own, so the payoffs near to it give the unit.
         steps = np.sort(np.abs(np.unique(payoffs) - payoffs[distances.argmin()]))[1:]
+        # However many payoffs lie beyond a cliff, none is near. The least step may be a fluke.
+        cliffs = steps[1:] > _CLIFF * steps[:-1]
+        cliffs[:1] = steps[1:2] > _CLIFF**2 * steps[:1]
+        steps = steps[: cliffs.argmax() + 1] if cliffs.any() else steps
         spread = max(spread, float(steps[len(steps) // 4 if len(steps) > 4 else 0]))
     return min(whole, _SPREADS_PER_RANGE * spread)
 

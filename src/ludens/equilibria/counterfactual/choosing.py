@@ -22,6 +22,8 @@ def is_for_regret(game: object, options: Mapping[str, Any]) -> bool:
         return False
     if game.has_perfect_information:
         return False
-    tree = game if game.is_constant_sum and tolerance is None else pruned(game).tree
+    tree = game if game.is_strictly_competitive and tolerance is None else pruned(game).tree
     low, high = tree.bounds[0]
-    return tree.is_constant_sum and (tolerance is None or tolerance >= _FINEST * (high - low))
+    return tree.is_strictly_competitive and (
+        tolerance is None or tolerance >= _FINEST * (high - low)
+    )

@@ -53,9 +53,7 @@ class Engine:
         self.state = np.zeros((BEST + 1, layout.size))
         self._parts = [[tuple(vars(part).values()) for part in own] for own in layout.parts]
         self._spreads = np.array([float(high - low) for low, high in tree.bounds])
-        self._keeps_best = (
-            rule.keeps_best and len(tree.players) == 2 and tree.is_constant_sum and all(self._parts)
-        )
+        self._keeps_best = rule.keeps_best and tree.is_strictly_competitive and all(self._parts)
         self._map: Callable[..., Any] = map
         strategy, plan = self.state[STRATEGY], self.state[PLAN]
         plan[0] = 1

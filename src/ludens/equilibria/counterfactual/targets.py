@@ -34,4 +34,4 @@ def check_memory(needed: float, memory_limit: float | None, what: str) -> None:
 
 def is_guaranteed(tree: Tree) -> bool:
     """Whether theory promises that average play converges to a Nash equilibrium."""
-    return len(tree.players) == 1 or (len(tree.players) == 2 and tree.is_constant_sum)
+    return len(tree.players) == 1 or tree.is_strictly_competitive

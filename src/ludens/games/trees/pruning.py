@@ -70,7 +70,7 @@ def pruned(tree: Tree) -> Pruning:
     """
     is_wide = may_have_outliers(tree)
     if not tree.policy_size or not (
-        is_wide or (len(tree.players) == 2 and not tree.is_constant_sum)
+        is_wide or (len(tree.players) == 2 and not tree.is_strictly_competitive)
     ):
         return Pruning(tree, tree)
     kept = _undominated(tree, np.ones(tree.first_moves[-1], np.bool_))

@@ -325,6 +325,17 @@ class Tree(Displayable):
         return bool(totals.min() == totals.max())
 
     @cached_property
+    def is_strictly_competitive(self) -> bool:
+        """Whether there are two players whose payoffs have a constant sum in some units."""
+        if len(self.players) != 2 or self.is_constant_sum:
+            return len(self.players) == 2
+        if np.ptp(self.normalized(0) + self.normalized(1)) > 1e-9:
+            return False
+        first, second = self.leaf_payoffs.astype(object)
+        totals = first * np.ptp(second) + second * np.ptp(first)
+        return bool(totals.min() == totals.max())
+
+    @cached_property
     def has_perfect_information(self) -> bool:
         """Whether each player's information set is a single node."""
         count = self.sets_of(CHANCE).start

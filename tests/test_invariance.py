@@ -1,0 +1,214 @@
+"""No answer depends on an action that nobody would take, on the order of the actions, on a copy of
+one, or on the units of one player's payoffs.
+
+Each game is changed in one of these ways. The answer for the changed game is then carried back to
+the plain one, and must be right there.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import ludens
+from ludens import NormalForm, StochasticGame
+
+
+@dataclass(frozen=True)
+class Changed:
+    """`origins` gives, for each player's actions, the plain game's action or None."""
+
+    game: NormalForm
+    origins: list
+    units: tuple = (1, 0)
+
+    def back(self, profile):
+        """The profile in the plain game, which must leave no weight on a new action."""
+        mixtures = []
+        for origins, own in zip(self.origins, profile, strict=True):
+            mixture = np.zeros(max(filter(None, origins), default=0) + 1)
+            for origin, chance in zip(origins, own, strict=True):
+                if origin is None:
+                    assert float(Fraction(chance)) < 1e-6
+                else:
+                    mixture[origin] += float(Fraction(chance))
+            mixtures.append(mixture / mixture.sum())
+        return mixtures
+
+    def forth(self, profile):
+        """The profile in the changed game, with nothing on a new action."""
+        return [
+            [0 if k is None or k in origins[:at] else own[k] for at, k in enumerate(origins)]
+            for origins, own in zip(self.origins, profile, strict=True)
+        ]
+
+
+def picked(payoffs, player, origins, **rest):
+    everyone = [list(range(size)) for size in payoffs.shape[1:]]
+    everyone[player] = origins
+    return payoffs.take([origin or 0 for origin in origins], axis=1 + player), everyone
+
+
+def forbidden(cost, spill):
+    """It costs its owner a different sum in each cell, and pays the others `spill` times that."""
+
+    def change(payoffs, player):
+        table, origins = picked(payoffs, player, [None, *range(payoffs.shape[1 + player])])
+        cells = np.moveaxis(table, 1 + player, 1)[:, 0]
+        fines = cost + np.arange(cells[0].size).reshape(cells[0].shape)
+        cells[:] = spill * fines
+        cells[player] = -fines
+        return Changed(NormalForm(table), origins)
+
+    return change
+
+
+def reordered(payoffs, player):
+    table, origins = picked(payoffs, player, list(range(payoffs.shape[1 + player]))[::-1])
+    return Changed(NormalForm(table), origins)
+
+
+def duplicated(payoffs, player):
+    table, origins = picked(payoffs, player, [*range(payoffs.shape[1 + player]), 1])
+    return Changed(NormalForm(table), origins)
+
+
+def rescaled(payoffs, player):
+    table, origins = picked(payoffs, player, list(range(payoffs.shape[1 + player])))
+    table[player] = table[player] * 10**6 + 10**9
+    return Changed(NormalForm(table), origins)
+
+
+CHANGES = {
+    "forbidden": forbidden(999_999, 0),
+    "forbidden, and a gift": forbidden(1_000, 1),
+    "forbidden, and ruin for all": forbidden(10**12, -1),
+    "reordered": reordered,
+    "duplicated": duplicated,
+    "rescaled": rescaled,
+}
+every_change = pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+SEEDS = range(3)
+
+
+def drawn(seed, *shape, zero_sum=False):
+    payoffs = np.random.default_rng([seed, *shape]).integers(0, 100, (len(shape), *shape))
+    return np.stack([payoffs[0], -payoffs[0]]) if zero_sum else payoffs
+
+
+def regret(payoffs, profile):
+    """As a share of the plain game's range."""
+    gains = []
+    for player, table in enumerate(payoffs):
+        values = np.moveaxis(table, player, 0).astype(float)
+        for other in [own for k, own in enumerate(profile) if k != player][::-1]:
+            values = values @ other
+        gains.append((values.max() - values @ profile[player]) / np.ptp(table))
+    return max(gains)
+
+
+def profiles(answer):
+    """A tree's answer has a mapping of one information set for each player."""
+    for each in answer.to_dict()["equilibria"]:
+        yield [
+            next(iter(own.values())) if isinstance(own, dict) else own for own in each["strategies"]
+        ]
+
+
+SOLVERS = [
+    *(((3, 3), {"method": name}, 1e-5) for name in ("auto", "lemke-howson", "logit")),
+    *(((2, 2, 2), {"method": name}, 1e-5) for name in ("auto", "logit", "homotopy", "supports")),
+    *(((2, 2, 2), {"concept": name}, 1e-5) for name in ("sequential", "trembling-hand", "proper")),
+    ((3, 3), {"concept": "quantal-response"}, 1e-5),
+    ((2, 3), {"concept": "subgame-perfect"}, 0),
+]
+
+
+@every_change
+@pytest.mark.parametrize(("shape", "options", "allowed"), SOLVERS, ids=str)
+def test_equilibria_stay_equilibria(shape, options, allowed, change):
+    for seed in SEEDS:
+        changed = change(payoffs := drawn(seed, *shape), seed % len(shape))
+        found = list(profiles(ludens.solve(changed.game, **options)))
+        assert found
+        assert max(regret(payoffs, changed.back(each)) for each in found) <= allowed + 1e-12
+
+
+@every_change
+@pytest.mark.parametrize("shape", [(3, 3), (2, 2, 2)], ids=str)
+def test_a_list_keeps_its_equilibria(shape, change):
+    for seed in SEEDS:
+        changed = change(payoffs := drawn(seed, *shape), seed % len(shape))
+        found = [np.concatenate(changed.back(p)) for p in profiles(ludens.solve(changed.game))]
+        for each in profiles(ludens.solve(payoffs)):
+            plain = [float(Fraction(chance)) for own in each for chance in own]
+            assert any(np.allclose(plain, other, atol=1e-6) for other in found)
+
+
+@every_change
+@pytest.mark.parametrize("method", ["cfr+", "blended-cfr", "discounted-cfr", "predictive-cfr+"])
+def test_regret_minimisation_converges_to_an_equilibrium(method, change):
+    for seed in SEEDS:
+        changed = change(payoffs := drawn(seed, 3, 3, zero_sum=True), seed % 2)
+        answer = ludens.solve(changed.game, method=method)
+        assert answer.converged
+        assert regret(payoffs, changed.back(next(profiles(answer)))) <= 1e-4
+
+
+@every_change
+def test_a_check_gives_the_same_verdict(change):
+    for seed in SEEDS:
+        changed = change(payoffs := drawn(seed, 3, 3), seed % 2)
+        exact = ludens.solve(payoffs).equilibria[-1].strategies
+        rounded = [[float(chance) for chance in own] for own in exact]
+        off = [[0.99 * chance + 0.01 / 3 for chance in own] for own in rounded]
+        for profile, is_nash in (exact, True), (rounded, True), (off, False):
+            assert ludens.verify(changed.game, changed.forth(profile)).tests["nash"] is is_nash
+
+
+@pytest.mark.parametrize(
+    "change", ["forbidden", "forbidden, and a gift", "reordered", "duplicated"]
+)
+@pytest.mark.parametrize("discount", [0.9, "average"])
+def test_a_stochastic_game_keeps_its_value(change, discount):
+    def value(table):
+        rich = {"payoffs": table.tolist(), "next": {"rich": 0.5, "poor": 0.5}}
+        game = StochasticGame({"rich": rich, "poor": {"payoffs": [[1, 0], [0, 2]], "next": "rich"}})
+        answer = ludens.stochastic(game, discount=discount)
+        assert answer.converged
+        return answer.value
+
+    for seed in SEEDS:
+        payoffs = drawn(seed, 2, 3, zero_sum=True)
+        changed = CHANGES[change](payoffs, 0).game.numerators[0]
+        assert value(changed) == pytest.approx(value(payoffs[0]), rel=1e-4)
+
+
+@every_change
+@pytest.mark.parametrize("learner", ["hedge", "regret-matching", "fictitious-play", "exp3"])
+def test_learners_converge_only_at_an_equilibrium(learner, change):
+    for payoffs in ludens.load("prisoners-dilemma").numerators, drawn(0, 3, 3):
+        changed = change(payoffs, 0)
+        answer = ludens.learn(changed.game, [learner] * 2, rounds=300, runs=1, seed=1).to_dict()
+        if answer["verdict"] == "converged":
+            kept = [
+                [chance * (k is not None) for chance, k in zip(own, origins, strict=True)]
+                for own, origins in zip(answer["final"], changed.origins, strict=True)
+            ]
+            assert min(map(sum, kept)) > 0.9
+            assert regret(payoffs, changed.back(kept)) < 0.1
+
+
+@every_change
+def test_analyze_tells_the_same_story(change):
+    payoffs = ludens.load("prisoners-dilemma").numerators
+    changed = change(payoffs, 0)
+    answer = ludens.analyze(changed.game).to_dict()
+    for each in answer["rational"]["equilibria"]:
+        assert np.concatenate(changed.back(each["strategies"])).tolist() == [0, 1, 0, 1]
+    if change is duplicated:
+        return  # People who choose at random do take an action more often when it is listed twice.
+    plain = ludens.predict(payoffs).probabilities
+    people = changed.back(answer["people"]["probabilities"])
+    assert np.allclose(people, plain, atol=0.1)
