@@ -3,7 +3,7 @@ BIN := .venv/bin
 PEERS ?= .venv-peers
 REGRET_PEERS ?= .venv-regret
 
-.PHONY: demo test lint docs benchmarks
+.PHONY: demo test lint lowest wheels docs benchmarks
 
 demo: .venv/installed
 	$(BIN)/ludens analyze examples/price-war.csv
@@ -16,6 +16,26 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests again, with every dependency at the lowest version that pyproject.toml allows.
+lowest: .venv-lowest/installed
+	OPENBLAS_NUM_THREADS=1 .venv-lowest/bin/pytest -q -n 2 -W ignore::DeprecationWarning
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	$(PYTHON) -m scripts.requirements lowest > .venv-lowest/requirements.txt
+	.venv-lowest/bin/pip install --quiet --only-binary :all: --editable . \
+		--requirement .venv-lowest/requirements.txt hypothesis pytest pytest-xdist
+	touch $@
+
+# Installing needs no compiler: every dependency has a wheel for Linux on ARM and on x86.
+wheels: .venv/installed
+	$(PYTHON) -m scripts.requirements > .venv/requirements.txt
+	set -e; for python in 3.11 3.15; do for machine in aarch64 x86_64; do \
+		$(BIN)/pip install --quiet --dry-run --ignore-installed --only-binary :all: \
+			--python-version $$python --target .venv/unused --requirement .venv/requirements.txt \
+			$$(for libc in 2014 _2_24 _2_26 _2_27 _2_28; do echo --platform manylinux$${libc}_$$machine; done); \
+	done; done
 
 docs: .venv/installed
 	$(BIN)/python -m scripts.reference
