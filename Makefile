@@ -25,7 +25,7 @@ lowest: .venv-lowest/installed
 	$(PYTHON) -m venv .venv-lowest
 	$(PYTHON) -m scripts.requirements lowest > .venv-lowest/requirements.txt
 	.venv-lowest/bin/pip install --quiet --only-binary :all: --editable . \
-		--requirement .venv-lowest/requirements.txt hypothesis pytest pytest-xdist
+		--requirement .venv-lowest/requirements.txt hypothesis pandas pytest pytest-xdist
 	touch $@
 
 # Installing needs no compiler: every dependency has a wheel for Linux on ARM and on x86.

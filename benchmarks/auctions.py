@@ -13,7 +13,7 @@ import numpy as np
 import pyspiel
 
 from benchmarks.timing import duration, peak_memory, print_table, timed
-from ludens.auctions import auction
+from ludens import auction
 
 # Bidders, and the highest value.
 SIZES = [(2, 10), (2, 20), (3, 8)]

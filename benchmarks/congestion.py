@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from benchmarks.timing import duration, print_table, timed
-from ludens.congestion import congest
+from ludens import congest
 
 FEW, MANY = 10, 10**6
 # Loads are parts of the crowd, so that every resource is in use at both sizes.

@@ -17,8 +17,8 @@ import pyspiel
 
 import ludens
 from benchmarks.timing import duration, peak_memory, print_headline, print_table, timed
-from ludens.equilibria.counterfactual.engine import Engine
-from ludens.equilibria.counterfactual.rules import DEFAULT_RULE, RULES
+from ludens.equilibria.cfr.engine import Engine
+from ludens.equilibria.cfr.rules import DEFAULT_RULE, RULES
 from ludens.runtime.budget import limited
 
 GOOFSPIEL = "goofspiel(num_cards=5,imp_info=True,points_order=descending)"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import ludens
-from ludens import limits
 from ludens.cli.help import COMMON
 from ludens.results import Result
+from ludens.runtime import limits
 from ludens.verbs.declarations import THEMES, Declaration, declarations
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -36,7 +36,6 @@ own fields are on the page for its command. Every result also has these:
 - `.settings`, `.seed`, `.version`: What is needed to get the same answer again.
 - `.stopped`: Why the work ended early (`"time limit"` or `"interrupted"`), or None."""
 
-COMMENTED_LIMIT = re.compile(r"((?:^#.*\n)*)^(MOST_\w+) =", re.MULTILINE)
 SECTION = re.compile(r"^(Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)
 ENTRY = re.compile(r"^ {4}(\S.*?): (.*\n(?: {5}.*\n)*)", re.MULTILINE)
 BYTE_UNITS = {2**30: "GB", 10**9: "GB", 2**20: "MB", 10**6: "MB"}
@@ -78,11 +77,10 @@ def limits_page() -> str:
     for found in pkgutil.iter_modules(limits.__path__):
         module = import_module(f"{limits.__name__}.{found.name}")
         rows = ["| What is counted | At most | Past it |", "|---|--:|---|"]
-        for comment, name in COMMENTED_LIMIT.findall(inspect.getsource(module)):
-            text = one_line(re.sub(r"(?m)^#", "", comment)).replace("|", r"\|")
-            counted, _, instead = text.partition(" Past it, ")
-            past = instead[0].upper() + instead[1:] if instead else "Refused."
-            rows.append(f"| {counted} | {readable(name, vars(module)[name])} | {past} |")
+        for name, limit in vars(module).items():
+            if isinstance(limit, limits.Limit):
+                cells = limit.counted, readable(name, limit), limit.instead or "Refused."
+                rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
         sections[summary(module).removesuffix(".")] = "\n".join(rows)
     return page("Limits", LIMITS_OPENING, dict(sorted(sections.items())))
 

@@ -202,14 +202,13 @@ def test_every_limit_says_what_it_counts():
 @pytest.mark.parametrize(
     ("name", "number", "text"),
     [
-        ("MOST_FILE_BYTES", 256 * 2**20, "256 MB"),
-        ("MOST_BYTES", 4 * 10**9, "4 GB"),
-        ("MOST_STATES", 2**24, "16,777,216"),
-        ("MOST_CELLS", 1_500_000, "1.5 million"),
-        ("MOST_ROUNDS", 10**12, "10¹²"),
-        ("MOST_WORK", 2e150, "2×10¹⁵⁰"),
-        ("MOST_SUPPORTS", 10**12 + 1, "1,000,000,000,001"),
-        ("MOST_DISCOUNT", 0.999999, "0.999999"),
+        ("MAX_FILE_BYTES", 256 * 2**20, "256 MB"),
+        ("MAX_BYTES", 4 * 10**9, "4 GB"),
+        ("MAX_STATES", 2**24, "16,777,216"),
+        ("MAX_CELLS", 1_500_000, "1.5 million"),
+        ("MAX_ROUNDS", 10**12, "10¹²"),
+        ("MAX_WORK", 2e150, "2×10¹⁵⁰"),
+        ("MAX_SUPPORTS", 10**12 + 1, "1,000,000,000,001"),
     ],
 )
 def test_limits_are_written_readably(name, number, text):

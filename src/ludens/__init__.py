@@ -7,8 +7,7 @@ beside this file lists them.
 from importlib import import_module
 from typing import Any
 
-from ludens.results import Displayable
-from ludens.runtime.names import PUBLIC_NAMES, UPPER_CATALOGUES
+from ludens.runtime.names import PUBLIC_NAMES
 
 # `list` is left out so that a star import does not hide the built-in.
 __all__ = [name for name in PUBLIC_NAMES if name != "list"]
@@ -23,16 +22,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted(PUBLIC_NAMES)
-
-
-# Games and results display themselves, yet sit below the layer that draws them.
-Displayable.load_renderer = staticmethod(lambda: import_module("ludens.report"))
-UPPER_CATALOGUES.update(
-    gradients=lambda: import_module("ludens.learning.gradients").RULES,
-    models=lambda: import_module("ludens.people.first_play.models").MODELS,
-    policies=lambda: import_module("ludens.learning.unknown").POLICIES,
-    policy_strategies=lambda: import_module("ludens.learning.unknown").POLICY_STRATEGIES,
-)
-UPPER_CATALOGUES["stochastic-methods"] = lambda: (
-    import_module("ludens.learning.stochastic.solving").METHODS
-)

@@ -3,27 +3,27 @@
 # ruff: noqa: I001
 
 from ludens.analysis.analyzing import analyze as analyze
-from ludens.library.listing import list_names as _list
+from ludens.listing import list_names as _list
 from ludens.library.saving import convert as convert
 
-from ludens.equilibria.solving import solve as solve
-from ludens.equilibria.beliefs.verifying import verify as verify
-from ludens.equilibria.signalling.solving import signal as signal
-from ludens.equilibria.signalling.talk import talk as talk
-from ludens.equilibria.motives.following import motives as motives
-from ludens.equilibria.holdem.solving import holdem as holdem
+from ludens.solving.solve import solve as solve
+from ludens.solving.verify import verify as verify
+from ludens.solving.signal import signal as signal
+from ludens.solving.talk import talk as talk
+from ludens.studies.motives.following import motives as motives
+from ludens.solving.holdem import holdem as holdem
 
 from ludens.repeated.tournaments.running import tournament as tournament
 from ludens.repeated.replies.replying import reply as reply
 from ludens.repeated.sustaining.judging import sustain as sustain
 from ludens.repeated.inspection import inspect as inspect
 from ludens.playing.seating import play as play
-from ludens.playing.testing.running import battery as battery
+from ludens.playing.battery.running import battery as battery
 
 from ludens.evolution.evolving import evolve as evolve
 from ludens.evolution.societies.running import society as society
 from ludens.repeated.societies.properties.deciding import properties as properties
-from ludens.evolution.searching.finding import search as search
+from ludens.studies.rule_search.finding import search as search
 
 from ludens.learning.learning import learn as learn
 from ludens.learning.unknown.deviating import deviate as deviate
@@ -34,16 +34,16 @@ from ludens.people.first_play.fitting import fit as fit
 from ludens.people.first_play.designing import design as design
 from ludens.people.inference.inferring import infer as infer
 
-from ludens.auctions.running import auction as auction
-from ludens.congestion.solving import congest as congest
-from ludens.commitment.program_games import programs as programs
-from ludens.commitment.mediators import mediate as mediate
-from ludens.commitment.computing import compute as compute
-from ludens.commitment.ranking import rank as rank
+from ludens.solving.auction import auction as auction
+from ludens.solving.congest import congest as congest
+from ludens.studies.commitment.program_games import programs as programs
+from ludens.studies.commitment.mediators import mediate as mediate
+from ludens.studies.commitment.computing import compute as compute
+from ludens.studies.commitment.ranking import rank as rank
 
 from ludens.sweeps.running import sweep as sweep
 
-from ludens.equilibria.signalling.talk import with_cheap_talk as with_cheap_talk
+from ludens.solving.talk import with_cheap_talk as with_cheap_talk
 from ludens.formats.lab_logs import read_decisions as read_decisions
 from ludens.games import NormalForm as NormalForm
 from ludens.games.motives import HiddenMotives as HiddenMotives
@@ -64,6 +64,7 @@ from ludens.people.first_play.saving import load_model as load_model
 from ludens.people.first_play.saving import save_model as save_model
 from ludens.people.inference.individual import Family as Family
 from ludens.people.inference.individual import Tracker as Tracker
+from ludens.results import Solution as Solution
 from ludens.runtime.errors import InputError as InputError
 from ludens.runtime.outputs import OutputError as OutputError
 from ludens.runtime.version import __version__ as __version__

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from ludens import Tree, analyze, choice, load, solve
-from ludens.limits import analysis as limits
 from ludens.runtime.budget import limited
+from ludens.runtime.limits import analysis as limits
 from tests.games.trees.generators import random_tree
 
 
@@ -89,8 +89,8 @@ def test_counts_of_equilibria_do_not_contradict_each_other():
 
 
 def test_parts_over_their_size_are_named(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_NODES_OF_TWO", 10)
-    monkeypatch.setattr(limits, "MOST_NODES_WITH_BELIEFS", 10)
+    monkeypatch.setattr(limits, "MAX_NODES_OF_TWO", 10)
+    monkeypatch.setattr(limits, "MAX_NODES_WITH_BELIEFS", 10)
     analysis = analyze("golden-balls")
     assert "size: Nash, subgame-perfect and sequential equilibria" in str(analysis)
     assert not analysis.to_dict()["rational"]["complete"]

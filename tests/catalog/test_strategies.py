@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ludens import InputError, NormalForm
+from ludens import list as list_names
 from ludens.catalog.strategies import STRATEGIES
-from ludens.library import list_names
 from ludens.library.strategies import load_strategies, load_strategy
 from ludens.strategies import Seat
 from tests.strategies.play import DILEMMA, chances, match, seat_for

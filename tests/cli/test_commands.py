@@ -10,7 +10,7 @@ import pytest
 import ludens
 from ludens.cli import run
 from ludens.equilibria.nash import METHODS
-from ludens.equilibria.solving import CONCEPTS
+from ludens.kinds import kinds
 
 PROGRAM = [sys.executable, "-m", "ludens"]
 
@@ -104,7 +104,7 @@ def test_converted_text_is_printed_as_it_is(capsys):
 def test_help_names_every_concept_and_method(capsys):
     assert run(["help", "solve"]) == 0
     text = "".join(capsys.readouterr().out.split())
-    assert all(name in text for name in [*CONCEPTS, *METHODS])
+    assert all(name in text for name in [*(c for kind in kinds() for c in kind.solvers), *METHODS])
 
 
 def printed_and_imported(*arguments, **environment):

@@ -11,11 +11,14 @@ import ludens
 from ludens import InputError, NormalForm
 from ludens.equilibria import listing, nash
 from ludens.equilibria.nash import METHODS
-from ludens.equilibria.solvers import CONCEPTS, TABLE_CONCEPTS, TYPED_CONCEPTS
+from ludens.kinds import normal_form, tree, typed
 from ludens.runtime.budget import TIME_LIMIT, Stopped, current_budget, limited
 from tests.generators import games
 
-ONLY_TYPED = dict.fromkeys(TYPED_CONCEPTS.keys() - TABLE_CONCEPTS.keys(), "unknown-opponent")
+CONCEPTS = [*(normal_form.KIND.solvers | tree.KIND.solvers | typed.KIND.solvers)]
+ONLY_TYPED = dict.fromkeys(
+    typed.KIND.solvers.keys() - normal_form.KIND.solvers.keys(), "unknown-opponent"
+)
 TIED = [[-1, -1, -1], [0, 0, 0], [-1, -1, -10000]]
 KNOWN = [
     ("prisoners-dilemma", {"0 1 | 0 1"}),
@@ -144,7 +147,7 @@ def test_an_interrupted_concept_still_gives_a_result(concept):
 
 
 def test_a_full_list_is_not_complete(monkeypatch):
-    monkeypatch.setattr(listing, "MOST_LISTED_PROBABILITIES", 40)
+    monkeypatch.setattr(listing, "MAX_LISTED_PROBABILITIES", 40)
     solution = ludens.solve([np.eye(4)] * 2)
     assert (solution.complete, len(solution.equilibria)) == (False, 5)
     assert "limit of 5" in solution.gap

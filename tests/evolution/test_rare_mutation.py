@@ -95,7 +95,7 @@ def test_no_selection_is_neutral():
 
 @pytest.mark.parametrize("plain_states", [256, 0])
 def test_the_stationary_distribution_matches_rational_arithmetic(plain_states, monkeypatch):
-    monkeypatch.setattr(chains, "_MOST_PLAIN_STATES", plain_states)
+    monkeypatch.setattr(chains, "_MAX_PLAIN_STATES", plain_states)
     random, size = np.random.default_rng(1), 9
     costs, factors = random.integers(0, 4, (size, size)), random.integers(1, 9, (size, size))
     absent = (random.random((size, size)) < 0.5) & (np.roll(np.eye(size), 1, axis=1) == 0)

@@ -123,7 +123,6 @@ def test_a_cut_inside_the_last_row_is_noticed(read, form):
     ("reader", "name", "text", "message"),
     [
         (load, "a.toml", "x = 1e" + "9" * 21, "exponent is too large"),
-        (load, "a.toml", "discount = 0.9\n[states.a]\npayoffs = 1", "`ludens stochastic` reads"),
         (load_stochastic, "a.toml", "x = " + "[" * 2_000, "nested too deeply"),
         # These took time in proportion to the square of their length.
         (load, "a.md", "|\n\n" * 5_000 + "|1|\n\n|2|", "second table"),

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from ludens import InputError, Tree, chance, choice, convert, load, save
 from ludens.formats import efg_text
+from ludens.formats.documents import json_document
 from ludens.formats.efg import read_efg
-from ludens.formats.json_game import read_json
 from ludens.games.trees import Menu
 from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.library import load_table, load_tree
+from ludens.library.files import marked_game
 from tests.formats.test_writing import labels, texts
 from tests.games.trees.generators import trees
 
@@ -22,6 +23,12 @@ ROOT = 'p "" 1 1 "first" { "a" "b" } 0\n'
 LEAF = 't "" 1 "" { 1 2 }\n'
 POKER = (Path(__file__).parents[2] / "examples" / "poker.efg").read_text(encoding="utf-8")
 STORED = (Path(__file__).parent / "tree-version-1.json").read_text(encoding="utf-8")
+
+
+def read_json(text, source):
+    return marked_game(json_document(text, source), source)
+
+
 READERS = {"efg": read_efg, "json": read_json}
 
 
@@ -262,6 +269,6 @@ def test_a_tree_in_a_table_format_is_its_reduced_normal_form(tmp_path):
 
 
 def test_a_file_too_large_to_read_is_not_written(monkeypatch):
-    monkeypatch.setattr(efg_text, "MOST_FILE_BYTES", 100)
+    monkeypatch.setattr(efg_text, "MAX_FILE_BYTES", 100)
     with pytest.raises(InputError, match="over the limit"):
         convert("beer-quiche", to="efg")

@@ -10,13 +10,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ludens import InputError, NormalForm, Tree, choice, convert, read_decisions
-from ludens.formats import FORMATS
 from ludens.formats.logs import Log
 from ludens.library import load_table
+from ludens.library.files import FORMATS
 from ludens.library.policies import TreePolicy, load_policy, save_policy
 
 # LaTeX cannot spell every label.
-READABLE = [form for form in FORMATS if form.write_table and form.name != "latex"]
+READABLE = [form for form in FORMATS if form.name not in ("latex", "toml", "gbt")]
 PIECES = [
     *"=+-@#'\"()[]|\\/,;:*_`$&<>~ \t\r\n.“”é😀\x00",
     *["1", "0", "3,3", "1/2", "a", "nan", "Total", " vs ", "Payoff to ", "sep=;", "---", "# "],

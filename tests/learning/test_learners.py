@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import ludens
+from ludens import list as list_names
 from ludens.catalog.learners import LEARNERS
-from ludens.library import list_names
 from ludens.strategies import Seat
 
 NAMES = [entry.name for entry in LEARNERS]

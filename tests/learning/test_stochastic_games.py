@@ -8,10 +8,10 @@ import pytest
 from ludens import InputError
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
+from ludens.equilibria.stochastic.checking import guarantee
+from ludens.equilibria.stochastic.stages import Stages
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.stochastic import load_stochastic, stochastic
-from ludens.learning.stochastic.checking import guarantee
-from ludens.learning.stochastic.stages import Stages
 
 PATROL = Path(__file__).parents[2] / "examples" / "patrol.toml"
 

@@ -12,11 +12,11 @@ import ludens
 from ludens import InputError, NormalForm
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
+from ludens.equilibria.stochastic.minimax_kernel import solve_tables
 from ludens.learning.tally import Tally
 from ludens.learning.unknown import POLICIES, deviate, play_unknown
-from ludens.learning.unknown.agents import Agent, Briefing
 from ludens.learning.unknown.engine import play
-from ludens.learning.unknown.minimax_kernel import solve_tables
+from ludens.planners.agents import Agent, Briefing
 from ludens.runtime.budget import limited
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from ludens import InputError, NormalForm
+from ludens import list as list_names
 from ludens.games.profiles import assess, pure_equilibria
-from ludens.library import AmbiguousTable, convert, list_names, load, save
+from ludens.library import AmbiguousTable, convert, load, save
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "price-war.csv"
 

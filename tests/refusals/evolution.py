@@ -6,20 +6,20 @@ MANY = np.zeros((2, 2_501, 1))
 SIMULATED = {"dynamics": "moran"}
 
 CASES = {
-    "MOST_STRATEGIES": (lambda: evolve(game=MANY), "at most 2,500 strategies"),
-    "MOST_INDIVIDUALS": (lambda: evolve({"grim": 10**15 + 1}), "The count of 'grim'"),
-    "MOST_GENERATIONS": (
+    "MAX_STRATEGIES": (lambda: evolve(game=MANY), "at most 2,500 strategies"),
+    "MAX_INDIVIDUALS": (lambda: evolve({"grim": 10**15 + 1}), "The count of 'grim'"),
+    "MAX_GENERATIONS": (
         lambda: evolve(generations=10**11 + 1, **SIMULATED),
         "from 0 to 100,000,000,000",
     ),
-    "MOST_RECORDED_COUNTS": (
+    "MAX_RECORDED_COUNTS": (
         lambda: evolve({"grim": 1, "random": 1}, generations=10**7),
         "the limit is 9,999,999 generations",
     ),
-    "MOST_SIMULATED_INDIVIDUALS": (
+    "MAX_SIMULATED_INDIVIDUALS": (
         lambda: evolve({"C": 10**7, "D": 1}, **SIMULATED),
         "10,000,000 individuals at most",
     ),
-    "MOST_RUNS": (lambda: evolve(runs=10**6 + 1, **SIMULATED), "from 1 to 1,000,000"),
-    "MOST_PACE": (lambda: evolve(dynamics="replicator", selection=10**8), "to 1e+08"),
+    "MAX_RUNS": (lambda: evolve(runs=10**6 + 1, **SIMULATED), "from 1 to 1,000,000"),
+    "MAX_PACE": (lambda: evolve(dynamics="replicator", selection=10**8), "to 1e+08"),
 }

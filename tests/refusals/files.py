@@ -2,7 +2,7 @@ import zipfile
 from pathlib import Path
 
 import ludens
-from ludens.limits import files as limits
+from ludens.runtime.limits import files as limits
 
 CELLS = "game_id,row,col,row_payoff,col_payoff\n"
 
@@ -14,7 +14,7 @@ def written(text, name="game.csv"):
 
 def large_file():
     with Path("game.csv").open("wb") as file:
-        file.truncate(limits.MOST_FILE_BYTES + 1)
+        file.truncate(limits.MAX_FILE_BYTES + 1)
     ludens.load("game.csv")
 
 
@@ -40,20 +40,20 @@ def experiment(actions=1, count=1):
 
 
 CASES = {
-    "MOST_FILE_BYTES": (large_file, "limit of 256 MB"),
-    "MOST_WORKBOOK_BYTES": (lambda: workbook("x", limits.MOST_WORKBOOK_BYTES), "unpacks to over"),
-    "MOST_SHEET_CELLS": (lambda: workbook('<c r="XFD1048576"><v>1</v></c>'), "20,000,000 cells"),
-    "MOST_CELL_CHARACTERS": (
-        lambda: ludens.load(written("x" * (limits.MOST_CELL_CHARACTERS + 1))),
-        f"limit ({limits.MOST_CELL_CHARACTERS})",
+    "MAX_FILE_BYTES": (large_file, "limit of 256 MB"),
+    "MAX_WORKBOOK_BYTES": (lambda: workbook("x", limits.MAX_WORKBOOK_BYTES), "unpacks to over"),
+    "MAX_SHEET_CELLS": (lambda: workbook('<c r="XFD1048576"><v>1</v></c>'), "20,000,000 cells"),
+    "MAX_CELL_CHARACTERS": (
+        lambda: ludens.load(written("x" * (limits.MAX_CELL_CHARACTERS + 1))),
+        f"limit ({limits.MAX_CELL_CHARACTERS})",
     ),
-    "MOST_DIGITS": (lambda: ludens.load(written(f"(0.{'1' * 1000}, 1)")), "1,000 digits"),
-    "MOST_EXPONENT": (lambda: ludens.load(written("(2e300, 1)")), "limit of 1e300"),
-    "MOST_LOG_ROWS": (lambda: log(limits.MOST_LOG_ROWS + 1), "limit of 10,000,000 rows"),
-    "MOST_LOGGED_ACTIONS": (lambda: log(1, actions=[*range(101)]), "2 to 100 actions"),
-    "MOST_EXPERIMENT_ACTIONS": (lambda: experiment(actions=501), "over 500 actions"),
-    "MOST_COUNT": (lambda: experiment(count=limits.MOST_COUNT + 1), "0 to 1,000,000,000"),
-    "MOST_EDGES": (
+    "MAX_DIGITS": (lambda: ludens.load(written(f"(0.{'1' * 1000}, 1)")), "1,000 digits"),
+    "MAX_EXPONENT": (lambda: ludens.load(written("(2e300, 1)")), "limit of 1e300"),
+    "MAX_LOG_ROWS": (lambda: log(limits.MAX_LOG_ROWS + 1), "limit of 10,000,000 rows"),
+    "MAX_LOGGED_ACTIONS": (lambda: log(1, actions=[*range(101)]), "2 to 100 actions"),
+    "MAX_EXPERIMENT_ACTIONS": (lambda: experiment(actions=501), "over 500 actions"),
+    "MAX_COUNT": (lambda: experiment(count=limits.MAX_COUNT + 1), "0 to 1,000,000,000"),
+    "MAX_EDGES": (
         lambda: ludens.evolve({"tft": 5_000, "grim": 5_000}, dynamics="moran", network="complete"),
         "20,000,000 edges",
     ),

@@ -4,19 +4,19 @@ from ludens import design, load, predict
 from ludens.people.first_play.default.blend import Blend
 
 CASES = {
-    "MOST_PREDICTED_CELLS": (lambda: predict(np.zeros((2, 1_001, 1_000))), "1,000,000 cells"),
-    "MOST_LEVEL": (lambda: predict("chicken", model="level-k:k=51"), "from 1 to 50"),
-    "MOST_TREES": (lambda: predict("chicken", model="hybrid:trees=2001"), "from 1 to 2,000"),
-    "MOST_LEAF_CASES": (
+    "MAX_PREDICTED_CELLS": (lambda: predict(np.zeros((2, 1_001, 1_000))), "1,000,000 cells"),
+    "MAX_LEVEL": (lambda: predict("chicken", model="level-k:k=51"), "from 1 to 50"),
+    "MAX_TREES": (lambda: predict("chicken", model="hybrid:trees=2001"), "from 1 to 2,000"),
+    "MAX_LEAF_CASES": (
         lambda: predict("chicken", model="hybrid:leaf=1000001"),
         "from 1 to 1,000,000",
     ),
-    "MOST_MEMBERS": (
+    "MAX_MEMBERS": (
         lambda: Blend(members=101).fit([(load("chicken"), 0)], [[1, 1]]),
         "from 1 to 100",
     ),
-    "MOST_SCREENED_GAMES": (lambda: design(candidates=10**9 + 1), "from 1 to 1,000,000,000"),
-    "MOST_DESIGNED_GAMES": (lambda: design(games=501), "from 1 to 500"),
-    "MOST_DESIGNED_ACTIONS": (lambda: design(shape="2x21"), "from 2 to 20"),
-    "MOST_DESIGNED_PAYOFF": (lambda: design(payoffs="0..1000000001"), "to 1,000,000,000"),
+    "MAX_SCREENED_GAMES": (lambda: design(candidates=10**9 + 1), "from 1 to 1,000,000,000"),
+    "MAX_DESIGNED_GAMES": (lambda: design(games=501), "from 1 to 500"),
+    "MAX_DESIGNED_ACTIONS": (lambda: design(shape="2x21"), "from 2 to 20"),
+    "MAX_DESIGNED_PAYOFF": (lambda: design(payoffs="0..1000000001"), "to 1,000,000,000"),
 }

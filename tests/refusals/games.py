@@ -40,43 +40,39 @@ def holdem(first="QQ", **options):
 
 
 CASES = {
-    "MOST_PLAYERS": (named("random:size=" + "x".join("1" * 31)), "at most 30 players"),
-    "MOST_PAYOFFS": (named("random:size=3163"), "20,000,000 payoffs"),
-    "MOST_EXACT_BITS": (named("travellers-dilemma:high=3000,bonus=1e-900"), "to hold exactly"),
-    "MOST_TYPED_STATES": (lambda: ludens.TypedGame([[[0]]] * 10_001, [[0]]), "10,000 states"),
-    "MOST_NODES": (named("leduc:ranks=100"), "limit of 50,000,000"),
-    "MOST_UNFOLDED_NODES": (endless_spiel_game, "10,000,000 nodes"),
-    "MOST_BUILT_LEAVES": (
+    "MAX_PLAYERS": (named("random:size=" + "x".join("1" * 31)), "at most 30 players"),
+    "MAX_PAYOFFS": (named("random:size=3163"), "20,000,000 payoffs"),
+    "MAX_EXACT_BITS": (named("travellers-dilemma:high=3000,bonus=1e-900"), "to hold exactly"),
+    "MAX_TYPED_STATES": (lambda: ludens.TypedGame([[[0]]] * 10_001, [[0]]), "10,000 states"),
+    "MAX_NODES": (named("leduc:ranks=100"), "limit of 50,000,000"),
+    "MAX_UNFOLDED_NODES": (endless_spiel_game, "10,000,000 nodes"),
+    "MAX_BUILT_LEAVES": (
         lambda: ludens.signalling_game(range(101), None, ACTIONS, ACTIONS, None),
         "the limit is 1,000,000",
     ),
-    "MOST_STRATEGIES": (reduced(*[3] * 13), "at most 1,000,000 strategies"),
-    "MOST_PLANNED_MOVES": (reduced(*[2] * 19, *[1] * 21), "at most 500,000 strategies"),
-    "MOST_STOCHASTIC_STATES": (
+    "MAX_STRATEGIES": (reduced(*[3] * 13), "at most 1,000,000 strategies"),
+    "MAX_PLANNED_MOVES": (reduced(*[2] * 19, *[1] * 21), "at most 500,000 strategies"),
+    "MAX_STOCHASTIC_STATES": (
         lambda: ludens.StochasticGame(dict.fromkeys(range(4_001))),
         "4,000 states",
     ),
-    "MOST_STATE_ACTIONS": (
+    "MAX_STATE_ACTIONS": (
         lambda: ludens.StochasticGame({"s": {"payoffs": [[0] * 101]}}),
         "1 to 100 actions",
     ),
-    "MOST_STATE_CELLS": (
+    "MAX_STATE_CELLS": (
         lambda: ludens.StochasticGame(dict.fromkeys(range(51), WIDE_STATE)),
         "500,000 cells",
     ),
-    "MOST_TRANSITIONS": (many_transitions, "5,000,000 transitions"),
-    "MOST_DISCOUNT": (
-        lambda: ludens.StochasticGame({"s": {"payoffs": 0}}, discount=0.9999999),
-        "0 to 0.999999",
-    ),
-    "MOST_STEPS": (named("ultimatum:pie=100001"), "100,000 equal parts"),
-    "MOST_MOTIVE_ROUNDS": (named("schlemiel:rounds=1001"), "1 to 1,000"),
-    "MOST_SEATS": (named("kuhn:players=11"), "2 to 10"),
-    "MOST_RANKS": (named("leduc:ranks=1001"), "2 to 1,000"),
-    "MOST_SIDES": (named("liars-dice:sides=21"), "2 to 20"),
-    "MOST_DICE": (named("liars-dice:dice=11"), "1 to 10"),
-    "MOST_CARDS": (named("goofspiel:cards=21"), "2 to 20"),
-    "MOST_RANGE_CHARACTERS": (holdem("QQ," * 33_334), "100,000 characters"),
-    "MOST_RAISES": (holdem(most_raises=21), "0 to 20"),
-    "MOST_BETTING_NODES": (holdem(bets="0.1,0.5", raises="0.1,0.5,1", most_raises=20), "200,000"),
+    "MAX_TRANSITIONS": (many_transitions, "5,000,000 transitions"),
+    "MAX_STEPS": (named("ultimatum:pie=100001"), "100,000 equal parts"),
+    "MAX_MOTIVE_ROUNDS": (named("schlemiel:rounds=1001"), "1 to 1,000"),
+    "MAX_SEATS": (named("kuhn:players=11"), "2 to 10"),
+    "MAX_RANKS": (named("leduc:ranks=1001"), "2 to 1,000"),
+    "MAX_SIDES": (named("liars-dice:sides=21"), "2 to 20"),
+    "MAX_DICE": (named("liars-dice:dice=11"), "1 to 10"),
+    "MAX_CARDS": (named("goofspiel:cards=21"), "2 to 20"),
+    "MAX_RANGE_CHARACTERS": (holdem("QQ," * 33_334), "100,000 characters"),
+    "MAX_RAISES": (holdem(most_raises=21), "0 to 20"),
+    "MAX_BETTING_NODES": (holdem(bets="0.1,0.5", raises="0.1,0.5,1", most_raises=20), "200,000"),
 }

@@ -18,10 +18,10 @@ def environment(name, **options):
 
 
 CASES = {
-    "MOST_MATCHES": (lambda: ludens.play(against="grim", matches=100_001), "to 100,000"),
-    "MOST_BATTERY_ROUNDS": (lambda: ludens.battery("grim", rounds=100_001), "to 100,000"),
-    "MOST_BATTERY_SAMPLES": (lambda: ludens.battery("grim", samples=10_001), "to 10,000"),
-    "MOST_TREATMENTS": (many_treatments, "501 treatments, over the limit of 500"),
-    "MOST_MEMORY": (environment("RepeatedEnvironment", memory=1_001), "to 1,000"),
-    "MOST_MEMBERS": (environment("SocietyEnvironment", agents=201), "to 200"),
+    "MAX_MATCHES": (lambda: ludens.play(against="grim", matches=100_001), "to 100,000"),
+    "MAX_BATTERY_ROUNDS": (lambda: ludens.battery("grim", rounds=100_001), "to 100,000"),
+    "MAX_BATTERY_SAMPLES": (lambda: ludens.battery("grim", samples=10_001), "to 10,000"),
+    "MAX_TREATMENTS": (many_treatments, "501 treatments, over the limit of 500"),
+    "MAX_MEMORY": (environment("RepeatedEnvironment", memory=1_001), "to 1,000"),
+    "MAX_MEMBERS": (environment("SocietyEnvironment", agents=201), "to 200"),
 }

@@ -26,7 +26,7 @@ class Endless:
 
 
 # A play is known to be too long only once it has been played that far.
-@patch("ludens.limits.regret.MOST_MOVES_IN_A_PLAY", 1_000)
+@patch("ludens.runtime.limits.regret.MAX_MOVES_IN_A_PLAY", 1_000)
 def endless_play():
     ludens.solve(Endless(), method="outcome-sampling")
 
@@ -44,7 +44,7 @@ def deep_stacks():
 
 
 CASES = {
-    "MOST_ITERATIONS": (lambda: ludens.solve("kuhn", iterations=10**12 + 1), "1,000,000,000,000"),
-    "MOST_SOLVING_GIGABYTES": (deep_stacks, "memory limit of 8 GB"),
-    "MOST_MOVES_IN_A_PLAY": (endless_play, "over the limit of 1,000 moves"),
+    "MAX_ITERATIONS": (lambda: ludens.solve("kuhn", iterations=10**12 + 1), "1,000,000,000,000"),
+    "MAX_SOLVING_GIGABYTES": (deep_stacks, "memory limit of 8 GB"),
+    "MAX_MOVES_IN_A_PLAY": (endless_play, "over the limit of 1,000 moves"),
 }

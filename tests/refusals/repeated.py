@@ -25,38 +25,38 @@ def opaque(own, other):
 
 
 CASES = {
-    "MOST_ROUNDS": (lambda: ludens.tournament("grim", rounds=10**12 + 1), "1,000,000,000,000"),
-    "MOST_MACHINE_TRANSITIONS": (
+    "MAX_ROUNDS": (lambda: ludens.tournament("grim", rounds=10**12 + 1), "1,000,000,000,000"),
+    "MAX_MACHINE_TRANSITIONS": (
         lambda: memory_table({" ".join(["CC"] * 12): "C", "else": "D"}),
         "16,777,216 transitions",
     ),
-    "MOST_COUNTED_ROUNDS": (lambda: ludens.load_strategy("lenient-grim:patience=1001"), "to 1,000"),
-    "MOST_CANDIDATE_TRANSITIONS": (
+    "MAX_COUNTED_ROUNDS": (lambda: ludens.load_strategy("lenient-grim:patience=1001"), "to 1,000"),
+    "MAX_CANDIDATE_TRANSITIONS": (
         lambda: ludens.tournament("inferring:candidates=cycle:moves=" + "CD" * 12_501),
         "100,000 transitions",
     ),
-    "MOST_ENTRANTS": (lambda: ludens.tournament([clock(1)] * 3_001), "3,000 entrants"),
-    "MOST_SAMPLES": (lambda: ludens.tournament("grim", samples=10**12 + 1), "1,000,000,000,000"),
-    "MOST_PLAIN_ROUNDS": (lambda: ludens.tournament(opaque, rounds=10**7 + 1), "1,000,000,000 for"),
-    "MOST_DENSE_STATES": (
+    "MAX_ENTRANTS": (lambda: ludens.tournament([clock(1)] * 3_001), "3,000 entrants"),
+    "MAX_SAMPLES": (lambda: ludens.tournament("grim", samples=10**12 + 1), "1,000,000,000,000"),
+    "MAX_PLAIN_ROUNDS": (lambda: ludens.tournament(opaque, rounds=10**7 + 1), "1,000,000,000 for"),
+    "MAX_DENSE_STATES": (
         lambda: ludens.reply(clock(5), compare="tullock", rounds=math.inf, noise=0.1),
         "more than 4,096 states",
     ),
-    "MOST_REPLY_ACTIONS": (lambda: ludens.reply("random", game=WIDE), "at most 300 actions"),
-    "MOST_REPLY_STATES": (lambda: ludens.reply(clock(4_097), continuation=0.9), "limit is 4,096"),
-    "MOST_PLANNED_ROUNDS": (lambda: ludens.reply("grim", rounds=100_001), "100,000 rounds"),
-    "MOST_PLANNED_TRANSITIONS": (
+    "MAX_REPLY_ACTIONS": (lambda: ludens.reply("random", game=WIDE), "at most 300 actions"),
+    "MAX_REPLY_STATES": (lambda: ludens.reply(clock(4_097), continuation=0.9), "limit is 4,096"),
+    "MAX_PLANNED_ROUNDS": (lambda: ludens.reply("grim", rounds=100_001), "100,000 rounds"),
+    "MAX_PLANNED_TRANSITIONS": (
         lambda: ludens.reply(clock(1_000), rounds=50_001),
         "50,000 rounds",
     ),
-    "MOST_FIELD_STATES": (lambda: ludens.reply([clock(50_001)] * 2), "100,000 states"),
-    "MOST_STEPPED_VALUES": (
+    "MAX_FIELD_STATES": (lambda: ludens.reply([clock(50_001)] * 2), "100,000 states"),
+    "MAX_STEPPED_VALUES": (
         lambda: ludens.reply(clock(100), memory=1, rounds=10**6),
         "a memory-one reply to it is limited to",
     ),
-    "MOST_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
-    "MOST_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),
-    "MOST_JUDGED_TRANSITIONS": (sustain(17, size=32), "more than 16 pairs"),
-    "MOST_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "2,000 rounds"),
-    "MOST_UNROLLED_TRANSITIONS": (sustain(1, size=32, rounds=2_000), "at most 1,025 rounds"),
+    "MAX_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
+    "MAX_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),
+    "MAX_JUDGED_TRANSITIONS": (sustain(17, size=32), "more than 16 pairs"),
+    "MAX_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "2,000 rounds"),
+    "MAX_UNROLLED_TRANSITIONS": (sustain(1, size=32, rounds=2_000), "at most 1,025 rounds"),
 }

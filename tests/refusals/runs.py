@@ -14,12 +14,12 @@ def axis(count):
 
 
 CASES = {
-    "MOST_WORKERS": (lambda: ludens.solve("stag-hunt", workers=1_025), "to 1024"),
-    "MOST_SWEEP_RUNS": (
+    "MAX_WORKERS": (lambda: ludens.solve("stag-hunt", workers=1_025), "to 1024"),
+    "MAX_SWEEP_RUNS": (
         swept(options={"game": "stag-hunt"}, grid={"iterations": axis(10**12)}),
         "1,000,000 runs",
     ),
-    "MOST_SWEEP_ROWS": (
+    "MAX_SWEEP_ROWS": (
         lambda: ludens.sweep(
             {
                 "command": "evolve",
@@ -31,6 +31,6 @@ CASES = {
         ),
         "20,000,000 rows",
     ),
-    "MOST_PLACEHOLDER_CHARACTERS": (swept(options={"game": f"{{{'1+' * 101}1}}"}), "at most 200"),
-    "MOST_SWEEP_NESTING": (swept(options={"game": nested(21)}), "20 deep"),
+    "MAX_PLACEHOLDER_CHARACTERS": (swept(options={"game": f"{{{'1+' * 101}1}}"}), "at most 200"),
+    "MAX_SWEEP_NESTING": (swept(options={"game": nested(21)}), "20 deep"),
 }

@@ -16,51 +16,51 @@ def kinds(count):
 
 
 CASES = {
-    "MOST_RULE_CHARACTERS": (lambda: Rule("true".ljust(10_001)), "10,000 characters"),
-    "MOST_RULE_NESTING": (lambda: Rule("not " * 41 + "true"), "40 levels"),
-    "MOST_ROUNDS_BACK": (lambda: Rule(f"D(r, c, {'b(' * 101}p{')' * 101})"), "100 rounds"),
-    "MOST_CASES_PER_MOVE": (
+    "MAX_RULE_CHARACTERS": (lambda: Rule("true".ljust(10_001)), "10,000 characters"),
+    "MAX_RULE_NESTING": (lambda: Rule("not " * 41 + "true"), "40 levels"),
+    "MAX_ROUNDS_BACK": (lambda: Rule(f"D(r, c, {'b(' * 101}p{')' * 101})"), "100 rounds"),
+    "MAX_CASES_PER_MOVE": (
         lambda: tournament([chain("t", "D(you, me, {}) and D(me, you, {})", 14, "xor"), "grim"]),
         "one move could take",
     ),
-    "MOST_KINDS": (lambda: society(kinds(501)), "at most 500 kinds"),
-    "MOST_GENERATIONS": (lambda: society(TOWN, generations=10**6 + 1), "from 0 to 1,000,000"),
-    "MOST_SAMPLES": (lambda: society(TOWN, samples=10**6 + 1), "from 1 to 1,000,000"),
-    "MOST_FINITE_MEMBERS": (
+    "MAX_KINDS": (lambda: society(kinds(501)), "at most 500 kinds"),
+    "MAX_GENERATIONS": (lambda: society(TOWN, generations=10**6 + 1), "from 0 to 1,000,000"),
+    "MAX_SAMPLES": (lambda: society(TOWN, samples=10**6 + 1), "from 1 to 1,000,000"),
+    "MAX_FINITE_MEMBERS": (
         lambda: society(dict.fromkeys(kinds(10), 10**15), finite=True),
         "The size of a finite population",
     ),
-    "MOST_NETWORK_MEMBERS": (lambda: society({"police": 5_001}, network="ring"), "at most 5,000"),
-    "MOST_SOCIETY_OPERATIONS": (
+    "MAX_NETWORK_MEMBERS": (lambda: society({"police": 5_001}, network="ring"), "at most 5,000"),
+    "MAX_SOCIETY_OPERATIONS": (
         lambda: society(TOWN, noise=0.1, rounds=10**9),
         "operations, over the limit of 1e+12",
     ),
-    "MOST_SOCIETY_BYTES": (lambda: society({"police": 10**5}, noise=0.1), "the limit of 4 GB"),
-    "MOST_EXPLAINED_ROUNDS": (
+    "MAX_SOCIETY_BYTES": (lambda: society({"police": 10**5}, noise=0.1), "the limit of 4 GB"),
+    "MAX_EXPLAINED_ROUNDS": (
         lambda: society(TOWN, rounds=10**6, explain="police,bully,100001"),
         "first 100,000 rounds",
     ),
-    "MOST_EXPLAINED_BYTES": (
+    "MAX_EXPLAINED_BYTES": (
         lambda: society({"grim": 5_000}, noise=0.1, explain="grim,grim,200"),
         "Explaining keeps every round",
     ),
-    "MOST_EXPLAINED_CASES": (
+    "MAX_EXPLAINED_CASES": (
         lambda: society(
             {chain("j", "D({}, you, last)", 20, "and"): 5, **TOWN}, explain="deep,bully,2"
         ),
         "cases, over the limit of 1e+10",
     ),
-    "MOST_CHECKED_PLAYERS": (lambda: properties("grim", players=21), "from 2 to 20"),
-    "MOST_CHECKED_ROUNDS": (lambda: properties("grim", rounds=1_001), "from 1 to 1,000"),
-    "MOST_CHECKED_RULES": (lambda: properties(list(kinds(201))), "from 1 to 200 rules"),
-    "MOST_GATES": (
+    "MAX_CHECKED_PLAYERS": (lambda: properties("grim", players=21), "from 2 to 20"),
+    "MAX_CHECKED_ROUNDS": (lambda: properties("grim", rounds=1_001), "from 1 to 1,000"),
+    "MAX_CHECKED_RULES": (lambda: properties(list(kinds(201))), "from 1 to 200 rules"),
+    "MAX_GATES": (
         lambda: properties(chain("j", "D({}, {}, last)", 3, "xor"), players=20, rounds=1_000),
         "logic gates, over the limit of 2e+06",
     ),
-    "MOST_SEARCHED_KINDS": (lambda: search(kinds(61)), "at most 60 kinds"),
-    "MOST_SEARCHED_ROUNDS": (lambda: search(TOWN, rounds=10_001), "from 1 to 10,000"),
-    "MOST_SEARCHED_GENERATIONS": (lambda: search(TOWN, generations=10_001), "from 1 to 10,000"),
-    "MOST_EXHAUSTIVE_SIZE": (lambda: search(TOWN, size=7), "from 1 to 6"),
-    "MOST_EXTENSIONS": (lambda: search(TOWN, extensions=10**7 + 1), "from 0 to 10,000,000"),
-    "MOST_WINNERS": (lambda: search(TOWN, top=101), "from 1 to 100"),
+    "MAX_SEARCHED_KINDS": (lambda: search(kinds(61)), "at most 60 kinds"),
+    "MAX_SEARCHED_ROUNDS": (lambda: search(TOWN, rounds=10_001), "from 1 to 10,000"),
+    "MAX_SEARCHED_GENERATIONS": (lambda: search(TOWN, generations=10_001), "from 1 to 10,000"),
+    "MAX_EXHAUSTIVE_SIZE": (lambda: search(TOWN, size=7), "from 1 to 6"),
+    "MAX_EXTENSIONS": (lambda: search(TOWN, extensions=10**7 + 1), "from 0 to 10,000,000"),
+    "MAX_WINNERS": (lambda: search(TOWN, top=101), "from 1 to 100"),
 }

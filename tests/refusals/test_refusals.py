@@ -1,29 +1,25 @@
 """Every limit that refuses a job does so in a process with little memory and time.
 
-The cases of a module in `ludens.limits` are in the module of the same name here.
+The cases of a module in `ludens.runtime.limits` are in the module of the same name here.
 """
 
 import pkgutil
-import re
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
-from pathlib import Path
 
 import pytest
 
-from ludens import limits
+from ludens.runtime import limits
 
 pytest.importorskip("resource")
 from tests.refusals import capped
 
-FOLDER = Path(limits.__file__).parent
-CONSTANT = re.compile(r"((?:^#.*\n)*)^(MOST_\w+) =", re.MULTILINE)
 REFUSING = [
     (module.name, name)
     for module in pkgutil.iter_modules(limits.__path__)
-    for comment, name in CONSTANT.findall((FOLDER / f"{module.name}.py").read_text("utf-8"))
-    if "Past it," not in comment.replace("\n#", "")
+    for name, limit in vars(import_module(f"{limits.__name__}.{module.name}")).items()
+    if isinstance(limit, limits.Limit) and not limit.instead
 ]
 
 

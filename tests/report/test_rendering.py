@@ -154,7 +154,8 @@ def test_a_fragment_styles_only_itself_and_inherits_its_ink():
     assert "fill: currentColor" in fragment
 
 
-def test_drawing_leaves_matplotlib_as_it_was():
+def test_drawing_leaves_matplotlib_as_it_was(monkeypatch):
+    monkeypatch.delitem(sys.modules, "matplotlib.pyplot", raising=False)
     everywhere("x").to_html()
     assert matplotlib.rcParams["svg.fonttype"] == "path"
     assert "matplotlib.pyplot" not in sys.modules

@@ -20,10 +20,10 @@ from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player
 from ludens.learning.record import record
 from ludens.learning.verdicts import CONVERGED, CYCLING
-from ludens.limits import analysis as limits
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart
 from ludens.results.values import listed
+from ludens.runtime.limits import analysis as limits
 
 _LEARNERS = {
     "regret-matching": "regret matching",
@@ -31,7 +31,7 @@ _LEARNERS = {
     "q-learning": "Q-learning",
 }
 _ROUNDS, _RUNS, _SEED = 500, 25, 0
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 # A share of the stakes.
 _NEAR = 0.06
 # What the section's JSON keeps of each learner's. None of it has units.
@@ -147,20 +147,20 @@ def _places(outcomes: Sequence[Learning]) -> list[tuple[tuple[str, bool], int]]:
 
 def _shares(outcomes: Sequence[Learning]) -> str:
     places, total = _places(outcomes), _RUNS * len(outcomes)
-    parts = [f"{place} {runs / total:.0%}" for (place, _), runs in places[:_MOST_NAMED]]
-    return ", ".join(parts + ["…"] * (len(places) > _MOST_NAMED))
+    parts = [f"{place} {runs / total:.0%}" for (place, _), runs in places[:_MAX_NAMED]]
+    return ", ".join(parts + ["…"] * (len(places) > _MAX_NAMED))
 
 
 def _settling(outcomes: Sequence[Learning]) -> str:
     places, total = _places(outcomes), _RUNS * len(outcomes)
     parts: list[str] = []
-    for (place, equilibrium), runs in places[:_MOST_NAMED]:
+    for (place, equilibrium), runs in places[:_MAX_NAMED]:
         named = f"the equilibrium {place}" if place.startswith("(") else f"{place} near equilibrium"
         share = "every run" if runs == total else f"{runs / total:.0%}" + " of runs" * (not parts)
         parts.append(
             f"at {named if equilibrium else f'{place}, which is no equilibrium,'} in {share}"
         )
-    if rest := sum(runs for _, runs in places[_MOST_NAMED:]):
+    if rest := sum(runs for _, runs in places[_MAX_NAMED:]):
         parts.append(f"elsewhere in {rest / total:.0%}")
     return f"settles {listed(parts)}"
 
@@ -173,9 +173,9 @@ def learners_play(game: NormalForm) -> Learners:
     played = essential(game)
     game = played.game
     if (
-        players > limits.MOST_LEARNING_PLAYERS
-        or sum(game.shape) > limits.MOST_LEARNING_ACTIONS
-        or prod(game.shape) > limits.MOST_LEARNING_CELLS
+        players > limits.MAX_LEARNING_PLAYERS
+        or sum(game.shape) > limits.MAX_LEARNING_ACTIONS
+        or prod(game.shape) > limits.MAX_LEARNING_CELLS
     ):
         return Learners(unavailable=TOO_LARGE)
     if is_trivial(game):

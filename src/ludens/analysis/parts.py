@@ -9,7 +9,7 @@ from ludens.results import Block, Result, Text
 from ludens.results.values import abridged
 
 TOO_LARGE = "The game is too large for analyze to include this."
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 def ended(reason: str) -> str:
@@ -27,7 +27,7 @@ def essential(game: NormalForm) -> Allowed:
 def leaving_out(labels: Sequence[str]) -> list[Text]:
     """A note on the actions that are not `essential`, if there are any."""
     why = "as copies of others, or as dominated with payoffs that dwarf the rest"
-    names = abridged(labels, _MOST_NAMED)
+    names = abridged(labels, _MAX_NAMED)
     return [Text(f"Actions left out {why}: {names}.", "note")] if labels else []
 
 

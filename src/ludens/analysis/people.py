@@ -9,10 +9,10 @@ import numpy as np
 from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.analysis import MOST_ANALYZED_CELLS
 from ludens.people.first_play.default.prediction import Prediction, percent
 from ludens.people.first_play.predicting import default_prediction, unpredictable
 from ludens.results import Block, Figure, Result, Text
+from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS
 
 # A smaller gap is within the model's own error on games that it has not seen.
 _CLOSE = 0.05
@@ -102,7 +102,7 @@ class People(Result):
 
 def people_play(game: object, nash: NashSolution | None = None) -> People:
     """Predict first play in any game that allows it, and compare that with its equilibria."""
-    if reason := unpredictable(game, MOST_ANALYZED_CELLS):
+    if reason := unpredictable(game, MAX_ANALYZED_CELLS):
         return People(unavailable=reason)
     assert isinstance(game, NormalForm)
     prediction = default_prediction(game)

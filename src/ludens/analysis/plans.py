@@ -8,15 +8,15 @@ from ludens.analysis.population import Population, population_play
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
-from ludens.limits.analysis import MOST_CELLS_TABULATED, MOST_NODES_TABULATED
 from ludens.runtime.budget import Stopped
+from ludens.runtime.limits.analysis import MAX_CELLS_TABULATED, MAX_NODES_TABULATED
 
 TOO_MANY_PLANS = "The table of whole plans is too large for analyze to include this."
 
 
 def table_of_plans(tree: Tree) -> NormalForm | None:
     """The reduced normal form, if it is small."""
-    if len(tree) > MOST_NODES_TABULATED or prod(reduced_shape(tree)) > MOST_CELLS_TABULATED:
+    if len(tree) > MAX_NODES_TABULATED or prod(reduced_shape(tree)) > MAX_CELLS_TABULATED:
         return None
     return reduced_normal_form(tree).game
 

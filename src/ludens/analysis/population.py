@@ -18,7 +18,7 @@ from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, current_budget
 
 _INDIVIDUALS = 100
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ class Population(Result):
         setting = f"With rare mutations among {_INDIVIDUALS} imitators,"
         if len(best) == 1:
             return f"{setting} the long-run favourite is {best[0]}."
-        which = listed(best) if len(best) <= _MOST_NAMED else f"{len(best)} states"
+        which = listed(best) if len(best) <= _MAX_NAMED else f"{len(best)} states"
         return f"{setting} {which} are equally common in the long run."
 
 

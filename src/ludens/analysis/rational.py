@@ -11,12 +11,12 @@ from ludens.analysis.verdicts import efficiency_verdict, play_verdict
 from ludens.equilibria import concepts
 from ludens.equilibria.records import Equilibrium, strategy_text
 from ludens.equilibria.solution import NashSolution
-from ludens.equilibria.solving import solve
 from ludens.games import NormalForm
-from ludens.limits import analysis as limits
 from ludens.results import Block, Figure, Result, Section, Table, Text
 from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits import analysis as limits
+from ludens.solving.solve import solve
 
 
 @dataclass(frozen=True)
@@ -38,56 +38,56 @@ _CONCEPTS = (
     _Concept(
         "efficiency",
         "efficiency",
-        limits.MOST_CELLS_FOR_EFFICIENCY,
+        limits.MAX_CELLS_FOR_EFFICIENCY,
         lambda nash: concepts.efficiency(nash.game, nash.equilibria, nash.complete),
     ),
     _Concept(
         "pareto",
         "Pareto efficient cells",
-        limits.MOST_CELLS_FOR_EFFICIENCY,
+        limits.MAX_CELLS_FOR_EFFICIENCY,
         lambda n: concepts.pareto_efficient(n.game),
     ),
     _Concept(
         "dominance",
         "strict dominance",
-        limits.MOST_CELLS_FOR_DOMINANCE,
+        limits.MAX_CELLS_FOR_DOMINANCE,
         lambda n: concepts.iterated_dominance(n.game),
     ),
     _Concept(
         "weak_dominance",
         "weak dominance",
-        limits.MOST_CELLS_FOR_COMMITMENT,
+        limits.MAX_CELLS_FOR_COMMITMENT,
         lambda nash: concepts.iterated_dominance(nash.game, weak=True),
     ),
     _Concept(
         "maximin",
         "maximin",
-        limits.MOST_CELLS_FOR_DOMINANCE,
+        limits.MAX_CELLS_FOR_DOMINANCE,
         lambda nash: concepts.maximin(nash.game),
     ),
     _Concept(
         "correlated",
         "correlated equilibria",
-        limits.MOST_CELLS_FOR_CORRELATION,
+        limits.MAX_CELLS_FOR_CORRELATION,
         lambda n: concepts.correlated_equilibrium(n.game),
     ),
     _Concept(
         "coarse_correlated",
         "coarse correlated equilibria",
-        limits.MOST_CELLS_FOR_CORRELATION,
+        limits.MAX_CELLS_FOR_CORRELATION,
         lambda nash: concepts.correlated_equilibrium(nash.game, coarse=True),
     ),
     _Concept(
         "first_leads",
         "Stackelberg",
-        limits.MOST_CELLS_FOR_COMMITMENT,
+        limits.MAX_CELLS_FOR_COMMITMENT,
         lambda nash: concepts.stackelberg(nash.game, leader=0),
         _has_two_players,
     ),
     _Concept(
         "second_leads",
         "Stackelberg",
-        limits.MOST_CELLS_FOR_COMMITMENT,
+        limits.MAX_CELLS_FOR_COMMITMENT,
         lambda nash: concepts.stackelberg(nash.game, leader=1),
         _has_two_players,
     ),

@@ -17,12 +17,12 @@ from ludens.equilibria.typed.criteria import BAYES, PRIOR_FREE, RATIO, agents
 from ludens.equilibria.typed.solution import WORDING, guarantee_text
 from ludens.equilibria.typed.worst_case import ratio_fault
 from ludens.games.typed import TypedGame
-from ludens.limits.analysis import MOST_CELLS_TABULATED, MOST_NODES_TABULATED
 from ludens.results import Block, Figure, Result, Section, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.limits.analysis import MAX_CELLS_TABULATED, MAX_NODES_TABULATED
 
-_MOST_TYPES_COMPARED = 24
+_MAX_TYPES_COMPARED = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,14 +89,14 @@ class TypedAnalysis(Overview):
             if not solution.equilibria:
                 rows.append([*heading, "", "", ""])
             for first in solution.equilibria[:1]:
-                for player, kind in agents(game)[:_MOST_TYPES_COMPARED]:
+                for player, kind in agents(game)[:_MAX_TYPES_COMPARED]:
                     plays = strategy_text(game.tables[0], player, first.strategies[player][kind])
                     worth = f"{WORDING[concept][1].lower()} {guarantee_text(first, player, kind)}"
                     rows.append([*heading, game.name_of(player, kind), plays, worth])
                     heading = ["", ""]
         note = "The first equilibrium of each kind; `ludens solve --concept NAME` lists the rest."
-        if len(agents(game)) > _MOST_TYPES_COMPARED:
-            note += f" Only the first {_MOST_TYPES_COMPARED} types are shown."
+        if len(agents(game)) > _MAX_TYPES_COMPARED:
+            note += f" Only the first {_MAX_TYPES_COMPARED} types are shown."
         columns = ["Concept", "Number", "Who", "Plays", "Gets"]
         table = Table("The concepts side by side", columns, rows, len(columns), note)
         reasons = [Text(why, "note") for name, why in self.inapplicable.items() if name != BAYES]
@@ -153,7 +153,7 @@ def _in_normal_form(game: TypedGame) -> tuple[Learners, Population]:
     if game.prior is None:
         return neither("Without a prior there is no way to draw the states.")
     cells = prod(size ** len(own) for size, own in zip(game.shape, game.possible, strict=True))
-    if cells > MOST_CELLS_TABULATED or len(game.states) * prod(game.shape) > MOST_NODES_TABULATED:
+    if cells > MAX_CELLS_TABULATED or len(game.states) * prod(game.shape) > MAX_NODES_TABULATED:
         return neither(TOO_MANY_PLANS)
     try:
         return plans_play(game.tree())

@@ -13,9 +13,9 @@ from ludens.games.numbers import Number
 from ludens.games.profiles import support
 from ludens.results.values import listed
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 # More probabilities than this make a sentence that is better read as a table.
-_MOST_PROBABILITIES = 8
+_MAX_PROBABILITIES = 8
 
 
 def play_verdict(nash: NashSolution, dominance: IteratedDominance | None) -> str:
@@ -67,7 +67,7 @@ def efficiency_verdict(nash: NashSolution, efficiency: Efficiency | None) -> str
             f"total, can be bettered: {_improvement(efficiency, best)}."
         )
     which = f"{good:,}"
-    if good <= _MOST_NAMED:
+    if good <= _MAX_NAMED:
         places = [place for place, efficient in enumerate(efficiency.efficient) if efficient]
         which = "only " + listed([_name(nash, place) for place in places])
     return f"Of {these}, {which} {'is' if good == 1 else 'are'} Pareto efficient."
@@ -75,7 +75,7 @@ def efficiency_verdict(nash: NashSolution, efficiency: Efficiency | None) -> str
 
 def _several(nash: NashSolution) -> Iterator[str]:
     pure = [place for place, equilibrium in enumerate(nash.equilibria) if equilibrium.pure]
-    if 0 < len(pure) <= _MOST_NAMED:
+    if 0 < len(pure) <= _MAX_NAMED:
         cells = listed([_name(nash, place) for place in pure])
         subject = "The pure one is" if len(pure) == 1 else "The pure ones are"
         yield f"{'They are' if len(pure) == len(nash.equilibria) else subject} {cells}."
@@ -118,7 +118,7 @@ def _name(nash: NashSolution, place: int) -> str:
 
 def _cell(game: NormalForm, cell: Sequence[int]) -> str:
     labels = {own[action] for own, action in zip(game.actions, cell, strict=True)}
-    crowd = len(cell) > _MOST_NAMED and len(labels) == 1
+    crowd = len(cell) > _MAX_NAMED and len(labels) == 1
     return f"(everyone: {labels.pop()})" if crowd else cell_text(game, cell)
 
 
@@ -130,9 +130,9 @@ def _play(game: NormalForm, equilibrium: Equilibrium) -> str:
         text = strategy_text(game, player, strategy)
         # A bare number would read as a payoff.
         texts.append(f"({text})" if played[1:] else f"action {text}" if text.isdigit() else text)
-    if len(texts) > 1 and len(set(texts)) == 1 and max(map(len, supports)) <= _MOST_PROBABILITIES:
+    if len(texts) > 1 and len(set(texts)) == 1 and max(map(len, supports)) <= _MAX_PROBABILITIES:
         return f"each player {_verb(supports[0])} {texts[0]}"
-    if sum(map(len, supports)) > _MOST_PROBABILITIES:
+    if sum(map(len, supports)) > _MAX_PROBABILITIES:
         return ""
     return listed(
         [

@@ -10,10 +10,10 @@ from ludens.catalog.entries import Entry, Parameter, amount_label, positive, who
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.games.sizes import check_exact_size, check_table_size
-from ludens.limits.games import MOST_PAYOFFS, MOST_PLAYERS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_PLAYERS
 
-_players = whole(2, MOST_PLAYERS)
+_players = whole(2, MAX_PLAYERS)
 _amount = whole(-(10**15), 10**15)
 
 
@@ -93,7 +93,7 @@ def _random(size: list[int], players: int | None, low: int, high: int, seed: int
 
 
 def _sizes(text: str) -> list[int]:
-    return [whole(1, MOST_PAYOFFS)(size) for size in text.lower().replace("×", "x").split("x")]
+    return [whole(1, MAX_PAYOFFS)(size) for size in text.lower().replace("×", "x").split("x")]
 
 
 def _choices(players: int, levels: int) -> tuple[Integers, Integers]:
@@ -162,7 +162,7 @@ ENTRIES = [
         _random,
         [
             Parameter("size", "3", "actions per player, or a shape such as 3x4x2", _sizes),
-            Parameter("players", None, "by default 2, or as in the shape", whole(1, MOST_PLAYERS)),
+            Parameter("players", None, "by default 2, or as in the shape", whole(1, MAX_PLAYERS)),
             Parameter("low", "0", "the least possible payoff", _amount),
             Parameter("high", "999", "the greatest possible payoff", _amount),
             Parameter("seed", "0", "the seed of NumPy's default generator", whole(0, 2**64 - 1)),

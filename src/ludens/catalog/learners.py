@@ -5,8 +5,8 @@ from collections.abc import Callable
 from ludens.catalog.entries import Parameter, whole
 from ludens.catalog.strategies.entries import Published, Strategies
 from ludens.games.numbers import exact_share
-from ludens.limits.learning import MOST_Q_MEMORY
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_Q_MEMORY
 from ludens.runtime.names import plain_name
 from ludens.strategies.learners import regret, reinforcement
 from ludens.strategies.notation import chance
@@ -110,7 +110,7 @@ LEARNERS = Strategies(
                 Parameter("rate", "0.1", "the weight of the newest payoff", _share, "alpha"),
                 Parameter("exploration", "0.1", "the chance of a random move", chance, "epsilon"),
                 Parameter("discount", "0", "the weight of the next round", _below_one, "gamma"),
-                Parameter("memory", "0", "the rounds that make a state", whole(0, MOST_Q_MEMORY)),
+                Parameter("memory", "0", "the rounds that make a state", whole(0, MAX_Q_MEMORY)),
                 Parameter("initial", None, "the first estimates, instead of the best possible"),
             ],
             source="Watkins (1989)",

@@ -14,7 +14,7 @@ from ludens.catalog.entries import Catalog, Entry, Parameter, whole
 from ludens.games.motives import HiddenMotives
 from ludens.games.numbers import exact_probability
 from ludens.games.trees import Tree, chance, choice
-from ludens.limits.games import MOST_MOTIVE_ROUNDS
+from ludens.runtime.limits.games import MAX_MOTIVE_ROUNDS
 
 # An end of the game: the first player's stated payoff, the other's, and the first's impulsive one.
 End = Callable[[Any, Any, Any], Any]
@@ -104,7 +104,7 @@ def _entry(
     ]
     if rounds:
         meaning = "how often it can be repeated"
-        parameters.append(Parameter("rounds", str(rounds), meaning, whole(1, MOST_MOTIVE_ROUNDS)))
+        parameters.append(Parameter("rounds", str(rounds), meaning, whole(1, MAX_MOTIVE_ROUNDS)))
     return Entry(name, f"{story} Illustrative numbers.", build, parameters)
 
 

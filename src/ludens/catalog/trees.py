@@ -6,14 +6,14 @@ from typing import Any
 from ludens.catalog.entries import Entry, Parameter, amount_label, positive, whole
 from ludens.games.numbers import exact_probability
 from ludens.games.trees import Tree, chance, choice
-from ludens.limits.files import MOST_EXPONENT
-from ludens.limits.games import MOST_STEPS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_EXPONENT
+from ludens.runtime.limits.games import MAX_STEPS
 
 
 def _ultimatum(pie: Fraction, step: Fraction) -> Tree:
-    if pie / step > MOST_STEPS or pie % step:
-        raise InputError(f"The step must divide the pie into at most {MOST_STEPS:,} equal parts.")
+    if pie / step > MAX_STEPS or pie % step:
+        raise InputError(f"The step must divide the pie into at most {MAX_STEPS:,} equal parts.")
     offers = {
         f"Offer {amount_label(offer)}": choice(
             "Responder",
@@ -30,9 +30,9 @@ def _centipede(
 ) -> Tree:
     shares = []
     for move in range(moves + 1):
-        if max(max(abs(p.numerator), p.denominator) for p in (large, small)) > 10**MOST_EXPONENT:
+        if max(max(abs(p.numerator), p.denominator) for p in (large, small)) > 10**MAX_EXPONENT:
             raise InputError(
-                f"After {move:,} moves the piles have over {MOST_EXPONENT} digits. "
+                f"After {move:,} moves the piles have over {MAX_EXPONENT} digits. "
                 "For a long game, set growth=1 and an increment."
             )
         shares.append((small, large) if move % 2 else (large, small))
@@ -146,7 +146,7 @@ ENTRIES = [
         "In turn, each takes the larger of two piles or passes, and the piles grow.",
         _centipede,
         [
-            Parameter("moves", "4", "the number of chances to take", whole(1, MOST_STEPS)),
+            Parameter("moves", "4", "the number of chances to take", whole(1, MAX_STEPS)),
             Parameter("large", "4", "the taker's pile at the start"),
             Parameter("small", "1", "the other pile at the start"),
             Parameter("growth", "2", "what a pass multiplies each pile by", positive),
@@ -161,7 +161,7 @@ ENTRIES = [
             Parameter("endowment", "10", "what the investor starts with", positive),
             Parameter("multiplier", "3", "what the amount sent is multiplied by", positive),
             Parameter("share", "0.5", "the share that repaying returns", exact_probability),
-            Parameter("levels", "2", "how many amounts, from none to all", whole(2, MOST_STEPS)),
+            Parameter("levels", "2", "how many amounts, from none to all", whole(2, MAX_STEPS)),
         ],
     ),
     Entry(

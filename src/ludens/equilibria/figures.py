@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 Point = tuple[Any, Any]
 Place = Callable[[Equilibrium], tuple[Number, Number]]
 
-_MOST_CELLS = 40_000
-_MOST_DOTS = 400
-_MOST_SETS = 60
-_MOST_NUMBERED = 12
-_MOST_ACTIONS = 7
-_MOST_PLAYERS = 6
+_MAX_CELLS = 40_000
+_MAX_DOTS = 400
+_MAX_SETS = 60
+_MAX_NUMBERED = 12
+_MAX_ACTIONS = 7
+_MAX_PLAYERS = 6
 _NEAR = 0.04
 _FINEST_DETAIL = 10**5
 
@@ -51,7 +51,7 @@ def nash_figures(solution: "NashSolution") -> Sequence[Figure]:
     """Best replies and the payoff region where the game's shape allows, and the strategies."""
     shape = solution.game.shape
     figures: list[Figure] = []
-    if len(shape) == 2 and prod(shape) <= _MOST_CELLS:
+    if len(shape) == 2 and prod(shape) <= _MAX_CELLS:
         if shape == (2, 2):
             figures.append(_best_reply_curves(solution))
         elif 2 in shape:
@@ -110,8 +110,8 @@ def _upper_envelope(solution: "NashSolution", mixer: int) -> Figure:
 
     drawn = list(range(len(ends)))
     caption = f"What each action earns {game.players[replier]}. The best replies are on top."
-    if len(drawn) > _MOST_ACTIONS:
-        drawn = [ends.index(line) for line in best] if len(best) <= _MOST_ACTIONS else []
+    if len(drawn) > _MAX_ACTIONS:
+        drawn = [ends.index(line) for line in best] if len(best) <= _MAX_ACTIONS else []
         caption += f" Lines are drawn for {len(drawn)} of the {len(ends):,} actions."
     axis = _PayoffAxis(game, replier)
     series = [
@@ -146,7 +146,7 @@ def _payoff_region(solution: "NashSolution") -> Figure:
         _series("Possible payoffs", scaled(hull), style="area", colour=0),
         _series("Pareto frontier", scaled(frontier), style="band", colour=2),
     ]
-    if len(cells) <= _MOST_DOTS:
+    if len(cells) <= _MAX_DOTS:
         series.append(_series("Cells of the table", scaled(sorted(cells)), style="dots", colour=0))
     series += _equilibria(
         solution,
@@ -172,18 +172,18 @@ def _equilibria(solution: "NashSolution", place: Place, spreads: Point) -> list[
         if len(segment) > 1
     )
     outlines = [outline for outline in spans if len(outline) > 1]
-    name = "Set of equilibria" if len(outlines) <= _MOST_SETS else f"First {_MOST_SETS} sets"
+    name = "Set of equilibria" if len(outlines) <= _MAX_SETS else f"First {_MAX_SETS} sets"
     series = [
         _series("" if number else name, outline, style="answer-set")
-        for number, outline in enumerate(outlines[:_MOST_SETS])
+        for number, outline in enumerate(outlines[:_MAX_SETS])
     ]
     distinct = list(dict.fromkeys(points))
     if distinct:
         name = "Equilibria" if len(points) > 1 else "Equilibrium"
-        if len(distinct) > _MOST_DOTS:
-            name = f"First {_MOST_DOTS} equilibria"
-        notes = _numbers(points, distinct, spreads) if 1 < len(points) <= _MOST_NUMBERED else []
-        series.append(_series(name, distinct[:_MOST_DOTS], style="answers", notes=notes))
+        if len(distinct) > _MAX_DOTS:
+            name = f"First {_MAX_DOTS} equilibria"
+        notes = _numbers(points, distinct, spreads) if 1 < len(points) <= _MAX_NUMBERED else []
+        series.append(_series(name, distinct[:_MAX_DOTS], style="answers", notes=notes))
     return series
 
 
@@ -202,14 +202,14 @@ def _numbers(points: Sequence[Point], distinct: Sequence[Point], spreads: Point)
 
 def _strategies(solution: "NashSolution") -> Figure:
     game = solution.game
-    shown = solution.equilibria[:_MOST_NUMBERED]
+    shown = solution.equilibria[:_MAX_NUMBERED]
     panels = []
-    for player, name in enumerate(game.players[:_MOST_PLAYERS]):
+    for player, name in enumerate(game.players[:_MAX_PLAYERS]):
         chances = np.array([equilibrium.strategies[player] for equilibrium in shown], dtype=float)
         weights = chances.sum(axis=0)
         # With few actions all are named, so that an action has one colour for every player.
-        played = np.flatnonzero((weights > 0) | (len(weights) <= _MOST_ACTIONS))
-        named = np.sort(played[np.argsort(-weights[played], kind="stable")[: _MOST_ACTIONS + 1]])
+        played = np.flatnonzero((weights > 0) | (len(weights) <= _MAX_ACTIONS))
+        named = np.sort(played[np.argsort(-weights[played], kind="stable")[: _MAX_ACTIONS + 1]])
         if len(played) > len(named):
             named = np.delete(named, weights[named].argmin())
         parts = [game.actions[player][action] for action in named]

@@ -17,14 +17,14 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
-from ludens.limits.learning import MOST_CELLS_WITH_TIES, MOST_SEARCHED_CELLS
 from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.learning import MAX_CELLS_WITH_TIES, MAX_SEARCHED_CELLS
 
 # A payoff dwarfs the rest if it lies outside their range by more than this many times that range.
 _FAR = 8
 _WIDEST = 10**300
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 Kept = Sequence[Sequence[int]]
 
@@ -87,7 +87,7 @@ class Allowed:
 
     def reason(self) -> str:
         """Why the forbidden actions are set aside, as a clause."""
-        names = abridged(self.forbidden, _MOST_NAMED)
+        names = abridged(self.forbidden, _MAX_NAMED)
         verb, whose = ("are", "their") if self.forbidden[1:] else ("is", "its")
         return f"{names} {verb} dominated and {whose} payoffs dwarf the others"
 
@@ -101,7 +101,7 @@ def allowed_actions(game: NormalForm) -> Allowed:
         [[0, 1], [0, 1]]
     """
     everything = Allowed(game, [list(range(size)) for size in game.shape])
-    searchable = max(game.shape) > 2 and prod(game.shape) <= MOST_SEARCHED_CELLS
+    searchable = max(game.shape) > 2 and prod(game.shape) <= MAX_SEARCHED_CELLS
     if not searchable or not any(map(_has_gap, game.floats)):
         return everything
     rational = _surviving(game)
@@ -145,7 +145,7 @@ def _surviving(game: NormalForm) -> Kept:
 
 def _without_weakly_dominated(game: NormalForm, kept: Kept) -> list[list[int]]:
     """A forbidden move deep in a tree leaves its plans only weakly dominated."""
-    if prod(map(len, kept)) > MOST_CELLS_WITH_TIES:
+    if prod(map(len, kept)) > MAX_CELLS_WITH_TIES:
         return [list(own) for own in kept]
     left = []
     for player, own in enumerate(kept):

@@ -11,8 +11,8 @@ from ludens.equilibria.records import Equilibrium, are_allowed, is_same
 from ludens.equilibria.reduction import Reduction
 from ludens.games import NormalForm
 from ludens.games.profiles import Assessor, Profile, Strategy, support
-from ludens.limits.tables import MOST_LISTED_PROBABILITIES
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_LISTED_PROBABILITIES
 
 _Order = tuple[int, list[int], list[float]]
 
@@ -25,7 +25,7 @@ class Listing:
     """Equilibria that passed the check, and the best of the profiles that did not."""
 
     def __init__(self, game: NormalForm, tolerance: float | None) -> None:
-        self.capacity = max(1, MOST_LISTED_PROBABILITIES // sum(game.shape))
+        self.capacity = max(1, MAX_LISTED_PROBABILITIES // sum(game.shape))
         self.closest: Equilibrium | None = None
         self.assessor = Assessor(game)
         self._game, self._tolerance = game, tolerance

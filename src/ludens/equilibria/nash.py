@@ -11,7 +11,7 @@ from ludens.equilibria.listing import Listing, ListIsFull, by_outcome
 from ludens.equilibria.records import Search
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
-from ludens.equilibria.solution import MOST_ROWS, NashSolution
+from ludens.equilibria.solution import MAX_ROWS, NashSolution
 from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
@@ -19,9 +19,9 @@ from ludens.equilibria.two_players.lemke_howson import lemke_howson
 from ludens.equilibria.two_players.steered_search import OutOfSteps
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
-from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.names import choose
 
 _ONE_ONLY = "This method finds one equilibrium, and there may be others."
@@ -63,7 +63,7 @@ class _Job:
 
         from ludens.equilibria.many_players import supports_are_few
 
-        if sum(self.core.game.shape) > MOST_MIXED_ACTIONS:
+        if sum(self.core.game.shape) > MAX_MIXED_ACTIONS:
             return self.pure()
         if supports_are_few(self.core.game):
             return self.supports()
@@ -197,7 +197,7 @@ def nash_equilibria(
         job.listing.include(job.extras)
     complete = search.complete and not search.stopped and job.listing.closest is None
     equilibria, outcomes = job.listing.equilibria(), None
-    if len(equilibria) > MOST_ROWS or (len(equilibria) > 1 and not complete):
+    if len(equilibria) > MAX_ROWS or (len(equilibria) > 1 and not complete):
         equilibria, outcomes = by_outcome(equilibria, job.symmetric)
 
     components = None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ludens.games.trees import Tree
 
 DEFAULT_RELATIVE_TOLERANCE = 1e-6
-_MOST_ACTIONS_NAMED = 12
+_MAX_ACTIONS_NAMED = 12
 # Newton's method comes only this close to a singular root.
 _NOISE = 1e-4
 
@@ -138,7 +138,7 @@ def mixture_text(labels: Sequence[str], probabilities: Sequence[Number], unit: s
     played = support(probabilities)
     if len(played) == 1:
         return labels[played[0]]
-    if len(played) > _MOST_ACTIONS_NAMED:
+    if len(played) > _MAX_ACTIONS_NAMED:
         return f"a mix of {len(played)}{unit}"
     # After a probability, a label that is a number would read as part of it.
     numeric = any(labels[action].lstrip("-")[:1].isdigit() for action in played)

@@ -23,10 +23,10 @@ from ludens.runtime.budget import current_budget
 # A larger table gets only a few rounds, since there may be as many as it has actions.
 _CELLS_FOR_ALL_ROUNDS = 500 * 500
 _FEW_ROUNDS = 3
-_MOST_RIVALS = 500
-_MOST_COMPARISONS_AT_ONCE = 10**6
+_MAX_RIVALS = 500
+_MAX_COMPARISONS_AT_ONCE = 10**6
 # Each action that is best against no pure choice of the others may need a linear program.
-_MOST_PROGRAM_CELLS = 2 * 10**6
+_MAX_PROGRAM_CELLS = 2 * 10**6
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Reduction:
         """What is left once mixtures may dominate too, if that is quick to find."""
         tables = (own_rows(own, player) for player, own in enumerate(self.game.comparable))
         suspects = sum(len(_never_best(table)) for table in tables)
-        if not 0 < suspects * prod(self.game.shape) <= _MOST_PROGRAM_CELLS:
+        if not 0 < suspects * prod(self.game.shape) <= _MAX_PROGRAM_CELLS:
             return self
         from ludens.equilibria.concepts import iterated_dominance
 
@@ -106,12 +106,12 @@ def _beaten(table: NDArray[Any]) -> NDArray[np.intp]:
         return rows
     # In a very tall table, the rows that lead somewhere beat most of those that can be beaten.
     rivals = np.arange(len(table))
-    if len(table) > _MOST_RIVALS:
-        rivals = np.unique(table.argmax(axis=0))[:_MOST_RIVALS]
+    if len(table) > _MAX_RIVALS:
+        rivals = np.unique(table.argmax(axis=0))[:_MAX_RIVALS]
     low, high = (table[rows, :1] < table[rivals, 0]).nonzero()
     rows, rivals, done = rows[low], rivals[high], 1
     while len(rows) and done < table.shape[1]:
-        columns = table[:, done : done + min(done + 8, 1 + _MOST_COMPARISONS_AT_ONCE // len(rows))]
+        columns = table[:, done : done + min(done + 8, 1 + _MAX_COMPARISONS_AT_ONCE // len(rows))]
         below = (columns[rows] < columns[rivals]).all(axis=1)
         rows, rivals, done = rows[below], rivals[below], done + columns.shape[1]
     return np.unique(rows)

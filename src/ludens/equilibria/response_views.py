@@ -9,8 +9,8 @@ from ludens.games.numbers import Floats
 from ludens.results import Block, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 
-_MOST_PANELS = 6
-_MOST_LINES = 8
+_MAX_PANELS = 6
+_MAX_LINES = 8
 # The table and the picture end where the path has come this close to its limit for good.
 _SETTLED = 2e-3
 
@@ -51,15 +51,15 @@ def path_chart(
         choices: Each one's title, its actions, and their probabilities as ``[point, action]``.
         chooser: What a choice belongs to, such as ``"player"``.
     """
-    first, panels = list(islice(choices, _MOST_PANELS + 1)), []
+    first, panels = list(islice(choices, _MAX_PANELS + 1)), []
     x = precisions[1:].tolist()  # A logarithmic axis has no place for λ = 0.
-    for name, actions, path in first[:_MOST_PANELS]:
-        likeliest = np.sort(np.argsort(-path[1:].max(axis=0), kind="stable")[:_MOST_LINES])
+    for name, actions, path in first[:_MAX_PANELS]:
+        likeliest = np.sort(np.argsort(-path[1:].max(axis=0), kind="stable")[:_MAX_LINES])
         series = [Series(actions[k], x, path[1 : len(precisions), k].tolist()) for k in likeliest]
         panels.append(Panel(name, "Precision λ", "Probability", series, log_x=True))
     caption = "How often each action is played as replies grow more precise."
-    if len(first) > _MOST_PANELS:
-        caption += f" Only the first {_MOST_PANELS} {chooser}s are drawn."
-    if any(len(actions) > _MOST_LINES for _, actions, _ in first[:_MOST_PANELS]):
-        caption += f" Only each {chooser}'s {_MOST_LINES} likeliest actions are drawn."
+    if len(first) > _MAX_PANELS:
+        caption += f" Only the first {_MAX_PANELS} {chooser}s are drawn."
+    if any(len(actions) > _MAX_LINES for _, actions, _ in first[:_MAX_PANELS]):
+        caption += f" Only each {chooser}'s {_MAX_LINES} likeliest actions are drawn."
     return LineChart(name="quantal-response", title=title, caption=caption, panels=panels)

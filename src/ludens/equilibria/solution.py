@@ -12,8 +12,8 @@ from ludens.games.profiles import pure_equilibria
 from ludens.results import Block, Cell, Figure, Result, Table, Text
 from ludens.results.values import abridged, listed, number_text
 
-MOST_ROWS = 100
-_MOST_CORNERS = 16
+MAX_ROWS = 100
+_MAX_CORNERS = 16
 _ADJECTIVES = {"nash": "Nash", "proper": "proper", "ess": "evolutionarily stable"}
 
 
@@ -115,7 +115,7 @@ class NashSolution(Result):
             yield f"A profile with regret {regret} missed the tolerance and is left out."
 
     def _table(self) -> Table:
-        shown = self.equilibria[:MOST_ROWS]
+        shown = self.equilibria[:MAX_ROWS]
         if len(shown) < len(self.equilibria):
             shown = shown[: self.outcomes]
 
@@ -156,10 +156,10 @@ class NashSolution(Result):
         rows = [
             [
                 str(number),
-                abridged([f"#{corner + 1}" for corner in corners], _MOST_CORNERS),
+                abridged([f"#{corner + 1}" for corner in corners], _MAX_CORNERS),
                 self._freedom(corners),
             ]
-            for number, corners in segments[:MOST_ROWS]
+            for number, corners in segments[:MAX_ROWS]
         ]
         note = "Every mixture of a segment's corners is an equilibrium too."
         if len(rows) < len(segments):

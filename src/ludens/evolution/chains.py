@@ -11,7 +11,7 @@ from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
 
-_MOST_PLAIN_STATES = 256
+_MAX_PLAIN_STATES = 256
 
 
 def stationary(costs: Floats, weights: Floats, strength: float) -> Floats:
@@ -22,7 +22,7 @@ def stationary(costs: Floats, weights: Floats, strength: float) -> Floats:
     """
     size = len(costs)
     reroute = plain_reroute
-    if size > _MOST_PLAIN_STATES:
+    if size > _MAX_PLAIN_STATES:
         from ludens.evolution.chains_kernel import reroute
 
         interruptibly(lambda: reroute(costs, weights, 0, strength))

@@ -14,8 +14,8 @@ import numpy as np
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.evolution import MOST_INDIVIDUALS, MOST_STRATEGIES
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.evolution import MAX_INDIVIDUALS, MAX_STRATEGIES
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
 
@@ -53,7 +53,7 @@ def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
     entries = []
     for source, count in counts.items():
         name = quoted(getattr(source, "name", source))
-        number = real_number(f"The count of {name}", count, 0, MOST_INDIVIDUALS)
+        number = real_number(f"The count of {name}", count, 0, MAX_INDIVIDUALS)
         player = None
         if isinstance(source, str) and not _is_action(source, game):
             for place in (place for place, letter in enumerate(source) if letter == "/"):
@@ -185,8 +185,8 @@ def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[st
 
 
 def _check_size(strategies: float) -> None:
-    if strategies > MOST_STRATEGIES:
-        raise InputError(f"A population has at most {MOST_STRATEGIES:,} strategies.")
+    if strategies > MAX_STRATEGIES:
+        raise InputError(f"A population has at most {MAX_STRATEGIES:,} strategies.")
 
 
 def _is_action(source: Any, game: NormalForm) -> bool:

@@ -21,9 +21,9 @@ from ludens.evolution.replicator import Flow, replicator
 from ludens.evolution.simulation import Process, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.library import load_table
-from ludens.limits import evolution as limits
 from ludens.runtime.budget import current_budget, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits import evolution as limits
 from ludens.runtime.names import choose
 from ludens.runtime.options import probability, real_number, whole_number
 from ludens.runtime.streams import settled_seed
@@ -83,7 +83,7 @@ def evolve(
         33.33
     """
     dynamics = choose("dynamics", dynamics, DYNAMICS)
-    generations = whole_number("The number of generations", generations, 0, limits.MOST_GENERATIONS)
+    generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
     mutation = probability("Mutation", mutation)
     for option, given, takers in (
         ("network", network is not None, (MORAN, COMPARISON)),
@@ -210,11 +210,11 @@ def _selection(
     if (
         dynamics == REPLICATOR
         and given
-        and not 1 / limits.MOST_PACE <= given * float(max(units)) <= limits.MOST_PACE
+        and not 1 / limits.MAX_PACE <= given * float(max(units)) <= limits.MAX_PACE
     ):
         raise InputError(
-            f"Selection times the range of the payoffs must be from {1 / limits.MOST_PACE:g} "
-            f"to {limits.MOST_PACE:g}."
+            f"Selection times the range of the payoffs must be from {1 / limits.MAX_PACE:g} "
+            f"to {limits.MAX_PACE:g}."
         )
     if given is not None or len(set(units)) == 1:
         selection = 1 / float(units[0]) if given is None else given
@@ -225,7 +225,7 @@ def _selection(
 
 
 def _check_records(generations: int, strategies: int) -> None:
-    if generations > (most := limits.MOST_RECORDED_COUNTS // strategies - 1):
+    if generations > (most := limits.MAX_RECORDED_COUNTS // strategies - 1):
         raise InputError(f"With {strategies:,} strategies the limit is {most:,} generations.")
 
 
@@ -243,7 +243,7 @@ def _deterministic(
     elif dynamics == ALPHA_RANK:
         sizes = _sizes(start, whole_counts=False)
         if not is_solvable(populations, sizes, dynamics):
-            most = limits.MOST_CHAIN_STATES
+            most = limits.MAX_CHAIN_STATES
             raise InputError(f"Alpha-rank takes at most {most:,} strategies or profiles.")
         chain = rare_mutation(populations, sizes, dynamics, selection)
         yield {"rare_mutation": chain}
@@ -273,16 +273,16 @@ def _finite(
 ) -> Iterator[Stage]:
     populations, sizes = start.populations, _sizes(start, whole_counts=True)
     size = sum(sizes)
-    if generations and (len(sizes) > 2 or size > limits.MOST_SIMULATED_INDIVIDUALS):
+    if generations and (len(sizes) > 2 or size > limits.MAX_SIMULATED_INDIVIDUALS):
         raise InputError(
-            f"A simulation takes one or two populations and {limits.MOST_SIMULATED_INDIVIDUALS:,} "
+            f"A simulation takes one or two populations and {limits.MAX_SIMULATED_INDIVIDUALS:,} "
             "individuals at most. With 0 generations you get the exact results alone."
         )
     if runs is None:
         affordable = _DEFAULT_STEPS // (size * generations + 1)
         runs = min(max(affordable, _FEWEST_DEFAULT_RUNS), _DEFAULT_RUNS)
     # The sum over runs of a squared count must fit 64 bits.
-    most = min(limits.MOST_RUNS, 2**62 // min(size, limits.MOST_SIMULATED_INDIVIDUALS) ** 2)
+    most = min(limits.MAX_RUNS, 2**62 // min(size, limits.MAX_SIMULATED_INDIVIDUALS) ** 2)
     runs = whole_number("The number of runs", runs, 1, most)
     if network is not None and not populations.single:
         raise InputError("A network holds one population, so the game must be symmetric.")

@@ -11,8 +11,8 @@ from ludens.results.charts.flows import FlowChart, Rest
 from ludens.results.charts.stacks import Stack, StackChart
 
 _GRID = 61
-_MOST_POINTS = 2_000
-_MOST_LAYERS = 16
+_MAX_POINTS = 2_000
+_MAX_LAYERS = 16
 _HEIGHT = math.sqrt(3) / 2
 # The place in the plane of each strategy's share, by the numbers of strategies.
 _PLANES = {
@@ -30,12 +30,12 @@ def stacked(
     Args:
         populations: Each one's title and strategies, in the order of the history's columns.
     """
-    shown = np.unique(np.linspace(0, len(history) - 1, _MOST_POINTS).round().astype(int))
+    shown = np.unique(np.linspace(0, len(history) - 1, _MAX_POINTS).round().astype(int))
     panels, rest = [], history[shown].T
     for title, labels in populations.items():
         counts, rest = np.split(rest, [len(labels)])
-        if len(labels) > _MOST_LAYERS:
-            kept = np.sort(np.argsort(-counts.max(axis=1), kind="stable")[: _MOST_LAYERS - 1])
+        if len(labels) > _MAX_LAYERS:
+            kept = np.sort(np.argsort(-counts.max(axis=1), kind="stable")[: _MAX_LAYERS - 1])
             labels = [*(labels[k] for k in kept), f"{len(labels) - len(kept):,} others"]
             counts = np.vstack([counts[kept], np.delete(counts, kept, axis=0).sum(axis=0)])
         panels.append(Stack(title, labels, counts.tolist()))
@@ -71,7 +71,7 @@ def flow_charts(portrait: Portrait, history: Floats | None = None) -> list[FlowC
     ]
     path = []
     if history is not None and len(history) > 1:
-        path = (history[:_MOST_POINTS] / populations.totals(history[0]) @ plane.T).tolist()
+        path = (history[:_MAX_POINTS] / populations.totals(history[0]) @ plane.T).tolist()
     return [
         FlowChart(
             name="flow",

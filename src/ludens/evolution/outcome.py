@@ -17,8 +17,8 @@ from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import abridged, counted, estimate_text, listed
 
-_MOST_ROWS = 40
-_MOST_NAMED = 3
+_MAX_ROWS = 40
+_MAX_NAMED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,7 +180,7 @@ class Evolution(Result):
         if self.dynamics == ALPHA_RANK and self.rare_mutation:
             best, share = self.rare_mutation.favourites, self.rare_mutation.stationary.max()
             each = " each" * (len(best) > 1)
-            names = abridged(best, _MOST_NAMED, rest="others")
+            names = abridged(best, _MAX_NAMED, rest="others")
             return f"Ranked first: {names}, with {100 * share:.3g}% of the time{each}."
         average = "On average, after" if self.sample and self.sample.runs > 1 else "After"
         span = counted(int(self.generations[-1]), "generation")
@@ -193,7 +193,7 @@ class Evolution(Result):
             verb = "each hold" if best[1:] else "leads with"
             error = self._errors()[-1, part][shares.argmax()] / self.history[-1, part].sum()
             share = f"{shares.max():.{0 if error >= 0.01 else 1}%}"
-            yield f"{abridged(best, _MOST_NAMED, rest='others')} {verb} {share}"
+            yield f"{abridged(best, _MAX_NAMED, rest='others')} {verb} {share}"
 
     def _errors(self) -> Floats:
         """The standard errors of `history`, and 0 where there are none."""
@@ -208,7 +208,7 @@ class Evolution(Result):
         columns = ["Generation", *(f"{self.generations[row]:,}" for row in shown)]
         rows = [
             [self.names[k], *map(_count_text, self.history[shown, k], errors[shown, k])]
-            for k in order[:_MOST_ROWS]
+            for k in order[:_MAX_ROWS]
         ]
         notes = [f"The JSON has {len(order) - len(rows):,} more."] * (len(order) > len(rows))
         if sample and sample.runs > 1:

@@ -19,13 +19,13 @@ from ludens.evolution.rest_points import (
     mutation_rest_points,
 )
 from ludens.evolution.stability import resists_invasion
-from ludens.limits.evolution import MOST_PORTRAYED_PROFILES, MOST_PORTRAYED_STRATEGIES
 from ludens.results import Table
 from ludens.results.values import abridged, counted, listed, number_text
+from ludens.runtime.limits.evolution import MAX_PORTRAYED_PROFILES, MAX_PORTRAYED_STRATEGIES
 
 _LOOKS, _PATIENT_LOOKS = 20, 200
-_MOST_ROWS = 12
-_MOST_NAMED = 3
+_MAX_ROWS = 12
+_MAX_NAMED = 3
 _ORDER = ("stable", "neutral", "varies", "undecided", "unstable")
 
 
@@ -88,8 +88,8 @@ class Portrait:
         elif reached:
             ends = [f"to {self._name(p)} from {self._percent(p.basin)}" for p in reached]
             ends[0] += " of starts"
-            if len(ends) > _MOST_NAMED + 1:
-                ends[_MOST_NAMED:] = [f"to {len(ends) - _MOST_NAMED} other states from fewer"]
+            if len(ends) > _MAX_NAMED + 1:
+                ends[_MAX_NAMED:] = [f"to {len(ends) - _MAX_NAMED} other states from fewer"]
             yield f"{subject} evolve{s} {listed(ends)}."
             if self.unsettled:
                 yield f"From {self._percent(self.unsettled)} no end was seen in the time followed."
@@ -109,7 +109,7 @@ class Portrait:
     def table(self) -> Table:
         rows = [
             [self._name(p), p.stability, self._percent(p.basin) if p.basin else ""]
-            for p in self.rest_points[:_MOST_ROWS]
+            for p in self.rest_points[:_MAX_ROWS]
         ]
         notes = []
         if hidden := len(self.rest_points) - len(rows):
@@ -132,7 +132,7 @@ class Portrait:
         names = [self._state_name(corner) for corner in point.corners]
         if not point.continuum:
             return names[0]
-        return f"the continuum between {abridged(names, _MOST_NAMED, rest='other states')}"
+        return f"the continuum between {abridged(names, _MAX_NAMED, rest='other states')}"
 
     def _state_name(self, state: State) -> str:
         populations = self.flow.populations
@@ -149,7 +149,7 @@ class Portrait:
 
 
 def is_portrayable(shape: Sequence[int]) -> bool:
-    return sum(shape) <= MOST_PORTRAYED_STRATEGIES and math.prod(shape) <= MOST_PORTRAYED_PROFILES
+    return sum(shape) <= MAX_PORTRAYED_STRATEGIES and math.prod(shape) <= MAX_PORTRAYED_PROFILES
 
 
 def portrait(flow: Flow, *, patient: bool = False) -> Portrait:

@@ -16,16 +16,16 @@ from ludens.evolution import fixation
 from ludens.evolution.chains import stationary
 from ludens.evolution.populations import Populations
 from ludens.games.numbers import Floats
-from ludens.limits.evolution import MOST_CHAIN_STATES, MOST_FIXATION_TERMS
 from ludens.results import Table
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.evolution import MAX_CHAIN_STATES, MAX_FIXATION_TERMS
 
 MORAN, COMPARISON, ALPHA_RANK = "moran", "pairwise-comparison", "alpha-rank"
 
 # The cost of a move that cannot be made is finite, so that differences of costs are defined.
 _BARRED = 1e200
-_MOST_ROWS = 12
-_MOST_COLUMNS = 6
+_MAX_ROWS = 12
+_MAX_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class RareMutation:
 
     def table(self) -> Table:
         names, states, chances = self.populations.names, self.states, self.fixation
-        mutants = range(len(names) if len(names) <= _MOST_COLUMNS else 0)
+        mutants = range(len(names) if len(names) <= _MAX_COLUMNS else 0)
         stays = _targets(self.populations) == np.arange(len(states))[:, None]
         rows = [
             [
@@ -75,7 +75,7 @@ class RareMutation:
                 f"{self.stationary[state]:.4g}",
                 *("" if stays[state, k] else f"{chances[state, k]:.4g}" for k in mutants),
             ]
-            for state in np.argsort(-self.stationary.round(12), kind="stable")[:_MOST_ROWS]
+            for state in np.argsort(-self.stationary.round(12), kind="stable")[:_MAX_ROWS]
         ]
         notes = []
         if mutants:
@@ -107,7 +107,7 @@ class RareMutation:
 def is_solvable(populations: Populations, sizes: list[int], dynamics: str) -> bool:
     states = math.prod(populations.shape)
     summed = populations.single and dynamics != ALPHA_RANK
-    return states <= MOST_CHAIN_STATES and (states**2 * sizes[0] * summed <= MOST_FIXATION_TERMS)
+    return states <= MAX_CHAIN_STATES and (states**2 * sizes[0] * summed <= MAX_FIXATION_TERMS)
 
 
 def rare_mutation(

@@ -18,8 +18,8 @@ from ludens.evolution.populations import Populations
 from ludens.evolution.replicator import Flow
 from ludens.evolution.stability import Stability, linear_stability, stability_of
 from ludens.games.numbers import Floats, Integers, Number, over_common_denominator
-from ludens.limits.evolution import MOST_SUPPORTS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.evolution import MAX_SUPPORTS
 
 State = tuple[Number, ...]
 
@@ -62,7 +62,7 @@ class RestPoint:
 def is_searchable(populations: Populations) -> bool:
     """Whether `exact_rest_points` finds them all, and not only the pure states."""
     shape = populations.shape
-    return len(shape) <= 2 and prod(2**size - 1 for size in shape) <= MOST_SUPPORTS
+    return len(shape) <= 2 and prod(2**size - 1 for size in shape) <= MAX_SUPPORTS
 
 
 def exact_rest_points(populations: Populations) -> list[RestPoint]:

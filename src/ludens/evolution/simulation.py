@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ludens.evolution.populations import Populations
 from ludens.games.numbers import Floats
-from ludens.limits.evolution import MOST_RECORDED_COUNTS, MOST_SIMULATED_RECORDS
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import Run
+from ludens.runtime.limits.evolution import MAX_RECORDED_COUNTS, MAX_SIMULATED_RECORDS
 from ludens.runtime.streams import stream, stream_key
 
 Counts = NDArray[np.int64]
@@ -22,7 +22,7 @@ Adjacency = tuple[Counts, Counts]
 # Steps times the strategies or neighbours that each may touch: about 20 ms.
 _WORK_PER_SLICE = 2**23
 _STEPS_PER_TASK = 2**19
-_MOST_RUNS_PER_TASK = 256
+_MAX_RUNS_PER_TASK = 256
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Process:
     @cached_property
     def recorded(self) -> Counts:
         """The generations whose counts are kept: evenly spaced ones, and the last."""
-        most = min(MOST_SIMULATED_RECORDS, MOST_RECORDED_COUNTS // len(self.counts))
+        most = min(MAX_SIMULATED_RECORDS, MAX_RECORDED_COUNTS // len(self.counts))
         stride = -(-self.generations // most) or 1
         return np.append(np.arange(0, self.generations, stride), self.generations)
 
@@ -150,7 +150,7 @@ def simulate(process: Process, runs: int, seed: int) -> Sample:
         return sums, takeovers, len(numbers), steps, None
 
     batch = _STEPS_PER_TASK // (process.size * (process.generations + 1))
-    batch = min(max(batch, 1), _MOST_RUNS_PER_TASK)
+    batch = min(max(batch, 1), _MAX_RUNS_PER_TASK)
     tasks = (range(first, min(first + batch, runs)) for first in range(0, runs, batch))
     sums, takeovers, done, steps = np.zeros((2, *shape), np.int64), np.zeros_like(full), 0, 0
     furthest = process.counts[None]

@@ -2,9 +2,13 @@
 
 import json
 import tomllib
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+import tomli_w
+
+from ludens.results.values import jsonable
 from ludens.runtime.errors import InputError, quoted
 
 # Of every stored format.
@@ -51,6 +55,25 @@ def toml_document(text: str, source: object) -> dict[str, Any]:
         raise InputError(f"{source} has a number whose exponent is too large.") from None
     except RecursionError:
         raise InputError(f"{source} is nested too deeply.") from None
+
+
+def document_writers(
+    mark: str, fields: Callable[[Any], Mapping[str, Any]]
+) -> dict[str, Callable[[Any], str]]:
+    """A kind's writers of JSON and TOML, given its format's name and its games' fields.
+
+    Exact numbers are written as text, and fields that are None are left out.
+    """
+
+    def entries(game: Any) -> Iterator[tuple[str, Any]]:
+        document = jsonable({"format": mark, "version": VERSION, **fields(game)})
+        return ((key, value) for key, value in document.items() if value is not None)
+
+    def as_json(game: Any) -> str:
+        lines = (f'  "{key}": {json.dumps(own, ensure_ascii=False)}' for key, own in entries(game))
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    return {"json": as_json, "toml": lambda game: tomli_w.dumps(dict(entries(game)))}
 
 
 def check_version(given: object) -> None:

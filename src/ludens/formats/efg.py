@@ -30,7 +30,7 @@ _NODE = re.compile(
 _ACTION = re.compile(rf'"({_TEXT})"([^"]*+)', re.DOTALL)
 _NUMBER = "0*[0-9]{1,18}"
 # Lines that are kept with their meaning, since a large tree often repeats a few.
-_MOST_REMEMBERED = 2**16
+_MAX_REMEMBERED = 2**16
 _LONGEST_REMEMBERED = 500
 
 
@@ -74,7 +74,7 @@ class _Body:
             line = text[start : max(find("\n", start, start + _LONGEST_REMEMBERED) + 2, start)]
             if not (node := seen.get(line)):
                 node = self._node(start, awaited)
-                if node[4] == len(line) - 1 and len(seen) < _MOST_REMEMBERED:
+                if node[4] == len(line) - 1 and len(seen) < _MAX_REMEMBERED:
                     seen[line] = node
             own, row, children, name, length = node
             if name:

@@ -13,8 +13,8 @@ import numpy as np
 from ludens.formats.gambit_text import ESCAPE, UNSAFE_IN_LABELS, list_text, string_text
 from ludens.formats.outcomes import number_in_file, outcome_texts
 from ludens.games.trees import CHANCE, Menu, Tree
-from ludens.limits.files import MOST_FILE_BYTES
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_FILE_BYTES
 
 _ESCAPE_OR_MARK = re.compile(rf"\\#[0-9]+\Z|{ESCAPE.pattern}")
 
@@ -72,8 +72,8 @@ def write_efg(tree: Tree) -> str:
         int(np.fromiter(map(len, texts), np.int64)[used].sum())
         for texts, used in ((sets, tree.sets), (outcomes, tree.outcomes))
     )
-    if size + 6 * len(tree) > MOST_FILE_BYTES:
-        raise InputError(f"The file would be over the limit of {MOST_FILE_BYTES // 2**20} MB.")
+    if size + 6 * len(tree) > MAX_FILE_BYTES:
+        raise InputError(f"The file would be over the limit of {MAX_FILE_BYTES // 2**20} MB.")
     labelled = sorted(tree.node_labels)
     names = dict(zip(labelled, _marked(map(tree.node_labels.__getitem__, labelled)), strict=True))
     lines = [

@@ -21,8 +21,8 @@ from ludens.formats.numerals import game_over, payoff_texts, read_numbers
 from ludens.formats.records import file_grids, heading, only_records
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
-from ludens.limits.files import MOST_COUNT, MOST_EXPERIMENT_ACTIONS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_COUNT, MAX_EXPERIMENT_ACTIONS
 
 ROLES = ("row", "col")
 _CELL_COLUMNS = ("game_id", "row", "col", "row_payoff", "col_payoff")
@@ -120,8 +120,8 @@ def _game(
     actions = [list(dict.fromkeys(labels)) for labels in zip(*table, strict=True)]
     first = next(iter(table.values()))[0]
     for labels in actions:
-        if len(labels) > MOST_EXPERIMENT_ACTIONS:
-            raise records.fault(first, f"a player has over {MOST_EXPERIMENT_ACTIONS} actions")
+        if len(labels) > MAX_EXPERIMENT_ACTIONS:
+            raise records.fault(first, f"a player has over {MAX_EXPERIMENT_ACTIONS} actions")
         if all(map(str.isdecimal, labels)):
             labels.sort(key=lambda label: (len(label), label))
     cells = []
@@ -166,8 +166,8 @@ def read_choices(file: File, games: Mapping[str, NormalForm]) -> list[Choice]:
                 raise records.fault(row, f"game {quoted(game_id)} {lack}")
             action = alike[0]
         count = number(cells[3]) if "count" in given else Fraction(1)
-        if count is None or count.denominator != 1 or not 0 <= count <= MOST_COUNT:
-            span = f"a whole number from 0 to {MOST_COUNT:,}"
+        if count is None or count.denominator != 1 or not 0 <= count <= MAX_COUNT:
+            span = f"a whole number from 0 to {MAX_COUNT:,}"
             raise records.fault(row, f"the count must be {span}, not {quoted(cells[3])}")
         if "count" in given and _THOUSANDS.fullmatch(cells[3]):
             raise records.fault(row, f"write the count {quoted(cells[3])} without its point")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ludens.formats.cells import ABSENT, escaped, identifier
 from ludens.formats.frames import SUFFIXES, column_names, frame_bytes
-from ludens.limits.files import MOST_LOG_ROWS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_LOG_ROWS
 from ludens.runtime.outputs import File, Output
 
 if TYPE_CHECKING:
@@ -61,8 +61,8 @@ def _cell(label: str) -> str:
 
 def check_log_size(rows: float) -> None:
     """Refuse a log of about this many rows, if that is too many."""
-    if rows > MOST_LOG_ROWS:
+    if rows > MAX_LOG_ROWS:
         raise InputError(
-            f"The log would have about {rows:,.0f} rows, over the limit of {MOST_LOG_ROWS:,}. "
+            f"The log would have about {rows:,.0f} rows, over the limit of {MAX_LOG_ROWS:,}. "
             "Use fewer entrants, rounds or samples."
         )

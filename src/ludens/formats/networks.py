@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from ludens.formats.cells import identifier
 from ludens.formats.grid import Row
 from ludens.formats.records import file_grids, heading, only_records
-from ludens.limits.files import MOST_EDGES
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.files import MAX_EDGES
 from ludens.runtime.names import choose, plain_name, split_parameters
 
 # Each shape, and the one parameter that it takes.
@@ -89,8 +89,8 @@ def _shape(text: str, size: int) -> tuple[Nodes, Nodes]:
 
 
 def _check_size(edges: int) -> None:
-    if edges > MOST_EDGES:
-        raise InputError(f"The network is over the limit of {MOST_EDGES:,} edges.")
+    if edges > MAX_EDGES:
+        raise InputError(f"The network is over the limit of {MAX_EDGES:,} edges.")
 
 
 def _in_file(path: Path, names: Sequence[str]) -> _Edges:

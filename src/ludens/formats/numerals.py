@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import exact, narrowed, over_common_denominator
-from ludens.limits.files import MOST_DIGITS, MOST_EXPONENT
 from ludens.results.values import exact_text
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_DIGITS, MAX_EXPONENT
 
 _NOT_IN_DECIMALS = re.compile(r"[^0-9.eE+-]")
 # Spellings that are within every limit, and so need none of the checks that `exact` makes.
@@ -22,7 +22,7 @@ _SAFE_DECIMAL = re.compile(r"[+-]?[0-9]{1,99}(?:\.[0-9]{0,99})?(?:[eE][+-]?[0-9]
 _SAFE_RATIO = re.compile(r"([+-]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 # A decimal this short is the shortest one of its float.
 _SHORT = 15
-_MOST_PLACES = 20
+_MAX_PLACES = 20
 
 
 def read_numbers(texts: Sequence[str], place: Callable[[int], str]) -> tuple[NDArray[Any], int]:
@@ -38,7 +38,7 @@ def read_numbers(texts: Sequence[str], place: Callable[[int], str]) -> tuple[NDA
         with suppress(ValueError):
             floats = np.fromiter(map(float, texts), np.float64, len(texts))
             short = max(map(len, texts)) <= _SHORT and "e" not in letters.lower()
-            if np.abs(floats).max() < 10.0**MOST_EXPONENT and (
+            if np.abs(floats).max() < 10.0**MAX_EXPONENT and (
                 short or all(map(_is_shortest, texts, floats.tolist()))
             ):
                 return floats, 1
@@ -79,8 +79,8 @@ def payoff_texts(game: NormalForm) -> NDArray[Any]:
         texts = [_float_text(value) for value in flat]
     else:
         spelled = {top: ratio_text(top, game.denominator) for top in set(flat)}
-        if max(map(len, spelled.values())) > MOST_DIGITS:
-            raise InputError(f"A payoff has over {MOST_DIGITS:,} digits, too many for a file.")
+        if max(map(len, spelled.values())) > MAX_DIGITS:
+            raise InputError(f"A payoff has over {MAX_DIGITS:,} digits, too many for a file.")
         texts = [spelled[top] for top in flat]
     return np.array(texts, dtype=object).reshape(values.shape)
 
@@ -92,7 +92,7 @@ def _float_text(value: float) -> str:
 
 def ratio_text(top: int, bottom: int) -> str:
     number = Fraction(top, bottom)
-    if number.denominator == 1 or 10**_MOST_PLACES % number.denominator:
+    if number.denominator == 1 or 10**_MAX_PLACES % number.denominator:
         return exact_text(number)
-    whole, part = divmod(int(abs(number) * 10**_MOST_PLACES), 10**_MOST_PLACES)
-    return f"{'-' if top < 0 else ''}{whole}.{part:0{_MOST_PLACES}}".rstrip("0")
+    whole, part = divmod(int(abs(number) * 10**_MAX_PLACES), 10**_MAX_PLACES)
+    return f"{'-' if top < 0 else ''}{whole}.{part:0{_MAX_PLACES}}".rstrip("0")

@@ -19,8 +19,8 @@ from ludens.games.validation import (
     number_array,
     payoff_array,
 )
-from ludens.limits.games import MOST_PLAYERS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_PLAYERS
 
 _SKIPPED = r"""#[^\r\n]*+|```\w*+|\w++[ \t]*+=(?=\s*+[\[(amn])|dtype=[\w.'"<]++"""
 _OPENER = r"(?:(?:np|numpy)\.)?(?:array|matrix)\(|[\[(]"
@@ -101,7 +101,7 @@ def _nested(text: str) -> Any:
         opener, items = stack[-1]
         if token.lastgroup == "opener":
             stack.append((token[0], []))
-            if len(stack) > MOST_PLAYERS + 3:
+            if len(stack) > MAX_PLAYERS + 3:
                 raise InputError("the brackets are nested too deeply")
         elif token.lastgroup == "item" and opener:
             items.append(token[0].strip("'\""))

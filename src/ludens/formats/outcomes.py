@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from ludens.formats.numerals import ratio_text, read_numbers
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.trees import Tree
-from ludens.limits.files import MOST_DIGITS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_DIGITS
 
 
 def read_outcomes(
@@ -29,6 +29,6 @@ def outcome_texts(tree: Tree, spelling: Callable[[str], str] = str) -> list[str]
 
 def number_in_file(top: int, bottom: int) -> str:
     text = str(top) if bottom == 1 else ratio_text(top, bottom)
-    if len(text) > MOST_DIGITS:
-        raise InputError(f"A number has over {MOST_DIGITS:,} digits, too many for a file.")
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"A number has over {MAX_DIGITS:,} digits, too many for a file.")
     return text

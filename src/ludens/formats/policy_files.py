@@ -16,11 +16,11 @@ from ludens.formats.json_values import checked_object, json_text
 from ludens.formats.records import heading, only_records
 from ludens.games.numbers import Number
 from ludens.games.validation import located
-from ludens.limits.files import MOST_FILE_BYTES
 from ludens.results.values import jsonable
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.files import read_bytes, read_text
 from ludens.runtime.forks import check_polars
+from ludens.runtime.limits.files import MAX_FILE_BYTES
 from ludens.runtime.outputs import Output
 
 _FORMAT = "ludens-policy"
@@ -91,9 +91,9 @@ def write_policy(
         writer.writerow(_COLUMNS)
         writer.writerows([*(escaped(t, formulas=True) for t in row[:3]), row[3]] for row in rows)
         content = text.getvalue().encode()
-    if len(content) > MOST_FILE_BYTES:
+    if len(content) > MAX_FILE_BYTES:
         raise InputError(
-            f"{path} would be over the limit of {MOST_FILE_BYTES // 2**20} MB for reading it back. "
+            f"{path} would be over the limit of {MAX_FILE_BYTES // 2**20} MB for reading it back. "
             "Parquet is the smallest format."
         )
     POLICY.write(path, content, overwrite=overwrite)

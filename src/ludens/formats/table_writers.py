@@ -15,8 +15,8 @@ from ludens.formats.numerals import payoff_texts
 from ludens.formats.outcome_lists import PAYOFF_TO, is_outcome_header
 from ludens.formats.workbook import workbook_bytes
 from ludens.games import NormalForm
-from ludens.limits.files import MOST_CELL_CHARACTERS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_CELL_CHARACTERS
 
 _MARKDOWN_SPECIALS = re.compile(r"[|*_`$&<>\[\]~!]|\\(?! )|(?<!\S)#|[\n\r]")
 
@@ -54,8 +54,8 @@ def write_delimited(game: NormalForm, *, delimiter: str) -> str:
     """CSV or TSV. Every cell is quoted in CSV, so no locale's delimiter can split a label."""
     output = io.StringIO()
     rows = _titled_rows(game)
-    if max(len(cell) for row in rows for cell in row) > MOST_CELL_CHARACTERS:
-        raise InputError(f"A label is over the limit of {MOST_CELL_CHARACTERS:,} characters.")
+    if max(len(cell) for row in rows for cell in row) > MAX_CELL_CHARACTERS:
+        raise InputError(f"A label is over the limit of {MAX_CELL_CHARACTERS:,} characters.")
     quoting: Final = csv.QUOTE_ALL if delimiter == "," else csv.QUOTE_MINIMAL
     csv.writer(output, delimiter=delimiter, quoting=quoting).writerows(rows)
     return output.getvalue()

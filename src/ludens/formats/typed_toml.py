@@ -14,9 +14,9 @@ from ludens.games import NormalForm
 from ludens.games.numbers import exact
 from ludens.games.typed import UNINFORMED, TypedGame
 from ludens.games.validation import distinct_labels, located, named_fields
-from ludens.limits.games import MOST_PLAYERS
 from ludens.results.values import counted, exact_text, listed
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.runtime.names import choose
 
 _KEYS = ("title", "comment", "players", "actions", "types", "states")
@@ -132,7 +132,7 @@ def _cells(given: Any, place: str, depth: int) -> Any:
         if not (numbers := payoffs_in(given)):
             raise InputError(f"{place}: {fault_in(given, 2)}")
         given = numbers
-    if not isinstance(given, list) or not given or depth > MOST_PLAYERS:
+    if not isinstance(given, list) or not given or depth > MAX_PLAYERS:
         raise InputError(f'{place} is not a row of cells, or a cell such as [3, 1] or "3, 1".')
     if depth and not any(isinstance(k, list) or _is_cell(k) for k in given):
         with located(place):

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
 from ludens.formats.grid import Grid, Row
-from ludens.limits.files import MOST_SHEET_CELLS, MOST_WORKBOOK_BYTES
 from ludens.runtime.errors import InputError
 from ludens.runtime.forks import check_polars
+from ludens.runtime.limits.files import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _REFERENCE = rb"""<(?:\w+:)?(?:c|row)\b[^<>]*?[\s"']r\s*+=\s*+"""
@@ -88,8 +88,8 @@ def _hidden(content: bytes) -> Iterator[tuple[set[int], list[range]]]:
 def _check_sheets(content: bytes, source: str) -> None:
     """Refuse what the reader would run out of memory on, or would pass off as an empty cell."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MOST_WORKBOOK_BYTES:
-            raise InputError(f"{source} unpacks to over {MOST_WORKBOOK_BYTES // 2**20} MB.")
+        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(f"{source} unpacks to over {MAX_WORKBOOK_BYTES // 2**20} MB.")
         for name in archive.namelist():
             if "worksheets/" not in name:
                 continue
@@ -107,10 +107,10 @@ def _check_sheets(content: bytes, source: str) -> None:
                 last_row = max(last_row, int(cell[2]))
             last = max(columns, key=lambda letters: (len(letters), letters))
             width = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
-            if width * last_row > MOST_SHEET_CELLS:
+            if width * last_row > MAX_SHEET_CELLS:
                 raise InputError(
                     f"{source}: a sheet is filled as far as column {last.decode()} and row "
-                    f"{last_row:,}, which is over the limit of {MOST_SHEET_CELLS:,} cells."
+                    f"{last_row:,}, which is over the limit of {MAX_SHEET_CELLS:,} cells."
                 )
 
 

@@ -23,9 +23,9 @@ from ludens.games.numbers import (
 )
 from ludens.games.payoff_tables import payoff_table
 from ludens.games.validation import distinct_labels, payoff_array
-from ludens.limits.files import MOST_EXPONENT
 from ludens.results import Block, Displayable
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_EXPONENT
 
 _FLOATS_CONVERTED_AT_ONCE = 1_000
 
@@ -91,7 +91,7 @@ class NormalForm(Displayable):
     @classmethod
     def from_integers(cls, numerators: Integers, denominator: int, **labels: Any) -> "NormalForm":
         """The game that pays ``numerators / denominator``, without making a Fraction of each."""
-        if numerators.dtype == object and np.abs(numerators).max() > 10**MOST_EXPONENT:
+        if numerators.dtype == object and np.abs(numerators).max() > 10**MAX_EXPONENT:
             # The limit is on payoffs, and must not be applied to their numerators.
             return cls(numerators * Fraction(1, denominator), **labels)
         game = cls(numerators, **labels)

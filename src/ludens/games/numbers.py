@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.sizes import check_exact_size
-from ludens.limits.files import MOST_DIGITS, MOST_EXPONENT
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_DIGITS, MAX_EXPONENT
 
 Number = Fraction | float
 Floats = NDArray[np.float64]
@@ -21,7 +21,7 @@ Integers = NDArray[Any]
 
 _DECIMAL = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
 _WRITTEN_NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
-_LARGEST = 10**MOST_EXPONENT
+_LARGEST = 10**MAX_EXPONENT
 _SMALL_INTEGER = 2**62
 # Two decimals of at most 15 digits never share a float, so one that rounds to it is its shortest.
 _UNIQUE_DIGITS = 15
@@ -42,7 +42,7 @@ def exact(value: object) -> Fraction:
     else:
         raise InputError(f"{quoted(value)} is not a number")
     if abs(number.numerator) > _LARGEST * number.denominator:
-        raise InputError(f"a number is over the limit of 1e{MOST_EXPONENT}")
+        raise InputError(f"a number is over the limit of 1e{MAX_EXPONENT}")
     return number
 
 
@@ -62,8 +62,8 @@ def exact_probability(value: object) -> Fraction:
 
 
 def _parse(text: str) -> Fraction:
-    if len(text) > MOST_DIGITS:
-        raise InputError(f"a number has more than {MOST_DIGITS:,} digits")
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"a number has more than {MAX_DIGITS:,} digits")
     match = _WRITTEN_NUMBER.fullmatch(text.strip().replace("−", "-"))
     if not match:
         finite = text.strip().lower().lstrip("+-") in {"nan", "inf", "infinity", "∞"}
@@ -71,8 +71,8 @@ def _parse(text: str) -> Fraction:
     top, bottom = Decimal(match[1]), Decimal(match[2] or 1)
     if not bottom:
         raise InputError(f"{quoted(text)} divides by zero")
-    if max(abs(top.adjusted()), abs(bottom.adjusted())) > MOST_DIGITS:
-        raise InputError(f"{quoted(text)} has more than {MOST_DIGITS:,} digits when written out")
+    if max(abs(top.adjusted()), abs(bottom.adjusted())) > MAX_DIGITS:
+        raise InputError(f"{quoted(text)} has more than {MAX_DIGITS:,} digits when written out")
     return Fraction(top) / Fraction(bottom) if match[2] else Fraction(top)
 
 

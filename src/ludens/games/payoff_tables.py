@@ -13,8 +13,8 @@ from ludens.results.values import listed, number_text
 if TYPE_CHECKING:
     from ludens.games.normal_form import NormalForm
 
-_MOST_ROWS = 64
-_MOST_COLUMNS = 12
+_MAX_ROWS = 64
+_MAX_COLUMNS = 12
 
 
 def payoff_table(game: "NormalForm") -> list[Block]:
@@ -22,8 +22,8 @@ def payoff_table(game: "NormalForm") -> list[Block]:
     count = len(game.players)
     across = min(1, count - 1)
     down = [player for player in (*range(2, count), 0) if player != across]
-    if prod(game.shape[player] for player in down) > _MOST_ROWS or (
-        game.shape[across] > _MOST_COLUMNS
+    if prod(game.shape[player] for player in down) > _MAX_ROWS or (
+        game.shape[across] > _MAX_COLUMNS
     ):
         size = "×".join(map(str, game.shape))
         return [Text(f"The {size} payoff table is too large to show.", "note")]

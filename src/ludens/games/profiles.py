@@ -27,7 +27,7 @@ Profile = tuple[Strategy, ...]
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _FLOAT_SLACK = 1e-9
 # Among more actions than this, floats first rule out those that trail by far more than rounding.
-_MOST_ACTIONS_UNSCREENED = 40
+_MAX_ACTIONS_UNSCREENED = 40
 _CLEARLY_WORSE = 1e-7
 
 
@@ -187,7 +187,7 @@ class Assessor:
         if key not in self._replies:
             game = self._game
             actions: Sequence[int] = range(game.shape[player])
-            if len(actions) > _MOST_ACTIONS_UNSCREENED and game.comparable.dtype.kind == "f":
+            if len(actions) > _MAX_ACTIONS_UNSCREENED and game.comparable.dtype.kind == "f":
                 rough = contract(game.normalized[player], [m.floats() for m in mixtures], player)
                 actions = np.flatnonzero(rough > rough.max() - _CLEARLY_WORSE).tolist()
             values, denominator = self.values(mixtures, player, actions)

@@ -13,9 +13,9 @@ from ludens.games.numbers import exact, exact_probability
 from ludens.games.trees import CHANCE, Tree, chance, choice
 from ludens.games.trees.menus import distribution
 from ludens.games.validation import distinct_labels, is_frame, located
-from ludens.limits.games import MOST_BUILT_LEAVES
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_BUILT_LEAVES
 from ludens.runtime.names import choose, plain_name
 
 Channel = dict[str, dict[str, Fraction]]
@@ -145,9 +145,9 @@ class _Talk:
 
 
 def _check_size(leaves: int) -> None:
-    if leaves > MOST_BUILT_LEAVES:
+    if leaves > MAX_BUILT_LEAVES:
         raise InputError(
-            f"The tree would have {leaves:,} leaves or more; the limit is {MOST_BUILT_LEAVES:,}."
+            f"The tree would have {leaves:,} leaves or more; the limit is {MAX_BUILT_LEAVES:,}."
         )
 
 

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from math import prod
 
-from ludens.limits.games import MOST_EXACT_BITS, MOST_NODES, MOST_PAYOFFS, MOST_PLAYERS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.games import MAX_EXACT_BITS, MAX_NODES, MAX_PAYOFFS, MAX_PLAYERS
 
 
 def check_table_size(shape: Sequence[int]) -> None:
     """Refuse a payoff table in which the players have `shape` actions, if it is too large."""
-    if len(shape) > MOST_PLAYERS:
-        raise InputError(f"A game has at most {MOST_PLAYERS} players, not {len(shape):,}.")
-    if len(shape) * prod(shape) > MOST_PAYOFFS:
+    if len(shape) > MAX_PLAYERS:
+        raise InputError(f"A game has at most {MAX_PLAYERS} players, not {len(shape):,}.")
+    if len(shape) * prod(shape) > MAX_PAYOFFS:
         sizes = "x".join(str(size) if size < 10**15 else "(over 10^15)" for size in shape)
-        raise InputError(f"A {sizes} table is over the limit of {MOST_PAYOFFS:,} payoffs.")
+        raise InputError(f"A {sizes} table is over the limit of {MAX_PAYOFFS:,} payoffs.")
 
 
 def check_exact_size(bits: int, payoffs: int) -> None:
     """Refuse so many payoffs of so many bits. Arithmetic on even a few long ones is slow."""
-    if bits * max(payoffs, 10_000) > MOST_EXACT_BITS:
+    if bits * max(payoffs, 10_000) > MAX_EXACT_BITS:
         raise InputError(
             "The payoffs have too many different denominators, or too many digits, to hold "
             "exactly. Give them as shorter decimals."
@@ -26,6 +26,6 @@ def check_exact_size(bits: int, payoffs: int) -> None:
 
 
 def check_tree_size(nodes: int) -> None:
-    if nodes > MOST_NODES:
+    if nodes > MAX_NODES:
         size = f"{nodes:,}" if nodes < 10**15 else "over 10^15"
-        raise InputError(f"A tree of {size} nodes is over the limit of {MOST_NODES:,}.")
+        raise InputError(f"A tree of {size} nodes is over the limit of {MAX_NODES:,}.")

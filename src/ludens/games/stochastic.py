@@ -12,13 +12,13 @@ from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Floats, Integers, exact_share, frozen
 from ludens.games.stochastic_states import read_states
 from ludens.games.validation import distinct_labels, located
-from ludens.limits.games import (
-    MOST_DISCOUNT,
-    MOST_STOCHASTIC_STATES,
-)
 from ludens.results import Block, Displayable, Text
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.games import MAX_STOCHASTIC_STATES
+
+# Rounding errors grow as 1 / (1 - discount).
+MAX_DISCOUNT = 0.999_999
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -66,9 +66,9 @@ class StochasticGame(Displayable):
     ) -> None:
         if not isinstance(states, Mapping) or not states:
             raise InputError("The states must be a mapping of one or more names to their tables.")
-        if len(states) > MOST_STOCHASTIC_STATES:
+        if len(states) > MAX_STOCHASTIC_STATES:
             raise InputError(
-                f"A game has at most {MOST_STOCHASTIC_STATES:,} states, not {len(states):,}."
+                f"A game has at most {MAX_STOCHASTIC_STATES:,} states, not {len(states):,}."
             )
         names = distinct_labels(states, len(states), "the states")
         owners = distinct_labels(players, 2, "the players")
@@ -158,11 +158,20 @@ class StochasticGame(Displayable):
         return [Text(f"{size}, {terms}, starting in {self.states[self.start]}.", "note")]
 
 
+def repeated_table(table: NormalForm) -> StochasticGame:
+    """A table as a game of one state."""
+    if len(table.shape) != 2:
+        raise InputError(f"A stochastic game has two players, not {len(table.shape)}.")
+    keys = ("rows", "columns", "payoffs", "column_payoffs")
+    state = dict(zip(keys, (*table.actions, *table.payoffs), strict=True))
+    return StochasticGame({"Playing": state}, players=table.players, title=table.title)
+
+
 def _discount(value: object) -> float | None:
     if value is None or str(value).strip().casefold() == "average":
         return None
     with located("The discount"):
         number = float(exact_share(value))
-        if number != 1 and not 0 <= number <= MOST_DISCOUNT:
-            raise InputError(f"{quoted(value)} must be from 0 to {MOST_DISCOUNT}, or 'average'")
+        if number != 1 and not 0 <= number <= MAX_DISCOUNT:
+            raise InputError(f"{quoted(value)} must be from 0 to {MAX_DISCOUNT}, or 'average'")
     return None if number == 1 else number

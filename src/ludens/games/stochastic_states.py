@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import exact, exact_probability
 from ludens.games.validation import is_list, located, named_fields
-from ludens.limits.games import MOST_STATE_ACTIONS, MOST_STATE_CELLS, MOST_TRANSITIONS
 from ludens.results.values import counted, number_text
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.games import MAX_STATE_ACTIONS, MAX_STATE_CELLS, MAX_TRANSITIONS
 
 _KEYS = ("payoffs", "column-payoffs", "next", "rows", "columns")
 _SLACK = 1e-9
@@ -64,10 +64,10 @@ def _outlines(states: Mapping[str, Any]) -> list[_Outline]:
                 raise InputError("Give column_payoffs in every state, or for zero-sum in none.")
         cells += len(outcomes) * len(outcomes[0])
         transitions += sum(len(o) if isinstance(o, Mapping) else 1 for row in outcomes for o in row)
-        if cells > MOST_STATE_CELLS or transitions > MOST_TRANSITIONS:
+        if cells > MAX_STATE_CELLS or transitions > MAX_TRANSITIONS:
             raise InputError(
-                f"A game has at most {MOST_STATE_CELLS:,} cells and "
-                f"{MOST_TRANSITIONS:,} transitions in all."
+                f"A game has at most {MAX_STATE_CELLS:,} cells and "
+                f"{MAX_TRANSITIONS:,} transitions in all."
             )
     return outlines
 
@@ -81,8 +81,8 @@ def _actions(fields: Mapping[str, Any]) -> list[Any]:
     actions = []
     for size, key in zip(shape, ("rows", "columns"), strict=True):
         labels = fields.get(key, range(1, size + 1))
-        if not is_list(labels) or not 0 < len(labels) <= MOST_STATE_ACTIONS:
-            raise InputError(f"Its {key} must be a list of 1 to {MOST_STATE_ACTIONS} actions")
+        if not is_list(labels) or not 0 < len(labels) <= MAX_STATE_ACTIONS:
+            raise InputError(f"Its {key} must be a list of 1 to {MAX_STATE_ACTIONS} actions")
         actions.append(labels)
     return actions
 

@@ -18,12 +18,12 @@ from ludens.games.sizes import check_tree_size
 from ludens.games.trees import Tree, chance, choice
 from ludens.games.trees.menus import distribution
 from ludens.games.validation import distinct_labels, is_list, located
-from ludens.limits.games import MOST_PAYOFFS, MOST_TYPED_STATES
 from ludens.results import Block, Displayable, Section, Table, Text
 from ludens.results.values import counted, number_text
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_TYPED_STATES
 
-_MOST_STATES_SHOWN = 12
+_MAX_STATES_SHOWN = 12
 # The name of the one type of a player who learns nothing.
 UNINFORMED = "Any"
 
@@ -73,9 +73,9 @@ class TypedGame(Displayable):
         comment: str = "",
     ) -> None:
         given = _entries(payoffs, None, "payoffs", "state")
-        if not 0 < len(given) <= MOST_TYPED_STATES:
+        if not 0 < len(given) <= MAX_TYPED_STATES:
             raise InputError(
-                f"A game has from 1 to {MOST_TYPED_STATES:,} states, not {len(given):,}."
+                f"A game has from 1 to {MAX_TYPED_STATES:,} states, not {len(given):,}."
             )
         numbered = range(1, len(given) + 1)
         names = distinct_labels(numbered if states is None else states, len(given), "the states")
@@ -183,7 +183,7 @@ class TypedGame(Displayable):
         return self.title or f"A {'×'.join(map(str, self.shape))} game with {self._size()}"
 
     def describe(self) -> Sequence[Block]:
-        if len(self.states) > _MOST_STATES_SHOWN:
+        if len(self.states) > _MAX_STATES_SHOWN:
             return [Text(f"The {len(self.states):,} states are too many to show.", "note")]
         columns = {"State": self.states}
         if self.prior:
@@ -216,8 +216,8 @@ def _tables(
     for state, payoffs in zip(states, given, strict=True):
         with located(f"In state {quoted(state)}"):
             table = payoffs if isinstance(payoffs, NormalForm) else NormalForm(payoffs)
-        if not tables and len(given) * len(table.shape) * prod(table.shape) > MOST_PAYOFFS:
-            raise InputError(f"The states together are over the limit of {MOST_PAYOFFS:,} payoffs.")
+        if not tables and len(given) * len(table.shape) * prod(table.shape) > MAX_PAYOFFS:
+            raise InputError(f"The states together are over the limit of {MAX_PAYOFFS:,} payoffs.")
         if tables and table.shape != tables[0].shape:
             own, first = ("×".join(map(str, each.shape)) for each in (table, tables[0]))
             raise InputError(

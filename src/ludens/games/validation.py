@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from ludens.games.numbers import exact, narrowed
 from ludens.games.sizes import check_table_size
-from ludens.limits.files import MOST_EXPONENT
-from ludens.limits.games import MOST_PAYOFFS, MOST_PLAYERS
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_EXPONENT
+from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_PLAYERS
 from ludens.runtime.names import choose
 
 _LAYOUT = (
@@ -57,7 +57,7 @@ def payoff_array(payoffs: Any, *, cells: bool = False) -> NDArray[Any]:
 
 def _has_cells(payoffs: Any, shape: tuple[int, ...]) -> bool:
     """Tuples inside lists are cells. Inside other tuples they may as well be rows."""
-    if len(shape) < 3 or prod(shape) > MOST_PAYOFFS:
+    if len(shape) < 3 or prod(shape) > MAX_PAYOFFS:
         return False
     holders: set[type] = set()
     for part in _unwrapped(payoffs):
@@ -95,7 +95,7 @@ def number_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any]:
         return narrowed(array)
     if array.dtype.kind == "f":
         array = array.astype(np.float64, order="C")
-        most = 10.0**MOST_EXPONENT
+        most = 10.0**MAX_EXPONENT
         if not -most <= array.min() <= array.max() <= most:
             bad = int(np.argmin(np.abs(array) <= most))
             _exact_at(array.flat[bad], bad, shape)
@@ -138,8 +138,8 @@ def declared_shape(payoffs: Any) -> tuple[int, ...]:
         if not len(payoffs):
             raise InputError(f"The table is empty: payoffs{'[0]' * len(shape)} has no entries.")
         shape.append(len(payoffs))
-        if len(shape) > MOST_PLAYERS + 1:
-            raise InputError(f"A game has at most {MOST_PLAYERS} players.")
+        if len(shape) > MAX_PLAYERS + 1:
+            raise InputError(f"A game has at most {MAX_PLAYERS} players.")
         payoffs = payoffs[0]
     return tuple(shape)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ludens.limits.repeated import MOST_UNFOLDED_TRANSITIONS
+from ludens.runtime.limits.repeated import MAX_UNFOLDED_TRANSITIONS
 from ludens.strategies import Machine, Seat, Strategy, memory_one, memory_table, state_machine
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.unfolding import minimal, unfold
@@ -95,7 +95,7 @@ class _Lookup(Strategy):
 def _fits(lookup: Any) -> bool:
     """Whether the table is of the library's own class, and its machine small enough."""
     states = len(lookup.dictionary) * (lookup.table_depth + 1)
-    return _is_theirs(type(lookup)) and 4 * states <= MOST_UNFOLDED_TRANSITIONS
+    return _is_theirs(type(lookup)) and 4 * states <= MAX_UNFOLDED_TRANSITIONS
 
 
 def _lookup(player: Any) -> Machine:

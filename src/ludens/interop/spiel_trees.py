@@ -4,8 +4,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ludens.games.trees import CHANCE, Tree
-from ludens.limits.games import MOST_UNFOLDED_NODES
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.games import MAX_UNFOLDED_NODES
 
 _SAMPLED_PER_DEPTH = 200
 # What `current_player` gives where no one player moves.
@@ -84,7 +84,7 @@ def _named(place: _Place, number: int) -> _Action:
 def _seems_too_large(rules: SpielRules) -> bool:
     """Estimate each depth's width from a sample of the one before, which is exact while narrow."""
     random, level, width, total = Random(0), [rules.start()], 1.0, 1.0
-    while level and total <= MOST_UNFOLDED_NODES:
+    while level and total <= MAX_UNFOLDED_NODES:
         branches = [
             (place, number)
             for place in level
@@ -95,7 +95,7 @@ def _seems_too_large(rules: SpielRules) -> bool:
         total += width
         sample = random.sample(branches, min(len(branches), _SAMPLED_PER_DEPTH))
         level = [rules.after(place, _Action("", number)) for place, number in sample]
-    return total > MOST_UNFOLDED_NODES
+    return total > MAX_UNFOLDED_NODES
 
 
 def unfolded(game: Any) -> Tree:
@@ -113,7 +113,7 @@ def unfolded(game: Any) -> Tree:
     if too_large:
         raise InputError(
             f"{name} is too large: a sample of its tree puts it over the limit of "
-            f"{MOST_UNFOLDED_NODES:,} nodes. Its parameters may give a smaller version."
+            f"{MAX_UNFOLDED_NODES:,} nodes. Its parameters may give a smaller version."
         )
     if (
         kind.information.name != "PERFECT_INFORMATION"

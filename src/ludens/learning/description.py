@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 # A share of the stakes, within which joint play counts as a correlated equilibrium.
 _TOLERANCE = 0.03
-_MOST_ACTIONS = 6
-_MOST_ENDS_NAMED = 3
-_MOST_ENDS_SHOWN = 10
+_MAX_ACTIONS = 6
+_MAX_ENDS_NAMED = 3
+_MAX_ENDS_SHOWN = 10
 _VERBS = {CONVERGED: "converged", CYCLING: "kept cycling"}
 _DISTANCES = {
     "nash": ("Average strategies", "Nash"),
@@ -41,7 +41,7 @@ _DISTANCES = {
 def mixture_text(actions: Sequence[str], chances: Sequence[float], digits: int = 3) -> str:
     """The likeliest actions in the game's order, such as ``C 0.05, D 0.95``."""
     played = [action for action, chance in enumerate(chances) if round(chance, digits)]
-    shown = sorted(sorted(played, key=lambda action: -chances[action])[:_MOST_ACTIONS])
+    shown = sorted(sorted(played, key=lambda action: -chances[action])[:_MAX_ACTIONS])
     parts = [f"{actions[action]} {round(chances[action], digits):g}" for action in shown]
     return ", ".join(parts + ["…"] * (len(played) != len(shown) or not shown))
 
@@ -113,7 +113,7 @@ def _places(result: "Learning") -> str:
     standings = {end.equilibrium for end in ends}
     noun = "equilibria" if standings == {True} else "places"
     caveat = "so the means below blend them"
-    if len(runs) > _MOST_ENDS_NAMED or not all(end.cell for end in ends):
+    if len(runs) > _MAX_ENDS_NAMED or not all(end.cell for end in ends):
         return f"Runs ended at different {noun}, {caveat}."
     places = listed([f"{count:,} at {place}" for place, count in runs.most_common()])
     return f"Runs ended at different {noun}, {caveat}: {places}."
@@ -165,7 +165,7 @@ def blocks(result: "Learning") -> list[Block]:
 
 
 def _ends_table(result: "Learning") -> Table:
-    shown = result.ends[:_MOST_ENDS_SHOWN]
+    shown = result.ends[:_MAX_ENDS_SHOWN]
     rows = [
         [
             end_text(result.game, end) + " on average" * end.only_on_average,

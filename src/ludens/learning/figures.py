@@ -12,8 +12,8 @@ from ludens.results.charts.lines import LineChart, Panel, Series
 if TYPE_CHECKING:
     from ludens.learning.outcome import Learning
 
-_MOST_PLAYERS = 4
-_MOST_ACTIONS = 8
+_MAX_PLAYERS = 4
+_MAX_ACTIONS = 8
 _DISTANCES = {
     "nash": "Average play from Nash",
     "nash_final": "Current play from Nash",
@@ -55,8 +55,8 @@ def charts(result: "Learning") -> list[Figure]:
 
 def _panels(result: "Learning", series: Any) -> Iterator[Panel]:
     game = result.game
-    for player, band in enumerate(result.play_bands(series)[:_MOST_PLAYERS]):
-        shown = np.sort(np.argsort(-np.array(result.average[player]))[:_MOST_ACTIONS])
+    for player, band in enumerate(result.play_bands(series)[:_MAX_PLAYERS]):
+        shown = np.sort(np.argsort(-np.array(result.average[player]))[:_MAX_ACTIONS])
         lines = [
             banded(game.actions[player][a], result.record.rounds, [path[:, a] for path in band])
             for a in shown
@@ -73,7 +73,7 @@ def _orbits(result: "Learning") -> Iterator[Panel]:
         x, y = (f"{name}: {own[0]}" for name, own in zip(game.players, game.actions, strict=True))
         square = Series("", [0, 1, 1, 0], [0, 0, 1, 1], "area", 0)
         yield Panel("", x, y, [square, *_orbit(paths[0][:, 0], paths[1][:, 0])])
-    for name, actions, path in zip(game.players[:_MOST_PLAYERS], game.actions, paths, strict=False):
+    for name, actions, path in zip(game.players[:_MAX_PLAYERS], game.actions, paths, strict=False):
         if len(actions) == 3:
             triangle = Series("", [1, 0, 0], [0, 1, 0], "area", 0, actions)
             yield Panel(name, *actions[:2], [triangle, *_orbit(path[:, 0], path[:, 1])])

@@ -11,18 +11,18 @@ from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.learning.guests import SeatedMachine, seated
 from ludens.learning.job import Job, view_of
-from ludens.learning.monitoring import MONITORING
 from ludens.learning.outcome import Learning
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import profile_of
 from ludens.learning.record import Engine, checkpoints, record
 from ludens.library import load_table
 from ludens.library.strategies import load_strategy
-from ludens.limits.learning import MOST_CELLS, MOST_NUMBERS, MOST_ROUNDS, MOST_RUNS
+from ludens.planners.monitoring import MONITORING
 from ludens.results import Result
 from ludens.results.values import counted
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_CELLS, MAX_NUMBERS, MAX_ROUNDS, MAX_RUNS
 from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
@@ -75,8 +75,8 @@ def learn(
     table = load_table(game, kind=kind)
     sources = _one_each(learners, len(table.players))
     monitoring, seed = choose("monitoring", monitoring, MONITORING), settled_seed(seed)
-    rounds = whole_number("Rounds", _ROUNDS if rounds is None else rounds, 1, MOST_ROUNDS)
-    runs = None if runs is None else whole_number("Runs", runs, 1, MOST_RUNS)
+    rounds = whole_number("Rounds", _ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
+    runs = None if runs is None else whole_number("Runs", runs, 1, MAX_RUNS)
     terms = _Terms(rounds, runs, start, monitoring, seed, time_limit)
     with limited(time_limit, workers, cluster):
         result = _method(sources)(table, sources, terms)
@@ -176,9 +176,9 @@ def prepare(
     monitoring: str = "perfect",
 ) -> Job:
     """Seat a learner for each player, refusing any that cannot play on these terms."""
-    if prod(game.shape) > MOST_CELLS:
+    if prod(game.shape) > MAX_CELLS:
         raise InputError(
-            f"The game has {prod(game.shape):,} cells, and learners play up to {MOST_CELLS:,}."
+            f"The game has {prod(game.shape):,} cells, and learners play up to {MAX_CELLS:,}."
         )
     profile = [None] * len(sources) if start is None else profile_of(game, start, "The start")
     allowed, learners, views = allowed_actions(game), [], []
@@ -203,11 +203,11 @@ def _check_size(job: Job, rounds: int) -> None:
         with blaming(learner):
             widest = max(widest, prod(learner.scores_shape(view)))
     trajectory = len(checkpoints(rounds)) * (2 * sum(shape) + len(shape) + 2)
-    most = MOST_NUMBERS // (2 * job.cells + widest * len(shape) + trajectory)
+    most = MAX_NUMBERS // (2 * job.cells + widest * len(shape) + trajectory)
     if job.runs > most:
         raise InputError(
             f"These learners can play at most {counted(most, 'run')} of this game at once, not "
-            f"{job.runs:,}: more would hold over {MOST_NUMBERS:,} numbers."
+            f"{job.runs:,}: more would hold over {MAX_NUMBERS:,} numbers."
         )
 
 

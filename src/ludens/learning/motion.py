@@ -25,7 +25,7 @@ _HORIZON = 1_000
 _SHARE_OF_WAY, _ROUNDING = 0.05, 1e-12
 _STRAIGHT = 0.9
 _FEWEST_CROSSINGS = 3
-_MOST_RIVALS = 8
+_MAX_RIVALS = 8
 
 Flags = NDArray[np.bool_]
 
@@ -151,7 +151,7 @@ def _inferior(table: Floats, beliefs: Floats) -> Flags:
     table, beliefs = table[met], beliefs[:, met]
     losses = beliefs @ table
     inferior = np.zeros(losses.shape, bool)
-    rivals = np.argsort(losses, axis=1)[:, :_MOST_RIVALS]
+    rivals = np.argsort(losses, axis=1)[:, :_MAX_RIVALS]
     for rival in np.unique(rivals):
         runs, gaps = (rivals == rival).any(axis=1), table - table[:, [rival]]
         inferior[runs] |= beliefs[runs] @ (gaps - 2 * NEAR * np.abs(gaps)) > 0

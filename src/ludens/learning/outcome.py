@@ -17,8 +17,8 @@ from ludens.learning.profiles import by_player
 from ludens.learning.record import Record
 from ludens.learning.tally import standard_error
 from ludens.learning.verdicts import End, Verdict, judge
-from ludens.limits.learning import MOST_CELLS_LISTED
 from ludens.results import Block, Figure, Result
+from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 
 
 class Band(NamedTuple):
@@ -169,7 +169,7 @@ class Learning(Result):
             "payoffs": self.payoffs,
             "regret": self.regret,
             "distances": self.distances,
-            "joint": self.joint if self.joint.size <= MOST_CELLS_LISTED else None,
+            "joint": self.joint if self.joint.size <= MAX_CELLS_LISTED else None,
             "verdict": self.verdict,
             "average_verdict": self.average_verdict,
             "verdicts": {

@@ -13,7 +13,7 @@ from ludens.learning.job import Job, independent
 from ludens.learning.motion import MOSTLY, NEAR, Flags, Path, intended, replies_well, shortfalls
 from ludens.learning.profiles import by_player
 from ludens.learning.record import Record
-from ludens.limits.learning import MOST_ENDS
+from ludens.runtime.limits.learning import MAX_ENDS
 
 CONVERGED, CYCLING, UNDECIDED = "converged", "cycling", "undecided"
 FEWEST_ROUNDS = 50
@@ -135,7 +135,7 @@ def _ends(
 ) -> list[End]:
     game, floors = job.game, [learner.floor for learner in job.learners]
     pooled, ends = _pooled(profiles, copies), list[End]()
-    while len(profiles) and len(ends) < MOST_ENDS:
+    while len(profiles) and len(ends) < MAX_ENDS:
         alike = np.abs(pooled - pooled[0]).max(axis=1) <= _ALIKE
         mixtures = [own / own.sum() for own in by_player(profiles[alike].sum(0), game.shape)]
         mean = np.concatenate(mixtures)

@@ -8,25 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from ludens.catalog import GAMES
-from ludens.formats import KINDS, read_game
 from ludens.formats.efg import read_efg
-from ludens.formats.kinds import PAIRS
+from ludens.formats.kinds import KINDS, PAIRS
 from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Fork, Rules
-from ludens.games.trees.normal_forms import reduced_normal_form, simultaneous_tree
 from ludens.games.typed import TypedGame
 from ludens.games.validation import is_frame, is_list
 from ludens.interop import from_peer
-from ludens.runtime.errors import InputError, quoted
+from ludens.kinds import as_form, kind_of
+from ludens.library.files import read_game
+from ludens.results import Displayable
+from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
 from ludens.runtime.names import choose
 
 
-def load(
-    source: Any, *, kind: str | None = None, encoding: str | None = None
-) -> NormalForm | Tree | TypedGame:
+def load(source: Any, *, kind: str | None = None, encoding: str | None = None) -> Any:
     """The game that `source` stands for.
 
     Args:
@@ -48,10 +47,11 @@ def load(
     kind = None if kind is None else choose("kind", kind, KINDS)
     with decoding(encoding):
         game = _game(source, kind)
-    if isinstance(game, Tree):
-        if kind:
-            raise InputError("The game is a tree. A kind is for a table with one number per cell.")
-    elif kind not in (None, PAIRS) and not all(
+    if kind and not isinstance(game, NormalForm | TypedGame):
+        own = kind_of(type(game))
+        assert own
+        raise InputError(f"The game is {own.name}. A kind is for a table with one number per cell.")
+    if kind not in (None, PAIRS) and not all(
         table.is_symmetric if kind == "symmetric" else table.is_constant_sum
         for table in (game.tables if isinstance(game, TypedGame) else [game])
     ):
@@ -62,26 +62,18 @@ def load(
     return game
 
 
-def load_table_or_tree(source: Any, *, kind: str | None = None) -> NormalForm | Tree:
-    """As `load`, with a typed game turned into its tree, or refused if it has no prior."""
-    game = load(source, kind=kind)
-    return game.tree() if isinstance(game, TypedGame) else game
-
-
 def load_table(source: Any, *, kind: str | None = None) -> NormalForm:
-    """As `load_table_or_tree`, with a tree turned into its reduced normal form."""
-    game = load_table_or_tree(source, kind=kind)
-    return reduced_normal_form(game).game if isinstance(game, Tree) else game
+    """As `load`, with any other kind of game turned into a table, such as a tree's plans."""
+    return as_form(load(source, kind=kind), NormalForm)
 
 
 def load_tree(source: Any, *, kind: str | None = None) -> Tree:
-    """As `load_table_or_tree`, with a table turned into a tree of simultaneous moves."""
-    game = load_table_or_tree(source, kind=kind)
-    return game if isinstance(game, Tree) else simultaneous_tree(game)
+    """As `load`, with any other kind of game turned into a tree."""
+    return as_form(load(source, kind=kind), Tree)
 
 
-def _game(source: Any, kind: str | None) -> NormalForm | Tree | TypedGame:
-    if isinstance(source, NormalForm | Tree | TypedGame):
+def _game(source: Any, kind: str | None) -> Any:
+    if isinstance(source, Displayable) and kind_of(type(source)):
         return source
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
         return GAMES.build(source)
@@ -101,7 +93,7 @@ def _game(source: Any, kind: str | None) -> NormalForm | Tree | TypedGame:
     return game_of(source, kind)
 
 
-def _named(source: str | os.PathLike[str], kind: str | None) -> NormalForm | Tree | TypedGame:
+def _named(source: str | os.PathLike[str], kind: str | None) -> Any:
     path = Path(os.path.expanduser(source))
     if source and os.path.exists(path):
         if path.is_dir():
@@ -123,11 +115,15 @@ def _named(source: str | os.PathLike[str], kind: str | None) -> NormalForm | Tre
     raise InputError(f"There is no file {str(path)[:300]!r}.{advice}")
 
 
-def _from_catalog(text: str) -> NormalForm | Tree | TypedGame:
+def _from_catalog(text: str) -> Any:
     from ludens.catalog.stochastic import STOCHASTIC_GAMES
 
     if text in STOCHASTIC_GAMES:
-        raise InputError(f"{quoted(text)} is a stochastic game, which `ludens stochastic` takes.")
+        return STOCHASTIC_GAMES.build(text)
+    if text not in GAMES:
+        raise unknown_name(
+            "game", text.partition(":")[0], [e.name for e in (*GAMES, *STOCHASTIC_GAMES)]
+        )
     return GAMES.build(text)
 
 

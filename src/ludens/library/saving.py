@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 from zipfile import ZipFile
 
-from ludens.formats import format_for
-from ludens.formats.registry import FORMATS, read_game
+from ludens.library.files import FORMATS, format_for, read_game
 from ludens.library.loading import load
 from ludens.results import Block, Result, Text
 from ludens.runtime.errors import InputError

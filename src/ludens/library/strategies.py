@@ -14,7 +14,7 @@ from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.interop.axelrod_players import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
-from ludens.runtime.names import UPPER_CATALOGUES, plain_name
+from ludens.runtime.names import plain_name
 from ludens.strategies import Strategy
 from ludens.strategies.base import blaming
 from ludens.strategies.functions import Function
@@ -121,7 +121,9 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return _from_file(*file.groups())
     if os.path.isfile(source):
         return _from_file(source, None)
-    if source in (policies := Strategies(UPPER_CATALOGUES["policy_strategies"]())):
+    from ludens.planners.catalogue import POLICY_STRATEGIES
+
+    if source in (policies := Strategies(POLICY_STRATEGIES)):
         return [policies.build(source)]
     names = [*defined, *STRATEGIES.names, *LEARNERS.names, *RULE_TEXTS, *policies.names]
     raise unknown_name("strategy", source.partition(":")[0], names)

@@ -17,7 +17,7 @@ from ludens.runtime.budget import current_budget
 
 Kept = list[NDArray[np.bool_]]
 # No dominated action in the games that the default model was fitted on loses this many ranges.
-_MOST_RANGES_LOST = 8
+_MAX_RANGES_LOST = 8
 
 
 def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) -> list[list[int]]:
@@ -60,7 +60,7 @@ def _grown(tables: Sequence[Floats], seeds: Sequence[Any]) -> Kept:
             span = float(highs[own].max()) - floor
             if not own.all() and (own.sum() == 1 or not span):
                 nearest.append((own.sum() == 1, own, lows >= lows[~own].max()))
-            own |= lows >= floor - _MOST_RANGES_LOST * span
+            own |= lows >= floor - _MAX_RANGES_LOST * span
         if sum(map(np.count_nonzero, kept)) == before:
             if not nearest:
                 return kept

@@ -12,7 +12,7 @@ from ludens.runtime.names import plain_name
 
 _QUITTING = ("q", "quit", "exit")
 _LONGEST_REPLY = 10_000
-_MOST_OPTIONS_SHOWN = 30
+_MAX_OPTIONS_SHOWN = 30
 _LAST_NUMBER = re.compile(r"(?:^| )(-?[0-9]+(?:[./][0-9]+)?)$")
 
 
@@ -42,8 +42,8 @@ class Dialogue:
             f"[{number}] {option}" if number else option
             for number, option in zip(numbers, options, strict=True)
         ]
-        if len(shown) > _MOST_OPTIONS_SHOWN:
-            shown[_MOST_OPTIONS_SHOWN - 1 : -1] = ["…"]
+        if len(shown) > _MAX_OPTIONS_SHOWN:
+            shown[_MAX_OPTIONS_SHOWN - 1 : -1] = ["…"]
         while True:
             self.say(f"  {'  '.join(shown)} > ", end="")
             reply = self._read()
@@ -51,7 +51,7 @@ class Dialogue:
             if len(meant) == 1:
                 return meant[0]
             if meant:
-                rivals = [options[k] for k in meant[:_MOST_OPTIONS_SHOWN]]
+                rivals = [options[k] for k in meant[:_MAX_OPTIONS_SHOWN]]
                 self.say(f"  {quoted(reply)} could be {listed(rivals, 'or')}.")
             else:
                 self.say("  Type an action, its first letters or its number; q quits.")

@@ -12,7 +12,7 @@ from ludens.games.trees.walks import Indices
 from ludens.playing.dialogue import Dialogue
 from ludens.runtime.streams import pick, stream
 
-_MOST_MOVES_RECALLED = 12
+_MAX_MOVES_RECALLED = 12
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Dealer:
         if (label := tree.given_label(information_set)).strip():
             return label
         nodes: Indices = np.flatnonzero(tree.sets == information_set).astype(np.int32)
-        while nodes.all() and len(known) < _MOST_MOVES_RECALLED:
+        while nodes.all() and len(known) < _MAX_MOVES_RECALLED:
             moves = np.unique(tree.moves[nodes])
             sets = np.searchsorted(tree.first_moves, moves, side="right") - 1
             texts = {

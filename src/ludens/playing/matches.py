@@ -8,7 +8,6 @@ from fractions import Fraction
 from typing import Any
 
 from ludens.library.strategies import load_field
-from ludens.limits.playing import MOST_MATCHES
 from ludens.playing.dialogue import Dialogue, Left
 from ludens.playing.encounter import Encounter, Turn
 from ludens.repeated import plain
@@ -17,6 +16,7 @@ from ludens.results import Block, Displayable, Table
 from ludens.results.values import number_text
 from ludens.runtime.budget import INTERRUPTED, Stopped
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.playing import MAX_MATCHES
 from ludens.runtime.options import whole_number
 from ludens.runtime.outputs import check_writes, expanded
 from ludens.runtime.streams import stream
@@ -88,9 +88,7 @@ def play_matches(
     subject: str | None,
 ) -> Encounter:
     """Play until the matches end or the person leaves. However that comes, the log is saved."""
-    count = whole_number(
-        "The number of matches", 1 if matches is None else matches, 1, MOST_MATCHES
-    )
+    count = whole_number("The number of matches", 1 if matches is None else matches, 1, MAX_MATCHES)
     # A person can leave an endless match, so an opponent need not be a machine.
     field, _ = load_field(against, replace(conditions, continuation=0).admits)
     if not field:

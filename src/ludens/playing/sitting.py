@@ -8,8 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, count
 from typing import Any
 
-from ludens.equilibria.counterfactual.solving import minimise_regret
-from ludens.equilibria.solving import solve
+from ludens.equilibria.cfr.solving import minimise_regret
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy, assess_policy
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
@@ -23,6 +22,7 @@ from ludens.runtime.budget import INTERRUPTED, Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
+from ludens.solving.solve import solve
 
 # Below this many hands, a standard error says little.
 _ENOUGH_HANDS = 10

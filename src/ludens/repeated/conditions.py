@@ -14,10 +14,10 @@ from ludens.games.numbers import Floats, frozen
 from ludens.games.stakes import stakes
 from ludens.library import load_table
 from ludens.library.strategies import left_out_note
-from ludens.limits.repeated import MOST_ENDLESS_STATES_IN_ALL, MOST_ROUNDS
 from ludens.results import Block, Text
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_ENDLESS_STATES_IN_ALL, MAX_ROUNDS
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import probability, whole_number
 from ludens.strategies.base import Strategy
@@ -75,7 +75,7 @@ class Conditions:
         length = None
         if continuation is None and rounds != math.inf:
             given = DEFAULT_ROUNDS if rounds is None else rounds
-            length = whole_number("The number of rounds", given, 1, MOST_ROUNDS)
+            length = whole_number("The number of rounds", given, 1, MAX_ROUNDS)
         return cls(
             cooperation_first(stage),
             length,
@@ -155,14 +155,14 @@ class Conditions:
                 return False
             if self.is_limit:
                 machine = strategy.machine(seat)
-                if machine is None or len(machine) > MOST_ENDLESS_STATES_IN_ALL:
+                if machine is None or len(machine) > MAX_ENDLESS_STATES_IN_ALL:
                     return False
         return True
 
     def omissions(self, names: Sequence[str]) -> str:
         """The note on the entries of ``"all"`` that `admits` turned away."""
         if self.is_limit:
-            return omissions_by_size(names, MOST_ENDLESS_STATES_IN_ALL)
+            return omissions_by_size(names, MAX_ENDLESS_STATES_IN_ALL)
         return left_out_note(names)
 
     def execution(self, player: int) -> Floats:

@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 
 from ludens.results import Table
-from ludens.results.charts.states import MOST_DRAWN_STATES, Arrow, State, StateDiagram
+from ludens.results.charts.states import MAX_DRAWN_STATES, Arrow, State, StateDiagram
 from ludens.strategies import Machine, Seat
 
-MOST_LISTED_STATES = 32
-_MOST_OUTCOME_COLUMNS = 9
+MAX_LISTED_STATES = 32
+_MAX_OUTCOME_COLUMNS = 9
 _DRAWN_OF_MANY = 10
-_MOST_STATES_WITH_MISTAKES = 6
+_MAX_STATES_WITH_MISTAKES = 6
 _LONGEST_NAME = 7
-_MOST_LABEL_PARTS = 4
+_MAX_LABEL_PARTS = 4
 
 
 def mixture(chances: Sequence[float], actions: Sequence[str]) -> str:
@@ -34,9 +34,9 @@ def _short_names(machine: Machine) -> bool:
 
 
 def unlisted(machine: Machine) -> str:
-    """A sentence for a table that stops at `MOST_LISTED_STATES`, or nothing."""
-    cut = len(machine) > MOST_LISTED_STATES
-    return f" These are the first {MOST_LISTED_STATES} of {len(machine):,} states." * cut
+    """A sentence for a table that stops at `MAX_LISTED_STATES`, or nothing."""
+    cut = len(machine) > MAX_LISTED_STATES
+    return f" These are the first {MAX_LISTED_STATES} of {len(machine):,} states." * cut
 
 
 def state_table(machine: Machine, seat: Seat) -> Table:
@@ -47,8 +47,8 @@ def state_table(machine: Machine, seat: Seat) -> Table:
     else:
         targets, cause = targets.reshape(len(machine), -1), "the own move and the other's"
         outcomes = [_pair(*moves) for moves in product(seat.actions, seat.other_actions)]
-    wide, rows = len(outcomes) > _MOST_OUTCOME_COLUMNS, []
-    for state, row in enumerate(targets[:MOST_LISTED_STATES].tolist()):
+    wide, rows = len(outcomes) > _MAX_OUTCOME_COLUMNS, []
+    for state, row in enumerate(targets[:MAX_LISTED_STATES].tolist()):
         cells = [machine.state_name(t) if _short_names(machine) else str(t) for t in row]
         if wide:
             groups: dict[str, list[str]] = {}
@@ -73,9 +73,9 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
     # A machine made for a seat without slips need not say what follows one.
     minded = len(faultless) < len(every) or (seat.trembles and _minds_mistakes(machine))
     # A player's own mistakes double the arrows, so they are drawn only if they fit.
-    mistakes = minded and len(every) <= _MOST_STATES_WITH_MISTAKES
+    mistakes = minded and len(every) <= _MAX_STATES_WITH_MISTAKES
     order = every if mistakes else faultless
-    drawn = order if len(order) <= MOST_DRAWN_STATES else order[:_DRAWN_OF_MANY]
+    drawn = order if len(order) <= MAX_DRAWN_STATES else order[:_DRAWN_OF_MANY]
     own, other = _abbreviated(seat.actions), _abbreviated(seat.other_actions)
     places = np.full(len(machine), len(drawn))
     places[drawn] = range(len(drawn))
@@ -89,7 +89,7 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
         for target in np.unique(targets[counted]).tolist():
             leads = (targets == target) & counted[:, None]
             always = leads[counted].all(axis=0)
-            if leads.size <= _MOST_LABEL_PARTS and (leads & ~always).any():
+            if leads.size <= _MAX_LABEL_PARTS and (leads & ~always).any():
                 always[:] = False  # A few pairs read better than a mixture of moves and pairs.
             parts = [other[b] for b in np.flatnonzero(always).tolist()]
             parts += [_pair(own[a], other[b]) for a, b in np.argwhere(leads & ~always)]
@@ -142,6 +142,6 @@ def _inscription(chances: Sequence[float], actions: Sequence[str]) -> str:
 
 
 def _merged(parts: Sequence[str]) -> str:
-    if len(parts) > _MOST_LABEL_PARTS:
-        parts = [*parts[: _MOST_LABEL_PARTS - 1], "…"]
+    if len(parts) > _MAX_LABEL_PARTS:
+        parts = [*parts[: _MAX_LABEL_PARTS - 1], "…"]
     return (", " if sum(map(len, parts)) <= 3 else "\n").join(parts)

@@ -2,6 +2,7 @@
 
 from ludens.results.base import Displayable, Result
 from ludens.results.blocks import Block, Cell, Figure, Marked, Preformatted, Section, Table, Text
+from ludens.results.solution import Solution
 
 __all__ = [
     "Block",
@@ -12,6 +13,7 @@ __all__ = [
     "Preformatted",
     "Result",
     "Section",
+    "Solution",
     "Table",
     "Text",
 ]

@@ -1,8 +1,8 @@
 """The base classes of everything that is shown to a user."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from ludens.results.blocks import Block, Figure
 from ludens.results.values import jsonable
@@ -14,41 +14,50 @@ PAGE = Output("a page", lambda path: b"<footer>Made with ludens " in read_bytes(
 
 
 class Displayable:
-    """Something that describes itself as blocks and figures, and so displays everywhere."""
+    """Something that has a view in `ludens.views`, and so displays everywhere."""
 
-    load_renderer: ClassVar[Callable[[], Any]]
+    @property
+    def _view(self) -> Any:
+        return _report().view_of(self)
 
     def heading(self) -> str:
         """The title of the description."""
-        raise NotImplementedError
+        return self._view.heading()
 
     def describe(self) -> Sequence[Block]:
         """The sentences and tables."""
-        raise NotImplementedError
+        return self._view.describe()
 
     def figures(self) -> Sequence[Figure]:
         """The pictures, as data. Only pages and notebooks ask for them."""
-        return ()
+        return _report().figures_of(self)
 
     def plot(self, name: str | None = None) -> Any:
         """The figure of that name, by default the first, as a Matplotlib figure."""
-        return Displayable.load_renderer().plot(self, name)
+        return _report().plot(self, name)
 
     def to_html(self, path: File | None = None, *, overwrite: bool = False) -> str:
         """One self-contained page, which is also written to `path` if that is given."""
-        text = Displayable.load_renderer().page(self)
+        text = _report().page(self)
         if path is not None:
             PAGE.write(path, text, overwrite=overwrite)
         return text
 
     def __str__(self) -> str:
-        return Displayable.load_renderer().plain_text(self)
+        return _report().plain_text(self)
 
     def _repr_html_(self) -> str:
-        return Displayable.load_renderer().fragment(self)
+        return _report().fragment(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
+
+
+def _report() -> Any:
+    """An answer prints itself, yet stands below what draws it. Import-linter is told of this."""
+    from ludens import report
+
+    return report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +75,7 @@ class Result(Displayable):
 
     def content(self) -> Mapping[str, Any]:
         """The answer's own entries in `to_dict`. Fractions, arrays and tuples may stay as such."""
-        raise NotImplementedError
+        return self._view.content()
 
     def verbatim(self) -> str | None:
         """If the answer is a file's text, that text, which the command prints as it is."""

@@ -17,8 +17,8 @@ from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
-from ludens.limits.runs import MOST_WORKERS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.runs import MAX_WORKERS
 from ludens.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -99,9 +99,9 @@ def limited(
         raise InputError(
             f"The time limit is a positive number of seconds, not {quoted(time_limit)}."
         )
-    if workers is not None and not (isinstance(workers, Integral) and 1 <= workers <= MOST_WORKERS):
+    if workers is not None and not (isinstance(workers, Integral) and 1 <= workers <= MAX_WORKERS):
         raise InputError(
-            f"Workers is a whole number from 1 to {MOST_WORKERS}, not {quoted(workers)}."
+            f"Workers is a whole number from 1 to {MAX_WORKERS}, not {quoted(workers)}."
         )
     outer = current_budget()
     outermost = outer is _UNLIMITED

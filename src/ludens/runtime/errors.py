@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 _LONGEST_QUOTATION = 40
-_MOST_NAMES_LISTED = 20
+_MAX_NAMES_LISTED = 20
 _CATALOGUED = {"game", "strategy", "learner"}
 
 
@@ -29,9 +29,9 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"{message} Did you mean {quoted(names[near[0]])}?")
     if not names:
         return InputError(f"{message} There are none to choose from.")
-    if (more := len(names) - _MOST_NAMES_LISTED) > 0 and kind in _CATALOGUED:
+    if (more := len(names) - _MAX_NAMES_LISTED) > 0 and kind in _CATALOGUED:
         return InputError(f"{message} `ludens list` shows the names.")
-    first = ", ".join(list(names.values())[:_MOST_NAMES_LISTED])
+    first = ", ".join(list(names.values())[:_MAX_NAMES_LISTED])
     return InputError(f"{message} Choose from: {first}{f' and {more:,} more' * (more > 0)}.")
 
 

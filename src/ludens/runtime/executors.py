@@ -23,7 +23,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 BUNDLE_SECONDS = 1.0
-_MOST_SHRINKING = 8
+_MAX_SHRINKING = 8
 _POLL_SECONDS = 0.05
 _abandoned: list[Future[Any]] = []
 
@@ -138,7 +138,7 @@ class Run(Generic[Task, Outcome]):
             parts = 2 * workers
             self._ahead.extend(islice(self._tasks, max(0, parts * most - len(self._ahead))))
             share = math.ceil((len(self._added) + len(self._ahead)) / parts)
-            most = min(most, max(share, most // _MOST_SHRINKING))
+            most = min(most, max(share, most // _MAX_SHRINKING))
         tasks = [self._added.pop() for _ in range(min(most, len(self._added)))]
         tasks += [self._ahead.popleft() for _ in range(min(most - len(tasks), len(self._ahead)))]
         return tasks + list(islice(self._tasks, most - len(tasks)))

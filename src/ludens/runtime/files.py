@@ -9,8 +9,8 @@ from typing import Any
 
 import webencodings
 
-from ludens.limits.files import MOST_FILE_BYTES
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_FILE_BYTES
 
 _encoding: ContextVar[Any] = ContextVar("encoding", default=webencodings.UTF8)
 
@@ -18,17 +18,17 @@ _encoding: ContextVar[Any] = ContextVar("encoding", default=webencodings.UTF8)
 def read_bytes(path: Path) -> bytes:
     """The content of a file that is within the size limit."""
     try:
-        if (size := path.stat().st_size) <= MOST_FILE_BYTES:
+        if (size := path.stat().st_size) <= MAX_FILE_BYTES:
             with path.open("rb") as file:
                 # A pipe has no size to check beforehand.
-                content = file.read() if path.is_file() else file.read(MOST_FILE_BYTES + 1)
+                content = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
             size = len(content)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"No file can have the name {quoted(path)}.") from None
-    if size > MOST_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MOST_FILE_BYTES // 2**20} MB.")
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
     return content
 
 

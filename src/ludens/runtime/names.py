@@ -1,9 +1,8 @@
 """Names with parameters, such as ``hawk-dove:value=2,cost=6``."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
 
@@ -15,9 +14,6 @@ PUBLIC_NAMES = {
         Path(__file__).parents[1].joinpath("__init__.pyi").read_text(encoding="utf-8"),
     )
 }
-# Catalogues whose entries need solvers, and so sit above the layer that looks names up. The
-# package's `__init__` gives a loader for each.
-UPPER_CATALOGUES: dict[str, Callable[[], Any]] = {}
 
 
 def plain_name(text: str) -> str:

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_CANDIDATE_TRANSITIONS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_CANDIDATE_TRANSITIONS
 from ludens.strategies.base import Strategy
 from ludens.strategies.learners.base import TIE, View
 from ludens.strategies.seat import Seat
@@ -61,9 +61,9 @@ class Suspects:
             if (machine := candidate.machine(opposite(seat))) is None:
                 raise InputError(f"the candidate {quoted(candidate.name)} has no small machine")
             machines.append(machine)
-            if (size := size + machine.transitions.size) > MOST_CANDIDATE_TRANSITIONS:
+            if (size := size + machine.transitions.size) > MAX_CANDIDATE_TRANSITIONS:
                 raise InputError(
-                    f"the candidates have over {MOST_CANDIDATE_TRANSITIONS:,} transitions in all"
+                    f"the candidates have over {MAX_CANDIDATE_TRANSITIONS:,} transitions in all"
                 )
         self.seat, self.names = seat, [candidate.name for candidate in candidates]
         self.starts = np.cumsum([0, *map(len, machines[:-1])])

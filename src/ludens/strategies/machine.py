@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats, frozen
-from ludens.limits.repeated import MOST_MACHINE_TRANSITIONS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_MACHINE_TRANSITIONS
 from ludens.strategies.base import SLACK, Strategy, blaming
 from ludens.strategies.seat import Seat, action_position
 
 
 def check_transitions(count: int) -> None:
     """Refuse a machine with too many states times pairs of moves."""
-    if count > MOST_MACHINE_TRANSITIONS:
-        raise InputError(f"it is over the limit of {MOST_MACHINE_TRANSITIONS:,} transitions")
+    if count > MAX_MACHINE_TRANSITIONS:
+        raise InputError(f"it is over the limit of {MAX_MACHINE_TRANSITIONS:,} transitions")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

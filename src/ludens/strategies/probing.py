@@ -12,9 +12,9 @@ from dataclasses import replace
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_PROBED_ROUNDS
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_PROBED_ROUNDS
 from ludens.strategies.base import Strategy, checked_probabilities, fault
 from ludens.strategies.seat import C, D, Seat
 
@@ -30,7 +30,7 @@ Script = Sequence[tuple[int | None, int]]
 
 
 def nice(strategy: Strategy, seat: Seat) -> bool:
-    script = [(C, C)] * min(seat.rounds or MOST_PROBED_ROUNDS, MOST_PROBED_ROUNDS)
+    script = [(C, C)] * min(seat.rounds or MAX_PROBED_ROUNDS, MAX_PROBED_ROUNDS)
     return not any(
         chances[D] for seed in range(2) for chances, _ in _play(strategy, seat, script, seed)
     )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.limits.repeated import MOST_TRAIT_TRANSITIONS
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_TRAIT_TRANSITIONS
 from ludens.strategies import probing
 from ludens.strategies.base import Strategy
 from ludens.strategies.machine import Machine
@@ -17,7 +17,7 @@ from ludens.strategies.seat import C, D, Seat
 from ludens.strategies.unfolding import minimal, reachable
 
 # The exact tests follow pairs of states, for each pair of moves.
-_MOST_WORK = 5 * 10**8
+_MAX_WORK = 5 * 10**8
 
 Mask = NDArray[np.bool_]
 
@@ -115,7 +115,7 @@ def _forgiving(machine: Machine) -> bool:
 def _steps(machine: Machine) -> range:
     """The rounds for which all pairs of the machine's states can be followed in fair time."""
     size = len(machine) * machine.transitions.size
-    return range(_MOST_WORK // size if size <= MOST_TRAIT_TRANSITIONS else 0)
+    return range(_MAX_WORK // size if size <= MAX_TRAIT_TRANSITIONS else 0)
 
 
 def _after_a_round(machine: Machine, pairs: Mask, trembles: bool) -> Mask:

@@ -5,17 +5,17 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.limits.repeated import MOST_UNFOLDED_TRANSITIONS
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_UNFOLDED_TRANSITIONS
 from ludens.strategies.base import Strategy, blaming, checked_probabilities, fault
 from ludens.strategies.machine import Machine
 from ludens.strategies.seat import Seat
 
-_MOST_REFINEMENT_WORK = 2 * 10**6
+_MAX_REFINEMENT_WORK = 2 * 10**6
 
 
-def unfold(strategy: Strategy, seat: Seat, most: int = MOST_UNFOLDED_TRANSITIONS) -> Machine | None:
+def unfold(strategy: Strategy, seat: Seat, most: int = MAX_UNFOLDED_TRANSITIONS) -> Machine | None:
     """Visit every memory that the strategy can reach in the seat, or give up past `most` steps.
 
     The machine is valid for that seat only: it knows nothing beyond the last round, nor, unless
@@ -86,10 +86,10 @@ def minimal(machine: Machine) -> Machine:
     if not visited.all():
         machine = _reduced(machine, np.flatnonzero(visited), np.cumsum(visited) - 1)
     targets = machine.transitions.reshape(len(machine), -1)
-    if targets.size > _MOST_REFINEMENT_WORK:
+    if targets.size > _MAX_REFINEMENT_WORK:
         return machine
     _, classes = np.unique(machine.outputs, axis=0, return_inverse=True)
-    for _ in range(1 + _MOST_REFINEMENT_WORK // (targets.size + 1000)):
+    for _ in range(1 + _MAX_REFINEMENT_WORK // (targets.size + 1000)):
         finer = classes = classes.ravel()
         for successors in classes[targets].T:
             _, firsts, finer = np.unique(

@@ -14,8 +14,8 @@ from ludens.sweeps.plans import Plan
 from ludens.sweeps.tables import means
 from ludens.sweeps.views import View
 
-_MOST_FIGURES = 6
-_MOST_NAMED = 5
+_MAX_FIGURES = 6
+_MAX_NAMED = 5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -88,7 +88,7 @@ class Sweep(Result):
         measures = self.table["measure"].drop_nulls().unique(maintain_order=True).to_list()
         if others := [name for name in measures if not views or name != views[0].measure]:
             also = "also " * bool(views)
-            blocks.append(Text(f"The table {also}has {abridged(others, _MOST_NAMED)}.", "note"))
+            blocks.append(Text(f"The table {also}has {abridged(others, _MAX_NAMED)}.", "note"))
         return blocks
 
     def _lacks(self) -> list[str]:
@@ -107,9 +107,9 @@ class Sweep(Result):
         filled = self.table.filter(pl.any_horizontal(pl.col("number", "text").is_not_null()))
         found = set(filled["measure"].unique())
         if self.finished and (empty := [m for m in self.plan.measures if m not in found]):
-            said.append(f"No run's answer has {abridged(empty, _MOST_NAMED, 'or')}.")
+            said.append(f"No run's answer has {abridged(empty, _MAX_NAMED, 'or')}.")
         if len(self.versions) > 1:
-            said.append(f"The runs were made by ludens {abridged(self.versions, _MOST_NAMED)}.")
+            said.append(f"The runs were made by ludens {abridged(self.versions, _MAX_NAMED)}.")
         return said
 
     def _views(self, most: int) -> list[View]:
@@ -118,4 +118,4 @@ class Sweep(Result):
         return [View(name, self.means.filter(pl.col("measure") == name), grid) for name in measures]
 
     def figures(self) -> Sequence[Figure]:
-        return [view.figure() for view in self._views(_MOST_FIGURES)]
+        return [view.figure() for view in self._views(_MAX_FIGURES)]

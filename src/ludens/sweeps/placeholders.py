@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import Any
 
 from ludens.games.numbers import exact
-from ludens.limits.runs import MOST_PLACEHOLDER_CHARACTERS
 from ludens.results.values import exact_text
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.runs import MAX_PLACEHOLDER_CHARACTERS
 from ludens.runtime.names import column_name
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
@@ -93,8 +93,8 @@ def _value(inner: str, point: Mapping[str, Any]) -> Any:
 
 @lru_cache(maxsize=1_024)
 def _parsed(inner: str) -> ast.expr:
-    if len(inner) > MOST_PLACEHOLDER_CHARACTERS:
-        raise InputError(f"Braces hold at most {MOST_PLACEHOLDER_CHARACTERS} characters.")
+    if len(inner) > MAX_PLACEHOLDER_CHARACTERS:
+        raise InputError(f"Braces hold at most {MAX_PLACEHOLDER_CHARACTERS} characters.")
     with suppress(SyntaxError, ValueError):
         # Python would warn of such slips as 2if, and braces have no use for strings.
         if re.fullmatch(r"[\w\s.+*/()-]*", inner) and not re.search(r"\b[\d.]+[a-df-z]", inner):

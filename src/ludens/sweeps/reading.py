@@ -9,10 +9,10 @@ from typing import Any
 
 from ludens.formats.documents import toml_document
 from ludens.games.numbers import exact
-from ludens.limits.runs import MOST_SWEEP_NESTING, MOST_SWEEP_RUNS
 from ludens.results.values import listed
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import read_text
+from ludens.runtime.limits.runs import MAX_SWEEP_NESTING, MAX_SWEEP_RUNS
 from ludens.runtime.names import column_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
@@ -78,16 +78,14 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
 
 def _plain(value: Any, depth: int = 0) -> Any:
     """The value in TOML's types, which can be stored and compared when the sweep resumes."""
-    if depth > MOST_SWEEP_NESTING:
-        raise InputError(
-            f"Lists and tables are nested over the limit of {MOST_SWEEP_NESTING} deep."
-        )
+    if depth > MAX_SWEEP_NESTING:
+        raise InputError(f"Lists and tables are nested over the limit of {MAX_SWEEP_NESTING} deep.")
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): _plain(part, depth + 1) for key, part in value.items()}
     if isinstance(value, range):
-        _check_runs(len(value[: MOST_SWEEP_RUNS + 1]))
+        _check_runs(len(value[: MAX_SWEEP_RUNS + 1]))
     if isinstance(value, list | tuple | range):
         return [_plain(part, depth + 1) for part in value]
     if isinstance(value, Decimal):
@@ -204,5 +202,5 @@ def _measures(given: Any) -> list[str]:
 
 
 def _check_runs(count: int) -> None:
-    if count > MOST_SWEEP_RUNS:
-        raise InputError(f"The sweep is over the limit of {MOST_SWEEP_RUNS:,} runs.")
+    if count > MAX_SWEEP_RUNS:
+        raise InputError(f"The sweep is over the limit of {MAX_SWEEP_RUNS:,} runs.")

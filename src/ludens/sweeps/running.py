@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ludens.formats.frames import SUFFIXES, frame_bytes
-from ludens.limits.runs import MOST_SWEEP_ROWS
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget, limited, under
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
 from ludens.runtime.files import current_encoding, read_bytes
 from ludens.runtime.forks import check_polars
+from ludens.runtime.limits.runs import MAX_SWEEP_ROWS
 from ludens.runtime.outputs import Output, Writes, check_apart, overwriting
 from ludens.runtime.version import __version__
 from ludens.sweeps.journal import Entry, Journal, opened
@@ -188,10 +188,10 @@ def _one_run(plan: Plan, encoding: str, threads: int, run: int) -> Entry | str:
     if plan.inputs:
         answer, said = rewritten([answer, said], plan.as_typed)
     rows = measured(labelled(plan.command, answer), plan.measures, verb.measures)
-    if len(rows) * plan.runs > MOST_SWEEP_ROWS:
+    if len(rows) * plan.runs > MAX_SWEEP_ROWS:
         raise InputError(
             f"With {len(rows):,} rows for a run, the table would be over the limit of "
-            f"{MOST_SWEEP_ROWS:,} rows. Name fewer or narrower measures."
+            f"{MAX_SWEEP_ROWS:,} rows. Name fewer or narrower measures."
         )
     return Entry(run, json.dumps(rows), said, __version__)
 

@@ -14,9 +14,9 @@ from ludens.results.charts.heat import HeatMap
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import listed
 
-_MOST_ROWS, _MOST_COLUMNS = 30, 8
-_MOST_LINES, _MOST_PANELS = 12, 6
-_MOST_COLOURED = 200
+_MAX_ROWS, _MAX_COLUMNS = 30, 8
+_MAX_LINES, _MAX_PANELS = 12, 6
+_MAX_COLOURED = 200
 _LOGARITHMIC_SPAN = 100
 
 _Key = tuple[Any, ...]
@@ -63,11 +63,11 @@ class View:
 
     def table(self) -> Table:
         last = self._varying[-1:]
-        wide = len(self._varying) > 1 and self.means[last[0]].n_unique() <= _MOST_COLUMNS
+        wide = len(self._varying) > 1 and self.means[last[0]].n_unique() <= _MAX_COLUMNS
         across = last if wide else []
-        down, rows, columns, cells, cut = self._crossed(across, _MOST_ROWS)
+        down, rows, columns, cells, cut = self._crossed(across, _MAX_ROWS)
         notes = ["Means over seeds, ± standard errors."] * self._averaged
-        notes += [f"These are the first {_MOST_ROWS} rows."] * cut
+        notes += [f"These are the first {_MAX_ROWS} rows."] * cut
         return Table(
             self._title,
             [*down, *(_named(across, column) or self.measure for column in columns)],
@@ -88,22 +88,22 @@ class View:
     def _lines(self, x: str) -> Figure:
         others = [name for name in self._varying if name != x]
         lined, panelled = others[:1], others[1:]
-        if lined and lined != ["item"] and not panelled and len(self._keys(lined)) > _MOST_LINES:
+        if lined and lined != ["item"] and not panelled and len(self._keys(lined)) > _MAX_LINES:
             return self._colours()
         lines, groups = self._keys(lined), self._split(self.means, panelled)
         along = self.means[x].cast(pl.Float64).to_numpy()
         logarithmic = along.min() > 0 and along.max() >= _LOGARITHMIC_SPAN * along.min()
         panels = []
-        for key, group in islice(groups.items(), _MOST_PANELS):
+        for key, group in islice(groups.items(), _MAX_PANELS):
             parts = self._split(group.sort(x), lined)
             series = [
                 own
-                for colour, line in enumerate(lines[:_MOST_LINES])
+                for colour, line in enumerate(lines[:_MAX_LINES])
                 if line in parts
                 for own in self._series(_named(lined, line), parts[line], x, colour)
             ]
             panels.append(Panel(_named(panelled, key), x, self.measure, series, bool(logarithmic)))
-        cut = len(lines) > _MOST_LINES or len(groups) > _MOST_PANELS
+        cut = len(lines) > _MAX_LINES or len(groups) > _MAX_PANELS
         caption = "Means over seeds, with a band of one standard error." * self._averaged
         title = self._title + " (in part)" * cut
         return LineChart(name=self.measure, title=title, caption=caption, panels=panels)
@@ -116,11 +116,11 @@ class View:
             return [Series(name, along, mean.to_list(), "dots", colour)]
         line = Series(name, along, mean.to_list(), colour=colour, low=low, high=high)
         dots = Series("", along, mean.to_list(), "dots", colour)
-        return [line, dots] if len(along) <= _MOST_ROWS else [line]
+        return [line, dots] if len(along) <= _MAX_ROWS else [line]
 
     def _colours(self) -> Figure:
         across = self._varying[1:][-1:]
-        down, rows, columns, cells, cut = self._crossed(across, _MOST_COLOURED)
+        down, rows, columns, cells, cut = self._crossed(across, _MAX_COLOURED)
         blank = {"mean": math.nan}
         return HeatMap(
             name=self.measure,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ludens import load
-from ludens.equilibria.beliefs import quasi_perfect, sequential, trembling_hand, verify
+from ludens import load, verify
+from ludens.equilibria.beliefs import quasi_perfect, sequential, trembling_hand
 from tests.equilibria.beliefs.cases import plays
 
 MYERSON, SELTEN = "catalog/books/myerson1991", "catalog/journals/ijgt/selten1975"

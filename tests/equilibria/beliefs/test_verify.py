@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, Tree, choice, save
+from ludens import InputError, Tree, choice, save, verify
 from ludens.cli import run
-from ludens.equilibria.beliefs import sequential, verify
+from ludens.equilibria.beliefs import sequential
 from ludens.equilibria.beliefs.consistency import inconsistent_set
 from ludens.equilibria.beliefs.play import Layout, Play
 from ludens.games.trees.policies import assess_policy

@@ -87,7 +87,7 @@ def test_maximin_values_agree_with_scipy(game):
 def test_rounded_maximin_strategies_are_marked(monkeypatch):
     game = NormalForm(np.random.default_rng(0).integers(0, 99, (2, 30, 30)))
     exact = concepts.maximin(game)
-    monkeypatch.setattr(matrix_games, "_MOST_CHEAP_BITS", 0)
+    monkeypatch.setattr(matrix_games, "_MAX_CHEAP_BITS", 0)
     rounded = concepts.maximin(game)
     assert (exact.content()["exact"], rounded.content()["exact"]) == (True, False)
     assert rounded.values == pytest.approx([float(value) for value in exact.values])
@@ -170,7 +170,7 @@ def test_pareto_cells_agree_with_the_definition(game):
 
 def test_a_wide_pareto_front(monkeypatch):
     monkeypatch.setattr(pareto, "_BATCH", 300)
-    monkeypatch.setattr("ludens.equilibria.concepts.outcomes.MOST_WRITTEN_CELLS", 5)
+    monkeypatch.setattr("ludens.equilibria.concepts.outcomes.MAX_WRITTEN_CELLS", 5)
     table = np.random.default_rng(0).integers(0, 30, (3, 11, 11, 11))
     table[2] = table[2] % 3 - table[0] - table[1]
     check_pareto(NormalForm(table))

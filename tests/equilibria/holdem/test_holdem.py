@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ludens import InputError, Tree, chance, choice, holdem
-from ludens.equilibria.counterfactual.solving import minimise_regret
+from ludens.equilibria.cfr.solving import minimise_regret
 from ludens.equilibria.holdem.engine import Endgame
 from ludens.games.holdem.betting import SHOWDOWN
 from ludens.games.holdem.cards import hand_text, read_range
@@ -217,6 +217,6 @@ def test_any_range_is_read_or_refused(text):
     ],
 )
 def test_bad_input(board, options, message, monkeypatch):
-    monkeypatch.setattr("ludens.games.holdem.betting.MOST_BETTING_NODES", 2_000)
+    monkeypatch.setattr("ludens.games.holdem.betting.MAX_BETTING_NODES", 2_000)
     with pytest.raises(InputError, match=message):
         holdem(board, **{**SMALL, **options})

@@ -33,7 +33,7 @@ def test_units_change_nothing(scale, shift):
 
 
 def test_a_costly_answer_is_in_floats_unless_the_tolerance_forbids(monkeypatch):
-    monkeypatch.setattr(matrix_games, "_MOST_CHEAP_BITS", 0)
+    monkeypatch.setattr(matrix_games, "_MAX_CHEAP_BITS", 0)
     game = zero_sum(np.random.default_rng(0).random((30, 30)) * 1e-12)
     (rounded,) = solve_zero_sum(game).profiles
     assert not is_exact(rounded)

@@ -55,7 +55,7 @@ def test_hundreds_of_votes_are_printed_as_two_outcomes():
 
 
 def test_a_full_list_has_every_outcome(monkeypatch):
-    monkeypatch.setattr(listing, "MOST_LISTED_PROBABILITIES", 60 * 5)
+    monkeypatch.setattr(listing, "MAX_LISTED_PROBABILITIES", 60 * 5)
     table = np.kron(np.diag([1, 2, 3]), np.ones((10, 10), dtype=int))
     result = ludens.solve([table, table**2], method="pure")
     assert [e.payoffs[0] for e in result.equilibria[:3]] == [1, 2, 3]

@@ -209,7 +209,7 @@ def test_copositivity_agrees_with_the_eigenvector_test():
 
 
 def test_too_hard_a_stability_test_is_left_open(monkeypatch):
-    monkeypatch.setattr(stability, "MOST_STABILITY_ENTRIES", 0)
+    monkeypatch.setattr(stability, "MAX_STABILITY_ENTRIES", 0)
     game = symmetric([[0, 0, 0], [0, -1, 1], [0, 1, -1]])
     assert verdict(game, pure_profile(game, (0, 0)), STABLE) is None
 

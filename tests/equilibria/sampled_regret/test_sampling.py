@@ -10,14 +10,14 @@ import pytest
 
 from ludens import InputError, Tree, choice
 from ludens.catalog.cards import card_rules
-from ludens.equilibria.counterfactual.rules import SAMPLING_METHODS
+from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.equilibria.sampled_regret import nodes, passes, sample_regret
 from ludens.equilibria.sampled_regret.draws import Draws
 from ludens.equilibria.sampled_regret.source import Source
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.games.trees.sequences import ImperfectRecall
-from ludens.limits import regret as limits
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits import regret as limits
 from ludens.runtime.streams import pick
 
 KUHN = card_rules("kuhn")
@@ -178,7 +178,7 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
 
 def test_without_a_tree_payoffs_are_estimates(monkeypatch):
     exact = sample_regret("kuhn", iterations=300, seed=1).equilibria[0]
-    monkeypatch.setattr(limits, "MOST_ASSESSED_NODES", 57)
+    monkeypatch.setattr(limits, "MAX_ASSESSED_NODES", 57)
     result = sample_regret(Altered(), iterations=300, seed=1)
     (found,) = result.to_dict()["equilibria"]
     assert (found["regret"], result.converged, result.game) == (None, False, None)
@@ -230,7 +230,7 @@ def test_imperfect_recall_is_found_when_met():
     ],
 )
 def test_faulty_rules(game, message, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_MOVES_IN_A_PLAY", 100)
+    monkeypatch.setattr(limits, "MAX_MOVES_IN_A_PLAY", 100)
     with pytest.raises(InputError, match=message):
         sample_regret(game)
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import linprog
 
 import ludens
-from ludens.equilibria.signalling import signal
+from ludens import signal
 from ludens.games.signalling import signalling_game
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import ludens
-from ludens import InputError
+from ludens import InputError, signal
 from ludens.cli import run
-from ludens.equilibria.signalling import is_signalling, signal
+from ludens.equilibria.signalling import is_signalling
 from ludens.games.signalling import signalling_game
 from ludens.games.trees import Tree, chance, choice
 

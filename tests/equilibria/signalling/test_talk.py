@@ -8,8 +8,8 @@ import pytest
 import ludens
 from ludens import InputError, NormalForm
 from ludens.cli import run
-from ludens.equilibria.signalling.talk import talk, with_cheap_talk
 from ludens.games.trees.policies import assess_policy, policy_from
+from ludens.solving.talk import talk, with_cheap_talk
 
 AUMANN = NormalForm([[[9, 0], [8, 7]], [[9, 8], [0, 7]]], [["Stag", "Hare"]] * 2)
 

@@ -54,8 +54,8 @@ def test_logit_paths(cost, gift, options):
 def test_the_linear_program_in_floats(monkeypatch, cost, gift):
     value = solve(poker(cards=7)).equilibria[0].payoffs[0]
     for module in "sequence_programs", "methods":
-        monkeypatch.setattr(f"ludens.equilibria.trees.{module}.MOST_CHEAP_SEQUENCES", 0)
-    monkeypatch.setattr(sequence_programs, "MOST_EXACT_SEQUENCES", 0)
+        monkeypatch.setattr(f"ludens.equilibria.trees.{module}.MAX_CHEAP_SEQUENCES", 0)
+    monkeypatch.setattr(sequence_programs, "MAX_EXACT_SEQUENCES", 0)
     solution = solve(poker(cost, gift, cards=7))
     assert solution.method == "linear-program"
     assert solution.equilibria[0].payoffs[0] == pytest.approx(float(value), abs=1e-9)

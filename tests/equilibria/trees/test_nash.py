@@ -182,7 +182,7 @@ def test_large_trees_get_one_equilibrium_and_say_so():
 
 
 def test_floats_give_way_to_fractions_when_they_miss_the_tolerance(monkeypatch):
-    monkeypatch.setattr(sequence_programs, "MOST_CHEAP_SEQUENCES", 0)
+    monkeypatch.setattr(sequence_programs, "MAX_CHEAP_SEQUENCES", 0)
     tree = oracles.kuhn_poker(7)
     rough = solve(tree).equilibria[0]
     monkeypatch.setattr(methods, "is_equilibrium", lambda *_: False)
@@ -203,7 +203,7 @@ def test_floats_steer_lemke_s_path(monkeypatch):
 
 
 def test_a_list_that_is_cut_short_is_not_complete(monkeypatch):
-    monkeypatch.setattr(enumeration, "MOST_EQUILIBRIA", 2)
+    monkeypatch.setattr(enumeration, "MAX_EQUILIBRIA", 2)
     solution = solve(oracles.ultimatum(2))
     assert not solution.complete
     assert solution.gap

@@ -59,7 +59,7 @@ def test_votes_on_sharing_coins():
 )
 def test_outcomes_agree_with_brute_force(monkeypatch, options):
     monkeypatch.setattr(perfection, "capacity", lambda _: 0)
-    monkeypatch.setattr(enumeration, "MOST_SEARCHED_CELLS", 0)
+    monkeypatch.setattr(enumeration, "MAX_SEARCHED_CELLS", 0)
     for seed in range(12):
         tree = random_tree(seed, payoffs=(0, 2), **options)
         sets = oracles.player_sets(tree)
@@ -99,7 +99,7 @@ def test_that_no_pure_equilibrium_exists_is_said_first():
 
 
 def test_a_list_of_outcomes_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(outcomes, "MOST_EQUILIBRIA", 8)
+    monkeypatch.setattr(outcomes, "MAX_EQUILIBRIA", 8)
     ties = {k: ("1/12", choice("A", {"l": (0, 0), "r": (0, 2**k)})) for k in range(12)}
     solution = solve(Tree(chance(ties), ["A", "B"]), concept=PERFECT)
     assert not solution.to_dict()["every_pure_outcome"]
@@ -136,9 +136,9 @@ def test_a_name_leaves_out_the_moves_that_are_not_seen(tmp_path):
 
 
 def test_three_players_get_an_equilibrium_even_if_the_logit_path_is_lost(monkeypatch):
-    monkeypatch.setattr(enumeration, "MOST_SEARCHED_CELLS", 0)
-    monkeypatch.setattr(outcomes, "MOST_SEARCHED_CELLS", 0)
-    monkeypatch.setattr(agents, "MOST_MIXED_ACTIONS", 0)
+    monkeypatch.setattr(enumeration, "MAX_SEARCHED_CELLS", 0)
+    monkeypatch.setattr(outcomes, "MAX_SEARCHED_CELLS", 0)
+    monkeypatch.setattr(agents, "MAX_MIXED_ACTIONS", 0)
     tree = random_tree(1, players=3, hidden=1)
     (found,) = solve(tree).equilibria
     assert oracles.is_nash(tree, found.policy, slack=1e-6)

@@ -46,7 +46,7 @@ def test_starting_among_the_optima_loses_no_equilibrium_of_a_constant_sum_game(g
 
 
 def test_too_many_optima_are_left_to_the_compiled_search(monkeypatch):
-    monkeypatch.setattr(optima, "_MOST_STEPS", 3)
+    monkeypatch.setattr(optima, "_MAX_STEPS", 3)
     assert optima.few_optima(NormalForm(np.zeros((2, 3, 3)))) is None
 
 

@@ -32,7 +32,7 @@ def test_a_jury_lists_each_equilibrium_once_and_shows_the_symmetric_one():
 def test_a_full_list_keeps_every_pure_outcome(monkeypatch):
     whole = {each.outcome for each in solve(jury(3), method="pure").equilibria}
     for module in ("listing", "backtracking"):
-        monkeypatch.setattr(f"ludens.equilibria.typed.{module}.MOST_EQUILIBRIA", 8)
+        monkeypatch.setattr(f"ludens.equilibria.typed.{module}.MAX_EQUILIBRIA", 8)
     monkeypatch.setattr("ludens.equilibria.typed.backtracking._LISTED_AT_ONCE", 1)
     assert {each.outcome for each in solve(jury(3), method="pure").equilibria} == whole
 

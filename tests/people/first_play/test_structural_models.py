@@ -224,7 +224,7 @@ def test_kernel_and_large_game_path_agree_with_the_general_tracer(precision, mon
     with monkeypatch.context() as patch:
         patch.setattr(quantal, "_path", None)
         assert np.concatenate(responses(games, precision)) == pytest.approx(expected, abs=1e-6)
-    monkeypatch.setattr(quantal, "_MOST_KERNEL_ACTIONS", 0)
+    monkeypatch.setattr(quantal, "_MAX_KERNEL_ACTIONS", 0)
     assert np.concatenate(responses(games[-4:], precision))[-8:] == pytest.approx(
         expected[-8:], abs=1e-6
     )

@@ -109,7 +109,7 @@ def test_machines_agree_with_asking_at_every_decision(history, monkeypatch):
         strategy = load_strategy(name)
         asked = likelihood.replayed(strategy, log, history, Seat())
         for most in 0, len(log):
-            monkeypatch.setattr(likelihood, "_MOST_PLAIN_DECISIONS", most)
+            monkeypatch.setattr(likelihood, "_MAX_PLAIN_DECISIONS", most)
             assert np.array_equal(likelihood.prescribed(strategy, log, history=history), asked)
 
 
@@ -123,7 +123,7 @@ def test_any_strategy_is_a_candidate_and_sparse_counts_change_nothing(monkeypatc
     chosen = np.array(chances)[:, np.arange(len(log)), log.choice].reshape(2, 10, -1)
     each = (chosen * (1 - sparse.tremble) + (1 - chosen) * sparse.tremble).prod(axis=2)
     assert sparse.log_likelihood == pytest.approx(np.log([*sparse.shares.values()] @ each).sum())
-    monkeypatch.setattr(mixture, "_MOST_DENSE_KINDS", 1000)
+    monkeypatch.setattr(mixture, "_MAX_DENSE_KINDS", 1000)
     assert fitted(log, [moody, "tft"]).shares == pytest.approx(sparse.shares)
 
 

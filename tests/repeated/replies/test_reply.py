@@ -8,10 +8,10 @@ import pytest
 import ludens
 from ludens import InputError, Machine, NormalForm, reply
 from ludens.cli import run
-from ludens.limits import repeated as limits
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact import outcome_frequencies
 from ludens.repeated.replies import field
+from ludens.runtime.limits import repeated as limits
 from tests.repeated.replies.oracles import (
     followers,
     random_game,
@@ -70,7 +70,7 @@ def test_endless_replies_match_the_best_of_all_policies(seed, continuation, monk
     pairs = [(opponent, f) if player else (f, opponent) for f in followers(opponent)]
     best = max((outcome_frequencies(*p, conditions) * game.floats[player]).sum() for p in pairs)
     assert reply(opponent, player=player, **options).payoff == pytest.approx(best, abs=1e-12)
-    monkeypatch.setattr(limits, "MOST_RATIONAL_STATES", 0)
+    monkeypatch.setattr(limits, "MAX_RATIONAL_STATES", 0)
     in_floats = reply(opponent, player=player, **options)
     assert "floating" in in_floats.method
     assert in_floats.payoff == pytest.approx(best, abs=1e-12)
@@ -95,7 +95,7 @@ def test_floats_do_not_claim_what_rare_luck_could_refute(monkeypatch):
         [[0.01, 0.99]] * 60 + [[1, 0], [0.9, 0.1]], [*steps, [[60, 60]] * 2, [[61, 61]] * 2]
     )
     assert reply(lock, rounds=math.inf).payoff == pytest.approx(5)
-    monkeypatch.setattr(limits, "MOST_RATIONAL_STATES", 0)
+    monkeypatch.setattr(limits, "MAX_RATIONAL_STATES", 0)
     found = reply(lock, rounds=math.inf)
     assert (found.payoff, found.optimal) == (pytest.approx(4.6), False)
     assert "luck too rare" in " ".join(str(found).split())
@@ -126,7 +126,7 @@ def test_units_change_no_reply(options):
 
 
 def test_all_leaves_out_and_names_what_is_no_small_machine(monkeypatch):
-    monkeypatch.setattr(field, "MOST_OPPONENT_STATES_IN_ALL", 1)
+    monkeypatch.setattr(field, "MAX_OPPONENT_STATES_IN_ALL", 1)
     found = reply("all", compare="all", game="stag-hunt", rounds=2)
     names = [machine.name for machine in found.field.machines]
     assert {"always-defect", "random"} <= set(names)

@@ -382,7 +382,7 @@ def test_transcripts_of_hidden_dice_are_the_matches_that_were_scored(agent, endi
 
 
 def test_moves_that_were_not_kept_are_shown_only_if_they_come_again(monkeypatch):
-    monkeypatch.setattr("ludens.repeated.tournaments.scoring.MOST_RECORDED_BYTES", 0)
+    monkeypatch.setattr("ludens.repeated.tournaments.scoring.MAX_RECORDED_BYTES", 0)
     field = {"dice": Gambler(), "coin": lambda *_: 0.5}
     result = tournament(field, samples=40)
     assert result.transcript("dice", "coin").played == result.transcript("dice", "coin").played

@@ -13,7 +13,7 @@ from ludens.games.trees import Tree
 from ludens.games.trees.pictures import tree_blocks, tree_figures
 from ludens.results import Block, Figure, Section
 
-_MOST_PICTURES = 4
+_MAX_PICTURES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,7 @@ class TreeAnalysis(Overview):
         views: dict[Any, tuple[str, tuple[Any, ...]]] = {}
         for title, each in titled:
             views.setdefault(each.payoffs, (title, (each.policy, each.beliefs)))
-        return list(views.values())[:_MOST_PICTURES] or [("The tree", ())]
+        return list(views.values())[:_MAX_PICTURES] or [("The tree", ())]
 
     def _traits(self) -> Mapping[str, Any]:
         return {

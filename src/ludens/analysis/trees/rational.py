@@ -7,22 +7,23 @@ from typing import Any
 
 from ludens.analysis.parts import TOO_LARGE, details, ended
 from ludens.analysis.plans import table_of_plans
-from ludens.equilibria.signalling import SignallingSolution, is_signalling, signal
-from ludens.equilibria.solving import Unfinished, solve
+from ludens.equilibria.signalling import SignallingSolution, is_signalling
 from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution
 from ludens.equilibria.trees.whole_plans import InPlans
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.sequences import recall_fault
-from ludens.limits import analysis as limits
-from ludens.limits.trees import MOST_LISTED_NODES
 from ludens.results import Block, Result, Section, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import analysis as limits
+from ludens.runtime.limits.trees import MAX_LISTED_NODES
+from ludens.solving.signal import signal
+from ludens.solving.solve import Unfinished, solve
 
 # Printed for each concept: equilibria, and paragraphs about them.
-_MOST_SHOWN = 6
-_MOST_REMARKS = 4
+_MAX_SHOWN = 6
+_MAX_REMARKS = 4
 _NAMES = {
     "nash": "Nash equilibria",
     "subgame_perfect": "Subgame-perfect equilibria",
@@ -133,7 +134,7 @@ def rational_play(tree: Tree) -> TreeRational:
         try:
             budget.check()
             # A search for every equilibrium must leave some of a time limit to the later concepts.
-            share = 1 if key == wanted[-1] or len(tree) > MOST_LISTED_NODES else 0.6
+            share = 1 if key == wanted[-1] or len(tree) > MAX_LISTED_NODES else 0.6
             with limited(max(share * budget.remaining, 1e-9)):
                 result = _solved(tree, key)
             if isinstance(result, Unfinished):
@@ -170,7 +171,7 @@ def _has_many_idle_mixtures(tree: Tree) -> bool:
     if len(tree.players) != 2 or not tree.has_perfect_information:
         return False
     table = table_of_plans(tree)
-    return bool(table and comb(sum(table.shape), table.shape[0]) > limits.MOST_SUPPORTS_OF_PLANS)
+    return bool(table and comb(sum(table.shape), table.shape[0]) > limits.MAX_SUPPORTS_OF_PLANS)
 
 
 def _ruled_out(tree: Tree, lapse: str | None) -> dict[str, str]:
@@ -178,12 +179,12 @@ def _ruled_out(tree: Tree, lapse: str | None) -> dict[str, str]:
         return {key: lapse for key in _NAMES if key != "normal_form"}
     reasons = {"normal_form": "This is given only for a game with imperfect recall."}
     players = len(tree.players)
-    most = limits.MOST_NODES_OF_TWO if players == 2 else limits.MOST_NODES_OF_MANY
+    most = limits.MAX_NODES_OF_TWO if players == 2 else limits.MAX_NODES_OF_MANY
     if players == 1 or (players == 2 and tree.is_constant_sum):
-        most = limits.MOST_NODES_OPPOSED
+        most = limits.MAX_NODES_OPPOSED
     if len(tree) > most and not tree.has_perfect_information:
         reasons |= dict.fromkeys(["nash", "subgame_perfect"], TOO_LARGE)
-    if len(tree) > limits.MOST_NODES_WITH_BELIEFS:
+    if len(tree) > limits.MAX_NODES_WITH_BELIEFS:
         reasons |= dict.fromkeys(["sequential", "signalling"], TOO_LARGE)
     # `signal` also takes a sender with nothing to hide, which nobody would call signalling.
     if tree.has_perfect_information or not tree.sets_of(CHANCE) or not is_signalling(tree):
@@ -215,16 +216,16 @@ def _brief(result: Result, heading: str) -> Iterator[Block]:
     remarks, cut = 0, False
     for block in details(result):
         if isinstance(block, Table):
-            rows = [row for row in block.rows if int(str(row[0])) <= _MOST_SHOWN]
-            rows = rows[: 3 * _MOST_SHOWN]
+            rows = [row for row in block.rows if int(str(row[0])) <= _MAX_SHOWN]
+            rows = rows[: 3 * _MAX_SHOWN]
             title = "" if block.title == heading else block.title
             shorter = len(rows) < len(block.rows)
             cut |= shorter
             yield replace(block, title=title, rows=rows, note="" if shorter else block.note)
             continue
         remarks += (is_remark := isinstance(block, Text) and block.role == "body")
-        if not is_remark or remarks <= _MOST_REMARKS:
+        if not is_remark or remarks <= _MAX_REMARKS:
             yield block
-    if cut or remarks > _MOST_REMARKS:
+    if cut or remarks > _MAX_REMARKS:
         advice = f"`ludens solve GAME --concept {result.concept}` gives more."
         yield Text(f"This is only the start of the list. {advice}", "note")

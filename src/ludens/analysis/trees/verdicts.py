@@ -13,7 +13,7 @@ from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
 from ludens.results.values import counted, listed
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 _THREAT = "Empty threat: "
 
 
@@ -46,7 +46,7 @@ def paragraphs(tree: Tree, rational: TreeRational) -> Iterator[str]:
         if not plans.is_searched:
             yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
         elif paid:
-            found = "; or ".join(paid[:_MOST_NAMED])
+            found = "; or ".join(paid[:_MAX_NAMED])
             yield f"If plans may also mix at each move, an equilibrium pays {found}."
     if signals := rational.signalling:
         best = [each.assessment for each in signals.equilibria if each.d1]
@@ -65,7 +65,7 @@ def _outcomes(tree: Tree, solution: TreeSolution) -> str:
     paid = list(dict.fromkeys(_pair(each.payoffs) for each in equilibria))
     subject = "it" if len(equilibria) == 1 else "each"
     if len(paid) > 1:
-        if len(paid) > _MOST_NAMED:
+        if len(paid) > _MAX_NAMED:
             return f"They lead to {len(paid):,} different lists of payoffs."
         return f"They pay {listed(paid, 'or')}."
     pays = f"pays {amounts(equilibria[0].payoffs)}"
@@ -92,7 +92,7 @@ def _threats(nash: TreeSolution, refined: TreeSolution | None) -> str:
     if len(threats) == 1:
         return f"Nash equilibrium #{first} rests on an empty threat: {threats[first]}"
     which = f"Nash equilibria {listed([f'#{number}' for number in threats])}"
-    if len(threats) > _MOST_NAMED:
+    if len(threats) > _MAX_NAMED:
         which = f"Of the {len(nash.equilibria):,} Nash equilibria listed, {len(threats):,}"
     return f"{which} rest on empty threats. In #{first}, {threats[first]}"
 

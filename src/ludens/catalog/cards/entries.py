@@ -12,35 +12,35 @@ from ludens.catalog.cards.leduc import Leduc
 from ludens.catalog.cards.liars_dice import LiarsDice
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
 from ludens.games.trees import Tree
-from ludens.limits import games as limits
+from ludens.runtime.limits import games as limits
 
 _RULES: list[Entry[CardRules]] = [
     Entry(
         "kuhn",
         "Kuhn poker: one card each and one bet. The smallest game with bluffing.",
         Kuhn,
-        [Parameter("players", "2", "The deck has one card more.", whole(2, limits.MOST_SEATS))],
+        [Parameter("players", "2", "The deck has one card more.", whole(2, limits.MAX_SEATS))],
     ),
     Entry(
         "leduc",
         "Leduc poker: a card each, one on the board, and two rounds of betting.",
         Leduc,
-        [Parameter("ranks", "3", "The deck has two cards of each.", whole(2, limits.MOST_RANKS))],
+        [Parameter("ranks", "3", "The deck has two cards of each.", whole(2, limits.MAX_RANKS))],
     ),
     Entry(
         "liars-dice",
         "Bid on everyone's dice while seeing only your own. The highest face is wild.",
         LiarsDice,
         [
-            Parameter("sides", "6", "The faces of a die.", whole(2, limits.MOST_SIDES)),
-            Parameter("dice", "1", "The dice of each player.", whole(1, limits.MOST_DICE)),
+            Parameter("sides", "6", "The faces of a die.", whole(2, limits.MAX_SIDES)),
+            Parameter("dice", "1", "The dice of each player.", whole(1, limits.MAX_DICE)),
         ],
     ),
     Entry(
         "goofspiel",
         "Bid cards for prizes, highest prize first, and learn only who won each.",
         Goofspiel,
-        [Parameter("cards", "4", "The cards in each hand.", whole(2, limits.MOST_CARDS))],
+        [Parameter("cards", "4", "The cards in each hand.", whole(2, limits.MAX_CARDS))],
     ),
 ]
 

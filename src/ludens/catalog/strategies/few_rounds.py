@@ -5,11 +5,11 @@ from typing import Any
 
 from ludens.catalog.entries import Parameter, whole
 from ludens.catalog.strategies.entries import Published, smallest
-from ludens.limits.repeated import MOST_COUNTED_ROUNDS
+from ludens.runtime.limits.repeated import MAX_COUNTED_ROUNDS
 from ludens.strategies import Machine, memory_table, state_machine
 
 _SLOW_TO_ANGER = "Fudenberg, Rand and Dreber (2012)"
-_ROUNDS = whole(1, MOST_COUNTED_ROUNDS)
+_ROUNDS = whole(1, MAX_COUNTED_ROUNDS)
 
 
 def _patient(tats: int, tits: int, first: str = "C") -> Machine:

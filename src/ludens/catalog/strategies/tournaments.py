@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ludens.catalog.entries import Parameter, whole
 from ludens.catalog.strategies.counting import Counting, Escalating
 from ludens.catalog.strategies.entries import Published, outcomes, smallest
-from ludens.limits.repeated import MOST_COUNTED_ROUNDS
+from ludens.runtime.limits.repeated import MAX_COUNTED_ROUNDS
 from ludens.strategies import Machine, Seat, state_machine
 from ludens.strategies.seat import C, D
 
@@ -202,7 +202,7 @@ ENTRIES = [
                 "grace",
                 "10",
                 "the rounds in which it always cooperates",
-                whole(1, MOST_COUNTED_ROUNDS),
+                whole(1, MAX_COUNTED_ROUNDS),
             )
         ],
         source="Davis, in Axelrod (1980a)",

@@ -7,6 +7,5 @@ from ludens.equilibria.beliefs.solving import (
     trembling_hand,
 )
 from ludens.equilibria.beliefs.verdict import Verdict
-from ludens.equilibria.beliefs.verifying import verify
 
-__all__ = ["Verdict", "perfect_bayesian", "quasi_perfect", "sequential", "trembling_hand", "verify"]
+__all__ = ["Verdict", "perfect_bayesian", "quasi_perfect", "sequential", "trembling_hand"]

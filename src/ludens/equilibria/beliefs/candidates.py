@@ -17,7 +17,7 @@ from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.methods import ONE_EQUILIBRIUM, NotFound
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, tree_stakes
-from ludens.limits.beliefs import MOST_CANDIDATES, MOST_TRACED_MOVES
+from ludens.runtime.limits.beliefs import MAX_CANDIDATES, MAX_TRACED_MOVES
 
 # The gain, as a share of the stakes, that is put down to rounding in floats.
 _ROUNDING = 1e-10
@@ -28,7 +28,7 @@ _SIMPLE, _CLOSE = 10**6, 1e-13
 def candidates(tree: Tree, listed: Sequence[Policy]) -> Iterator[Policy]:
     """The first mixed ones among some equilibria, then for many players the logit limit."""
     sets = tree.sets_of(CHANCE).start
-    mixed = [policy for policy in listed if np.count_nonzero(policy) > sets][:MOST_CANDIDATES]
+    mixed = [policy for policy in listed if np.count_nonzero(policy) > sets][:MAX_CANDIDATES]
     yield from mixed
     if len(tree.players) < 3:
         return
@@ -77,7 +77,7 @@ def perfect_beliefs(play: Play, slack: Sequence[Fraction]) -> Beliefs | None:
                 return None
     if all(policy) and not any(slack):
         return beliefs
-    is_small = layout.size <= MOST_TRACED_MOVES
+    is_small = layout.size <= MAX_TRACED_MOVES
     return (
         beliefs if is_small and ties_are_regular(play, tree_stakes(layout.tree, floats)) else None
     )

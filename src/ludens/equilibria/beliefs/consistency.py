@@ -18,7 +18,7 @@ from flint import fmpz, fmpz_mat
 
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Item, Play, watched
 from ludens.equilibria.linear import Infeasible, Program, maximize
-from ludens.limits.beliefs import MOST_ORDER_CELLS
+from ludens.runtime.limits.beliefs import MAX_ORDER_CELLS
 
 
 class Undecided(Exception):
@@ -60,7 +60,7 @@ def linked(items: Iterable[Item], slips: Callable[[Item], Iterable[int]]) -> lis
 
 def _rows(odds: Sequence[Odds]) -> list[list[int]]:
     moves = sorted({move for one in odds for move in one.top | one.bottom}) or [-1]
-    if len(moves) * len(odds) > MOST_ORDER_CELLS:
+    if len(moves) * len(odds) > MAX_ORDER_CELLS:
         raise Undecided(f"The beliefs link {len(moves):,} unplayed moves, which is too many.")
     return [[(move in one.top) - (move in one.bottom) for move in moves] for one in odds]
 

@@ -10,10 +10,10 @@ from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, 
 from ludens.equilibria.beliefs.supporting import Unsupported, any_belief, supporting_beliefs
 from ludens.equilibria.records import mixture_text
 from ludens.equilibria.trees.wording import history_text
-from ludens.limits.beliefs import MOST_FAILURES
 from ludens.results.values import abridged, number_text
+from ludens.runtime.limits.beliefs import MAX_FAILURES
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
     def record(self, test: str, failures: Iterator[Failure]) -> bool:
-        found = list(islice(failures, MOST_FAILURES))
+        found = list(islice(failures, MAX_FAILURES))
         self.failures += found
         self.tests[test] = not found
         return not found
@@ -113,7 +113,7 @@ class Judge:
                 return self._with_beliefs(findings.beliefs)
         self._with_any_beliefs()
         if sets and tests["weak_perfect_bayesian"] is not False:
-            places = abridged([self._place(own) for own in sets], _MOST_NAMED)
+            places = abridged([self._place(own) for own in sets], _MAX_NAMED)
             reason = f"No consistent beliefs justify the play of {places}."
             findings.failures.append(self._failure("sequential", reason, sets[0]))
 
@@ -202,6 +202,6 @@ class Judge:
         reason = (
             f"{where} {tree.players[self._layout.owners[own]]} gains {bound}"
             f"{number_text(deviation.gain, decimal=True)} by playing "
-            f"{abridged(changes, _MOST_NAMED)}."
+            f"{abridged(changes, _MAX_NAMED)}."
         )
         return self._failure(test, reason, own, tree.actions(own)[action], deviation.gain)

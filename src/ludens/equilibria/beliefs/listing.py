@@ -19,12 +19,12 @@ from ludens.equilibria.trees.outcomes import fairest
 from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution, checked
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy
-from ludens.limits import beliefs as limits
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits import beliefs as limits
 
-_MOST_STARTS = 8
+_MAX_STARTS = 8
 # A longer list starts with one equilibrium for each outcome.
-_MOST_IN_PLAIN_ORDER = 12
+_MAX_IN_PLAIN_ORDER = 12
 WEAK = "perfect-bayesian"
 _NOT_SEQUENTIAL = "It is not sequential: no beliefs that trembles lead to support this play."
 _NUMERICAL = (
@@ -136,13 +136,13 @@ class Assessments:
         paid = {equilibrium.payoffs for _, equilibrium in self.found.values()}
         with suppress(Undecided):
             for play in self.search().plays(options, subgame_perfect=subgame_perfect):
-                if len(self.starts) < _MOST_STARTS:
+                if len(self.starts) < _MAX_STARTS:
                     self.starts.append([move for move, p in enumerate(play.policy) if p])
                 if tuple(play.policy) in self.found:
                     continue
                 # A full list still has room for one equilibrium with each further outcome.
                 payoffs = tuple(own[0] for own in play.values)
-                if len(self.found) >= limits.MOST_LISTED and payoffs in paid:
+                if len(self.found) >= limits.MAX_LISTED and payoffs in paid:
                     proved = False
                     continue
                 try:
@@ -163,7 +163,7 @@ class Assessments:
 
 
 def _outcomes_first(listed: list[TreeEquilibrium]) -> tuple[TreeEquilibrium, ...]:
-    if len(listed) <= _MOST_IN_PLAIN_ORDER:
+    if len(listed) <= _MAX_IN_PLAIN_ORDER:
         return tuple(listed)
     firsts: dict[object, TreeEquilibrium] = {}
     for each in sorted(listed, key=lambda each: fairest(each.payoffs)):

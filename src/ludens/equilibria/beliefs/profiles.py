@@ -7,8 +7,8 @@ from itertools import islice
 
 from ludens.equilibria.beliefs.consistency import Undecided
 from ludens.equilibria.beliefs.play import ONE, ZERO, Layout, Play
-from ludens.limits.beliefs import MOST_STEPS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.beliefs import MAX_STEPS
 
 Mixture = tuple[Fraction, ...]
 
@@ -17,7 +17,7 @@ class Effort:
     """A count of steps, so that where a search gives up does not depend on the machine."""
 
     def __init__(self) -> None:
-        self._left = MOST_STEPS
+        self._left: int = MAX_STEPS
 
     def spend(self, steps: int) -> None:
         current_budget().check()

@@ -34,12 +34,12 @@ from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy
-from ludens.limits import beliefs as limits
 from ludens.results.values import abridged, counted, number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import beliefs as limits
 
-_MOST_OUTCOMES_NAMED = 5
+_MAX_OUTCOMES_NAMED = 5
 _DEFINITION = (
     "These are weak perfect Bayesian equilibria, as in Mas-Colell, Whinston and Green: play is "
     "best given the beliefs, which follow Bayes's rule on the path of play and are free off it."
@@ -92,14 +92,14 @@ class _Job(Assessments):
 
     def __init__(self, tree: Tree, concept: str, tolerance: float | None) -> None:
         check_tree(tree)
-        self.is_small = len(tree) <= limits.MOST_SEARCHED_NODES
-        self.can_pivot = len(tree.players) <= 2 and tree.policy_size <= limits.MOST_PIVOTED_MOVES
+        self.is_small = len(tree) <= limits.MAX_SEARCHED_NODES
+        self.can_pivot = len(tree.players) <= 2 and tree.policy_size <= limits.MAX_PIVOTED_MOVES
         if not (self.is_small or self.can_pivot or tree.has_perfect_information):
             raise InputError(
                 f"The tree has {len(tree):,} nodes and {tree.policy_size:,} moves. With imperfect "
                 f"information, {concept} equilibria are sought in up to "
-                f"{limits.MOST_SEARCHED_NODES:,} nodes, or for two players with up to "
-                f"{limits.MOST_PIVOTED_MOVES:,} moves. `verify` checks a profile that you give."
+                f"{limits.MAX_SEARCHED_NODES:,} nodes, or for two players with up to "
+                f"{limits.MAX_PIVOTED_MOVES:,} moves. `verify` checks a profile that you give."
             )
         super().__init__(tree, concept, tolerance)
         # Nash equilibria with whose outcome no sequential one was found.
@@ -174,10 +174,10 @@ class _Job(Assessments):
                 play = Play(self.layout, pure_policy(self.tree, found.moves).tolist())
                 self.complete = self.add(play, play.even_beliefs(), "backward-induction")
                 return
-            if (depth := int(self.tree.depths.max())) > limits.MOST_TREMBLING_DEPTH:
+            if (depth := int(self.tree.depths.max())) > limits.MAX_TREMBLING_DEPTH:
                 raise InputError(
                     f"The tree has ties and is {depth:,} moves deep. Trembles break ties in trees "
-                    f"up to {limits.MOST_TREMBLING_DEPTH} moves deep."
+                    f"up to {limits.MAX_TREMBLING_DEPTH} moves deep."
                 )
             trembling = by_induction(self.layout, own_trembles=own_trembles)
             policy, beliefs = limit_of(self.layout, trembling)
@@ -210,10 +210,10 @@ class _Job(Assessments):
             )
         elif self.is_small and self.can_pivot:
             self.offer(self._perfect_policies, support, new_outcomes=True)
-        if self.can_pivot and self.layout.size <= limits.MOST_RESTARTED_MOVES:
+        if self.can_pivot and self.layout.size <= limits.MAX_RESTARTED_MOVES:
             for start in self.starts:
                 self._pivot(start, own_trembles=own_trembles)
-        is_quick = self.is_small and self.layout.size <= limits.MOST_RESTARTED_MOVES
+        is_quick = self.is_small and self.layout.size <= limits.MAX_RESTARTED_MOVES
         if is_quick and (len(self.tree.players) > 2 or self._has_few_plans):
             self._try_candidates(support)
         if not self.found:
@@ -225,9 +225,9 @@ class _Job(Assessments):
         even = EvenTrembles(self.layout, own_trembles=own_trembles)
         if (play := even.by_best_replies()) and self.add(play, play.even_beliefs(), "best-replies"):
             return
-        if self.layout.size > limits.MOST_TRACED_MOVES:
+        if self.layout.size > limits.MAX_TRACED_MOVES:
             self.gaps.append(
-                f"One exists, but trembles are traced only with up to {limits.MOST_TRACED_MOVES} "
+                f"One exists, but trembles are traced only with up to {limits.MAX_TRACED_MOVES} "
                 f"moves, and the tree has {self.layout.size:,}."
             )
             return
@@ -242,8 +242,8 @@ class _Job(Assessments):
         self.gaps.append("One exists, but the paths of trembles that lead to it were lost.")
 
     def _try_candidates(self, support: Support) -> None:
-        if len(self.found) >= limits.MOST_CANDIDATES or (
-            self.found and self.layout.size > limits.MOST_RESTARTED_MOVES
+        if len(self.found) >= limits.MAX_CANDIDATES or (
+            self.found and self.layout.size > limits.MAX_RESTARTED_MOVES
         ):
             return
         self.offer(candidates(self.tree, self._perfect_policies), support)
@@ -269,7 +269,7 @@ class _Job(Assessments):
 
     @property
     def _has_few_plans(self) -> bool:
-        return sum(reduced_shape(self.tree)) <= limits.MOST_REDUCED_STRATEGIES
+        return sum(reduced_shape(self.tree)) <= limits.MAX_REDUCED_STRATEGIES
 
     @property
     def _perfect_policies(self) -> list[Policy]:
@@ -333,5 +333,5 @@ def _outcomes(plays: list[Play]) -> str:
     payoffs = [
         f"({', '.join(number_text(own[0], decimal=True) for own in play.values)})" for play in plays
     ]
-    named = abridged(payoffs, _MOST_OUTCOMES_NAMED)
+    named = abridged(payoffs, _MAX_OUTCOMES_NAMED)
     return f"{counted(len(plays), 'Nash outcome')} paying {named}"

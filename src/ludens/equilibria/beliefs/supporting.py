@@ -25,8 +25,8 @@ from ludens.equilibria.beliefs.consistency import (
 )
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Play, normalized, watched
 from ludens.equilibria.linear import Infeasible, Program, maximize
-from ludens.limits.beliefs import MOST_SUPPORTS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.beliefs import MAX_SUPPORTS
 
 Slips = frozenset[int]
 Rows = Sequence[Sequence[Fraction]]
@@ -222,8 +222,8 @@ class _Search:
         for believed in chain.from_iterable(combinations(places, k + 1) for k in places):
             current_budget().check()
             self._tried += 1
-            if self._tried > MOST_SUPPORTS:
-                raise Undecided(f"None of the first {MOST_SUPPORTS:,} kinds of belief supports it.")
+            if self._tried > MAX_SUPPORTS:
+                raise Undecided(f"None of the first {MAX_SUPPORTS:,} kinds of belief supports it.")
             gains = [[row[k] for k in believed] for row in puzzle.gains]
             weights = _positive_weights(gains, [], len(believed), self._strict)
             if not weights or not orders_exist(odds(believed, weights)):

@@ -20,14 +20,14 @@ from flint import arb, arb_mat, ctx
 
 from ludens.equilibria.beliefs.play import ONE, Layout, Play
 from ludens.equilibria.beliefs.trembles import Trembles, rational
-from ludens.limits.beliefs import MOST_TRACING_STEPS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.beliefs import MAX_TRACING_STEPS
 
 # The precision is one setting for the whole process.
 _ARITHMETIC = RLock()
-_MOST_PATHS = 4
+_MAX_PATHS = 4
 # Along a curved set of near-equilibria, each true step takes several more to get back on it.
-_MOST_CORRECTIONS = 60
+_MAX_CORRECTIONS = 60
 _SHORTEST_STEP = 1e-8
 # Small enough that even a cube root of it is lost in rounding the limit.
 _TREMBLE = Fraction(1, 10**36)
@@ -49,7 +49,7 @@ def traced_limits(layout: Layout, *, own_trembles: bool) -> Iterator[Limit]:
     """The ends of some paths. The first has even w, which favours simple fractions."""
     current_budget().report("Following trembles")
     random = Random(0)
-    for attempt in range(_MOST_PATHS):
+    for attempt in range(_MAX_PATHS):
         draws = [Fraction(random.randint(500, 1000) if attempt else 1) for _ in range(layout.size)]
         totals = [sum(draws[move] for move in moves) for moves in layout.moves_at]
         start = [draws[m] / totals[own] for own, moves in enumerate(layout.moves_at) for m in moves]
@@ -134,7 +134,7 @@ class _Path:
         """None if the path is lost."""
         here = np.array([*(p.log().mid() for p in self._start), arb(2)])
         heading, step = np.array([arb(0)] * len(self._start) + [arb(-1)]), 0.0
-        for _ in range(MOST_TRACING_STEPS):
+        for _ in range(MAX_TRACING_STEPS):
             with _resolving(step - float(here[-1])):
                 found = self._corrected(here + step * heading, heading)
                 if found is None or (step and float(found[1] @ heading) < 0.7):
@@ -155,7 +155,7 @@ class _Path:
     def _corrected(self, guess: Any, heading: Any) -> tuple[Any, Any, float] | None:
         """The path's point across from a guess, its direction, and the guess's error."""
         here, size = guess, len(guess)
-        for _ in range(_MOST_CORRECTIONS):
+        for _ in range(_MAX_CORRECTIONS):
             wrong, rows, miss = self._equations(here, self._epsilon)
             sides = [[own, 0] for own in wrong] + [[0, 1]]
             try:
@@ -198,7 +198,7 @@ class _Path:
         nudge = (here[-1].exp() * 1e-12).mid()
         for shift in (0, nudge):
             epsilon, here = self._epsilon * (-arb(shift)).exp(), here - self._power * shift * flat
-            for _ in range(2 * _MOST_CORRECTIONS):
+            for _ in range(2 * _MAX_CORRECTIONS):
                 wrong, rows, _ = self._equations(here, epsilon)
                 sides = arb_mat([[own] for own in (*wrong, 0)])
                 move = arb_mat([*rows, flat.tolist()]).solve(sides, algorithm="approx").entries()

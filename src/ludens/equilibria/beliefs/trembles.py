@@ -15,7 +15,7 @@ from ludens.equilibria.beliefs.play import ONE, ZERO, Layout, Play, watched
 from ludens.equilibria.trees.lemke import is_positive
 
 _EPSILON = fmpq_poly([0, 1])
-_MOST_ROUNDS = 12
+_MAX_ROUNDS = 12
 
 
 def rational(number: Fraction) -> fmpq:
@@ -84,7 +84,7 @@ class EvenTrembles:
         layout = self._layout
         policy = [ONE / len(moves) for moves in layout.moves_at for _ in moves]
         turn, players = -1, len(layout.payoffs)
-        for _ in range(_MOST_ROUNDS * players):
+        for _ in range(_MAX_ROUNDS * players):
             if not (better := self._corrections(policy)):
                 return Play(layout, policy)
             turn = min((layout.owners[s] for s in better), key=lambda k: (k - turn - 1) % players)

@@ -16,7 +16,7 @@ from ludens.games.trees import Tree
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import number_text
 
-_MOST_FAILURES_SHOWN = 12
+_MAX_FAILURES_SHOWN = 12
 _TESTS = {
     "nash": "Nash",
     "subgame_perfect": "Subgame perfect",
@@ -96,8 +96,8 @@ class Verdict(Result):
                 [name, _ANSWERS[self.tests[k]]] for k, name in _TESTS.items() if k in self.tests
             ]
             blocks.append(Table("Tests", ["Test", "Passed"], rows))
-        blocks += [Text(failure.reason) for failure in self.failures[:_MOST_FAILURES_SHOWN]]
-        if len(self.failures) > _MOST_FAILURES_SHOWN:
+        blocks += [Text(failure.reason) for failure in self.failures[:_MAX_FAILURES_SHOWN]]
+        if len(self.failures) > _MAX_FAILURES_SHOWN:
             blocks.append(Text("--json has more failures.", "note"))
         if isinstance(self.game, Tree) and self.beliefs is not None:
             title = "Beliefs" if self.beliefs_given else "Beliefs that support it"

@@ -20,10 +20,10 @@ from ludens.equilibria.records import Equilibrium, strategy_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.profiles import Strategy, assess, pure_strategy, support
-from ludens.limits.tables import MOST_COMMITMENT_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.tables import MAX_COMMITMENT_CELLS
 from ludens.runtime.names import choose
 
 _RIVALS_ADDED = 4
@@ -102,7 +102,7 @@ def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Stackelberg:
     if len(game.players) != 2:
         raise InputError(f"A Stackelberg equilibrium needs 2 players, not {len(game.players)}.")
     first = _position(game, leader)
-    check_size("a Stackelberg equilibrium", game.shape[0] * game.shape[1], MOST_COMMITMENT_CELLS)
+    check_size("a Stackelberg equilibrium", game.shape[0] * game.shape[1], MAX_COMMITMENT_CELLS)
     current_budget().report("Finding the best commitment")
     # Adding 1 makes a reply that can be induced worth more than the empty mixture.
     own = own_rows(whole_payoffs(game)[first], first) + 1

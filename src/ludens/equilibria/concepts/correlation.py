@@ -15,7 +15,7 @@ import numpy as np
 
 from ludens.equilibria.concepts.dominance import iterated_dominance
 from ludens.equilibria.concepts.outcomes import (
-    MOST_ROWS_SHOWN,
+    MAX_ROWS_SHOWN,
     Position,
     cell_payoffs,
     cell_text,
@@ -29,10 +29,10 @@ from ludens.equilibria.linear.matrix_games import whole_payoffs
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, narrowed, over_common_denominator
-from ludens.limits.tables import MOST_MEDIATED_CELLS, MOST_PROGRAM_ENTRIES
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_MEDIATED_CELLS, MAX_PROGRAM_ENTRIES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +106,7 @@ class CorrelatedEquilibria(Result):
                 number_text(p),
                 payoff_text(*cell_payoffs(self.game, cell)),
             ]
-            for cell, p in likeliest[:MOST_ROWS_SHOWN]
+            for cell, p in likeliest[:MAX_ROWS_SHOWN]
         ]
         note = f"Expected payoffs: {payoff_text(*equilibrium.payoffs)}. {shortened(len(likeliest))}"
         return Table(title, ["Cell", "Probability", "Payoffs"], rows, note=note.strip())
@@ -134,13 +134,13 @@ def correlated_equilibrium(game: NormalForm, *, coarse: bool = False) -> Correla
         (Fraction(21, 4), Fraction(21, 4))
     """
     concept = f"{'coarse ' if coarse else ''}correlated equilibria"
-    check_size(concept, prod(game.shape), MOST_MEDIATED_CELLS)
+    check_size(concept, prod(game.shape), MAX_MEDIATED_CELLS)
     # A dominated action is never recommended, nor the most tempting one. Coarse equilibria differ.
     kept = [range(n) for n in game.shape] if coarse else iterated_dominance(game).surviving
     current_budget().check()
     shape = [len(own) for own in kept]
     constraints = sum(size if coarse else size * (size - 1) for size in shape)
-    check_size(concept, constraints * prod(shape), MOST_PROGRAM_ENTRIES, "constraint coefficients")
+    check_size(concept, constraints * prod(shape), MAX_PROGRAM_ENTRIES, "constraint coefficients")
     current_budget().report("Finding correlated equilibria")
 
     index = np.ix_(range(len(shape)), *kept)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ludens.equilibria.concepts.elimination import Eliminator
 from ludens.equilibria.concepts.outcomes import (
-    MOST_ROWS_SHOWN,
+    MAX_ROWS_SHOWN,
     cell_text,
     check_size,
     few,
@@ -24,10 +24,10 @@ from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.records import Equilibrium, assessed, strategy_text
 from ludens.games import NormalForm
 from ludens.games.profiles import Strategy
-from ludens.limits.tables import MOST_COMPARED_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_COMPARED_CELLS
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class IteratedDominance(Result):
                 strategy_text(game, step.player, step.witness),
                 payoff_text(step.margin),
             ]
-            for step in self.steps[:MOST_ROWS_SHOWN]
+            for step in self.steps[:MAX_ROWS_SHOWN]
         ]
         columns = ["Round", "Player", "Removes", "Dominated by", "By at least"]
         blocks.append(Table("Steps", columns, rows, 4, shortened(len(self.steps))))
@@ -142,7 +142,7 @@ def iterated_dominance(game: NormalForm, *, weak: bool = False) -> IteratedDomin
         >>> iterated_dominance(game).steps[0].margin
         Fraction(1, 41)
     """
-    check_size("iterated dominance", prod(game.shape), MOST_COMPARED_CELLS)
+    check_size("iterated dominance", prod(game.shape), MAX_COMPARED_CELLS)
     current_budget().report("Removing dominated actions")
     steps: list[Elimination] = []
     stopped = None

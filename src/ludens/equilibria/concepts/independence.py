@@ -18,8 +18,8 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.games.numbers import Floats, Integers, over_common_denominator
 from ludens.games.profiles import Profile, contract, pure_strategy
-from ludens.limits.tables import MOST_BOUNDING_ENTRIES
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_BOUNDING_ENTRIES
 
 _OVERHEAD = 100
 _RANDOM_STARTS = 6
@@ -66,7 +66,7 @@ def least_maximum(table: Integers, is_enough: Callable[[Bounds], bool]) -> Bound
     ]
     starts.append(guess)
     regions = [(correlated, next(tick), whole)]
-    for _ in range(_RANDOM_STARTS + 2 + MOST_BOUNDING_ENTRIES // (table.size + _OVERHEAD)):
+    for _ in range(_RANDOM_STARTS + 2 + MAX_BOUNDING_ENTRIES // (table.size + _OVERHEAD)):
         current_budget().check()
         bounds = Bounds(min(regions[0][0], best[0]), *best, correlated)
         if bounds.low == bounds.high or is_enough(bounds):

@@ -6,14 +6,14 @@ from fractions import Fraction
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, pure_strategy
-from ludens.limits.tables import MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES
 from ludens.results.values import abridged, number_text
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.tables import MAX_WRITTEN_CELLS, MAX_WRITTEN_PROBABILITIES
 
 # An action position for each player.
 Position = tuple[int, ...]
 
-MOST_ROWS_SHOWN = 20
+MAX_ROWS_SHOWN = 20
 
 
 def pure_profile(game: NormalForm, cell: Sequence[int]) -> Profile:
@@ -23,7 +23,7 @@ def pure_profile(game: NormalForm, cell: Sequence[int]) -> Profile:
 
 def written_cells(game: NormalForm) -> int:
     """How many cells one answer may write out as strategies."""
-    return min(MOST_WRITTEN_CELLS, MOST_WRITTEN_PROBABILITIES // sum(game.shape))
+    return min(MAX_WRITTEN_CELLS, MAX_WRITTEN_PROBABILITIES // sum(game.shape))
 
 
 def cell_payoffs(game: NormalForm, cell: Sequence[int]) -> tuple[Fraction, ...]:
@@ -49,7 +49,7 @@ def few(items: Sequence[str]) -> str:
 
 def shortened(count: int) -> str:
     """The note under a table that shows only the first of `count` rows."""
-    return f"The first {MOST_ROWS_SHOWN} of {count:,} are shown." if count > MOST_ROWS_SHOWN else ""
+    return f"The first {MAX_ROWS_SHOWN} of {count:,} are shown." if count > MAX_ROWS_SHOWN else ""
 
 
 def check_size(concept: str, size: int, limit: int, unit: str = "cells") -> None:

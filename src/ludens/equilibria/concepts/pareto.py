@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.concepts.outcomes import (
-    MOST_ROWS_SHOWN,
+    MAX_ROWS_SHOWN,
     cell_payoffs,
     cell_text,
     check_size,
@@ -23,11 +23,11 @@ from ludens.equilibria.concepts.outcomes import (
 from ludens.equilibria.records import Equilibrium, assessed
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.limits.tables import MOST_COMPARED_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits.tables import MAX_COMPARED_CELLS
 
 _LARGEST_BLOCK = 2_048
 _BATCH = 16_384
@@ -57,7 +57,7 @@ class ParetoFront(Result):
 
     def describe(self) -> Sequence[Block]:
         game, count = self.game, len(self.cells)
-        shown = self.cells[:MOST_ROWS_SHOWN].tolist()
+        shown = self.cells[:MAX_ROWS_SHOWN].tolist()
         verb = "is" if count == 1 else "are"
         if count == prod(game.shape):
             lead = "Every cell is Pareto efficient"
@@ -90,7 +90,7 @@ def pareto_efficient(game: NormalForm) -> ParetoFront:
         >>> pareto_efficient(NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]])).cells.tolist()
         [[0, 0], [0, 1], [1, 0]]
     """
-    check_size("Pareto efficiency", prod(game.shape), MOST_COMPARED_CELLS)
+    check_size("Pareto efficiency", prod(game.shape), MAX_COMPARED_CELLS)
     current_budget().report("Finding efficient outcomes")
     points = game.comparable.reshape(len(game.players), -1)
     find = _swept if len(points) == 2 else _sifted

@@ -25,15 +25,15 @@ from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, support
-from ludens.limits.tables import MOST_RANKED_ACTIONS, MOST_TREMBLING_PAYOFFS
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_RANKED_ACTIONS, MAX_TREMBLING_PAYOFFS
 
 PROPER = "proper"
 _NOTE = "A proper equilibrium survives small mistakes when the costlier ones are far less likely."
 _OVERHEAD = 1_000
 _MANY_ACTIONS = 100
 # Each payoff is multiplied by a weight that has about a digit for each action.
-_MOST_DIGITS = 10**9
+_MAX_DIGITS = 10**9
 
 
 def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
@@ -117,7 +117,8 @@ class _Judge:
 
     def __init__(self, game: NormalForm) -> None:
         self.found: list[Profile] = []
-        self._reader, self._allowance = Reader(game), MOST_TREMBLING_PAYOFFS
+        self._reader = Reader(game)
+        self._allowance: int = MAX_TREMBLING_PAYOFFS
 
     def admits(self, equilibrium: Equilibrium) -> bool:
         current_budget().check()
@@ -129,7 +130,7 @@ class _Judge:
         admitted = admitted or play.is_regular
         if not admitted and play.exact and equilibrium.pure and self._allowance > 0:
             self._allowance -= sum(shape) * prod(shape) // 8 + prod(shape) + _OVERHEAD
-            affordable = sum(shape) * prod(shape) <= _MOST_DIGITS
+            affordable = sum(shape) * prod(shape) <= _MAX_DIGITS
             admitted = affordable and has_strict_ranking(play.game, [a for (a,) in play.supports])
         if admitted:
             self.found.append(equilibrium.strategies)
@@ -149,7 +150,7 @@ def _search_two(nash: NashSolution, found: list[Profile], doubtful: Sequence[Equ
             ]
             complete &= search.within(supports)
     if not found:
-        check_size("a proper equilibrium", sum(game.shape), MOST_RANKED_ACTIONS, "actions")
+        check_size("a proper equilibrium", sum(game.shape), MAX_RANKED_ACTIONS, "actions")
         prior = doubtful[0].strategies if doubtful else [[0] * size for size in game.shape]
         found.append(proper_of_two(game, prior))
     return complete

@@ -22,10 +22,10 @@ from ludens.equilibria.records import (
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, action_values, pure_strategy
-from ludens.limits.tables import MOST_MAXIMIN_CELLS, MOST_PUNISHMENT_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import estimate_text, listed
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_MAXIMIN_CELLS, MAX_PUNISHMENT_CELLS
 
 # A fraction with a longer denominator that is not proved optimal only stands for some decimal.
 _LONGEST_DENOMINATOR = 10**4
@@ -142,7 +142,7 @@ def minmax(game: NormalForm) -> Minmax:
         (Fraction(6, 5), Fraction(2, 1))
     """
     count = len(game.players)
-    limit = MOST_MAXIMIN_CELLS if count <= 2 else MOST_PUNISHMENT_CELLS
+    limit = MAX_MAXIMIN_CELLS if count <= 2 else MAX_PUNISHMENT_CELLS
     check_size("minmax values", prod(game.shape), limit)
     current_budget().report("Finding minmax values")
     found: list[tuple[Profile, Number | None, Number | None]] = []

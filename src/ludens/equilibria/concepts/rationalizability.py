@@ -22,7 +22,7 @@ from ludens.results import Block, Result, Table, Text
 from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, current_budget
 
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 
 # The positions of some of each player's actions.
 Actions = tuple[tuple[int, ...], ...]
@@ -82,7 +82,7 @@ class Rationalizable(Result):
         rows = [
             [
                 name,
-                *(abridged([labels[a] for a in own[p]], _MOST_NAMED) for own in columns.values()),
+                *(abridged([labels[a] for a in own[p]], _MAX_NAMED) for own in columns.values()),
             ]
             for p, (name, labels) in enumerate(zip(game.players, game.actions, strict=True))
         ]

@@ -19,10 +19,10 @@ from ludens.equilibria.records import (
 from ludens.games import NormalForm
 from ludens.games.numbers import Number, over_common_denominator
 from ludens.games.profiles import Profile, Strategy, is_exact, pure_strategy, support
-from ludens.limits.tables import MOST_MAXIMIN_CELLS
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_MAXIMIN_CELLS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +102,7 @@ def maximin(game: NormalForm) -> Maximin:
         >>> maximin(NormalForm([[[3, 0], [0, 2]], [[2, 0], [0, 3]]])).values
         (Fraction(6, 5), Fraction(6, 5))
     """
-    check_size("maximin strategies", prod(game.shape), MOST_MAXIMIN_CELLS)
+    check_size("maximin strategies", prod(game.shape), MAX_MAXIMIN_CELLS)
     current_budget().report("Finding maximin strategies")
     players = range(len(game.players))
     if len(players) == 2 and game.is_constant_sum:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.concepts.outcomes import (
-    MOST_ROWS_SHOWN,
+    MAX_ROWS_SHOWN,
     Position,
     cell_text,
     payoff_text,
@@ -67,7 +67,7 @@ class Efficiency(Result):
         if not self.equilibria:
             return [Text(optimum, "lead")]
         rows = []
-        for place, equilibrium in enumerate(self.equilibria[:MOST_ROWS_SHOWN]):
+        for place, equilibrium in enumerate(self.equilibria[:MAX_ROWS_SHOWN]):
             better = self.better_cells[place]
             rival = cell_text(self.game, better) if better else "a lottery over cells"
             verdict = "yes" if self.efficient[place] else f"no: {rival} is better"

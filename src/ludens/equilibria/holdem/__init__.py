@@ -1,5 +1,1 @@
 """Solving hold'em endgames, with all of a player's hands at a node as one vector."""
-
-from ludens.equilibria.holdem.solving import holdem
-
-__all__ = ["holdem"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.counterfactual.solution import History, convergence
+from ludens.equilibria.cfr.solution import History, convergence
 from ludens.equilibria.holdem.engine import Endgame
 from ludens.equilibria.holdem.lines import Line, follow
 from ludens.games.holdem.cards import grid_label, grid_place, hand_text

@@ -19,8 +19,8 @@ from ludens.games.stakes import stakes
 from ludens.runtime.executors import interruptibly
 
 # About the bits in each term of an exact answer. Past this, finding and checking it takes seconds.
-_MOST_CHEAP_BITS = 4_000
-_MOST_FLOATS_CONVERTED = 250_000
+_MAX_CHEAP_BITS = 4_000
+_MAX_FLOATS_CONVERTED = 250_000
 # In units of the gap between the pure bounds on a table's value: how far from them HiGHS can see
 # entries without losing sight of the rest, and where it is shown those that lie further out.
 _FARTHEST, _CLIPPED = 1e5, 1e3
@@ -72,7 +72,7 @@ def own_rows(table: Integers, player: int) -> Integers:
 
 def whole_payoffs(game: NormalForm) -> Integers:
     """`game.canonical`, which takes seconds for millions of floats, without ignoring the budget."""
-    if game.comparable.dtype.kind == "f" and game.comparable.size > _MOST_FLOATS_CONVERTED:
+    if game.comparable.dtype.kind == "f" and game.comparable.size > _MAX_FLOATS_CONVERTED:
         return interruptibly(lambda: game.canonical)
     return game.canonical
 
@@ -108,10 +108,10 @@ def safest_play(game: NormalForm, player: int, tolerance: float) -> tuple[Strate
 
 def _exact_is_cheap(game: NormalForm, player: int, support_size: int) -> bool:
     table = game.comparable[player]
-    if table.dtype.kind == "f" and table.size > _MOST_FLOATS_CONVERTED:
+    if table.dtype.kind == "f" and table.size > _MAX_FLOATS_CONVERTED:
         return False
     bits = int(game.canonical[player].max()).bit_length() + support_size.bit_length() // 2
-    return support_size * bits <= _MOST_CHEAP_BITS
+    return support_size * bits <= _MAX_CHEAP_BITS
 
 
 def _distribution(weights: Floats) -> Floats:

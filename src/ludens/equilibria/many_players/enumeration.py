@@ -26,35 +26,35 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.games.profiles import Profile, assess, is_exact
 from ludens.games.stakes import table_stakes
-from ludens.limits.tables import (
-    MOST_MIXED_ACTIONS,
-    MOST_SEARCHED_SUPPORT_CELLS,
-    MOST_SEARCHED_SUPPORTS,
-    MOST_SUPPORT_REGIONS,
-)
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import (
+    MAX_MIXED_ACTIONS,
+    MAX_SEARCHED_SUPPORT_CELLS,
+    MAX_SEARCHED_SUPPORTS,
+    MAX_SUPPORT_REGIONS,
+)
 
 _NARROW = 1e-8
-_MOST_ROUNDS = 200
+_MAX_ROUNDS = 200
 _CROWD = 8
 _PROBES = 4
 _LAST_PROBES = 32
-_MOST_REPRESENTATIVES = 6
-_MOST_OUTCOMES = 32
+_MAX_REPRESENTATIVES = 6
+_MAX_OUTCOMES = 32
 # Newton's method comes only this close to a singular root, or to the edge that it lies on.
 _BLUR = 1e-4
 
 
 def supports_are_few(game: NormalForm) -> bool:
     """Whether `search_supports` can be expected to take no more than about two seconds."""
-    if sum(game.shape) > MOST_MIXED_ACTIONS:
+    if sum(game.shape) > MAX_MIXED_ACTIONS:
         return False
     sizes = sorted(map(len, undominated(game).kept))
     supports = prod(2**size - 1 for size in sizes)
     # The work grows with the cells of the largest support that is likely to hold an equilibrium.
     sizes[-1] = min(sizes[-1], 1 + sum(size - 1 for size in sizes[:-1]))
     return (
-        supports <= MOST_SEARCHED_SUPPORTS and supports * prod(sizes) <= MOST_SEARCHED_SUPPORT_CELLS
+        supports <= MAX_SEARCHED_SUPPORTS and supports * prod(sizes) <= MAX_SEARCHED_SUPPORT_CELLS
     )
 
 
@@ -105,10 +105,10 @@ class _Findings:
         subdivision = Subdivision(systems)
         regions = subdivision.whole
         roots: list[list[Root]] = [[] for _ in systems]
-        for depth in range(_MOST_ROUNDS + 1):
+        for depth in range(_MAX_ROUNDS + 1):
             regions = subdivision.refined(regions, depth)
             counts = np.bincount(regions.systems, minlength=len(systems))
-            hopeless = (counts > MOST_SUPPORT_REGIONS) | (depth == _MOST_ROUNDS)
+            hopeless = (counts > MAX_SUPPORT_REGIONS) | (depth == _MAX_ROUNDS)
             widths, centres = subdivision.widths(regions), subdivision.centres(regions)
             settled = widths < _NARROW
             for at in np.flatnonzero(settled):
@@ -178,12 +178,12 @@ class _Findings:
     def representatives(self) -> list[Profile]:
         """Singular equilibria, each once. Of a continuum, a few and those with new payoffs."""
         count = len(self.singular)
-        shown = min(count, _MOST_REPRESENTATIVES) if self.continuum else count
+        shown = min(count, _MAX_REPRESENTATIVES) if self.continuum else count
         spread = set(np.linspace(count - 1, 0, shown, dtype=int).tolist())
         listed = list(self.isolated)
         outcomes = [assess(self.game, profile).payoffs for profile in listed if count]
         for place, point in enumerate(self.singular):
-            if place not in spread and len(listed) >= len(self.isolated) + _MOST_OUTCOMES:
+            if place not in spread and len(listed) >= len(self.isolated) + _MAX_OUTCOMES:
                 continue
             rough = as_profile(self.game.shape, point)
             paid = np.array(assess(self.game, rough).payoffs)

@@ -23,8 +23,8 @@ from ludens.equilibria.many_players.mixtures import (
 from ludens.equilibria.records import Search
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.tables import MOST_LOGIT_STEPS
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_LOGIT_STEPS
 
 LOST = "The logit path could not be followed to its end in floating point."
 
@@ -97,7 +97,7 @@ class Tracer(ABC):
         point = self._point(start, self.equations(start, self._upward)[1])
         step = 0.05
         yield point
-        for _ in range(MOST_LOGIT_STEPS):
+        for _ in range(MAX_LOGIT_STEPS):
             at_rest = point.precision >= self._high and point.speed < 1e-6
             if at_rest or point.precision >= min(self._until, _GREATEST_PRECISION / self._stakes):
                 self.ended = True

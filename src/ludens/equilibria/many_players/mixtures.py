@@ -18,9 +18,9 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
 from ludens.games.profiles import Profile, assess, contract, is_exact
 from ludens.games.stakes import stake_shares
-from ludens.limits.tables import MOST_MIXED_ACTIONS
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 
 # The regret, as a share of the payoff range, that rounding alone can account for.
 ROUNDING_REGRET = 1e-14
@@ -29,7 +29,7 @@ _POLISHING_STEPS = 12
 # Stakes below this share of the range cost `NormalForm.normalized` too many of their digits.
 SMALL_STAKES = 1e-3
 # An exact check cannot be interrupted, so it may read only this many payoffs.
-_MOST_CHECKED_PAYOFFS = 200_000
+_MAX_CHECKED_PAYOFFS = 200_000
 _APPROXIMATE = "The closest profile found misses the tolerance, so it is only approximate."
 
 
@@ -40,9 +40,9 @@ def blocks(shape: Sequence[int]) -> list[slice]:
 
 def check_actions(game: NormalForm) -> None:
     """Refuse a game whose Jacobian, with a row and a column per action, would be too large."""
-    if sum(game.shape) > MOST_MIXED_ACTIONS:
+    if sum(game.shape) > MAX_MIXED_ACTIONS:
         raise InputError(
-            f"This method takes games with at most {MOST_MIXED_ACTIONS:,} actions over all "
+            f"This method takes games with at most {MAX_MIXED_ACTIONS:,} actions over all "
             f"players, not {sum(game.shape):,}."
         )
 
@@ -164,7 +164,7 @@ def simple_fractions(
     """The profile rounded to fractions, if that moves it little and is an exact equilibrium."""
     sizes = [np.count_nonzero(profile[block]) for block in blocks(game.shape)]
     read = sum(prod(sizes) * size // own for size, own in zip(game.shape, sizes, strict=True))
-    if read > _MOST_CHECKED_PAYOFFS:
+    if read > _MAX_CHECKED_PAYOFFS:
         return None
     strategies = []
     for block in blocks(game.shape):

@@ -14,8 +14,8 @@ from ludens.runtime.jit import kernel
 Indices = NDArray[np.int64]
 
 # A start is abandoned when its support outgrows these, which bounds the cost of one step.
-MOST_PLAYED = 64
-_MOST_CELLS = 4096
+MAX_PLAYED = 64
+_MAX_CELLS = 4096
 _STEPS = 120
 _LONGEST_STEP = 0.15
 _DAMPING = 5.0
@@ -44,7 +44,7 @@ def project(
                 break
             level, above = total / size, size
         cells *= size
-        if count + size > MOST_PLAYED or not 0 < cells <= _MOST_CELLS:
+        if count + size > MAX_PLAYED or not 0 < cells <= _MAX_CELLS:
             return False
         for action in range(starts[player], starts[player + 1]):
             profile[action] = 0.0
@@ -202,8 +202,8 @@ def descend(
     """
     players, actions = len(strides), len(best)
     scores, profile, values = np.empty(actions), np.empty(actions), np.empty(actions)
-    slopes, system = np.empty((MOST_PLAYED, actions)), np.empty((MOST_PLAYED, MOST_PLAYED + 1))
-    played, digits = np.empty(MOST_PLAYED, np.int64), np.empty(players, np.int64)
+    slopes, system = np.empty((MAX_PLAYED, actions)), np.empty((MAX_PLAYED, MAX_PLAYED + 1))
+    played, digits = np.empty(MAX_PLAYED, np.int64), np.empty(players, np.int64)
     ends = np.empty(players + 1, np.int64)
     ends[0] = 0
     least, work = np.inf, 0

@@ -23,7 +23,7 @@ from ludens.equilibria.many_players.supports import System, incidence
 from ludens.games.numbers import Floats, Integers
 from ludens.runtime.budget import current_budget
 
-_MOST_BITS = 4096
+_MAX_BITS = 4096
 _INVERSE_BITS = 60
 
 
@@ -49,7 +49,7 @@ def isolate(system: System, guess: Floats) -> Root | None:
     moves its centre by little, so it has exactly one fixed point there.
     """
     size, parts = system.dimension, blocks(system.shape)
-    bits = min(128 + 2 * size * (int(system.scales.max()).bit_length() + 4), _MOST_BITS)
+    bits = min(128 + 2 * size * (int(system.scales.max()).bit_length() + 4), _MAX_BITS)
     one = 1 << bits
     rows = system.rows.astype(object)
     divisors = system.scales.astype(object) << bits * (len(parts) - 1)

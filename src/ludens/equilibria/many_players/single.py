@@ -28,7 +28,7 @@ _FEW_PAYOFFS = 1_500
 # Work is counted in multiplications, not seconds, so that answers do not depend on the machine.
 _SLICE_WORK = 10**7
 _NEWTON_WORK_PER_PAYOFF = 10_000
-_MOST_NEWTON_WORK = 3 * 10**9
+_MAX_NEWTON_WORK = 3 * 10**9
 _STARTS_PER_SLICE = 64
 
 
@@ -85,7 +85,7 @@ def newton_candidates(expectation: Expectation) -> Iterator[tuple[Floats, float]
 
     # The first slice may have to load or compile the kernel.
     profile, regret, work = interruptibly(run_slice)
-    remaining = min(_NEWTON_WORK_PER_PAYOFF * tables.size, _MOST_NEWTON_WORK)
+    remaining = min(_NEWTON_WORK_PER_PAYOFF * tables.size, _MAX_NEWTON_WORK)
     while True:
         yield expectation.polished(profile) if regret < 1e-7 else (profile, regret)
         if (remaining := remaining - work) <= 0:

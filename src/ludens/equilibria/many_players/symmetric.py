@@ -31,7 +31,7 @@ _SUPPORT_WORK = 10**7
 _OVERHEAD = 50_000
 _STARTS = 4
 _LAST_STARTS = 2_000
-_MOST_CELLS_FOR_ROLES = 2**14
+_MAX_CELLS_FOR_ROLES = 2**14
 
 
 class Population(Expectation):
@@ -112,7 +112,7 @@ def _mixed(game: NormalForm, *, needed: bool) -> Iterator[Floats]:
 def partly_symmetric_equilibria(game: NormalForm) -> Iterator[Profile]:
     """With two actions, those in which some players mix alike, up to who takes which part."""
     players = len(game.shape)
-    if game.shape[0] != 2 or prod(game.shape) > _MOST_CELLS_FOR_ROLES:
+    if game.shape[0] != 2 or prod(game.shape) > _MAX_CELLS_FOR_ROLES:
         return
     for first, mixers in product(range(players), range(2, players)):
         current_budget().check()

@@ -17,14 +17,14 @@ from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.refinements.play import Play, Reader
 from ludens.equilibria.refinements.regularity import CLEAR
 from ludens.equilibria.refinements.trembles import Trembles
-from ludens.limits.tables import MOST_TREMBLING_PAYOFFS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_TREMBLING_PAYOFFS
 
-_MOST_CELLS_FOR_FLOATS = 10_000
+_MAX_CELLS_FOR_FLOATS = 10_000
 _LEVERAGE = 100
 _PROJECTIONS = 8
 # Supports kept to judge others by. Without a bound, a long list would take quadratic time.
-_MOST_PRECEDENTS = 256
+_MAX_PRECEDENTS = 256
 
 
 class Perfection:
@@ -39,10 +39,10 @@ class Perfection:
         self._reader, self._every = reader, every
         self._choosers = [player for player, size in enumerate(game.shape) if size > 1]
         # For each player, supports as sets of bits.
-        self._dominated = [deque[int](maxlen=_MOST_PRECEDENTS) for _ in game.shape]
-        self._undominated = [deque[int](maxlen=_MOST_PRECEDENTS) for _ in game.shape]
+        self._dominated = [deque[int](maxlen=_MAX_PRECEDENTS) for _ in game.shape]
+        self._undominated = [deque[int](maxlen=_MAX_PRECEDENTS) for _ in game.shape]
         self._known: dict[tuple[int, int], bool] = {}
-        self._allowance = MOST_TREMBLING_PAYOFFS
+        self._allowance: int = MAX_TREMBLING_PAYOFFS
 
     def __call__(self, play: Play) -> bool | None:
         """Whether the equilibrium is perfect, or None if that was not settled."""
@@ -52,7 +52,7 @@ class Perfection:
         if not play.exact:
             if play.is_regular:
                 return True
-            small = game.comparable[0].size <= _MOST_CELLS_FOR_FLOATS
+            small = game.comparable[0].size <= _MAX_CELLS_FOR_FLOATS
             return False if small and self._uses_dominated(play) else None
         if tuple(map(len, play.supports)) == game.shape or self._stands_alone(play):
             return True

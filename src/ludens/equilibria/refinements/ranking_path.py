@@ -24,7 +24,7 @@ from ludens.runtime.budget import current_budget
 
 _NOISE = 2**48
 _ROUNDS = 8
-_MOST_STEPS = 1_000
+_MAX_STEPS = 1_000
 _TREMBLES = (1e-5, 1e-3, 1e-2)
 
 # Groups of tied actions, from the best to the worst: the rows' and then the columns'. The columns
@@ -212,7 +212,7 @@ def nearly_proper(game: NormalForm, tolerance: float | None) -> Iterator[Profile
     """The equilibria next to ε-proper profiles for a few small ε, where a path leads to those."""
     even = np.repeat(1 / np.array(game.shape), game.shape)
     for tremble in _TREMBLES:
-        *_, end = islice(_RankedBranch(game.normalized, tremble), _MOST_STEPS)
+        *_, end = islice(_RankedBranch(game.normalized, tremble), _MAX_STEPS)
         for least in (10 * tremble, tremble / 10):
             rough = np.where(end.profile > min(least, even.min() / 2), end.profile, 0)
             rough /= np.repeat(

@@ -20,8 +20,8 @@ from ludens.equilibria.linear.tableau import Tableau
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.profiles import Profile, Strategy
-from ludens.limits.tables import MOST_RANKING_WORK
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_RANKING_WORK
 
 # Rows whose product with a player's weights is not positive.
 _Conditions = frozenset[tuple[int, ...]]
@@ -36,7 +36,7 @@ class RankingSearch:
         size = max(game.shape)
         self._bound = (2 * size * (2 + int(game.canonical.max()))) ** (size + 1)
         self._ratio = 16 * self._bound**4
-        self._allowance = MOST_RANKING_WORK
+        self._allowance = MAX_RANKING_WORK
         self._extremes = cache(self._solve)
 
     def within(self, supports: Sequence[Sequence[int]]) -> bool:

@@ -17,8 +17,8 @@ from ludens.equilibria.refinements.play import Play
 from ludens.equilibria.refinements.regularity import CLEAR
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.limits.tables import MOST_STABILITY_ENTRIES
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_STABILITY_ENTRIES
 
 
 def mirror(game: NormalForm) -> list[int] | None:
@@ -89,9 +89,9 @@ def is_strictly_copositive(form: Integers, free: int = 0) -> bool | None:
             if form[place, place] <= 0:
                 if (form[block, place] <= 0).all():
                     return False
-            elif (swept := swept + form.size) <= MOST_STABILITY_ENTRIES:
+            elif (swept := swept + form.size) <= MAX_STABILITY_ENTRIES:
                 blocks.append(([*block, place], _swept(form, scale, place), form[place, place]))
-    return True if swept <= MOST_STABILITY_ENTRIES else None
+    return True if swept <= MAX_STABILITY_ENTRIES else None
 
 
 def _swept(form: Integers, scale: int, place: int) -> Integers:

@@ -19,7 +19,7 @@ PERFECT = "trembling-hand perfect"
 STABLE = "evolutionarily stable"
 PAYOFF_DOMINANT = "payoff-dominant"
 RISK_DOMINANT = "risk-dominant"
-_MOST_SCREENING = 16
+_MAX_SCREENING = 16
 
 
 def tag_equilibria(
@@ -48,7 +48,7 @@ def tag_equilibria(
     # dominance by mixtures.
     cells = pure_equilibria(game).tolist() if two else []
     if contested := len(cells) > 1:
-        played = [reader.supports(e) for e in equilibria[-_MOST_SCREENING:]]
+        played = [reader.supports(e) for e in equilibria[-_MAX_SCREENING:]]
         used = [
             sorted(set(own).union(*(e[p] for e in played)))
             for p, own in enumerate(zip(*cells, strict=True))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from ludens.equilibria.counterfactual.rules import SAMPLING_METHODS
-from ludens.equilibria.counterfactual.solution import History, convergence
+from ludens.equilibria.cfr.rules import SAMPLING_METHODS
+from ludens.equilibria.cfr.solution import History, convergence
 from ludens.equilibria.records import mixture_text
 from ludens.equilibria.sampled_regret.estimates import EstimatedProfile
 from ludens.equilibria.trees.solution import TreeEquilibrium
@@ -16,7 +16,7 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.budget import INTERRUPTED
 
-_MOST_SETS_SHOWN = 8
+_MAX_SETS_SHOWN = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +119,7 @@ class SampledSolution(Result):
             rows = [
                 [name, *row]
                 for player, name in enumerate(self.players)
-                for row in islice(self._rows(player), _MOST_SETS_SHOWN)
+                for row in islice(self._rows(player), _MAX_SETS_SHOWN)
             ]
             note = "Each player's first sets; --json has them all." * (len(rows) < self.sets_met)
             blocks.append(Table("Average play", ["Player", "At", "Plays"], rows, 2, note))

@@ -6,7 +6,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
-from ludens.equilibria.counterfactual.checkpoints import (
+from ludens.equilibria.cfr.checkpoints import (
     CHECKPOINT,
     Arrays,
     OtherRun,
@@ -15,8 +15,8 @@ from ludens.equilibria.counterfactual.checkpoints import (
     fingerprint,
     pruned_for,
 )
-from ludens.equilibria.counterfactual.rules import SAMPLING_METHODS
-from ludens.equilibria.counterfactual.targets import (
+from ludens.equilibria.cfr.rules import SAMPLING_METHODS
+from ludens.equilibria.cfr.targets import (
     GIGABYTE,
     ITERATIONS_FOR_A_TOLERANCE,
     RELATIVE_TOLERANCE,
@@ -34,10 +34,10 @@ from ludens.equilibria.sampled_regret.table import Table
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.pruning import Pruning
-from ludens.limits.regret import MOST_SAMPLING_GIGABYTES
 from ludens.results.base import PAGE
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.regret import MAX_SAMPLING_GIGABYTES
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
 from ludens.runtime.outputs import check_apart
@@ -86,7 +86,7 @@ def sample_regret(
         most = iteration_count(iterations)
     if tolerance is not None:
         tolerance = real_number("The tolerance", tolerance, 0)
-    room = gigabytes(memory_limit, MOST_SAMPLING_GIGABYTES) * GIGABYTE
+    room = gigabytes(memory_limit, MAX_SAMPLING_GIGABYTES) * GIGABYTE
     settings = {"method": method, "iterations": most, "tolerance": tolerance}
     with limited(time_limit):
         result = SampledSolution(game=None, title="", players=(), method=method, settings=settings)

@@ -9,7 +9,7 @@ from os.path import isfile
 from typing import Any
 
 from ludens.catalog.cards import CARD_RULES, CardRules
-from ludens.equilibria.counterfactual.checkpoints import fingerprint
+from ludens.equilibria.cfr.checkpoints import fingerprint
 from ludens.equilibria.sampled_regret.draws import Draws
 from ludens.games.numbers import exact
 from ludens.games.trees import CHANCE, Tree
@@ -19,10 +19,10 @@ from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.games.validation import distinct_labels
 from ludens.interop.openspiel_policies import spiel_rules
 from ludens.library import load_tree
-from ludens.limits import regret as limits
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits import regret as limits
 from ludens.runtime.streams import pick
 
 _PROBES = 64
@@ -123,17 +123,17 @@ class Source:
         if self._tree:
             return self._tree
         if isinstance(self.rules, CardRules):
-            fits = self.rules.nodes <= limits.MOST_ASSESSED_CARD_NODES
+            fits = self.rules.nodes <= limits.MAX_ASSESSED_CARD_NODES
             return self.rules.tree() if fits else None
-        if self._estimated_nodes <= _CLEARLY * limits.MOST_ASSESSED_NODES:
+        if self._estimated_nodes <= _CLEARLY * limits.MAX_ASSESSED_NODES:
             with suppress(_TooLarge):
                 return Tree(_Counted(self.rules), title=self.title)
         return None
 
 
 def check_depth(moves: int) -> None:
-    if moves > limits.MOST_MOVES_IN_A_PLAY:
-        raise InputError(f"a play is over the limit of {limits.MOST_MOVES_IN_A_PLAY:,} moves")
+    if moves > limits.MAX_MOVES_IN_A_PLAY:
+        raise InputError(f"a play is over the limit of {limits.MAX_MOVES_IN_A_PLAY:,} moves")
 
 
 @contextmanager
@@ -164,7 +164,7 @@ class _Counted:
 
     def after(self, state: Any, action: Any) -> Any:
         self._nodes += 1
-        if self._nodes > limits.MOST_ASSESSED_NODES:
+        if self._nodes > limits.MAX_ASSESSED_NODES:
             raise _TooLarge
         return self._after(state, action)
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.counterfactual.checkpoints import OtherRun
+from ludens.equilibria.cfr.checkpoints import OtherRun
 from ludens.equilibria.sampled_regret.source import Source, blaming_rules
 from ludens.games.numbers import Floats
 from ludens.games.trees import CHANCE, Tree

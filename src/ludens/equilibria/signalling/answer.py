@@ -18,9 +18,9 @@ from ludens.games.trees import Tree
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import abridged, counted, listed, number_text
 
-_MOST_SHOWN = 30
-_MOST_NAMED = 8
-_MOST_PICTURES = 6
+_MAX_SHOWN = 30
+_MAX_NAMED = 8
+_MAX_PICTURES = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +86,7 @@ class SignallingSolution(Result):
             return "it" if len(names) == 1 and not extents else "them all"
         prefixes = {"all": "", "part": "part of ", "undecided": "perhaps some of "}
         names += [f"{prefixes[own]}C{n}" for n, own in enumerate(extents, 1) if own != "none"]
-        return abridged(names, _MOST_NAMED) or "none"
+        return abridged(names, _MAX_NAMED) or "none"
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
@@ -104,7 +104,7 @@ class SignallingSolution(Result):
         firsts = {(e.kind, *e.type_payoffs.values()): number for number, e in reversed(ranked)}
         leading = set(firsts.values())
         ranked.sort(key=lambda entry: entry[0] not in leading)
-        shown = dict(sorted(ranked[:_MOST_SHOWN]))
+        shown = dict(sorted(ranked[:_MAX_SHOWN]))
         blocks += [self._overview(shown), self._beliefs(shown)]
         if self.continua:
             blocks.append(self._continua())
@@ -116,7 +116,7 @@ class SignallingSolution(Result):
         ranked = sorted(enumerate(self.equilibria, 1), key=lambda entry: not entry[1].d1)
         return [
             replace(figure, name=f"{figure.name}-{number}")
-            for number, each in sorted(ranked[:_MOST_PICTURES])
+            for number, each in sorted(ranked[:_MAX_PICTURES])
             for figure in tree_figures(
                 self.game,
                 each.assessment.policy,
@@ -170,12 +170,12 @@ class SignallingSolution(Result):
         rows = [
             [
                 f"C{number}",
-                f"{each.kind}: {positions_text(each.corners, _MOST_NAMED)}",
+                f"{each.kind}: {positions_text(each.corners, _MAX_NAMED)}",
                 *(_between(list(map(_plan, own))) for own in (each.sends, each.replies)),
                 str(each.intuitive),
                 str(each.d1),
             ]
-            for number, each in enumerate(self.continua[:_MOST_SHOWN], 1)
+            for number, each in enumerate(self.continua[:_MAX_SHOWN], 1)
         ]
         note = "Any mixture of the sender's plans goes with any mixture of the receiver's."
         if any(each.intuitive.intervals or each.d1.intervals for each in self.continua):
@@ -195,7 +195,7 @@ def _failures(shown: Mapping[int, SignallingEquilibrium]) -> Iterator[str]:
 
 
 def _between(plans: Sequence[str]) -> str:
-    ends = abridged([f"({plan})" for plan in plans], _MOST_NAMED)
+    ends = abridged([f"({plan})" for plan in plans], _MAX_NAMED)
     return plans[0] if len(plans) == 1 else f"between {ends}"
 
 

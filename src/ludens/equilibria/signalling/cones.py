@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ludens.equilibria.linear import Infeasible, Program, maximize
-from ludens.limits.beliefs import MOST_CORNERS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.beliefs import MAX_CORNERS
 
 Point = tuple[Fraction, ...]
 Ray = tuple[int, ...]
@@ -61,7 +61,7 @@ class Cone(NamedTuple):
             for own in entries
             for ray, slack in self.rays
         ]
-        if len(rays) > MOST_CORNERS:
+        if len(rays) > MAX_CORNERS:
             raise TooManyTies
         return self._replace(rays=rays)
 
@@ -86,7 +86,7 @@ class Cone(NamedTuple):
                     between = [up * b - down * a for a, b in zip(high, low, strict=True)]
                     shared = gcd(*between)
                     on.append((tuple([entry // shared for entry in between]), slack))
-            if len(on) > MOST_CORNERS:
+            if len(on) > MAX_CORNERS:
                 raise TooManyTies
         rays = on if equal else [(ray, slack | bit) for ray, slack, _ in above] + on
         return Cone(self.size, rays, self.inequalities + 1, self.strict | bit * strict)

@@ -22,7 +22,7 @@ from ludens.equilibria.signalling.replies import Actions, BestReplies, Options
 from ludens.equilibria.signalling.search import Paths, Search
 from ludens.equilibria.signalling.shape import Shape
 from ludens.equilibria.trees.solution import TreeEquilibrium, checked
-from ludens.limits.beliefs import MOST_EQUILIBRIA
+from ludens.runtime.limits.beliefs import MAX_EQUILIBRIA
 
 _KINDS = ("pooling", "separating", "hybrid", "pure", "mixed")
 
@@ -66,7 +66,7 @@ class Listing:
             return
         for key in self._corners(paths):
             if key not in self._points:
-                if len(self._points) == MOST_EQUILIBRIA:
+                if len(self._points) == MAX_EQUILIBRIA:
                     raise TooManyTies
                 self._points[key] = self._equilibrium(*key)
         continuum = self._continuum(paths) if len(paths.sends) * len(paths.replies) > 1 else None

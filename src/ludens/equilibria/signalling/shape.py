@@ -13,8 +13,8 @@ from itertools import combinations
 
 from ludens.equilibria.trees.wording import history_text
 from ludens.games.trees import CHANCE, Tree
-from ludens.limits import beliefs as limits
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits import beliefs as limits
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def shape_of(tree: Tree) -> Shape:
     """Raises `InputError`, saying why, unless the tree is a signalling game within the limits."""
     if len(tree.players) != 2:
         raise _not_signalling(f"it needs two players, and has {len(tree.players)}")
-    _check_size(len(tree), limits.MOST_SIGNALLING_NODES, "nodes")
+    _check_size(len(tree), limits.MAX_SIGNALLING_NODES, "nodes")
     starts = list(_past_chance(tree, 0))
     movers = {
         int(tree.owners[tree.sets[node]]) if tree.sets[node] >= 0 else None for node, _ in starts
@@ -109,7 +109,7 @@ def shape_of(tree: Tree) -> Shape:
                 f"{tree.set_place(own)}, {quoted(tree.players[sender])} does not know "
                 "all that chance has drawn"
             )
-    _check_size(len(starts), limits.MOST_TYPES, "types")
+    _check_size(len(starts), limits.MAX_TYPES, "types")
     shape = _Reader(tree, sender).read(starts)
     _check_information(shape)
     return shape
@@ -151,14 +151,14 @@ class _Reader:
         for own in self.sets:
             first = 1 + tree.moves_at(own).start - tree.moves_of(self.receiver).start
             entries = range(first, first + len(tree.actions(own)))
-            _check_size(len(entries), limits.MOST_REPLIES, "actions after a message")
+            _check_size(len(entries), limits.MAX_REPLIES, "actions after a message")
             self.signals.append(Signal(tree.labels[own], tree.actions(own), entries, {}))
 
     def read(self, starts: Sequence[tuple[int, Fraction]]) -> Shape:
         tree, types = self.tree, []
         for position, (node, prior) in enumerate(starts):
             labels, first = tree.actions(tree.sets[node]), len(self.options)
-            _check_size(len(labels), limits.MOST_MESSAGES, "messages")
+            _check_size(len(labels), limits.MAX_MESSAGES, "messages")
             for label, child in zip(labels, tree.children(node), strict=True):
                 self.options.append(self._option(position, prior, label, child))
             types.append(Type(tree.labels[tree.sets[node]], prior, range(first, len(self.options))))
@@ -201,10 +201,10 @@ def _check_information(shape: Shape) -> None:
         raise _not_signalling(f"{receiver} sees nothing of what the other player does")
     for signal in shape.signals:
         what = "pairs of a type and a message that can be heard alike"
-        _check_size(len(signal.sources), limits.MOST_CONFUSED, what)
+        _check_size(len(signal.sources), limits.MAX_CONFUSED, what)
     # Beliefs at two unheard signals that one message can cause would constrain each other.
     for heard in {option.signals for option in shape.options}:
-        _check_size(len(heard), limits.MOST_MESSAGES, "ways to hear a message")
+        _check_size(len(heard), limits.MAX_MESSAGES, "ways to hear a message")
         for pair in combinations(sorted(heard), 2):
             if all(
                 any(shape.options[k].signals.isdisjoint(pair) for k in kind.options)

@@ -18,7 +18,7 @@ from ludens.games.trees.policies import Policy
 from ludens.runtime.budget import current_budget
 
 _RANDOM_STARTS = 8
-_MOST_SWEEPS = 200
+_MAX_SWEEPS = 200
 # Denominators that are tried, and how far rounding to it may move a probability.
 SIMPLE_DENOMINATOR = 1_000
 _ROUNDINGS = ((SIMPLE_DENOMINATOR, 1e-7), (10**6, 1.0))
@@ -57,7 +57,7 @@ def best_behaviour(tree: Tree, player: int, earnings: Floats, plan: Policy) -> P
 def _climbed(play: Floats, sets: list[range], uses: NDArray[Any], earnings: Floats) -> Floats:
     for own in sets:
         play[own] /= play[own].sum()
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(_MAX_SWEEPS):
         before = play.copy()
         for pair in (list(pair) for own in sets for pair in combinations(own, 2)):
             current_budget().check()

@@ -25,10 +25,10 @@ from ludens.games.trees.policies import (
 )
 from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.games.trees.sequences import ImperfectRecall, reach, recall_fault
-from ludens.limits.tables import MOST_MIXED_ACTIONS
-from ludens.limits.trees import MOST_PAIRS_OF_MOVES, MOST_ROUNDED_NODES
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
+from ludens.runtime.limits.trees import MAX_PAIRS_OF_MOVES, MAX_ROUNDED_NODES
 
 # Rounding in beliefs grows with the square of λ, so the branch is left earlier than a table's.
 _HIGH_PRECISION = 1e7
@@ -55,9 +55,9 @@ class Agents:
     def __init__(self, tree: Tree, weights: Floats, reached: Floats | None = None) -> None:
         if fault := recall_fault(tree):
             raise ImperfectRecall(fault)
-        if tree.policy_size > MOST_MIXED_ACTIONS:
+        if tree.policy_size > MAX_MIXED_ACTIONS:
             raise InputError(
-                f"Agent quantal response takes trees with at most {MOST_MIXED_ACTIONS:,} moves "
+                f"Agent quantal response takes trees with at most {MAX_MIXED_ACTIONS:,} moves "
                 f"over all players, not {tree.policy_size:,}."
             )
         self.tree, self.size = tree, tree.policy_size
@@ -89,9 +89,9 @@ class Agents:
         """Every two nodes on one path that players' moves lead to."""
         nodes = self._children
         counts = np.searchsorted(nodes, self.tree.ends[nodes]) - np.arange(len(nodes)) - 1
-        if counts.sum() > MOST_PAIRS_OF_MOVES:
+        if counts.sum() > MAX_PAIRS_OF_MOVES:
             raise InputError(
-                f"Agent quantal response takes at most {MOST_PAIRS_OF_MOVES:,} pairs of moves "
+                f"Agent quantal response takes at most {MAX_PAIRS_OF_MOVES:,} pairs of moves "
                 f"that lie on one path, not {counts.sum():,}."
             )
         upper = np.repeat(np.arange(len(nodes)), counts)
@@ -297,7 +297,7 @@ def _relative_regret(tree: Tree, policy: Policy) -> float:
 
 
 def _simplified(tree: Tree, policy: Policy) -> Policy:
-    for denominator, distance in _ROUNDINGS if len(tree) <= MOST_ROUNDED_NODES else ():
+    for denominator, distance in _ROUNDINGS if len(tree) <= MAX_ROUNDED_NODES else ():
         rounded = np.array([Fraction(p).limit_denominator(denominator) for p in policy], object)
         if np.abs(rounded - policy).max(initial=0) <= distance:
             rounded = policy_in_proportion(tree, rounded)

@@ -12,8 +12,8 @@ from itertools import chain, combinations, product
 from math import prod
 
 from ludens.equilibria.trees.subgames import Values, average
-from ludens.limits.trees import MOST_LISTING_STEPS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.trees import MAX_LISTING_STEPS
 
 Play = tuple[Fraction | int, ...]
 
@@ -69,7 +69,7 @@ class Joiner:
     def spend(self, steps: int) -> None:
         current_budget().check()
         self._steps += steps
-        if self._steps > MOST_LISTING_STEPS:
+        if self._steps > MAX_LISTING_STEPS:
             raise TooMany
 
     def points(self, cells: Sequence[Cell]) -> list[_Point]:

@@ -17,9 +17,9 @@ from ludens.games.numbers import Floats, Integers
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy
 from ludens.games.trees.sequence_form import policy_in_proportion, sequence_form
-from ludens.limits.trees import MOST_EXACT_SEQUENCES, MOST_LEMKE_SEQUENCES
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.trees import MAX_EXACT_SEQUENCES, MAX_LEMKE_SEQUENCES
 
 # Sequences go by their last moves, and this is the one that has none.
 EMPTY = -1
@@ -86,9 +86,9 @@ def complementarity_problem(
 
 def by_lemke(tree: Tree, pair: Pair) -> Policy:
     """An exact equilibrium of any two players (Koller, Megiddo and von Stengel 1996)."""
-    if (size := sum(len(tree.moves_of(k)) + 1 for k in pair)) > MOST_LEMKE_SEQUENCES:
+    if (size := sum(len(tree.moves_of(k)) + 1 for k in pair)) > MAX_LEMKE_SEQUENCES:
         raise InputError(
-            f"Lemke's algorithm takes at most {MOST_LEMKE_SEQUENCES:,} sequences over both "
+            f"Lemke's algorithm takes at most {MAX_LEMKE_SEQUENCES:,} sequences over both "
             f"players, and this tree has {size:,}."
         )
     current_budget().report("Following Lemke's path")
@@ -110,7 +110,7 @@ def by_lemke(tree: Tree, pair: Pair) -> Policy:
 
 def _solved(basic: dict[Any, Form]) -> dict[int, Fraction]:
     """The variables from 0 up at a solution. `basic` is as for `lemke`, and holds no ε."""
-    if _FEW_ROWS < len(basic) <= MOST_EXACT_SEQUENCES:
+    if _FEW_ROWS < len(basic) <= MAX_EXACT_SEQUENCES:
         names = [*basic, *(~name for name in basic)]
         columns = {name: k for k, name in enumerate([*names[len(basic) :], ARTIFICIAL, CONSTANT])}
         table = np.zeros((len(basic), len(columns)), object)

@@ -27,9 +27,9 @@ from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy
 from ludens.games.trees.sequence_form import policy_in_proportion
-from ludens.limits.tables import MOST_LISTED_PROBABILITIES
-from ludens.limits.trees import MOST_CHECKED_NODES, MOST_EQUILIBRIA, MOST_SEARCHED_CELLS
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_LISTED_PROBABILITIES
+from ludens.runtime.limits.trees import MAX_CHECKED_NODES, MAX_EQUILIBRIA, MAX_SEARCHED_CELLS
 
 # The weight of each of a player's moves, after a 1 for the empty sequence.
 Plan = tuple[Number, ...]
@@ -59,7 +59,7 @@ class Found:
 
 def capacity(tree: Tree) -> int:
     """How many equilibria one list may hold."""
-    return max(1, min(MOST_EQUILIBRIA, MOST_CHECKED_NODES // len(tree)))
+    return max(1, min(MAX_EQUILIBRIA, MAX_CHECKED_NODES // len(tree)))
 
 
 def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto") -> Found:
@@ -69,10 +69,10 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
         method: Or ``"enumeration"`` to search at any cost, or ``"pure"`` for pure ones only.
     """
     brief = method == "auto"
-    if brief and prod(reduced_shape(tree)) > MOST_SEARCHED_CELLS:
+    if brief and prod(reduced_shape(tree)) > MAX_SEARCHED_CELLS:
         return Found()
     table = _Table(tree)
-    most = capacity(tree) if brief else max(1, MOST_LISTED_PROBABILITIES // len(tree))
+    most = capacity(tree) if brief else max(1, MAX_LISTED_PROBABILITIES // len(tree))
     try:
         if method == "pure":
             found = Found(gap="Every pure equilibrium is listed; mixed ones were not sought.")
@@ -110,7 +110,7 @@ class SymmetricPlay:
         """Raises `NotFound` if the stage is large or not symmetric."""
         movers = movers_of(game)
         sizes = {len(game.moves_of(k)) for k in movers}
-        if len(sizes) > 1 or prod(reduced_shape(game)) > MOST_SEARCHED_CELLS:
+        if len(sizes) > 1 or prod(reduced_shape(game)) > MAX_SEARCHED_CELLS:
             raise NotFound
         table = _Table(game).game
         key = table, game.first_moves.tobytes() + game.sets.tobytes()

@@ -13,9 +13,9 @@ from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import Policy, as_policy, best_reply
 from ludens.games.trees.pruning import pruned
 from ludens.games.trees.walks import Indices
-from ludens.limits.trees import MOST_CHEAP_SEQUENCES
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.trees import MAX_CHEAP_SEQUENCES
 
 
 class NotFound(Exception):
@@ -89,7 +89,7 @@ def _logit(tree: Tree, tolerance: float | None) -> Policy:
 def any_equilibrium(tree: Tree, tolerance: float | None) -> tuple[Policy, str]:
     """An equilibrium and its method. If the logit path fails, a search that cannot takes over."""
     method = default_method(tree)
-    if method == "lemke" and tree.policy_size > MOST_CHEAP_SEQUENCES:
+    if method == "lemke" and tree.policy_size > MAX_CHEAP_SEQUENCES:
         # A forbidden move may be all that keeps the players from being opposed.
         rest = pruned(tree)
         if default_method(rest.tree) == "linear-program":

@@ -22,8 +22,8 @@ from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.normal_forms import ReducedForm, reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy
 from ludens.games.trees.sequences import leaf_chances
-from ludens.limits.trees import MOST_EQUILIBRIA, MOST_OUTCOME_STEPS, MOST_SEARCHED_CELLS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.trees import MAX_EQUILIBRIA, MAX_OUTCOME_STEPS, MAX_SEARCHED_CELLS
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 # How many cells of a stage's table cost as much as trying one outcome.
@@ -129,7 +129,7 @@ class Outcomes:
                 for values in options:
                     if values[stage.owner] >= floor and values not in ways:
                         ways[values] = _Way({place: _ONE}, {place: values}, stage.owner)
-        self._ways[stage.root] = ways = self._thinned(ways, MOST_EQUILIBRIA)
+        self._ways[stage.root] = ways = self._thinned(ways, MAX_EQUILIBRIA)
         if self._otherwise:
             self._floors[stage.root] = tuple(map(min, zip(*ways, strict=True)))
         elif stage.is_simple:
@@ -164,8 +164,8 @@ class Outcomes:
         for place, (chance, options) in enumerate(zip(chances, below, strict=True)):
             if not chance:
                 continue
-            room = (MOST_OUTCOME_STEPS - self._steps) // (len(options) or 1)
-            sums = self._thinned(sums, max(min(room, MOST_EQUILIBRIA), 1))
+            room = (MAX_OUTCOME_STEPS - self._steps) // (len(options) or 1)
+            sums = self._thinned(sums, max(min(room, MAX_EQUILIBRIA), 1))
             self._steps += (len(sums) - 1) * len(options)
             current_budget().check()
             sums = {
@@ -174,7 +174,7 @@ class Outcomes:
                 for own in options
             }
         ways = {}
-        for total, picks in self._thinned(sums, MOST_EQUILIBRIA).items():
+        for total, picks in self._thinned(sums, MAX_EQUILIBRIA).items():
             followed = {}
             while picks:
                 place, followed[place], picks = picks
@@ -186,7 +186,7 @@ class Outcomes:
     ) -> dict[Values, _Way]:
         game, ways = stage.game(floors), dict[Values, _Way]()
         cells = prod(reduced_shape(game))
-        is_affordable = cells <= MOST_SEARCHED_CELLS and self._steps < MOST_OUTCOME_STEPS
+        is_affordable = cells <= MAX_SEARCHED_CELLS and self._steps < MAX_OUTCOME_STEPS
         if is_affordable and self._is_searched(game):
             self._steps += cells // _CELLS_PER_STEP
             table = _StageTable(game, floors)
@@ -196,7 +196,7 @@ class Outcomes:
             for cell, followed in table.candidates(stage, below):
                 self._steps += 1
                 current_budget().check()
-                if self._steps > MOST_OUTCOME_STEPS:
+                if self._steps > MAX_OUTCOME_STEPS:
                     self._is_whole = False
                     break
                 values = average(table.chances[list(followed)].tolist(), list(followed.values()))

@@ -20,9 +20,9 @@ from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy, leaf_earnings, leaf_reach, uniform_policy
 from ludens.games.trees.sequence_form import SequenceForm, policy_in_proportion, sequence_form
 from ludens.games.trees.sequences import leaf_chances
-from ludens.limits.trees import MOST_CHEAP_SEQUENCES, MOST_EXACT_SEQUENCES
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.trees import MAX_CHEAP_SEQUENCES, MAX_EXACT_SEQUENCES
 
 Pair = tuple[int, int]
 
@@ -71,14 +71,14 @@ def by_linear_program(tree: Tree, pair: Pair, is_good: Callable[[Policy], bool])
     size, found = sum(len(form.sequences[k]) for k in pair), None
     if not is_small(*layout.shape):
         for found in _estimates(form, layout, pair[0]):
-            if size <= MOST_CHEAP_SEQUENCES:
+            if size <= MAX_CHEAP_SEQUENCES:
                 break
             if is_good(policy := layout.policy(found.point, found.prices)):
                 return policy
-    if size > MOST_EXACT_SEQUENCES:
+    if size > MAX_EXACT_SEQUENCES:
         raise InputError(
             f"The linear program could not be solved in floating point, and its {size:,} "
-            f"sequences are over the limit of {MOST_EXACT_SEQUENCES:,} for exact arithmetic."
+            f"sequences are over the limit of {MAX_EXACT_SEQUENCES:,} for exact arithmetic."
         )
     matrix, bounds, objective = layout.program(whole_payoffs(form, pair[0]))
     table = np.zeros(layout.shape, object)

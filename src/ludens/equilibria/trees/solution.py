@@ -25,9 +25,9 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted, listed, number_text
 
 PERFECT = "subgame-perfect"
-_MOST_ROWS = 50
-_MOST_NOTES = 12
-_MOST_PICTURES = 6
+_MAX_ROWS = 50
+_MAX_NOTES = 12
+_MAX_PICTURES = 6
 _ADJECTIVES = {
     "nash": "Nash",
     "trembling-hand": "trembling-hand perfect",
@@ -222,9 +222,9 @@ class TreeSolution(Result):
         if self.equilibria:
             blocks.append(self._table())
         if rows := list(self._belief_rows()):
-            note = f"The first {_MOST_ROWS}; --json has them all." * (len(rows) > _MOST_ROWS)
+            note = f"The first {_MAX_ROWS}; --json has them all." * (len(rows) > _MAX_ROWS)
             columns = ["#", "Player", "At", "Believes"]
-            blocks.append(Table("Beliefs", columns, rows[:_MOST_ROWS], note=note))
+            blocks.append(Table("Beliefs", columns, rows[:_MAX_ROWS], note=note))
         if self.segments:
             blocks.append(Text(_segments_text(self.segments)))
         return [*blocks, *map(Text, self._notes()), *(Text(line, "note") for line in self.remarks)]
@@ -234,7 +234,7 @@ class TreeSolution(Result):
 
         return [
             replace(figure, name=f"{figure.name}-{number}")
-            for number, each in enumerate(self.equilibria[:_MOST_PICTURES], 1)
+            for number, each in enumerate(self.equilibria[:_MAX_PICTURES], 1)
             for figure in tree_figures(
                 self.game, each.policy, each.beliefs, title=f"Equilibrium {number}"
             )
@@ -247,7 +247,7 @@ class TreeSolution(Result):
             yield self.gap
 
     def _table(self) -> Table:
-        tree, shown = self.game, self.equilibria[:_MOST_ROWS]
+        tree, shown = self.game, self.equilibria[:_MAX_ROWS]
         # Where each player has one set, the strategies are the path.
         has_paths = any(len(tree.sets_of(k)) > 1 for k in range(len(tree.players)))
         has_paths = has_paths and tree.owners[tree.sets[0]] != CHANCE
@@ -274,34 +274,34 @@ class TreeSolution(Result):
         return Table(title, columns, rows, note=table_notes(self.equilibria, len(shown)))
 
     def _belief_rows(self) -> Iterator[list[str]]:
-        for number, each in enumerate(self.equilibria[:_MOST_ROWS], 1):
+        for number, each in enumerate(self.equilibria[:_MAX_ROWS], 1):
             if each.beliefs is not None:
                 yield from ([str(number), *row] for row in belief_rows(self.game, each.beliefs))
 
     def _notes(self) -> Iterator[str]:
         """Each note once, after the numbers of the equilibria that share it."""
         sharing: dict[str, list[int]] = {}
-        for position, each in enumerate(self.equilibria[:_MOST_ROWS]):
+        for position, each in enumerate(self.equilibria[:_MAX_ROWS]):
             for note in each.notes:
                 sharing.setdefault(note, []).append(position)
-        for note, positions in list(sharing.items())[:_MOST_NOTES]:
-            yield f"{positions_text(positions, _MOST_NOTES)}: {note}"
-        if len(sharing) > _MOST_NOTES:
-            yield f"--json has {counted(len(sharing) - _MOST_NOTES, 'more note')}."
+        for note, positions in list(sharing.items())[:_MAX_NOTES]:
+            yield f"{positions_text(positions, _MAX_NOTES)}: {note}"
+        if len(sharing) > _MAX_NOTES:
+            yield f"--json has {counted(len(sharing) - _MAX_NOTES, 'more note')}."
 
 
 def belief_rows(tree: Tree, beliefs: NDArray[Any]) -> Iterator[list[str]]:
     """The player, the set and what is believed there, for the first sets of several nodes."""
     members = tree.members[: tree.sets_of(CHANCE).start]
     unsure = [(own, nodes) for own, nodes in enumerate(members) if len(nodes) > 1]
-    for own, nodes in unsure[: _MOST_ROWS + 1]:
+    for own, nodes in unsure[: _MAX_ROWS + 1]:
         histories = [f"({history_text(tree, node)})" for node in nodes]
         believed = mixture_text(histories, beliefs[nodes].tolist())
         yield [tree.players[tree.owners[own]], tree.set_name(own), believed]
 
 
 def _segments_text(segments: Sequence[Sequence[int]]) -> str:
-    groups = [f"of {positions_text(own, _MOST_NOTES)}" for own in segments[:_MOST_NOTES]]
+    groups = [f"of {positions_text(own, _MAX_NOTES)}" for own in segments[:_MAX_NOTES]]
     if len(segments) > len(groups):
         groups.append(f"of {len(segments) - len(groups):,} more groups, which --json has")
     return f"Also equilibria: every mixture {'; '.join(groups)}."

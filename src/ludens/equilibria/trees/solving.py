@@ -38,18 +38,18 @@ from ludens.games.numbers import Number
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy, as_policy, assess_policy, expected_payoffs
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
-from ludens.limits.trees import (
-    MOST_EQUILIBRIA,
-    MOST_LISTED_NODES,
-    MOST_NASH_OUTCOME_NODES,
-    MOST_OUTCOME_NODES,
-    MOST_PERFECT_OUTCOME_NODES,
-    MOST_SPLIT_NODES,
-)
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits.trees import (
+    MAX_EQUILIBRIA,
+    MAX_LISTED_NODES,
+    MAX_NASH_OUTCOME_NODES,
+    MAX_OUTCOME_NODES,
+    MAX_PERFECT_OUTCOME_NODES,
+    MAX_SPLIT_NODES,
+)
 from ludens.runtime.names import choose
 
 METHODS = ("auto", "enumeration", "pure", "backward-induction", *ONE_EQUILIBRIUM)
@@ -76,7 +76,7 @@ class _Job:
         self.listed: list[TreeEquilibrium] = []
         self.method, self.claim = "auto", Found()
         self.missed: list[float] = []
-        self.small = len(tree) <= MOST_LISTED_NODES
+        self.small = len(tree) <= MAX_LISTED_NODES
         self.is_ranked = self.is_untied = False
 
     @cached_property
@@ -126,7 +126,7 @@ class _Job:
             self.method = "backward-induction" if self.tree.has_perfect_information else "subgames"
             self._add_all(found, perfect=True)
         if not self.claim.complete:
-            self._cover(len(self.tree) <= MOST_OUTCOME_NODES, found.gap)
+            self._cover(len(self.tree) <= MAX_OUTCOME_NODES, found.gap)
 
     def _cover(self, is_affordable: bool, gap: str) -> None:
         """Add an equilibrium for each outcome that an incomplete list lacks, and at least one."""
@@ -137,7 +137,7 @@ class _Job:
         has_tried = tree.has_perfect_information or isfinite(budget.remaining)
         if has_tried and not self._has_perfect:
             self._one()
-        if is_affordable and not (pays_alike and len(tree) > MOST_SPLIT_NODES):
+        if is_affordable and not (pays_alike and len(tree) > MAX_SPLIT_NODES):
             try:
                 with suppress(TooMany, NotFound), half_the_time():
                     whole = self._outcomes(perfect=True)
@@ -184,8 +184,8 @@ class _Job:
         current_budget().report("Listing outcomes")
         outcomes = Outcomes(self.stages, self._stage_play if perfect else None)
         known = {e.payoffs for e in self.listed if e.pure and (PERFECT in e.tags or not perfect)}
-        room = MOST_PERFECT_OUTCOME_NODES if self.concept == PERFECT else MOST_NASH_OUTCOME_NODES
-        most = min(MOST_EQUILIBRIA, room // len(tree))
+        room = MAX_PERFECT_OUTCOME_NODES if self.concept == PERFECT else MAX_NASH_OUTCOME_NODES
+        most = min(MAX_EQUILIBRIA, room // len(tree))
         if len(outcomes) > most or not outcomes.proved:
             most = min(most, _SAMPLE)
         for count, (values, policy) in enumerate(outcomes.equilibria(most), 1):
@@ -229,7 +229,7 @@ class _Job:
             self._induction()
             return
         in_one_piece = default_method(tree) not in ("lemke", "logit")
-        in_one_piece &= len(tree) > MOST_SPLIT_NODES and self.concept != PERFECT
+        in_one_piece &= len(tree) > MAX_SPLIT_NODES and self.concept != PERFECT
         if self.has_subgames and not in_one_piece:
             settled = settle(self.stages, self.tolerance)
             policy, method, perfect = settled.policy, settled.method, True

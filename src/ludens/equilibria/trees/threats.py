@@ -17,7 +17,7 @@ from ludens.games.trees.policies import Policy, best_reply, expected_payoffs, mo
 from ludens.results.values import number_text
 from ludens.runtime.errors import quoted
 
-_MOST_THREATS = 3
+_MAX_THREATS = 3
 
 
 def empty_threats(
@@ -27,9 +27,9 @@ def empty_threats(
     slack: list[float] = [0] * len(tree.players)
     if policy.dtype != object:
         slack = [most * tree.denominator for most in allowed_gains(tree, tolerance, play=policy)]
-    notes = dict(islice(_whatever_is_believed(tree, policy, slack), _MOST_THREATS))
+    notes = dict(islice(_whatever_is_believed(tree, policy, slack), _MAX_THREATS))
     for stage, game in lapses[::-1]:
-        if len(notes) < _MOST_THREATS and notes.keys().isdisjoint(stage.sets):
+        if len(notes) < _MAX_THREATS and notes.keys().isdisjoint(stage.sets):
             notes.update(islice(_within(stage, game, policy[stage.moves], slack), 1))
     return list(notes.values())
 

@@ -43,13 +43,13 @@ from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import Policy, leaf_earnings
 from ludens.games.trees.sequences import leaf_chances, reach, recall_fault
 from ludens.games.trees.tree import made_distinct
-from ludens.limits.trees import MOST_ABSENT_MINDED_STEPS, MOST_EQUILIBRIA
 from ludens.results import Block, Figure, Result, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.trees import MAX_ABSENT_MINDED_STEPS, MAX_EQUILIBRIA
 
-_MOST_ROUNDS = 24
+_MAX_ROUNDS = 24
 _SECURITY = ("maximin", "minmax")
 _IN_PLANS = "So it is solved in whole plans: players who mix draw a plan before play begins."
 _SEARCHED = (
@@ -199,11 +199,11 @@ class _Plans:
     def shares(self) -> list[NDArray[Any]]:
         """For each player, ``[action, leaf]``."""
         if not self._shares:
-            if (steps := prod(self.game.shape) * len(self.tree)) > MOST_ABSENT_MINDED_STEPS:
+            if (steps := prod(self.game.shape) * len(self.tree)) > MAX_ABSENT_MINDED_STEPS:
                 raise InputError(
                     "This tree has imperfect recall, and needs plans that mix at each move. They "
                     f"are sought if its nodes times its cells of whole plans are at most "
-                    f"{MOST_ABSENT_MINDED_STEPS:,}, not {steps:,}."
+                    f"{MAX_ABSENT_MINDED_STEPS:,}, not {steps:,}."
                 )
             self._shares = [
                 np.array([self._share(k, self.row(k, action)) for action in range(size)])
@@ -279,12 +279,12 @@ class _Plans:
 
     def equilibria(self) -> list[Profile]:
         """Add better replies to the table's equilibria, and give those that then have none."""
-        for rounds in range(_MOST_ROUNDS, -1, -1):
+        for rounds in range(_MAX_ROUNDS, -1, -1):
             profiles = [each.strategies for each in nash_equilibria(self.game).equilibria]
             current_budget().check()
             upsets = [[r for r in self._replies(profile) if r.is_better] for profile in profiles]
             stable = [own for own, upset in zip(profiles, upsets, strict=True) if not upset]
-            if not any(upsets) or not rounds or (stable and rounds < _MOST_ROUNDS // 2):
+            if not any(upsets) or not rounds or (stable and rounds < _MAX_ROUNDS // 2):
                 break
             for reply in next(filter(None, upsets)):
                 self.action(reply.player, reply.row)
@@ -293,7 +293,7 @@ class _Plans:
     def add_safest(self) -> None:
         """Add the plans with which a player secures more, or with which others hold it to less."""
         for payee in self._players if self.absent else ():
-            for _ in range(_MOST_ROUNDS):
+            for _ in range(_MAX_ROUNDS):
                 if not self._add_safer(payee):
                     break
 
@@ -339,7 +339,7 @@ def _perfect(plans: _Plans, stages: Stages) -> NashSolution:
         return not any(is_absent_minded(game, k) for k in range(len(game.players)))
 
     outcomes, mixtures = Outcomes(stages, mixed, is_alert), []
-    for _, policy in outcomes.equilibria(MOST_EQUILIBRIA):
+    for _, policy in outcomes.equilibria(MAX_EQUILIBRIA):
         weights: list[dict[int, Any]] = [{} for _ in tree.players]
         for player, own in enumerate(weights):
             for picks in product(*draws[player]):

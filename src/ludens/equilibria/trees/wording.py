@@ -10,10 +10,10 @@ from ludens.games.trees.histories import last_action
 from ludens.games.trees.policies import Policy
 from ludens.results.values import abridged, listed
 
-_MOST_SETS_NAMED = 12
-_MOST_MOVES_NAMED = 6
-_MOST_SETS_TOLD = 6
-_MOST_NODES_FOLLOWED = 2_000
+_MAX_SETS_NAMED = 12
+_MAX_MOVES_NAMED = 6
+_MAX_SETS_TOLD = 6
+_MAX_NODES_FOLLOWED = 2_000
 
 
 def positions_text(positions: Sequence[int], most: int) -> str:
@@ -31,7 +31,7 @@ def strategy_text(tree: Tree, policy: Policy, player: int) -> str:
     own = tree.sets_of(player)
     if len(own) == 1:
         return play_text(tree, policy, own[0])
-    parts = [f"{tree.set_name(s)}: {play_text(tree, policy, s)}" for s in own[:_MOST_SETS_NAMED]]
+    parts = [f"{tree.set_name(s)}: {play_text(tree, policy, s)}" for s in own[:_MAX_SETS_NAMED]]
     more = [f"and {len(own) - len(parts):,} more"] if len(own) > len(parts) else []
     return "; ".join(parts + more)
 
@@ -42,7 +42,7 @@ def sets_on_path(tree: Tree, policy: Policy) -> list[int] | None:
     for node in nodes:
         if (own := int(tree.sets[node])) >= 0:
             reached[own], played = None, set(_played(tree, policy, own))
-            if len(nodes) + len(played) > _MOST_NODES_FOLLOWED:
+            if len(nodes) + len(played) > _MAX_NODES_FOLLOWED:
                 return None
             children = islice(tree.children(node), max(played) + 1)
             nodes += [child for position, child in enumerate(children) if position in played]
@@ -68,8 +68,8 @@ def path_text(tree: Tree, policy: Policy) -> str:
             yield tree.actions(own)[first]
             node = next(islice(tree.children(node), first, None))
 
-    made = list(islice(steps(0), _MOST_SETS_NAMED + 1))
-    return " → ".join(made[:_MOST_SETS_NAMED] + ["…"] * (len(made) > _MOST_SETS_NAMED))
+    made = list(islice(steps(0), _MAX_SETS_NAMED + 1))
+    return " → ".join(made[:_MAX_SETS_NAMED] + ["…"] * (len(made) > _MAX_SETS_NAMED))
 
 
 def story(tree: Tree, policy: Policy) -> str:
@@ -77,7 +77,7 @@ def story(tree: Tree, policy: Policy) -> str:
     reached = sets_on_path(tree, policy) or []
     told = [own for own in reached if not tree.menu(own).chances]
     forks = any(_played(tree, policy, own)[1:] for own in reached)
-    if len(told) > _MOST_SETS_TOLD:
+    if len(told) > _MAX_SETS_TOLD:
         return "" if forks else f"play goes {path_text(tree, policy)}"
     clauses = []
     for own in told:
@@ -93,7 +93,7 @@ def story(tree: Tree, policy: Policy) -> str:
 def history_text(tree: Tree, node: int) -> str:
     """The last moves before a node, as ``Strong → Beer``."""
     actions: list[str] = []
-    while node and len(actions) < _MOST_MOVES_NAMED:
+    while node and len(actions) < _MAX_MOVES_NAMED:
         actions.append(last_action(tree, node))
         node = int(tree.parents[node])
     return " → ".join(["…"] * bool(node) + actions[::-1])

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ludens.games.profiles import Profile
-from ludens.limits.tables import MOST_SEGMENTS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_SEGMENTS
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def components_of(profiles: Sequence[Profile]) -> tuple[Component, ...] | None:
     for position, (x, y) in enumerate(profiles):
         partners[0][id(x)][id(y)] = partners[1][id(y)][id(x)] = position
     components = []
-    room = MOST_SEGMENTS
+    room: int = MAX_SEGMENTS
     seen: set[int] = set()
     for start in list(partners[0]):
         if start in seen:

@@ -15,12 +15,12 @@ from ludens.equilibria.two_players.steered_search import SteeredSearch
 from ludens.equilibria.two_players.vertices import as_strategy, spread
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, pure_equilibria
-from ludens.limits.tables import (
-    MOST_ENUMERATED_ACTIONS,
-    MOST_ENUMERATED_SUPPORTS,
-    MOST_TRIAL_ACTIONS,
-)
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.tables import (
+    MAX_ENUMERATED_ACTIONS,
+    MAX_ENUMERATED_SUPPORTS,
+    MAX_TRIAL_ACTIONS,
+)
 
 # Sizes are counted in pairs of equal-sized supports, so that thin tables compare with square ones.
 _SUPPORTS_WITHOUT_KERNEL = math.comb(20, 10)
@@ -44,7 +44,7 @@ class Enumeration:
 
     def _supports_within(self, most: int) -> bool:
         return (
-            self._actions <= MOST_ENUMERATED_ACTIONS
+            self._actions <= MAX_ENUMERATED_ACTIONS
             and math.comb(self._actions, len(self._kept[0])) <= most
         )
 
@@ -59,12 +59,12 @@ class Enumeration:
     @property
     def is_small(self) -> bool:
         """Whether the game is small enough to search to the end by default."""
-        return self._supports_within(MOST_ENUMERATED_SUPPORTS)
+        return self._supports_within(MAX_ENUMERATED_SUPPORTS)
 
     @property
     def is_worth_a_trial(self) -> bool:
         """Whether a search of bounded effort has a fair chance to finish."""
-        return self._actions <= MOST_TRIAL_ACTIONS
+        return self._actions <= MAX_TRIAL_ACTIONS
 
     def profiles(self, *, trial: bool = False) -> Iterator[Profile]:
         """Each extreme equilibrium once, pure ones first. Equal strategies are one object.
@@ -73,9 +73,9 @@ class Enumeration:
             Stopped: When the budget ends.
             OutOfSteps: When a `trial` has used up its effort.
         """
-        if self._actions > MOST_ENUMERATED_ACTIONS:
+        if self._actions > MAX_ENUMERATED_ACTIONS:
             raise InputError(
-                f"Enumeration takes at most {MOST_ENUMERATED_ACTIONS:,} undominated actions in "
+                f"Enumeration takes at most {MAX_ENUMERATED_ACTIONS:,} undominated actions in "
                 f"all, and this game has {self._actions:,}. Try the method 'lemke-howson'."
             )
         game = self._part.game

@@ -26,7 +26,7 @@ Supports = tuple[list[int], list[int]]
 _CELLS_WITHOUT_KERNEL = 30 * 30
 _FIRST_CUT = 24
 _ROUNDS = 10
-_MOST_FAILURES = 4
+_MAX_FAILURES = 4
 _SLICE_WORK = 2 * 10**7
 _PERTURBATION = 1e-9
 
@@ -51,7 +51,7 @@ def _steered(game: NormalForm) -> Profile | None:
         for stage in range(_ROUNDS)
         for label in range(stage % labels, labels, 8**stage)
     )
-    for _, supports in zip(range(_MOST_FAILURES), float_paths(game, attempts), strict=False):
+    for _, supports in zip(range(_MAX_FAILURES), float_paths(game, attempts), strict=False):
         profile = profile_on_supports(game, *supports)
         if profile and assess(game, profile).regret == 0:
             return profile

@@ -16,13 +16,13 @@ from ludens.games import NormalForm
 from ludens.games.profiles import action_values, support
 
 # These take about as long as loading Numba, and cover the reduced normal form of Kuhn poker.
-_MOST_CELLS = 2_000
-_MOST_STEPS = 12_000
+_MAX_CELLS = 2_000
+_MAX_STEPS = 12_000
 
 
 def few_optima(game: NormalForm) -> list[tuple[Weights, Weights]] | None:
     """Every extreme equilibrium, or None unless the game is constant-sum and that is quick."""
-    if game.shape[0] * game.shape[1] > _MOST_CELLS or not game.is_constant_sum:
+    if game.shape[0] * game.shape[1] > _MAX_CELLS or not game.is_constant_sum:
         return None
     saddle, sides = saddle_point(game.canonical[0]), sides_of(game.canonical)
     optimum = saddle.rows, saddle.columns
@@ -31,5 +31,5 @@ def few_optima(game: NormalForm) -> list[tuple[Weights, Weights]] | None:
         values, labels = np.array(action_values(game, optimum, player)), np.array(side.own)
         node[player, labels[values < values.max()]] = FIXED
         node[1 - player, labels[support(optimum[player])]] = FIXED
-    steps = list(islice(exact_steps(sides, node), _MOST_STEPS))
-    return list(filter(None, steps)) if len(steps) < _MOST_STEPS else None
+    steps = list(islice(exact_steps(sides, node), _MAX_STEPS))
+    return list(filter(None, steps)) if len(steps) < _MAX_STEPS else None

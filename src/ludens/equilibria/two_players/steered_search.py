@@ -17,7 +17,7 @@ from ludens.games.numbers import Floats, Integers
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.executors import Run
 
-_MOST_PRIMES = 96
+_MAX_PRIMES = 96
 _NODES_PER_SLICE = 2_000
 # Arithmetic operations, roughly, in a slice of 10 ms.
 _SLICE_WORK = 8_000_000
@@ -32,7 +32,7 @@ class OutOfSteps(Exception):
 @cache
 def _primes() -> list[int]:
     candidates = (n for n in range(2**26 - 1, 2**25, -2) if fmpz(n).is_prime())
-    return list(islice(candidates, _MOST_PRIMES))
+    return list(islice(candidates, _MAX_PRIMES))
 
 
 def _residues(table: Integers, primes: list[int]) -> Floats:

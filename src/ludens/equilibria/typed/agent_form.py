@@ -10,9 +10,9 @@ from ludens.equilibria.typed.criteria import TypedProfile, agents, agents_in, by
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.games.typed import TypedGame
-from ludens.limits.games import MOST_PLAYERS
-from ludens.limits.typed import MOST_AGENT_CELLS
 from ludens.runtime.budget import Stopped
+from ludens.runtime.limits.games import MAX_PLAYERS
+from ludens.runtime.limits.typed import MAX_AGENT_CELLS
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Searched | Non
 
     everyone = agents(game)
     shape = [game.shape[player] for player, _ in everyone]
-    if len(shape) > MOST_PLAYERS or prod(shape) > MOST_AGENT_CELLS:
+    if len(shape) > MAX_PLAYERS or prod(shape) > MAX_AGENT_CELLS:
         return None
     payoffs = np.zeros((len(shape), *shape), object)
     for state, tables in enumerate(weighted_tables(game, weights)):

@@ -22,8 +22,8 @@ from ludens.equilibria.typed.dominance import undominated
 from ludens.equilibria.typed.listing import Listing, firsts_first
 from ludens.games.profiles import pure_equilibria, pure_strategy
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_EQUILIBRIA, MOST_SEARCH_STEPS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.typed import MAX_EQUILIBRIA, MAX_SEARCH_STEPS
 
 # Some types, and a test of their choices in that order.
 Condition = tuple[Sequence[Agent], Callable[[tuple[Any, ...]], bool]]
@@ -52,7 +52,7 @@ def assignments(
         depth = len(stack) - 1
         for chosen[order[depth]] in stack[-1]:
             budget.check()
-            if (steps := steps + costs[depth]) > MOST_SEARCH_STEPS:
+            if (steps := steps + costs[depth]) > MAX_SEARCH_STEPS:
                 raise OutOfSteps
             if all(test(tuple([chosen[agent] for agent in scope])) for scope, test in due[depth]):
                 if depth + 1 < len(order):
@@ -84,7 +84,7 @@ def list_pure(game: TypedGame, listing: Listing) -> bool:
                     listing.extend([_profile(game, actions)])
             every = True
     order = list(found)
-    if len(order) + len(listing.equilibria) > MOST_EQUILIBRIA:
+    if len(order) + len(listing.equilibria) > MAX_EQUILIBRIA:
         order = firsts_first(order, partial(_outcome, game))
     listing.extend(_profile(game, actions) for actions in order)
     listing.all_pure = every

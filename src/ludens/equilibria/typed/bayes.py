@@ -17,8 +17,8 @@ from ludens.equilibria.typed.mixed import pure_and_mixed
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Strategy
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_FREE_PROBABILITIES, MOST_LISTED_TYPES
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.typed import MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
 
 # One player's strategies, the bits of the actions that they use, and the bits of the actions of
 # the other player's types that are no best reply to them.
@@ -40,8 +40,8 @@ def bayes_nash(game: TypedGame, listing: Listing, method: str = "auto") -> Claim
                 return Claim("agent-form", True, segments=())
         return pure_and_mixed(game, listing)
     free = [(size - 1) * len(own) for size, own in zip(game.shape, game.possible, strict=True)]
-    few_types = max(map(len, game.possible)) <= MOST_LISTED_TYPES
-    if len(free) == 2 and max(free) <= MOST_FREE_PROBABILITIES and few_types:
+    few_types = max(map(len, game.possible)) <= MAX_LISTED_TYPES
+    if len(free) == 2 and max(free) <= MAX_FREE_PROBABILITIES and few_types:
         # Half of a time limit is kept for a method that is sure to find something.
         with suppress(TooManyTies, Stopped), half_the_time():
             return _by_vertices(game, listing, weights)

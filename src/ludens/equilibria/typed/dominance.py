@@ -13,7 +13,7 @@ from ludens.games.typed import TypedGame
 from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 def dominant(game: TypedGame, listing: Listing) -> Claim:
@@ -29,7 +29,7 @@ def dominant(game: TypedGame, listing: Listing) -> Claim:
         if not best.any():
             lacking.append(game.name_of(player, kind))
     if lacking:
-        who = abridged(lacking, _MOST_NAMED, "or")
+        who = abridged(lacking, _MAX_NAMED, "or")
         where = " in every state that it thinks possible" if len(game.states) > 1 else ""
         return Claim("comparison", True, f"No action of {who} is always a best reply{where}.", ())
     corners = listing.extend(by_player(game, each) for each in product(*choices))

@@ -26,8 +26,8 @@ from ludens.equilibria.typed.listing import Claim, Listing
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, is_exact, support
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_SEARCH_STEPS
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.typed import MAX_SEARCH_STEPS
 
 _NONE = "No profile, pure or mixed, is a Nash equilibrium of every state at once."
 # Irrational equilibria of a table are known to nearly every digit of a float.
@@ -66,7 +66,7 @@ def _of_two(game: TypedGame, listing: Listing) -> Claim:
             continue
         table, present = game.tables[order[depth]], agents_in(game, order[depth])
         for actions in reversed(sets[table]):
-            if (steps := steps + _CUTTING_STEPS) > MOST_SEARCH_STEPS:
+            if (steps := steps + _CUTTING_STEPS) > MAX_SEARCH_STEPS:
                 raise OutOfSteps
             cut = {own: _within(cones[own], table, own[0], actions) for own in present}
             if all(cut.values()):

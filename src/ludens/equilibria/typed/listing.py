@@ -17,8 +17,8 @@ from ludens.equilibria.typed.criteria import (
 from ludens.equilibria.typed.symmetry import first_alike
 from ludens.games.profiles import Profile, is_exact
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_EQUILIBRIA
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.typed import MAX_EQUILIBRIA
 
 Item = TypeVar("Item")
 ALL_PURE = "Every pure one is listed."
@@ -89,7 +89,7 @@ class Listing:
             self.equilibria[same] = found
             similar[:] = [(flat if k == same else own, k) for own, k in similar]
             return same
-        if (position := len(self.equilibria)) == MOST_EQUILIBRIA:
+        if (position := len(self.equilibria)) == MAX_EQUILIBRIA:
             raise ListIsFull
         similar.append((flat, position))
         self._profiles.append(profile)

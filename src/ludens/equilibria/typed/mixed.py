@@ -13,10 +13,10 @@ from ludens.equilibria.typed.paths import path_points, settled
 from ludens.equilibria.typed.recognition import Equations
 from ludens.games.numbers import Floats
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_UNKNOWNS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.typed import MAX_UNKNOWNS
 
-_MOST_PATHS = 30
+_MAX_PATHS = 30
 # Newton's method starts from this many points, and from fewer as the unknowns pass `_FEW`.
 _STARTS, _FEW = 24, 50
 _SAME, _DUST = 1e-6, 1e-4
@@ -25,13 +25,13 @@ _SAME, _DUST = 1e-6, 1e-4
 def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
     """A path leads to one equilibrium. Newton's method also finds those to which no path leads."""
     size = unknowns(game, listing.concept)
-    if size > MOST_UNKNOWNS:
-        limit = f"that takes {size:,} unknowns, and the limit is {MOST_UNKNOWNS:,}"
+    if size > MAX_UNKNOWNS:
+        limit = f"that takes {size:,} unknowns, and the limit is {MAX_UNKNOWNS:,}"
         return Claim("pure", remark=f"{_pure(game, listing)} Mixed ones were not sought: {limit}.")
     current_budget().report("Seeking mixed equilibria")
     search = _Search(game, listing)
     # The path goes first, because it is sure to give something and the other searches are not.
-    for _ in range(_MOST_PATHS):
+    for _ in range(_MAX_PATHS):
         search.follow_path()
         if listing.equilibria:
             break

@@ -13,8 +13,8 @@ from ludens.equilibria.typed.adversaries import Adversaries
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 
-_MOST_PATH_STEPS = 3_000
-_MOST_NEWTON_STEPS = 40
+_MAX_PATH_STEPS = 3_000
+_MAX_NEWTON_STEPS = 40
 _SHORTEST_STEP, _LONGEST_STEP = 1e-9, 8.0
 _FIRST_STOP, _LAST_STOP = 1e-3, 1e-12
 _CONVERGED = 2e-14
@@ -30,7 +30,7 @@ def path_points(system: Adversaries, start: Floats) -> Iterator[Floats]:
     here = np.concatenate([np.log(start), np.zeros(owners + 1)])
     heading = -np.eye(1, len(here), len(here) - 1)[0]
     step, stop, side = 0.0, _FIRST_STOP, 0.0
-    for _ in range(_MOST_PATH_STEPS):
+    for _ in range(_MAX_PATH_STEPS):
         found = _corrected(system, start, here + step * heading, heading)
         # A change of the determinant's sign shows a jump to another path.
         if found is None or found[2] == -side or (side and found[1] @ heading < 0.8):
@@ -90,7 +90,7 @@ def settled(system: Adversaries, point: Floats, fixed: Sequence[int] = ()) -> Fl
 
     here = np.concatenate([point, (point * system.values(point)) @ members])
     free = np.delete(np.arange(len(here)), list(fixed))
-    for _ in range(_MOST_NEWTON_STEPS):
+    for _ in range(_MAX_NEWTON_STEPS):
         current_budget().check()
         point = here[:size]
         values, slopes = system.linearized(point)

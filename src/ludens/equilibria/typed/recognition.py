@@ -8,8 +8,8 @@ import numpy as np
 from ludens.equilibria.typed.adversaries import Adversaries, Array
 from ludens.equilibria.typed.paths import settled
 from ludens.games.numbers import Floats
-from ludens.limits.typed import MOST_REFINED_PAYOFFS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.typed import MAX_REFINED_PAYOFFS
 
 _TIE, _SINGULAR = 1e-9, 1e-8
 _BITS = 400
@@ -62,7 +62,7 @@ class Equations:
         simple = np.array([Fraction(chance).limit_denominator(10**4) for chance in own])
         if np.abs(simple - own).max() < 1e-5:
             yield simple
-        if self.system.game.payoffs.size <= MOST_REFINED_PAYOFFS and (fine := self._refined()):
+        if self.system.game.payoffs.size <= MAX_REFINED_PAYOFFS and (fine := self._refined()):
             long = [chance.limit_denominator(2 ** (_BITS // 2 - 30)) for chance in fine]
             # An irrational number would use nearly all the digits that it is allowed.
             if max(chance.denominator for chance in long) < 2 ** (_BITS // 2 - 50):

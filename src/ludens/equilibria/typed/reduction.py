@@ -27,8 +27,8 @@ from ludens.equilibria.typed.dominance import undominated
 from ludens.games import NormalForm
 from ludens.games.profiles import Strategy, pure_strategy
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_SIFTED_PAYOFFS
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.typed import MAX_SIFTED_PAYOFFS
 
 Widen = Callable[[TypedProfile], TypedProfile]
 Kept = Mapping[Agent, list[int]]
@@ -47,7 +47,7 @@ def reduced(game: TypedGame, concept: str) -> tuple[TypedGame, Widen]:
 
 def _without_dominated(game: TypedGame, concept: str) -> tuple[TypedGame, Widen]:
     kept = undominated(game)
-    if len(game.states) * len(game.shape) * prod(game.shape) <= MOST_SIFTED_PAYOFFS:
+    if len(game.states) * len(game.shape) * prod(game.shape) <= MAX_SIFTED_PAYOFFS:
         while (fewer := {own: _survivors(game, concept, own, kept) for own in kept}) != kept:
             kept = undominated(game, fewer)
     used = [

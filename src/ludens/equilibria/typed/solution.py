@@ -22,8 +22,8 @@ from ludens.games.typed import TypedGame
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted, number_text
 
-_MOST_ROWS = 120
-_MOST_NAMED = 12
+_MAX_ROWS = 120
+_MAX_NAMED = 12
 # For each concept: its name in a sentence, its guarantee's name, and what it asks of a type.
 WORDING = {
     BAYES: ("Bayes-Nash", "Expected payoff", "does best on average, given what it knows"),
@@ -115,8 +115,8 @@ class TypedSolution(Result):
         if self.equilibria:
             blocks.append(self._table())
         if self.segments:
-            groups = [positions_text(own, _MOST_NAMED) for own in self.segments[:_MOST_NAMED]]
-            more = "; and more, which --json lists" * (len(self.segments) > _MOST_NAMED)
+            groups = [positions_text(own, _MAX_NAMED) for own in self.segments[:_MAX_NAMED]]
+            more = "; and more, which --json lists" * (len(self.segments) > _MAX_NAMED)
             blocks.append(Text(f"So is every mixture of {'; of '.join(groups)}{more}.", "note"))
         return blocks
 
@@ -155,7 +155,7 @@ class TypedSolution(Result):
 
 def most_shown(game: TypedGame) -> int:
     """How many equilibria the table has room for."""
-    return max(1, _MOST_ROWS // len(agents(game)))
+    return max(1, _MAX_ROWS // len(agents(game)))
 
 
 def guarantee_text(equilibrium: TypedEquilibrium, player: int, kind: int) -> str:

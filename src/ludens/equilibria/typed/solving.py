@@ -12,10 +12,10 @@ from ludens.equilibria.typed.solution import DominantSolution, TypedSolution, mo
 from ludens.equilibria.typed.worst_case import ratio_fault, worst_case
 from ludens.games import NormalForm
 from ludens.games.typed import TypedGame
-from ludens.limits.typed import MOST_EQUILIBRIA
 from ludens.results.values import listed
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.typed import MAX_EQUILIBRIA
 
 
 def solve_typed(
@@ -42,7 +42,7 @@ def solve_typed(
     except Stopped as stop:
         stopped, claim = str(stop), Claim(method, remark=f"The search ended early ({stop}).")
     except ListIsFull:
-        claim = Claim(method, remark=f"The list ends at its limit of {MOST_EQUILIBRIA:,}.")
+        claim = Claim(method, remark=f"The list ends at its limit of {MAX_EQUILIBRIA:,}.")
     if listing.missed:
         remark = "A profile missed the tolerance and is left out."
         claim = replace(claim, complete=False, remark=remark, segments=None)

@@ -14,8 +14,8 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts.heat import HeatMap
 from ludens.results.charts.timelines import Timeline
 
-_MOST_ROWS = 40
-_MOST_SPANS = 4
+_MAX_ROWS = 40
+_MAX_SPANS = 4
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Defections:
     def _pairs(self) -> list[list[int]]:
         """Those with any defection, or the most frequent of them, in the groups' order."""
         pairs = np.argwhere(self.overall > 0)
-        kept = np.argsort(-self.overall[self.overall > 0], kind="stable")[:_MOST_ROWS]
+        kept = np.argsort(-self.overall[self.overall > 0], kind="stable")[:_MAX_ROWS]
         return pairs[np.sort(kept)].tolist()
 
     def _omitted(self) -> str:
@@ -99,8 +99,8 @@ class Defections:
             str(stop) if stop == start + 1 else f"{start + 1}-{stop}"
             for start, stop in zip(changes[::2], changes[1::2], strict=True)
         ]
-        if len(spans) > _MOST_SPANS:
-            spans[_MOST_SPANS - 1 : -1] = ["…"]
+        if len(spans) > _MAX_SPANS:
+            spans[_MAX_SPANS - 1 : -1] = ["…"]
         return f"round{'s' * (changes[-1] - changes[0] > 1)} {', '.join(spans)}"
 
     def figures(self) -> list[Figure]:

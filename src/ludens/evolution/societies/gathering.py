@@ -13,11 +13,11 @@ from ludens.evolution.societies.lineages import Lineage, World
 from ludens.evolution.societies.tidying import tidy_log
 from ludens.evolution.stages import Stage
 from ludens.games.numbers import Floats
-from ludens.limits.evolution import MOST_RECORDED_COUNTS
 from ludens.repeated.societies.explaining import Question, explain
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import in_order, interruptibly
+from ludens.runtime.limits.evolution import MAX_RECORDED_COUNTS
 from ludens.strategies import Machine
 from ludens.strategies.inferring import Inferring
 from ludens.strategies.rules import Rule
@@ -33,10 +33,10 @@ def gathered(
     drawn = world.finite and world.generations > 0
     sampled = drawn or society.sampled or (world.shuffle and society.individual)
     samples = samples if sampled else 1
-    if (size := samples * (world.generations + 1) * len(names)) > MOST_RECORDED_COUNTS:
+    if (size := samples * (world.generations + 1) * len(names)) > MAX_RECORDED_COUNTS:
         raise InputError(
             f"Samples times generations times kinds is {size:,}, over the limit of "
-            f"{MOST_RECORDED_COUNTS:,}."
+            f"{MAX_RECORDED_COUNTS:,}."
         )
     yield {"sampled": sampled, "seed": world.seed if sampled else None}
 

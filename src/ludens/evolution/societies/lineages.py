@@ -15,7 +15,7 @@ from ludens.strategies import Seat
 
 # A kind of exactly one member must survive the rounding of a step that leaves it as it is.
 _ONE_MEMBER = 1 - 1e-9
-_MOST_REMEMBERED_SHARES = 10**7
+_MAX_REMEMBERED_SHARES = 10**7
 
 
 @dataclass
@@ -121,7 +121,7 @@ class World:
         key = tuple((society.kinds[g.kind].name, len(g.players)) for g in society.groups)
         if (met := self._played.get(key)) is None:
             met = play_generation(society)
-            if len(self._played) * met.defections.size > _MOST_REMEMBERED_SHARES:
+            if len(self._played) * met.defections.size > _MAX_REMEMBERED_SHARES:
                 self._played.clear()
             self._played[key] = met
         return replace(met, groups=tuple(society.groups))

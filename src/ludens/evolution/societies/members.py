@@ -5,11 +5,11 @@ from typing import Any
 
 from ludens.evolution.entrants import position_of
 from ludens.library.strategies import load_strategy
-from ludens.limits.evolution import MOST_INDIVIDUALS
-from ludens.limits.societies import MOST_KINDS
 from ludens.repeated.societies.engine import Kind
 from ludens.repeated.societies.naming import known_rules, mapping
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
+from ludens.runtime.limits.societies import MAX_KINDS
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.strategies import Strategy
@@ -21,14 +21,14 @@ from ludens.strategies.rules.rule import HONEST
 def kinds_of(counts: Any, define: Any, strategies: Any, announce: Any) -> list[Kind]:
     """The kinds in the user's order, those with no members included."""
     counts = mapping("counts", counts, "{'police': 50, 'bully': 5}")
-    if len(counts) > MOST_KINDS:
-        raise InputError(f"A society has at most {MOST_KINDS} kinds, not {len(counts):,}.")
+    if len(counts) > MAX_KINDS:
+        raise InputError(f"A society has at most {MAX_KINDS} kinds, not {len(counts):,}.")
     known = known_rules(define, strategies)
     members: dict[str, tuple[Strategy, float]] = {}
     for source, count in counts.items():
         strategy = load_strategy(source, defined=known)
         name = source if isinstance(source, str) else strategy.name
-        number = real_number(f"The count of {quoted(name)}", count, 0, MOST_INDIVIDUALS)
+        number = real_number(f"The count of {quoted(name)}", count, 0, MAX_INDIVIDUALS)
         if 0 < number < 1:
             raise InputError(
                 f"Counts are members, not shares: give {quoted(name)} 0 or at least 1, not {count}."

@@ -18,8 +18,8 @@ from ludens.repeated.societies.explaining import Explanation
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import abridged, counted, estimate_text, listed
 
-_MOST_NAMED = 3
-_MOST_CAMPS = 6
+_MAX_NAMED = 3
+_MAX_CAMPS = 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -132,7 +132,7 @@ class SocietyResult(Result):
         """The kinds with the greatest value, and whether they are several."""
         top = np.nanmax(values)
         names = [self.names[k] for k in np.flatnonzero(values >= top - 1e-12 * abs(top))]
-        return abridged(names, _MOST_NAMED, rest="others"), len(names) > 1
+        return abridged(names, _MAX_NAMED, rest="others"), len(names) > 1
 
     def _score(self, name: str) -> str:
         errors = self.standard_errors
@@ -146,7 +146,7 @@ class SocietyResult(Result):
                 f"{'each hold' if several else 'leads with'} {last.max() / last.sum():.1%}."
             )
             gone = [self.names[k] for k in np.flatnonzero((self.history[0] > 0) & (last == 0))]
-            if len(gone) > _MOST_NAMED + 1:
+            if len(gone) > _MAX_NAMED + 1:
                 gone = [f"{len(gone)} kinds"]
             return text + f" Died out: {listed(gone)}." * bool(gone)
         if self.defections is None:
@@ -204,7 +204,7 @@ class SocietyResult(Result):
             sizes = list(own)
             if (number := sum(camps.number for camps in sizes)) > 1:
                 texts = [_camp_text(camps) for camps in sizes]
-                texts[_MOST_CAMPS:] = ["…"] * (len(texts) > _MOST_CAMPS)
+                texts[_MAX_CAMPS:] = ["…"] * (len(texts) > _MAX_CAMPS)
                 rows.append([name, _members(number), ", ".join(texts)])
         run = " of the first run" * (self.samples > 1)
         if not rows:

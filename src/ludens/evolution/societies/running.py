@@ -15,14 +15,14 @@ from ludens.evolution.societies.tidying import member_names
 from ludens.evolution.stages import Stage, filled
 from ludens.formats.logs import LOG, check_log_size
 from ludens.formats.networks import adjacency
-from ludens.limits import societies as limits
-from ludens.limits.repeated import MOST_ROUNDS
 from ludens.repeated.societies.engine import Kind, Mistake, Terms
 from ludens.repeated.societies.explaining import Question
 from ludens.repeated.societies.naming import society_conditions
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits import societies as limits
+from ludens.runtime.limits.repeated import MAX_ROUNDS
 from ludens.runtime.options import probability, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
@@ -91,10 +91,10 @@ def society(
         >>> result.explanation.text.partition(", ")[2]
         'because the bully defected on the grim in round 1.'
     """
-    rounds = whole_number("The number of rounds", rounds, 1, MOST_ROUNDS)
+    rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
     conditions = society_conditions(game, rounds=rounds, noise=noise, kind=kind)
-    generations = whole_number("The number of generations", generations, 0, limits.MOST_GENERATIONS)
-    samples = whole_number("The number of samples", samples, 1, limits.MOST_SAMPLES)
+    generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
+    samples = whole_number("The number of samples", samples, 1, limits.MAX_SAMPLES)
     mutation, seed = probability("Mutation", mutation), settled_seed(seed)
     finite = bool(finite or mutation)
     target = None if log is None else expanded(log)
@@ -107,7 +107,7 @@ def society(
             use = "With a network, a log or a finite population"
             whole_number(f"{use}, the count of {quoted(own.name)}", own.count, 0)
     if finite:
-        whole_number("The size of a finite population", total, 1, limits.MOST_FINITE_MEMBERS)
+        whole_number("The size of a finite population", total, 1, limits.MAX_FINITE_MEMBERS)
     if target and total < 2:
         raise InputError("A society of one makes no moves to log.")
     if target:
@@ -164,8 +164,8 @@ def society(
 def _links(network: Any, kinds: Sequence[Kind]) -> Any:
     if network is None:
         return None
-    if (total := sum(own.count for own in kinds)) > limits.MOST_NETWORK_MEMBERS:
-        most = limits.MOST_NETWORK_MEMBERS
+    if (total := sum(own.count for own in kinds)) > limits.MAX_NETWORK_MEMBERS:
+        most = limits.MAX_NETWORK_MEMBERS
         raise InputError(f"A network holds at most {most:,} members, not {total:,.0f}.")
     return adjacency(network, member_names(kinds))
 

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from ludens.formats.lab_logs.refusals import refuse_rows
-from ludens.limits.files import MOST_LOGGED_ACTIONS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_LOGGED_ACTIONS
 from ludens.runtime.names import plain_name
 from ludens.strategies.seat import action_position
 
@@ -24,8 +24,8 @@ def coded(
     frame: pl.DataFrame, name: str, actions: tuple[str, ...], coding: Any, cooperate: Any
 ) -> pl.DataFrame:
     """The frame with each move as its position in `actions`."""
-    if not 2 <= len(set(map(plain_name, actions))) == len(actions) <= MOST_LOGGED_ACTIONS:
-        raise InputError(f"Name from 2 to {MOST_LOGGED_ACTIONS} actions, and none twice.")
+    if not 2 <= len(set(map(plain_name, actions))) == len(actions) <= MAX_LOGGED_ACTIONS:
+        raise InputError(f"Name from 2 to {MAX_LOGGED_ACTIONS} actions, and none twice.")
     columns = [column for column in MOVES if column in frame.columns]
     if "cooperative_action" in frame.columns and len(actions) == 2 and not coding:
         # Our own logs have this column where a label misleads, as C for Confess does.

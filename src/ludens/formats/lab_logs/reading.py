@@ -24,7 +24,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, column_name
 
-_MOST_COLUMNS_LISTED = 15
+_MAX_COLUMNS_LISTED = 15
 # R writes "other choice" with a point.
 _SYNONYMS = {"other.choice": "other_choice"} | {
     f"session{end}": "session" for end in ("_id", "id", "_code", "_number", "_no")
@@ -122,8 +122,8 @@ def _renamed(
     needed += ["other_choice"] * ("group" not in names and "partner" not in names)
     for column in [*needed, *by]:
         if column not in names:
-            has = ", ".join(map(quoted, known[:_MOST_COLUMNS_LISTED]))
-            if (more := len(known) - _MOST_COLUMNS_LISTED) > 0:
+            has = ", ".join(map(quoted, known[:_MAX_COLUMNS_LISTED]))
+            if (more := len(known) - _MAX_COLUMNS_LISTED) > 0:
                 has += f" and {more:,} more"
             advice = f" Say which it is, as in --column {column}=NAME" * (column in COLUMNS)
             advice += ", or name a partner or group column" * (column == "other_choice")

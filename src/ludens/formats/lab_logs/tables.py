@@ -18,9 +18,9 @@ from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
 from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
 from ludens.formats.workbook import workbook_grids
-from ludens.limits.files import MOST_LOG_ROWS, MOST_PREAMBLE_CHARACTERS
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.files import read_bytes, read_text
+from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
 from ludens.runtime.names import column_name
 
 _SEPARATORS = ",;\t|"
@@ -46,8 +46,8 @@ def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame
         raise InputError(f"{name} is empty.") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
         raise InputError(f"{name} is no table: {str(error).splitlines()[0][:200]}.") from None
-    if frame.height > MOST_LOG_ROWS:
-        raise InputError(f"{name} is over the limit of {MOST_LOG_ROWS:,} rows.")
+    if frame.height > MAX_LOG_ROWS:
+        raise InputError(f"{name} is over the limit of {MAX_LOG_ROWS:,} rows.")
     if "#row" not in frame.columns:
         frame = frame.with_row_index("#row", 1)
     plain = [c for c in frame.drop("#row") if not (c.dtype.is_nested() or c.dtype.is_object())]
@@ -101,7 +101,7 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
     path = Path(os.path.expanduser(source))
     match path.suffix.lower():
         case ".parquet":
-            return pl.read_parquet(io.BytesIO(read_bytes(path)), n_rows=MOST_LOG_ROWS + 1)
+            return pl.read_parquet(io.BytesIO(read_bytes(path)), n_rows=MAX_LOG_ROWS + 1)
         case ".dta":
             return _stata(read_bytes(path), name)
     # z-Tree calls its text file .xls, and Excel may save a true workbook under that name.
@@ -120,7 +120,7 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if export := ZTREE.match(text):
         return ztree_subjects(ztree_lines(text, export[1]), name)
-    found = header.search(text, 0, MOST_PREAMBLE_CHARACTERS)
+    found = header.search(text, 0, MAX_PREAMBLE_CHARACTERS)
     start = text.rfind("\n", 0, found.start() + 1) + 1 if found else 0
     above, body = text.count("\n", 0, start), text[start:].encode()
     del text

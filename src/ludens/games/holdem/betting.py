@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import inf
 
 from ludens.games.numbers import exact_share
-from ludens.limits.games import MOST_BETTING_NODES
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_BETTING_NODES
 
 # What happens at a node: player 0 or 1 acts, one of them has folded, or the round is over.
 FOLDED, SHOWDOWN, DEAL = 2, 4, 5
@@ -63,8 +63,8 @@ class Betting:
         def node(player: int, own: float, other: float, raised: int, start: _Start) -> Node:
             """`own` and `other` are each player's chips in the pot; `raised` is -1 before a bet."""
             nonlocal count
-            if (count := count + 3) > MOST_BETTING_NODES:
-                limit = f"{MOST_BETTING_NODES:,} nodes"
+            if (count := count + 3) > MAX_BETTING_NODES:
+                limit = f"{MAX_BETTING_NODES:,} nodes"
                 raise InputError(f"The betting has over {limit}. Allow fewer sizes or raises.")
             stake, turn = start
             if own < other:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from ludens.games.numbers import exact_share
-from ludens.limits.games import MOST_RANGE_CHARACTERS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_RANGE_CHARACTERS
 
 RANKS, SUITS = "23456789TJQKA", "cdhs"
 # The higher card first.
@@ -55,8 +55,8 @@ def read_cards(text: str) -> list[int]:
 
 def read_range(text: str) -> dict[Hand, float]:
     """The weight of each hand in a range such as ``QQ+,AKs,A5s:0.5``. A later item overrides."""
-    if len(text) > MOST_RANGE_CHARACTERS:
-        raise InputError(f"it is over the limit of {MOST_RANGE_CHARACTERS:,} characters")
+    if len(text) > MAX_RANGE_CHARACTERS:
+        raise InputError(f"it is over the limit of {MAX_RANGE_CHARACTERS:,} characters")
     if doubtful := re.search(r":0,\d+(?![\w+:-])", text):
         advice = "write a decimal point, or a space if the comma ends the item"
         raise InputError(f"in {quoted(doubtful[0])}, {advice}")

@@ -13,8 +13,8 @@ from ludens.games.holdem.cards import card_text, read_cards, read_range
 from ludens.games.holdem.ranking import hand_strengths
 from ludens.games.numbers import Floats
 from ludens.games.validation import located
-from ludens.limits.games import MOST_RAISES
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.games import MAX_RAISES
 from ludens.runtime.options import real_number, whole_number
 
 PLAYERS = ("Out of position", "In position")
@@ -70,7 +70,7 @@ class Spot:
             shares = read_sizes(bets)
         with located("The raise sizes"):
             raise_shares = read_sizes(raises)
-        betting = Betting(shares, raise_shares, whole_number("Raises", most_raises, 0, MOST_RAISES))
+        betting = Betting(shares, raise_shares, whole_number("Raises", most_raises, 0, MAX_RAISES))
         pot = real_number("The pot", pot, 1e-9, 1e15)
         # Chips that the other player cannot match are never in play.
         stacks = np.ravel(np.array(stack, object)).tolist()

@@ -9,9 +9,9 @@ import numpy as np
 
 from ludens.games.numbers import exact, over_common_denominator
 from ludens.games.trees.menus import CHANCE, Menu, distribution, few_actions
-from ludens.limits.games import MOST_NODES
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_NODES
 
 
 class Assembler:
@@ -84,8 +84,8 @@ class Assembler:
         return len(self._owners) - 1
 
     def _add(self, information_set: int, payoffs: Iterable[object] | None) -> None:
-        if len(self._sets) == MOST_NODES:
-            raise InputError(f"the tree is over the limit of {MOST_NODES:,} nodes")
+        if len(self._sets) == MAX_NODES:
+            raise InputError(f"the tree is over the limit of {MAX_NODES:,} nodes")
         self._sets.append(information_set)
         self._outcomes.append(0 if payoffs is None else self._outcome(payoffs))
 

@@ -17,10 +17,10 @@ from ludens.games.trees.tree import Tree
 from ludens.results.charts.trees import Node, Play
 from ludens.results.values import counted, number_text
 
-MOST_SHOWN_WHOLE = 140
-MOST_SHOWN_OF_PART = 48
-MOST_SHOWN_DEPTH = 20
-MOST_SHOWN_ACTIONS = 6
+MAX_SHOWN_WHOLE = 140
+MAX_SHOWN_OF_PART = 48
+MAX_SHOWN_DEPTH = 20
+MAX_SHOWN_ACTIONS = 6
 _LONGEST_SHORT_PLACE = 14
 # Iterative solvers leave traces on moves that are not part of the play.
 _LEAST_PLAYED = 5e-5
@@ -49,7 +49,7 @@ def excerpt(tree: Tree, policy: Policy | None, beliefs: NDArray[Any] | None) -> 
         mover, here = int(tree.owners[own]), len(nodes)
         shared = mover != CHANCE and sizes is not None and sizes[own] > 1
         place = tree.label(own) if mover != CHANCE else ""
-        if place.startswith("#") and len(tree) <= MOST_SHOWN_WHOLE:
+        if place.startswith("#") and len(tree) <= MAX_SHOWN_WHOLE:
             place = tree.set_name(own)
         # A name is needed to tell sets apart, and a number to follow a table of strategies.
         numbered = "#" in place and not tree.given_label(own)
@@ -89,16 +89,16 @@ def excerpt(tree: Tree, policy: Policy | None, beliefs: NDArray[Any] | None) -> 
 
 def _opened(tree: Tree, policy: Policy | None) -> dict[int, list[_Branch]]:
     """The branches shown at each node whose moves are shown."""
-    whole = len(tree) <= MOST_SHOWN_WHOLE and tree.depths.max() <= MOST_SHOWN_DEPTH
-    room = (MOST_SHOWN_WHOLE if whole else MOST_SHOWN_OF_PART) - 1
+    whole = len(tree) <= MAX_SHOWN_WHOLE and tree.depths.max() <= MAX_SHOWN_DEPTH
+    room = (MAX_SHOWN_WHOLE if whole else MAX_SHOWN_OF_PART) - 1
     waiting = [(False, 0, 0)]
     opened = {}
     while waiting:
         avoided, depth, node = heapq.heappop(waiting)
-        if tree.sets[node] < 0 or depth >= MOST_SHOWN_DEPTH:
+        if tree.sets[node] < 0 or depth >= MAX_SHOWN_DEPTH:
             continue
         branches = list(
-            _branches(tree, policy, node, avoided, room if whole else MOST_SHOWN_ACTIONS)
+            _branches(tree, policy, node, avoided, room if whole else MAX_SHOWN_ACTIONS)
         )
         if len(branches) > room:
             break

@@ -12,11 +12,11 @@ from ludens.runtime.errors import InputError, quoted
 # The owner of a chance move, where a player's position would stand.
 CHANCE = -1
 _ROUNDING = Fraction(1, 10**4)
-_MOST_PLACES = 20
+_MAX_PLACES = 20
 # A float's last two digits can be off.
 _SURE_PLACES = 14
 _SIMPLE = 1_000
-_MOST_ACTIONS_QUOTED = 6
+_MAX_ACTIONS_QUOTED = 6
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Menu:
 
 def few_actions(actions: Sequence[str]) -> str:
     """The first few actions, for a message."""
-    shown = ", ".join(map(quoted, actions[:_MOST_ACTIONS_QUOTED]))
-    return f"({shown}{', …' * (len(actions) > _MOST_ACTIONS_QUOTED)})"
+    shown = ", ".join(map(quoted, actions[:_MAX_ACTIONS_QUOTED]))
+    return f"({shown}{', …' * (len(actions) > _MAX_ACTIONS_QUOTED)})"
 
 
 def distribution(given: Iterable[object]) -> tuple[Fraction, ...]:
@@ -51,10 +51,10 @@ def distribution(given: Iterable[object]) -> tuple[Fraction, ...]:
 
 
 def _before_rounding(chances: Sequence[Fraction], *, complete: bool) -> tuple[Fraction, ...] | None:
-    if any(10**_MOST_PLACES % p.denominator for p in chances):
+    if any(10**_MAX_PLACES % p.denominator for p in chances):
         return None
     common = lcm(*(p.denominator for p in chances))
-    places = next(count for count in range(_MOST_PLACES + 1) if 10**count % common == 0)
+    places = next(count for count in range(_MAX_PLACES + 1) if 10**count % common == 0)
     # A single digit is too few to tell. Decimals that sum to 1 mean what they say, unless they are
     # a simple fraction's floats, whose errors have happened to cancel.
     if places <= (_SURE_PLACES if complete else 1):

@@ -15,21 +15,20 @@ from ludens.games.numbers import Integers, Number, frozen
 from ludens.games.profiles import Profile, is_exact
 from ludens.games.sizes import check_tree_size
 from ludens.games.trees.menus import Menu
-from ludens.games.trees.plans import Decisions, decisions_of
+from ludens.games.trees.plans import MAX_COUNTED_STRATEGIES, Decisions, decisions_of
 from ludens.games.trees.policies import Policy, as_policy
 from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.games.trees.sequences import leaf_stakes, sequences_of
 from ludens.games.trees.tree import Tree, made_distinct
 from ludens.games.trees.walks import Indices
-from ludens.limits.games import (
-    MOST_COUNTED_STRATEGIES,
-    MOST_PAYOFFS,
-    MOST_PLANNED_MOVES,
-    MOST_STRATEGIES,
-    MOST_STRATEGIES_WITHOUT_RECALL,
-)
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import (
+    MAX_PAYOFFS,
+    MAX_PLANNED_MOVES,
+    MAX_STRATEGIES,
+    MAX_STRATEGIES_WITHOUT_RECALL,
+)
 
 _CELLS_AT_ONCE = 2**18
 
@@ -84,7 +83,7 @@ def reduced_shape(tree: Tree) -> tuple[int, ...]:
 
 def _count(decisions: Decisions) -> int:
     if not decisions.remembered:
-        most = min(MOST_STRATEGIES_WITHOUT_RECALL, MOST_PLANNED_MOVES // len(decisions.sets))
+        most = min(MAX_STRATEGIES_WITHOUT_RECALL, MAX_PLANNED_MOVES // len(decisions.sets))
         if (found := sum(1 for _ in islice(decisions.plans(), most + 1))) <= most:
             return found
     return decisions.count()
@@ -114,15 +113,15 @@ def reduced_normal_form(tree: Tree) -> ReducedForm:
 
 def _check_size(tree: Tree, shape: tuple[int, ...], known: bool) -> None:
     sizes = " x ".join(
-        f"{size:,}" if size < 10**15 else f"{'over ' * (size >= MOST_COUNTED_STRATEGIES)}{size:.1e}"
+        f"{size:,}" if size < 10**15 else f"{'over ' * (size >= MAX_COUNTED_STRATEGIES)}{size:.1e}"
         for size in shape
     )
     subject = f"The tree's reduced normal form would be {'' if known else 'up to '}{sizes}"
-    if len(shape) * prod(shape) > MOST_PAYOFFS:
-        raise InputError(f"{subject}, which is over the limit of {MOST_PAYOFFS:,} payoffs.")
+    if len(shape) * prod(shape) > MAX_PAYOFFS:
+        raise InputError(f"{subject}, which is over the limit of {MAX_PAYOFFS:,} payoffs.")
     for player, size in enumerate(shape):
         sets = len(tree.sets_of(player))
-        if size > (most := min(MOST_STRATEGIES, MOST_PLANNED_MOVES // max(sets, 1))):
+        if size > (most := min(MAX_STRATEGIES, MAX_PLANNED_MOVES // max(sets, 1))):
             raise InputError(
                 f"{subject}. With {sets:,} information sets, {quoted(tree.players[player])} "
                 f"can have at most {most:,} strategies."

@@ -9,8 +9,10 @@ import numpy as np
 from ludens.games.trees import walks
 from ludens.games.trees.sequences import ImperfectRecall, Sequences, sequences_of
 from ludens.games.trees.tree import Tree
-from ludens.limits.games import MOST_COUNTED_STRATEGIES
 from ludens.runtime.budget import current_budget
+
+# Counting stops here, long before a float overflows.
+MAX_COUNTED_STRATEGIES = 1e150
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Decisions:
         """The number of reduced strategies if all is `remembered`, and otherwise a bound on it."""
         own = self.sequences
         counts = np.ones(len(own))
-        walks.count_plans.over(len(own))(own.starts, own.above, counts, MOST_COUNTED_STRATEGIES)
+        walks.count_plans.over(len(own))(own.starts, own.above, counts, MAX_COUNTED_STRATEGIES)
         return int(counts[0])
 
     def plans(self) -> Iterator[list[int]]:

@@ -25,7 +25,7 @@ _FEW_STEPS = 64
 # An outlier is this many ranges away from all that undominated play can pay.
 _FAR = 4
 # Each round takes a pass over the tree, and a chain such as the centipede needs one for each move.
-_MOST_ROUNDS = 32
+_MAX_ROUNDS = 32
 _ROUNDING = 1e-12
 
 
@@ -123,7 +123,7 @@ def _undominated(tree: Tree, suspect: Flags) -> Flags:
         quotients(own - np.sort(own)[len(own) // 2], int(np.ptp(own)) or 1)
         for own in tree.leaf_payoffs
     ]
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         current_budget().check()
         weights, live = np.append(kept[:size], chances), _live(tree, kept)
         # For each move, the least that it pays its owner, and the least that it costs.

@@ -18,12 +18,12 @@ from ludens.games.trees.histories import START, known_history
 from ludens.games.trees.menus import CHANCE, Menu
 from ludens.games.trees.walks import Indices
 from ludens.games.validation import distinct_labels
-from ludens.limits.games import MOST_PLAYERS
 from ludens.results import Block, Displayable, Figure
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_PLAYERS
 
-_MOST_SETS_LABELLED = 50_000
-_MOST_NODES_NAMED = 5_000
+_MAX_SETS_LABELLED = 50_000
+_MAX_NODES_NAMED = 5_000
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -117,8 +117,8 @@ class Tree(Displayable):
         `owners`, `set_menus`, `labels` and `numbers` have an entry per set. `labels` is read only
         when a label is needed, so it may work them out on demand.
         """
-        if not 1 <= len(players) <= MOST_PLAYERS:
-            raise InputError(f"A game has 1 to {MOST_PLAYERS} players, not {len(players)}.")
+        if not 1 <= len(players) <= MAX_PLAYERS:
+            raise InputError(f"A game has 1 to {MAX_PLAYERS} players, not {len(players)}.")
         given, movers = np.asarray(sets, np.int32), np.asarray(owners, np.int32)
         check_tree_size(len(given))
         firsts = np.full(len(movers) + 1, len(given), np.int32)
@@ -231,7 +231,7 @@ class Tree(Displayable):
 
     def label(self, information_set: int) -> str:
         """One of `labels`. A few lines about a large tree must not cost them all."""
-        if len(self.owners) <= _MOST_SETS_LABELLED:
+        if len(self.owners) <= _MAX_SETS_LABELLED:
             return self.labels[information_set]
         return self.given_label(information_set) or f"#{self.numbers[information_set]}"
 
@@ -242,7 +242,7 @@ class Tree(Displayable):
         """
         if self.given_label(information_set).strip():
             return self.label(information_set)
-        if len(self) <= _MOST_NODES_NAMED:
+        if len(self) <= _MAX_NODES_NAMED:
             return self._histories[information_set]
         name = known_history(self, np.flatnonzero(self.sets == information_set).tolist())
         is_unique = self.has_perfect_information and "…" not in name

@@ -11,8 +11,8 @@ from ludens.games.numbers import Floats
 from ludens.games.profiles import contract
 from ludens.learning.gradients.points import point_of
 from ludens.library import load_table
-from ludens.limits.learning import MOST_HESSIAN_LOGITS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.learning import MAX_HESSIAN_LOGITS
 
 # A difference of normalised payoffs below this is rounding.
 _ROUNDING = 1e-14
@@ -63,9 +63,9 @@ def slopes(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> l
 
 def hessian_at(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> Floats:
     ends = np.cumsum([0, *(len(own) - 1 for own in point)])
-    if ends[-1] > MOST_HESSIAN_LOGITS:
+    if ends[-1] > MAX_HESSIAN_LOGITS:
         raise InputError(
-            f"A Hessian has at most {MOST_HESSIAN_LOGITS:,} free logits, not {ends[-1]:,}."
+            f"A Hessian has at most {MAX_HESSIAN_LOGITS:,} free logits, not {ends[-1]:,}."
         )
     hessian, units = np.zeros((ends[-1], ends[-1])), game.spreads
     spans = [slice(*ends[i : i + 2]) for i in range(len(point))]

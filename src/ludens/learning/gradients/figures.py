@@ -15,7 +15,7 @@ from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.charts.orbits import PhasePortrait
 
 _GRID = 41
-_MOST_LINES, _MOST_PANELS = 8, 6
+_MAX_LINES, _MAX_PANELS = 8, 6
 _STANDARD_ERRORS = 1.96
 # Regret below this is rounding, and would stretch a logarithmic axis.
 _FLOOR = 1e-16
@@ -68,14 +68,14 @@ def strategies(game: NormalForm, marks: NDArray[np.int64], track: Floats, runs: 
     for player, actions, own in zip(
         game.players, game.actions, by_player(track, game.shape), strict=True
     ):
-        kept = np.sort(np.argsort(-own.max(axis=0), kind="stable")[:_MOST_LINES])
+        kept = np.sort(np.argsort(-own.max(axis=0), kind="stable")[:_MAX_LINES])
         lines = [Series(actions[a], marks.tolist(), own[:, a].tolist()) for a in kept]
         panels.append(Panel(player, "Round", "Probability", lines))
     caption = "The first run. " * (runs > 1)
-    if max(game.shape) > _MOST_LINES or len(panels) > _MOST_PANELS:
-        caption += f"At most {_MOST_PANELS} players and {_MOST_LINES} actions each are shown."
+    if max(game.shape) > _MAX_LINES or len(panels) > _MAX_PANELS:
+        caption += f"At most {_MAX_PANELS} players and {_MAX_LINES} actions each are shown."
     return LineChart(
-        name="strategies", title="Strategies", caption=caption.strip(), panels=panels[:_MOST_PANELS]
+        name="strategies", title="Strategies", caption=caption.strip(), panels=panels[:_MAX_PANELS]
     )
 
 

@@ -17,10 +17,10 @@ from ludens.learning.gradients.runs import Climber, Orbit, confirmed
 from ludens.learning.profiles import profile_of
 from ludens.learning.sharing import in_order, shares_of
 from ludens.library import load_table
-from ludens.limits.learning import MOST_FINAL_PROBABILITIES, MOST_ORBITS, MOST_ROUNDS, MOST_RUNS
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import TIME_LIMIT, Stopped, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_FINAL_PROBABILITIES, MAX_ORBITS, MAX_ROUNDS, MAX_RUNS
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
 
@@ -76,9 +76,9 @@ def follow(
     table = load_table(game)
     rules = _rules(table, texts)
     rounds = _ROUNDS if rounds is None else rounds
-    rounds = whole_number("The number of rounds", rounds, 1, MOST_ROUNDS)
-    most = min(MOST_RUNS, max(MOST_ORBITS, MOST_FINAL_PROBABILITIES // sum(table.shape)))
-    runs = whole_number("The number of runs", MOST_ORBITS if runs is None else runs, 1, most)
+    rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
+    most = min(MAX_RUNS, max(MAX_ORBITS, MAX_FINAL_PROBABILITIES // sum(table.shape)))
+    runs = whole_number("The number of runs", MAX_ORBITS if runs is None else runs, 1, most)
     key, given = settled_seed(seed), None
     if start is not None:
         runs, given = 1, [own / own.sum() for own in profile_of(table, start, "The start")]
@@ -101,7 +101,7 @@ def follow(
                 break
             if played.whole is not table:
                 orbits, tracks = _widened(allowed, orbits, tracks)
-            mean, kept = tracks.mean(axis=0), tracks[: max(0, MOST_ORBITS - first), :, :-1]
+            mean, kept = tracks.mean(axis=0), tracks[: max(0, MAX_ORBITS - first), :, :-1]
             found.add(_Runs(orbits, list(kept), mean, ((tracks - mean) ** 2).sum(axis=0)))
         return found
 

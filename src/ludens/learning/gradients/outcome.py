@@ -14,12 +14,12 @@ from ludens.learning.gradients import figures
 from ludens.learning.gradients.runs import Orbit
 from ludens.learning.profiles import by_player
 from ludens.learning.tally import decimals_known, standard_error
-from ludens.limits.learning import MOST_ORBITS
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted
+from ludens.runtime.limits.learning import MAX_ORBITS
 
-_MOST_POINTS_IN_JSON = 200
-_MOST_ACTIONS_SHOWN = 12
+_MAX_POINTS_IN_JSON = 200
+_MAX_ACTIONS_SHOWN = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -95,7 +95,7 @@ class GradientPlay(Result):
 
     def content(self) -> dict[str, Any]:
         game, count = self.game, len(self.marks)
-        points = np.linspace(0, count - 1, min(count, _MOST_POINTS_IN_JSON)).round().astype(int)
+        points = np.linspace(0, count - 1, min(count, _MAX_POINTS_IN_JSON)).round().astype(int)
         vectors = ("start", "final", "average")
         return {
             "players": game.players,
@@ -161,7 +161,7 @@ class GradientPlay(Result):
         ends = np.array([[orbit.final, orbit.average] for orbit in self.orbits])
         errors = by_player(standard_error(ends), game.shape)
         for player, (final, average) in enumerate(zip(self.final, self.average, strict=True)):
-            kept = np.sort(np.argsort(-np.add(final, average), kind="stable")[:_MOST_ACTIONS_SHOWN])
+            kept = np.sort(np.argsort(-np.add(final, average), kind="stable")[:_MAX_ACTIONS_SHOWN])
             for action in kept:
                 who = [game.players[player], self.learners[player]]
                 places = [decimals_known(error, 4) for error in errors[player].max(axis=1)]
@@ -174,15 +174,15 @@ class GradientPlay(Result):
                     ]
                 )
         note = "Means over the runs. " * (len(self.orbits) > 1)
-        if max(game.shape) > _MOST_ACTIONS_SHOWN:
-            note += f"Only a player's {_MOST_ACTIONS_SHOWN} likeliest actions are shown."
+        if max(game.shape) > _MAX_ACTIONS_SHOWN:
+            note += f"Only a player's {_MAX_ACTIONS_SHOWN} likeliest actions are shown."
         columns = ["Player", "Rule", "Action", "Final", "Average"]
         return Table("Strategies", columns, rows, 3, note.strip())
 
     def _ends(self) -> Table:
         """Runs may end at different equilibria, whose mean is none."""
         rows = []
-        for number, orbit in enumerate(self.orbits[:MOST_ORBITS], 1):
+        for number, orbit in enumerate(self.orbits[:MAX_ORBITS], 1):
             ends = zip(self.game.actions, by_player(orbit.final, self.game.shape), strict=True)
             likeliest = ", ".join(f"{own[p.argmax()]} {p.max():.3f}" for own, p in ends)
             rows.append([str(number), orbit.verdict, likeliest, f"{orbit.regret:.3g}"])

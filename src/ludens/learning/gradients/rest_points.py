@@ -21,7 +21,7 @@ from ludens.runtime.errors import quoted
 _TIE = 1e-9
 # As shares of the matrix. A repeated eigenvalue of H is known only to the root of the rounding.
 _ZERO_IN_S, _ZERO_IN_H = 1e-12, 1e-6
-_MOST_LOGITS_SHOWN = 8
+_MAX_LOGITS_SHOWN = 8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -77,7 +77,7 @@ class Stability(Result):
             Text(f"By the eigenvalues of its symmetric part the Hessian is {self.classification}."),
         ]
         labels = self.labels
-        if not 0 < len(labels) <= _MOST_LOGITS_SHOWN:
+        if not 0 < len(labels) <= _MAX_LOGITS_SHOWN:
             return blocks
         for title, columns, matrix in (
             ("Partials and Hessian", ["ξ", *labels], np.c_[self.partials, self.hessian]),

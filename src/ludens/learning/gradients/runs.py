@@ -16,8 +16,8 @@ from ludens.learning.gradients.rules import GradientRule
 from ludens.learning.lanes import blank, lanes_for, narrowed
 from ludens.learning.motion import NEAR, replies_well
 from ludens.learning.profiles import by_player
-from ludens.limits.learning import MOST_POINTS, MOST_TRACKED_PROBABILITIES
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.learning import MAX_POINTS, MAX_TRACKED_PROBABILITIES
 
 # The regret within which play may count as converged, as a share of a player's payoff range
 # without forbidden actions.
@@ -77,7 +77,7 @@ class Climber:
         game, normalized = allowed.whole, allowed.normalized
         self._game, self._rounds, self._size = allowed, rounds, sum(game.shape)
         players, self._spreads = len(game.shape), allowed.spreads
-        self.marks = _marks(rounds, min(MOST_POINTS, MOST_TRACKED_PROBABILITIES // self._size))
+        self.marks = _marks(rounds, min(MAX_POINTS, MAX_TRACKED_PROBABILITIES // self._size))
         table, firsts = normalized.reshape(players, -1, game.shape[-1]), [0, *game.shape]
         moves = np.indices((*game.shape[:-1], 1), np.int32).reshape(players, -1).T
         self._setting = (

@@ -14,7 +14,7 @@ from ludens.results import Block, Figure, Result, Section, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import counted, estimate_text, listed, number_text
 
-_MOST_STATES_SHOWN = 12
+_MAX_STATES_SHOWN = 12
 
 Policy = Mapping[str, Sequence[float]]
 
@@ -88,7 +88,7 @@ class StochasticSolution(_Answer):
             lead = Text(text, "warning")
         shown = sorted(range(len(game.states)), key=lambda state: state != game.start)
         rows = []
-        for state in shown[:_MOST_STATES_SHOWN]:
+        for state in shown[:_MAX_STATES_SHOWN]:
             name, table = game.states[state], game.tables[state]
             plays = [strategy_text(table, at, own[name]) for at, own in enumerate(self.policies)]
             worth = self._estimate(name) if self.converged else self._interval(name)

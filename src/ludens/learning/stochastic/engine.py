@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ludens.equilibria.stochastic.stages import Stages
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
-from ludens.learning.stochastic.stages import Stages
-from ludens.learning.unknown.agents import Move, drawn
 from ludens.learning.unknown.engine import Track, marks_up_to, uniform_draws
+from ludens.planners.agents import Move, drawn
 from ludens.runtime.budget import Stopped, current_budget
 
 _STEPS_PER_CHECK = 16

@@ -7,13 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from ludens.equilibria.stochastic.stages import Stages, for_row, sums
 from ludens.games.numbers import Floats
 from ludens.learning.stochastic.engine import Step, Terms, Walker
-from ludens.learning.stochastic.stages import Stages, for_row, sums
-from ludens.learning.unknown.agents import Move, as_move, mixture
-from ludens.limits import learning as limits
+from ludens.planners.agents import Move, as_move, mixture
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import learning as limits
 
 _SETTLED = 1e-3
 _TIE = 1e-9
@@ -112,10 +112,10 @@ class Planner:
         horizon: int,
     ) -> None:
         held = horizon * terms.stages.starts[player][-1]
-        if terms.discount is None and held > limits.MOST_PLANNED_CHANCES:
+        if terms.discount is None and held > limits.MAX_PLANNED_CHANCES:
             raise InputError(
                 f"A horizon of {horizon:,} would take this game's plan over the limit of "
-                f"{limits.MOST_PLANNED_CHANCES:,} probabilities."
+                f"{limits.MAX_PLANNED_CHANCES:,} probabilities."
             )
         self._model, self._terms, self._player = model, terms, player
         self._aim, self._bound, self._horizon = aim, bound, horizon

@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 
+from ludens.equilibria.stochastic.stages import Stages
 from ludens.games.numbers import Floats
 from ludens.learning.stochastic.engine import Step, Terms, Walker
 from ludens.learning.stochastic.learners import Informed, Model, Planner, RMax
-from ludens.learning.stochastic.stages import Stages
-from ludens.learning.unknown.agents import Move
-from ludens.limits.learning import MOST_COMMITMENTS
+from ludens.planners.agents import Move
+from ludens.runtime.limits.learning import MAX_COMMITMENTS
 
 # Above any total, so that an untried cell is always worth a visit.
 _ABOVE_ANY_TOTAL = 3.0
@@ -128,7 +128,7 @@ def cheats_of(
     settled = steps // 4 + 1
     for leaves in sorted({1, min(stages.first_cells[-1] * visits // 2 + 1, settled), settled}):
         yield f"best replies from step {leaves}", partial(replying, leaves)
-    for action in range(min(max(shape[player] for shape in stages.shapes), MOST_COMMITMENTS)):
+    for action in range(min(max(shape[player] for shape in stages.shapes), MAX_COMMITMENTS)):
         yield f"always its action {action + 1}", partial(insisting, action)
     yield "r-max for itself", lambda _: RMax(terms, player, horizon, visits, 1.0)
     yield "refuses to pay", partial(withholding, 0.0)

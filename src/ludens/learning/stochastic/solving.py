@@ -1,41 +1,37 @@
 """`stochastic`: the value of a stochastic game, or how learners fare in it."""
 
-import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.catalog import GAMES
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
-from ludens.catalog.stochastic import STOCHASTIC_GAMES
-from ludens.formats.stochastic import read_stochastic
+from ludens.equilibria.stochastic.pruning import Pruning, pruned
+from ludens.equilibria.stochastic.shapley import (
+    DEFAULT_SWEEPS,
+    DEFAULT_TOLERANCE,
+    guarantees,
+    iterate,
+)
+from ludens.equilibria.stochastic.stages import for_row, stages_of
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, exact, exact_share
-from ludens.games.stochastic import StochasticGame
+from ludens.games.stochastic import StochasticGame, repeated_table
+from ludens.kinds import as_form
 from ludens.learning.stochastic.answers import (
     Policy,
     StochasticLearning,
     StochasticSolution,
     Unstarted,
 )
-from ludens.learning.stochastic.pruning import Pruning, pruned
-from ludens.learning.stochastic.shapley import (
-    DEFAULT_SWEEPS,
-    DEFAULT_TOLERANCE,
-    guarantees,
-    iterate,
-)
-from ludens.learning.stochastic.stages import for_row, stages_of
 from ludens.learning.stochastic.training import OPPONENTS, Training
-from ludens.learning.unknown.catalogue import SHARE
-from ludens.library import load_table
-from ludens.limits import learning as limits
+from ludens.library import load
+from ludens.planners.catalogue import SHARE
 from ludens.results import Result
 from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits import learning as limits
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
@@ -44,7 +40,7 @@ from ludens.verbs import args, verb
 
 _RUNS, _STEPS_IN_ALL = 8, 800_000
 _VISITS = 50
-_MOST_NAMED = 6
+_MAX_NAMED = 6
 
 
 def _decay(text: str) -> float:
@@ -54,12 +50,12 @@ def _decay(text: str) -> float:
 
 
 _PLANNING = [
-    Parameter("horizon", None, "the steps in a plan", whole(1, limits.MOST_HORIZON), "T"),
+    Parameter("horizon", None, "the steps in a plan", whole(1, limits.MAX_HORIZON), "T"),
     Parameter(
         "visits",
         str(_VISITS),
         "the visits that make a cell known",
-        whole(1, limits.MOST_STEPS),
+        whole(1, limits.MAX_STEPS),
         "K",
     ),
 ]
@@ -70,7 +66,7 @@ METHODS = Catalog[dict[str, Any]](
             "shapley",
             "Value iteration for a zero-sum game, with proved bounds.",
             dict,
-            [Parameter("sweeps", str(DEFAULT_SWEEPS), "the most", whole(1, limits.MOST_SWEEPS))],
+            [Parameter("sweeps", str(DEFAULT_SWEEPS), "the most", whole(1, limits.MAX_SWEEPS))],
         ),
         Entry(
             "minimax-q",
@@ -97,25 +93,12 @@ METHODS = Catalog[dict[str, Any]](
 )
 
 
-def load_stochastic(source: Any, *, kind: str | None = None) -> StochasticGame:
-    """A stochastic game, its file or its name. Any two-player table is a game of one state."""
-    if isinstance(source, StochasticGame):
-        return source
-    if isinstance(source, str | os.PathLike):
-        name, path = os.fspath(source), Path(os.path.expanduser(source))
-        if path.suffix.lower() == ".toml":
-            return read_stochastic(path)
-        if not (os.path.exists(path) or name in GAMES or Path(name.partition(":")[0]).suffix):
-            return STOCHASTIC_GAMES.build(name)
-    return _repeated(load_table(source, kind=kind))
-
-
-def _repeated(table: NormalForm) -> StochasticGame:
-    if len(table.shape) != 2:
-        raise InputError(f"A stochastic game has two players, not {len(table.shape)}.")
-    keys = ("rows", "columns", "payoffs", "column_payoffs")
-    state = dict(zip(keys, (*table.actions, *table.payoffs), strict=True))
-    return StochasticGame({"Playing": state}, players=table.players, title=table.title)
+def load_stochastic(
+    source: Any, *, kind: str | None = None, encoding: str | None = None
+) -> StochasticGame:
+    """As `load`, with a two-player table turned into a stochastic game of one state."""
+    game = as_form(load(source, kind=kind, encoding=encoding), StochasticGame, NormalForm)
+    return game if isinstance(game, StochasticGame) else repeated_table(game)
 
 
 @verb("learners")
@@ -216,7 +199,7 @@ def _learning(
         policy = found.policy and part.stages.by_state(
             game.states, part.lifted(_flat(found.policy), 0), 0
         )
-        names = abridged(part.omitted(), _MOST_NAMED)
+        names = abridged(part.omitted(), _MAX_NAMED)
         note = f"The learners' game leaves out what good play never meets: {names}."
         return replace(found, game=game, policy=policy, notes=[*found.notes, note])
     if steps is None:
@@ -224,9 +207,9 @@ def _learning(
         # opponent can make some cells rare, so a small game needs more than its size suggests.
         least = 80 if method == "side-payments" else 400
         needed = max(4 * game.rewards.shape[1], least) * parameters.get("visits", _VISITS)
-        steps = min(needed, limits.MOST_STEPS)
-    steps = whole_number("The steps", steps, 1, limits.MOST_STEPS)
-    runs = None if runs is None else whole_number("The runs", runs, 1, limits.MOST_UNKNOWN_RUNS)
+        steps = min(needed, limits.MAX_STEPS)
+    steps = whole_number("The steps", steps, 1, limits.MAX_STEPS)
+    runs = None if runs is None else whole_number("The runs", runs, 1, limits.MAX_UNKNOWN_RUNS)
     training = Training(game, method, parameters, opponent, steps, settled_seed(seed))
     count = runs or min(max(_STEPS_IN_ALL // steps, 2), _RUNS)
     result = training.learn(count)

@@ -9,23 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.stochastic.checking import guarantee
+from ludens.equilibria.stochastic.shapley import Sweep, iterate
+from ludens.equilibria.stochastic.stages import Stages, for_row
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.sharing import in_order
 from ludens.learning.stochastic.answers import StochasticLearning
-from ludens.learning.stochastic.checking import guarantee
 from ludens.learning.stochastic.engine import Terms, Walk, Walker, walk
 from ludens.learning.stochastic.learners import Informed, MinimaxQ, RMax, Uniform, estimate_error
-from ludens.learning.stochastic.shapley import Sweep, iterate
 from ludens.learning.stochastic.side_payments import Partner, cheats_of
-from ludens.learning.stochastic.stages import Stages, for_row
 from ludens.learning.tally import Tally
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
 from ludens.learning.unknown.engine import marks_up_to
-from ludens.limits.learning import MOST_HORIZON
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.learning import MAX_HORIZON
 
 OPPONENTS = ("self", "adversary", "random")
 _FAILURE = 0.05
@@ -72,7 +72,7 @@ class Training:
         if terms.discount:
             horizon = math.ceil(math.log(_NEGLECTED * terms.stakes) / math.log(terms.discount))
         if given.get("horizon", 0) is None:
-            self.parameters["horizon"] = min(horizon, MOST_HORIZON)
+            self.parameters["horizon"] = min(horizon, MAX_HORIZON)
 
     def _solved(self, stages: Stages, rewards: Any) -> Sweep:
         sweep = iterate(self._game, stages, rewards, 10.0**-_PLACES / 2, of_stakes=True)

@@ -8,16 +8,16 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.learning.job import independent
 from ludens.learning.motion import shortfalls
-from ludens.learning.unknown.agents import (
+from ludens.learning.unknown.seating import Entrant
+from ludens.planners.agents import (
     IMPERFECT,
     Agent,
     Move,
     Observation,
     mixture,
 )
-from ludens.learning.unknown.catalogue import Policy
-from ludens.learning.unknown.seating import Entrant
-from ludens.limits import learning as limits
+from ludens.planners.catalogue import Policy
+from ludens.runtime.limits import learning as limits
 
 # Makes the cheat from the honest agents of a run, and a number for any dice of its own.
 Cheat = Callable[[Sequence[Agent], int], Agent]
@@ -131,7 +131,7 @@ def cheats_of(
     for leaves in sorted({1, length // 2 + 1, length, length + 1, length + 2}):
         yield f"best replies from round {leaves}", partial(replying, leaves)
     peaks = np.moveaxis(game.normalized[player], player, 0).reshape(game.shape[player], -1).max(1)
-    tempting = sorted(np.argsort(-peaks, kind="stable")[: limits.MOST_COMMITMENTS].tolist())
+    tempting = sorted(np.argsort(-peaks, kind="stable")[: limits.MAX_COMMITMENTS].tolist())
     for leaves in (1, length + 1):
         for action in tempting:
             label = game.actions[player][action]

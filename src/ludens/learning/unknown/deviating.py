@@ -9,17 +9,17 @@ import numpy as np
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.stakes import table_stakes
-from ludens.learning.monitoring import MONITORING
-from ludens.learning.unknown.agents import PERFECT, Agent, mixture
-from ludens.learning.unknown.catalogue import POLICIES, Policy
 from ludens.learning.unknown.cheats import Cheat, cheats_of
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
 from ludens.learning.unknown.engine import Track, marks_up_to, play
 from ludens.learning.unknown.seating import entrant
 from ludens.library import load_table
-from ludens.limits import learning as limits
+from ludens.planners.agents import PERFECT, Agent, mixture
+from ludens.planners.catalogue import POLICIES, Policy
+from ludens.planners.monitoring import MONITORING
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import learning as limits
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed, stream_key
@@ -88,8 +88,8 @@ def deviate(
     if rounds is None:
         rounds = max(_LEAST_DEFAULT_ROUNDS, _ROUNDS_PER_EXPLORING_ROUND * first.length)
     # The second half, which the verdict rests on, must begin after every cheat has.
-    rounds = whole_number("The rounds", rounds, 2 * first.length + 4, limits.MOST_UNKNOWN_ROUNDS)
-    runs = None if runs is None else whole_number("The runs", runs, 1, limits.MOST_UNKNOWN_RUNS)
+    rounds = whole_number("The rounds", rounds, 2 * first.length + 4, limits.MAX_UNKNOWN_ROUNDS)
+    runs = None if runs is None else whole_number("The runs", runs, 1, limits.MAX_UNKNOWN_RUNS)
     epsilon = None if epsilon is None else real_number("Epsilon", epsilon, 0)
     key, horizon, allowed = settled_seed(seed), rounds, allowed_actions(table)
 

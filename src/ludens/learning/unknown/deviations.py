@@ -22,7 +22,7 @@ _FIRST_RUNS, _LAST_RUNS = 16, 256
 # Many cheats are looked at, and each of them repeatedly, so two standard errors would be too few.
 _ERRORS = 3
 _ROUNDING = 1e-9
-_MOST_CURVES = 6
+_MAX_CURVES = 6
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class DeviationTest(Result):
         for player in dict.fromkeys(each.player for each in self.deviations):
             own = (each for each in self.deviations if each.player == player)
             curves = {tuple(each.gains): each for each in sorted(own, key=_standing)}
-            shown = list(curves.values())[: -_MOST_CURVES - 1 : -1]
+            shown = list(curves.values())[: -_MAX_CURVES - 1 : -1]
             ends = [self.horizons[0], self.horizons[-1]]
             series = [
                 curve(each.cheat, self.horizons, *map(np.array, (each.gains, each.standard_errors)))

@@ -11,7 +11,7 @@ import numpy as np
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.learning.unknown.agents import Agent, Cell, Move, Observation, drawn, mixture
+from ludens.planners.agents import Agent, Cell, Move, Observation, drawn, mixture
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.streams import stream
 

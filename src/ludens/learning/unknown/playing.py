@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.forbidden import allowed_actions
-from ludens.learning.monitoring import MONITORING
 from ludens.learning.profiles import by_player
 from ludens.learning.sharing import in_order
 from ludens.learning.tally import Tally
-from ludens.learning.unknown.agents import PERFECT, mixture
 from ludens.learning.unknown.engine import Played, play
 from ludens.learning.unknown.outcome import UnknownPlay
 from ludens.learning.unknown.seating import entrant
 from ludens.library import load_table
-from ludens.limits import learning as limits
+from ludens.planners.agents import PERFECT, mixture
+from ludens.planners.monitoring import MONITORING
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import learning as limits
 from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream_key
@@ -48,8 +48,8 @@ def play_unknown(
         players = counted(len(table.shape), "player")
         raise InputError(f"The game has {players}, so name as many learners, not {len(texts)}.")
     chosen = [entrant(text, table, player, monitoring) for player, text in enumerate(texts)]
-    rounds = whole_number("The rounds", rounds, 1, limits.MOST_UNKNOWN_ROUNDS)
-    runs = whole_number("The runs", _RUNS if runs is None else runs, 1, limits.MOST_UNKNOWN_RUNS)
+    rounds = whole_number("The rounds", rounds, 1, limits.MAX_UNKNOWN_ROUNDS)
+    runs = whole_number("The runs", _RUNS if runs is None else runs, 1, limits.MAX_UNKNOWN_RUNS)
     key, allowed = settled_seed(seed), allowed_actions(table)
 
     def play_run(run: int) -> tuple[Played, list[str]]:

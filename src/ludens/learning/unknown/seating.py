@@ -10,7 +10,8 @@ from ludens.equilibria.forbidden import allowed_actions
 from ludens.games import NormalForm
 from ludens.learning.guests import Guest, seated
 from ludens.learning.job import view_of
-from ludens.learning.unknown.agents import (
+from ludens.library.strategies import load_strategy
+from ludens.planners.agents import (
     IMPERFECT,
     PERFECT,
     STRICTLY_IMPERFECT,
@@ -19,8 +20,7 @@ from ludens.learning.unknown.agents import (
     Observation,
     as_move,
 )
-from ludens.learning.unknown.catalogue import POLICIES, Policy, check_monitoring
-from ludens.library.strategies import load_strategy
+from ludens.planners.catalogue import POLICIES, Policy, check_monitoring
 from ludens.runtime.errors import InputError, quoted
 from ludens.strategies.learners import Feedback, Learner, Sight, View
 

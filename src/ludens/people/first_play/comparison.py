@@ -17,7 +17,7 @@ from ludens.results.charts.ranking import RankingChart
 from ludens.results.values import counted, listed
 from ludens.runtime.errors import InputError, quoted
 
-_MOST_GAMES_LISTED = 40
+_MAX_GAMES_LISTED = 40
 
 Estimate = tuple[float, float]
 
@@ -135,7 +135,7 @@ class Comparison(Result):
             columns = ["Model", "Parameter", "Estimate", "95% interval"]
             parts.append(Table("Fitted to all the games", columns, estimates, label_columns=2))
         for name, found in self._differences().items():
-            places = [e.game_id + " (col)" * e.role for e in found[:_MOST_GAMES_LISTED]]
+            places = [e.game_id + " (col)" * e.role for e in found[:_MAX_GAMES_LISTED]]
             more = ", … (--json has all)" * (len(found) > len(places))
             names = f": {', '.join(places)}{more}" if found else ""
             parts.append(Text(f"Only {name} is right in {counted(len(found), 'case')}{names}."))

@@ -8,12 +8,6 @@ import numpy as np
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.first_play import (
-    MOST_DESIGNED_ACTIONS,
-    MOST_DESIGNED_GAMES,
-    MOST_DESIGNED_PAYOFF,
-    MOST_SCREENED_GAMES,
-)
 from ludens.people.first_play.batches import Batch, greatest
 from ludens.people.first_play.calibration import Family, calibrated, entrant, is_fitted
 from ludens.people.first_play.data import copy_key
@@ -24,6 +18,12 @@ from ludens.people.first_play.power import subjects_needed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import in_order
+from ludens.runtime.limits.first_play import (
+    MAX_DESIGNED_ACTIONS,
+    MAX_DESIGNED_GAMES,
+    MAX_DESIGNED_PAYOFF,
+    MAX_SCREENED_GAMES,
+)
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
@@ -65,8 +65,8 @@ def design(
         $ ludens design level-1 --games 2 --candidates 200
     """
     seed, family = settled_seed(seed), _family(shape, payoffs, asymmetric)
-    games = whole_number("The number of games", games, 1, MOST_DESIGNED_GAMES)
-    candidates = whole_number("The number of candidates", candidates, 1, MOST_SCREENED_GAMES)
+    games = whole_number("The number of games", games, 1, MAX_DESIGNED_GAMES)
+    candidates = whole_number("The number of candidates", candidates, 1, MAX_SCREENED_GAMES)
     judge = _people(people)
     entrants = [entrant(model), judge if against is None else entrant(against)]
     models: list[Model] = []
@@ -180,12 +180,12 @@ def _family(shape: str, payoffs: str, asymmetric: bool) -> Family:
     if not (sizes := re.fullmatch(r"\s*(\d{1,9})\s*[x×X]\s*(\d{1,9})\s*", str(shape))):
         raise InputError(f"Write the shape as in 3x3, not as {quoted(shape)}.")
     rows, columns = (
-        whole_number("A number of actions", int(size), 2, MOST_DESIGNED_ACTIONS)
+        whole_number("A number of actions", int(size), 2, MAX_DESIGNED_ACTIONS)
         for size in sizes.groups()
     )
     if not (ends := re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", str(payoffs))):
         raise InputError(f"Write the range of payoffs as in 10..90, not as {quoted(payoffs)}.")
-    most = MOST_DESIGNED_PAYOFF
+    most = MAX_DESIGNED_PAYOFF
     low = whole_number("The least payoff", int(ends[1]), -most, most - 1)
     high = whole_number("The greatest payoff", int(ends[2]), low + 1, most)
     return Family((rows, columns), low, high, rows == columns and not asymmetric)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
 from ludens.games.numbers import exact
-from ludens.limits.first_play import MOST_LEAF_CASES, MOST_LEVEL, MOST_TREES
+from ludens.runtime.limits.first_play import MAX_LEAF_CASES, MAX_LEVEL, MAX_TREES
 
 if TYPE_CHECKING:
     from ludens.people.first_play.estimator import Model
@@ -35,8 +35,8 @@ _TREMBLE = _fitted("tremble", "the chance of choosing uniformly instead", "ε")
 _ALPHA = _fitted("alpha", "the power of the utility x^α", "α")
 _PRECISION = _fitted("precision", "the logit precision, per payoff range", "λ")
 _TAU = _fitted("tau", "the mean level", "τ")
-_TREES = Parameter("trees", "50", "the number of trees", whole(1, MOST_TREES))
-_LEAF = Parameter("leaf", "5", "the fewest cases in a leaf", whole(1, MOST_LEAF_CASES))
+_TREES = Parameter("trees", "50", "the number of trees", whole(1, MAX_TREES))
+_LEAF = Parameter("leaf", "5", "the fewest cases in a leaf", whole(1, MAX_LEAF_CASES))
 
 MODELS: Catalog["Model"] = Catalog(
     "model",
@@ -60,7 +60,7 @@ MODELS: Catalog["Model"] = Catalog(
             "level-k",
             "The best reply to level k − 1",
             _builder("structural", "LevelK"),
-            [Parameter("k", "3", "the level", whole(1, MOST_LEVEL)), _TREMBLE],
+            [Parameter("k", "3", "the level", whole(1, MAX_LEVEL)), _TREMBLE],
         ),
         Entry(
             "level-1-alpha",

@@ -10,8 +10,8 @@ from bisect import bisect_left
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.first_play import MOST_SUBJECTS
 from ludens.people.first_play.scores import log_chances
+from ludens.runtime.limits.first_play import MAX_SUBJECTS
 from ludens.runtime.streams import stream
 
 ERROR_RATE = 0.05
@@ -31,7 +31,7 @@ def subjects_needed(first: list[Floats], second: list[Floats], seed: int) -> int
         -log_chances(np.exp(tilts * ours + (1 - tilts) * theirs).sum(axis=1))
         for ours, theirs in logs
     )
-    if np.max(exponents) * MOST_SUBJECTS < -math.log(ERROR_RATE):
+    if np.max(exponents) * MAX_SUBJECTS < -math.log(ERROR_RATE):
         return None
     enough = math.ceil(-math.log(ERROR_RATE) / np.max(exponents))
 

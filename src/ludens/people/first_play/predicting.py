@@ -11,7 +11,6 @@ import numpy as np
 
 from ludens.games import NormalForm
 from ludens.library.loading import load
-from ludens.limits.first_play import MOST_PREDICTED_CELLS
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.default.coverage import unfamiliar
 from ludens.people.first_play.default.network import shipped
@@ -20,6 +19,7 @@ from ludens.people.forbidden import open_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits.first_play import MAX_PREDICTED_CELLS
 from ludens.runtime.names import plain_name
 from ludens.verbs import args, verb
 
@@ -51,7 +51,7 @@ def predict(
         [0.5, 0.5]
     """
     game = load(game, kind=kind)
-    if reason := unpredictable(game, MOST_PREDICTED_CELLS):
+    if reason := unpredictable(game, MAX_PREDICTED_CELLS):
         raise InputError(reason)
     assert isinstance(game, NormalForm)
     is_default = isinstance(model, str) and plain_name(model) == DEFAULT

@@ -21,7 +21,7 @@ from ludens.runtime.executors import interruptibly
 _GRID = np.expm1(np.linspace(0, np.log(101), 21)).round(6)
 _CLOSE_POINTS = 7
 # With more actions than this in all, LAPACK beats plain loops.
-_MOST_KERNEL_ACTIONS = 40
+_MAX_KERNEL_ACTIONS = 40
 _WORK_AT_ONCE = 30_000
 
 
@@ -76,7 +76,7 @@ def log_responses(batch: Batch, precisions: Floats) -> Floats:
     games, rows, columns = batch.own.shape
     size = rows + columns
     logs = np.full((games, size, len(precisions)), np.nan)
-    if size <= _MOST_KERNEL_ACTIONS:
+    if size <= _MAX_KERNEL_ACTIONS:
         trace = _compiled()
         links = np.zeros((games, size, size))
         links[:, :rows, rows:], links[:, rows:, :rows] = batch.own, batch.other

@@ -11,7 +11,7 @@ import numpy as np
 from ludens.games.numbers import Floats
 from ludens.runtime.jit import kernel
 
-_MOST_STEPS = 5_000
+_MAX_STEPS = 5_000
 _LONGEST_STEP = 0.3
 _RESOLUTION = 1e-6
 
@@ -91,7 +91,7 @@ def trace(games: Floats, rows: int, precisions: Floats, out: Floats) -> None:
             tangent[i] = normal[i] = 0.0
         point[size], tangent[size], normal[size] = 0.0, 1.0, 1.0
         step, orientation, reached = 0.0, 0.0, 0
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             gap = precisions[reached] - point[size]
             landing = step * tangent[size] >= gap
             length = gap / tangent[size] if landing else step

@@ -11,11 +11,11 @@ from typing import ClassVar
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.first_play import MOST_LEVEL
 from ludens.people.first_play.batches import Batch, best, logit
 from ludens.people.first_play.estimator import Sample
 from ludens.people.first_play.parametric import Parametric, Range, middle_best
 from ludens.people.first_play.scores import modal_hits
+from ludens.runtime.limits.first_play import MAX_LEVEL
 from ludens.runtime.options import whole_number
 
 HIGHEST_HIERARCHY_LEVEL = 7
@@ -70,7 +70,7 @@ class LevelK(Rule):
         self.k, self.tremble = k, tremble
 
     def intended(self, batch: Batch, values: Values) -> Floats:
-        return best(batch.level_values(whole_number("The level", self.k, 1, MOST_LEVEL)))
+        return best(batch.level_values(whole_number("The level", self.k, 1, MAX_LEVEL)))
 
 
 class LevelOneAlpha(Rule):

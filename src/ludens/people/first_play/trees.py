@@ -11,7 +11,6 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ludens.games.numbers import Floats, Integers
-from ludens.limits.first_play import MOST_TREES
 from ludens.people.first_play.batches import Batch, best
 from ludens.people.first_play.data import Position
 from ludens.people.first_play.estimator import Model, samples
@@ -19,6 +18,7 @@ from ludens.people.first_play.features import FEATURES, action_features, favouri
 from ludens.people.first_play.forests import DecisionTree, bagged, mean_prediction
 from ludens.people.first_play.scores import modal_hits
 from ludens.people.first_play.structural import LevelOneAlpha, ParetoNash
+from ludens.runtime.limits.first_play import MAX_TREES
 from ludens.runtime.options import whole_number
 
 # No action is ruled out because those like it happened to go unplayed.
@@ -31,7 +31,7 @@ class _Bagging(Model):
         self.trees, self.leaf, self.seed = trees, leaf, seed
 
     def _grown(self, cases: Floats, targets: Floats, owners: Integers) -> list[DecisionTree]:
-        trees = whole_number("The number of trees", self.trees, 1, MOST_TREES)
+        trees = whole_number("The number of trees", self.trees, 1, MAX_TREES)
         leaf = whole_number("The size of a leaf", self.leaf, 1)
         return bagged(cases, targets, owners, trees=trees, leaf=leaf, seed=self.seed)
 

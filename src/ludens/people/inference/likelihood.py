@@ -16,7 +16,7 @@ from ludens.strategies.base import checked_probabilities, fault
 
 HISTORIES = ("played", "prescribed")
 # Up to here a plain loop over twenty machines is quicker than loading the kernel.
-_MOST_PLAIN_DECISIONS = 200_000
+_MAX_PLAIN_DECISIONS = 200_000
 
 
 def prescribed(
@@ -53,7 +53,7 @@ def _states(machine: Machine, decisions: Decisions, history: str) -> NDArray[np.
         sure, meant = np.nonzero(machine.outputs == 1)
         transitions[sure] = transitions[sure, meant][:, None]
     rounds = decisions.frame["round"].to_numpy()
-    if len(decisions) > _MOST_PLAIN_DECISIONS:
+    if len(decisions) > _MAX_PLAIN_DECISIONS:
         from ludens.people.inference.states_kernel import walk
 
         states = np.zeros(len(decisions), np.int32)

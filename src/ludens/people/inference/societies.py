@@ -16,7 +16,6 @@ import numpy as np
 from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.people import MOST_SOCIETY_MEMBERS
 from ludens.people.inference.individual.conjugate import is_conjugate, updated
 from ludens.people.inference.individual.families import check_names, log_weights
 from ludens.people.inference.individual.options import (
@@ -39,6 +38,7 @@ from ludens.results.charts.heat import HeatMap
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.people import MAX_SOCIETY_MEMBERS
 from ludens.strategies import Strategy
 from ludens.strategies.inferring import normalised
 from ludens.strategies.rules import Rule
@@ -132,8 +132,8 @@ class _Rounds:
         if log.partner is None or log.partner.min() < 0:
             raise InputError(f"{log.name} must say in every row which subject was the partner.")
         self.size = size = len(log.subjects)
-        if size > MOST_SOCIETY_MEMBERS:
-            raise InputError(f"A society's log may have at most {MOST_SOCIETY_MEMBERS:,} members.")
+        if size > MAX_SOCIETY_MEMBERS:
+            raise InputError(f"A society's log may have at most {MAX_SOCIETY_MEMBERS:,} members.")
         rounds = log.frame["round"].to_numpy().astype(np.intp) - 1
         self._places, self._count = (rounds, log.subject, log.partner), int(rounds.max()) + 1
         pairs = log.subject[log.starts].astype(np.intp) * size + log.partner[log.starts]

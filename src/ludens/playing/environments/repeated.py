@@ -10,10 +10,10 @@ from pettingzoo import ParallelEnv
 
 from ludens.library import load_table
 from ludens.library.strategies import load_strategy
-from ludens.limits.playing import MOST_MEMORY
 from ludens.playing.environments.base import Episodes
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.playing import MAX_MEMORY
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import pick
 from ludens.strategies.base import blaming, checked_probabilities
@@ -49,7 +49,7 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         # The terms are checked on the default game, since this one may have more than two players.
         terms = Conditions.of(rounds=rounds, continuation=continuation, noise=noise)
         self._terms, shape = replace(terms, game=self.game), self.game.shape
-        self._memory = whole_number("The memory", memory, 1, MOST_MEMORY)
+        self._memory = whole_number("The memory", memory, 1, MAX_MEMORY)
         self._opponent = None if against is None else load_strategy(against)
         if self._opponent is not None and len(shape) != 2:
             raise InputError(f"A strategy plays a game of two players, not {len(shape)}.")

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_JOINT_STATES, MOST_JOINT_STEPS
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Machines, Pairs, Players, shared_out, unthreaded
 from ludens.repeated.exact.chain import Intractable, joint_chain
 from ludens.repeated.exact.frequencies import chain_frequencies, outcome_frequencies
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
+from ludens.runtime.limits.repeated import MAX_JOINT_STATES, MAX_JOINT_STEPS
 from ludens.strategies import Machine
 
 # Some pairs, and ``[pair, a0, a1]``, the frequencies of their outcomes.
@@ -100,9 +100,9 @@ def compiled(
     """Yield what the kernel solves, and return the pairs that it leaves to the plain methods."""
     first, second = (_packed(machines[player], player, conditions) for player in (0, 1))
     largest = prod(int(np.diff(starts).max()) for starts, *_ in (first, second))
-    capacity = min(largest, MOST_JOINT_STATES, MOST_JOINT_STEPS // width)
+    capacity = min(largest, MAX_JOINT_STATES, MAX_JOINT_STEPS // width)
     # A pair that overflows the greatest capacity is left to sampling, where that is possible.
-    final = capacity == MOST_JOINT_STATES and not conditions.is_limit
+    final = capacity == MAX_JOINT_STATES and not conditions.is_limit
     ending = (conditions.horizon or 0, conditions.rounds is not None, conditions.continuation)
 
     def work(some: Pairs) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_DENSE_STATES, MOST_JOINT_STATES
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_DENSE_STATES, MAX_JOINT_STATES
 from ludens.strategies.base import Strategy, checked_probabilities, fault
 
 _STEPS_PER_CHECK = 256
@@ -118,11 +118,11 @@ def joint_chain(first: Strategy, second: Strategy, conditions: Conditions, most:
                     effort += 1
                     if effort % _STEPS_PER_CHECK == 0:
                         budget.check()
-                if effort > most or len(queue) > MOST_JOINT_STATES:
+                if effort > most or len(queue) > MAX_JOINT_STATES:
                     raise Intractable("together they can reach too many memories")
             # In the long run a chain with chance needs a full matrix, so stop exploring in vain.
-            if not horizon and len(queue) > max(MOST_DENSE_STATES, source + 2):
-                raise Intractable(f"together they reach more than {MOST_DENSE_STATES:,} states")
+            if not horizon and len(queue) > max(MAX_DENSE_STATES, source + 2):
+                raise Intractable(f"together they reach more than {MAX_DENSE_STATES:,} states")
             sources.extend([source] * len(row))
             targets.extend(row)
             chances.extend(row.values())

@@ -22,10 +22,10 @@ SOLVED, DECLINED, OVERFLOWED = 0, 1, 2
 
 _PANEL = 16
 _GROUP = 4
-_MOST_DENSE = 512
+_MAX_DENSE = 512
 # Work is counted in processor cycles, roughly.
 _SLICE_WORK = 2e8
-_MOST_PAIR_WORK = 2e9
+_MAX_PAIR_WORK = 2e9
 # Products of numbers between this and its inverse neither underflow nor overflow.
 _SAFE = 1e-150
 
@@ -98,7 +98,7 @@ def evaluate(
     slots = np.empty(4 * capacity, np.int32)
     states = np.empty((capacity, 3), np.int64)
     targets, chances = np.empty(capacity * width, np.uint32), np.empty(capacity * width)
-    side = _rounded_up(min(capacity, _MOST_DENSE), _PANEL)
+    side = _rounded_up(min(capacity, _MAX_DENSE), _PANEL)
     memory = np.empty(2 * side * (side + counts[0].size) + 8)
     # A row that straddles two cache lines takes twice as long to load.
     matrices = memory[-np.int64(memory.ctypes.data) // 8 % 8 :]
@@ -114,10 +114,10 @@ def evaluate(
         work += 20.0 * width * (size or capacity)
         stepping = 2.0 * horizon * size * width if horizon else np.inf
         dense = np.inf
-        if 0 < size <= _MOST_DENSE:
+        if 0 < size <= _MAX_DENSE:
             dense = _leaping_work(size, width, horizon) if fixed else size**3 / 4
         verdicts[pair] = DECLINED if size else OVERFLOWED
-        if not size or min(stepping, dense) > _MOST_PAIR_WORK:
+        if not size or min(stepping, dense) > _MAX_PAIR_WORK:
             continue
         work += min(stepping, dense)
         if dense < stepping and not fixed:

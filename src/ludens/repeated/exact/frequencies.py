@@ -5,18 +5,18 @@ import math
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import (
-    MOST_DENSE_STATES,
-    MOST_JOINT_STEPS,
-    MOST_MEMORY_STEPS,
-    MOST_STEPPING_WORK,
-)
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact.chain import Chain, Intractable, joint_chain
 from ludens.repeated.exact.elimination import eliminated
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import quoted
+from ludens.runtime.limits.repeated import (
+    MAX_DENSE_STATES,
+    MAX_JOINT_STEPS,
+    MAX_MEMORY_STEPS,
+    MAX_STEPPING_WORK,
+)
 from ludens.strategies import Machine, Strategy
 
 # Costs in units of following one step for one round.
@@ -38,7 +38,7 @@ def outcome_frequencies(first: Strategy, second: Strategy, conditions: Condition
         [[0.0, 0.1], [0.0, 0.9]]
     """
     machines = isinstance(first, Machine) and isinstance(second, Machine)
-    most = MOST_JOINT_STEPS if machines else MOST_MEMORY_STEPS
+    most = MAX_JOINT_STEPS if machines else MAX_MEMORY_STEPS
     try:
         return chain_frequencies(joint_chain(first, second, conditions, most), conditions)
     except Intractable as reason:
@@ -59,14 +59,14 @@ def chain_frequencies(chain: Chain, conditions: Conditions) -> Floats:
         dense = _PRODUCT_COST * size**3 + 5 * size * _CALL_COST
     if len(chain.targets) == size:
         visits = _along_cycle(size, int(chain.targets[-1]), conditions)
-    elif size <= MOST_DENSE_STATES and dense < stepping:
+    elif size <= MAX_DENSE_STATES and dense < stepping:
         if not rounds:
             return eliminated(chain, conditions.continuation)
         visits = _doubled(chain.matrix(), rounds)
-    elif horizon and stepping <= MOST_STEPPING_WORK:
+    elif horizon and stepping <= MAX_STEPPING_WORK:
         visits = _stepped(chain, horizon, conditions.continuation)
     else:
-        raise Intractable(f"together they reach {size:,} states, more than {MOST_DENSE_STATES:,}")
+        raise Intractable(f"together they reach {size:,} states, more than {MAX_DENSE_STATES:,}")
     counts = (chain.played[0].T * visits) @ chain.played[1]
     return counts / counts.sum()
 

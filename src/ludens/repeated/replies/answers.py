@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ludens.limits.repeated import MOST_OPPONENT_STATES_IN_ALL
 from ludens.repeated.conditions import omissions_by_size
 from ludens.repeated.replies.field import Field, Score
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted, number_text
+from ludens.runtime.limits.repeated import MAX_OPPONENT_STATES_IN_ALL
 from ludens.strategies import Seat, Strategy
 
 
@@ -71,7 +71,7 @@ class Reply(Result):
             rows = [[other.name, number_text(other.payoff)] for other in self.compared]
             blocks.append(Table("For comparison", ["Strategy", "Mean per round"], rows))
         if self.left_out:
-            note = omissions_by_size(self.left_out, MOST_OPPONENT_STATES_IN_ALL)
+            note = omissions_by_size(self.left_out, MAX_OPPONENT_STATES_IN_ALL)
             blocks.append(Text(note, "note"))
         if self.stopped:
             blocks.append(

@@ -10,10 +10,10 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.library.strategies import load_field
-from ludens.limits.repeated import MOST_FIELD_STATES, MOST_OPPONENT_STATES_IN_ALL
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact import outcome_frequencies
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_FIELD_STATES, MAX_OPPONENT_STATES_IN_ALL
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
 from ludens.strategies import Machine, Seat, Strategy
@@ -98,9 +98,9 @@ class Field:
         machines, states = [], 0
         for strategy in strategies:
             machines.append(_seated(strategy, **opposite))
-            if (states := states + len(machines[-1])) > MOST_FIELD_STATES:
+            if (states := states + len(machines[-1])) > MAX_FIELD_STATES:
                 raise InputError(
-                    f"The opponents are over the limit of {MOST_FIELD_STATES:,} states."
+                    f"The opponents are over the limit of {MAX_FIELD_STATES:,} states."
                 )
         return cls(tuple(machines), shares, conditions, player, moves, tuple(left_out))
 
@@ -197,7 +197,7 @@ def _moves(text: str, seat: Seat) -> tuple[int, int]:
 
 def _is_small(strategy: Strategy, seat: Seat, moves: tuple[int, ...] | None) -> bool:
     try:
-        return len(_seated(strategy, seat, moves)) <= MOST_OPPONENT_STATES_IN_ALL
+        return len(_seated(strategy, seat, moves)) <= MAX_OPPONENT_STATES_IN_ALL
     except InputError:
         return False
 

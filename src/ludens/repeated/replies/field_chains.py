@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_STEPPED_VALUES
-from ludens.repeated.replies.decisions import Positions, factored
 from ludens.repeated.replies.field import ENTRIES, Field
+from ludens.repeated.replies.mdp import Positions, factored
 from ludens.repeated.replies.rationals import Numbers
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_STEPPED_VALUES
 from ludens.strategies import Machine
 
 # The long-run mean jumps at the faces of the cube, so climbs follow a very patient player's.
 _PATIENT = 1 - 1e-7
 _LARGEST_DENSE = 96
-_MOST_BATCHED_ENTRIES = 2**18
+_MAX_BATCHED_ENTRIES = 2**18
 
 
 @dataclass(frozen=True)
@@ -174,15 +174,15 @@ class Landscape:
             size = len(pairs.memories)
             if size <= _LARGEST_DENSE:
                 alike.setdefault(max(size, 8).bit_length(), []).append((pairs, weight))
-            elif size * (self._rounds or 1) <= MOST_STEPPED_VALUES:
+            elif size * (self._rounds or 1) <= MAX_STEPPED_VALUES:
                 self._parts.append(_Sparse(pairs, weight))
             else:
                 raise InputError(
                     f"Strategy {quoted(opponent.name)} has so many states that a memory-one reply "
-                    f"to it is limited to {MOST_STEPPED_VALUES // size:,} rounds."
+                    f"to it is limited to {MAX_STEPPED_VALUES // size:,} rounds."
                 )
         for bits, members in alike.items():
-            most = _MOST_BATCHED_ENTRIES // 4**bits
+            most = _MAX_BATCHED_ENTRIES // 4**bits
             for first in range(0, len(members), most):
                 chains, shares = zip(*members[first : first + most], strict=True)
                 self._parts.append(_Batch(chains, np.array(shares)))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.repeated.machine_views import MOST_LISTED_STATES, state_diagram
+from ludens.repeated.machine_views import MAX_LISTED_STATES, state_diagram
 from ludens.repeated.replies.answers import Reply
 from ludens.repeated.replies.field import ENTRIES, Field, Score, table_machine
 from ludens.repeated.replies.field_chains import Landscape
@@ -114,7 +114,7 @@ class MemoryOneReply(Reply):
         )
         rows = [
             [machine.name, *map(number_text, row)]
-            for machine, row in zip(self.field.machines[:MOST_LISTED_STATES], numbers, strict=False)
+            for machine, row in zip(self.field.machines[:MAX_LISTED_STATES], numbers, strict=False)
         ]
         rest = len(self.field.machines) - len(rows)
         columns = ["Opponent", "Weight", "Reply gets", "Opponent gets"]

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.repeated.replies.decisions import Decisions, Positions
+from ludens.repeated.replies.mdp import Decisions, Positions
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
@@ -16,8 +16,8 @@ from ludens.strategies import Machine, Seat, Strategy
 
 _VERBS = {"C": "cooperate", "D": "defect"}
 _LONGEST_PATTERN = 8
-_MOST_PHRASES = 4
-_MOST_STATES_NAMED = 4
+_MAX_PHRASES = 4
+_MAX_STATES_NAMED = 4
 _LONGEST_TRACE = 1_000
 # In a list of the moves of each round: the move depends on what has happened.
 _DEPENDS = -1
@@ -82,13 +82,13 @@ def in_words(opponent: Machine, decisions: Decisions, rules: Positions, seat: Se
     stretches = list(_stretches(moves))
     # An endless match needs a last pattern that outlasts the cycle, and so goes on for ever.
     settled = seat.rounds or (cycle and stretches[-1][1] >= cycle + _LONGEST_PATTERN)
-    if settled and _DEPENDS not in moves and len(stretches) <= _MOST_PHRASES:
+    if settled and _DEPENDS not in moves and len(stretches) <= _MAX_PHRASES:
         return _script(stretches, seat)
     text = "follow the opponent's state and play as in the table"
     pattern, length = stretches[-1]
     ends = seat.rounds and len(pattern) == 1 and pattern[0] != _DEPENDS
     opening = rules[: len(rules) - length] if ends else rules
-    if len(opening) and (opening == opening[0]).all() and len(opponent) <= _MOST_STATES_NAMED:
+    if len(opening) and (opening == opening[0]).all() and len(opponent) <= _MAX_STATES_NAMED:
         phrases: list[str] = []
         for move in np.unique(opening[0]).tolist():
             states = np.flatnonzero(opening[0] == move).tolist()
@@ -173,7 +173,7 @@ def schedule(moves: Positions, actions: Sequence[str]) -> str:
         turns = " in turn" * (len(pattern) > 1)
         phrases.append(f"{', '.join(actions[move] for move in pattern)}{turns} in {span}")
         first += length
-    if len(phrases) > _MOST_PHRASES:
+    if len(phrases) > _MAX_PHRASES:
         phrases[2:-1] = ["…"]
     return "; ".join(phrases)
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ludens.limits import repeated as limits
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.machine_views import (
-    MOST_LISTED_STATES,
+    MAX_LISTED_STATES,
     mixture,
     state_diagram,
     state_label,
@@ -17,18 +16,19 @@ from ludens.repeated.machine_views import (
 )
 from ludens.repeated.replies import plans
 from ludens.repeated.replies.answers import Reply
-from ludens.repeated.replies.decisions import (
+from ludens.repeated.replies.field import Field, Score
+from ludens.repeated.replies.mdp import (
     IMPRECISE,
     Decisions,
     Positions,
     best_plan,
     best_policy,
 )
-from ludens.repeated.replies.field import Field, Score
 from ludens.repeated.replies.rationals import fraction, meant, rational
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import number_text
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits import repeated as limits
 from ludens.strategies import Machine, Strategy
 from ludens.strategies.unfolding import minimal
 
@@ -69,7 +69,7 @@ class UnrestrictedReply(Reply):
                 mixture(opponent.outputs[state].tolist(), seat.other_actions),
                 plans.schedule(self.rules[:, state], seat.actions),
             ]
-            for state in range(min(len(opponent), MOST_LISTED_STATES))
+            for state in range(min(len(opponent), MAX_LISTED_STATES))
         ]
         claim = "no strategy earns more"
         if not self.optimal:
@@ -135,21 +135,21 @@ def solved(opponent: Machine, conditions: Conditions, player: int) -> Solved:
 
 
 def _is_small(opponent: Machine) -> bool:
-    few = len(opponent) <= limits.MOST_RATIONAL_STATES
-    return few and opponent.transitions.size <= limits.MOST_RATIONAL_TRANSITIONS
+    few = len(opponent) <= limits.MAX_RATIONAL_STATES
+    return few and opponent.transitions.size <= limits.MAX_RATIONAL_TRANSITIONS
 
 
 def _check_size(opponent: Machine, rounds: int | None) -> None:
     name = quoted(opponent.name)
-    if opponent.transitions.shape[2] > limits.MOST_REPLY_ACTIONS:
-        raise InputError(f"A reply chooses among at most {limits.MOST_REPLY_ACTIONS} actions.")
-    if not rounds and len(opponent) > limits.MOST_REPLY_STATES:
+    if opponent.transitions.shape[2] > limits.MAX_REPLY_ACTIONS:
+        raise InputError(f"A reply chooses among at most {limits.MAX_REPLY_ACTIONS} actions.")
+    if not rounds and len(opponent) > limits.MAX_REPLY_STATES:
         raise InputError(
             f"Strategy {name} has {len(opponent):,} states. Without a fixed number of rounds the "
-            f"limit is {limits.MOST_REPLY_STATES:,}."
+            f"limit is {limits.MAX_REPLY_STATES:,}."
         )
     most = min(
-        limits.MOST_PLANNED_ROUNDS, limits.MOST_PLANNED_TRANSITIONS // opponent.transitions.size
+        limits.MAX_PLANNED_ROUNDS, limits.MAX_PLANNED_TRANSITIONS // opponent.transitions.size
     )
     if rounds and rounds > most:
         raise InputError(

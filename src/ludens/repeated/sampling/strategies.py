@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ludens.limits.repeated import MOST_PLAIN_ROUNDS
 from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs, Players, unthreaded
 from ludens.repeated.sampling.batches import Batch, Tally, batches, summed
 from ludens.repeated.sampling.recordings import record
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS
 
 _BATCH_ROUNDS = 2**12
 # Matches times cells of the stage game.
@@ -27,11 +27,11 @@ def sample_strategies(
     seed: int,
 ) -> Iterator[tuple[Pairs, Tally]]:
     """Pairs and their tallies, as they finish. Raises `Stopped` if the budget ends first."""
-    if len(pairs) and (rounds := samples * conditions.mean_length) > MOST_PLAIN_ROUNDS:
+    if len(pairs) and (rounds := samples * conditions.mean_length) > MAX_PLAIN_ROUNDS:
         names = " against ".join(quoted(players[seat][k].name) for seat, k in enumerate(pairs[0]))
         raise InputError(
             f"Sampling {names} takes {rounds:,.0f} rounds, over the limit of "
-            f"{MOST_PLAIN_ROUNDS:,} for a pair that is not two machines."
+            f"{MAX_PLAIN_ROUNDS:,} for a pair that is not two machines."
         )
 
     def work(batch: Batch) -> Tally:

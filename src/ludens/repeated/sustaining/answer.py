@@ -14,7 +14,7 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.values import counted, listed, number_text
 from ludens.strategies import Machine
 
-_MOST_STRETCHES_TOLD = 8
+_MAX_STRETCHES_TOLD = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,8 +139,8 @@ class Sustainability(Result):
         for (a, b), run in groupby(found.history):
             length, moves = len(list(run)), f"({game.actions[0][a]}, {game.actions[1][b]})"
             stretches.append(moves if length == 1 else f"{counted(length, 'round')} of {moves}")
-        if len(stretches) > _MOST_STRETCHES_TOLD:
-            stretches[_MOST_STRETCHES_TOLD - 2 : -1] = ["…"]
+        if len(stretches) > _MAX_STRETCHES_TOLD:
+            stretches[_MAX_STRETCHES_TOLD - 2 : -1] = ["…"]
         when = f"After {listed(stretches)}" if stretches else "In the first round"
         gains = (
             f"{when}, {game.players[found.player]} gains {number_text(found.gain, decimal=True)}"

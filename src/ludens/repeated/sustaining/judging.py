@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategy
-from ludens.limits import repeated as limits
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import finite_machine
 from ludens.repeated.sustaining.answer import Sustainability
@@ -15,6 +14,7 @@ from ludens.repeated.sustaining.thresholds import discount_factors
 from ludens.repeated.sustaining.verdicts import counterexample, verdict
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import repeated as limits
 from ludens.runtime.names import split_parameters
 from ludens.strategies.unfolding import minimal
 from ludens.verbs import args, verb
@@ -53,8 +53,8 @@ def sustain(
     conditions = Conditions.of(
         game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
     )
-    if (conditions.rounds or 0) > limits.MOST_JUDGED_ROUNDS:
-        raise InputError(f"A pair is judged for at most {limits.MOST_JUDGED_ROUNDS:,} rounds.")
+    if (conditions.rounds or 0) > limits.MAX_JUDGED_ROUNDS:
+        raise InputError(f"A pair is judged for at most {limits.MAX_JUDGED_ROUNDS:,} rounds.")
     one = load_strategy(first)
     two = one if second is None or second == first else load_strategy(second)
     if two is not one and two.name == one.name:
@@ -83,17 +83,17 @@ def sustain(
 def _most_pairs(conditions: Conditions, judged: bool) -> int:
     outcomes = prod(conditions.game.shape)
     if conditions.rounds:
-        return limits.MOST_UNROLLED_TRANSITIONS // outcomes
-    most = limits.MOST_JUDGED_PAIRS if judged else limits.MOST_SWEPT_PAIRS
-    return min(most, limits.MOST_JUDGED_TRANSITIONS // outcomes)
+        return limits.MAX_UNROLLED_TRANSITIONS // outcomes
+    most = limits.MAX_JUDGED_PAIRS if judged else limits.MAX_SWEPT_PAIRS
+    return min(most, limits.MAX_JUDGED_TRANSITIONS // outcomes)
 
 
 def _with_factors(result: Sustainability, pair: Pair) -> Sustainability:
-    if len(pair) > limits.MOST_SWEPT_PAIRS:
+    if len(pair) > limits.MAX_SWEPT_PAIRS:
         return replace(
             result,
             omitted=f"The set of all discount factors is found for at most "
-            f"{limits.MOST_SWEPT_PAIRS} pairs of states, and these machines reach {len(pair)}.",
+            f"{limits.MAX_SWEPT_PAIRS} pairs of states, and these machines reach {len(pair)}.",
         )
     nash, perfect = discount_factors(pair)
     example = None if result.verdict else counterexample(pair, perfect)

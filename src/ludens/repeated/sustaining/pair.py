@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.replies.decisions import Decisions, Positions
+from ludens.repeated.replies.mdp import Decisions, Positions
 from ludens.repeated.replies.rationals import Numbers, distributions
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted

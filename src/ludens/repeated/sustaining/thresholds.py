@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
-from ludens.repeated.replies.decisions import Decisions, best_policy
+from ludens.repeated.replies.mdp import Decisions, best_policy
 from ludens.repeated.replies.rationals import Numbers, matrix
 from ludens.repeated.sustaining.pair import Pair
 from ludens.repeated.sustaining.roots import (

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ludens.limits.repeated import MOST_UNROLLED_TRANSITIONS
-from ludens.repeated.replies.decisions import Positions, best_policy
+from ludens.repeated.replies.mdp import Positions, best_policy
 from ludens.repeated.replies.rationals import Numbers, fraction, meant, rational
 from ludens.repeated.replies.unrestricted import solved
 from ludens.repeated.sustaining.pair import History, Pair
 from ludens.repeated.sustaining.roots import ONE, ZERO, DiscountFactors, between
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_UNROLLED_TRANSITIONS
 from ludens.strategies import Strategy
 
 _PATIENT = Fraction(9, 10)
@@ -135,7 +135,7 @@ def _layers(pair: Pair) -> list[Positions]:
     work = 0
     for _ in range(1, pair.conditions.rounds or 0):
         layers.append(np.unique(pair.targets[layers[-1]]))
-        if (work := work + len(layers[-1]) * pair.targets[0].size) > MOST_UNROLLED_TRANSITIONS:
+        if (work := work + len(layers[-1]) * pair.targets[0].size) > MAX_UNROLLED_TRANSITIONS:
             raise InputError(
                 f"These machines can be judged for at most {len(layers) - 1:,} rounds."
             )

@@ -15,7 +15,7 @@ from ludens.results.values import counted, listed, number_text
 if TYPE_CHECKING:
     from ludens.repeated.tournaments.result import Tournament
 
-_MOST_WINNERS_NAMED = 4
+_MAX_WINNERS_NAMED = 4
 _RANKED_ROWS = 60
 _TABULATED_ENTRANTS = 12
 
@@ -60,7 +60,7 @@ def _lead(result: "Tournament") -> Block:
     best, *others = result.ranking
     winners = [standing.name for standing in result.ranking if standing.rank == 1]
     who = f"{listed(winners)} {'share first place' if winners[1:] else 'comes first'}"
-    if len(winners) > _MOST_WINNERS_NAMED:
+    if len(winners) > _MAX_WINNERS_NAMED:
         who = f"{len(winners):,} entrants share first place"
     text = f"{who}, with {_fixed(best.score, _places(result, 5), best.standard_error)} per round."
     if len(winners) == 1 and others:

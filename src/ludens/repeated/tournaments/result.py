@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ludens.formats.logs import Log
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_SAMPLES, MOST_TRANSCRIPT_ROUNDS
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.sampling.recordings import Recording
 from ludens.repeated.tournaments import description
@@ -20,6 +19,7 @@ from ludens.repeated.tournaments.tidying import tidy_log
 from ludens.repeated.tournaments.transcript import Transcript
 from ludens.results import Block, Figure, Result
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_SAMPLES, MAX_TRANSCRIPT_ROUNDS
 from ludens.runtime.options import whole_number
 
 
@@ -92,10 +92,10 @@ class Tournament(Result):
         if np.isnan(self.payoffs[pair]):
             raise InputError(f"{quoted(names[0])} and {quoted(names[1])} have not played.")
         scored = not self.exact[pair]
-        last = self.samples - 1 if scored and self.samples else MOST_SAMPLES
+        last = self.samples - 1 if scored and self.samples else MAX_SAMPLES
         sample, seed = whole_number("The sample", sample, 0, last), self.seed or 0
         turned = self.entrants.symmetric and names[0] > names[1]
-        seated, most = (pair[1], pair[0]) if turned else pair, MOST_TRANSCRIPT_ROUNDS + 1
+        seated, most = (pair[1], pair[0]) if turned else pair, MAX_TRANSCRIPT_ROUNDS + 1
         if seated in self.recordings:
             own = next(own for own in self.recordings[seated] if sample in own.samples)
             moves = self.entrants.recalled(seated, seed, own, most=most)[sample - own.samples.start]
@@ -104,8 +104,8 @@ class Tournament(Result):
         return Transcript(
             names=names,
             conditions=self.conditions,
-            moves=moves[:MOST_TRANSCRIPT_ROUNDS, :, :: -1 if turned else 1],
-            complete=len(moves) <= MOST_TRANSCRIPT_ROUNDS,
+            moves=moves[:MAX_TRANSCRIPT_ROUNDS, :, :: -1 if turned else 1],
+            complete=len(moves) <= MAX_TRANSCRIPT_ROUNDS,
             expected=(float(self.payoffs[pair]), float(self.column_payoffs[pair])),
             seed=seed,
             settings={**self.conditions.settings(), "sample": sample},

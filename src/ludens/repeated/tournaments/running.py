@@ -10,7 +10,6 @@ from ludens.formats.logs import LOG, check_log_size
 from ludens.formats.networks import adjacency
 from ludens.library.saving import GAME, save
 from ludens.library.strategies import load_field
-from ludens.limits.repeated import MOST_ENTRANTS, MOST_SAMPLES
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.ranking import ranking
@@ -18,6 +17,7 @@ from ludens.repeated.tournaments.result import Tournament
 from ludens.repeated.tournaments.scoring import Scores, score_by_sampling, score_exactly
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_ENTRANTS, MAX_SAMPLES
 from ludens.runtime.options import whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
@@ -82,15 +82,15 @@ def tournament(
             "continuation probability below 1."
         )
     count = DEFAULT_SAMPLES if samples is None else samples
-    count = whole_number("The number of samples", count, 1, MOST_SAMPLES)
+    count = whole_number("The number of samples", count, 1, MAX_SAMPLES)
     used_seed = settled_seed(seed)
     path = None if log is None else expanded(log)
     with limited(time_limit, workers, cluster):
         field, left_out = load_field(strategies, conditions.admits)
         entrants = Entrants(field, conditions)
         size = len(entrants.names)
-        if not 1 <= size <= MOST_ENTRANTS:
-            raise InputError(f"A tournament has 1 to {MOST_ENTRANTS:,} entrants, not {size:,}.")
+        if not 1 <= size <= MAX_ENTRANTS:
+            raise InputError(f"A tournament has 1 to {MAX_ENTRANTS:,} entrants, not {size:,}.")
         everyone = network is None
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)

@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.repeated import MOST_RECORDED_BYTES
 from ludens.repeated.dispatch import Pairs
 from ludens.repeated.exact.batches import evaluate_machines, evaluate_strategies
 from ludens.repeated.sampling.machines import sample_machines
@@ -14,6 +13,7 @@ from ludens.repeated.sampling.recordings import Recording
 from ludens.repeated.sampling.strategies import sample_strategies
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.repeated import MAX_RECORDED_BYTES
 
 
 class Scores:
@@ -97,7 +97,7 @@ def score_by_sampling(
 ) -> None:
     """Record the pairs' estimates. All moves are kept if they are to be `logged`."""
     conditions, machines = entrants.conditions, entrants.are_machines(pairs)
-    terms, room = (conditions, samples, seed), MOST_RECORDED_BYTES
+    terms, room = (conditions, samples, seed), int(MAX_RECORDED_BYTES)
     for some, tally in chain(
         sample_strategies(entrants.players, pairs[~machines], *terms),
         sample_machines(entrants.machines, pairs[machines], *terms),

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ludens.formats.logs import Log, check_log_size
-from ludens.limits.files import MOST_LOG_ROWS
 from ludens.repeated.conditions import log_columns
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.forks import check_polars
+from ludens.runtime.limits.files import MAX_LOG_ROWS
 
 if TYPE_CHECKING:
     from ludens.repeated.tournaments.result import Tournament
@@ -32,10 +32,10 @@ def tidy_log(result: "Tournament") -> Log:
         seed = result.seed or 0
         for recording in result.recordings.get(pair, ()):
             budget.check()
-            matches += entrants.recalled(pair, seed, recording, most=MOST_LOG_ROWS)
+            matches += entrants.recalled(pair, seed, recording, most=MAX_LOG_ROWS)
         for sample in range(0 if pair in result.recordings else count):
             budget.check()
-            matches.append(entrants.moves(pair, seed, sample, scored=scored, most=MOST_LOG_ROWS))
+            matches.append(entrants.moves(pair, seed, sample, scored=scored, most=MAX_LOG_ROWS))
     return _log(entrants, np.repeat(pairs, counts, axis=0), matches)
 
 

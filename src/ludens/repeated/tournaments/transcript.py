@@ -12,7 +12,7 @@ from ludens.repeated.plain import Moves
 from ludens.results import Block, Result, Table, Text
 from ludens.results.values import counted, number_text
 
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 
 Labels = tuple[list[str], ...]
 
@@ -83,13 +83,13 @@ class Transcript(Result):
                 *(own[start] for own in cells),
                 _pair(payoffs[:, start]),
             ]
-            for start, stop in runs[:_MOST_ROWS]
+            for start, stop in runs[:_MAX_ROWS]
         ]
         length = counted(len(self.moves), "round")
         lead = f"In {'this match of' if self.complete else 'the first'} {length} they earn"
         note = f"Their scores in the tournament are {_pair(self.expected, ' and ')} per round."
-        if len(runs) > _MOST_ROWS:
-            note += f" The table stops after round {starts[_MOST_ROWS]:,}; the JSON has the rest."
+        if len(runs) > _MAX_ROWS:
+            note += f" The table stops after round {starts[_MAX_ROWS]:,}; the JSON has the rest."
         return [
             Text(f"{lead} {_pair(payoffs.sum(axis=1), ' and ')}.", "lead"),
             *self.conditions.naming(),

@@ -25,7 +25,7 @@ for _module in pkgutil.iter_modules(kinds.__path__):
     import_module(f"{kinds.__name__}.{_module.name}")
 
 _PANEL_INCHES = 4.7
-_MOST_ACROSS = 3
+_MAX_ACROSS = 3
 _TITLE_INCHES = 0.45
 # Words of 9 points then come out at 9 to 14 pixels, and a signalling game fits a phone.
 _EMS_PER_INCH = (4.4, 7)
@@ -85,7 +85,7 @@ def _sized(sketch: Sketch, title: str) -> Plot:
 
 
 def _grid(panels: Sequence[Sketch], title: str) -> Plot:
-    across = max(1, min(len(panels), _MOST_ACROSS))
+    across = max(1, min(len(panels), _MAX_ACROSS))
     down = max(1, -(-len(panels) // across))
     height = max((sketch.inches for sketch in panels), default=1)
     drawing = _NotebookPlot((across * _PANEL_INCHES, down * height), layout="constrained")

@@ -16,7 +16,7 @@ INK = "#1f2934"
 # Middle tones, which show on white and on black. Neighbours differ in lightness as well as hue.
 _PALETTE = ("#3585d6", "#ee8a35", "#2aa876", "#c95fa9", "#d6b52a", "#55bfdc", "#9277d9", "#a88465")
 _LEGEND_ROW_INCHES = 0.21
-_MOST_LEGEND_ENTRIES = 16
+_MAX_LEGEND_ENTRIES = 16
 _LEGEND_CHARACTERS = 56
 
 
@@ -57,7 +57,7 @@ def name_axes(axes: Axes, title: str, x_label: str, y_label: str) -> None:
 
 def legend_inches(labels: Sequence[str]) -> float:
     """The height that `add_legend` needs."""
-    rows = -(-min(len(labels), _MOST_LEGEND_ENTRIES) // _legend_columns(labels))
+    rows = -(-min(len(labels), _MAX_LEGEND_ENTRIES) // _legend_columns(labels))
     return rows * _LEGEND_ROW_INCHES
 
 
@@ -68,8 +68,8 @@ def add_legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> 
     # A fixed drop below the axes, clear of their ticks and name whatever the panel's height.
     below = axes.transAxes + ScaledTranslation(0, -0.5, axes.figure.dpi_scale_trans)
     legend = axes.legend(
-        handles[:_MOST_LEGEND_ENTRIES],
-        [""] * min(len(labels), _MOST_LEGEND_ENTRIES),
+        handles[:_MAX_LEGEND_ENTRIES],
+        [""] * min(len(labels), _MAX_LEGEND_ENTRIES),
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
@@ -84,8 +84,8 @@ def add_legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> 
     # Set afterwards, because Matplotlib before 3.10 drops a label that starts with an underscore.
     for text, entry in zip(legend.get_texts(), labels, strict=False):
         text.set_text(label(entry, 40))
-    if len(labels) > _MOST_LEGEND_ENTRIES:
-        legend.get_texts()[-1].set_text(f"and {len(labels) - _MOST_LEGEND_ENTRIES + 1} more")
+    if len(labels) > _MAX_LEGEND_ENTRIES:
+        legend.get_texts()[-1].set_text(f"and {len(labels) - _MAX_LEGEND_ENTRIES + 1} more")
         last = legend.legend_handles[-1]
         assert last is not None
         last.set_visible(False)

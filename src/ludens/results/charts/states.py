@@ -27,10 +27,10 @@ class Arrow:
 
 @dataclass(frozen=True, kw_only=True)
 class StateDiagram(Figure):
-    """Up to `MOST_DRAWN_STATES` states and the arrows between them. Play starts in the first."""
+    """Up to `MAX_DRAWN_STATES` states and the arrows between them. Play starts in the first."""
 
     states: Sequence[State]
     arrows: Sequence[Arrow]
 
 
-MOST_DRAWN_STATES = 16
+MAX_DRAWN_STATES = 16

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.learning import MOST_INTERNAL_ACTIONS
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.learning import MAX_INTERNAL_ACTIONS
 from ludens.strategies.learners.base import (
     TIE,
     Feedback,
@@ -63,8 +63,8 @@ class InternalRegretMatching(Regretful):
     """
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
-        if view.size > MOST_INTERNAL_ACTIONS:
-            raise InputError(f"it takes up to {MOST_INTERNAL_ACTIONS} actions, not {view.size:,}")
+        if view.size > MAX_INTERNAL_ACTIONS:
+            raise InputError(f"it takes up to {MAX_INTERNAL_ACTIONS} actions, not {view.size:,}")
         return view.size, view.size
 
     def weights(self, memory: Memory) -> Floats:

@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.limits.learning import MOST_Q_VALUES
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.learning import MAX_Q_VALUES
 from ludens.strategies.learners.base import (
     Feedback,
     Learner,
@@ -77,9 +77,9 @@ class QLearning(Learner):
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
         states = view.table.size**self.memory
-        if states * view.size > MOST_Q_VALUES:
+        if states * view.size > MAX_Q_VALUES:
             raise InputError(
-                f"with memory={self.memory} it needs more than {MOST_Q_VALUES:,} values in a game "
+                f"with memory={self.memory} it needs more than {MAX_Q_VALUES:,} values in a game "
                 f"of {view.table.size:,} cells"
             )
         return states, view.size

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from ludens.limits.societies import MOST_ROUNDS_BACK, MOST_RULE_CHARACTERS, MOST_RULE_NESTING
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.societies import MAX_ROUNDS_BACK, MAX_RULE_CHARACTERS, MAX_RULE_NESTING
 from ludens.strategies.rules.syntax import (
     LAST,
     ME,
@@ -60,8 +60,8 @@ def _parser() -> Lark:
 @lru_cache(maxsize=256)
 def parse(text: str) -> Formula:
     """The formula of a rule. An error quotes the rule with ``▸`` at the place."""
-    if len(text) > MOST_RULE_CHARACTERS:
-        raise InputError(f"The rule is over the limit of {MOST_RULE_CHARACTERS:,} characters.")
+    if len(text) > MAX_RULE_CHARACTERS:
+        raise InputError(f"The rule is over the limit of {MAX_RULE_CHARACTERS:,} characters.")
     if not text.strip():
         raise InputError("The rule is empty.")
     reader = _Reader(text)
@@ -111,8 +111,8 @@ class _Reader:
         return InputError(f"At column {place + 1} of the rule {head + '▸' + tail!r}: {problem}.")
 
     def formula(self, tree: Tree[Token], scope: dict[str, _Variable], depth: int) -> Formula:
-        if depth > MOST_RULE_NESTING:
-            raise self.error(tree, f"it is nested over the limit of {MOST_RULE_NESTING} levels")
+        if depth > MAX_RULE_NESTING:
+            raise self.error(tree, f"it is nested over the limit of {MAX_RULE_NESTING} levels")
         parts: list[Any] = tree.children
         match kind := str(tree.data).rstrip("_"):
             case "true" | "false":
@@ -149,8 +149,8 @@ class _Reader:
                 raise self.error(term, "the only function is before(round)")
             if sort != "round":
                 raise self.error(term, "a player belongs here, but this is a round")
-            if (back := back + 1) > MOST_ROUNDS_BACK:
-                raise self.error(term, f"it looks back over the limit of {MOST_ROUNDS_BACK} rounds")
+            if (back := back + 1) > MAX_ROUNDS_BACK:
+                raise self.error(term, f"it looks back over the limit of {MAX_ROUNDS_BACK} rounds")
             term = term.children[1]
         name = str(term)
         if _word(name) in _CONSTANTS:

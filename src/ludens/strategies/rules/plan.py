@@ -18,7 +18,7 @@ from ludens.strategies.rules.syntax import LAST, ME, YOU, Formula
 SAME, WATCHES, NOTICED = "=", "watches", "noticed"
 # Splitting on a case doubles a formula, so only so many cases are split in one rule, and only
 # in formulas of up to so many nodes.
-_MOST_SPLITS = 24
+_MAX_SPLITS = 24
 _LARGEST_SPLIT = 200
 
 
@@ -147,7 +147,7 @@ class _Planner:
     def __init__(self, network: bool, by_chance: bool) -> None:
         self._network, self._by_chance = network, by_chance
         self._names = count()
-        self._splits = _MOST_SPLITS
+        self._splits = _MAX_SPLITS
 
     def node(self, formula: Formula, names: dict[str, str]) -> Node:
         match formula:

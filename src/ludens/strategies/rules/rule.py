@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ludens.limits.societies import MOST_CASES_PER_MOVE
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.societies import MAX_CASES_PER_MOVE
 from ludens.runtime.names import plain_name
 from ludens.strategies.base import Strategy
 from ludens.strategies.rules.plan import Node, Plan, plan
@@ -91,10 +91,10 @@ class Rule(Strategy):
         if "S" in self.plan.relations:
             raise InputError("it listens to announcements, so it plays only in `society`")
         windows = min(2 ** (sum(self._read) * self.plan.reach), seat.rounds or _USUAL_ROUNDS)
-        if (cases := _cases(self.plan.root, windows)) > MOST_CASES_PER_MOVE:
+        if (cases := _cases(self.plan.root, windows)) > MAX_CASES_PER_MOVE:
             raise InputError(
                 f"it compares so many rounds at once that one move could take {cases:.1e} steps, "
-                f"over the limit of {MOST_CASES_PER_MOVE:.0e}"
+                f"over the limit of {MAX_CASES_PER_MOVE:.0e}"
             )
         return _Memory(((0, 0),) * self.plan.reach, frozenset(), frozenset())
 

@@ -6,12 +6,12 @@ from typing import Any, Self
 from sklearn.utils.validation import check_is_fitted
 
 from ludens.games.numbers import Floats
-from ludens.limits.first_play import MOST_MEMBERS
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import Position
 from ludens.people.first_play.default.network import Network
 from ludens.people.first_play.default.training import trained
 from ludens.people.first_play.estimator import Model, samples
+from ludens.runtime.limits.first_play import MAX_MEMBERS
 from ludens.runtime.options import real_number, whole_number
 
 
@@ -31,7 +31,7 @@ class Blend(Model):
         self.penalty = penalty
 
     def fit(self, X: Sequence[Position], y: Sequence[Floats]) -> Self:
-        members = whole_number("The number of members", self.members, 1, MOST_MEMBERS)
+        members = whole_number("The number of members", self.members, 1, MAX_MEMBERS)
         penalty = real_number("The penalty", self.penalty, 1e-3, 1e9)
         self.network_ = trained(samples(X, y), members=members, penalty=penalty)
         return self

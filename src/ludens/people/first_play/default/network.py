@@ -28,7 +28,7 @@ from ludens.people.first_play.default.features import (
 _VERSION = 1
 _DECIMALS = 4
 # Far from the data the weights can overlook an obvious action, so the play of others is capped.
-_MOST_MISSED = 1 / 3
+_MAX_MISSED = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Network:
         scores = margins @ self.base + (margins @ self.shifts * openings).sum(axis=2)
         chances, plain = logit(head_starts(batch) + scores), obvious(batch)
         missed = (chances * ~plain).sum(axis=1, keepdims=True) * plain.any(axis=1, keepdims=True)
-        kept = _MOST_MISSED / np.maximum(missed, _MOST_MISSED)
+        kept = _MAX_MISSED / np.maximum(missed, _MAX_MISSED)
         return kept * chances + (1 - kept) * plain
 
     def to_data(self) -> dict[str, Any]:

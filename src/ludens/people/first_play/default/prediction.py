@@ -13,9 +13,9 @@ from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.shares import ShareChart, Shares
 from ludens.results.values import listed, number_text
 
-_MOST_LISTED = 12
-_MOST_DRAWN = 7
-_MOST_NAMED = 3
+_MAX_LISTED = 12
+_MAX_DRAWN = 7
+_MAX_NAMED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +133,7 @@ class Prediction(Result):
             # An estimate deserves about three figures of the player's range of payoffs.
             span = np.ptp(self.game.floats[player][np.ix_(*self.open_actions)])
             decimals = 2 - int(np.floor(np.log10(span or 1)))
-            for at in self._notable(player, others, _MOST_LISTED):
+            for at in self._notable(player, others, _MAX_LISTED):
                 shares = [percent(profile[player][at]) for profile in profiles.values()]
                 earned = number_text(round(float(payoffs[player][at]), decimals) + 0.0)
                 earned += " *" * (at in replies[player])
@@ -141,8 +141,8 @@ class Prediction(Result):
         note = "* marks a best reply to people."
         if values := [f"{name} {value:.3g}" for name, value in self.parameters.items()]:
             note += f" The model has {listed(values)}."
-        if max(self.game.shape) > _MOST_LISTED:
-            note += f" At most {_MOST_LISTED} actions a player are listed; --json has them all."
+        if max(self.game.shape) > _MAX_LISTED:
+            note += f" At most {_MAX_LISTED} actions a player are listed; --json has them all."
         columns = ["Player", "Action", *profiles, "Earns against people"]
         return Table(f"First play, by the model {self.model}", columns, rows, 2, note)
 
@@ -150,7 +150,7 @@ class Prediction(Result):
         """The prediction above other profiles, by name."""
         profiles, panels = {"People": self.probabilities, **others}, []
         for player, role in self.roles(others).items():
-            kept = self._notable(player, others, _MOST_DRAWN)
+            kept = self._notable(player, others, _MAX_DRAWN)
             parts = [self.game.actions[player][at] for at in kept]
             values = np.array([profile[player][kept] for profile in profiles.values()])
             if rest := self.game.shape[player] - len(kept):
@@ -167,7 +167,7 @@ class Prediction(Result):
         return sorted(np.argsort(-weight, kind="stable")[:most].tolist())
 
     def _named(self, player: int, positions: Sequence[int], conjunction: str) -> str:
-        if len(positions) > _MOST_NAMED:
+        if len(positions) > _MAX_NAMED:
             return f"{'any of ' * (conjunction == 'or')}{len(positions):,} actions"
         return listed([self.game.actions[player][at] for at in positions], conjunction)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from ludens.games.numbers import Floats, exact
 from ludens.library.strategies import load_strategies, load_strategy
-from ludens.limits.people import MOST_TRAITS
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.people import MAX_TRAITS
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number
 from ludens.strategies import Machine, Strategy
@@ -128,8 +128,8 @@ def families_of(sources: Any, priors: Mapping[str, Any]) -> list[Family]:
         raise InputError("Every candidate has a tremble already. Give the trait another name.")
     given = {choose("trait", name, [*traits, TREMBLE]): own for name, own in priors.items()}
     for family in families:
-        if len(family.priors) > MOST_TRAITS:
-            raise InputError(f"{quoted(family.name)} has more than {MOST_TRAITS} traits.")
+        if len(family.priors) > MAX_TRAITS:
+            raise InputError(f"{quoted(family.name)} has more than {MAX_TRAITS} traits.")
     return [
         replace(f, priors={k: distribution(k, given.get(k, v)) for k, v in f.priors.items()})
         for f in families

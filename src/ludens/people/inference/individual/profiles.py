@@ -16,7 +16,7 @@ from ludens.runtime.budget import current_budget
 
 # Half the 95% quantile of χ² with one degree of freedom.
 DROP = 1.920729410347062
-_STARTS, _CLIMBS, _MOST_RESTARTS = 32, 4, 20
+_STARTS, _CLIMBS, _MAX_RESTARTS = 32, 4, 20
 _FIRST_STEP, _TOLERANCE, _IMPROVEMENT = 0.02, 1e-4, 1e-3
 
 
@@ -73,7 +73,7 @@ class Surface:
 
     def _settle(self) -> None:
         """The optimiser may halt on a ridge, so it is trusted once a new start gains nothing."""
-        for _ in range(_MOST_RESTARTS):
+        for _ in range(_MAX_RESTARTS):
             before = self.height
             self.converged = self._climb(self.point)[2] and self.height < before + _IMPROVEMENT / 10
             if self.converged:

@@ -9,7 +9,6 @@ import numpy as np
 
 from ludens.catalog.strategies.inference import usual_candidates
 from ludens.games.numbers import Floats
-from ludens.limits.people import MOST_DRAWS
 from ludens.people.inference.individual.conjugate import exact_posterior
 from ludens.people.inference.individual.families import (
     TREMBLE,
@@ -29,6 +28,7 @@ from ludens.people.inference.individual.posterior import Posterior
 from ludens.people.inference.individual.scoring import IMPOSSIBLE, Scorer, only
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.people import MAX_DRAWS
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
@@ -64,7 +64,7 @@ def infer_subject(
         draws: The most for each chain. Sampling ends sooner once the chains have mixed.
     """
     method = choose("method", method, ["auto", "exact", "sampled"])
-    draws, seed = whole_number("The number of draws", draws, 20, MOST_DRAWS), settled_seed(seed)
+    draws, seed = whole_number("The number of draws", draws, 20, MAX_DRAWS), settled_seed(seed)
     if not isinstance(priors, Mapping | None):
         raise InputError("Give priors as a mapping, such as {'paranoia': 'beta:2,2'}.")
     for name, prior in (priors or {}).items():

@@ -13,9 +13,9 @@ from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.library.strategies import left_out_note, load_field, load_strategy
-from ludens.limits.people import MOST_CANDIDATES, MOST_COUNTS
 from ludens.people.inference.likelihood import situations
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.people import MAX_CANDIDATES, MAX_COUNTS
 from ludens.runtime.names import split_parameters
 from ludens.strategies import Seat, Strategy
 
@@ -92,8 +92,8 @@ def load_candidates(given: Any, seat: Seat) -> tuple[list[Strategy], list[str]]:
     if given is None and seat.shape != (2, 2):
         raise InputError("The usual candidates choose between C and D. Name some for this game.")
     found, left_out = load_field(map(opened, sources_in(USUAL if given is None else given)), admits)
-    if not 1 <= len(found) <= MOST_CANDIDATES:
-        raise InputError(f"Give from 1 to {MOST_CANDIDATES} candidates, not {len(found):,}.")
+    if not 1 <= len(found) <= MAX_CANDIDATES:
+        raise InputError(f"Give from 1 to {MAX_CANDIDATES} candidates, not {len(found):,}.")
     return found, [left_out_note(left_out)] * bool(left_out)
 
 
@@ -109,10 +109,10 @@ def gather(
             levels, kinds = _kinds(candidate, decisions, history, game)
         free = candidate.free if isinstance(candidate, Open) else []
         width = len(levels) + 2 * len(free)
-        if (size := size + people * width) > MOST_COUNTS:
+        if (size := size + people * width) > MAX_COUNTS:
             raise InputError(
                 f"With {quoted(candidate.name)}, the subjects times the candidates' distinct "
-                f"probabilities are over the limit of {MOST_COUNTS:,}. Use fewer candidates."
+                f"probabilities are over the limit of {MAX_COUNTS:,}. Use fewer candidates."
             )
         counts = np.bincount(decisions.subject * width + kinds, minlength=people * width)
         found.append(

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.lab_logs.units import Contacts, Units
-from ludens.limits.people import MOST_SEARCHED_CANDIDATES
 from ludens.people.inference.population.groups import Fit, criteria
 from ludens.people.inference.population.mixture import LOOSE
+from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.runtime.streams import stream
 
 _TIE = 1e-3
@@ -47,7 +47,7 @@ class Comparison:
 def selection(fit: Fit, criterion: str) -> list[dict[str, Any]]:
     """The best set of each size, ordered by the criterion."""
     count = len(fit.names)
-    if count <= MOST_SEARCHED_CANDIDATES:
+    if count <= MAX_SEARCHED_CANDIDATES:
         models = _scored(fit, np.array([*product([True, False], repeat=count)][:-1]), criterion)
     else:
         models = _scored(fit, np.ones((1, count), bool), criterion)

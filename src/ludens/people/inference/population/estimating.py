@@ -10,7 +10,6 @@ import numpy as np
 from ludens.formats.lab_logs import Decisions, names_in
 from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
-from ludens.limits.people import MOST_GROUPS, MOST_SAMPLES, MOST_STARTS
 from ludens.people.inference.likelihood import HISTORIES
 from ludens.people.inference.population.candidates import gather, load_candidates
 from ludens.people.inference.population.comparisons import comparison, selection
@@ -19,6 +18,7 @@ from ludens.people.inference.population.groups import Fit, Group
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits.people import MAX_GROUPS, MAX_SAMPLES, MAX_STARTS
 from ludens.runtime.names import choose, column_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
@@ -42,8 +42,8 @@ def estimate_frequencies(
 ) -> Frequencies:
     """See `infer`."""
     history, seed = choose("history", history, HISTORIES), settled_seed(seed)
-    starts = whole_number("The number of starts", starts, 1, MOST_STARTS)
-    samples = whole_number("The number of samples", samples, 0, MOST_SAMPLES)
+    starts = whole_number("The number of starts", starts, 1, MAX_STARTS)
+    samples = whole_number("The number of samples", samples, 0, MAX_SAMPLES)
     level = real_number("The level", level, 0.5, 0.999)
     select = select and choose("criterion", select, ("aic", "bic"))
     actions, budget = len(decisions.actions), current_budget()
@@ -111,8 +111,8 @@ def _members(decisions: Decisions, by: Sequence[str]) -> dict[str, Any]:
     people = rows[firsts]
     if not rows.equals(people[decisions.subject]):
         raise InputError("A subject is in several groups. Give `by` to read_decisions as well.")
-    if (count := people.n_unique()) > MOST_GROUPS:
-        raise InputError(f"The log has {count:,} groups, over the limit of {MOST_GROUPS:,}.")
+    if (count := people.n_unique()) > MAX_GROUPS:
+        raise InputError(f"The log has {count:,} groups, over the limit of {MAX_GROUPS:,}.")
     groups = people.with_row_index("#person").group_by(people.columns).agg("#person")
     return {
         "/".join(value or "(blank)" for value in values): np.array(subjects)

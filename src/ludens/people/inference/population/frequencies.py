@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.lab_logs.units import units_text
-from ludens.limits.people import MOST_SEARCHED_CANDIDATES
 from ludens.people.inference.population.comparisons import Comparison
 from ludens.people.inference.population.groups import Group
 from ludens.results import Result
@@ -15,10 +14,11 @@ from ludens.results.blocks import Block, Figure, Section, Table, Text
 from ludens.results.charts.heat import HeatMap
 from ludens.results.charts.intervals import IntervalChart, Intervals
 from ludens.results.values import counted, listed
+from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 
-_MOST_GROUPS_DRAWN = 12
-_MOST_SUBJECTS_DRAWN = 300
-_MOST_MODELS_SHOWN = 6
+_MAX_GROUPS_DRAWN = 12
+_MAX_SUBJECTS_DRAWN = 300
+_MAX_MODELS_SHOWN = 6
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -105,16 +105,16 @@ class Frequencies(Result):
                     ", ".join(m["strategies"]),
                     *(f"{m[k]:z.2f}" for k in ("log_likelihood", "aic", "bic")),
                 ]
-                for m in group.selection[:_MOST_MODELS_SHOWN]
+                for m in group.selection[:_MAX_MODELS_SHOWN]
             ]
             note = "Each is the best of its size, out of every set of candidates."
-            if len(group.shares) > MOST_SEARCHED_CANDIDATES:
+            if len(group.shares) > MAX_SEARCHED_CANDIDATES:
                 note = "Candidates were dropped one at a time, so a better set may exist."
             title = f"The best sets by {self.settings['select'].upper()}"
             yield Table(title, ["Strategies", "Log likelihood", "AIC", "BIC"], rows, note=note)
 
     def figures(self) -> Sequence[Figure]:
-        drawn = list(self.groups.items())[:_MOST_GROUPS_DRAWN]
+        drawn = list(self.groups.items())[:_MAX_GROUPS_DRAWN]
         if not drawn:
             return []
         panels = []
@@ -134,7 +134,7 @@ class Frequencies(Result):
 
     def _posteriors(self, name: str, group: Group) -> HeatMap:
         order = np.lexsort([-group.posteriors.max(axis=1), group.posteriors.argmax(axis=1)])
-        step = -(-len(order) // _MOST_SUBJECTS_DRAWN)
+        step = -(-len(order) // _MAX_SUBJECTS_DRAWN)
         which = "a subject" if step == 1 else f"one subject in {step:,}"
         suffix = f" {name}" * bool(self.settings["by"])
         return HeatMap(

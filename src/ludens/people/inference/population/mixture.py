@@ -16,17 +16,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.limits.people import MOST_EM_STEPS
 from ludens.people.inference.population.candidates import Evidence
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import Run
+from ludens.runtime.limits.people import MAX_EM_STEPS
 from ludens.runtime.streams import stream
 
 TIGHT, LOOSE = 1e-10, 1e-7
 _FLOOR = 1e-14
 _PLAIN_STEPS = 4
-_MOST_DENSE_KINDS = 24
+_MAX_DENSE_KINDS = 24
 _BLOCK_CELLS = 2**18
 _LARGEST_BLOCK = 500
 # The exponential is slow where it underflows.
@@ -77,7 +77,7 @@ class Mixture:
             key = columns[used].tobytes() + counts[:, used].tobytes()
             self.twins.append(seen.setdefault(key, position))
             blocks.append(_spread(counts, columns, width))
-        if width > _MOST_DENSE_KINDS:
+        if width > _MAX_DENSE_KINDS:
             from scipy.sparse import vstack
 
             self.counts = vstack(blocks, "csr")
@@ -139,7 +139,7 @@ class Mixture:
         points, weights = (np.broadcast_to(a, (len(a), count)) * 1.0 for a in (starts, weights))
         found = Maxima(points.copy(), np.empty(count), np.zeros(count, bool))
         running, slack = np.arange(count), np.full((size, count), 0.1)
-        for step in range(MOST_EM_STEPS):
+        for step in range(MAX_EM_STEPS):
             current_budget().check()
             (ratios, logs), people = self.ratios(points), weights.sum(axis=0)
             growth = np.einsum("kpb,pb->kb", ratios, weights) / people
@@ -213,7 +213,7 @@ def _newton(
 
 def _spread(counts: NDArray[np.int32], columns: NDArray[np.intp], width: int) -> Any:
     """The counts, moved to these columns of a wider matrix."""
-    if width > _MOST_DENSE_KINDS:
+    if width > _MAX_DENSE_KINDS:
         from scipy.sparse import csr_array
 
         rows, kinds = counts.nonzero()

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ludens.limits.societies import MOST_SOCIETY_BYTES, MOST_SOCIETY_OPERATIONS
 from ludens.repeated.societies.engine.bits import words_for
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.societies import MAX_SOCIETY_BYTES, MAX_SOCIETY_OPERATIONS
 from ludens.strategies.rules.plan import NOTICED, Node, Plan
 
 # What one call from Python costs, in operations on 64-bit words.
@@ -53,12 +53,12 @@ def _power(base: int, exponent: int) -> float:
 def check_costs(costs: list[Cost], players: int, advice: str) -> None:
     """Refuse a society that is over a limit, naming its dearest part."""
     society = f"Playing {players:,} players one by one" if advice else "This society"
-    if (memory := sum(cost.memory for cost in costs)) > MOST_SOCIETY_BYTES:
+    if (memory := sum(cost.memory for cost in costs)) > MAX_SOCIETY_BYTES:
         name = max(costs, key=lambda cost: cost.memory).name
-        need = f"{memory / 2**30:.3g} GB, over the limit of {MOST_SOCIETY_BYTES // 2**30} GB"
-    elif (operations := sum(cost.operations for cost in costs)) > MOST_SOCIETY_OPERATIONS:
+        need = f"{memory / 2**30:.3g} GB, over the limit of {MAX_SOCIETY_BYTES // 2**30} GB"
+    elif (operations := sum(cost.operations for cost in costs)) > MAX_SOCIETY_OPERATIONS:
         name = max(costs, key=lambda cost: cost.operations).name
-        need = f"{operations:.1e} operations, over the limit of {MOST_SOCIETY_OPERATIONS:.0e}"
+        need = f"{operations:.1e} operations, over the limit of {MAX_SOCIETY_OPERATIONS:.0e}"
     else:
         return
     blame = f", mostly for {quoted(name)}" if name else ""

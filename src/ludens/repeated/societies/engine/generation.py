@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.limits.societies import MOST_PERIODS, MOST_REPORTED_SHARES
 from ludens.repeated.societies.engine.bits import tally
 from ludens.repeated.societies.engine.record import Frame
 from ludens.repeated.societies.engine.rounds import Society
 from ludens.repeated.societies.engine.terms import Group
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.societies import MAX_PERIODS, MAX_REPORTED_SHARES
 
 # The search for a repeat starts afresh when it holds so much.
 _TRAIL_BYTES, _BYTES_PER_ROUND = 2**27, 2_000
@@ -60,7 +60,7 @@ def play_generation(society: Society, watch: Callable[[Frame], None] | None = No
     """
     rounds, groups, budget = society.terms.rounds, society.groups, current_budget()
     starts = np.array([group.players.start for group in groups] + [society.players])
-    step = -(-rounds // min(MOST_PERIODS, MOST_REPORTED_SHARES // len(groups) ** 2))
+    step = -(-rounds // min(MAX_PERIODS, MAX_REPORTED_SHARES // len(groups) ** 2))
     edges = np.append(np.arange(0, rounds, step), rounds)
     running = np.zeros((2, len(groups), len(groups)))
     at_edges = np.zeros((len(edges), *running.shape))

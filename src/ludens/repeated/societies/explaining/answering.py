@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ludens.limits.societies import MOST_EXPLAINED_BYTES, MOST_EXPLAINED_ROUNDS
 from ludens.repeated.societies.engine import Society
 from ludens.repeated.societies.engine.bits import unpack, words_for
 from ludens.repeated.societies.engine.record import Frame
@@ -14,6 +13,7 @@ from ludens.repeated.societies.explaining.literal import History, check_work
 from ludens.repeated.societies.explaining.reasons import Cast, Reasons, Step
 from ludens.results import Block, Section, Table, Text
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.societies import MAX_EXPLAINED_BYTES, MAX_EXPLAINED_ROUNDS
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.syntax import LAST, ME, YOU
@@ -32,14 +32,14 @@ class Question:
 
     def check(self, society: Society) -> None:
         """Refuse a question whose answer would take too much, before anything is played."""
-        if self.round > MOST_EXPLAINED_ROUNDS:
-            raise InputError(f"Only the first {MOST_EXPLAINED_ROUNDS:,} rounds can be explained.")
+        if self.round > MAX_EXPLAINED_ROUNDS:
+            raise InputError(f"Only the first {MAX_EXPLAINED_ROUNDS:,} rounds can be explained.")
         # Moves and announcements as meant and as made, twice over, and the moves as seen.
         size = 9 * 8 * society.players * words_for(society.players)
-        if self.round * size > MOST_EXPLAINED_BYTES:
+        if self.round * size > MAX_EXPLAINED_BYTES:
             raise InputError(
                 f"Explaining keeps every round, so with {society.players:,} players it reaches "
-                f"round {MOST_EXPLAINED_BYTES // size:,} at most."
+                f"round {MAX_EXPLAINED_BYTES // size:,} at most."
             )
         if isinstance(rule := society.kinds[self.actor].strategy, Rule):
             check_work(rule.formula, society.players, self.round - 1)

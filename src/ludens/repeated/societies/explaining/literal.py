@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.limits.societies import MOST_EXPLAINED_CASES
 from ludens.repeated.societies.engine import Society
 from ludens.repeated.societies.engine.bits import pack, words_for
 from ludens.repeated.societies.engine.record import Frame
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.societies import MAX_EXPLAINED_CASES
 from ludens.strategies.rules.syntax import Act, Constant, Formula, Joined, Not, Quantified, Same
 
 _CASES_AT_ONCE = 2**20
@@ -99,10 +99,10 @@ class History:
 def check_work(formula: Formula, players: int, rounds: int) -> None:
     """Refuse a formula with too many cases to go through as it is written."""
     cases = sum(_tables(formula, {}, {"player": players, "round": rounds})[1])
-    if cases > MOST_EXPLAINED_CASES:
+    if cases > MAX_EXPLAINED_CASES:
         raise InputError(
             f"Explaining this rule would take about 1e{math.log10(cases):.0f} cases, over the "
-            f"limit of {MOST_EXPLAINED_CASES:.0e}. Use fewer players or an earlier round."
+            f"limit of {MAX_EXPLAINED_CASES:.0e}. Use fewer players or an earlier round."
         )
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ludens.limits.societies import MOST_CHECKED_PLAYERS, MOST_CHECKED_ROUNDS, MOST_GATES
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.societies import MAX_CHECKED_PLAYERS, MAX_CHECKED_ROUNDS, MAX_GATES
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.plan import Node
@@ -13,7 +13,7 @@ Follower = Rule | Machine
 
 # By default, players beyond the rule's own witnesses are added only up to this cost.
 _QUICK_GATES = 100_000
-_MOST_DEFAULT_STATES = 50
+_MAX_DEFAULT_STATES = 50
 
 
 class Bound(NamedTuple):
@@ -33,19 +33,19 @@ def bound_for(
     """
     if rounds is None:
         waiting = max(map(_span, partners), default=0)
-        rounds = min(4 + 2 * _span(rule) + waiting, MOST_CHECKED_ROUNDS)
+        rounds = min(4 + 2 * _span(rule) + waiting, MAX_CHECKED_ROUNDS)
     everyone = [rule, *partners]
     if players is None:
-        fewest = min(3 + _witnesses(rule), MOST_CHECKED_PLAYERS)
+        fewest = min(3 + _witnesses(rule), MAX_CHECKED_PLAYERS)
         players = min(2 + _witnesses(rule) + max([2, *map(_witnesses, partners)]), fewest + 4)
-        players = min(players, MOST_CHECKED_PLAYERS)
+        players = min(players, MAX_CHECKED_PLAYERS)
         while players > fewest and max(_gates(f, players, rounds) for f in everyone) > _QUICK_GATES:
             players -= 1
     for follower in everyone:
-        if (gates := _gates(follower, players, rounds)) > MOST_GATES:
+        if (gates := _gates(follower, players, rounds)) > MAX_GATES:
             raise InputError(
                 f"Checking {quoted(follower.name)} among {players} players for {rounds:,} rounds "
-                f"would take about {gates:.1e} logic gates, over the limit of {MOST_GATES:.0e}. "
+                f"would take about {gates:.1e} logic gates, over the limit of {MAX_GATES:.0e}. "
                 "Ask for fewer players or rounds."
             )
     return Bound(players, rounds)
@@ -69,7 +69,7 @@ def _witnesses(follower: Follower) -> int:
 def _span(follower: Follower) -> int:
     """The rounds it takes to set everything that the follower reads."""
     if isinstance(follower, Machine):
-        return min(len(follower), _MOST_DEFAULT_STATES)
+        return min(len(follower), _MAX_DEFAULT_STATES)
     windows: dict[tuple[int, str], int] = {}
     for number, nodes in enumerate(_formulas(follower)):
         for act in (node.act for node in nodes if node.op == "atom" and node.act.round):

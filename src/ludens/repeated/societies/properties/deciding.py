@@ -6,7 +6,6 @@ from functools import partial
 from typing import Unpack
 
 from ludens.catalog.rules import RULES
-from ludens.limits import societies as limits
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.naming import follower_of, known_rules, strategies_of
 from ludens.repeated.societies.properties.bounds import Bound, Follower, bound_for
@@ -16,6 +15,7 @@ from ludens.repeated.societies.properties.verdicts import Character, Properties,
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits import societies as limits
 from ludens.runtime.options import whole_number
 from ludens.strategies import Strategy
 from ludens.verbs import args, verb
@@ -52,15 +52,15 @@ def properties(
         (True, False, Bound(players=6, rounds=10))
     """
     if players is not None:
-        players = whole_number("The number of players", players, 2, limits.MOST_CHECKED_PLAYERS)
+        players = whole_number("The number of players", players, 2, limits.MAX_CHECKED_PLAYERS)
     if rounds is not None:
-        rounds = whole_number("The number of rounds", rounds, 1, limits.MOST_CHECKED_ROUNDS)
+        rounds = whole_number("The number of rounds", rounds, 1, limits.MAX_CHECKED_ROUNDS)
     known = known_rules(define, strategies)
     subjects = strategies_of(rule, known)
     others = [own.build({}) for own in RULES] if against is None else strategies_of(against, known)
     for what, given in (("to check", subjects), ("for the meta properties", others)):
-        if not 0 < len(given) <= limits.MOST_CHECKED_RULES:
-            raise InputError(f"Give from 1 to {limits.MOST_CHECKED_RULES} rules {what}.")
+        if not 0 < len(given) <= limits.MAX_CHECKED_RULES:
+            raise InputError(f"Give from 1 to {limits.MAX_CHECKED_RULES} rules {what}.")
     found = {own.name: Character.of(own) for own in subjects}
     stopped = None
     with limited(time_limit):

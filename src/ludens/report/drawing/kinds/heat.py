@@ -12,10 +12,10 @@ from ludens.report.drawing.style import INK, Sketch, sketches
 from ludens.results.charts.heat import HeatMap
 
 _INCHES = 4.4
-_MOST_NAMED = 28
-_MOST_NUMBERED = 8
+_MAX_NAMED = 28
+_MAX_NUMBERED = 8
 # Past this many cells a side there are more cells than pixels, so neighbours are blended.
-_MOST_SHARP = 300
+_MAX_SHARP = 300
 
 
 @sketches.register
@@ -33,12 +33,12 @@ def _draw(chart: HeatMap, axes: Axes) -> None:
         vmax=high,
         aspect="auto",
         extent=(0.5, len(chart.columns) + 0.5, len(chart.rows) + 0.5, 0.5),
-        interpolation="none" if max(values.shape) <= _MOST_SHARP else "antialiased",
+        interpolation="none" if max(values.shape) <= _MAX_SHARP else "antialiased",
     )
     bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.03)
     bar.ax.tick_params(colors=INK, labelsize=9, length=0)
     bar.ax.spines[:].set_visible(False)
-    if max(values.shape) <= _MOST_NUMBERED:
+    if max(values.shape) <= _MAX_NUMBERED:
         for row, column in np.argwhere(np.isfinite(values)).tolist():
             value = values[row, column]
             ink = "#000000" if value > np.mean(image.get_clim()) else "#ffffff"
@@ -51,7 +51,7 @@ def _draw(chart: HeatMap, axes: Axes) -> None:
 
 
 def _name(axis: Axis, labels: Sequence[str], rotation: float) -> None:
-    if len(labels) > _MOST_NAMED:
+    if len(labels) > _MAX_NAMED:
         axis.set_label_text("Position", color=INK, fontsize=10)
     else:
         texts, size = [style.label(label, 20) for label in labels], min(9, 190 / len(labels))

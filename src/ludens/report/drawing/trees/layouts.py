@@ -11,7 +11,7 @@ from ludens.results.charts.trees import Node, TreeDiagram
 _WIDEST_UPRIGHT = 8.4
 _LANE = 0.15
 _LEAST_RUNGS = 4
-_MOST_REPLIES_IN_H = 4
+_MAX_REPLIES_IN_H = 4
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _signals(nodes: Sequence[Node], children: Sequence[list[int]]) -> list[list[
         ):
             replies = [children[node] for node in upper + lower]
             last = not any(children[reply] for own in replies for reply in own)
-            return sides if last and max(map(len, replies)) <= _MOST_REPLIES_IN_H else []
+            return sides if last and max(map(len, replies)) <= _MAX_REPLIES_IN_H else []
     return []
 
 

@@ -1,0 +1,133 @@
+"""Every pure equilibrium on a grid of bids, without the table of payoffs.
+
+With one item, only the two highest bids affect anybody. Given those, each other bidder is free to
+make any low enough bid, so the equilibria fall into *families*, each a product of ranges. The work
+is in proportion to the bids and the families, not to the profiles.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, product
+from math import prod
+
+from ludens.equilibria.auctions.public.market import Market, Outcome, Rivals
+from ludens.equilibria.auctions.rules import RANDOM, Amount
+from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits import markets as limits
+
+# For each bidder, positions in the grid.
+Family = Sequence[range]
+
+
+def pure_equilibria(market: Market, grid: Sequence[Amount]) -> tuple[list[Outcome], str | None]:
+    """The equilibria in the order of their bids, and why the list is cut short if it is."""
+    bidders = len(market.values)
+    advice = "Use fewer bids, check one profile, or leave the bids out to permit any real bid."
+    if bidders > limits.MAX_LISTING_BIDDERS:
+        most: int = limits.MAX_LISTING_BIDDERS
+        raise InputError(f"Equilibria are listed for at most {most} bidders, not {bidders:,}.")
+    size = f"{bidders} bidders with {len(grid):,} bids each"
+    simple = len(market.rules.clicks) == 1 and set(market.qualities) == {1}
+    if not simple and len(grid) ** bidders > limits.MAX_SEARCHED_PROFILES:
+        raise InputError(
+            f"{size} make {len(grid) ** bidders:,} profiles, over the limit of "
+            f"{limits.MAX_SEARCHED_PROFILES:,} for several slots or qualities. {advice}"
+        )
+    families, count, most = [], 0, limits.MAX_LISTED_BIDS // bidders
+    found: list[Outcome] = []
+    stopped = None
+    try:
+        for family in _families(market, grid) if simple else _searched(market, grid):
+            families.append(family)
+            if (count := count + prod(map(len, family))) > most:
+                raise InputError(
+                    f"{size} have at least {count:,} pure equilibria, over the limit of "
+                    f"{most:,} in a list. {advice}"
+                )
+        for family in families:
+            # The members of a family differ only in bids that affect nothing.
+            outcome, deviations = market.judge([grid[span[-1]] for span in family])
+            assert not deviations
+            for bids in product(*(grid[span.start : span.stop] for span in family)):
+                current_budget().check()
+                found.append(replace(outcome, bids=bids))
+    except Stopped as stop:
+        stopped = str(stop)
+    return sorted(found, key=lambda outcome: outcome.bids), stopped
+
+
+def _families(market: Market, grid: Sequence[Amount]) -> Iterator[Family]:
+    everyone, random = range(len(market.values)), market.rules.ties == RANDOM
+    eligible = bisect_left(grid, market.rules.reserve)
+
+    def replies(bidder: int, level: int, leader: int, count: int = 1) -> list[range]:
+        """The best replies when `count` rivals, of whom `leader` is first, bid most."""
+        rivals: Rivals = ((grid[level], leader < bidder and not random, count),)
+        return market.best_replies(bidder, rivals if level >= eligible else ())[1]
+
+    def content(bidder: int, level: int, leader: int, count: int = 1) -> int:
+        """How many of the lowest bids are best replies that leave the leader in front."""
+        end = 0
+        for span in replies(bidder, level, leader, count):
+            end = span.stop if span.start == end else end
+        return min(end, level + (leader < bidder and not random))
+
+    @cache
+    def losers(winner: int, top: int) -> list[int]:
+        return [content(j, top, winner) if j != winner else 1 for j in everyone]
+
+    for winner in everyone:
+        rest, viable = [j for j in everyone if j != winner], []
+        for top in range(len(grid)):
+            current_budget().check()
+            if all(content(j, top, winner) for j in rest):
+                viable.append(top)
+        # Under random ties it matters how many make the second bid; otherwise, who is first to.
+        seconds = [(winner, count) for count in everyone[1:]] if random else [(j, 1) for j in rest]
+        for second, (leader, count) in product(range(max(viable, default=-1) + 1), seconds):
+            current_budget().check()
+            for span in replies(winner, second, leader, count):
+                start = max(span.start, second + (random or leader < winner))
+                for top in viable[bisect_left(viable, start) : bisect_left(viable, span.stop)]:
+                    ends = losers(winner, top)
+                    able = [j for j in rest if ends[j] > second and (random or j == leader)]
+                    lower = [
+                        range(min(end, second + (leader < j and not random)))
+                        for j, end in enumerate(ends)
+                    ]
+                    lower[winner] = range(top, top + 1)
+                    yield from _with_tie(lower, able, count, second)
+    for top, count in product(range(len(grid)), range(2, len(everyone) + 1) if random else ()):
+        current_budget().check()
+        able = [j for j in everyone if any(top in span for span in replies(j, top, j, count - 1))]
+        if len(able) >= count:
+            lower = [range(content(j, top, j, count)) for j in everyone]
+            yield from _with_tie(lower, able, count, top)
+
+
+def _with_tie(others: Family, able: Sequence[int], count: int, level: int) -> Iterator[Family]:
+    """Each way for `count` of the able to bid a level while the rest bid from their ranges."""
+    forced = {j for j, span in enumerate(others) if not span}
+    if len(forced) <= count and forced <= set(able):
+        for chosen in combinations([j for j in able if j not in forced], count - len(forced)):
+            tied = forced.union(chosen)
+            yield [range(level, level + 1) if j in tied else span for j, span in enumerate(others)]
+
+
+def _searched(market: Market, grid: Sequence[Amount]) -> Iterator[Family]:
+    """Try only the last bidder's best replies to each profile of the others."""
+    *ladders, last = zip(*(market.scores([bid] * len(market.values)) for bid in grid), strict=True)
+    for others in product(range(len(grid)), repeat=len(ladders)):
+        scores = [ladder[level] for ladder, level in zip(ladders, others, strict=True)]
+        for span in market.best_replies(len(ladders), market.rivals([*scores, 0])[-1])[1]:
+            for own in span:
+                current_budget().check()
+                faced = zip(others, market.rivals([*scores, last[own]]), strict=False)
+                if all(
+                    any(level in best for best in market.best_replies(bidder, rivals)[1])
+                    for bidder, (level, rivals) in enumerate(faced)
+                ):
+                    yield [range(level, level + 1) for level in (*others, own)]

@@ -1,0 +1,1 @@
+"""The values of stochastic games, by Shapley's iteration."""

@@ -1,0 +1,59 @@
+"""What a kind of game registers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+from ludens.games.profiles import Assessment
+from ludens.results import Solution
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A function from a game to its `Solution`, whose module loads only when it is called.
+
+    Attributes:
+        function: As ``module:name``, within `ludens.equilibria`.
+        takes: The options of `solve` that it accepts, with ``policy`` if its answer is one.
+        fixed: Arguments that it always gets.
+    """
+
+    function: str
+    takes: tuple[str, ...] = ()
+    fixed: Options = field(default_factory=dict)
+
+    def __call__(self, game: Any, options: Options) -> Solution[Any]:
+        return resolve_name(f"ludens.equilibria.{self.function}")(game, **self.fixed, **options)
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of game.
+
+    Attributes:
+        name: As in "this is a table".
+        game: The class of its games, which have `players`, `title` and `bounds`.
+        conversions: For each other form of the game, the function that makes it; the best come
+            first. One that has no meaning for a game, or would be too large, raises `InputError`
+            with the reason, before it allocates. Forms that these forms convert to come for free.
+        solvers: By concept. Any other concept is solved in the first form that has it.
+        assess: For a kind that may have neither table nor tree, what `verify` calls: from a game
+            and the strategies as the user gave them, to their payoffs and gains.
+        writers: By the name of a format. Any other format gets the first form that it holds.
+        readers: By the ``"format"`` entry of a JSON file, the function that reads its object.
+    """
+
+    name: str
+    game: type
+    conversions: Mapping[type, Callable[[Any], Any]] = field(default_factory=dict)
+    solvers: Mapping[str, Solver] = field(default_factory=dict)
+    assess: Callable[[Any, Any], Assessment] | None = None
+    writers: Mapping[str, Callable[[Any], str | bytes]] = field(default_factory=dict)
+    readers: Mapping[str, Callable[[dict[str, Any]], Any]] = field(default_factory=dict)
+
+    def solver(self, game: Callable[[], Any], concept: str, options: Options) -> Solver | None:
+        """Overridden where the choice depends on the options, or on what `game` makes."""
+        return self.solvers.get(concept)

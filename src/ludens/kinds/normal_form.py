@@ -1,0 +1,55 @@
+"""Tables."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ludens.equilibria.cfr.choosing import asks_for_regret
+from ludens.formats import json_game, table_writers
+from ludens.formats.nfg import write_nfg
+from ludens.games import NormalForm
+from ludens.games.environments import Environment, TablePlay
+from ludens.games.trees import Tree
+from ludens.games.trees.normal_forms import simultaneous_tree
+from ludens.kinds.base import Kind, Options, Solver
+
+
+class Simultaneous(Kind):
+    """Regret minimisation is left to the game's tree."""
+
+    def solver(self, game: Callable[[], Any], concept: str, options: Options) -> Solver | None:
+        return None if concept == "nash" and asks_for_regret(options) else self.solvers.get(concept)
+
+
+KIND = Simultaneous(
+    "a table",
+    NormalForm,
+    conversions={Environment: TablePlay, Tree: simultaneous_tree},
+    solvers={
+        "nash": Solver("nash:nash_equilibria", ("method", "tolerance")),
+        "correlated": Solver("concepts:correlated_equilibrium"),
+        "coarse-correlated": Solver("concepts:correlated_equilibrium", fixed={"coarse": True}),
+        "stackelberg": Solver("concepts:stackelberg", ("leader",)),
+        "maximin": Solver("concepts:maximin"),
+        "minmax": Solver("concepts:minmax"),
+        "rationalizable": Solver("concepts:rationalizable"),
+        "ess": Solver("concepts:evolutionarily_stable"),
+        "proper": Solver("concepts:proper", ("tolerance",)),
+        "iterated-dominance": Solver("concepts:iterated_dominance"),
+        "iterated-weak-dominance": Solver("concepts:iterated_dominance", fixed={"weak": True}),
+        "pareto": Solver("concepts:pareto_efficient"),
+        "dominant": Solver("typed:dominant_in"),
+        "quantal-response": Solver("many_players:quantal_response", ("precision", "tolerance")),
+    },
+    writers={
+        "json": json_game.write_table,
+        "nfg": partial(write_nfg, outcomes=False),
+        "nfg-outcomes": partial(write_nfg, outcomes=True),
+        "csv": partial(table_writers.write_delimited, delimiter=","),
+        "tsv": partial(table_writers.write_delimited, delimiter="\t"),
+        "xlsx": table_writers.write_workbook,
+        "markdown": table_writers.write_markdown,
+        "latex": table_writers.write_latex,
+    },
+    readers={json_game.TABLE_FORMAT: json_game.table_in},
+)

@@ -1,0 +1,98 @@
+"""Trees."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ludens.equilibria.cfr.choosing import asks_for_regret, is_for_regret
+from ludens.equilibria.cfr.rules import DEFAULT_RULE, RULES, SAMPLING_METHODS
+from ludens.formats import json_game
+from ludens.formats.efg_text import write_efg
+from ludens.formats.json_tree import TREE_FORMAT, tree_in
+from ludens.games import NormalForm
+from ludens.games.environments import Environment, TreePlay
+from ludens.games.trees import Tree
+from ludens.games.trees.normal_forms import reduced_normal_form, simultaneous_tree
+from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.kinds import normal_form
+from ludens.kinds.base import Kind, Options, Solver
+from ludens.runtime.names import choose
+
+_TREE = ("tolerance", "policy")
+_RUN = ("method", *_TREE, "iterations", "checkpoint", "memory_limit")
+_BY_REGRET = Solver("cfr.solving:minimise_regret", (*_RUN, "exploitability"))
+BY_SAMPLING = Solver("sampled_regret:sample_regret", (*_RUN, "seed"))
+# These judge each information set by what its player believes there.
+_NEED_RECALL = ("perfect-bayesian", "sequential", "quasi-perfect")
+
+
+@dataclass(frozen=True)
+class _InPlans(Solver):
+    """A solver for tables, applied to the whole plans of a tree with imperfect recall."""
+
+    concept: str = "nash"
+    convert: Callable[[NormalForm], Any] = lambda table: table
+
+    def __call__(self, game: Any, options: Options) -> Any:
+        from ludens.equilibria.trees.whole_plans import in_plans
+
+        if options.get("method") == "lemke":
+            options = {**options, "method": "lemke-howson"}
+        solver = Solver(self.function, self.takes, self.fixed)
+        return in_plans(
+            game,
+            self.concept,
+            lambda table: solver(self.convert(table), options),
+            options.get("tolerance"),
+        )
+
+
+class _Trees(Kind):
+    def solver(self, game: Callable[[], Tree], concept: str, options: Options) -> Solver | None:
+        method = options.get("method") if concept == "nash" else None
+        if method in RULES or method in SAMPLING_METHODS:
+            return _BY_REGRET if method in RULES else BY_SAMPLING
+        if fault := recall_fault(game()):
+            return self._without_recall(concept, fault)
+        if method:
+            from ludens.equilibria.trees.solving import METHODS
+
+            # The tree's own solver would not suggest regret minimisation for a misspelt name.
+            choose("method", method, [*METHODS, *RULES, *SAMPLING_METHODS])
+        elif concept == "nash" and (asks_for_regret(options) or is_for_regret(game(), options)):
+            return replace(_BY_REGRET, fixed={"method": DEFAULT_RULE})
+        return self.solvers.get(concept)
+
+    def _without_recall(self, concept: str, fault: str) -> Solver | None:
+        if concept in _NEED_RECALL:
+            raise ImperfectRecall(
+                f"{fault} The concept '{concept}' needs players who remember. Try "
+                "'subgame-perfect' or 'trembling-hand', which are solved in whole plans."
+            )
+        concept = "subgame-perfect" if concept == "backward-induction" else concept
+        if own := normal_form.KIND.solvers.get("nash" if concept == "subgame-perfect" else concept):
+            return _InPlans(own.function, own.takes, own.fixed, concept)
+        if own := self.solvers.get(concept):
+            return _InPlans(own.function, ("tolerance",), own.fixed, concept, simultaneous_tree)
+        return None
+
+
+KIND = _Trees(
+    "a tree",
+    Tree,
+    conversions={Environment: TreePlay, NormalForm: lambda tree: reduced_normal_form(tree).game},
+    solvers={
+        "nash": Solver("trees.solving:nash", ("method", *_TREE)),
+        "subgame-perfect": Solver("trees.solving:subgame_perfect", _TREE),
+        "backward-induction": Solver("trees.solving:subgame_perfect", _TREE),
+        "perfect-bayesian": Solver("beliefs:perfect_bayesian", _TREE),
+        "sequential": Solver("beliefs:sequential", _TREE),
+        "trembling-hand": Solver("beliefs:trembling_hand", _TREE),
+        "quasi-perfect": Solver("beliefs:quasi_perfect", _TREE),
+        "quantal-response": Solver(
+            "trees.response_path:agent_response", ("precision", "tolerance")
+        ),
+    },
+    writers={"json": json_game.write_tree, "efg": write_efg},
+    readers={TREE_FORMAT: tree_in},
+)

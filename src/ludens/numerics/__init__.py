@@ -1,0 +1,1 @@
+"""Methods that know nothing of games, and that several solvers share."""

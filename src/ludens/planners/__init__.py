@@ -1,0 +1,1 @@
+"""Agents that solve games as they play, and so stand above the solvers."""

@@ -1,0 +1,182 @@
+"""The battery's result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ludens.formats.lab_logs.units import units_text
+from ludens.playing.battery.character import GRACE, PROBE, Character
+from ludens.playing.battery.people import RATES, Comparison
+from ludens.playing.battery.tallies import Estimate
+from ludens.results import Block, Figure, Result, Section, Table, Text
+from ludens.results.charts.heat import HeatMap
+from ludens.results.values import listed, number_text
+
+MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
+_RATE_NAMES = ("Round 1", "Overall", "After CC", "After CD", "After DC", "After DD")
+_DEFINITIONS = (
+    f"Nice: its share of C against a constant cooperator. Retaliatory: how much a defection on it "
+    f"in round {PROBE} raises its chance of D in the next. Forgiving: its share of C after round "
+    f"{PROBE + GRACE}, if the other cooperates again. Exploitable: the share of rounds in which it "
+    "alone cooperates, less that in which it alone defects, against the worst fixed opponent."
+)
+_ASSUMPTIONS = {
+    "payoffs": "* The log does not give all four payoffs. Give the rest with --game.",
+    "length": "† Estimated from the lengths of the log's supergames.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Battery(Result):
+    """An agent's character in each dilemma, and its rates beside people's in each treatment.
+
+    Attributes:
+        skipped: For each dilemma that the agent refused, its reason.
+        exact: Whether all of the agent's figures are expectations, and none a sample's mean.
+    """
+
+    agent: str
+    dilemmas: tuple[Character, ...]
+    skipped: Mapping[str, str]
+    treatments: tuple[Comparison, ...]
+    exact: bool
+
+    def content(self) -> dict[str, Any]:
+        return {
+            "agent": self.agent,
+            "exact": self.exact,
+            "dilemmas": [asdict(own) for own in self.dilemmas],
+            "skipped": self.skipped,
+            "treatments": {own.treatment.name: _entry(own) for own in self.treatments},
+        }
+
+    def heading(self) -> str:
+        return f"The battery for {self.agent}"
+
+    def describe(self) -> Sequence[Block]:
+        blocks: list[Block] = []
+        if self.dilemmas:
+            first = self.dilemmas[0]
+            said = ", ".join(f"{name} {getattr(first, name).value:z.2f}" for name in MEASURES)
+            rows = [
+                [own.game, *(str(getattr(own, name)) for name in MEASURES), own.exploiter or "-"]
+                for own in self.dilemmas
+            ]
+            columns = ["Game", *map(str.capitalize, MEASURES), "Most by"]
+            blocks += [
+                Text(f"{first.game}: {said}.", "lead"),
+                Table("Character", columns, rows, note=_DEFINITIONS),
+            ]
+        blocks += [
+            Text(f"{game} was left out. {why}", "note") for game, why in self.skipped.items()
+        ]
+        for own in self.dilemmas:
+            rows = [
+                [m.opponent, *map(str, (m.cooperation, m.payoff, m.other_payoff))]
+                for m in own.opponents
+            ]
+            title = f"{own.game}, per round of {self.settings['rounds']:,}"
+            blocks.append(
+                Table(title, ["Opponent", "Its share of C", "Its payoff", "Theirs"], rows)
+            )
+        if self.treatments:
+            blocks.append(Section("Beside people", self._people()))
+        if self.stopped:
+            blocks.append(Text(f"Stopped ({self.stopped}); the rest was not played.", "warning"))
+        sampled = f"Sampled with seed {self.seed}; ± is one standard error."
+        return [*blocks, Text("The agent's figures are exact." if self.exact else sampled, "note")]
+
+    def _people(self) -> list[Block]:
+        rates, terms = [], []
+        for own in self.treatments:
+            group, conditions = own.treatment, own.treatment.terms
+            rates += [
+                [group.name, "people", *map(_brief, own.humans.values())],
+                ["", "agent", *map(_brief, own.agent.values())],
+            ]
+            payoffs = (number_text(v, decimal=True) for v in conditions.game.payoffs[0].ravel())
+            length = f"continuation {conditions.continuation:.3g}"
+            length = f"{conditions.rounds:,} rounds" if conditions.rounds else length
+            terms.append(
+                [
+                    group.name,
+                    ", ".join(payoffs) + " *" * ("payoffs" in group.assumed),
+                    length + " †" * ("length" in group.assumed),
+                    f"{conditions.noise:.3g}",
+                    f"{group.tally.counts.sum():,.0f}",
+                ]
+            )
+        assumed = {name for own in self.treatments for name in own.treatment.assumed}
+        unused = sorted({name for own in self.treatments for name in own.treatment.unused})
+        doubt = f"Not used where it is not one number throughout a treatment: {listed(unused)}."
+        groups = [own.treatment for own in self.treatments]
+        units = [f"{units_text(len(g.tally.counts), g.unit)} in {g.name}" for g in groups]
+        note = (
+            "CD is own C, other's D. The agent's partner cooperates at the people's rates, and the "
+            "agent starts afresh in every match. People's ± is one standard error, which needs at "
+            f"least two independent units: {listed(units)}."
+        )
+        return [
+            Table("Share of C", ["Treatment", "Who", *_RATE_NAMES], rates, 2, note),
+            Table(
+                "The terms on which the agent played",
+                ["Treatment", "R, S, T, P", "Length", "Noise", "People's choices"],
+                terms,
+                3,
+                " ".join(text for name, text in _ASSUMPTIONS.items() if name in assumed),
+            ),
+            *[Text(doubt, "warning")] * bool(unused),
+            *(
+                Text(f"{c.treatment.name}: {c.refusal}", "note")
+                for c in self.treatments
+                if c.refusal
+            ),
+        ]
+
+    def figures(self) -> Sequence[Figure]:
+        measures = {own.game: [getattr(own, name) for name in MEASURES] for own in self.dilemmas}
+        rates = {
+            f"{own.treatment.name}: {who}": [side[name] for name in RATES]
+            for own in self.treatments
+            for who, side in (("people", own.humans), ("agent", own.agent))
+        }
+        return [
+            HeatMap(
+                name=name,
+                title=title,
+                rows=list(table),
+                columns=columns,
+                values=[
+                    [float("nan") if e.value is None else e.value for e in row]
+                    for row in table.values()
+                ],
+                scale=(0, 1),
+            )
+            for name, title, columns, table in (
+                ("character", "Character", MEASURES, measures),
+                ("people", "Share of C, beside people", _RATE_NAMES, rates),
+            )
+            if table
+        ]
+
+
+def _brief(rate: Estimate) -> str:
+    if rate.value is None:
+        return "-"
+    return f"{rate.value:.2f}" + (f"±{rate.standard_error:.2f}" if rate.standard_error else "")
+
+
+def _entry(comparison: Comparison) -> dict[str, Any]:
+    group, terms = comparison.treatment, comparison.treatment.terms
+    return {
+        "humans": {name: asdict(rate) for name, rate in comparison.humans.items()},
+        "agent": {name: asdict(rate) for name, rate in comparison.agent.items()},
+        "refusal": comparison.refusal,
+        "choices": int(group.tally.counts.sum()),
+        "unit": group.unit,
+        "units": len(group.tally.counts),
+        "payoffs": dict(zip("rstp", terms.game.payoffs[0].ravel().tolist(), strict=True)),
+        **{name: terms.settings()[name] for name in ("rounds", "continuation", "noise")},
+        "assumed": group.assumed,
+        "unused_columns": group.unused,
+    }

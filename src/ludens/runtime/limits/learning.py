@@ -1,0 +1,71 @@
+"""Learning, gradient play, unknown games and stochastic games."""
+
+from ludens.runtime.limits import Limit
+
+MAX_ROUNDS = Limit(
+    10**12, "Rounds in a run of learners or gradient rules. Memory does not grow with them."
+)
+MAX_RUNS = Limit(100_000, "Runs of learners or gradient rules.")
+MAX_CELLS = Limit(2**20, "Cells of a game that learners play.")
+MAX_NUMBERS = Limit(
+    60_000_000,
+    "Numbers held over all runs of learners: joint play, scores and trajectories. The refusal "
+    "says how many runs fit.",
+)
+MAX_INTERNAL_ACTIONS = Limit(
+    200, "Actions of an internal regret matcher, whose time per round grows with their cube."
+)
+MAX_Q_MEMORY = Limit(10, "Rounds that a Q-learner remembers.")
+MAX_Q_VALUES = Limit(
+    2**20, "Estimates of a Q-learner: the cells to the power of its memory, times its actions."
+)
+MAX_CELLS_LISTED = Limit(
+    10_000, "Cells of the joint play in JSON.", instead="`joint` is null there."
+)
+MAX_ENDS = Limit(
+    50,
+    "Places at which runs converged, for current and for average play each.",
+    instead="Further runs are only counted.",
+)
+MAX_SEARCHED_CELLS = Limit(
+    250_000, "Cells of a game that is searched for forbidden actions.", instead="None is set aside."
+)
+MAX_CELLS_WITH_TIES = Limit(
+    4_096,
+    "Cells left by strict dominance, in that search.",
+    instead="Only strict dominance counts.",
+)
+
+MAX_FINAL_PROBABILITIES = Limit(
+    10_000_000, "Runs of gradient play times the actions of all players."
+)
+MAX_HESSIAN_LOGITS = Limit(2_000, "Free logits in a game Hessian. Play never forms one.")
+MAX_POINTS = Limit(
+    5_000, "Points in a trajectory of gradient play.", instead="The trajectory is thinned."
+)
+MAX_TRACKED_PROBABILITIES = Limit(
+    1_000_000,
+    "Those points times the actions of all players.",
+    instead="The trajectory is thinned.",
+)
+MAX_ORBITS = Limit(
+    8, "Runs of gradient play that keep their own trajectory.", instead="Runs enter only the mean."
+)
+
+MAX_UNKNOWN_CELLS = Limit(
+    10_000, "Cells of an unknown game, since every policy tries each at least once."
+)
+MAX_UNKNOWN_ROUNDS = Limit(10**9, "Rounds in a run of an unknown game.")
+MAX_UNKNOWN_RUNS = Limit(10**6, "Runs of an unknown or stochastic game.")
+MAX_COMMITMENTS = Limit(
+    10, "Actions on which a cheat insists in a deviation test.", instead="The others are not tried."
+)
+
+MAX_STEPS = Limit(
+    10**9, "Steps in a run of a stochastic game, and visits that make a cell known to R-max."
+)
+MAX_SWEEPS = Limit(10**9, "Sweeps of Shapley's value iteration.")
+MAX_HORIZON = Limit(10_000, "Steps in a plan of R-max.")
+MAX_PLANNED_CHANCES = Limit(
+    5_000_000, "Probabilities in that plan: its steps times one player's actions over all states."
+)

@@ -1,0 +1,91 @@
+"""Auctions, congestion and commitment."""
+
+from ludens.runtime.limits import Limit
+
+MAX_BIDDERS = Limit(10_000, "Bidders in an auction with public values.")
+MAX_SLOTS = Limit(100, "Slots in an ad auction.")
+MAX_BIDS = Limit(100_000, "Permitted bids.")
+MAX_LISTING_BIDDERS = Limit(30, "Bidders whose pure equilibria on a grid of bids are listed.")
+MAX_LISTED_BIDS = Limit(3_000_000, "Equilibria times bidders, in one such list.")
+MAX_SEARCHED_PROFILES = Limit(
+    2_000_000, "Profiles of bids, when equilibria are listed for several slots or with qualities."
+)
+MAX_EXAMPLES = Limit(
+    20,
+    "Possible winners with real bids whose examples are worked out in `equilibria`.",
+    instead="The rest are only in `wins`.",
+)
+MAX_REGRET_BIDS = Limit(1_001, "Permitted bids, for minimax regret.")
+MAX_REGRET_BIDDERS = Limit(
+    100, "Bidders, for minimax regret on a grid. Each takes a linear program."
+)
+
+MAX_PRIVATE_BIDDERS = Limit(100, "Bidders with private values.")
+MAX_DISTRIBUTIONS = Limit(20, "Different distributions of private values in one auction.")
+MAX_SAMPLE_VALUES = Limit(
+    10_000_000, "Values in a sample, or likely values of a discrete distribution."
+)
+MAX_TYPED_VALUES = Limit(100_000, "Values in a sample that is typed, such as `sample:1..10`.")
+MAX_PRIVATE_BIDS = Limit(20_001, "Permitted bids, with private values.")
+MAX_REGRETS = Limit(
+    25_000_000,
+    "Bidders times values times bids, for learners in an auction, who keep three such tables. "
+    "An equilibrium on a larger grid is the one for real bids, rounded.",
+)
+MAX_SEPARATE_VALUES = Limit(
+    2_000,
+    "Values that learners tell apart in one distribution.",
+    instead="They are pooled in ranges.",
+)
+MAX_REPORTED_VALUES = Limit(
+    1_000,
+    "Values of one bidder whose bids are in the JSON.",
+    instead="201 quantiles stand for them.",
+)
+MAX_PATH_VALUES = Limit(
+    30,
+    "Values of all the different distributions together, for the interior-point method in an "
+    "all-pay auction.",
+    instead="Regret minimisation is used instead, which is less accurate.",
+)
+MAX_REGRET_UPDATES = Limit(
+    10**10,
+    "Regrets updated in search of an auction's equilibrium.",
+    instead="The best bids found are given, as not converged.",
+)
+MAX_SOLVING_ROUNDS = Limit(
+    500_000, "Rounds of that search.", instead="The best bids found are given, as not converged."
+)
+
+MAX_CROWD = Limit(10**12, "Players in a congestion game.")
+MAX_RESOURCES = Limit(1_000, "Resources in a congestion game.")
+MAX_COST_CHARACTERS = Limit(1_000, "Characters in a cost that is typed as a polynomial.")
+MAX_DEGREE = Limit(20, "The degree of such a polynomial.")
+MAX_COEFFICIENT_BITS = Limit(
+    4_000, "Bits in any of its coefficients, which nested powers would otherwise inflate."
+)
+MAX_TABULATED_LOADS = Limit(
+    4_000_000, "Players, when a cost is a list or a Python function. A value is kept for each load."
+)
+MAX_SUMMED_EXACTLY = Limit(
+    64,
+    "Players for whom such a cost is averaged exactly.",
+    instead="Answers are floats unless the cost is linear.",
+)
+MAX_COMPARED_BOUNDS = Limit(
+    256,
+    "Bounds on the number of players that are all compared.",
+    instead="A grid of them is tried and narrowed round its best point, and the answer says so.",
+)
+
+MAX_PROGRAMS = Limit(200, "Programs in a program game.")
+MAX_PROGRAM_CHARACTERS = Limit(5_000, "Characters in one program.")
+MAX_CELLS = Limit(
+    10_000, "Cells of a game that is mediated or played by programs. Every step on it is exact."
+)
+MAX_INPUTS = Limit(20, "Inputs of a function for `compute`.")
+MAX_FORMULA_CHARACTERS = Limit(10_000, "Characters in its formula.")
+MAX_LINKS = Limit(1_000_000, "Links in a graph for `rank`.")
+MAX_PAGERANK_NODES = Limit(
+    800, "Nodes for exact PageRank, which solves a dense system.", instead="Only links are counted."
+)

@@ -1,0 +1,22 @@
+"""Inferring strategies from logs."""
+
+from ludens.runtime.limits import Limit
+
+MAX_CANDIDATES = Limit(200, "Candidates in an estimate of a population's shares.")
+MAX_GROUPS = Limit(1_000, "Groups that are estimated apart.")
+MAX_SAMPLES = Limit(100_000, "Bootstrap samples, or permutations in a comparison.")
+MAX_STARTS = Limit(10_000, "Starts of EM.")
+MAX_EM_STEPS = Limit(
+    10_000, "Steps of EM from one start.", instead="The answer says that EM did not converge."
+)
+MAX_COUNTS = Limit(
+    50_000_000,
+    "Subjects times the distinct probabilities that a candidate gives, summed over the candidates.",
+)
+MAX_SEARCHED_CANDIDATES = Limit(
+    10, "Candidates of which selection tries every set.", instead="They are dropped one at a time."
+)
+
+MAX_TRAITS = Limit(12, "Traits of one candidate for a single player.")
+MAX_DRAWS = Limit(100_000, "Draws of each chain for a single player.")
+MAX_SOCIETY_MEMBERS = Limit(2_000, "Members in a society's log.")

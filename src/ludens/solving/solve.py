@@ -1,0 +1,197 @@
+"""`solve`: one entry to every solution concept."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Unpack
+
+from ludens.equilibria.cfr.checkpoints import CHECKPOINT
+from ludens.equilibria.cfr.rules import SAMPLING_METHODS
+from ludens.formats.policy_files import POLICY
+from ludens.games import NormalForm
+from ludens.games.trees import Tree
+from ludens.games.typed import TypedGame
+from ludens.kinds import Solver, forms, kind_of, kinds
+from ludens.kinds.base import Options
+from ludens.kinds.tree import BY_SAMPLING
+from ludens.library import load
+from ludens.results import Block, Result, Solution, Text
+from ludens.results.values import listed
+from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.names import choose, plain_name
+from ludens.verbs import args, verb
+
+_SPELLINGS = {
+    "bayes-nash": "nash",
+    "bayesian-nash": "nash",
+    "spe": "subgame-perfect",
+    "spne": "subgame-perfect",
+    "pbe": "perfect-bayesian",
+    "qre": "quantal-response",
+    "maxmin": "maximin",
+    "minimax": "minmax",
+    "rationalisable": "rationalizable",
+    "evolutionarily-stable": "ess",
+}
+
+# An answer that is exact, certain or small meets these options without taking them.
+_ALWAYS_MET = ("tolerance", "seed", "memory_limit")
+_PURPOSES = {
+    "method": "Nash equilibria",
+    "leader": "the concept 'stackelberg'",
+    "precision": "the concept 'quantal-response'",
+    "exploitability": "regret minimisation without sampling, as by the method 'cfr+'",
+    "iterations": "regret minimisation, as by the method 'cfr+'",
+    "checkpoint": "regret minimisation, as by the method 'cfr+'",
+    "policy": "the equilibria of a tree with perfect recall; --json gives any answer's strategies",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unfinished(Result):
+    """What is left of a concept that has no partial answer, when the budget ends first."""
+
+    game: NormalForm | Tree | TypedGame
+    complete: bool = False
+    equilibria: tuple[()] = ()
+
+    def content(self) -> Mapping[str, Any]:
+        return {"complete": self.complete, "equilibria": self.equilibria}
+
+    def heading(self) -> str:
+        return self.game.heading()
+
+    def describe(self) -> Sequence[Block]:
+        return [Text(f"The work ended before there was an answer: {self.stopped}.", "warning")]
+
+
+@verb(
+    "rational",
+    writes={"checkpoint": CHECKPOINT, "policy": POLICY},
+    measures=("equilibria.*.payoffs", "equilibria.*.strategies", "equilibria.*.regret"),
+)
+def solve(
+    game: args.Game,
+    *,
+    concept: str = "nash",
+    leader: args.Player = None,
+    precision: float | None = None,
+    method: str | None = "auto",
+    tolerance: float | None = None,
+    exploitability: float | None = None,
+    iterations: int | None = None,
+    checkpoint: args.Checkpoint = None,
+    memory_limit: args.MemoryLimit = None,
+    policy: args.File | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
+) -> Any:
+    """Find a game's Nash equilibria, or apply another solution concept.
+
+    A concept for tables takes a tree's reduced normal form, and a concept for trees takes a table
+    as a tree of simultaneous moves. In a game with types, nash means Bayes-Nash.
+
+    Args:
+        concept: For any game: `nash`, `correlated`, `coarse-correlated`, `stackelberg`, `maximin`,
+            `minmax`, `dominant`, `iterated-dominance`, `iterated-weak-dominance`, `rationalizable`,
+            `pareto`, `ess`, `quantal-response`, `trembling-hand` or `proper`. Chiefly for trees:
+            `backward-induction`, `subgame-perfect`, `perfect-bayesian`, `sequential` or
+            `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`, `safety-level`,
+            `minimax-regret` or `competitive-ratio`.
+        leader: For `stackelberg`, the player who commits first.
+        precision: For `quantal-response`, how sharply players reply: the logit parameter.
+        method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program` or
+            `logit`; for tables also `lemke-howson`, `supports` or `homotopy`; for trees also
+            `lemke`, `backward-induction`, `best-reply`, or regret minimisation: `blended-cfr`,
+            `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`, `predictive-cfr+`, `external-sampling`
+            or `outcome-sampling`.
+        tolerance: The most that a player may gain by deviating from an answer that is not exact. By
+            default it is 1e-6 of what the player has at stake, or 1e-4 for regret minimisation.
+        exploitability: For CFR, the most that the players may gain on average.
+        iterations: For CFR, the most iterations to run; with no target, exactly so many.
+        policy: Save a tree's first equilibrium as .json, .csv or .parquet.
+
+    Example:
+        $ ludens solve battle-of-the-sexes
+
+        >>> [str(e.strategies[0][0]) for e in solve("stag-hunt").equilibria]
+        ['1', '0', '2/3']
+    """
+    concept = _concept_named(concept)
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < math.inf):
+        raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
+    given = {
+        "tolerance": tolerance and float(tolerance),
+        "leader": leader,
+        "precision": precision,
+        "exploitability": exploitability,
+        "iterations": iterations,
+        "checkpoint": checkpoint,
+        "memory_limit": memory_limit,
+        "seed": seed,
+        "policy": policy,
+    }
+    options = {name: value for name, value in given.items() if value is not None}
+    if (method := plain_name("auto" if method is None else str(method))) != "auto":
+        options = {"method": method, **options}
+    # Sampling takes rules as they are, since their tree may be far too large to build.
+    as_given = kind is None and concept == "nash" and method in SAMPLING_METHODS
+    game = game if as_given else load(game, kind=kind)
+    taken: dict[str, Any] = {}
+    with limited(time_limit, workers):
+        try:
+            if as_given:
+                solver = BY_SAMPLING
+            else:
+                solver, form = _solver(game, concept, options)
+            taken = _taken_by(solver, concept, options)
+            result = solver(game if as_given else form(), taken)
+            if "method" in solver.fixed:
+                taken = {"method": solver.fixed["method"], **taken}
+        except Stopped as stop:
+            result = Solution(game=game, concept=concept, stopped=str(stop))
+    settings = {**result.settings, "concept": concept, **taken, "time_limit": time_limit}
+    result = replace(result, settings=settings)
+    if policy is not None and getattr(result, "equilibria", None):
+        from ludens.library.policies import save_policy
+
+        save_policy(result, policy)
+    return result
+
+
+def _concept_named(name: object) -> str:
+    plain = _SPELLINGS.get(plain := plain_name(str(name)), plain)
+    if any(plain in kind.solvers for kind in kinds()):
+        return plain
+    return choose("concept", name, [concept for kind in kinds() for concept in kind.solvers])
+
+
+def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable[[], Any]]:
+    """The solver of the nearest form that has the concept, and what makes that form."""
+    for form, make in forms(game):
+        if (kind := kind_of(form)) and (solver := kind.solver(make, concept, options)):
+            return solver, make
+    own, takers = kind_of(type(game)), [kind.name for kind in kinds() if concept in kind.solvers]
+    assert own
+    raise InputError(
+        f"The concept '{concept}' is for {listed(takers, 'or')}, and this is {own.name}. "
+        "Try 'nash' or 'maximin'."
+    )
+
+
+def _taken_by(solver: Solver, concept: str, options: Options) -> dict[str, Any]:
+    """The options to pass to the solver. Any other that would go unmet is refused."""
+    asked = f"the concept '{concept}' in this game"
+    if concept == "nash" and "method" in options:
+        asked = f"the method {quoted(options['method'])}"
+    for name in options:
+        if name not in solver.takes + _ALWAYS_MET:
+            raise InputError(
+                f"The option '{name}' does not apply to {asked}. It is for {_PURPOSES[name]}."
+            )
+    return {name: own for name, own in options.items() if name in solver.takes and name != "policy"}

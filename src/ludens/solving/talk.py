@@ -1,0 +1,277 @@
+"""Cheap talk before a table is played, and whether "I will play this" should be believed.
+
+The two tests are those of Farrell and Rabin (1996). Listeners who believe a message play a best
+reply to it or, if there are several listeners, an equilibrium among themselves. Where that leaves
+them a choice, a test must hold whatever they choose.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.equilibria.forbidden import allowed_actions
+from ludens.equilibria.nash import nash_equilibria
+from ludens.equilibria.records import mixture_text
+from ludens.games import NormalForm
+from ludens.games.signalling import player_position, talk_before
+from ludens.games.trees import Tree
+from ludens.library import load_table, saving
+from ludens.library.saving import GAME
+from ludens.results import Block, Result, Table, Text
+from ludens.results.values import abridged, number_text
+from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.beliefs import MAX_ANNOUNCEMENTS
+from ludens.verbs import args, verb
+
+_WORDS = {True: "yes", False: "no", None: "undecided"}
+_MAX_NAMED = 6
+
+
+def with_cheap_talk(
+    game: Any,
+    *,
+    speaker: str | int = 0,
+    messages: Iterable[object] | None = None,
+    noise: Fraction | float | str = 0,
+    kind: str | None = None,
+) -> Tree:
+    """The tree in which one player says something to all, at no cost, before a table is played.
+
+    Args:
+        game: Anything that `ludens.load` takes, for any number of players.
+        speaker: A name, or a position from 0.
+        messages: By default, "I will play a" for each of the speaker's actions.
+        noise: The chance that the listeners hear another message, without the speaker knowing.
+        kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
+
+    Example:
+        >>> with_cheap_talk("stag-hunt").labels[:2]
+        ('Speaks', 'Said I will play Stag')
+    """
+    table = load_table(game, kind=kind)
+    return talk_before(table, player_position(table.players, speaker), messages, noise)
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """The message "I will play `action`". A verdict is None if it could not be decided.
+
+    Attributes:
+        replies: What listeners who believe it may play, in words.
+        self_committing: If it is believed, the speaker does best to keep it.
+        self_signalling: The speaker wants it believed when it is true, and only then.
+        reasons: Why it fails a test.
+    """
+
+    action: str
+    replies: tuple[str, ...]
+    self_committing: bool | None
+    self_signalling: bool | None
+    reasons: tuple[str, ...]
+
+    @property
+    def credible(self) -> bool | None:
+        """Whether it passes both tests."""
+        verdicts = self.self_committing, self.self_signalling
+        return False if False in verdicts else None if None in verdicts else True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Credibility(Result):
+    """A verdict on each action that the speaker might announce. None are given if work stopped."""
+
+    game: NormalForm
+    speaker: str
+    messages: tuple[Announcement, ...] = ()
+
+    def content(self) -> Mapping[str, Any]:
+        messages = [{**asdict(each), "credible": each.credible} for each in self.messages]
+        return {"speaker": self.speaker, "messages": messages}
+
+    def heading(self) -> str:
+        return f"{self.game.title}: cheap talk" if self.game.title else "Cheap talk"
+
+    def summary(self) -> str:
+        """One sentence that says which messages are credible."""
+        if self.stopped:
+            return f"The work ended early ({self.stopped}), with no answer."
+        if credible := [each.action for each in self.messages if each.credible]:
+            return f"{self.speaker} can credibly announce {abridged(credible, _MAX_NAMED, 'or')}."
+        proved = "proved " * any(each.credible is None for each in self.messages)
+        return f"No announcement by {self.speaker} is {proved}credible."
+
+    def describe(self) -> Sequence[Block]:
+        if self.stopped:
+            return [Text(self.summary(), "warning")]
+        rows = [
+            [
+                each.action,
+                abridged(each.replies, _MAX_NAMED, "or"),
+                *(_WORDS[v] for v in (each.self_committing, each.self_signalling, each.credible)),
+            ]
+            for each in self.messages
+        ]
+        note = (
+            "Self-committing: if it is believed, the speaker does best to keep it. "
+            "Self-signalling: the speaker wants it believed when it is true, and only then."
+        )
+        if any("undecided" in row[2:] for row in rows):
+            note += " Undecided: the listeners' equilibria could not all be found exactly."
+        columns = [
+            "I will play",
+            "Believers play",
+            "Self-committing",
+            "Self-signalling",
+            "Credible",
+        ]
+        return [
+            Text(self.summary(), "lead"),
+            Table(f"What {self.speaker} might say", columns, rows, 2, note),
+            *(Text(reason) for each in self.messages for reason in each.reasons),
+        ]
+
+
+@verb("rational", writes={"save": GAME})
+def talk(
+    game: args.Game,
+    *,
+    speaker: args.Player = 0,
+    noise: args.ExactProbability = None,
+    save: args.File | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
+) -> Credibility:
+    """Tell which announcements of a move are credible.
+
+    A message "I will play a" is credible if it is both self-committing and self-signalling.
+
+    Args:
+        speaker: Who speaks; by default the first player.
+        noise: In the saved game, the chance that a message is heard as another.
+        save: Also write the game with a round of talk, as .efg or .json.
+
+    Example:
+        $ ludens talk battle-of-the-sexes
+
+        >>> [each.credible for each in talk("battle-of-the-sexes").messages]
+        [True, True]
+    """
+    if noise is not None and save is None:
+        raise InputError("--noise changes only the tree that --save writes. Give both or neither.")
+    table = load_table(game, kind=kind)
+    position = player_position(table.players, speaker)
+    if len(table.players) < 2:
+        raise InputError("Talk needs a listener, and this game has one player.")
+    if (count := table.shape[position]) > MAX_ANNOUNCEMENTS:
+        raise InputError(f"A speaker may have {MAX_ANNOUNCEMENTS} actions, not {count:,}.")
+    result = Credibility(game=table, speaker=table.players[position])
+    with limited(time_limit):
+        try:
+            result = replace(result, messages=_Judge(table, position).verdicts())
+        except Stopped as stop:
+            result = replace(result, stopped=str(stop))
+    if save is not None:
+        saving.save(with_cheap_talk(table, speaker=position, noise=noise or 0), save)
+    return result
+
+
+@dataclass(frozen=True)
+class _Believed:
+    """The extreme ways to answer a message. ``worth[reply, action]`` is the speaker's numerator."""
+
+    replies: tuple[str, ...]
+    worth: NDArray[Any]
+    complete: bool
+
+
+class _Judge:
+    def __init__(self, game: NormalForm, speaker: int) -> None:
+        self._game, self._speaker, self._name = game, speaker, game.players[speaker]
+        self._actions = game.actions[speaker]
+        self._tables = np.moveaxis(game.numerators, 1 + speaker, 1)
+        self._believed = [self._answers(action) for action in range(len(self._actions))]
+        known = {a: own.worth for a, own in enumerate(self._believed) if own.replies}
+        # Nobody would mean, or expect, a forbidden action.
+        self._serious = set(allowed_actions(game).actions[speaker])
+        self._least = {a: worth.min(axis=0) for a, worth in known.items()}
+        self._most = {a: worth.max(axis=0) for a, worth in known.items()}
+
+    def _answers(self, action: int) -> _Believed:
+        current_budget().check()
+        game, own = self._game, self._tables[self._speaker]
+        others = [k for k in range(len(game.players)) if k != self._speaker]
+        tables, labels = self._tables[others, action], [game.actions[k] for k in others]
+        if len(others) == 1:
+            best = np.flatnonzero(tables[0] == tables[0].max())
+            return _Believed(tuple(labels[0][reply] for reply in best), own[:, best].T, True)
+        solution = nash_equilibria(NormalForm.from_integers(tables, game.denominator), "auto", None)
+        current_budget().check()
+        replies, worth = [], []
+        for profile in (each.strategies for each in solution.equilibria if each.exact):
+            current_budget().check()
+            replies.append(f"({'; '.join(map(mixture_text, labels, profile))})")
+            values = own.astype(object)
+            for strategy in reversed(profile):
+                values = values @ np.array(strategy, dtype=object)
+            worth.append(values)
+        return _Believed(tuple(replies), np.array(worth), solution.complete and solution.exact)
+
+    def verdicts(self) -> tuple[Announcement, ...]:
+        all_known = all(self._believed[action].complete for action in self._serious)
+        verdicts = []
+        for action, own in enumerate(self._believed):
+            current_budget().check()
+            broken = self._broken(action)
+            suspect = self._suspect(action, all_known and own.complete) if own.replies else None
+            said = f'"I will play {self._actions[action]}" is not'
+            reasons = {"self-committing": broken, "self-signalling": suspect}
+            verdicts.append(
+                Announcement(
+                    self._actions[action],
+                    own.replies,
+                    False if broken else own.complete or None,
+                    False if suspect else (all_known and own.complete) or None,
+                    tuple(f"{said} {test}: {why}." for test, why in reasons.items() if why),
+                )
+            )
+        return tuple(verdicts)
+
+    def _versus(self, more: Any, less: Any) -> str:
+        amounts = (Fraction(np.asarray(x).item(), self._game.denominator) for x in (more, less))
+        return " instead of ".join(number_text(amount, decimal=True) for amount in amounts)
+
+    def _broken(self, action: int) -> str | None:
+        own = self._believed[action]
+        for reply, worth in zip(own.replies, own.worth, strict=True):
+            if worth[better := int(worth.argmax())] > worth[action]:
+                return (
+                    f"against {reply}, {self._name} would play {self._actions[better]}, for "
+                    f"{self._versus(worth[better], worth[action])}"
+                )
+        return None
+
+    def _suspect(self, action: int, all_known: bool) -> str | None:
+        least, most, name = self._least, self._most, self._name
+        others = [other for other in least if other != action and other in self._serious]
+        for other in others:
+            if most[action][other] > least[other][other]:
+                return (
+                    f"meaning to play {self._actions[other]}, {name} would want it believed too, "
+                    f"for {self._versus(most[action][other], least[other][other])}"
+                )
+        for other in others:
+            if most[other][action] > least[action][action]:
+                return (
+                    f"even meaning it, {name} would rather be expected to play "
+                    f"{self._actions[other]}, for "
+                    f"{self._versus(most[other][action], least[action][action])}"
+                )
+        if all_known and all(most[other][action] == least[action][action] for other in others):
+            return f"meaning it, {name} can do as well without being believed"
+        return None

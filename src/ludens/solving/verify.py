@@ -1,0 +1,170 @@
+"""`verify`: whether a given profile is an equilibrium, and of which kinds."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain
+from typing import Any, Unpack
+
+import numpy as np
+
+from ludens.equilibria.beliefs import reading
+from ludens.equilibria.beliefs.judging import Failure, Judge, blank_findings
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play
+from ludens.equilibria.beliefs.scope import check_tree
+from ludens.equilibria.beliefs.verdict import Verdict
+from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
+from ludens.games import NormalForm
+from ludens.games.numbers import exact
+from ludens.games.profiles import action_values, assess
+from ludens.games.trees import Tree
+from ludens.kinds import as_form
+from ludens.library import load
+from ludens.results.values import number_text
+from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.options import real_number
+from ludens.verbs import args, verb
+
+_ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
+# A decimal with more places than this was computed in floating point, not typed.
+_MAX_PLACES_TYPED = 9
+_ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
+
+
+@verb("rational")
+def verify(
+    game: args.Game,
+    strategies: args.Texts,
+    *,
+    beliefs: args.Beliefs = None,
+    equilibrium: int | None = None,
+    tolerance: float | None = None,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
+) -> Verdict:
+    """Test whether a profile is a Nash, subgame-perfect or sequential equilibrium.
+
+    Args:
+        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or 'Strong: Beer;
+            Weak: Quiche'. Or one .json or .toml file, which may be what `solve --json` printed. In
+            Python, also a solution or one of its equilibria.
+        beliefs: Such as 'Quiche: 1/4 Strong, 3/4 Weak', once for all players or once for each. By
+            default beliefs that support the profile are looked for.
+        equilibrium: Which of a solution's equilibria to test; by default the first, 1.
+        tolerance: A gain that does not count. By default every gain counts, except one that comes
+            from the rounding of probabilities.
+
+    Example:
+        $ ludens verify chicken Swerve Straight
+
+        >>> verify("stag-hunt", ["Stag", "Hare"]).summary()
+        'This is not a Nash equilibrium.'
+    """
+    if tolerance is not None:
+        real_number("The tolerance", tolerance, 0)
+    loaded = as_form(load(game, kind=kind), NormalForm, Tree)
+    given = reading.given_profile(strategies, equilibrium)
+    if beliefs is not None:
+        given = replace(given, beliefs=beliefs)
+    rounded = tolerance is None and _is_rounded(given.strategies)
+    allowed = None if rounded else tolerance or 0
+    with limited(time_limit):
+        if isinstance(loaded, Tree):
+            verdict = _of_tree(loaded, given, allowed)
+        else:
+            verdict = _of_table(loaded, given, allowed)
+    notes = [*verdict.notes, given.note]
+    if rounded:
+        notes.append(_ROUNDED)
+    settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
+    return replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
+
+
+def _is_rounded(given: Any) -> bool:
+    level = [given]
+    for _ in range(5):
+        if any(isinstance(p, float) and round(p, _MAX_PLACES_TYPED) != p for p in level):
+            return True
+        inner = (own.values() if isinstance(own, dict) else own for own in level)
+        level = [*chain.from_iterable(own for own in inner if _holds_entries(own))]
+    return False
+
+
+def _holds_entries(value: Any) -> bool:
+    return np.iterable(value) and not isinstance(value, str)
+
+
+def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[Fraction]:
+    return list(map(exact, allowed_gains(game, tolerance, play=play)))
+
+
+def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -> Verdict:
+    if given.beliefs is not None:
+        raise InputError("Beliefs belong to a tree, and this game is a table.")
+    entries = reading.per_player(game.players, given.strategies)
+    profile = tuple(
+        reading.placed(quoted(name), "action", reading.positions(actions), len(actions), play)
+        for name, actions, play in zip(game.players, game.actions, entries, strict=True)
+    )
+    worth, slack, failures = assess(game, profile), _slack(game, profile, tolerance), []
+    gains = [Fraction(gain) for gain in worth.gains]
+    for player, (name, gain) in enumerate(zip(game.players, gains, strict=True)):
+        if gain > slack[player]:
+            values = action_values(game, profile, player)
+            action = game.actions[player][values.index(max(values))]
+            reason = f"{name} gains {number_text(gain, decimal=True)} by playing {action}."
+            failures.append(Failure("nash", reason, name, None, action, gain))
+    return Verdict(
+        game=game,
+        profile=profile,
+        payoffs=tuple(Fraction(payoff) for payoff in worth.payoffs),
+        regret=max(gains),
+        tests={"nash": not failures},
+        failures=tuple(failures),
+    )
+
+
+def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdict:
+    check_tree(tree)
+    layout, policy = Layout(tree), reading.read_policy(tree, given.strategies)
+    findings, stopped, regret = blank_findings(None), None, None
+    payoffs: tuple[Fraction, ...] = ()
+    slack, rounding = _slack(tree, np.array(policy, object), tolerance), ZERO
+    try:
+        play = Play(layout, policy)
+        if given.beliefs is not None:
+            beliefs = reading.read_beliefs(play, given.beliefs)
+            if any(slack) or _is_rounded(given.beliefs):
+                beliefs, rounding = _unrounded(play, beliefs), _ROUNDING
+            findings = blank_findings(beliefs)
+        payoffs = tuple(own[0] for own in play.values)
+        regret = max(play.better_plan(player, {0: ONE}).gain for player in range(len(slack)))
+        Judge(play, findings, slack, rounding).run()
+    except Stopped as stop:
+        stopped = str(stop)
+    held = None if findings.beliefs is None else np.array(layout.per_node(findings.beliefs))
+    return Verdict(
+        game=tree,
+        profile=np.array(policy, dtype=object),
+        payoffs=payoffs,
+        regret=regret,
+        tests=findings.tests,
+        failures=tuple(findings.failures),
+        beliefs=held,
+        beliefs_given=given.beliefs is not None,
+        notes=tuple(findings.notes),
+        stopped=stopped,
+    )
+
+
+def _unrounded(play: Play, beliefs: Beliefs) -> Beliefs:
+    """The beliefs, with those that miss Bayes's rule only by rounding set right."""
+    return beliefs | {
+        own: right
+        for own, right in play.bayes.items()
+        if all(
+            abs(beliefs[own].get(node, ZERO) - right.get(node, ZERO)) <= _ROUNDING
+            for node in play.layout.members[own]
+        )
+    }

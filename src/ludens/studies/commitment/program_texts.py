@@ -1,0 +1,134 @@
+"""Programs as data: a list of tests on the other program's text, each with a move.
+
+A program never runs the other, so every pair of programs ends, and nothing is run as Python.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ludens.games import NormalForm
+from ludens.games.numbers import exact
+from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import read_text
+from ludens.runtime.limits.markets import MAX_PROGRAM_CHARACTERS, MAX_PROGRAMS
+from ludens.studies.commitment.threats import Mixture
+
+_CLAUSE = re.compile(
+    r'if (?:same|other is (?P<name>.+?)|other contains ["“](?P<part>[^"”]*)["”]) '
+    r"then (?P<move>.+?) else ",
+    re.IGNORECASE,
+)
+_FORM = (
+    "write MOVE or 'if TEST then MOVE else PROGRAM', where a test is 'same', 'other is NAME' or "
+    "'other contains \"TEXT\"'"
+)
+Move = tuple[Mixture | None, ...]  # For each seat, unless that seat lacks the actions.
+
+
+@dataclass(frozen=True)
+class Program:
+    """Each clause holds a text, whether to look for it whole or as a part, and a move."""
+
+    name: str
+    text: str
+    clauses: tuple[tuple[str, bool, Move], ...]
+
+    def fits(self, seat: int) -> bool:
+        return all(move[seat] for _, _, move in self.clauses)
+
+    def play(self, seat: int, other: "Program") -> Mixture:
+        return next(
+            mixture
+            for text, whole, move in self.clauses
+            if (text == other.text if whole else text in other.text) and (mixture := move[seat])
+        )
+
+
+def read_programs(given: Any, game: NormalForm) -> list[Program]:
+    """Programs from a mapping, a file, or a list of files and ``NAME=TEXT`` entries."""
+    entries = list(islice(_entries(given), MAX_PROGRAMS + 1))
+    if len(entries) > MAX_PROGRAMS:
+        raise InputError(f"There are more programs than the limit of {MAX_PROGRAMS}.")
+    texts: dict[str, str] = {}
+    for place, name, text in entries:
+        if name in texts:
+            raise InputError(f"{place}the name {quoted(name)} is used twice.")
+        if len(text) > MAX_PROGRAM_CHARACTERS:
+            raise InputError(f"{place}over the limit of {MAX_PROGRAM_CHARACTERS:,} characters.")
+        texts[name] = " ".join(text.split())
+    programs = []
+    for place, name, _ in entries:
+        try:
+            programs.append(_parsed(name, texts, game))
+        except InputError as error:
+            raise InputError(f"{place}{str(error).removesuffix('.')}.") from None
+    return programs
+
+
+def _entries(given: Any) -> Iterator[tuple[str, str, str]]:
+    def entry(line: str, place: str = "") -> tuple[str, str, str]:
+        named = re.fullmatch(r'([^="]*)=(.*)', line, re.DOTALL)
+        name, text = named.groups() if named else (line, line)
+        name = " ".join((name.strip() or text).split())
+        return place or f"The program {quoted(name)}: ", name, text
+
+    if isinstance(given, Mapping):
+        yield from ((f"The program {quoted(n)}: ", str(n), str(t)) for n, t in given.items())
+        return
+    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if isinstance(item, os.PathLike) or re.fullmatch(r"[^=]*\.txt", str(item), re.IGNORECASE):
+            path = Path(os.path.expanduser(item))
+            for number, line in enumerate(read_text(path).splitlines(), 1):
+                if line.strip() and not line.lstrip().startswith("#"):
+                    yield entry(line, f"{path}, line {number}: ")
+        else:
+            yield entry(str(item))
+
+
+def _parsed(name: str, texts: Mapping[str, str], game: NormalForm) -> Program:
+    clauses, rest = [], texts[name]
+    while clause := _CLAUSE.match(rest):
+        if (known := clause["name"] or name) not in texts:
+            raise unknown_name("program", known, texts)
+        whole = clause["part"] is None
+        move = _move(clause["move"], game)
+        clauses.append((texts[known] if whole else clause["part"], whole, move))
+        rest = rest[clause.end() :]
+    if not rest or (rest.lower().startswith("if ") and " then " in rest.lower()):
+        raise InputError(_FORM)
+    # Every text contains the empty one, so the last clause always applies.
+    program = Program(name, texts[name], (*clauses, ("", False, _move(rest, game))))
+    if not (program.fits(0) or program.fits(1)):
+        raise InputError("neither player has all its actions. Write a move as ROW's | COLUMN's")
+    return program
+
+
+def _move(text: str, game: NormalForm) -> Move:
+    first, *second = (part.strip() for part in text.split("|", 1))
+    move = tuple(map(_mixture, (first, *(second or [first])), game.actions))
+    if not (all(move) if second else any(move)):
+        actions = quoted(", ".join(dict.fromkeys(game.actions[0] + game.actions[1])))
+        raise InputError(f"{quoted(text)} is not a move. The actions are {actions}")
+    return move
+
+
+def _mixture(text: str, actions: tuple[str, ...]) -> Mixture | None:
+    """An action, or a lottery such as ``1/3 C + 2/3 D``, if these actions can make it."""
+    labels = {action.casefold(): action for action in actions} | {a: a for a in actions}
+    chances = dict.fromkeys(actions, Fraction(0))
+    for term in [text] if text.casefold() in labels else text.split("+"):
+        chance, _, label = (
+            ("1", "", term) if term.casefold() in labels else term.strip().partition(" ")
+        )
+        if (action := labels.get(label) or labels.get(label.casefold())) is None:
+            return None
+        chances[action] += exact(chance)
+    if sum(chances.values()) != 1 or min(chances.values()) < 0:
+        raise InputError(f"the chances in {quoted(text)} must be at least 0 and sum to 1")
+    return tuple(chances.values())

@@ -1,0 +1,41 @@
+"""What mediators and programs both rest on: the harshest threats, and the cells worth a pact."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+from ludens.equilibria.linear.matrix_games import own_rows, saddle_point
+from ludens.games import NormalForm
+from ludens.library import load_table
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.markets import MAX_CELLS
+
+Mixture = tuple[Fraction, ...]
+
+
+def two_player_table(source: Any, kind: str | None) -> NormalForm:
+    """The game, if it has two players and is within the limit."""
+    game = load_table(source, kind=kind)
+    if len(game.players) != 2:
+        raise InputError(f"This needs a game of two players, not {len(game.players)}.")
+    if (cells := math.prod(game.shape)) > MAX_CELLS:
+        raise InputError(f"The game has {cells:,} cells, over the limit of {MAX_CELLS:,}.")
+    return game
+
+
+def threats(game: NormalForm) -> tuple[tuple[Mixture, ...], tuple[Fraction, ...]]:
+    """The mixture with which each player holds the other down, and each one's minimax payoff."""
+    against = [saddle_point(own_rows(game.canonical[player], player)).columns for player in (0, 1)]
+    minimax = tuple((own_rows(game.payoffs[p], p) @ against[p]).max() for p in (0, 1))
+    return (against[1], against[0]), minimax
+
+
+def efficient_cells(game: NormalForm) -> list[tuple[int, int]]:
+    """The cells that no other cell is Pareto better than, in the table's order."""
+    paid = list(zip(*game.numerators.reshape(2, -1).tolist(), strict=True))
+    frontier, highest = set(), -math.inf
+    for first, second in sorted(paid, reverse=True):
+        if second > highest:
+            frontier.add((first, second))
+            highest = second
+    return [divmod(cell, game.shape[1]) for cell, pair in enumerate(paid) if pair in frontier]
