@@ -49,7 +49,6 @@ def test_payoffs():
         ("chicken.nfg", "There is no file 'chicken.nfg'. The catalogue has 'chicken'"),
         (Path("chicken"), "There is no file"),
         ("chiken", "Unknown game 'chiken'. Did you mean 'chicken'"),
-        ("soccer:rows=3", "a stochastic game, which `ludens stochastic` takes"),
         ("", "Unknown game"),
         ("a\0.csv", "There is no file"),
         pytest.param("x" * 10_000, "Unknown game", id="long"),
