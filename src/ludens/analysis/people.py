@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.people.first_play.default.prediction import Prediction, percent
 from ludens.people.first_play.predicting import default_prediction, unpredictable
-from ludens.results import Block, Figure, Result, Text
+from ludens.results import Block, Figure, Result, Solution, Text
 from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS
 
 # A smaller gap is within the model's own error on games that it has not seen.
@@ -48,7 +47,7 @@ class People(Result):
     """
 
     prediction: Prediction | None = None
-    nash: NashSolution | None = None
+    nash: Solution[Any] | None = None
     departure: Departure | None = None
     unavailable: str | None = None
 
@@ -100,7 +99,7 @@ class People(Result):
         )
 
 
-def people_play(game: object, nash: NashSolution | None = None) -> People:
+def people_play(game: object, nash: Solution[Any] | None = None) -> People:
     """Predict first play in any game that allows it, and compare that with its equilibria."""
     if reason := unpredictable(game, MAX_ANALYZED_CELLS):
         return People(unavailable=reason)
@@ -111,7 +110,7 @@ def people_play(game: object, nash: NashSolution | None = None) -> People:
     return People(prediction=prediction, nash=nash, departure=departure)
 
 
-def _departure(prediction: Prediction, nash: NashSolution) -> Departure:
+def _departure(prediction: Prediction, nash: Solution[Any]) -> Departure:
     game, people = prediction.game, np.concatenate(prediction.probabilities)
     listed = np.array([[*e.strategies[0], *e.strategies[1]] for e in nash.equilibria], float)
     distances = np.abs(people - listed).sum(axis=1) / 4

@@ -10,9 +10,8 @@ from ludens.analysis.parts import TOO_LARGE, details, ended, is_lead
 from ludens.analysis.verdicts import efficiency_verdict, play_verdict
 from ludens.equilibria import concepts
 from ludens.equilibria.records import Equilibrium, strategy_text
-from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
-from ludens.results import Block, Figure, Result, Section, Table, Text
+from ludens.results import Block, Figure, Result, Section, Solution, Table, Text
 from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.limits import analysis as limits
@@ -26,7 +25,7 @@ class _Concept:
     key: str
     name: str
     most_cells: int
-    find: Callable[[NashSolution], Result]
+    find: Callable[[Solution[Any]], Result]
     applies: Callable[[NormalForm], bool] = lambda game: len(game.players) > 1
 
 
@@ -112,16 +111,16 @@ class Rational(Result):
         unavailable: The reason for each concept that is None, by the name of its field.
     """
 
-    nash: NashSolution
-    efficiency: concepts.Efficiency | None = None
-    pareto: concepts.ParetoFront | None = None
-    dominance: concepts.IteratedDominance | None = None
-    weak_dominance: concepts.IteratedDominance | None = None
-    maximin: concepts.Maximin | None = None
-    correlated: concepts.CorrelatedEquilibria | None = None
-    coarse_correlated: concepts.CorrelatedEquilibria | None = None
-    first_leads: concepts.Stackelberg | None = None
-    second_leads: concepts.Stackelberg | None = None
+    nash: Solution[Any]
+    efficiency: Any = None
+    pareto: Solution[Any] | None = None
+    dominance: Solution[Any] | None = None
+    weak_dominance: Solution[Any] | None = None
+    maximin: Solution[Any] | None = None
+    correlated: Solution[Any] | None = None
+    coarse_correlated: Solution[Any] | None = None
+    first_leads: Solution[Any] | None = None
+    second_leads: Solution[Any] | None = None
     unavailable: Mapping[str, str]
 
     @property
@@ -138,7 +137,7 @@ class Rational(Result):
         entries = dict(self.nash.content())
         for concept in _CONCEPTS:
             if result := getattr(self, concept.key):
-                entries[concept.key] = {**_entries(result), "stopped": result.stopped}
+                entries[concept.key] = {**_entries(concept.key, result), "stopped": result.stopped}
             else:
                 entries[concept.key] = {"unavailable": self.unavailable[concept.key]}
         return entries
@@ -233,17 +232,16 @@ def rational_play(game: NormalForm) -> Rational:
     return Rational(nash=nash, unavailable=unavailable, stopped=stopped, **found)
 
 
-def _entries(result: Result) -> Mapping[str, Any]:
+def _entries(key: str, result: Any) -> Mapping[str, Any]:
     """A concept's JSON, less the long lists of strategies that only repeat other entries."""
-    match result:
-        case concepts.ParetoFront():
-            return {"cells": result.cells}
-        case concepts.Efficiency():
-            return {name: getattr(result, name) for name in _EFFICIENCY_ENTRIES}
+    if key == "pareto":
+        return {"cells": result.cells}
+    if key == "efficiency":
+        return {name: getattr(result, name) for name in _EFFICIENCY_ENTRIES}
     return result.content()
 
 
-def _totals(found: concepts.CorrelatedEquilibria | None) -> list[Fraction]:
+def _totals(found: Solution[Any] | None) -> list[Fraction]:
     return [equilibrium.welfare for equilibrium in found.equilibria] if found else []
 
 

@@ -12,15 +12,15 @@ from ludens.analysis.people import people_play
 from ludens.analysis.plans import TOO_MANY_PLANS, neither, plans_play
 from ludens.analysis.population import Population
 from ludens.equilibria.records import strategy_text
-from ludens.equilibria.typed import TypedSolution, solve_typed
 from ludens.equilibria.typed.criteria import BAYES, PRIOR_FREE, RATIO, agents
 from ludens.equilibria.typed.solution import WORDING, guarantee_text
 from ludens.equilibria.typed.worst_case import ratio_fault
 from ludens.games.typed import TypedGame
-from ludens.results import Block, Figure, Result, Section, Table, Text
+from ludens.results import Block, Figure, Result, Section, Solution, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.limits.analysis import MAX_CELLS_TABULATED, MAX_NODES_TABULATED
+from ludens.solving.solve import solve
 
 _MAX_TYPES_COMPARED = 24
 
@@ -35,7 +35,7 @@ class TypedAnalysis(Overview):
     """
 
     game: TypedGame
-    rational: Mapping[str, TypedSolution]
+    rational: Mapping[str, Solution[Any]]
     inapplicable: Mapping[str, str]
 
     def _paragraphs(self) -> Sequence[str]:
@@ -118,7 +118,7 @@ class TypedAnalysis(Overview):
         }
 
 
-def _count(solution: TypedSolution) -> str:
+def _count(solution: Solution[Any]) -> str:
     count = len(solution.equilibria)
     if not solution.complete:
         return f"at least {count:,}" if count else "unknown"
@@ -135,7 +135,7 @@ def analyze_typed(game: TypedGame) -> TypedAnalysis:
     for position, concept in enumerate(concepts):
         # Each gets a share of what is left, so that one long search cannot silence the others.
         with limited(max(current_budget().remaining / (len(concepts) - position), 1e-9)):
-            rational[concept] = solve_typed(game, concept=concept)
+            rational[concept] = solve(game, concept=concept)
     learners, population = _in_normal_form(game)
     parts: list[Result] = [*rational.values(), learners, population]
     return TypedAnalysis(

@@ -1,16 +1,16 @@
 """The plain sentences that say what rational players do, and whether that is good for them."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ludens.analysis.character import is_trivial
-from ludens.equilibria.concepts import Efficiency, IteratedDominance
 from ludens.equilibria.concepts.outcomes import cell_payoffs, cell_text, few, payoff_text
 from ludens.equilibria.records import Equilibrium, strategy_text
 from ludens.equilibria.refinements.tags import PAYOFF_DOMINANT, PERFECT, RISK_DOMINANT
-from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import support
+from ludens.results import Solution
 from ludens.results.values import listed
 
 _MAX_NAMED = 4
@@ -18,7 +18,7 @@ _MAX_NAMED = 4
 _MAX_PROBABILITIES = 8
 
 
-def play_verdict(nash: NashSolution, dominance: IteratedDominance | None) -> str:
+def play_verdict(nash: Solution[Any], dominance: Solution[Any] | None) -> str:
     """How many equilibria there are, what is played in them, and which stand out."""
     game, equilibria = nash.game, nash.equilibria
     if is_trivial(game):
@@ -41,7 +41,7 @@ def play_verdict(nash: NashSolution, dominance: IteratedDominance | None) -> str
     return " ".join(sentences)
 
 
-def efficiency_verdict(nash: NashSolution, efficiency: Efficiency | None) -> str:
+def efficiency_verdict(nash: Solution[Any], efficiency: Any) -> str:
     """Whether the players could all do as well and one of them better. Empty if it is unknown."""
     game = nash.game
     if is_trivial(game) or len(game.players) == 1:
@@ -73,7 +73,7 @@ def efficiency_verdict(nash: NashSolution, efficiency: Efficiency | None) -> str
     return f"Of {these}, {which} {'is' if good == 1 else 'are'} Pareto efficient."
 
 
-def _several(nash: NashSolution) -> Iterator[str]:
+def _several(nash: Solution[Any]) -> Iterator[str]:
     pure = [place for place, equilibrium in enumerate(nash.equilibria) if equilibrium.pure]
     if 0 < len(pure) <= _MAX_NAMED:
         cells = listed([_name(nash, place) for place in pure])
@@ -85,7 +85,7 @@ def _several(nash: NashSolution) -> Iterator[str]:
             yield f"In the mixed one {play}."
 
 
-def _standing_out(nash: NashSolution) -> Iterator[str]:
+def _standing_out(nash: Solution[Any]) -> Iterator[str]:
     def only(tag: str) -> str | None:
         places = [place for place, found in enumerate(nash.equilibria) if tag in found.tags]
         doubted = any(tag in found.undecided for found in nash.equilibria)
@@ -102,13 +102,13 @@ def _standing_out(nash: NashSolution) -> Iterator[str]:
         yield f"Only equilibrium {perfect} survives a small chance of mistakes."
 
 
-def _is_finite(nash: NashSolution) -> bool:
+def _is_finite(nash: Solution[Any]) -> bool:
     if nash.components is None:
         return nash.method == "supports"
     return len(nash.components) == len(nash.equilibria)
 
 
-def _name(nash: NashSolution, place: int) -> str:
+def _name(nash: Solution[Any], place: int) -> str:
     """A pure equilibrium by its cell, and a mixed one by its number in the table of equilibria."""
     equilibrium = nash.equilibria[place]
     if equilibrium.pure:
@@ -155,7 +155,7 @@ def amounts(payoffs: Sequence[Number]) -> str:
     return f"{texts[0]} each" if texts[1:] and len(set(texts)) == 1 else listed(texts)
 
 
-def _improvement(efficiency: Efficiency, place: int) -> str:
+def _improvement(efficiency: Any, place: int) -> str:
     cell = efficiency.better_cells[place]
     if cell is None:
         return "a lottery over cells would pay someone more and nobody less"

@@ -1,22 +1,19 @@
 """`solve`: one entry to every solution concept."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
 
 from ludens.equilibria.cfr.checkpoints import CHECKPOINT
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.formats.policy_files import POLICY
-from ludens.games import NormalForm
-from ludens.games.trees import Tree
-from ludens.games.typed import TypedGame
 from ludens.kinds import Solver, forms, kind_of, kinds
 from ludens.kinds.base import Options
 from ludens.kinds.tree import BY_SAMPLING
 from ludens.library import load
-from ludens.results import Block, Result, Solution, Text
+from ludens.results import Solution
 from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
@@ -47,24 +44,6 @@ _PURPOSES = {
     "checkpoint": "regret minimisation, as by the method 'cfr+'",
     "policy": "the equilibria of a tree with perfect recall; --json gives any answer's strategies",
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Unfinished(Result):
-    """What is left of a concept that has no partial answer, when the budget ends first."""
-
-    game: NormalForm | Tree | TypedGame
-    complete: bool = False
-    equilibria: tuple[()] = ()
-
-    def content(self) -> Mapping[str, Any]:
-        return {"complete": self.complete, "equilibria": self.equilibria}
-
-    def heading(self) -> str:
-        return self.game.heading()
-
-    def describe(self) -> Sequence[Block]:
-        return [Text(f"The work ended before there was an answer: {self.stopped}.", "warning")]
 
 
 @verb(

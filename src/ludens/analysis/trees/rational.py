@@ -7,19 +7,17 @@ from typing import Any
 
 from ludens.analysis.parts import TOO_LARGE, details, ended
 from ludens.analysis.plans import table_of_plans
-from ludens.equilibria.signalling import SignallingSolution, is_signalling
-from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution
-from ludens.equilibria.trees.whole_plans import InPlans
+from ludens.equilibria.signalling import is_signalling
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.sequences import recall_fault
-from ludens.results import Block, Result, Section, Table, Text
+from ludens.results import Block, Result, Section, Solution, Table, Text
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import analysis as limits
 from ludens.runtime.limits.trees import MAX_LISTED_NODES
 from ludens.solving.signal import signal
-from ludens.solving.solve import Unfinished, solve
+from ludens.solving.solve import solve
 
 # Printed for each concept: equilibria, and paragraphs about them.
 _MAX_SHOWN = 6
@@ -43,16 +41,16 @@ class TreeRational(Result):
         unavailable: The reason for each concept that is None, by the name of its field.
     """
 
-    nash: TreeSolution | None = None
-    subgame_perfect: TreeSolution | None = None
-    sequential: TreeSolution | None = None
-    signalling: SignallingSolution | None = None
-    normal_form: InPlans | None = None
+    nash: Solution[Any] | None = None
+    subgame_perfect: Solution[Any] | None = None
+    sequential: Solution[Any] | None = None
+    signalling: Any = None
+    normal_form: Solution[Any] | None = None
     lapse: str | None = None
     unavailable: Mapping[str, str]
 
     @property
-    def equilibria(self) -> tuple[TreeEquilibrium, ...]:
+    def equilibria(self) -> Sequence[Any]:
         """The Nash equilibria."""
         return self.nash.equilibria if self.nash else ()
 
@@ -62,7 +60,7 @@ class TreeRational(Result):
         return bool(self.nash and self.nash.complete)
 
     @property
-    def strongest(self) -> TreeSolution | None:
+    def strongest(self) -> Solution[Any] | None:
         """The most demanding concept that has an equilibrium to show, and tells more."""
         found = [self.sequential, self.subgame_perfect, self.nash]
         if self.nash and self.nash.game.has_perfect_information:
@@ -105,7 +103,7 @@ class TreeRational(Result):
         else:
             shown.append(self.signalling)
         sections = [
-            Section(name, list(_brief(result, name)))
+            Section(name, list(_brief(result, key)))
             for key, name in _NAMES.items()
             if (result := getattr(self, key)) and any(result is each for each in shown)
         ]
@@ -137,7 +135,7 @@ def rational_play(tree: Tree) -> TreeRational:
             share = 1 if key == wanted[-1] or len(tree) > MAX_LISTED_NODES else 0.6
             with limited(max(share * budget.remaining, 1e-9)):
                 result = _solved(tree, key)
-            if isinstance(result, Unfinished):
+            if isinstance(result, Solution) and result.details is None:
                 raise Stopped(result.stopped)
         except Stopped as stop:
             stopped = str(stop)
@@ -192,7 +190,7 @@ def _ruled_out(tree: Tree, lapse: str | None) -> dict[str, str]:
     return reasons
 
 
-def signalling_verdict(signals: SignallingSolution) -> str:
+def signalling_verdict(signals: Any) -> str:
     """Its summary in terms of outcomes, since beside it the Nash equilibria are counted singly."""
     count, summary = len(signals.equilibria), signals.summary()
     if signals.continua:
@@ -202,23 +200,22 @@ def signalling_verdict(signals: SignallingSolution) -> str:
     )
 
 
-def _brief(result: Result, heading: str) -> Iterator[Block]:
+def _brief(result: Any, key: str) -> Iterator[Block]:
     """A concept's description, cut to its first equilibria and remarks."""
-    if isinstance(result, SignallingSolution):
+    if key == "signalling":
         yield from [Text(signalling_verdict(result)), *details(result)[1:]]
         return
-    if isinstance(result, InPlans):
+    if key == "normal_form":
         # The opening has made these remarks.
-        result = replace(result, remarks=())
-    if not isinstance(result, TreeSolution):
-        yield from details(result)
+        made = " ".join(result.remarks)
+        yield from (block for block in details(result) if getattr(block, "text", None) != made)
         return
     remarks, cut = 0, False
     for block in details(result):
         if isinstance(block, Table):
             rows = [row for row in block.rows if int(str(row[0])) <= _MAX_SHOWN]
             rows = rows[: 3 * _MAX_SHOWN]
-            title = "" if block.title == heading else block.title
+            title = "" if block.title == _NAMES[key] else block.title
             shorter = len(rows) < len(block.rows)
             cut |= shorter
             yield replace(block, title=title, rows=rows, note="" if shorter else block.note)

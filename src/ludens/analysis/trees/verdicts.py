@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 from ludens.analysis.trees.rational import TreeRational, signalling_verdict
 from ludens.analysis.verdicts import amounts, play_verdict
 from ludens.equilibria.concepts.outcomes import payoff_text
-from ludens.equilibria.solution import NashSolution
-from ludens.equilibria.trees.solution import TreeSolution
 from ludens.equilibria.trees.wording import story
 from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
+from ludens.results import Solution
 from ludens.results.values import counted, listed
 
 _MAX_NAMED = 4
@@ -41,7 +41,8 @@ def paragraphs(tree: Tree, rational: TreeRational) -> Iterator[str]:
             f"{rational.lapse} Mixing whole plans in advance and mixing move by move can then "
             "give different results, and the usual refinements do not apply."
         )
-    if (plans := rational.normal_form) and isinstance(table := plans.answer, NashSolution):
+    if plans := rational.normal_form:
+        table = plans.answer
         paid = list(dict.fromkeys(amounts(each.payoffs) for each in table.equilibria))
         if not plans.is_searched:
             yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
@@ -60,7 +61,7 @@ def paragraphs(tree: Tree, rational: TreeRational) -> Iterator[str]:
         yield threats
 
 
-def _outcomes(tree: Tree, solution: TreeSolution) -> str:
+def _outcomes(tree: Tree, solution: Solution[Any]) -> str:
     equilibria = solution.equilibria
     paid = list(dict.fromkeys(_pair(each.payoffs) for each in equilibria))
     subject = "it" if len(equilibria) == 1 else "each"
@@ -75,7 +76,7 @@ def _outcomes(tree: Tree, solution: TreeSolution) -> str:
     return f"{subject.capitalize()} {pays}."
 
 
-def _threats(nash: TreeSolution, refined: TreeSolution | None) -> str:
+def _threats(nash: Solution[Any], refined: Solution[Any] | None) -> str:
     # An equilibrium does not rest on its threat if credible play earns the same.
     credible = (
         {each.payoffs for each in refined.equilibria} if refined and refined is not nash else ()

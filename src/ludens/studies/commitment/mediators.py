@@ -6,7 +6,7 @@ both more. A Nash equilibrium pays the minimax payoffs, so a strong mediator alw
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -23,7 +23,6 @@ from ludens.results.values import listed, number_text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
-from ludens.solving.solve import Unfinished
 from ludens.studies.commitment.threats import Mixture, efficient_cells, threats, two_player_table
 from ludens.verbs import args, verb
 
@@ -36,7 +35,8 @@ class Mediation(Result):
     """A mediator, or the proof that none delivers the outcome asked for.
 
     Attributes:
-        exists: Whether delegating is a Nash equilibrium under this mediator, and so under any.
+        exists: Whether delegating is a Nash equilibrium under this mediator, and so under any. None
+            if the work ended before that was known.
         strong: Whether, besides, the two players cannot both gain by leaving together.
         plan: The chance of each cell, by position, when both players delegate.
         alone: What the mediator plays for each player when only that one delegates.
@@ -45,14 +45,14 @@ class Mediation(Result):
     """
 
     game: NormalForm
-    exists: bool
-    strong: bool
-    plan: Lottery
-    alone: tuple[Mixture, ...]
-    payoffs: tuple[Fraction, ...]
-    minimax: tuple[Fraction, ...]
-    regret: Fraction
-    induced: NormalForm
+    exists: bool | None = None
+    strong: bool | None = None
+    plan: Lottery = field(default_factory=dict)
+    alone: tuple[Mixture, ...] = ()
+    payoffs: tuple[Fraction, ...] = ()
+    minimax: tuple[Fraction, ...] = ()
+    regret: Fraction | None = None
+    induced: NormalForm | None = None
 
     def content(self) -> Mapping[str, Any]:
         keys = ("exists", "strong", "alone", "payoffs", "minimax", "regret")
@@ -66,6 +66,8 @@ class Mediation(Result):
         return self.game.heading()
 
     def describe(self) -> Sequence[Block]:
+        if not self.induced:
+            return [Text(f"The work ended before there was an answer: {self.stopped}.", "warning")]
         players, payoffs = self.game.players, [number_text(p, decimal=True) for p in self.payoffs]
         if not self.exists:
             who = int(self.payoffs[0] >= self.minimax[0])
@@ -101,7 +103,7 @@ def mediate(
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
-) -> Mediation | Unfinished:
+) -> Mediation:
     """Find a mediator to whom both players would hand their move.
 
     Of the strong mediators it picks one that raises both players by the greatest common part of the
@@ -118,7 +120,6 @@ def mediate(
     """
     table = two_player_table(game, kind)
     asked = None if outcome is None else {_cell(table, outcome): Fraction(1)}
-    result: Mediation | Unfinished
     with limited(time_limit):
         try:
             alone, minimax = threats(table)
@@ -126,7 +127,7 @@ def mediate(
             if not (asked or result.strong):
                 raise ArithmeticError("The mediator that was found is not strong.")
         except Stopped as stop:
-            result = Unfinished(game=table, stopped=str(stop))
+            result = Mediation(game=table, stopped=str(stop))
     return replace(result, settings={"outcome": outcome, "time_limit": time_limit})
 
 

@@ -1,21 +1,20 @@
 """Program equilibrium (Tennenholtz 2004): players submit programs that read each other's text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
 from ludens.games.profiles import pure_equilibria, pure_strategy
-from ludens.results import Block, Result, Section, Table, Text
+from ludens.results import Block, Result, Section, Solution, Table, Text
 from ludens.results.values import counted, exact_text, listed
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.markets import MAX_PROGRAMS
-from ludens.solving.solve import Unfinished, solve
+from ludens.solving.solve import solve
 from ludens.studies.commitment.program_texts import Program, read_programs
 from ludens.studies.commitment.threats import Mixture, efficient_cells, threats, two_player_table
 from ludens.verbs import args, verb
@@ -29,24 +28,30 @@ class ProgramGame(Result):
 
     Attributes:
         texts: Each program's text, by name.
-        induced: The table whose actions are programs.
+        induced: The table whose actions are programs. None if the work ended before it was made.
         pure: Every pair of programs that is an equilibrium.
         solution: The table's Nash equilibria, mixed ones included.
     """
 
-    texts: Mapping[str, str]
-    induced: NormalForm
-    pure: tuple[tuple[str, str], ...]
-    solution: NashSolution
+    texts: Mapping[str, str] = field(default_factory=dict)
+    induced: NormalForm | None = None
+    pure: tuple[tuple[str, str], ...] = ()
+    solution: Solution[Any]
 
     def content(self) -> Mapping[str, Any]:
-        own = {"programs": self.texts, "payoffs": self.induced.payoffs, "pure": self.pure}
+        own = {
+            "programs": self.texts,
+            "payoffs": self.induced and self.induced.payoffs,
+            "pure": self.pure,
+        }
         return {**self.solution.content(), **own}
 
     def heading(self) -> str:
-        return self.induced.heading()
+        return self.solution.heading()
 
     def describe(self) -> Sequence[Block]:
+        if not self.induced:
+            return self.solution.describe()
         count = counted(len(self.pure), "pair is an equilibrium", "pairs are equilibria")
         pairs = listed([f"({row}, {column})" for row, column in self.pure])
         named = f": {pairs}" if 0 < len(self.pure) <= _MAX_NAMED else ""
@@ -67,7 +72,7 @@ def programs(
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
-) -> ProgramGame | Unfinished:
+) -> ProgramGame:
     """Find equilibria among programs that read each other's text.
 
     Args:
@@ -83,15 +88,12 @@ def programs(
         (('D', 'D'), ('M', 'M'))
     """
     table = two_player_table(game, kind)
-    result: ProgramGame | Unfinished
     with limited(time_limit, workers):
         try:
             entries = _usual(table) if texts is None else read_programs(texts, table)
             induced = _induced(table, entries)
             rows, columns = induced.actions
             solution = solve(induced)
-            if isinstance(solution, Unfinished):
-                raise Stopped(solution.stopped)
             result = ProgramGame(
                 texts={program.name: program.text for program in entries},
                 induced=induced,
@@ -102,7 +104,9 @@ def programs(
                 stopped=solution.stopped,
             )
         except Stopped as stop:
-            result = Unfinished(game=table, stopped=str(stop))
+            result = ProgramGame(
+                solution=Solution(game=table, concept="nash", stopped=str(stop)), stopped=str(stop)
+            )
     return replace(result, settings={"time_limit": time_limit})
 
 
