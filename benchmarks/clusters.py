@@ -15,10 +15,10 @@ import psutil
 import ludens
 from benchmarks.inference import TWENTY, simulated
 from benchmarks.timing import duration, print_table
+from ludens import sweep as sweeping
 from ludens.runtime import bundles, executors
 from ludens.runtime.budget import limited
 from ludens.runtime.executors import Run
-from ludens.sweeps import running as sweeping
 
 CLASSICS = ["always-cooperate", "always-defect", "tit-for-tat", "grim", "win-stay-lose-shift"]
 SOCIETIES = {

@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 
 from benchmarks.timing import duration, peak_memory, print_table, timed
 from ludens.people.first_play.data import read_experiment
-from ludens.people.first_play.designing import design
+from ludens.people.first_play.design import design
 from ludens.people.first_play.quantal import QuantalResponse
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "initial-play" / "zhu2025"

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import duration, peak_memory, print_table, timed
+from ludens import infer
 from ludens.formats.lab_logs import read_decisions
 from ludens.library.strategies import load_strategy
-from ludens.people.inference import infer
 from ludens.people.inference.likelihood import prescribed
 from ludens.strategies import Seat
 
@@ -113,7 +113,7 @@ def long_logs():
             counts = dict.fromkeys(["tft", "alld", "wsls", "grim:watch=both"], count)
             simulated(counts, supergames=100, rounds=10).write_csv(path)
             began = time.perf_counter()
-            memory = peak_memory(f"from ludens.people.inference import infer; infer({str(path)!r})")
+            memory = peak_memory(f"from ludens import infer; infer({str(path)!r})")
             rows.append([f"{4000 * count:,}", duration(time.perf_counter() - began), memory])
     title = "From a CSV file to intervals in a new process, with 1,000 decisions a subject"
     print_table(title, ["Decisions", "Time", "Memory"], rows)

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.timing import print_table
 from ludens.people.first_play.data import Experiment, read_experiment
-from ludens.people.first_play.scores import floor_losses, hits, losses, ratio
+from ludens.people.first_play.estimator import floor_losses, hits, losses, ratio
 from ludens.people.first_play.structural import LevelOneAlpha
 from scripts.refit_default import families, folds_of, held_out, tuned
 

@@ -15,8 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from ludens.people.first_play import default
 from ludens.people.first_play.data import Experiment, Observation, read_experiment
 from ludens.people.first_play.default.blend import Blend
-from ludens.people.first_play.estimator import Model
-from ludens.people.first_play.scores import losses
+from ludens.people.first_play.estimator import Model, losses
 from ludens.runtime.errors import InputError
 from ludens.runtime.outputs import write_atomically
 

@@ -30,9 +30,9 @@ from ludens.learning.unknown.deviating import deviate as deviate
 from ludens.learning.stochastic.solving import stochastic as stochastic
 
 from ludens.people.first_play.predicting import predict as predict
-from ludens.people.first_play.fitting import fit as fit
-from ludens.people.first_play.designing import design as design
-from ludens.people.inference.inferring import infer as infer
+from ludens.people.first_play.cross_validation import fit as fit
+from ludens.people.first_play.design import design as design
+from ludens.people.inference.infer import infer as infer
 
 from ludens.solving.auction import auction as auction
 from ludens.solving.congest import congest as congest
@@ -41,7 +41,7 @@ from ludens.studies.commitment.mediators import mediate as mediate
 from ludens.studies.commitment.computing import compute as compute
 from ludens.studies.commitment.ranking import rank as rank
 
-from ludens.sweeps.running import sweep as sweep
+from ludens.sweeps.sweep import sweep as sweep
 
 from ludens.solving.talk import with_cheap_talk as with_cheap_talk
 from ludens.formats.lab_logs import read_decisions as read_decisions
@@ -60,8 +60,8 @@ from ludens.library.policies import load_policy as load_policy
 from ludens.library.policies import save_policy as save_policy
 from ludens.library.policies import to_openspiel as to_openspiel
 from ludens.library.strategies import load_strategy as load_strategy
-from ludens.people.first_play.saving import load_model as load_model
-from ludens.people.first_play.saving import save_model as save_model
+from ludens.people.first_play.model_files import load_model as load_model
+from ludens.people.first_play.model_files import save_model as save_model
 from ludens.people.inference.individual import Family as Family
 from ludens.people.inference.individual import Tracker as Tracker
 from ludens.results import Solution as Solution

@@ -21,10 +21,9 @@ from ludens.cli import run
 from ludens.runtime.budget import current_budget
 from ludens.sweeps.commands import understood
 from ludens.sweeps.journal import opened
-from ludens.sweeps.labels import labelled
-from ludens.sweeps.measures import measured
+from ludens.sweeps.measures import labelled, measured
 from ludens.sweeps.placeholders import filled
-from ludens.sweeps.reading import read_plan
+from ludens.sweeps.plans import read_plan
 from ludens.verbs.declarations import declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -45,7 +44,7 @@ def _scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes longer than all the rest, and has its own tests."""
-    monkeypatch.setattr("ludens.sweeps.running._picture", lambda *_: b"picture")
+    monkeypatch.setattr("ludens.sweeps.sweep._picture", lambda *_: b"picture")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Writing a game to a file, or as text in another format."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -10,7 +9,7 @@ from zipfile import ZipFile
 
 from ludens.library.files import FORMATS, format_for, read_game
 from ludens.library.loading import load
-from ludens.results import Block, Result, Text
+from ludens.results import Result
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import read_bytes
 from ludens.runtime.outputs import File, Output, check_apart, expanded
@@ -24,15 +23,6 @@ class Conversion(Result):
     format: str
     output: Path | None
     text: str | None
-
-    def heading(self) -> str:
-        return f"Converted to {self.format}"
-
-    def describe(self) -> Sequence[Block]:
-        return [Text(self.text or f"Wrote {self.output}.")]
-
-    def content(self) -> Mapping[str, Any]:
-        return {"format": self.format, "output": self.output, "text": self.text}
 
     def verbatim(self) -> str:
         return self.text or ""

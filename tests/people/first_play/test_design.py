@@ -5,11 +5,10 @@ import ludens
 from ludens import InputError
 from ludens.formats.experiments import read_games
 from ludens.people.first_play import calibration
+from ludens.people.first_play.cross_validation import fit
 from ludens.people.first_play.data import copy_groups
-from ludens.people.first_play.designing import design
-from ludens.people.first_play.fitting import fit
+from ludens.people.first_play.design import design, subjects_needed
 from ludens.people.first_play.models import MODELS
-from ludens.people.first_play.power import subjects_needed
 
 PEOPLE = "quantal-hierarchy:tau=1.1,precision=20"
 

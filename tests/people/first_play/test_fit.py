@@ -10,14 +10,14 @@ from sklearn.model_selection import KFold, cross_val_predict
 from ludens import InputError, NormalForm
 from ludens.cli import run
 from ludens.formats.experiments import games_text
+from ludens.people.first_play.bagged_trees import action_features
 from ludens.people.first_play.batches import batches
+from ludens.people.first_play.cross_validation import assigned_folds, cross_validated, fit
 from ludens.people.first_play.data import copy_groups, read_experiment
-from ludens.people.first_play.features import action_features
-from ludens.people.first_play.fitting import assigned_folds, cross_validated, fit
-from ludens.people.first_play.mixtures import TYPES, TypeMixture, trembling, type_rules
+from ludens.people.first_play.estimator import floor_losses, hits, ratio
+from ludens.people.first_play.model_files import load_model
 from ludens.people.first_play.models import MODELS
-from ludens.people.first_play.saving import load_model
-from ludens.people.first_play.scores import floor_losses, hits, ratio
+from ludens.people.first_play.type_mixture import TYPES, TypeMixture, trembling, type_rules
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 CLASS = EXAMPLES / "first-play-games.csv", EXAMPLES / "first-play-choices.csv"

@@ -16,15 +16,13 @@ from ludens import NormalForm, design
 from ludens.people.first_play import calibration
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import read_experiment
-from ludens.people.first_play.default.blend import Blend
+from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
 from ludens.people.first_play.default.network import shipped
 from ludens.people.first_play.default.prediction import percent
-from ludens.people.first_play.default.training import WEIGHTS, Objective
-from ludens.people.first_play.estimator import samples
+from ludens.people.first_play.estimator import floor_losses, losses, samples
+from ludens.people.first_play.model_files import save_model
 from ludens.people.first_play.models import MODELS
 from ludens.people.first_play.predicting import predict
-from ludens.people.first_play.saving import save_model
-from ludens.people.first_play.scores import floor_losses, losses
 from ludens.runtime.errors import InputError
 from tests.generators import games
 

@@ -14,11 +14,11 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from ludens import InputError, NormalForm
 from ludens.equilibria.many_players.logit import Branch
 from ludens.people.first_play import quantal
+from ludens.people.first_play.bagged_trees import DecisionTree
 from ludens.people.first_play.data import read_experiment
-from ludens.people.first_play.forests import DecisionTree
+from ludens.people.first_play.model_files import load_model, save_model
 from ludens.people.first_play.models import MODELS
 from ludens.people.first_play.quantal import QuantalResponse
-from ludens.people.first_play.saving import load_model, save_model
 from ludens.people.first_play.structural import LevelK
 from ludens.runtime.budget import Stopped, limited
 

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 
 from benchmarks.inference import TWENTY, mistakes, plain_em, simulated
-from ludens import InputError, tournament
+from ludens import InputError, infer, tournament
 from ludens.cli import run
 from ludens.formats.lab_logs import read_decisions
 from ludens.library.strategies import load_strategy
-from ludens.people.inference import infer, likelihood
+from ludens.people.inference import likelihood
 from ludens.people.inference.population import mixture
 from ludens.strategies import Seat
 

@@ -13,7 +13,7 @@ from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.default.blend import Blend
 from ludens.people.first_play.default.network import shipped
 from ludens.people.first_play.estimator import Model
-from ludens.people.first_play.naming import named_model
+from ludens.people.first_play.model_files import named_model
 from ludens.people.first_play.structural import Rule
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.streams import stream

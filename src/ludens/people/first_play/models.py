@@ -92,17 +92,17 @@ MODELS: Catalog["Model"] = Catalog(
             _builder("quantal", "QuantalResponse"),
             [_PRECISION],
         ),
-        Entry("mixture", "A population of player types", _builder("mixtures", "TypeMixture")),
+        Entry("mixture", "A population of player types", _builder("type_mixture", "TypeMixture")),
         Entry(
             "bagged-trees",
             "Trees on strategic features",
-            _builder("trees", "BaggedTrees"),
+            _builder("bagged_trees", "BaggedTrees"),
             [_TREES, _LEAF],
         ),
         Entry(
             "hybrid",
             "Trees pick level-1-alpha or pareto-nash",
-            _builder("trees", "Hybrid"),
+            _builder("bagged_trees", "Hybrid"),
             [_TREES, _LEAF],
         ),
         Entry(

@@ -17,8 +17,7 @@ from sklearn.exceptions import NotFittedError
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import Position, copy_groups
-from ludens.people.first_play.estimator import Model, Sample, samples
-from ludens.people.first_play.scores import log_chances
+from ludens.people.first_play.estimator import Model, Sample, log_chances, samples
 from ludens.runtime.budget import current_budget
 from ludens.runtime.options import real_number
 from ludens.runtime.streams import stream

@@ -12,9 +12,8 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, best, logit
-from ludens.people.first_play.estimator import Sample
+from ludens.people.first_play.estimator import Sample, modal_hits
 from ludens.people.first_play.parametric import Parametric, Range, middle_best
-from ludens.people.first_play.scores import modal_hits
 from ludens.runtime.limits.first_play import MAX_LEVEL
 from ludens.runtime.options import whole_number
 

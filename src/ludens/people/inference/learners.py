@@ -9,15 +9,13 @@ from typing import Any
 import numpy as np
 
 from ludens.catalog.learners import LEARNERS
-from ludens.formats.lab_logs.units import Contacts, units_text
+from ludens.formats.lab_logs.units import Contacts
 from ludens.games.numbers import Floats
 from ludens.people.inference.individual.attractions import Experience
-from ludens.people.inference.individual.options import as_decisions, stage_game
-from ludens.people.inference.individual.profiles import Surface
-from ludens.people.inference.individual.scoring import only
+from ludens.people.inference.individual.profile_likelihood import Surface
+from ludens.people.inference.individual.scoring import as_decisions, only, stage_game
 from ludens.people.inference.roles import in_role, logged_actions, with_payoffs
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import counted, listed
+from ludens.results import Result
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
@@ -71,50 +69,6 @@ class LearnerFit(Result):
     @property
     def bic(self) -> float:
         return math.log(self.decisions) * len(self.parameters) - 2 * self.log_likelihood
-
-    def content(self) -> dict[str, Any]:
-        plain = "learner decisions fixed log_likelihood guessing aic bic converged undetermined"
-        return {
-            **{name: getattr(self, name) for name in (*plain.split(), "unit", "units", "notes")},
-            "parameters": {name: vars(own) for name, own in self.parameters.items()},
-        }
-
-    def heading(self) -> str:
-        return f"A fit of {self.learner}"
-
-    def describe(self) -> Sequence[Block]:
-        lead = (
-            f"On {counted(self.decisions, 'decision')} the log likelihood is "
-            f"{self.log_likelihood:,.2f}, against {self.guessing:,.2f} for guessing. "
-            f"AIC is {self.aic:,.1f} and BIC {self.bic:,.1f}."
-        )
-        rows = [
-            [
-                name,
-                f"{own.value:.3g}",
-                "" if own.low is None else f"{own.low:.3g} to {own.high:.3g}",
-            ]
-            for name, own in self.parameters.items()
-        ]
-        rows += [[name, f"{value:.3g}", "fixed"] for name, value in self.fixed.items()]
-        warnings = ["Not converged: these are the best values so far."] * (not self.converged)
-        if self.stopped:
-            warnings.append(f"Stopped ({self.stopped}) before the intervals were found.")
-        if self.undetermined:
-            warnings.append(f"This log does not determine {listed(self.undetermined)}.")
-        units = units_text(self.units, self.unit)
-        note = f"Intervals take the {units} as the independent observations."
-        if self.units == 1:
-            note = (
-                f"With just {units}, the intervals assume that this learner is exactly right, and "
-                "say nothing about other people."
-            )
-        return [
-            Text(lead, "lead"),
-            Table("Parameters", ["Parameter", "Estimate", "95% interval"], rows, note=note),
-            *(Text(warning, "warning") for warning in warnings),
-            *(Text(note, "note") for note in self.notes),
-        ]
 
 
 def _parameters(learner: str) -> tuple[dict[str, float], list[str]]:

@@ -18,24 +18,24 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.people.inference.individual.conjugate import is_conjugate, updated
 from ludens.people.inference.individual.families import check_names, log_weights
-from ludens.people.inference.individual.options import (
+from ludens.people.inference.individual.scoring import (
     alike,
     as_decisions,
+    factors,
     fingerprint,
     ranked,
     stage_game,
     tremble_of,
+    tremble_term,
 )
-from ludens.people.inference.individual.scoring import factors, tremble_term
 from ludens.people.inference.likelihood import prescribed
 from ludens.repeated.societies.engine.bits import pack, unpack
 from ludens.repeated.societies.engine.costs import check_costs, rule_cost
 from ludens.repeated.societies.engine.evaluator import Evaluator
 from ludens.repeated.societies.engine.record import Frame, Record
 from ludens.repeated.societies.naming import known_rules, strategies_of
-from ludens.results import Block, Figure, Result, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.values import counted, listed
+from ludens.results import Result
+from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.people import MAX_SOCIETY_MEMBERS
@@ -70,57 +70,11 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Census(Result):
+class RulePosteriors(Result):
     """Each member's posterior over rules. There are no `members` if the work was stopped."""
 
     members: Mapping[str, Member] = field(default_factory=dict)
     notes: Sequence[str] = ()
-
-    def content(self) -> dict[str, Any]:
-        members = {n: {**vars(own), "credible": own.credible} for n, own in self.members.items()}
-        return {"members": members, "notes": self.notes}
-
-    def heading(self) -> str:
-        return "The rules of a society's members"
-
-    def describe(self) -> Sequence[Block]:
-        if not self.members:
-            return [Text(f"Stopped ({self.stopped}) before there was a posterior.", "warning")]
-        rows, ties = [], dict[str, int]()
-        for name, own in self.members.items():
-            chance = sum(own.probabilities[rule] for rule in own.credible)
-            rows.append(
-                [name, listed(own.credible, "or"), f"{chance:.3g}", f"{own.unexplained:.1%}"]
-            )
-            for group in (listed(group) for group in own.alike if group[0] in own.credible):
-                ties[group] = ties.get(group, 0) + 1
-        known = sum(len(own.credible) == 1 for own in self.members.values())
-        lead = f"The log singles out a rule for {known:,} of {counted(len(rows), 'member')}."
-        columns = ["Member", "Rule", "Posterior", "Unexplained"]
-        note = "Unexplained is the share of choices that the likeliest rule forbids."
-        why = "they prescribe the same at every decision"
-        return [
-            Text(lead, "lead"),
-            Table("Members", columns, rows, 2, note),
-            *(
-                Text(f"For {counted(n, 'member')} it cannot tell {group} apart: {why}.", "warning")
-                for group, n in ties.items()
-            ),
-            *(Text(note, "note") for note in self.notes),
-        ]
-
-    def figures(self) -> Sequence[Figure]:
-        rules = self.settings["strategies"]
-        values = [[own.probabilities[rule] for rule in rules] for own in self.members.values()]
-        chart = HeatMap(
-            name="members",
-            title="Each member's posterior",
-            rows=list(self.members),
-            columns=rules,
-            values=np.array(values),
-            scale=(0, 1),
-        )
-        return [chart] if values else []
 
 
 class _Rounds:
@@ -219,7 +173,7 @@ def infer_society(
     game: Any = None,
     html: str | PathLike[str] | None = None,
     time_limit: float | None = None,
-) -> Census:
+) -> RulePosteriors:
     """Each member's exact posterior over rules, from the log that `society` writes.
 
     Args:
@@ -238,7 +192,7 @@ def infer_society(
     prior = log_weights(names, weights)
     known = tremble if isinstance(tremble, float) else None
     settings = {"strategies": names, "weights": normalised(prior), "tremble": known}
-    result = Census(notes=decisions.notes, settings=settings)
+    result = RulePosteriors(notes=decisions.notes, settings=settings)
     with limited(time_limit):
         try:
             members = _members(decisions, rules, tremble, prior, stage)

@@ -1,7 +1,7 @@
 """Bayesian inference about one player, from a log or while a match goes on."""
 
 from ludens.people.inference.individual.families import Family
-from ludens.people.inference.individual.online import Tracker
 from ludens.people.inference.individual.subject import infer_subject
+from ludens.people.inference.individual.tracker import Tracker
 
 __all__ = ["Family", "Tracker", "infer_subject"]

@@ -5,6 +5,9 @@ Each chain starts from the prior and warms up by a random walk. It then fits its
 Student's t mixed with the prior, which bounds the ratio of posterior to proposal. Chains that found
 different modes keep different proposals, which R-hat shows. Moves between candidates follow Carlin
 and Chib (1995), with the proposals as pseudo-priors.
+
+Draws are ``[chain, draw]``. Each chain is split in two, and values are replaced by the normal
+scores of their ranks, which keeps the measures meaningful under heavy tails.
 """
 
 from dataclasses import dataclass
@@ -14,12 +17,65 @@ import scipy
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.people.inference.individual import diagnostics
+from ludens.people.inference.individual.conjugate import Trait, sampled_trait
 from ludens.people.inference.individual.scoring import IMPOSSIBLE, Scorer
-from ludens.people.inference.individual.traits import Trait, sampled_trait
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream
+
+# That paper's advice for four chains.
+GREATEST_R_HAT, LEAST_EFFECTIVE_SIZE = 1.01, 400
+
+
+def _split(draws: Floats) -> Floats:
+    half = draws.shape[1] // 2
+    return np.vstack([draws[:, :half], draws[:, -half:]])
+
+
+def _scores(draws: Floats) -> Floats:
+    ranks = scipy.stats.rankdata(draws).reshape(draws.shape)
+    return scipy.special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))
+
+
+def _variances(chains: Floats) -> tuple[float, float]:
+    """The variance within chains, and the estimate that adds the variance between them."""
+    between = chains.mean(axis=1).var(ddof=1)
+    return chains.var(axis=1, ddof=1).mean(), chains.var(axis=1).mean() + between
+
+
+def r_hat(draws: Floats) -> float:
+    """The larger of the split R-hats for location and for spread. Chains that never move fail."""
+    halves = _split(draws)
+    if not np.ptp(halves, axis=1).any():
+        return np.inf
+    folded = np.abs(halves - np.median(halves))
+    pairs = [_variances(_scores(own)) for own in (halves, folded) if np.ptp(own, axis=1).any()]
+    return max(float(np.sqrt(total / within)) for within, total in pairs)
+
+
+def _size(chains: Floats) -> float:
+    """Autocorrelations are summed in pairs while those stay positive, and kept from rising."""
+    length, (within, total) = chains.shape[1], _variances(chains)
+    if not total:
+        return chains.size
+    power = np.abs(np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)) ** 2
+    covariances = np.fft.irfft(power.mean(axis=0))[:length] / length
+    correlations = np.append(1, 1 - (within - covariances[1:]) / total)
+    pairs = correlations[: (length - 1) // 2 * 2].reshape(-1, 2).sum(axis=1)
+    end = int(np.append(pairs[:-1] <= 0, True).argmax())
+    time = 2 * np.minimum.accumulate(pairs[:end]).sum() - 1 + max(correlations[2 * end], 0)
+    return float(chains.size / max(time, 1 / np.log10(chains.size)))
+
+
+def effective_size(draws: Floats) -> float:
+    """The smaller of the effective sample sizes for the bulk and for the 5% tails."""
+    tails = (_split((draws <= cut).astype(float)) for cut in np.quantile(draws, [0.05, 0.95]))
+    return min(_size(_scores(_split(draws))), *map(_size, tails))
+
+
+def mixed(worst_r_hat: float, least_size: float) -> bool:
+    return worst_r_hat < GREATEST_R_HAT and least_size >= LEAST_EFFECTIVE_SIZE
+
 
 CHAINS, BATCH = 4, 500
 _SWEEPS, _TRIALS = 80, 150
@@ -153,7 +209,7 @@ def _summary(
     chosen, chances = _jumps(weights, dice)
     # Each chain's `chances` depend on its own proposals, so only the visits are comparable.
     visits = [(chosen == own).astype(float) for own in np.unique(chosen)]
-    checks = [(diagnostics.r_hat(v), diagnostics.effective_size(v)) for v in visits if not v.all()]
+    checks = [(r_hat(v), effective_size(v)) for v in visits if not v.all()]
     traits: list[dict[str, Trait]] = [{} for _ in scorers]
     for position, scorer in enumerate(scorers):
         current_budget().check()
@@ -162,7 +218,7 @@ def _summary(
         held = _accepted(weights[..., position], dice)[:, _TRIALS:]
         for trait, name in enumerate(scorer.priors):
             draws = np.take_along_axis(values[position][..., trait], held, axis=1)
-            checks.append((diagnostics.r_hat(draws), diagnostics.effective_size(draws)))
+            checks.append((r_hat(draws), effective_size(draws)))
             traits[position][name] = sampled_trait(draws, *checks[-1])
     r_hats, sizes = zip(*checks or [(1.0, chosen.size)], strict=True)
     return Sample(chosen, chances, traits, max(r_hats), min(sizes))
@@ -185,7 +241,7 @@ def sample(
                 raise InputError(IMPOSSIBLE)
             values = [own.values(points) for own, (points, _) in zip(chains, runs, strict=True)]
             found = _summary(scorers, values, weights, stream(seed, "steps", count))
-            if count == most or diagnostics.mixed(found.r_hat, found.effective_size):
+            if count == most or mixed(found.r_hat, found.effective_size):
                 return found, None
             for own, run in zip(chains, runs, strict=True):
                 own.adapt(*run)

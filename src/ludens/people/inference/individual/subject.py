@@ -1,7 +1,7 @@
 """Bayesian inference about one subject of a log."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -9,31 +9,78 @@ import numpy as np
 
 from ludens.catalog.strategies.inference import usual_candidates
 from ludens.games.numbers import Floats
-from ludens.people.inference.individual.conjugate import exact_posterior
+from ludens.people.inference.individual.conjugate import Trait, exact_posterior
 from ludens.people.inference.individual.families import (
     TREMBLE,
     families_of,
     log_weights,
 )
-from ludens.people.inference.individual.metropolis import sample
-from ludens.people.inference.individual.options import (
+from ludens.people.inference.individual.metropolis import mixed, sample
+from ludens.people.inference.individual.scoring import (
+    IMPOSSIBLE,
+    Scorer,
     alike,
     as_decisions,
     fingerprint,
+    only,
     ranked,
     stage_game,
     tremble_of,
 )
-from ludens.people.inference.individual.posterior import Posterior
-from ludens.people.inference.individual.scoring import IMPOSSIBLE, Scorer, only
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError, missing_extra, quoted
 from ludens.runtime.limits.people import MAX_DRAWS
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies import Seat
 from ludens.strategies.inferring import normalised
+
+
+@dataclass(frozen=True, kw_only=True)
+class Posterior(Result):
+    """A posterior over candidates. It is empty if the work stopped before there was one.
+
+    Attributes:
+        probabilities: For each candidate, the likeliest first.
+        traits: For each candidate, the posterior of each trait if that candidate is the true one.
+        log_evidence: The logarithm of each candidate's chance of the choices, if `exact`.
+        alike: Groups of candidates that prescribe the same throughout the log.
+        r_hat: With `effective_size`, the worst over all that was sampled.
+        draws: ``[chain, draw]``, the sampled candidate's position in ``settings["strategies"]``.
+    """
+
+    subject: str
+    decisions: int
+    exact: bool = False
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    traits: Mapping[str, Mapping[str, Trait]] = field(default_factory=dict)
+    log_evidence: Mapping[str, float] = field(default_factory=dict)
+    alike: Sequence[Sequence[str]] = ()
+    r_hat: float | None = None
+    effective_size: float | None = None
+    draws: Any = field(default=None, repr=False)
+    notes: Sequence[str] = ()
+
+    @property
+    def converged(self) -> bool:
+        """Whether it is exact, or R-hat is below 1.01 and the effective size at least 400."""
+        return self.exact or mixed(self.r_hat or 0, self.effective_size or 0)
+
+    def to_arviz(self) -> Any:
+        """The draws as `InferenceData`: ``strategy``, and ``CANDIDATE.TRAIT`` for each trait."""
+        if self.draws is None:
+            raise InputError("There are no draws to export. Infer with method='sampled'.")
+        try:
+            import arviz
+        except ImportError:
+            raise InputError(missing_extra("This", "ArviZ", "arviz")) from None
+        draws = {f"{name}.{key}": trait.draws for name, key, trait in self.each_trait()}
+        return arviz.from_dict(posterior={"strategy": self.draws, **draws})
+
+    def each_trait(self) -> list[tuple[str, str, Trait]]:
+        return [(name, *own) for name in self.probabilities for own in self.traits[name].items()]
 
 
 def infer_subject(

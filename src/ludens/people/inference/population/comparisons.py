@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.lab_logs.units import Contacts, Units
-from ludens.people.inference.population.groups import Fit, criteria
+from ludens.people.inference.population.bootstrap import Fit, criteria
 from ludens.people.inference.population.mixture import LOOSE
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.runtime.streams import stream

@@ -1,24 +1,29 @@
-"""The answer of strategy frequency estimation."""
+"""Strategy frequency estimation, from the decisions to the estimates for each group."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ludens.formats.lab_logs.units import units_text
-from ludens.people.inference.population.comparisons import Comparison
-from ludens.people.inference.population.groups import Group
+from ludens.formats.lab_logs import Decisions, names_in
+from ludens.formats.lab_logs.units import Contacts
+from ludens.games import NormalForm
+from ludens.people.inference.likelihood import HISTORIES
+from ludens.people.inference.population.bootstrap import Fit, Group
+from ludens.people.inference.population.candidates import gather, load_candidates
+from ludens.people.inference.population.comparisons import Comparison, comparison, selection
 from ludens.results import Result
-from ludens.results.blocks import Block, Figure, Section, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.intervals import IntervalChart, Intervals
-from ludens.results.values import counted, listed
-from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
-
-_MAX_GROUPS_DRAWN = 12
-_MAX_SUBJECTS_DRAWN = 300
-_MAX_MODELS_SHOWN = 6
+from ludens.results.values import counted
+from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError
+from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits.people import MAX_GROUPS, MAX_SAMPLES, MAX_STARTS
+from ludens.runtime.names import choose, column_name
+from ludens.runtime.options import real_number, whole_number
+from ludens.runtime.streams import settled_seed
+from ludens.strategies import Seat
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -29,161 +34,111 @@ class Frequencies(Result):
     comparison: Comparison | None = None
     notes: Sequence[str] = ()
 
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "groups": {name: group.content() for name, group in self.groups.items()},
-            "comparison": self.comparison and vars(self.comparison),
-            "notes": self.notes,
-        }
-
     def __repr__(self) -> str:
         return f"<Frequencies of strategies in {counted(len(self.groups), 'group')}>"
 
-    def heading(self) -> str:
-        return "Which strategies the subjects play"
 
-    def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = []
-        if self.stopped:
-            lacks = "Groups, intervals or tests that were not reached are left out"
-            blocks.append(Text(f"Stopped early ({self.stopped}). {lacks}.", "warning"))
-        for name, group in self.groups.items():
-            own, by = list(self._blocks(group)), "/".join(self.settings["by"])
-            blocks += [Section(f"{by} {name}", own)] if by else own
-        if self.comparison:
-            blocks += _verdict(self.comparison, 1 - self.settings["level"])
-        notes = list(self.notes)
-        if any(group.samples for group in self.groups.values()):
-            notes.append(f"Resampled with seed {self.seed}.")
-        return [*blocks, *(Text(note, "note") for note in notes)]
-
-    def _blocks(self, group: Group) -> Iterator[Block]:
-        commonest = max(group.shares, key=group.shares.__getitem__)
-        yield Text(
-            f"Among {counted(len(group.subjects), 'subject')} with "
-            f"{counted(group.decisions, 'decision')}, the largest share is "
-            f"{group.shares[commonest]:.0%}, for {commonest}.",
-            "lead",
-        )
-        if not group.converged:
-            yield Text("EM did not converge, so these may not be the best estimates.", "warning")
-        for names in group.indistinguishable.values():
-            yield Text(f"The log cannot tell {listed(names)} apart, so their share is joint.")
-        bounds, level = group.intervals, f"{100 * self.settings['level']:g}% interval"
-        order = sorted(group.shares, key=lambda name: -round(group.shares[name], 4))
-        rows = [[n, *_cells(group.shares[n], bounds, "shares", n)] for n in order]
-        fit = (
-            f"Log likelihood {group.log_likelihood:z.2f}, AIC {group.aic:.1f}, BIC {group.bic:.1f}."
-        )
-        if group.tremble is not None:
-            value, *span = _cells(group.tremble, bounds, "tremble")
-            fit = f"Tremble {value}{''.join(f' ({own})' for own in span)}. {fit}"
-        if bounds:
-            fit += f" Intervals come from resampling {units_text(group.units, group.unit)}."
-        yield Table("", ["Strategy", "Share", *[level] * bool(bounds)], rows, note=fit)
-        for name, free in group.probabilities.items():
-            rows = [
-                [key, *_cells(p, bounds, "probabilities", name, key)] for key, p in free.items()
-            ]
-            yield Table(name, ["Probability", "Estimate", *[level] * bool(bounds)], rows)
-        if self.settings["samples"] and group.units == 1 < len(group.subjects):
-            yield Text(
-                f"Intervals cannot be made from {units_text(1, group.unit)}. If the subjects did "
-                "not influence one another, use --unit subject.",
-                "warning",
-            )
-        if bounds and (group.unconverged or group.samples < self.settings["samples"]):
-            short = f", in {group.unconverged:,} of which EM did not converge" * (
-                group.unconverged > 0
-            )
-            yield Text(
-                f"The intervals rest on {counted(group.samples, 'sample')}{short}.", "warning"
-            )
-        if group.selection:
-            rows = [
-                [
-                    ", ".join(m["strategies"]),
-                    *(f"{m[k]:z.2f}" for k in ("log_likelihood", "aic", "bic")),
-                ]
-                for m in group.selection[:_MAX_MODELS_SHOWN]
-            ]
-            note = "Each is the best of its size, out of every set of candidates."
-            if len(group.shares) > MAX_SEARCHED_CANDIDATES:
-                note = "Candidates were dropped one at a time, so a better set may exist."
-            title = f"The best sets by {self.settings['select'].upper()}"
-            yield Table(title, ["Strategies", "Log likelihood", "AIC", "BIC"], rows, note=note)
-
-    def figures(self) -> Sequence[Figure]:
-        drawn = list(self.groups.items())[:_MAX_GROUPS_DRAWN]
-        if not drawn:
-            return []
-        panels = []
-        for name, group in drawn:
-            spans = group.intervals and list(group.intervals["shares"].values())
-            title = name if self.settings["by"] else ""
-            panels.append(
-                Intervals(title, [*group.shares], [*group.shares.values()], spans or None)
-            )
-        caption = f"Bars are {100 * self.settings['level']:g}% intervals, where there are any."
-        if len(drawn) < len(self.groups):
-            caption += f" Only the first {len(drawn)} groups are drawn."
-        shares = IntervalChart(
-            name="shares", title="Shares", caption=caption, measure="Share", panels=panels
-        )
-        return [shares, *(self._posteriors(name, group) for name, group in drawn)]
-
-    def _posteriors(self, name: str, group: Group) -> HeatMap:
-        order = np.lexsort([-group.posteriors.max(axis=1), group.posteriors.argmax(axis=1)])
-        step = -(-len(order) // _MAX_SUBJECTS_DRAWN)
-        which = "a subject" if step == 1 else f"one subject in {step:,}"
-        suffix = f" {name}" * bool(self.settings["by"])
-        return HeatMap(
-            name=f"posteriors{suffix}",
-            title=f"Each subject's posterior{suffix and ':'}{suffix}",
-            caption=f"Each row is {which}, in the order of their likeliest strategies.",
-            rows=[group.subjects[subject] for subject in order[::step]],
-            columns=list(group.shares),
-            values=group.posteriors[order[::step]],
-            scale=(0, 1),
-        )
-
-
-def _verdict(test: Comparison, size: float) -> list[Text]:
-    question, units = f"Do {listed(test.groups)} differ?", units_text(test.units, test.unit)
-    ways = (
-        f"all {test.samples:,} permutations" if test.exact else counted(test.samples, "permutation")
+def estimate_frequencies(
+    decisions: Decisions,
+    strategies: Any = None,
+    *,
+    by: Any = None,
+    unit: Any = None,
+    game: NormalForm | None = None,
+    history: str = "played",
+    starts: int = 20,
+    samples: int = 1000,
+    level: float = 0.95,
+    select: str | None = None,
+    compare: Any = None,
+    seed: int | None = None,
+) -> Frequencies:
+    """See `infer`."""
+    history, seed = choose("history", history, HISTORIES), settled_seed(seed)
+    starts = whole_number("The number of starts", starts, 1, MAX_STARTS)
+    samples = whole_number("The number of samples", samples, 0, MAX_SAMPLES)
+    level = real_number("The level", level, 0.5, 0.999)
+    select = select and choose("criterion", select, ("aic", "bic"))
+    actions, budget = len(decisions.actions), current_budget()
+    candidates, notes = load_candidates(
+        strategies, Seat(decisions.actions, decisions.actions, game)
     )
-    lead = f"{question} The test cannot be made with {units}."
-    if test.p_value is not None:
-        lead = (
-            f"{question} The likelihood ratio statistic is {test.statistic:.1f}, and "
-            f"p = {test.p_value:.3g} over {ways} of {units}."
-        )
-    blocks = [Text(lead, "lead")]
-    if test.exact and test.least_p_value > size + 1e-9:
-        few = (
-            f"A test at {100 * size:g}% cannot be made with so few: p cannot be below "
-            f"{test.least_p_value:.3g}, however much the groups differ. "
-        )
-        remedy = (
-            "That does not show that they are alike. If smaller units were independent, name "
-            "their column with --unit, as in --unit partner or --unit subject."
-        )
-        blocks.append(Text(few * (test.p_value is not None) + remedy, "warning"))
-    if test.paired:
-        pairing = (
-            f"The comparison is paired, since the log has {units_text(test.paired, test.unit)} in "
-            "more than one of the groups. If a number stands for other people in each group, put "
-            "the column of --by in --unit too, as in --unit treatment,session."
-        )
-        blocks.append(Text(pairing, "note"))
-    return blocks
+    members = _members(decisions, [column_name(column) for column in names_in(by)])
+    compared = _compared(compare, list(members), samples)
+    contacts = Contacts(decisions, unit)
+    notes += contacts.notes * bool(samples)
+    roles = decisions.frame.get_column("role", default=None)
+    if roles is not None and roles.n_unique() > 1 and "role" not in map(column_name, names_in(by)):
+        notes.append("The log's roles are estimated together. --by role keeps them apart.")
+    fits: dict[str, Fit] = {}
+    groups: dict[str, Group] = {}
+    test, stopped = None, None
+    # Every group gets its estimates before any gets its intervals, in case time runs out.
+    try:
+        evidence = interruptibly(partial(gather, candidates, decisions, history, game))
+        for name, subjects in members.items():
+            fits[name] = interruptibly(partial(Fit, evidence, subjects, actions, starts))
+            groups[name] = fits[name].group(decisions.subjects, contacts.among(subjects))
+        for done, (name, fit) in enumerate(fits.items()):
+            budget.report(f"Resampling group {done + 1} of {len(fits)}")
+            units, key = contacts.among(fit.subjects), (seed, "bootstrap", name)
+            groups[name] = fit.with_intervals(groups[name], units, samples, level, *key)
+            if groups[name].samples < samples:
+                budget.check()
+            if select:
+                groups[name] = replace(groups[name], selection=selection(fit, select))
+        if compared:
+            budget.report("Comparing the groups")
+            chosen = {name: fits[name] for name in compared}
+            test = comparison(chosen, contacts, actions, starts, samples, seed)
+            if test is None or (test.samples < samples and not test.exact):
+                budget.check()
+    except Stopped as stop:
+        stopped = str(stop)
+    return Frequencies(
+        groups=groups,
+        comparison=test,
+        notes=(*decisions.notes, *notes),
+        seed=seed,
+        stopped=stopped,
+        settings={
+            "strategies": [candidate.name for candidate in candidates],
+            "by": names_in(by),
+            "unit": names_in(unit),
+            "history": history,
+            "starts": starts,
+            "samples": samples,
+            "level": level,
+            "select": select,
+        },
+    )
 
 
-def _cells(value: float | None, bounds: Any, *keys: str) -> list[str]:
-    """An estimate, and its interval if there are any."""
-    if value is None:
-        return ["unknown", *[""] * bool(bounds)]
-    for key in keys:
-        bounds = bounds and bounds[key]
-    return [f"{value:.3f}", *([f"{bounds[0]:.3f} to {bounds[1]:.3f}"] if bounds else [])]
+def _members(decisions: Decisions, by: Sequence[str]) -> dict[str, Any]:
+    """The subjects of each group."""
+    if not by:
+        return {"all": np.arange(len(decisions.subjects))}
+    by = [choose("column", column, decisions.frame.columns) for column in by]
+    firsts = decisions.subject.searchsorted(np.arange(len(decisions.subjects), dtype=np.int32))
+    rows = decisions.frame.select(*dict.fromkeys(by))
+    people = rows[firsts]
+    if not rows.equals(people[decisions.subject]):
+        raise InputError("A subject is in several groups. Give `by` to read_decisions as well.")
+    if (count := people.n_unique()) > MAX_GROUPS:
+        raise InputError(f"The log has {count:,} groups, over the limit of {MAX_GROUPS:,}.")
+    groups = people.with_row_index("#person").group_by(people.columns).agg("#person")
+    return {
+        "/".join(value or "(blank)" for value in values): np.array(subjects)
+        for *values, subjects in groups.sort(people.columns).iter_rows()
+    }
+
+
+def _compared(compare: Any, groups: list[str], samples: int) -> list[str]:
+    if not compare:
+        return []
+    if compare is not True and compare != "all":
+        named = (n if n in groups else choose("group", n, groups) for n in names_in(compare))
+        groups = [*dict.fromkeys(named)]
+    if len(groups) < 2 or not samples:
+        raise InputError("A comparison needs samples, and at least two of the groups of --by.")
+    return groups

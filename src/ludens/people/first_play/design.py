@@ -1,20 +1,29 @@
-"""``design``: screen random games for those that test a model hardest."""
+"""`design`: random games screened for those that test a model hardest, and the subjects needed.
 
+Every subject makes one independent choice in each position, and the verdict goes to the model with
+the higher likelihood. Both models' parameters are taken as known.
+"""
+
+import math
 import re
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Unpack
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
+from ludens.formats.experiments import ROLES, File, games_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.library.saving import save
 from ludens.people.first_play.batches import Batch, greatest
 from ludens.people.first_play.calibration import Family, calibrated, entrant, is_fitted
 from ludens.people.first_play.data import copy_key
-from ludens.people.first_play.designs import EXPERIMENT, FAILURE, Design, DesignedGame
-from ludens.people.first_play.estimator import Model
+from ludens.people.first_play.estimator import Model, log_chances
 from ludens.people.first_play.parametric import Parametric
-from ludens.people.first_play.power import subjects_needed
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import in_order
@@ -23,10 +32,127 @@ from ludens.runtime.limits.first_play import (
     MAX_DESIGNED_GAMES,
     MAX_DESIGNED_PAYOFF,
     MAX_SCREENED_GAMES,
+    MAX_SUBJECTS,
 )
 from ludens.runtime.options import whole_number
+from ludens.runtime.outputs import Output, expanded, overwriting
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
+
+# A model fails where more than this share of choices is predicted to go against it.
+FAILURE = 0.5
+
+
+@dataclass(frozen=True)
+class DesignedGame:
+    """A game, with each model's chances by role. A symmetric game has one role.
+
+    Attributes:
+        merit: The predicted share of choices that miss the first model's likeliest action, or the
+            total variation distance between the two models, averaged over roles.
+        subjects: How many in each role tell the models apart on this game alone.
+    """
+
+    game: NormalForm
+    merit: float
+    first: Sequence[Floats]
+    second: Sequence[Floats]
+    subjects: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Result):
+    """Games for an experiment, best first.
+
+    Attributes:
+        names: The model under test, and its rival or the model that stands in for people.
+        qualified: How many of the screened games met the aim at all.
+        subjects: How many in each role, playing all the games, tell the two models apart.
+    """
+
+    names: Sequence[str]
+    parameters: Sequence[Mapping[str, float]]
+    aim: Literal["failure", "disagreement"]
+    found: Sequence[DesignedGame]
+    screened: int
+    qualified: int
+    subjects: int | None
+
+    @property
+    def games(self) -> list[NormalForm]:
+        return [each.game for each in self.found]
+
+    def write(self, folder: File, *, overwrite: bool = False) -> None:
+        """Fill a new or empty folder with each table, ``games.csv`` and a blank ``choices.csv``."""
+        path = EXPERIMENT.check(folder, overwrite=overwrite)
+        try:
+            path.mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make {path}: {error.strerror}.") from None
+        lines = ["game_id,role,action,count\n"]
+        for each in self.found:
+            game = each.game
+            save(NormalForm(game.numerators), path / f"{game.title}.csv", overwrite=overwrite)
+            for role in range(len(each.first)):
+                lines += [f"{game.title},{ROLES[role]},{label},0\n" for label in game.actions[role]]
+        _TABLE.write(path / "games.csv", games_text(self.games), overwrite=overwrite)
+        _TABLE.write(path / "choices.csv", "".join(lines), overwrite=overwrite)
+
+
+class _Folder(Output):
+    """A folder in use may hold recorded choices, so only a new or empty one is filled unasked."""
+
+    def check(self, file: File, *, overwrite: bool = False) -> Path:
+        path = expanded(file)
+        if path.is_file():
+            raise InputError(f"{path} is a file. Name a new or empty folder.")
+        if any(path.glob("[!.]*")) and not (overwrite or overwriting()):
+            raise InputError(
+                f"{path} is already in use. Name a new or empty folder, or add --overwrite to "
+                "replace the files of the same names in it."
+            )
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"Cannot make {path}: there is no folder {path.parent}.")
+        return path
+
+
+EXPERIMENT, _TABLE = _Folder("an experiment"), Output("a table")
+
+
+ERROR_RATE = 0.05
+_EXPERIMENTS = 2_000
+
+
+def subjects_needed(first: list[Floats], second: list[Floats], seed: int) -> int | None:
+    """How many make the verdict wrong at most `ERROR_RATE` of the time, whichever model is true.
+
+    Chernoff's bound gives a number that surely suffices, and simulated experiments lower it. The
+    answer is None if the models are too alike for any number that could be recruited.
+    """
+    pairs = [np.array(pair) for pair in zip(first, second, strict=True)]
+    logs = [log_chances(pair) for pair in pairs]
+    tilts = np.linspace(0.05, 0.95, 19)[:, None]
+    exponents = sum(
+        -log_chances(np.exp(tilts * ours + (1 - tilts) * theirs).sum(axis=1))
+        for ours, theirs in logs
+    )
+    if np.max(exponents) * MAX_SUBJECTS < -math.log(ERROR_RATE):
+        return None
+    enough = math.ceil(-math.log(ERROR_RATE) / np.max(exponents))
+
+    def suffices(subjects: int) -> bool:
+        random = stream(seed, "power")
+        for truth in 0, 1:
+            evidence = sum(
+                random.multinomial(subjects, pair[truth], _EXPERIMENTS)
+                @ (own[truth] - own[1 - truth])
+                for pair, own in zip(pairs, logs, strict=True)
+            )
+            if np.mean(evidence <= 1e-9) > ERROR_RATE:
+                return False
+        return True
+
+    return 1 + bisect_left(range(1, enough), True, key=suffices)
 
 
 @verb("people", writes={"out": EXPERIMENT})

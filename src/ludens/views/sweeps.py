@@ -1,7 +1,7 @@
-"""One measure's means, as a table for reading and as a picture."""
+"""The view of a sweep: each measure's means, as a table for reading and as a picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -9,10 +9,12 @@ from typing import Any
 
 import polars as pl
 
-from ludens.results import Figure, Table
+from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts.heat import HeatMap
 from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.values import listed
+from ludens.results.values import abridged, counted, listed
+from ludens.sweeps.sweep import Sweep
+from ludens.views import View
 
 _MAX_ROWS, _MAX_COLUMNS = 30, 8
 _MAX_LINES, _MAX_PANELS = 12, 6
@@ -22,8 +24,12 @@ _LOGARITHMIC_SPAN = 100
 _Key = tuple[Any, ...]
 
 
+_MAX_FIGURES = 6
+_MAX_NAMED = 5
+
+
 @dataclass(frozen=True)
-class View:
+class _Measure:
     """The rows of `means` that belong to a measure, and the parameters of the grid."""
 
     measure: str
@@ -153,3 +159,77 @@ def _estimate(entry: dict[str, Any] | None) -> str:
         return f"{mean:z.6g}"
     places = max(0, 1 - math.floor(math.log10(error)))
     return f"{mean:z.{places}f} ± {error:.{places}f}"
+
+
+class SweepView(View[Sweep]):
+    def content(self) -> Mapping[str, Any]:
+        return {
+            "command": self.shown.plan.command,
+            "runs": self.shown.plan.runs,
+            "finished": self.shown.finished,
+            "resumed": self.shown.resumed,
+            "complete": self.shown.complete,
+            "refusals": [{"run": run, "reason": why} for run, why in self.shown.refusals.items()],
+            "warnings": self.shown.warned.to_dicts(),
+            "means": self.shown.means.to_dicts(),
+            "out": self.shown.out,
+            "picture": self.shown.picture,
+        }
+
+    def heading(self) -> str:
+        return f"A sweep of {self.shown.plan.command}"
+
+    def describe(self) -> Sequence[Block]:
+        runs, seeds = self.shown.plan.runs, max(1, len(self.shown.plan.seeds))
+        lead = counted(runs, "run") + (" is" if runs == 1 else " are") + " done"
+        lead = lead if self.shown.complete else f"{self.shown.finished:,} of {lead}"
+        lead += f": {counted(runs // seeds, 'point')} with {seeds:,} seeds each" * (seeds > 1)
+        lead += (
+            f". Of these, {self.shown.resumed:,} came from before." if self.shown.resumed else "."
+        )
+        blocks: list[Block] = [Text(lead, "lead"), *(Text(w, "warning") for w in self._lacks())]
+        views = self._measures(1)
+        blocks += [view.table() for view in views]
+        measures = self.shown.table["measure"].drop_nulls().unique(maintain_order=True).to_list()
+        if others := [name for name in measures if not views or name != views[0].measure]:
+            also = "also " * bool(views)
+            blocks.append(Text(f"The table {also}has {abridged(others, _MAX_NAMED)}.", "note"))
+        return blocks
+
+    def _lacks(self) -> list[str]:
+        said = []
+        if self.shown.stopped:
+            resume = " Run the same command to go on. The table is written at the end."
+            said.append(
+                f"Stopped early ({self.shown.stopped}).{resume * bool(self.shown.progress)}"
+            )
+        for problems, fate in (
+            (list(self.shown.refusals.items()), "had no answer"),
+            (self.shown.warned.rows(), "came with a warning"),
+        ):
+            if problems:
+                run, reason = problems[0]
+                place = f", at {self.shown.plan.place(run)}" * bool(self.shown.plan.axes)
+                said.append(f"{counted(len(problems), 'run')} {fate}. The first{place}: {reason}")
+        filled = self.shown.table.filter(pl.any_horizontal(pl.col("number", "text").is_not_null()))
+        found = set(filled["measure"].unique())
+        if self.shown.finished and (
+            empty := [m for m in self.shown.plan.measures if m not in found]
+        ):
+            said.append(f"No run's answer has {abridged(empty, _MAX_NAMED, 'or')}.")
+        if len(self.shown.versions) > 1:
+            said.append(
+                f"The runs were made by ludens {abridged(self.shown.versions, _MAX_NAMED)}."
+            )
+        return said
+
+    def _measures(self, most: int) -> list[_Measure]:
+        measures = self.shown.means["measure"].unique(maintain_order=True)[:most]
+        grid = list(self.shown.plan.grid)
+        return [
+            _Measure(name, self.shown.means.filter(pl.col("measure") == name), grid)
+            for name in measures
+        ]
+
+    def figures(self) -> Sequence[Figure]:
+        return [view.figure() for view in self._measures(_MAX_FIGURES)]

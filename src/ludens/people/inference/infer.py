@@ -2,28 +2,28 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ludens.formats.lab_logs import Decisions, read_decisions
 from ludens.library.loading import load_table
 from ludens.people.inference.population.candidates import sources_in
-from ludens.people.inference.population.estimating import estimate_frequencies
-from ludens.people.inference.population.frequencies import Frequencies
+from ludens.people.inference.population.frequencies import Frequencies, estimate_frequencies
 from ludens.people.inference.roles import logged_actions
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.forks import check_polars
-from ludens.strategies.seat import cooperation_first
+from ludens.strategies.seat import cooperation_first, cooperation_note
 from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
-    from ludens.people.inference.individual.posterior import Posterior
+    from ludens.people.inference.individual.subject import Posterior
     from ludens.people.inference.learners import LearnerFit
-    from ludens.people.inference.societies import Census
+    from ludens.people.inference.societies import RulePosteriors
 
-    Inference = Frequencies | Posterior | LearnerFit | Census
+    Inference = Frequencies | Posterior | LearnerFit | RulePosteriors
 
 
 @verb(
@@ -137,16 +137,20 @@ def infer(
     if isinstance(log, Decisions) and any(own is not None for own in (columns, coding, cooperate)):
         raise InputError("These decisions are already read. Give that option to read_decisions.")
     check_polars()
-    result: Inference
+
+    def read() -> Decisions:
+        found = log if isinstance(log, Decisions) else read_decisions(log, by=by, **reading)
+        note = cooperation_note(stage) if stage and not learner else ""
+        return replace(found, notes=(*found.notes, note)) if note else found
+
+    # Only a population has an answer before its log is read, so only that reading is timed.
+    decisions = None if answer is estimate_frequencies else read()
     with limited(time_limit, workers, cluster):
         try:
-            if not isinstance(log, Decisions):
-                log = interruptibly(partial(read_decisions, log, by=by, **reading))
+            decisions = interruptibly(read) if decisions is None else decisions
         except Stopped as stop:
-            result = Frequencies(groups={}, stopped=str(stop))
-        else:
-            result = answer(log, **options)
-    return result
+            return Frequencies(groups={}, stopped=str(stop))
+        return answer(decisions, **options)
 
 
 def _question(

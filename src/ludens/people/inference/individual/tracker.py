@@ -7,7 +7,7 @@ from ludens.catalog.strategies.inference import USUAL_TREMBLE, usual_candidates
 from ludens.games import NormalForm
 from ludens.library.strategies import load_strategies
 from ludens.people.inference.individual.families import check_names, log_weights
-from ludens.people.inference.individual.options import ranked, stage_game
+from ludens.people.inference.individual.scoring import ranked, stage_game
 from ludens.runtime.errors import InputError
 from ludens.runtime.options import real_number, whole_number
 from ludens.strategies import Seat

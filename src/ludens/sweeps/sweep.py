@@ -1,16 +1,21 @@
-"""`sweep`: run what is not yet in the journal, then write the table and its picture."""
+"""`sweep`: the runs that are not yet in the journal, and the tidy table of them all."""
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
+from math import prod
 from pathlib import Path
 from typing import Any, Unpack
 
+import polars as pl
+
 from ludens.formats.frames import SUFFIXES, frame_bytes
+from ludens.results import Result
+from ludens.results.values import counted
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget, limited, under
 from ludens.runtime.errors import InputError
@@ -21,14 +26,96 @@ from ludens.runtime.limits.runs import MAX_SWEEP_ROWS
 from ludens.runtime.outputs import Output, Writes, check_apart, overwriting
 from ludens.runtime.version import __version__
 from ludens.sweeps.journal import Entry, Journal, opened
-from ludens.sweeps.labels import labelled
-from ludens.sweeps.measures import measured, warning
-from ludens.sweeps.outcome import Sweep
+from ludens.sweeps.measures import labelled, measured, warning
 from ludens.sweeps.placeholders import rewritten
-from ludens.sweeps.plans import Plan
-from ludens.sweeps.reading import read_plan
-from ludens.sweeps.tables import tidy_table
+from ludens.sweeps.plans import Plan, label, read_plan
 from ludens.verbs import args, verb, verb_named
+
+_ROW = pl.Struct({"measure": pl.String, "item": pl.String, "number": pl.Float64, "text": pl.String})
+_ENTRY = {"run": pl.Int64, "rows": pl.String, "warning": pl.String, "version": pl.String}
+_RUNS_AT_ONCE = 1_000
+
+
+def tidy_table(plan: Plan, entries: Iterable[Entry]) -> pl.DataFrame:
+    """A row for each number of each run, in the order of the runs."""
+    remaining, parts = iter(entries), [_rows([])]
+    while some := list(islice(remaining, _RUNS_AT_ONCE)):
+        parts.append(_rows(some))
+    rows = pl.concat(parts).sort("run", maintain_order=True)
+    sizes = [len(values) for values in plan.axes.values()]
+    parameters = [
+        _column(name, values).gather(rows["run"] // prod(sizes[axis + 1 :]) % len(values))
+        for axis, (name, values) in enumerate(plan.axes.items())
+    ]
+    return rows.select("run", *parameters, *(field.name for field in _ROW.fields), "warning")
+
+
+def _rows(entries: Sequence[Entry]) -> pl.DataFrame:
+    frame = pl.DataFrame(entries, _ENTRY, orient="row").drop("version")
+    decoded = frame.with_columns(pl.col("rows").str.json_decode(pl.List(_ROW)))
+    return decoded.explode("rows").unnest("rows")
+
+
+def _column(name: str, values: Sequence[Any]) -> pl.Series:
+    kinds = set(map(type, values))
+    if kinds == {bool}:
+        return pl.Series(name, values)
+    if kinds <= {int, float} and all(type(v) is float or abs(v) <= 2**53 for v in values):
+        return pl.Series(name, list(values), pl.Int64 if kinds == {int} else pl.Float64)
+    return pl.Series(name, list(map(label, values)))
+
+
+def means(table: pl.DataFrame, parameters: Sequence[str]) -> pl.DataFrame:
+    """Each number's ``mean`` over seeds, its ``standard_error`` and the ``count`` of seeds."""
+    number = pl.col("number")
+    return (
+        table.filter(number.is_not_null())
+        .group_by(*parameters, "measure", "item", maintain_order=True)
+        .agg(mean=number.mean(), standard_error=number.std() / pl.len().sqrt(), count=pl.len())
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Sweep(Result):
+    """The runs of a sweep.
+
+    Attributes:
+        table: A Polars frame with a row for each number of each run.
+        resumed: How many of the `finished` runs were done before this call.
+        refusals: Why the command refused a run, by the run's number.
+        versions: The versions of ludens that made the runs.
+        out, picture: The files, if they were written.
+        progress: The file from which the sweep resumes.
+    """
+
+    plan: Plan
+    table: pl.DataFrame
+    finished: int
+    resumed: int
+    refusals: Mapping[int, str]
+    versions: Sequence[str]
+    out: Path | None = None
+    picture: Path | None = None
+    progress: Path | None = None
+
+    @property
+    def complete(self) -> bool:
+        """Whether every run has an answer."""
+        return self.finished == self.plan.runs
+
+    @cached_property
+    def means(self) -> pl.DataFrame:
+        """Each number's ``mean`` over seeds, its ``standard_error`` and the ``count`` of seeds."""
+        return means(self.table, list(self.plan.grid))
+
+    @cached_property
+    def warned(self) -> pl.DataFrame:
+        answered = self.table.drop_nulls(["measure", "warning"])
+        return answered.select("run", "warning").unique("run", maintain_order=True)
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}: {self.finished:,} of {counted(self.plan.runs, 'run')}>"
+
 
 # A run is saved only once it has come back from the cluster, so it should not wait there long.
 BUNDLE_SECONDS = 0.25

@@ -1,8 +1,9 @@
-"""Fitted models as versioned JSON."""
+"""Fitted models as versioned JSON, and the model that a name, file or object stands for."""
 
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from ludens.formats.experiments import File
 from ludens.people.first_play.estimator import Model
@@ -42,3 +43,25 @@ def load_model(path: File) -> Model:
         raise InputError(f"{path}: {error}") from None
     except (LookupError, TypeError, ValueError, OverflowError):
         raise InputError(f"{path} is damaged: its data do not make up the model.") from None
+
+
+def is_saved(source: Any) -> bool:
+    """Whether the source is the file of a fitted model, and not a name."""
+    return isinstance(source, os.PathLike) or (
+        isinstance(source, str)
+        and source not in MODELS
+        and (source.lower().endswith(".json") or os.path.isfile(source))
+    )
+
+
+def named_model(source: Any) -> tuple[str, Model]:
+    """The model with its label for tables."""
+    if isinstance(source, Model):
+        return repr(source), source
+    if is_saved(source):
+        return os.fspath(source), load_model(source)
+    if not isinstance(source, str):
+        raise InputError(
+            f"A model is a name, a file or an estimator, not a {type(source).__name__}."
+        )
+    return source, MODELS.build(source)

@@ -1,7 +1,7 @@
-"""``fit``: estimate models of first play, and score them on games they have not seen."""
+"""`fit`: models of first play estimated, and scored on games that they have not seen."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,23 +9,101 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from ludens.games.numbers import Floats, Integers
-from ludens.people.first_play.comparison import Comparison, ModelFit, ranked
-from ludens.people.first_play.data import Experiment, read_experiment
-from ludens.people.first_play.estimator import Model
-from ludens.people.first_play.mixtures import TypeMixture
-from ludens.people.first_play.naming import is_saved, named_model
+from ludens.people.first_play.bagged_trees import BaggedTrees, readable_tree
+from ludens.people.first_play.data import Experiment, Observation, read_experiment
+from ludens.people.first_play.estimator import Model, floor_losses, hits, log_chances, losses, ratio
+from ludens.people.first_play.model_files import MODEL, is_saved, named_model, save_model
 from ludens.people.first_play.parametric import Parametric
-from ludens.people.first_play.persons import study_persons
-from ludens.people.first_play.saving import MODEL, save_model
-from ludens.people.first_play.scores import floor_losses, hits, log_chances, losses, ratio
-from ludens.people.first_play.trees import BaggedTrees, readable_tree
+from ludens.people.first_play.type_mixture import Persons, TypeMixture, study_persons
+from ludens.results import Result
+from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import Run
 from ludens.runtime.names import choose
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
+
+Estimate = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class ModelFit:
+    """A model fitted to all the games, and its held-out scores, each with its standard error.
+
+    Attributes:
+        held_out: False for a saved model, which is scored as it is and may have seen these games.
+        hits: For each observation, the chance that the predicted action is the most frequent.
+        completeness: The share of the gap in log loss from guessing to the noise floor it closes.
+        accuracy_completeness: The same for accuracy, from guessing to always being right.
+        log_likelihood: The total over all the choices, in sample.
+    """
+
+    model: Model
+    held_out: bool
+    hits: Floats
+    accuracy: Estimate
+    log_loss: Estimate
+    completeness: Estimate
+    accuracy_completeness: Estimate
+    log_likelihood: float
+    intervals: Mapping[str, Sequence[float]]
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return self.model.parameters if isinstance(self.model, Parametric) else {}
+
+    def content(self) -> dict[str, Any]:
+        scores: dict[str, Any] = {}
+        for name in "accuracy", "log_loss", "completeness", "accuracy_completeness":
+            scores[name], scores[f"{name}_error"] = getattr(self, name)
+        return scores | {
+            "held_out": self.held_out,
+            "log_likelihood": self.log_likelihood,
+            "parameters": self.parameters,
+            "intervals": self.intervals,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Result):
+    """Models of first play on one experiment.
+
+    Attributes:
+        unfinished: The models that a time limit or an interruption left out.
+        tree: The outline of one small tree, if bagged trees were among the models.
+        persons: The mixture of types, if subjects are known and played several games.
+        saved: The name of the model that was written to a file.
+    """
+
+    experiment: Experiment
+    fits: Mapping[str, ModelFit]
+    unfinished: Sequence[str]
+    noise_floor: float
+    distinct_games: int
+    compared: Sequence[str]
+    tree: Sequence[str]
+    persons: Persons | None
+    saved: str | None
+
+    def only_right(self, first: str, second: str) -> list[Observation]:
+        """Where the first model names the most frequent action, held out, and the second misses it.
+
+        A model whose likeliest actions are tied is right only if they all are most frequent.
+        """
+        for name in first, second:
+            if name not in self.fits:
+                raise InputError(f"{quoted(name)} is not among {listed([*self.fits])}.")
+        ours, theirs = self.fits[first].hits, self.fits[second].hits
+        rows = zip(self.experiment, ours, theirs, strict=True)
+        return [each for each, our, their in rows if their < 1 - 1e-9 < our]
+
+
+def ranked(fits: Mapping[str, ModelFit]) -> list[str]:
+    """By log loss, except that models which may have seen the games come last."""
+    return sorted(fits, key=lambda name: (not fits[name].held_out, fits[name].log_loss[0]))
+
 
 USUAL_MODELS = (
     "uniform",

@@ -1,6 +1,7 @@
 """A population of player types, one for each person in all games (Stahl and Wilson 1995)."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, batches
-from ludens.people.first_play.data import Position
-from ludens.people.first_play.estimator import Model, samples
-from ludens.people.first_play.scores import log_chances
+from ludens.people.first_play.data import Experiment, Position
+from ludens.people.first_play.estimator import Model, log_chances, ratio, samples
 from ludens.people.first_play.structural import LevelK, ParetoNash, Uniform, UniformNash
 from ludens.runtime.budget import current_budget
 from ludens.runtime.options import probability, real_number
+from ludens.runtime.streams import stream
 
 TYPES: Mapping[str, Model] = {
     "uniform": Uniform(),
@@ -131,3 +132,97 @@ def type_rules(X: Sequence[Position]) -> list[Floats]:
 
 def _rules(batch: Batch) -> Floats:
     return np.stack([model.respond(batch) for model in TYPES.values()], axis=2)
+
+
+_DRAWS = 1_000
+_WARM_UP = 100
+
+
+@dataclass(frozen=True)
+class Persons:
+    """Types that act alike in all the games are counted as one, named ``first = second``.
+
+    Attributes:
+        intervals: 95% intervals of the shares, from their posterior at the fitted tremble.
+        subjects: Each subject's chance of being of each type.
+        log_loss: Of a move, given that person's moves in other games, with its standard error.
+        stranger_log_loss: The same without those moves. Both fit the mixture to other subjects.
+    """
+
+    model: TypeMixture
+    shares: Mapping[str, float]
+    intervals: Mapping[str, Sequence[float]]
+    subjects: Mapping[str, Mapping[str, float]]
+    log_loss: tuple[float, float]
+    stranger_log_loss: tuple[float, float]
+
+
+def study_persons(experiment: Experiment, folds: int, seed: int) -> Persons | None:
+    """None unless at least two subjects are known, and some played more than one game."""
+    moves, tables = experiment.decisions, type_rules(experiment.X)
+    if not moves:
+        return None
+    place_of = {(each.game_id, each.role): place for place, each in enumerate(experiment)}
+    places = [place_of[move.game_id, move.role] for move in moves]
+    names, people = np.unique([move.subject for move in moves], return_inverse=True)
+    # A sitting is one person in one game and its copies, all of which are hidden together.
+    keys = people * len(experiment) + experiment.groups[places]
+    sittings = np.unique(keys, return_inverse=True)[1]
+    if len(names) < 2 or sittings.max() < len(names):
+        return None
+    rules = np.array(
+        [tables[place][move.action] for place, move in zip(places, moves, strict=True)]
+    )
+    counts = np.array([move.count for move in moves], dtype=float)
+    owners, seats = (csr_array((counts, (by, np.arange(len(by))))) for by in (people, sittings))
+
+    fold_of = stream(seed, "subjects").permutation(len(names)) % folds
+    known, unknown = np.empty((2, len(moves)))
+    for fold in np.unique(fold_of):
+        model = TypeMixture().fit_people(rules, owners, 1.0 * (fold_of != fold))
+        chances, held = trembling(rules, model.tremble_), fold_of[people] == fold
+        elsewhere = (owners @ np.log(chances))[people] - (seats @ np.log(chances))[sittings]
+        known[held] = (model.beliefs(elsewhere[held]) * chances[held]).sum(axis=1)
+        unknown[held] = chances[held] @ model.shares_
+
+    model = TypeMixture().fit_people(rules, owners, np.ones(len(names)))
+    logs = owners @ np.log(trembling(rules, model.tremble_))
+    labels, merging = _distinct_types(np.concatenate(tables))
+    shares = model.shares_ @ merging
+    draws = _posterior_shares(logs[:, merging.argmax(axis=0)], shares, seed)
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+
+    def named(values: Floats) -> dict[str, Any]:
+        return dict(zip(labels, values.tolist(), strict=True))
+
+    return Persons(
+        model,
+        named(shares),
+        named(np.column_stack([np.minimum(low, shares), np.maximum(high, shares)])),
+        dict(zip(names.tolist(), map(named, model.beliefs(logs) @ merging), strict=True)),
+        ratio(-counts * np.log(known), counts, people),
+        ratio(-counts * np.log(unknown), counts, people),
+    )
+
+
+def _distinct_types(rules: Floats) -> tuple[list[str], Floats]:
+    """The names of the types that these games tell apart, and ``[type, name]`` to add them up."""
+    alike: dict[bytes, list[str]] = {}
+    for name, column in zip(TYPES, rules.T, strict=True):
+        alike.setdefault(column.tobytes(), []).append(name)
+    merging = np.array([[name in names for names in alike.values()] for name in TYPES], dtype=float)
+    return [" = ".join(names) for names in alike.values()], merging
+
+
+def _posterior_shares(logs: Floats, shares: Floats, seed: int) -> Floats:
+    """Gibbs draws under a Dirichlet(1/2) prior, given ``logs[subject, type]``.
+
+    Resampling subjects instead would give a share estimated at zero an interval of no width.
+    """
+    patterns, sizes = np.unique(logs, axis=0, return_counts=True)
+    random, draws = stream(seed, "shares"), [shares]
+    for _ in range(_WARM_UP + _DRAWS):
+        current_budget().check()
+        members = random.multinomial(sizes, softmax(patterns + log_chances(draws[-1]), axis=1))
+        draws.append(random.dirichlet(members.sum(axis=0) + 0.5))
+    return np.array(draws[-_DRAWS:])
