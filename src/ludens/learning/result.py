@@ -1,0 +1,55 @@
+"""What `learn` returns, whatever the learners and the game."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from ludens.results import Result
+
+Details = TypeVar("Details")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Learning(Result, Generic[Details]):
+    """Where learners ended up. A list has an entry for each player.
+
+    Attributes:
+        names: The learners'.
+        rounds: How many were played, which is fewer than asked for if the work was stopped.
+        average: The play over all rounds and runs, in the shape of an equilibrium's `strategies`.
+        final: The same for the strategies with which the runs ended.
+        details: What this way of learning adds, such as `regret` and `verdict`. Its attributes can
+            be read from the result itself.
+    """
+
+    game: Any
+    names: Sequence[str]
+    rounds: int
+    average: Sequence[Any]
+    final: Sequence[Any]
+    details: Details
+
+    @property
+    def players(self) -> Sequence[str]:
+        return self.game.players
+
+    @property
+    def learners(self) -> Sequence[str]:
+        """The `names`, under their name in JSON."""
+        return self.names
+
+    def summary(self) -> str:
+        """The verdict in a few sentences."""
+        return self._view.summary()
+
+    def __getattr__(self, name: str) -> Any:
+        details = None if name.startswith("_") else self.__dict__.get("details")
+        if details is not None and hasattr(details, name):
+            return getattr(details, name)
+        raise AttributeError(f"This result of learning has no attribute {name!r}.")
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(n for n in dir(self.details) if n[0] != "_")})
+
+    def __repr__(self) -> str:
+        return f"<Learning of {self.game!r} by {', '.join(self.names)}>"

@@ -1,0 +1,48 @@
+"""What the views of all kinds of learning share."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from ludens.learning.result import Learning
+from ludens.results import Text
+from ludens.results.charts.lines import Panel, Series
+from ludens.results.values import counted
+from ludens.runtime.budget import TIME_LIMIT
+from ludens.views import Shown, View, view_of
+
+BANDS = "Lines are means over runs, and bands reach two standard errors either side."
+
+
+class LearningView(View[Learning[Shown]]):
+    """Subclass ``LearningView[X]`` to describe a `Learning` whose details are an X."""
+
+    def __new__(cls, shown: Any) -> Self:
+        chosen: Any = type(view_of(shown.details)) if cls is LearningView else cls
+        return super().__new__(chosen)
+
+    @property
+    def details(self) -> Shown:
+        return self.shown.details
+
+    def heading(self) -> str:
+        return f"Learning: {self.shown.game.heading()}"
+
+    def content(self) -> Mapping[str, Any]:
+        keys = ("players", "learners", "rounds", "average", "final")
+        return {key: getattr(self.shown, key) for key in keys}
+
+    def stop_warning(self) -> list[Text]:
+        if not self.shown.stopped:
+            return []
+        cause = "The time limit" if self.shown.stopped == TIME_LIMIT else "An interruption"
+        return [Text(f"{cause} ended play after {counted(self.shown.rounds, 'round')}.", "warning")]
+
+
+def banded(label: str, rounds: Any, band: Any) -> Series:
+    """A line for the mean of a `Band`, and the band around it."""
+    mean, low, high = (path.tolist() for path in band)
+    return Series(label, rounds, mean, low=low, high=high)
+
+
+def distance_panel(series: list[Series]) -> Panel:
+    return Panel("", "Round", "Gain from deviating / payoff range", series, log_x=True)
