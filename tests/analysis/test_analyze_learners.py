@@ -2,9 +2,6 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens.analysis.learners import learners_play
-from ludens.learning.learning import learn
-from ludens.runtime.budget import limited
 from tests.forbidding import WAYS, doubled, forbidding
 
 
@@ -17,7 +14,7 @@ from tests.forbidding import WAYS, doubled, forbidding
     ],
 )
 def test_the_opening(game, phrase):
-    assert phrase in learners_play(ludens.load(game)).opening()[0].text
+    assert phrase in ludens.analyze(game).learners.summary()
 
 
 def test_the_section_is_what_learn_gives_in_any_units():
@@ -25,7 +22,9 @@ def test_the_section_is_what_learn_gives_in_any_units():
     scaled = ludens.NormalForm([game.floats[0] * 1e-9, game.floats[1] - 1e9], game.actions)
     section = ludens.analyze(game).to_dict()["learners"]
     assert section == ludens.analyze(scaled).to_dict()["learners"]
-    again = learn(game, ["q-learning"] * 2, rounds=section["rounds"], runs=section["runs"], seed=0)
+    again = ludens.learn(
+        game, ["q-learning"] * 2, rounds=section["rounds"], runs=section["runs"], seed=0
+    )
     assert section["outcomes"]["q-learning"]["average"] == again.average
 
 
@@ -36,16 +35,15 @@ def test_a_tree_is_learnt_by_whole_plans():
 
 def test_what_is_left_out_says_why():
     large = ludens.NormalForm(np.arange(2 * 40 * 40).reshape(2, 40, 40))
-    assert "too large" in learners_play(large).content()["unavailable"]
-    with limited(1e-9):
-        assert learners_play(ludens.load("chicken")).stopped == "time limit"
+    assert "too large" in ludens.analyze(large).learners.content()["unavailable"]
+    assert ludens.analyze("chicken", time_limit=1e-9).learners.stopped == "time limit"
 
 
 @pytest.mark.parametrize("name", ["prisoners-dilemma", "matching-pennies"])
 def test_forbidden_actions_and_copies_leave_the_story_as_it_is(name):
     def story(game):
         analysis = ludens.analyze(game)
-        return analysis.learners.opening(), analysis.population.opening()
+        return analysis.learners.summary(), analysis.population.summary()
 
     game = ludens.load(name)
     others = [doubled(game, 1), *(forbidding(game, *way) for way in WAYS)]

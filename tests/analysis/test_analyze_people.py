@@ -3,14 +3,7 @@
 import numpy as np
 import pytest
 
-from ludens import NormalForm, analyze, load, solve
-from ludens.analysis.people import people_play
-from ludens.people.first_play.predicting import predict
-
-
-def section(source):
-    game = load(source)
-    return people_play(game, solve(game))
+from ludens import NormalForm, analyze, predict
 
 
 def test_people_cooperate_where_equilibrium_does_not():
@@ -25,26 +18,26 @@ def test_people_cooperate_where_equilibrium_does_not():
 
 
 def test_the_nearest_of_several_equilibria_is_compared():
-    people = section("chicken")
+    people = analyze("chicken").people
     assert not people.nash.equilibria[people.departure.nearest].pure
 
 
 def test_the_player_who_parts_is_named():
     # Only Column's mixture moves in equilibrium, whereas people follow their own payoffs.
-    people = section([[[320, 40], [40, 80]], [[40, 80], [80, 40]]])
+    people = analyze([[[320, 40], [40, 80]], [[40, 80], [80, 40]]]).people
     assert people.prediction.probabilities[0][0] > 0.6
-    assert f"as {people.departure.player}, which" in people.opening()[0].text
+    assert f"as {people.departure.player}, which" in people.summary()
 
 
 @pytest.mark.parametrize("game", ["rock-paper-scissors", NormalForm(np.zeros((2, 2, 3)))])
 def test_play_that_is_an_equilibrium_parts_from_none(game):
-    people = section(game)
+    people = analyze(game).people
     assert people.departure is None
-    assert "That is an equilibrium." in people.opening()[0].text
+    assert "That is an equilibrium." in people.summary()
 
 
 def test_a_long_list_of_actions_is_cut_but_keeps_equilibrium_and_best_reply():
-    people = section("travellers-dilemma:high=15")
+    people = analyze("travellers-dilemma:high=15").people
     rows = people.describe()[-1].rows
     assert (len(rows), rows[0][1], rows[0][3]) == (12, "2", "100%")
     assert any(row[-1].endswith("*") for row in rows)
@@ -62,4 +55,4 @@ def test_other_games_have_a_reason(game, reason):
 
 
 def test_a_large_game_has_a_reason():
-    assert "10,000 cells" in people_play(NormalForm(np.zeros((2, 101, 100)))).unavailable
+    assert "10,000 cells" in analyze(np.zeros((2, 101, 100)), time_limit=1e-9).people.unavailable

@@ -1,9 +1,8 @@
-from ludens import load
-from ludens.analysis.typed import analyze_typed
+from ludens import analyze
 
 
 def test_without_a_prior_the_concepts_are_side_by_side():
-    analysis = analyze_typed(load("unknown-opponent"))
+    analysis = analyze("unknown-opponent")
     answer, text = analysis.to_dict(), str(analysis)
     for part in answer["rational"]["bayes-nash"], answer["learners"], answer["population"]:
         assert "prior" in part["unavailable"]
@@ -13,7 +12,7 @@ def test_without_a_prior_the_concepts_are_side_by_side():
 
 
 def test_with_a_prior_the_bayesian_normal_form_is_played():
-    answer = analyze_typed(load("sheriffs-dilemma")).to_dict()
+    answer = analyze("sheriffs-dilemma").to_dict()
     assert len(answer["rational"]["bayes-nash"]["equilibria"]) == 1
     assert "positive payoffs" in answer["rational"]["competitive-ratio"]["unavailable"]
     assert answer["population"]["populations"] == 2

@@ -1,15 +1,28 @@
-"""What the sections of an analysis share."""
+"""What the parts of an analysis share: the table that they play, and why one may be missing."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from math import prod
+from typing import Any
 
 from ludens.equilibria.forbidden import Allowed, allowed_actions, originals
 from ludens.games import NormalForm
-from ludens.results import Block, Result, Text
-from ludens.results.values import abridged
+from ludens.games.trees import Tree
+from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
+from ludens.games.typed import TypedGame
+from ludens.results import Result
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.analysis import MAX_CELLS_TABULATED, MAX_NODES_TABULATED
 
 TOO_LARGE = "The game is too large for analyze to include this."
-_MAX_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part(Result):
+    """One of the four answers in an analysis."""
+
+    def summary(self) -> str:
+        """The answer in a few sentences."""
+        return self._view.summary()
 
 
 def ended(reason: str) -> str:
@@ -24,20 +37,25 @@ def essential(game: NormalForm) -> Allowed:
     return Allowed(game, [[own[place] for place in sorted(set(firsts))] for own, firsts in pairs])
 
 
-def leaving_out(labels: Sequence[str]) -> list[Text]:
-    """A note on the actions that are not `essential`, if there are any."""
-    why = "as copies of others, or as dominated with payoffs that dwarf the rest"
-    names = abridged(labels, _MAX_NAMED)
-    return [Text(f"Actions left out {why}: {names}.", "note")] if labels else []
+def is_trivial(game: NormalForm) -> bool:
+    """Whether each player has the same payoff in every cell."""
+    return all(low == high for low, high in game.bounds)
 
 
-def is_lead(block: Block) -> bool:
-    return isinstance(block, Text) and block.role == "lead"
+def small_table(game: Any) -> NormalForm | None:
+    """The game if it is a table, and otherwise the table of its whole plans if that is small.
 
-
-def details(result: Result) -> list[Block]:
-    """A result's description, for a page in which its answer is not the main one."""
-    return [
-        replace(block, role="body") if isinstance(block, Text) and is_lead(block) else block
-        for block in result.describe()
-    ]
+    Raises:
+        InputError: If the game cannot be played at all.
+    """
+    if isinstance(game, TypedGame):
+        if game.prior is None:
+            raise InputError("Without a prior there is no way to draw the states.")
+        if len(game.states) * prod(game.shape) > MAX_NODES_TABULATED:
+            return None
+        game = game.tree()
+    if isinstance(game, Tree):
+        if len(game) > MAX_NODES_TABULATED or prod(reduced_shape(game)) > MAX_CELLS_TABULATED:
+            return None
+        return reduced_normal_form(game).game
+    return game if isinstance(game, NormalForm) else None

@@ -1,20 +1,17 @@
-"""The section on people: what they play the first time, and where that parts from equilibrium."""
+"""What people play the first time, and where that parts from equilibrium."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ludens.analysis.parts import Part
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
-from ludens.people.first_play.default.prediction import Prediction, percent
+from ludens.people.first_play.default.prediction import Prediction
 from ludens.people.first_play.predicting import default_prediction, unpredictable
-from ludens.results import Block, Figure, Result, Solution, Text
+from ludens.results import Solution
 from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS
 
-# A smaller gap is within the model's own error on games that it has not seen.
-_CLOSE = 0.05
 # Differences that agree to so many decimals are tied, and the first is named.
 _DECIMALS = 9
 
@@ -37,7 +34,7 @@ class Departure:
 
 
 @dataclass(frozen=True, kw_only=True)
-class People(Result):
+class People(Part):
     """What the default model predicts that people play the first time.
 
     Attributes:
@@ -50,53 +47,6 @@ class People(Result):
     nash: Solution[Any] | None = None
     departure: Departure | None = None
     unavailable: str | None = None
-
-    def content(self) -> Mapping[str, Any]:
-        if not self.prediction:
-            return {"unavailable": self.unavailable}
-        return {**self.prediction.content(), "departure": self.departure and asdict(self.departure)}
-
-    def heading(self) -> str:
-        return "What people play the first time"
-
-    def opening(self) -> Sequence[Text]:
-        if not self.prediction:
-            return []
-        sentences = [self.prediction.summary(), self._parting(), self.prediction.advice()]
-        if self.prediction.unfamiliar:
-            sentences.append("The model has seen few games like this one.")
-        return [Text(" ".join(filter(None, sentences)), "lead")]
-
-    def describe(self) -> Sequence[Block]:
-        if not self.prediction:
-            return [Text(str(self.unavailable), "note")]
-        return [*self.prediction.cautions(), self.prediction.table(self._compared())]
-
-    def figures(self) -> Sequence[Figure]:
-        return [self.prediction.chart(self._compared())] if self.prediction else []
-
-    def _compared(self) -> dict[str, Sequence[Floats]]:
-        if not (self.nash and self.departure):
-            return {}
-        at = self.departure.nearest
-        name = "Equilibrium" + f" #{at + 1}" * (len(self.nash.equilibria) > 1)
-        return {name: [np.array(own, float) for own in self.nash.equilibria[at].strategies]}
-
-    def _parting(self) -> str:
-        if self.prediction and self.prediction.is_equilibrium:
-            return "That is an equilibrium."
-        if not (self.prediction and self.nash and (gap := self.departure)):
-            return ""
-        which = "the equilibrium"
-        if len(self.nash.equilibria) > 1 or not self.nash.complete:
-            which = f"the nearest listed equilibrium (#{gap.nearest + 1})"
-        if gap.distance < _CLOSE and abs(gap.people - gap.equilibrium) < _CLOSE:
-            return f"That is close to {which}."
-        role = f" as {gap.player}" * (len(self.prediction.roles(self._compared())) > 1)
-        return (
-            f"They part most from {which} on {gap.action}{role}, which {percent(gap.people)} of "
-            f"them play instead of {percent(gap.equilibrium)}."
-        )
 
 
 def people_play(game: object, nash: Solution[Any] | None = None) -> People:

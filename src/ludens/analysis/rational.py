@@ -1,251 +1,208 @@
-"""The section on rational players: Nash equilibria, and each other concept that is affordable."""
+"""What rational players do: every solution concept that suits a game and is affordable."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from math import prod
+from functools import partial
+from math import comb, prod
 from typing import Any
 
-from ludens.analysis.parts import TOO_LARGE, details, ended, is_lead
-from ludens.analysis.verdicts import efficiency_verdict, play_verdict
+from ludens.analysis.parts import TOO_LARGE, Part, ended, small_table
 from ludens.equilibria import concepts
-from ludens.equilibria.records import Equilibrium, strategy_text
 from ludens.games import NormalForm
-from ludens.results import Block, Figure, Result, Section, Solution, Table, Text
-from ludens.results.values import listed
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.sequences import recall_fault
+from ludens.games.typed import TypedGame
+from ludens.results import Solution
+from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits import analysis as limits
+from ludens.runtime.limits.trees import MAX_LISTED_NODES
 from ludens.solving.solve import solve
 
-
-@dataclass(frozen=True)
-class _Concept:
-    """A concept, which `analyze` applies to games of up to `most_cells` cells."""
-
-    key: str
-    name: str
-    most_cells: int
-    find: Callable[[Solution[Any]], Result]
-    applies: Callable[[NormalForm], bool] = lambda game: len(game.players) > 1
-
-
-def _has_two_players(game: NormalForm) -> bool:
-    return len(game.players) == 2
-
-
-_CONCEPTS = (
-    _Concept(
-        "efficiency",
-        "efficiency",
-        limits.MAX_CELLS_FOR_EFFICIENCY,
-        lambda nash: concepts.efficiency(nash.game, nash.equilibria, nash.complete),
-    ),
-    _Concept(
-        "pareto",
-        "Pareto efficient cells",
-        limits.MAX_CELLS_FOR_EFFICIENCY,
-        lambda n: concepts.pareto_efficient(n.game),
-    ),
-    _Concept(
-        "dominance",
-        "strict dominance",
-        limits.MAX_CELLS_FOR_DOMINANCE,
-        lambda n: concepts.iterated_dominance(n.game),
-    ),
-    _Concept(
-        "weak_dominance",
-        "weak dominance",
-        limits.MAX_CELLS_FOR_COMMITMENT,
-        lambda nash: concepts.iterated_dominance(nash.game, weak=True),
-    ),
-    _Concept(
-        "maximin",
-        "maximin",
-        limits.MAX_CELLS_FOR_DOMINANCE,
-        lambda nash: concepts.maximin(nash.game),
-    ),
-    _Concept(
-        "correlated",
-        "correlated equilibria",
-        limits.MAX_CELLS_FOR_CORRELATION,
-        lambda n: concepts.correlated_equilibrium(n.game),
-    ),
-    _Concept(
-        "coarse_correlated",
-        "coarse correlated equilibria",
-        limits.MAX_CELLS_FOR_CORRELATION,
-        lambda nash: concepts.correlated_equilibrium(nash.game, coarse=True),
-    ),
-    _Concept(
-        "first_leads",
-        "Stackelberg",
-        limits.MAX_CELLS_FOR_COMMITMENT,
-        lambda nash: concepts.stackelberg(nash.game, leader=0),
-        _has_two_players,
-    ),
-    _Concept(
-        "second_leads",
-        "Stackelberg",
-        limits.MAX_CELLS_FOR_COMMITMENT,
-        lambda nash: concepts.stackelberg(nash.game, leader=1),
-        _has_two_players,
-    ),
-)
-_EFFICIENCY_ENTRIES = (
-    "efficient",
-    "better_cells",
-    "optimum",
-    "optimal_cell",
-    "price_of_anarchy",
-    "price_of_stability",
-)
+BAYES_NASH = "bayes-nash"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rational(Result):
-    """What rational players do. A concept that was not worked out is None.
+class Rational(Part):
+    """The answer under each concept, as ``rational.maximin`` or ``rational["ex-post"]``.
+
+    A concept that was not worked out is None.
 
     Attributes:
-        first_leads: The Stackelberg equilibrium in which the first player commits.
-        second_leads: The one in which the second does.
-        unavailable: The reason for each concept that is None, by the name of its field.
+        answers: Those of every concept that was considered, by its key in the JSON.
+        unavailable: The reason for each that is None.
     """
 
-    nash: Solution[Any]
-    efficiency: Any = None
-    pareto: Solution[Any] | None = None
-    dominance: Solution[Any] | None = None
-    weak_dominance: Solution[Any] | None = None
-    maximin: Solution[Any] | None = None
-    correlated: Solution[Any] | None = None
-    coarse_correlated: Solution[Any] | None = None
-    first_leads: Solution[Any] | None = None
-    second_leads: Solution[Any] | None = None
+    game: Any
+    answers: Mapping[str, Any]
     unavailable: Mapping[str, str]
 
     @property
-    def equilibria(self) -> tuple[Equilibrium, ...]:
+    def nash(self) -> Solution[Any] | None:
+        """What `solve` gives by default."""
+        return self.answers.get("nash") or self.answers.get(BAYES_NASH)
+
+    @property
+    def equilibria(self) -> Sequence[Any]:
         """The Nash equilibria."""
-        return self.nash.equilibria
+        return self.nash.equilibria if self.nash else ()
 
     @property
     def complete(self) -> bool:
         """Whether it is proved that there is no other (extreme) Nash equilibrium."""
-        return self.nash.complete
+        return bool(self.nash and self.nash.complete)
 
-    def content(self) -> Mapping[str, Any]:
-        entries = dict(self.nash.content())
-        for concept in _CONCEPTS:
-            if result := getattr(self, concept.key):
-                entries[concept.key] = {**_entries(concept.key, result), "stopped": result.stopped}
-            else:
-                entries[concept.key] = {"unavailable": self.unavailable[concept.key]}
-        return entries
+    def __getitem__(self, key: str) -> Any:
+        return self.answers[key]
 
-    def heading(self) -> str:
-        return "What rational players do"
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.answers)
 
-    def opening(self) -> Sequence[Text]:
-        nash = self.nash
-        verdicts = play_verdict(nash, self.dominance), efficiency_verdict(nash, self.efficiency)
-        return [Text(verdict, "lead") for verdict in verdicts if verdict]
+    def __getattr__(self, key: str) -> Any:
+        if key not in self.__dict__.get("answers", ()):
+            raise AttributeError(f"This game's analysis has no concept {key!r}.")
+        return self.answers[key]
 
-    def describe(self) -> Sequence[Block]:
-        # The opening has already said how many equilibria there are.
-        blocks = [block for block in self.nash.describe() if not is_lead(block)]
-        if dominance := list(self._dominance()):
-            blocks.append(Section("Dominance", dominance))
-        # Where payoffs have a constant sum every outcome is efficient, as the opening says.
-        if self.efficiency and not self.nash.game.is_constant_sum:
-            blocks.append(Section("Efficiency", details(self.efficiency)))
-        if rows := list(self._other_concepts()):
-            note = "`ludens solve GAME --concept NAME` gives each in full."
-            table = Table("", ["Concept", "Answer"], rows, note=note)
-            blocks.append(Section("Other solution concepts", [table]))
-        return [*blocks, *self._omissions()]
-
-    def figures(self) -> Sequence[Figure]:
-        return self.nash.figures()
-
-    def _dominance(self) -> Iterator[Block]:
-        strict, weak = self.dominance, self.weak_dominance
-        if strict:
-            yield from details(strict)
-        if strict and weak and (weak.surviving != strict.surviving or weak.stopped):
-            yield from details(weak)
-
-    def _other_concepts(self) -> Iterator[list[str]]:
-        game = self.nash.game
-        if self.maximin:
-            safest = [strategy_text(game, *pair) for pair in enumerate(self.maximin.strategies)]
-            plans = (
-                safest[0]
-                if len(set(safest)) == 1
-                else "; ".join(
-                    f"{plan} for {name}" for name, plan in zip(game.players, safest, strict=True)
-                )
-            )
-            yield ["maximin", f"{_gist(self.maximin)} Safest play: {plans}."]
-        if self.correlated:
-            yield ["correlated", _gist(self.correlated)]
-        coarse = self.coarse_correlated
-        if coarse and _totals(coarse) != _totals(self.correlated):
-            yield ["coarse-correlated", _gist(coarse)]
-        # In a symmetric game the second player's commitment only mirrors the first's.
-        for commitment in self.first_leads, None if game.is_symmetric else self.second_leads:
-            if commitment:
-                yield ["stackelberg", _gist(commitment)]
-        if self.pareto:
-            yield ["pareto", _gist(self.pareto)]
-
-    def _omissions(self) -> Iterator[Text]:
-        def names(reason: str) -> str:
-            left_out = (c.name for c in _CONCEPTS if self.unavailable.get(c.key) == reason)
-            return listed(list(dict.fromkeys(left_out)))
-
-        if large := names(TOO_LARGE):
-            advice = "`ludens solve GAME --concept NAME` takes larger games."
-            yield Text(f"Left out because of the game's size: {large}. {advice}", "note")
-        if self.stopped and (late := names(ended(self.stopped))):
-            yield Text(f"Not done before the work ended: {late}.", "warning")
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *filter(str.isidentifier, self.answers)})
 
 
-def rational_play(game: NormalForm) -> Rational:
-    """Find the Nash equilibria, then apply the other concepts until the budget ends."""
-    nash = solve(game)
-    stopped = nash.stopped
-    found: dict[str, Any] = {}
-    unavailable = {}
-    for concept in _CONCEPTS:
-        if not concept.applies(game):
-            unavailable[concept.key] = "This does not apply to that number of players."
-        elif prod(game.shape) > concept.most_cells:
-            unavailable[concept.key] = TOO_LARGE
-        else:
-            try:
-                current_budget().check()
-                found[concept.key] = concept.find(nash)
-                stopped = stopped or found[concept.key].stopped
-            except Stopped as stop:
-                stopped = stopped or str(stop)
-                unavailable[concept.key] = ended(stopped)
-    return Rational(nash=nash, unavailable=unavailable, stopped=stopped, **found)
+@dataclass(frozen=True)
+class _Concept:
+    """A concept as it applies to one game.
+
+    Attributes:
+        unless: Why it is left out, if it is.
+        share: How much of the remaining time it may use, so that one search cannot silence the
+            concepts after it.
+    """
+
+    key: str
+    find: Callable[[], Any]
+    unless: str | None = None
+    share: float = 1
 
 
-def _entries(key: str, result: Any) -> Mapping[str, Any]:
-    """A concept's JSON, less the long lists of strategies that only repeat other entries."""
-    if key == "pareto":
-        return {"cells": result.cells}
-    if key == "efficiency":
-        return {name: getattr(result, name) for name in _EFFICIENCY_ENTRIES}
-    return result.content()
+def rational_play(game: Any) -> Rational:
+    """Apply each concept in turn, until the budget ends."""
+    answers: dict[str, Any] = {}
+    unavailable, stopped = {}, None
+    for concept in _concepts(game, answers):
+        key = concept.key
+        answers[key] = None
+        if concept.unless:
+            unavailable[key] = concept.unless
+            continue
+        try:
+            answers[key] = _found(concept)
+            stopped = answers[key].stopped or stopped
+        except Stopped as stop:
+            stopped = str(stop)
+            unavailable[key] = ended(stopped)
+        except InputError as refusal:
+            unavailable[key] = str(refusal)
+    return Rational(game=game, answers=answers, unavailable=unavailable, stopped=stopped)
 
 
-def _totals(found: Solution[Any] | None) -> list[Fraction]:
-    return [equilibrium.welfare for equilibrium in found.equilibria] if found else []
+def _found(concept: _Concept) -> Any:
+    budget = current_budget()
+    budget.check()
+    with limited(max(concept.share * budget.remaining, 1e-9)):
+        answer = concept.find()
+    if (
+        answer.stopped
+        and isinstance(answer, Solution)
+        and answer.details is None
+        and not answer.equilibria
+    ):
+        raise Stopped(answer.stopped)
+    return answer
 
 
-def _gist(result: Result) -> str:
-    """A result's answer, with any warning about it."""
-    texts = [block for block in result.describe() if isinstance(block, Text)]
-    return " ".join(text.text for text in texts if text.role in {"lead", "warning"})
+def _concepts(game: Any, answers: Mapping[str, Any]) -> Iterator[_Concept]:
+    """`answers` has those of the concepts that were yielded before."""
+    if isinstance(game, NormalForm):
+        yield from _for_table(game, answers)
+    elif isinstance(game, Tree):
+        yield from _for_tree(game, answers)
+    elif isinstance(game, TypedGame):
+        yield from _for_types(game)
+    else:
+        yield _Concept("nash", partial(solve, game))
+
+
+def _for_table(game: NormalForm, answers: Mapping[str, Any]) -> Iterator[_Concept]:
+    yield _Concept("nash", partial(solve, game))
+    nash, players = answers["nash"], len(game.players)
+
+    def concept(key: str, most_cells: int, find: Callable[..., Any], **options: Any) -> _Concept:
+        unless = TOO_LARGE if prod(game.shape) > most_cells else None
+        if players == 1 or ("leader" in options and players > 2):
+            unless = "This does not apply to that number of players."
+        return _Concept(key, partial(find, game, **options), unless)
+
+    found = {
+        "equilibria": nash.equilibria if nash else (),
+        "complete": bool(nash and nash.complete),
+    }
+    yield concept("efficiency", limits.MAX_CELLS_FOR_EFFICIENCY, concepts.efficiency, **found)
+    yield concept("pareto", limits.MAX_CELLS_FOR_EFFICIENCY, concepts.pareto_efficient)
+    dominance, correlated = concepts.iterated_dominance, concepts.correlated_equilibrium
+    yield concept("dominance", limits.MAX_CELLS_FOR_DOMINANCE, dominance)
+    yield concept("weak_dominance", limits.MAX_CELLS_FOR_COMMITMENT, dominance, weak=True)
+    yield concept("maximin", limits.MAX_CELLS_FOR_DOMINANCE, concepts.maximin)
+    yield concept("correlated", limits.MAX_CELLS_FOR_CORRELATION, correlated)
+    yield concept("coarse_correlated", limits.MAX_CELLS_FOR_CORRELATION, correlated, coarse=True)
+    yield concept("first_leads", limits.MAX_CELLS_FOR_COMMITMENT, concepts.stackelberg, leader=0)
+    yield concept("second_leads", limits.MAX_CELLS_FOR_COMMITMENT, concepts.stackelberg, leader=1)
+
+
+def _for_tree(tree: Tree, answers: Mapping[str, Any]) -> Iterator[_Concept]:
+    from ludens.equilibria.signalling import is_signalling
+    from ludens.solving.signal import signal
+
+    lapse, players = recall_fault(tree), len(tree.players)
+    most = limits.MAX_NODES_OF_TWO if players == 2 else limits.MAX_NODES_OF_MANY
+    if players == 1 or (players == 2 and tree.is_constant_sum):
+        most = limits.MAX_NODES_OPPOSED
+    large = TOO_LARGE if len(tree) > most and not tree.has_perfect_information else None
+    no_beliefs = lapse or (TOO_LARGE if len(tree) > limits.MAX_NODES_WITH_BELIEFS else None)
+    no_signals = no_beliefs
+    # `signal` also takes a sender with nothing to hide, which nobody would call signalling.
+    if not lapse and (
+        tree.has_perfect_information or not tree.sets_of(CHANCE) or not is_signalling(tree)
+    ):
+        no_signals = "This is for signalling games."
+    no_plans: str | None = "This is given only for a game with imperfect recall."
+    if lapse:
+        no_plans = None if small_table(tree) else TOO_LARGE
+
+    def refined(key: str, unless: str | None, is_last: bool) -> _Concept:
+        find = partial(solve, tree, concept=key.replace("_", "-"))
+        return _Concept(key, find, unless, 1 if is_last else share)
+
+    share = 1 if len(tree) > MAX_LISTED_NODES else 0.6
+    yield _Concept("nash", partial(_nash_of_tree, tree), lapse or large, share)
+    yield refined("subgame_perfect", lapse or large, bool(no_beliefs))
+    yield refined("sequential", no_beliefs, bool(no_signals))
+    yield _Concept("signalling", partial(signal, tree), no_signals)
+    yield _Concept("normal_form", partial(solve, tree), no_plans)
+
+
+def _nash_of_tree(tree: Tree) -> Solution[Any]:
+    """In a small tree like the ultimatum game, the mixtures of plans take seconds to list.
+
+    With perfect information nobody needs to mix, so an overview can do without them.
+    """
+    table = len(tree.players) == 2 and tree.has_perfect_information and small_table(tree)
+    many = table and comb(sum(table.shape), table.shape[0]) > limits.MAX_SUPPORTS_OF_PLANS
+    return solve(tree, method="pure" if many else "auto")
+
+
+def _for_types(game: TypedGame) -> Iterator[_Concept]:
+    from ludens.equilibria.typed.criteria import PRIOR_FREE
+
+    keys = [BAYES_NASH, *PRIOR_FREE]
+    for position, key in enumerate(keys):
+        unless = "The game has no prior." if key == BAYES_NASH and not game.prior else None
+        yield _Concept(key, partial(solve, game, concept=key), unless, 1 / (len(keys) - position))

@@ -1,21 +1,159 @@
-"""The plain sentences that say what rational players do, and whether that is good for them."""
+"""The analysis of a table: its classic name, its equilibria, and whether they are good ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
-from ludens.analysis.character import is_trivial
-from ludens.equilibria.concepts.outcomes import cell_payoffs, cell_text, few, payoff_text
-from ludens.equilibria.records import Equilibrium, strategy_text
+from ludens.analysis.parts import essential, is_trivial
+from ludens.equilibria.records import Equilibrium
+from ludens.equilibria.refinements import classic_game
 from ludens.equilibria.refinements.tags import PAYOFF_DOMINANT, PERFECT, RISK_DOMINANT
 from ludens.games import NormalForm
-from ludens.games.numbers import Number
-from ludens.games.profiles import support
-from ludens.results import Solution
-from ludens.results.values import listed
+from ludens.games.profiles import cell_payoffs, support
+from ludens.results import Block, Result, Section, Solution, Table, Text
+from ludens.results.values import counted, listed
+from ludens.views.analysis.parts import amounts, details
+from ludens.views.analysis.treatment import Treatment
+from ludens.views.equilibria.wording import cell_text, few, payoff_text, strategy_text
 
 _MAX_NAMED = 4
 # More probabilities than this make a sentence that is better read as a table.
 _MAX_PROBABILITIES = 8
+_NAMES = {
+    "nash": "Nash equilibria",
+    "efficiency": "efficiency",
+    "pareto": "Pareto efficient cells",
+    "dominance": "strict dominance",
+    "weak_dominance": "weak dominance",
+    "maximin": "maximin",
+    "correlated": "correlated equilibria",
+    "coarse_correlated": "coarse correlated equilibria",
+    "first_leads": "Stackelberg",
+    "second_leads": "Stackelberg",
+}
+_EFFICIENCY_ENTRIES = (
+    "efficient",
+    "better_cells",
+    "optimum",
+    "optimal_cell",
+    "price_of_anarchy",
+    "price_of_stability",
+)
+
+
+class TableTreatment(Treatment):
+    on_plans = ""
+
+    def character(self) -> str:
+        """The game's classic name if it has one, or else its size and symmetry."""
+        game = self.game
+        kept = essential(game)
+        if classic := classic_game(kept.game):
+            name = classic.name.removesuffix(" game")
+            this = f"Without {listed(kept.forbidden)}, this" if kept.forbidden else "This"
+            article = "an" if name[0] in "aeiou" else "a"
+            return f"{this} is {article} {name} game. {classic.explanation}"
+        if len(game.players) == 1:
+            return f"This is one player's choice among {counted(game.shape[0], 'action')}."
+
+        if len(set(game.shape)) == 1:
+            actions = f"{counted(game.shape[0], 'action')} each"
+        else:
+            actions = f"{listed([f'{size:,}' for size in game.shape])} actions"
+        size = f"game for {len(game.players)} players, with {actions}"
+        if is_trivial(game):
+            return f"This is a {size}. No choice changes anyone's payoff."
+        symmetric = "symmetric " if game.is_symmetric else ""
+        if not game.is_constant_sum:
+            return f"This is a {symmetric}{size}."
+        total = sum(cell_payoffs(game, [0] * len(game.players)))
+        if total:
+            return (
+                f"This is a {symmetric}constant-sum {size}. "
+                f"The payoffs always add up to {payoff_text(total)}."
+            )
+        return f"This is a {symmetric}zero-sum {size}."
+
+    def verdicts(self) -> Iterator[str]:
+        if self.nash:
+            yield play_verdict(self.nash, self.rational.dominance)
+            yield _efficiency_verdict(self.nash, self.rational.efficiency)
+
+    def traits(self) -> Mapping[str, Any]:
+        return {"actions": self.game.actions}
+
+    def entry(self, key: str, answer: Any) -> Mapping[str, Any]:
+        """A concept's JSON, less the long lists of strategies that only repeat other entries."""
+        if key == "pareto":
+            return {"cells": answer.cells}
+        if key == "efficiency":
+            return {name: getattr(answer, name) for name in _EFFICIENCY_ENTRIES}
+        return answer.content()
+
+    def describe(self) -> Sequence[Block]:
+        blocks = list(super().describe()) if self.nash else []
+        if dominance := list(self._dominance()):
+            blocks.append(Section("Dominance", dominance))
+        # Where payoffs have a constant sum every outcome is efficient, as the opening says.
+        if self.rational.efficiency and not self.game.is_constant_sum:
+            blocks.append(Section("Efficiency", details(self.rational.efficiency)))
+        if rows := list(self._other_concepts()):
+            note = "`ludens solve GAME --concept NAME` gives each in full."
+            table = Table("", ["Concept", "Answer"], rows, note=note)
+            blocks.append(Section("Other solution concepts", [table]))
+        return [*blocks, *self._omissions()]
+
+    def _dominance(self) -> Iterator[Block]:
+        strict, weak = self.rational.dominance, self.rational.weak_dominance
+        if strict:
+            yield from details(strict)
+        if strict and weak and (weak.surviving != strict.surviving or weak.stopped):
+            yield from details(weak)
+
+    def _other_concepts(self) -> Iterator[list[str]]:
+        game, rational = self.game, self.rational
+        if rational.maximin:
+            safest = [strategy_text(game, *pair) for pair in enumerate(rational.maximin.strategies)]
+            plans = (
+                safest[0]
+                if len(set(safest)) == 1
+                else "; ".join(
+                    f"{plan} for {name}" for name, plan in zip(game.players, safest, strict=True)
+                )
+            )
+            yield ["maximin", f"{_gist(rational.maximin)} Safest play: {plans}."]
+        if rational.correlated:
+            yield ["correlated", _gist(rational.correlated)]
+        coarse = rational.coarse_correlated
+        if coarse and _totals(coarse) != _totals(rational.correlated):
+            yield ["coarse-correlated", _gist(coarse)]
+        # In a symmetric game the second player's commitment only mirrors the first's.
+        for commitment in (
+            rational.first_leads,
+            None if game.is_symmetric else rational.second_leads,
+        ):
+            if commitment:
+                yield ["stackelberg", _gist(commitment)]
+        if rational.pareto:
+            yield ["pareto", _gist(rational.pareto)]
+
+    def _omissions(self) -> Iterator[Text]:
+        large, late = self.omitted(_NAMES)
+        if large:
+            advice = "`ludens solve GAME --concept NAME` takes larger games."
+            yield Text(f"Left out because of the game's size: {large}. {advice}", "note")
+        if late:
+            yield Text(f"Not done before the work ended: {late}.", "warning")
+
+
+def _totals(found: Solution[Any] | None) -> list[Fraction]:
+    return [equilibrium.welfare for equilibrium in found.equilibria] if found else []
+
+
+def _gist(result: Result) -> str:
+    """A result's answer, with any warning about it."""
+    texts = [block for block in result.describe() if isinstance(block, Text)]
+    return " ".join(text.text for text in texts if text.role in {"lead", "warning"})
 
 
 def play_verdict(nash: Solution[Any], dominance: Solution[Any] | None) -> str:
@@ -37,11 +175,11 @@ def play_verdict(nash: Solution[Any], dominance: Solution[Any] | None) -> str:
         sentences += [*_several(nash), *_standing_out(nash)]
     if equilibria and len(game.players) == 2 and game.is_constant_sum:
         value = payoff_text(equilibria[0].payoffs[0])
-        sentences.append(f"The value of the game to {player_name(game.players[0])} is {value}.")
+        sentences.append(f"The value of the game to {_player_name(game.players[0])} is {value}.")
     return " ".join(sentences)
 
 
-def efficiency_verdict(nash: Solution[Any], efficiency: Any) -> str:
+def _efficiency_verdict(nash: Solution[Any], efficiency: Any) -> str:
     """Whether the players could all do as well and one of them better. Empty if it is unknown."""
     game = nash.game
     if is_trivial(game) or len(game.players) == 1:
@@ -136,23 +274,18 @@ def _play(game: NormalForm, equilibrium: Equilibrium) -> str:
         return ""
     return listed(
         [
-            f"{player_name(name)} {_verb(played)} {text}"
+            f"{_player_name(name)} {_verb(played)} {text}"
             for name, played, text in zip(game.players, supports, texts, strict=True)
         ]
     )
 
 
-def player_name(name: str) -> str:
+def _player_name(name: str) -> str:
     return f"player {name}" if name.isdigit() else name
 
 
 def _verb(played: list[int]) -> str:
     return "plays" if len(played) == 1 else "mixes"
-
-
-def amounts(payoffs: Sequence[Number]) -> str:
-    texts = [payoff_text(payoff) for payoff in payoffs]
-    return f"{texts[0]} each" if texts[1:] and len(set(texts)) == 1 else listed(texts)
 
 
 def _improvement(efficiency: Any, place: int) -> str:

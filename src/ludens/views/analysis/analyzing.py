@@ -1,0 +1,57 @@
+"""The whole analysis: an opening in plain words, the game, and a section for each part."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ludens.analysis.analyzing import Analysis
+from ludens.results import Block, Figure, Section, Text
+from ludens.views import View
+from ludens.views.analysis.learners import LearnersView
+from ludens.views.analysis.parts import PartView
+from ludens.views.analysis.people import PeopleView
+from ludens.views.analysis.population import PopulationView
+from ludens.views.analysis.rational import RationalView
+
+
+class AnalysisView(View[Analysis]):
+    def __init__(self, shown: Analysis) -> None:
+        super().__init__(shown)
+        rational = RationalView(shown.rational)
+        self.treatment = rational.treatment
+        self.parts: dict[str, PartView[Any]] = {
+            "rational": rational,
+            "learners": LearnersView(shown.learners),
+            "population": PopulationView(shown.population),
+            "people": PeopleView(shown.people),
+        }
+
+    def heading(self) -> str:
+        return self.shown.game.heading()
+
+    def describe(self) -> Sequence[Block]:
+        plans = self.treatment.on_plans
+        sections = [
+            Section(part.heading(), part.on_plans(plans) if plans else part.describe())
+            for part in self.parts.values()
+        ]
+        return [*self._opening(), *self.treatment.game_blocks(), *sections]
+
+    def figures(self) -> Sequence[Figure]:
+        return [figure for part in self.parts.values() for figure in part.figures()]
+
+    def content(self) -> Mapping[str, Any]:
+        game = self.shown.game
+        return {
+            "game": {"title": game.title, "players": game.players, **self.treatment.traits()},
+            "summary": [block.text for block in self._opening()],
+            **{name: part.content() for name, part in self.parts.items()},
+        }
+
+    def _opening(self) -> Sequence[Text]:
+        # What is played in another form of the game is told beside the note that explains it.
+        told = [self.parts["rational"]] if self.treatment.on_plans else self.parts.values()
+        blocks = [Text(self.treatment.character(), "lead")]
+        blocks += [lead for part in told for lead in part.opening()]
+        if stopped := self.shown.stopped:
+            blocks.append(Text(f"Stopped early ({stopped}). This is what was done.", "warning"))
+        return blocks

@@ -1,0 +1,77 @@
+"""The section of an analysis on people."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ludens.analysis.people import People
+from ludens.games.numbers import Floats
+from ludens.results import Block, Figure, Text
+from ludens.views.analysis.parts import PartView
+from ludens.views.people.first_play import PredictionView, percent
+
+# A smaller gap is within the model's own error on games that it has not seen.
+_CLOSE = 0.05
+
+
+class PeopleView(PartView[People]):
+    @property
+    def _prediction(self) -> PredictionView:
+        assert self.shown.prediction
+        return PredictionView(self.shown.prediction)
+
+    def content(self) -> Mapping[str, Any]:
+        if not self.shown.prediction:
+            return {"unavailable": self.shown.unavailable}
+        return {
+            **self._prediction.content(),
+            "departure": self.shown.departure and asdict(self.shown.departure),
+        }
+
+    def heading(self) -> str:
+        return "What people play the first time"
+
+    def opening(self) -> Sequence[Text]:
+        if not self.shown.prediction:
+            return []
+        sentences = [self._prediction.summary(), self._parting(), self._prediction.advice()]
+        if self.shown.prediction.unfamiliar:
+            sentences.append("The model has seen few games like this one.")
+        return [Text(" ".join(filter(None, sentences)), "lead")]
+
+    def describe(self) -> Sequence[Block]:
+        if not self.shown.prediction:
+            return [Text(str(self.shown.unavailable), "note")]
+        return [*self._prediction.cautions(), self._prediction.table(self._compared())]
+
+    def on_plans(self, note: str) -> Sequence[Block]:
+        gist = [Text(self.summary()), Text(note, "note")] if self.shown.prediction else []
+        return [*gist, *self.describe()]
+
+    def figures(self) -> Sequence[Figure]:
+        return [self._prediction.chart(self._compared())] if self.shown.prediction else []
+
+    def _compared(self) -> dict[str, Sequence[Floats]]:
+        if not (self.shown.nash and self.shown.departure):
+            return {}
+        at = self.shown.departure.nearest
+        name = "Equilibrium" + f" #{at + 1}" * (len(self.shown.nash.equilibria) > 1)
+        return {name: [np.array(own, float) for own in self.shown.nash.equilibria[at].strategies]}
+
+    def _parting(self) -> str:
+        if self.shown.prediction and self.shown.prediction.is_equilibrium:
+            return "That is an equilibrium."
+        if not (self.shown.prediction and self.shown.nash and (gap := self.shown.departure)):
+            return ""
+        which = "the equilibrium"
+        if len(self.shown.nash.equilibria) > 1 or not self.shown.nash.complete:
+            which = f"the nearest listed equilibrium (#{gap.nearest + 1})"
+        if gap.distance < _CLOSE and abs(gap.people - gap.equilibrium) < _CLOSE:
+            return f"That is close to {which}."
+        role = f" as {gap.player}" * (len(self._prediction.roles(self._compared())) > 1)
+        return (
+            f"They part most from {which} on {gap.action}{role}, which {percent(gap.people)} of "
+            f"them play instead of {percent(gap.equilibrium)}."
+        )
