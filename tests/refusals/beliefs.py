@@ -24,14 +24,14 @@ def signalled(types=2, messages=2, actions=2, **options):
 
 
 CASES = {
-    "MAX_BELIEF_NODES": (lambda: sequential(450, 450), "up to 200,000 nodes"),
+    "MAX_BELIEF_NODES": (lambda: sequential(450, 450), "limit of 200,000"),
     "MAX_SEARCHED_NODES": (lambda: sequential(13, 13, 13), "up to 2,000 nodes"),
     "MAX_PIVOTED_MOVES": (lambda: sequential(3, 700), "up to 600 moves"),
-    "MAX_TREMBLING_DEPTH": (deep_ties, "up to 500 moves deep"),
+    "MAX_TREMBLING_DEPTH": (deep_ties, "limit of 500"),
     "MAX_SIGNALLING_NODES": (lambda: signal(table(142, 142)), "20,000 nodes"),
     "MAX_TYPES": (lambda: signalled(types=9), "8 types"),
     "MAX_MESSAGES": (lambda: signalled(messages=41), "40 messages"),
     "MAX_REPLIES": (lambda: signalled(actions=101), "100 actions"),
     "MAX_CONFUSED": (lambda: signalled(messages=9, channel=0.5), "16 pairs"),
-    "MAX_ANNOUNCEMENTS": (lambda: talk(table(301, 2)), "300 actions"),
+    "MAX_ANNOUNCEMENTS": (lambda: talk(table(301, 2)), "limit of 300"),
 }

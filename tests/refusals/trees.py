@@ -46,11 +46,11 @@ def long_drive():
 
 
 CASES = {
-    "MAX_ABSENT_MINDED_STEPS": (long_drive, "at most 1,000,000"),
+    "MAX_ABSENT_MINDED_STEPS": (long_drive, "limit of 1,000,000"),
     "MAX_EXACT_SEQUENCES": (unsolved_in_floats, "limit of 4,000 for exact"),
-    "MAX_LEMKE_SEQUENCES": (lambda: solve(menu(20_000), method="lemke"), "at most 20,000"),
-    "MAX_PAIRS_OF_MOVES": (long_paths, "at most 20,000,000 pairs"),
-    "MAX_MOTIVE_NODES": (lambda: motives(*tables(450)), "may have 200,000 nodes"),
+    "MAX_LEMKE_SEQUENCES": (lambda: solve(menu(20_000), method="lemke"), "limit of 20,000"),
+    "MAX_PAIRS_OF_MOVES": (long_paths, "limit of 20,000,000"),
+    "MAX_MOTIVE_NODES": (lambda: motives(*tables(450)), "limit of 200,000"),
     "MAX_TIED_PLAYS": (lambda: motives(tied(0), tied(1)), "over 10,000 ways"),
     "MAX_PURE_PROFILES": (lambda: motives(unseen(0), unseen(1)), "more than 50,000"),
 }

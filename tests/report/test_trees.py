@@ -8,10 +8,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from ludens import Tree, analyze, chance, choice, load, report
 from ludens.games.trees import Menu
-from ludens.games.trees.pictures import tree_blocks, tree_figures
 from ludens.games.trees.policies import policy_from, uniform_policy
 from ludens.report import drawing
 from ludens.report.drawing.trees.scenes import scene_of
+from ludens.views.games.trees import tree_blocks, tree_figures
 
 CATALOGUE = [
     *("ultimatum", "centipede", "trust", "entry-deterrence"),

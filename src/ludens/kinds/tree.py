@@ -16,6 +16,7 @@ from ludens.games.trees.normal_forms import reduced_normal_form, simultaneous_tr
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.kinds import normal_form
 from ludens.kinds.base import Kind, Options, Solver
+from ludens.results import Solution
 from ludens.runtime.names import choose
 
 _TREE = ("tolerance", "policy")
@@ -33,7 +34,7 @@ class _InPlans(Solver):
     concept: str = "nash"
     convert: Callable[[NormalForm], Any] = lambda table: table
 
-    def __call__(self, game: Any, options: Options) -> Any:
+    def __call__(self, game: Any, options: Options) -> Solution[Any]:
         from ludens.equilibria.trees.whole_plans import in_plans
 
         if options.get("method") == "lemke":

@@ -5,8 +5,8 @@ reply to it or, if there are several listeners, an equilibrium among themselves.
 them a choice, a test must hold whatever they choose.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -21,15 +21,12 @@ from ludens.games.signalling import player_position, talk_before
 from ludens.games.trees import Tree
 from ludens.library import load_table, saving
 from ludens.library.saving import GAME
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import abridged, number_text
+from ludens.results import Result
+from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.beliefs import MAX_ANNOUNCEMENTS
 from ludens.verbs import args, verb
-
-_WORDS = {True: "yes", False: "no", None: "undecided"}
-_MAX_NAMED = 6
 
 
 def with_cheap_talk(
@@ -89,51 +86,9 @@ class Credibility(Result):
     speaker: str
     messages: tuple[Announcement, ...] = ()
 
-    def content(self) -> Mapping[str, Any]:
-        messages = [{**asdict(each), "credible": each.credible} for each in self.messages]
-        return {"speaker": self.speaker, "messages": messages}
-
-    def heading(self) -> str:
-        return f"{self.game.title}: cheap talk" if self.game.title else "Cheap talk"
-
     def summary(self) -> str:
         """One sentence that says which messages are credible."""
-        if self.stopped:
-            return f"The work ended early ({self.stopped}), with no answer."
-        if credible := [each.action for each in self.messages if each.credible]:
-            return f"{self.speaker} can credibly announce {abridged(credible, _MAX_NAMED, 'or')}."
-        proved = "proved " * any(each.credible is None for each in self.messages)
-        return f"No announcement by {self.speaker} is {proved}credible."
-
-    def describe(self) -> Sequence[Block]:
-        if self.stopped:
-            return [Text(self.summary(), "warning")]
-        rows = [
-            [
-                each.action,
-                abridged(each.replies, _MAX_NAMED, "or"),
-                *(_WORDS[v] for v in (each.self_committing, each.self_signalling, each.credible)),
-            ]
-            for each in self.messages
-        ]
-        note = (
-            "Self-committing: if it is believed, the speaker does best to keep it. "
-            "Self-signalling: the speaker wants it believed when it is true, and only then."
-        )
-        if any("undecided" in row[2:] for row in rows):
-            note += " Undecided: the listeners' equilibria could not all be found exactly."
-        columns = [
-            "I will play",
-            "Believers play",
-            "Self-committing",
-            "Self-signalling",
-            "Credible",
-        ]
-        return [
-            Text(self.summary(), "lead"),
-            Table(f"What {self.speaker} might say", columns, rows, 2, note),
-            *(Text(reason) for each in self.messages for reason in each.reasons),
-        ]
+        return self._view.summary()
 
 
 @verb("rational", writes={"save": GAME})
@@ -168,8 +123,7 @@ def talk(
     position = player_position(table.players, speaker)
     if len(table.players) < 2:
         raise InputError("Talk needs a listener, and this game has one player.")
-    if (count := table.shape[position]) > MAX_ANNOUNCEMENTS:
-        raise InputError(f"A speaker may have {MAX_ANNOUNCEMENTS} actions, not {count:,}.")
+    MAX_ANNOUNCEMENTS.require(table.shape[position])
     result = Credibility(game=table, speaker=table.players[position])
     with limited(time_limit):
         try:

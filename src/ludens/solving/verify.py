@@ -1,5 +1,6 @@
 """`verify`: whether a given profile is an equilibrium, and of which kinds."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
@@ -15,9 +16,9 @@ from ludens.equilibria.beliefs.verdict import Verdict
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
-from ludens.games.profiles import action_values, assess
+from ludens.games.profiles import Assessment, action_values, assess
 from ludens.games.trees import Tree
-from ludens.kinds import as_form
+from ludens.kinds import as_form, kind_of
 from ludens.library import load
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, limited
@@ -45,6 +46,8 @@ def verify(
 ) -> Verdict:
     """Test whether a profile is a Nash, subgame-perfect or sequential equilibrium.
 
+    A table, a stochastic game, an auction, a road network or a hold'em spot gets the first test.
+
     Args:
         strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or 'Strong: Beer;
             Weak: Quiche'. Or one .json or .toml file, which may be what `solve --json` printed. In
@@ -63,19 +66,27 @@ def verify(
     """
     if tolerance is not None:
         real_number("The tolerance", tolerance, 0)
-    loaded = as_form(load(game, kind=kind), NormalForm, Tree)
+    loaded = load(game, kind=kind)
+    own = kind_of(type(loaded))
+    if not (assessor := own.assess if own else None):
+        loaded = as_form(loaded, NormalForm, Tree)
     given = reading.given_profile(strategies, equilibrium)
     if beliefs is not None:
         given = replace(given, beliefs=beliefs)
     rounded = tolerance is None and _is_rounded(given.strategies)
     allowed = None if rounded else tolerance or 0
     with limited(time_limit):
-        if isinstance(loaded, Tree):
+        if given.beliefs is not None and not isinstance(loaded, Tree):
+            name = own.name if own and assessor else "a table"
+            raise InputError(f"Beliefs belong to a tree, and this game is {name}.")
+        if assessor:
+            verdict = _of_own_kind(loaded, assessor, given, tolerance, rounded)
+        elif isinstance(loaded, Tree):
             verdict = _of_tree(loaded, given, allowed)
         else:
             verdict = _of_table(loaded, given, allowed)
     notes = [*verdict.notes, given.note]
-    if rounded:
+    if rounded or (tolerance is None and isinstance(verdict.regret, float)):
         notes.append(_ROUNDED)
     settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
     return replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
@@ -99,9 +110,43 @@ def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[
     return list(map(exact, allowed_gains(game, tolerance, play=play)))
 
 
+def _of_own_kind(
+    game: Any,
+    assessor: Callable[[Any, Any], Assessment],
+    given: reading.Given,
+    tolerance: float | None,
+    rounded: bool,
+) -> Verdict:
+    """The test of Nash equilibrium, for a kind that has its own way to find best replies."""
+    verdict = Verdict(
+        game=game,
+        profile=given.strategies,
+        payoffs=(),
+        regret=None,
+        tests={"nash": None},
+        failures=(),
+    )
+    try:
+        worth = assessor(game, given.strategies)
+    except Stopped as stop:
+        return replace(verdict, stopped=str(stop))
+    slack = [exact(tolerance or 0)] * len(game.players)
+    if rounded or (tolerance is None and isinstance(worth.regret, float)):
+        slack = [_ROUNDING * (high - low) for low, high in game.bounds]
+    failures = tuple(
+        Failure(
+            "nash", f"{name} gains {number_text(gain, decimal=True)} by deviating.", name, gain=gain
+        )
+        for name, gain, most in zip(game.players, worth.gains, slack, strict=True)
+        if gain > most
+    )
+    tests = {"nash": not failures}
+    return replace(
+        verdict, payoffs=worth.payoffs, regret=worth.regret, tests=tests, failures=failures
+    )
+
+
 def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -> Verdict:
-    if given.beliefs is not None:
-        raise InputError("Beliefs belong to a tree, and this game is a table.")
     entries = reading.per_player(game.players, given.strategies)
     profile = tuple(
         reading.placed(quoted(name), "action", reading.positions(actions), len(actions), play)

@@ -195,7 +195,7 @@ def test_deep_trees_need_no_recursion():
     assert trembling_hand(chain(1100, tie=False)).complete
     tied = chain(1100, tie=True)
     assert len(sequential(tied).equilibria) == 1
-    with pytest.raises(InputError, match="1,100 moves deep"):
+    with pytest.raises(InputError, match="1,100 is over the limit"):
         quasi_perfect(tied)
 
 

@@ -196,7 +196,7 @@ def test_the_command_prints_the_result_and_writes_a_page(tmp_path, capsys):
 
 def test_the_summary_is_prose():
     assert signal("beer-quiche").summary() == (
-        "The game has 2 equilibria, both pooling. The intuitive criterion and D1 keep #1."
+        "The game has 2 outcomes, both pooling. The intuitive criterion and D1 keep #1."
     )
     assert signal("beer-quiche:strong=0.1").summary() == (
         "The game has 1 equilibrium, which is hybrid. The intuitive criterion and D1 keep it."

@@ -9,7 +9,7 @@ from ludens.equilibria.beliefs.consistency import Undecided, inconsistent_set
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, watched
 from ludens.equilibria.beliefs.supporting import Unsupported, any_belief, supporting_beliefs
 from ludens.equilibria.records import mixture_text
-from ludens.equilibria.trees.wording import history_text
+from ludens.games.numbers import Number
 from ludens.results.values import abridged, number_text
 from ludens.runtime.limits.beliefs import MAX_FAILURES
 
@@ -30,7 +30,7 @@ class Failure:
     player: str | None = None
     information_set: str | None = None
     action: str | None = None
-    gain: Fraction | None = None
+    gain: Number | None = None
 
 
 @dataclass
@@ -152,7 +152,7 @@ class Judge:
         for root in self._layout.subgames[1:]:
             for player, slack in enumerate(self._slack):
                 if (deviation := self._play.better_plan(player, {root: ONE}, roots)).gain > slack:
-                    where = f"In the subgame after {history_text(self._tree, root)},"
+                    where = f"In the subgame after {self._tree.node_name(root)},"
                     yield self._deviation("subgame_perfect", where, deviation)
 
     def _irrational(self, beliefs: Beliefs, *, one_move: bool) -> Iterator[Failure]:
@@ -168,7 +168,7 @@ class Judge:
     def _against_bayes(self, beliefs: Beliefs) -> Iterator[Failure]:
         for own, belief in self._play.bayes.items():
             if beliefs[own] != belief:
-                names = [f"({history_text(self._tree, node)})" for node in belief]
+                names = [f"({self._tree.node_name(node)})" for node in belief]
                 right = mixture_text(names, list(belief.values()))
                 reason = f"By Bayes's rule, {self._place(own)} must believe {right}."
                 yield self._failure("bayes", reason, own)

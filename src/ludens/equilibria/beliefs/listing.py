@@ -16,9 +16,10 @@ from ludens.equilibria.beliefs.profiles import Effort, ProfileSearch, pure_mixtu
 from ludens.equilibria.beliefs.supporting import Unsupported
 from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.outcomes import fairest
-from ludens.equilibria.trees.solution import TreeEquilibrium, TreeSolution, checked
+from ludens.equilibria.trees.solution import Caveat, Coverage, TreeEquilibrium, checked
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy
+from ludens.results import Solution
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits import beliefs as limits
 
@@ -26,11 +27,6 @@ _MAX_STARTS = 8
 # A longer list starts with one equilibrium for each outcome.
 _MAX_IN_PLAIN_ORDER = 12
 WEAK = "perfect-bayesian"
-_NOT_SEQUENTIAL = "It is not sequential: no beliefs that trembles lead to support this play."
-_NUMERICAL = (
-    "It was found numerically, as the limit of equilibria with minute trembles. It is checked to "
-    "be sequential; that it is perfect is not proved."
-)
 
 # Beliefs for a play, given the gains that do not count. If there are none it may raise instead.
 Support = Callable[..., Beliefs | None]
@@ -50,18 +46,20 @@ class Assessments:
         # Promising pure profiles, as moves, from which to pivot again.
         self.starts: list[list[int]] = []
 
-    def solution(self, stopped: str | None) -> TreeSolution:
-        return TreeSolution(
+    def solution(self, stopped: str | None) -> Solution[Coverage]:
+        return Solution(
             game=self.tree,
             concept=self.concept,
             equilibria=_outcomes_first([equilibrium for _, equilibrium in self.found.values()]),
             complete=self.complete,
             method=", ".join(self.methods),
             gap="" if self.complete else " ".join(self.gaps),
-            segments=() if self.complete else None,
-            remarks=tuple(self.remarks),
             stopped=stopped,
-            every_pure_outcome=self.no_pure,
+            details=Coverage(
+                segments=() if self.complete else None,
+                remarks=tuple(self.remarks),
+                every_pure_outcome=self.no_pure,
+            ),
         )
 
     @property
@@ -86,18 +84,21 @@ class Assessments:
         if findings.notes and self.concept != WEAK:
             self.gaps.append(f"An answer could not be checked. {findings.notes[0]}")
             return False
-        notes = [_NUMERICAL] * (not proved and self.concept not in ("sequential", WEAK))
+        caveats: list[Caveat] = []
+        if not proved and self.concept not in ("sequential", WEAK):
+            caveats.append("numerical")
         if not findings.tests["sequential"]:
             # Other beliefs may yet be consistent.
             findings = blank_findings(None)
             Judge(play, findings, self.slack(play, exact)).run()
             beliefs = findings.beliefs or beliefs
-            notes += [_NOT_SEQUENTIAL] * (findings.tests["sequential"] is False)
+            if findings.tests["sequential"] is False:
+                caveats.append("not-sequential")
         passed = (test for test in ("subgame_perfect", "sequential") if findings.tests[test])
         tags = dict.fromkeys([*(test.replace("_", "-") for test in passed), self.concept])
         kind = object if exact else float
         policy, held = np.array(play.policy, kind), np.array(self.layout.per_node(beliefs), kind)
-        equilibrium = checked(self.tree, policy, beliefs=held, tags=tags, notes=notes)
+        equilibrium = checked(self.tree, policy, beliefs=held, tags=tags, caveats=caveats)
         self.found[tuple(play.policy)] = play, equilibrium
         return True
 

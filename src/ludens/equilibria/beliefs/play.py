@@ -15,6 +15,7 @@ import numpy as np
 
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.policies import back_up
 from ludens.runtime.budget import current_budget
 
 ZERO, ONE = Fraction(0), Fraction(1)
@@ -75,18 +76,6 @@ class Layout:
 
     def is_decision(self, node: int) -> bool:
         return 0 <= self.sets[node] < len(self.owners)
-
-    def evaluate(
-        self, nodes: Sequence[int], chances: Sequence[Fraction], values: list[list[Fraction]]
-    ) -> None:
-        """Overwrite the values of these inner nodes, which come after their children."""
-        for node in watched(nodes):
-            played = [(p, c) for c in self.children[node] if (p := chances[self.moves[c]])]
-            for own in values:
-                if len(played) == 1:
-                    own[node] = own[played[0][1]]
-                else:
-                    own[node] = sum((p * own[child] for p, child in played), ZERO)
 
     @cached_property
     def upwards(self) -> list[int]:
@@ -150,7 +139,7 @@ class Play:
     def values(self) -> list[list[Fraction]]:
         """``[player][node]``: the expected payoff once the node is reached."""
         values = [own.copy() for own in self.layout.payoffs]
-        self.layout.evaluate(self.layout.upwards, self.chances, values)
+        back_up(self.layout.tree, watched(self.layout.upwards), self.chances, values)
         return values
 
     def is_reached(self, node: int) -> bool:

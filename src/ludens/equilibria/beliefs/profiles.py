@@ -7,6 +7,7 @@ from itertools import islice
 
 from ludens.equilibria.beliefs.consistency import Undecided
 from ludens.equilibria.beliefs.play import ONE, ZERO, Layout, Play
+from ludens.games.trees.policies import back_up
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_STEPS
 
@@ -89,7 +90,7 @@ class ProfileSearch:
             self._effort.spend(len(moves) + len(nodes))
             for chances in (play.policy, play.chances):
                 chances[moves.start : moves.stop] = mixture
-            layout.evaluate(nodes, play.chances, play.values)
+            back_up(layout.tree, nodes, play.chances, play.values)
             if any(map(self._is_dominated, self._checks[stage])):
                 continue
             if subgame_perfect and any(map(self._tempts, self._roots.intersection(nodes))):

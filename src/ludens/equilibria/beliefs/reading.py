@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.beliefs.play import ONE, Beliefs, Play
-from ludens.equilibria.trees.wording import history_text
 from ludens.formats.documents import json_document, toml_document
 from ludens.games.numbers import exact
 from ludens.games.trees import Tree
@@ -60,9 +59,12 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
             note = f"This is the first of {len(listed):,} equilibria; --equilibrium picks another."
     elif equilibrium is not None:
         raise InputError("The option 'equilibrium' picks from a solution, and this is one profile.")
+    if hasattr(source, "strategies"):
+        return Given(source.strategies, getattr(source, "beliefs", None), note)
     if not (isinstance(source, Mapping) and "strategies" in source):
         return Given(source, note=note)
-    if "regret" not in source:
+    # What a command printed has other keys, but in a file that was typed they are mistakes.
+    if "regret" not in source and "version" not in source:
         source = {choose("key", key, _FILE_KEYS): value for key, value in source.items()}
     return Given(source["strategies"], source.get("beliefs"), note)
 
@@ -224,7 +226,7 @@ def _node_names(tree: Tree, nodes: Sequence[int]) -> dict[str, int]:
     """A node goes by its history, or by any move in it that leads to no other node of the set."""
     claims: dict[str, set[int]] = {}
     for place, node in enumerate(nodes):
-        history = history_text(tree, node)
+        history = tree.node_name(node)
         for name in (*history.split(" → "), history, f"({history})"):
             claims.setdefault(name, set()).add(place)
     return {name: min(places) for name, places in claims.items() if len(places) == 1}

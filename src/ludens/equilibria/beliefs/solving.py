@@ -25,15 +25,15 @@ from ludens.equilibria.beliefs.supporting import Unsupported, supporting_beliefs
 from ludens.equilibria.beliefs.tracing import traced_limits
 from ludens.equilibria.beliefs.trembles import EvenTrembles
 from ludens.equilibria.trees.induction import backward_induction
-from ludens.equilibria.trees.methods import pure_policy
 from ludens.equilibria.trees.settling import merges
-from ludens.equilibria.trees.solution import TreeSolution
+from ludens.equilibria.trees.solution import Coverage
 from ludens.equilibria.trees.solving import nash, subgame_perfect
 from ludens.equilibria.trees.subgames import Stages
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
-from ludens.games.trees.policies import Policy
+from ludens.games.trees.policies import Policy, pure_policy
+from ludens.results import Solution
 from ludens.results.values import abridged, counted, number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -46,16 +46,17 @@ _DEFINITION = (
 )
 
 
-def perfect_bayesian(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+def perfect_bayesian(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Weak perfect Bayesian equilibria (Mas-Colell, Whinston and Green 1995), with beliefs.
 
     Those that are sequential too are tagged so.
     """
     solution = _with_beliefs(tree, WEAK, tolerance, _Job.weak)
-    return replace(solution, remarks=(_DEFINITION, *solution.remarks))
+    details = replace(solution.details, remarks=(_DEFINITION, *solution.details.remarks))
+    return replace(solution, details=details)
 
 
-def sequential(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+def sequential(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Sequential equilibria (Kreps and Wilson 1982), with consistent beliefs at every set.
 
     A small tree gets every pure one, and mixed ones that support its Nash equilibria. A larger
@@ -66,7 +67,7 @@ def sequential(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
 
 def _with_beliefs(
     tree: Tree, concept: str, tolerance: float | None, work: Callable[["_Job"], None]
-) -> TreeSolution:
+) -> Solution[Coverage]:
     if not tree.has_perfect_information:
         return _Job(tree, concept, tolerance).run(work)
     # With nothing to believe, both concepts are subgame perfection.
@@ -77,12 +78,12 @@ def _with_beliefs(
     return replace(solution, concept=concept, equilibria=listed)
 
 
-def trembling_hand(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+def trembling_hand(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Extensive-form perfect equilibria (Selten 1975), with their limit beliefs."""
     return _Job(tree, "trembling-hand", tolerance).run(partial(_Job.perfect, own_trembles=True))
 
 
-def quasi_perfect(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+def quasi_perfect(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Quasi-perfect equilibria (van Damme 1984), with their limit beliefs."""
     return _Job(tree, "quasi-perfect", tolerance).run(partial(_Job.perfect, own_trembles=False))
 
@@ -105,7 +106,7 @@ class _Job(Assessments):
         # Nash equilibria with whose outcome no sequential one was found.
         self.unsupported: list[Play] = []
 
-    def run(self, work: Callable[["_Job"], None]) -> TreeSolution:
+    def run(self, work: Callable[["_Job"], None]) -> Solution[Coverage]:
         stopped = None
         try:
             work(self)
@@ -174,11 +175,7 @@ class _Job(Assessments):
                 play = Play(self.layout, pure_policy(self.tree, found.moves).tolist())
                 self.complete = self.add(play, play.even_beliefs(), "backward-induction")
                 return
-            if (depth := int(self.tree.depths.max())) > limits.MAX_TREMBLING_DEPTH:
-                raise InputError(
-                    f"The tree has ties and is {depth:,} moves deep. Trembles break ties in trees "
-                    f"up to {limits.MAX_TREMBLING_DEPTH} moves deep."
-                )
+            limits.MAX_TREMBLING_DEPTH.require(int(self.tree.depths.max()))
             trembling = by_induction(self.layout, own_trembles=own_trembles)
             policy, beliefs = limit_of(self.layout, trembling)
             self.add(Play(self.layout, policy), beliefs, "backward-induction")
@@ -261,7 +258,7 @@ class _Job(Assessments):
         return False
 
     @cached_property
-    def _subgame_perfect(self) -> TreeSolution:
+    def _subgame_perfect(self) -> Solution[Coverage]:
         found = subgame_perfect(self.tree, tolerance=self.tolerance)
         if found.stopped:
             raise Stopped(found.stopped)

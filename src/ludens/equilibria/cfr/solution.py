@@ -1,89 +1,11 @@
 """What regret minimisation arrived at, and how it got there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from ludens.equilibria.trees.solution import TreeSolution
-from ludens.results import Block, Figure, Table, Text
+from ludens.results import Figure
 from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.values import counted, estimate_text, listed
 
-_MAX_MOVES_SHOWN = 100
 History = Sequence[tuple[int, float]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RegretSolution(TreeSolution):
-    """One profile, the only entry of `equilibria`. It is an equilibrium only if `converged`.
-
-    Attributes:
-        exploitability: The mean of what the players gain by deviating, recomputed from the tree.
-        history: The iteration and the solver's own figure for that, at each check.
-        guaranteed: Whether theory promises convergence, as it does for two players whose payoffs
-            have a constant sum.
-    """
-
-    title: str
-    iterations: int
-    converged: bool
-    guaranteed: bool
-    exploitability: float
-    history: History
-
-    def content(self) -> dict[str, Any]:
-        return {
-            **super().content(),
-            "converged": self.converged,
-            "nash_guarantee": self.guaranteed,
-            "iterations": self.iterations,
-            "exploitability": self.exploitability,
-            "history": self.history,
-        }
-
-    def summary(self) -> str:
-        work = f"{counted(self.iterations, 'iteration')} of {self.title}"
-        (found,) = self.equilibria
-        regret = float(found.regret)
-        if not self.converged:
-            return f"Not converged: after {work}, deviating still gains {regret:.2g}."
-        payoffs = [
-            f"{name} {estimate_text(float(payoff), regret)}"
-            for name, payoff in zip(self.game.players, found.payoffs, strict=True)
-        ]
-        return (
-            f"After {work}, no player gains more than {regret:.2g} by deviating. "
-            f"That pays {listed(payoffs)}."
-        )
-
-    def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = [Text(self.summary(), "lead")]
-        blocks += [Text(warning, "warning") for warning in self._warnings()]
-        note = f"Exploitability, the mean of the players' gains, is {self.exploitability:.2g}."
-        advice = Text("--json prints the strategies, and --policy FILE saves them.", "note")
-        small = self.game.policy_size <= _MAX_MOVES_SHOWN
-        return [*blocks, Text(note), *([self._moves()] if small else []), advice]
-
-    def _moves(self) -> Table:
-        tree, policy = self.game, self.equilibria[0].policy
-        rows = [
-            [
-                name,
-                tree.labels[own],
-                ", ".join(
-                    f"{chance:.3f} {action}"
-                    for chance, action in zip(
-                        policy[tree.moves_at(own)], tree.actions(own), strict=True
-                    )
-                ),
-            ]
-            for player, name in enumerate(tree.players)
-            for own in tree.sets_of(player)
-        ]
-        return Table("Strategies", ["Player", "At", "Plays"], rows, label_columns=3)
-
-    def figures(self) -> Sequence[Figure]:
-        return [convergence(self.history, "Exploitability")]
 
 
 def convergence(history: History, measure: str) -> Figure:

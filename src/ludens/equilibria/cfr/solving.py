@@ -25,10 +25,10 @@ from ludens.equilibria.cfr.engine import (
     Standing,
 )
 from ludens.equilibria.cfr.rules import DEFAULT_RULE, RULES
-from ludens.equilibria.cfr.solution import RegretSolution
 from ludens.equilibria.cfr.targets import (
     ITERATIONS_FOR_A_TOLERANCE,
     RELATIVE_TOLERANCE,
+    Convergence,
     check_memory,
     is_guaranteed,
     iteration_count,
@@ -39,6 +39,7 @@ from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import assess_policy, tree_stakes
 from ludens.games.trees.pruning import may_have_outliers
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.options import real_number
 
@@ -65,7 +66,7 @@ def minimise_regret(
     iterations: int | None = None,
     checkpoint: str | PathLike[str] | None = None,
     memory_limit: float | None = None,
-) -> RegretSolution:
+) -> Solution[Convergence]:
     """Iterate one of `RULES` until every target that is given is met.
 
     Args:
@@ -100,20 +101,20 @@ def minimise_regret(
     if not guaranteed:
         gap += " Regret minimisation has no Nash guarantee here, as it has only in a constant-sum"
         gap += " game of two. The regret shown is measured."
-    return RegretSolution(
+    return Solution(
         game=tree,
         concept="nash",
         equilibria=(TreeEquilibrium(tree, pruning.lifted(policy), worth.payoffs, worth.regret),),
-        complete=False,
         method=method,
         gap=gap.strip() or "The profile misses the tolerance, so it is no equilibrium.",
         stopped=stopped,
-        title=RULES[method].title,
-        iterations=run.engine.standing.iterations,
-        converged=converged,
-        guaranteed=guaranteed,
-        exploitability=float(gains.mean()),
-        history=tuple(run.engine.standing.history),
+        details=Convergence(
+            iterations=run.engine.standing.iterations,
+            converged=converged,
+            guaranteed=guaranteed,
+            exploitability=float(gains.mean()),
+            history=tuple(run.engine.standing.history),
+        ),
     )
 
 

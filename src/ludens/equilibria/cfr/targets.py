@@ -1,5 +1,9 @@
-"""What every kind of regret minimisation aims for, and the limits within which it runs."""
+"""What every kind of regret minimisation aims for, within which limits, and how near it came."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ludens.equilibria.trees.solution import Coverage
 from ludens.games.trees import Tree
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.regret import MAX_ITERATIONS, MAX_SOLVING_GIGABYTES
@@ -10,6 +14,7 @@ GIGABYTE = 2**30
 ITERATIONS_FOR_A_TOLERANCE = 10**7
 # Of each player's stakes, where no target is given.
 RELATIVE_TOLERANCE = 1e-4
+History = Sequence[tuple[int, float]]
 
 
 def iteration_count(iterations: object) -> int:
@@ -35,3 +40,21 @@ def check_memory(needed: float, memory_limit: float | None, what: str) -> None:
 def is_guaranteed(tree: Tree) -> bool:
     """Whether theory promises that average play converges to a Nash equilibrium."""
     return len(tree.players) == 1 or tree.is_strictly_competitive
+
+
+@dataclass(frozen=True, kw_only=True)
+class Convergence(Coverage):
+    """How far a run came. Its one profile is an equilibrium only if it `converged`.
+
+    Attributes:
+        guaranteed: Whether theory promises convergence, as it does for two players whose payoffs
+            have a constant sum. None if only a tree that was not built could tell.
+        exploitability: The mean of what the players gain by deviating, recomputed from the tree.
+        history: The iteration and the solver's own figure for that, at each check.
+    """
+
+    iterations: int = 0
+    converged: bool = False
+    guaranteed: bool | None = None
+    exploitability: float | None = None
+    history: History = ()

@@ -1,6 +1,5 @@
 """Monte Carlo counterfactual regret minimisation, for games too large to hold as trees."""
 
-from ludens.equilibria.sampled_regret.solution import SampledSolution
 from ludens.equilibria.sampled_regret.solving import sample_regret
 
-__all__ = ["SampledSolution", "sample_regret"]
+__all__ = ["sample_regret"]

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -33,9 +32,6 @@ class EstimatedProfile:
     standard_errors: tuple[float, ...] | None
     plays: int
     regret: None = None
-
-    def content(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "actions"}
 
 
 def estimated(table: Table, seed: int) -> EstimatedProfile:

@@ -1,7 +1,7 @@
 """Running Monte Carlo CFR, with checks where there is a tree, and checkpoints."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -20,6 +20,7 @@ from ludens.equilibria.cfr.targets import (
     GIGABYTE,
     ITERATIONS_FOR_A_TOLERANCE,
     RELATIVE_TOLERANCE,
+    Convergence,
     gigabytes,
     is_guaranteed,
     iteration_count,
@@ -28,12 +29,12 @@ from ludens.equilibria.records import are_allowed
 from ludens.equilibria.sampled_regret.draws import Draws
 from ludens.equilibria.sampled_regret.estimates import estimated
 from ludens.equilibria.sampled_regret.passes import Sampler
-from ludens.equilibria.sampled_regret.solution import SampledSolution
 from ludens.equilibria.sampled_regret.source import Source, blaming_rules
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.pruning import Pruning
+from ludens.results import Solution
 from ludens.results.base import PAGE
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
@@ -48,6 +49,20 @@ _DEFAULT_ITERATIONS = 10_000
 _NODES_PER_ITERATION = 500
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sampling(Convergence):
+    """A sampled run. Its solution's `game` is the tree in which it was measured, or else None.
+
+    Attributes:
+        title: The game's.
+        sets_met: How many information sets the plays passed through.
+    """
+
+    title: str = ""
+    players: tuple[str, ...] = ()
+    sets_met: int = 0
+
+
 def sample_regret(
     game: Any,
     *,
@@ -60,7 +75,7 @@ def sample_regret(
     memory_limit: float | None = None,
     time_limit: float | None = None,
     html: Any = None,
-) -> SampledSolution:
+) -> Solution[Sampling]:
     """Minimise counterfactual regret by sampling plays, which needs no tree.
 
     Args:
@@ -89,10 +104,12 @@ def sample_regret(
     room = gigabytes(memory_limit, MAX_SAMPLING_GIGABYTES) * GIGABYTE
     settings = {"method": method, "iterations": most, "tolerance": tolerance}
     with limited(time_limit):
-        result = SampledSolution(game=None, title="", players=(), method=method, settings=settings)
+        result = Solution(
+            game=None, concept="nash", method=method, details=Sampling(), settings=settings
+        )
         try:
             source = Source(game)
-            result = replace(result, title=source.title, players=source.players)
+            result = replace(result, details=Sampling(title=source.title, players=source.players))
             with blaming_rules():
                 source.probe()
             tree = source.small_tree() if assess else None
@@ -111,7 +128,7 @@ def sample_regret(
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
         else:
-            result = replace(result, stopped=stopped, **run.findings(tolerance))
+            result = run.filled(replace(result, stopped=stopped), tolerance)
     if html is not None:
         result.to_html(html)
     return result
@@ -182,26 +199,28 @@ class _Run:
             return str(stop)
         return None
 
-    def findings(self, tolerance: float | None) -> dict[str, Any]:
-        """The fields of the solution."""
-        found = {
-            "seed": self._seed,
-            "iterations": self._passes // self._players,
-            "sets_met": len(self._table.entries),
-            "history": tuple(self._history.items()),
-        }
+    def filled(self, blank: Solution[Sampling], tolerance: float | None) -> Solution[Sampling]:
+        """The solution with the average play so far, measured in the tree if there is one."""
+        details = replace(
+            blank.details,
+            iterations=self._passes // self._players,
+            sets_met=len(self._table.entries),
+            history=tuple(self._history.items()),
+        )
         if self._pruning is None:
             with blaming_rules():
                 estimate = estimated(self._table, self._seed)
-            guaranteed = None if self._players == 2 else self._players == 1
-            return found | {"equilibria": (estimate,), "guaranteed": guaranteed}
+            details = replace(
+                details, guaranteed=None if self._players == 2 else self._players == 1
+            )
+            return replace(blank, seed=self._seed, equilibria=(estimate,), details=details)
         whole, tree = self._pruning.whole, self._pruning.tree
         worth = assess_policy(tree, policy := self._table.policy(tree))
         profile = TreeEquilibrium(whole, self._pruning.lifted(policy), worth.payoffs, worth.regret)
-        return found | {
-            "game": whole,
-            "equilibria": (profile,),
-            "converged": are_allowed(worth.gains, tree, policy, tolerance, RELATIVE_TOLERANCE),
-            "guaranteed": is_guaranteed(tree),
-            "exploitability": float(sum(worth.gains)) / self._players,
-        }
+        details = replace(
+            details,
+            converged=are_allowed(worth.gains, tree, policy, tolerance, RELATIVE_TOLERANCE),
+            guaranteed=is_guaranteed(tree),
+            exploitability=float(sum(worth.gains)) / self._players,
+        )
+        return replace(blank, game=whole, seed=self._seed, equilibria=(profile,), details=details)

@@ -1,7 +1,7 @@
-"""Signalling games and cheap talk."""
+"""Signalling games."""
 
-from ludens.equilibria.signalling.answer import SignallingSolution
-from ludens.equilibria.signalling.records import SignallingEquilibrium
+from ludens.equilibria.signalling.listing import signalling_equilibria
+from ludens.equilibria.signalling.records import Signalling
 from ludens.equilibria.signalling.shape import is_signalling
 
-__all__ = ["SignallingEquilibrium", "SignallingSolution", "is_signalling"]
+__all__ = ["Signalling", "is_signalling", "signalling_equilibria"]

@@ -16,12 +16,16 @@ from ludens.equilibria.signalling.records import (
     BeliefRegion,
     Continuum,
     Shares,
+    Signalling,
     SignallingEquilibrium,
 )
 from ludens.equilibria.signalling.replies import Actions, BestReplies, Options
 from ludens.equilibria.signalling.search import Paths, Search
-from ludens.equilibria.signalling.shape import Shape
+from ludens.equilibria.signalling.shape import Shape, shape_of
 from ludens.equilibria.trees.solution import TreeEquilibrium, checked
+from ludens.games.trees import Tree
+from ludens.results import Solution
+from ludens.runtime.budget import Stopped
 from ludens.runtime.limits.beliefs import MAX_EQUILIBRIA
 
 _KINDS = ("pooling", "separating", "hybrid", "pure", "mixed")
@@ -30,7 +34,35 @@ _KINDS = ("pooling", "separating", "hybrid", "pure", "mixed")
 _Key = tuple[Point, Point]
 
 
-class Listing:
+def signalling_equilibria(tree: Tree) -> Solution[Signalling]:
+    """Every way to play on the path, or those that were found when the search had to end."""
+    shape = shape_of(tree)
+    listing, stopped, gap = _Listing(shape), None, ""
+    try:
+        listing.fill()
+    except Stopped as stop:
+        stopped, gap = str(stop), f"The search ended early ({stop}), so there may be more."
+    except TooManyTies:
+        gap = "Ties in the payoffs make too many extreme points to list, so there may be more."
+    equilibria, continua = listing.result()
+    return Solution(
+        game=tree,
+        concept="signalling",
+        equilibria=equilibria,
+        complete=not gap,
+        method="enumeration",
+        gap=gap,
+        stopped=stopped,
+        details=Signalling(
+            sender=tree.players[shape.sender],
+            receiver=tree.players[shape.receiver],
+            prior={kind.label: kind.prior for kind in shape.types},
+            continua=continua,
+        ),
+    )
+
+
+class _Listing:
     """What has been found so far, which stays valid if `fill` is cut short."""
 
     def __init__(self, shape: Shape) -> None:

@@ -1,11 +1,13 @@
 """One equilibrium of a signalling game, and a continuum of them."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 from ludens.equilibria.spans import Span
 from ludens.equilibria.trees.solution import TreeEquilibrium
+from ludens.games.numbers import Number
+from ludens.games.trees.policies import Behaviour
 
 Shares = dict[str, Fraction]
 
@@ -52,16 +54,17 @@ class SignallingEquilibrium:
         """Whether it survives D1."""
         return self.d1_failure is None
 
-    def content(self) -> dict[str, Any]:
-        return {
-            **{name: value for name, value in vars(self).items() if name != "assessment"},
-            "off_path": {at: list(map(asdict, own)) for at, own in self.off_path.items()},
-            "intuitive": self.intuitive,
-            "d1": self.d1,
-            "strategies": self.assessment.strategies,
-            "payoffs": self.assessment.payoffs,
-            "regret": self.assessment.regret,
-        }
+    @property
+    def strategies(self) -> Behaviour:
+        return self.assessment.strategies
+
+    @property
+    def payoffs(self) -> tuple[Number, ...]:
+        return self.assessment.payoffs
+
+    @property
+    def regret(self) -> Number:
+        return self.assessment.regret
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,6 @@ class Survival:
 
     extent: Literal["all", "none", "part", "undecided"]
     intervals: tuple[Span, ...] = ()
-
-    def __str__(self) -> str:
-        return " or ".join(map(str, self.intervals)) or self.extent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,3 +95,16 @@ class Continuum:
     corners: tuple[int, ...]
     intuitive: Survival
     d1: Survival
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signalling:
+    """The details of a solution that lists the isolated equilibria and the corners of `continua`.
+
+    They are sequential equilibria, and those with the same path count as one.
+    """
+
+    sender: str
+    receiver: str
+    prior: Shares
+    continua: tuple[Continuum, ...]

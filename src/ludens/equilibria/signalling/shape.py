@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations
 
-from ludens.equilibria.trees.wording import history_text
 from ludens.games.trees import CHANCE, Tree
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import beliefs as limits
@@ -131,7 +130,7 @@ def _past_chance(tree: Tree, start: int) -> Iterator[tuple[int, Fraction]]:
         node, reach = stack.pop()
         if not reach:
             raise InputError(
-                f"Chance never leads to {quoted(history_text(tree, node))}, so beliefs about it "
+                f"Chance never leads to {quoted(tree.node_name(node))}, so beliefs about it "
                 "are undefined. Leave that branch out."
             )
         if tree.sets[node] < 0 or tree.owners[tree.sets[node]] != CHANCE:
@@ -187,7 +186,7 @@ class _Reader:
         for node, reach in _past_chance(self.tree, start):
             if node not in self.paid:
                 mover = self.tree.players[self.tree.owners[self.tree.sets[node]]]
-                place = history_text(self.tree, node)
+                place = self.tree.node_name(node)
                 raise _not_signalling(f"{quoted(mover)} moves again after {quoted(place)}")
             total += reach * self.paid[node][player]
         return total / self.tree.denominator

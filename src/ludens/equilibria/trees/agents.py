@@ -89,11 +89,7 @@ class Agents:
         """Every two nodes on one path that players' moves lead to."""
         nodes = self._children
         counts = np.searchsorted(nodes, self.tree.ends[nodes]) - np.arange(len(nodes)) - 1
-        if counts.sum() > MAX_PAIRS_OF_MOVES:
-            raise InputError(
-                f"Agent quantal response takes at most {MAX_PAIRS_OF_MOVES:,} pairs of moves "
-                f"that lie on one path, not {counts.sum():,}."
-            )
+        MAX_PAIRS_OF_MOVES.require(int(counts.sum()))
         upper = np.repeat(np.arange(len(nodes)), counts)
         steps = np.arange(len(upper)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
         return nodes[upper], nodes[upper + steps]

@@ -18,7 +18,6 @@ from ludens.games.trees import Tree
 from ludens.games.trees.policies import Policy
 from ludens.games.trees.sequence_form import policy_in_proportion, sequence_form
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_EXACT_SEQUENCES, MAX_LEMKE_SEQUENCES
 
 # Sequences go by their last moves, and this is the one that has none.
@@ -86,11 +85,7 @@ def complementarity_problem(
 
 def by_lemke(tree: Tree, pair: Pair) -> Policy:
     """An exact equilibrium of any two players (Koller, Megiddo and von Stengel 1996)."""
-    if (size := sum(len(tree.moves_of(k)) + 1 for k in pair)) > MAX_LEMKE_SEQUENCES:
-        raise InputError(
-            f"Lemke's algorithm takes at most {MAX_LEMKE_SEQUENCES:,} sequences over both "
-            f"players, and this tree has {size:,}."
-        )
+    MAX_LEMKE_SEQUENCES.require(sum(len(tree.moves_of(k)) + 1 for k in pair))
     current_budget().report("Following Lemke's path")
     form, decisions = sequence_form(tree), []
     names = {player: np.array([EMPTY, *tree.moves_of(player)]) for player in pair}

@@ -42,7 +42,7 @@ _ALIKE = 1e-6
 
 @dataclass
 class Found:
-    """Policies that are not yet checked, and claims about them as in `TreeSolution`.
+    """Policies that are not yet checked, and claims about them as in `Solution` and `Coverage`.
 
     Attributes:
         is_cut: Whether the list ended at its limit.

@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 
-import numpy as np
-
-from ludens.equilibria.records import are_allowed
 from ludens.equilibria.trees.sequence_programs import are_opposed, by_linear_program, pair_of
+from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form
-from ludens.games.trees.policies import Policy, as_policy, best_reply
+from ludens.games.trees.policies import Policy, best_reply, pure_policy
 from ludens.games.trees.pruning import pruned
-from ludens.games.trees.walks import Indices
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_CHEAP_SEQUENCES
@@ -20,21 +16,6 @@ from ludens.runtime.limits.trees import MAX_CHEAP_SEQUENCES
 
 class NotFound(Exception):
     """A numerical method failed. The message is a sentence for users."""
-
-
-def is_equilibrium(tree: Tree, policy: Policy, tolerance: float | None) -> bool:
-    policy = as_policy(tree, policy)
-    gains = (best_reply(tree, policy, player).gain for player in range(len(tree.players)))
-    if policy.dtype == object:
-        return not any(gains)
-    return are_allowed(list(gains), tree, policy, tolerance)
-
-
-def pure_policy(tree: Tree, moves: Indices) -> Policy:
-    """The policy that makes these moves. All its entries are the same two objects."""
-    policy = np.full(tree.policy_size, Fraction(0))
-    policy[moves] = Fraction(1)
-    return policy
 
 
 def default_method(tree: Tree) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ludens.equilibria.trees.cells import Cell, Corner, Joiner, Play, TooMany
 from ludens.equilibria.trees.enumeration import Found, capacity, extreme_equilibria
-from ludens.equilibria.trees.methods import any_equilibrium, is_equilibrium
+from ludens.equilibria.trees.methods import any_equilibrium
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.trees.settling import avoided_moves, exit_odds, tidied
+from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.equilibria.trees.subgames import Stage, Stages, Values
 from ludens.games.trees import CHANCE
 from ludens.games.trees.policies import Policy, as_policy

@@ -1,29 +1,21 @@
 """The agent quantal response path, as a result for users."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ludens.equilibria.many_players.logit import LOST
-from ludens.equilibria.response_views import path_blocks, path_chart, points_to_show
 from ludens.equilibria.trees.agents import traced
-from ludens.equilibria.trees.methods import is_equilibrium
-from ludens.equilibria.trees.solution import TreeSolution, checked
-from ludens.equilibria.trees.wording import strategy_text
+from ludens.equilibria.trees.solution import Coverage, checked, is_equilibrium
 from ludens.games.numbers import Floats
-from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import behaviour_of
-from ludens.results import Block, Figure
+from ludens.games.trees import Tree
+from ludens.results import Solution
 from ludens.runtime.options import real_number
-
-_ROWS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class AgentResponse(TreeSolution):
-    """The principal branch of agent logit responses, and its end in `equilibria`.
+class ResponsePath(Coverage):
+    """The principal branch of agent logit responses, whose end is the solution's equilibrium.
 
     Attributes:
         precisions: λ at each point, per unit of payoff. It falls where the branch bends back.
@@ -35,59 +27,10 @@ class AgentResponse(TreeSolution):
     policies: Floats
     precision: float | None
 
-    def content(self) -> dict[str, Any]:
-        path = [
-            {"precision": precision, "strategies": behaviour_of(self.game, policy)}
-            for precision, policy in zip(self.precisions, self.policies, strict=True)
-        ]
-        return {**super().content(), "path": path}
-
-    def heading(self) -> str:
-        return f"{self.game.heading()}: agent quantal response"
-
-    def summary(self) -> str:
-        if not self.equilibria:
-            return "The path of noisy replies was not followed to its end."
-        if self.precision is None:
-            return "As the precision λ grows, play moves from uniform to this equilibrium."
-        return f"At precision λ = {self.precision:g}, these noisy replies answer one another."
-
-    def describe(self) -> Sequence[Block]:
-        def strategy_at(point: int, player: int) -> str:
-            return strategy_text(self.game, self.policies[point].round(3), player)
-
-        points = np.linspace(0, self._shown() - 1, _ROWS, dtype=int)
-        note = "At each set, an action is played in proportion to exp(λ × its expected payoff)."
-        along = path_blocks(self.precisions, points, self.game.players, strategy_at, note)
-        return [*super().describe(), *along]
-
-    def figures(self) -> Sequence[Figure]:
-        tree, shown = self.game, self._shown()
-        sets = [s for s in range(tree.sets_of(CHANCE).start) if len(tree.moves_at(s)) > 1]
-        if shown < 2 or not sets:
-            return super().figures()
-        choices = (
-            (
-                f"{tree.players[tree.owners[own]]} {tree.set_place(own)}",
-                tree.actions(own),
-                self.policies[:shown, tree.moves_at(own)],
-            )
-            for own in sets
-        )
-        title = "Agent quantal response path"
-        chart = path_chart(title, self.precisions[:shown], choices, "information set")
-        return [chart, *super().figures()]
-
-    def _shown(self) -> int:
-        """How many points of the path are worth showing."""
-        if self.precision is not None:
-            return len(self.precisions)
-        return points_to_show(self.policies, _ROWS)
-
 
 def agent_response(
     tree: Tree, *, precision: float | None = None, tolerance: float | None = None
-) -> AgentResponse:
+) -> Solution[ResponsePath]:
     """Trace agent logit responses from uniform play (McKelvey and Palfrey 1998).
 
     Args:
@@ -111,15 +54,17 @@ def agent_response(
             gap = "The end of the path misses the tolerance, so it is left out."
     elif not stopped:
         gap = LOST
-    return AgentResponse(
+    return Solution(
         game=tree,
         concept="quantal-response",
         equilibria=tuple(ends),
         complete=False,
         method="logit",
         gap=gap,
-        precisions=precisions,
-        policies=np.array([point.profile for point in points]),
-        precision=precision,
+        details=ResponsePath(
+            precisions=precisions,
+            policies=np.array([point.profile for point in points]),
+            precision=precision,
+        ),
         stopped=stopped,
     )

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.cells import Play
-from ludens.equilibria.trees.methods import any_equilibrium, is_equilibrium
+from ludens.equilibria.trees.methods import any_equilibrium
+from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.equilibria.trees.subgames import Stage, Stages, average
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, as_policy, best_reply, leaf_reach

@@ -25,19 +25,30 @@ from ludens.equilibria.trees.methods import (
     NotFound,
     any_equilibrium,
     default_method,
-    is_equilibrium,
-    pure_policy,
 )
 from ludens.equilibria.trees.outcomes import Outcomes, fairest
 from ludens.equilibria.trees.perfection import Listing
 from ludens.equilibria.trees.settling import avoided_moves, exit_odds, merges, settle, tidied
-from ludens.equilibria.trees.solution import PERFECT, TreeEquilibrium, TreeSolution, checked
+from ludens.equilibria.trees.solution import (
+    PERFECT,
+    Coverage,
+    TreeEquilibrium,
+    checked,
+    is_equilibrium,
+)
 from ludens.equilibria.trees.subgames import Stage, Stages, subgame_roots
 from ludens.equilibria.trees.threats import empty_threats
 from ludens.games.numbers import Number
 from ludens.games.trees import Tree
-from ludens.games.trees.policies import Policy, as_policy, assess_policy, expected_payoffs
+from ludens.games.trees.policies import (
+    Policy,
+    as_policy,
+    assess_policy,
+    expected_payoffs,
+    pure_policy,
+)
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.results import Solution
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -310,7 +321,7 @@ class _Job:
         if if_new and any(_stands_for(each, found) for each in self.listed):
             return
         if self.small and (exact or lapses) and not (perfect and tree.has_perfect_information):
-            found = replace(found, notes=tuple(empty_threats(tree, policy, lapses, self.tolerance)))
+            found = replace(found, threats=empty_threats(tree, policy, lapses, self.tolerance))
         self.listed.append(found)
 
     def _completed(self, policy: Policy, is_final: bool) -> tuple[Policy, list[tuple[Stage, Tree]]]:
@@ -324,7 +335,7 @@ class _Job:
                     return each, []
         return settled.policy, settled.lapses
 
-    def run(self, work: Callable[[], None]) -> TreeSolution:
+    def run(self, work: Callable[[], None]) -> Solution[Coverage]:
         try:
             work()
         except Stopped as stop:
@@ -338,19 +349,23 @@ class _Job:
             claim = replace(claim, complete=False, segments=None, gap=gap, every_pure_outcome=False)
         order = self._order()
         places = {old: new for new, old in enumerate(order)}
-        return TreeSolution(
+        return Solution(
             game=self.tree,
             concept=self.concept,
             equilibria=tuple(self.listed[k] for k in order),
             complete=claim.complete,
             method=self.method,
             gap=claim.gap,
-            segments=claim.segments
-            and tuple(sorted(tuple(sorted(places[k] for k in each)) for each in claim.segments)),
-            remarks=(_UNREACHED,) * (claim.complete and self._merges()),
             stopped=claim.stopped,
-            every_pure_outcome=claim.complete or claim.every_pure_outcome,
-            has_one_perfect=self.is_untied,
+            details=Coverage(
+                segments=claim.segments
+                and tuple(
+                    sorted(tuple(sorted(places[k] for k in each)) for each in claim.segments)
+                ),
+                remarks=(_UNREACHED,) * (claim.complete and self._merges()),
+                every_pure_outcome=claim.complete or claim.every_pure_outcome,
+                has_one_perfect=self.is_untied,
+            ),
         )
 
     def _order(self) -> list[int]:
@@ -388,13 +403,13 @@ def _stands_for(listed: TreeEquilibrium, new: TreeEquilibrium) -> bool:
     return are_allowed(gaps, new.game, new.policy, None)
 
 
-def nash(tree: Tree, *, method: str = "auto", tolerance: float | None = None) -> TreeSolution:
+def nash(tree: Tree, *, method: str = "auto", tolerance: float | None = None) -> Solution[Coverage]:
     """Every extreme Nash equilibrium of a small tree, or one for each outcome of a larger."""
     method, job = choose("method", method, METHODS), _Job(tree, "nash", tolerance)
     return job.run(lambda: job.nash(method))
 
 
-def subgame_perfect(tree: Tree, *, tolerance: float | None = None) -> TreeSolution:
+def subgame_perfect(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Every extreme subgame-perfect equilibrium, or one for each outcome if they are too many."""
     job = _Job(tree, PERFECT, tolerance)
     return job.run(job.subgame_perfect)

@@ -17,20 +17,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear.matrix_games import own_rows, saddle_point
-from ludens.equilibria.nash import nash_equilibria
+from ludens.equilibria.nash import NashDetails, nash_equilibria
 from ludens.equilibria.records import (
     DEFAULT_RELATIVE_TOLERANCE,
     Equilibrium,
     assessed,
     mixture_text,
 )
-from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.trees.absent_minded import (
     SIMPLE_DENOMINATOR,
     best_behaviour,
     is_absent_minded,
 )
-from ludens.equilibria.trees.methods import pure_policy
 from ludens.equilibria.trees.outcomes import Outcomes
 from ludens.equilibria.trees.solution import PERFECT
 from ludens.equilibria.trees.subgames import Stage, Stages
@@ -40,11 +38,11 @@ from ludens.games.profiles import Profile, support
 from ludens.games.stakes import stakes
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form
-from ludens.games.trees.policies import Policy, leaf_earnings
+from ludens.games.trees.policies import Policy, leaf_earnings, pure_policy
 from ludens.games.trees.sequences import leaf_chances, reach, recall_fault
 from ludens.games.trees.tree import made_distinct
-from ludens.results import Block, Figure, Result, Text
-from ludens.results.values import counted, listed
+from ludens.results import Solution
+from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_ABSENT_MINDED_STEPS, MAX_EQUILIBRIA
@@ -58,17 +56,18 @@ _SEARCHED = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class InPlans(Result):
-    """The answer for the table of a tree's whole plans, whose attributes it shares.
+class WholePlans:
+    """The details of a solution whose `game` is the table of a tree's whole plans.
 
     Attributes:
+        answer: The table's own solution, whose attributes read through.
         remarks: What is forgotten and where, and how the tree was solved.
         plans: For each player and each of its actions in the table, the probabilities at each set.
         is_searched: Whether plans that mix at each move were sought, which proves no list complete.
     """
 
     tree: Tree = field(repr=False)
-    answer: Result
+    answer: Solution[Any]
     remarks: tuple[str, ...]
     plans: Sequence[Sequence[Mapping[str, Sequence[Number]]]] = field(repr=False)
     is_searched: bool
@@ -78,34 +77,17 @@ class InPlans(Result):
             raise AttributeError(name)
         return getattr(self.answer, name)
 
-    def content(self) -> Mapping[str, Any]:
-        inner = self.answer.content()
-        remarks = [*self.remarks, *inner.get("remarks", ())]
-        unproved = {"complete": False} if self.is_searched else {}
-        return {**inner, **unproved, "remarks": remarks, "plans": self.plans}
-
-    def heading(self) -> str:
-        return f"{self.tree.heading()}, in whole plans"
-
-    def describe(self) -> Sequence[Block]:
-        lead, *rest = self.answer.describe()
-        if self.is_searched and isinstance(self.answer, NashSolution):
-            # The table would call a plan pure even if it mixes at each move.
-            found = counted(len(self.answer.equilibria), "equilibrium", "equilibria")
-            lead = Text(f"Found {found}; there may be more.", "lead")
-        return [lead, *[Text(" ".join(self.remarks))] * bool(self.remarks), *rest]
-
-    def figures(self) -> Sequence[Figure]:
-        return self.answer.figures()
-
 
 def in_plans(
-    tree: Tree, concept: str, solve_table: Callable[[NormalForm], Result], tolerance: float | None
-) -> InPlans:
+    tree: Tree,
+    concept: str,
+    solve_table: Callable[[NormalForm], Solution[Any]],
+    tolerance: float | None,
+) -> Solution[WholePlans]:
     """Apply a concept for tables, or subgame perfection, to a tree with imperfect recall."""
     plans = _Plans(tree, tolerance)
     if concept == PERFECT and len((stages := Stages(tree)).upwards) > 1:
-        answer: Result = _perfect(plans, stages)
+        answer: Solution[Any] = _perfect(plans, stages)
     elif concept in _SECURITY:
         plans.add_safest()
         answer = solve_table(plans.game)
@@ -120,27 +102,25 @@ def in_plans(
         remarks.append(
             f"{listed(names)} may pass the same set twice, so a plan may also mix at each move."
         )
-        if isinstance(answer, NashSolution):
+        if isinstance(answer.details, NashDetails):
             kept = tuple(filter(None, map(plans.confirmed, answer.equilibria)))
             answer = replace(
                 answer,
                 equilibria=kept,
                 complete=False,
                 gap=_SEARCHED,
-                components=None,
-                outcomes=None,
+                details=replace(answer.details, components=None, outcomes=None),
             )
         else:
             remarks.append(_SEARCHED)
-    return InPlans(
+    details = WholePlans(
         tree=tree,
         answer=answer,
         remarks=tuple(remarks),
         plans=plans.by_label(),
         is_searched=bool(names),
-        settings=answer.settings,
-        stopped=answer.stopped,
     )
+    return replace(answer, concept=concept, complete=answer.complete and not names, details=details)
 
 
 class _Reply(NamedTuple):
@@ -199,12 +179,7 @@ class _Plans:
     def shares(self) -> list[NDArray[Any]]:
         """For each player, ``[action, leaf]``."""
         if not self._shares:
-            if (steps := prod(self.game.shape) * len(self.tree)) > MAX_ABSENT_MINDED_STEPS:
-                raise InputError(
-                    "This tree has imperfect recall, and needs plans that mix at each move. They "
-                    f"are sought if its nodes times its cells of whole plans are at most "
-                    f"{MAX_ABSENT_MINDED_STEPS:,}, not {steps:,}."
-                )
+            MAX_ABSENT_MINDED_STEPS.require(prod(self.game.shape) * len(self.tree))
             self._shares = [
                 np.array([self._share(k, self.row(k, action)) for action in range(size)])
                 for k, size in enumerate(self.game.shape)
@@ -320,7 +295,7 @@ class _Plans:
         return [Fraction(p) / sum(map(Fraction, reached)) for p in reached]
 
 
-def _perfect(plans: _Plans, stages: Stages) -> NashSolution:
+def _perfect(plans: _Plans, stages: Stages) -> Solution[NashDetails]:
     """An equilibrium for each outcome of `Outcomes`, with the plans of its stages put together."""
     tree = plans.tree
     # For each player and each stage where it mixes: its moves, and its chance of each plan there.
@@ -361,6 +336,11 @@ def _perfect(plans: _Plans, stages: Stages) -> NashSolution:
     if outcomes.proved and not any(draws):
         gap = "One is listed for each outcome that a pure subgame-perfect equilibrium can have."
     equilibria = tuple(replace(assessed(game, own), tags=(PERFECT,)) for own in profiles)
-    return NashSolution(
-        game=game, equilibria=equilibria, complete=False, method="subgames", gap=gap
+    return Solution(
+        game=game,
+        equilibria=equilibria,
+        concept="nash",
+        method="subgames",
+        gap=gap,
+        details=NashDetails(),
     )

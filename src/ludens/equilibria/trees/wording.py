@@ -4,16 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ludens.equilibria.records import mixture_text
-from ludens.games.profiles import support
 from ludens.games.trees import Tree
-from ludens.games.trees.histories import last_action
-from ludens.games.trees.policies import Policy
+from ludens.games.trees.policies import Policy, played_actions, sets_on_path
 from ludens.results.values import abridged, listed
 
 _MAX_SETS_NAMED = 12
-_MAX_MOVES_NAMED = 6
 _MAX_SETS_TOLD = 6
-_MAX_NODES_FOLLOWED = 2_000
 
 
 def positions_text(positions: Sequence[int], most: int) -> str:
@@ -26,40 +22,12 @@ def play_text(tree: Tree, policy: Policy, information_set: int) -> str:
     return mixture_text(tree.actions(information_set), policy[moves.start : moves.stop].tolist())
 
 
-def strategy_text(tree: Tree, policy: Policy, player: int) -> str:
-    """A player's play, set by set. A lone set needs no label."""
-    own = tree.sets_of(player)
-    if len(own) == 1:
-        return play_text(tree, policy, own[0])
-    parts = [f"{tree.set_name(s)}: {play_text(tree, policy, s)}" for s in own[:_MAX_SETS_NAMED]]
-    more = [f"and {len(own) - len(parts):,} more"] if len(own) > len(parts) else []
-    return "; ".join(parts + more)
-
-
-def sets_on_path(tree: Tree, policy: Policy) -> list[int] | None:
-    """The sets that play reaches, chance's too and the earliest first; None if they are many."""
-    nodes, reached = [0], dict[int, None]()
-    for node in nodes:
-        if (own := int(tree.sets[node])) >= 0:
-            reached[own], played = None, set(_played(tree, policy, own))
-            if len(nodes) + len(played) > _MAX_NODES_FOLLOWED:
-                return None
-            children = islice(tree.children(node), max(played) + 1)
-            nodes += [child for position, child in enumerate(children) if position in played]
-    return list(reached)
-
-
-def _played(tree: Tree, policy: Policy, own: int) -> list[int]:
-    moves = tree.moves_at(own)
-    return support(tree.menu(own).chances or policy[moves.start : moves.stop].tolist())
-
-
 def path_text(tree: Tree, policy: Policy) -> str:
     """The moves that are made, as ``In → Share``, up to the first that is left to luck."""
 
     def steps(node: int) -> Iterator[str]:
         while (own := int(tree.sets[node])) >= 0:
-            first, *others = _played(tree, policy, own)
+            first, *others = played_actions(tree, policy, own)
             if others:
                 yield "chance" if tree.menu(own).chances else f"({play_text(tree, policy, own)})"
                 children = list(tree.children(node))
@@ -76,24 +44,15 @@ def story(tree: Tree, policy: Policy) -> str:
     """Who plays what on the path of play, or nothing if that is too long for a sentence."""
     reached = sets_on_path(tree, policy) or []
     told = [own for own in reached if not tree.menu(own).chances]
-    forks = any(_played(tree, policy, own)[1:] for own in reached)
+    forks = any(played_actions(tree, policy, own)[1:] for own in reached)
     if len(told) > _MAX_SETS_TOLD:
         return "" if forks else f"play goes {path_text(tree, policy)}"
     clauses = []
     for own in told:
         owner, play = tree.owners[own], play_text(tree, policy, own)
-        mixes = _played(tree, policy, own)[1:]
+        mixes = played_actions(tree, policy, own)[1:]
         play = f"mixes ({play})" if mixes else f"plays {'action ' * play.isdigit()}{play}"
         place = f" {tree.set_place(own)}" if forks and len(tree.sets_of(owner)) > 1 else ""
         name = tree.players[owner]
         clauses.append(f"{'player ' * name.isdigit()}{name} {play}{place}")
     return listed(clauses) if clauses else ""
-
-
-def history_text(tree: Tree, node: int) -> str:
-    """The last moves before a node, as ``Strong → Beer``."""
-    actions: list[str] = []
-    while node and len(actions) < _MAX_MOVES_NAMED:
-        actions.append(last_action(tree, node))
-        node = int(tree.parents[node])
-    return " → ".join(["…"] * bool(node) + actions[::-1])

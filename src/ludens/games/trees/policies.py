@@ -4,16 +4,17 @@ A policy is one flat list with a probability for each player move. One that hold
 assessed exactly. Solvers never certify themselves: their answers pass through `assess_policy`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Number, quotients
-from ludens.games.profiles import Assessment
+from ludens.games.profiles import Assessment, support
 from ludens.games.stakes import stakes
 from ludens.games.trees import walks
 from ludens.games.trees.menus import CHANCE, distribution
@@ -27,6 +28,7 @@ Policy = NDArray[Any]
 Behaviour = tuple[dict[str, tuple[Number, ...]], ...]
 
 _SLACK = 1e-9
+_MAX_NODES_FOLLOWED = 2_000
 
 
 def as_policy(tree: Tree, probabilities: Sequence[Number] | Policy) -> Policy:
@@ -56,6 +58,13 @@ def as_policy(tree: Tree, probabilities: Sequence[Number] | Policy) -> Policy:
 def uniform_policy(tree: Tree) -> Policy:
     sizes = np.diff(tree.first_moves[: tree.sets_of(CHANCE).start + 1])
     return np.repeat(1 / sizes, sizes)
+
+
+def pure_policy(tree: Tree, moves: walks.Indices) -> Policy:
+    """The policy that makes these moves. All its entries are the same two objects."""
+    policy = np.full(tree.policy_size, Fraction(0))
+    policy[moves] = Fraction(1)
+    return policy
 
 
 def behaviour_of(tree: Tree, policy: Policy) -> Behaviour:
@@ -147,6 +156,52 @@ def expected_payoffs(tree: Tree, policy: Policy) -> tuple[Number, ...]:
     reached = leaf_reach(tree, policy)
     scales = (leaf_earnings(tree, k, reached) for k in range(len(tree.players)))
     return tuple(offset + unit * (reached[None] @ own).item() for own, offset, unit in scales)
+
+
+def back_up(
+    tree: Tree, nodes: Iterable[int], weights: Sequence[Any], values: Sequence[list[Any]]
+) -> None:
+    """Overwrite ``values[player][node]`` at these inner nodes, each of which follows its children.
+
+    Args:
+        weights: The probability of every move, as from `move_weights`.
+    """
+    branches = tree.branches
+    for node in nodes:
+        played = [(p, child) for move, child in branches[node] if (p := weights[move])]
+        for own in values:
+            if len(played) == 1:
+                own[node] = own[played[0][1]]
+            else:
+                own[node] = sum((p * own[child] for p, child in played), Fraction(0))
+
+
+def node_values(tree: Tree, policy: Policy) -> NDArray[Any]:
+    """``[player, node]``: the expected payoff once the node is reached, times the denominator."""
+    at_leaves = np.zeros((len(tree.players), len(tree)), object)
+    at_leaves[:, tree.leaves] = tree.leaf_payoffs.astype(object)
+    values, upwards = at_leaves.tolist(), np.flatnonzero(tree.sets >= 0)[::-1].tolist()
+    back_up(tree, upwards, move_weights(tree, policy).tolist(), values)
+    return np.array(values, object)
+
+
+def sets_on_path(tree: Tree, policy: Policy) -> list[int] | None:
+    """The sets that play reaches, chance's too and the earliest first; None if they are many."""
+    nodes, reached = [0], dict[int, None]()
+    for node in nodes:
+        if (own := int(tree.sets[node])) >= 0:
+            reached[own], played = None, set(played_actions(tree, policy, own))
+            if len(nodes) + len(played) > _MAX_NODES_FOLLOWED:
+                return None
+            children = islice(tree.children(node), max(played) + 1)
+            nodes += [child for position, child in enumerate(children) if position in played]
+    return list(reached)
+
+
+def played_actions(tree: Tree, policy: Policy, own: int) -> list[int]:
+    """The positions of the actions that may be taken at a set, which may be chance's."""
+    moves = tree.moves_at(own)
+    return support(tree.menu(own).chances or policy[moves.start : moves.stop].tolist())
 
 
 def tree_stakes(tree: Tree, policy: Policy) -> list[float]:

@@ -1,7 +1,7 @@
 """A game tree as flat, immutable arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,16 +14,19 @@ from numpy.typing import ArrayLike, NDArray
 from ludens.games.numbers import Floats, Integers, frozen, narrowed, quotients
 from ludens.games.sizes import check_tree_size
 from ludens.games.trees import walks
-from ludens.games.trees.histories import START, known_history
+from ludens.games.trees.builder import assembled
 from ludens.games.trees.menus import CHANCE, Menu
 from ludens.games.trees.walks import Indices
 from ludens.games.validation import distinct_labels
-from ludens.results import Block, Displayable, Figure
+from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.games import MAX_PLAYERS
 
 _MAX_SETS_LABELLED = 50_000
 _MAX_NODES_NAMED = 5_000
+_MAX_MOVES_NAMED = 6
+_MAX_ALTERNATIVES = 3
+_START = "start"
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -79,8 +82,6 @@ class Tree(Displayable):
     def __init__(
         self, game: Any, players: Iterable[object] | None = None, title: str = "", comment: str = ""
     ) -> None:
-        from ludens.games.trees.builder import assembled
-
         self._fill(**assembled(game, players), title=title, comment=comment)
 
     @classmethod
@@ -175,6 +176,17 @@ class Tree(Displayable):
             yield child
             child = int(self.ends[child])
 
+    @cached_property
+    def branches(self) -> list[list[tuple[int, int]]]:
+        """Each node's moves with their children, as lists for exact arithmetic to loop over."""
+        branches: list[list[tuple[int, int]]] = [[] for _ in range(len(self))]
+        for node, (parent, move) in enumerate(
+            zip(self.parents.tolist(), self.moves.tolist(), strict=True)
+        ):
+            if node:
+                branches[parent].append((move, node))
+        return branches
+
     def after_moves(self, moves: range) -> tuple[Indices, Indices]:
         """The nodes that these moves lead to; and per node, the last on its path, from 1."""
         nodes = np.flatnonzero((self.moves >= moves.start) & (self.moves < moves.stop))
@@ -244,7 +256,7 @@ class Tree(Displayable):
             return self.label(information_set)
         if len(self) <= _MAX_NODES_NAMED:
             return self._histories[information_set]
-        name = known_history(self, np.flatnonzero(self.sets == information_set).tolist())
+        name = _known_history(self, np.flatnonzero(self.sets == information_set).tolist())
         is_unique = self.has_perfect_information and "…" not in name
         return name if is_unique else f"{name} (#{self.numbers[information_set]})"
 
@@ -253,11 +265,19 @@ class Tree(Displayable):
         name = self.set_name(information_set)
         if self.given_label(information_set).strip():
             return f"at {quoted(name)}"
-        return f"at the {name}" if name.startswith(START) else name
+        return f"at the {name}" if name.startswith(_START) else name
+
+    def node_name(self, node: int) -> str:
+        """The last moves before a node, as ``Strong → Beer``."""
+        actions: list[str] = []
+        while node and len(actions) < _MAX_MOVES_NAMED:
+            actions.append(_last_action(self, node))
+            node = int(self.parents[node])
+        return " → ".join(["…"] * bool(node) + actions[::-1])
 
     @cached_property
     def _histories(self) -> list[str]:
-        names = [known_history(self, nodes) for nodes in self.members]
+        names = [_known_history(self, nodes) for nodes in self.members]
         uses = Counter(zip(self.owners.tolist(), names, strict=True))
         return [
             name if uses[owner, name] == 1 else f"{name} (#{number})"
@@ -370,19 +390,6 @@ class Tree(Displayable):
     def __hash__(self) -> int:
         return hash((self.players, len(self), self.bounds))
 
-    def heading(self) -> str:
-        return self.title or f"A game tree of {len(self):,} nodes"
-
-    def describe(self) -> Sequence[Block]:
-        from ludens.games.trees.pictures import tree_blocks
-
-        return tree_blocks(self)
-
-    def figures(self) -> Sequence[Figure]:
-        from ludens.games.trees.pictures import tree_figures
-
-        return tree_figures(self)
-
 
 def made_distinct(labels: Sequence[str], numbers: Iterable[int]) -> tuple[str, ...]:
     """The labels, with ``#number`` after each one that is blank or repeated."""
@@ -395,3 +402,29 @@ def made_distinct(labels: Sequence[str], numbers: Iterable[int]) -> tuple[str, .
                 label = f"{label}#{number}"
         distinct.append(label)
     return tuple(distinct)
+
+
+def _known_history(tree: Tree, nodes: Sequence[int]) -> str:
+    """What a player knows at a set of these nodes, as ``after Y, N``. Unseen moves are left out."""
+    known: list[str] = []
+    level = set(nodes)
+    while 0 not in level and len(known) < _MAX_MOVES_NAMED:
+        made = dict.fromkeys(_last_action(tree, node) for node in sorted(level))
+        parents = {int(tree.parents[node]) for node in level}
+        if len(made) == 1 or len(level) < sum(len(tree.moves_at(tree.sets[p])) for p in parents):
+            known.append(_either(made))
+        level = parents
+    if 0 in level and len(level) > 1:
+        # Histories of different lengths cannot be compared move by move.
+        return _either([_known_history(tree, [node]) for node in nodes[: _MAX_ALTERNATIVES + 1]])
+    return f"after {', '.join(['…'] * (0 not in level) + known[::-1])}" if known else _START
+
+
+def _last_action(tree: Tree, node: int) -> str:
+    """The label of the action that leads to a node."""
+    own = int(tree.sets[tree.parents[node]])
+    return tree.actions(own)[int(tree.moves[node] - tree.first_moves[own])]
+
+
+def _either(texts: Collection[str]) -> str:
+    return " or ".join([*texts][:_MAX_ALTERNATIVES] + ["…"] * (len(texts) > _MAX_ALTERNATIVES))

@@ -2,7 +2,9 @@
 
 from ludens.runtime.limits import Limit
 
-MAX_BELIEF_NODES = Limit(200_000, "Nodes of a tree for `verify`, and for equilibria with beliefs.")
+MAX_BELIEF_NODES = Limit(
+    200_000, "Nodes of a tree in which beliefs are worked out exactly. This holds for `verify` too."
+)
 MAX_SEARCHED_NODES = Limit(
     2_000,
     "Nodes of a tree with unseen moves in which those equilibria are sought, unless it is "
@@ -74,4 +76,4 @@ MAX_CORNERS = Limit(
 MAX_EQUILIBRIA = Limit(
     2_000, "Equilibria of a signalling game in one list.", instead="The list is marked incomplete."
 )
-MAX_ANNOUNCEMENTS = Limit(300, "Actions of the speaker, for `talk`.")
+MAX_ANNOUNCEMENTS = Limit(300, "Actions of the speaker in cheap talk.")

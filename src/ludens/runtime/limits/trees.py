@@ -64,7 +64,7 @@ MAX_EXACT_SEQUENCES = Limit(
 MAX_LEMKE_SEQUENCES = Limit(20_000, "Sequences of both players, for Lemke's algorithm.")
 MAX_PAIRS_OF_MOVES = Limit(
     20_000_000,
-    "Pairs of moves that lie on one path, for agent quantal response and the method `logit`.",
+    "Pairs of moves that lie on one path, for agent quantal response and the logit method.",
 )
 MAX_ROUNDED_NODES = Limit(
     5_000,

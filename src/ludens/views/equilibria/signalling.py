@@ -1,78 +1,63 @@
-"""The equilibria of a signalling game, as users receive them."""
+"""The equilibria of a signalling game, with their beliefs and refinements."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any
 
-from ludens.equilibria.records import mixture_text
 from ludens.equilibria.signalling.records import (
     BeliefRegion,
-    Continuum,
     Shares,
+    Signalling,
     SignallingEquilibrium,
+    Survival,
 )
-from ludens.equilibria.trees.wording import positions_text
-from ludens.games.trees import Tree
-from ludens.results import Block, Figure, Result, Table, Text
+from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import abridged, counted, listed, number_text
+from ludens.views import SolutionView
+from ludens.views.equilibria.wording import mixture_text, positions_text
+from ludens.views.games.trees import tree_figures
 
 _MAX_SHOWN = 30
 _MAX_NAMED = 8
 _MAX_PICTURES = 6
 
 
-@dataclass(frozen=True, kw_only=True)
-class SignallingSolution(Result):
-    """The sequential equilibria of a signalling game. Those with the same path count as one.
-
-    Attributes:
-        equilibria: The isolated ones, and the extreme points of `continua`.
-        complete: Whether it is proved that there are no others.
-        gap: Why the list may be incomplete.
-    """
-
-    game: Tree
-    sender: str
-    receiver: str
-    prior: Shares
-    equilibria: tuple[SignallingEquilibrium, ...]
-    continua: tuple[Continuum, ...]
-    gap: str | None
-
-    @property
-    def complete(self) -> bool:
-        return self.gap is None
-
+class SignallingView(SolutionView[Signalling]):
     def content(self) -> dict[str, Any]:
         return {
-            "sender": self.sender,
-            "receiver": self.receiver,
-            "prior": self.prior,
-            "complete": self.complete,
-            "gap": self.gap,
-            "equilibria": [each.content() for each in self.equilibria],
-            "continua": list(map(asdict, self.continua)),
+            "sender": self.details.sender,
+            "receiver": self.details.receiver,
+            "prior": self.details.prior,
+            "complete": self.shown.complete,
+            "gap": self.shown.gap or None,
+            "equilibria": list(map(_entry, self.shown.equilibria)),
+            "continua": list(map(asdict, self.details.continua)),
         }
 
     def heading(self) -> str:
-        return self.game.title or "A signalling game"
+        return self.shown.game.title or "A signalling game"
 
     def summary(self) -> str:
-        """How many equilibria there are, and which survive."""
-        if not self.equilibria:
+        """How many outcomes there are, since equilibria with the same path count as one."""
+        if not self.shown.equilibria:
             return "No equilibrium was found before the search ended."
-        tally, count = Counter(each.kind for each in self.equilibria), len(self.equilibria)
+        tally, count = (
+            Counter(each.kind for each in self.shown.equilibria),
+            len(self.shown.equilibria),
+        )
         kinds = listed([f"{own:,} {kind}" for kind, own in tally.items()])
         if len(tally) == 1:
-            kinds = ("which is ", "both ", "all ")[min(count, 3) - 1] + self.equilibria[0].kind
-        found = counted(count, "equilibrium", "equilibria")
-        if self.continua:
-            continua = counted(len(self.continua), "continuum", "continua")
+            kinds = ("which is ", "both ", "all ")[min(count, 3) - 1] + self.shown.equilibria[
+                0
+            ].kind
+        found = counted(count, "outcome")
+        if self.details.continua:
+            continua = counted(len(self.details.continua), "continuum", "continua")
             found = f"infinitely many equilibria, in {continua}. The list has the {count:,} that "
             found += "are extreme or stand alone"
-        opening = "The game has" if self.complete else "The search so far found"
+        opening = "The game has" if self.shown.complete else "The search so far found"
         intuitive, d1 = map(self._survivors, ("intuitive", "d1"))
         verdict = f"The intuitive criterion keeps {intuitive}, and D1 keeps {d1}."
         if intuitive == d1:
@@ -80,9 +65,11 @@ class SignallingSolution(Result):
         return f"{opening} {found}, {kinds}. {verdict}"
 
     def _survivors(self, criterion: str) -> str:
-        names = [f"#{n}" for n, each in enumerate(self.equilibria, 1) if getattr(each, criterion)]
-        extents = [getattr(each, criterion).extent for each in self.continua]
-        if len(names) == len(self.equilibria) and set(extents) <= {"all"}:
+        names = [
+            f"#{n}" for n, each in enumerate(self.shown.equilibria, 1) if getattr(each, criterion)
+        ]
+        extents = [getattr(each, criterion).extent for each in self.details.continua]
+        if len(names) == len(self.shown.equilibria) and set(extents) <= {"all"}:
             return "it" if len(names) == 1 and not extents else "them all"
         prefixes = {"all": "", "part": "part of ", "undecided": "perhaps some of "}
         names += [f"{prefixes[own]}C{n}" for n, own in enumerate(extents, 1) if own != "none"]
@@ -90,35 +77,34 @@ class SignallingSolution(Result):
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
-        if self.gap:
-            blocks.append(Text(self.gap, "warning"))
-        if not self.equilibria:
+        if self.shown.gap:
+            blocks.append(Text(self.shown.gap, "warning"))
+        if not self.shown.equilibria:
             return blocks
-        if len(self.prior) > 1:
-            prior = mixture_text(list(self.prior), list(self.prior.values()))
-            blocks.append(Text(f"{self.sender} knows its type; {self.receiver} expects {prior}."))
+        if len(self.details.prior) > 1:
+            sender, receiver = self.details.sender, self.details.receiver
+            prior = _mix(self.details.prior)
+            blocks.append(Text(f"{sender} knows its type; {receiver} expects {prior}."))
         # A long list is cut, and must lose neither an outcome nor the equilibria that survive.
         ranked = sorted(
-            enumerate(self.equilibria, 1), key=lambda e: (not e[1].d1, not e[1].intuitive)
+            enumerate(self.shown.equilibria, 1), key=lambda e: (not e[1].d1, not e[1].intuitive)
         )
         firsts = {(e.kind, *e.type_payoffs.values()): number for number, e in reversed(ranked)}
         leading = set(firsts.values())
         ranked.sort(key=lambda entry: entry[0] not in leading)
         shown = dict(sorted(ranked[:_MAX_SHOWN]))
         blocks += [self._overview(shown), self._beliefs(shown)]
-        if self.continua:
+        if self.details.continua:
             blocks.append(self._continua())
         return [*blocks, *map(Text, _failures(shown))]
 
     def figures(self) -> Sequence[Figure]:
-        from ludens.games.trees.pictures import tree_figures
-
-        ranked = sorted(enumerate(self.equilibria, 1), key=lambda entry: not entry[1].d1)
+        ranked = sorted(enumerate(self.shown.equilibria, 1), key=lambda entry: not entry[1].d1)
         return [
             replace(figure, name=f"{figure.name}-{number}")
             for number, each in sorted(ranked[:_MAX_PICTURES])
             for figure in tree_figures(
-                self.game,
+                self.shown.game,
                 each.assessment.policy,
                 each.assessment.beliefs,
                 title=f"Equilibrium {number}: {each.kind}",
@@ -126,7 +112,7 @@ class SignallingSolution(Result):
         ]
 
     def _overview(self, shown: Mapping[int, SignallingEquilibrium]) -> Table:
-        receiver = self.game.players.index(self.receiver)
+        receiver = self.shown.game.players.index(self.details.receiver)
         rows = [
             [
                 str(number),
@@ -138,11 +124,15 @@ class SignallingSolution(Result):
             ]
             for number, each in shown.items()
         ]
-        earners = ", ".join(self.prior) if len(self.prior) > 1 else self.sender
-        note = f"Payoffs are for {earners}; {self.receiver}."
-        if len(shown) < len(self.equilibria):
-            note += f" These are {len(shown)} of {len(self.equilibria):,}; --json has them all."
-        columns = ["#", "Kind", f"{self.sender} sends", "Payoffs", "Intuitive", "D1"]
+        earners = (
+            ", ".join(self.details.prior) if len(self.details.prior) > 1 else self.details.sender
+        )
+        note = f"Payoffs are for {earners}; {self.details.receiver}."
+        if len(shown) < len(self.shown.equilibria):
+            note += (
+                f" These are {len(shown)} of {len(self.shown.equilibria):,}; --json has them all."
+            )
+        columns = ["#", "Kind", f"{self.details.sender} sends", "Payoffs", "Intuitive", "D1"]
         return Table("Perfect Bayesian equilibria", columns, rows, 3, note)
 
     def _beliefs(self, shown: Mapping[int, SignallingEquilibrium]) -> Table:
@@ -159,7 +149,7 @@ class SignallingSolution(Result):
             "Off the path: every belief under which some best reply keeps all types from deviating."
         )
         return Table(
-            f"What {self.receiver} believes and does",
+            f"What {self.details.receiver} believes and does",
             ["#", "Hears", "Path", "Believes", "Replies"],
             rows,
             5,
@@ -172,18 +162,40 @@ class SignallingSolution(Result):
                 f"C{number}",
                 f"{each.kind}: {positions_text(each.corners, _MAX_NAMED)}",
                 *(_between(list(map(_plan, own))) for own in (each.sends, each.replies)),
-                str(each.intuitive),
-                str(each.d1),
+                _extent(each.intuitive),
+                _extent(each.d1),
             ]
-            for number, each in enumerate(self.continua[:_MAX_SHOWN], 1)
+            for number, each in enumerate(self.details.continua[:_MAX_SHOWN], 1)
         ]
         note = "Any mixture of the sender's plans goes with any mixture of the receiver's."
-        if any(each.intuitive.intervals or each.d1.intervals for each in self.continua):
+        if any(each.intuitive.intervals or each.d1.intervals for each in self.details.continua):
             note += " The weight on the receiver's second plan is w."
-        if len(rows) < len(self.continua):
-            note += f" These are {len(rows)} of {len(self.continua):,}; --json has them all."
-        columns = ["", "Extreme points", self.sender, self.receiver, "Intuitive", "D1"]
+        if len(rows) < len(self.details.continua):
+            note += (
+                f" These are {len(rows)} of {len(self.details.continua):,}; --json has them all."
+            )
+        columns = [
+            "",
+            "Extreme points",
+            self.details.sender,
+            self.details.receiver,
+            "Intuitive",
+            "D1",
+        ]
         return Table("Continua", columns, rows, 4, note)
+
+
+def _entry(found: SignallingEquilibrium) -> dict[str, Any]:
+    derived = ("intuitive", "d1", "strategies", "payoffs", "regret")
+    return {
+        **{name: value for name, value in vars(found).items() if name != "assessment"},
+        "off_path": {at: list(map(asdict, own)) for at, own in found.off_path.items()},
+        **{name: getattr(found, name) for name in derived},
+    }
+
+
+def _extent(survival: Survival) -> str:
+    return " or ".join(map(str, survival.intervals)) or survival.extent
 
 
 def _failures(shown: Mapping[int, SignallingEquilibrium]) -> Iterator[str]:
