@@ -23,14 +23,14 @@ CASES = {
         lambda: tournament([chain("t", "D(you, me, {}) and D(me, you, {})", 14, "xor"), "grim"]),
         "one move could take",
     ),
-    "MAX_KINDS": (lambda: society(kinds(501)), "at most 500 kinds"),
+    "MAX_KINDS": (lambda: society(kinds(501)), "limit of 500"),
     "MAX_GENERATIONS": (lambda: society(TOWN, generations=10**6 + 1), "from 0 to 1,000,000"),
     "MAX_SAMPLES": (lambda: society(TOWN, samples=10**6 + 1), "from 1 to 1,000,000"),
     "MAX_FINITE_MEMBERS": (
         lambda: society(dict.fromkeys(kinds(10), 10**15), finite=True),
         "The size of a finite population",
     ),
-    "MAX_NETWORK_MEMBERS": (lambda: society({"police": 5_001}, network="ring"), "at most 5,000"),
+    "MAX_NETWORK_MEMBERS": (lambda: society({"police": 5_001}, network="ring"), "limit of 5,000"),
     "MAX_SOCIETY_OPERATIONS": (
         lambda: society(TOWN, noise=0.1, rounds=10**9),
         "operations, over the limit of 1e+12",
@@ -38,7 +38,7 @@ CASES = {
     "MAX_SOCIETY_BYTES": (lambda: society({"police": 10**5}, noise=0.1), "the limit of 4 GB"),
     "MAX_EXPLAINED_ROUNDS": (
         lambda: society(TOWN, rounds=10**6, explain="police,bully,100001"),
-        "first 100,000 rounds",
+        "limit of 100,000",
     ),
     "MAX_EXPLAINED_BYTES": (
         lambda: society({"grim": 5_000}, noise=0.1, explain="grim,grim,200"),
@@ -57,7 +57,7 @@ CASES = {
         lambda: properties(chain("j", "D({}, {}, last)", 3, "xor"), players=20, rounds=1_000),
         "logic gates, over the limit of 2e+06",
     ),
-    "MAX_SEARCHED_KINDS": (lambda: search(kinds(61)), "at most 60 kinds"),
+    "MAX_SEARCHED_KINDS": (lambda: search(kinds(61)), "limit of 60"),
     "MAX_SEARCHED_ROUNDS": (lambda: search(TOWN, rounds=10_001), "from 1 to 10,000"),
     "MAX_SEARCHED_GENERATIONS": (lambda: search(TOWN, generations=10_001), "from 1 to 10,000"),
     "MAX_EXHAUSTIVE_SIZE": (lambda: search(TOWN, size=7), "from 1 to 6"),

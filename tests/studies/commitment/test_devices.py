@@ -9,11 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ludens
+from ludens import compute, mediate, programs, rank
 from ludens.cli import run
-from ludens.studies.commitment.computing import compute
-from ludens.studies.commitment.mediators import mediate
-from ludens.studies.commitment.program_games import programs
-from ludens.studies.commitment.ranking import rank
 from tests.generators import games
 
 DILEMMA = "prisoners-dilemma"

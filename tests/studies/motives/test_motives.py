@@ -6,11 +6,10 @@ from itertools import pairwise, product
 import pytest
 
 import ludens
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, motives
 from ludens.catalog.motives import MOTIVES
 from ludens.cli import run
 from ludens.games.trees import CHANCE, Tree, chance, choice
-from ludens.studies.motives import motives
 
 
 def advice(accept, reject, scale=1, shift=0):

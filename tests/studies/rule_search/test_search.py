@@ -13,11 +13,11 @@ from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.engine import Kind
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.strategies.rules.syntax import written
-from ludens.studies.rule_search import exploring, trials
+from ludens.studies.rule_search import local_search, trials
 from ludens.studies.rule_search.enumeration import Formulas
+from ludens.studies.rule_search.local_search import variations
 from ludens.studies.rule_search.programs import decoded, encoded, size_of
 from ludens.studies.rule_search.trials import Trial
-from ludens.studies.rule_search.variations import variations
 from tests.strategies.rules.generators import random_formula
 from tests.strategies.rules.oracle import truth
 
@@ -30,7 +30,7 @@ def formulas():
     """One enumeration for all the searches here, since it depends on no society."""
     shared = Formulas()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exploring, "Formulas", lambda: shared)
+        patch.setattr(local_search, "Formulas", lambda: shared)
         yield shared
 
 
@@ -140,7 +140,7 @@ def test_stopping_keeps_the_best_so_far(monkeypatch, reason):
             current_budget().interrupt.set()
         raise Stopped(reason)
 
-    monkeypatch.setattr(exploring, "variations", stop)
+    monkeypatch.setattr(local_search, "variations", stop)
     result = search(BULLIED, **QUICK)
     assert (result.stopped, result.coverage.size) == (reason, 3)
     assert bool(result.best.counts) == (reason == "time limit")

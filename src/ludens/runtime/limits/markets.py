@@ -25,7 +25,14 @@ MAX_DISTRIBUTIONS = Limit(20, "Different distributions of private values in one 
 MAX_SAMPLE_VALUES = Limit(
     10_000_000, "Values in a sample, or likely values of a discrete distribution."
 )
-MAX_TYPED_VALUES = Limit(100_000, "Values in a sample that is typed, such as `sample:1..10`.")
+MAX_TYPED_VALUES = Limit(
+    100_000, "Values in a sample that is typed, or whose values become a bidder's types."
+)
+MAX_AUCTION_PAYOFFS = Limit(
+    1_000_000,
+    "Payoffs of an auction with private values, as a game with types. It has a table for each "
+    "profile of values.",
+)
 MAX_PRIVATE_BIDS = Limit(20_001, "Permitted bids, with private values.")
 MAX_REGRETS = Limit(
     25_000_000,
@@ -57,7 +64,17 @@ MAX_SOLVING_ROUNDS = Limit(
     500_000, "Rounds of that search.", instead="The best bids found are given, as not converged."
 )
 
+MAX_WRITTEN_CHANCES = Limit(
+    100_000,
+    "Probabilities in the `strategies` of the JSON for an auction or a congestion game.",
+    instead="A sure bid is written as `{bid: 1}`, private values as bid functions, and a "
+    "congestion game's symmetric strategy once for all players.",
+)
+
 MAX_CROWD = Limit(10**12, "Players in a congestion game.")
+MAX_SEATED = Limit(
+    10_000, "Players of a congestion game who play, learn or are verified one by one."
+)
 MAX_RESOURCES = Limit(1_000, "Resources in a congestion game.")
 MAX_COST_CHARACTERS = Limit(1_000, "Characters in a cost that is typed as a polynomial.")
 MAX_DEGREE = Limit(20, "The degree of such a polynomial.")
@@ -84,7 +101,7 @@ MAX_CELLS = Limit(
     10_000, "Cells of a game that is mediated or played by programs. Every step on it is exact."
 )
 MAX_INPUTS = Limit(20, "Inputs of a function for `compute`.")
-MAX_FORMULA_CHARACTERS = Limit(10_000, "Characters in its formula.")
+MAX_FORMULA_CHARACTERS = Limit(10_000, "Characters in a formula for `compute`.")
 MAX_LINKS = Limit(1_000_000, "Links in a graph for `rank`.")
 MAX_PAGERANK_NODES = Limit(
     800, "Nodes for exact PageRank, which solves a dense system.", instead="Only links are counted."

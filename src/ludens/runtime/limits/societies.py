@@ -16,7 +16,7 @@ MAX_GENERATIONS = Limit(10**6, "Generations of a society.")
 MAX_SAMPLES = Limit(10**6, "Samples of a society.")
 MAX_FINITE_MEMBERS = Limit(2**53, "Members of a finite society. Floats count exactly up to here.")
 MAX_NETWORK_MEMBERS = Limit(
-    5_000, "Members of a society on a network, which is held as a matrix of links."
+    5_000, "Members of a society on a network. It is held as a matrix of links."
 )
 MAX_SOCIETY_OPERATIONS = Limit(
     10**12, "Estimated operations for one generation of a society. About a billion take a second."
@@ -53,7 +53,7 @@ MAX_GATES = Limit(
 )
 
 MAX_SEARCHED_KINDS = Limit(
-    60, "Resident kinds in a `search`, which holds a kind's moves in one machine word."
+    60, "Resident kinds in a `search`. It holds a kind's moves in one machine word."
 )
 MAX_SEARCHED_ROUNDS = Limit(10_000, "Rounds in a `search`.")
 MAX_SEARCHED_GENERATIONS = Limit(10_000, "Generations in a `search`.")

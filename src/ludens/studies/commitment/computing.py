@@ -5,15 +5,96 @@ to learn the true value, and then to mislead the others. A function that is not 
 lie exactly when one input's value forces the output, or one input's flip always flips it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from typing import Any, Unpack
 
 import numpy as np
+from lark import Lark, UnexpectedInput
+from numpy.typing import NDArray
 
-from ludens.results import Block, Result, Table, Text
-from ludens.studies.commitment.formulas import Truth, read_function
+from ludens.results import Result
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.markets import MAX_FORMULA_CHARACTERS, MAX_INPUTS
 from ludens.verbs import args, verb
+
+Truth = NDArray[np.bool_]
+
+_GRAMMAR = r"""
+?either: differ | either ("or"i | "|" | "||" | "∨") differ
+?differ: both | differ ("xor"i | "^" | "⊕") both
+?both: unary | both ("and"i | "&" | "&&" | "∧") unary
+?unary: ("not"i | "!" | "~" | "¬") unary -> negation
+    | "(" either ")"
+    | "majority"i "(" either ("," either)* ")" -> majority
+    | ("true"i | "1") -> true
+    | ("false"i | "0") -> false
+    | NAME -> name
+NAME: /[^\W\d]\w*/
+%ignore /\s+/
+"""
+_OPERATIONS: dict[str, Any] = {
+    "either": np.logical_or,
+    "differ": np.logical_xor,
+    "both": np.logical_and,
+    "negation": np.logical_not,
+    "majority": lambda *votes: sum(votes, np.int16(0)) > len(votes) // 2,
+    "true": lambda: np.True_,
+    "false": lambda: np.False_,
+}
+
+
+def read_function(given: Any) -> tuple[tuple[str, ...], Truth]:
+    """The names of the inputs, and the output for each combination of them."""
+    if isinstance(given, str):
+        if not re.fullmatch(r"[01\s,]*", given):
+            return _formula(given)
+        given = map(int, re.findall("[01]", given))
+    if not isinstance(given, Iterable):
+        raise InputError(f"Give a formula or a truth table, not {quoted(given)}.")
+    bits = list(islice(given.flat if isinstance(given, np.ndarray) else given, 2**MAX_INPUTS + 1))
+    if wrong := [bit for bit in bits if not (np.isscalar(bit) and bit in (0, 1))]:
+        raise InputError(f"A truth table holds only the numbers 0 and 1, not {quoted(wrong[0])}.")
+    count = len(bits).bit_length() - 1
+    if count < 1 or len(bits) != 2**count:
+        size = f"{len(bits):,}" if len(bits) <= 2**MAX_INPUTS else "more"
+        raise InputError(
+            f"A truth table has 2, 4, 8, ... outputs, for up to {MAX_INPUTS} inputs, not {size}."
+        )
+    names = tuple(f"x{number}" for number in range(1, count + 1))
+    return names, np.array(bits, bool).reshape((2,) * count)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start="either", parser="lalr", lexer="basic")
+
+
+def _formula(text: str) -> tuple[tuple[str, ...], Truth]:
+    MAX_FORMULA_CHARACTERS.require(len(text))
+    try:
+        tree: Any = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise InputError(
+            f"The formula {quoted(text)} cannot be read at column {error.column}. Use names, "
+            "brackets, not, and, xor, or and majority(...)."
+        ) from None
+    # In reverse, a node follows all its children, so any depth is evaluated without recursion.
+    nodes = list(tree.iter_subtrees_topdown())
+    names = tuple(dict.fromkeys(str(node.children[0]) for node in nodes if node.data == "name"))
+    if not 1 <= len(names) <= MAX_INPUTS:
+        raise InputError(f"A formula has from 1 to {MAX_INPUTS} inputs, not {len(names):,}.")
+    inputs = dict(zip(names, np.ix_(*[[0, 1]] * len(names)), strict=True))
+    stack = []
+    for node in reversed(nodes):
+        if node.data == "name":
+            stack.append(inputs[str(node.children[0])].astype(bool))
+        else:
+            stack.append(_OPERATIONS[node.data](*[stack.pop() for _ in node.children]))
+    return names, stack.pop()
 
 
 @dataclass(frozen=True)
@@ -42,33 +123,6 @@ class Computability(Result):
     @property
     def computable(self) -> bool:
         return not self.lies
-
-    def content(self) -> Mapping[str, Any]:
-        lies = [asdict(lie) for lie in self.lies]
-        return {"inputs": self.inputs, "computable": self.computable, "lies": lies}
-
-    def heading(self) -> str:
-        return "Non-cooperative computing"
-
-    def describe(self) -> Sequence[Block]:
-        reason = "agent can mislead the others and still be sure of the true value."
-        if self.computable:
-            return [Text(f"The function can be computed non-cooperatively: no {reason}", "lead")]
-        rows = [
-            [
-                lie.agent,
-                f"Report {lie.holding} as {1 - lie.holding}",
-                "Flip the announcement" if lie.forced is None else f"It must be {lie.forced}",
-                "".join(map(str, lie.example)),
-            ]
-            for lie in self.lies
-        ]
-        columns = ["Agent", "Lie", "To learn the truth", "Misleads at"]
-        note = f"Inputs are in the order {', '.join(self.inputs)}."
-        return [
-            Text(f"The function cannot be computed non-cooperatively: an {reason}", "lead"),
-            Table("Profitable lies", columns, rows, label_columns=3, note=note),
-        ]
 
 
 @verb("mechanisms")

@@ -14,12 +14,10 @@ import numpy as np
 
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.linear.matrix_games import saddle_point
-from ludens.equilibria.records import strategy_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.profiles import assess, pure_strategy
-from ludens.results import Block, Result, Section, Table, Text
-from ludens.results.values import listed, number_text
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
@@ -53,46 +51,6 @@ class Mediation(Result):
     minimax: tuple[Fraction, ...] = ()
     regret: Fraction | None = None
     induced: NormalForm | None = None
-
-    def content(self) -> Mapping[str, Any]:
-        keys = ("exists", "strong", "alone", "payoffs", "minimax", "regret")
-        plan = [{"actions": self._labels(cell), "probability": p} for cell, p in self.plan.items()]
-        return {"plan": plan, **{key: getattr(self, key) for key in keys}}
-
-    def _labels(self, cell: Cell) -> list[str]:
-        return [own[action] for own, action in zip(self.game.actions, cell, strict=True)]
-
-    def heading(self) -> str:
-        return self.game.heading()
-
-    def describe(self) -> Sequence[Block]:
-        if not self.induced:
-            return [Text(f"The work ended before there was an answer: {self.stopped}.", "warning")]
-        players, payoffs = self.game.players, [number_text(p, decimal=True) for p in self.payoffs]
-        if not self.exists:
-            who = int(self.payoffs[0] >= self.minimax[0])
-            alone = number_text(self.minimax[who], decimal=True)
-            reason = f"it pays {players[who]} {payoffs[who]}, who can be sure of {alone} alone"
-            return [Text(f"No mediator delivers this outcome: {reason}.", "lead")]
-        lead = f"A strong mediator pays {listed(payoffs)}: nobody gains by leaving, alone or "
-        lead += "together."
-        if not self.strong:
-            lead = f"A mediator pays {listed(payoffs)}, and nobody gains by leaving alone. No "
-            lead += "strong one does, since the players can both gain by leaving together."
-        plays = [
-            ("" if chance == 1 else f"{number_text(chance)} ")
-            + f"({', '.join(self._labels(cell))})"
-            for cell, chance in self.plan.items()
-        ]
-        rows = [["Both", ", ".join(plays)]] + [
-            [f"Only {name}", strategy_text(self.game, player, self.alone[player])]
-            for player, name in enumerate(players)
-        ]
-        return [
-            Text(lead, "lead"),
-            Table("The mediator", ["Who delegates", "It plays"], rows),
-            Section("The game with the mediator", self.induced.describe()),
-        ]
 
 
 @verb("mechanisms")

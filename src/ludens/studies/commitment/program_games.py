@@ -1,25 +1,146 @@
-"""Program equilibrium (Tennenholtz 2004): players submit programs that read each other's text."""
+"""Program equilibrium (Tennenholtz 2004): players submit programs that read each other's text.
 
-from collections.abc import Mapping, Sequence
+A program never runs the other, so every pair of programs ends, and nothing is run as Python.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cache
+from itertools import islice
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from ludens.games import NormalForm
+from ludens.games.numbers import exact
 from ludens.games.profiles import pure_equilibria, pure_strategy
-from ludens.results import Block, Result, Section, Solution, Table, Text
-from ludens.results.values import counted, exact_text, listed
+from ludens.results import Result, Solution
+from ludens.results.values import exact_text
 from ludens.runtime.budget import Stopped, current_budget, limited
-from ludens.runtime.errors import InputError
-from ludens.runtime.limits.markets import MAX_PROGRAMS
+from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import read_text
+from ludens.runtime.limits.markets import MAX_PROGRAM_CHARACTERS, MAX_PROGRAMS
 from ludens.solving.solve import solve
-from ludens.studies.commitment.program_texts import Program, read_programs
 from ludens.studies.commitment.threats import Mixture, efficient_cells, threats, two_player_table
 from ludens.verbs import args, verb
 
-_MAX_NAMED = 8
+_CLAUSE = re.compile(
+    r'if (?:same|other is (?P<name>.+?)|other contains ["“](?P<part>[^"”]*)["”]) '
+    r"then (?P<move>.+?) else ",
+    re.IGNORECASE,
+)
+_FORM = (
+    "write MOVE or 'if TEST then MOVE else PROGRAM', where a test is 'same', 'other is NAME' or "
+    "'other contains \"TEXT\"'"
+)
+Move = tuple[Mixture | None, ...]  # For each seat, unless that seat lacks the actions.
+
+
+@dataclass(frozen=True)
+class Program:
+    """Each clause holds a text, whether to look for it whole or as a part, and a move."""
+
+    name: str
+    text: str
+    clauses: tuple[tuple[str, bool, Move], ...]
+
+    def fits(self, seat: int) -> bool:
+        return all(move[seat] for _, _, move in self.clauses)
+
+    def play(self, seat: int, other: "Program") -> Mixture:
+        return next(
+            mixture
+            for text, whole, move in self.clauses
+            if (text == other.text if whole else text in other.text) and (mixture := move[seat])
+        )
+
+
+def read_programs(given: Any, game: NormalForm) -> list[Program]:
+    """Programs from a mapping, a file, or a list of files and ``NAME=TEXT`` entries."""
+    entries = list(islice(_entries(given), MAX_PROGRAMS + 1))
+    if len(entries) > MAX_PROGRAMS:
+        raise InputError(f"There are more programs than the limit of {MAX_PROGRAMS}.")
+    texts: dict[str, str] = {}
+    for place, name, text in entries:
+        if name in texts:
+            raise InputError(f"{place}the name {quoted(name)} is used twice.")
+        if len(text) > MAX_PROGRAM_CHARACTERS:
+            raise InputError(f"{place}over the limit of {MAX_PROGRAM_CHARACTERS:,} characters.")
+        texts[name] = " ".join(text.split())
+    programs = []
+    for place, name, _ in entries:
+        try:
+            programs.append(_parsed(name, texts, game))
+        except InputError as error:
+            raise InputError(f"{place}{str(error).removesuffix('.')}.") from None
+    return programs
+
+
+def _entries(given: Any) -> Iterator[tuple[str, str, str]]:
+    def entry(line: str, place: str = "") -> tuple[str, str, str]:
+        named = re.fullmatch(r'([^="]*)=(.*)', line, re.DOTALL)
+        name, text = named.groups() if named else (line, line)
+        name = " ".join((name.strip() or text).split())
+        return place or f"The program {quoted(name)}: ", name, text
+
+    if isinstance(given, Mapping):
+        yield from ((f"The program {quoted(n)}: ", str(n), str(t)) for n, t in given.items())
+        return
+    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if isinstance(item, os.PathLike) or re.fullmatch(r"[^=]*\.txt", str(item), re.IGNORECASE):
+            path = Path(os.path.expanduser(item))
+            for number, line in enumerate(read_text(path).splitlines(), 1):
+                if line.strip() and not line.lstrip().startswith("#"):
+                    yield entry(line, f"{path}, line {number}: ")
+        else:
+            yield entry(str(item))
+
+
+def _parsed(name: str, texts: Mapping[str, str], game: NormalForm) -> Program:
+    clauses, rest = [], texts[name]
+    while clause := _CLAUSE.match(rest):
+        if (known := clause["name"] or name) not in texts:
+            raise unknown_name("program", known, texts)
+        whole = clause["part"] is None
+        move = _move(clause["move"], game)
+        clauses.append((texts[known] if whole else clause["part"], whole, move))
+        rest = rest[clause.end() :]
+    if not rest or (rest.lower().startswith("if ") and " then " in rest.lower()):
+        raise InputError(_FORM)
+    # Every text contains the empty one, so the last clause always applies.
+    program = Program(name, texts[name], (*clauses, ("", False, _move(rest, game))))
+    if not (program.fits(0) or program.fits(1)):
+        raise InputError("neither player has all its actions. Write a move as ROW's | COLUMN's")
+    return program
+
+
+def _move(text: str, game: NormalForm) -> Move:
+    first, *second = (part.strip() for part in text.split("|", 1))
+    move = tuple(map(_mixture, (first, *(second or [first])), game.actions))
+    if not (all(move) if second else any(move)):
+        actions = quoted(", ".join(dict.fromkeys(game.actions[0] + game.actions[1])))
+        raise InputError(f"{quoted(text)} is not a move. The actions are {actions}")
+    return move
+
+
+def _mixture(text: str, actions: tuple[str, ...]) -> Mixture | None:
+    """An action, or a lottery such as ``1/3 C + 2/3 D``, if these actions can make it."""
+    labels = {action.casefold(): action for action in actions} | {a: a for a in actions}
+    chances = dict.fromkeys(actions, Fraction(0))
+    for term in [text] if text.casefold() in labels else text.split("+"):
+        chance, _, label = (
+            ("1", "", term) if term.casefold() in labels else term.strip().partition(" ")
+        )
+        if (action := labels.get(label) or labels.get(label.casefold())) is None:
+            return None
+        chances[action] += exact(chance)
+    if sum(chances.values()) != 1 or min(chances.values()) < 0:
+        raise InputError(f"the chances in {quoted(text)} must be at least 0 and sum to 1")
+    return tuple(chances.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,30 +158,6 @@ class ProgramGame(Result):
     induced: NormalForm | None = None
     pure: tuple[tuple[str, str], ...] = ()
     solution: Solution[Any]
-
-    def content(self) -> Mapping[str, Any]:
-        own = {
-            "programs": self.texts,
-            "payoffs": self.induced and self.induced.payoffs,
-            "pure": self.pure,
-        }
-        return {**self.solution.content(), **own}
-
-    def heading(self) -> str:
-        return self.solution.heading()
-
-    def describe(self) -> Sequence[Block]:
-        if not self.induced:
-            return self.solution.describe()
-        count = counted(len(self.pure), "pair is an equilibrium", "pairs are equilibria")
-        pairs = listed([f"({row}, {column})" for row, column in self.pure])
-        named = f": {pairs}" if 0 < len(self.pure) <= _MAX_NAMED else ""
-        return [
-            Text(f"Among these programs, {count}{named}.", "lead"),
-            Table("Programs", ["Name", "Text"], list(self.texts.items()), label_columns=2),
-            Section("The game of choosing programs", self.induced.describe()),
-            Section("Its equilibria, mixed ones included", self.solution.describe()),
-        ]
 
 
 @verb("mechanisms")
@@ -156,6 +253,5 @@ def _usual(game: NormalForm) -> list[Program]:
         text, name = f"if same then {spelled(move)} else {spelled(punishment)}", spelled(move)
         clauses = ((text, True, move), ("", False, punishment))
         entries.append(Program(f"{name} if same", text, clauses))
-    if len(entries) > MAX_PROGRAMS:
-        raise InputError(f"The usual programs are over the limit of {MAX_PROGRAMS}. Give your own.")
+    MAX_PROGRAMS.require(len(entries), "These are the usual programs, so give your own.")
     return entries

@@ -18,8 +18,7 @@ def two_player_table(source: Any, kind: str | None) -> NormalForm:
     game = load_table(source, kind=kind)
     if len(game.players) != 2:
         raise InputError(f"This needs a game of two players, not {len(game.players)}.")
-    if (cells := math.prod(game.shape)) > MAX_CELLS:
-        raise InputError(f"The game has {cells:,} cells, over the limit of {MAX_CELLS:,}.")
+    MAX_CELLS.require(math.prod(game.shape))
     return game
 
 

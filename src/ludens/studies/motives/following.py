@@ -1,22 +1,178 @@
 """`motives`: the weights of a hidden motive at which play changes, and the move that ends it."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
 from ludens.catalog.motives import MOTIVES
+from ludens.equilibria.spans import Span
 from ludens.games.motives import HiddenMotives
-from ludens.games.trees import Tree
+from ludens.games.numbers import exact
+from ludens.games.trees import CHANCE, Tree
 from ludens.library import load_tree
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_MOTIVE_NODES
 from ludens.runtime.names import split_parameters
-from ludens.studies.motives.answer import MotiveAnalysis, Play, Regime, Switch
-from ludens.studies.motives.antitheses import antitheses
-from ludens.studies.motives.sweeps import Sweep, sweep
-from ludens.studies.motives.timelines import Ending, spans
+from ludens.studies.motives.induction import Ending, Exact, Sweep, merged, possible, spans, sweep
 from ludens.verbs import args, verb
+
+_MAX_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Play:
+    """A path of play: the leaves that it can reach, and each player's two expected payoffs."""
+
+    tree: Tree = field(repr=False, compare=False)
+    leaves: tuple[int, ...]
+    stated: tuple[Fraction, ...]
+    impulsive: tuple[Fraction, ...]
+
+    @property
+    def paths(self) -> list[list[str]]:
+        """The actions, chance's included, that lead to each of the leaves."""
+        tree, paths = self.tree, []
+        for node in self.leaves:
+            actions = []
+            while node:
+                own = int(tree.sets[tree.parents[node]])
+                actions.append(tree.actions(own)[tree.moves[node] - tree.first_moves[own]])
+                node = int(tree.parents[node])
+            paths.append(actions[::-1])
+        return paths
+
+    def payoffs(self, weight: Fraction | float | str) -> tuple[Fraction, ...]:
+        """The blended payoffs at a weight."""
+        pairs = zip(self.stated, self.impulsive, strict=True)
+        return tuple(stated + exact(weight) * (felt - stated) for stated, felt in pairs)
+
+    def __str__(self) -> str:
+        paths = replace(self, leaves=self.leaves[:_MAX_NAMED]).paths
+        if len(paths) == 1:
+            return _moves(paths[0])
+        fork = next(k for k, own in enumerate(zip(*paths, strict=False)) if len(set(own)) > 1)
+        rest = [_moves(path[fork:]) for path in paths] + ["…"] * (len(self.leaves) > len(paths))
+        return _moves([*paths[0][:fork], f"({' or '.join(rest)})"])
+
+
+@dataclass(frozen=True)
+class Regime:
+    """Weights at which the same plays, usually one, are subgame perfect."""
+
+    weights: Span
+    plays: tuple[Play, ...]
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A decision, on the path or off it, whose best actions depend on the weight."""
+
+    player: str
+    place: str
+    actions: tuple[tuple[Span, tuple[str, ...]], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Antithesis:
+    """A move that ends the game, by cutting the impulsive payoff that another can hope for.
+
+    Attributes:
+        reward: The most that the player it `denies` can get before the move; `left`, after it.
+        chosen: The weights at which the move is also subgame perfect for its mover.
+    """
+
+    mover: str
+    place: str
+    action: str
+    denies: str
+    reward: Fraction
+    left: Fraction
+    chosen: tuple[Span, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotiveAnalysis(Result):
+    """Pure subgame-perfect play at every weight from 0 to 1. It is empty if the work was stopped.
+
+    Attributes:
+        antitheses: Those that leave the least reward come first.
+    """
+
+    game: HiddenMotives
+    regimes: tuple[Regime, ...] = ()
+    switches: tuple[Switch, ...] = ()
+    antitheses: tuple[Antithesis, ...] = ()
+
+    @property
+    def thresholds(self) -> tuple[Fraction, ...]:
+        """The weights at which the path of play changes."""
+        return tuple(dict.fromkeys(regime.weights.low for regime in self.regimes[1:]))
+
+    @property
+    def complete(self) -> bool:
+        """Whether mixed equilibria can add nothing, except by randomising where someone is tied."""
+        return self.game.tree.has_perfect_information and not self.stopped
+
+    def summary(self) -> str:
+        """One sentence that says where play changes."""
+        return self._view.summary()
+
+
+def _moves(path: Sequence[str]) -> str:
+    if len(path) > _MAX_NAMED + 1:
+        path = [*path[:3], f"{len(path) - 6:,} more moves", *path[-3:]]
+    return " → ".join(path)
+
+
+def antitheses(game: HiddenMotives, found: Sweep, player: int) -> Iterator[Antithesis]:
+    """On the way to the player's best impulsive payoff, each other mover's most denying actions."""
+    tree, hopes = game.tree, _hopes(game, player)
+    on_the_way, members = {0}, defaultdict[int, list[int]](list)
+    for node, own in enumerate(tree.sets.tolist()):
+        if own >= 0:
+            members[own].append(node)
+        if own >= 0 and node in on_the_way:
+            if tree.owners[own] == CHANCE:
+                on_the_way.update(child for _, child in possible(tree, node))
+            else:
+                on_the_way.update(c for c in tree.children(node) if hopes[c] == hopes[node])
+    for own, nodes in members.items():
+        current_budget().check()
+        if tree.owners[own] in (CHANCE, player) or on_the_way.isdisjoint(nodes):
+            continue
+        # A mover who cannot tell nodes apart must deny the reward at all of them.
+        by_action = zip(*map(tree.children, nodes), strict=True)
+        left = [max(hopes[child] for child in children) for children in by_action]
+        least, most = min(left), max(left)
+        for action in (a for a, hope in enumerate(left) if hope == least < most):
+            taken = merged((moment, action in actions) for moment, actions in found.actions[own])
+            yield Antithesis(
+                mover=tree.players[tree.owners[own]],
+                place=tree.set_name(own),
+                action=tree.actions(own)[action],
+                denies=tree.players[player],
+                reward=Fraction(most, game.denominator),
+                left=Fraction(least, game.denominator),
+                chosen=tuple(span for span, holds in spans(taken) if holds),
+            )
+
+
+def _hopes(game: HiddenMotives, player: int) -> dict[int, Exact]:
+    """At each node, the most impulsive payoff that the player can expect if everyone obliges."""
+    tree = game.tree
+    hopes = dict(zip(tree.leaves.tolist(), game.payoffs[1, player].tolist(), strict=True))
+    for node in reversed(range(len(tree))):
+        if node not in hopes:
+            current_budget().check()
+            if tree.owners[tree.sets[node]] == CHANCE:
+                hopes[node] = sum(p * hopes[child] for p, child in possible(tree, node))
+            else:
+                hopes[node] = max(hopes[child] for child in tree.children(node))
+    return hopes
 
 
 @verb("rational", flags={"players": "--player"})
@@ -48,11 +204,7 @@ def motives(
         stated, felt = _from_catalogue(game)
     else:
         stated, felt = load_tree(game, kind=kind), load_tree(impulsive, kind=kind)
-    if len(stated) > MAX_MOTIVE_NODES:
-        raise InputError(
-            f"A game with hidden motives may have {MAX_MOTIVE_NODES:,} nodes, and this has "
-            f"{len(stated):,}."
-        )
+    MAX_MOTIVE_NODES.require(len(stated))
     both = HiddenMotives(stated, felt, players=players)
     if not both.driven:
         whose = " for the players named" * bool(players)

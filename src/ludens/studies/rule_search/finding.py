@@ -80,8 +80,7 @@ def search(
         raise InputError(f"The cooperators option is for the goal '{PROTECT}'.")
     conditions = society_conditions(game, rounds=rounds, kind=kind)
     kinds = [own for own in kinds_of(counts, define, strategies, None) if own.count]
-    if len(kinds) > limits.MAX_SEARCHED_KINDS:
-        raise InputError(f"A search takes at most {limits.MAX_SEARCHED_KINDS} kinds.")
+    limits.MAX_SEARCHED_KINDS.require(len(kinds))
     if extensions is not None:
         extensions = whole_number("The number of extensions", extensions, 0, limits.MAX_EXTENSIONS)
     seat = replace(conditions.seat(0), trembles=False)
@@ -108,7 +107,7 @@ def search(
             usual = max(2, round(_INVADERS_PER_RESIDENT * sum(result.residents.values())))
         yield {"group": group or usual, "cooperators": protected}
 
-        from ludens.studies.rule_search.judging import judged
+        from ludens.studies.rule_search.local_search import judged
         from ludens.studies.rule_search.trials import Trial
 
         watched = [*(own.name in protected for own in residents), goal == INVADE]

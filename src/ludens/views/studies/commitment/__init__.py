@@ -1,0 +1,1 @@
+"""Views of commitment devices, apart because their libraries are slow to load."""
