@@ -21,7 +21,7 @@ CASES = {
     "MAX_MATCHES": (lambda: ludens.play(against="grim", matches=100_001), "to 100,000"),
     "MAX_BATTERY_ROUNDS": (lambda: ludens.battery("grim", rounds=100_001), "to 100,000"),
     "MAX_BATTERY_SAMPLES": (lambda: ludens.battery("grim", samples=10_001), "to 10,000"),
-    "MAX_TREATMENTS": (many_treatments, "501 treatments, over the limit of 500"),
+    "MAX_TREATMENTS": (many_treatments, "501 is over the limit of 500"),
     "MAX_MEMORY": (environment("RepeatedEnvironment", memory=1_001), "to 1,000"),
     "MAX_MEMBERS": (environment("SocietyEnvironment", agents=201), "to 200"),
 }

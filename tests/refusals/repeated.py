@@ -42,14 +42,14 @@ CASES = {
         lambda: ludens.reply(clock(5), compare="tullock", rounds=math.inf, noise=0.1),
         "more than 4,096 states",
     ),
-    "MAX_REPLY_ACTIONS": (lambda: ludens.reply("random", game=WIDE), "at most 300 actions"),
+    "MAX_REPLY_ACTIONS": (lambda: ludens.reply("random", game=WIDE), "limit of 300"),
     "MAX_REPLY_STATES": (lambda: ludens.reply(clock(4_097), continuation=0.9), "limit is 4,096"),
     "MAX_PLANNED_ROUNDS": (lambda: ludens.reply("grim", rounds=100_001), "100,000 rounds"),
     "MAX_PLANNED_TRANSITIONS": (
         lambda: ludens.reply(clock(1_000), rounds=50_001),
         "50,000 rounds",
     ),
-    "MAX_FIELD_STATES": (lambda: ludens.reply([clock(50_001)] * 2), "100,000 states"),
+    "MAX_FIELD_STATES": (lambda: ludens.reply([clock(50_001)] * 2), "limit of 100,000"),
     "MAX_STEPPED_VALUES": (
         lambda: ludens.reply(clock(100), memory=1, rounds=10**6),
         "a memory-one reply to it is limited to",
@@ -57,6 +57,6 @@ CASES = {
     "MAX_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
     "MAX_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),
     "MAX_JUDGED_TRANSITIONS": (sustain(17, size=32), "more than 16 pairs"),
-    "MAX_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "2,000 rounds"),
+    "MAX_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "limit of 2,000"),
     "MAX_UNROLLED_TRANSITIONS": (sustain(1, size=32, rounds=2_000), "at most 1,025 rounds"),
 }

@@ -18,7 +18,7 @@ _COLUMNS = [
     *("subject", "supergame", "round", "choice", "other_choice", "played"),
     *("strategy", "opponent", "payoff"),
 ]
-_OPTIONAL = ("partner", "announced", "cooperative_action")
+_OPTIONAL = ("partner", "announced", "role", "cooperative_action")
 
 
 def _is_simulated(path: Path) -> bool:

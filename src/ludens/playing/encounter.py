@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 from typing import Any
 
 from ludens.formats.logs import Log
-from ludens.people.inference.individual.online import Tracker
+from ludens.people.inference.individual.tracker import Tracker
 from ludens.repeated.conditions import Conditions, log_columns
 from ludens.results import Block, Figure, Result, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series

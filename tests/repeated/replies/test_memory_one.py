@@ -7,7 +7,7 @@ import pytest
 import ludens
 from ludens import reply
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.replies import field_chains
+from ludens.repeated.replies import memory_one
 from ludens.repeated.replies.field import Field, table_machine
 from ludens.runtime.budget import Stopped
 from tests.repeated.replies.oracles import CHALLENGE, random_game, random_machine
@@ -65,7 +65,7 @@ def test_one_simulation_of_a_coin_has_the_known_spread(challenge):
 @pytest.mark.parametrize("ending", [{"rounds": 1}, {"rounds": 45}, {"continuation": 0.9}])
 @pytest.mark.parametrize("seed", range(4))
 def test_scores_and_gradients_match_the_joint_chain(seed, ending, dense, monkeypatch):
-    monkeypatch.setattr(field_chains, "_LARGEST_DENSE", dense)
+    monkeypatch.setattr(memory_one, "_LARGEST_DENSE", dense)
     generator = np.random.default_rng(seed)
     faults = {"noise": 0.05, "misperception": 0.1} if seed > 1 else {}
     conditions = Conditions.of(random_game(generator, (2, 2)), **ending, **faults)
@@ -76,7 +76,7 @@ def test_scores_and_gradients_match_the_joint_chain(seed, ending, dense, monkeyp
     def merit(point):
         return field.merit(field.shares(table_machine(point)))
 
-    mean, gradient = field_chains.Landscape(field)(table)
+    mean, gradient = memory_one.Landscape(field)(table)
     assert mean == pytest.approx(merit(table), abs=1e-12)
     slopes = [(merit(table + step) - merit(table - step)) / 2e-5 for step in np.eye(5) * 1e-5]
     assert gradient == pytest.approx(slopes, abs=1e-7)
@@ -107,7 +107,7 @@ def test_a_stopped_search_hands_back_the_corners(monkeypatch):
     def interrupted(landscape, table):
         raise Stopped("interrupted")
 
-    monkeypatch.setattr(field_chains.Landscape, "__call__", interrupted)
+    monkeypatch.setattr(memory_one.Landscape, "__call__", interrupted)
     found = reply("tit-for-tat", memory=1)
     assert (found.stopped, found.climbs, found.payoff) == ("interrupted", 0, 3)
     assert "Stopped (interrupted)" in str(found)

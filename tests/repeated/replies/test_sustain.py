@@ -195,7 +195,7 @@ def test_limits_and_stopping():
     found = sustain(punisher(70), continuation=0.9)
     assert (found.subgame_perfect, found.nash_factors) == (True, None)
     assert "these machines reach 71" in found.omitted
-    with pytest.raises(InputError, match="at most 2,000 rounds"):
+    with pytest.raises(InputError, match="limit of 2,000"):
         sustain("grim", rounds=10**6)
     stopped = sustain("grim", continuation=0.9, time_limit=1e-9)
     assert (stopped.stopped, stopped.nash, stopped.nash_factors) == ("time limit", None, None)

@@ -13,10 +13,10 @@ from ludens.repeated.societies.engine import (
     Terms,
     bits,
     evaluator,
-    generation,
     play_generation,
     rounds,
 )
+from ludens.repeated.societies.engine import rounds as generation
 from ludens.repeated.societies.engine.record import Frame
 from ludens.strategies.rules import Rule
 from tests.strategies.rules.generators import random_formula

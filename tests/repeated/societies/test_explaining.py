@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ludens import Machine, Strategy, society
-from ludens.repeated.societies.explaining import literal
+from ludens.repeated.societies import formulas
 from ludens.strategies.rules import Rule
 from tests.strategies.rules.generators import random_formula
 
@@ -18,7 +18,7 @@ def why(counts, question, **options):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_literal_walk_reaches_the_choice_that_was_made(seed, monkeypatch):
     random = Random(seed)
-    monkeypatch.setattr(literal, "_CASES_AT_ONCE", random.choice([1, 12, 10**6]))
+    monkeypatch.setattr(formulas, "_CASES_AT_ONCE", random.choice([1, 12, 10**6]))
     define = {name: Rule(random_formula(random, 5, relations="DDDS")) for name in "ab"}
     options = random.choice(
         [

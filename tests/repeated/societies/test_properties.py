@@ -7,9 +7,9 @@ import pytest
 
 from ludens import InputError, Machine, Rule, properties, society
 from ludens.cli import run
-from ludens.repeated.societies.properties import circuits, histories
-from ludens.repeated.societies.properties.definitions import PROPERTIES
-from ludens.repeated.societies.properties.replay import Deed, History
+from ludens.repeated.societies.properties import model_checking
+from ludens.repeated.societies.properties.counterexamples import Counterexample, Deed
+from ludens.repeated.societies.properties.deciding import PROPERTIES
 from ludens.runtime.budget import limited
 from ludens.strategies.rules.syntax import written
 from tests.strategies.rules.generators import random_formula
@@ -122,7 +122,7 @@ def test_an_announcement_in_a_file_counts(tmp_path):
     result = properties(file, against="false")
     assert (result["loud"].holds["loyal"], result["quiet"].holds["loyal"]) == (False, True)
     assert result.to_dict()["rules"]["loud"]["announcement"].startswith("exists t")
-    silent = History(2, 1, frozenset())
+    silent = Counterexample(2, 1, frozenset())
     assert not silent.shows(Rule("true"), [Rule("S(you, me, last)", announcement="true")])
 
 
@@ -185,17 +185,17 @@ def test_a_machine_that_may_forgive_is_not_retaliatory():
 
 def test_the_replay_rejects_a_wrong_history(monkeypatch):
     event, vigilante = PROPERTIES["loyal"].sentence, Rule("exists j: D(you, j, last)")
-    unprovoked = History(2, 1, frozenset([Deed(1, "D", 0, 1)]))
+    unprovoked = Counterexample(2, 1, frozenset([Deed(1, "D", 0, 1)]))
     assert not unprovoked.shows(event, [vigilante])
     assert unprovoked.shows(event, [Rule("true")])
-    assert not History(2, 1, frozenset()).shows(event, [vigilante])
-    monkeypatch.setattr(histories.Histories, "shortest", lambda *_: unprovoked)
+    assert not Counterexample(2, 1, frozenset()).shows(event, [vigilante])
+    monkeypatch.setattr(model_checking.Histories, "shortest", lambda *_: unprovoked)
     with pytest.raises(AssertionError, match="does not replay"):
         properties("vigilante")
 
 
 def test_slicing_the_solver_changes_nothing(shipped, monkeypatch):
-    monkeypatch.setattr(circuits, "_PROPAGATIONS_PER_SLICE", 500)
+    monkeypatch.setattr(model_checking, "_PROPAGATIONS_PER_SLICE", 500)
     assert properties("police")["police"] == shipped["police"]
 
 

@@ -14,7 +14,7 @@ import ludens
 from ludens import InputError, NormalForm, Strategy, tournament
 from ludens.cli import run
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.tournaments.ranking import rounded
+from ludens.repeated.tournaments.scores import rounded
 from tests.repeated.tournaments.cases import Hidden, random_machine
 
 CLASSICS = ["always-cooperate", "always-defect", "tit-for-tat", "grim", "random"]
@@ -382,7 +382,7 @@ def test_transcripts_of_hidden_dice_are_the_matches_that_were_scored(agent, endi
 
 
 def test_moves_that_were_not_kept_are_shown_only_if_they_come_again(monkeypatch):
-    monkeypatch.setattr("ludens.repeated.tournaments.scoring.MAX_RECORDED_BYTES", 0)
+    monkeypatch.setattr("ludens.repeated.tournaments.matches.MAX_RECORDED_BYTES", 0)
     field = {"dice": Gambler(), "coin": lambda *_: 0.5}
     result = tournament(field, samples=40)
     assert result.transcript("dice", "coin").played == result.transcript("dice", "coin").played

@@ -1,21 +1,19 @@
-"""Who defects on whom and when, in generation 0."""
+"""Who defects on whom and when in generation 0, and the camps into which a kind splits.
 
-from collections.abc import Mapping, Sequence
+Two members are friends if each means to cooperate with the other, and a camp is the members of a
+kind who are joined by a chain of friends. Choices are taken before noise, so a slip joins no camps.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.repeated.societies.engine import Encounters
-from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.timelines import Timeline
-
-_MAX_ROWS = 40
-_MAX_SPANS = 4
+from ludens.repeated.societies.engine import Encounters, Group
+from ludens.repeated.societies.engine.bits import transposed
 
 
 @dataclass(frozen=True)
@@ -59,73 +57,53 @@ class Defections:
         """The share in each period."""
         return self.shares[:, self.groups.index(actor), self.groups.index(target)].tolist()
 
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "groups": self.groups,
-            "overall": self.overall,
-            "last_rounds": self.edges[1:],
-            "by_period": self.shares.transpose(1, 2, 0),
-        }
 
-    @cached_property
-    def _pairs(self) -> list[list[int]]:
-        """Those with any defection, or the most frequent of them, in the groups' order."""
-        pairs = np.argwhere(self.overall > 0)
-        kept = np.argsort(-self.overall[self.overall > 0], kind="stable")[:_MAX_ROWS]
-        return pairs[np.sort(kept)].tolist()
+@dataclass(frozen=True)
+class Camps:
+    """`number` camps of `size` members each, and the sides of a mistake that are in them."""
 
-    def _omitted(self) -> str:
-        more = np.count_nonzero(self.overall > 0) - len(self._pairs)
-        return f"The JSON has {more:,} more pairs, which defect no more often." if more else ""
+    kind: str
+    size: float
+    number: float
+    roles: tuple[str, ...]
 
-    def block(self) -> Block:
-        if not self._pairs:
-            return Text("Nobody defects.")
-        rows = [
-            [self.groups[g], self.groups[h], _percent(self.overall[g, h]), self._when(g, h)]
-            for g, h in self._pairs
+
+def camps_of(encounters: Encounters, names: Sequence[str]) -> list[Camps]:
+    """Each kind's camps, the largest first."""
+    meant = encounters.final.meant["D"]
+    friends = [~int.from_bytes(row.tobytes(), "little") for row in meant | transposed(meant)]
+    found = []
+    for kind, name in enumerate(names):
+        groups = {group: _mask(group) for group in encounters.groups if group.kind == kind}
+        tally: dict[tuple[float, tuple[str, ...]], float] = {}
+        for camp in _components(friends, sum(groups.values())):
+            # A player may stand for many members, who then are all together or all alone.
+            parts = {
+                group: (camp & mask).bit_count() * group.count / len(group.players)
+                for group, mask in groups.items()
+                if camp & mask
+            }
+            members, roles = sum(parts.values()), tuple(g.role for g in parts if g.role)
+            size = min(members, 1.0) if camp.bit_count() == 1 else members
+            tally[size, roles] = tally.get((size, roles), 0) + members / size
+        ranked = sorted(tally.items(), reverse=True)
+        found += [
+            Camps(name, round(s, 6), round(number, 6), roles) for (s, roles), number in ranked
         ]
-        columns = ["Who", "On whom", "Moves", "When"]
-        return Table("Defections", columns, rows, label_columns=2, note=self._omitted())
-
-    def _when(self, actor: int, target: int) -> str:
-        shares = self.shares[:, actor, target]
-        if (shares == 1).all():
-            return "always"
-        if not np.isin(shares, (0, 1)).all():
-            return f"{_percent(shares[0])} at first, {_percent(shares[-1])} at the end"
-        changes = self.edges[np.flatnonzero(np.diff(shares, prepend=0, append=0))].tolist()
-        spans = [
-            str(stop) if stop == start + 1 else f"{start + 1}-{stop}"
-            for start, stop in zip(changes[::2], changes[1::2], strict=True)
-        ]
-        if len(spans) > _MAX_SPANS:
-            spans[_MAX_SPANS - 1 : -1] = ["…"]
-        return f"round{'s' * (changes[-1] - changes[0] > 1)} {', '.join(spans)}"
-
-    def figures(self) -> list[Figure]:
-        heat = HeatMap(
-            name="defections",
-            title="Who defects on whom",
-            caption="The share of each row's moves towards each column that are defections.",
-            rows=self.groups,
-            columns=self.groups,
-            values=self.overall,
-            scale=(0, 1),
-        )
-        if not self._pairs:
-            return [heat]
-        timeline = Timeline(
-            name="rounds",
-            title="When they defect",
-            caption=f"Darker is a larger share of defections. {self._omitted()}".rstrip(),
-            pairs=[(self.groups[g], self.groups[h]) for g, h in self._pairs],
-            edges=self.edges.tolist(),
-            shares=[self.shares[:, g, h].tolist() for g, h in self._pairs],
-        )
-        return [timeline, heat]
+    return found
 
 
-def _percent(share: float) -> str:
-    """Never 100% for less than all."""
-    return ">99.9%" if 0.999 < share < 1 else f"{100 * share:.3g}%"
+def _mask(group: Group) -> int:
+    return (1 << group.players.stop) - (1 << group.players.start)
+
+
+def _components(friends: Sequence[int], rest: int) -> Iterator[int]:
+    """The connected sets among the players in `rest`. All sets are the bits of integers."""
+    while rest:
+        camp = waiting = rest & -rest
+        rest ^= camp
+        while waiting and rest:
+            player = waiting.bit_length() - 1
+            joining = friends[player] & rest
+            rest, camp, waiting = rest ^ joining, camp | joining, (waiting ^ 1 << player) | joining
+        yield camp

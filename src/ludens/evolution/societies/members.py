@@ -21,8 +21,7 @@ from ludens.strategies.rules.rule import HONEST
 def kinds_of(counts: Any, define: Any, strategies: Any, announce: Any) -> list[Kind]:
     """The kinds in the user's order, those with no members included."""
     counts = mapping("counts", counts, "{'police': 50, 'bully': 5}")
-    if len(counts) > MAX_KINDS:
-        raise InputError(f"A society has at most {MAX_KINDS} kinds, not {len(counts):,}.")
+    MAX_KINDS.require(len(counts))
     known = known_rules(define, strategies)
     members: dict[str, tuple[Strategy, float]] = {}
     for source, count in counts.items():

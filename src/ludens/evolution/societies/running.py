@@ -1,23 +1,27 @@
 """`society`: from the user's options to a world, and its result."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.evolution.societies.gathering import gathered
+from ludens.evolution.societies.defections import Camps, Defections
+from ludens.evolution.societies.gathering import gathered, member_names
 from ludens.evolution.societies.lineages import World
 from ludens.evolution.societies.members import kinds_of, move_of
-from ludens.evolution.societies.outcome import SocietyResult
-from ludens.evolution.societies.tidying import member_names
 from ludens.evolution.stages import Stage, filled
-from ludens.formats.logs import LOG, check_log_size
+from ludens.formats.logs import LOG, Log, check_log_size
 from ludens.formats.networks import adjacency
+from ludens.games.numbers import Floats
+from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.engine import Kind, Mistake, Terms
-from ludens.repeated.societies.explaining import Question
+from ludens.repeated.societies.explanation import Explanation, Question
 from ludens.repeated.societies.naming import society_conditions
+from ludens.results import Result
+from ludens.results.values import counted
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
@@ -30,6 +34,66 @@ from ludens.strategies import Seat
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.rules import Rule
 from ludens.verbs import args, verb
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SocietyResult(Result):
+    """What happened in a society. With several samples, numbers are their means.
+
+    Attributes:
+        history: ``[generation, kind]``, the counts.
+        means: Each kind's score, or NaN if it has no member or no partner.
+        errors, history_errors: Their standard errors, or NaN from a single run.
+        samples: The number of runs that finished, or 1.
+        camps, explanation, log: Of generation 0 in the first run.
+    """
+
+    names: tuple[str, ...]
+    conditions: Conditions
+    terms: Terms
+    history: Floats
+    means: Floats
+    errors: Floats | None = None
+    history_errors: Floats | None = None
+    sampled: bool = False
+    samples: int = 1
+    defections: Defections | None = None
+    camps: Sequence[Camps] = ()
+    explanation: Explanation | None = None
+    log: Log | None = None
+
+    def _by_name(self, values: Floats) -> dict[str, Any]:
+        return dict(zip(self.names, values.T.tolist(), strict=True))
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each kind's mean payoff per round and partner in generation 0."""
+        return self._by_name(self.means)
+
+    @property
+    def cooperation(self) -> float:
+        """The share of all moves in generation 0 that were cooperative, or NaN with no moves."""
+        return 1 - self.defections.share if self.defections else math.nan
+
+    @property
+    def counts(self) -> dict[str, list[float]]:
+        """Each kind's counts, generation 0 first."""
+        return self._by_name(self.history)
+
+    @property
+    def final(self) -> dict[str, float]:
+        """Each kind's count in the last generation."""
+        return self._by_name(self.history[-1])
+
+    @property
+    def standard_errors(self) -> dict[str, dict[str, Any]] | None:
+        """Those of ``scores`` and of ``counts``, if there are several samples."""
+        if self.samples == 1 or self.errors is None or self.history_errors is None:
+            return None
+        return {"scores": self._by_name(self.errors), "counts": self._by_name(self.history_errors)}
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}, {counted(len(self.history) - 1, 'generation')}>"
 
 
 @verb("population", writes={"log": LOG}, measures=("cooperation", "scores", "counts.*[-1]"))
@@ -164,9 +228,7 @@ def society(
 def _links(network: Any, kinds: Sequence[Kind]) -> Any:
     if network is None:
         return None
-    if (total := sum(own.count for own in kinds)) > limits.MAX_NETWORK_MEMBERS:
-        most = limits.MAX_NETWORK_MEMBERS
-        raise InputError(f"A network holds at most {most:,} members, not {total:,.0f}.")
+    limits.MAX_NETWORK_MEMBERS.require(sum(own.count for own in kinds))
     return adjacency(network, member_names(kinds))
 
 

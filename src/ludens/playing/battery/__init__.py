@@ -1,6 +1,5 @@
 """The character of any agent, and its cooperation beside people's."""
 
-from ludens.playing.battery.report import Battery
-from ludens.playing.battery.running import battery
+from ludens.playing.battery.running import Battery, battery
 
 __all__ = ["Battery", "battery"]

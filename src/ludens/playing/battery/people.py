@@ -11,7 +11,7 @@ from ludens.formats.lab_logs import read_decisions
 from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
-from ludens.playing.battery.tallies import FIRST, SHAPE, Estimate, Examiner, Tally
+from ludens.playing.battery.character import FIRST, SHAPE, Estimate, Examiner, Tally
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_TREATMENTS
@@ -92,8 +92,7 @@ def treatments(
     frame = frame.with_columns(
         (label if column in frame.columns else pl.lit("all")).alias("#group")
     )
-    if (count := frame["#group"].n_unique()) > MAX_TREATMENTS:
-        raise InputError(f"{name} has {count:,} treatments, over the limit of {MAX_TREATMENTS}.")
+    MAX_TREATMENTS.require(frame["#group"].n_unique(), f"Choose another column of {name}.")
     found, contacts = [], Contacts(log, unit)
     for (group,), rows in frame.group_by("#group", maintain_order=True):
         subjects, places = np.unique(rows["#person"].to_numpy(), return_inverse=True)
@@ -132,6 +131,11 @@ def _terms(
         stated = usual
         assumed.append("payoffs")
     own = np.reshape([b if a is None else a for a, b in zip(stated, usual, strict=True)], (2, 2))
+    if own[0, 0] < own[1, 1]:
+        raise InputError(
+            "its reward is below its punishment, so its C is not the cooperative move. Give the "
+            "log's word for the other move as cooperate, and the payoffs to match."
+        )
     stage = NormalForm([own, own.T], [["C", "D"]] * 2)
     rounds: Any = _constant(rows, "rounds")
     chance: Any = _constant(rows, "continuation", "delta")

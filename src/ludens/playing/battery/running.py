@@ -1,13 +1,15 @@
-"""``battery``."""
+"""`battery`: an agent's character in each dilemma, and its rates beside people's."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Unpack
 
+from ludens.games import NormalForm
 from ludens.library.strategies import load_strategy
-from ludens.playing.battery.character import LEAST_ROUNDS, Character, character, dilemma
+from ludens.playing.battery.character import LEAST_ROUNDS, Character, Examiner, character, dilemma
 from ludens.playing.battery.people import Comparison, compare, treatments
-from ludens.playing.battery.report import Battery
-from ludens.playing.battery.tallies import Examiner
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_BATTERY_SAMPLES
@@ -15,6 +17,27 @@ from ludens.runtime.options import probability, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.base import blaming
 from ludens.verbs import args, verb
+
+MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Battery(Result):
+    """An agent's character in each dilemma, and its rates beside people's in each treatment.
+
+    Attributes:
+        games: The dilemmas that it was to play, with their own labels.
+        skipped: For each dilemma that the agent refused, its reason.
+        exact: Whether all of the agent's figures are expectations, and none a sample's mean.
+    """
+
+    agent: str
+    dilemmas: tuple[Character, ...]
+    games: tuple[NormalForm, ...]
+    skipped: Mapping[str, str]
+    treatments: tuple[Comparison, ...]
+    exact: bool
+
 
 DILEMMAS = (DEFAULT_GAME, "stag-hunt", "chicken")
 DEFAULT_SAMPLES = 10
@@ -94,6 +117,7 @@ def battery(
     return Battery(
         agent=strategy.name,
         dilemmas=tuple(found),
+        games=tuple(stage for stage in stages if stage.heading() not in skipped),
         skipped=skipped,
         treatments=tuple(compared),
         exact=not examiner.sampled,

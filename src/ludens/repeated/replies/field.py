@@ -98,10 +98,7 @@ class Field:
         machines, states = [], 0
         for strategy in strategies:
             machines.append(_seated(strategy, **opposite))
-            if (states := states + len(machines[-1])) > MAX_FIELD_STATES:
-                raise InputError(
-                    f"The opponents are over the limit of {MAX_FIELD_STATES:,} states."
-                )
+            MAX_FIELD_STATES.require(states := states + len(machines[-1]))
         return cls(tuple(machines), shares, conditions, player, moves, tuple(left_out))
 
     @property

@@ -1,18 +1,58 @@
-"""``reply``."""
+"""`reply`: the best way to play against one machine, or against a field of them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.replies.answers import Reply
-from ludens.repeated.replies.field import Field, members
-from ludens.repeated.replies.memory_one import memory_one_reply
-from ludens.repeated.replies.unrestricted import unrestricted_reply
+from ludens.repeated.replies.field import Field, Score, members
+from ludens.repeated.replies.memory_one import TableSearch, memory_one_reply
+from ludens.repeated.replies.unrestricted import Solved, unrestricted_reply
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
+from ludens.strategies import Seat, Strategy
 from ludens.verbs import args, verb
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply(Result):
+    """A best reply. Work that was stopped before it found any has no strategy and no score.
+
+    Attributes:
+        strategy: The reply, which can enter a tournament.
+        summary: What it does, in words.
+        score: What it and its opponents earn, evaluated apart from the search that found it.
+        optimal: Whether it is proved that no strategy earns more.
+        compared: The scores of the strategies that were given for comparison.
+        left_out: The catalogue's entries that ``"all"`` passed over, being no small machines.
+        details: The move in each of the opponent's states, or the memory-one tables found.
+            Its attributes can be read from the reply itself.
+    """
+
+    field: Field
+    strategy: Strategy | None = None
+    summary: str = ""
+    score: Score | None = None
+    optimal: bool = False
+    compared: tuple[Score, ...] = ()
+    left_out: tuple[str, ...] = ()
+    details: Solved | TableSearch | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(self.details, name):
+            raise AttributeError(f"This reply has no attribute {name!r}.")
+        return getattr(self.details, name)
+
+    @property
+    def payoff(self) -> float | None:
+        """The reply's mean payoff per round."""
+        return self.score.payoff if self.score else None
+
+    @property
+    def seat(self) -> Seat:
+        return self.field.conditions.seat(self.field.player)
 
 
 @verb("repeated", measures=("payoff", "payoffs", "opponent_payoffs", "optimal", "summary"))
@@ -93,4 +133,23 @@ def _best(field: Field, memory: int | None) -> Reply:
             "beliefs and need not be a finite machine. Ask for the best with memory 1, or use "
             "noise, which both players see."
         )
-    return memory_one_reply(field) if memory else unrestricted_reply(field)
+    if memory:
+        search = memory_one_reply(field)
+        table = search.best
+        return Reply(
+            field=field,
+            strategy=table.machine,
+            summary=table.text(),
+            score=table.score,
+            details=search,
+            stopped=search.stopped,
+        )
+    plan, score = unrestricted_reply(field)
+    return Reply(
+        field=field,
+        strategy=plan.strategy,
+        summary=plan.summary,
+        score=score,
+        optimal=plan.optimal,
+        details=plan,
+    )

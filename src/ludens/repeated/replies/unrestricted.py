@@ -1,21 +1,13 @@
 """The best of all strategies against one machine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
+from ludens.games.numbers import Floats
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.machine_views import (
-    MAX_LISTED_STATES,
-    mixture,
-    state_diagram,
-    state_label,
-    unlisted,
-)
-from ludens.repeated.replies import plans
-from ludens.repeated.replies.answers import Reply
 from ludens.repeated.replies.field import Field, Score
 from ludens.repeated.replies.mdp import (
     IMPRECISE,
@@ -25,12 +17,160 @@ from ludens.repeated.replies.mdp import (
     best_policy,
 )
 from ludens.repeated.replies.rationals import fraction, meant, rational
-from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import number_text
+from ludens.results.values import counted, listed
+from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import repeated as limits
-from ludens.strategies import Machine, Strategy
+from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.unfolding import minimal
+
+_VERBS = {"C": "cooperate", "D": "defect"}
+_LONGEST_PATTERN = 8
+MAX_PHRASES = 4
+_MAX_STATES_NAMED = 4
+_LONGEST_TRACE = 1_000
+# In a list of the moves of each round: the move depends on what has happened.
+_DEPENDS = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Strategy):
+    """Follows an opponent's state, and has a move for each state and number of rounds left.
+
+    While more rounds are left than it was made for, or an unknown number, it uses its first rule.
+
+    Attributes:
+        moves: ``[round, state]``.
+        targets: ``[state, own, other]``, the opponent's next state.
+    """
+
+    moves: Positions
+    targets: Positions
+    name: str
+
+    def __repr__(self) -> str:
+        return f"<Plan {self.name!r} for {counted(len(self.moves), 'round')}>"
+
+    def start(self, seat: Seat) -> tuple[int, int]:
+        if seat.shape != self.targets.shape[1:]:
+            raise InputError("it is a reply for a game with other numbers of actions")
+        return seat.rounds or 0, 0
+
+    def probabilities(self, memory: tuple[int, int], seat: Seat) -> Sequence[float]:
+        left, state = memory
+        move = self.moves[-min(left, len(self.moves)), state]
+        return [float(action == move) for action in range(seat.shape[0])]
+
+    def update(self, memory: tuple[int, int], own: int, other: int, seat: Seat) -> tuple[int, int]:
+        left, state = memory
+        return left - (left > 1), int(self.targets[state, own, other])
+
+
+def follower(opponent: Machine, rule: Positions, name: str) -> Machine:
+    """The machine that follows the opponent's state and plays one move in each."""
+    targets = opponent.transitions.swapaxes(1, 2)
+    return Machine(np.eye(targets.shape[1])[rule], targets, name=name, states=opponent.states)
+
+
+def plan_frequencies(decisions: Decisions, moves: Positions) -> Floats:
+    """``[own, other]``: the share of rounds with each outcome, by playing a plan forwards."""
+    budget, targets = current_budget(), decisions.targets.ravel()
+    mass, total = np.eye(1, len(decisions))[0], np.zeros(decisions.payoffs.shape)
+    for rule in moves:
+        budget.check()
+        flow = (mass[:, None] * decisions.execution[rule])[..., None] * decisions.opposition[
+            :, None
+        ]
+        total += flow.sum(axis=0)
+        mass = np.bincount(targets, flow.ravel(), len(decisions))
+    return total / len(moves)
+
+
+def in_words(opponent: Machine, decisions: Decisions, rules: Positions, seat: Seat) -> str:
+    """What the reply does against its opponent. An endless match has a single rule."""
+    moves, cycle = _traced(decisions, rules, seat.rounds)
+    stretches = list(stretches_of(moves))
+    # An endless match needs a last pattern that outlasts the cycle, and so goes on for ever.
+    settled = seat.rounds or (cycle and stretches[-1][1] >= cycle + _LONGEST_PATTERN)
+    if settled and _DEPENDS not in moves and len(stretches) <= MAX_PHRASES:
+        return _script(stretches, seat)
+    text = "follow the opponent's state and play as in the table"
+    pattern, length = stretches[-1]
+    ends = seat.rounds and len(pattern) == 1 and pattern[0] != _DEPENDS
+    opening = rules[: len(rules) - length] if ends else rules
+    if len(opening) and (opening == opening[0]).all() and len(opponent) <= _MAX_STATES_NAMED:
+        phrases: list[str] = []
+        for move in np.unique(opening[0]).tolist():
+            states = np.flatnonzero(opening[0] == move).tolist()
+            names = [repr(opponent.states[s]) if opponent.states else str(s) for s in states]
+            where = "in state" if phrases else "while the opponent is in state"
+            phrases.append(f"{_verb([move], seat)} {where} {listed(names, 'or')}")
+        text = listed(phrases)
+    return f"{text}, then {_verb(pattern, seat)} in the last {_rounds(length)}" if ends else text
+
+
+def _traced(decisions: Decisions, rules: Positions, rounds: int | None) -> tuple[list[int], int]:
+    """The move of each round. An endless match is cut off, with the length of its cycle if seen."""
+    budget, states = current_budget(), frozenset([0])
+    moves: list[int] = []
+    seen: dict[frozenset[int], int] = {}
+
+    @lru_cache(_LONGEST_PATTERN)
+    def step(states: frozenset[int], rule: bytes) -> tuple[int, frozenset[int]]:
+        some = list(states)
+        chosen = np.frombuffer(rule, rules.dtype)[some]
+        own, other = decisions.execution[chosen] > 0, decisions.opposition[some] > 0
+        following = decisions.targets[some][own[:, :, None] & other[:, None]]
+        move = int(chosen[0]) if (chosen == chosen[0]).all() else _DEPENDS
+        return move, frozenset(following.tolist())
+
+    for number in range(rounds or _LONGEST_TRACE):
+        budget.check()
+        if not rounds and (earlier := seen.setdefault(states, number)) < number:
+            return moves + moves[earlier:] * 2 * _LONGEST_PATTERN, number - earlier
+        move, states = step(states, rules[number if rounds else 0].tobytes())
+        moves.append(move)
+    return moves, 0
+
+
+def stretches_of(moves: list[int]) -> Iterator[tuple[list[int], int]]:
+    """Cut moves into patterns, each with the number of rounds for which it repeats."""
+    start = 0
+    while start < len(moves):
+        best = moves[start : start + 1], 1
+        for period in range(1, _LONGEST_PATTERN + 1):
+            end = start + period
+            while end < len(moves) and moves[end] == moves[end - period]:
+                end += 1
+            if end - start > max(best[1], 2 * period - 1):
+                best = moves[start : start + period], end - start
+        yield best
+        start += best[1]
+
+
+def _script(stretches: list[tuple[list[int], int]], seat: Seat) -> str:
+    phrases, last = [], len(stretches) - 1
+    main = int(np.argmax([length for _, length in stretches])) if seat.rounds else last
+    for position, (pattern, length) in enumerate(stretches):
+        when = f" for {counted(length, 'round')}"
+        if position == main:
+            when = "" if position < last else " from then on" if last else " throughout"
+        elif position in (0, last):
+            when = f" in the {'last' if position else 'first'} {_rounds(length)}"
+        phrases.append(_verb(pattern, seat) + when)
+    return ", then ".join(phrases)
+
+
+def _verb(pattern: Sequence[int], seat: Seat) -> str:
+    labels = [seat.actions[move] for move in pattern]
+    if len(labels) > 1:
+        return f"repeat ({', '.join(labels)})"
+    return _VERBS[labels[0]] if seat.actions == tuple(_VERBS) else f"play {labels[0]}"
+
+
+def _rounds(count: int) -> str:
+    return "round" if count == 1 else counted(count, "round")
+
 
 # Of the payoffs in play, between what the solver claims and what its reply is found to earn.
 _AGREEMENT = 1e-8
@@ -38,66 +178,14 @@ _AGREEMENT = 1e-8
 _LARGEST_UNFOLDED_PLAN = 2**13
 
 
-@dataclass(frozen=True, kw_only=True)
-class UnrestrictedReply(Reply):
-    """The best reply to one machine.
+@dataclass(frozen=True)
+class Solved:
+    """A solver's reply, and the mean that it claims on `Conditions.scales`.
 
     Attributes:
         rules: ``[round, state]``, the move in each of the opponent's states. A match without a
             fixed length has one row, for all rounds.
-        method: How it was found.
     """
-
-    rules: Positions
-    method: str
-
-    def content(self) -> Mapping[str, Any]:
-        changes = np.flatnonzero((self.rules[1:] != self.rules[:-1]).any(axis=1)) + 1
-        actions, opponent = self.seat.actions, self.field.machines[0]
-        rules = [
-            {"from_round": first + 1, "moves": [actions[move] for move in self.rules[first]]}
-            for first in [0, *changes.tolist()]
-        ]
-        states = [opponent.state_name(state) for state in range(len(opponent))]
-        return {**super().content(), "method": self.method, "states": states, "rules": rules}
-
-    def _explanation(self, score: Score) -> list[Block]:
-        opponent, seat = self.field.machines[0], self.seat
-        rows = [
-            [
-                state_label(opponent, state),
-                mixture(opponent.outputs[state].tolist(), seat.other_actions),
-                plans.schedule(self.rules[:, state], seat.actions),
-            ]
-            for state in range(min(len(opponent), MAX_LISTED_STATES))
-        ]
-        claim = "no strategy earns more"
-        if not self.optimal:
-            claim += ", unless by waiting for luck too rare for floating point to see"
-        note = f"Found by {self.method}.{unlisted(opponent)}"
-        return [
-            Text(f"{self.summary[0].upper()}{self.summary[1:]}.", "lead"),
-            Text(
-                f"That earns {number_text(score.payoff)} a round {self._terms()}, and {claim}. "
-                f"The opponent gets {number_text(score.opponent_payoffs[0])}."
-            ),
-            Table("", ["Opponent's state", "It plays", "Reply"], rows, note=note),
-        ]
-
-    def figures(self) -> Sequence[Figure]:
-        opponent, conditions = self.field.machines[0], self.field.conditions
-        rule, first, last = plans.longest_rule(self.rules)
-        title = "The reply"
-        if last - first + 1 < len(self.rules):
-            title += f" in rounds {first} to {last}" if first < last else f" in round {first}"
-        machine = minimal(plans.follower(opponent, rule, title))
-        theirs = state_diagram(opponent, conditions.seat(1 - self.field.player), opponent.name)
-        return [state_diagram(machine, self.seat, title, name="reply"), theirs]
-
-
-@dataclass(frozen=True)
-class Solved:
-    """A solver's reply, and the mean that it claims on `Conditions.scales`."""
 
     strategy: Strategy
     rules: Positions
@@ -127,10 +215,10 @@ def solved(opponent: Machine, conditions: Conditions, player: int) -> Solved:
         certain = opponent.deterministic and not conditions.noise
         optimal = not conditions.is_limit or certain or bool(claim >= means.max() - _AGREEMENT)
     name = f"reply-to-{opponent.name}"
-    strategy: Strategy = plans.Plan(rules, decisions.targets, name)
+    strategy: Strategy = Plan(rules, decisions.targets, name)
     if (rules == rules[0]).all():
-        strategy = minimal(plans.follower(opponent, rules[0], name))
-    summary = plans.in_words(opponent, decisions, rules, conditions.seat(player))
+        strategy = minimal(follower(opponent, rules[0], name))
+    summary = in_words(opponent, decisions, rules, conditions.seat(player))
     return Solved(strategy, rules, claim, summary, method, optimal)
 
 
@@ -141,8 +229,7 @@ def _is_small(opponent: Machine) -> bool:
 
 def _check_size(opponent: Machine, rounds: int | None) -> None:
     name = quoted(opponent.name)
-    if opponent.transitions.shape[2] > limits.MAX_REPLY_ACTIONS:
-        raise InputError(f"A reply chooses among at most {limits.MAX_REPLY_ACTIONS} actions.")
+    limits.MAX_REPLY_ACTIONS.require(opponent.transitions.shape[2])
     if not rounds and len(opponent) > limits.MAX_REPLY_STATES:
         raise InputError(
             f"Strategy {name} has {len(opponent):,} states. Without a fixed number of rounds the "
@@ -158,24 +245,17 @@ def _check_size(opponent: Machine, rounds: int | None) -> None:
         )
 
 
-def unrestricted_reply(field: Field) -> UnrestrictedReply:
+def unrestricted_reply(field: Field) -> tuple[Solved, Score]:
+    """The best reply, and its score as evaluated apart from the solver."""
     (opponent,), conditions, player = field.machines, field.conditions, field.player
     best = solved(opponent, conditions, player)
     work = (conditions.rounds or 0) * opponent.transitions.size
     if work > _LARGEST_UNFOLDED_PLAN:
         decisions = Decisions.against(opponent, conditions, player, exact=False)
-        shares = plans.frequencies(decisions, best.rules)[None]
+        shares = plan_frequencies(decisions, best.rules)[None]
     else:
         shares = field.shares(best.strategy.machine(conditions.seat(player)) or best.strategy)
     in_play = np.vdot(shares[0].T if player else shares[0], np.abs(conditions.scaled[player]))
     if not abs(field.merit(shares) - best.claim) <= _AGREEMENT * max(1, in_play):
         raise InputError(IMPRECISE)
-    return UnrestrictedReply(
-        field=field,
-        strategy=best.strategy,
-        summary=best.summary,
-        score=field.score(best.strategy.name, shares),
-        optimal=best.optimal,
-        rules=best.rules,
-        method=best.method,
-    )
+    return best, field.score(best.strategy.name, shares)

@@ -7,8 +7,7 @@ import numpy as np
 from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs, Players, unthreaded
-from ludens.repeated.sampling.batches import Batch, Tally, batches, summed
-from ludens.repeated.sampling.recordings import record
+from ludens.repeated.sampling.batches import Batch, Tally, batches, record, summed
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS
 

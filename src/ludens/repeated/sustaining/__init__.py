@@ -1,6 +1,5 @@
 """Whether two machines are an equilibrium, and at which discount factors."""
 
-from ludens.repeated.sustaining.answer import Sustainability
-from ludens.repeated.sustaining.judging import sustain
+from ludens.repeated.sustaining.judging import Sustainability, sustain
 
 __all__ = ["Sustainability", "sustain"]

@@ -1,6 +1,7 @@
-"""``sustain``."""
+"""`sustain`: whether, and at which discount factors, two machines are an equilibrium."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import inf, prod
 from typing import Any, Unpack
 
@@ -8,16 +9,52 @@ from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategy
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import finite_machine
-from ludens.repeated.sustaining.answer import Sustainability
-from ludens.repeated.sustaining.pair import Pair
+from ludens.repeated.sustaining.roots import DiscountFactors
 from ludens.repeated.sustaining.thresholds import discount_factors
-from ludens.repeated.sustaining.verdicts import counterexample, verdict
+from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict, counterexample, verdict
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits import repeated as limits
 from ludens.runtime.names import split_parameters
+from ludens.strategies import Machine
 from ludens.strategies.unfolding import minimal
 from ludens.verbs import args, verb
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sustainability(Result):
+    """Whether, and when, two machines are an equilibrium of a repeated game.
+
+    Attributes:
+        verdict: For the ending that was given, or None without one.
+        nash_factors: The discount factors at which the pair is a Nash equilibrium. None for a fixed
+            number of rounds, for machines past the size limit, or if the work was stopped.
+        subgame_perfect_factors: Likewise.
+        counterexample: Without a verdict, a discount factor at which the pair is not subgame
+            perfect, and a deviation that pays there.
+        remedy: If the pair is never subgame perfect, the answer for a version that can be.
+        omitted: Why the discount factors are missing, if it is for the machines' size.
+    """
+
+    names: tuple[str, str]
+    conditions: Conditions
+    machines: tuple[Machine, ...] = ()
+    verdict: Verdict | None = None
+    nash_factors: DiscountFactors | None = None
+    subgame_perfect_factors: DiscountFactors | None = None
+    counterexample: tuple[Fraction, Deviation] | None = None
+    remedy: "Sustainability | None" = None
+    omitted: str | None = None
+
+    @property
+    def nash(self) -> bool | None:
+        """Whether the pair is a Nash equilibrium for the ending that was given."""
+        return None if self.verdict is None else self.verdict.switch is None
+
+    @property
+    def subgame_perfect(self) -> bool | None:
+        """Whether the pair is subgame perfect for the ending that was given."""
+        return None if self.verdict is None else self.verdict.deviation is None
 
 
 @verb("repeated")
@@ -53,8 +90,7 @@ def sustain(
     conditions = Conditions.of(
         game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
     )
-    if (conditions.rounds or 0) > limits.MAX_JUDGED_ROUNDS:
-        raise InputError(f"A pair is judged for at most {limits.MAX_JUDGED_ROUNDS:,} rounds.")
+    limits.MAX_JUDGED_ROUNDS.require(conditions.rounds or 0)
     one = load_strategy(first)
     two = one if second is None or second == first else load_strategy(second)
     if two is not one and two.name == one.name:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import total_ordering
 from itertools import pairwise
-from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
@@ -13,7 +12,6 @@ from ludens.repeated.replies.rationals import fraction, meant, rational
 from ludens.results.values import exact_text
 from ludens.runtime.budget import current_budget
 
-_HIGHEST_DEGREE_WRITTEN = 6
 _FLOAT_PRECISION = fmpq(1, 2**60)
 
 
@@ -66,22 +64,6 @@ class Root:
 
     def __repr__(self) -> str:
         return f"<Root {self}>"
-
-    def origin(self) -> str:
-        """What an irrational number is a root of."""
-        degree = self.polynomial.degree()
-        if degree > _HIGHEST_DEGREE_WRITTEN:
-            return f"an irreducible polynomial of degree {degree}"
-        terms = []
-        for power, coefficient in enumerate(self.polynomial.coeffs()):
-            size = "" if power and abs(coefficient) == 1 else abs(coefficient)
-            variable = f"δ^{power}" if power > 1 else "δ" * power
-            terms += [f"{'-' if coefficient < 0 else '+'} {size}{variable}"] * bool(coefficient)
-        return " ".join(reversed(terms)).removeprefix("+ ")
-
-    def content(self) -> dict[str, Any]:
-        coefficients = [str(coefficient) for coefficient in self.polynomial.coeffs()]
-        return {"value": float(self), "exact": self.fraction, "polynomial": coefficients}
 
 
 ZERO, ONE = Root.at(fmpq(0)), Root.at(fmpq(1))
@@ -160,9 +142,6 @@ class DiscountFactors:
 
     def __str__(self) -> str:
         return " or ".join(map(str, self.intervals)) or "no δ"
-
-    def content(self) -> list[dict[str, Any]]:
-        return [{"low": i.low.content(), "high": i.high.content()} for i in self.intervals]
 
 
 def nowhere_positive(polynomials: Iterable[fmpq_poly]) -> DiscountFactors:

@@ -13,7 +13,6 @@ from flint import fmpq_mat, fmpq_poly
 
 from ludens.repeated.replies.mdp import Decisions, best_policy
 from ludens.repeated.replies.rationals import Numbers, matrix
-from ludens.repeated.sustaining.pair import Pair
 from ludens.repeated.sustaining.roots import (
     ONE,
     ZERO,
@@ -23,6 +22,7 @@ from ludens.repeated.sustaining.roots import (
     nowhere_positive,
     roots,
 )
+from ludens.repeated.sustaining.verdicts import Pair
 from ludens.runtime.budget import current_budget
 
 

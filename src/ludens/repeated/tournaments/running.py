@@ -1,29 +1,164 @@
-"""``tournament``."""
+"""Round robins: exact where the pair allows it, and sampled otherwise."""
 
 import os
-from dataclasses import replace
-from typing import Unpack
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ludens.formats.logs import LOG, check_log_size
+from ludens.formats.logs import LOG, Log, check_log_size
 from ludens.formats.networks import adjacency
+from ludens.games import NormalForm
+from ludens.games.numbers import Floats
 from ludens.library.saving import GAME, save
 from ludens.library.strategies import load_field
 from ludens.repeated.conditions import Conditions
+from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
-from ludens.repeated.tournaments.ranking import ranking
-from ludens.repeated.tournaments.result import Tournament
-from ludens.repeated.tournaments.scoring import Scores, score_by_sampling, score_exactly
-from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError
-from ludens.runtime.limits.repeated import MAX_ENTRANTS, MAX_SAMPLES
+from ludens.repeated.tournaments.matches import Strategies, Transcript, tidy_log
+from ludens.repeated.tournaments.scores import Scores, Standing, ranking, rounded
+from ludens.results import Result
+from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.files import MAX_LOG_ROWS
+from ludens.runtime.limits.repeated import MAX_ENTRANTS, MAX_SAMPLES, MAX_TRANSCRIPT_ROUNDS
 from ludens.runtime.options import whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
 DEFAULT_SAMPLES = 100
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Tournament(Result):
+    """Every matrix is indexed ``[i][j]``, for the match of i as first player against j.
+
+    Numbers are NaN where a pair did not meet, or did not finish.
+
+    Attributes:
+        left_out: The catalogue's entries that ``"all"`` passed over, as they cannot play here.
+        meetings: Whether the pair is on the network.
+        payoffs: i's mean per round. The ``column_`` matrices are j's, in the same match.
+        standard_errors: 0 where the pair is `exact`, and NaN after a single sample.
+        cooperation: The share of i's moves that were played as C, in a 2x2 game.
+        stakes: As in `Scores`.
+        shown: The match that was asked for, which is then displayed in place of the ranking.
+        samples: The number of matches behind each pair that is not exact, if there is one.
+    """
+
+    entrants: Entrants
+    left_out: tuple[str, ...]
+    meetings: NDArray[np.bool_]
+    payoffs: Floats
+    column_payoffs: Floats
+    standard_errors: Floats
+    column_standard_errors: Floats
+    cooperation: Floats | None
+    column_cooperation: Floats | None
+    exact: NDArray[np.bool_]
+    stakes: Floats
+    samples: int | None
+    ranking: tuple[Standing, ...]
+    shown: Transcript | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.entrants.names
+
+    @property
+    def conditions(self) -> Conditions | None:
+        """The terms on which a table was repeated, or None in any other game."""
+        return self.entrants.conditions if isinstance(self.entrants, Strategies) else None
+
+    @property
+    def reached(self) -> NDArray[np.bool_]:
+        """The cells of a repeated table that some match can reach."""
+        return self._strategies.reached
+
+    @property
+    def _strategies(self) -> Strategies:
+        if not isinstance(self.entrants, Strategies):
+            raise InputError("Only the matches of a repeated table have transcripts and logs.")
+        return self.entrants
+
+    @property
+    def _view(self) -> Any:
+        return self.shown._view if self.shown else super()._view
+
+    @property
+    def complete(self) -> bool:
+        """Whether every pair that was to meet is finished."""
+        return not np.isnan(self.payoffs[self.meetings]).any()
+
+    def game(self) -> NormalForm:
+        """The game in which each player picks an entrant.
+
+        Each score is rounded to 12 digits of the payoffs that are at stake in its match, so that a
+        solver sees a tie as a tie. The game is exactly symmetric if the stage game is.
+        """
+        if np.isnan(self.payoffs).any():
+            raise InputError("Not every pair has played, so the results do not make a game.")
+        stage = self.entrants.game
+        payoffs = list(map(rounded, (self.payoffs, self.column_payoffs), self.stakes))
+        return NormalForm(
+            np.array(payoffs), [self.names] * 2, stage.players, f"Tournament: {stage.heading()}"
+        )
+
+    def transcript(self, first: str, second: str, *, sample: int = 0) -> Transcript:
+        """One match, move by move.
+
+        For a sampled pair it is one of those that were scored, counted from 0. For an exact pair
+        it is an example of what the score averages over.
+        """
+        entrants = self._strategies
+        pair = entrants.position(first), entrants.position(second)
+        names = self.names[pair[0]], self.names[pair[1]]
+        if np.isnan(self.payoffs[pair]):
+            raise InputError(f"{quoted(names[0])} and {quoted(names[1])} have not played.")
+        scored = not self.exact[pair]
+        last = self.samples - 1 if scored and self.samples else MAX_SAMPLES
+        sample, seed = whole_number("The sample", sample, 0, last), self.seed or 0
+        turned = entrants.symmetric and names[0] > names[1]
+        seated, most = (pair[1], pair[0]) if turned else pair, MAX_TRANSCRIPT_ROUNDS + 1
+        if seated in entrants.recordings:
+            own = next(own for own in entrants.recordings[seated] if sample in own.samples)
+            moves = entrants.recalled(seated, seed, own, most=most)[sample - own.samples.start]
+        else:
+            moves = entrants.moves(seated, seed, sample, scored=scored, most=most)
+        return Transcript(
+            names=names,
+            conditions=entrants.conditions,
+            moves=moves[:MAX_TRANSCRIPT_ROUNDS, :, :: -1 if turned else 1],
+            complete=len(moves) <= MAX_TRANSCRIPT_ROUNDS,
+            expected=(float(self.payoffs[pair]), float(self.column_payoffs[pair])),
+            seed=seed,
+            settings={**entrants.conditions.settings(), "sample": sample},
+        )
+
+    def log(self) -> Log:
+        """Every match of the sampled pairs, and one example match of each exact pair."""
+        entrants, budget = self._strategies, current_budget()
+        pairs = entrants.pairs(np.isfinite(self.payoffs))
+        if entrants.conditions.is_limit or not len(pairs):
+            raise InputError("There is no finished match to log.")
+        counts = np.where(self.exact[pairs[:, 0], pairs[:, 1]], 1, self.samples or 1)
+        check_log_size(2 * entrants.conditions.mean_length * counts.sum(dtype=float))
+        matches: list[Moves] = []
+        for (first, second), count in zip(pairs.tolist(), counts.tolist(), strict=True):
+            pair, scored = (first, second), not self.exact[first, second]
+            seed = self.seed or 0
+            for recording in entrants.recordings.get(pair, ()):
+                budget.check()
+                matches += entrants.recalled(pair, seed, recording, most=MAX_LOG_ROWS)
+            for sample in range(0 if pair in entrants.recordings else count):
+                budget.check()
+                matches.append(entrants.moves(pair, seed, sample, scored=scored, most=MAX_LOG_ROWS))
+        return tidy_log(entrants, np.repeat(pairs, counts, axis=0), matches)
+
+    def __repr__(self) -> str:
+        return f"<Tournament of {len(self.names):,} {self.entrants.text()}>"
 
 
 @verb(
@@ -87,21 +222,23 @@ def tournament(
     path = None if log is None else expanded(log)
     with limited(time_limit, workers, cluster):
         field, left_out = load_field(strategies, conditions.admits)
-        entrants = Entrants(field, conditions)
+        entrants = Strategies(field, conditions, logged=bool(path))
         size = len(entrants.names)
         if not 1 <= size <= MAX_ENTRANTS:
             raise InputError(f"A tournament has 1 to {MAX_ENTRANTS:,} entrants, not {size:,}.")
         everyone = network is None
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)
-        scores, stopped = Scores(entrants, len(pairs)), None
+        scores, stopped = Scores(size, len(pairs), symmetric=entrants.symmetric), None
         rows_per_match = 2 * conditions.mean_length if path else 0
         check_log_size(rows_per_match * len(pairs))
         try:
-            left = score_exactly(entrants, pairs, scores) if samples is None else pairs
+            if samples is None:
+                entrants.score_exactly(pairs, scores)
+            left = pairs[~scores.exact[pairs[:, 0], pairs[:, 1]]]
             check_log_size(rows_per_match * (len(pairs) + len(left) * (count - 1)))
             if len(left):
-                score_by_sampling(entrants, left, scores, count, used_seed, logged=bool(path))
+                entrants.score_by_sampling(left, scores, count, used_seed)
         except Stopped as stop:
             stopped = str(stop)
         sampled = bool((np.isfinite(scores.payoffs[0]) & ~scores.exact).any())
@@ -118,14 +255,12 @@ def tournament(
             column_cooperation=scores.cooperation[1] if two_actions else None,
             exact=scores.exact,
             stakes=scores.stakes,
-            reached=scores.reached,
-            recordings=scores.recordings,
             samples=count if sampled else None,
-            ranking=ranking(entrants.names, conditions.game, meetings, scores),
+            ranking=ranking(entrants.names, meetings, scores, two_actions=two_actions),
             seed=used_seed if sampled or path or seed is not None else None,
             stopped=stopped,
             settings={
-                **conditions.settings(),
+                **entrants.settings(),
                 "samples": samples and count,
                 "network": network if isinstance(network, str | os.PathLike | None) else "edges",
                 "log": path,

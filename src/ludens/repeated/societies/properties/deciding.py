@@ -1,26 +1,164 @@
-"""`properties`: searching all small societies for a breach of each property."""
+"""`properties`: searching all small societies for a breach of each property.
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+An event is a sentence of the rule language. It is read just after the round in question, `last`,
+with `me` following the rule.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Unpack
 
 from ludens.catalog.rules import RULES
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.naming import follower_of, known_rules, strategies_of
-from ludens.repeated.societies.properties.bounds import Bound, Follower, bound_for
-from ludens.repeated.societies.properties.definitions import OWN_KIND, PROPERTIES, Property
-from ludens.repeated.societies.properties.replay import History
-from ludens.repeated.societies.properties.verdicts import Character, Properties, Verdict
+from ludens.repeated.societies.properties.counterexamples import (
+    Bound,
+    Counterexample,
+    Follower,
+    bound_for,
+)
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits import societies as limits
 from ludens.runtime.options import whole_number
 from ludens.strategies import Strategy
+from ludens.strategies.rules import Rule
 from ludens.verbs import args, verb
 
-_SENSES = [own.partners for own in PROPERTIES.values() if own.partners not in (None, OWN_KIND)]
+OWN_KIND = "its own kind"
+
+
+@dataclass(frozen=True)
+class Property:
+    """A property holds if `event` never happens.
+
+    Attributes:
+        breach: The event in words.
+        partners: Whom `you` follows: `OWN_KIND`, each rule with the named property, or no rule.
+    """
+
+    name: str
+    event: str
+    breach: str
+    partners: str | None = None
+
+    @cached_property
+    def sentence(self) -> Rule:
+        return Rule(self.event)
+
+
+_DEFECTS = "D(me, you, last)"
+_WORDS = "me defects on you"
+
+PROPERTIES = {
+    own.name: own
+    for own in (
+        Property(
+            "individually nice",
+            f"{_DEFECTS} and not exists t: D(you, me, before(t))",
+            f"{_WORDS}, who has never defected on me",
+        ),
+        Property(
+            "communally nice",
+            f"{_DEFECTS} and not exists t: exists j: D(you, j, before(t))",
+            f"{_WORDS}, who has never defected on anyone",
+        ),
+        Property(
+            "meta-individually nice",
+            _DEFECTS,
+            f"{_WORDS}, whose rule is individually nice",
+            "individually nice",
+        ),
+        Property(
+            "meta-communally nice",
+            _DEFECTS,
+            f"{_WORDS}, whose rule is communally nice",
+            "communally nice",
+        ),
+        Property(
+            "individually retaliatory",
+            f"not {_DEFECTS} and D(you, me, before(last))",
+            "me cooperates with you, who has just defected on me",
+        ),
+        Property(
+            "communally retaliatory",
+            f"not {_DEFECTS} and exists j: D(you, j, before(last))",
+            "me cooperates with you, who has just defected on someone",
+        ),
+        Property(
+            "individually forgiving",
+            f"{_DEFECTS} and not D(you, me, before(last)) and exists t: D(you, me, before(t))",
+            f"{_WORDS}, who has stopped defecting on me",
+        ),
+        Property(
+            "communally forgiving",
+            f"{_DEFECTS} and (not exists j: D(you, j, before(last))) "
+            "and exists t: exists j: D(you, j, before(t))",
+            f"{_WORDS}, who has stopped defecting on anyone",
+        ),
+        Property("loyal", _DEFECTS, f"{_WORDS}, who follows the same rule", OWN_KIND),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One property of one rule.
+
+    Attributes:
+        holds: True within the bound, False for certain, or None if the work was stopped.
+        partner: For a meta property, the rule that `you` follows in the counterexample.
+        spares, attacks: For a meta property, the nice rules that it never defects on, and the rest.
+    """
+
+    holds: bool | None = None
+    counterexample: Counterexample | None = None
+    partner: str | None = None
+    spares: tuple[str, ...] = ()
+    attacks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Character:
+    """One rule's verdicts. `text` is its formula, or None for a machine."""
+
+    text: str | None
+    announcement: str | None = None
+    bound: Bound | None = None
+    verdicts: dict[str, Verdict] = field(
+        default_factory=lambda: dict.fromkeys(PROPERTIES, Verdict())
+    )
+
+    @classmethod
+    def of(cls, strategy: Strategy) -> "Character":
+        if not isinstance(strategy, Rule):
+            return cls(None)
+        return cls(strategy.text, strategy.announcement.text if strategy.announcement else None)
+
+    @property
+    def holds(self) -> dict[str, bool | None]:
+        return {name: verdict.holds for name, verdict in self.verdicts.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Properties(Result):
+    """The properties of some rules, by name.
+
+    Attributes:
+        against: The rules that meta properties are judged against.
+    """
+
+    rules: Mapping[str, Character]
+    against: Sequence[str]
+
+    def __getitem__(self, name: str) -> Character:
+        return self.rules[name]
+
+
+_SENSES = [p.partners for p in PROPERTIES.values() if p.partners not in (None, OWN_KIND)]
 
 
 @verb("population")
@@ -120,12 +258,12 @@ class _Inquiry:
     """Questions about the societies whose first players follow `followers`."""
 
     def __init__(self, followers: Sequence[Follower], bound: Bound) -> None:
-        from ludens.repeated.societies.properties.histories import Histories
+        from ludens.repeated.societies.properties.model_checking import Histories
 
         self._followers, self._rounds = followers, bound.rounds
         self._histories = Histories(followers, bound.players)
 
-    def breach(self, own: Property) -> History | None:
+    def breach(self, own: Property) -> Counterexample | None:
         history = self._histories.shortest(own.sentence, self._rounds)
         if history and not history.shows(own.sentence, self._followers):
             raise AssertionError(f"A counterexample to '{own.name}' does not replay: {history}")

@@ -1,114 +1,43 @@
-"""What `properties` returns."""
+"""The properties of rules, with their counterexamples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from ludens.repeated.societies.properties.bounds import Bound
-from ludens.repeated.societies.properties.definitions import PROPERTIES
-from ludens.repeated.societies.properties.replay import History
-from ludens.results import Result
+from ludens.repeated.societies.properties.counterexamples import Counterexample
+from ludens.repeated.societies.properties.deciding import PROPERTIES, Character, Properties, Verdict
 from ludens.results.blocks import Block, Table, Text
 from ludens.results.values import counted, listed
-from ludens.strategies import Strategy
-from ludens.strategies.rules import Rule
+from ludens.views import View
 
 _ANSWERS = {True: "yes", False: "no", None: "?"}
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """One property of one rule.
-
-    Attributes:
-        holds: True within the bound, False for certain, or None if the work was stopped.
-        partner: For a meta property, the rule that `you` follows in the counterexample.
-        spares, attacks: For a meta property, the nice rules that it never defects on, and the rest.
-    """
-
-    holds: bool | None = None
-    counterexample: History | None = None
-    partner: str | None = None
-    spares: tuple[str, ...] = ()
-    attacks: tuple[str, ...] = ()
-
-    def content(self) -> dict[str, Any]:
-        example = None
-        if history := self.counterexample:
-            example = {"players": history.names, "rounds": history.rounds, "partner": self.partner}
-            for key, relation in (("defections", "D"), ("announcements", "S")):
-                example[key] = [
-                    {"round": when, "by": history.names[actor], "on": history.names[target]}
-                    for when, own, actor, target in sorted(history.deeds)
-                    if own == relation
-                ]
-        return {
-            "holds": self.holds,
-            "counterexample": example,
-            "spares": self.spares,
-            "attacks": self.attacks,
-        }
-
-
-@dataclass(frozen=True)
-class Character:
-    """One rule's verdicts. `text` is its formula, or None for a machine."""
-
-    text: str | None
-    announcement: str | None = None
-    bound: Bound | None = None
-    verdicts: dict[str, Verdict] = field(
-        default_factory=lambda: dict.fromkeys(PROPERTIES, Verdict())
-    )
-
-    @classmethod
-    def of(cls, strategy: Strategy) -> "Character":
-        if not isinstance(strategy, Rule):
-            return cls(None)
-        return cls(strategy.text, strategy.announcement.text if strategy.announcement else None)
-
-    @property
-    def holds(self) -> dict[str, bool | None]:
-        return {name: verdict.holds for name, verdict in self.verdicts.items()}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Properties(Result):
-    """The properties of some rules, by name.
-
-    Attributes:
-        against: The rules that meta properties are judged against.
-    """
-
-    rules: Mapping[str, Character]
-    against: Sequence[str]
-
-    def __getitem__(self, name: str) -> Character:
-        return self.rules[name]
-
+class PropertiesView(View[Properties]):
     def content(self) -> Mapping[str, Any]:
         rules = {
             name: {
                 "rule": own.text,
                 "announcement": own.announcement,
                 "bound": own.bound and own.bound._asdict(),
-                "properties": {key: verdict.content() for key, verdict in own.verdicts.items()},
+                "properties": {key: _entry(verdict) for key, verdict in own.verdicts.items()},
             }
-            for name, own in self.rules.items()
+            for name, own in self.shown.rules.items()
         }
-        return {"rules": rules, "against": self.against}
+        return {"rules": rules, "against": self.shown.against}
 
     def heading(self) -> str:
-        several = len(self.rules) > 1
-        return f"Properties of {f'{len(self.rules)} rules' if several else next(iter(self.rules))}"
+        name, *others = self.shown.rules
+        return f"Properties of {1 + len(others)} rules" if others else f"Properties of {name}"
 
     def describe(self) -> Sequence[Block]:
-        (name, own), *others = self.rules.items()
+        (name, own), *others = self.shown.rules.items()
         blocks = list(self._comparison() if others else _portrait(name, own))
-        if self.stopped:
-            blocks.append(Text(f"Stopped early ({self.stopped}); ? is undecided.", "warning"))
-        blocks.append(Text(f"Meta properties are judged against {listed(self.against)}.", "note"))
+        if self.shown.stopped:
+            blocks.append(Text(f"Stopped early ({self.shown.stopped}); ? is undecided.", "warning"))
+        blocks.append(
+            Text(f"Meta properties are judged against {listed(self.shown.against)}.", "note")
+        )
         return blocks
 
     def _comparison(self) -> Iterator[Block]:
@@ -131,7 +60,7 @@ class Properties(Result):
             ["Rule", *map(str.capitalize, families), "Bound"],
             [
                 [name, *(cell(own, names) for names in families.values()), bound(own)]
-                for name, own in self.rules.items()
+                for name, own in self.shown.rules.items()
             ],
             note="I: individually. C: communally. MI, MC: meta-individually, meta-communally.",
         )
@@ -139,6 +68,24 @@ class Properties(Result):
             "What is listed holds in every history up to the bound's numbers of players and "
             "rounds; larger ones were not searched. Name one rule alone to see its counterexamples."
         )
+
+
+def _entry(verdict: Verdict) -> dict[str, Any]:
+    example = None
+    if history := verdict.counterexample:
+        example = {"players": history.names, "rounds": history.rounds, "partner": verdict.partner}
+        for key, relation in (("defections", "D"), ("announcements", "S")):
+            example[key] = [
+                {"round": when, "by": history.names[actor], "on": history.names[target]}
+                for when, own, actor, target in sorted(history.deeds)
+                if own == relation
+            ]
+    return {
+        "holds": verdict.holds,
+        "counterexample": example,
+        "spares": verdict.spares,
+        "attacks": verdict.attacks,
+    }
 
 
 def _portrait(name: str, own: Character) -> Iterator[Block]:
@@ -175,7 +122,7 @@ def _remark(name: str, verdict: Verdict) -> str:
     return ""
 
 
-def _rounds(history: History) -> Iterator[list[str]]:
+def _rounds(history: Counterexample) -> Iterator[list[str]]:
     """A row for each round, with a run of equal rounds as one."""
 
     def cell(when: int, actor: int) -> str:

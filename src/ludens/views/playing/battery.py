@@ -1,18 +1,19 @@
-"""The battery's result."""
+"""An agent's character, and its rates beside people's."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from ludens.formats.lab_logs.units import units_text
-from ludens.playing.battery.character import GRACE, PROBE, Character
+from ludens.playing.battery.character import GRACE, PROBE, Estimate
 from ludens.playing.battery.people import RATES, Comparison
-from ludens.playing.battery.tallies import Estimate
-from ludens.results import Block, Figure, Result, Section, Table, Text
+from ludens.playing.battery.running import MEASURES, Battery
+from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts.heat import HeatMap
 from ludens.results.values import listed, number_text
+from ludens.strategies.seat import cooperation_note, cooperative_actions
+from ludens.views import View
 
-MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
 _RATE_NAMES = ("Round 1", "Overall", "After CC", "After CD", "After DC", "After DD")
 _DEFINITIONS = (
     f"Nice: its share of C against a constant cooperator. Retaliatory: how much a defection on it "
@@ -26,41 +27,34 @@ _ASSUMPTIONS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Battery(Result):
-    """An agent's character in each dilemma, and its rates beside people's in each treatment.
-
-    Attributes:
-        skipped: For each dilemma that the agent refused, its reason.
-        exact: Whether all of the agent's figures are expectations, and none a sample's mean.
-    """
-
-    agent: str
-    dilemmas: tuple[Character, ...]
-    skipped: Mapping[str, str]
-    treatments: tuple[Comparison, ...]
-    exact: bool
-
+class BatteryView(View[Battery]):
     def content(self) -> dict[str, Any]:
         return {
-            "agent": self.agent,
-            "exact": self.exact,
-            "dilemmas": [asdict(own) for own in self.dilemmas],
-            "skipped": self.skipped,
-            "treatments": {own.treatment.name: _entry(own) for own in self.treatments},
+            "agent": self.shown.agent,
+            "exact": self.shown.exact,
+            "dilemmas": [
+                asdict(own) | {"cooperative_actions": cooperative_actions(game)}
+                for own, game in zip(self.shown.dilemmas, self.shown.games, strict=False)
+            ],
+            "skipped": self.shown.skipped,
+            "treatments": {own.treatment.name: _entry(own) for own in self.shown.treatments},
         }
 
     def heading(self) -> str:
-        return f"The battery for {self.agent}"
+        return f"The battery for {self.shown.agent}"
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = []
-        if self.dilemmas:
-            first = self.dilemmas[0]
+        if self.shown.dilemmas:
+            first = self.shown.dilemmas[0]
             said = ", ".join(f"{name} {getattr(first, name).value:z.2f}" for name in MEASURES)
             rows = [
-                [own.game, *(str(getattr(own, name)) for name in MEASURES), own.exploiter or "-"]
-                for own in self.dilemmas
+                [
+                    own.game,
+                    *(_estimate(getattr(own, name)) for name in MEASURES),
+                    own.exploiter or "-",
+                ]
+                for own in self.shown.dilemmas
             ]
             columns = ["Game", *map(str.capitalize, MEASURES), "Most by"]
             blocks += [
@@ -68,27 +62,31 @@ class Battery(Result):
                 Table("Character", columns, rows, note=_DEFINITIONS),
             ]
         blocks += [
-            Text(f"{game} was left out. {why}", "note") for game, why in self.skipped.items()
+            Text(f"{game} was left out. {why}", "note") for game, why in self.shown.skipped.items()
         ]
-        for own in self.dilemmas:
+        for own, game in zip(self.shown.dilemmas, self.shown.games, strict=False):
             rows = [
-                [m.opponent, *map(str, (m.cooperation, m.payoff, m.other_payoff))]
+                [m.opponent, *map(_estimate, (m.cooperation, m.payoff, m.other_payoff))]
                 for m in own.opponents
             ]
-            title = f"{own.game}, per round of {self.settings['rounds']:,}"
-            blocks.append(
-                Table(title, ["Opponent", "Its share of C", "Its payoff", "Theirs"], rows)
-            )
-        if self.treatments:
+            title = f"{own.game}, per round of {self.shown.settings['rounds']:,}"
+            columns = ["Opponent", "Its share of C", "Its payoff", "Theirs"]
+            blocks.append(Table(title, columns, rows, note=cooperation_note(game)))
+        if self.shown.treatments:
             blocks.append(Section("Beside people", self._people()))
-        if self.stopped:
-            blocks.append(Text(f"Stopped ({self.stopped}); the rest was not played.", "warning"))
-        sampled = f"Sampled with seed {self.seed}; ± is one standard error."
-        return [*blocks, Text("The agent's figures are exact." if self.exact else sampled, "note")]
+        if self.shown.stopped:
+            blocks.append(
+                Text(f"Stopped ({self.shown.stopped}); the rest was not played.", "warning")
+            )
+        sampled = f"Sampled with seed {self.shown.seed}; ± is one standard error."
+        return [
+            *blocks,
+            Text("The agent's figures are exact." if self.shown.exact else sampled, "note"),
+        ]
 
     def _people(self) -> list[Block]:
         rates, terms = [], []
-        for own in self.treatments:
+        for own in self.shown.treatments:
             group, conditions = own.treatment, own.treatment.terms
             rates += [
                 [group.name, "people", *map(_brief, own.humans.values())],
@@ -106,10 +104,10 @@ class Battery(Result):
                     f"{group.tally.counts.sum():,.0f}",
                 ]
             )
-        assumed = {name for own in self.treatments for name in own.treatment.assumed}
-        unused = sorted({name for own in self.treatments for name in own.treatment.unused})
+        assumed = {name for own in self.shown.treatments for name in own.treatment.assumed}
+        unused = sorted({name for own in self.shown.treatments for name in own.treatment.unused})
         doubt = f"Not used where it is not one number throughout a treatment: {listed(unused)}."
-        groups = [own.treatment for own in self.treatments]
+        groups = [own.treatment for own in self.shown.treatments]
         units = [f"{units_text(len(g.tally.counts), g.unit)} in {g.name}" for g in groups]
         note = (
             "CD is own C, other's D. The agent's partner cooperates at the people's rates, and the "
@@ -128,16 +126,18 @@ class Battery(Result):
             *[Text(doubt, "warning")] * bool(unused),
             *(
                 Text(f"{c.treatment.name}: {c.refusal}", "note")
-                for c in self.treatments
+                for c in self.shown.treatments
                 if c.refusal
             ),
         ]
 
     def figures(self) -> Sequence[Figure]:
-        measures = {own.game: [getattr(own, name) for name in MEASURES] for own in self.dilemmas}
+        measures = {
+            own.game: [getattr(own, name) for name in MEASURES] for own in self.shown.dilemmas
+        }
         rates = {
             f"{own.treatment.name}: {who}": [side[name] for name in RATES]
-            for own in self.treatments
+            for own in self.shown.treatments
             for who, side in (("people", own.humans), ("agent", own.agent))
         }
         return [
@@ -158,6 +158,13 @@ class Battery(Result):
             )
             if table
         ]
+
+
+def _estimate(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return "-"
+    error = f" ± {estimate.standard_error:.3f}" if estimate.standard_error else ""
+    return f"{round(estimate.value, 3) + 0:.3f}{error}"
 
 
 def _brief(rate: Estimate) -> str:

@@ -1,21 +1,96 @@
-"""Every history of a small society at once, as a circuit.
+"""Bounded model checking: every history of a small society at once, as a circuit for a SAT solver.
 
 Player 0 is `me` and player 1 is `you`. A follower's moves are gates on earlier moves, and all other
 moves are inputs. So is each further player's presence, which makes one circuit cover every size.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise, permutations
 
-from ludens.repeated.societies.properties.bounds import Follower, heard
-from ludens.repeated.societies.properties.circuits import FALSE, TRUE, Circuit
-from ludens.repeated.societies.properties.replay import Deed, History
+from pysat.solvers import Glucose4  # type: ignore[import-untyped]
+
+from ludens.repeated.societies.properties.counterexamples import (
+    Counterexample,
+    Deed,
+    Follower,
+    heard,
+)
+from ludens.runtime.budget import current_budget
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.plan import SAME, Node
 from ludens.strategies.rules.syntax import LAST, ME, YOU
+
+TRUE, FALSE = 1, -1
+_PROPAGATIONS_PER_SLICE = 300_000
+
+
+class Circuit:
+    """Gates on equal inputs are one gate, and constants are folded away."""
+
+    def __init__(self) -> None:
+        self._solver = Glucose4(bootstrap_with=[[TRUE]])
+        self._wires = 1
+        self._gates: dict[frozenset[int] | tuple[int, int], int] = {}
+        self._model: list[int] = []
+
+    def input(self) -> int:
+        self._wires += 1
+        if not self._wires % 1024:
+            current_budget().check()
+        return self._wires
+
+    def require(self, *either: int) -> None:
+        self._solver.add_clause(either)
+
+    def all(self, wires: Iterable[int]) -> int:
+        inputs = frozenset(wires) - {TRUE}
+        if FALSE in inputs or any(-wire in inputs for wire in inputs):
+            return FALSE
+        if len(inputs) < 2:
+            return next(iter(inputs), TRUE)
+        if inputs not in self._gates:
+            gate = self._gates[inputs] = self.input()
+            self.require(gate, *(-wire for wire in inputs))
+            for wire in inputs:
+                self.require(-gate, wire)
+        return self._gates[inputs]
+
+    def any(self, wires: Iterable[int]) -> int:
+        return -self.all(-wire for wire in wires)
+
+    def xor(self, first: int, second: int) -> int:
+        sign = 1 if (first > 0) == (second > 0) else -1
+        low, high = sorted((abs(first), abs(second)))
+        if low in (TRUE, high):
+            return sign * (FALSE if low == high else -high)
+        if (low, high) not in self._gates:
+            gate = self._gates[low, high] = self.input()
+            for side in (1, -1):
+                self.require(-gate, side * low, side * high)
+                self.require(gate, side * low, -side * high)
+        return sign * self._gates[low, high]
+
+    def allows(self, wires: Sequence[int]) -> bool:
+        """Whether some inputs make all these true. If so, `is_true` speaks of those inputs.
+
+        Call it off the main thread, where the solver leaves Ctrl-C alone.
+        """
+        found = None
+        while found is None:
+            current_budget().check()
+            self._solver.prop_budget(_PROPAGATIONS_PER_SLICE)
+            found = self._solver.solve_limited(list(dict.fromkeys(wires)), expect_interrupt=True)
+        if found:
+            self._model = self._solver.get_model()
+        return bool(found)
+
+    def is_true(self, wire: int) -> bool:
+        # The solver has not heard of an input that feeds nothing.
+        known = abs(wire) <= len(self._model)
+        return (known and self._model[abs(wire) - 1] > 0) == (wire > 0)
 
 
 class Histories:
@@ -32,7 +107,7 @@ class Histories:
         self._values: dict[tuple[Node, tuple[int, ...], bool], int] = {}
         self._states: dict[tuple[int, int], dict[int, int]] = defaultdict(lambda: {0: TRUE})
 
-    def shortest(self, event: Rule, rounds: int) -> History | None:
+    def shortest(self, event: Rule, rounds: int) -> Counterexample | None:
         """A history that ends in the event, with the fewest rounds and then the fewest players.
 
         Of those it is the first in a fixed order, whatever the solver does, and no free player's
@@ -53,7 +128,7 @@ class Histories:
             needed = circuit.is_true(wire) and not circuit.allows([*wanted, -wire])
             wanted.append(wire if needed else -wire)
         done = frozenset(deed for deed, wire in deeds.items() if circuit.is_true(wire))
-        return History(sum(map(circuit.is_true, self._present)), last, done)
+        return Counterexample(sum(map(circuit.is_true, self._present)), last, done)
 
     def _add_round(self) -> None:
         pairs = list(permutations(range(len(self._present)), 2))

@@ -1,4 +1,4 @@
-"""From the scores of pairs to a ranking."""
+"""The scores of pairs, and the ranking that they give."""
 
 import math
 from dataclasses import dataclass
@@ -6,11 +6,69 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.repeated.tournaments.scoring import Scores
+from ludens.repeated.dispatch import Pairs
+from ludens.runtime.budget import current_budget
 
 _DIGITS = 12
+
+
+class Scores:
+    """What is known so far, as ``[player, first entrant, second entrant]``; NaN where nothing is.
+
+    Attributes:
+        stakes: The size of the payoffs behind a score, and so of its rounding errors.
+        twin_covariances: Of the two seats' estimates when an entrant meets itself.
+    """
+
+    def __init__(self, size: int, total: int, *, symmetric: bool) -> None:
+        self.payoffs, self.cooperation, self.errors, self.stakes = np.full(
+            (4, 2, size, size), np.nan
+        )
+        self.exact = np.zeros((size, size), bool)
+        self.twin_covariances = np.zeros(size)
+        self.symmetric, self._done, self._total = symmetric, 0, total
+
+    def enter(
+        self,
+        pairs: Pairs,
+        payoffs: Floats,
+        stakes: Floats,
+        covariances: Floats | None = None,
+        cooperation: Floats | None = None,
+    ) -> None:
+        """Enter pairs that are exact or, with the covariances of their two payoffs, sampled.
+
+        Payoffs, stakes and cooperation are ``[player, pair]``.
+        """
+        first, second = pairs.T
+        cooperation = np.full_like(payoffs, np.nan) if cooperation is None else cooperation
+        variances, twins = np.zeros((2, len(pairs))), first == second
+        if covariances is not None:
+            variances += covariances.diagonal(axis1=1, axis2=2).T
+            self.twin_covariances[first[twins]] = covariances[twins, 0, 1]
+        if self.symmetric and twins.any():
+            # Both seats estimate the same score.
+            payoffs[:, twins] = payoffs[:, twins].mean(axis=0)
+            cooperation[:, twins] = cooperation[:, twins].mean(axis=0)
+            stakes[:, twins] = stakes[:, twins].max(axis=0)
+            if covariances is not None:
+                pooled = covariances[twins].mean(axis=(1, 2))
+                variances[:, twins] = self.twin_covariances[first[twins]] = pooled
+        for matrix, values in (
+            (self.payoffs, payoffs),
+            (self.stakes, stakes),
+            (self.cooperation, np.minimum(cooperation, 1)),
+            (self.errors, np.sqrt(np.maximum(variances, 0))),
+        ):
+            matrix[:, first, second] = values
+            if self.symmetric:
+                matrix[:, second, first] = values[::-1]
+        self.exact[first, second] = covariances is None
+        if self.symmetric:
+            self.exact[second, first] = covariances is None
+        self._done += len(pairs)
+        current_budget().report(f"{self._done:,} of {self._total:,} pairs")
 
 
 @dataclass(frozen=True)
@@ -51,7 +109,7 @@ def rounded(scores: Floats, stakes: Floats) -> Floats:
 
 
 def ranking(
-    names: tuple[str, ...], game: NormalForm, meetings: NDArray[np.bool_], scores: Scores
+    names: tuple[str, ...], meetings: NDArray[np.bool_], scores: Scores, *, two_actions: bool
 ) -> tuple[Standing, ...]:
     """The entrants from best to worst, and by name in a tie."""
     matches = np.where(meetings.any(axis=1), 2.0 * meetings.sum(axis=1), np.nan)
@@ -64,7 +122,7 @@ def ranking(
     means, cooperation = totals(scores.payoffs) / matches, totals(scores.cooperation) / matches
     variances = totals(scores.errors**2)
     # In a symmetric game the two roles are one and the same match.
-    variances += variances if game.is_symmetric else 2 * scores.twin_covariances
+    variances += variances if scores.symmetric else 2 * scores.twin_covariances
     errors = np.sqrt(np.maximum(variances, 0)) / matches
     ranks: dict[int, int] = {}
     if not np.isnan(scores.payoffs[0][meetings]).any():
@@ -80,7 +138,7 @@ def ranking(
             name,
             float(means[entrant]),
             float(errors[entrant]),
-            float(cooperation[entrant]) if game.shape == (2, 2) else None,
+            float(cooperation[entrant]) if two_actions else None,
         )
         for entrant, name in enumerate(names)
     )

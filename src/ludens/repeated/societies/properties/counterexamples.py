@@ -1,13 +1,18 @@
-"""How many players and rounds a rule calls for, and what checking so many would cost."""
+"""How far to search for a counterexample, and the check of one against the rules as written."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from ludens.repeated.societies.formulas import History
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.societies import MAX_CHECKED_PLAYERS, MAX_CHECKED_ROUNDS, MAX_GATES
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.plan import Node
+from ludens.strategies.rules.syntax import LAST, ME, YOU
 
 Follower = Rule | Machine
 
@@ -90,3 +95,55 @@ def _gates(follower: Follower, players: int, rounds: int) -> float:
         for nodes in _formulas(follower)
         for node in nodes
     )
+
+
+class Deed(NamedTuple):
+    """A defection (``D``) in a round, counted from 1, or one announced after it (``S``)."""
+
+    round: int
+    relation: str
+    actor: int
+    target: int
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Everything that a society did. Every move that is not among `deeds` was C."""
+
+    players: int
+    rounds: int
+    deeds: frozenset[Deed]
+
+    @property
+    def names(self) -> list[str]:
+        return [ME, YOU, *(f"p{number}" for number in range(3, self.players + 1))]
+
+    def shows(self, event: Rule, followers: Sequence[Follower]) -> bool:
+        """Whether the first players follow `followers` throughout, and the event ends it."""
+        done, said = np.zeros((2, self.rounds + 1, self.players, self.players), bool)
+        for when, relation, actor, target in self.deeds:
+            (done if relation == "D" else said)[when - 1, actor, target] = True
+        moves, words = np.packbits([done, said], axis=-1, bitorder="little")
+
+        def holds(rule: Rule | None, me: int, you: Any, rounds: int, spoken: Any = words) -> Any:
+            history = History(self.players, rounds, {"seen D": moves, "S": spoken})
+            names = {ME: me, YOU: you, LAST: rounds - 1}
+            return rule is not None and history.truth(rule.formula, names)
+
+        for me, follower in enumerate(followers):
+            others, states = np.delete(np.arange(self.players), me), 0
+            for past in range(self.rounds):
+                own, answers = done[past, me, others], done[past, others, me]
+                if isinstance(follower, Rule):
+                    followed = own == holds(follower, me, others, past)
+                else:
+                    followed = follower.outputs[states, 1 * own] > 0
+                    states = follower.transitions[states, 1 * own, 1 * answers]
+                if heard(followers):
+                    # Nobody has heard this round's announcements when making them.
+                    earlier = words * (np.arange(len(words)) < past)[:, None, None]
+                    rule = follower.announcement if isinstance(follower, Rule) else None
+                    followed &= said[past, me, others] == holds(rule, me, others, past + 1, earlier)
+                if not followed.all():
+                    return False
+        return bool(holds(event, 0, 1, self.rounds))

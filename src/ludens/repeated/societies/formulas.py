@@ -1,15 +1,16 @@
-"""The truth of a formula as the user wrote it, over the history as one player saw it."""
+"""The truth of a formula as the user wrote it, in a given history.
+
+This shares nothing with the engine or the SAT solver, so it explains the one and checks the other.
+"""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from ludens.repeated.societies.engine import Society
-from ludens.repeated.societies.engine.bits import pack, words_for
-from ludens.repeated.societies.engine.record import Frame
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.societies import MAX_EXPLAINED_CASES
@@ -26,33 +27,22 @@ _CONNECTIVES: dict[str, Any] = {
 Names = Mapping[str, Any]
 
 
+@dataclass(frozen=True)
 class History:
-    """Finished rounds. Its views are ``D``, ``S``, ``meant D``, ``meant S`` and ``seen D``."""
+    """The finished rounds of a society, counted from 0.
 
-    def __init__(self, frames: Sequence[Frame], society: Society, observer: int) -> None:
-        self.rounds, self.players, terms = len(frames), society.players, society.terms
-        # Index -1 is the blank round that stands for any before the first.
-        blank = np.zeros((self.players, words_for(self.players)), np.uint64)
-        self._views = {}
-        for relation in "DS":
-            self._views[relation] = np.array([*(f.matrix(relation) for f in frames), blank])
-            self._views["meant " + relation] = np.array(
-                [*(f.meant[relation] for f in frames), blank]
-            )
-        seen = self._views["D"]
-        if 0 < terms.observation < 1:
-            own = range(observer, observer + 1)
-            seen = np.array([*(frame.bare().noticed(own)[0] for frame in frames), blank])
-        near = np.arange(self.players) == observer
-        if terms.observation == 0:
-            seen = seen & pack(near[:, None] | near)
-        elif terms.network is not None and society.individual:
-            near |= terms.network[observer]
-            seen = seen & pack(near[:, None] | near)
-        self._views["seen D"] = seen
+    Attributes:
+        views: ``[round, actor]``, a bit for each target. ``S`` has the announcements, and
+            ``seen D`` the defections as far as the rule's follower saw them. Each ends with a blank
+            round, which stands for any before the first.
+    """
+
+    players: int
+    rounds: int
+    views: Mapping[str, Any]
 
     def bit(self, view: str, when: Any, actor: Any, target: Any) -> Any:
-        words = self._views[view].view(np.uint8)
+        words = self.views[view].view(np.uint8)
         return words[np.maximum(when, -1), actor, target >> 3] >> (target & 7) & 1 == 1
 
     def truth(self, formula: Formula, names: Names, moves: str = "seen D") -> Any:

@@ -1,0 +1,109 @@
+"""The page about one strategy."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ludens.catalog.strategies.entries import Published
+from ludens.repeated.inspection import Inspection
+from ludens.results import Block, Figure, Table, Text
+from ludens.results.values import counted, listed
+from ludens.strategies import Machine
+from ludens.strategies.traits import Traits
+from ludens.views import View
+from ludens.views.repeated.conditions import naming
+from ludens.views.repeated.machines import state_diagram, state_table
+
+_MEANINGS = {
+    "nice": "never the first to defect",
+    "retaliatory": "a defection can provoke it",
+    "forgiving": "never defects for good",
+}
+
+
+class InspectionView(View[Inspection]):
+    def heading(self) -> str:
+        return self.shown.strategy.name
+
+    def content(self) -> Mapping[str, Any]:
+        entry, machine, found = self.shown.entry, self.shown.machine, self.shown.traits
+        return {
+            "name": self.shown.strategy.name,
+            "summary": entry and entry.summary,
+            "source": entry and entry.source,
+            # JSON has no infinity, and null already means that the depth is unknown.
+            "traits": found
+            and {k: "inf" if v == math.inf else v for k, v in asdict(found).items()},
+            "actions": [self.shown.seat.actions, self.shown.seat.other_actions],
+            "cooperative_actions": self.shown.conditions.cooperative_actions,
+            "states": machine and [machine.state_name(state) for state in range(len(machine))],
+            "outputs": machine and machine.outputs,
+            "transitions": machine and machine.transitions,
+        }
+
+    def describe(self) -> Sequence[Block]:
+        blocks = _published(self.shown.entry) if self.shown.entry else []
+        blocks += naming(self.shown.conditions)
+        if self.shown.traits:
+            blocks.append(_trait_table(self.shown.traits))
+        if self.shown.machine:
+            blocks += [
+                Text(self._census(self.shown.machine)),
+                state_table(self.shown.machine, self.shown.seat),
+            ]
+        elif not self.shown.stopped:
+            cause = "its memories cannot be listed"
+            if not self.shown.strategy.transparent:
+                cause = "it keeps its memory or its dice to itself"
+            blocks.append(Text(f"It has no state table: {cause}."))
+        if self.shown.stopped:
+            blocks.append(
+                Text(f"Stopped ({self.shown.stopped}) before the page was whole.", "warning")
+            )
+        return blocks
+
+    def _census(self, machine: Machine) -> str:
+        pure = np.count_nonzero(machine.outputs, axis=1) == 1
+        counts = np.count_nonzero(machine.outputs[pure], axis=0).tolist()
+        kinds = [
+            *zip(counts, self.shown.seat.actions, strict=True),
+            (int((~pure).sum()), "at random"),
+        ]
+        parts = [f"{count:,} play{'s' * (count == 1)} {what}" for count, what in kinds if count]
+        return f"It is a machine with {counted(len(machine), 'state')}: {listed(parts)}."
+
+    def figures(self) -> Sequence[Figure]:
+        return (
+            [state_diagram(self.shown.machine, self.shown.seat, self.heading())]
+            if self.shown.machine
+            else []
+        )
+
+
+def _published(entry: Published) -> list[Block]:
+    names = f" Names: {', '.join([entry.name, *entry.aliases])}." * bool(entry.aliases)
+    blocks: list[Block] = [
+        Text(entry.summary, "lead"),
+        Text(f"Source: {entry.source.rstrip('.')}.{names}"),
+    ]
+    if entry.parameters:
+        rows = [[one.name, one.default or "", one.meaning] for one in entry.parameters]
+        blocks.append(Table("", ["Parameter", "Default", "Meaning"], rows, label_columns=3))
+    return blocks
+
+
+def _trait_table(found: Traits) -> Table:
+    rows = [
+        [name.capitalize(), "yes" if getattr(found, name) else "no", meaning]
+        for name, meaning in _MEANINGS.items()
+        if getattr(found, name) is not None
+    ]
+    depth = {None: "unknown", math.inf: "unbounded"}.get(
+        found.memory_depth, str(found.memory_depth)
+    )
+    rows.append(["Memory depth", depth, "the last rounds that settle its choice"])
+    note = "" if found.exact else "These come from trial matches, and are not all proved."
+    return Table("", ["Trait", "Value", "Meaning"], rows, label_columns=3, note=note)
