@@ -4,8 +4,9 @@ In a step, each player who is to move sees an observation and takes an action. A
 play of the game: a single step of a table, or a path through a tree. The next begins at once.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -18,6 +19,8 @@ from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import CHANCE, Tree
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.names import choose
 from ludens.runtime.streams import pick
 
 # Uniform numbers from [0, 1).
@@ -33,6 +36,25 @@ class Monitoring(IntEnum):
     STRICTLY_IMPERFECT = 0  # Its own action and payoff.
     IMPERFECT = 1  # Everyone's actions.
     PERFECT = 2  # Everyone's payoffs, and the rules.
+    MIXTURES = 3  # Everyone's probabilities. Users know this level as perfect too.
+
+    @classmethod
+    def named(cls, text: str) -> "Monitoring":
+        levels = {level.label: level for level in (cls.PERFECT, cls.IMPERFECT, cls(0))}
+        return levels[choose("monitoring", text, levels)]
+
+    @property
+    def label(self) -> str:
+        return ("strictly-imperfect", "imperfect", "perfect", "perfect")[self]
+
+    def require(self, needs: "Monitoring", name: str) -> None:
+        """Refuse a player who needs to see more than this shows."""
+        if min(needs, Monitoring.PERFECT) > self:
+            hidden = ("", "moves", "payoffs", "probabilities")[needs]
+            raise InputError(
+                f"{quoted(name)} needs to see the other's {hidden}, which {self.label} monitoring "
+                f"hides. Use {needs.label} monitoring."
+            )
 
 
 class Observation(NamedTuple):
@@ -65,6 +87,13 @@ class Feedback(NamedTuple):
     following: Observation | None = None
     ended: bool = True
 
+    def under(self, monitoring: Monitoring) -> "Feedback":
+        """What is left of it under the monitoring."""
+        if monitoring >= Monitoring.PERFECT:
+            return self
+        action, payoff, actions, _, following, ended = self
+        return Feedback(action, payoff, actions if monitoring else (), (), following, ended)
+
 
 class Environment:
     """The rules of play. States are the environment's own, and `step` never changes one.
@@ -72,10 +101,14 @@ class Environment:
     Attributes:
         game: The game that is played.
         discount: The weight of the next step's payoffs within an episode.
+        endless: Whether the first episode never ends.
+        side_payments: Whether the caller lets the players pay each other after each step.
     """
 
     game: Any
     discount: float = 1.0
+    endless = False
+    side_payments = False
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -85,6 +118,12 @@ class Environment:
     def bounds(self) -> tuple[tuple[Fraction, Fraction], ...]:
         """Each player's least and greatest payoff in one step."""
         return self.game.bounds
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the caches, which cannot be sent to another process and are made again there."""
+        own = type(self)
+        cached = {name for name in vars(self) if isinstance(getattr(own, name, 0), cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def observations(self, player: int) -> Sequence[Observation]:
         """All that the player can have, by number."""
@@ -108,6 +147,7 @@ class TablePlay(Environment):
     """A table, played again and again."""
 
     game: NormalForm
+    side_payments: bool = field(default=False, kw_only=True)
 
     @cached_property
     def _observed(self) -> tuple[Observation, ...]:
@@ -116,24 +156,84 @@ class TablePlay(Environment):
     def observations(self, player: int) -> Sequence[Observation]:
         return [self._observed[player]]
 
-    def start(self, draws: Draws) -> None:
+    def start(self, draws: Draws) -> Any:
         return None
 
-    def observe(self, state: None) -> Sequence[Observation]:
+    def observe(self, state: Any) -> Sequence[Observation]:
         return self._observed
 
-    def step(self, state: None, actions: Actions, draws: Draws) -> tuple[None, Sequence[Feedback]]:
-        return None, self._feedback(actions)
+    def step(self, state: Any, actions: Actions, draws: Draws) -> tuple[Any, Sequence[Feedback]]:
+        return None, self.feedback(actions)
 
     @cached_property
-    def _feedback(self) -> Any:
+    def feedback(self) -> Callable[[Actions], tuple[Feedback, ...]]:
+        """What each player sees of a cell."""
+        game = self.game
+
         @lru_cache(_REMEMBERED_STEPS)
-        def feedback(cell: Actions) -> list[Feedback]:
-            numerators, denominator = self.game.exact_part((slice(None), *cell))
+        def feedback(cell: Any) -> tuple[Feedback, ...]:
+            numerators, denominator = game.exact_part((slice(None), *cell))
             paid = tuple(Fraction(top, denominator) for top in numerators.tolist())
-            return [Feedback(own, pay, cell, paid) for own, pay in zip(cell, paid, strict=True)]
+            return tuple(
+                Feedback(own, pay, cell, paid) for own, pay in zip(cell, paid, strict=True)
+            )
 
         return feedback
+
+
+@dataclass(frozen=True, eq=False)
+class MatchPlay(TablePlay):
+    """A match of a repeated table, which is one episode. A state is the number of the round.
+
+    Strategies take the actions in the game's order, so the first of two should be C.
+
+    Attributes:
+        rounds: The fixed length, which the players know, or None.
+        continuation: The chance of another round.
+        noise: The chance that a chosen move is replaced by one of the others. All see it.
+        misperception: The chance that the other players see a move as one of the others.
+    """
+
+    rounds: int | None = None
+    continuation: float = 1.0
+    noise: float = 0.0
+    misperception: float = 0.0
+
+    def start(self, draws: Draws) -> int:
+        return 1
+
+    def step(self, state: int, actions: Actions, draws: Draws) -> tuple[int, Sequence[Feedback]]:
+        players = len(actions)
+        chances = [*islice(draws, 2 * players + 1)]
+        if self.noise and min(chances[:players]) < self.noise:
+            actions = self._mistaken(actions, chances, self.noise)
+        seen = actions
+        if self.misperception and min(chances[players:-1]) < self.misperception:
+            seen = self._mistaken(actions, chances[players:], self.misperception)
+        ended = state == self.rounds or chances[-1] >= self.continuation
+        return 1 if ended else state + 1, self._perceived(actions, seen, ended)
+
+    def _mistaken(self, actions: Any, draws: Sequence[float], rate: float) -> Actions:
+        """Each action, or if its draw is below the rate one of the others, each as likely."""
+        return tuple(
+            (action + 1 + int(draw / rate * (size - 1))) % size if draw < rate else action
+            for action, size, draw in zip(actions, self.game.shape, draws, strict=False)
+        )
+
+    @cached_property
+    def _perceived(self) -> Callable[[Actions, Actions, bool], tuple[Feedback, ...]]:
+        feedback, observed = self.feedback, self._observed
+
+        @lru_cache(_REMEMBERED_STEPS)
+        def perceived(played: Actions, seen: Actions, ended: bool) -> tuple[Feedback, ...]:
+            # Its true payoff would tell a player what the others had really done.
+            cells = ((*seen[:p], own, *seen[p + 1 :]) for p, own in enumerate(played))
+            return tuple(
+                feedback(cell)[p]._replace(following=observed[p], ended=ended)
+                for p, cell in enumerate(cells)
+            )
+
+        return perceived
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,6 +302,8 @@ class StochasticPlay(Environment):
     """
 
     game: StochasticGame
+    side_payments: bool = field(default=False, kw_only=True)
+    endless = True
 
     def __post_init__(self) -> None:
         self.__dict__["discount"] = 1.0 if self.game.discount is None else self.game.discount
@@ -224,13 +326,13 @@ class StochasticPlay(Environment):
         return self._observed[state]
 
     def step(self, state: int, actions: Actions, draws: Draws) -> tuple[int, Sequence[Feedback]]:
-        chances, outcomes = self._outcomes(state, actions)
-        successor, seen = outcomes[pick(chances, next(draws))]
-        return self.game.start if next(draws) < 1 - self.discount else successor, seen
+        sums, outcomes = self._outcomes(state, actions)
+        outcome = outcomes[bisect(sums, next(draws) * sums[-1])]
+        return (self.game.start, outcome[1]) if next(draws) < 1 - self.discount else outcome
 
     @cached_property
     def _outcomes(self) -> Any:
-        game = self.game
+        game, observed = self.game, self._observed
         firsts = np.cumsum([0, *(table.floats[0].size for table in game.tables)])
 
         @lru_cache(_REMEMBERED_STEPS)
@@ -240,11 +342,13 @@ class StochasticPlay(Environment):
             span = slice(*game.sources.searchsorted(np.array([cell, cell + 1], game.sources.dtype)))
             paid = tuple(table.floats[:, *moves].tolist())
 
-            def seen(after: int) -> list[Feedback]:
-                parts = zip(moves, paid, self._observed[after], strict=True)
-                return [Feedback(own, pay, moves, paid, then, False) for own, pay, then in parts]
+            def seen(after: int) -> tuple[Feedback, ...]:
+                parts = zip(moves, paid, observed[after], strict=True)
+                return tuple(Feedback(own, pay, moves, paid, at, False) for own, pay, at in parts)
 
             successors = game.successors[span].tolist()
-            return game.chances[span].tolist(), [(after, seen(after)) for after in successors]
+            return game.chances[span].cumsum().tolist(), [
+                (after, seen(after)) for after in successors
+            ]
 
         return outcomes

@@ -1,8 +1,9 @@
-"""Strategies from whatever the user has: names, files, functions and other libraries' players."""
+"""Strategies and agents from whatever the user has: names, files, functions and solutions."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,18 @@ from ludens.catalog.rules import RULE_TEXTS, RULES
 from ludens.catalog.strategies import STRATEGIES
 from ludens.catalog.strategies.entries import Strategies
 from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
+from ludens.games import NormalForm
 from ludens.interop.axelrod_players import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
 from ludens.runtime.names import plain_name
 from ludens.strategies import Strategy
+from ludens.strategies.adapters import AgentStrategy, as_agent, as_strategy
+from ludens.strategies.agents import Agent
 from ludens.strategies.base import blaming
-from ludens.strategies.functions import Function
+from ludens.strategies.functions import Function, FunctionAgent, Reactive, reads_observations
+from ludens.strategies.learners import Learner
+from ludens.strategies.stationary import Stationary, Uniform
 
 _FILE = re.compile(rf"(?is)(.*?(?:{'|'.join(map(re.escape, EXTENSIONS))}))(?::(.*))?")
 
@@ -48,6 +54,36 @@ def load_strategy(source: Any, *, defined: Defined = None, encoding: str | None 
         advice = "" if _is_all(source) else f" Pick one, as in {f'{source}:{found[0].name}'!r}."
         raise InputError(f"{quoted(source)} is {len(found)} strategies, not one.{advice}")
     return found[0]
+
+
+def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = None) -> Agent:
+    """The one agent that `source` stands for. It is refused at the start of a game it cannot play.
+
+    Args:
+        source: Whatever `load_strategy` takes; an `Agent`; ``"minimax-q"`` or ``"r-max"``; a
+            function of one observation; or a policy, which is a solution, one of its equilibria,
+            what `load_policy` gives, or a file that `save_policy` wrote.
+        defined: More names, which are looked up first.
+        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+
+    Example:
+        >>> load_agent("q-learning:rate=0.2").name
+        'q-learning:rate=0.2'
+    """
+    if isinstance(source, Agent):
+        return source
+    if isinstance(source, str) and defined and (name := _among(source, defined)) is not None:
+        return load_agent(defined[name], encoding=encoding).named(source)
+    strategy = load_strategy(source, defined=defined, encoding=encoding)
+    if isinstance(strategy, Learner):
+        from ludens.planners.learners import LearnerAgent
+
+        return LearnerAgent(strategy)
+    if isinstance(strategy, Function):
+        return FunctionAgent(strategy)
+    if isinstance(source, str) and plain_name(source) == "random":
+        return Uniform(strategy)
+    return as_agent(strategy)
 
 
 def load_strategies(
@@ -104,7 +140,7 @@ def left_out_note(names: Sequence[str]) -> str:
 
 def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
     if isinstance(source, os.PathLike):
-        return list(read_strategies(source).values())
+        return _from_file(os.fspath(source), None)
     if not isinstance(source, str):
         return [_from_object(source)]
     if (name := _among(source, defined)) is not None:
@@ -121,11 +157,14 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return _from_file(*file.groups())
     if os.path.isfile(source):
         return _from_file(source, None)
-    from ludens.planners.catalogue import POLICY_STRATEGIES
+    from ludens.planners.catalogue import POLICY_STRATEGIES, STOCHASTIC_LEARNERS
 
     if source in (policies := Strategies(POLICY_STRATEGIES)):
         return [policies.build(source)]
+    if source in STOCHASTIC_LEARNERS:
+        return [AgentStrategy(STOCHASTIC_LEARNERS.build(source).named(source))]
     names = [*defined, *STRATEGIES.names, *LEARNERS.names, *RULE_TEXTS, *policies.names]
+    names += [entry.name for entry in STOCHASTIC_LEARNERS]
     raise unknown_name("strategy", source.partition(":")[0], names)
 
 
@@ -142,6 +181,8 @@ def _among(typed: str, names: Mapping[str, Any]) -> str | None:
 
 
 def _from_file(path: str, wanted: str | None) -> list[Strategy]:
+    if wanted is None and (policy := _policy_file(Path(os.path.expanduser(path)))):
+        return [AgentStrategy(policy)]
     strategies = read_strategies(path)
     if wanted is None:
         return list(strategies.values())
@@ -151,17 +192,60 @@ def _from_file(path: str, wanted: str | None) -> list[Strategy]:
     return [strategies[name]]
 
 
+def _policy_file(path: Path) -> Agent | None:
+    """The policy in a file that holds one. It is read once the game is known."""
+    from ludens.formats.policy_files import POLICY, read_policy
+
+    if path.suffix.lower() not in POLICY.suffixes:
+        return None
+    try:
+        next(iter(read_policy(path).lines), None)
+    except InputError:
+        if path.suffix.lower() in EXTENSIONS:
+            return None
+        raise
+    return Stationary(partial(_saved_plays, path), path.stem)
+
+
+def _saved_plays(path: Path, game: Any) -> Any:
+    from ludens.library.policies import load_policy
+
+    return load_policy(path, game).strategies
+
+
+def _policy(source: Any) -> Agent:
+    """A profile, or the first of a solution's, as an agent for any seat."""
+    profile = source
+    if (listed := getattr(source, "equilibria", None)) is not None:
+        if not listed:
+            raise InputError("The solution holds no profile to play.")
+        profile = listed[0]
+    plays, game = list(profile.strategies), getattr(source, "game", None)
+    if isinstance(game, NormalForm):
+        # By label, since a match may put the actions in another order.
+        pairs = zip(game.actions, plays, strict=False)
+        plays = [{"": dict(zip(labels, own, strict=False))} for labels, own in pairs]
+    if not all(isinstance(own, Mapping) for own in plays):
+        raise InputError("This profile does not say where each move is made. Give the solution.")
+    # Sampling leaves out the information sets that it never met.
+    return Stationary(lambda _: plays, "policy", is_partial=hasattr(profile, "standard_errors"))
+
+
 def _from_object(source: Any) -> Strategy:
-    if isinstance(source, type) and issubclass(source, Strategy):
+    if isinstance(source, type) and issubclass(source, Strategy | Agent):
         with blaming(source.__name__):
-            return source()
+            source = source()
     if isinstance(source, Strategy):
         return source
+    if isinstance(source, Agent):
+        return as_strategy(source)
     if (player := from_axelrod(source)) is not None:
         return player
     if callable(source) and not isinstance(source, type):
-        return Function(source)
+        return AgentStrategy(Reactive(source)) if reads_observations(source) else Function(source)
+    if hasattr(source, "equilibria") or hasattr(source, "strategies"):
+        return AgentStrategy(_policy(source))
     raise InputError(
         f"An object of type {type(source).__name__} is not a strategy. Give a catalogue name, a "
-        "file, a Strategy, a function of the two histories, or an Axelrod player."
+        "file, a Strategy or Agent, a function, a solution, or an Axelrod player."
     )

@@ -5,16 +5,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from ludens.catalog.entries import Catalog, Entry, Parameter
+from ludens.catalog.entries import Catalog, Entry, Parameter, whole
 from ludens.catalog.strategies.entries import Published
 from ludens.games import NormalForm
+from ludens.games.numbers import exact, exact_share
 from ludens.planners import unknown_games as policies
 from ludens.planners.agents import IMPERFECT, PERFECT, Briefing, Observation, mixture
 from ludens.planners.monitoring import MONITORING
+from ludens.planners.stochastic_games import MinimaxQ, RMax
 from ludens.planners.unknown_games import Explorer
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import learning as limits
 from ludens.strategies import Seat, Strategy
+from ludens.strategies.agents import Agent
 from ludens.strategies.notation import chance
 
 _SOURCE = "Brafman and Tennenholtz 2004, 2005"
@@ -127,3 +130,38 @@ _ENTRIES: list[Entry[Any]] = [
     ),
 ]
 POLICIES = Catalog[Policy]("policy", _ENTRIES)
+
+
+def _decay(text: str) -> float:
+    if not 0.5 < (number := float(exact_share(text))) <= 1:
+        raise InputError(f"{quoted(text)} is not above 1/2 and at most 1, which convergence needs")
+    return number
+
+
+VISITS = 50
+PLANNING = [
+    Parameter("horizon", None, "the steps in a plan", whole(1, limits.MAX_HORIZON), "T"),
+    Parameter(
+        "visits", str(VISITS), "the visits that make a cell known", whole(1, limits.MAX_STEPS), "K"
+    ),
+]
+STOCHASTIC_LEARNERS = Catalog[Agent](
+    "learner",
+    [
+        Entry(
+            "minimax-q",
+            "Q-learning on the minimax value of each state.",
+            MinimaxQ,
+            [
+                Parameter("exploration", "0.2", "the lasting chance of a random move", chance),
+                Parameter("decay", "0.6", "a cell's n-th visit has the rate 1/n^decay", _decay),
+            ],
+        ),
+        Entry(
+            "r-max",
+            "Maximin play in a model that is optimistic about what it has not tried.",
+            RMax,
+            [*PLANNING, Parameter("bound", None, "the reward of an unknown cell", exact, "Rmax")],
+        ),
+    ],
+)

@@ -4,10 +4,12 @@ An agent returns probabilities and the caller holds its memory. The kernels for 
 learners are fast paths of this loop, which is their oracle.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple
 
 from ludens.games.environments import (
     Actions,
@@ -18,14 +20,26 @@ from ludens.games.environments import (
     Observation,
 )
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.streams import pick, stream
-from ludens.strategies.base import fault
+from ludens.strategies.base import Named, distribution, fault
 
 # One action for certain, or the chance of each.
 Move = int | Sequence[float]
 
 _DRAWS_AT_ONCE = 512
 _STEPS_PER_CHECK = 4
+_REMEMBERED_STEPS = 1_024
+
+
+def as_move(chances: Sequence[float]) -> Move:
+    """The action itself where it is certain, which tells the caller that nothing is sampled."""
+    return chances.index(1) if 1 in chances else tuple(map(float, chances))
+
+
+def mixture(move: Move, size: int) -> Sequence[float]:
+    """The chance of each of so many actions."""
+    return tuple(float(a == move) for a in range(size)) if isinstance(move, int) else move
 
 
 @dataclass(frozen=True)
@@ -34,34 +48,73 @@ class Role:
 
     Attributes:
         seed: A number that differs between runs, for an agent with dice of its own.
+        ask: For an agent that needs `Monitoring.MIXTURES`, the move that another player is about
+            to make at an observation.
     """
 
     environment: Environment
     player: int
     seed: int = 0
+    ask: Callable[[int, Observation], Move] | None = None
 
 
-class Agent:
-    """Something that plays. The object itself never changes during play.
+class Agent(Named):
+    """Subclass this to write a player for any game. The object itself never changes during play.
 
     Attributes:
-        needs: How much of each step it is shown.
+        name: Its name in results.
+        needs: How much of each step it is shown. By default it sees its own action and payoff.
+        has_dice: Whether it may use chance other than through the probabilities that it returns.
+
+    Example:
+        >>> class Restless(Agent):
+        ...     "Moves on to its next action whenever it is paid nothing."
+        ...     def start(self, role):
+        ...         return 0
+        ...     def probabilities(self, memory, observation):
+        ...         return memory % len(observation.actions)
+        ...     def update(self, memory, feedback):
+        ...         return memory + (feedback.ended and feedback.payoff <= 0)
+        >>> Restless().name
+        'Restless'
     """
 
-    name: str = ""
     needs: Monitoring = Monitoring.STRICTLY_IMPERFECT
+    has_dice: bool = True
+    # Whether its answers are used unchecked.
+    trusted: ClassVar[bool] = False
 
     def start(self, role: Role) -> Any:
         """The memory before the first step. Raise `InputError` if the game does not suit."""
         return None
 
     def probabilities(self, memory: Any, observation: Observation) -> Move:
-        """The chance of each action. Asking again gives the same answer."""
-        raise NotImplementedError
+        """The chance of each action, or one action's position. Asking again gives the same."""
+        raise NotImplementedError("an agent must define probabilities(memory, observation)")
 
     def update(self, memory: Any, feedback: Feedback) -> Any:
         """The memory after a step, whether or not the agent moved in it."""
         return memory
+
+
+class BuiltIn(Agent):
+    """An agent of this package, whose answers need no check."""
+
+    has_dice = False
+    trusted = True
+
+
+def checked_move(agent: Agent, memory: Any, observation: Observation) -> Move:
+    """The agent's move, refused unless it is one of the actions or a distribution over them."""
+    move: Any = agent.probabilities(memory, observation)
+    size = len(observation.actions)
+    if isinstance(move, Integral) and 0 <= int(move) < size:
+        return int(move)
+    if move is None or isinstance(move, str | Integral | float):
+        raise InputError(
+            f"it returned {quoted(move)} instead of {size} probabilities or a position below {size}"
+        )
+    return as_move(distribution(move, size))
 
 
 class Step(NamedTuple):
@@ -80,43 +133,77 @@ def uniform_draws(seed: int, *task: str | int) -> Draws:
 
 
 def play(
-    environment: Environment, agents: Sequence[Agent], draws: Draws, seeds: Sequence[int] = ()
+    environment: Environment,
+    agents: Sequence[Agent],
+    draws: Draws,
+    seeds: Sequence[int] = (),
+    *,
+    places: Sequence[str] = (),
+    steps_per_check: int = _STEPS_PER_CHECK,
 ) -> Iterator[Step]:
-    """Steps without end. Each takes a draw for every player, and then the environment's own."""
-    budget, seats = current_budget(), list(enumerate(agents))
-    number, asked = 1, None
+    """Steps without end. Each takes a draw for every player, and then the environment's own.
+
+    Args:
+        places: For each player, what to add to the round's number in the report of a fault.
+        steps_per_check: How often the budget is checked, beginning before the first step.
+    """
+    check, observe, step = current_budget().check, environment.observe, environment.step
+    asks = [each.probabilities if each.trusted else partial(checked_move, each) for each in agents]
+    asking, updating = list(enumerate(asks)), [*enumerate(each.update for each in agents)]
+    shown_of = _Monitor(agents)
+    hides, known, new = shown_of.hides, shown_of.known, tuple.__new__
+    memories: list[Any] = []
+
+    def read(other: int, observation: Observation) -> Move:
+        return asks[other](memories[other], observation)
+
+    number, player = 1, -1
     try:
-        memories = []
-        for player, asked in seats:
-            memories.append(asked.start(Role(environment, player, seeds[player] if seeds else 0)))
+        for player, agent in enumerate(agents):
+            reads = read if agent.needs is Monitoring.MIXTURES else None
+            role = Role(environment, player, seeds[player] if seeds else 0, reads)
+            memories.append(agent.start(role))
+        player = -1
         state = environment.start(draws)
         for number in count(1):
-            if number % _STEPS_PER_CHECK == 1:
-                budget.check()
-            moves: list[Move | None] = []
-            chosen: list[int | None] = []
-            for (player, asked), seen in zip(seats, environment.observe(state), strict=True):
-                move = None if seen is None else asked.probabilities(memories[player], seen)
-                draw = next(draws)
+            if not (number - 1) % steps_per_check:
+                check()
+            observed = observe(state)
+            moves: list[Any] = []
+            chosen: Actions = ()
+            for player, ask in asking:
+                seen, draw = observed[player], next(draws)
+                move: Any = None if seen is None else ask(memories[player], seen)
                 moves.append(move)
-                chosen.append(move if move is None or isinstance(move, int) else pick(move, draw))
-            asked, actions = None, tuple(chosen)
-            after, feedback = environment.step(state, actions, draws)
-            for player, asked in seats:
-                shown = _monitored(feedback[player], asked.needs)
-                memories[player] = asked.update(memories[player], shown)
-            asked = None
-            yield Step(state, moves, actions, feedback, memories)
+                chosen += (move if type(move) is int or move is None else pick(move, draw),)
+            player = -1
+            after, feedback = step(state, chosen, draws)
+            shown = (known.get(id(feedback)) or shown_of(feedback)) if hides else feedback
+            for player, update in updating:
+                memories[player] = update(memories[player], shown[player])
+            player = -1
+            yield new(Step, (state, moves, chosen, feedback, memories))
             state = after
     except Stopped:
         raise
     except Exception as error:
-        if asked is None:
+        if player < 0:
             raise
-        raise fault(asked.name, f"in round {number}", error) from error
+        place = f"in round {number}{places[player] if places else ''}"
+        raise fault(agents[player].name, place, error) from error
 
 
-def _monitored(feedback: Feedback, monitoring: Monitoring) -> Feedback:
-    if monitoring is Monitoring.PERFECT:
-        return feedback
-    return Feedback(*feedback[:2], feedback.actions if monitoring else (), (), *feedback[4:])
+class _Monitor:
+    """Hides from each agent what it does not need, once for each tuple of feedback that recurs."""
+
+    def __init__(self, agents: Sequence[Agent]) -> None:
+        self._needs = [agent.needs for agent in agents]
+        self.hides = min(self._needs) < Monitoring.PERFECT
+        self.known: dict[int, list[Any]] = {}
+
+    def __call__(self, feedback: Sequence[Feedback]) -> list[Any]:
+        shown: list[Any] = list(map(Feedback.under, feedback, self._needs))
+        if isinstance(feedback, tuple) and len(self.known) < _REMEMBERED_STEPS:
+            # Holding on to the tuple keeps its id from being used again.
+            self.known[id(feedback)] = [*shown, feedback]
+        return shown

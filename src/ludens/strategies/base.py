@@ -1,4 +1,4 @@
-"""The one protocol for anything that plays.
+"""The protocol for strategies in a repeated table for two players.
 
 A strategy returns probabilities and the caller holds its memory. Play samples the probabilities,
 exact evaluation sums over them, and inference takes their logarithm.
@@ -6,7 +6,7 @@ exact evaluation sums over them, and inference takes their logarithm.
 
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,7 +21,23 @@ if TYPE_CHECKING:
 SLACK = 1e-9
 
 
-class Strategy:
+class Named:
+    """A player, which goes by the name of its class unless it is given another."""
+
+    name: str = ""
+
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls) and "name" not in vars(cls).get("__annotations__", {}):
+            cls.name = cls.__name__
+
+    def named(self, name: str) -> Self:
+        """A copy under another name."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "name", name)
+        return twin
+
+
+class Strategy(Named):
     """Subclass this to write a strategy in Python. The object itself never changes during play.
 
     Attributes:
@@ -44,10 +60,6 @@ class Strategy:
     name: str = ""
     transparent: bool = True
 
-    def __init_subclass__(cls) -> None:
-        if "name" not in vars(cls) and "name" not in vars(cls).get("__annotations__", {}):
-            cls.name = cls.__name__
-
     def start(self, seat: Seat) -> Any:
         """The memory before the first round. Raise `InputError` if the game does not suit."""
         return None
@@ -66,24 +78,23 @@ class Strategy:
 
         return unfold(self, seat) if self.transparent else None
 
-    def named(self, name: str) -> Self:
-        """A copy under another name."""
-        twin = copy.copy(self)
-        object.__setattr__(twin, "name", name)
-        return twin
-
 
 def checked_probabilities(strategy: Strategy, memory: Any, seat: Seat) -> tuple[float, ...]:
     """The strategy's probabilities, refused unless they are a distribution over its actions."""
-    chances = tuple(map(float, strategy.probabilities(memory, seat)))
-    if len(chances) != len(seat.actions):
-        raise InputError(f"it gave {len(chances)} probabilities for {len(seat.actions)} actions")
+    return distribution(strategy.probabilities(memory, seat), len(seat.actions))
+
+
+def distribution(probabilities: Iterable[float], size: int) -> tuple[float, ...]:
+    """The numbers as floats, refused unless they are a distribution over so many actions."""
+    chances = tuple(map(float, probabilities))
+    if len(chances) != size:
+        raise InputError(f"it gave {len(chances)} probabilities for {size} actions")
     if not (min(chances) >= 0 and abs(math.fsum(chances) - 1) <= SLACK):
         raise InputError(f"its probabilities {quoted(chances)} must lie in [0, 1] and sum to 1")
     return chances
 
 
-def fault(strategy: Strategy | str, place: str, error: Exception) -> InputError:
+def fault(strategy: Named | str, place: str, error: Exception) -> InputError:
     """The error to raise when a strategy fails, naming it and the place, such as a round."""
     cause = str(error).rstrip(".")
     if not isinstance(error, InputError):
@@ -93,7 +104,7 @@ def fault(strategy: Strategy | str, place: str, error: Exception) -> InputError:
 
 
 @contextmanager
-def blaming(strategy: Strategy | str, place: str = "") -> Iterator[None]:
+def blaming(strategy: Named | str, place: str = "") -> Iterator[None]:
     """Report whatever a block raises as a fault of the strategy, or of the one so named."""
     try:
         yield

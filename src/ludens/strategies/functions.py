@@ -1,13 +1,17 @@
-"""A plain function of the two histories as a strategy."""
+"""A plain Python function as a player: of the histories of a table, or of one observation."""
 
-from collections import Counter
+import inspect
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
 
+from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
 from ludens.runtime.errors import InputError, quoted
+from ludens.strategies.adapters import StrategyAgent, Versatile
+from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move
 from ludens.strategies.base import Strategy
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.seat import Seat
@@ -21,14 +25,14 @@ class History(list[str]):
     """
 
     def __init__(self) -> None:
-        self._counts: Counter[object] = Counter()
+        self._counts: dict[object, int] = {}
 
     def record(self, move: str) -> None:
-        super().append(move)
-        self._counts[move] += 1
+        list.append(self, move)
+        self._counts[move] = self._counts.get(move, 0) + 1
 
     def count(self, move: object) -> int:
-        return self._counts[move]
+        return self._counts.get(move, 0)
 
     def __contains__(self, move: object) -> bool:
         return move in self._counts
@@ -52,20 +56,14 @@ class Function(Strategy):
 
     transparent = False
 
-    def __init__(self, function: Callable[[Sequence[str], Sequence[str]], Any]) -> None:
-        self._function = function
-        self.name = getattr(function, "__name__", type(function).__name__).strip("<>")
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.name = function, _name(function)
 
     def start(self, seat: Seat) -> tuple[History, History]:
         return History(), History()
 
     def probabilities(self, memory: tuple[History, History], seat: Seat) -> Sequence[float]:
-        play = self._function(*memory)
-        if play is None:
-            raise InputError("it returned None instead of an action or a probability")
-        if not isinstance(play, str | float):
-            play = _unambiguous(play, seat.actions)
-        return mixed_action(play, seat.actions)
+        return _chances(self.function(*memory), seat.actions)
 
     def update(
         self, memory: tuple[History, History], own: int, other: int, seat: Seat
@@ -73,6 +71,91 @@ class Function(Strategy):
         memory[0].record(seat.actions[own])
         memory[1].record(seat.other_actions[other])
         return memory
+
+
+class FunctionAgent(Versatile):
+    """A function of the histories in a table: its own, and then one for each other player."""
+
+    strategy: Function
+    needs = Monitoring.IMPERFECT
+    has_dice = True
+
+    def suited(self, environment: Environment) -> Agent:
+        players, function = len(environment.players), self.strategy.function
+        if players == 2 or not isinstance(environment, TablePlay):
+            return StrategyAgent(self.strategy)
+        if not _takes(function, players):
+            raise InputError(
+                f"in a game for {players} it is given its own history and one for each other "
+                "player, so write it as f(own, *others)"
+            )
+        return _InCompany(function)
+
+
+class _InCompany(BuiltIn):
+    """The memory is each player's position, labels and history, with its own first."""
+
+    needs = Monitoring.IMPERFECT
+    has_dice = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def start(self, role: Role) -> list[tuple[int, tuple[str, ...], History]]:
+        seats = [(p, labels, History()) for p, labels in enumerate(role.environment.game.actions)]
+        return [seats.pop(role.player), *seats]
+
+    def probabilities(self, memory: Any, observation: Observation) -> Move:
+        play = self._function(*(history for _, _, history in memory))
+        return as_move(_chances(play, observation.actions))
+
+    def update(self, memory: Any, feedback: Any) -> Any:
+        for player, labels, history in memory:
+            history.record(labels[feedback.actions[player]])
+        return memory
+
+
+class Reactive(BuiltIn):
+    """Plays what ``function(observation)`` returns, which is read as a `Function`'s answer is."""
+
+    has_dice = True
+
+    def __init__(self, function: Callable[[Observation], Any]) -> None:
+        self._function, self.name = function, _name(function)
+
+    def probabilities(self, memory: None, observation: Observation) -> Move:
+        return as_move(_chances(self._function(observation), observation.actions))
+
+
+def reads_observations(function: Callable[..., Any]) -> bool:
+    """Whether it takes one argument, and so no histories."""
+    return _takes(function, 1) and not _takes(function, 2)
+
+
+def _takes(function: Callable[..., Any], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    except ValueError:  # Compiled code need not say what it takes.
+        pass
+    return True
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", type(function).__name__).strip("<>")
+
+
+def _chances(play: Any, actions: tuple[str, ...]) -> Sequence[float]:
+    if isinstance(play, str | float):
+        return _plain_chances(play, actions)
+    if play is None:
+        raise InputError("it returned None instead of an action or a probability")
+    return mixed_action(_unambiguous(play, actions), actions)
+
+
+# Most functions give the same few answers in every round.
+_plain_chances = lru_cache(maxsize=256)(mixed_action)
 
 
 def _unambiguous(play: Any, actions: tuple[str, ...]) -> Any:

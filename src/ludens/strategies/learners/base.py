@@ -8,7 +8,6 @@ forbidden action's may lie outside.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games import NormalForm
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError
 from ludens.strategies.base import Strategy
@@ -25,12 +25,8 @@ from ludens.strategies.seat import Seat
 TIE = 1e-12
 
 
-class Sight(IntEnum):
-    """What a learner must see of a round. Each level includes those before it."""
-
-    OWN_PAYOFF = 0
-    MOVES = 1
-    MIXTURES = 2
+class Sight:
+    OWN_PAYOFF, MOVES, _, MIXTURES = Monitoring
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +73,7 @@ class Memory:
 
 
 class Feedback(NamedTuple):
-    """A round as one player saw it, by run. What lies beyond the learner's `Sight` is None.
+    """A round as one player saw it, by run. What lies beyond the learner's `needs` is None.
 
     Attributes:
         others: The others' joint move.
@@ -92,9 +88,9 @@ class Feedback(NamedTuple):
     chances: Any = None
 
     @classmethod
-    def of_moves(cls, view: View, sight: Sight, own: Any, others: Any) -> "Feedback":
+    def of_moves(cls, view: View, needs: Monitoring, own: Any, others: Any) -> "Feedback":
         payoff = view.table[others, own]
-        return cls(own, payoff, others, view.table[others]) if sight else cls(own, payoff)
+        return cls(own, payoff, others, view.table[others]) if needs else cls(own, payoff)
 
 
 class Learner(Strategy):
@@ -115,8 +111,12 @@ class Learner(Strategy):
         return 0.0
 
     @property
-    def sight(self) -> Sight:
-        return Sight.MOVES
+    def needs(self) -> Monitoring:
+        return Monitoring.IMPERFECT
+
+    @property
+    def sight(self) -> Monitoring:
+        return self.needs
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
         """The shape of one run's scores. Raises `InputError` if they would be too many."""
@@ -141,7 +141,7 @@ class Learner(Strategy):
     def start(self, seat: Seat) -> Memory:
         if seat.game is None:
             raise InputError("it learns from payoffs, and none were given")
-        if self.sight is Sight.MIXTURES:
+        if self.needs is Monitoring.MIXTURES:
             raise InputError(
                 "with feedback=expected it must see the other's probabilities, and a match shows "
                 "only moves"
@@ -155,7 +155,7 @@ class Learner(Strategy):
 
     def update(self, memory: Memory, own: int, other: int, seat: Seat) -> Memory:
         moves = np.array([own]), np.array([other])
-        self.absorb(memory, Feedback.of_moves(memory.view, self.sight, *moves))
+        self.absorb(memory, Feedback.of_moves(memory.view, self.needs, *moves))
         memory.rounds += 1
         return memory
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_INTERNAL_ACTIONS
@@ -17,7 +18,6 @@ from ludens.strategies.learners.base import (
     Feedback,
     Learner,
     Memory,
-    Sight,
     View,
     greedy,
     logit,
@@ -36,8 +36,8 @@ class Regretful(Learner):
         return True
 
     @property
-    def sight(self) -> Sight:
-        return Sight.MIXTURES if self.feedback == "expected" else Sight.MOVES
+    def needs(self) -> Monitoring:
+        return Monitoring.MIXTURES if self.feedback == "expected" else Monitoring.IMPERFECT
 
     def absorb(self, memory: Memory, seen: Feedback) -> None:
         memory.scores += seen.values - seen.payoff[:, None]

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_Q_VALUES
@@ -12,7 +13,6 @@ from ludens.strategies.learners.base import (
     Feedback,
     Learner,
     Memory,
-    Sight,
     View,
     exploring,
     greedy,
@@ -38,8 +38,8 @@ class Exp3(Learner):
         return self.exploration
 
     @property
-    def sight(self) -> Sight:
-        return Sight.OWN_PAYOFF
+    def needs(self) -> Monitoring:
+        return Monitoring.STRICTLY_IMPERFECT
 
     def weights(self, memory: Memory) -> Floats:
         rate = self.exploration / memory.view.size
@@ -72,8 +72,8 @@ class QLearning(Learner):
         return self.exploration
 
     @property
-    def sight(self) -> Sight:
-        return Sight.MOVES if self.memory else Sight.OWN_PAYOFF
+    def needs(self) -> Monitoring:
+        return Monitoring.IMPERFECT if self.memory else Monitoring.STRICTLY_IMPERFECT
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
         states = view.table.size**self.memory
@@ -122,8 +122,8 @@ class RothErev(Learner):
         return not (self.forgetting or self.experimentation)
 
     @property
-    def sight(self) -> Sight:
-        return Sight.OWN_PAYOFF
+    def needs(self) -> Monitoring:
+        return Monitoring.STRICTLY_IMPERFECT
 
     def begin(self, view: View, runs: int) -> Memory:
         memory = super().begin(view, runs)
@@ -154,8 +154,8 @@ class ExperienceWeightedAttraction(Learner):
     experience: float
 
     @property
-    def sight(self) -> Sight:
-        return Sight.MOVES if self.imagination else Sight.OWN_PAYOFF
+    def needs(self) -> Monitoring:
+        return Monitoring.IMPERFECT if self.imagination else Monitoring.STRICTLY_IMPERFECT
 
     def begin(self, view: View, runs: int) -> Memory:
         memory = super().begin(view, runs)
