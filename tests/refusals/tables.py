@@ -16,13 +16,13 @@ def proper_with_ties():
 
 
 CASES = {
-    "MAX_RANKED_ACTIONS": (proper_with_ties, "limit is 250"),
-    "MAX_PUNISHMENT_CELLS": (solving(85, 85, 85, concept="minmax"), "limit is 600,000"),
-    "MAX_ENUMERATED_ACTIONS": (solving(1, 1_000, method="enumeration"), "at most 1,000"),
-    "MAX_MIXED_ACTIONS": (solving(2_999, 1, 1, method="homotopy"), "at most 3,000 actions"),
-    "MAX_COMPARED_CELLS": (solving(2_001, 2_000, concept="pareto"), "limit is 4,000,000"),
-    "MAX_MAXIMIN_CELLS": (solving(2_501, 2_000, concept="maximin"), "limit is 5,000,000"),
-    "MAX_COMMITMENT_CELLS": (solving(501, 500, concept="stackelberg"), "limit is 250,000"),
-    "MAX_MEDIATED_CELLS": (solving(501, 500, concept="correlated"), "limit is 250,000"),
-    "MAX_PROGRAM_ENTRIES": (solving(41, 40, concept="correlated"), "constraint coefficients"),
+    "MAX_RANKED_ACTIONS": (proper_with_ties, "limit of 250"),
+    "MAX_PUNISHMENT_CELLS": (solving(85, 85, 85, concept="minmax"), "limit of 600,000"),
+    "MAX_ENUMERATED_ACTIONS": (solving(1, 1_000, method="enumeration"), "limit of 1,000"),
+    "MAX_MIXED_ACTIONS": (solving(2_999, 1, 1, method="homotopy"), "limit of 3,000"),
+    "MAX_COMPARED_CELLS": (solving(2_001, 2_000, concept="pareto"), "limit of 4,000,000"),
+    "MAX_MAXIMIN_CELLS": (solving(2_501, 2_000, concept="maximin"), "limit of 5,000,000"),
+    "MAX_COMMITMENT_CELLS": (solving(501, 500, concept="stackelberg"), "limit of 250,000"),
+    "MAX_MEDIATED_CELLS": (solving(501, 500, concept="correlated"), "limit of 250,000"),
+    "MAX_PROGRAM_ENTRIES": (solving(41, 40, concept="correlated"), "ways to disobey"),
 }

@@ -6,7 +6,6 @@ dilemma, are part of the story and stay.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import prod
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.linear.matrix_games import own_rows
+from ludens.equilibria.reduction import Reduction
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
 from ludens.results.values import abridged
@@ -29,17 +29,12 @@ _MAX_NAMED = 3
 Kept = Sequence[Sequence[int]]
 
 
-@dataclass(frozen=True, eq=False)
-class Allowed:
+class Allowed(Reduction):
     """For each player of the `whole` game, the actions that are not forbidden."""
 
-    whole: NormalForm
-    actions: Kept
-
-    @cached_property
-    def game(self) -> NormalForm:
-        """The game without the forbidden actions."""
-        return self.whole.restricted(self.actions)
+    @property
+    def actions(self) -> Kept:
+        return self.kept
 
     @cached_property
     def forbidden(self) -> list[str]:
@@ -136,9 +131,9 @@ def _has_gap(payoffs: Floats) -> bool:
 
 
 def _surviving(game: NormalForm) -> Kept:
-    from ludens.equilibria.concepts.dominance import iterated_dominance
+    from ludens.equilibria.elimination import surviving_actions
 
-    surviving = iterated_dominance(game).surviving
+    surviving = surviving_actions(game)
     current_budget().report("Working")
     return surviving
 

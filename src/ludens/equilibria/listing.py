@@ -3,116 +3,141 @@
 Checking on arrival means that a run which is stopped has nothing left to do but print.
 """
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Generic, TypeVar
 
-from ludens.equilibria.records import Equilibrium, are_allowed, is_same
-from ludens.equilibria.reduction import Reduction
+from ludens.equilibria.records import Checked, Equilibrium, are_allowed, is_same
 from ludens.games import NormalForm
 from ludens.games.profiles import Assessor, Profile, Strategy, support
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_LISTED_PROBABILITIES
 
-_Order = tuple[int, list[int], list[float]]
+Item = TypeVar("Item")
+Found = TypeVar("Found", bound=Checked)
 
 
 class ListIsFull(Exception):
     """The game has more equilibria than one list may hold."""
 
 
-class Listing:
-    """Equilibria that passed the check, and the best of the profiles that did not."""
+class Listing(ABC, Generic[Found]):
+    """Equilibria that passed a check, which each kind of game defines.
+
+    Attributes:
+        closest: The best of the profiles that a solver called equilibria, and that failed.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.equilibria: list[Found] = []
+        self.closest: Found | None = None
+
+    @abstractmethod
+    def checked(self, profile: Any) -> tuple[Found, bool]:
+        """The profile with its worth recomputed from the game, and whether it passes."""
+
+    def require_room(self) -> None:
+        if len(self.equilibria) >= self.capacity:
+            raise ListIsFull
+
+    def reject(self, found: Found) -> None:
+        if self.closest is None or found.regret < self.closest.regret:
+            self.closest = found
+
+
+class TableListing(Listing[Equilibrium]):
+    """Nash equilibria of a table."""
 
     def __init__(self, game: NormalForm, tolerance: float | None) -> None:
-        self.capacity = max(1, MAX_LISTED_PROBABILITIES // sum(game.shape))
-        self.closest: Equilibrium | None = None
+        super().__init__(max(1, MAX_LISTED_PROBABILITIES // sum(game.shape)))
         self.assessor = Assessor(game)
         self._game, self._tolerance = game, tolerance
-        self._entries: list[tuple[tuple[int, list[_Order]], Equilibrium]] = []
+        self._orders: list[tuple[int, list[Any]]] = []
 
-    def __len__(self) -> int:
-        return len(self._entries)
+    def checked(self, profile: Profile) -> tuple[Equilibrium, bool]:
+        worth = self.assessor(profile)
+        found = Equilibrium(profile, worth.payoffs, worth.regret)
+        if found.exact:
+            return found, found.regret == 0
+        return found, are_allowed(worth.gains, self._game, profile, self._tolerance)
 
     def extend(self, profiles: Iterable[Profile]) -> None:
         """Check and add profiles. Raises `ListIsFull`, or `Stopped` when the budget ends."""
         budget = current_budget()
         for count, profile in enumerate(profiles, 1):
-            if len(self) == self.capacity:
-                raise ListIsFull
+            self.require_room()
             self._add(profile)
             # What a stopped solver hands back, a handful of profiles, is still taken in.
             if count % 64 == 0:
-                budget.report(f"Listing equilibria: {len(self):,} so far")
+                budget.report(f"Listing equilibria: {len(self.equilibria):,} so far")
                 budget.check()
 
     def include(self, profiles: Iterable[Profile]) -> None:
         """Check and add a few profiles, even to a full list, unless they are there already."""
         for profile in profiles:
-            played = [support(strategy) for strategy in profile]
+            played = support(profile[0])
             if not any(
                 is_same(profile, old.strategies)
-                for (_, orders), old in self._entries
-                if not old.exact or orders[0][1] == played[0]
+                for (_, orders), old in zip(self._orders, self.equilibria, strict=True)
+                if not old.exact or orders[0][1] == played
             ):
                 self._add(profile)
 
     def _add(self, profile: Profile) -> None:
-        worth = self.assessor(profile)
-        record = Equilibrium(profile, worth.payoffs, worth.regret)
-        if isinstance(record.regret, Fraction):
-            passed = record.regret == 0
-        else:
-            passed = are_allowed(worth.gains, self._game, profile, self._tolerance)
+        found, passed = self.checked(profile)
         if passed:
-            orders = [self._order(strategy, record.exact) for strategy in profile]
-            self._entries.append(((sum(order[0] for order in orders), orders), record))
-        elif self.closest is None or record.regret < self.closest.regret:
-            self.closest = record
+            orders = [self._order(strategy, found.exact) for strategy in profile]
+            self._orders.append((sum(order[0] for order in orders), orders))
+            self.equilibria.append(found)
+        else:
+            self.reject(found)
 
-    def _order(self, strategy: Strategy, exact: bool) -> _Order:
+    def _order(self, strategy: Strategy, exact: bool) -> tuple[int, list[int], list[float]]:
         if exact:
             own = self.assessor.weights(strategy)
             return len(own.actions), own.actions, [-weight / own.total for weight in own.weights]
         played = support(strategy)
         return len(played), played, [-float(strategy[action]) for action in played]
 
-    def equilibria(self) -> list[Equilibrium]:
-        """The simplest first, in an order that does not depend on how they were found."""
-        return [record for _, record in sorted(self._entries, key=lambda entry: entry[0])]
+    def simplest_first(self) -> list[Equilibrium]:
+        """The list in an order that does not depend on how its entries were found."""
+        places = sorted(range(len(self._orders)), key=self._orders.__getitem__)
+        return [self.equilibria[place] for place in places]
 
 
 def by_outcome(
-    equilibria: Sequence[Equilibrium], symmetric: Reduction | None
-) -> tuple[list[Equilibrium], int]:
-    """The list with one equilibrium for each outcome at its head, and how many those are.
+    items: Sequence[Item],
+    outcome: Callable[[Item], Hashable],
+    *,
+    rank: Callable[[Item], Any] | None = None,
+    favoured: Callable[[Item], bool] | None = None,
+    mirrored: Callable[[Item], Hashable] | None = None,
+) -> tuple[list[Item], int]:
+    """The list with one item for each outcome at its head, and the length of that head.
 
-    An outcome is a payoff for each player. The symmetric equilibria come first of all, and an
-    outcome that only exchanges the players of an earlier one waits for the others.
+    Args:
+        rank: Orders the head, and picks the item for each outcome. The rest keep their order.
+        favoured: Such items come first of all, even if they share an outcome.
+        mirrored: An outcome whatever the order of the players. One that only exchanges the
+            players of an earlier one waits for the others.
+
+    Example:
+        >>> by_outcome(["a1", "a2", "b1", "b2"], lambda item: item[0])
+        (['a1', 'b1', 'a2', 'b2'], 2)
     """
-    ranks = [
-        0 if symmetric and is_symmetric(equilibrium.strategies, symmetric) else 3
-        for equilibrium in equilibria
-    ]
-    seen: set[Any] = set()
-    for place in sorted(range(len(ranks)), key=ranks.__getitem__):
-        payoffs = equilibria[place].payoffs
-        rounded = tuple([f"{float(payoff) + 0.0:.11g}" for payoff in payoffs])
-        paid = (
-            tuple([p.as_integer_ratio() for p in payoffs]) if equilibria[place].exact else rounded
-        )
-        shuffled = (tuple(sorted(rounded)) if symmetric else rounded,)
-        if ranks[place] and paid not in seen:
-            ranks[place] = 2 if shuffled in seen else 1
-        seen.update([paid, rounded, shuffled])
-    order = sorted(range(len(ranks)), key=ranks.__getitem__)
-    return [equilibria[place] for place in order], len(ranks) - ranks.count(3)
-
-
-def is_symmetric(profile: Profile, symmetric: Reduction) -> bool:
-    """Whether all play alike, in a game whose actions match as in `symmetric`."""
-    first, *rest = (
-        ([own[action] for action in order],)
-        for own, order in zip(profile, symmetric.kept, strict=True)
-    )
-    return all(first == other or is_same(first, other) for other in rest)
+    places = list(range(len(items)))
+    if rank:
+        places.sort(key=lambda place: rank(items[place]))
+    firsts = dict.fromkeys(place for place in places if favoured and favoured(items[place]))
+    new, exchanged = list[int](), list[int]()
+    seen, seen_mirrored = set(), set()
+    for place in dict.fromkeys([*firsts, *places]):
+        if (own := outcome(items[place])) not in seen:
+            either = mirrored(items[place]) if mirrored else own
+            if place not in firsts:
+                (exchanged if either in seen_mirrored else new).append(place)
+            seen.add(own)
+            seen_mirrored.add(either)
+    head = [*firsts, *new, *exchanged]
+    return [items[place] for place in dict.fromkeys([*head, *range(len(items))])], len(head)

@@ -1,30 +1,51 @@
 """Nash equilibria of a table: the methods, and the choice among them by size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from ludens.equilibria.listing import Listing, ListIsFull, by_outcome
-from ludens.equilibria.records import Search
+from ludens.equilibria.listing import ListIsFull, TableListing, by_outcome
+from ludens.equilibria.records import Equilibrium, Search
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
-from ludens.equilibria.solution import MAX_ROWS, NashSolution
 from ludens.equilibria.timing import half_the_time
-from ludens.equilibria.two_players.components import components_of
+from ludens.equilibria.two_players.components import Component, components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
-from ludens.equilibria.two_players.lemke_howson import lemke_howson
+from ludens.equilibria.two_players.lemke_howson import lemke_howson, pivots_exactly
 from ludens.equilibria.two_players.steered_search import OutOfSteps
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.names import choose
 
 _ONE_ONLY = "This method finds one equilibrium, and there may be others."
+# A longer list begins with one equilibrium for each outcome, since few will read it all.
+LONG_LIST = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class NashDetails:
+    """What comes with a list of Nash equilibria, or with those that meet a refinement.
+
+    A complete list of two players holds every extreme equilibrium, and all others lie in the
+    segments between them.
+
+    Attributes:
+        components: For a complete list of two players, its connected sets; otherwise None.
+        closest: The best profile that a method offered but that missed the tolerance.
+        outcomes: A long or incomplete list starts with so many equilibria: the symmetric ones, and
+            one for each further outcome. Otherwise None.
+    """
+
+    components: tuple[Component, ...] | None = None
+    closest: Equilibrium | None = None
+    outcomes: int | None = None
 
 
 class _Job:
@@ -32,7 +53,7 @@ class _Job:
 
     def __init__(self, game: NormalForm, tolerance: float | None) -> None:
         self.game, self.tolerance = game, tolerance
-        self.listing = Listing(game, tolerance)
+        self.listing = TableListing(game, tolerance)
         self.method = "auto"
         # Equilibria that join the list if it lacks them, however the search ends.
         self.extras: list[Profile] = []
@@ -79,7 +100,7 @@ class _Job:
             with suppress(OutOfSteps, Stopped), half_the_time():
                 return self._enumerate(search, trial=True)
             current_budget().check()
-            self.listing = Listing(self.game, self.tolerance)
+            self.listing = TableListing(self.game, self.tolerance)
         return None
 
     def _pure_and(self, one: Callable[[], Search], thorough: str) -> Search:
@@ -133,6 +154,12 @@ class _Job:
         self._needs_two_players("lemke-howson", "homotopy")
         return self._on_core("lemke-howson", lambda game, _: Search([lemke_howson(game)]))
 
+    def lemke_howson_alone(self) -> Search:
+        """An exact path rounds nothing, and is far quicker than removing what mixtures dominate."""
+        if pivots_exactly(self.undominated.game) and not self.undominated.has_outliers:
+            self.core = self.undominated
+        return self.lemke_howson()
+
     def linear_program(self) -> Search:
         from ludens.equilibria.linear.zero_sum import solve_zero_sum
 
@@ -169,7 +196,7 @@ class _Job:
 METHODS: dict[str, Callable[[_Job], Search]] = {
     "auto": _Job.auto,
     "enumeration": _Job.enumeration,
-    "lemke-howson": _Job.lemke_howson,
+    "lemke-howson": _Job.lemke_howson_alone,
     "linear-program": _Job.linear_program,
     "pure": _Job.pure,
     "supports": _Job.supports,
@@ -180,11 +207,11 @@ METHODS: dict[str, Callable[[_Job], Search]] = {
 
 def nash_equilibria(
     game: NormalForm, method: str = "auto", tolerance: float | None = None
-) -> NashSolution:
+) -> Solution[NashDetails]:
     """Run one of `METHODS` under the current budget, then check, tag and group what it finds."""
     job = _Job(game, tolerance)
     try:
-        search = METHODS[choose("method", method, METHODS)](job)
+        search = (METHODS.get(method) or METHODS[choose("method", method, METHODS)])(job)
         job.listing.extend(search.profiles)
     except Stopped as stop:
         search = Search((), stopped=str(stop))
@@ -196,9 +223,9 @@ def nash_equilibria(
     if not (search.complete and job.method == "supports"):
         job.listing.include(job.extras)
     complete = search.complete and not search.stopped and job.listing.closest is None
-    equilibria, outcomes = job.listing.equilibria(), None
-    if len(equilibria) > MAX_ROWS or (len(equilibria) > 1 and not complete):
-        equilibria, outcomes = by_outcome(equilibria, job.symmetric)
+    equilibria, outcomes = job.listing.simplest_first(), None
+    if len(equilibria) > LONG_LIST or (len(equilibria) > 1 and not complete):
+        equilibria, outcomes = _by_payoffs(equilibria, job.symmetric)
 
     components = None
     if complete and (job.method == "enumeration" or len(equilibria) == 1):
@@ -212,16 +239,37 @@ def nash_equilibria(
     unfinished = any(record.undecided for record in tagged) or (
         job.method == "enumeration" and components is None
     )
-    return NashSolution(
+    return Solution(
         game=game,
+        concept="nash",
         equilibria=tagged,
         complete=complete,
         method=job.method,
         gap=search.gap,
-        components=components,
-        outcomes=outcomes,
-        closest=job.listing.closest,
+        details=NashDetails(components=components, closest=job.listing.closest, outcomes=outcomes),
         stopped=search.stopped or (current_budget().stopped if unfinished else None),
+    )
+
+
+def _by_payoffs(
+    equilibria: list[Equilibrium], symmetric: Reduction | None
+) -> tuple[list[Equilibrium], int]:
+    """`by_outcome`, where an outcome is everyone's payoffs. Symmetric play is favoured."""
+    rounded = {id(e): tuple([f"{float(p) + 0.0:.11g}" for p in e.payoffs]) for e in equilibria}
+    # Ratios hash far quicker than Fractions.
+    exact = {id(e): tuple([p.as_integer_ratio() for p in e.payoffs]) for e in equilibria if e.exact}
+    nearest = {rounded[key]: paid for key, paid in exact.items()}
+
+    def outcome(found: Equilibrium) -> Hashable:
+        return exact.get(id(found)) or nearest.get(own := rounded[id(found)], own)
+
+    if not symmetric:
+        return by_outcome(equilibria, outcome, mirrored=lambda found: rounded[id(found)])
+    return by_outcome(
+        equilibria,
+        outcome,
+        favoured=lambda found: symmetric.plays_alike(found.strategies),
+        mirrored=lambda found: tuple(sorted(rounded[id(found)])),
     )
 
 

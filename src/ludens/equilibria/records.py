@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import le
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
@@ -19,6 +19,17 @@ DEFAULT_RELATIVE_TOLERANCE = 1e-6
 _MAX_ACTIONS_NAMED = 12
 # Newton's method comes only this close to a singular root.
 _NOISE = 1e-4
+
+
+class Checked(Protocol):
+    """An equilibrium of any kind of game."""
+
+    @property
+    def pure(self) -> bool: ...
+    @property
+    def exact(self) -> bool: ...
+    @property
+    def regret(self) -> Number: ...
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear.matrix_games import own_rows
+from ludens.equilibria.records import is_same
 from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy
@@ -24,12 +25,13 @@ from ludens.runtime.budget import current_budget
 _CELLS_FOR_ALL_ROUNDS = 500 * 500
 _FEW_ROUNDS = 3
 _MAX_RIVALS = 500
+_FEW_COMPARISONS = 1_000
 _MAX_COMPARISONS_AT_ONCE = 10**6
 # Each action that is best against no pure choice of the others may need a linear program.
 _MAX_PROGRAM_CELLS = 2 * 10**6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reduction:
     """The actions of `whole` at the positions in `kept`, in that order."""
 
@@ -55,7 +57,7 @@ class Reduction:
         """A profile of `game` as one of the whole."""
         if self.game is self.whole:
             return profile
-        return tuple(map(_with_zeros, profile, self.kept, self.whole.shape))
+        return tuple(map(with_zeros, profile, self.kept, self.whole.shape))
 
     def without_mixed_dominance(self) -> "Reduction":
         """What is left once mixtures may dominate too, if that is quick to find."""
@@ -63,18 +65,27 @@ class Reduction:
         suspects = sum(len(_never_best(table)) for table in tables)
         if not 0 < suspects * prod(self.game.shape) <= _MAX_PROGRAM_CELLS:
             return self
-        from ludens.equilibria.concepts import iterated_dominance
+        from ludens.equilibria.elimination import surviving_actions
 
         with half_the_time():
-            return self.within(iterated_dominance(self.game).surviving)
+            return self.within(surviving_actions(self.game))
 
     def symmetric(self) -> "Reduction | None":
         """This part with the players' actions in matching order, if it is symmetric."""
         orders = matching_actions(self.game)
         return self.within(orders) if orders else None
 
+    def plays_alike(self, profile: Profile) -> bool:
+        """Whether all play alike in a profile of the whole, if this is a `symmetric` part."""
+        first, *rest = (
+            ([own[action] for action in order],)
+            for own, order in zip(profile, self.kept, strict=True)
+        )
+        return all(first == other or is_same(first, other) for other in rest)
 
-def _with_zeros(strategy: Strategy, kept: Sequence[int], size: int) -> Strategy:
+
+def with_zeros(strategy: Strategy, kept: Sequence[int], size: int) -> Strategy:
+    """A strategy over the `kept` actions as one over all `size` of them."""
     chances, zero = dict(zip(kept, strategy, strict=True)), 0 * strategy[0]
     return tuple(chances.get(action, zero) for action in range(size))
 
@@ -87,11 +98,12 @@ def undominated(game: NormalForm) -> Reduction:
         costly = tables[0].size > _CELLS_FOR_ALL_ROUNDS and turn >= _FEW_ROUNDS * len(kept)
         if settled == len(kept) or costly or current_budget().stopped:
             break
-        beaten = _beaten(own_rows(tables[player], player))
+        beaten = beaten_rows(own_rows(tables[player], player))
         settled = 1 if len(beaten) else settled + 1
         if len(beaten):
-            kept[player] = np.delete(kept[player], beaten)
-            tables = np.delete(tables, beaten, axis=1 + player)
+            left = np.ones(len(kept[player]), dtype=bool)
+            left[beaten] = False
+            kept[player], tables = kept[player][left], tables.compress(left, axis=1 + player)
     return Reduction(game, [own.tolist() for own in kept])
 
 
@@ -99,8 +111,10 @@ def _never_best(table: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(~(table == table.max(axis=0)).any(axis=1))
 
 
-def _beaten(table: NDArray[Any]) -> NDArray[np.intp]:
+def beaten_rows(table: NDArray[Any]) -> NDArray[np.intp]:
     """Rows that lie strictly below another row."""
+    if len(table) * table.size <= _FEW_COMPARISONS:
+        return (table[:, None] < table).all(axis=2).any(axis=1).nonzero()[0]
     rows = _never_best(table)
     if not len(rows):
         return rows

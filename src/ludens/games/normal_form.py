@@ -21,9 +21,8 @@ from ludens.games.numbers import (
     over_common_denominator,
     quotients,
 )
-from ludens.games.payoff_tables import payoff_table
 from ludens.games.validation import distinct_labels, payoff_array
-from ludens.results import Block, Displayable
+from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_EXPONENT
 
@@ -95,11 +94,14 @@ class NormalForm(Displayable):
             # The limit is on payoffs, and must not be applied to their numerators.
             return cls(numerators * Fraction(1, denominator), **labels)
         game = cls(numerators, **labels)
-        whole = game.numerators
+        game._hold(game.numerators, denominator)
+        return game
+
+    def _hold(self, whole: Integers, denominator: int) -> None:
+        """Take these payoffs, in their lowest terms."""
         shared = math.gcd(int(np.gcd.reduce(whole, axis=None)), denominator)
         scaled = narrowed(whole.astype(object) // shared if shared >= 2**62 else whole // shared)
-        game.__dict__.update(_given=frozen(scaled), _scaled=(scaled, denominator // shared))
-        return game
+        self.__dict__.update(_given=frozen(scaled), _scaled=(scaled, denominator // shared))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -211,10 +213,18 @@ class NormalForm(Displayable):
             return self
         index = np.ix_(range(len(self.players)), *kept)
         actions = [[own[k] for k in keep] for own, keep in zip(self.actions, kept, strict=True)]
+        if not all(0 < len(own) == len(set(own)) for own in actions):
+            raise InputError("Keep at least one action of each player, and none twice.")
+        # A part of a valid game is valid, and checking it again would cost more than a small solve.
+        part = object.__new__(NormalForm)
+        part.__dict__.update(
+            actions=tuple(map(tuple, actions)), players=self.players, title=self.title, comment=""
+        )
         if self._given.dtype.kind == "f":
-            return NormalForm(self._given[index], actions, self.players, self.title)
-        labels = {"actions": actions, "players": self.players, "title": self.title}
-        return NormalForm.from_integers(self.numerators[index], self.denominator, **labels)
+            part.__dict__.update(_given=frozen(np.ascontiguousarray(self._given[index])))
+        else:
+            part._hold(self.numerators[index], self.denominator)
+        return part
 
     def __eq__(self, other: object) -> bool:
         """Games are equal when their payoffs, players and actions are, whatever their titles."""
@@ -231,12 +241,6 @@ class NormalForm(Displayable):
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
         return f"<NormalForm{title} {'x'.join(map(str, self.shape))}>"
-
-    def heading(self) -> str:
-        return self.title or f"A {'×'.join(map(str, self.shape))} game"
-
-    def describe(self) -> Sequence[Block]:
-        return payoff_table(self)
 
 
 def _unscaled(entry: Any, unit: int) -> Fraction:

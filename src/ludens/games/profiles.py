@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Strategy = tuple[Number, ...]
 Profile = tuple[Strategy, ...]
+# A cell of a table, as an action position for each player.
+Position = tuple[int, ...]
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _FLOAT_SLACK = 1e-9
@@ -56,6 +58,17 @@ def support(strategy: Sequence[Number]) -> list[int]:
 def pure_strategy(action: int, size: int) -> Strategy:
     """The strategy that plays one of `size` actions for certain."""
     return (_ZERO,) * action + (_ONE,) + (_ZERO,) * (size - action - 1)
+
+
+def pure_profile(game: "NormalForm", cell: Sequence[int]) -> Profile:
+    """The strategies that reach the cell for certain."""
+    return tuple(map(pure_strategy, cell, game.shape))
+
+
+def cell_payoffs(game: "NormalForm", cell: Sequence[int]) -> tuple[Fraction, ...]:
+    """What each player earns in the cell."""
+    numerators, denominator = game.exact_part((slice(None), *cell))
+    return tuple(Fraction(numerator, denominator) for numerator in numerators.tolist())
 
 
 def best_reply_marks(game: "NormalForm") -> NDArray[np.bool_]:

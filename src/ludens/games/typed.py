@@ -13,17 +13,15 @@ from numpy.typing import NDArray
 
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import frozen
-from ludens.games.payoff_tables import payoff_table
 from ludens.games.sizes import check_tree_size
 from ludens.games.trees import Tree, chance, choice
 from ludens.games.trees.menus import distribution
 from ludens.games.validation import distinct_labels, is_list, located
-from ludens.results import Block, Displayable, Section, Table, Text
-from ludens.results.values import counted, number_text
+from ludens.results import Displayable
+from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_TYPED_STATES
 
-_MAX_STATES_SHOWN = 12
 # The name of the one type of a player who learns nothing.
 UNINFORMED = "Any"
 
@@ -172,31 +170,14 @@ class TypedGame(Displayable):
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _size(self) -> str:
+    @property
+    def outline(self) -> str:
+        """As in ``2 states and no prior``."""
         return f"{counted(len(self.states), 'state')} and {'a' if self.prior else 'no'} prior"
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
-        return f"<TypedGame{title} {'x'.join(map(str, self.shape))} with {self._size()}>"
-
-    def heading(self) -> str:
-        return self.title or f"A {'×'.join(map(str, self.shape))} game with {self._size()}"
-
-    def describe(self) -> Sequence[Block]:
-        if len(self.states) > _MAX_STATES_SHOWN:
-            return [Text(f"The {len(self.states):,} states are too many to show.", "note")]
-        columns = {"State": self.states}
-        if self.prior:
-            columns["Prior"] = tuple(map(number_text, self.prior))
-        for player, names, own in zip(self.players, self.type_names, self.types, strict=True):
-            columns[f"Type of {player}"] = tuple(names[kind] for kind in own)
-        return [
-            Table("Who knows what", list(columns), list(zip(*columns.values(), strict=True))),
-            *(
-                Section(f"State {name}", payoff_table(table))
-                for name, table in zip(self.states, self.tables, strict=True)
-            ),
-        ]
+        return f"<TypedGame{title} {'x'.join(map(str, self.shape))} with {self.outline}>"
 
 
 def _entries(given: Any, count: int | None, what: str, per: str) -> list[Any]:

@@ -170,7 +170,7 @@ def test_pareto_cells_agree_with_the_definition(game):
 
 def test_a_wide_pareto_front(monkeypatch):
     monkeypatch.setattr(pareto, "_BATCH", 300)
-    monkeypatch.setattr("ludens.equilibria.concepts.outcomes.MAX_WRITTEN_CELLS", 5)
+    monkeypatch.setattr(pareto, "MAX_WRITTEN_CELLS", 5)
     table = np.random.default_rng(0).integers(0, 30, (3, 11, 11, 11))
     table[2] = table[2] % 3 - table[0] - table[1]
     check_pareto(NormalForm(table))

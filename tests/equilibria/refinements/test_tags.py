@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from scipy.optimize import linprog
 
 from ludens import NormalForm, load, solve
-from ludens.equilibria.concepts.outcomes import pure_profile
 from ludens.equilibria.records import assessed
 from ludens.equilibria.refinements import stability, tag_equilibria
 from ludens.equilibria.refinements.play import Play, Reader
@@ -19,7 +18,7 @@ from ludens.equilibria.refinements.tags import (
     STRICT,
 )
 from ludens.equilibria.refinements.trembles import Trembles
-from ludens.games.profiles import pure_equilibria
+from ludens.games.profiles import pure_equilibria, pure_profile
 from ludens.runtime.budget import limited
 from tests.generators import games
 

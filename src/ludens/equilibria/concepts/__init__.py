@@ -1,7 +1,7 @@
 """Solution concepts other than Nash equilibrium, and how efficient equilibria are.
 
-Each is a function of a game that returns a result. When the budget ends, a function returns what
-it has, marked `stopped`, or raises `Stopped` if it has nothing.
+Each concept is a function from a game to its `Solution`. When the budget ends, a function returns
+what it has, marked `stopped`, or raises `Stopped` if it has nothing.
 """
 
 from ludens.equilibria.concepts.commitment import Stackelberg, stackelberg

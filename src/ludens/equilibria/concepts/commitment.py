@@ -5,22 +5,19 @@ For each reply, a linear program finds the best commitment that makes it a best 
 and Sandholm 2006). Replies are taken best bound first, and most never need their program.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.concepts.outcomes import check_size, payoff_text
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.linear.matrix_games import own_rows, whole_payoffs
-from ludens.equilibria.records import Equilibrium, strategy_text
+from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.profiles import Strategy, assess, pure_strategy, support
-from ludens.results import Block, Result, Table, Text
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.tables import MAX_COMMITMENT_CELLS
@@ -30,7 +27,7 @@ _RIVALS_ADDED = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stackelberg(Result):
+class Stackelberg:
     """The leader's best commitments, each with the follower's reply.
 
     A commitment's regret is the leader's gain from breaking it in secret; the follower has none.
@@ -38,58 +35,16 @@ class Stackelberg(Result):
     Attributes:
         leader: The position of the player who commits.
         mixed: The best commitment to a mixture, or the best so far if the work was stopped.
+            It is the solution's one equilibrium.
         pure: The best commitment to one action.
     """
 
-    game: NormalForm = field(repr=False)
     leader: int
     mixed: Equilibrium
     pure: Equilibrium
-    complete: bool = False
-
-    @property
-    def equilibria(self) -> tuple[Equilibrium, ...]:
-        """The `mixed` commitment alone."""
-        return (self.mixed,)
-
-    def heading(self) -> str:
-        return f"Stackelberg equilibrium with {self.game.players[self.leader]} leading"
-
-    def describe(self) -> Sequence[Block]:
-        order = self.leader, 1 - self.leader
-        leader, follower = (self.game.players[player] for player in order)
-        rows = [
-            [
-                kind,
-                *(strategy_text(self.game, p, outcome.strategies[p]) for p in order),
-                *(payoff_text(outcome.payoffs[p]) for p in order),
-            ]
-            for kind, outcome in (("Any mixture", self.mixed), ("One action", self.pure))
-        ]
-        _, plan, reply, earned, _ = rows[0]
-        verb = "can commit" if self.stopped else "does best to commit"
-        lead = (
-            f"{leader} {verb} to {plan}. {follower} replies {reply}, and {leader} earns {earned}."
-        )
-        columns = ["Commitment", leader, follower, f"{leader} earns", f"{follower} earns"]
-        note = f"When indifferent, {follower} is taken to reply as {leader} prefers."
-        blocks: list[Block] = [Text(lead, "lead"), Table("Commitments", columns, rows, 3, note)]
-        if self.stopped:
-            warning = f"The search stopped early ({self.stopped}), so a better mixture may exist."
-            blocks.append(Text(warning, "warning"))
-        return blocks
-
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "complete": self.complete,
-            "exact": True,
-            "equilibria": [self.mixed.content()],
-            "leader": self.leader,
-            "pure_commitment": self.pure.content(),
-        }
 
 
-def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Stackelberg:
+def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Solution[Stackelberg]:
     """The best that one of two players can do by committing first, exactly.
 
     Args:
@@ -102,7 +57,7 @@ def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Stackelberg:
     if len(game.players) != 2:
         raise InputError(f"A Stackelberg equilibrium needs 2 players, not {len(game.players)}.")
     first = _position(game, leader)
-    check_size("a Stackelberg equilibrium", game.shape[0] * game.shape[1], MAX_COMMITMENT_CELLS)
+    MAX_COMMITMENT_CELLS.require(game.shape[0] * game.shape[1])
     current_budget().report("Finding the best commitment")
     # Adding 1 makes a reply that can be induced worth more than the empty mixture.
     own = own_rows(whole_payoffs(game)[first], first) + 1
@@ -126,7 +81,13 @@ def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Stackelberg:
                 value, mixed = better[0], outcome(better[1], reply)
     except Stopped as stop:
         stopped = str(stop)
-    return Stackelberg(game=game, leader=first, mixed=mixed, pure=pure, stopped=stopped)
+    return Solution(
+        game=game,
+        concept="stackelberg",
+        equilibria=(mixed,),
+        details=Stackelberg(leader=first, mixed=mixed, pure=pure),
+        stopped=stopped,
+    )
 
 
 def _inducing(

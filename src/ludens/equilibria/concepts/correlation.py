@@ -4,33 +4,23 @@ A mediator draws a cell and tells each player only their own action. In a correl
 nobody gains by disobeying after hearing it; in a coarse one, by opting out before hearing it.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.concepts.dominance import iterated_dominance
-from ludens.equilibria.concepts.outcomes import (
-    MAX_ROWS_SHOWN,
-    Position,
-    cell_payoffs,
-    cell_text,
-    check_size,
-    payoff_text,
-    shortened,
-)
+from ludens.equilibria.elimination import surviving_actions
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.linear.domination import widened
 from ludens.equilibria.linear.matrix_games import whole_payoffs
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, narrowed, over_common_denominator
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import number_text
+from ludens.games.profiles import Position
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.limits.tables import MAX_MEDIATED_CELLS, MAX_PROGRAM_ENTRIES
 
@@ -50,79 +40,19 @@ class Correlated(Equilibrium):
         """The players' total payoff."""
         return Fraction(sum(self.payoffs))
 
-    def content(self) -> dict[str, Any]:
-        joint = np.full([len(strategy) for strategy in self.strategies], Fraction(0))
-        for cell, probability in self.distribution.items():
-            joint[cell] = probability
-        return {**super().content(), "welfare": self.welfare, "distribution": joint}
-
 
 @dataclass(frozen=True, kw_only=True)
-class CorrelatedEquilibria(Result):
+class CorrelatedEquilibria:
     """Equilibria of greatest and least total payoff. `worst` is None if the work was stopped."""
 
-    game: NormalForm = field(repr=False)
     coarse: bool
     best: Correlated
     worst: Correlated | None
-    complete: bool = False
-
-    @property
-    def equilibria(self) -> tuple[Correlated, ...]:
-        """The best, and then the worst if its total is less."""
-        if self.worst and self.worst.welfare < self.best.welfare:
-            return self.best, self.worst
-        return (self.best,)
-
-    def heading(self) -> str:
-        return "Coarse correlated equilibria" if self.coarse else "Correlated equilibria"
-
-    def describe(self) -> Sequence[Block]:
-        kind = f"{'coarse ' if self.coarse else ''}correlated equilibrium"
-        most = payoff_text(self.best.welfare)
-        titles = ["Greatest total payoff", "Least total payoff"]
-        if not self.worst:
-            lead = f"The best {kind} pays the players {most} in total."
-        elif len(self.equilibria) == 1:
-            lead, titles = f"Every {kind} pays the players {most} in total.", [f"One {kind}"]
-        else:
-            least = payoff_text(self.worst.welfare)
-            lead = f"The best {kind} pays the players {most} in total, and the worst {least}."
-        when = "before hearing it" if self.coarse else "after hearing it"
-        meaning = (
-            "A mediator draws a cell and tells each player only their own action. "
-            f"Nobody gains by deciding, {when}, to play something else."
-        )
-        blocks: list[Block] = [Text(lead, "lead"), *map(self._table, titles, self.equilibria)]
-        if self.stopped:
-            blocks.append(Text(f"The search for the worst stopped ({self.stopped}).", "warning"))
-        return [*blocks, Text(meaning, "note")]
-
-    def _table(self, title: str, equilibrium: Correlated) -> Table:
-        likeliest = sorted(equilibrium.distribution.items(), key=lambda item: -item[1])
-        rows = [
-            [
-                cell_text(self.game, cell),
-                number_text(p),
-                payoff_text(*cell_payoffs(self.game, cell)),
-            ]
-            for cell, p in likeliest[:MAX_ROWS_SHOWN]
-        ]
-        note = f"Expected payoffs: {payoff_text(*equilibrium.payoffs)}. {shortened(len(likeliest))}"
-        return Table(title, ["Cell", "Probability", "Payoffs"], rows, note=note.strip())
-
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "complete": self.complete,
-            "exact": True,
-            "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
-            "coarse": self.coarse,
-            "greatest_welfare": self.best.welfare,
-            "least_welfare": self.worst.welfare if self.worst else None,
-        }
 
 
-def correlated_equilibrium(game: NormalForm, *, coarse: bool = False) -> CorrelatedEquilibria:
+def correlated_equilibrium(
+    game: NormalForm, *, coarse: bool = False
+) -> Solution[CorrelatedEquilibria]:
     """The correlated equilibria with the greatest and the least total payoff, exactly.
 
     Args:
@@ -133,14 +63,13 @@ def correlated_equilibrium(game: NormalForm, *, coarse: bool = False) -> Correla
         >>> correlated_equilibrium(chicken).best.payoffs
         (Fraction(21, 4), Fraction(21, 4))
     """
-    concept = f"{'coarse ' if coarse else ''}correlated equilibria"
-    check_size(concept, prod(game.shape), MAX_MEDIATED_CELLS)
+    MAX_MEDIATED_CELLS.require(prod(game.shape))
     # A dominated action is never recommended, nor the most tempting one. Coarse equilibria differ.
-    kept = [range(n) for n in game.shape] if coarse else iterated_dominance(game).surviving
+    kept = [range(n) for n in game.shape] if coarse else surviving_actions(game)
     current_budget().check()
     shape = [len(own) for own in kept]
     constraints = sum(size if coarse else size * (size - 1) for size in shape)
-    check_size(concept, constraints * prod(shape), MAX_PROGRAM_ENTRIES, "constraint coefficients")
+    MAX_PROGRAM_ENTRIES.require(constraints * prod(shape))
     current_budget().report("Finding correlated equilibria")
 
     index = np.ix_(range(len(shape)), *kept)
@@ -154,14 +83,18 @@ def correlated_equilibrium(game: NormalForm, *, coarse: bool = False) -> Correla
         cells = zip(product(*kept), point, strict=True)
         return _checked(game, {cell: weight for cell, weight in cells if weight}, coarse)
 
-    best = extreme(welfare)
+    best, worst, stopped = extreme(welfare), None, None
     try:
         worst = extreme(-welfare) if spread else best
     except Stopped as stop:
-        return CorrelatedEquilibria(
-            game=game, coarse=coarse, best=best, worst=None, stopped=str(stop)
-        )
-    return CorrelatedEquilibria(game=game, coarse=coarse, best=best, worst=worst)
+        stopped = str(stop)
+    return Solution(
+        game=game,
+        concept="coarse-correlated" if coarse else "correlated",
+        equilibria=(best, worst) if worst and worst.welfare < best.welfare else (best,),
+        details=CorrelatedEquilibria(coarse=coarse, best=best, worst=worst),
+        stopped=stopped,
+    )
 
 
 def _temptations(payoffs: Integers, coarse: bool) -> Integers:

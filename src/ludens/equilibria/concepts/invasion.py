@@ -9,31 +9,26 @@ from itertools import compress
 
 import numpy as np
 
-from ludens.equilibria.listing import Listing, is_symmetric
+from ludens.equilibria.listing import TableListing
 from ludens.equilibria.many_players.mixtures import at_stake, single_answer
 from ludens.equilibria.many_players.symmetric import Population, stable_shares
-from ludens.equilibria.nash import nash_equilibria
+from ludens.equilibria.nash import NashDetails, nash_equilibria
 from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.equilibria.refinements.stability import invasion_form, is_strictly_copositive
 from ludens.equilibria.refinements.tags import STABLE, STRICT, symmetric_part
-from ludens.equilibria.solution import NashSolution
 from ludens.games import NormalForm
 from ludens.games.profiles import action_values, pure_strategy, strict_equilibria, support
+from ludens.results import Solution
 from ludens.runtime.budget import current_budget
 
-_SYMMETRIC = "When everyone plays such a strategy, any rare mutant, pure or mixed, earns less."
-_ASYMMETRIC = (
-    "The game is not symmetric, so each role has a population of its own, and the stable "
-    "equilibria are the strict ones (Selten 1980)."
-)
 # Payoffs are rounded to this many parts of the stakes, and a margin of so many parts is no error.
 _PARTS = 10**12
 _MARGIN = 10**4
 
 
-def evolutionarily_stable(game: NormalForm) -> NashSolution:
+def evolutionarily_stable(game: NormalForm) -> Solution[NashDetails]:
     """The evolutionarily stable strategies, each as the equilibrium in which everyone plays it.
 
     Example:
@@ -43,7 +38,7 @@ def evolutionarily_stable(game: NormalForm) -> NashSolution:
     """
     part = symmetric_part(undominated(game).without_mixed_dominance())
     current_budget().check()
-    listing, complete, gap, stopped = Listing(game, None), True, "", None
+    listing, complete, gap, stopped = TableListing(game, None), True, "", None
     if not part:
         cells = strict_equilibria(game).tolist()
         listing.extend(tuple(map(pure_strategy, cell, game.shape)) for cell in cells)
@@ -66,17 +61,16 @@ def evolutionarily_stable(game: NormalForm) -> NashSolution:
             tags=tuple(dict.fromkeys([*e.tags, STABLE])),
             undecided=tuple(tag for tag in e.undecided if tag != STABLE),
         )
-        for e in tag_equilibria(game, listing.equilibria(), False)
+        for e in tag_equilibria(game, listing.simplest_first(), False)
     ]
-    return NashSolution(
+    return Solution(
         game=game,
         equilibria=tuple(stable),
         complete=complete and not listing.closest,
         method="symmetric" if part else "pure",
         gap=gap,
-        closest=listing.closest,
         concept="ess",
-        note=_SYMMETRIC if part else _ASYMMETRIC,
+        details=NashDetails(closest=listing.closest),
         stopped=stopped,
     )
 
@@ -84,7 +78,7 @@ def evolutionarily_stable(game: NormalForm) -> NashSolution:
 def _is_stable(game: NormalForm, equilibrium: Equilibrium) -> bool | None:
     """With more than two players, a mutant is judged by the groups with one other mutant."""
     profile = equilibrium.strategies
-    if not is_symmetric(profile, Reduction(game, [range(size) for size in game.shape])):
+    if not Reduction(game, [range(size) for size in game.shape]).plays_alike(profile):
         return False
     if STRICT in equilibrium.tags or STABLE in equilibrium.tags:
         return True

@@ -1,7 +1,7 @@
 """Pareto efficiency: the cells that no other cell improves for someone at no cost to anyone."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -9,25 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.concepts.outcomes import (
-    MAX_ROWS_SHOWN,
-    cell_payoffs,
-    cell_text,
-    check_size,
-    few,
-    payoff_text,
-    pure_profile,
-    shortened,
-    written_cells,
-)
 from ludens.equilibria.records import Equilibrium, assessed
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import counted
+from ludens.games.profiles import pure_profile
+from ludens.results import Solution
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.limits.tables import MAX_COMPARED_CELLS
+from ludens.runtime.limits.tables import (
+    MAX_COMPARED_CELLS,
+    MAX_WRITTEN_CELLS,
+    MAX_WRITTEN_PROBABILITIES,
+)
 
 _LARGEST_BLOCK = 2_048
 _BATCH = 16_384
@@ -35,69 +28,62 @@ _QUICK_SORT = 100_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ParetoFront(Result):
+class ParetoFront:
     """The efficient cells, one row of action positions each, in the table's order."""
 
-    game: NormalForm = field(repr=False)
     cells: NDArray[np.intp]
 
+
+class _AssessedCells(Sequence[Equilibrium]):
+    """Cells as strategies, which are costly and so are worked out only if somebody reads them."""
+
+    def __init__(self, game: NormalForm, cells: NDArray[np.intp]) -> None:
+        self._game, self._cells = game, cells
+
     @cached_property
-    def equilibria(self) -> tuple[Equilibrium, ...]:
-        """The first of the cells as strategies. They need not be Nash equilibria."""
-        cells = self.cells[: written_cells(self.game)].tolist()
-        return tuple(assessed(self.game, pure_profile(self.game, cell)) for cell in cells)
+    def _records(self) -> tuple[Equilibrium, ...]:
+        game = self._game
+        return tuple(assessed(game, pure_profile(game, cell)) for cell in self._cells.tolist())
 
-    @property
-    def complete(self) -> bool:
-        """Whether `equilibria` has every cell."""
-        return len(self.cells) <= written_cells(self.game)
+    def __len__(self) -> int:
+        return len(self._cells)
 
-    def heading(self) -> str:
-        return "Pareto efficient outcomes"
+    def __getitem__(self, place: Any) -> Any:
+        return self._records[place]
 
-    def describe(self) -> Sequence[Block]:
-        game, count = self.game, len(self.cells)
-        shown = self.cells[:MAX_ROWS_SHOWN].tolist()
-        verb = "is" if count == 1 else "are"
-        if count == prod(game.shape):
-            lead = "Every cell is Pareto efficient"
-        elif count <= 4:
-            lead = f"Only {few([cell_text(game, cell) for cell in shown])} {verb} Pareto efficient"
-        else:
-            lead = f"Of {counted(prod(game.shape), 'cell')}, {count:,} are Pareto efficient"
-        rows = []
-        for cell in shown:
-            payoffs = cell_payoffs(game, cell)
-            rows.append([cell_text(game, cell), payoff_text(*payoffs), payoff_text(sum(payoffs))])
-        return [
-            Text(f"{lead}: no other cell pays someone more and nobody less.", "lead"),
-            Table("Efficient cells", ["Cell", "Payoffs", "Total"], rows, note=shortened(count)),
-        ]
-
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "complete": self.complete,
-            "exact": True,
-            "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
-            "cells": self.cells,
-        }
+    def __repr__(self) -> str:
+        return repr(self._records)
 
 
-def pareto_efficient(game: NormalForm) -> ParetoFront:
+def written_cells(game: NormalForm) -> int:
+    """How many cells one answer may write out as strategies."""
+    return min(MAX_WRITTEN_CELLS, MAX_WRITTEN_PROBABILITIES // sum(game.shape))
+
+
+def pareto_efficient(game: NormalForm) -> Solution[ParetoFront]:
     """Every cell that no other cell matches for all players and beats for one.
+
+    The first of them are the solution's `equilibria`, though they need not be Nash equilibria.
 
     Example:
         >>> pareto_efficient(NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]])).cells.tolist()
         [[0, 0], [0, 1], [1, 0]]
     """
-    check_size("Pareto efficiency", prod(game.shape), MAX_COMPARED_CELLS)
+    MAX_COMPARED_CELLS.require(prod(game.shape))
     current_budget().report("Finding efficient outcomes")
     points = game.comparable.reshape(len(game.players), -1)
     find = _swept if len(points) == 2 else _sifted
     efficient = find(points) if points.size < _QUICK_SORT else interruptibly(lambda: find(points))
     cells = np.argwhere(efficient.reshape(game.shape))
     cells.flags.writeable = False
-    return ParetoFront(game=game, cells=cells)
+    room = written_cells(game)
+    return Solution(
+        game=game,
+        concept="pareto",
+        equilibria=_AssessedCells(game, cells[:room]),
+        complete=len(cells) <= room,
+        details=ParetoFront(cells=cells),
+    )
 
 
 def _swept(points: NDArray[Any]) -> NDArray[np.bool_]:

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
-from ludens.equilibria.concepts.outcomes import check_size
-from ludens.equilibria.listing import Listing
-from ludens.equilibria.nash import nash_equilibria
+from ludens.equilibria.listing import TableListing
+from ludens.equilibria.nash import NashDetails, nash_equilibria
 from ludens.equilibria.records import Equilibrium, assessed
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.equilibria.refinements.play import Play, Reader
@@ -21,22 +20,21 @@ from ludens.equilibria.refinements.ranking_path import (
 )
 from ludens.equilibria.refinements.ranking_search import RankingSearch
 from ludens.equilibria.refinements.tags import PERFECT
-from ludens.equilibria.solution import NashSolution
 from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, support
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.limits.tables import MAX_RANKED_ACTIONS, MAX_TREMBLING_PAYOFFS
 
 PROPER = "proper"
-_NOTE = "A proper equilibrium survives small mistakes when the costlier ones are far less likely."
 _OVERHEAD = 1_000
 _MANY_ACTIONS = 100
 # Each payoff is multiplied by a weight that has about a digit for each action.
 _MAX_DIGITS = 10**9
 
 
-def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
+def proper(game: NormalForm, tolerance: float | None = None) -> Solution[NashDetails]:
     """At least one proper equilibrium, with all others that can be proved so.
 
     Example:
@@ -71,25 +69,25 @@ def proper(game: NormalForm, tolerance: float | None = None) -> NashSolution:
     proved = {id(profile) for profile in judge.found}
     equilibria = [e for e in nash.equilibria if id(e.strategies) in proved]
     proved.difference_update(id(e.strategies) for e in equilibria)
-    listing = Listing(game, tolerance)
+    listing = TableListing(game, tolerance)
     listing.include([*(profile for profile in judge.found if id(profile) in proved), *guesses])
-    equilibria += tag_equilibria(game, listing.equilibria(), False)
+    equilibria += tag_equilibria(game, listing.simplest_first(), False)
     gap = "Each of these is proved to be proper, and there may be others."
     if guesses:
         gap = "This equilibrium is the best candidate, but it is not proved to be proper."
-    return NashSolution(
+    return Solution(
         game=game,
         equilibria=tuple(_marked(e, proved=not guesses) for e in equilibria),
         complete=complete,
         method=nash.method,
         gap=gap,
         concept=PROPER,
-        note=_NOTE,
+        details=NashDetails(),
         stopped=stopped,
     )
 
 
-def _nash_candidates(game: NormalForm, tolerance: float | None) -> NashSolution:
+def _nash_candidates(game: NormalForm, tolerance: float | None) -> Solution[NashDetails]:
     """A tree's many plans can tie in far more extreme equilibria than are worth listing."""
     if len(game.players) == 2 and max(game.shape) > _MANY_ACTIONS:
         one = nash_equilibria(game, "lemke-howson")
@@ -137,7 +135,9 @@ class _Judge:
         return admitted
 
 
-def _search_two(nash: NashSolution, found: list[Profile], doubtful: Sequence[Equilibrium]) -> bool:
+def _search_two(
+    nash: Solution[NashDetails], found: list[Profile], doubtful: Sequence[Equilibrium]
+) -> bool:
     """Add what an exact search finds, and say whether that is all."""
     game, complete = nash.game, nash.components is not None
     search, open_ones = RankingSearch(game, found), set(map(id, doubtful))
@@ -150,7 +150,7 @@ def _search_two(nash: NashSolution, found: list[Profile], doubtful: Sequence[Equ
             ]
             complete &= search.within(supports)
     if not found:
-        check_size("a proper equilibrium", sum(game.shape), MAX_RANKED_ACTIONS, "actions")
+        MAX_RANKED_ACTIONS.require(sum(game.shape))
         prior = doubtful[0].strategies if doubtful else [[0] * size for size in game.shape]
         found.append(proper_of_two(game, prior))
     return complete

@@ -1,29 +1,23 @@
 """Minmax: how low the others can hold a player who knows their strategies and replies best."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
-from typing import Any
 
 import numpy as np
 
 from ludens.equilibria.concepts.independence import Bounds, least_maximum
-from ludens.equilibria.concepts.outcomes import Position, cell_payoffs, check_size, payoff_text
 from ludens.equilibria.concepts.security import guarantee
 from ludens.equilibria.linear.matrix_games import safest_play
 from ludens.equilibria.records import (
     DEFAULT_RELATIVE_TOLERANCE,
-    Equilibrium,
     allowed_gains,
     assessed,
-    strategy_text,
 )
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
-from ludens.games.profiles import Profile, action_values, pure_strategy
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import estimate_text, listed
+from ludens.games.profiles import Position, Profile, action_values, cell_payoffs, pure_strategy
+from ludens.results import Solution
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_MAXIMIN_CELLS, MAX_PUNISHMENT_CELLS
 
@@ -32,109 +26,31 @@ _LONGEST_DENOMINATOR = 10**4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Minmax(Result):
+class Minmax:
     """Each player's minmax value, with the others mixing independently.
 
     Attributes:
-        equilibria: For each player, the others' punishment together with a best reply to it. The
-            punishers may well regret it.
+        values: What each player gets when punished.
+        exact: Whether those are fractions that are proved to be the least.
         lower_bounds: No punishment holds the player below this. It is the value if that is exact.
         correlated_values: The values if the others can correlate their actions in secret.
         pure_cells: For each player, the harshest pure punishment together with a best reply.
+        pure_values: What each player gets there.
     """
 
-    game: NormalForm = field(repr=False)
-    equilibria: tuple[Equilibrium, ...]
+    values: tuple[Number, ...]
+    exact: bool
     lower_bounds: tuple[Number, ...]
     correlated_values: tuple[Number, ...]
     pure_cells: tuple[Position, ...]
-    complete: bool = False
-
-    @property
-    def values(self) -> tuple[Number, ...]:
-        """What each player gets when punished."""
-        return tuple(own.payoffs[player] for player, own in enumerate(self.equilibria))
-
-    @property
-    def pure_values(self) -> tuple[Fraction, ...]:
-        """What each player gets when punished by single actions."""
-        return tuple(cell_payoffs(self.game, cell)[p] for p, cell in enumerate(self.pure_cells))
-
-    @property
-    def exact(self) -> bool:
-        """Whether the values are fractions that are proved to be the least."""
-        return self.values == self.lower_bounds and all(own.exact for own in self.equilibria)
-
-    def heading(self) -> str:
-        return "Minmax values"
-
-    def describe(self) -> Sequence[Block]:
-        game = self.game
-        error = max(float(v - low) for v, low in zip(self.values, self.lower_bounds, strict=True))
-        values = [self._value_text(player) for player in range(len(game.players))]
-        held = listed([f"{name} to {v}" for name, v in zip(game.players, values, strict=True)])
-        if len(set(values)) == 1:
-            held = f"each player to {values[0]}"
-        columns = ["Player", "Minmax value", "Punishment", "Pure value", "Pure punishment"]
-        rows = [
-            [
-                name,
-                values[player],
-                self._punishment(player, self.equilibria[player].strategies),
-                payoff_text(self.pure_values[player]),
-                self._punishment(player, tuple(map(pure_strategy, cell, game.shape))),
-            ]
-            for player, (name, cell) in enumerate(zip(game.players, self.pure_cells, strict=True))
-        ]
-        notes = ["The punished player knows the punishment and makes a best reply."]
-        if len(game.players) > 2:
-            lower = payoff_text(*self.correlated_values)
-            notes.append(
-                "The others mix independently. Correlating their actions in secret would "
-                + ("not help." if self.correlated_values == self.values else f"give {lower}.")
-            )
-        if error > 0:
-            notes.append(f"No punishment is harsher by more than {1.05 * error:.2g}.")
-        others = "The other player" if len(game.players) == 2 else "The others"
-        return [
-            Text(f"{others} can hold {held} on average.", "lead"),
-            Table("Punishments", columns, rows, note=" ".join(notes)),
-        ]
-
-    def _value_text(self, player: int) -> str:
-        value, low = self.values[player], self.lower_bounds[player]
-        allowed = allowed_gains(self.game, None, play=self.equilibria[player].strategies)[player]
-        if value - low > 2 * allowed:
-            return f"at most {payoff_text(value)}"
-        if isinstance(value, float):
-            return estimate_text(value, float(value - low))
-        return payoff_text(value)
-
-    def _punishment(self, player: int, profile: Profile) -> str:
-        plans = {
-            name: strategy_text(self.game, other, profile[other])
-            for other, name in enumerate(self.game.players)
-            if other != player
-        }
-        if len(plans) > 1 and len(set(plans.values())) == 1:
-            return f"each: {plans.popitem()[1]}"
-        return "; ".join(f"{name}: {plan}" for name, plan in plans.items())
-
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "complete": self.complete,
-            "exact": self.exact,
-            "equilibria": [equilibrium.content() for equilibrium in self.equilibria],
-            "values": self.values,
-            "lower_bounds": self.lower_bounds,
-            "correlated_values": self.correlated_values,
-            "pure_values": self.pure_values,
-            "pure_cells": self.pure_cells,
-        }
+    pure_values: tuple[Fraction, ...]
 
 
-def minmax(game: NormalForm) -> Minmax:
+def minmax(game: NormalForm) -> Solution[Minmax]:
     """For each player, the others' strategies against which a best reply earns least.
+
+    The solution's `equilibria` are these punishments, each together with a best reply to it. The
+    punishers may well regret them.
 
     Example:
         >>> result = minmax(NormalForm([[[3, 0], [0, 2]], [[2, 0], [0, 3]]]))
@@ -143,7 +59,7 @@ def minmax(game: NormalForm) -> Minmax:
     """
     count = len(game.players)
     limit = MAX_MAXIMIN_CELLS if count <= 2 else MAX_PUNISHMENT_CELLS
-    check_size("minmax values", prod(game.shape), limit)
+    limit.require(prod(game.shape))
     current_budget().report("Finding minmax values")
     found: list[tuple[Profile, Number | None, Number | None]] = []
     equilibria, lows, correlated, cells = [], [], [], []
@@ -159,13 +75,16 @@ def minmax(game: NormalForm) -> Minmax:
         cell = list(map(int, np.unravel_index(ceilings.argmin(), ceilings.shape)))
         cell[player] = int(own[*cell[:player], :, *cell[player + 1 :]].argmax())
         cells.append(tuple(cell))
-    return Minmax(
-        game=game,
-        equilibria=tuple(equilibria),
+    values = tuple(own.payoffs[player] for player, own in enumerate(equilibria))
+    details = Minmax(
+        values=values,
+        exact=values == tuple(lows) and all(own.exact for own in equilibria),
         lower_bounds=tuple(lows),
         correlated_values=tuple(correlated),
         pure_cells=tuple(cells),
+        pure_values=tuple(cell_payoffs(game, cell)[player] for player, cell in enumerate(cells)),
     )
+    return Solution(game=game, concept="minmax", equilibria=tuple(equilibria), details=details)
 
 
 def _punishment(game: NormalForm, player: int) -> tuple[Profile, Number | None, Number | None]:

@@ -4,29 +4,22 @@ Welfare is the players' total payoff. Over a set of equilibria spanned by extrem
 in each player's strategy, so its least and greatest values are at extreme equilibria.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from math import ceil, floor
-from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.concepts.outcomes import (
-    MAX_ROWS_SHOWN,
-    Position,
-    cell_text,
-    payoff_text,
-    shortened,
-)
 from ludens.equilibria.concepts.pareto import pareto_efficient
 from ludens.equilibria.linear.domination import dominating_support, widened
 from ludens.equilibria.records import Equilibrium, allowed_gains
 from ludens.equilibria.refinements.play import played_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
-from ludens.results import Block, Result, Table, Text
+from ludens.games.profiles import Position
+from ludens.results import Result
 from ludens.runtime.budget import current_budget
 
 
@@ -54,74 +47,6 @@ class Efficiency(Result):
     optimal_cell: Position
     price_of_anarchy: Number | None
     price_of_stability: Number | None
-
-    def heading(self) -> str:
-        return "Efficiency"
-
-    def describe(self) -> Sequence[Block]:
-        cell = cell_text(self.game, self.optimal_cell)
-        optimum = f"The greatest total payoff is {payoff_text(self.optimum)}, at {cell}."
-        if self.game.is_constant_sum:
-            total = payoff_text(self.optimum)
-            return [Text(f"Every cell pays {total} in total, so all are Pareto efficient.", "lead")]
-        if not self.equilibria:
-            return [Text(optimum, "lead")]
-        rows = []
-        for place, equilibrium in enumerate(self.equilibria[:MAX_ROWS_SHOWN]):
-            better = self.better_cells[place]
-            rival = cell_text(self.game, better) if better else "a lottery over cells"
-            verdict = "yes" if self.efficient[place] else f"no: {rival} is better"
-            payoffs = equilibrium.payoffs
-            rows.append([str(place + 1), payoff_text(*payoffs), payoff_text(sum(payoffs)), verdict])
-        columns = ["Equilibrium", "Payoffs", "Total", "Pareto efficient"]
-        return [
-            Text(f"{self._verdict()} {optimum}", "lead"),
-            Table(
-                "What each equilibrium pays", columns, rows, note=shortened(len(self.equilibria))
-            ),
-            Text(self._prices()),
-        ]
-
-    def _verdict(self) -> str:
-        count, good = len(self.efficient), sum(self.efficient)
-        found = "" if self.complete else " found"
-        if count == 1:
-            return f"The equilibrium{found} is {'' if good else 'not '}Pareto efficient."
-        share = "None" if not good else "Each" if good == count else f"{good:,}"
-        verb = "are" if 1 < good < count else "is"
-        return f"{share} of the {count:,} equilibria{found} {verb} Pareto efficient."
-
-    def _prices(self) -> str:
-        sentences = []
-        for name, price, which, bound in (
-            ("anarchy", self.price_of_anarchy, "worst", "at least "),
-            ("stability", self.price_of_stability, "best", "at most "),
-        ):
-            if price is not None:
-                sentences.append(
-                    f"The price of {name} (the greatest total over the {which} equilibrium's) "
-                    f"is {'' if self.complete else bound}{payoff_text(price)}."
-                )
-        if self.price_of_anarchy is None:
-            sentences.append(
-                "There is no price of anarchy: an equilibrium's total is not positive."
-            )
-        return " ".join(sentences)
-
-    def content(self) -> Mapping[str, Any]:
-        entries = zip(self.equilibria, self.efficient, self.better_cells, strict=True)
-        return {
-            "complete": self.complete,
-            "exact": all(equilibrium.exact for equilibrium in self.equilibria),
-            "equilibria": [
-                {**equilibrium.content(), "pareto_efficient": efficient, "better_cell": better}
-                for equilibrium, efficient, better in entries
-            ],
-            "optimum": self.optimum,
-            "optimal_cell": self.optimal_cell,
-            "price_of_anarchy": self.price_of_anarchy,
-            "price_of_stability": self.price_of_stability,
-        }
 
 
 def efficiency(game: NormalForm, equilibria: Sequence[Equilibrium], complete: bool) -> Efficiency:

@@ -6,9 +6,10 @@ logarithms of the probabilities (Turocy 2005), so λ may fall for a while. Lengt
 Fisher's metric and the logarithm of λ, so actions that have died out do not hide the others' turns.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from ludens.equilibria.many_players.mixtures import (
 from ludens.equilibria.records import Search
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.numerics.continuation import Curve
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.limits.tables import MAX_LOGIT_STEPS
 
@@ -32,6 +34,7 @@ LOST = "The logit path could not be followed to its end in floating point."
 _GREATEST_PRECISION = 1e13
 _HIGH_PRECISION = 1e8
 _PRECISION_OF_OUTLIERS = 1e4
+_FIRST_STEP = 0.05
 _LONGEST_STEP = 0.5
 _LONGEST_MOVE = 0.08
 _SHARPEST_TURN = 0.25
@@ -75,7 +78,7 @@ class Point:
         return float(np.sqrt(self.profile @ self.tangent[:-1] ** 2))
 
 
-class Tracer(ABC):
+class Tracer(Curve[Point]):
     """Iterate for the points of the branch. Afterwards `ended` says whether its end was reached.
 
     Args:
@@ -94,32 +97,26 @@ class Tracer(ABC):
 
     def __iter__(self) -> Iterator[Point]:
         start = np.append(-np.log(np.repeat(self._shape, self._shape)), 0.0)
-        point = self._point(start, self.equations(start, self._upward)[1])
-        step = 0.05
-        yield point
-        for _ in range(MAX_LOGIT_STEPS):
+        first = self._point(start, self.equations(start, self._upward)[1])
+        for point in chain([first], self.follow(first, _FIRST_STEP, MAX_LOGIT_STEPS)):
+            yield point
             at_rest = point.precision >= self._high and point.speed < 1e-6
             if at_rest or point.precision >= min(self._until, _GREATEST_PRECISION / self._stakes):
                 self.ended = True
                 return
-            step = min(step, _LONGEST_STEP, _LONGEST_MOVE / max(point.speed, 1e-9))
-            following, strain = self._advanced(point, step)
-            if following:
-                point = following
-                step /= min(max(1.5 * strain, 0.5), 1.5)
-                yield point
-            else:
-                step /= 2
-            if step < (point.resolution / 4 if point.precision >= self._high else _SHORTEST_STEP):
-                break
         self.ended = point.precision >= self._high
 
-    def _advanced(self, point: Point, step: float) -> tuple[Point | None, float]:
-        """The point a step further, if it is safely on this branch, and how near failure it was."""
+    def longest_step(self, point: Point) -> float:
+        return min(_LONGEST_STEP, _LONGEST_MOVE / max(point.speed, 1e-9))
+
+    def shortest_step(self, point: Point) -> float:
+        return point.resolution / 4 if point.precision >= self._high else _SHORTEST_STEP
+
+    def advanced(self, point: Point, step: float) -> tuple[Point, float] | None:
         guess = point.position + step * point.tangent
         following = self._corrected(guess, point.metric * point.tangent)
         if not following or following.precision < 0:
-            return None, 1.0
+            return None
         metric = (point.metric + following.metric) / 2
         turn = np.sqrt(metric @ (following.tangent - point.tangent) ** 2)
         drift = np.sqrt(metric @ (following.position - guess) ** 2) / max(step, point.resolution)
@@ -129,13 +126,13 @@ class Tracer(ABC):
         # short the step. Then branches truly cross here, and this one goes straight on.
         jumped = following.orientation != point.orientation and step > point.resolution
         if strain > 1 or jumped:
-            return None, 1.0
+            return None
         if following.precision > self._until:
             share = (self._until - point.precision) / (following.precision - point.precision)
             guess = point.position + share * (following.position - point.position)
             if following := self._corrected(guess, self._upward):
                 following.position[-1] = self._until
-        return following, strain
+        return (following, 1 / min(max(1.5 * strain, 0.5), 1.5)) if following else None
 
     def _corrected(self, position: Floats, normal: Floats) -> Point | None:
         """Newton's method within the plane through `position` that has this normal."""

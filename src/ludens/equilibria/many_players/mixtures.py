@@ -19,7 +19,6 @@ from ludens.games.numbers import Floats, quotients
 from ludens.games.profiles import Profile, assess, contract, is_exact
 from ludens.games.stakes import stake_shares
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 
 # The regret, as a share of the payoff range, that rounding alone can account for.
@@ -40,11 +39,7 @@ def blocks(shape: Sequence[int]) -> list[slice]:
 
 def check_actions(game: NormalForm) -> None:
     """Refuse a game whose Jacobian, with a row and a column per action, would be too large."""
-    if sum(game.shape) > MAX_MIXED_ACTIONS:
-        raise InputError(
-            f"This method takes games with at most {MAX_MIXED_ACTIONS:,} actions over all "
-            f"players, not {sum(game.shape):,}."
-        )
+    MAX_MIXED_ACTIONS.require(sum(game.shape))
 
 
 def outlying(game: NormalForm, profile: Floats) -> tuple[Floats, Floats] | None:

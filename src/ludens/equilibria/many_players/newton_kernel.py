@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
+from ludens.numerics.gauss_jordan_kernel import solve_in_place
 from ludens.runtime.jit import kernel
 
 Indices = NDArray[np.int64]
@@ -110,29 +111,6 @@ def linearize(
 
 
 @kernel
-def _eliminate(system: Floats, size: int) -> bool:
-    """Solve in place by Gauss-Jordan elimination; column `size` is the right side and answer."""
-    for column in range(size):
-        pivot = column
-        for row in range(column + 1, size):
-            if abs(system[row, column]) > abs(system[pivot, column]):
-                pivot = row
-        divisor = system[pivot, column]
-        if not abs(divisor) > 1e-100:
-            return False
-        for k in range(column, size + 1):
-            entry = system[pivot, k] / divisor
-            system[pivot, k] = system[column, k]
-            system[column, k] = entry
-        for row in range(size):
-            factor = system[row, column]
-            if row != column and factor != 0:
-                for k in range(column, size + 1):
-                    system[row, k] -= factor * system[column, k]
-    return True
-
-
-@kernel
 def _regret(starts: Indices, profile: Floats, values: Floats) -> float:
     regret = 0.0
     for player in range(len(starts) - 1):
@@ -171,7 +149,7 @@ def _step(
             system[row, row] += damping
             system[row, first] -= damping
             system[row, size] = values[played[row]] - values[played[first]]
-    if not _eliminate(system, size):
+    if solve_in_place(system, size, 1) == 0:
         return False
     longest = _LONGEST_STEP
     for k in range(size):

@@ -15,7 +15,6 @@ from ludens.equilibria.two_players.steered_search import SteeredSearch
 from ludens.equilibria.two_players.vertices import as_strategy, spread
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, pure_equilibria
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import (
     MAX_ENUMERATED_ACTIONS,
     MAX_ENUMERATED_SUPPORTS,
@@ -73,11 +72,7 @@ class Enumeration:
             Stopped: When the budget ends.
             OutOfSteps: When a `trial` has used up its effort.
         """
-        if self._actions > MAX_ENUMERATED_ACTIONS:
-            raise InputError(
-                f"Enumeration takes at most {MAX_ENUMERATED_ACTIONS:,} undominated actions in "
-                f"all, and this game has {self._actions:,}. Try the method 'lemke-howson'."
-            )
+        MAX_ENUMERATED_ACTIONS.require(self._actions, "Try the method 'lemke-howson'.")
         game = self._part.game
         effort = _TRIAL_WORK if trial else math.inf
         found: Iterable[tuple[Weights, Weights]]

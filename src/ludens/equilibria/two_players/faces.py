@@ -6,6 +6,7 @@ from itertools import compress
 from math import gcd
 
 from ludens.equilibria.two_players.labels import Side, Weights
+from ludens.numerics.pivoting import pivoted
 
 
 @dataclass
@@ -94,17 +95,5 @@ class Face:
         return leaving
 
     def _pivot(self, leaving: int, column: int) -> None:
-        """Integer pivoting: the division is exact, so entries stay minors of the payoffs."""
-        pivot_row, scale = self.rows[leaving], self.scale
-        sign = 1 if pivot_row[column] > 0 else -1
-        size = sign * pivot_row[column]
-        rows = []
-        for row in self.rows:
-            factor = sign * row[column]
-            changed = [(a * size - factor * b) // scale for a, b in zip(row, pivot_row)]  # noqa: B905
-            changed[column] = factor
-            rows.append(changed)
-        rows[leaving] = [-sign * entry for entry in pivot_row]
-        rows[leaving][column] = sign * scale
-        self.rows, self.scale = rows, size
+        self.rows, self.scale = pivoted(self.rows, self.scale, leaving, column)
         self.basic[leaving], self.free[column - 1] = self.free[column - 1], self.basic[leaving]

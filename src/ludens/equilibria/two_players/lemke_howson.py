@@ -7,7 +7,6 @@ and other labels tried first (Codenotti, De Rossi and Pagan 2008).
 """
 
 from collections.abc import Iterator
-from fractions import Fraction
 from math import prod
 from typing import Any
 
@@ -31,12 +30,15 @@ _SLICE_WORK = 2 * 10**7
 _PERTURBATION = 1e-9
 
 
+def pivots_exactly(game: NormalForm) -> bool:
+    """Whether the game is so small that floating point is not tried."""
+    return prod(game.shape) <= _CELLS_WITHOUT_KERNEL
+
+
 def lemke_howson(game: NormalForm) -> Profile:
     """An extreme equilibrium, the same on every run. Raises `Stopped` when the budget ends."""
     current_budget().report("Following Lemke-Howson paths")
-    if prod(game.shape) > _CELLS_WITHOUT_KERNEL and (
-        profile := interruptibly(lambda: _steered(game))
-    ):
+    if not pivots_exactly(game) and (profile := interruptibly(lambda: _steered(game))):
         return profile
     profile = profile_on_supports(game, *exact_path(game, 0))
     assert profile is not None, "a complementary basis is regular and feasible"
@@ -144,9 +146,11 @@ class _Polytope:
         rows = np.flatnonzero(column > 0).tolist()
         vector, slacks = self.values, iter(self.slacks)
         while True:
-            ratios = [Fraction(vector[row], column[row]) for row in rows]
-            least = min(ratios)
-            rows = [row for row, ratio in zip(rows, ratios, strict=True) if ratio == least]
+            least = rows[0]
+            for row in rows:
+                if vector[row] * column[least] < vector[least] * column[row]:
+                    least = row
+            rows = [r for r in rows if vector[r] * column[least] == vector[least] * column[r]]
             if len(rows) == 1:
                 return rows[0]
             slack = next(slacks)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.listing import by_outcome
 from ludens.equilibria.typed.criteria import (
     BAYES,
     EX_POST,
@@ -19,7 +20,7 @@ from ludens.equilibria.typed.criteria import (
     scores,
 )
 from ludens.equilibria.typed.dominance import undominated
-from ludens.equilibria.typed.listing import Listing, firsts_first
+from ludens.equilibria.typed.listing import TypedListing
 from ludens.games.profiles import pure_equilibria, pure_strategy
 from ludens.games.typed import TypedGame
 from ludens.runtime.budget import current_budget
@@ -63,7 +64,7 @@ def assignments(
             stack.pop()
 
 
-def list_pure(game: TypedGame, listing: Listing) -> bool:
+def list_pure(game: TypedGame, listing: TypedListing) -> bool:
     """Add the pure equilibria, and say whether that is all of them."""
     everyone, states = agents(game), range(len(game.states))
     if listing.concept == EX_POST:
@@ -85,7 +86,7 @@ def list_pure(game: TypedGame, listing: Listing) -> bool:
             every = True
     order = list(found)
     if len(order) + len(listing.equilibria) > MAX_EQUILIBRIA:
-        order = firsts_first(order, partial(_outcome, game))
+        order = by_outcome(order, partial(_outcome, game))[0]
     listing.extend(_profile(game, actions) for actions in order)
     listing.all_pure = every
     return every

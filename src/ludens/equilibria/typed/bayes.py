@@ -12,7 +12,7 @@ from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.typed.agent_form import search_agent_form, weighted_tables
 from ludens.equilibria.typed.backtracking import list_pure
-from ludens.equilibria.typed.listing import Claim, Listing
+from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.equilibria.typed.mixed import pure_and_mixed
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Strategy
@@ -25,7 +25,7 @@ from ludens.runtime.limits.typed import MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
 Vertex = tuple[tuple[Strategy, ...], int, int]
 
 
-def bayes_nash(game: TypedGame, listing: Listing, method: str = "auto") -> Claim:
+def bayes_nash(game: TypedGame, listing: TypedListing, method: str = "auto") -> Claim:
     """`method` is ``"auto"``, or one of the methods for trees."""
     assert game.prior
     weights = whole(game.prior)
@@ -55,7 +55,7 @@ def bayes_nash(game: TypedGame, listing: Listing, method: str = "auto") -> Claim
     return claim
 
 
-def _by_tree(game: TypedGame, listing: Listing, method: str) -> Claim:
+def _by_tree(game: TypedGame, listing: TypedListing, method: str) -> Claim:
     from ludens.equilibria.trees.solving import nash
 
     found = nash(game.tree(), method=method, tolerance=listing.tolerance)
@@ -69,12 +69,12 @@ def _by_tree(game: TypedGame, listing: Listing, method: str) -> Claim:
     if found.stopped:
         raise Stopped(found.stopped)
     segments = None
-    if found.segments is not None and not listing.missed:
+    if found.segments is not None and not listing.closest:
         segments = tuple(tuple(positions[k] for k in own) for own in found.segments)
     return Claim(found.method, found.complete, found.gap, segments)
 
 
-def _by_vertices(game: TypedGame, listing: Listing, weights: list[int]) -> Claim:
+def _by_vertices(game: TypedGame, listing: TypedListing, weights: list[int]) -> Claim:
     """Pair the corners of the regions in which the other player's best replies stay the same."""
     tables = weighted_tables(game, weights)
     rows, columns = (list(_vertices(game, tables, player)) for player in (0, 1))

@@ -65,9 +65,6 @@ class TypedEquilibrium:
         amounts = np.append(self.payoffs, [own or 0 for row in self.guarantees for own in row])
         return tuple(f"{float(amount):.11g}" for amount in amounts)
 
-    def content(self) -> dict[str, Any]:
-        return {**vars(self), "exact": self.exact}
-
 
 def agents(game: TypedGame) -> list[Agent]:
     return [(player, kind) for player, own in enumerate(game.possible) for kind in range(len(own))]

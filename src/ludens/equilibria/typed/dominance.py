@@ -1,13 +1,14 @@
 """Dominant strategies, and the actions that no concept can use."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
 from ludens.equilibria.linear.matrix_games import own_rows
+from ludens.equilibria.reduction import beaten_rows
 from ludens.equilibria.typed.criteria import Agent, agents, agents_in, by_player
-from ludens.equilibria.typed.listing import Claim, Listing
+from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.games.profiles import pure_strategy
 from ludens.games.typed import TypedGame
 from ludens.results.values import abridged
@@ -16,7 +17,7 @@ from ludens.runtime.budget import current_budget
 _MAX_NAMED = 4
 
 
-def dominant(game: TypedGame, listing: Listing) -> Claim:
+def dominant(game: TypedGame, listing: TypedListing) -> Claim:
     """A mixture is best against everything exactly when each action in it is."""
     choices, lacking = [], []
     for player, kind in agents(game):
@@ -50,21 +51,19 @@ def undominated(
         changed = False
         for agent, actions in kept.items():
             if len(actions) > 1:
-                kept[agent] = list(_unbeaten(game, agent, kept))
+                kept[agent] = _unbeaten(game, agent, kept)
                 changed |= kept[agent] != actions
     return kept
 
 
-def _unbeaten(game: TypedGame, agent: Agent, kept: Mapping[Agent, list[int]]) -> Iterator[int]:
+def _unbeaten(game: TypedGame, agent: Agent, kept: Mapping[Agent, list[int]]) -> list[int]:
     player, kind = agent
     tables = []
     for state in game.possible[player][kind]:
+        current_budget().check()
         cells = np.ix_(*(kept[each] for each in agents_in(game, state)))
         tables.append(own_rows(game.tables[state].comparable[player][cells], player))
-    for row, action in enumerate(kept[agent]):
-        current_budget().check()
-        better = np.arange(len(kept[agent]))
-        for table in tables:
-            if not len(better := better[(table[better] > table[row]).all(axis=1)]):
-                yield action
-                break
+    # Beside floats, long integers would be rounded.
+    common = object if len({table.dtype for table in tables}) > 1 else None
+    beaten = set(beaten_rows(np.hstack(tables, dtype=common)).tolist())
+    return [action for row, action in enumerate(kept[agent]) if row not in beaten]

@@ -22,7 +22,7 @@ from ludens.equilibria.typed.criteria import (
     gains_are_within,
 )
 from ludens.equilibria.typed.dominance import dominant
-from ludens.equilibria.typed.listing import Claim, Listing
+from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, is_exact, support
 from ludens.games.typed import TypedGame
@@ -36,7 +36,7 @@ _CLEARLY_APART = 1e-10
 _CUTTING_STEPS = 50
 
 
-def ex_post(game: TypedGame, listing: Listing) -> Claim:
+def ex_post(game: TypedGame, listing: TypedListing) -> Claim:
     if len(game.players) == 1:
         return dominant(game, listing)
     with suppress(OutOfSteps, TooManyTies):
@@ -48,7 +48,7 @@ def ex_post(game: TypedGame, listing: Listing) -> Claim:
     )
 
 
-def _of_two(game: TypedGame, listing: Listing) -> Claim:
+def _of_two(game: TypedGame, listing: TypedListing) -> Claim:
     """Pick a maximal convex set of equilibria in each state, and intersect them type by type."""
     sets = {table: _nash_subsets(table) for table in set(game.tables)}
     order = sorted(range(len(game.states)), key=lambda state: len(sets[game.tables[state]]))
@@ -75,7 +75,7 @@ def _of_two(game: TypedGame, listing: Listing) -> Claim:
     return _settled(listing, "enumeration", tuple(sorted(tuple(sorted(own)) for own in largest)))
 
 
-def _settled(listing: Listing, method: str, segments: tuple[tuple[int, ...], ...]) -> Claim:
+def _settled(listing: TypedListing, method: str, segments: tuple[tuple[int, ...], ...]) -> Claim:
     return Claim(method, True, "" if listing.equilibria else _NONE, segments)
 
 
@@ -106,7 +106,7 @@ def _within(cone: Cone, table: NormalForm, player: int, actions: list[list[int]]
     return cone
 
 
-def _of_many(game: TypedGame, listing: Listing) -> Claim | None:
+def _of_many(game: TypedGame, listing: TypedListing) -> Claim | None:
     """Narrow the candidates to a finite list if that can be proved, and try each."""
     method, candidates, complete = "supports", _common_to_states(game), True
     if candidates is None:

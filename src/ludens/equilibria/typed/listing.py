@@ -1,12 +1,12 @@
 """The list that solvers fill, which admits only what passes the definition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeVar
 
+from ludens.equilibria.listing import Listing, by_outcome
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, is_same
 from ludens.equilibria.typed.criteria import (
     TypedEquilibrium,
@@ -20,7 +20,6 @@ from ludens.games.typed import TypedGame
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.typed import MAX_EQUILIBRIA
 
-Item = TypeVar("Item")
 ALL_PURE = "Every pure one is listed."
 
 # A solver that was stopped hands back what it has. This many are still checked and listed.
@@ -44,26 +43,21 @@ class Claim:
     segments: tuple[tuple[int, ...], ...] | None = None
 
 
-class ListIsFull(Exception):
-    """There are more equilibria than a list may hold."""
-
-
-class Listing:
+class TypedListing(Listing[TypedEquilibrium]):
     """Checked equilibria, each once.
 
     Attributes:
         solved: The game whose profiles are offered, which may be a part of `game`.
         widen: Turns one of its profiles into one of `game`.
-        missed: Whether a solver's profile has failed its check.
         all_pure: Whether it is proved that every pure equilibrium is listed.
     """
 
     def __init__(self, game: TypedGame, concept: str, tolerance: float | None) -> None:
+        super().__init__(MAX_EQUILIBRIA)
         self.game, self.concept, self.tolerance = game, concept, tolerance
-        self.equilibria: list[TypedEquilibrium] = []
         self.solved = game
         self.widen: Callable[[TypedProfile], TypedProfile] = lambda profile: profile
-        self.missed = self.all_pure = False
+        self.all_pure = False
         self._profiles: list[TypedProfile] = []
         self._by_support: dict[tuple[bool, ...], list[tuple[Profile, int]]] = defaultdict(list)
 
@@ -72,8 +66,18 @@ class Listing:
         """For each player, the first one with whom it can trade places."""
         return first_alike(self.solved)
 
-    def offer(self, profile: TypedProfile) -> int | None:
-        """The profile's position in the list, or None if it is no equilibrium."""
+    def checked(self, profile: TypedProfile) -> tuple[TypedEquilibrium, bool]:
+        found = assess(self.game, self.concept, self.widen(profile))
+        if found.exact or self.tolerance:
+            return found, found.regret <= (0 if found.exact else self.tolerance or 0)
+        return found, gains_are_within(DEFAULT_RELATIVE_TOLERANCE, self.game, self.concept, found)
+
+    def offer(self, profile: TypedProfile, *, claimed: bool = False) -> int | None:
+        """The profile's position in the list, or None if it is no equilibrium.
+
+        Args:
+            claimed: Whether a solver says that it is one, so that a failure spoils the list.
+        """
         exact, flat = all(map(is_exact, profile)), tuple(chain(*profile))
         similar = self._by_support[tuple(map(bool, chain(*flat)))]
         same = next((position for own, position in similar if is_same(own, flat)), None)
@@ -82,26 +86,23 @@ class Listing:
             return same
         if len(self.equilibria) >= _LAST_CHECKED:
             current_budget().check()
-        found = assess(self.game, self.concept, self.widen(profile))
-        if not self._passes(found):
+        found, passed = self.checked(profile)
+        if not passed:
+            if claimed:
+                self.reject(found)
             return None
         if same is not None:
             self.equilibria[same] = found
             similar[:] = [(flat if k == same else own, k) for own, k in similar]
             return same
-        if (position := len(self.equilibria)) == MAX_EQUILIBRIA:
-            raise ListIsFull
+        self.require_room()
+        position = len(self.equilibria)
         similar.append((flat, position))
         self._profiles.append(profile)
         self.equilibria.append(found)
         return position
 
-    def _passes(self, found: TypedEquilibrium) -> bool:
-        if found.exact or self.tolerance:
-            return found.regret <= (0 if found.exact else self.tolerance or 0)
-        return gains_are_within(DEFAULT_RELATIVE_TOLERANCE, self.game, self.concept, found)
-
-    def by_outcome(self) -> list[int]:
+    def outcomes_first(self) -> list[int]:
         """The positions: one for each outcome and then the rest, with symmetric ones first."""
 
         def rank(position: int) -> tuple[bool, bool]:
@@ -110,18 +111,9 @@ class Listing:
             return not symmetric, not self.equilibria[position].pure
 
         order = sorted(range(len(self.equilibria)), key=rank)
-        return firsts_first(order, lambda position: self.equilibria[position].outcome)
+        return by_outcome(order, lambda position: self.equilibria[position].outcome)[0]
 
     def extend(self, profiles: Iterable[TypedProfile]) -> tuple[int, ...]:
         """The positions of profiles that a solver says are equilibria."""
-        positions = [self.offer(profile) for profile in profiles]
-        self.missed |= None in positions
+        positions = [self.offer(profile, claimed=True) for profile in profiles]
         return tuple(position for position in positions if position is not None)
-
-
-def firsts_first(items: Sequence[Item], key: Callable[[Item], object]) -> list[Item]:
-    """The first item with each key, and then the others."""
-    firsts: dict[object, Item] = {}
-    for item in items:
-        firsts.setdefault(key(item), item)
-    return list(dict.fromkeys([*firsts.values(), *items]))

@@ -8,7 +8,7 @@ import numpy as np
 from ludens.equilibria.typed.adversaries import Adversaries, Array, unknowns
 from ludens.equilibria.typed.backtracking import list_pure
 from ludens.equilibria.typed.criteria import TypedProfile, by_player
-from ludens.equilibria.typed.listing import ALL_PURE, Claim, Listing
+from ludens.equilibria.typed.listing import ALL_PURE, Claim, TypedListing
 from ludens.equilibria.typed.paths import path_points, settled
 from ludens.equilibria.typed.recognition import Equations
 from ludens.games.numbers import Floats
@@ -22,7 +22,7 @@ _STARTS, _FEW = 24, 50
 _SAME, _DUST = 1e-6, 1e-4
 
 
-def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
+def pure_and_mixed(game: TypedGame, listing: TypedListing) -> Claim:
     """A path leads to one equilibrium. Newton's method also finds those to which no path leads."""
     size = unknowns(game, listing.concept)
     if size > MAX_UNKNOWNS:
@@ -46,14 +46,14 @@ def pure_and_mixed(game: TypedGame, listing: Listing) -> Claim:
     return Claim("homotopy", remark=f"{pure} The search for mixed ones is not exhaustive.")
 
 
-def _pure(game: TypedGame, listing: Listing) -> str:
+def _pure(game: TypedGame, listing: TypedListing) -> str:
     current_budget().report("Listing pure equilibria")
     every = list_pure(game, listing)
     return ALL_PURE if every else "Not every pure profile could be tried."
 
 
 class _Search:
-    def __init__(self, game: TypedGame, listing: Listing) -> None:
+    def __init__(self, game: TypedGame, listing: TypedListing) -> None:
         self._system, self._listing = Adversaries(game, listing.concept), listing
         # A fixed seed keeps the answer a function of the game.
         self._generator = np.random.default_rng(0)

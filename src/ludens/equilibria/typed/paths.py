@@ -6,16 +6,18 @@ there to t = 0, however tied the payoffs are, and at t nobody can gain more than
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ludens.equilibria.typed.adversaries import Adversaries
 from ludens.games.numbers import Floats
+from ludens.numerics.continuation import Curve
 from ludens.runtime.budget import current_budget
 
 _MAX_PATH_STEPS = 3_000
 _MAX_NEWTON_STEPS = 40
-_SHORTEST_STEP, _LONGEST_STEP = 1e-9, 8.0
+_SHORTEST_STEP, _FIRST_STEP, _LONGEST_STEP = 1e-9, 0.1, 8.0
 _FIRST_STOP, _LAST_STOP = 1e-3, 1e-12
 _CONVERGED = 2e-14
 
@@ -29,26 +31,48 @@ def path_points(system: Adversaries, start: Floats) -> Iterator[Floats]:
     size, owners = system.membership.shape
     here = np.concatenate([np.log(start), np.zeros(owners + 1)])
     heading = -np.eye(1, len(here), len(here) - 1)[0]
-    step, stop, side = 0.0, _FIRST_STOP, 0.0
-    for _ in range(_MAX_PATH_STEPS):
-        found = _corrected(system, start, here + step * heading, heading)
-        # A change of the determinant's sign shows a jump to another path.
-        if found is None or found[2] == -side or (side and found[1] @ heading < 0.8):
-            if (step := step / 3) < _SHORTEST_STEP:
-                return
-            continue
-        here, heading, side, error = found
-        step = min(step * (2 if error < 0.1 else 1), _LONGEST_STEP) or 0.1
-        if (t := np.exp(here[-1])) < stop:
-            yield system.normalized(np.exp(here[:size]))
+    if (first := _corrected(system, start, here, heading)) is None:
+        return
+    stop = _FIRST_STOP
+    for point in _Path(system, start).follow(first, _FIRST_STEP, _MAX_PATH_STEPS):
+        if (t := np.exp(point.position[-1])) < stop:
+            yield system.normalized(np.exp(point.position[:size]))
             if (stop := t / 30) < _LAST_STOP:
                 return
 
 
-def _corrected(
-    system: Adversaries, start: Floats, guess: Floats, heading: Floats
-) -> tuple[Floats, Floats, float, float] | None:
-    """The path's point across from a guess, its direction and side, and the guess's error."""
+class _Point(NamedTuple):
+    """`side` is the sign of the determinant, and `error` how far off the prediction was."""
+
+    position: Floats
+    heading: Floats
+    side: float
+    error: float
+
+
+class _Path(Curve[_Point]):
+    retreat = 3.0
+
+    def __init__(self, system: Adversaries, start: Floats) -> None:
+        self._system, self._start = system, start
+
+    def advanced(self, point: _Point, step: float) -> tuple[_Point, float] | None:
+        guess = point.position + step * point.heading
+        found = _corrected(self._system, self._start, guess, point.heading)
+        # A change of side shows a jump to another path.
+        if found is None or found.side == -point.side or found.heading @ point.heading < 0.8:
+            return None
+        return found, 2 if found.error < 0.1 else 1
+
+    def longest_step(self, point: _Point) -> float:
+        return _LONGEST_STEP
+
+    def shortest_step(self, point: _Point) -> float:
+        return _SHORTEST_STEP
+
+
+def _corrected(system: Adversaries, start: Floats, guess: Floats, heading: Floats) -> _Point | None:
+    """The path's point across from a guess."""
     size, members = len(start), system.membership
     here, allowed = guess, 0.5
     for _ in range(6):
@@ -72,7 +96,8 @@ def _corrected(
         here, allowed = here - move, length / 2
         if length < 1e-4:
             error = float(np.abs(here - guess).max())
-            return here, tangent / np.linalg.norm(tangent), np.linalg.slogdet(matrix)[0], error
+            side = np.linalg.slogdet(matrix)[0]
+            return _Point(here, tangent / np.linalg.norm(tangent), side, error)
     return None
 
 

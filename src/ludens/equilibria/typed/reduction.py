@@ -13,6 +13,7 @@ import numpy as np
 
 from ludens.equilibria.linear.domination import strictly_dominating
 from ludens.equilibria.linear.matrix_games import own_rows
+from ludens.equilibria.reduction import with_zeros
 from ludens.equilibria.signalling.cones import whole
 from ludens.equilibria.typed.criteria import (
     BAYES,
@@ -61,15 +62,12 @@ def _without_dominated(game: TypedGame, concept: str) -> tuple[TypedGame, Widen]
     if tables[0].shape == game.shape and tuple(tables) == game.tables:
         return game, lambda profile: profile
 
-    def spread(player: int, strategy: Strategy) -> Strategy:
-        chances, zero = dict(zip(used[player], strategy, strict=True)), 0 * strategy[0]
-        return tuple(chances.get(action, zero) for action in range(game.shape[player]))
-
     smaller = TypedGame(
         tables, game.types, game.prior, states=game.states, type_names=game.type_names
     )
     return smaller, lambda profile: tuple(
-        tuple(spread(player, each) for each in own) for player, own in enumerate(profile)
+        tuple(with_zeros(each, used[player], game.shape[player]) for each in own)
+        for player, own in enumerate(profile)
     )
 
 

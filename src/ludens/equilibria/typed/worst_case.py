@@ -19,7 +19,7 @@ from ludens.equilibria.typed.criteria import (
 )
 from ludens.equilibria.typed.dominance import undominated
 from ludens.equilibria.typed.ex_post import ex_post
-from ludens.equilibria.typed.listing import Claim, Listing
+from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.equilibria.typed.mixed import pure_and_mixed
 from ludens.equilibria.typed.reduction import reduced
 from ludens.games.numbers import over_common_denominator
@@ -29,7 +29,7 @@ from ludens.results.values import listed, number_text
 from ludens.runtime.errors import quoted
 
 
-def worst_case(game: TypedGame, listing: Listing) -> Claim:
+def worst_case(game: TypedGame, listing: TypedListing) -> Claim:
     if forced := _forced(game, listing.concept):
         listing.extend([forced])
         return Claim("elimination", True, segments=())

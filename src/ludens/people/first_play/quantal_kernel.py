@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.numerics.gauss_jordan_kernel import solve_in_place
 from ludens.runtime.jit import kernel
 
 _MAX_STEPS = 5_000
@@ -47,33 +48,6 @@ def _linearize(links: Floats, rows: int, point: Floats, chances: Floats, system:
 
 
 @kernel
-def _solve(system: Floats) -> float:
-    """Solve for the last two columns in place. Give the determinant's sign, or 0 if singular."""
-    size, sign = len(system), 1.0
-    for k in range(size):
-        top = k
-        for i in range(k + 1, size):
-            if abs(system[i, k]) > abs(system[top, k]):
-                top = i
-        pivot = system[top, k]
-        if not abs(pivot) > 1e-300:
-            return 0.0
-        if (pivot < 0) != (top != k):
-            sign = -sign
-        inverse = 1 / pivot
-        for j in range(k, size + 2):
-            scaled = system[top, j] * inverse
-            system[top, j] = system[k, j]
-            system[k, j] = scaled
-        for i in range(size):
-            factor = system[i, k]
-            if i != k and factor != 0:
-                for j in range(k + 1, size + 2):
-                    system[i, j] -= factor * system[k, j]
-    return sign
-
-
-@kernel
 def trace(games: Floats, rows: int, precisions: Floats, out: Floats) -> None:
     """Write log probabilities where each branch first reaches each of the ascending precisions.
 
@@ -103,7 +77,7 @@ def trace(games: Floats, rows: int, precisions: Floats, out: Floats) -> None:
                 for j in range(size + 1):
                     system[size, j] = (1.0 if j == size else 0.0) if landing else normal[j]
                 system[size, size + 1], system[size, size + 2] = 0.0, 1.0
-                found = _solve(system)
+                found = solve_in_place(system, size + 1, 2)
                 if found == 0:
                     break
                 # At a solution, a correction would only magnify rounding near a crossing.

@@ -4,19 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
-from ludens.results import Figure
+from ludens.results import Figure, Solution
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.charts.shares import ShareChart, Shares
-
-if TYPE_CHECKING:
-    from ludens.equilibria.solution import NashSolution
 
 Point = tuple[Any, Any]
 Place = Callable[[Equilibrium], tuple[Number, Number]]
@@ -47,7 +44,7 @@ class _PayoffAxis:
         return Fraction(numerator, self._denominator) - self.origin
 
 
-def nash_figures(solution: "NashSolution") -> Sequence[Figure]:
+def nash_figures(solution: Solution[Any]) -> Sequence[Figure]:
     """Best replies and the payoff region where the game's shape allows, and the strategies."""
     shape = solution.game.shape
     figures: list[Figure] = []
@@ -62,7 +59,7 @@ def nash_figures(solution: "NashSolution") -> Sequence[Figure]:
     return figures
 
 
-def _best_reply_curves(solution: "NashSolution") -> Figure:
+def _best_reply_curves(solution: Solution[Any]) -> Figure:
     game = solution.game
     series = []
     for player, name in enumerate(game.players):
@@ -95,7 +92,7 @@ def _best_replies(game: NormalForm, player: int) -> tuple[list[Point], bool]:
     return [(before, 0), (before, switch), (1 - before, switch), (1 - before, 1)], False
 
 
-def _upper_envelope(solution: "NashSolution", mixer: int) -> Figure:
+def _upper_envelope(solution: Solution[Any], mixer: int) -> Figure:
     game = solution.game
     replier = 1 - mixer
     at_one, at_zero = np.moveaxis(game.numerators[replier], mixer, 0).tolist()
@@ -132,7 +129,7 @@ def _upper_envelope(solution: "NashSolution", mixer: int) -> Figure:
     )
 
 
-def _payoff_region(solution: "NashSolution") -> Figure:
+def _payoff_region(solution: Solution[Any]) -> Figure:
     game = solution.game
     cells = set(zip(*game.numerators.reshape(2, -1).tolist(), strict=True))
     hull = _hull(cells)
@@ -162,7 +159,7 @@ def _payoff_region(solution: "NashSolution") -> Figure:
     )
 
 
-def _equilibria(solution: "NashSolution", place: Place, spreads: Point) -> list[Series]:
+def _equilibria(solution: Solution[Any], place: Place, spreads: Point) -> list[Series]:
     """The equilibria as numbered rings, over the sets of equilibria that they span."""
     points = [place(equilibrium) for equilibrium in solution.equilibria]
     spans = dict.fromkeys(
@@ -200,7 +197,7 @@ def _numbers(points: Sequence[Point], distinct: Sequence[Point], spreads: Point)
     return [",".join(shared) for shared in numbers.values()]
 
 
-def _strategies(solution: "NashSolution") -> Figure:
+def _strategies(solution: Solution[Any]) -> Figure:
     game = solution.game
     shown = solution.equilibria[:_MAX_NUMBERED]
     panels = []

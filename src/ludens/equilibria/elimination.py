@@ -1,20 +1,34 @@
-"""One round of elimination: which of a player's actions are dominated, and by what.
+"""Iterated elimination of dominated actions, with the proof of each step.
 
 Cheap proofs come first. An action that is the best reply to some belief is not dominated, and a
 belief goes on proving that until one of the profiles that it expects is itself eliminated.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.linear.domination import Weights, strictly_dominating, weakly_dominating
+from ludens.equilibria.linear.domination import (
+    Weights,
+    strictly_dominating,
+    weakly_dominating,
+    weighted_sum,
+)
 from ludens.equilibria.linear.matrix_games import own_rows, whole_payoffs
 from ludens.equilibria.linear.solver import is_small
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers, quotients
-from ludens.runtime.budget import current_budget
+from ludens.games.profiles import Strategy
+from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.limits.tables import MAX_COMPARED_CELLS
+
+# The positions of some of each player's actions.
+Actions = tuple[tuple[int, ...], ...]
 
 # Normalised payoffs are right to 1e-14, so a lead of this size in floats is a lead in fact.
 _CLEAR_LEAD = 1e-9
@@ -25,7 +39,86 @@ _FEW_DOUBTS = 4
 _OUTLYING = 8
 
 
-class Eliminator:
+@dataclass(frozen=True)
+class Elimination:
+    """One action removed.
+
+    Attributes:
+        witness: The player's strategy that dominates the action.
+        margin: The least that the witness gains over the action, against what the others had left
+            at the start of the round. It is positive when the dominance is strict.
+    """
+
+    round: int
+    player: int
+    action: int
+    witness: Strategy
+    margin: Fraction
+
+
+def eliminated(
+    game: NormalForm, *, weak: bool = False
+) -> tuple[tuple[Elimination, ...], Actions, str | None]:
+    """The steps in order, the actions that survive, and the budget's reason if it ended first."""
+    MAX_COMPARED_CELLS.require(prod(game.shape))
+    current_budget().report("Removing dominated actions")
+    steps: list[Elimination] = []
+    stopped = None
+    try:
+        steps.extend(_eliminations(game, weak))
+    except Stopped as stop:
+        stopped = str(stop)
+    surviving = _surviving([range(size) for size in game.shape], steps)
+    return tuple(steps), tuple(map(tuple, surviving)), stopped
+
+
+def surviving_actions(game: NormalForm) -> Actions:
+    """What iterated strict dominance leaves, or has left when the budget ends."""
+    return eliminated(game)[1]
+
+
+def _eliminations(game: NormalForm, weak: bool) -> Iterator[Elimination]:
+    players = range(len(game.players))
+    # Removing everything at once keeps a symmetric game symmetric, so one player speaks for all.
+    searched = [0] if game.is_symmetric else players
+    eliminators = {player: _Eliminator(game, player, weak=weak) for player in searched}
+    kept: Sequence[Sequence[int]] = [range(size) for size in game.shape]
+    for number in count(1):
+        steps = []
+        for player, eliminator in eliminators.items():
+            current_budget().check()
+            for action, weights in eliminator.dominated(kept):
+                witness, margin = _proof(game, kept, player, action, weights)
+                for who in players if game.is_symmetric else [player]:
+                    steps.append(Elimination(number, who, action, witness, margin))
+                    yield steps[-1]
+        if not steps:
+            return
+        kept = _surviving(kept, steps)
+
+
+def _proof(
+    game: NormalForm, kept: Sequence[Sequence[int]], player: int, action: int, weights: Weights
+) -> tuple[Strategy, Fraction]:
+    """The weights as a strategy, and its least gain over the action, read from the game."""
+    axes = [*kept[:player], [action, *weights], *kept[player + 1 :]]
+    table, denominator = game.exact_part((player, *np.ix_(*axes)))
+    total = sum(weights.values())
+    gains = weighted_sum(own_rows(table, player), dict(enumerate([-total, *weights.values()])))
+    if gains.min() < 0 or gains.max() <= 0:
+        raise ArithmeticError("A mixture that was found to dominate an action does not.")
+    witness = [Fraction(0)] * game.shape[player]
+    for rival, weight in weights.items():
+        witness[rival] = Fraction(weight, total)
+    return tuple(witness), Fraction(gains.min(), total * denominator)
+
+
+def _surviving(kept: Sequence[Sequence[int]], steps: Sequence[Elimination]) -> list[list[int]]:
+    gone = {(step.player, step.action) for step in steps}
+    return [[a for a in own if (player, a) not in gone] for player, own in enumerate(kept)]
+
+
+class _Eliminator:
     """Finds one player's dominated actions, round after round."""
 
     def __init__(self, game: NormalForm, player: int, *, weak: bool) -> None:

@@ -1,0 +1,1 @@
+"""How equilibria and other solutions are shown."""
