@@ -1,9 +1,10 @@
 """Two players move through states, each a table whose cells also say where play goes next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Floats, Integers, exact_share, frozen
 from ludens.games.stochastic_states import read_states
 from ludens.games.validation import distinct_labels, located
-from ludens.results import Block, Displayable, Text
+from ludens.results import Displayable
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.games import MAX_STOCHASTIC_STATES
 
 # Rounding errors grow as 1 / (1 - discount).
 MAX_DISCOUNT = 0.999_999
+_MOVES = ("sources", "successors", "chances")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -145,17 +147,45 @@ class StochasticGame(Displayable):
         totals = {table.bounds[0][0] + table.bounds[1][1] for table in self.tables}
         return len(totals) == 1 and all(table.is_constant_sum for table in self.tables)
 
+    @property
+    def horizon(self) -> float:
+        """What a reward of 1 in every step is worth: 1 / (1 - discount), or 1 on average."""
+        return 1 / (1 - (self.discount or 0))
+
+    @cached_property
+    def floats(self) -> Floats:
+        """``[player, cell]``: the payoffs."""
+        return frozen(np.hstack([table.floats.reshape(2, -1) for table in self.tables]))
+
+    def zero_sum(self, player: int) -> "StochasticGame":
+        """The game in which the other player cares only to lower this one's payoffs."""
+        signs = np.array([-1, 1] if player else [1, -1]).reshape(2, 1, 1)
+        tables = {
+            state: NormalForm.from_integers(
+                signs * table.numerators[player],
+                table.denominator,
+                actions=table.actions,
+                players=table.players,
+            )
+            for state, table in enumerate(self.tables)
+        }
+        return self.restricted(tables, np.arange(self.floats.shape[1]))
+
+    def __eq__(self, other: object) -> bool:
+        """Games are equal when all but their titles are."""
+        parts, moves = attrgetter("states", "tables", "start", "discount"), attrgetter(*_MOVES)
+        return (
+            isinstance(other, StochasticGame)
+            and parts(self) == parts(other)
+            and all(map(np.array_equal, moves(self), moves(other)))
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.states, self.start, self.discount))
+
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""
         return f"<StochasticGame{title} with {counted(len(self.states), 'state')}>"
-
-    def heading(self) -> str:
-        return self.title or "A stochastic game"
-
-    def describe(self) -> Sequence[Block]:
-        terms = "average reward" if self.discount is None else f"discount {self.discount:g}"
-        size = counted(len(self.states), "state")
-        return [Text(f"{size}, {terms}, starting in {self.states[self.start]}.", "note")]
 
 
 def repeated_table(table: NormalForm) -> StochasticGame:

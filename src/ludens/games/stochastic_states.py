@@ -14,7 +14,7 @@ from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.games import MAX_STATE_ACTIONS, MAX_STATE_CELLS, MAX_TRANSITIONS
 
 _KEYS = ("payoffs", "column-payoffs", "next", "rows", "columns")
-_SLACK = 1e-9
+_SLACK, _ROUNDING = 1e-9, 1e-15
 
 
 def read_states(
@@ -123,6 +123,8 @@ def _outcomes(
                 if abs(total - 1) > _SLACK:
                     sum_text = number_text(exact(round(total, 10)), decimal=True)
                     raise InputError(f'The chances sum to {sum_text}, not 1. A third is "1/3"')
+            # Chances that were scaled once stay as they are, so that a saved game reads back equal.
+            total = 1 if abs(total - 1) < _ROUNDING else total
             yield [(state, chance / total) for state, chance in found if chance]
 
 

@@ -49,7 +49,7 @@ class Pruning:
     def rewards(self) -> Floats:
         """All the rewards of `whole`, in the units of `game`."""
         least = [[float(low)] for low, _ in self.game.bounds]
-        return (_payoffs(self.whole) - least) / float(self.game.scale)
+        return (self.whole.floats - least) / float(self.game.scale)
 
     def lifted(self, mixture: Floats, player: int, aim: int = 0) -> Floats:
         """A policy in `whole`. In states that are gone, it is that of ``rough[aim]``."""
@@ -133,15 +133,11 @@ def pruned(game: StochasticGame) -> Pruning | None:
     return Pruning(game, game.restricted(tables, cells), stages, rough, states, cells, actions)
 
 
-def _payoffs(game: StochasticGame) -> Floats:
-    return np.hstack([table.floats.reshape(2, -1) for table in game.tables])
-
-
 def _outliers(game: StochasticGame) -> tuple[Flags, float] | None:
     """The cells with outlying rewards, and a share of the range between theirs and the usual."""
     first = game.tables[game.start].floats
     usual = first[:, first[0].sum(axis=1).argmax(), first[1].sum(axis=0).argmax()]
-    distances = np.abs(_payoffs(game) - usual[:, None]).max(axis=0)
+    distances = np.abs(game.floats - usual[:, None]).max(axis=0)
     steps = np.unique(distances[distances > _SLACK * np.abs(usual).max()])
     if not len(jumps := np.flatnonzero(steps[1:] / _JUMP > steps[:-1])):
         return None

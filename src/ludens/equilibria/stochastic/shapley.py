@@ -145,7 +145,7 @@ def _jumped(
             break
         current_budget().check()
         weights = stages.played(trial.solved)
-        trial = _sweep(game, stages, rewards, evaluate(game, stages, rewards, weights)[0])
+        trial = _sweep(game, stages, rewards, evaluate(game, stages, rewards, weights))
         best = min(best, trial, key=lambda sweep: sweep.gap)
     return best
 

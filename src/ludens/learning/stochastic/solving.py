@@ -3,27 +3,16 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-import numpy as np
-
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
+from ludens.equilibria.stochastic.minimax import flat, minimax_solution
 from ludens.equilibria.stochastic.pruning import Pruning, pruned
-from ludens.equilibria.stochastic.shapley import (
-    DEFAULT_SWEEPS,
-    DEFAULT_TOLERANCE,
-    guarantees,
-    iterate,
-)
+from ludens.equilibria.stochastic.shapley import DEFAULT_SWEEPS, iterate
 from ludens.equilibria.stochastic.stages import for_row, stages_of
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, exact, exact_share
+from ludens.games.numbers import exact, exact_share
 from ludens.games.stochastic import StochasticGame, repeated_table
 from ludens.kinds import as_form
-from ludens.learning.stochastic.answers import (
-    Policy,
-    StochasticLearning,
-    StochasticSolution,
-    Unstarted,
-)
+from ludens.learning.stochastic.answers import StochasticLearning
 from ludens.learning.stochastic.training import OPPONENTS, Training
 from ludens.library import load
 from ludens.planners.catalogue import SHARE
@@ -33,7 +22,7 @@ from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import learning as limits
 from ludens.runtime.names import choose, plain_name
-from ludens.runtime.options import real_number, whole_number
+from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.notation import chance
 from ludens.verbs import args, verb
@@ -141,35 +130,32 @@ def stochastic(
         >>> round(stochastic("big-match", discount=0.99).value, 4)
         50.0
     """
+    loaded = load_stochastic(game, kind=kind)
+    loaded = loaded if discount is None else loaded.discounted(discount)
     options = {"opponent": opponent, "steps": steps, "runs": runs, "tolerance": tolerance}
-    result: Result
+    result: Result | None
     with limited(time_limit, workers, cluster):
-        try:
-            loaded = load_stochastic(game, kind=kind)
-            loaded = loaded if discount is None else loaded.discounted(discount)
-            is_for_learners = deviate or steps is not None or runs is not None
-            text = str(method or _default_method(loaded, is_for_learners))
-            name, parameters = plain_name(text.partition(":")[0]), METHODS.build(text)
-            _check_options(name, {**options, "deviate": deviate or None})
-            if name == "shapley":
-                if not (solution := _solution(loaded, parameters["sweeps"], tolerance)):
-                    raise InputError(
-                        "Shapley's method needs payoffs with the same sum in every cell. Try "
-                        "side-payments, which also reports each player's maximin value."
-                    )
-                result = solution
-            else:
+        is_for_learners = deviate or steps is not None or runs is not None
+        text = str(method or _default_method(loaded, is_for_learners))
+        name, parameters = plain_name(text.partition(":")[0]), METHODS.build(text)
+        _check_options(name, {**options, "deviate": deviate or None})
+        if name != "shapley":
+            try:
                 result = _learning(loaded, name, parameters, opponent, steps, runs, deviate, seed)
-            settings = {"method": name, **parameters, "discount": loaded.discount}
-            result = replace(result, settings={**settings, **result.settings})
-        except Stopped as stop:
-            result = Unstarted(stopped=str(stop))
-    return result
+            except Stopped as stop:
+                result = StochasticLearning(game=loaded, stopped=str(stop))
+        elif not (result := minimax_solution(loaded, tolerance, parameters["sweeps"])):
+            raise InputError(
+                "Shapley's method needs payoffs with the same sum in every cell. `ludens solve` "
+                "looks for a stationary equilibrium, and side-payments learns to share the total."
+            )
+    settings = {"method": name, **parameters, "discount": loaded.discount}
+    return replace(result, settings={**settings, **result.settings})
 
 
 def _default_method(game: StochasticGame, is_for_learners: bool) -> str:
     # Forbidden moves may be all that keeps the sum from being constant.
-    if game.is_constant_sum or (not is_for_learners and _solution(game, DEFAULT_SWEEPS, None)):
+    if game.is_constant_sum or (not is_for_learners and minimax_solution(game)):
         return "shapley"
     return "side-payments"
 
@@ -197,7 +183,7 @@ def _learning(
     if (part := pruned(game)) and _has_the_same_aims(part, method):
         found = _learning(part.game, method, parameters, opponent, steps, runs, deviate, seed)
         policy = found.policy and part.stages.by_state(
-            game.states, part.lifted(_flat(found.policy), 0), 0
+            game.states, part.lifted(flat(found.policy), 0), 0
         )
         names = abridged(part.omitted(), _MAX_NAMED)
         note = f"The learners' game leaves out what good play never meets: {names}."
@@ -218,10 +204,6 @@ def _learning(
     return replace(result, settings=settings)
 
 
-def _flat(policy: Policy) -> Floats:
-    return np.concatenate(list(policy.values()))
-
-
 def _has_the_same_aims(part: Pruning, method: str) -> bool:
     """A move that ruins its owner may still serve as a threat, or raise the players' total."""
     stages = stages_of(part.game)
@@ -232,85 +214,3 @@ def _has_the_same_aims(part: Pruning, method: str) -> bool:
         if not all(part.keeps(for_row(rewards, p), mixture, p, aim) for p, mixture in sides):
             return False
     return method != "side-payments" or part.keeps_total()
-
-
-def _solution(
-    game: StochasticGame, sweeps: int, tolerance: float | None
-) -> StochasticSolution | None:
-    """None unless the sum is constant, at least in a part that is worth solving by itself."""
-    part = pruned(game)
-    is_useful = part and (game.is_constant_sum or np.ptp(part.game.rewards))
-    if part and is_useful and (found := _solution(part.game, sweeps, tolerance)):
-        sides = enumerate(map(_flat, found.policies))
-        if all(part.keeps(-part.rewards[1 - p], mixture, p, 1 - p) for p, mixture in sides):
-            return _extended(found, part, tolerance)
-    if not game.is_constant_sum:
-        return None
-    unit, stages, width = _unit(game), stages_of(game), DEFAULT_TOLERANCE
-    if tolerance is not None:
-        width = real_number("The tolerance", tolerance, 0) / unit
-    last = iterate(game, stages, game.rewards[0], width, sweeps, of_stakes=tolerance is None)
-    exploitability, stopped = None, last.stopped
-    try:
-        lower, upper = guarantees(game, stages, game.rewards[0], last.solved)
-        exploitability = max(float((upper - lower).max()), 0.0) * unit
-    except Stopped as stop:
-        stopped = str(stop)
-    values, lows, highs = _in_units(game, np.array([last.values, last.lower, last.upper])).tolist()
-    error = max((last.values - last.lower).max(), (last.upper - last.values).max())
-    return StochasticSolution(
-        game=game,
-        values=dict(zip(game.states, values, strict=True)),
-        bounds=dict(zip(game.states, zip(lows, highs, strict=True), strict=True)),
-        policies=[stages.by_state(game.states, last.solved.mixtures[p], p) for p in (0, 1)],
-        error_bound=float(error) * unit,
-        exploitability=exploitability,
-        converged=last.gap <= width * last.stakes and not stopped,
-        sweeps=last.count,
-        history=[(count, gap * unit) for count, gap in last.history],
-        settings={"tolerance": width * last.stakes * unit},
-        stopped=stopped,
-    )
-
-
-def _unit(game: StochasticGame) -> float:
-    return float(game.scale) / (1 - (game.discount or 0))
-
-
-def _in_units(game: StochasticGame, values: Floats) -> Floats:
-    return float(game.bounds[0][0]) / (1 - (game.discount or 0)) + _unit(game) * values
-
-
-def _extended(
-    found: StochasticSolution, part: Pruning, tolerance: float | None
-) -> StochasticSolution:
-    """A part's solution as that of the whole game, with values for the states that are gone."""
-    game, rough = part.whole, part.rough[0]
-    rows, columns = (part.lifted(_flat(own), p) for p, own in enumerate(found.policies))
-    values, bounds, gaps = dict(found.values), dict(found.bounds), [0.0]
-    if len(part.states) < len(game.states):
-        solved = rough.solved._replace(mixtures=(rows, columns))
-        secured = np.array(guarantees(game, part.stages, part.rewards[0], solved))
-        ends = np.sort(_in_units(part.game, secured), axis=0)
-        estimates = _in_units(game, rough.values).clip(*ends)
-        for name, value, (low, high) in zip(
-            game.states, estimates.tolist(), ends.T.tolist(), strict=True
-        ):
-            if name not in found.values:
-                values[name], bounds[name] = value, (low, high)
-                gaps.append(high - low)
-    # What is at stake in those states is the whole range.
-    allowed = DEFAULT_TOLERANCE * _unit(game) if tolerance is None else tolerance
-    gains = found.exploitability
-    return replace(
-        found,
-        game=game,
-        values={name: values[name] for name in game.states},
-        bounds={name: bounds[name] for name in game.states},
-        policies=[
-            part.stages.by_state(game.states, own, p) for p, own in enumerate((rows, columns))
-        ],
-        error_bound=max(found.error_bound, *gaps),
-        exploitability=None if gains is None else max(gains, *gaps),
-        converged=found.converged and max(gaps) <= allowed,
-    )

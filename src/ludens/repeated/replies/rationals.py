@@ -4,13 +4,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat
-from numpy.typing import NDArray
+from flint import fmpq
 
 from ludens.games.numbers import Floats, exact
-
-# Floats, or rationals in an array of objects.
-Numbers = NDArray[Any]
+from ludens.numerics.mdp import Numbers as Numbers
+from ludens.numerics.mdp import matrix as matrix
 
 _LARGEST_SIMPLE_DENOMINATOR = 10**6
 # What a few operations on numbers near 1 can lose, as in 1 - 1/3.
@@ -45,11 +43,3 @@ def distributions(rows: Floats) -> Numbers:
     chances = chances[positions.reshape(rows.shape)]
     chances[np.arange(len(rows)), rows.argmax(axis=1)] += 1 - chances.sum(axis=1)
     return chances
-
-
-def matrix(size: int, rows: Numbers, columns: Numbers, entries: Numbers) -> fmpq_mat:
-    """A square matrix from entries that add up where they share a place."""
-    table = fmpq_mat(size, size)
-    for row, column, entry in zip(rows.tolist(), columns.tolist(), entries.tolist(), strict=True):
-        table[row, column] += entry
-    return table

@@ -35,6 +35,17 @@ MAX_STOCHASTIC_STATES = Limit(
 MAX_STATE_ACTIONS = Limit(100, "Actions of a player in one state of a stochastic game.")
 MAX_STATE_CELLS = Limit(500_000, "Cells in all the states of a stochastic game.")
 MAX_TRANSITIONS = Limit(5_000_000, "Transitions out of all those cells.")
+MAX_STATIONARY_VALUES = Limit(
+    50_000,
+    "Pairs of pure stationary strategies times states, in the table of a stochastic game. Each "
+    "pair has its own linear system.",
+)
+MAX_STATIONARY_ACTIONS = Limit(
+    400,
+    "Actions of both players over all states, in a stochastic game that is not zero-sum and whose "
+    "logit path is followed.",
+    instead="No mixed equilibrium is looked for.",
+)
 
 MAX_STEPS = Limit(100_000, "Steps in `ultimatum`, moves in `centipede` and levels in `trust`.")
 MAX_MOTIVE_ROUNDS = Limit(1_000, "Rounds in `why-dont-you-yes-but` and `schlemiel`.")
@@ -47,3 +58,11 @@ MAX_CARDS = Limit(20, "Cards in each hand in `goofspiel`.")
 MAX_RANGE_CHARACTERS = Limit(100_000, "Characters in a hold'em range.")
 MAX_RAISES = Limit(20, "Raises in one round of hold'em.")
 MAX_BETTING_NODES = Limit(200_000, "Nodes in the betting of a hold'em spot.")
+MAX_SPOT_NODES = Limit(
+    1_000_000, "Nodes in a hold'em spot's tree, which repeats the betting for every deal."
+)
+MAX_LISTED_HANDS = Limit(
+    50_000,
+    "Hands times decisions in the JSON of a hold'em solution.",
+    instead="It holds the strategy at one decision, and Python has the rest.",
+)

@@ -1,0 +1,49 @@
+"""Behaviour strategies as users give them, for any game that can be played step by step."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ludens.equilibria.beliefs.reading import per_player, placed, positions
+from ludens.games.environments import Environment, Observation
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.names import choose
+
+
+def read_behaviour(environment: Environment, strategies: Any) -> list[list[list[float]]]:
+    """``[player][observation][action]``. Where there is one action, nothing need be given.
+
+    A player's strategy is a mapping by label, text such as ``Calm: Road; Alert: 1/2, 1/2``, a list
+    in order, or one play as text for all observations.
+    """
+    profile = []
+    for player, given in enumerate(per_player(environment.players, strategies)):
+        name, observations = quoted(environment.players[player]), environment.observations(player)
+        plays, own = _by_label(observations, given, name), []
+        for _, label, actions in observations:
+            play = plays.get(label) if isinstance(plays, Mapping) else plays
+            play = None if len(actions) == 1 and plays is play else play
+            place = f"{name} at {quoted(label)}"
+            own.append(
+                [*map(float, placed(place, "action", positions(actions), len(actions), play))]
+            )
+        profile.append(own)
+    return profile
+
+
+def _by_label(observations: Sequence[Observation], given: Any, name: str) -> Any:
+    if isinstance(given, str):
+        if ":" not in given:
+            return given
+        parts = (part.rpartition(":") for part in given.split(";") if part.strip())
+        given = {label.strip(): play for label, _, play in parts}
+    if given is None or (isinstance(given, Mapping) and not given):
+        return {}
+    if isinstance(given, Mapping):
+        labels = dict.fromkeys(each.label for each in observations)
+        return {k if k in labels else choose("label", k, labels): v for k, v in given.items()}
+    if not hasattr(given, "__len__") or len(given) != len(observations):
+        raise InputError(
+            f"Give {name} a play for each of its {len(observations):,} decisions, in order or by "
+            "label, as in 'Calm: Road; Alert: 1/2 Road, 1/2 River'."
+        )
+    return {each.label: play for each, play in zip(observations, given, strict=True)}

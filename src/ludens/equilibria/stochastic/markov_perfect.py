@@ -1,0 +1,189 @@
+"""Stationary equilibria from every state, in a game that need not be zero-sum.
+
+Under a discount there is always one (Fink 1964). Pure profiles are tried first, and then the limit
+of the logit path in which each player's choice in each state is an agent of its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ludens.equilibria.many_players.logit import Branch
+from ludens.equilibria.many_players.mixtures import Expectation
+from ludens.equilibria.stochastic.minimax import minimax_solution
+from ludens.equilibria.stochastic.shapley import DEFAULT_TOLERANCE
+from ludens.equilibria.stochastic.stages import sums
+from ludens.equilibria.stochastic.stationary import (
+    Profile,
+    StationaryEquilibrium,
+    action_values,
+    advantages,
+    cell_chances,
+    layout,
+    prospects,
+    pure_pairs,
+    pure_profiles,
+    pure_values,
+    relative_inverse,
+    with_payoffs,
+)
+from ludens.games.numbers import Floats, Integers
+from ludens.games.stakes import stakes
+from ludens.games.stochastic import StochasticGame
+from ludens.results import Solution
+from ludens.runtime.budget import Stopped
+from ludens.runtime.limits.games import MAX_STATIONARY_ACTIONS
+
+# Pairs of pure strategies times states.
+_FEW_VALUES = 5_000
+_MAX_PURE_LISTED = 100
+# Under average reward the path is followed at this discount, and only its end is moved to 1.
+_PATIENT = 0.9999
+_FIRST_POLISH = 100
+
+
+@dataclass(frozen=True)
+class MarkovPerfect:
+    """For each equilibrium, ``[player, state]``: what it pays from there."""
+
+    state_payoffs: Sequence[Floats]
+
+
+def markov_perfect(
+    game: StochasticGame, tolerance: float | None = None, concept: str = "nash"
+) -> Solution[Any]:
+    """Stationary profiles from which nobody gains by deviating, in whatever state."""
+    if solution := minimax_solution(game, tolerance):
+        return replace(solution, concept=concept)
+    found: list[tuple[StationaryEquilibrium, Floats]] = []
+    method, stopped = "pure", None
+    is_small = sum(own[-1] for own in layout(game).starts) <= MAX_STATIONARY_ACTIONS
+    try:
+        if pure_pairs(game) * len(game.states) <= _FEW_VALUES:
+            found += filter(None, (_checked(game, each, tolerance) for each in _pure(game)))
+        if not found and is_small:
+            method, tries = "logit", (_checked(game, each, tolerance) for each in _limits(game))
+            found += filter(None, [next(filter(None, tries), None)])
+    except Stopped as stop:
+        stopped = str(stop)
+    return Solution(
+        game=game,
+        concept=concept,
+        equilibria=tuple(equilibrium for equilibrium, _ in found),
+        method=method,
+        gap=_gap(game, bool(found), is_small),
+        details=MarkovPerfect([payoffs for _, payoffs in found]),
+        stopped=stopped,
+    )
+
+
+def _gap(game: StochasticGame, found: bool, is_small: bool) -> str:
+    if found:
+        return "There may be other equilibria, stationary or with threats that need memory."
+    size = "" if is_small else f" The search takes up to {MAX_STATIONARY_ACTIONS:,} actions in all."
+    if game.discount is None:
+        return f"Under average reward there need be none, as there is under a discount.{size}"
+    return f"Under a discount one always exists.{size}"
+
+
+def _checked(
+    game: StochasticGame, profile: Profile, tolerance: float | None
+) -> tuple[StationaryEquilibrium, Floats] | None:
+    """The profile with its payoffs from each state, if best replies gain next to nothing."""
+    worth = prospects(game, profile)
+    allowed = [tolerance] * 2
+    if tolerance is None:
+        visits = action_values(game, profile).visits[layout(game).state_of]
+        chances, share = visits * cell_chances(game, profile), DEFAULT_TOLERANCE * game.horizon
+        allowed = [share * stakes(own, chances) for own in game.floats]
+    if (worth.gains.max(axis=1) > np.array(allowed)).any():
+        return None
+    return with_payoffs(game, profile, worth.from_state(game.start)), worth.payoffs
+
+
+def _pure(game: StochasticGame) -> Iterator[Profile]:
+    """Against a stationary strategy, some pure one is a best reply from all states at once."""
+    values, strategies = pure_values(game), [pure_profiles(game, player) for player in (0, 1)]
+    best = [own == own.max(axis=player, keepdims=True) for player, own in enumerate(values)]
+    for row, column in np.argwhere(np.all(best, axis=(0, 3)))[:_MAX_PURE_LISTED]:
+        yield strategies[0][row], strategies[1][column]
+
+
+def _limits(game: StochasticGame) -> Iterator[Profile]:
+    """Guesses at the end of the logit path, from points ever further along it."""
+    path = _Agents(game, _PATIENT if game.discount is None else game.discount)
+    ends = [path] if game.discount is not None else [_Agents(game, 1.0), path]
+    due = float(_FIRST_POLISH)
+
+    def guesses(profile: Floats) -> Iterator[Profile]:
+        for agents in ends:
+            # With no discount the system is singular wherever play has several ends.
+            with suppress(np.linalg.LinAlgError):
+                if np.isfinite(polished := agents.polished(profile)[0]).all():
+                    yield agents.profile(polished)
+
+    for point in Branch(path):
+        if point.precision > due:
+            due = 3 * point.precision
+            yield from guesses(point.profile)
+    yield from guesses(point.profile)
+
+
+class _Agents(Expectation):
+    """The value of each action in each state, Row's first, as a function of all probabilities.
+
+    Args:
+        kept: The actions that may be played; by default all.
+    """
+
+    def __init__(self, game: StochasticGame, discount: float, kept: Integers | None = None) -> None:
+        self._game, self._discount, self._stages = game, discount, layout(game)
+        stages, self._rows = self._stages, self._stages.starts[0][-1]
+        self._state_of = np.concatenate([stages.states_of(player) for player in (0, 1)])
+        self._player_of = (np.arange(len(self._state_of)) >= self._rows).astype(np.intp)
+        self._kept = np.arange(len(self._state_of)) if kept is None else kept
+        agent_of = (self._player_of * len(stages) + self._state_of)[self._kept]
+        ranges = np.ptp(game.rewards, axis=1, keepdims=True)
+        rewards = game.rewards / np.where(ranges > 0, ranges, 1)
+        super().__init__(rewards, tuple(np.bincount(agent_of).tolist()))
+
+    def within(self, supports: Sequence[Any]) -> "_Agents":
+        places = [start + own for start, own in zip(self.starts, supports, strict=True)]
+        return _Agents(self._game, self._discount, self._kept[np.concatenate(places)])
+
+    def profile(self, point: Floats) -> Profile:
+        whole = np.zeros(len(self._state_of))
+        whole[self._kept] = point / self.totals(point)
+        return whole[: self._rows], whole[self._rows :]
+
+    def regret(self, profile: Floats) -> float:
+        return float(self.linearized(profile)[0].max())
+
+    def linearized(self, profile: Floats) -> tuple[Floats, Floats]:
+        """Each agent's probabilities are scaled to a sum of 1, which keeps the values bounded."""
+        game, stages, size = self._game, self._stages, len(self._stages)
+        count, mixtures = len(self._state_of), self.profile(profile)
+        action_of = [stages.action_of[0], stages.action_of[1] + self._rows]
+        weights = cell_chances(game, mixtures)
+        met = [mixtures[1 - player][stages.action_of[1 - player]] for player in (0, 1)]
+        # ``[action, state]``: where an action leads, against the other's mixture.
+        leads = np.zeros((count, size))
+        for own, chances in zip(action_of, met, strict=True):
+            moves = own[game.sources], game.successors
+            np.add.at(leads, moves, chances[game.sources] * game.chances)
+        steps = np.add.reduceat(mixtures[0][:, None] * leads[: self._rows], stages.starts[0][:-1])
+        inverse = relative_inverse(steps, self._discount, game.start)
+        later = self._discount * np.delete(leads, game.start, 1) @ np.delete(inverse, game.start, 0)
+        values, slopes = np.zeros(count), np.zeros((count, count))
+        for player, (own, other) in enumerate((action_of, action_of[::-1])):
+            cells = advantages(game, self.tables[player], weights, inverse, self._discount)
+            # What any action, of either player, is worth to this one.
+            worth = sum(sums(action_of[p], cells * met[p], count) for p in (0, 1))
+            mine = self._player_of == player
+            values[mine] = worth[mine]
+            slopes[mine] = later[mine][:, self._state_of] * worth
+            slopes[own, other] += cells - worth[own]
+        return values[self._kept], slopes[np.ix_(self._kept, self._kept)] / self.totals(profile)

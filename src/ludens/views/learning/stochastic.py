@@ -1,0 +1,89 @@
+"""Learners in a stochastic game."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ludens.learning.stochastic.answers import StochasticLearning
+from ludens.learning.unknown.outcome import curve, runs_note
+from ludens.learning.unknown.outcome import estimate_text as mean_text
+from ludens.results import Block, Figure, Section, Table, Text
+from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.values import counted, listed, number_text
+from ludens.views import View
+
+
+class StochasticLearningView(View[StochasticLearning]):
+    def heading(self) -> str:
+        return self.shown.game.heading()
+
+    def content(self) -> Mapping[str, Any]:
+        run = self.shown
+        keys = (
+            "names payoffs late_payoffs late_errors maximin targets guarantee policy payment known "
+            "opening runs sampled notes"
+        )
+        return {
+            **{key: getattr(run, key) for key in keys.split()},
+            "standard_errors": run.curve_errors[-1],
+            "trajectory": {
+                "steps": run.marks,
+                "payoffs": run.curves,
+                "guarantees": run.guarantees,
+            },
+            "deviations": run.deviations and run.deviations.content(),
+        }
+
+    def describe(self) -> Sequence[Block]:
+        run = self.shown
+        if not run.runs:
+            return [Text(f"Stopped ({run.stopped}) before there was an answer.", "warning")]
+        game, steps = run.game, counted(run.marks[-1], "step")
+        late = list(map(mean_text, run.late_payoffs, run.late_errors))
+        players, targets = game.players[: len(run.targets)], map(number_text, run.targets)
+        lead = (
+            f"In the second half of {steps}, {listed(players)} earn{'s' * (len(players) == 1)} "
+            f"{listed(late[: len(players)])} a step. The aim is {listed(list(targets))}."
+        )
+        if run.guarantee is not None:
+            secured = mean_text(run.guarantee, float(run.guarantee_errors[-1]))
+            lead += f" Against a best reply, the policy it has learned earns {secured}."
+        if run.payment:
+            payer, payee = game.players[:: -1 if run.payment > 0 else 1]
+            lead += f" {payer} pays {payee} {abs(run.payment):.3g} a step."
+        means = map(mean_text, run.payoffs, run.curve_errors[-1].tolist())
+        rows = list(
+            zip(game.players, run.names, means, late, map(number_text, run.maximin), strict=True)
+        )
+        note = runs_note(run.runs, run.sampled)
+        columns = ["Player", "Plays", "All steps", "Second half", "Maximin value"]
+        opening = ", ".join(map(number_text, run.opening))
+        blocks: list[Block] = [
+            Text(lead, "lead"),
+            *game.describe(),
+            Table("Reward per step", columns, rows, 2, note),
+            Text(f"{game.players[0]}'s first rewards: {opening}.", "note"),
+            *(Text(text, "note") for text in run.notes),
+        ]
+        if run.stopped:
+            done = f"{counted(run.runs, 'run')} of {steps}"
+            blocks.insert(0, Text(f"Stopped ({run.stopped}) after {done}.", "warning"))
+        if run.deviations:
+            blocks.append(Section(run.deviations.title, run.deviations.describe()))
+        return blocks
+
+    def figures(self) -> Sequence[Figure]:
+        run = self.shown
+        if not run.runs:
+            return ()
+        ends, series = [run.marks[0], run.marks[-1]], []
+        for at, name in enumerate(run.game.players[: len(run.targets)]):
+            means, errors = run.curves[:, at], run.curve_errors[:, at]
+            series.append(curve(f"{name}'s mean so far", run.marks, means, errors))
+        if len(run.guarantees):
+            label = "its policy against a best reply"
+            series.append(curve(label, run.marks, run.guarantees, run.guarantee_errors))
+        for at, target in enumerate(run.targets):
+            series.append(Series(f"{run.game.players[at]}'s aim", ends, [target] * 2, "band", at))
+        panel = Panel("", "Steps", "Reward per step", series, log_x=True)
+        chart = LineChart(name="learning", title="Rewards as the game is learned", panels=[panel])
+        return [chart, *(run.deviations.figures() if run.deviations else ())]
