@@ -1,3 +1,4 @@
+import copy
 import json
 import subprocess
 import sys
@@ -242,3 +243,21 @@ def test_a_trial_of_enumeration_leaves_time_to_find_one_equilibrium(monkeypatch)
     assert allowed[0] <= 500
     assert (solution.method, solution.stopped, solution.complete) == ("lemke-howson", None, False)
     assert solution.equilibria
+
+
+@pytest.mark.parametrize(
+    ("game", "concept"),
+    [("stag-hunt", concept) for concept in normal_form.KIND.solvers]
+    + [("sheriffs-dilemma", concept) for concept in typed.KIND.solvers if "ratio" not in concept]
+    + [("unknown-opponent", "competitive-ratio")],
+)
+def test_every_concept_returns_a_solution(game, concept):
+    solution = ludens.solve(game, concept=concept)
+    assert type(solution) is ludens.Solution
+    assert solution.concept in (concept, "bayes-nash")
+    assert len(solution.to_dict()["equilibria"]) == len(solution.equilibria)
+    assert all(
+        each.strategies and each.payoffs and each.regret >= 0 for each in solution.equilibria
+    )
+    assert solution.summary()
+    assert copy.deepcopy(solution).to_dict() == solution.to_dict()

@@ -16,6 +16,7 @@ from ludens.equilibria.two_players.components import Component, components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.equilibria.two_players.lemke_howson import lemke_howson, pivots_exactly
 from ludens.equilibria.two_players.steered_search import OutOfSteps
+from ludens.equilibria.two_players.zero_sum import solve_zero_sum
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
 from ludens.results import Solution
@@ -161,8 +162,6 @@ class _Job:
         return self.lemke_howson()
 
     def linear_program(self) -> Search:
-        from ludens.equilibria.linear.zero_sum import solve_zero_sum
-
         self._needs_two_players("linear-program", "homotopy")
         core = self.core.game
         if not (self.game.is_constant_sum or (core.is_constant_sum and max(core.shape) > 1)):

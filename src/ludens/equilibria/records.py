@@ -73,16 +73,6 @@ class Equilibrium:
     def pure(self) -> bool:
         return all(len(support(strategy)) == 1 for strategy in self.strategies)
 
-    def content(self) -> dict[str, Any]:
-        return {
-            "strategies": self.strategies,
-            "payoffs": self.payoffs,
-            "regret": self.regret,
-            "exact": self.exact,
-            "tags": self.tags,
-            "undecided": self.undecided,
-        }
-
 
 def assessed(game: NormalForm, profile: Profile) -> Equilibrium:
     """The profile with its payoffs and regret, recomputed from the game."""

@@ -114,7 +114,8 @@ def _never_best(table: NDArray[Any]) -> NDArray[np.intp]:
 def beaten_rows(table: NDArray[Any]) -> NDArray[np.intp]:
     """Rows that lie strictly below another row."""
     if len(table) * table.size <= _FEW_COMPARISONS:
-        return (table[:, None] < table).all(axis=2).any(axis=1).nonzero()[0]
+        under: Any = (table[:, None] < table).all(axis=2)
+        return under.any(axis=1).nonzero()[0]
     rows = _never_best(table)
     if not len(rows):
         return rows

@@ -21,8 +21,8 @@ class Curve(ABC, Generic[Point]):
         for _ in range(most_steps):
             step = min(step, self.longest_step(point))
             if found := self.advanced(point, step):
-                point, growth = found
-                step *= growth
+                point, strain = found
+                step /= strain
                 yield point
             else:
                 step /= self.retreat
@@ -31,7 +31,7 @@ class Curve(ABC, Generic[Point]):
 
     @abstractmethod
     def advanced(self, point: Point, step: float) -> tuple[Point, float] | None:
-        """The point a step further, if it is safely on this curve, and a factor for the step."""
+        """The point a step further, if it is safely on this curve, and the step's divisor."""
 
     @abstractmethod
     def longest_step(self, point: Point) -> float: ...

@@ -7,7 +7,7 @@ import pytest
 
 import ludens
 from ludens import NormalForm
-from ludens.equilibria.refinements.ranking_path import proper_of_two
+from ludens.equilibria.refinements.rankings import proper_of_two
 from tests.equilibria.many_players.test_short_lists import symmetric_game, volunteers
 
 MYERSON = [[1, 0, -9], [0, 0, -7], [-9, -7, -7]]

@@ -6,7 +6,7 @@ from hypothesis import given
 
 from ludens import NormalForm, solve
 from ludens.equilibria.linear import matrix_games
-from ludens.equilibria.linear.zero_sum import solve_zero_sum
+from ludens.equilibria.two_players.zero_sum import solve_zero_sum
 from ludens.games.profiles import assess, is_exact
 from ludens.runtime.budget import limited
 from tests.generators import games

@@ -9,7 +9,8 @@ from scipy.optimize import linprog
 from ludens import NormalForm, load, solve
 from ludens.equilibria.records import assessed
 from ludens.equilibria.refinements import stability, tag_equilibria
-from ludens.equilibria.refinements.play import Play, Reader
+from ludens.equilibria.refinements.perfection import Trembles
+from ludens.equilibria.refinements.regularity import Play, Reader
 from ludens.equilibria.refinements.tags import (
     PAYOFF_DOMINANT,
     PERFECT,
@@ -17,7 +18,6 @@ from ludens.equilibria.refinements.tags import (
     STABLE,
     STRICT,
 )
-from ludens.equilibria.refinements.trembles import Trembles
 from ludens.games.profiles import pure_equilibria, pure_profile
 from ludens.runtime.budget import limited
 from tests.generators import games

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from benchmarks.agreement import tied_game
 from ludens import NormalForm
-from ludens.equilibria.two_players import optima, steered_search
-from ludens.equilibria.two_players.exact_search import search_exactly
-from ludens.equilibria.two_players.labels import sides_of
+from ludens.equilibria.two_players import steered_search
+from ludens.equilibria.two_players import zero_sum as optima
+from ludens.equilibria.two_players.exact_search import search_exactly, sides_of
 from ludens.equilibria.two_players.steered_search import SteeredSearch
 from ludens.equilibria.two_players.vertices import as_strategy
 from ludens.games.numbers import narrowed

@@ -6,14 +6,16 @@ what it has, marked `stopped`, or raises `Stopped` if it has nothing.
 
 from ludens.equilibria.concepts.commitment import Stackelberg, stackelberg
 from ludens.equilibria.concepts.correlation import CorrelatedEquilibria, correlated_equilibrium
-from ludens.equilibria.concepts.dominance import IteratedDominance, iterated_dominance
+from ludens.equilibria.concepts.dominance import (
+    IteratedDominance,
+    Rationalizable,
+    iterated_dominance,
+    rationalizable,
+)
 from ludens.equilibria.concepts.invasion import evolutionarily_stable
-from ludens.equilibria.concepts.pareto import ParetoFront, pareto_efficient
+from ludens.equilibria.concepts.pareto import Efficiency, ParetoFront, efficiency, pareto_efficient
 from ludens.equilibria.concepts.properness import proper
-from ludens.equilibria.concepts.punishment import Minmax, minmax
-from ludens.equilibria.concepts.rationalizability import Rationalizable, rationalizable
-from ludens.equilibria.concepts.security import Maximin, maximin
-from ludens.equilibria.concepts.welfare import Efficiency, efficiency
+from ludens.equilibria.concepts.security import Maximin, Minmax, maximin, minmax
 
 __all__ = [
     "CorrelatedEquilibria",

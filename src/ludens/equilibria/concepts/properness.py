@@ -12,13 +12,13 @@ from ludens.equilibria.listing import TableListing
 from ludens.equilibria.nash import NashDetails, nash_equilibria
 from ludens.equilibria.records import Equilibrium, assessed
 from ludens.equilibria.refinements import tag_equilibria
-from ludens.equilibria.refinements.play import Play, Reader
-from ludens.equilibria.refinements.ranking_path import (
+from ludens.equilibria.refinements.rankings import (
+    RankingSearch,
     has_strict_ranking,
     nearly_proper,
     proper_of_two,
 )
-from ludens.equilibria.refinements.ranking_search import RankingSearch
+from ludens.equilibria.refinements.regularity import Play, Reader
 from ludens.equilibria.refinements.tags import PERFECT
 from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm

@@ -4,7 +4,7 @@ Floating point only ever proposes a basis. What is returned as exact has been pr
 whole numbers, so a failure of the floating-point solver costs time and cannot change an answer.
 """
 
-from ludens.equilibria.linear.program import Infeasible, Optimum, Program, Unbounded
+from ludens.equilibria.linear.simplex import Infeasible, Optimum, Program, Unbounded
 from ludens.equilibria.linear.solver import maximize
 
 __all__ = ["Infeasible", "Optimum", "Program", "Unbounded", "maximize"]

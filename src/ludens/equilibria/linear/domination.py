@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from ludens.equilibria.linear.matrix_games import saddle_point
-from ludens.equilibria.linear.program import Program
+from ludens.equilibria.linear.simplex import Program
 from ludens.equilibria.linear.solver import is_small, maximize
 from ludens.games.numbers import Integers, over_common_denominator
 from ludens.games.profiles import support

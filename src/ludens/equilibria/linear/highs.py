@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.linear.matrices import Sparse, by_rows
-from ludens.equilibria.linear.program import Basis
+from ludens.equilibria.linear.simplex import Basis
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import fmpz, fmpz_mat, nmod_mat
 
-from ludens.equilibria.linear.program import Scaled
+from ludens.equilibria.linear.simplex import Scaled
 from ludens.games.numbers import Integers
 from ludens.runtime.budget import current_budget
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from ludens.equilibria.linear.highs import Estimate, estimate
-from ludens.equilibria.linear.program import Basis, Program
+from ludens.equilibria.linear.simplex import Basis, Program
 from ludens.equilibria.linear.solver import is_small, maximize
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers, quotients

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpz_mat
 
 from ludens.equilibria.linear.lifting import SquareSystem, flint_matrix, is_invertible
-from ludens.equilibria.linear.program import Basis, Program, Scaled
+from ludens.equilibria.linear.simplex import Basis, Program, Scaled
 from ludens.games.numbers import Integers
 
 # Below this share of nonzero entries, handing a table to FLINT costs more than multiplying it.

@@ -8,11 +8,65 @@ least-index rule, which cannot cycle, until the objective moves again.
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol
 
-from ludens.equilibria.linear.program import Infeasible, Optimum, Program, Scaled, Unbounded
+import numpy as np
+
+from ludens.games.numbers import Integers
+from ludens.numerics.pivoting import pivoted
 from ludens.runtime.budget import current_budget
+
+# Numerators over one positive denominator.
+Scaled = tuple[list[int], int]
+
+
+class Infeasible(ArithmeticError):
+    """It is proved that no point meets the constraints."""
+
+
+class Unbounded(ArithmeticError):
+    """It is proved that the objective has no greatest value."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """Maximise ``objective @ x`` subject to ``matrix @ x <= bounds`` and ``x >= 0``.
+
+    An equation is two opposite rows, and a variable of either sign is two opposite columns.
+    """
+
+    matrix: Integers
+    bounds: Integers
+    objective: Integers
+
+    @classmethod
+    def over_mixtures(cls, losses: Integers, objective: Integers) -> "Program":
+        """The program over weights that sum to at most 1, with ``losses @ x <= 0``.
+
+        The constraints hold for any multiple of a point, so an optimum of positive value sums to 1.
+        """
+        matrix = np.vstack([losses, np.ones(len(objective), dtype=np.int64)])
+        return cls(matrix, np.array([0] * len(losses) + [1]), objective)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A vertex: the variables that may be positive, and as many rows that hold with equality."""
+
+    columns: list[int]
+    rows: list[int]
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """An optimal vertex, and the dual solution (a price for each row) that proves it optimal."""
+
+    value: Fraction
+    point: tuple[Fraction, ...]
+    prices: tuple[Fraction, ...]
+
 
 _PATIENCE = 30
 _ZERO = Fraction(0)
@@ -102,3 +156,32 @@ def _least_ratio(tops: list[int], bottoms: list[int], variables: list[int]) -> i
         ):
             best = place
     return best
+
+
+class Tableau:
+    """Starts at the origin. The last row is the objective, and the last column the values."""
+
+    def __init__(self, program: Program) -> None:
+        height, width = program.matrix.shape
+        self.nonbasic = list(range(width))
+        self.basic = list(range(width, width + height))
+        pairs = zip((-program.matrix).tolist(), program.bounds.tolist(), strict=True)
+        self._rows = [[*row, bound] for row, bound in pairs]
+        self._rows.append([*program.objective.tolist(), 0])
+        self._scale = 1
+
+    def values(self) -> Scaled:
+        return [row[-1] for row in self._rows[:-1]], self._scale
+
+    def costs(self) -> Scaled:
+        return self._rows[-1][:-1], self._scale
+
+    def row(self, leaving: int) -> Scaled:
+        return [-entry for entry in self._rows[leaving][:-1]], self._scale
+
+    def column(self, entering: int) -> Scaled:
+        return [-row[entering] for row in self._rows[:-1]], self._scale
+
+    def pivot(self, leaving: int, entering: int) -> None:
+        self._rows, self._scale = pivoted(self._rows, self._scale, leaving, entering)
+        self.basic[leaving], self.nonbasic[entering] = self.nonbasic[entering], self.basic[leaving]

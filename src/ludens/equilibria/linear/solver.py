@@ -3,9 +3,7 @@
 import numpy as np
 
 from ludens.equilibria.linear.highs import estimate
-from ludens.equilibria.linear.program import Basis, Optimum, Program
-from ludens.equilibria.linear.simplex import optimize
-from ludens.equilibria.linear.tableau import Tableau
+from ludens.equilibria.linear.simplex import Basis, Optimum, Program, Tableau, optimize
 from ludens.games.numbers import Floats, Integers
 
 

@@ -9,23 +9,29 @@ Fisher's metric and the logarithm of λ, so actions that have died out do not hi
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import chain
+from numbers import Real
 
 import numpy as np
 
 from ludens.equilibria.many_players.mixtures import (
     SMALL_STAKES,
     Expectation,
+    as_profile,
+    blocks,
     check_actions,
     outlying,
     polished,
     single_answer,
 )
-from ludens.equilibria.records import Search
+from ludens.equilibria.records import Search, assessed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.numerics.continuation import Curve
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.tables import MAX_LOGIT_STEPS
 
 LOST = "The logit path could not be followed to its end in floating point."
@@ -132,7 +138,7 @@ class Tracer(Curve[Point]):
             guess = point.position + share * (following.position - point.position)
             if following := self._corrected(guess, self._upward):
                 following.position[-1] = self._until
-        return (following, 1 / min(max(1.5 * strain, 0.5), 1.5)) if following else None
+        return (following, min(max(1.5 * strain, 0.5), 1.5)) if following else None
 
     def _corrected(self, position: Floats, normal: Floats) -> Point | None:
         """Newton's method within the plane through `position` that has this normal."""
@@ -251,3 +257,67 @@ def logit_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
         return Search([], gap=LOST)
     profile = points[-1].profile
     return single_answer(game, polished(game, profile) if ended else profile, tolerance, stopped)
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuantalResponse:
+    """The principal branch of logit quantal responses, in the order in which it is traced.
+
+    Attributes:
+        precisions: λ at each point, per unit of payoff. It falls where the branch bends back.
+        probabilities: For each player, ``probabilities[player][point, action]``.
+    """
+
+    precisions: Floats
+    probabilities: tuple[Floats, ...]
+
+
+def quantal_response(
+    game: NormalForm, *, precision: float | None = None, tolerance: float | None = None
+) -> Solution[QuantalResponse]:
+    """Trace logit quantal responses from uniform play (McKelvey and Palfrey 1995).
+
+    The solution's one equilibrium is the response at the precision asked for, or else the Nash
+    equilibrium that the path leads to. It has none if the path ended before that.
+
+    Args:
+        precision: End where λ first has this value, instead of going on to the limit. It is per
+            unit of payoff, so doubling every payoff halves the λ of the same response.
+        tolerance: The regret allowed at the limit; by default 1e-6 of each player's stakes.
+
+    Example:
+        >>> game = NormalForm([[[3, 0], [2, 2]], [[3, 2], [0, 2]]])
+        >>> round(quantal_response(game, precision=1).equilibria[0].strategies[0][0], 4)
+        0.1958
+    """
+    if precision is not None and not (isinstance(precision, Real) and 0 <= precision < 1e308):
+        raise InputError(f"The precision is a finite number from 0 up, not {quoted(precision)}.")
+    check_actions(game)
+    precision = None if precision is None else float(precision)
+    ranges = [high - low for low, high in game.bounds]
+    unit = max(*ranges, Fraction(1, 10**290)) if any(ranges) else Fraction(1)
+    weights = np.array([float(own / unit) for own in ranges])
+    until = np.inf if precision is None else precision * float(unit)
+    points, ended, stopped = trace(game, weights, until)
+
+    precisions = np.array([point.precision for point in points]) / float(unit)
+    path = np.array([point.profile for point in points])
+    ends, gap = [], ""
+    if not ended:
+        gap = "The path was stopped before its end." if stopped else LOST
+    elif precision is not None and points[-1].precision == until:
+        ends, precisions[-1] = [as_profile(game.shape, path[-1])], precision
+    else:
+        search = single_answer(game, polished(game, path[-1]), tolerance)
+        ends, gap = list(search.profiles), search.gap
+    probabilities = tuple(path[:, block] for block in blocks(game.shape))
+    return Solution(
+        game=game,
+        concept="quantal-response",
+        method="logit",
+        details=QuantalResponse(precisions=precisions, probabilities=probabilities),
+        equilibria=tuple(assessed(game, end) for end in ends),
+        gap=gap,
+        stopped=stopped,
+        settings={"precision": precision, "tolerance": tolerance},
+    )

@@ -14,8 +14,7 @@ from ludens.equilibria.many_players.mixtures import (
     polished,
     single_answer,
 )
-from ludens.equilibria.many_players.subdivision import any_solution
-from ludens.equilibria.many_players.supports import batches
+from ludens.equilibria.many_players.subdivision import any_solution, batches
 from ludens.equilibria.records import Search
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats

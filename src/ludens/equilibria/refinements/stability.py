@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.reduction import matching_actions
-from ludens.equilibria.refinements.play import Play
-from ludens.equilibria.refinements.regularity import CLEAR
+from ludens.equilibria.refinements.regularity import CLEAR, Play
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.runtime.budget import current_budget

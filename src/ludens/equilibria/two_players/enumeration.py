@@ -1,4 +1,4 @@
-"""Every extreme equilibrium of a two-player table, exactly. `labels` explains the search."""
+"""Every extreme equilibrium of a two-player table, exactly. `exact_search` explains how."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,11 +8,10 @@ from itertools import chain
 import numpy as np
 
 from ludens.equilibria.reduction import Reduction, undominated
-from ludens.equilibria.two_players.exact_search import search_exactly
-from ludens.equilibria.two_players.labels import Weights, sides_of
-from ludens.equilibria.two_players.optima import few_optima
+from ludens.equilibria.two_players.exact_search import Weights, search_exactly, sides_of
 from ludens.equilibria.two_players.steered_search import SteeredSearch
 from ludens.equilibria.two_players.vertices import as_strategy, spread
+from ludens.equilibria.two_players.zero_sum import few_optima
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, pure_equilibria
 from ludens.runtime.limits.tables import (

@@ -1,4 +1,4 @@
-"""The search of `labels`, steered by floating point and pruned only on proof.
+"""The search of `exact_search`, steered by floating point and pruned only on proof.
 
 Rounding errors in the dictionaries can waste time but cannot lose an equilibrium, because a
 branch is cut for one of four reasons, and none of them trusts a dictionary:

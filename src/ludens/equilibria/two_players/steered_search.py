@@ -9,8 +9,13 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from ludens.equilibria.two_players.exact_search import search_exactly
-from ludens.equilibria.two_players.labels import FIXED, Node, Weights, sides_of
+from ludens.equilibria.two_players.exact_search import (
+    FIXED,
+    Node,
+    Weights,
+    search_exactly,
+    sides_of,
+)
 from ludens.equilibria.two_players.vertices import equalizing_strategy, spread
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers

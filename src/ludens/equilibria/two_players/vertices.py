@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
-from ludens.equilibria.two_players.labels import Weights
+from ludens.equilibria.two_players.exact_search import Weights
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Profile, Strategy

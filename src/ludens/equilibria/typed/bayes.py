@@ -1,24 +1,69 @@
-"""Bayes-Nash equilibria: each type's strategy is best in expectation, given its type."""
+"""Bayes-Nash equilibria: each type's strategy is best in expectation, given its type.
 
-from collections.abc import Iterator
+They are the Nash equilibria of the agent form, the table in which each type is a player.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
+from math import lcm, prod
 
 import numpy as np
 
 from ludens.equilibria.signalling.cones import Cone, Ray, TooManyTies, shares, whole
 from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
-from ludens.equilibria.typed.agent_form import search_agent_form, weighted_tables
 from ludens.equilibria.typed.backtracking import list_pure
+from ludens.equilibria.typed.criteria import TypedProfile, agents, agents_in, by_player
+from ludens.equilibria.typed.homotopy import pure_and_mixed
 from ludens.equilibria.typed.listing import Claim, TypedListing
-from ludens.equilibria.typed.mixed import pure_and_mixed
+from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Strategy
 from ludens.games.typed import TypedGame
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.runtime.limits.typed import MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
+from ludens.runtime.limits.games import MAX_PLAYERS
+from ludens.runtime.limits.typed import MAX_AGENT_CELLS, MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
+
+
+@dataclass(frozen=True)
+class Searched:
+    profiles: list[TypedProfile]
+    complete: bool
+
+
+def weighted_tables(game: TypedGame, weights: Sequence[int]) -> list[Integers]:
+    """Each state's payoffs times its weight, as whole numbers in one unit."""
+    common = lcm(*(table.denominator for table in game.tables))
+    return [
+        table.numerators.astype(object) * (weight * common // table.denominator)
+        for table, weight in zip(game.tables, weights, strict=True)
+    ]
+
+
+def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Searched | None:
+    """The equilibria when states are likely in these proportions; None if the table is large."""
+    from ludens.equilibria.many_players import search_supports, supports_are_few
+
+    everyone = agents(game)
+    shape = [game.shape[player] for player, _ in everyone]
+    if len(shape) > MAX_PLAYERS or prod(shape) > MAX_AGENT_CELLS:
+        return None
+    payoffs = np.zeros((len(shape), *shape), object)
+    for state, tables in enumerate(weighted_tables(game, weights)):
+        present = [everyone.index(agent) for agent in agents_in(game, state)]
+        spread = [size if axis in present else 1 for axis, size in enumerate(shape)]
+        for axis, table in zip(present, tables, strict=True):
+            payoffs[axis] += table.reshape(spread)
+    form = NormalForm.from_integers(payoffs, int(np.abs(payoffs).max()) or 1)
+    if not supports_are_few(form):
+        return None
+    search = search_supports(form, None)
+    if search.stopped:
+        raise Stopped(search.stopped)
+    return Searched([by_player(game, profile) for profile in search.profiles], search.complete)
+
 
 # One player's strategies, the bits of the actions that they use, and the bits of the actions of
 # the other player's types that are no best reply to them.

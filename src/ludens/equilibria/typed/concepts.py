@@ -7,10 +7,9 @@ from ludens.equilibria.listing import ListIsFull
 from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.typed.bayes import bayes_nash
 from ludens.equilibria.typed.criteria import BAYES, DOMINANT, EX_POST, PRIOR_FREE, RATIO, agents
-from ludens.equilibria.typed.dominance import dominant
+from ludens.equilibria.typed.dominance import dominant, reduced
 from ludens.equilibria.typed.ex_post import ex_post
 from ludens.equilibria.typed.listing import Claim, TypedListing
-from ludens.equilibria.typed.reduction import reduced
 from ludens.equilibria.typed.worst_case import ratio_fault, worst_case
 from ludens.games import NormalForm
 from ludens.games.typed import TypedGame

@@ -9,8 +9,8 @@ import numpy as np
 from ludens.equilibria.signalling.cones import Cone, TooManyTies, shares
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
-from ludens.equilibria.typed.agent_form import search_agent_form
 from ludens.equilibria.typed.backtracking import Condition, OutOfSteps, assignments, list_pure
+from ludens.equilibria.typed.bayes import search_agent_form
 from ludens.equilibria.typed.criteria import (
     EX_POST,
     Agent,

@@ -17,11 +17,10 @@ from ludens.equilibria.typed.criteria import (
     scores,
     values_in,
 )
-from ludens.equilibria.typed.dominance import undominated
+from ludens.equilibria.typed.dominance import reduced, undominated
 from ludens.equilibria.typed.ex_post import ex_post
+from ludens.equilibria.typed.homotopy import pure_and_mixed
 from ludens.equilibria.typed.listing import Claim, TypedListing
-from ludens.equilibria.typed.mixed import pure_and_mixed
-from ludens.equilibria.typed.reduction import reduced
 from ludens.games.numbers import over_common_denominator
 from ludens.games.profiles import Strategy, pure_strategy, support
 from ludens.games.typed import TypedGame

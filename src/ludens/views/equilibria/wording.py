@@ -4,31 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from ludens.equilibria.records import Checked, Equilibrium
+from ludens.equilibria.records import mixture_text as mixture_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
-from ludens.games.profiles import support
 from ludens.results.values import abridged, counted, number_text
 from ludens.runtime.budget import TIME_LIMIT
-
-_MAX_ACTIONS_NAMED = 12
 
 
 def strategy_text(game: NormalForm, player: int, strategy: Sequence[Number]) -> str:
     """A strategy for reading: ``Stag``, or ``2/3 Stag, 1/3 Hare``."""
     return mixture_text(game.actions[player], strategy, " actions")
-
-
-def mixture_text(labels: Sequence[str], probabilities: Sequence[Number], unit: str = "") -> str:
-    """``Fight``, or ``2/3 Fight, 1/3 Share``, or with many a count of them in some `unit`."""
-    played = support(probabilities)
-    if len(played) == 1:
-        return labels[played[0]]
-    if len(played) > _MAX_ACTIONS_NAMED:
-        return f"a mix of {len(played)}{unit}"
-    # After a probability, a label that is a number would read as part of it.
-    numeric = any(labels[action].lstrip("-")[:1].isdigit() for action in played)
-    joint = " on " if numeric else " "
-    return ", ".join(number_text(probabilities[k]) + joint + labels[k] for k in played)
 
 
 def cell_text(game: NormalForm, cell: Sequence[int]) -> str:

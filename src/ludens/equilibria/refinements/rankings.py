@@ -1,26 +1,35 @@
-"""One proper equilibrium of any game: exact for two players, and approached for more.
+"""Proper equilibria by rankings of the actions: one of any game, and all of a small two-player one.
 
 Let each player hand the weights 1, ε, ε², ... to their actions in any order, or mix such orders. In
 an equilibrium of that game, an action that is worse than another has at most ε times its weight,
 so the limit is proper (Kohlberg and Mertens 1986). Such an equilibrium is a ranking of each
 player's actions with ties, in which tied actions share their weights.
+
+For two actions of one player, either the second is no worse than the first, or it has at most ε
+times its probability. Each alternative is linear in one player's strategy, so the search solves
+linear programs, and branches on a pair of actions whenever their solutions break that rule.
+Everything is a ratio of polynomials in ε with bounded coefficients, so one ε is small enough to
+stand for all smaller ones, and to show each limit.
 """
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, chain, islice, pairwise
+from functools import cache
+from itertools import accumulate, chain, islice, pairwise, product
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpz_mat
 
 from ludens.equilibria.linear.lifting import flint_matrix
+from ludens.equilibria.linear.simplex import Infeasible, Program, Tableau, optimize
 from ludens.equilibria.many_players.logit import Branch
 from ludens.equilibria.many_players.mixtures import polished, single_answer
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers
-from ludens.games.profiles import Profile, contract
+from ludens.games.numbers import Floats, Integers, over_common_denominator
+from ludens.games.profiles import Profile, Strategy, contract
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.tables import MAX_RANKING_WORK
 
 _NOISE = 2**48
 _ROUNDS = 8
@@ -222,3 +231,98 @@ def nearly_proper(game: NormalForm, tolerance: float | None) -> Iterator[Profile
             if not search.gap:
                 yield from search.profiles
                 break
+
+
+# Rows whose product with a player's weights is not positive.
+_Conditions = frozenset[tuple[int, ...]]
+
+
+class RankingSearch:
+    """Collects proper equilibria in `found`, as long as its allowance of work lasts."""
+
+    def __init__(self, game: NormalForm, found: list[Profile]) -> None:
+        self.found = found
+        self._tables = game.canonical[0].astype(object), game.canonical[1].T.astype(object)
+        size = max(game.shape)
+        self._bound = (2 * size * (2 + int(game.canonical.max()))) ** (size + 1)
+        self._ratio = 16 * self._bound**4
+        self._allowance = MAX_RANKING_WORK
+        self._extremes = cache(self._solve)
+
+    def within(self, supports: Sequence[Sequence[int]]) -> bool:
+        """Search these supports. True proves that `found` has all their proper equilibria."""
+        played, settled = tuple(map(tuple, supports)), True
+        start = [
+            frozenset(
+                tuple(self._ratio * (a == rare) - (a in own) for a in range(len(table)))
+                for rare in range(len(table))
+                if rare not in own
+            )
+            for own, table in zip(played, self._tables, strict=True)
+        ]
+        stack = [start]
+        while stack and self._allowance > 0:
+            current_budget().check()
+            node = stack.pop()
+            sides = [self._extremes(node[p], played[p], len(self._tables[p])) for p in (0, 1)]
+            limits = list(product(*(dict.fromkeys(limit for _, limit in own) for own in sides)))
+            if not limits or (len(limits) == 1 and limits[0] in self.found):
+                continue
+            broken = None
+            for (x, x_limit), (y, y_limit) in product(*sides):
+                pairs = self._broken(0, x, y), self._broken(1, y, x)
+                if any(pairs):
+                    broken = broken or max(filter(None, pairs))
+                elif (x_limit, y_limit) not in self.found:
+                    self.found.append((x_limit, y_limit))
+            if broken:
+                stack += self._branches(node, *broken[1:])
+            else:
+                settled &= len(limits) == 1
+        return settled and self._allowance > 0
+
+    def _broken(
+        self, player: int, own: Integers, other: Integers
+    ) -> tuple[float, int, int, int] | None:
+        """The likeliest action that is too likely beside a better one: chance, player and pair."""
+        values = self._tables[player] @ other
+        for worse in np.argsort(-own, kind="stable").tolist():
+            rivals = np.flatnonzero((values > values[worse]) & (own < self._ratio * own[worse]))
+            if len(rivals):
+                return own[worse] / own.sum(), player, int(rivals[values[rivals].argmax()]), worse
+        return None
+
+    def _branches(
+        self, node: list[_Conditions], player: int, better: int, worse: int
+    ) -> list[list[_Conditions]]:
+        table = self._tables[player]
+        lead = table[better] - table[worse]
+        rare = tuple(self._ratio * (a == worse) - (a == better) for a in range(len(table)))
+        own, other = node[player], node[1 - player]
+        branches = [own, other | {tuple(lead)}], [own | {rare}, other | {tuple(-lead)}]
+        return [branch[::-1] if player else branch for branch in branches]
+
+    def _solve(
+        self, conditions: _Conditions, played: tuple[int, ...], size: int
+    ) -> list[tuple[Integers, Strategy]]:
+        """For each played action, positive weights that favour it most, and their limit."""
+        self._allowance -= (
+            len(played) * size**3 * (len(conditions) + 1) * (100 + self._ratio.bit_length())
+        )
+        if self._allowance <= 0:
+            return []
+        # The unknowns are the weights less 1, with a total so great that this floor vanishes.
+        rows = np.array([*sorted(conditions), (1,) * size], dtype=object)
+        bounds = -rows.sum(axis=1)
+        bounds[-1] += self._ratio ** (size + 2)
+        extremes: list[tuple[Integers, Strategy]] = []
+        for action in played:
+            program = Program(rows, bounds, np.eye(size, dtype=np.int64)[action])
+            try:
+                point = optimize(program, Tableau(program)).point
+            except Infeasible:
+                return []
+            weights = over_common_denominator(np.array(point, dtype=object) + 1)[0].astype(object)
+            limit = (Fraction(w, weights.sum()).limit_denominator(self._bound) for w in weights)
+            extremes.append((weights, tuple(limit)))
+        return extremes
