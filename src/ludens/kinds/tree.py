@@ -86,12 +86,12 @@ KIND = _Trees(
         "nash": Solver("trees.solving:nash", ("method", *_TREE)),
         "subgame-perfect": Solver("trees.solving:subgame_perfect", _TREE),
         "backward-induction": Solver("trees.solving:subgame_perfect", _TREE),
-        "perfect-bayesian": Solver("beliefs:perfect_bayesian", _TREE),
-        "sequential": Solver("beliefs:sequential", _TREE),
-        "trembling-hand": Solver("beliefs:trembling_hand", _TREE),
-        "quasi-perfect": Solver("beliefs:quasi_perfect", _TREE),
+        "perfect-bayesian": Solver("beliefs.refinements:perfect_bayesian", _TREE),
+        "sequential": Solver("beliefs.refinements:sequential", _TREE),
+        "trembling-hand": Solver("beliefs.refinements:trembling_hand", _TREE),
+        "quasi-perfect": Solver("beliefs.refinements:quasi_perfect", _TREE),
         "quantal-response": Solver(
-            "trees.response_path:agent_response", ("precision", "tolerance")
+            "trees.quantal_response:agent_response", ("precision", "tolerance")
         ),
     },
     writers={"json": json_game.write_tree, "efg": write_efg},

@@ -9,10 +9,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from ludens.equilibria.beliefs import reading
-from ludens.equilibria.beliefs.judging import Failure, Judge, blank_findings
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play
-from ludens.equilibria.beliefs.scope import check_tree
-from ludens.equilibria.beliefs.verdict import Verdict
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree
+from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
@@ -30,6 +28,7 @@ _ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
 # A decimal with more places than this was computed in floating point, not typed.
 _MAX_PLACES_TYPED = 9
 _ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
+_IN_FLOATS = "The test is in floating point, so gains up to 1e-6 of a range of payoffs are ignored."
 
 
 @verb("rational")
@@ -86,8 +85,10 @@ def verify(
         else:
             verdict = _of_table(loaded, given, allowed)
     notes = [*verdict.notes, given.note]
-    if rounded or (tolerance is None and isinstance(verdict.regret, float)):
+    if rounded:
         notes.append(_ROUNDED)
+    elif tolerance is None and isinstance(verdict.regret, float):
+        notes.append(_IN_FLOATS)
     settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
     return replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
 

@@ -1,6 +1,12 @@
 """Small trees whose equilibria are known."""
 
-from ludens import Tree, chance, choice
+from functools import partial
+
+from ludens import Tree, chance, choice, solve
+
+sequential = partial(solve, concept="sequential")
+trembling_hand = partial(solve, concept="trembling-hand")
+quasi_perfect = partial(solve, concept="quasi-perfect")
 
 
 def entry():

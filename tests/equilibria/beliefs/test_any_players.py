@@ -54,8 +54,8 @@ def test_one_is_found_despite_ties(concept, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_traced_equilibrium_is_perfect_by_the_test_for_tables(seed, monkeypatch):
     monkeypatch.setattr(EvenTrembles, "by_best_replies", lambda _: None)
-    monkeypatch.setattr("ludens.equilibria.beliefs.solving._Job.list_pure", lambda *_: True)
-    monkeypatch.setattr("ludens.equilibria.beliefs.solving._Job.offer", lambda *_: None)
+    monkeypatch.setattr("ludens.equilibria.beliefs.refinements._Job.list_pure", lambda *_: True)
+    monkeypatch.setattr("ludens.equilibria.beliefs.refinements._Job.offer", lambda *_: None)
     game = tied_table(seed, 2, 3, 2)
     (found,) = solve(game, concept="trembling-hand").equilibria
     assert verify(load_tree(game), found).tests["sequential"]

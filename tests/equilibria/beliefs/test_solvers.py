@@ -7,15 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ludens import InputError, Tree, choice, verify
-from ludens.equilibria.beliefs import quasi_perfect, sequential, trembling_hand
-from ludens.equilibria.beliefs.outcomes import sequential_with_outcome
-from ludens.equilibria.beliefs.perturbed import by_induction, by_pivoting, limit_of
+from ludens.equilibria.beliefs.backtracking import Effort, sequential_with_outcome
 from ludens.equilibria.beliefs.play import Layout, Play
-from ludens.equilibria.beliefs.profiles import Effort
+from ludens.equilibria.beliefs.trembles import by_induction, by_pivoting, limit_of
 from ludens.runtime.budget import limited
-from ludens.runtime.limits import beliefs as limits
+from ludens.runtime.limits import beliefs
 from tests.equilibria.beliefs import cases
-from tests.equilibria.beliefs.cases import plays
+from tests.equilibria.beliefs.cases import plays, quasi_perfect, sequential, trembling_hand
 from tests.games.trees.generators import random_tree, trees
 
 SOLVERS = [sequential, trembling_hand, quasi_perfect]
@@ -203,7 +201,7 @@ def test_limits_and_recall(monkeypatch):
     forgot = choice("1", {"l": (0,), "r": (1,)}, knows="lost")
     with pytest.raises(InputError, match=r"imperfect recall.*'lost'"):
         sequential(Tree(choice("1", {"a": forgot, "b": forgot})))
-    monkeypatch.setattr(limits, "MAX_SEARCHED_NODES", 5)
+    monkeypatch.setattr(beliefs, "MAX_SEARCHED_NODES", 5)
     assert "more than one" in sequential(cases.beer_quiche()).gap
     with pytest.raises(InputError, match="9 nodes and 6 moves"):
         sequential(cases.horse())

@@ -3,8 +3,7 @@
 import pytest
 
 from ludens import load, verify
-from ludens.equilibria.beliefs import quasi_perfect, sequential, trembling_hand
-from tests.equilibria.beliefs.cases import plays
+from tests.equilibria.beliefs.cases import plays, quasi_perfect, sequential, trembling_hand
 
 MYERSON, SELTEN = "catalog/books/myerson1991", "catalog/journals/ijgt/selten1975"
 SHOHAM, WATSON = "catalog/books/shohamleytonbrown2008", "catalog/books/watson2013"

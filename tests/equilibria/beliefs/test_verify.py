@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, Tree, choice, save, verify
+from ludens import InputError, Tree, choice, save, solve, verify
 from ludens.cli import run
-from ludens.equilibria.beliefs import sequential
 from ludens.equilibria.beliefs.consistency import inconsistent_set
 from ludens.equilibria.beliefs.play import Layout, Play
 from ludens.games.trees.policies import assess_policy
 from tests.equilibria.beliefs import cases
+from tests.equilibria.beliefs.cases import sequential
 from tests.games.trees.generators import trees
 
 POOLING = ["Beer; Beer", "Leave; Duel"]
@@ -186,3 +186,20 @@ def test_the_command_reads_text_and_files(tmp_path, capsys):
     ):
         assert run(["verify", game, *arguments, "--json"]) == 0
         assert json.loads(capsys.readouterr().out)["tests"]["sequential"] is True
+
+
+def test_a_stochastic_game_is_tested_in_its_own_strategies(tmp_path):
+    solution = solve("big-match")
+    (tmp_path / "solved.json").write_text(json.dumps(solution.to_dict()))
+    for given_as in (solution, solution.equilibria[0], [str(tmp_path / "solved.json")]):
+        assert verify("big-match", given_as).to_dict()["tests"] == {"nash": True}
+    with pytest.raises(InputError, match="this game is a stochastic game"):
+        verify("big-match", solution, beliefs="x: y")
+
+
+def test_a_gain_in_a_stochastic_game_is_named_unless_it_is_tolerated():
+    even = ["1/2, 1/2", "1/2, 1/2"]
+    verdict = verify("big-match", even)
+    assert [failure.player for failure in verdict.failures] == ["Column"]
+    assert "by deviating" in str(verdict)
+    assert verify("big-match", even, tolerance=verdict.regret * 1.01).tests["nash"]

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 
 import ludens
-from ludens import InputError, Tree, chance, choice
-from ludens.equilibria.cfr import layout
+from ludens import InputError, Tree, chance, choice, solve
+from ludens.equilibria.cfr import engine
 from ludens.equilibria.cfr.engine import AVERAGE, Engine
 from ludens.equilibria.cfr.rules import RULES, SAMPLING_METHODS
-from ludens.equilibria.cfr.solving import minimise_regret
 from ludens.games.trees.policies import assess_policy, uniform_policy
 from ludens.runtime.budget import limited
 from tests.games.trees.generators import random_tree, trees
@@ -26,6 +26,7 @@ PUBLISHED = {
 }
 WIDE = {"payoffs": (0, 10**6), "depth": 4}
 DUEL = random_tree(11, depth=6, payoffs=(-9, 9), hidden=0.7, zero_sum=True)
+blended = partial(solve, method="blended-cfr")
 
 
 def textbook_plans(tree, method, iterations):
@@ -88,7 +89,7 @@ def test_the_engines_gains_are_the_independent_ones(tree):
 
 @given(trees(zero_sum=True, depth=4))
 def test_the_default_meets_its_tolerance(tree):
-    solution = minimise_regret(tree, tolerance=1e-5)
+    solution = blended(tree, tolerance=1e-5)
     assert solution.converged
     assert solution.equilibria[0].regret <= 1e-5
     assert solution.history[-1][1] == pytest.approx(solution.exploitability, abs=1e-12)
@@ -99,43 +100,43 @@ def test_forced_moves_change_nothing():
         guess = [wrap(choice("B", {"h": (k, -k), "t": (3 - k, k - 3)}, knows=0)) for k in (0, 2)]
         return Tree(wrap(choice("A", {"h": guess[0], "t": guess[1]})), ["A", "B"])
 
-    plain = minimise_regret(game(lambda node: node)).equilibria[0]
-    forced = minimise_regret(game(lambda node: choice("A", {"wait": node}))).equilibria[0]
+    plain = blended(game(lambda node: node)).equilibria[0]
+    forced = blended(game(lambda node: choice("A", {"wait": node}))).equilibria[0]
     assert sorted(forced.policy) == [*sorted(plain.policy), 1, 1, 1]
 
 
 @pytest.mark.parametrize("workers", [1, 3])
 def test_parts_and_threads_change_no_plan(monkeypatch, workers):
-    whole = minimise_regret(DUEL, method="cfr+", iterations=30)
-    monkeypatch.setattr(layout, "_PART_LEAVES", 10)
-    assert max(map(len, layout.lay_out(DUEL).parts)) > 1
+    whole = solve(DUEL, method="cfr+", iterations=30)
+    monkeypatch.setattr(engine, "_PART_LEAVES", 10)
+    assert max(map(len, engine.lay_out(DUEL).parts)) > 1
     with limited(workers=workers):
-        parted = minimise_regret(DUEL, method="cfr+", iterations=30)
+        parted = solve(DUEL, method="cfr+", iterations=30)
     assert np.array_equal(parted.equilibria[0].policy, whole.equilibria[0].policy)
 
 
 @pytest.mark.parametrize("method", RULES)
 def test_resuming_gives_the_same_result_as_not_stopping(method, tmp_path):
     options = {"method": method, "tolerance": 1e-9}
-    whole = minimise_regret(DUEL, iterations=90, **options)
+    whole = solve(DUEL, iterations=90, **options)
     for iterations in (7, 8, 43, 90):
-        resumed = minimise_regret(DUEL, iterations=iterations, checkpoint=tmp_path / "a", **options)
-    assert resumed.to_dict() == whole.to_dict()
+        resumed = solve(DUEL, iterations=iterations, checkpoint=tmp_path / "a", **options)
+    assert resumed.content() == whole.content()
 
 
 def test_an_interrupted_run_keeps_its_checkpoint_and_says_so(tmp_path):
-    minimise_regret(DUEL, iterations=1)
+    blended(DUEL, iterations=1)
     with limited(0.3):
-        cut = minimise_regret(DUEL, method="cfr", tolerance=1e-12, checkpoint=tmp_path / "a")
+        cut = solve(DUEL, method="cfr", tolerance=1e-12, checkpoint=tmp_path / "a")
     assert (cut.stopped, cut.converged) == ("time limit", False)
     assert "Not converged" in str(cut)
     options = {"method": "cfr", "tolerance": 1e-12, "iterations": cut.iterations + 5}
-    resumed = minimise_regret(DUEL, checkpoint=tmp_path / "a", **options)
-    assert resumed.to_dict() == minimise_regret(DUEL, **options).to_dict()
+    resumed = solve(DUEL, checkpoint=tmp_path / "a", **options)
+    assert resumed.content() == solve(DUEL, **options).content()
 
 
 def test_a_checkpoint_of_anything_else_is_left_alone(tmp_path):
-    minimise_regret(DUEL, iterations=2, checkpoint=tmp_path / "a")
+    blended(DUEL, iterations=2, checkpoint=tmp_path / "a")
     (tmp_path / "b").write_text("notes")
     (tmp_path / "c").write_bytes((tmp_path / "a").read_bytes()[:-40])
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
@@ -146,7 +147,7 @@ def test_a_checkpoint_of_anything_else_is_left_alone(tmp_path):
         (DUEL, "blended-cfr", "c", "not a checkpoint"),
     ]:
         with pytest.raises(InputError, match=message):
-            minimise_regret(tree, method=method, checkpoint=tmp_path / name)
+            solve(tree, method=method, checkpoint=tmp_path / name)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -162,7 +163,7 @@ def test_an_archive_whose_arrays_do_not_fit_is_refused(method, regrets, tmp_path
 
 
 def test_more_players_are_told_that_nothing_is_guaranteed():
-    answer = minimise_regret(random_tree(4, players=3)).to_dict()
+    answer = blended(random_tree(4, players=3)).to_dict()
     assert answer["nash_guarantee"] is False
     assert "no Nash guarantee" in answer["gap"]
 
@@ -170,9 +171,9 @@ def test_more_players_are_told_that_nothing_is_guaranteed():
 def test_refusals():
     later = choice("A", {"a": (0, 0), "b": (1, -1)}, knows="later")
     with pytest.raises(InputError, match="imperfect recall"):
-        minimise_regret(Tree(choice("A", {"x": later, "y": later}), ["A", "B"]))
+        blended(Tree(choice("A", {"x": later, "y": later}), ["A", "B"]))
     with pytest.raises(InputError, match="GB, over the memory limit"):
-        minimise_regret(DUEL, memory_limit=1e-6)
+        blended(DUEL, memory_limit=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,12 @@ import pytest
 from ludens import InputError, Tree, choice
 from ludens.catalog.cards import card_rules
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
-from ludens.equilibria.sampled_regret import nodes, passes, sample_regret
-from ludens.equilibria.sampled_regret.draws import Draws
-from ludens.equilibria.sampled_regret.source import Source
+from ludens.equilibria.sampled_regret import sample_regret, sampling
+from ludens.equilibria.sampled_regret.source import Draws, Source
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.games.trees.sequences import ImperfectRecall
 from ludens.runtime.budget import current_budget
-from ludens.runtime.limits import regret as limits
+from ludens.runtime.limits import regret
 from ludens.runtime.streams import pick
 
 KUHN = card_rules("kuhn")
@@ -93,7 +92,7 @@ def test_a_pass_is_unbiased(name, method):
     source = Source(name)
     source.probe()
     table, random, count = Table(source, 1e9), np.random.default_rng(0), 2_500
-    sampler = passes.Sampler(table, method, Draws(1, "test").draw)
+    sampler = sampling.Sampler(table, method, Draws(1, "test").draw)
     for turn in range(900):
         sampler.sample(turn % len(source.players))
     for entry in table.entries.values():
@@ -131,9 +130,9 @@ def test_form_and_units_change_nothing(method):
 @each_method
 @pytest.mark.parametrize("assess", [True, False])
 def test_an_interrupted_run_resumes_as_if_it_had_not_stopped(method, assess, tmp_path, monkeypatch):
-    monkeypatch.setattr(nodes, "_NODES_BETWEEN_CHECKS", 1)
-    monkeypatch.setattr(nodes, "_ROOM", 200)
-    monkeypatch.setattr("ludens.equilibria.sampled_regret.estimates._PLAYS", 50)
+    monkeypatch.setattr(sampling, "_NODES_BETWEEN_CHECKS", 1)
+    monkeypatch.setattr(sampling, "_ROOM", 200)
+    monkeypatch.setattr("ludens.equilibria.sampled_regret.minimisation._PLAYS", 50)
     rules, calls = card_rules("kuhn:players=3"), []
 
     def after(state, action):
@@ -154,7 +153,7 @@ def test_an_interrupted_run_resumes_as_if_it_had_not_stopped(method, assess, tmp
 def test_keeping_nodes_changes_nothing(method, monkeypatch):
     options = {"method": method, "iterations": 60, "seed": 1}
     kept = sample_regret("kuhn", **options)
-    monkeypatch.setattr(nodes, "_ROOM", 0)
+    monkeypatch.setattr(sampling, "_ROOM", 0)
     assert sample_regret("kuhn", **options).to_dict() == kept.to_dict()
 
 
@@ -178,7 +177,7 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
 
 def test_without_a_tree_payoffs_are_estimates(monkeypatch):
     exact = sample_regret("kuhn", iterations=300, seed=1).equilibria[0]
-    monkeypatch.setattr(limits, "MAX_ASSESSED_NODES", 57)
+    monkeypatch.setattr(regret, "MAX_ASSESSED_NODES", 57)
     result = sample_regret(Altered(), iterations=300, seed=1)
     (found,) = result.to_dict()["equilibria"]
     assert (found["regret"], result.converged, result.game) == (None, False, None)
@@ -190,7 +189,7 @@ def test_without_a_tree_payoffs_are_estimates(monkeypatch):
 
 
 def test_the_memory_limit_ends_a_run_with_what_it_has(monkeypatch):
-    monkeypatch.setattr("ludens.equilibria.sampled_regret.estimates._PLAYS", 50)
+    monkeypatch.setattr("ludens.equilibria.sampled_regret.minimisation._PLAYS", 50)
     result = sample_regret("liars-dice:dice=5", seed=1, memory_limit=0.001)
     assert (result.stopped, result.converged) == ("memory limit", False)
     assert 100 < result.sets_met < 1_000
@@ -230,7 +229,7 @@ def test_imperfect_recall_is_found_when_met():
     ],
 )
 def test_faulty_rules(game, message, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_MOVES_IN_A_PLAY", 100)
+    monkeypatch.setattr(regret, "MAX_MOVES_IN_A_PLAY", 100)
     with pytest.raises(InputError, match=message):
         sample_regret(game)
 

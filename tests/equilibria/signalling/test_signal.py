@@ -199,5 +199,5 @@ def test_the_summary_is_prose():
         "The game has 2 outcomes, both pooling. The intuitive criterion and D1 keep #1."
     )
     assert signal("beer-quiche:strong=0.1").summary() == (
-        "The game has 1 equilibrium, which is hybrid. The intuitive criterion and D1 keep it."
+        "The game has 1 outcome, which is hybrid. The intuitive criterion and D1 keep it."
     )

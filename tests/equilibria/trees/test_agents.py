@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 
 from ludens import InputError, Tree, chance, choice, solve
-from ludens.equilibria.trees.agents import Agents
+from ludens.equilibria.trees.quantal_response import Agents
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import trees
 

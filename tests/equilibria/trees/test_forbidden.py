@@ -53,7 +53,7 @@ def test_logit_paths(cost, gift, options):
 @pytest.mark.parametrize("gift", [0, 1])
 def test_the_linear_program_in_floats(monkeypatch, cost, gift):
     value = solve(poker(cards=7)).equilibria[0].payoffs[0]
-    for module in "sequence_programs", "methods":
+    for module in "sequence_programs", "one_equilibrium":
         monkeypatch.setattr(f"ludens.equilibria.trees.{module}.MAX_CHEAP_SEQUENCES", 0)
     monkeypatch.setattr(sequence_programs, "MAX_EXACT_SEQUENCES", 0)
     solution = solve(poker(cost, gift, cards=7))

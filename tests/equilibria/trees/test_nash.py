@@ -8,13 +8,7 @@ from hypothesis import strategies as st
 
 import ludens
 from ludens import InputError, Tree, chance, choice, solve
-from ludens.equilibria.trees import (
-    complementarity,
-    enumeration,
-    methods,
-    sequence_programs,
-    solving,
-)
+from ludens.equilibria.trees import enumeration, lemke, one_equilibrium, sequence_programs, solving
 from ludens.runtime.budget import TIME_LIMIT, current_budget
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree, trees
@@ -185,7 +179,7 @@ def test_floats_give_way_to_fractions_when_they_miss_the_tolerance(monkeypatch):
     monkeypatch.setattr(sequence_programs, "MAX_CHEAP_SEQUENCES", 0)
     tree = oracles.kuhn_poker(7)
     rough = solve(tree).equilibria[0]
-    monkeypatch.setattr(methods, "is_equilibrium", lambda *_: False)
+    monkeypatch.setattr(one_equilibrium, "is_equilibrium", lambda *_: False)
     fine = solve(tree).equilibria[0]
     assert (fine.exact, rough.exact) == (True, False)
     assert rough.payoffs[0] == pytest.approx(float(fine.payoffs[0]), abs=1e-12)
@@ -193,12 +187,12 @@ def test_floats_give_way_to_fractions_when_they_miss_the_tolerance(monkeypatch):
 
 @pytest.mark.parametrize("astray", [lambda table: None, lambda table: np.zeros(len(table), bool)])
 def test_the_exact_path_takes_over_from_lost_floats(monkeypatch, astray):
-    monkeypatch.setattr(complementarity, "_float_path", astray)
+    monkeypatch.setattr(lemke, "_float_path", astray)
     assert solve(oracles.kuhn_poker(4, bonus=F(1, 4)), method="lemke").equilibria[0].regret == 0
 
 
 def test_floats_steer_lemke_s_path(monkeypatch):
-    monkeypatch.delattr(complementarity, "lemke")
+    monkeypatch.delattr(lemke, "lemke")
     assert solve(oracles.kuhn_poker(9, bonus=F(1, 4)), method="lemke").equilibria[0].regret == 0
 
 

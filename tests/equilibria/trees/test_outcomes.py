@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ludens import Tree, chance, choice, load, solve
-from ludens.equilibria.trees import agents, enumeration, outcomes, perfection
+from ludens.equilibria.trees import enumeration, pure_outcomes, quantal_response, subgame_perfection
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree
 
@@ -58,7 +58,7 @@ def test_votes_on_sharing_coins():
     [{"hidden": 0}, {"hidden": 0.25}, {"hidden": 0.25, "players": 3}, {"hidden": 0, "players": 3}],
 )
 def test_outcomes_agree_with_brute_force(monkeypatch, options):
-    monkeypatch.setattr(perfection, "capacity", lambda _: 0)
+    monkeypatch.setattr(subgame_perfection, "capacity", lambda _: 0)
     monkeypatch.setattr(enumeration, "MAX_SEARCHED_CELLS", 0)
     for seed in range(12):
         tree = random_tree(seed, payoffs=(0, 2), **options)
@@ -99,7 +99,7 @@ def test_that_no_pure_equilibrium_exists_is_said_first():
 
 
 def test_a_list_of_outcomes_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(outcomes, "MAX_EQUILIBRIA", 8)
+    monkeypatch.setattr(pure_outcomes, "MAX_EQUILIBRIA", 8)
     ties = {k: ("1/12", choice("A", {"l": (0, 0), "r": (0, 2**k)})) for k in range(12)}
     solution = solve(Tree(chance(ties), ["A", "B"]), concept=PERFECT)
     assert not solution.to_dict()["every_pure_outcome"]
@@ -137,8 +137,8 @@ def test_a_name_leaves_out_the_moves_that_are_not_seen(tmp_path):
 
 def test_three_players_get_an_equilibrium_even_if_the_logit_path_is_lost(monkeypatch):
     monkeypatch.setattr(enumeration, "MAX_SEARCHED_CELLS", 0)
-    monkeypatch.setattr(outcomes, "MAX_SEARCHED_CELLS", 0)
-    monkeypatch.setattr(agents, "MAX_MIXED_ACTIONS", 0)
+    monkeypatch.setattr(pure_outcomes, "MAX_SEARCHED_CELLS", 0)
+    monkeypatch.setattr(quantal_response, "MAX_MIXED_ACTIONS", 0)
     tree = random_tree(1, players=3, hidden=1)
     (found,) = solve(tree).equilibria
     assert oracles.is_nash(tree, found.policy, slack=1e-6)

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from benchmarks.tree_solvers import bushy, chain
 from ludens import Tree, chance, choice, solve
 from ludens.equilibria.linear import Program, maximize
-from ludens.equilibria.trees import induction
+from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.numbers import over_common_denominator
 from ludens.games.trees import CHANCE
@@ -98,10 +98,10 @@ def test_subgames_are_found(tree):
 @pytest.mark.parametrize("compiled", [False, True])
 def test_backward_induction_compiled_and_past_64_bits(monkeypatch, room, compiled):
     games = [random_tree(seed, players=3, depth=5, hidden=0, payoffs=(-9, 9)) for seed in range(3)]
-    monkeypatch.setattr(induction, "_ROOM", room)
+    monkeypatch.setattr("ludens.equilibria.trees.backward_induction._ROOM", room)
     monkeypatch.setattr(loops, "_FEW_STEPS", 0 if compiled else 10**9)
     for tree in games:
-        found = induction.backward_induction(tree)
+        found = backward_induction(tree)
         play = {move: int(move in found.moves) for move in range(tree.policy_size)}
         assert found.payoffs == tuple(oracles.worth(tree, play, 0, k) for k in range(3))
         for node in np.flatnonzero((tree.sets >= 0) & (tree.sets < len(found.moves))):

@@ -14,7 +14,7 @@ import numpy as np
 from ludens.equilibria.beliefs.play import ZERO, Beliefs, Layout, Play, normalized
 from ludens.equilibria.beliefs.tracing import Limit, ties_are_regular
 from ludens.equilibria.records import allowed_gains
-from ludens.equilibria.trees.methods import ONE_EQUILIBRIUM, NotFound
+from ludens.equilibria.trees.one_equilibrium import ONE_EQUILIBRIUM, NotFound
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, tree_stakes
 from ludens.runtime.limits.beliefs import MAX_CANDIDATES, MAX_TRACED_MOVES

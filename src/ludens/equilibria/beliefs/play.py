@@ -16,7 +16,9 @@ import numpy as np
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import back_up
+from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.beliefs import MAX_BELIEF_NODES
 
 ZERO, ONE = Fraction(0), Fraction(1)
 Item = TypeVar("Item")
@@ -212,3 +214,10 @@ class Play:
                 changes[own], played = chosen - moves.start, [chosen]
             followed.update(played)
         return Deviation(worth[-1] - sum(p * values[n] for n, p in belief.items()), changes)
+
+
+def check_tree(tree: Tree) -> None:
+    """Refuse a tree that is too large, or in which beliefs lose their meaning."""
+    MAX_BELIEF_NODES.require(len(tree))
+    if fault := recall_fault(tree):
+        raise ImperfectRecall(fault)

@@ -20,6 +20,7 @@ from flint import arb, arb_mat, ctx
 
 from ludens.equilibria.beliefs.play import ONE, Layout, Play
 from ludens.equilibria.beliefs.trembles import Trembles, rational
+from ludens.numerics.continuation import Curve
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_TRACING_STEPS
 
@@ -118,8 +119,10 @@ def _linearized(game: Trembles, meant: Sequence[Any], epsilon: Any) -> Any:
     return values, np.array(rows, dtype=object)
 
 
-class _Path:
-    """A point holds the logarithms of the meant probabilities, and then that of t."""
+class _Path(Curve[tuple[Any, Any]]):
+    """A point is a place and a heading. A place holds the logarithms of the meant play and of t."""
+
+    retreat = 3.0
 
     def __init__(self, layout: Layout, start: Sequence[Fraction], own_trembles: bool) -> None:
         self._layout, tremble = layout, _tremble(layout)
@@ -132,25 +135,32 @@ class _Path:
 
     def followed(self) -> Limit | None:
         """None if the path is lost."""
-        here = np.array([*(p.log().mid() for p in self._start), arb(2)])
-        heading, step = np.array([arb(0)] * len(self._start) + [arb(-1)]), 0.0
-        for _ in range(MAX_TRACING_STEPS):
-            with _resolving(step - float(here[-1])):
-                found = self._corrected(here + step * heading, heading)
-                if found is None or (step and float(found[1] @ heading) < 0.7):
-                    if (step := step / 3) < _SHORTEST_STEP:
-                        return None
-                    continue
-                here, heading, error = found
+        guess = np.array([*(p.log().mid() for p in self._start), arb(2)])
+        heading = np.array([arb(0)] * len(self._start) + [arb(-1)])
+        if not (first := self.advanced((guess, heading), 0.0)):
+            return None
+        for here, _ in self.follow(first[0], 0.5, MAX_TRACING_STEPS):
             if (level := float(here[-1])) < self._end:
                 with _resolving(-2 * self._end), suppress(ZeroDivisionError):
                     return self._limit(here)
-                return None
-            if level > 3:
-                return None
-            longest = 3 + min(abs(level) / 2, level - self._end)
-            step = min(step * (2 if error < 0.1 else 1), longest) or 0.5
+            if not self._end <= level <= 3:
+                break
         return None
+
+    def advanced(self, point: tuple[Any, Any], step: float) -> tuple[tuple[Any, Any], float] | None:
+        here, heading = point
+        with _resolving(step - float(here[-1])):
+            found = self._corrected(here + step * heading, heading)
+            if found is None or (step and float(found[1] @ heading) < 0.7):
+                return None
+        return found[:2], 2 if found[2] < 0.1 else 1
+
+    def longest_step(self, point: tuple[Any, Any]) -> float:
+        level = float(point[0][-1])
+        return 3 + min(abs(level) / 2, level - self._end)
+
+    def shortest_step(self, point: tuple[Any, Any]) -> float:
+        return _SHORTEST_STEP
 
     def _corrected(self, guess: Any, heading: Any) -> tuple[Any, Any, float] | None:
         """The path's point across from a guess, its direction, and the guess's error."""

@@ -1,14 +1,219 @@
-"""What `verify` says about a profile."""
+"""The tests that a profile and its beliefs are put to, and the verdict. They read only the tree."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from numpy.typing import NDArray
 
-from ludens.equilibria.beliefs.judging import Failure
+from ludens.equilibria.beliefs.consistency import (
+    Undecided,
+    Unsupported,
+    any_belief,
+    inconsistent_set,
+    supporting_beliefs,
+)
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, watched
+from ludens.equilibria.records import mixture_text
 from ludens.games.numbers import Number
 from ludens.results import Result
+from ludens.results.values import abridged, number_text
+from ludens.runtime.limits.beliefs import MAX_FAILURES
+
+_MAX_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One reason why a test is failed.
+
+    Attributes:
+        action: The better action at `information_set`, which may need later changes to pay off.
+        gain: What the deviation earns, counted from where the reason says.
+    """
+
+    test: str
+    reason: str
+    player: str | None = None
+    information_set: str | None = None
+    action: str | None = None
+    gain: Number | None = None
+
+
+@dataclass
+class Findings:
+    """Each test that applies is passed (True), failed (False) or undecided (None)."""
+
+    tests: dict[str, bool | None]
+    failures: list[Failure] = field(default_factory=list)
+    beliefs: Beliefs | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def record(self, test: str, failures: Iterator[Failure]) -> bool:
+        found = list(islice(failures, MAX_FAILURES))
+        self.failures += found
+        self.tests[test] = not found
+        return not found
+
+
+def blank_findings(beliefs: Beliefs | None) -> Findings:
+    on_beliefs = () if beliefs is None else ("sequentially_rational", "bayes", "consistent")
+    tests = ("nash", "subgame_perfect", *on_beliefs, "weak_perfect_bayesian", "sequential")
+    return Findings(dict.fromkeys(tests), beliefs=beliefs)
+
+
+class Judge:
+    """Fills in findings one test at a time, so that they stay valid if the budget ends.
+
+    Args:
+        slack: Per player, a gain that does not count.
+        rounding: The share by which the odds between beliefs may be off.
+    """
+
+    def __init__(
+        self, play: Play, findings: Findings, slack: Sequence[Fraction], rounding: Fraction = ZERO
+    ) -> None:
+        self._rounding = rounding
+        self._play, self._findings, self._slack = play, findings, slack
+        self._layout, self._tree = play.layout, play.layout.tree
+
+    def run(self) -> None:
+        findings = self._findings
+        nash = findings.record("nash", self._whole_game())
+        perfect = findings.record("subgame_perfect", self._subgames())
+        findings.tests["subgame_perfect"] = nash and perfect
+        if findings.beliefs is None:
+            self._without_beliefs()
+        else:
+            self._with_beliefs(findings.beliefs)
+
+    def _with_beliefs(self, beliefs: Beliefs) -> None:
+        findings, tests = self._findings, self._findings.tests
+        try:
+            if findings.record("bayes", self._against_bayes(beliefs)):
+                findings.record("consistent", self._against_trembles(beliefs))
+            else:
+                tests["consistent"] = False
+        except Undecided as doubt:
+            findings.notes.append(str(doubt))
+        irrational = self._irrational(beliefs, one_move=bool(tests["consistent"]))
+        rational = findings.record("sequentially_rational", irrational)
+        tests["weak_perfect_bayesian"] = rational and tests["bayes"]
+        tests["sequential"] = rational and tests["consistent"]
+
+    def _without_beliefs(self) -> None:
+        findings, tests = self._findings, self._findings.tests
+        if not tests["subgame_perfect"]:
+            tests["sequential"] = False
+        if not tests["nash"]:
+            tests["weak_perfect_bayesian"] = False
+            return
+        sets: Sequence[int] = ()
+        if tests["subgame_perfect"]:
+            try:
+                findings.beliefs = supporting_beliefs(self._play, slack=self._slack)
+            except Unsupported as proof:
+                tests["sequential"], sets = False, proof.sets
+            except Undecided as doubt:
+                findings.notes.append(str(doubt))
+            else:
+                return self._with_beliefs(findings.beliefs)
+        self._with_any_beliefs()
+        if sets and tests["weak_perfect_bayesian"] is not False:
+            places = abridged([self._place(own) for own in sets], _MAX_NAMED)
+            reason = f"No consistent beliefs justify the play of {places}."
+            findings.failures.append(self._failure("sequential", reason, sets[0]))
+
+    def _with_any_beliefs(self) -> None:
+        """Off the path, a weak perfect Bayesian equilibrium may believe anything at each set."""
+        play, test = self._play, "weak_perfect_bayesian"
+        beliefs = {
+            own: play.bayes.get(own) or any_belief(play, own, self._slack[player]) or {}
+            for own, player in enumerate(watched(self._layout.owners))
+        }
+        failures = (self._hopeless(test, own) for own, belief in beliefs.items() if not belief)
+        if self._findings.record(test, failures):
+            self._findings.beliefs = beliefs
+        else:
+            self._findings.tests["sequential"] = False
+
+    def _hopeless(self, test: str, own: int) -> Failure:
+        columns = (self._play.gains(own, {node: ONE}) for node in self._layout.members[own])
+        least_gains = list(map(min, zip(*columns, strict=True)))
+        if (gain := max(least_gains)) <= 0:
+            return self._failure(test, f"No belief justifies the play of {self._place(own)}.", own)
+        deviation = Deviation(gain, {own: least_gains.index(gain)})
+        if len(self._layout.members[own]) == 1:
+            return self._deviation(test, "Once it is to move,", deviation)
+        return self._deviation(test, "Whatever it believes,", deviation, "at least ")
+
+    def _whole_game(self) -> Iterator[Failure]:
+        for player, slack in enumerate(self._slack):
+            if (deviation := self._play.better_plan(player, {0: ONE})).gain > slack:
+                yield self._deviation("nash", "From the start,", deviation)
+
+    def _subgames(self) -> Iterator[Failure]:
+        # Each proper subgame is tested with those inside it taken as played, which misses nothing:
+        # the innermost one that is out of equilibrium fails.
+        roots = set(self._layout.subgames)
+        for root in self._layout.subgames[1:]:
+            for player, slack in enumerate(self._slack):
+                if (deviation := self._play.better_plan(player, {root: ONE}, roots)).gain > slack:
+                    where = f"In the subgame after {self._tree.node_name(root)},"
+                    yield self._deviation("subgame_perfect", where, deviation)
+
+    def _irrational(self, beliefs: Beliefs, *, one_move: bool) -> Iterator[Failure]:
+        """With consistent beliefs, no plan gains unless a single move does."""
+        for own, player in enumerate(watched(self._layout.owners)):
+            deviation = self._play.better_action(own, beliefs[own])
+            if deviation.gain <= self._slack[player] and not one_move:
+                deviation = self._play.better_plan(player, beliefs[own])
+            if deviation.gain > self._slack[player]:
+                where = f"Given its belief {self._where(own)},"
+                yield self._deviation("sequentially_rational", where, deviation)
+
+    def _against_bayes(self, beliefs: Beliefs) -> Iterator[Failure]:
+        for own, belief in self._play.bayes.items():
+            if beliefs[own] != belief:
+                names = [f"({self._tree.node_name(node)})" for node in belief]
+                right = mixture_text(names, list(belief.values()))
+                reason = f"By Bayes's rule, {self._place(own)} must believe {right}."
+                yield self._failure("bayes", reason, own)
+
+    def _against_trembles(self, beliefs: Beliefs) -> Iterator[Failure]:
+        if (own := inconsistent_set(self._play, beliefs, self._rounding)) is not None:
+            reason = f"No trembles lead to the belief of {self._place(own)} along with the others."
+            yield self._failure("consistent", reason, own)
+
+    def _place(self, own: int) -> str:
+        return f"{self._tree.players[self._layout.owners[own]]} {self._where(own)}"
+
+    def _where(self, own: int) -> str:
+        tree = self._tree
+        return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
+
+    def _failure(
+        self,
+        test: str,
+        reason: str,
+        own: int,
+        action: str | None = None,
+        gain: Fraction | None = None,
+    ) -> Failure:
+        player = self._tree.players[self._layout.owners[own]]
+        return Failure(test, reason, player, self._tree.label(own), action, gain)
+
+    def _deviation(self, test: str, where: str, deviation: Deviation, bound: str = "") -> Failure:
+        tree, (own, action) = self._tree, next(iter(deviation.changes.items()))
+        changes = [f"{tree.actions(s)[k]} {self._where(s)}" for s, k in deviation.changes.items()]
+        reason = (
+            f"{where} {tree.players[self._layout.owners[own]]} gains {bound}"
+            f"{number_text(deviation.gain, decimal=True)} by playing "
+            f"{abridged(changes, _MAX_NAMED)}."
+        )
+        return self._failure(test, reason, own, tree.actions(own)[action], deviation.gain)
 
 
 @dataclass(frozen=True, kw_only=True)

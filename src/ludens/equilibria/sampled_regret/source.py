@@ -10,7 +10,6 @@ from typing import Any
 
 from ludens.catalog.cards import CARD_RULES, CardRules
 from ludens.equilibria.cfr.checkpoints import fingerprint
-from ludens.equilibria.sampled_regret.draws import Draws
 from ludens.games.numbers import exact
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.builder import Rules, owner_of
@@ -23,7 +22,33 @@ from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import regret as limits
-from ludens.runtime.streams import pick
+from ludens.runtime.streams import pick, stream
+
+_BLOCK = 4_096
+
+
+class Draws:
+    """Each block of numbers has its own key, so a run can be taken up at any `position`."""
+
+    def __init__(self, seed: int, task: str, position: int = 0) -> None:
+        self._key = seed, task
+        self._blocks, used = divmod(position, _BLOCK)
+        self._refill()
+        del self._left[_BLOCK - used :]
+
+    def _refill(self) -> None:
+        self._left: list[float] = stream(*self._key, self._blocks).random(_BLOCK).tolist()
+        self._blocks += 1
+
+    @property
+    def position(self) -> int:
+        return self._blocks * _BLOCK - len(self._left)
+
+    def draw(self) -> float:
+        if not self._left:
+            self._refill()
+        return self._left.pop()
+
 
 _PROBES = 64
 _PROBED_MOVES = 20_000

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
-from ludens.equilibria.trees.methods import NotFound
+from ludens.equilibria.trees.one_equilibrium import NotFound
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration

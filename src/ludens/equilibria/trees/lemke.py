@@ -1,15 +1,28 @@
-"""Lemke's algorithm over polynomials in an infinitesimal ε.
+"""Lemke's algorithm: over polynomials in an infinitesimal ε, and for the sequence form.
 
 A polynomial is positive when its lowest term is, so one run follows the path that every small
 enough ε would. Rows are sparse and kept free of common factors, which holds their degrees down.
+
+For a Nash equilibrium the path is steered by floats, and its end proved in whole numbers. If
+rounding leads the floats astray, the exact path with the lexicographic rule takes over.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
+import numpy as np
 from flint import fmpz_poly
 
+from ludens.equilibria.linear.lifting import SquareSystem, is_invertible
+from ludens.equilibria.trees.sequence_programs import Pair, whole_payoffs
+from ludens.games.numbers import Floats, Integers
+from ludens.games.trees import Tree
+from ludens.games.trees.policies import Policy
+from ludens.games.trees.sequence_form import policy_in_proportion, sequence_form
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.trees import MAX_EXACT_SEQUENCES, MAX_LEMKE_SEQUENCES
 
 # A linear form: each variable's coefficient. Variables k and ~k are complementary.
 Form = dict[Any, fmpz_poly]
@@ -99,3 +112,159 @@ def _eliminated(row: Form, lead: Form, entering: Any, own: Any) -> Form:
 
 def _positive(polynomial: fmpz_poly) -> fmpz_poly:
     return polynomial if is_positive(polynomial) else -polynomial
+
+
+# Sequences go by their last moves, and this is the one that has none.
+EMPTY = -1
+_FEW_ROWS = 16
+_PIVOTS_PER_ROW = 200
+_TIE, _SMALLEST_PIVOT = 1e-10, 1e-9
+
+
+class Decision(NamedTuple):
+    """An information set: its moves, the sequence that leads to it, and the move to start from."""
+
+    moves: range
+    above: int
+    default: int
+
+
+def complementarity_problem(
+    decisions: Sequence[Decision],
+    earnings: Mapping[int, Mapping[int, Any]],
+    tremble: Any = 0,
+    *,
+    own_trembles: bool = False,
+) -> tuple[dict[Any, Form], dict[int, Form]]:
+    """The first basis for `lemke`, and each sequence's weight as a form in the variables.
+
+    Variable m is the weight of sequence m above its floor, and ~m is the move's regret. The
+    artificial variable is a fine on every move but the defaults. A large fine leaves only those,
+    and weights are bounded, so the path ends at an equilibrium.
+
+    Args:
+        earnings: What each sequence earns with each of the other player's.
+        tremble: A floor is this times the floor above, or with `own_trembles` the weight above.
+    """
+    basic: dict[Any, Form] = {}
+    weights: dict[int, Form] = {EMPTY: {CONSTANT: UNIT}}
+    floors, budget = dict(weights), current_budget()
+    for moves, above, default in decisions:
+        budget.check()
+        floor = combined([(tremble, (weights if own_trembles else floors)[above])])
+        others = [move for move in moves if move != default]
+        floors |= dict.fromkeys(moves, floor)
+        weights |= {move: floor | {move: UNIT} for move in others}
+        weights[default] = combined([(1, weights[above]), *((-1, weights[m]) for m in others)])
+        basic[default] = combined([(1, weights[default]), (-1, floor)])
+
+    later: dict[int, list[tuple[Any, Form]]] = defaultdict(list)
+    for moves, above, default in reversed(decisions):
+        budget.check()
+        worth = {
+            move: combined(
+                [*((pay, weights[m]) for m, pay in earnings[move].items()), *later[move]]
+            )
+            for move in moves
+        }
+        best = worth.pop(default) | {~default: UNIT}
+        later[above].append((1, best))
+        for move, form in worth.items():
+            basic[~move] = combined([(1, best), (-1, form), (1, {ARTIFICIAL: UNIT})])
+        if own_trembles:
+            regrets = [{~default: UNIT}, *(basic[~move] for move in worth)]
+            later[above] += [(-tremble, regret) for regret in regrets]
+    return basic, weights
+
+
+def by_lemke(tree: Tree, pair: Pair) -> Policy:
+    """An exact equilibrium of any two players (Koller, Megiddo and von Stengel 1996)."""
+    MAX_LEMKE_SEQUENCES.require(sum(len(tree.moves_of(k)) + 1 for k in pair))
+    current_budget().report("Following Lemke's path")
+    form, decisions = sequence_form(tree), []
+    names = {player: np.array([EMPTY, *tree.moves_of(player)]) for player in pair}
+    earnings: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+    for player, rival in (pair, pair[::-1]):
+        aboves = names[player][form.sequences[player].above].tolist()
+        for moves, above in zip(map(tree.moves_at, tree.sets_of(player)), aboves, strict=True):
+            decisions.append(Decision(moves, above, moves.start))
+        rows, columns = (names[k][form.entries[k]].tolist() for k in (player, rival))
+        for row, column, pay in zip(rows, columns, whole_payoffs(form, player), strict=True):
+            earnings[row][column] += pay
+    weights = np.full(tree.policy_size, Fraction(0))
+    for move, weight in _solved(complementarity_problem(decisions, earnings)[0]).items():
+        weights[move] = weight
+    return policy_in_proportion(tree, weights)
+
+
+def _solved(basic: dict[Any, Form]) -> dict[int, Fraction]:
+    """The variables from 0 up at a solution. `basic` is as for `lemke`, and holds no ε."""
+    if _FEW_ROWS < len(basic) <= MAX_EXACT_SEQUENCES:
+        names = [*basic, *(~name for name in basic)]
+        columns = {name: k for k, name in enumerate([*names[len(basic) :], ARTIFICIAL, CONSTANT])}
+        table = np.zeros((len(basic), len(columns)), object)
+        for row, form in zip(table, basic.values(), strict=True):
+            current_budget().check()
+            row[[columns[name] for name in form]] = [int(entry[0]) for entry in form.values()]
+        swapped = _float_path(_scaled(table, np.array(list(basic)) < 0))
+        if swapped is not None and (values := _proved(table, swapped)) is not None:
+            return {name: value for name, value in zip(names, values, strict=True) if name >= 0}
+    ratios = lemke(basic).items()
+    return {k: Fraction(int(top[0]), int(bottom[0])) for k, (top, bottom) in ratios if k >= 0}
+
+
+def _scaled(table: Integers, regrets: Integers) -> Floats:
+    """The table in floats, with regrets in a unit that makes the greatest payoff 1."""
+    payoffs = np.ix_(regrets, np.append(regrets, [False, True]))
+    scaled = table.copy()
+    scaled[payoffs] /= max(np.abs(table[payoffs]).max(initial=0), 1)
+    return scaled.astype(np.float64)
+
+
+def _float_path(table: Floats) -> Integers | None:
+    """Whether each pair has swapped sides at the end of the path, or None if it was lost.
+
+    Row k is variable k as a form in the columns. Column k holds its complement, `size + k`.
+    """
+    size = len(table)
+    # A random column breaks ties as an infinitesimal change of the constants would.
+    table = np.column_stack([table, 1 + np.random.default_rng(0).random(size)])
+    basic, places = np.arange(size), np.append(np.zeros(size, int), np.arange(size + 1))
+    entering = artificial = 2 * size
+    if table[:, -2].min() >= 0:
+        return np.zeros(size, bool)
+    for _ in range(_PIVOTS_PER_ROW * size):
+        current_budget().check()
+        column = table[:, place := places[entering]].copy()
+        falls = column if entering == artificial else -column
+        rows = np.flatnonzero(falls > _SMALLEST_PIVOT * max(np.abs(column).max(), 1e-3))
+        if not len(rows):
+            return None
+        ratios = table[rows, -2] / falls[rows]
+        rows = rows[ratios <= ratios.min() + _TIE]
+        ends = rows[basic[rows] == artificial]
+        row = ends[0] if len(ends) else rows[(table[rows, -1] / falls[rows]).argmin()]
+        lead = table[row] / -column[row]
+        lead[place] = 1 / column[row]
+        touched = np.flatnonzero(np.abs(column) > 1e-14)
+        table[:, place] = 0
+        table[touched] += column[touched, None] * lead
+        table[row] = lead
+        leaving, basic[row] = basic[row], entering
+        if leaving == artificial:
+            return np.isin(np.arange(size, 2 * size), basic)
+        places[leaving], entering = place, (leaving + size) % (2 * size)
+    return None
+
+
+def _proved(table: Integers, swapped: Integers) -> list[Fraction] | None:
+    """Every variable's value once these pairs are swapped, if none is negative."""
+    square, values = table[np.ix_(swapped, np.flatnonzero(swapped))], np.zeros(len(table), object)
+    scale = 1
+    if swapped.any():
+        if not is_invertible(square):
+            return None
+        values[swapped], scale = SquareSystem(square).solve((-table[swapped, -1]).tolist())
+    used = np.flatnonzero(values)
+    values = np.append(table[:, used] @ values[used] + scale * table[:, -1], values)
+    return [Fraction(value, scale) for value in values] if values.min() >= 0 else None

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.listing import by_outcome
 from ludens.equilibria.records import are_allowed
 from ludens.equilibria.timing import half_the_time
+from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.cells import Play, TooMany
 from ludens.equilibria.trees.enumeration import (
     Found,
@@ -19,22 +21,27 @@ from ludens.equilibria.trees.enumeration import (
     extreme_equilibria,
     plays_alike,
 )
-from ludens.equilibria.trees.induction import backward_induction
-from ludens.equilibria.trees.methods import (
+from ludens.equilibria.trees.one_equilibrium import (
     ONE_EQUILIBRIUM,
     NotFound,
     any_equilibrium,
     default_method,
 )
-from ludens.equilibria.trees.outcomes import Outcomes, fairest
-from ludens.equilibria.trees.perfection import Listing
-from ludens.equilibria.trees.settling import avoided_moves, exit_odds, merges, settle, tidied
+from ludens.equilibria.trees.pure_outcomes import Outcomes, fairest
 from ludens.equilibria.trees.solution import (
     PERFECT,
     Coverage,
     TreeEquilibrium,
     checked,
     is_equilibrium,
+)
+from ludens.equilibria.trees.subgame_perfection import (
+    Listing,
+    avoided_moves,
+    exit_odds,
+    merges,
+    settle,
+    tidied,
 )
 from ludens.equilibria.trees.subgames import Stage, Stages, subgame_roots
 from ludens.equilibria.trees.threats import empty_threats
@@ -374,10 +381,7 @@ class _Job:
         order = sorted(range(len(listed)), key=lambda k: bool(listed[1:]) and not listed[k].pure)
         if len(order) <= (1 if self.is_ranked else _SHORT_LIST):
             return order
-        firsts: dict[tuple[Number, ...], int] = {}
-        for k in sorted(order, key=lambda k: _rank(listed[k])):
-            firsts.setdefault(listed[k].payoffs, k)
-        return list(dict.fromkeys([*firsts.values(), *order]))
+        return by_outcome(order, lambda k: listed[k].payoffs, rank=lambda k: _rank(listed[k]))[0]
 
     def _merges(self) -> bool:
         """Whether a listed equilibrium stands for others that differ where nothing matters."""

@@ -1,10 +1,11 @@
 """A tree cut into stages: the part of each subgame that lies in no smaller subgame."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from ludens.runtime.budget import current_budget
 
 # Each player's payoff, in units of one over the tree's denominator.
 Values = tuple[Fraction | int, ...]
+Answer = TypeVar("Answer")
 
 
 def subgame_roots(tree: Tree) -> NDArray[np.bool_]:
@@ -98,6 +100,7 @@ class Stages:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._known: dict[Hashable, Any] = {}
         roots, sets, parents = (x.tolist() for x in (subgame_roots(tree), tree.sets, tree.parents))
         homes, nodes, exits = [0] * len(tree), defaultdict(list), defaultdict(list)
         for node, parent in enumerate(parents):
@@ -113,6 +116,12 @@ class Stages:
             for root in range(len(tree))[::-1]
             if roots[root] and sets[root] >= 0
         ]
+
+    def once(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
+        """The result of work that recurs, as when each of many equilibria is completed."""
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
 
     @cached_property
     def leaf_values(self) -> Mapping[int, Values]:

@@ -5,8 +5,7 @@ from itertools import islice
 from typing import Any
 
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
-from ludens.equilibria.sampled_regret.estimates import EstimatedProfile
-from ludens.equilibria.sampled_regret.solving import Sampling
+from ludens.equilibria.sampled_regret.minimisation import EstimatedProfile, Sampling
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.budget import INTERRUPTED

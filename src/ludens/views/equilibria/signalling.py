@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any
 
-from ludens.equilibria.signalling.records import (
+from ludens.equilibria.signalling.solution import (
     BeliefRegion,
     Shares,
     Signalling,

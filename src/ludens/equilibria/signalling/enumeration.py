@@ -1,32 +1,94 @@
-"""From the search's paths to a list of equilibria and continua."""
+"""The list of a signalling game's equilibria and continua, and how much of each survives.
+
+A criterion sees an equilibrium only through `Question`s, and each is true on a convex part of the
+continuum. If no question changes its answer, neither does the verdict. Along a segment, the ends of
+those parts are the only places where it can change.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, product
+from functools import cache, partial
+from itertools import combinations, groupby, pairwise, product
 
 import numpy as np
 
-from ludens.equilibria.signalling.cones import Point, TooManyTies, centre
-from ludens.equilibria.signalling.continua import survival
-from ludens.equilibria.signalling.deviations import Deviation, covers, earned, sustained
-from ludens.equilibria.signalling.reasons import objection_text
-from ludens.equilibria.signalling.records import (
+from ludens.equilibria.signalling.cones import Point, TooManyTies, centre, mixture, shares
+from ludens.equilibria.signalling.criteria import (
+    Deviation,
+    Objection,
+    Question,
+    covers,
+    earned,
+    objection_text,
+    sustained,
+)
+from ludens.equilibria.signalling.search import Actions, BestReplies, Options, Paths, Search
+from ludens.equilibria.signalling.shape import Shape, shape_of
+from ludens.equilibria.signalling.solution import (
     BeliefRegion,
     Continuum,
     Shares,
     Signalling,
     SignallingEquilibrium,
+    Survival,
 )
-from ludens.equilibria.signalling.replies import Actions, BestReplies, Options
-from ludens.equilibria.signalling.search import Paths, Search
-from ludens.equilibria.signalling.shape import Shape, shape_of
+from ludens.equilibria.spans import Span
 from ludens.equilibria.trees.solution import TreeEquilibrium, checked
 from ludens.games.trees import Tree
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
 from ludens.runtime.limits.beliefs import MAX_EQUILIBRIA
+
+Criterion = Callable[[Deviation, Question], Objection | None]
+
+
+def survival(
+    criterion: Criterion, deviations: Sequence[Deviation], replies: Sequence[Point]
+) -> Survival:
+    """The verdict on all mixtures of these replies on the path."""
+    changes: set[Point] = set()
+
+    @cache
+    def throughout(
+        own: Deviation, best: Actions, tempted: tuple[int, ...], deterred: tuple[int, ...]
+    ) -> bool | None:
+        where = {weights for weights, _ in own.solutions(replies, best, tempted, deterred)}
+        if not where or sum(1 in weights for weights in where) == len(replies):
+            return bool(where)
+        changes.update(where)
+        return None
+
+    def ask(
+        own: Deviation, reply: Point, best: Actions, tempted: Iterable[int], deterred: Iterable[int]
+    ) -> bool:
+        known = throughout(own, best, tuple(tempted), tuple(deterred))
+        return own.question(reply)(best, tempted, deterred) if known is None else known
+
+    def passes(weights: Point) -> bool:
+        reply = mixture(replies, weights)
+        return not any(criterion(own, partial(ask, own, reply)) for own in deviations)
+
+    count = len(replies)
+    inner = passes(shares([1] * count))
+    if not changes:
+        return Survival("all" if inner else "none")
+    if count > 2:
+        corners = [shares([int(k == own) for k in range(count)]) for own in range(count)]
+        differs = any(passes(weights) != inner for weights in [*corners, *changes])
+        return Survival("part" if differs else "undecided")
+    cuts: list[Fraction] = []
+    while cuts != (found := sorted({Fraction(0), Fraction(1), *(w for _, w in changes)})):
+        cuts = found
+        stretches = sorted([*((cut, cut) for cut in cuts), *pairwise(cuts)])
+        verdicts = {(a, b): passes((1 - (a + b) / 2, (a + b) / 2)) for a, b in stretches}
+    if len(set(verdicts.values())) == 1:
+        return Survival("all" if inner else "none")
+    runs = [list(run) for passed, run in groupby(stretches, verdicts.get) if passed]
+    ends = [(*run[0], *run[-1]) for run in runs]
+    return Survival("part", tuple(Span(a, d, a == b, c == d) for a, b, c, d in ends))
+
 
 _KINDS = ("pooling", "separating", "hybrid", "pure", "mixed")
 

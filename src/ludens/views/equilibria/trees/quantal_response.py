@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.trees.response_path import ResponsePath
+from ludens.equilibria.trees.quantal_response import ResponsePath
 from ludens.games.trees import CHANCE
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure

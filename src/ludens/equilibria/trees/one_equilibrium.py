@@ -46,7 +46,7 @@ def _linear_program(tree: Tree, tolerance: float | None) -> Policy:
 
 
 def _lemke(tree: Tree, tolerance: float | None) -> Policy:
-    from ludens.equilibria.trees.complementarity import by_lemke
+    from ludens.equilibria.trees.lemke import by_lemke
 
     if (pair := pair_of(tree)) is None:
         raise InputError(f"The method 'lemke' is for two players. Try '{default_method(tree)}'.")
@@ -55,7 +55,7 @@ def _lemke(tree: Tree, tolerance: float | None) -> Policy:
 
 def _logit(tree: Tree, tolerance: float | None) -> Policy:
     from ludens.equilibria.many_players.logit import LOST
-    from ludens.equilibria.trees.agents import traced
+    from ludens.equilibria.trees.quantal_response import traced
 
     branch = traced(tree, common_unit=False)
     if branch.stopped:

@@ -1,23 +1,138 @@
-"""Subgame-perfect equilibria, built stage by stage from the leaves (Selten 1965)."""
+"""Subgame-perfect equilibria, one or all, built stage by stage from the leaves (Selten 1965)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, partial
 from itertools import product
 from math import prod
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.cells import Cell, Corner, Joiner, Play, TooMany
 from ludens.equilibria.trees.enumeration import Found, capacity, extreme_equilibria
-from ludens.equilibria.trees.methods import any_equilibrium
+from ludens.equilibria.trees.one_equilibrium import any_equilibrium
 from ludens.equilibria.trees.sequence_programs import movers_of
-from ludens.equilibria.trees.settling import avoided_moves, exit_odds, tidied
 from ludens.equilibria.trees.solution import is_equilibrium
-from ludens.equilibria.trees.subgames import Stage, Stages, Values
-from ludens.games.trees import CHANCE
-from ludens.games.trees.policies import Policy, as_policy
+from ludens.equilibria.trees.subgames import Stage, Stages, Values, average
+from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.policies import Policy, as_policy, best_reply, leaf_reach
 from ludens.games.trees.sequences import sequences_of
 from ludens.runtime.budget import current_budget
+
+
+def avoided_moves(tree: Tree, policy: Policy) -> NDArray[np.bool_]:
+    """Whether each move is at a set that its player's own play never leads to."""
+    avoided = np.zeros(tree.policy_size, bool)
+    for player in range(len(tree.players)):
+        own, moves = sequences_of(tree, player), tree.moves_of(player)
+        live = [True, *(policy[moves.start : moves.stop] != 0).tolist()]
+        starts, flags = own.starts.tolist(), avoided[moves.start : moves.stop]
+        for above, start, stop in zip(own.above.tolist(), starts, starts[1:], strict=False):
+            if not live[above]:
+                live[start:stop], flags[start - 1 : stop - 1] = [False] * (stop - start), True
+    return avoided
+
+
+def merges(stages: Stages, policies: Sequence[Policy]) -> bool:
+    """Whether a subgame-perfect policy stands for others, by avoiding a set within its subgame."""
+    nothing = (0,) * len(stages.tree.players)
+    games = (
+        (stage.game([nothing] * len(stage.exits)), stage.moves)
+        for stage in stages.upwards
+        if not stage.is_simple
+    )
+    return any(avoided_moves(game, own[moves]).any() for game, moves in games for own in policies)
+
+
+def with_best_replies(tree: Tree, policy: Policy, free: NDArray[np.bool_]) -> Policy:
+    """The policy with best replies at the `free` moves, or first actions where others stay away."""
+    policy = as_policy(tree, policy).copy()
+    for player in range(len(tree.players)):
+        moves = np.array(tree.moves_of(player), np.intp)
+        if free[moves].any():
+            best = best_reply(tree, policy, player).moves
+            policy[moves[free[moves]]], policy[best[free[best]]] = Fraction(0), Fraction(1)
+    return policy
+
+
+def tidied(game: Tree, policy: Policy) -> Policy:
+    """The same plans, with pure and sensible play where they never go."""
+    return with_best_replies(game, policy, avoided_moves(game, policy))
+
+
+def exit_odds(game: Tree, policy: Policy) -> Play:
+    """The chance of each leaf, as fractions that sum to 1 even if the policy is not exact."""
+    odds = list(map(Fraction, leaf_reach(game, policy)))
+    total = sum(odds)
+    return tuple(p / total for p in odds)
+
+
+@dataclass(frozen=True)
+class Settled:
+    """A policy, and the stages in which it is no equilibrium, each as a tree of its own."""
+
+    policy: Policy
+    lapses: list[tuple[Stage, Tree]]
+    method: str
+
+
+def settle(
+    stages: Stages,
+    tolerance: float | None,
+    given: Policy | None = None,
+    solver: Callable[[Tree, float | None], tuple[Policy, str]] = any_equilibrium,
+) -> Settled:
+    """One subgame-perfect equilibrium; or `given`, played as well as can be where it never goes."""
+    tree, values, lapses = stages.tree, dict(stages.leaf_values), []
+    methods: dict[str, None] = {}
+    policy = np.full(tree.policy_size, Fraction(0)) if given is None else given.astype(object)
+    free = np.ones(len(policy), bool) if given is None else avoided_moves(tree, given)
+    inexact = given is not None and given.dtype != object
+    allowed = cache(lambda: allowed_gains(tree, tolerance, play=given))
+
+    def played(stage: Stage, exits: Sequence[Values]) -> tuple[Policy, str, Values]:
+        game = stage.game(exits)
+        own, method = solver(game, tolerance and tolerance * tree.denominator)
+        return (own := tidied(game, own)), method, average(exit_odds(game, own), exits)
+
+    for stage in stages.upwards:
+        current_budget().check()
+        exits, moves = [values.pop(node) for node in stage.exits], stage.moves
+        if stage.is_simple and stage.owner == CHANCE:
+            values[stage.root] = average(stage.chances, exits)
+            continue
+        if stage.is_simple:
+            worth = [each[stage.owner] for each in exits]
+            if free[moves[0]]:
+                policy[moves] = Fraction(0)
+                policy[moves[worth.index(max(worth))]] = Fraction(1)
+            values[stage.root] = average(list(map(Fraction, policy[moves])), exits)
+            if values[stage.root][stage.owner] == max(worth):
+                continue
+        if free[moves].all():
+            work, key = partial(played, stage, exits), (solver, tolerance, stage.root, *exits)
+            own, method, values[stage.root] = work() if given is None else stages.once(key, work)
+            methods[method] = None
+        else:
+            game = stage.game(exits)
+            own = with_best_replies(game, policy[moves], free[moves])
+            if not _holds(game, own, allowed() if inexact else None, tree.denominator):
+                lapses.append((stage, game))
+            values[stage.root] = average(exit_odds(game, own), exits)
+        inexact |= own.dtype != object
+        policy[moves] = own
+    return Settled(as_policy(tree, policy), lapses, ", ".join(methods) or "backward-induction")
+
+
+def _holds(game: Tree, own: Policy, allowed: Sequence[float] | None, unit: int) -> bool:
+    """Whether play is an equilibrium of a stage, exactly or by the whole tree's standard."""
+    if allowed is None:
+        return is_equilibrium(game, own, None)
+    return all(best_reply(game, own, k).gain <= most * unit for k, most in enumerate(allowed))
+
 
 _CURVED = (
     "Ties at several moves make some equilibria depend on products of probabilities. Every pure "
@@ -117,7 +232,8 @@ class Listing:
             exits = tuple(corner.values for corner in part[0][0])
             if exits not in solved:
                 joiner.spend(_STAGE_STEPS)
-                solved[exits] = self._solved(stage, exits)
+                solved[exits] = self._recalled(stage, exits)
+                self._gaps |= dict.fromkeys(solved[exits].gaps)
             for group in solved[exits].groups:
                 if len(group) * len(part) > joiner.capacity:
                     raise TooMany
@@ -132,6 +248,13 @@ class Listing:
                     linear = simplex and all(cell.is_flat for cell in cells)
                 yield Cell(corners, linear or Cell(corners).is_flat)
 
+    def _recalled(self, stage: Stage, exits: Sequence[Values]) -> "_Solved":
+        if self._given is None:
+            return self._solved(stage, exits)
+        kept = np.where(self._free[stage.moves], None, self._given[stage.moves])
+        key = self._tolerance, stage.root, tuple(exits), tuple(kept.tolist())
+        return self._stages.once(key, partial(self._solved, stage, exits))
+
     def _solved(self, stage: Stage, exits: Sequence[Values]) -> "_Solved":
         game, free = stage.game(exits), self._free[stage.moves]
         given = None if self._given is None else self._given[stage.moves]
@@ -143,8 +266,9 @@ class Listing:
             current_budget().check()
         if not found.policies:
             found.policies = [any_equilibrium(game, self._tolerance)[0]]
+        gaps = []
         if not found.complete or found.segments is None:
-            self._gaps[found.gap if len(movers_of(game)) > 2 and found.gap else _LARGE] = None
+            gaps.append(found.gap if len(movers_of(game)) > 2 and found.gap else _LARGE)
         if given is None:
             policies = [tidied(game, each) for each in found.policies]
             segments = found.segments or ()
@@ -153,12 +277,12 @@ class Listing:
             policies = [np.where(free, each, given) for each in found.policies]
             policies, segments = [p for p in policies if is_equilibrium(game, p, None)], ()
         if stage.root and any(each.dtype != object for each in policies):
-            self._gaps[_ROUNDED] = None
+            gaps.append(_ROUNDED)
         plays = [(tuple(each.tolist()), exit_odds(game, each)) for each in policies]
         alone = sorted(set(range(len(plays))).difference(*segments))
         groups = [[plays[k] for k in group] for group in [*((k,) for k in alone), *segments]]
         shallow = not any(sequences_of(game, k).above.any() for k in movers_of(game))
-        return _Solved(groups, shallow)
+        return _Solved(groups, shallow, gaps)
 
 
 @dataclass(frozen=True)
@@ -167,7 +291,9 @@ class _Solved:
 
     Attributes:
         shallow: Whether no player moves twice, so that mixing plans is mixing probabilities.
+        gaps: Why some may be missing.
     """
 
     groups: list[list[tuple[Play, Play]]]
     shallow: bool
+    gaps: list[str]

@@ -6,13 +6,15 @@ logarithms, because beliefs off the path are ratios of numbers that underflow.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.many_players.logit import Point, Tracer
+from ludens.equilibria.many_players.logit import LOST, Point, Tracer
+from ludens.equilibria.trees.solution import Coverage, checked, is_equilibrium
 from ludens.games.numbers import Floats, Integers, quotients
 from ludens.games.stakes import stakes
 from ludens.games.trees import CHANCE, Tree, walks
@@ -25,10 +27,12 @@ from ludens.games.trees.policies import (
 )
 from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.games.trees.sequences import ImperfectRecall, reach, recall_fault
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.limits.trees import MAX_PAIRS_OF_MOVES, MAX_ROUNDED_NODES
+from ludens.runtime.options import real_number
 
 # Rounding in beliefs grows with the square of λ, so the branch is left earlier than a table's.
 _HIGH_PRECISION = 1e7
@@ -300,3 +304,60 @@ def _simplified(tree: Tree, policy: Policy) -> Policy:
             if not assess_policy(tree, rounded).regret:
                 return rounded
     return policy
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResponsePath(Coverage):
+    """The principal branch of agent logit responses, whose end is the solution's equilibrium.
+
+    Attributes:
+        precisions: λ at each point, per unit of payoff. It falls where the branch bends back.
+        policies: ``[point, move]``.
+        precision: The λ that was asked for, or None for the limit.
+    """
+
+    precisions: Floats
+    policies: Floats
+    precision: float | None
+
+
+def agent_response(
+    tree: Tree, *, precision: float | None = None, tolerance: float | None = None
+) -> Solution[ResponsePath]:
+    """Trace agent logit responses from uniform play (McKelvey and Palfrey 1998).
+
+    Args:
+        precision: End where λ, per unit of payoff, first has this value; by default at the limit.
+        tolerance: The regret allowed at the limit; by default 1e-6 of each player's stakes.
+    """
+    if precision is not None:
+        precision = real_number("The precision", precision, 0)
+    branch = traced(tree, common_unit=True, precision=np.inf if precision is None else precision)
+    points, stopped = branch.true_points(), branch.stopped
+    precisions, last = np.array([point.precision for point in points]) / branch.unit, points[-1]
+    ends, gap = [], ""
+    if precision is not None and last.precision == branch.until:
+        beliefs = branch.agents.beliefs(last.position[:-1])[0]
+        ends, precisions[-1] = [checked(tree, last.profile, beliefs=beliefs)], precision
+    elif branch.ended:
+        policy, beliefs = branch.limit(last)
+        if is_equilibrium(tree, policy, tolerance):
+            ends = [checked(tree, policy, beliefs=beliefs)]
+        else:
+            gap = "The end of the path misses the tolerance, so it is left out."
+    elif not stopped:
+        gap = LOST
+    return Solution(
+        game=tree,
+        concept="quantal-response",
+        equilibria=tuple(ends),
+        complete=False,
+        method="logit",
+        gap=gap,
+        details=ResponsePath(
+            precisions=precisions,
+            policies=np.array([point.profile for point in points]),
+            precision=precision,
+        ),
+        stopped=stopped,
+    )
