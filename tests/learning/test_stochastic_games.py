@@ -5,13 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError
+from ludens import InputError, StochasticGame, load_stochastic, stochastic
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.checking import guarantee
 from ludens.equilibria.stochastic.stages import Stages
-from ludens.games.stochastic import StochasticGame
-from ludens.learning.stochastic import load_stochastic, stochastic
 
 PATROL = Path(__file__).parents[2] / "examples" / "patrol.toml"
 

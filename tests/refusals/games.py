@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import ludens
 from ludens import chance, choice
+from ludens.games.holdem import Spot
 
 ACTIONS = list(range(100))
 WIDE_STATE = {"rows": ACTIONS, "columns": ACTIONS, "payoffs": 0}
@@ -54,7 +55,7 @@ CASES = {
     "MAX_PLANNED_MOVES": (reduced(*[2] * 19, *[1] * 21), "at most 500,000 strategies"),
     "MAX_STOCHASTIC_STATES": (
         lambda: ludens.StochasticGame(dict.fromkeys(range(4_001))),
-        "4,000 states",
+        "limit of 4,000",
     ),
     "MAX_STATE_ACTIONS": (
         lambda: ludens.StochasticGame({"s": {"payoffs": [[0] * 101]}}),
@@ -64,6 +65,7 @@ CASES = {
         lambda: ludens.StochasticGame(dict.fromkeys(range(51), WIDE_STATE)),
         "500,000 cells",
     ),
+    "MAX_STATIONARY_VALUES": (lambda: ludens.convert("soccer", to="nfg"), "limit of 50,000"),
     "MAX_TRANSITIONS": (many_transitions, "5,000,000 transitions"),
     "MAX_STEPS": (named("ultimatum:pie=100001"), "100,000 equal parts"),
     "MAX_MOTIVE_ROUNDS": (named("schlemiel:rounds=1001"), "1 to 1,000"),
@@ -72,7 +74,11 @@ CASES = {
     "MAX_SIDES": (named("liars-dice:sides=21"), "2 to 20"),
     "MAX_DICE": (named("liars-dice:dice=11"), "1 to 10"),
     "MAX_CARDS": (named("goofspiel:cards=21"), "2 to 20"),
-    "MAX_RANGE_CHARACTERS": (holdem("QQ," * 33_334), "100,000 characters"),
+    "MAX_RANGE_CHARACTERS": (holdem("QQ," * 33_334), "limit of 100,000"),
+    "MAX_SPOT_NODES": (
+        lambda: ludens.convert(Spot("Ks7d2c9h", out_of_position="any", in_position="AA"), to="efg"),
+        "limit of 1,000,000",
+    ),
     "MAX_RAISES": (holdem(most_raises=21), "0 to 20"),
     "MAX_BETTING_NODES": (holdem(bets="0.1,0.5", raises="0.1,0.5,1", most_raises=20), "200,000"),
 }

@@ -1,33 +1,38 @@
 """Behaviour strategies as users give them, for any game that can be played step by step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ludens.equilibria.beliefs.reading import per_player, placed, positions
 from ludens.games.environments import Environment, Observation
+from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose
 
 
-def read_behaviour(environment: Environment, strategies: Any) -> list[list[list[float]]]:
-    """``[player][observation][action]``. Where there is one action, nothing need be given.
+def read_behaviour(environment: Environment, strategies: Any) -> list[Iterator[list[float]]]:
+    """Each player's probabilities at its observations in turn. A lone action need not be given.
 
     A player's strategy is a mapping by label, text such as ``Calm: Road; Alert: 1/2, 1/2``, a list
     in order, or one play as text for all observations.
     """
-    profile = []
-    for player, given in enumerate(per_player(environment.players, strategies)):
-        name, observations = quoted(environment.players[player]), environment.observations(player)
-        plays, own = _by_label(observations, given, name), []
-        for _, label, actions in observations:
-            play = plays.get(label) if isinstance(plays, Mapping) else plays
-            play = None if len(actions) == 1 and plays is play else play
-            place = f"{name} at {quoted(label)}"
-            own.append(
-                [*map(float, placed(place, "action", positions(actions), len(actions), play))]
-            )
-        profile.append(own)
-    return profile
+    entries = enumerate(per_player(environment.players, strategies))
+    return [
+        _plays(environment.observations(player), given, quoted(environment.players[player]))
+        for player, given in entries
+    ]
+
+
+def _plays(observations: Sequence[Observation], given: Any, name: str) -> Iterator[list[float]]:
+    plays = _by_label(observations, given, name)
+    for _, label, actions in observations:
+        current_budget().check()
+        if isinstance(plays, Mapping):
+            play = plays.get(label)
+        else:
+            play = plays if len(actions) > 1 else None
+        place = f"{name} at {quoted(label)}"
+        yield [*map(float, placed(place, "action", positions(actions), len(actions), play))]
 
 
 def _by_label(observations: Sequence[Observation], given: Any, name: str) -> Any:

@@ -68,10 +68,7 @@ class StochasticGame(Displayable):
     ) -> None:
         if not isinstance(states, Mapping) or not states:
             raise InputError("The states must be a mapping of one or more names to their tables.")
-        if len(states) > MAX_STOCHASTIC_STATES:
-            raise InputError(
-                f"A game has at most {MAX_STOCHASTIC_STATES:,} states, not {len(states):,}."
-            )
+        MAX_STOCHASTIC_STATES.require(len(states))
         names = distinct_labels(states, len(states), "the states")
         owners = distinct_labels(players, 2, "the players")
         tables, moves = read_states(dict(zip(names, states.values(), strict=True)), owners)

@@ -47,7 +47,7 @@ def _assess(game: StochasticGame, strategies: Any) -> Assessment:
     from ludens.equilibria.stochastic.stationary import assess_profile
 
     profile = read_behaviour(StochasticPlay(game), strategies)
-    return assess_profile(game, [np.concatenate(own) for own in profile])
+    return assess_profile(game, [np.concatenate([*own]) for own in profile])
 
 
 KIND = _StateByState(

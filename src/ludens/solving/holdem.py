@@ -1,37 +1,23 @@
 """`holdem`: solve a turn or river spot to a share of the pot."""
 
-import hashlib
-import math
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property
-from typing import Any, Unpack
+from typing import Unpack
 
-from ludens.equilibria.cfr.checkpoints import CHECKPOINT, Arrays, Progress, checkpointed
-from ludens.equilibria.cfr.rules import RULES
-from ludens.equilibria.cfr.targets import check_memory, iteration_count
-from ludens.equilibria.holdem.checking import assess_play
-from ludens.equilibria.holdem.engine import Endgame
-from ludens.equilibria.holdem.lines import follow
-from ludens.equilibria.holdem.solution import HoldemSolution
+from ludens.equilibria.cfr.checkpoints import CHECKPOINT
+from ludens.equilibria.holdem.cfr import METHODS, SolvedSpot, solve_spot
 from ludens.games.holdem import Spot
-from ludens.runtime.budget import Stopped, current_budget, limited
-from ludens.runtime.executors import in_step, interruptibly
+from ludens.games.holdem.decisions import follow
+from ludens.library.saving import GAME, save
+from ludens.results import Solution
+from ludens.runtime.budget import limited
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
 from ludens.verbs import args, verb
-
-# Prediction would need a third table, and does not pay on poker.
-_METHODS = [name for name, rule in RULES.items() if not rule.prediction]
-_OTHER_BYTES = 300 * 2**20
-# Single precision leaves the solver's own figure this uncertain, as a share of the pot.
-_MARGIN = 1e-6
 
 
 @verb(
     "rational",
     flags={"out_of_position": "--out-of-position --oop", "in_position": "--in-position --ip"},
-    writes={"checkpoint": CHECKPOINT},
+    writes={"checkpoint": CHECKPOINT, "save_game": GAME},
     measures=("payoffs", "exploitability"),
 )
 def holdem(
@@ -48,12 +34,13 @@ def holdem(
     method: str = "discounted-cfr",
     exploitability: float = 0.005,
     iterations: int = 10_000,
+    save_game: args.File | None = None,
     checkpoint: args.Checkpoint = None,
     memory_limit: args.MemoryLimit = None,
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
-) -> HoldemSolution:
+) -> Solution[SolvedSpot]:
     """Solve heads-up Texas hold'em from the turn or the river.
 
     Args:
@@ -69,104 +56,29 @@ def holdem(
         method: One of `discounted-cfr`, `cfr+`, `linear-cfr` and `cfr`.
         exploitability: The most that the players may gain on average, as a share of the pot.
         iterations: The most iterations to run.
+        save_game: Write the spot as a .toml or .json file, which other commands take.
 
     Example:
         $ ludens holdem Ks 7d 2c 9h 3s --oop QQ+,AKs --ip 99,KQs
     """
-    spot = Spot.of(board, (out_of_position, in_position), pot, stack, bets, raises, most_raises)
-    method, line = choose("method", method, _METHODS), follow(spot, at)
+    ranges = {"out_of_position": out_of_position, "in_position": in_position}
+    sizes = {"bets": bets, "raises": raises}
+    spot = Spot(board, pot=pot, stack=stack, most_raises=most_raises, **ranges, **sizes)
+    # The line is checked before the long work.
+    method, line = choose("method", method, METHODS), follow(spot, at)
     target = real_number("Exploitability, a share of the pot,", exploitability, 0, 1)
-    most = iteration_count(iterations)
-    endgame = Endgame(spot)
-    # A checkpoint is put together in memory before it replaces the last.
-    needed = endgame.table_bytes * (1 if checkpoint is None else 3)
-    check_memory(needed + endgame.working_bytes + _OTHER_BYTES, memory_limit, "This spot")
-    run = _Run(endgame, method)
-    worth = None
-    with limited(time_limit, workers) as budget:
-        with suppress(Stopped):
-            with checkpointed(run, checkpoint) as save_if_due:
-                run.until(target - _MARGIN, most, save_if_due, whole=checkpoint is not None)
-            budget.report("Rechecking against every pair of hands")
-            worth = assess_play(spot, endgame.strategy)
-        stopped = None if worth else budget.stopped
-    last = run.history[-1][1] if run.history else None
-    figure = float(sum(worth.gains)) / 2 / spot.pot if worth else last
-    return HoldemSolution(
-        endgame=endgame,
-        line=line,
-        worth=worth,
-        exploitability=figure,
-        converged=worth is not None and figure is not None and figure <= target,
-        iterations=run.done,
-        history=tuple(run.history),
-        stopped=stopped,
-        settings={
-            "out_of_position": str(out_of_position),
-            "in_position": str(in_position),
-            "bets": str(bets),
-            "raises": str(raises),
-            "most_raises": most_raises,
-            "exploitability": target,
-            "method": method,
-        },
-    )
-
-
-class _Run:
-    def __init__(self, endgame: Endgame, method: str) -> None:
-        self._endgame, self._method = endgame, method
-        self.done = 0
-        self.history: list[tuple[int, float]] = []
-
-    @cached_property
-    def identity(self) -> dict[str, str]:
-        spot, streets = self._endgame.spot, (self._endgame.first, *self._endgame.later)
-        parts = [*spot.hands, *spot.weights, *(a for s in streets for a in (s.nodes, s.stakes))]
-        text = repr([spot.board, *(part.tolist() for part in parts)])
-        return {"game": hashlib.sha256(text.encode()).hexdigest(), "method": self._method}
-
-    def snapshot(self) -> tuple[Progress, Arrays]:
-        stages = enumerate(self._endgame.tables)
-        tables = {f"stage{k}_player{p}": table for k, own in stages for p, table in enumerate(own)}
-        return {"iterations": self.done, "history": self.history}, tables
-
-    def restore(self, progress: Progress, arrays: Arrays) -> None:
-        self.done = progress["iterations"]
-        self.history = [(t, figure) for t, figure in progress["history"]]
-        for name, table in self.snapshot()[1].items():
-            table[:] = arrays[name]
-
-    def until(
-        self, target: float, most: int, save_if_due: Callable[[], None], *, whole: bool
-    ) -> None:
-        """Iterate until the target or the count is reached. Raises `Stopped`.
-
-        Args:
-            whole: Stop only between iterations. Half of one leaves sound strategies, but none
-                that a run could resume from.
-        """
-        endgame, rule, budget = self._endgame, RULES[self._method], current_budget()
-        interruptibly(endgame.load)
-        with in_step(len(endgame.spot.rivers)) as each:
-
-            def watched(task: Callable[[int], Any], rivers: range) -> Any:
-                def unless_stopped(river: int) -> Any:
-                    budget.check()
-                    return task(river)
-
-                return each(unless_stopped, rivers)
-
-            while True:
-                budget.check()
-                checked, figure = self.history[-1] if self.history else (0, math.inf)
-                # A check costs about an iteration.
-                if self.done >= checked + max(1, min(checked, 10), checked // 10):
-                    self.history.append((self.done, figure := endgame.exploitability(watched)))
-                    budget.report(f"Iteration {self.done:,}: {figure:.2%} of the pot")
-                    checked = self.done
-                if self.done >= most or (checked == self.done and figure <= target):
-                    return
-                endgame.iterate(rule.rates(self.done, 1)[0], each if whole else watched)
-                self.done += 1
-                save_if_due()
+    if save_game is not None:
+        save(spot, save_game)
+    settings = {name: str(given) for name, given in {**ranges, **sizes}.items()}
+    with limited(time_limit, workers):
+        solution = solve_spot(
+            spot,
+            method=method,
+            exploitability=target * spot.pot,
+            iterations=iterations,
+            checkpoint=checkpoint,
+            memory_limit=memory_limit,
+            settings=settings
+            | {"most_raises": most_raises, "exploitability": target, "method": method},
+        )
+    return solution.details.at(line.moves)

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludens import InputError, Tree, chance, choice, holdem
-from ludens.equilibria.cfr.solving import minimise_regret
-from ludens.equilibria.holdem.engine import Endgame
+from ludens import InputError, Tree, chance, choice, holdem, solve
+from ludens.equilibria.holdem.endgame import Endgame
 from ludens.games.holdem.betting import SHOWDOWN
 from ludens.games.holdem.cards import hand_text, read_range
 from ludens.games.numbers import exact
@@ -23,7 +22,7 @@ SMALL = {"out_of_position": "AhAd,KhQh:0.5,8h6h,9s9c", "in_position": "AhKd,KhQh
 
 def as_tree(solution):
     """The spot as an ordinary tree, and the solution's play at each of its information sets."""
-    spot, plays = solution.endgame.spot, {}
+    spot, plays = solution.game, {}
 
     def node(point, places, dealt, path):
         hands = [own[k].tolist() for own, k in zip(spot.hands, places, strict=True)]
@@ -63,7 +62,7 @@ def test_the_generic_solver_agrees_on_small_ranges(board, stack):
         solution.worth.payoffs + solution.worth.gains
     )
     assert solution.history[-1][1] == pytest.approx(solution.exploitability, abs=1e-6)
-    value = minimise_regret(tree, tolerance=0.01).equilibria[0].payoffs[0]
+    value = solve(tree, method="cfr+", tolerance=0.01).equilibria[0].payoffs[0]
     assert solution.worth.payoffs[0] == pytest.approx(value, abs=0.4)
 
 

@@ -32,7 +32,7 @@ def read_sizes(sizes: str | float | Iterable[object]) -> tuple[float, ...]:
     return tuple(sorted(shares))
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     """A point in the betting.
 
@@ -47,6 +47,12 @@ class Node:
     stake: float
     children: dict[str, "Node"] = field(default_factory=dict)
     river: "Node | None" = None
+
+    def below(self) -> Iterator["Node"]:
+        """This point and all that can follow it, the river's betting included."""
+        yield self
+        for child in [self.river] if self.river else self.children.values():
+            yield from child.below()
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,7 @@ def read_cards(text: str) -> list[int]:
 
 def read_range(text: str) -> dict[Hand, float]:
     """The weight of each hand in a range such as ``QQ+,AKs,A5s:0.5``. A later item overrides."""
-    if len(text) > MAX_RANGE_CHARACTERS:
-        raise InputError(f"it is over the limit of {MAX_RANGE_CHARACTERS:,} characters")
+    MAX_RANGE_CHARACTERS.require(len(text))
     if doubtful := re.search(r":0,\d+(?![\w+:-])", text):
         advice = "write a decimal point, or a space if the comma ends the item"
         raise InputError(f"in {quoted(doubtful[0])}, {advice}")

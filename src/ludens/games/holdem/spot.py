@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,44 +12,58 @@ from numpy.typing import NDArray
 from ludens.games.holdem.betting import Betting, Node, read_sizes
 from ludens.games.holdem.cards import card_text, read_cards, read_range
 from ludens.games.holdem.ranking import hand_strengths
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, exact, frozen
 from ludens.games.validation import located
+from ludens.results import Displayable
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.games import MAX_RAISES
 from ludens.runtime.options import real_number, whole_number
 
-PLAYERS = ("Out of position", "In position")
 # Cards that can fall on the river, once the board and both hands are known.
 RIVERS = 44
 
 
-@dataclass(frozen=True, eq=False)
-class Spot:
-    """Build it with `of`. The player out of position, 0, acts first in each round.
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Spot(Displayable):
+    """Heads-up hold'em from the turn or the river. The arguments are those of `ludens.holdem`.
+
+    The player out of position, 0, acts first in each round. A payoff is a player's chips from the
+    pot, less what it adds to the pot.
 
     Attributes:
         hands: Per player, ``[hand, card]``, without those that the board rules out.
         weights: Per player, how likely each hand is, before the other's cards are removed.
+
+    Example:
+        >>> Spot("Ks 7d 2c 9h 3s", out_of_position="AA,65s", in_position="QQ", bets="all-in")
+        <Spot on Ks 7d 2c 9h 3s>
     """
 
     board: tuple[int, ...]
+    ranges: tuple[str, ...]
     pot: float
     stack: float
+    betting: Betting
+    title: str
     hands: tuple[NDArray[np.uint8], ...]
     weights: tuple[Floats, ...]
     root: Node
 
-    @classmethod
-    def of(
-        cls,
+    players: ClassVar[tuple[str, ...]] = ("Out of position", "In position")
+
+    def __init__(
+        self,
         board: str | Iterable[str],
-        ranges: Sequence[str],
-        pot: float,
-        stack: float | Sequence[float],
-        bets: Any,
-        raises: Any,
-        most_raises: int,
-    ) -> "Spot":
+        *,
+        out_of_position: Any,
+        in_position: Any,
+        pot: float = 100,
+        stack: float | Sequence[float] = 100,
+        bets: Any = "50%,100%",
+        raises: Any = "100%",
+        most_raises: int = 2,
+        title: str = "",
+    ) -> None:
         with located("The board"):
             cards = read_cards("".join(map(str, board if isinstance(board, Iterable) else [board])))
             if len(cards) not in (4, 5):
@@ -56,10 +71,10 @@ class Spot:
                     f"it has {len(cards)} cards; give 4 for the turn or 5 for the river. Earlier "
                     "streets are too large to solve"
                 )
-        hands, weights = [], []
-        for name, text in zip(PLAYERS, ranges, strict=True):
+        ranges, hands, weights = (_range_text(out_of_position), _range_text(in_position)), [], []
+        for name, text in zip(self.players, ranges, strict=True):
             with located(f"The range {name.lower()}"):
-                if not (given := read_range(_range_text(text))):
+                if not (given := read_range(text)):
                     raise InputError("it is empty")
                 if not (live := sorted((h for h in given if not {*h} & {*cards}), reverse=True)):
                     raise InputError("every hand in it holds a card of the board")
@@ -77,11 +92,25 @@ class Spot:
         if not 1 <= len(stacks) <= 2:
             raise InputError("Give one stack, or one for each player.")
         least = min(real_number("A stack", own, 0, 1e6 * pot) for own in stacks)
-        root = betting.tree(pot, least, from_turn=len(cards) == 4)
-        spot = cls(tuple(cards), pot, least, tuple(hands), tuple(weights), root)
-        if not spot.compatible.any():
+        self.__dict__.update(
+            board=tuple(cards),
+            ranges=ranges,
+            pot=pot,
+            stack=least,
+            betting=betting,
+            title=str(title),
+            hands=tuple(map(frozen, hands)),
+            weights=tuple(map(frozen, weights)),
+            root=betting.tree(pot, least, from_turn=len(cards) == 4),
+        )
+        if not self.compatible.any():
             raise InputError("The ranges cannot meet: every pair of hands shares a card.")
-        return spot
+
+    @cached_property
+    def bounds(self) -> tuple[tuple[Fraction, Fraction], ...]:
+        """What a player has after losing, and after winning, the largest pot."""
+        half, most = exact(self.pot) / 2, exact(max(point.stake for point in self.root.below()))
+        return ((half - most, half + most),) * 2
 
     @property
     def rivers(self) -> list[int]:
@@ -110,6 +139,20 @@ class Spot:
         hands = self.hands[player]
         board = np.tile([*self.board[:4], river], (len(hands), 1))
         return hand_strengths(np.hstack([board, hands])) * (hands != river).all(axis=1)
+
+    def _key(self) -> tuple[Any, ...]:
+        held = (part.tobytes() for part in (*self.hands, *self.weights))
+        return self.board, self.pot, self.stack, self.betting, *held
+
+    def __eq__(self, other: object) -> bool:
+        """Spots are equal when all but their titles are, however their ranges were written."""
+        return isinstance(other, Spot) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        return f"<Spot on {self.board_text}>"
 
 
 def _range_text(given: object) -> str:

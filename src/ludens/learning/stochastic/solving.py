@@ -9,45 +9,25 @@ from ludens.equilibria.stochastic.pruning import Pruning, pruned
 from ludens.equilibria.stochastic.shapley import DEFAULT_SWEEPS, iterate
 from ludens.equilibria.stochastic.stages import for_row, stages_of
 from ludens.games import NormalForm
-from ludens.games.numbers import exact, exact_share
 from ludens.games.stochastic import StochasticGame, repeated_table
 from ludens.kinds import as_form
 from ludens.learning.stochastic.answers import StochasticLearning
 from ludens.learning.stochastic.training import OPPONENTS, Training
 from ludens.library import load
-from ludens.planners.catalogue import SHARE
+from ludens.planners.catalogue import PLANNING, SHARE, STOCHASTIC_LEARNERS, VISITS
 from ludens.results import Result
 from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits import learning as limits
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed
-from ludens.strategies.notation import chance
 from ludens.verbs import args, verb
 
 _RUNS, _STEPS_IN_ALL = 8, 800_000
-_VISITS = 50
 _MAX_NAMED = 6
 
-
-def _decay(text: str) -> float:
-    if not 0.5 < (number := float(exact_share(text))) <= 1:
-        raise InputError(f"{quoted(text)} is not above 1/2 and at most 1, which convergence needs")
-    return number
-
-
-_PLANNING = [
-    Parameter("horizon", None, "the steps in a plan", whole(1, limits.MAX_HORIZON), "T"),
-    Parameter(
-        "visits",
-        str(_VISITS),
-        "the visits that make a cell known",
-        whole(1, limits.MAX_STEPS),
-        "K",
-    ),
-]
 METHODS = Catalog[dict[str, Any]](
     "method",
     [
@@ -57,26 +37,12 @@ METHODS = Catalog[dict[str, Any]](
             dict,
             [Parameter("sweeps", str(DEFAULT_SWEEPS), "the most", whole(1, limits.MAX_SWEEPS))],
         ),
-        Entry(
-            "minimax-q",
-            "Q-learning on the minimax value of each state.",
-            dict,
-            [
-                Parameter("exploration", "0.2", "the lasting chance of a random move", chance),
-                Parameter("decay", "0.6", "a cell's n-th visit has the rate 1/n^decay", _decay),
-            ],
-        ),
-        Entry(
-            "r-max",
-            "Maximin play in a model that is optimistic about what it has not tried.",
-            dict,
-            [*_PLANNING, Parameter("bound", None, "the reward of an unknown cell", exact, "Rmax")],
-        ),
+        *(replace(entry, builder=dict) for entry in STOCHASTIC_LEARNERS),
         Entry(
             "side-payments",
             "Both run R-max on their total, share it by payments, and punish departures.",
             dict,
-            [*_PLANNING, SHARE],
+            [*PLANNING, SHARE],
         ),
     ],
 )
@@ -192,7 +158,7 @@ def _learning(
         # Time for every cell's visits, with the second half left for what has been learned. An
         # opponent can make some cells rare, so a small game needs more than its size suggests.
         least = 80 if method == "side-payments" else 400
-        needed = max(4 * game.rewards.shape[1], least) * parameters.get("visits", _VISITS)
+        needed = max(4 * game.rewards.shape[1], least) * parameters.get("visits", VISITS)
         steps = min(needed, limits.MAX_STEPS)
     steps = whole_number("The steps", steps, 1, limits.MAX_STEPS)
     runs = None if runs is None else whole_number("The runs", runs, 1, limits.MAX_UNKNOWN_RUNS)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ludens.learning.stochastic.answers import StochasticLearning
-from ludens.learning.unknown.outcome import curve, runs_note
-from ludens.learning.unknown.outcome import estimate_text as mean_text
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
+from ludens.views.learning.unknown import curve, runs_note
+from ludens.views.learning.unknown import estimate_text as mean_text
 
 
 class StochasticLearningView(View[StochasticLearning]):

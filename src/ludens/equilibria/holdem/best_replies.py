@@ -25,13 +25,13 @@ _ENDS_AT_ONCE = 1_000
 
 def assess_play(spot: Spot, play: Play) -> Assessment:
     """Each player's expected share of the pot in chips, and gain from a best reply."""
-    worths = [_View(spot, play, player).worth() for player in range(2)]
+    worths = [_Side(spot, play, player).worth() for player in range(2)]
     payoffs = tuple(spot.pot / 2 + earned for earned, _ in worths)
     return Assessment(payoffs, tuple(max(0.0, most - earned) for earned, most in worths))
 
 
 @dataclass(frozen=True)
-class _View:
+class _Side:
     spot: Spot
     play: Play
     player: int
