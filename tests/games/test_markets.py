@@ -1,5 +1,6 @@
 """Auctions and congestion as kinds of game: their files, and the forms that they take."""
 
+import json
 import math
 import random
 from fractions import Fraction
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ludens import InputError, NormalForm, TypedGame, load, save
+from ludens import InputError, NormalForm, TypedGame, auction, congest, load, save, solve, verify
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.auctions.public_values import PublicValueAuction
 from ludens.games.congestion import CongestionGame
@@ -138,3 +139,108 @@ def test_a_crowd_plays_without_a_table(game):
     with pytest.raises(InputError, match="over the limit"):
         as_form(game, NormalForm)
     assert as_form(game, NormalForm, Environment).game is game
+
+
+@pytest.mark.parametrize(
+    ("verb", "first", "options"),
+    [
+        (auction, "first-price", {"values": "4,3,1", "bids": "0..5"}),
+        (auction, "second-price", {"values": "4,3,1/3"}),
+        (auction, "gsp", {"values": "10,4,2", "clicks": "200,100"}),
+        (auction, "first-price", {"values": "uniform:0,1", "reserve": "optimal"}),
+        (auction, "first-price", {"values": ["uniform:0,1", "uniform:0,2"]}),
+        (auction, "second-price", {"values": "expon", "bidders": 3}),
+        (auction, "all-pay", {"values": "beta:2,3", "bidders": 3}),
+        (auction, "first-price", {"values": "sample:1,2,5"}),
+        (auction, "first-price", {"values": "sample:1..3", "bids": "0..3", "tolerance": 1e-7}),
+        (auction, "first-price", {"values": "uniform:0,1", "bids": "0..1:0.1"}),
+        (congest, ["x", "x+2"], {"active": 4, "bound": 5}),
+        (congest, ["x^2", "3+x"], {"active": 200}),
+        (congest, ["x^2", "3+x"], {"active": 3, "splittable": True}),
+    ],
+)
+def test_a_saved_game_is_solved_alike_and_its_answer_verified(verb, first, options, tmp_path):
+    game, answer = tmp_path / "game.toml", tmp_path / "answer.json"
+    direct = verb(first, save_game=game, **options)
+    found = solve(game, tolerance=options.get("tolerance"))
+    assert type(found) is type(direct)
+    assert found.to_dict()["equilibria"] == direct.to_dict()["equilibria"]
+    assert not found.complete
+    answer.write_text(json.dumps(found.to_dict()))
+    verdict = verify(game, [str(answer)], tolerance=getattr(found, "tolerance", None))
+    assert verdict.tests["nash"], verdict.regret
+    assert verdict.payoffs == pytest.approx(found.equilibria[0].payoffs, abs=1e-5)
+
+
+def test_a_sample_is_saved_without_its_file(tmp_path):
+    (sample := tmp_path / "values.csv").write_text("value\n1\n1\n2.5\n")
+    found = auction("all-pay", values=f"sample:{sample}", save_game=tmp_path / "game.json")
+    sample.unlink()
+    assert load(tmp_path / "game.json") == found.game
+
+
+def test_mixed_equilibria_come_from_the_table():
+    game = PublicValueAuction("all-pay", [3, 3], bids="0..2", ties="random")
+    assert not solve(game, method="pure").equilibria
+    found = solve(game)
+    assert found.equilibria
+    assert verify(game, found).regret == 0
+
+
+@pytest.mark.parametrize(
+    ("game", "strategies"),
+    [
+        (GAMES[0], ["4", "3.0", 1]),
+        (GAMES[0], ["1/2 on 2, 1/2 on 3", "2", "0"]),
+        (CongestionGame({"A": "x^2", "B": [2, 3, 9]}, active=3), ["A", "1/3 A, 2/3 B", "1/2,1/2"]),
+        (
+            PrivateValueAuction("all-pay", "sample:1,3", bids="0..2"),
+            ["Out; 2", "0; 1/2 on 1, 1/2 on 2"],
+        ),
+    ],
+)
+def test_the_rules_judge_as_the_table_or_tree_does(game, strategies):
+    own = verify(game, strategies)
+    plain = [str(play).removesuffix(".0") for play in strategies]
+    other = verify(as_form(game, NormalForm, TypedGame), plain)
+    assert (*own.payoffs, own.regret) == pytest.approx((*other.payoffs, other.regret))
+    assert own.regret > 0
+
+
+@pytest.mark.parametrize(
+    ("form", "bid", "gain"),
+    [
+        ("first-price", "v/2", 0),
+        ("first-price", "0.8v", (1 / 3.2 - 1 / 5) / 3),
+        ("all-pay", "v^2/2", 0),
+        ("second-price", "v", 0),
+        ("second-price", "v/2", 1 / 24),
+    ],
+)
+def test_bid_functions_are_verified(form, bid, gain):
+    verdict = verify(PrivateValueAuction(form, "uniform:0,1"), [bid, bid])
+    assert verdict.regret == pytest.approx(gain, abs=1e-4)
+    assert verdict.tests["nash"] == (not gain)
+
+
+def test_the_best_split_of_a_job():
+    # Beside a rival on A, a share y there costs y(1 + y) + (1 - y)², which is least at 1/4.
+    game = CongestionGame({"A": "x", "B": "x"}, active=2, splittable=True)
+    assert verify(game, ["A"]).regret == 2 - Fraction(7, 8)
+
+
+@pytest.mark.parametrize(
+    ("game", "play", "message"),
+    [
+        (GAMES[0], "9", "not one of the permitted"),
+        (GAMES[1], "high", "not a number"),
+        (GAMES[4], "0.5", "polynomial in the value"),
+        (GAMES[4], "1-v", "never fall"),
+        (GAMES[4], "sqrt(v)", "not a polynomial in v"),
+        (GAMES[6], "v/7", "not among the permitted"),
+        (GAMES[6], "0", "has 2 values"),
+    ],
+)
+def test_bad_profiles(game, play, message):
+    with pytest.raises(InputError, match=message):
+        verify(game, [play] * len(game.players))

@@ -3,7 +3,9 @@ from itertools import repeat
 
 import numpy as np
 
-from ludens import NormalForm, auction, compute, congest, mediate, programs, rank
+from ludens import NormalForm, auction, compute, congest, mediate, programs, rank, solve, verify
+from ludens.games.auctions.private_values import PrivateValueAuction
+from ludens.games.congestion import CongestionGame
 
 DILEMMA = "prisoners-dilemma"
 
@@ -20,19 +22,26 @@ CASES = {
     "MAX_BIDDERS": (sold(values="0..10000"), "limit of 10,000"),
     "MAX_SLOTS": (sold("gsp", clicks=range(101, 0, -1)), "limit of 100"),
     "MAX_BIDS": (sold(bids="0..100000"), "limit of 100,000"),
-    "MAX_LISTING_BIDDERS": (sold(values="0..30", bids="0..1"), "at most 30 bidders"),
+    "MAX_LISTING_BIDDERS": (sold(values="0..30", bids="0..1"), "limit of 30"),
     "MAX_LISTED_BIDS": (sold(values=range(30, 0, -1), bids="0..30"), "limit of 100,000 in a list"),
     "MAX_SEARCHED_PROFILES": (sold("gsp", clicks=[2, 1], bids="0..1414"), "limit of 2,000,000"),
-    "MAX_REGRET_BIDS": (sold(bids="0..1001", concept="minimax-regret"), "1,001 bids"),
+    "MAX_REGRET_BIDS": (sold(bids="0..1001", concept="minimax-regret"), "limit of 1,001"),
     "MAX_REGRET_BIDDERS": (
         sold(values="0..100", bids="0..1", concept="minimax-regret"),
-        "100 bidders",
+        "limit of 100",
     ),
-    "MAX_PRIVATE_BIDDERS": (sold(values="sample:1", bidders=101), "at most 100 bidders"),
-    "MAX_DISTRIBUTIONS": (sold(values=[[k] for k in range(21)]), "at most 20 distributions"),
+    "MAX_PRIVATE_BIDDERS": (sold(values="sample:1", bidders=101), "limit of 100"),
+    "MAX_DISTRIBUTIONS": (sold(values=[[k] for k in range(21)]), "limit of 20"),
     "MAX_SAMPLE_VALUES": (sold(values=[range(10**7 + 1)]), "at most 10,000,000 values"),
     "MAX_TYPED_VALUES": (sold(values="sample:0..100000"), "limit of 100,000"),
-    "MAX_PRIVATE_BIDS": (sold(values="sample:1", bids=range(20_002)), "at most 20,001 bids"),
+    "MAX_AUCTION_PAYOFFS": (
+        lambda: solve(
+            PrivateValueAuction("all-pay", "sample:1..30", bids="0..30"), concept="ex-post"
+        ),
+        "limit of 1,000,000",
+    ),
+    "MAX_SEATED": (lambda: verify(CongestionGame(["x"], active=10_001), ["1"]), "limit of 10,000"),
+    "MAX_PRIVATE_BIDS": (sold(values="sample:1", bids=range(20_002)), "limit of 20,001"),
     "MAX_REGRETS": (
         sold(values=[range(500)], bidders=100, bids="0..500", learner="cfr"),
         "limit of 25,000,000",

@@ -3,21 +3,15 @@
 from dataclasses import replace
 from typing import Unpack
 
-from ludens.equilibria.congestion.answer import Congestion
-from ludens.equilibria.congestion.equilibrium import symmetric_equilibrium
-from ludens.equilibria.congestion.ignorance import Survey
-from ludens.equilibria.congestion.reading import read_resources
+from ludens.equilibria.congestion.ignorance import Congestion, congestion_equilibria
+from ludens.games.congestion import CongestionGame
+from ludens.library.saving import GAME, save
+from ludens.results import Solution
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError
-from ludens.runtime.limits.markets import MAX_CROWD
-from ludens.runtime.options import whole_number
 from ludens.verbs import args, verb
 
-_SEARCHED_MULTIPLE = 4
-_LEAST_SEARCHED = 64
 
-
-@verb("mechanisms")
+@verb("mechanisms", writes={"save_game": GAME})
 def congest(
     costs: args.Texts,
     *,
@@ -25,9 +19,10 @@ def congest(
     bound: int | None = None,
     splittable: bool = False,
     up_to: int | None = None,
+    save_game: args.File | None = None,
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
-) -> Congestion:
+) -> Solution[Congestion]:
     """Spread an unknown number of players over congested resources.
 
     Args:
@@ -39,6 +34,7 @@ def congest(
         splittable: Each player divides one unit among the resources instead of picking one.
         up_to: The largest bound to compare. By default it is 4 times the active players, or 63 more
             than they if that is greater.
+        save_game: Write the game as .json or .toml, for `ludens solve`, `learn` and the rest.
 
     Example:
         $ ludens congest x 1+2x^2 --active 5 --bound 8
@@ -46,49 +42,16 @@ def congest(
         >>> congest(["x", "x+2"], active=3, bound=5).announced.value
         Fraction(1, 4)
     """
-    if active is not None:
-        active = whole_number("The number of active players", active, 1, MAX_CROWD)
-    if bound is not None:
-        bound = whole_number("The bound", bound, 1, MAX_CROWD)
-    needed = bound or active
-    if needed is None:
-        raise InputError("Give the number of active players, a bound on that number, or both.")
-    if active and active > needed:
-        raise InputError(
-            f"There are {active:,} active players, more than the bound of {needed:,} that they "
-            "are told. A bound must be at least the number of active players."
-        )
-    if up_to is not None:
-        if not active:
-            raise InputError("Bounds can be compared only for a given number of active players.")
-        up_to = whole_number("The largest bound to compare", up_to, active, MAX_CROWD)
-    last = needed
-    if active:
-        last = up_to or max(_SEARCHED_MULTIPLE * active, active + _LEAST_SEARCHED - 1)
-    settings = {"splittable": splittable, "up_to": up_to, "time_limit": time_limit}
-    result = Congestion(active=active, bound=bound, splittable=splittable, settings=settings)
-    survey = None
+    concept = "nash" if active else "safety-level"
     with limited(time_limit):
         try:
-            wanted = max(needed, last, 2 * (active or 1) - 1)
-            game = read_resources(costs, splittable=splittable, needed=needed, wanted=wanted)
-            result = replace(result, resources=game.names)
-            if bound:
-                result = replace(result, safety_level=symmetric_equilibrium(game.costs, bound))
-            if active:
-                informed = symmetric_equilibrium(game.costs, active)
-                survey, last = Survey(game.costs, informed, game.reach), min(last, game.reach)
-                result = replace(result, symmetric=informed)
-                if result.safety_level:
-                    survey.add(result.safety_level)
-                if best := survey.proved_best:
-                    survey.visit([best])
-                    result = replace(result, best=survey.tried[best], best_is_proved=True)
-                survey.search(last)
+            game = CongestionGame(costs, active=active, bound=bound, splittable=splittable)
+            if save_game is not None:
+                save(game, save_game)
+            result = congestion_equilibria(game, concept, up_to)
         except Stopped as stop:
-            result = replace(result, stopped=str(stop))
-    if survey:
-        tried = tuple(survey.tried[bound] for bound in sorted(survey.tried))
-        best_known = result.best or survey.best()
-        result = replace(result, announcements=tried, best=best_known, searched_to=last)
-    return result
+            unread = Congestion(active=active, bound=bound, splittable=splittable)
+            result = Solution(game=None, concept=concept, stopped=str(stop), details=unread)
+    return replace(
+        result, settings={"splittable": splittable, "up_to": up_to, "time_limit": time_limit}
+    )

@@ -7,10 +7,9 @@ import pytest
 from scipy import stats
 
 from ludens import InputError, auction
-from ludens.equilibria.auctions.private import solving
-from ludens.equilibria.auctions.private.checking import assess, best_payoffs
-from ludens.equilibria.auctions.private.learning import Learners
-from ludens.equilibria.auctions.private.sale import Bidding
+from ludens.equilibria.auctions import bayes_nash
+from ludens.equilibria.auctions.bid_distributions import Bidding, assess, best_payoffs
+from ludens.equilibria.auctions.regret_learning import Learners
 from ludens.runtime.streams import stream
 
 FORMATS = ["first-price", "second-price", "all-pay"]
@@ -78,7 +77,7 @@ def test_the_optimal_reserve_earns_myersons_revenue(values, reserve, revenue):
         assert found.converged
         assert found.optimal_reserves == pytest.approx([reserve] * 2, abs=1e-6)
         assert found.optimal_revenue == pytest.approx(revenue, abs=1e-5)
-        if found.sale.rules.format != "all-pay" or not found.sale.priors[0].discrete:
+        if found.game.rules.format != "all-pay" or not found.game.priors[0].discrete:
             assert found.revenue == pytest.approx(revenue, abs=1e-5)
 
 
@@ -129,7 +128,7 @@ def test_asymmetric_bidders_converge(form, values, reserve):
 
 def test_the_bound_for_real_bids_is_tight_on_a_wrong_strategy():
     # Against bids of 0.8v, v/2 wins v/1.6 of the time, and earns v²/3.2 instead of v²/5.
-    sale = auction("first-price", values=UNIFORM).sale
+    sale = auction("first-price", values=UNIFORM).game
     quantiles = np.linspace(0, 1, 4_001)
     found = assess(sale, Bidding.through(0.8 * quantiles, np.stack([quantiles] * 2)))
     gain = (1 / 3.2 - 1 / 5) / 3
@@ -137,7 +136,7 @@ def test_the_bound_for_real_bids_is_tight_on_a_wrong_strategy():
 
 
 def test_real_deviations_beat_a_tie():
-    sale = auction("first-price", values="sample:1", ties="random").sale
+    sale = auction("first-price", values="sample:1", ties="random").game
     pooled = Bidding(np.array([0, 0.5]), np.zeros((2, 2)), np.array([[0, 1.0]] * 2))
     assert assess(sale, pooled).gains == pytest.approx([0.25, 0.25])
 
@@ -157,14 +156,14 @@ def test_on_a_grid_the_bound_is_the_true_gain(form, ties):
     assert solved.converged
     for found in solved, auction(form, ties=ties, learner="cfr", rounds=3, **SMALL):
         tables = [found.probabilities(bidder) for bidder in range(3)]
-        assert found.assessment.gains == pytest.approx(true_gains(found.sale, tables), abs=1e-12)
+        assert found.assessment.gains == pytest.approx(true_gains(found.game, tables), abs=1e-12)
 
 
 @pytest.mark.parametrize(("form", "ties"), list(product(FORMATS, TIES)))
 def test_the_kernels_match_plain_learners(form, ties):
     # Values with no round ratios, lest rounding decide between equal regrets.
     priors = [{value * 1.013 + 0.07: p for value, p in prior.items()} for prior in PRIORS]
-    sale = auction(form, ties=ties, **SMALL | {"values": priors}, tolerance=10).sale
+    sale = auction(form, ties=ties, **SMALL | {"values": priors}, tolerance=10).game
 
     def matched(regrets):
         positive = np.where(regrets.max(axis=1, keepdims=True) > 0, regrets.clip(0), 1)
@@ -211,7 +210,7 @@ def test_a_large_grid():
 
 @pytest.mark.parametrize("limit", ["MAX_REGRET_UPDATES", "MAX_SOLVING_ROUNDS"])
 def test_a_missed_tolerance_is_said(monkeypatch, limit):
-    monkeypatch.setattr(solving, limit, 1)
+    monkeypatch.setattr(bayes_nash, limit, 1)
     found = auction("all-pay", values="sample:1..9", bids="0..9", tolerance=1e-15)
     assert not found.converged
     assert found.to_dict()["equilibria"] == []
@@ -224,7 +223,8 @@ def test_the_time_limit(form, seconds):
     options = {"values": "sample:1..99", "bids": "0..99", "tolerance": 0}
     found = auction(form, time_limit=seconds, **options)
     assert json.loads(json.dumps(found.to_dict()))["stopped"] == "time limit"
-    assert "Stopped" in str(found)
+    assert "time limit" in " ".join(str(found).split())
+    assert type(found) is type(auction("all-pay", values=[2, 1]))
 
 
 def test_distributions_in_every_form(tmp_path):
@@ -292,14 +292,14 @@ def test_all_pay_bids_with_a_gap():
     # Apart from the checker: no value earns more with any of a thousand bids.
     bids = np.linspace(0, 18, 1_000)
     beaten = np.array([np.interp(bids, found.bidding.levels, own) for own in found.bidding.up_to])
-    for bidder, prior in enumerate(found.sale.bidders):
+    for bidder, prior in enumerate(found.game.bidders):
         wins = np.delete(beaten, bidder, 0).prod(axis=0)
         best = (np.outer(prior.means, wins) - bids).max(axis=1) @ prior.masses
         assert best == pytest.approx(found.assessment.payoffs[bidder], abs=1e-4)
 
 
 def test_regret_minimisation_takes_over_from_the_path(monkeypatch):
-    monkeypatch.setattr(solving, "MAX_PATH_VALUES", 0)
+    monkeypatch.setattr(bayes_nash, "MAX_PATH_VALUES", 0)
     values = ["sample:2,8,19,19", "sample:1", "sample:1,6,10", "sample:2,3,11,13"]
     found = auction("all-pay", values=values, reserve=2, tolerance=0.1)
     assert found.converged
@@ -315,9 +315,9 @@ def test_unlike_lowest_values(low):
 
 
 def test_real_bids_give_up_once_the_stand_in_grid_is_the_error(monkeypatch):
-    monkeypatch.setattr(solving, "MAX_PATH_VALUES", 0)
-    rounds, play = [], solving.Learners.play
-    monkeypatch.setattr(solving.Learners, "play", lambda s, n: (rounds.append(n), play(s, n)))
+    monkeypatch.setattr(bayes_nash, "MAX_PATH_VALUES", 0)
+    rounds, play = [], Learners.play
+    monkeypatch.setattr(bayes_nash.Learners, "play", lambda s, n: (rounds.append(n), play(s, n)))
     found = auction("all-pay", values=["sample:19,8", "sample:5,18", "sample:3,3,11,17"])
     assert not found.converged
     assert found.regret < 0.005
@@ -337,6 +337,10 @@ def test_near_misses_get_advice(options, message):
         auction("first-price", **options)
 
 
+def revenue_text(found):
+    return found.describe()[-1].text.split(",")[0]
+
+
 THIRDS = {1: 1 / 3, 2: 1 / 3, 3: 1 / 3}
 QUARTERS = [k / 4 for k in range(13)]
 
@@ -349,7 +353,7 @@ def test_huge_values_that_hardly_occur_change_no_answer(form, options, count):
     plain, found = (auction(form, values=values, **options) for values in (THIRDS, rare))
     assert (found.converged, found.tolerance) == (plain.converged, plain.tolerance)
     assert found.bid([1, 2, 3]) == pytest.approx(plain.bid([1, 2, 3]), abs=1e-4)
-    assert found.rounded(found.revenue) == plain.rounded(plain.revenue)
+    assert revenue_text(found) == revenue_text(plain)
 
 
 def test_a_rare_huge_value_is_solved_as_closely_as_the_others():

@@ -237,7 +237,7 @@ def test_a_stopped_list_is_not_complete():
         ("gsp", {"clicks": "100,200"}, "cannot rise down the page"),
         ("gsp", {}, "clicks of each slot"),
         ("gsp", {"values": [2, 4, 10], "clicks": [5, 5]}, "equal click rates"),
-        ("gsp", {"clicks": [2, 1], "bids": "0..500"}, "125,751,501 profiles"),
+        ("gsp", {"clicks": [2, 1], "bids": "0..500"}, "125,751,501 is over"),
         ("vcg", {"qualities": [1, 0, 1]}, "quality above 0"),
         ("first-prize", {}, "Did you mean 'first-price'"),
         ("first-price", {"clicks": [2, 1]}, "needs the format gsp or vcg"),

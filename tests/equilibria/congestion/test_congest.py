@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import ludens
 from ludens import congest
 from ludens.cli import run
-from ludens.equilibria.congestion import equilibrium
-from ludens.equilibria.congestion.polynomials import evaluate, first_fall, read_polynomial
+from ludens.equilibria.congestion import water_filling
+from ludens.games.congestion import evaluate
+from ludens.games.polynomials import first_fall, read_polynomial
 from ludens.games.profiles import assess
 
 LINES = st.lists(st.tuples(st.integers(0, 6), st.integers(1, 3)), min_size=2, max_size=3)
@@ -182,7 +183,7 @@ def test_a_million_players_need_no_more_equilibria_than_ten(costs):
 
 
 def test_shares_that_are_no_equilibrium_are_not_returned(monkeypatch):
-    monkeypatch.setattr(equilibrium, "proposals", lambda *_: [(F(1, 2), F(1, 2))])
+    monkeypatch.setattr(water_filling, "proposals", lambda *_: [(F(1, 2), F(1, 2))])
     with pytest.raises(ArithmeticError):
         congest(["x", "x+2"], bound=5)
 

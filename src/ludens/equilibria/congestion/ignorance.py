@@ -1,15 +1,22 @@
 """What players gain from knowing only a bound on their number, and which bound is best."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from ludens.equilibria.congestion.costs import Cost, reported
-from ludens.equilibria.congestion.equilibrium import Symmetric, symmetric_equilibrium, true_cost
+from ludens.equilibria.congestion.prices import Cost, priced, reported
+from ludens.equilibria.congestion.water_filling import Symmetric, symmetric_equilibrium, true_cost
+from ludens.games.congestion import CongestionGame
 from ludens.games.numbers import Number
-from ludens.runtime.limits.markets import MAX_COMPARED_BOUNDS
+from ludens.results import Solution
+from ludens.runtime.budget import Stopped
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits import markets as limits
+from ludens.runtime.options import whole_number
 
+_SEARCHED_MULTIPLE = 4
+_LEAST_SEARCHED = 64
 _GRID = 16
 # Approximate costs that differ by less than this part of their size count as equal.
 _ROUNDING = Fraction(1, 10**13)
@@ -81,7 +88,7 @@ class Survey:
     def search(self, last: int) -> None:
         """Try every bound up to `last`, or if they are many, a grid and then close in."""
         first = self._active
-        if last - first < MAX_COMPARED_BOUNDS:
+        if last - first < limits.MAX_COMPARED_BOUNDS:
             self.visit(range(first, last + 1))
             return
         self.visit(round(first * (last / first) ** (step / _GRID)) for step in range(_GRID + 1))
@@ -97,3 +104,104 @@ class Survey:
     def best(self) -> Announcement:
         """The best bound that was tried, and of equals the least."""
         return max(self.tried.values(), key=lambda tried: (tried.value, -tried.bound))
+
+
+@dataclass(frozen=True)
+class SymmetricProfile:
+    """The same shares for each of `players`, who each expect to pay `cost`."""
+
+    players: int
+    shares: tuple[Number, ...]
+    cost: Number
+    regret: Number
+
+    @property
+    def _written(self) -> int:
+        """In a crowd, one entry stands for all."""
+        return self.players if self.players * len(self.shares) <= limits.MAX_WRITTEN_CHANCES else 1
+
+    @property
+    def strategies(self) -> tuple[tuple[Number, ...], ...]:
+        return (self.shares,) * self._written
+
+    @property
+    def payoffs(self) -> tuple[Number, ...]:
+        return (-self.cost,) * self._written
+
+
+@dataclass(frozen=True, kw_only=True)
+class Congestion:
+    """Equilibria of a congestion game, and the value of ignorance.
+
+    Attributes:
+        symmetric: The equilibrium of `active` players who know their number.
+        safety_level: The equilibrium of players who know only `bound`, with its worst-case cost.
+        announcements: Every bound that was tried, in order, with the true cost under it.
+        best: The bound that an organiser should announce.
+        best_is_proved: Whether no bound at all does better. Otherwise it is the best one tried.
+        searched_to: The end of the range of bounds that was searched.
+    """
+
+    active: int | None = None
+    bound: int | None = None
+    splittable: bool = False
+    resources: tuple[str, ...] = ()
+    symmetric: Symmetric | None = None
+    safety_level: Symmetric | None = None
+    announcements: tuple[Announcement, ...] = ()
+    best: Announcement | None = None
+    best_is_proved: bool = False
+    searched_to: int | None = None
+
+    @property
+    def announced(self) -> Announcement | None:
+        """The true cost and the value of ignorance under `bound`."""
+        return next((tried for tried in self.announcements if tried.bound == self.bound), None)
+
+
+def congestion_equilibria(
+    game: CongestionGame, concept: str, up_to: int | None = None
+) -> Solution[Congestion]:
+    """The symmetric equilibrium, as `nash` or `safety-level`, and the bounds up to `up_to`."""
+    active, bound = game.active, game.bound
+    needed = last = bound or game.size
+    if up_to is not None:
+        if not active:
+            raise InputError("Bounds can be compared only for a given number of active players.")
+        up_to = whole_number("The largest bound to compare", up_to, active, limits.MAX_CROWD)
+    if active:
+        last = up_to or max(_SEARCHED_MULTIPLE * active, active + _LEAST_SEARCHED - 1)
+    found = Congestion(
+        active=active, bound=bound, splittable=game.splittable, resources=game.resources
+    )
+    survey = stopped = None
+    try:
+        costs, reach = priced(game, max(needed, last, 2 * (active or 1) - 1))
+        if bound:
+            found = replace(found, safety_level=symmetric_equilibrium(costs, bound))
+        if active:
+            informed = symmetric_equilibrium(costs, active)
+            survey, last = Survey(costs, informed, reach), min(last, reach)
+            found = replace(found, symmetric=informed)
+            if found.safety_level:
+                survey.add(found.safety_level)
+            if best := survey.proved_best:
+                survey.visit([best])
+                found = replace(found, best=survey.tried[best], best_is_proved=True)
+            survey.search(last)
+    except Stopped as stop:
+        stopped = str(stop)
+    if survey:
+        tried = tuple(survey.tried[bound] for bound in sorted(survey.tried))
+        best_known = found.best or survey.best()
+        found = replace(found, announcements=tried, best=best_known, searched_to=last)
+    own = found.symmetric if not bound or (active and concept == "nash") else found.safety_level
+    return Solution(
+        game=game,
+        concept=concept,
+        equilibria=[SymmetricProfile(game.size, own.shares, own.cost, own.regret)] if own else [],
+        method="water filling",
+        gap="Only the symmetric equilibrium is sought.",
+        stopped=stopped,
+        details=found,
+    )

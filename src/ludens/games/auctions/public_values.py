@@ -17,7 +17,6 @@ from ludens.games.auctions.rules import (
     Rivals,
     Rules,
     amount,
-    amount_label,
     amounts,
     bid_grid,
     bidder_names,
@@ -61,9 +60,9 @@ class Outcome:
 
     @property
     def strategies(self) -> tuple[Any, ...]:
-        """For each bidder, the chance of each bid on the grid, or with real bids ``{bid: 1}``."""
+        """For each bidder, the chance of each bid on the grid, or with real bids the bid itself."""
         if (grid := self.grid) is None:
-            return tuple({amount_label(bid): Fraction(1)} for bid in self.bids)
+            return self.bids
         return tuple(pure_strategy(bisect_left(grid, bid), len(grid)) for bid in self.bids)
 
 
@@ -200,15 +199,17 @@ class PublicValueAuction(Displayable):
             return None
         return Deviation(bidder, bid, amount(best - earned), amount(best), above)
 
-    def judge(self, bids: Sequence[Amount]) -> tuple[Outcome, list[Deviation]]:
-        """What the bids earn, and the best reply of each bidder who could do better."""
+    def judge(
+        self, bids: Sequence[Amount], *, replies: bool = True
+    ) -> tuple[Outcome, list[Deviation]]:
+        """What the bids earn, and the best `replies` of the bidders who could do better."""
         scores, rows, deviations = self.scores(bids), [], []
         for bidder, rivals in enumerate(self.rules.rivals(scores)):
             current_budget().check()
             won, paid = self.rules.terms(rivals, scores[bidder])
             earned = won * self.worths[bidder] - paid
             rows.append((amount(won * self.qualities[bidder]), amount(paid), amount(earned)))
-            if deviation := self.deviation(bidder, rivals, earned):
+            if replies and (deviation := self.deviation(bidder, rivals, earned)):
                 deviations.append(deviation)
         clicks, payments, payoffs = zip(*rows, strict=True)
         regret = max((deviation.gain for deviation in deviations), default=0)

@@ -15,9 +15,9 @@ MAX_EXAMPLES = Limit(
     "Possible winners with real bids whose examples are worked out in `equilibria`.",
     instead="The rest are only in `wins`.",
 )
-MAX_REGRET_BIDS = Limit(1_001, "Permitted bids, for minimax regret.")
+MAX_REGRET_BIDS = Limit(1_001, "Permitted bids for minimax regret.")
 MAX_REGRET_BIDDERS = Limit(
-    100, "Bidders, for minimax regret on a grid. Each takes a linear program."
+    100, "Bidders for minimax regret on a grid. Each takes a linear program."
 )
 
 MAX_PRIVATE_BIDDERS = Limit(100, "Bidders with private values.")
@@ -33,10 +33,10 @@ MAX_AUCTION_PAYOFFS = Limit(
     "Payoffs of an auction with private values, as a game with types. It has a table for each "
     "profile of values.",
 )
-MAX_PRIVATE_BIDS = Limit(20_001, "Permitted bids, with private values.")
+MAX_PRIVATE_BIDS = Limit(20_001, "Permitted bids with private values.")
 MAX_REGRETS = Limit(
     25_000_000,
-    "Bidders times values times bids, for learners in an auction, who keep three such tables. "
+    "Bidders times values times bids, for learners in an auction. They keep three such tables. "
     "An equilibrium on a larger grid is the one for real bids, rounded.",
 )
 MAX_SEPARATE_VALUES = Limit(
@@ -67,8 +67,8 @@ MAX_SOLVING_ROUNDS = Limit(
 MAX_WRITTEN_CHANCES = Limit(
     100_000,
     "Probabilities in the `strategies` of the JSON for an auction or a congestion game.",
-    instead="A sure bid is written as `{bid: 1}`, private values as bid functions, and a "
-    "congestion game's symmetric strategy once for all players.",
+    instead="A sure bid stands for its list of probabilities, bids with private values are given "
+    "by quantile, and a congestion game's symmetric strategy once for all players.",
 )
 
 MAX_CROWD = Limit(10**12, "Players in a congestion game.")

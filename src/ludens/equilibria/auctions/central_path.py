@@ -13,7 +13,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import solve_banded
 
-from ludens.equilibria.auctions.private.sale import Bidding, Sale
+from ludens.equilibria.auctions.bid_distributions import Bidding
+from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 
@@ -25,26 +26,26 @@ _SETTLED = 1e-8
 _STUCK = 1e-3
 
 
-def refinements(sale: Sale) -> Iterator[Bidding]:
-    """Strategies for `checking` to judge, from ever finer grids."""
-    highest = max(prior.top for prior in sale.priors)
+def refinements(game: PrivateValueAuction) -> Iterator[Bidding]:
+    """Strategies for `assess` to judge, from ever finer grids."""
+    highest = max(prior.top for prior in game.priors)
     for bids in _GRIDS:
-        bidding = _on_grid(sale, highest, bids)
+        bidding = _on_grid(game, highest, bids)
         yield bidding
         # The next grid ends a little above the highest bid that is made.
         last = int(np.argmax(bidding.up_to.min(axis=0) > 1 - 1e-6))
         highest = bidding.levels[min(last + 3, bids - 1)]
 
 
-def _on_grid(sale: Sale, highest: float, bids: int) -> Bidding:
-    priors = sale.priors
+def _on_grid(game: PrivateValueAuction, highest: float, bids: int) -> Bidding:
+    priors = game.priors
     # The grid is finest at the reserve, where a bidder may have an atom that rivals just outbid.
-    grid = sale.reserve + (highest - sale.reserve) * np.linspace(0, 1, bids) ** 2
+    grid = game.reserve + (highest - game.reserve) * np.linspace(0, 1, bids) ** 2
     unit = abs(max(prior.top for prior in priors)) or 1.0
     values = np.concatenate([prior.means for prior in priors]) / unit
     owners = np.repeat(np.arange(len(priors)), [len(prior.means) for prior in priors])
     masses = np.eye(len(priors))[owners] * np.concatenate([p.masses for p in priors])[:, None]
-    rivals = (np.bincount(sale.kinds) - np.eye(len(priors)))[owners]
+    rivals = (np.bincount(game.kinds) - np.eye(len(priors)))[owners]
     # Tables are ``[choice, value]``, where choice 0 is staying out.
     costs = np.append(0, grid)[:, None] / unit
     chances = np.full((bids + 1, len(values)), 1 / (bids + 1))
@@ -70,7 +71,7 @@ def _on_grid(sale: Sale, highest: float, bids: int) -> Bidding:
         chances += step * moves
         shortfalls += step * changes
     quantiles = np.vstack([chances[0] @ masses, beaten[1:-1], np.ones(len(priors))]).clip(0, 1)
-    return Bidding.through(np.append(sale.reserve, grid), quantiles.T[list(sale.kinds)])
+    return Bidding.through(np.append(game.reserve, grid), quantiles.T[list(game.kinds)])
 
 
 def _newton_step(slopes: Floats, stiffness: Floats, payoffs: Floats) -> Floats:

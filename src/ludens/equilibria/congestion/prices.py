@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.congestion.polynomials import evaluate
+from ludens.games.congestion import CongestionGame, Polynomial, Schedule, each_cost, evaluate
 from ludens.games.numbers import Number, exact
 from ludens.runtime.limits.markets import MAX_SUMMED_EXACTLY
 
@@ -52,7 +52,7 @@ class Cost(ABC):
         return True
 
 
-class _Polynomial(Cost):
+class PolynomialPrice(Cost):
     @abstractmethod
     def _prices(self, players: int) -> list[Fraction]:
         """The coefficients of the price as a polynomial in the share."""
@@ -68,7 +68,7 @@ class _Polynomial(Cost):
         return partial(evaluate, [float(term) for term in terms])
 
 
-class PolynomialResource(_Polynomial):
+class PolynomialResource(PolynomialPrice):
     """Newton's series writes the cost in binomial coefficients of the number of other users, X,
     and the binomial moments ``E C(X, r) = C(players - 1, r) share^r`` give its expectation.
     """
@@ -88,7 +88,7 @@ class PolynomialResource(_Polynomial):
         return evaluate(self._prices(players), share)
 
 
-class Link(_Polynomial):
+class Link(PolynomialPrice):
     """A link that costs f(load) per unit, so that its price is ``f(load) + share f'(load)``."""
 
     def __init__(self, coefficients: Sequence[Fraction]) -> None:
@@ -156,6 +156,22 @@ class TabulatedResource(Cost):
 
     def is_exact(self, players: int) -> bool:
         return players <= max(MAX_SUMMED_EXACTLY, self._straight_to)
+
+
+def priced(game: CongestionGame, wanted: int) -> tuple[tuple[Cost, ...], int]:
+    """The game's costs, and the load up to which, at most `wanted`, all are known and increase."""
+    needed = game.bound or game.size
+
+    def read(cost: Polynomial | Schedule) -> Cost:
+        nonlocal wanted
+        if isinstance(cost, Polynomial):
+            wanted = cost.reach(needed, wanted)
+            return (Link if game.splittable else PolynomialResource)(cost.terms)
+        values = cost.extended(needed, wanted).values
+        wanted = min(wanted, len(values))
+        return TabulatedResource(values)
+
+    return each_cost(read, game.resources, game.costs), wanted
 
 
 def reported(value: Fraction, *, exactly: bool) -> Number:

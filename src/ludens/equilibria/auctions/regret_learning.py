@@ -3,15 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.auctions.private.priors import Prior
-from ludens.equilibria.auctions.private.sale import Bidding, Habits, Sale
-from ludens.equilibria.auctions.rules import ALL_PAY, RANDOM, SECOND_PRICE, SINGLE_ITEM
+from ludens.equilibria.auctions.bid_distributions import Bidding, Habits
 from ludens.equilibria.cfr.rules import RULES
+from ludens.games.auctions.priors import Prior
+from ludens.games.auctions.private_values import PrivateValueAuction
+from ludens.games.auctions.rules import (
+    ALL_PAY,
+    RANDOM,
+    SECOND_PRICE,
+    SINGLE_ITEM,
+)
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.limits.markets import MAX_REGRETS, MAX_SEPARATE_VALUES
+from ludens.runtime.limits import markets as limits
 from ludens.runtime.streams import stream
 
 REGRET_MATCHING = "regret-matching"
@@ -23,7 +28,7 @@ _RUINOUS = 16
 
 def types_of(prior: Prior, bins: int) -> NDArray[np.intp]:
     """The type of each cell: itself if the values are few, otherwise one of equally likely bins."""
-    if len(prior.lows) <= MAX_SEPARATE_VALUES:
+    if len(prior.lows) <= limits.MAX_SEPARATE_VALUES:
         return np.arange(len(prior.lows))
     return np.unique((prior.edges[:-1] * bins).astype(int), return_inverse=True)[1]
 
@@ -36,19 +41,17 @@ class Learners:
         solving: Leave out dominated bids, and let bidders in the same position share a table.
     """
 
-    def __init__(self, sale: Sale, grid: Floats, rule: str, bins: int, *, solving: bool) -> None:
-        self.sale, self.grid, self.rule, self.rounds = sale, grid, rule, 0
-        random, bidders = sale.rules.ties == RANDOM, len(sale.kinds)
+    def __init__(
+        self, game: PrivateValueAuction, grid: Floats, rule: str, bins: int, *, solving: bool
+    ) -> None:
+        self.game, self.grid, self.rule, self.rounds = game, grid, rule, 0
+        random, bidders = game.rules.ties == RANDOM, len(game.kinds)
         shared = solving and random
-        priors = sale.priors if shared else sale.bidders
-        self._owners = np.array(sale.kinds) if shared else np.arange(bidders)
+        priors = game.priors if shared else game.bidders
+        self._owners = np.array(game.kinds) if shared else np.arange(bidders)
         self._cells = [types_of(prior, bins) for prior in priors]
         shape = len(priors), max(cells[-1] for cells in self._cells) + 1, len(grid) + 1
-        if (size := int(np.prod(shape))) > MAX_REGRETS:
-            raise InputError(
-                f"Learners would keep {size:,} regrets, one for each bidder, value and bid, over "
-                f"the limit of {MAX_REGRETS:,}. Use fewer bids."
-            )
+        limits.MAX_REGRETS.require(size := int(np.prod(shape)), "Use fewer bids.")
         self._types = np.zeros((*shape[:2], 2))
         for types, cells, prior in zip(self._types, self._cells, priors, strict=True):
             masses = np.bincount(cells, prior.masses)
@@ -68,10 +71,10 @@ class Learners:
 
     def _choices(self, values: Floats, solving: bool) -> NDArray[np.intp]:
         """The first choice of each value, and one past the last."""
-        grid, form = self.grid, self.sale.rules.format
+        grid, form = self.grid, self.game.rules.format
         if not solving:
             first = ((grid[0] == 0) & (values >= 0)).astype(np.intp)
-            most = values.clip(self.sale.usual_values[1]) + _RUINOUS * self.sale.span
+            most = values.clip(self.game.usual_values[1]) + _RUINOUS * self.game.span
             return np.stack([first, np.searchsorted(grid, most, "right").clip(first) + 1], axis=-1)
         affordable, profitable = (np.searchsorted(grid, values, s) for s in ("right", "left"))
         if form == SECOND_PRICE:
@@ -87,13 +90,13 @@ class Learners:
         interruptibly(lambda: self._play(rounds, seed))
 
     def _play(self, rounds: int, seed: int) -> None:
-        from ludens.equilibria.auctions.private.learning_kernel import (
+        from ludens.equilibria.auctions.learning_kernel import (
             expected_rounds,
             sampled_rounds,
         )
 
-        rules, bidders = self.sale.rules, len(self._owners)
-        bids, form = np.append(self.sale.reserve, self.grid), SINGLE_ITEM.index(rules.format)
+        rules, bidders = self.game.rules, len(self._owners)
+        bids, form = np.append(self.game.reserve, self.grid), SINGLE_ITEM.index(rules.format)
         sampled = self.rule == REGRET_MATCHING
         work = bidders * (8 * len(bids) + 2 * bidders) if sampled else self.work
         while self.rounds < rounds:
@@ -102,7 +105,7 @@ class Learners:
             if sampled:
                 draws = stream(seed, "auction", self.rounds).random((count, 2, bidders))
                 drawn = np.empty((count, bidders), np.intp)
-                for bidder, prior in enumerate(self.sale.bidders):
+                for bidder, prior in enumerate(self.game.bidders):
                     cells = np.searchsorted(prior.edges[1:-1], draws[:, 0, bidder], "right")
                     drawn[:, bidder] = self._cells[bidder][cells]
                 luck, random = draws[:, 1].copy(), rules.ties == RANDOM

@@ -7,13 +7,16 @@ is in proportion to the bids and the families, not to the profiles.
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 from math import prod
 
-from ludens.equilibria.auctions.public.market import Market, Outcome, Rivals
-from ludens.equilibria.auctions.rules import RANDOM, Amount
+from ludens.games.auctions.public_values import Outcome, PublicValueAuction
+from ludens.games.auctions.rules import (
+    RANDOM,
+    Amount,
+    Rivals,
+)
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import markets as limits
@@ -22,25 +25,22 @@ from ludens.runtime.limits import markets as limits
 Family = Sequence[range]
 
 
-def pure_equilibria(market: Market, grid: Sequence[Amount]) -> tuple[list[Outcome], str | None]:
+def pure_equilibria(
+    game: PublicValueAuction, grid: Sequence[Amount]
+) -> tuple[list[Outcome], str | None]:
     """The equilibria in the order of their bids, and why the list is cut short if it is."""
-    bidders = len(market.values)
+    bidders = len(game.values)
     advice = "Use fewer bids, check one profile, or leave the bids out to permit any real bid."
-    if bidders > limits.MAX_LISTING_BIDDERS:
-        most: int = limits.MAX_LISTING_BIDDERS
-        raise InputError(f"Equilibria are listed for at most {most} bidders, not {bidders:,}.")
+    limits.MAX_LISTING_BIDDERS.require(bidders, "Check one profile, or let the bidders learn.")
     size = f"{bidders} bidders with {len(grid):,} bids each"
-    simple = len(market.rules.clicks) == 1 and set(market.qualities) == {1}
-    if not simple and len(grid) ** bidders > limits.MAX_SEARCHED_PROFILES:
-        raise InputError(
-            f"{size} make {len(grid) ** bidders:,} profiles, over the limit of "
-            f"{limits.MAX_SEARCHED_PROFILES:,} for several slots or qualities. {advice}"
-        )
+    simple = len(game.rules.clicks) == 1 and set(game.qualities) == {1}
+    if not simple:
+        limits.MAX_SEARCHED_PROFILES.require(len(grid) ** bidders, advice)
     families, count, most = [], 0, limits.MAX_LISTED_BIDS // bidders
     found: list[Outcome] = []
     stopped = None
     try:
-        for family in _families(market, grid) if simple else _searched(market, grid):
+        for family in _families(game, grid) if simple else _searched(game, grid):
             families.append(family)
             if (count := count + prod(map(len, family))) > most:
                 raise InputError(
@@ -49,24 +49,25 @@ def pure_equilibria(market: Market, grid: Sequence[Amount]) -> tuple[list[Outcom
                 )
         for family in families:
             # The members of a family differ only in bids that affect nothing.
-            outcome, deviations = market.judge([grid[span[-1]] for span in family])
+            outcome, deviations = game.judge([grid[span[-1]] for span in family])
             assert not deviations
+            _, *rest = vars(outcome).values()
             for bids in product(*(grid[span.start : span.stop] for span in family)):
                 current_budget().check()
-                found.append(replace(outcome, bids=bids))
+                found.append(Outcome(bids, *rest))
     except Stopped as stop:
         stopped = str(stop)
     return sorted(found, key=lambda outcome: outcome.bids), stopped
 
 
-def _families(market: Market, grid: Sequence[Amount]) -> Iterator[Family]:
-    everyone, random = range(len(market.values)), market.rules.ties == RANDOM
-    eligible = bisect_left(grid, market.rules.reserve)
+def _families(game: PublicValueAuction, grid: Sequence[Amount]) -> Iterator[Family]:
+    everyone, random = range(len(game.values)), game.rules.ties == RANDOM
+    eligible = bisect_left(grid, game.rules.reserve)
 
     def replies(bidder: int, level: int, leader: int, count: int = 1) -> list[range]:
         """The best replies when `count` rivals, of whom `leader` is first, bid most."""
         rivals: Rivals = ((grid[level], leader < bidder and not random, count),)
-        return market.best_replies(bidder, rivals if level >= eligible else ())[1]
+        return game.best_replies(bidder, rivals if level >= eligible else ())[1]
 
     def content(bidder: int, level: int, leader: int, count: int = 1) -> int:
         """How many of the lowest bids are best replies that leave the leader in front."""
@@ -117,17 +118,17 @@ def _with_tie(others: Family, able: Sequence[int], count: int, level: int) -> It
             yield [range(level, level + 1) if j in tied else span for j, span in enumerate(others)]
 
 
-def _searched(market: Market, grid: Sequence[Amount]) -> Iterator[Family]:
+def _searched(game: PublicValueAuction, grid: Sequence[Amount]) -> Iterator[Family]:
     """Try only the last bidder's best replies to each profile of the others."""
-    *ladders, last = zip(*(market.scores([bid] * len(market.values)) for bid in grid), strict=True)
+    *ladders, last = zip(*(game.scores([bid] * len(game.values)) for bid in grid), strict=True)
     for others in product(range(len(grid)), repeat=len(ladders)):
         scores = [ladder[level] for ladder, level in zip(ladders, others, strict=True)]
-        for span in market.best_replies(len(ladders), market.rivals([*scores, 0])[-1])[1]:
+        for span in game.best_replies(len(ladders), game.rules.rivals([*scores, 0])[-1])[1]:
             for own in span:
                 current_budget().check()
-                faced = zip(others, market.rivals([*scores, last[own]]), strict=False)
+                faced = zip(others, game.rules.rivals([*scores, last[own]]), strict=False)
                 if all(
-                    any(level in best for best in market.best_replies(bidder, rivals)[1])
+                    any(level in best for best in game.best_replies(bidder, rivals)[1])
                     for bidder, (level, rivals) in enumerate(faced)
                 ):
                     yield [range(level, level + 1) for level in (*others, own)]

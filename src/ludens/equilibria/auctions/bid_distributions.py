@@ -1,4 +1,9 @@
-"""What strategies earn, and a bound on what deviating would gain. No solver is consulted.
+"""Strategies under private values, what they earn, and a bound on what deviating would gain.
+
+Higher values gain more from winning, so some best reply always bids more with a higher value. Such
+a strategy is fixed by its distribution of bids: the value at a quantile makes the bid at that
+quantile. One form thus holds the pure strategies of continuous values and the mixed strategies of
+discrete ones.
 
 Each bid is a line in the bidder's value: the value times the chance of winning, less the expected
 payment. The best reply is the upper envelope of those lines, found in one pass over the bids. The
@@ -9,18 +14,112 @@ Between two levels the chance of winning is a product of rising linear functions
 That bounds what real bids between the levels can earn, from above and from below.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ludens.equilibria.auctions.private.priors import Prior
-from ludens.equilibria.auctions.private.sale import Bidding, Habits, Sale
-from ludens.equilibria.auctions.rules import ALL_PAY, FIRST_PRICE, RANDOM, SECOND_PRICE
+from ludens.games.auctions.priors import Prior
+from ludens.games.auctions.private_values import PrivateValueAuction
+from ludens.games.auctions.rules import (
+    ALL_PAY,
+    FIRST_PRICE,
+    RANDOM,
+)
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 
 # Smaller chances count as none, so that dividing by them cannot overflow.
 _NEGLIGIBLE = 1e-100
+# A tenth of the usual tolerance, so that the outline of an equilibrium is still one.
+_STRAIGHT = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Bidding:
+    """Everyone's distribution of bids, which is uniform between neighbouring levels.
+
+    Attributes:
+        below: ``[bidder, level]``, the chance of staying out or bidding less than the level.
+        up_to: The same, with bids of the level itself.
+    """
+
+    levels: Floats
+    below: Floats
+    up_to: Floats
+
+    @classmethod
+    def on_grid(cls, grid: Floats, cumulative: Floats) -> "Bidding":
+        """From the running totals of the chances of staying out and of each bid."""
+        totals = np.maximum.accumulate(cumulative.clip(0, 1), axis=1)
+        totals[:, -1] = 1
+        return cls(grid, totals[:, :-1], totals[:, 1:])
+
+    @classmethod
+    def through(cls, bids: Floats, quantiles: Floats) -> "Bidding":
+        """From ascending points of each ``quantiles[bidder]`` against shared bids."""
+        levels, first, count = np.unique(bids, return_index=True, return_counts=True)
+        return cls(levels, quantiles[:, first], quantiles[:, first + count - 1])
+
+    def knots(self, bidder: int) -> Floats:
+        """The quantiles at which the bidder reaches and leaves each level."""
+        return np.stack([self.below[bidder], self.up_to[bidder]], axis=1).ravel()
+
+    def outline(self, bidder: int, most: int) -> dict[str, Floats]:
+        """The bids at about `most` quantiles or fewer, between which they rise in straight lines.
+
+        Below the first quantile the bidder stays out.
+        """
+        quantiles, bids = self.knots(bidder), self.levels.repeat(2)
+        # The distance along the curve orders its points even where it is flat or upright.
+        heights = (bids - bids[0]) / (np.ptp(bids) or 1)
+        along, kept = quantiles + heights, np.array([0, len(bids) - 1])
+        while len(kept) < most:
+            errors = np.abs(np.interp(along, along[kept], quantiles[kept]) - quantiles)
+            bent = np.maximum.reduceat(errors, kept[:-1]) > _STRAIGHT
+            if not len(middles := np.setdiff1d((kept[:-1] + kept[1:])[bent] // 2, kept)):
+                break
+            kept = np.union1d(kept, middles)
+        return {"quantiles": quantiles[kept], "bids": bids[kept]}
+
+    def bid(self, bidder: int, prior: Prior, values: Any) -> Floats:
+        """The bids of these values, or their median bids where they mix. NaN is staying out."""
+        quantiles = (prior.chance_below(values) + prior.cdf(values)) / 2
+        knots = self.knots(bidder)
+        bids = np.interp(np.clip(quantiles, 1e-15, 1 - 1e-15), knots, self.levels.repeat(2))
+        out = (quantiles < knots[0]) | (knots[0] == 1) | (np.asarray(values) < self.levels[0])
+        return np.where(out & (knots[0] > 0), np.nan, bids)
+
+    def probabilities(self, bidder: int, prior: Prior) -> Floats:
+        """``[cell, choice]`` on a grid, where choice 0 is staying out."""
+        totals = np.concatenate([[0], self.below[bidder], [1]])
+        reached = totals.clip(prior.edges[:-1, None], prior.edges[1:, None])
+        return np.diff(reached, axis=1) / prior.masses[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Habits(Bidding):
+    """What learners do on a grid. Their bids need not rise with their values.
+
+    Attributes:
+        tables: For each bidder, ``[type, choice]``, where choice 0 is staying out.
+        types: For each bidder, the type to which each cell of its prior belongs.
+    """
+
+    tables: Sequence[Floats]
+    types: Sequence[NDArray[np.intp]]
+
+    def bid(self, bidder: int, prior: Prior, values: Any) -> Floats:
+        """The mean bids of these values when they bid, or NaN if they mostly stay out."""
+        table = self.tables[bidder]
+        means = table[:, 1:] @ self.levels / (1 - table[:, 0]).clip(0.5)
+        cells = np.searchsorted(prior.highs[:-1], values)
+        return np.where(table[:, 0] > 0.5, np.nan, means)[self.types[bidder][cells]]
+
+    def probabilities(self, bidder: int, prior: Prior) -> Floats:
+        return self.tables[bidder][self.types[bidder]]
 
 
 @dataclass(frozen=True)
@@ -59,23 +158,29 @@ def best_payoffs(wins: Floats, payments: Floats, values: Floats) -> Floats:
     return values * wins[best] - payments[best]
 
 
-def assess(sale: Sale, bidding: Bidding) -> Assessment:
-    """Judge strategies against every deviation that the sale permits."""
+def assess(game: PrivateValueAuction, bidding: Bidding, *, truthful: bool = False) -> Assessment:
+    """Judge strategies against every permitted deviation. No solver is consulted.
+
+    Args:
+        truthful: The bids are the values in a second-price auction, and so are dominant.
+    """
     below, up_to = bidding.below, bidding.up_to
     under, over = _rivals(below, below), _rivals(up_to, up_to)
-    level = _with_random_ties(below, up_to) if sale.rules.ties == RANDOM else _rivals(below, up_to)
+    level = _with_random_ties(below, up_to) if game.rules.ties == RANDOM else _rivals(below, up_to)
     halfway = (up_to[:, :-1] + below[:, 1:]) / 2
     # A convex function is nowhere further below its chord than twice as far as in the middle.
     sags = (over[:, :-1] + under[:, 1:] - 2 * _rivals(halfway, halfway)).clip(0)
     rows = []
-    for bidder, prior in enumerate(sale.bidders):
+    for bidder, prior in enumerate(game.bidders):
         wins = np.stack([under[bidder], level[bidder], over[bidder]], axis=1)
-        payments = _payments(sale, bidding.levels, wins)
+        payments = _payments(game, bidding.levels, wins)
         if isinstance(bidding, Habits):
             rows.append(_learner(prior, bidding, bidder, wins[:, 1], payments[:, 1]))
         else:
             current_budget().check()
-            rows.append(_bidder(sale, prior, bidding, bidder, wins, payments, sags[bidder]))
+            rows.append(
+                _bidder(game, prior, bidding, bidder, wins, payments, sags[bidder], truthful)
+            )
     return Assessment(*np.array(rows).T)
 
 
@@ -102,25 +207,26 @@ def _with_random_ties(below: Floats, up_to: Floats) -> Floats:
     return wins
 
 
-def _payments(sale: Sale, levels: Floats, wins: Floats) -> Floats:
+def _payments(game: PrivateValueAuction, levels: Floats, wins: Floats) -> Floats:
     """Expected payments for bids just under, at and just over each level."""
-    if sale.rules.format == FIRST_PRICE:
+    if game.rules.format == FIRST_PRICE:
         return wins * levels[:, None]
     bids = levels.repeat(3)
-    if sale.rules.format == ALL_PAY:
+    if game.rules.format == ALL_PAY:
         return bids.reshape(-1, 3)
-    prices = np.append(sale.reserve, (bids[:-1] + bids[1:]) / 2)
+    prices = np.append(game.reserve, (bids[:-1] + bids[1:]) / 2)
     return np.cumsum(prices * np.diff(wins.ravel(), prepend=0)).reshape(-1, 3)
 
 
 def _bidder(
-    sale: Sale,
+    game: PrivateValueAuction,
     prior: Prior,
     bidding: Bidding,
     bidder: int,
     wins: Floats,
     payments: Floats,
     sags: Floats,
+    truthful: bool,
 ) -> tuple[float, ...]:
     # Quantiles are cut into pieces, each within one cell of values and one stretch of bids.
     # Stretch 0 is staying out; after it come each level and each gap between levels in turn.
@@ -134,15 +240,15 @@ def _bidder(
     win, payment = (ends[0] + along * (ends[1] - ends[0]) for ends in (won, paid))
     means = prior.means[cells] if prior.discrete else prior.value_at(middles)
     earned = masses @ win, masses @ payment, masses @ (means * win - payment)
-    if sale.grid is None and sale.rules.format == SECOND_PRICE:
-        return *earned, 0.0, 0.0  # Only truthful bids come here, and they are dominant.
+    if truthful:
+        return *earned, 0.0, 0.0
 
     values = np.stack([prior.lows, prior.highs])
-    if sale.grid is None:
+    if game.grid is None:
         best = best_payoffs(wins.ravel(), payments.ravel(), values)[:, cells]
         sag, stake = np.zeros(len(knots) - 1), prior.highs[cells]
         sag[2::2] = sags
-        if sale.rules.format == FIRST_PRICE:
+        if game.rules.format == FIRST_PRICE:
             best += (np.diff(bidding.levels) * (wins[1:, 0] - wins[:-1, 2])).max(initial=0) / 4
             stake = stake - bidding.levels[(stretch - 1).clip(0) // 2]
         best += stake.clip(0) * sag[stretch]

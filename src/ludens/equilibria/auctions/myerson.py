@@ -4,24 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ludens.equilibria.auctions.private.priors import Prior
-from ludens.equilibria.auctions.private.sale import Sale
-from ludens.equilibria.auctions.rules import ALL_PAY
-from ludens.games.numbers import Floats
+from ludens.games.auctions.priors import Prior
+from ludens.games.auctions.private_values import PrivateValueAuction
+from ludens.games.auctions.rules import (
+    ALL_PAY,
+    amount,
+)
+from ludens.games.numbers import Floats, exact
+from ludens.runtime.errors import InputError
 
 
-def greatest_welfare(sale: Sale) -> float:
+def greatest_welfare(game: PrivateValueAuction) -> float:
     """The expected highest value."""
-    return _expected_highest(sale, [prior.means for prior in sale.priors])
+    return _expected_highest(game, [prior.means for prior in game.priors])
 
 
-def greatest_revenue(sale: Sale) -> float:
+def greatest_revenue(game: PrivateValueAuction) -> float:
     """The revenue of the optimal auction: the expected highest ironed virtual value."""
     from scipy.optimize import isotonic_regression
 
-    virtual = [-np.diff(_takings(prior), append=0) / prior.masses for prior in sale.priors]
-    pairs = zip(virtual, sale.priors, strict=True)
-    return _expected_highest(sale, [isotonic_regression(v, weights=p.masses).x for v, p in pairs])
+    virtual = [-np.diff(_takings(prior), append=0) / prior.masses for prior in game.priors]
+    pairs = zip(virtual, game.priors, strict=True)
+    return _expected_highest(game, [isotonic_regression(v, weights=p.masses).x for v, p in pairs])
 
 
 def monopoly_price(prior: Prior) -> float:
@@ -44,7 +48,18 @@ def monopoly_price(prior: Prior) -> float:
     return max(0.0, price)
 
 
-def best_reserve(prior: Prior, bidders: int, form: str) -> float:
+def with_best_reserve(game: PrivateValueAuction) -> PrivateValueAuction:
+    """The same auction with the reserve that earns most."""
+    if len(game.distributions) > 1:
+        raise InputError(
+            "One reserve is optimal only for bidders with the same distribution. Leave the "
+            "reserve out, and the answer gives each bidder's reserve in the optimal auction."
+        )
+    best = _best_reserve(game.distributions[0], len(game.kinds), game.rules.format)
+    return game.varied(reserve=amount(exact(best)))
+
+
+def _best_reserve(prior: Prior, bidders: int, form: str) -> float:
     """The reserve that earns most from like bidders.
 
     Where virtual values rise it excludes the values under the monopoly price, however many bid.
@@ -68,10 +83,10 @@ def _takings(prior: Prior) -> Floats:
     return prior.lows * (1 - prior.edges[:-1])
 
 
-def _expected_highest(sale: Sale, scores: Sequence[Floats]) -> float:
+def _expected_highest(game: PrivateValueAuction, scores: Sequence[Floats]) -> float:
     """The expected highest of 0 and the bidders' scores, which rise from cell to cell."""
     points = np.unique(np.concatenate(scores))
     chances = np.ones(len(points))
-    for prior, score, count in zip(sale.priors, scores, np.bincount(sale.kinds), strict=True):
+    for prior, score, count in zip(game.priors, scores, np.bincount(game.kinds), strict=True):
         chances *= prior.edges[np.searchsorted(score, points, "right")] ** count
     return float(points.clip(0) @ np.diff(chances, prepend=0))

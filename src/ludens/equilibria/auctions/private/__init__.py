@@ -1,1 +1,0 @@
-"""Auctions of one item to bidders whose values are private and independent."""

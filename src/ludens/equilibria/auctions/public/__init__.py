@@ -1,1 +1,0 @@
-"""Auctions in which the bidders' values are known, worked out exactly."""
