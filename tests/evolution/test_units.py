@@ -17,7 +17,7 @@ def test_a_forbidden_action_changes_nothing(name, dynamics):
         for way in WAYS:
             result = ludens.evolve(counts, game=forbidding(game, *way), **options)
             assert result.history == pytest.approx(plain.history)
-            assert result.portrait is None or result.portrait.content() == plain.portrait.content()
+            assert result.rest_points == plain.rest_points
             assert [result.final[name] for name in result.left_out] == [0] * len(result.left_out)
             assert bool(result.left_out) == bool(result.omissions) == (counts is None)
 

@@ -9,7 +9,8 @@ import pytest
 import ludens
 from ludens.catalog.learners import LEARNERS
 from ludens.games.profiles import assess
-from ludens.learning.learning import learn, prepare
+from ludens import learn
+from ludens.learning.normal_form import prepare
 from ludens.learning.plain import PlainEngine
 from ludens.learning.record import checkpoints
 

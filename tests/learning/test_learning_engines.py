@@ -9,7 +9,7 @@ import ludens
 from ludens.catalog.learners import LEARNERS
 from ludens.learning.compiled import CompiledEngine
 from ludens.learning.lanes import LANES, exponential, rows
-from ludens.learning.learning import prepare
+from ludens.learning.normal_form import prepare
 from ludens.learning.plain import PlainEngine
 from ludens.runtime.jit import kernel
 

@@ -117,6 +117,6 @@ def test_no_time_at_all_still_gives_an_answer(name):
 
 def test_a_stop_before_the_kernel_is_ready_is_answered_without_it(monkeypatch):
     monkeypatch.setattr(record, "_STOPGAP_SECONDS", 60)
-    monkeypatch.setattr("ludens.learning.learning._PLAIN_SECONDS", 0)
+    monkeypatch.setattr("ludens.learning.normal_form._PLAIN_SECONDS", 0)
     result = ludens.learn("chicken", ["hedge"] * 2, rounds=30, runs=3, time_limit=1e-9)
     assert (result.rounds, result.stopped) == (30, None)

@@ -19,7 +19,7 @@ from ludens.runtime.limits.evolution import MAX_INDIVIDUALS, MAX_STRATEGIES
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
 
-_DEFAULT_COUNT = 25
+DEFAULT_COUNT = 25
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
     if not isinstance(counts, Mapping):
         raise InputError("Give the counts as a mapping, such as {'grim': 10, 'random': 90}.")
     # Names are looked up one by one, so a list that cannot fit is refused first.
-    _check_size(len(counts) / len(game.players) if counts else max(game.shape))
+    MAX_STRATEGIES.require(len(counts) / len(game.players) if counts else max(game.shape))
     entries = []
     for source, count in counts.items():
         name = quoted(getattr(source, "name", source))
@@ -64,8 +64,8 @@ def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
     if entries:
         return entries
     if played_by_one(game):
-        return [Entry(action, None, _DEFAULT_COUNT) for action in game.actions[0]]
-    return [Entry(a, p, _DEFAULT_COUNT) for p, own in enumerate(game.actions) for a in own]
+        return [Entry(action, None, DEFAULT_COUNT) for action in game.actions[0]]
+    return [Entry(a, p, DEFAULT_COUNT) for p, own in enumerate(game.actions) for a in own]
 
 
 def is_one_shot(entries: list[Entry], game: NormalForm) -> bool:
@@ -172,7 +172,7 @@ def repeated(
 def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[str]], Floats]:
     """Each player's strategies by name, and all the counts."""
     for player, own in zip(game.players, members, strict=False):
-        _check_size(len(own))
+        MAX_STRATEGIES.require(len(own))
         if not any(entry.count for entry in own):
             whose = f" of {quoted(player)}" if members[1:] else ""
             raise InputError(f"The population{whose} is empty. Give some count above 0.")
@@ -182,11 +182,6 @@ def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[st
     names = [[entry.source for entry in own] for own in members]
     counts = np.array([entry.count for own in members for entry in own], dtype=np.float64)
     return names * (len(game.players) // len(members)), counts
-
-
-def _check_size(strategies: float) -> None:
-    if strategies > MAX_STRATEGIES:
-        raise InputError(f"A population has at most {MAX_STRATEGIES:,} strategies.")
 
 
 def _is_action(source: Any, game: NormalForm) -> bool:

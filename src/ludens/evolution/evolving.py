@@ -12,6 +12,13 @@ from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.evolution import entrants
 from ludens.evolution.ecology import ecological
 from ludens.evolution.entrants import Start
+from ludens.evolution.moves import (
+    MoveShares,
+    ecological_moves,
+    move_counts,
+    move_names,
+    replicator_moves,
+)
 from ludens.evolution.outcome import Evolution
 from ludens.evolution.places import neighbourhoods
 from ludens.evolution.populations import Populations
@@ -20,8 +27,12 @@ from ludens.evolution.rare_mutation import ALPHA_RANK, COMPARISON, MORAN, is_sol
 from ludens.evolution.replicator import Flow, replicator
 from ludens.evolution.simulation import Process, simulate
 from ludens.evolution.stages import Stage, filled
-from ludens.library import load_table
-from ludens.runtime.budget import current_budget, limited
+from ludens.games import NormalForm
+from ludens.games.stochastic import StochasticGame
+from ludens.kinds import as_form
+from ludens.library import load
+from ludens.library.moves import BY, PLANS, nearest_form, valued_moves
+from ludens.runtime.budget import Budget, current_budget, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import evolution as limits
 from ludens.runtime.names import choose
@@ -45,6 +56,7 @@ def evolve(
     selection: float | None = None,
     strategies: args.StrategyFile = None,
     game: args.StageGame = "prisoners-dilemma",
+    by: str | None = None,
     rounds: args.Rounds = None,
     continuation: args.Continuation = None,
     noise: args.Noise = 0.0,
@@ -70,6 +82,9 @@ def evolve(
         dynamics: One of `ecological`, `replicator`, `moran`, `pairwise-comparison`, `alpha-rank`.
         selection: The intensity of selection for a unit of payoff. By default it is 1 over the
             range of payoffs, for `moran` 1, and for `alpha-rank` infinite.
+        by: Count whole `plans` in the game's table, or `moves` at each information set or state, as
+            in `PLAYER/SET/ACTION=10`. By default plans, unless the table is too large or the game
+            is stochastic.
         generations: How many generations to follow.
         mutation: The chance that an offspring takes one of the other strategies.
         samples: Play this many matches for each pair. By default payoffs are exact where possible.
@@ -96,9 +111,18 @@ def evolve(
     if selection is not None:
         selection = _checked_selection(selection, dynamics)
     seed = settled_seed(seed)
-    stage = load_table(game, kind=kind)
-    if len(stage.players) < 2:
+    game, by = load(game, kind=kind), None if by is None else choose("way of counting", by, BY)
+    if len(game.players) < 2:
         raise InputError("Evolution needs a game for at least two players.")
+    terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "samples": samples}
+    terms |= {"noise": noise or None, "misperception": misperception or None}
+    terms = {option: value for option, value in terms.items() if value is not None}
+    if (stage := _table(game, by, dynamics, counted=bool(counts))) is None:
+        if unused := [*terms, *["strategies"] * (strategies is not None)]:
+            raise InputError(f"The {unused[0]} option is for repeated tables, not for moves.")
+        with limited(time_limit, workers, cluster):
+            result = _by_moves(game, counts, dynamics, generations, mutation, selection)
+        return replace(result, settings={**result.settings, "time_limit": time_limit})
     entries = entrants.entries_of({} if counts is None else counts, stage)
     is_simulated = dynamics in (MORAN, COMPARISON)
     if not is_simulated:
@@ -106,9 +130,6 @@ def evolve(
 
     with limited(time_limit, workers, cluster):
         allowed, left_out = allowed_actions(stage), list[str]()
-        terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "samples": samples}
-        terms |= {"noise": noise or None, "misperception": misperception or None}
-        terms = {option: value for option, value in terms.items() if value is not None}
         if (strategies is not None and counts) or not entrants.is_one_shot(entries, stage):
             start = entrants.repeated(entries, stage, strategies, seed=seed, **terms)
         elif strategies is not None:
@@ -127,6 +148,7 @@ def evolve(
         start = replace(start, populations=selected)
         result = Evolution(
             dynamics=dynamics,
+            names=populations.names,
             populations=populations,
             generations=np.zeros(1, dtype=np.int64),
             history=start.counts[None],
@@ -142,8 +164,66 @@ def evolve(
             parts = _finite(start, dynamics, generations, selection, mutation, network, runs, seed)
         else:
             parts = _deterministic(start, dynamics, generations, selection, mutation)
-        result = filled(result, () if start.stopped else parts)
-    return result
+        return filled(result, () if start.stopped else parts)
+
+
+def _table(game: Any, by: str | None, dynamics: str, *, counted: bool) -> NormalForm | None:
+    """The table of whole plans, or None if evolution is to go move by move."""
+    form, reason = nearest_form(game), "Leave out by=moves."
+    if by == PLANS or (not by and form is NormalForm):
+        return as_form(game, NormalForm)
+    if not by and form is StochasticGame:
+        reason = "With by=plans those are the game's pure stationary strategies."
+    elif not by:
+        try:
+            table = as_form(game, NormalForm)
+            # With counts, only the plans that they name take part.
+            limits.MAX_STRATEGIES.require(0 if counted else max(table.shape))
+        except InputError as refusal:
+            reason = str(refusal)
+        else:
+            return table
+    if dynamics not in (ECOLOGICAL, REPLICATOR):
+        raise InputError(
+            f"In the {dynamics} dynamics each individual holds a whole plan. {reason} The "
+            "ecological and replicator dynamics can go move by move."
+        )
+    return None
+
+
+def _by_moves(
+    game: Any,
+    given: Any,
+    dynamics: str,
+    generations: int,
+    mutation: float,
+    selection: float | None,
+) -> Evolution:
+    moves = valued_moves(game)
+    if not (names := move_names(moves)):
+        raise InputError("Nobody moves in this game, so nothing can evolve.")
+    _check_records(generations, len(names))
+    counts = move_counts(moves, names, {} if given is None else given)
+    if dynamics == ECOLOGICAL:
+        history = ecological_moves(moves, counts, generations, mutation)
+    else:
+        _check_pace(selection, moves.ranges.max())
+        history = replicator_moves(moves, counts, generations, mutation, selection)
+    stopped = current_budget().stopped if len(history) <= generations else None
+    with under(Budget()):
+        shares = MoveShares.of(moves, history)
+    settings = {"generations": generations, "mutation": mutation, "selection": selection}
+    place = "state" if isinstance(game, StochasticGame) else "information set"
+    return Evolution(
+        dynamics=dynamics,
+        names=names,
+        generations=np.arange(len(history)),
+        history=history,
+        setting=f"Populations evolve move by move, at each {place}: {game.heading()}.",
+        by_move=shares,
+        settings={"game": game.heading(), **settings},
+        stopped=stopped,
+    )
 
 
 def _checked_selection(selection: float, dynamics: str) -> float:
@@ -207,21 +287,22 @@ def _selection(
             min(spread, b - a) for spread, (a, b) in zip(spreads, allowed.bounds, strict=False)
         ]
     units = [spread or max(spreads) or Fraction(1) for spread in spreads]
-    if (
-        dynamics == REPLICATOR
-        and given
-        and not 1 / limits.MAX_PACE <= given * float(max(units)) <= limits.MAX_PACE
-    ):
-        raise InputError(
-            f"Selection times the range of the payoffs must be from {1 / limits.MAX_PACE:g} "
-            f"to {limits.MAX_PACE:g}."
-        )
+    if dynamics == REPLICATOR:
+        _check_pace(given, float(max(units)))
     if given is not None or len(set(units)) == 1:
         selection = 1 / float(units[0]) if given is None else given
         if len(set(own)) > 1:
             populations = populations.rescaled([low for low, _ in own], ones)
         return populations, selection, selection
     return populations.rescaled([low for low, _ in own], units), 1.0, None
+
+
+def _check_pace(selection: float | None, spread: float) -> None:
+    if selection and not 1 / limits.MAX_PACE <= selection * spread <= limits.MAX_PACE:
+        raise InputError(
+            f"Selection times the range of the payoffs must be from {1 / limits.MAX_PACE:g} "
+            f"to {limits.MAX_PACE:g}."
+        )
 
 
 def _check_records(generations: int, strategies: int) -> None:

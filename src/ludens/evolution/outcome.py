@@ -1,24 +1,20 @@
 """The result of `evolve`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.evolution.figures import flow_charts, stacked
+from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.portraits import Portrait
-from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
+from ludens.evolution.rare_mutation import RareMutation
 from ludens.evolution.rest_points import RestPoint
 from ludens.evolution.simulation import Sample
 from ludens.games.numbers import Floats
-from ludens.results import Block, Figure, Result, Table, Text
-from ludens.results.values import abridged, counted, estimate_text, listed
-
-_MAX_ROWS = 40
-_MAX_NAMED = 3
+from ludens.results import Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +25,8 @@ class Evolution(Result):
         generations: The number of each row of `history`.
         history: ``[generation, strategy]``, the counts; for a simulation, their means.
         setting: What is played, as a sentence.
+        populations: Their table of payoffs, if they hold whole strategies.
+        by_move: Otherwise how well they do. The `names` are then moves.
         sampled_payoffs: Whether some payoffs are means of sampled matches.
         sample: The runs of a simulation, with standard errors.
         portrait: The replicator dynamics' rest points and basins.
@@ -38,20 +36,18 @@ class Evolution(Result):
     """
 
     dynamics: str
-    populations: Populations
+    names: tuple[str, ...]
     generations: NDArray[np.int64]
     history: Floats
     setting: str
+    populations: Populations | None = None
+    by_move: MoveShares | None = None
     sampled_payoffs: bool = False
     sample: Sample | None = None
     portrait: Portrait | None = None
     rare_mutation: RareMutation | None = None
     omissions: Sequence[str] = ()
     left_out: Sequence[str] = ()
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.populations.names
 
     @property
     def counts(self) -> dict[str, list[float]]:
@@ -84,6 +80,18 @@ class Evolution(Result):
         return self.sample.runs if self.sample else None
 
     # The keys of JSON that belong to a part.
+
+    @property
+    def strategies(self) -> Sequence[Any] | None:
+        return self.by_move.strategies if self.by_move else None
+
+    @property
+    def payoffs(self) -> list[float] | None:
+        return self.by_move.payoffs if self.by_move else None
+
+    @property
+    def regret(self) -> list[float] | None:
+        return self.by_move.regret if self.by_move else None
 
     @property
     def rest_points(self) -> Sequence[RestPoint] | None:
@@ -121,108 +129,10 @@ class Evolution(Result):
     def log_fixation(self) -> Floats | None:
         return self.rare_mutation.log_fixation if self.rare_mutation else None
 
+    def summary(self) -> str:
+        """Who leads in the end, in a sentence."""
+        return self._view.summary()
+
     def _by_name(self, values: Floats) -> dict[str, Any]:
         absent = {name: np.zeros(values.shape[:-1]).tolist() for name in self.left_out}
         return dict(zip(self.names, values.T.tolist(), strict=True)) | absent
-
-    def content(self) -> Mapping[str, Any]:
-        entries = {
-            "dynamics": self.dynamics,
-            "names": self.names,
-            "generations": self.generations,
-            "counts": self.counts,
-            "sampled_payoffs": self.sampled_payoffs,
-            "omissions": self.omissions,
-            "cooperative_actions": self.settings.get("cooperative_actions"),
-        }
-        if sample := self.sample:
-            entries |= {
-                "standard_errors": self.standard_errors,
-                "takeovers": self.takeovers,
-                "takeover_errors": self.takeover_errors,
-                "runs": sample.runs,
-                "steps": sample.steps,
-            }
-        if part := self.portrait or self.rare_mutation:
-            entries |= part.content()
-        return entries
-
-    def heading(self) -> str:
-        return f"Evolution by {self.dynamics.replace('moran', 'Moran')} dynamics"
-
-    def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = [Text(self._summary(), "lead"), Text(self.setting)]
-        if self.stopped:
-            blocks.append(
-                Text(f"Stopped early ({self.stopped}). This is what was done.", "warning")
-            )
-        if self.sampled_payoffs:
-            note = "Some payoffs are means of sampled matches, and are taken as if they were exact."
-            blocks.append(Text(note, "warning"))
-        if self.dynamics != ALPHA_RANK or not self.rare_mutation:
-            blocks.append(self._table())
-        if self.portrait:
-            blocks += [Text(self.portrait.summary()), self.portrait.table()]
-        if self.rare_mutation:
-            blocks.append(self.rare_mutation.table())
-        return [*blocks, *(Text(omission, "note") for omission in self.omissions)]
-
-    def figures(self) -> Sequence[Figure]:
-        flows = flow_charts(self.portrait, self.history) if self.portrait else []
-        if len(self.history) == 1:
-            return flows
-        game = self.populations.game
-        titles = [""] if self.populations.single else game.players
-        labels = dict(zip(titles, game.actions, strict=False))
-        return [stacked(labels, self.generations, self.history), *flows]
-
-    def _summary(self) -> str:
-        if self.dynamics == ALPHA_RANK and self.rare_mutation:
-            best, share = self.rare_mutation.favourites, self.rare_mutation.stationary.max()
-            each = " each" * (len(best) > 1)
-            names = abridged(best, _MAX_NAMED, rest="others")
-            return f"Ranked first: {names}, with {100 * share:.3g}% of the time{each}."
-        average = "On average, after" if self.sample and self.sample.runs > 1 else "After"
-        span = counted(int(self.generations[-1]), "generation")
-        return f"{average} {span} {listed(list(self._leaders()))}."
-
-    def _leaders(self) -> Iterator[str]:
-        for part in self.populations.parts:
-            shares = self.history[-1, part] / self.history[-1, part].sum()
-            best = [self.names[part][k] for k in np.flatnonzero(shares >= shares.max() - 1e-9)]
-            verb = "each hold" if best[1:] else "leads with"
-            error = self._errors()[-1, part][shares.argmax()] / self.history[-1, part].sum()
-            share = f"{shares.max():.{0 if error >= 0.01 else 1}%}"
-            yield f"{abridged(best, _MAX_NAMED, rest='others')} {verb} {share}"
-
-    def _errors(self) -> Floats:
-        """The standard errors of `history`, and 0 where there are none."""
-        errors = self.sample.standard_errors if self.sample else np.zeros(self.history.shape[1])
-        return np.broadcast_to(np.nan_to_num(errors), self.history.shape)
-
-    def _table(self) -> Table:
-        last, sample = len(self.history) - 1, self.sample
-        shown = sorted({0, min(1, last), last // 10, last // 2, last})
-        errors = self._errors()
-        order = np.lexsort((-self.history[-1], self.populations.owners))
-        columns = ["Generation", *(f"{self.generations[row]:,}" for row in shown)]
-        rows = [
-            [self.names[k], *map(_count_text, self.history[shown, k], errors[shown, k])]
-            for k in order[:_MAX_ROWS]
-        ]
-        notes = [f"The JSON has {len(order) - len(rows):,} more."] * (len(order) > len(rows))
-        if sample and sample.runs > 1:
-            columns += ["Standard error", "Took over"]
-            places = 0 if sample.runs <= 100 or sample.takeover_errors.max() >= 0.01 else 1
-            for row, k in zip(rows, order, strict=False):
-                taken = f"{sample.takeovers[k]:.{places}%} ± {sample.takeover_errors[k]:.{places}%}"
-                row += [f"{sample.standard_errors[-1, k]:.2g}", taken]
-            notes.append(f"Means of {sample.runs:,} runs, with seed {self.seed}.")
-        elif sample:
-            notes.append(f"One run, with seed {self.seed}.")
-        return Table("Counts", columns, rows, note=" ".join(notes))
-
-
-def _count_text(count: float, error: float) -> str:
-    count = float(estimate_text(count, error)) if error else count
-    return f"{count:,.0f}" if count >= 1e4 else f"{count:.4g}" if count >= 1e-3 else f"{count:.2g}"

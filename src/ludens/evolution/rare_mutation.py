@@ -16,7 +16,6 @@ from ludens.evolution import fixation
 from ludens.evolution.chains import stationary
 from ludens.evolution.populations import Populations
 from ludens.games.numbers import Floats
-from ludens.results import Table
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.evolution import MAX_CHAIN_STATES, MAX_FIXATION_TERMS
 
@@ -24,8 +23,6 @@ MORAN, COMPARISON, ALPHA_RANK = "moran", "pairwise-comparison", "alpha-rank"
 
 # The cost of a move that cannot be made is finite, so that differences of costs are defined.
 _BARRED = 1e200
-_MAX_ROWS = 12
-_MAX_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -57,39 +54,16 @@ class RareMutation:
         best = self.stationary >= self.stationary.max() * (1 - 1e-9)
         return [state for state, is_best in zip(self.states, best, strict=True) if is_best]
 
-    def content(self) -> dict[str, Any]:
-        return {
-            "states": self.states,
-            "stationary": self.stationary,
-            "fixation": self.fixation,
-            "log_fixation": self.log_fixation,
-        }
-
-    def table(self) -> Table:
-        names, states, chances = self.populations.names, self.states, self.fixation
-        mutants = range(len(names) if len(names) <= _MAX_COLUMNS else 0)
-        stays = _targets(self.populations) == np.arange(len(states))[:, None]
-        rows = [
-            [
-                states[state],
-                f"{self.stationary[state]:.4g}",
-                *("" if stays[state, k] else f"{chances[state, k]:.4g}" for k in mutants),
-            ]
-            for state in np.argsort(-self.stationary.round(12), kind="stable")[:_MAX_ROWS]
-        ]
-        notes = []
-        if mutants:
-            notes.append("Under each strategy is the chance that one such mutant takes over.")
-        if len(rows) < len(states) or not mutants:
-            notes.append("The JSON has every state and fixation probability.")
-        columns = ["Residents", "Share of time", *(names[k] for k in mutants)]
-        return Table("When mutations are rare", columns, rows, note=" ".join(notes))
+    @property
+    def holds(self) -> NDArray[np.bool_]:
+        """``[state, strategy]``: whether the strategy is among the residents."""
+        return _targets(self.populations) == np.arange(len(self.stationary))[:, None]
 
     def expected_counts(self, counts: Floats, generations: int) -> Floats:
         """Mean counts if the state is drawn by `counts` and each generation brings one mutant."""
         populations = self.populations
         totals, targets = populations.totals(counts), _targets(populations)
-        holds = targets == np.arange(len(targets))[:, None]
+        holds = self.holds
         moves = np.where(holds, 0, self.fixation) / max(np.count_nonzero(~holds[0]), 1)
         staying = np.maximum(1 - moves.sum(axis=1), 0)
         chances = np.where(holds, counts / totals, 1).prod(axis=1)

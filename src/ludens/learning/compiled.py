@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.learning import rounds_kernel as kernel
 from ludens.learning.guests import SeatedMachine
 from ludens.learning.job import Job
 from ludens.learning.lanes import LANES, blank, lanes_for, narrowed
-from ludens.strategies.learners import Sight, View, regret, reinforcement
+from ludens.strategies.learners import View, regret, reinforcement
 
 # For each unit of `Job.work`.
 _SECONDS = 1e-9
@@ -115,7 +116,7 @@ class CompiledEngine:
         self._fixed = (
             np.array(codes, np.int64),
             np.array(job.game.shape, np.int64),
-            np.array([sight is Sight.MIXTURES for sight in job.sights]),
+            np.array([own is Monitoring.MIXTURES for own in job.needs]),
             _padded(settings),
             job.strides[:-1] * np.array(job.game.shape, float)[:, None],
             # A vector may be read from the start of the last row.
@@ -127,7 +128,7 @@ class CompiledEngine:
         self._job, self._scores = job, _padded(scores)
         self._widest = _filled(max(job.game.shape))
         self._room = max(
-            job.cells * (Sight.MIXTURES in job.sights),
+            job.cells * (Monitoring.MIXTURES in job.needs),
             self._scores.shape[1] * (kernel.INTERNAL in codes),
         )
 

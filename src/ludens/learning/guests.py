@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games import NormalForm
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream_key
 from ludens.strategies import Seat, Strategy
 from ludens.strategies.base import blaming, checked_probabilities
-from ludens.strategies.learners import Feedback, Learner, Memory, Sight, View
+from ludens.strategies.learners import Feedback, Learner, Memory, View
 from ludens.strategies.seat import cooperation_first
 
 
@@ -27,9 +28,9 @@ class SeatedMachine(Learner):
     transitions: NDArray[np.int32]
 
     @property
-    def sight(self) -> Sight:
+    def needs(self) -> Monitoring:
         blind = (self.transitions == self.transitions[:, :1]).all()
-        return Sight.OWN_PAYOFF if blind else Sight.MOVES
+        return Monitoring.STRICTLY_IMPERFECT if blind else Monitoring.IMPERFECT
 
     def begin(self, view: View, runs: int) -> Memory:
         return replace(super().begin(view, runs), extra=np.zeros(runs, np.intp))

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
+from ludens.planners.learners import view_of
 from ludens.runtime.streams import stream_key
-from ludens.strategies.learners import Learner, Sight, View
+from ludens.strategies.learners import Learner, View
 from ludens.strategies.learners.regret import InternalRegretMatching
 
 
@@ -43,13 +45,13 @@ class Job:
         return prod(self.game.shape)
 
     @cached_property
-    def sights(self) -> list[Sight]:
-        return [learner.sight for learner in self.learners]
+    def needs(self) -> list[Monitoring]:
+        return [learner.needs for learner in self.learners]
 
     @property
     def samples(self) -> bool:
         """Whether moves are drawn. If everyone learns from expected payoffs, nothing is random."""
-        return min(self.sights) < Sight.MIXTURES
+        return min(self.needs) < Monitoring.MIXTURES
 
     def keys(self, runs: range) -> NDArray[np.uint64]:
         """Each run's stream. Player p of n takes its draw number ``round * n + p``."""
@@ -68,21 +70,10 @@ class Job:
     @property
     def work(self) -> int:
         """About how many numbers one round of one run touches."""
-        return self.cells * self.sights.count(Sight.MIXTURES) + sum(
+        return self.cells * self.needs.count(Monitoring.MIXTURES) + sum(
             10 + size + size**3 // 6 * isinstance(learner, InternalRegretMatching)
             for learner, size in zip(self.learners, self.game.shape, strict=True)
         )
-
-
-def view_of(
-    allowed: Allowed, player: int, start: Floats | None = None, *, bounded: bool = False
-) -> View:
-    """A player's side of the game. Unless `bounded`, forbidden actions do not set its units."""
-    view = View.of(allowed.whole, player, start)
-    if bounded or view.bounds == allowed.bounds[player]:
-        return view
-    table = np.moveaxis(allowed.normalized[player], player, -1).reshape(view.table.shape)
-    return View(np.ascontiguousarray(table), allowed.bounds[player], view.prior)
 
 
 def independent(mixtures: Sequence[Floats], but: int | None = None) -> Floats:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.learning.guests import Guest
 from ludens.learning.job import Job, independent
 from ludens.runtime.budget import current_budget
-from ludens.strategies.learners import Feedback, Memory, Sight
+from ludens.strategies.learners import Feedback, Memory
 
 # A round has a fixed cost in each share, which a guest's cost for each run soon outweighs.
 _RUNS_TOGETHER, _GUESTS_TOGETHER = 1_000, 10
@@ -56,10 +57,10 @@ class PlainEngine:
 
     def advance(self, state: _State, first: int, last: int) -> None:
         job, (keys, memories, joint), players = self._job, state, len(state.memories)
-        seats = list(zip(job.learners, memories, job.sights, strict=True))
+        seats = list(zip(job.learners, memories, job.needs, strict=True))
         draws = _uniforms(keys, first * players, last * players)
         moves, runs = np.empty((players, len(keys)), np.intp), np.arange(len(keys))
-        samples, mixes = job.samples, Sight.MIXTURES in job.sights
+        samples, mixes = job.samples, Monitoring.MIXTURES in job.needs
         for draw in draws.reshape(-1, players, len(keys), 1):
             if self._guests:  # Nobody knows how long they take.
                 current_budget().check()
@@ -72,15 +73,15 @@ class PlainEngine:
                 joint[runs, places[-1]] += 1
             else:
                 joint += independent(mixtures)
-            for player, (learner, memory, sight) in enumerate(seats):
-                if sight is Sight.MIXTURES:
+            for player, (learner, memory, needs) in enumerate(seats):
+                if needs is Monitoring.MIXTURES:
                     own, values = (
                         mixtures[player],
                         independent(mixtures, player) @ memory.view.table,
                     )
                     seen = Feedback(None, (own * values).sum(axis=1), None, values, own)
                 else:
-                    seen = Feedback.of_moves(memory.view, sight, moves[player], places[player])
+                    seen = Feedback.of_moves(memory.view, needs, moves[player], places[player])
                 learner.absorb(memory, seen)
                 memory.rounds += 1
 

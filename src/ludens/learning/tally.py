@@ -1,5 +1,7 @@
 """Means over runs, and their standard errors."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ludens.games.numbers import Floats
@@ -14,6 +16,20 @@ def standard_error(values: Floats, axis: int = 0) -> Floats:
 def decimals_known(error: float, most: int) -> int:
     """The decimals of a mean probability that its standard error leaves, from 1 to `most`."""
     return int(np.clip(-np.floor(np.log10(max(error, 10.0**-most))), 1, most))
+
+
+class Band(NamedTuple):
+    """A mean over runs, and two standard errors either side of it. One run has no width."""
+
+    mean: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, series: Floats, least: float = 0, most: float = 1) -> "Band":
+        """From ``[point, run, ...]``, cut off where the quantity itself must end."""
+        mean, margin = series.mean(axis=1), 2 * standard_error(series, axis=1)
+        return cls(mean, *np.clip([mean - margin, mean + margin], least, most))
 
 
 class Tally:

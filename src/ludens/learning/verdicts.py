@@ -3,7 +3,8 @@
 No finite record proves either, so these are stated tests, and what passes neither is undecided.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from operator import add
 
 import numpy as np
 
@@ -29,6 +30,15 @@ class Verdict:
     converged: int
     cycling: int
     undecided: int
+
+    @classmethod
+    def of(cls, converged: Flags, swing: Floats) -> "Verdict":
+        """From whether each run converged, and its `Path.swing`."""
+        counts = int(converged.sum()), int((~converged & (swing >= _SWING).any(axis=1)).sum())
+        return cls(*counts, len(converged) - sum(counts))
+
+    def __add__(self, other: "Verdict") -> "Verdict":
+        return Verdict(*map(add, astuple(self), astuple(other)))
 
     @property
     def word(self) -> str:
@@ -90,15 +100,10 @@ def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
     ends = _ends(job, resting[settled], copies, only_on_average=False)
     ends += _ends(job, record.average[-1, levelled], copies, only_on_average=True)
     return (
-        _counted(settled, swing),
-        _counted(levelled | settled & (lag <= NEAR), average.swing() * ~settled[:, None]),
+        Verdict.of(settled, swing),
+        Verdict.of(levelled | settled & (lag <= NEAR), average.swing() * ~settled[:, None]),
         sorted(ends, key=lambda end: -end.runs),
     )
-
-
-def _counted(converged: Flags, swing: Floats) -> Verdict:
-    counts = int(converged.sum()), int((~converged & (swing >= _SWING).any(axis=1)).sum())
-    return Verdict(*counts, len(converged) - sum(counts))
 
 
 def _pooled(play: Floats, copies: list[list[int]]) -> Floats:

@@ -5,8 +5,7 @@ A strategy is the softmax of its logits. Each player's first logit is pinned at 
 """
 
 from ludens.learning.gradients.derivatives import game_hessian, hessian_parts, partials
-from ludens.learning.gradients.following import follow
-from ludens.learning.gradients.outcome import GradientPlay
+from ludens.learning.gradients.following import GradientPlay, follow
 from ludens.learning.gradients.rest_points import Stability, stability
 from ludens.learning.gradients.rules import RULES
 

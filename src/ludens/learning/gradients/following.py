@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.learning.gradients.outcome import GradientPlay
 from ludens.learning.gradients.points import softmax
 from ludens.learning.gradients.rules import RULES, GradientRule
 from ludens.learning.gradients.runs import Climber, Orbit, confirmed
-from ludens.learning.profiles import profile_of
+from ludens.learning.profiles import by_player, profile_of
+from ludens.learning.result import Learning
 from ludens.learning.sharing import in_order, shares_of
 from ludens.library import load_table
 from ludens.results.values import counted, listed
@@ -25,6 +26,62 @@ from ludens.runtime.options import whole_number
 from ludens.runtime.streams import settled_seed, stream
 
 _ROUNDS = 10_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GradientPlay:
+    """The details of gradient play.
+
+    Attributes:
+        forbidden: Why some actions do not count towards the payoff range, if any do not.
+        orbits: Each run's start, end and verdict.
+        marks: The numbers of updates, from 0, at which trajectories have a point.
+        tracks: ``[run, point, action]`` for the first runs, with every player's actions in turn.
+        means: ``[point, action]`` over all runs. A last column holds the regret, as a share of the
+            payoff range.
+        errors: The standard errors of `means`.
+    """
+
+    actions: Sequence[Sequence[str]]
+    forbidden: str | None
+    rates: tuple[float, ...]
+    orbits: tuple[Orbit, ...]
+    marks: NDArray[np.int64]
+    tracks: Floats
+    means: Floats
+    errors: Floats
+
+    @property
+    def regret(self) -> float:
+        """The most that a player gains by deviating at the end of any run."""
+        return max(orbit.regret for orbit in self.orbits)
+
+    @property
+    def average_regret(self) -> float:
+        """The same from the average strategies."""
+        return max(orbit.average_regret for orbit in self.orbits)
+
+    @property
+    def hindsight_regret(self) -> float:
+        """The most that one fixed action would have gained per round in any run."""
+        return max(orbit.hindsight_regret for orbit in self.orbits)
+
+    @property
+    def runs(self) -> tuple[Orbit, ...]:
+        """The `orbits`, under their name in JSON."""
+        return self.orbits
+
+    @property
+    def verdict(self) -> str:
+        """``"diverged"`` if any run did; else the verdict that all share, or ``"undecided"``."""
+        verdicts = {orbit.verdict for orbit in self.orbits}
+        if "diverged" in verdicts:
+            return "diverged"
+        return verdicts.pop() if len(verdicts) == 1 else "undecided"
+
+    def trajectory(self, run: int = 0) -> list[Floats]:
+        """For each player, ``[point, action]`` at the `marks`, in one of the first eight runs."""
+        return by_player(self.tracks[run], [*map(len, self.actions)])
 
 
 @dataclass(eq=False)
@@ -59,7 +116,7 @@ def follow(
     rounds: int | None = None,
     runs: int | None = None,
     seed: int | None = None,
-) -> GradientPlay:
+) -> Learning[GradientPlay]:
     """Let each player follow a rule from `RULES`, on expected payoffs in the game's own units.
 
     Args:
@@ -116,9 +173,8 @@ def follow(
             budget.report(f"{len(found.orbits):,} of {runs:,} runs")
     count, shown = len(found.orbits), climber.marks <= max(orbit.rounds for orbit in found.orbits)
     finished = count == runs and not _are_cut(found.orbits, rounds)
-    return GradientPlay(
-        game=table,
-        learners=tuple(texts),
+    details = GradientPlay(
+        actions=table.actions,
         forbidden=allowed.reason() if allowed.forbidden else None,
         rates=tuple(rule.rate for rule in rules),
         orbits=confirmed(table, found.orbits),
@@ -126,10 +182,24 @@ def follow(
         tracks=np.array(found.tracks)[:, shown],
         means=found.mean[shown],
         errors=np.sqrt(found.squares[shown] / (count * max(1, count - 1))),
+    )
+    return Learning(
+        game=table,
+        names=tuple(texts),
+        rounds=max(orbit.rounds for orbit in details.orbits),
+        average=_mean(table, [orbit.average for orbit in details.orbits]),
+        final=_mean(table, [orbit.final for orbit in details.orbits]),
+        details=details,
         settings={"learners": list(texts), "rounds": rounds, "runs": runs, "start": given},
         seed=None if given and seed is None else key,
         stopped=None if finished else budget.stopped or TIME_LIMIT,
     )
+
+
+def _mean(game: NormalForm, vectors: list[Floats]) -> list[list[float]]:
+    # A sum over very many rounds drifts from 1 by rounding.
+    mean = np.mean(vectors, axis=0)
+    return [(own / own.sum()).tolist() for own in by_player(mean, game.shape)]
 
 
 def _rules(game: NormalForm, texts: Sequence[Any]) -> list[GradientRule]:

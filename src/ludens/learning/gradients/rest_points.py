@@ -13,15 +13,13 @@ from ludens.games.numbers import Floats
 from ludens.learning.gradients.derivatives import advantages, hessian_at, hessian_parts, slopes
 from ludens.learning.gradients.points import point_of
 from ludens.library import load_table
-from ludens.results import Block, Result, Table, Text
-from ludens.results.values import number_text
+from ludens.results import Result
 from ludens.runtime.errors import quoted
 
 # As a share of a player's payoff range, forbidden actions aside.
 _TIE = 1e-9
 # As shares of the matrix. A repeated eigenvalue of H is known only to the root of the rounding.
 _ZERO_IN_S, _ZERO_IN_H = 1e-12, 1e-6
-_MAX_LOGITS_SHOWN = 8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,40 +54,6 @@ class Stability(Result):
         """The player and action of each free logit."""
         pairs = zip(self.game.players, self.game.actions, strict=True)
         return [f"{player}: {action}" for player, own in pairs for action in own[1:]]
-
-    def content(self) -> dict[str, Any]:
-        names = (
-            *("profile", "labels", "partials", "hessian", "symmetric", "antisymmetric"),
-            *("symmetric_eigenvalues", "classification", "at_rest", "verdict", "reason"),
-        )
-        return {
-            **{name: getattr(self, name) for name in names},
-            "eigenvalues": [[value.real, value.imag] for value in self.eigenvalues.tolist()],
-        }
-
-    def heading(self) -> str:
-        return f"{self.game.heading()}: gradients at a profile"
-
-    def describe(self) -> Sequence[Block]:
-        lead = f"This rest point is {self.verdict}" if self.at_rest else "This is no rest point"
-        blocks: list[Block] = [
-            Text(f"{lead}: {self.reason}.", "lead"),
-            Text(f"By the eigenvalues of its symmetric part the Hessian is {self.classification}."),
-        ]
-        labels = self.labels
-        if not 0 < len(labels) <= _MAX_LOGITS_SHOWN:
-            return blocks
-        for title, columns, matrix in (
-            ("Partials and Hessian", ["ξ", *labels], np.c_[self.partials, self.hessian]),
-            ("Symmetric part", labels, self.symmetric),
-            ("Antisymmetric part", labels, self.antisymmetric),
-        ):
-            named = zip(labels, matrix.tolist(), strict=True)
-            rows = [[label, *map(number_text, row)] for label, row in named]
-            blocks.append(Table(title, ["Logit", *columns], rows))
-        pairs = zip(self.symmetric_eigenvalues.tolist(), self.eigenvalues.tolist(), strict=True)
-        rows = [[number_text(s), f"{h.real + 0:.6g}{h.imag + 0:+.6g}i"] for s, h in pairs]
-        return [*blocks, Table("Eigenvalues", ["Of S", "Of H"], rows, 0)]
 
 
 def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any = None) -> Stability:

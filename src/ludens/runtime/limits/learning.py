@@ -6,7 +6,14 @@ MAX_ROUNDS = Limit(
     10**12, "Rounds in a run of learners or gradient rules. Memory does not grow with them."
 )
 MAX_RUNS = Limit(100_000, "Runs of learners or gradient rules.")
-MAX_CELLS = Limit(2**20, "Cells of a game that learners play.")
+MAX_CELLS = Limit(
+    2**20, "Cells of a table that learners play. A larger tree is learned move by move."
+)
+MAX_MOVES = Limit(
+    500_000,
+    "Moves of all players in a game that is learned or evolves move by move. Each has a "
+    "probability in the answer.",
+)
 MAX_NUMBERS = Limit(
     60_000_000,
     "Numbers held over all runs of learners: joint play, scores and trajectories. The refusal "

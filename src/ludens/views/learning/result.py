@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from ludens.learning.result import Learning
+from ludens.learning.verdicts import CONVERGED, CYCLING, UNDECIDED, Verdict
 from ludens.results import Text
 from ludens.results.charts.lines import Panel, Series
-from ludens.results.values import counted
+from ludens.results.values import counted, listed
 from ludens.runtime.budget import TIME_LIMIT
 from ludens.views import Shown, View, view_of
 
 BANDS = "Lines are means over runs, and bands reach two standard errors either side."
+_VERBS = {CONVERGED: "converged", CYCLING: "kept cycling"}
 
 
 class LearningView(View[Learning[Shown]]):
@@ -36,6 +38,19 @@ class LearningView(View[Learning[Shown]]):
             return []
         cause = "The time limit" if self.shown.stopped == TIME_LIMIT else "An interruption"
         return [Text(f"{cause} ended play after {counted(self.shown.rounds, 'round')}.", "warning")]
+
+
+def course(verdict: Verdict, runs: int, otherwise: str = "is still moving") -> str:
+    """What play did in so many runs, as the rest of a sentence."""
+    counts = {CONVERGED: verdict.converged, CYCLING: verdict.cycling}
+    if runs in counts.values():
+        return _VERBS[verdict.word] + " in every run" * (runs > 1)
+    if verdict.word != UNDECIDED:
+        return f"{_VERBS[verdict.word]} in {counts[verdict.word]:,} of {runs:,} runs"
+    if parts := [f"{_VERBS[word]} in {count:,}" for word, count in counts.items() if count]:
+        parts += [f"{otherwise} in {verdict.undecided:,}"] * bool(verdict.undecided)
+        return f"is undecided: of {runs:,} runs it {listed(parts)}"
+    return otherwise
 
 
 def banded(label: str, rounds: Any, band: Any) -> Series:

@@ -1,0 +1,155 @@
+"""Evolution move by move: a population for each player, known by the share that makes each move.
+
+At each information set a move grows by its counterfactual value. For the replicator dynamics that
+gives the same play as evolution among whole plans (Gatti, Panozzo and Restelli 2013). Ecological
+generations do so if plans are dealt anew in each: moves keep their shares, and lose their ties to
+moves elsewhere. In a stochastic game a move grows by its action value, times the time spent there.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ludens.equilibria.moves import ValuedMoves
+from ludens.evolution.entrants import DEFAULT_COUNT, position_of
+from ludens.games.numbers import Floats
+from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
+from ludens.runtime.options import real_number
+
+_ACCURACY = 1e-9
+_POINTS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class MoveShares:
+    """The populations as behaviour strategies. Lists go by player.
+
+    Attributes:
+        strategies: The shares in the last generation, as in an equilibrium.
+        payoffs: What those earn.
+        regret: The most that a mutant could earn more.
+        distances: At each of the generations in `marks`, the greatest regret as a share of its
+            player's payoff range.
+    """
+
+    moves: ValuedMoves
+    strategies: Sequence[Any]
+    payoffs: list[float]
+    regret: list[float]
+    marks: list[int]
+    distances: list[float]
+
+    @classmethod
+    def of(cls, moves: ValuedMoves, history: Floats) -> "MoveShares":
+        marks = np.unique(np.linspace(0, len(history) - 1, _POINTS).round().astype(int)).tolist()
+        policies = [moves.in_proportion(history[mark]) for mark in marks]
+        assessment = moves.assess(policies[-1])
+        return cls(
+            moves,
+            moves.strategies(policies[-1]),
+            list(map(float, assessment.payoffs)),
+            list(map(float, assessment.gains)),
+            marks,
+            [float(moves.gains(policy).max()) for policy in policies],
+        )
+
+
+def move_names(moves: ValuedMoves) -> tuple[str, ...]:
+    """Each move as ``PLAYER/LABEL/ACTION``."""
+    return tuple(
+        "/".join(filter(None, [player, seen.label, action]))
+        for player, own in zip(moves.players, moves.observed_by, strict=True)
+        for seen in map(moves.observations.__getitem__, own)
+        for action in seen.actions
+    )
+
+
+def move_counts(moves: ValuedMoves, names: Sequence[str], given: Any) -> Floats:
+    """The user's counts. Where none is given at an observation, its moves start equally common."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"Give the counts as a mapping, such as {{{quoted(names[0])}: 10}}.")
+    counts, named = np.zeros((2, moves.size))
+    for name, count in given.items():
+        if (move := position_of(name, names)) is None:
+            fault = unknown_name("move", str(getattr(name, "name", name)), names)
+            raise InputError(f"This game evolves move by move, as in {quoted(names[0])}. {fault}")
+        if named[move]:
+            raise InputError(f"{quoted(name)} is counted twice.")
+        counts[move] = real_number(f"The count of {quoted(name)}", count, 0, MAX_INDIVIDUALS)
+        named[move] = 1
+    counts[moves.totals(named) == 0] = DEFAULT_COUNT
+    if len(empty := np.flatnonzero(named * (moves.totals(counts) == 0))):
+        raise InputError(f"Give a count above 0 to {quoted(names[empty[0]])} or to a rival move.")
+    return counts
+
+
+def _by_move(moves: ValuedMoves, values: Any) -> Floats:
+    """For each move, the value of its player."""
+    return np.repeat(values, [part.stop - part.start for part in moves.parts])
+
+
+def _switching(moves: ValuedMoves, shares: Floats) -> Floats:
+    """The change in the shares if everyone takes one of the other moves."""
+    others = moves.spread(moves.sizes - 1)
+    return ((1 - shares) / others.clip(1) - shares) * (others > 0)
+
+
+def ecological_moves(
+    moves: ValuedMoves, counts: Floats, generations: int, mutation: float
+) -> Floats:
+    """``[generation, move]``: the counts, as far as the budget allows."""
+    budget, totals = current_budget(), moves.totals(counts)
+    history, shares = np.empty((generations + 1, moves.size)), counts / totals
+    history[0] = counts
+    # Fitness counts from 0, or from the least payoff if that is negative.
+    floors = np.array([float(max(low, 0)) for low, _ in moves.environment.bounds]) / moves.ranges
+    for generation in range(1, generations + 1):
+        if budget.stopped:
+            return history[:generation]
+        gains, earned = moves.growth(shares)
+        fitness = _by_move(moves, earned + floors) + moves.inherited(gains)
+        shares = moves.in_proportion(shares * fitness.clip(0), shares)
+        if mutation:
+            shares += mutation * _switching(moves, shares)
+        history[generation] = totals * shares
+    return history
+
+
+def replicator_moves(
+    moves: ValuedMoves, counts: Floats, generations: int, mutation: float, selection: float | None
+) -> Floats:
+    """The same for the replicator equation, which without mutation is solved in logarithms."""
+    from scipy.integrate import DOP853
+
+    totals, history = moves.totals(counts), np.empty((generations + 1, moves.size))
+    history[0] = counts
+    paces = 1.0 if selection is None else _by_move(moves, selection * moves.ranges)
+    with np.errstate(divide="ignore"):
+        origin = np.log(counts)
+
+    def shares(values: Floats) -> Floats:
+        if mutation:
+            return moves.in_proportion(values.clip(0))
+        logs = origin + values
+        tops = moves.spread(np.maximum.reduceat(logs, moves.starts))
+        return moves.in_proportion(np.exp(logs - tops))
+
+    def rate(_: float, values: Floats) -> Floats:
+        state = shares(values)
+        gains = paces * moves.growth(state)[0]
+        return state * gains + mutation * _switching(moves, state) if mutation else gains
+
+    # An implicit method would hold a matrix with a row and a column for each move.
+    start = counts / totals if mutation else np.zeros(moves.size)
+    solver, done = DOP853(rate, 0, start, generations, rtol=_ACCURACY, atol=_ACCURACY), 1
+    while done <= generations and not current_budget().stopped:
+        if solver.step():
+            raise InputError("The replicator equation cannot be followed at this selection.")
+        if (reached := int(solver.t) + 1) > done:
+            path = solver.dense_output()(np.arange(done, reached))
+            history[done:reached], done = [totals * shares(values) for values in path.T], reached
+    return history[:done]

@@ -1,0 +1,216 @@
+"""Learners in a table, each of which chooses among whole strategies."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ludens.catalog.learners import LEARNERS
+from ludens.equilibria.forbidden import Allowed, allowed_actions
+from ludens.games import NormalForm
+from ludens.games.environments import Monitoring
+from ludens.games.numbers import Floats
+from ludens.games.stakes import stakes
+from ludens.learning.distances import correlated_distance
+from ludens.learning.guests import Guest, SeatedMachine, seated
+from ludens.learning.job import Job
+from ludens.learning.plain import PlainEngine
+from ludens.learning.profiles import by_player, profile_of
+from ludens.learning.record import Engine, Record, checkpoints, record
+from ludens.learning.result import Learning
+from ludens.learning.tally import Band, standard_error
+from ludens.learning.verdicts import End, Verdict, judge
+from ludens.library.strategies import load_strategy
+from ludens.planners.learners import view_of
+from ludens.results.values import counted
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_CELLS, MAX_NUMBERS
+from ludens.strategies.base import blaming
+
+_RUNS = 20
+# About what loading Numba costs.
+_PLAIN_SECONDS = 0.4
+_NEEDS = {
+    Monitoring.IMPERFECT: "the others' moves",
+    Monitoring.MIXTURES: "the others' probabilities",
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableRuns:
+    """The details of learning in a table. Numbers are means over runs, and lists go by player.
+
+    Attributes:
+        payoffs: Per round.
+        regret: How much more per round the best fixed action would have paid.
+        errors: The standard errors of `payoffs` and then of `regret`; 0 after one run.
+        distances: The most that anyone gains by deviating, as a share of their payoff range:
+            ``nash`` from a run's average strategies, ``nash_final`` from its final ones, and
+            ``coarse_correlated`` and ``correlated`` from its joint play.
+        joint: The share of rounds in which each cell was played.
+        current_runs: The verdicts on each run's current play.
+        average_runs: Those on its average play.
+        record: The thinned trajectory of every run.
+        seats_strategies: Whether some player is no learner, and so may think in terms of C and D.
+    """
+
+    allowed: Allowed
+    runs: int
+    payoffs: list[float]
+    regret: list[float]
+    errors: Floats
+    distances: Mapping[str, float]
+    joint: Floats
+    current_runs: Verdict
+    average_runs: Verdict
+    ends: Sequence[End]
+    record: Record
+    seats_strategies: bool
+
+    @property
+    def actions(self) -> Sequence[Sequence[str]]:
+        return self.allowed.whole.actions
+
+    @property
+    def verdict(self) -> str:
+        """``"converged"``, ``"cycling"`` or ``"undecided"``, of the current play."""
+        return self.current_runs.word
+
+    @property
+    def average_verdict(self) -> str:
+        """The same of the average play, which can converge while the current play cycles."""
+        return self.average_runs.word
+
+    def is_near(self, distance: str, tolerance: float) -> bool:
+        """Whether one of the `distances` is within that share of what the play puts at stake."""
+        shares = [stakes(own, self.joint) for own in self.allowed.normalized]
+        return self.distances[distance] <= tolerance * min([1, *filter(None, shares)])
+
+    def play_bands(self, series: Floats) -> list[Band]:
+        """For each player ``[point, action]``, from the record's `average` or `current`."""
+        return [Band.of(own) for own in by_player(series, self.allowed.whole.shape)]
+
+    def distance_bands(self) -> dict[str, Band]:
+        """The paths of the `distances` that are measured at every point."""
+        record, most = self.record, max(np.ptp(self.allowed.normalized), 1)
+        return {
+            "nash": Band.of(record.average_gain, 0, most),
+            "nash_final": Band.of(record.current_gain, 0, most),
+            "coarse_correlated": Band.of(record.regret.max(axis=2).clip(0), 0, most),
+        }
+
+
+def learn_table(
+    game: NormalForm,
+    sources: Sequence[Any],
+    *,
+    rounds: int,
+    runs: int | None,
+    seed: int,
+    start: Any = None,
+    monitoring: str = "perfect",
+    plain: bool = False,
+) -> Learning[TableRuns]:
+    """Play under the current budget, and if `plain` without compiled code."""
+    leaning = None if start is None else profile_of(game, start, "The start")
+    job = prepare(game, sources, runs or _RUNS, seed, start, monitoring)
+    _check_size(job, rounds)
+    engine = PlainEngine(job) if plain else _engine(job, rounds)
+    settings = {"rounds": rounds, "runs": job.runs, "monitoring": monitoring, "start": leaning}
+    return replace(_measured(job, record(job, engine, rounds)), settings=settings)
+
+
+def prepare(
+    game: NormalForm,
+    sources: Sequence[Any],
+    runs: int,
+    seed: int,
+    start: Any = None,
+    monitoring: str = "perfect",
+) -> Job:
+    """Seat a learner for each player, refusing any that cannot play on these terms."""
+    MAX_CELLS.require(prod(game.shape))
+    profile = [None] * len(sources) if start is None else profile_of(game, start, "The start")
+    allowed, learners, views = allowed_actions(game), [], []
+    for player, source in enumerate(sources):
+        learner = seated(
+            load_strategy(source), game, player, shows_payoffs=monitoring == "perfect", seed=seed
+        )
+        if min(learner.needs, Monitoring.PERFECT) > Monitoring.named(monitoring):
+            raise InputError(
+                f"{quoted(learner.name)} needs {_NEEDS[learner.needs]}, which {monitoring} "
+                "monitoring hides. exp3, q-learning and roth-erev need only their own payoffs."
+            )
+        learners.append(learner)
+        views.append(view_of(allowed, player, profile[player], bounded=learner.bounded))
+    job = Job(allowed, learners, views, runs, seed)
+    return job if job.samples else replace(job, runs=1)
+
+
+def _check_size(job: Job, rounds: int) -> None:
+    widest, shape = 0, job.game.shape
+    for learner, view in zip(job.learners, job.views, strict=True):
+        with blaming(learner):
+            widest = max(widest, prod(learner.scores_shape(view)))
+    trajectory = len(checkpoints(rounds)) * (2 * sum(shape) + len(shape) + 2)
+    most = MAX_NUMBERS // (2 * job.cells + widest * len(shape) + trajectory)
+    if job.runs > most:
+        raise InputError(
+            f"These learners can play at most {counted(most, 'run')} of this game at once, not "
+            f"{job.runs:,}: more would hold over {MAX_NUMBERS:,} numbers."
+        )
+
+
+def _engine(job: Job, rounds: int) -> Engine:
+    """The job alone decides, so a seed gives the same digits in any program."""
+    plain, built_in = PlainEngine(job), {SeatedMachine, *(entry.builder for entry in LEARNERS)}
+    small = rounds * plain.round_seconds(job.runs) <= _PLAIN_SECONDS
+    if small or any(type(learner) not in built_in for learner in job.learners):
+        return plain
+    from ludens.learning.compiled import CompiledEngine
+
+    return CompiledEngine(job)
+
+
+def _measured(job: Job, record: Record) -> Learning[TableRuns]:
+    game, joint = job.game, record.joint.mean(axis=0)
+    lows, spans = np.array([float(low) for low, _ in job.allowed.bounds]), job.allowed.spreads
+    earned = job.allowed.normalized.reshape(len(lows), -1)
+    by_run = np.array([record.joint @ earned.T, record.regret[-1]])
+    average, final = (
+        [own.tolist() for own in by_player(series[-1].mean(axis=0), game.shape)]
+        for series in (record.average, record.current)
+    )
+    distances = {
+        "nash": record.average_gain[-1],
+        "nash_final": record.current_gain[-1],
+        "coarse_correlated": record.regret[-1].max(axis=1).clip(0),
+        "correlated": correlated_distance(job.gauges, record.joint),
+    }
+    current_runs, average_runs, ends = judge(job, record)
+    details = TableRuns(
+        allowed=job.allowed,
+        runs=job.runs,
+        payoffs=(lows + spans * (earned @ joint)).tolist(),
+        regret=(spans * record.regret[-1].mean(axis=0)).tolist(),
+        errors=standard_error(by_run, axis=1) * spans,
+        distances={name: float(gains.mean()) for name, gains in distances.items()},
+        joint=joint.reshape(game.shape),
+        current_runs=current_runs,
+        average_runs=average_runs,
+        ends=ends,
+        record=record,
+        seats_strategies=any(isinstance(each, Guest | SeatedMachine) for each in job.learners),
+    )
+    return Learning(
+        game=game,
+        names=[learner.name for learner in job.learners],
+        rounds=record.rounds[-1],
+        average=average,
+        final=final,
+        details=details,
+        seed=job.seed,
+        stopped=record.stopped,
+    )

@@ -1,0 +1,40 @@
+"""The form in which a game is learned or evolves: as a table of whole plans, or move by move."""
+
+from typing import Any
+
+from ludens.equilibria.moves import Moves, TreeMoves, ValuedMoves
+from ludens.games import NormalForm
+from ludens.games.environments import Environment, StochasticPlay, TablePlay, TreePlay
+from ludens.games.stochastic import StochasticGame
+from ludens.games.trees import Tree
+from ludens.games.trees.normal_forms import simultaneous_tree
+from ludens.kinds import as_form, forms
+from ludens.runtime.errors import InputError
+
+PLANS, MOVES = BY = "plans", "moves"
+_OWN_FORMS = NormalForm, Tree, StochasticGame
+
+
+def nearest_form(game: Any) -> type:
+    """Whether the game is most like a table, a tree or a stochastic game, whatever its size."""
+    return next((form for form, _ in forms(game) if issubclass(form, _OWN_FORMS)), NormalForm)
+
+
+def valued_moves(game: Any) -> ValuedMoves:
+    """Raises `InputError` if the nearest form is too large, or a player forgets."""
+    form: Any = as_form(game, nearest_form(game))
+    if isinstance(form, StochasticGame):
+        from ludens.equilibria.stochastic.moves import StateMoves
+
+        return StateMoves(StochasticPlay(form))
+    if isinstance(form, Tree):
+        return TreeMoves(TreePlay(form), form)
+    return TreeMoves(TablePlay(form), simultaneous_tree(form))
+
+
+def moves_of(game: Any) -> Moves:
+    """The `valued_moves`, or failing those the moves of a game that can only be played."""
+    try:
+        return valued_moves(game)
+    except InputError:
+        return Moves(as_form(game, Environment))

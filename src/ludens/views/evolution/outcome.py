@@ -1,0 +1,210 @@
+"""How populations changed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ludens.equilibria.moves import Moves
+from ludens.evolution.moves import MoveShares
+from ludens.evolution.outcome import Evolution
+from ludens.evolution.populations import Populations
+from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
+from ludens.games.numbers import Floats
+from ludens.results import Block, Figure, Table, Text
+from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.values import abridged, counted, estimate_text, listed
+from ludens.views import View
+from ludens.views.equilibria.moves import basis, regret_text, strategy_table
+from ludens.views.evolution.portraits import (
+    flow_charts,
+    portrait_content,
+)
+from ludens.views.evolution.stacks import stacked
+
+_MAX_ROWS = 40
+_MAX_NAMED = 3
+_MAX_STACKS = 4
+_MAX_STATES, _MAX_COLUMNS = 12, 6
+_CHAIN_KEYS = ("states", "stationary", "fixation", "log_fixation")
+
+
+class EvolutionView(View[Evolution]):
+    @property
+    def _populations(self) -> Populations:
+        assert self.shown.populations
+        return self.shown.populations
+
+    def content(self) -> Mapping[str, Any]:
+        entries = {
+            "dynamics": self.shown.dynamics,
+            "names": self.shown.names,
+            "generations": self.shown.generations,
+            "counts": self.shown.counts,
+            "sampled_payoffs": self.shown.sampled_payoffs,
+            "omissions": self.shown.omissions,
+            "cooperative_actions": self.shown.settings.get("cooperative_actions"),
+        }
+        if sample := self.shown.sample:
+            entries |= {
+                "standard_errors": self.shown.standard_errors,
+                "takeovers": self.shown.takeovers,
+                "takeover_errors": self.shown.takeover_errors,
+                "runs": sample.runs,
+                "steps": sample.steps,
+            }
+        if shares := self.shown.by_move:
+            entries |= {key: getattr(shares, key) for key in ("strategies", "payoffs", "regret")}
+        if portrait := self.shown.portrait:
+            entries |= portrait_content(portrait)
+        if chain := self.shown.rare_mutation:
+            entries |= {key: getattr(chain, key) for key in _CHAIN_KEYS}
+        return entries
+
+    def heading(self) -> str:
+        return f"Evolution by {self.shown.dynamics.replace('moran', 'Moran')} dynamics"
+
+    def describe(self) -> Sequence[Block]:
+        blocks: list[Block] = [Text(self.summary(), "lead"), Text(self.shown.setting)]
+        if self.shown.stopped:
+            blocks.append(
+                Text(f"Stopped early ({self.shown.stopped}). This is what was done.", "warning")
+            )
+        if self.shown.sampled_payoffs:
+            note = "Some payoffs are means of sampled matches, and are taken as if they were exact."
+            blocks.append(Text(note, "warning"))
+        if self.shown.by_move:
+            blocks += _move_tables(self.shown.by_move)
+        elif self.shown.dynamics != ALPHA_RANK or not self.shown.rare_mutation:
+            blocks.append(self._table())
+        if self.shown.portrait:
+            blocks += self.shown.portrait.describe()
+        if self.shown.rare_mutation:
+            blocks.append(_chain_table(self.shown.rare_mutation))
+        return [*blocks, *(Text(omission, "note") for omission in self.shown.omissions)]
+
+    def figures(self) -> Sequence[Figure]:
+        if self.shown.by_move:
+            return [_distances(self.shown.by_move), *self._move_stacks(self.shown.by_move.moves)]
+        flows = flow_charts(self.shown.portrait, self.shown.history) if self.shown.portrait else []
+        if len(self.shown.history) == 1:
+            return flows
+        game = self._populations.game
+        titles = [""] if self._populations.single else game.players
+        labels = dict(zip(titles, game.actions, strict=False))
+        return [stacked(labels, self.shown.generations, self.shown.history), *flows]
+
+    def _move_stacks(self, moves: Moves) -> Iterator[Figure]:
+        """The choices that changed most."""
+        history = self.shown.history
+        change = np.add.reduceat(np.ptp(history, axis=0) / moves.totals(history[0]), moves.starts)
+        labels, columns = {}, list[int]()
+        for place in np.sort(np.argsort(-change, kind="stable")[:_MAX_STACKS]):
+            start, seen = moves.starts[place], moves.observations[place]
+            title = self.shown.names[start].removesuffix(f"/{seen.actions[0]}")
+            labels[title] = seen.actions
+            columns += range(start, start + len(seen.actions))
+        if len(history) > 1:
+            yield stacked(labels, self.shown.generations, history[:, columns])
+
+    def summary(self) -> str:
+        if self.shown.dynamics == ALPHA_RANK and self.shown.rare_mutation:
+            best, share = (
+                self.shown.rare_mutation.favourites,
+                self.shown.rare_mutation.stationary.max(),
+            )
+            each = " each" * (len(best) > 1)
+            names = abridged(best, _MAX_NAMED, rest="others")
+            return f"Ranked first: {names}, with {100 * share:.3g}% of the time{each}."
+        average = (
+            "On average, after" if self.shown.sample and self.shown.sample.runs > 1 else "After"
+        )
+        span = counted(int(self.shown.generations[-1]), "generation")
+        if self.shown.by_move:
+            return f"After {span} {regret_text(self.shown.by_move.regret)}."
+        return f"{average} {span} {listed(list(self._leaders()))}."
+
+    def _leaders(self) -> Iterator[str]:
+        for part in self._populations.parts:
+            shares = self.shown.history[-1, part] / self.shown.history[-1, part].sum()
+            best = [
+                self.shown.names[part][k] for k in np.flatnonzero(shares >= shares.max() - 1e-9)
+            ]
+            verb = "each hold" if best[1:] else "leads with"
+            error = self._errors()[-1, part][shares.argmax()] / self.shown.history[-1, part].sum()
+            share = f"{shares.max():.{0 if error >= 0.01 else 1}%}"
+            yield f"{abridged(best, _MAX_NAMED, rest='others')} {verb} {share}"
+
+    def _errors(self) -> Floats:
+        """The standard errors of `history`, and 0 where there are none."""
+        errors = (
+            self.shown.sample.standard_errors
+            if self.shown.sample
+            else np.zeros(self.shown.history.shape[1])
+        )
+        return np.broadcast_to(np.nan_to_num(errors), self.shown.history.shape)
+
+    def _table(self) -> Table:
+        last, sample = len(self.shown.history) - 1, self.shown.sample
+        shown = sorted({0, min(1, last), last // 10, last // 2, last})
+        errors = self._errors()
+        order = np.lexsort((-self.shown.history[-1], self._populations.owners))
+        columns = ["Generation", *(f"{self.shown.generations[row]:,}" for row in shown)]
+        rows = [
+            [self.shown.names[k], *map(_count_text, self.shown.history[shown, k], errors[shown, k])]
+            for k in order[:_MAX_ROWS]
+        ]
+        notes = [f"The JSON has {len(order) - len(rows):,} more."] * (len(order) > len(rows))
+        if sample and sample.runs > 1:
+            columns += ["Standard error", "Took over"]
+            places = 0 if sample.runs <= 100 or sample.takeover_errors.max() >= 0.01 else 1
+            for row, k in zip(rows, order, strict=False):
+                taken = f"{sample.takeovers[k]:.{places}%} ± {sample.takeover_errors[k]:.{places}%}"
+                row += [f"{sample.standard_errors[-1, k]:.2g}", taken]
+            notes.append(f"Means of {sample.runs:,} runs, with seed {self.shown.seed}.")
+        elif sample:
+            notes.append(f"One run, with seed {self.shown.seed}.")
+        return Table("Counts", columns, rows, note=" ".join(notes))
+
+
+def _move_tables(shares: MoveShares) -> list[Table]:
+    moves = shares.moves
+    figures = zip(moves.players, shares.payoffs, shares.regret, strict=True)
+    rows = [[name, f"{payoff:.3g}", f"{regret:.3g}"] for name, payoff, regret in figures]
+    note = f"Regret is the most that a mutant could earn more{basis(moves)}."
+    return [
+        Table("The last generation", ["Population", "Payoff", "Regret"], rows, note=note),
+        strategy_table(moves, {"Shares": shares.strategies}),
+    ]
+
+
+def _distances(shares: MoveShares) -> Figure:
+    line = Series("", shares.marks, shares.distances)
+    panel = Panel("", "Generation", "Gain from deviating / payoff range", [line])
+    return LineChart(name="distance", title="Distance from equilibrium", panels=[panel])
+
+
+def _count_text(count: float, error: float) -> str:
+    count = float(estimate_text(count, error)) if error else count
+    return f"{count:,.0f}" if count >= 1e4 else f"{count:.4g}" if count >= 1e-3 else f"{count:.2g}"
+
+
+def _chain_table(chain: RareMutation) -> Table:
+    names, states, chances = chain.populations.names, chain.states, chain.fixation
+    mutants = range(len(names) if len(names) <= _MAX_COLUMNS else 0)
+    stays = chain.holds
+    rows = [
+        [
+            states[state],
+            f"{chain.stationary[state]:.4g}",
+            *("" if stays[state, k] else f"{chances[state, k]:.4g}" for k in mutants),
+        ]
+        for state in np.argsort(-chain.stationary.round(12), kind="stable")[:_MAX_STATES]
+    ]
+    notes = []
+    if mutants:
+        notes.append("Under each strategy is the chance that one such mutant takes over.")
+    if len(rows) < len(states) or not mutants:
+        notes.append("The JSON has every state and fixation probability.")
+    columns = ["Residents", "Share of time", *(names[k] for k in mutants)]
+    return Table("When mutations are rare", columns, rows, note=" ".join(notes))

@@ -1,0 +1,256 @@
+"""Learning in a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ludens.games import NormalForm
+from ludens.learning.normal_form import TableRuns
+from ludens.learning.profiles import by_player
+from ludens.learning.result import Learning
+from ludens.learning.tally import Band, decimals_known, standard_error
+from ludens.learning.verdicts import (
+    CONVERGED,
+    CYCLING,
+    FEWEST_ROUNDS,
+    PURE,
+    UNDECIDED,
+    End,
+)
+from ludens.results import Block, Figure, Table, Text
+from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.values import counted, estimate_text, listed
+from ludens.runtime.limits.learning import MAX_CELLS_LISTED
+from ludens.strategies.seat import cooperation_note
+from ludens.views.equilibria.moves import likeliest_text
+from ludens.views.learning.result import BANDS, LearningView, banded, course, distance_panel
+
+# A share of the stakes, within which joint play counts as a correlated equilibrium.
+_TOLERANCE = 0.03
+_MAX_ENDS_NAMED = 3
+_MAX_ENDS_SHOWN = 10
+_DISTANCES = {
+    "nash": ("Average strategies", "Nash"),
+    "nash_final": ("Final strategies", "Nash"),
+    "coarse_correlated": ("Joint play", "coarse correlated"),
+    "correlated": ("Joint play", "correlated"),
+}
+_MAX_PLAYERS = 4
+_MAX_LINES = 8
+_CURVES = {
+    "nash": "Average play from Nash",
+    "nash_final": "Current play from Nash",
+    "coarse_correlated": "Joint play from coarse correlated",
+}
+
+
+class TableRunsView(LearningView[TableRuns]):
+    def summary(self) -> str:
+        result = self.shown
+        current, average = result.current_runs, result.average_runs
+        near = partial(result.is_near, tolerance=_TOLERANCE)
+        if result.rounds < FEWEST_ROUNDS:
+            return f"Play is undecided: a verdict takes at least {FEWEST_ROUNDS} rounds."
+        sentences = [f"Play {course(current, result.runs)}."]
+        if current.word != CONVERGED:
+            trend = course(average, result.runs)
+            alike = current.undecided == average.undecided == result.runs
+            sentences.append(
+                "So is its average over time." if alike else f"Its average over time {trend}."
+            )
+        if CONVERGED in (current.word, average.word):
+            sentences.append(_places(result))
+        elif current.word == CYCLING and near("coarse_correlated") and not near("nash"):
+            kind = "" if near("correlated") else "coarse "
+            sentences.append(
+                f"The joint play is nearly a {kind}correlated equilibrium, but the average "
+                "strategies are not a Nash equilibrium."
+            )
+        if average.word == CYCLING and result.runs > 1:
+            sentences.append("Means over runs hide the cycle.")
+        if current.word != CONVERGED and result.allowed.forbidden:
+            sentences.append(f"{result.allowed.reason()}, which can slow learners down.")
+        return " ".join(sentences)
+
+    def describe(self) -> list[Block]:
+        result, game = self.shown, self.shown.game
+        found: list[Block] = [Text(self.summary(), "lead"), *self.stop_warning()]
+        if result.seats_strategies and game.shape == (2, 2) and (note := cooperation_note(game)):
+            found.append(Text(note, "note"))
+        average, final = (
+            [
+                decimals_known(own.max(), 3)
+                for own in by_player(standard_error(play[-1]), game.shape)
+            ]
+            for play in (result.record.average, result.record.current)
+        )
+        rows = [
+            [
+                name,
+                result.names[player],
+                likeliest_text(game.actions[player], result.average[player], average[player]),
+                likeliest_text(game.actions[player], result.final[player], final[player]),
+                estimate_text(result.payoffs[player], result.errors[0, player]),
+                estimate_text(float(f"{result.regret[player]:.3g}"), result.errors[1, player]),
+            ]
+            for player, name in enumerate(game.players)
+        ]
+        title = f"After {counted(result.rounds, 'round')}"
+        found.append(
+            Table(
+                title + f", mean of {result.runs:,} runs" * (result.runs > 1),
+                ["Player", "Learner", "Average", "Final", "Payoff", "Regret"],
+                rows,
+                4,
+                "Regret is how much more per round the best fixed action would have paid. "
+                f"Seed {result.seed}.",
+            )
+        )
+        if len(result.ends) > 1 or (
+            result.ends and result.verdict == result.average_verdict == UNDECIDED
+        ):
+            found.append(_ends_table(result))
+        distances = [[*_DISTANCES[key], f"{gain:.2g}"] for key, gain in result.distances.items()]
+        note = "The most that anyone gains by deviating, as a share of their payoff range"
+        note += f" without {listed(forbidden)}." if (forbidden := result.allowed.forbidden) else "."
+        found.append(
+            Table("Distance from equilibrium", ["Of", "From", "Distance"], distances, 2, note)
+        )
+        return found
+
+    def figures(self) -> list[Figure]:
+        result = self.shown
+        record, caption = result.record, BANDS * (result.runs > 1)
+        distances = [
+            banded(_CURVES[key], record.rounds, band)
+            for key, band in result.distance_bands().items()
+        ]
+        found: list[Figure] = [
+            LineChart(name=name, title=title, caption=caption, panels=panels)
+            for name, title, panels in (
+                ("average", "Average play so far", list(_panels(result, record.average))),
+                ("current", "Current play", list(_panels(result, record.current))),
+                ("distance", "Distance from equilibrium", [distance_panel(distances)]),
+            )
+        ]
+        if orbits := list(_orbits(result)):
+            caption = "Means over runs can hide a cycle. The ring marks the last round."
+            title = "The path of the first run's average play"
+            found.append(LineChart(name="orbit", title=title, caption=caption, panels=orbits))
+        return found
+
+    def content(self) -> Mapping[str, Any]:
+        result = self.shown
+        record = result.record
+        # Beside a forbidden action, regret can exceed the range by which it is measured.
+        most = np.ptp(result.allowed.normalized.reshape(len(result.names), -1), axis=1).clip(1)
+        regrets = (Band.of(record.regret[:, :, at], -own, own) for at, own in enumerate(most))
+        return {
+            **super().content(),
+            "actions": result.actions,
+            "runs": result.runs,
+            "payoffs": result.payoffs,
+            "regret": result.regret,
+            "distances": result.distances,
+            "joint": result.joint if result.joint.size <= MAX_CELLS_LISTED else None,
+            "verdict": result.verdict,
+            "average_verdict": result.average_verdict,
+            "verdicts": {
+                "current": asdict(result.current_runs),
+                "average": asdict(result.average_runs),
+            },
+            "ends": [asdict(end) for end in result.ends],
+            "trajectory": {
+                "rounds": record.rounds,
+                "average": [band._asdict() for band in result.play_bands(record.average)],
+                "current": [band._asdict() for band in result.play_bands(record.current)],
+                "regret": [
+                    {key: spread * path for key, path in band._asdict().items()}
+                    for band, spread in zip(regrets, result.allowed.spreads, strict=True)
+                ],
+                "distances": {key: band._asdict() for key, band in result.distance_bands().items()},
+            },
+        }
+
+
+def end_text(game: NormalForm, end: End) -> str:
+    """A cell such as ``(D, D)``, or everyone's mixture."""
+    if end.cell:
+        return f"({', '.join(own[a] for own, a in zip(game.actions, end.cell, strict=True))})"
+    pairs = zip(game.actions, end.strategies, strict=True)
+    return f"({'; '.join(likeliest_text(*pair, 2) for pair in pairs)})"
+
+
+def standing(end: End) -> str:
+    if not end.equilibrium:
+        return "not a Nash equilibrium"
+    return "a Nash equilibrium" if end.cell else "nearly a Nash equilibrium"
+
+
+def _places(result: Learning[TableRuns]) -> str:
+    game, ends = result.game, result.ends
+    # Runs can end at one cell, some of them only on average.
+    runs: Counter[str] = Counter()
+    for end in ends:
+        runs[end_text(game, end)] += end.runs
+    if len(runs) == 1:
+        end = ends[0]
+        chances = [own[action] for own, action in zip(end.strategies, end.cell or (), strict=False)]
+        where = "at" if min(chances, default=1) >= PURE else "near"
+        return f"It ended {where} {end_text(game, end)}, which is {standing(end)}."
+    standings = {end.equilibrium for end in ends}
+    noun = "equilibria" if standings == {True} else "places"
+    caveat = "so the means below blend them"
+    if len(runs) > _MAX_ENDS_NAMED or not all(end.cell for end in ends):
+        return f"Runs ended at different {noun}, {caveat}."
+    places = listed([f"{count:,} at {place}" for place, count in runs.most_common()])
+    return f"Runs ended at different {noun}, {caveat}: {places}."
+
+
+def _ends_table(result: Learning[TableRuns]) -> Table:
+    shown = result.ends[:_MAX_ENDS_SHOWN]
+    rows = [
+        [
+            end_text(result.game, end) + " on average" * end.only_on_average,
+            standing(end),
+            f"{end.runs:,}",
+        ]
+        for end in shown
+    ]
+    rest = result.runs - sum(end.runs for end in shown)
+    note = f"{counted(rest, 'run')} ended elsewhere or did not converge." if rest else ""
+    return Table("Where runs ended", ["Near", "Which is", "Runs"], rows, 2, note)
+
+
+def _panels(result: Learning[TableRuns], series: Any) -> Iterator[Panel]:
+    game = result.game
+    for player, band in enumerate(result.play_bands(series)[:_MAX_PLAYERS]):
+        shown = np.sort(np.argsort(-np.array(result.average[player]))[:_MAX_LINES])
+        lines = [
+            banded(game.actions[player][a], result.record.rounds, [path[:, a] for path in band])
+            for a in shown
+        ]
+        title = f"{game.players[player]}: {result.names[player]}"
+        yield Panel(title, "Round", "Probability", lines, log_x=True)
+
+
+def _orbits(result: Learning[TableRuns]) -> Iterator[Panel]:
+    """The square of a 2×2 game, or a triangle for each player with three actions."""
+    game = result.game
+    paths = by_player(result.record.average[:, 0], game.shape)
+    if game.shape == (2, 2):
+        x, y = (f"{name}: {own[0]}" for name, own in zip(game.players, game.actions, strict=True))
+        square = Series("", [0, 1, 1, 0], [0, 0, 1, 1], "area", 0)
+        yield Panel("", x, y, [square, *_orbit(paths[0][:, 0], paths[1][:, 0])])
+    for name, actions, path in zip(game.players[:_MAX_PLAYERS], game.actions, paths, strict=False):
+        if len(actions) == 3:
+            triangle = Series("", [1, 0, 0], [0, 1, 0], "area", 0, actions)
+            yield Panel(name, *actions[:2], [triangle, *_orbit(path[:, 0], path[:, 1])])
+
+
+def _orbit(x: Any, y: Any) -> list[Series]:
+    return [Series("", x.tolist(), y.tolist(), colour=1), Series("", [x[-1]], [y[-1]], "answers")]
