@@ -9,15 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ludens
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, deviate
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.minimax_kernel import solve_tables
+from ludens.games.environments import Monitoring, TablePlay
 from ludens.learning.tally import Tally
-from ludens.learning.unknown import POLICIES, deviate, play_unknown
-from ludens.learning.unknown.engine import play
-from ludens.planners.agents import Agent, Briefing
+from ludens.learning.unknown import POLICIES, play_unknown
+from ludens.planners.unknown_games import Briefing
 from ludens.runtime.budget import limited
+from ludens.strategies import Role
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FIRST, SECOND = EXAMPLES / "unseen-1.csv", EXAMPLES / "unseen-2.csv"
@@ -102,7 +103,7 @@ def test_a_symmetric_punisher_learns_enough_to_stop_exploitation():
 
 def test_common_interest_explores_27_rounds_and_misses_one_time_in_24():
     policy = POLICIES.build("efficient-common-interest")
-    length = policy.agent(NEEDLE, 0).length
+    length = policy.start(Role(TablePlay(NEEDLE), 0)).length
     assert (length, round((8 / 9) ** length, 4)) == (27, 0.0416)
     result = play_unknown(
         NEEDLE, [policy] * 2, monitoring="strictly-imperfect", rounds=28, runs=600, seed=3
@@ -165,23 +166,18 @@ def test_units_change_no_gain():
         assert np.multiply(two.gains, 1000) == pytest.approx(one.gains)
 
 
-@pytest.mark.parametrize(
-    ("monitoring", "actions", "payoffs"),
-    [("perfect", (1, 1), (0, 10)), ("imperfect", (1, 1), ()), ("strictly-imperfect", (), ())],
-)
-def test_an_agent_is_shown_only_what_its_monitoring_allows(monitoring, actions, payoffs):
-    class Spy(Agent):
-        def act(self):
-            return 1
+@pytest.mark.parametrize("monitoring", ["perfect", "imperfect", "strictly-imperfect"])
+def test_a_policy_is_told_only_the_bounds_of_payoffs_that_it_will_see(monitoring):
+    bounds = Briefing.of(LOPSIDED, 0, Monitoring.named(monitoring)).bounds
+    assert (1 in bounds) == (monitoring == "perfect")
 
-        def observe(self, seen):
-            self.seen = seen
 
-    spies = [Spy(), Spy()]
-    spies[0].monitoring = monitoring
-    play(LOPSIDED, spies, 1, 0, 0)
-    assert spies[0].seen == (1, 0, actions, payoffs)
-    assert (1 in Briefing.of(LOPSIDED, 0, monitoring).bounds) == (monitoring == "perfect")
+def test_a_strategy_that_ignores_the_other_needs_no_monitoring():
+    game, terms = NormalForm([[[2, 0], [0, 1]]] * 2), {"monitoring": "strictly-imperfect"}
+    result = ludens.learn(game, ["efficient-common-interest", "always-defect"], seed=1, **terms)
+    assert result.final[1] == [0, 1]
+    with pytest.raises(InputError, match="other's moves"):
+        ludens.learn(game, ["efficient-common-interest", "tit-for-tat"], **terms)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ludens.catalog.learners import LEARNERS
 from ludens.catalog.rules import RULE_TEXTS, RULES
 from ludens.catalog.strategies import STRATEGIES
-from ludens.catalog.strategies.entries import Strategies
 from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.games import NormalForm
 from ludens.interop.axelrod_players import from_axelrod
@@ -157,14 +158,13 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return _from_file(*file.groups())
     if os.path.isfile(source):
         return _from_file(source, None)
-    from ludens.planners.catalogue import POLICY_STRATEGIES, STOCHASTIC_LEARNERS
+    from ludens.planners.catalogue import POLICIES, STOCHASTIC_LEARNERS
 
-    if source in (policies := Strategies(POLICY_STRATEGIES)):
-        return [policies.build(source)]
-    if source in STOCHASTIC_LEARNERS:
-        return [AgentStrategy(STOCHASTIC_LEARNERS.build(source).named(source))]
-    names = [*defined, *STRATEGIES.names, *LEARNERS.names, *RULE_TEXTS, *policies.names]
-    names += [entry.name for entry in STOCHASTIC_LEARNERS]
+    names = [*defined, *STRATEGIES.names, *LEARNERS.names, *RULE_TEXTS]
+    for catalog in (POLICIES, STOCHASTIC_LEARNERS):
+        if source in catalog:
+            return [AgentStrategy(catalog.build(source).named(source))]
+        names += [entry.name for entry in catalog]
     raise unknown_name("strategy", source.partition(":")[0], names)
 
 
@@ -225,8 +225,8 @@ def _policy(source: Any) -> Agent:
         # By label, since a match may put the actions in another order.
         pairs = zip(game.actions, plays, strict=False)
         plays = [{"": dict(zip(labels, own, strict=False))} for labels, own in pairs]
-    if not all(isinstance(own, Mapping) for own in plays):
-        raise InputError("This profile does not say where each move is made. Give the solution.")
+    if game is None and not all(isinstance(own, Mapping) or np.ndim(own[0]) for own in plays):
+        raise InputError("This profile does not name its actions. Give the whole solution.")
     # Sampling leaves out the information sets that it never met.
     return Stationary(lambda _: plays, "policy", is_partial=hasattr(profile, "standard_errors"))
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -53,6 +53,11 @@ class Terms:
         effort = _CELLS_PER_STEP * (steps + game.rewards.shape[1])
         stages = Stages([table.shape for table in game.tables], effort)
         return cls(stages, game.rewards, game.start, game.discount)
+
+    @cached_property
+    def by_cell(self) -> list[list[float]]:
+        """The `rewards` as ``[cell][player]``, which is quicker to read one at a time."""
+        return self.rewards.T.tolist()
 
     @property
     def horizon(self) -> int:
@@ -138,7 +143,7 @@ class MinimaxQ(StochasticLearner):
         terms, state, (down, across) = memory.terms, memory.state, feedback.actions
         stages, tables = terms.stages, memory.tables
         cell = stages.first_cells[state] + down * stages.shapes[state][1] + across
-        reward = 1 - terms.rewards.item(1, cell) if memory.player else terms.rewards.item(cell)
+        reward = 1 - terms.by_cell[cell][1] if memory.player else terms.by_cell[cell][0]
         old, ahead = tables.item(cell), memory.solved.values.item(feedback.following.number)
         target = reward + memory.discount * (ahead - reward)
         memory.visits[cell] += 1
@@ -266,11 +271,13 @@ class RMax(StochasticLearner):
 
     Attributes:
         bound: The reward of an unknown cell, in the game's units; by default the greatest.
+        hope: The same in the units of the terms, which comes first.
     """
 
     horizon: int | None
     visits: int
     bound: Fraction | None
+    hope: float | None = None
 
     def start(self, role: Role) -> Planner:
         terms, game, player = self.terms_in(role), role.environment.game, role.player
@@ -281,7 +288,10 @@ class RMax(StochasticLearner):
                 f"R-max's bound must be at least {number_text(high, decimal=True)}, the greatest "
                 f"reward of {game.players[player]}, and within 1,000 ranges of it."
             )
-        hope, horizon = float((bound - low) / game.scale), self.horizon or terms.horizon
+        hope, horizon = (
+            self.hope or float((bound - low) / game.scale),
+            self.horizon or terms.horizon,
+        )
         return Planner(Model(terms, self.visits), terms, player, itemgetter(player), hope, horizon)
 
     def policy(self, memory: Planner) -> Floats:

@@ -1,47 +1,78 @@
 """Efficient learning equilibria (Brafman and Tennenholtz 2004, 2005): explore, play, punish."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.forbidden import allowed_actions
 from ludens.equilibria.linear.matrix_games import own_rows, saddle_point
 from ludens.equilibria.stochastic.minimax_kernel import solve_tables
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.games import NormalForm
+from ludens.games.environments import Environment, Feedback, Monitoring, Observation, TablePlay
 from ludens.games.numbers import Floats, over_common_denominator
 from ludens.games.profiles import Assessor
-from ludens.planners.agents import (
-    IMPERFECT,
-    STRICTLY_IMPERFECT,
-    Agent,
-    Briefing,
-    Cell,
-    Move,
-    Observation,
-    as_move,
-    mixture,
-)
-from ludens.runtime.budget import Stopped
-from ludens.runtime.errors import InputError
+from ludens.planners.side_payments import Trader
+from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_UNKNOWN_CELLS
+from ludens.strategies.agents import Move, Role, as_move, mixture
 
 EXPLORING, PLAYING, PUNISHING = "exploring", "playing", "punishing"
 
+Cell = tuple[int, ...]
 # The two players' moves in each round of a cycle.
 Plan = Sequence[Sequence[Move]]
 
 
-class Explorer(Agent):
-    """An agent that starts from a briefing alone, and explores for `length` rounds.
+@dataclass(frozen=True)
+class Briefing:
+    """All that a policy knows before play.
 
     Attributes:
-        failure: The chance that honest exploration ends on the wrong cell.
+        bounds: The least and greatest payoff of each player whose payoffs this one will see.
+            Those of forbidden actions may lie outside: a punisher who hoped for them in every
+            unseen cell would take for ever to learn better.
     """
 
+    player: int
+    shape: tuple[int, ...]
+    bounds: Mapping[int, tuple[Fraction, Fraction]]
+
+    @classmethod
+    def of(cls, game: NormalForm, player: int, monitoring: Monitoring) -> "Briefing":
+        visible = range(len(game.shape)) if monitoring >= Monitoring.PERFECT else [player]
+        return cls(player, game.shape, {other: _bounds(game)[other] for other in visible})
+
+
+@lru_cache(maxsize=8)
+def _bounds(game: NormalForm) -> list[tuple[Fraction, Fraction]]:
+    return allowed_actions(game).bounds
+
+
+class Explorer:
+    """A policy's memory of one run, which starts from a briefing and explores for `length` rounds.
+
+    Attributes:
+        needs: How much it must see.
+        pays: Whether it deals in side payments.
+        failure: The chance that honest exploration ends on the wrong cell.
+        phase: What it is doing, for reports.
+        move: That of the coming round, or None until it is `worked_out`.
+        debt: What it owes the other player for the last round, or if negative is owed.
+    """
+
+    needs = Monitoring.PERFECT
+    pays = False
     failure = 0.0
+    debt = 0.0
+    move: Move | None
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing, self.player, self.shape = briefing, briefing.player, briefing.shape
@@ -50,13 +81,71 @@ class Explorer(Agent):
 
     @staticmethod
     def check(game: NormalForm) -> None:
-        """Refuse a game outside the policy's class. The engine asks; no agent sees the game."""
+        """Refuse a game outside the policy's class. No explorer sees the game itself."""
         if len(game.shape) != 2:
             raise InputError(f"it is for two players, and the game has {len(game.shape)}")
+
+    def worked_out(self) -> Move:
+        """The move, where that takes work which the end of play might make needless."""
+        raise NotImplementedError
+
+    def observe(self, seen: Any) -> None:
+        """Take in a round's `Feedback`."""
+        raise NotImplementedError
 
     def scheduled(self) -> Cell:
         """Row holds each action in turn while Column runs through its own."""
         return divmod(self.round, self.shape[1])
+
+
+class Policy(Trader):
+    """A kind of explorer with its parameters, as an agent."""
+
+    def __init__(self, kind: type[Explorer], name: str, **parameters: Any) -> None:
+        self.kind, self.name, self.needs, self.pays = kind, name, kind.needs, kind.pays
+        self._build: Callable[[Briefing], Explorer] = partial(kind, **parameters)
+
+    def check(self, table: TablePlay, monitoring: Monitoring) -> None:
+        """Refuse monitoring that hides too much, or a game outside the policy's class."""
+        monitoring.require(self.needs, self.name)
+        try:
+            self.start(Role(table, 0))
+        except InputError as error:
+            raise InputError(f"{quoted(self.name)} cannot play here: {error}.") from None
+
+    def start(self, role: Role) -> Explorer:
+        if self.pays and not role.environment.side_payments:
+            raise InputError("it needs side payments, which these matches do not have")
+        late = bool(current_budget().stopped)
+        return self._build(_briefings(self.kind, role.environment, late)[role.player])
+
+    def probabilities(self, memory: Explorer, observation: Observation) -> Move:
+        if memory.move is None:
+            memory.move = memory.worked_out()
+        return memory.move
+
+    def update(self, memory: Explorer, feedback: Feedback) -> Explorer:
+        memory.observe(feedback)
+        return memory
+
+    def pay(self, memory: Explorer) -> float:
+        return memory.debt if memory.debt > 0 else 0.0
+
+    def receive(self, memory: Explorer, amount: float) -> None:
+        if amount < -memory.debt:
+            memory.phase, memory.move = PUNISHING, None
+
+
+@lru_cache(maxsize=8)
+def _briefings(kind: type[Explorer], environment: Environment, late: bool) -> list[Briefing]:
+    """Each player's. If it is `late` the budget cuts the checks short, so those are kept apart."""
+    if not isinstance(environment, TablePlay):
+        raise InputError("it tries every cell of a table, and this game is no table")
+    game = environment.game
+    if math.prod(game.shape) > MAX_UNKNOWN_CELLS:
+        raise InputError(f"it tries every cell, of which there may be {MAX_UNKNOWN_CELLS:,}")
+    kind.check(game)
+    return [Briefing.of(game, player, kind.needs) for player in range(len(game.shape))]
 
 
 class Enforcer(Explorer):
@@ -64,10 +153,11 @@ class Enforcer(Explorer):
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
-        self.seen: dict[Cell, Observation] = {}
+        self.seen: dict[Cell, Any] = {}
         self.plan: Plan = ()
         self._due: Sequence[Move] = self.scheduled()
         self._threat: Move | None = None
+        self.move = self._due[self.player]
 
     def agree(self) -> Plan:
         """The plan, which both players work out alike once every cell has been seen."""
@@ -82,27 +172,30 @@ class Enforcer(Explorer):
             table[cell] = (seen.payoffs[other] - low) / (high - low or 1)
         return as_move(_holding_down(own_rows(table, other)))
 
-    def act(self) -> Move:
-        if self.phase != PUNISHING:
-            return self._due[self.player]
-        if self._threat is None:
-            self._threat = self.threat()
-        return self._threat
+    def worked_out(self) -> Move:
+        if self.phase == PUNISHING:
+            if self._threat is None:
+                self._threat = self.threat()
+            return self._threat
+        self.plan = self.agree()
+        self._due = self.plan[0]
+        return self._due[self.player]
 
-    def observe(self, seen: Observation) -> None:
-        if seen.actions not in self.seen:
-            self.seen[seen.actions], self._threat = seen, None
+    def observe(self, seen: Any) -> None:
+        if self.move is None and self.phase == PLAYING:  # Nobody asked for its move.
+            self.move = self.worked_out()
+        if (cell := seen.actions) not in self.seen:
+            self.seen[cell], self._threat = seen, None
         self.round += 1
         if self.phase == PUNISHING:
-            return
-        if seen.actions != self._due and not all(map(_allows, self._due, seen.actions)):
-            self.phase = PUNISHING
-        elif self.round < self.length:
-            self._due = self.scheduled()
-        else:
-            if self.phase == EXPLORING:
-                self.plan, self.phase = self.agree(), PLAYING
-            self._due = self.plan[(self.round - self.length) % len(self.plan)]
+            self.move = self._threat
+        elif cell != self._due and not all(map(_allows, self._due, cell)):
+            self.phase, self.move = PUNISHING, None
+        elif self.round == self.length:
+            self.phase, self.move = PLAYING, None
+        elif len(plan := self.plan) != 1:
+            self._due = plan[(self.round - self.length) % len(plan)] if plan else self.scheduled()
+            self.move = self._due[self.player]
 
     def learned(self) -> NormalForm:
         """The game, as put together from a full exploration under perfect monitoring."""
@@ -174,15 +267,9 @@ class SidePayments(Enforcer):
         self._debt = to_row if self.player else -to_row
         return [cell]
 
-    def _owed(self) -> float:
-        return self._debt if self.phase == PLAYING and self.round > self.length else 0.0
-
-    def pay(self) -> float:
-        return max(self._owed(), 0.0)
-
-    def receive(self, amount: float) -> None:
-        if amount < -self._owed():
-            self.phase = PUNISHING
+    def observe(self, seen: Any) -> None:
+        Enforcer.observe(self, seen)
+        self.debt = self._debt if self.phase == PLAYING else 0.0
 
 
 @lru_cache(maxsize=8)
@@ -194,7 +281,7 @@ def _maximin_values(game: NormalForm) -> list[Fraction]:
 class Symmetric(Enforcer):
     """Takes turns at the cell with the largest total, reading the other's payoffs from its own."""
 
-    monitoring = IMPERFECT
+    needs = Monitoring.IMPERFECT
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
@@ -224,8 +311,8 @@ class Symmetric(Enforcer):
         chances[known] = _holding_down(table[np.ix_(known, known)])
         return as_move(chances.tolist())
 
-    def act(self) -> Move:
-        move = super().act()
+    def worked_out(self) -> Move:
+        move = super().worked_out()
         if self.phase != PUNISHING or len(self.seen) == self.length:
             return move
         # Random moves fill in the columns that the other uses. A fixed chance of them would be a
@@ -233,61 +320,58 @@ class Symmetric(Enforcer):
         size, chance = self.shape[0], (1 + self._punished) ** -0.5
         return tuple(chance / size + (1 - chance) * own for own in mixture(move, size))
 
-    def observe(self, seen: Observation) -> None:
+    def observe(self, seen: Any) -> None:
         self._punished += self.phase == PUNISHING
-        super().observe(seen)
+        Enforcer.observe(self, seen)
+        if self.phase == PUNISHING:
+            self.move = None
 
 
 class CommonInterest(Explorer):
     """Acts at random for a while, then repeats its action from the earliest best-paid round."""
 
-    monitoring = STRICTLY_IMPERFECT
+    needs = Monitoring.STRICTLY_IMPERFECT
 
     def __init__(self, briefing: Briefing, failure: float) -> None:
         super().__init__(briefing)
         self.failure = failure
         self.length = math.ceil(self.length * -math.log(failure))
         size = self.shape[self.player]
-        self._uniform = as_move([1 / size] * size)
-        self._best = Observation(0, Fraction(0))
+        self.move = as_move([1 / size] * size)
+        self._best: Any = None
 
     @staticmethod
     def check(game: NormalForm) -> None:
         if not (game.canonical == game.canonical[0]).all():
             raise InputError("it is for games that pay everyone alike, and this one does not")
 
-    def act(self) -> Move:
-        return self._uniform if self.phase == EXPLORING else self._best.action
-
-    def observe(self, seen: Observation) -> None:
+    def observe(self, seen: Any) -> None:
         if self.phase == EXPLORING:
             if not self.round or seen.payoff > self._best.payoff:
                 self._best = seen
             self.round += 1
             if self.round == self.length:
-                self.phase = PLAYING
+                self.phase, self.move = PLAYING, self._best.action
 
 
 class ExploreThenReply(Explorer):
     """Tries every cell, then gives the best reply to the other's last move. It never punishes."""
 
-    monitoring = IMPERFECT
+    needs = Monitoring.IMPERFECT
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
         # For each action of the other's, the best-paid round in which it was played.
-        self._best: dict[int, Observation] = {}
-        self._reply = 0
+        self._best: dict[int, Any] = {}
+        self.move = self.scheduled()[self.player]
 
-    def act(self) -> Move:
-        return self.scheduled()[self.player] if self.phase == EXPLORING else self._reply
-
-    def observe(self, seen: Observation) -> None:
+    def observe(self, seen: Any) -> None:
         other = seen.actions[1 - self.player]
         best = self._best.setdefault(other, seen)
         if best is not seen and seen.payoff > best.payoff:
             best = self._best[other] = seen
-        self._reply = best.action
         self.round += 1
-        if self.round == self.length:
-            self.phase = PLAYING
+        if self.round < self.length:
+            self.move = self.scheduled()[self.player]
+        else:
+            self.phase, self.move = PLAYING, best.action

@@ -1,29 +1,28 @@
-"""The plain engine, which plays any two strategies one round at a time.
+"""A match of any two strategies, played one round at a time by the plain loop.
 
 It is the only engine for a strategy that is no machine, and the oracle of the compiled ones.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, count
+from functools import lru_cache
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.games.environments import MatchPlay
 from ludens.repeated.conditions import Conditions
-from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import quoted
-from ludens.runtime.streams import pick, stream, stream_key
-from ludens.strategies.base import Strategy, checked_probabilities, fault
+from ludens.runtime.streams import stream_key
+from ludens.strategies import agents
+from ludens.strategies.adapters import as_agent
+from ludens.strategies.base import Strategy
 
 # Each player's move as chosen, as played, and as the opponent saw it.
 Round = tuple[int, int, int, int, int, int]
 # The same as ``[round, stage, player]``.
 Moves = NDArray[np.int32]
-
-_DRAWS_PER_ROUND = 7
-_ROUNDS_PER_DRAW = 64
-_ROUNDS_PER_CHECK = 4
 
 
 def play(
@@ -31,42 +30,23 @@ def play(
 ) -> Iterator[Round]:
     """The rounds of one match. Its chance depends on the seed, the names and `sample` alone."""
     task = ("plain match", first.name, second.name, sample)
-    one, two = (
-        replace(conditions.seat(player), seed=stream_key(seed, *task, player) >> 32)
-        for player in (0, 1)
+    steps: Iterator[Any] = agents.play(
+        _match(conditions),
+        [as_agent(first), as_agent(second)],
+        agents.uniform_draws(seed, *task),
+        [stream_key(seed, *task, player) >> 32 for player in (0, 1)],
+        places=[f" against {quoted(opponent.name)}" for opponent in (second, first)],
     )
-    generator, budget = stream(seed, *task), current_budget()
-    draws = chain.from_iterable(
-        generator.random((_ROUNDS_PER_DRAW, _DRAWS_PER_ROUND)).tolist() for _ in count()
-    )
-    (rows, columns), noise, blur = one.shape, conditions.noise, conditions.misperception
-    number, asked = 1, one
-    try:
-        mine, theirs = first.start(one), second.start(asked := two)
-        for number, draw in enumerate(draws, 1):
-            if number % _ROUNDS_PER_CHECK == 1:
-                budget.check()
-            chosen = pick(checked_probabilities(first, mine, asked := one), draw[0])
-            answer = pick(checked_probabilities(second, theirs, asked := two), draw[1])
-            own = _another(chosen, rows, draw[2] / noise) if draw[2] < noise else chosen
-            other = _another(answer, columns, draw[3] / noise) if draw[3] < noise else answer
-            own_seen = _another(own, rows, draw[4] / blur) if draw[4] < blur else own
-            other_seen = _another(other, columns, draw[5] / blur) if draw[5] < blur else other
-            yield chosen, answer, own, other, own_seen, other_seen
-            if number == conditions.rounds or draw[6] >= conditions.continuation:
-                return
-            mine = first.update(mine, own, other_seen, asked := one)
-            theirs = second.update(theirs, other, own_seen, asked := two)
-    except Stopped:
-        raise
-    except Exception as error:
-        culprit, opponent = (first, second) if asked is one else (second, first)
-        raise fault(culprit, f"in round {number} against {quoted(opponent.name)}", error) from error
+    for _, _, (chosen, answer), (mine, theirs), _ in steps:
+        (own, other_seen), (own_seen, other) = mine.actions, theirs.actions
+        yield chosen, answer, own, other, own_seen, other_seen
+        if mine.ended:
+            return
 
 
-def _another(action: int, actions: int, draw: float) -> int:
-    """One of the other actions, each as likely, if there is one."""
-    return (action + 1 + int(draw * (actions - 1))) % actions
+@lru_cache(maxsize=8)
+def _match(terms: Conditions) -> MatchPlay:
+    return MatchPlay(terms.game, terms.rounds, terms.continuation, terms.noise, terms.misperception)
 
 
 def recorded(rounds: Iterable[Round]) -> Moves:

@@ -140,24 +140,26 @@ def play(
     *,
     places: Sequence[str] = (),
     steps_per_check: int = _STEPS_PER_CHECK,
+    grace: int = 0,
 ) -> Iterator[Step]:
     """Steps without end. Each takes a draw for every player, and then the environment's own.
 
     Args:
         places: For each player, what to add to the round's number in the report of a fault.
-        steps_per_check: How often the budget is checked, beginning before the first step.
+        steps_per_check: How often the budget is checked.
+        grace: The steps that are played before the first check.
     """
     check, observe, step = current_budget().check, environment.observe, environment.step
     asks = [each.probabilities if each.trusted else partial(checked_move, each) for each in agents]
-    asking, updating = list(enumerate(asks)), [*enumerate(each.update for each in agents)]
-    shown_of = _Monitor(agents)
+    asking, shown_of = list(enumerate(asks)), _Monitor(agents)
+    updating = [(player, each.update) for player, each in enumerate(agents) if _remembers(each)]
     hides, known, new = shown_of.hides, shown_of.known, tuple.__new__
     memories: list[Any] = []
 
     def read(other: int, observation: Observation) -> Move:
         return asks[other](memories[other], observation)
 
-    number, player = 1, -1
+    number, player, due = 1, -1, grace + 1
     try:
         for player, agent in enumerate(agents):
             reads = read if agent.needs is Monitoring.MIXTURES else None
@@ -166,8 +168,9 @@ def play(
         player = -1
         state = environment.start(draws)
         for number in count(1):
-            if not (number - 1) % steps_per_check:
+            if number == due:
                 check()
+                due += steps_per_check
             observed = observe(state)
             moves: list[Any] = []
             chosen: Actions = ()
@@ -193,11 +196,15 @@ def play(
         raise fault(agents[player].name, place, error) from error
 
 
+def _remembers(agent: Agent) -> bool:
+    return getattr(agent.update, "__func__", None) is not Agent.update
+
+
 class _Monitor:
     """Hides from each agent what it does not need, once for each tuple of feedback that recurs."""
 
     def __init__(self, agents: Sequence[Agent]) -> None:
-        self._needs = [agent.needs for agent in agents]
+        self._needs = [each.needs if _remembers(each) else Monitoring.PERFECT for each in agents]
         self.hides = min(self._needs) < Monitoring.PERFECT
         self.known: dict[int, list[Any]] = {}
 

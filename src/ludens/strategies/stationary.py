@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 from ludens.games.environments import Environment, Observation
@@ -10,8 +11,8 @@ from ludens.strategies.adapters import Adapted
 from ludens.strategies.agents import BuiltIn, Move, Role, as_move
 from ludens.strategies.notation import mixed_action
 
-# For each player and each observation's label, probabilities in action order or by action.
-Plays = Sequence[Mapping[str, Any]]
+# For each player, the mixture at each observation: by label, in order, or alone if there is one.
+Plays = Sequence[Any]
 
 
 @lru_cache(maxsize=64)
@@ -20,7 +21,7 @@ def uniform(size: int) -> Move:
 
 
 class Uniform(Adapted):
-    """Takes every action with the same chance."""
+    """Takes every action with the same chance, as does the catalogue's `strategy` in a table."""
 
     def probabilities(self, memory: None, observation: Observation) -> Move:
         return uniform(len(observation.actions))
@@ -52,10 +53,20 @@ def _moves(
     plays, players = plays_in(environment.game), len(environment.players)
     if len(plays) != players:
         raise InputError(f"it is a policy for {len(plays)} players, and the game has {players}")
+    own, observations = plays[player], environment.observations(player)
+    if not isinstance(own, Mapping):
+        listed = [own] if isinstance(own[0], Real) else own
+        if len(listed) != len(observations):
+            raise InputError(
+                f"it has {len(listed):,} mixtures for {len(observations):,} observations, so it is "
+                "a policy for another game"
+            )
+        pairs = zip(listed, observations, strict=True)
+        return [as_move(mixed_action(play, seen.actions)) for play, seen in pairs]
     moves = []
-    for _, label, actions in environment.observations(player):
-        if label in plays[player]:
-            moves.append(as_move(mixed_action(plays[player][label], actions)))
+    for _, label, actions in observations:
+        if label in own:
+            moves.append(as_move(mixed_action(own[label], actions)))
         elif is_partial or len(actions) == 1:
             moves.append(uniform(len(actions)))
         else:

@@ -6,7 +6,8 @@ from ludens.library.strategies import load_strategy
 from ludens.people.inference.learners import fit_learner
 from ludens.people.inference.likelihood import prescribed
 from ludens.runtime.errors import InputError
-from ludens.strategies.learners.base import Feedback, Sight, View
+from ludens.strategies import Monitoring
+from ludens.strategies.learners.base import Feedback, View
 from tests.people.individual.logs import log_of
 
 ROTH_EREV = {"strength": 2, "forgetting": 0.1, "experimentation": 0.2}
@@ -32,7 +33,7 @@ def simulated(learner, lengths, seed):
     for _ in range(max(lengths)):
         own = dice.multinomial(1, learner.chances(memory)).argmax(axis=1)
         moves.append((own, other := dice.integers(3, size=len(lengths))))
-        learner.absorb(memory, Feedback.of_moves(view, Sight.MOVES, own, other))
+        learner.absorb(memory, Feedback.of_moves(view, Monitoring.IMPERFECT, own, other))
     words = np.array(list("xyz"))[np.transpose(moves)]
     matches = ((k // 10, *words[k, :, :n].tolist()) for k, n in enumerate(lengths))
     return log_of(matches, actions="x,y,z")

@@ -1,10 +1,11 @@
 """Running a learner in a stochastic game, and setting what it earns beside what it could."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,31 +13,51 @@ import numpy as np
 from ludens.equilibria.stochastic.checking import guarantee
 from ludens.equilibria.stochastic.shapley import Sweep, iterate
 from ludens.equilibria.stochastic.stages import Stages, for_row
+from ludens.games.environments import StochasticPlay
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.sharing import in_order
 from ludens.learning.stochastic.answers import StochasticLearning
-from ludens.learning.stochastic.engine import Terms, Walk, Walker, walk
-from ludens.learning.stochastic.learners import Informed, MinimaxQ, RMax, Uniform, estimate_error
-from ludens.learning.stochastic.side_payments import Partner, cheats_of
 from ludens.learning.tally import Tally
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
-from ludens.learning.unknown.engine import marks_up_to
-from ludens.results.values import number_text
+from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to
+from ludens.library.strategies import load_agent
+from ludens.planners.cheats import Informed, cheats_on_partner
+from ludens.planners.side_payments import Partner, settlement
+from ludens.planners.stochastic_games import (
+    MinimaxQ,
+    RMax,
+    StochasticLearner,
+    Terms,
+    estimate_error,
+)
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.runtime.errors import InputError
-from ludens.runtime.limits.learning import MAX_HORIZON
+from ludens.strategies.agents import Agent, Role, play, uniform_draws
 
 OPPONENTS = ("self", "adversary", "random")
 _FAILURE = 0.05
 _EPSILON = 0.01
 _PLACES = 7
-_CELLS_PER_STEP = 20
-_HORIZON = 20
+_OPENING_STEPS = 20
 # Stakes below this share of the range mean that some rewards are outliers.
 _NARROW = 0.25
-# The weight of the rewards beyond the default horizon, under a discount.
-_NEGLECTED = 1e-3
+
+
+@dataclass(frozen=True)
+class Walk(Track):
+    """A run. After the two players, `averages` has a column for what Column paid Row, net.
+
+    Attributes:
+        opening: The cells of the first steps.
+        secured: At each mark, what Row's policy would guarantee.
+        policy: The last of those policies.
+        known: How many cells Row's R-max came to know.
+    """
+
+    opening: Sequence[int]
+    secured: Sequence[float]
+    policy: Floats | None
+    known: int | None
 
 
 class Training:
@@ -54,25 +75,28 @@ class Training:
         self._game, self._method, self.parameters = game, method, dict(parameters)
         self._opponent, self._steps, self._seed = opponent, steps, seed
         self._scale, self._least = float(game.scale), [float(low) for low, _ in game.bounds]
-        shapes = [table.shape for table in game.tables]
-        self._stages = Stages(shapes, _CELLS_PER_STEP * (steps + game.rewards.shape[1]))
+        self._environment, terms = StochasticPlay(game, side_payments=True), Terms.of(game, steps)
+        self._stages = terms.stages
         self._joint = self._stages.joined()
         self._notes: list[str] = []
         self._width = 0.0
-        self._settle(Terms(self._stages, game.start, game.discount), parameters)
-        self._learner(0)  # Refuses what it cannot do before any long work.
+        self._settle(terms, parameters)
+        # Refuses what it cannot do before any long work.
+        for player in range(2 if opponent == "self" else 1):
+            self._learner.start(Role(self._environment, player))
         self.alone = [self._solved(self._stages, for_row(game.rewards[p], p)) for p in (0, 1)]
         if (stakes := max(own.stakes for own in self.alone)) < _NARROW:
             usual = [float(np.median(own)) for own in game.rewards]
             self._settle(replace(self._terms, stakes=stakes, usual=usual), parameters)
 
     def _settle(self, terms: Terms, given: Mapping[str, Any]) -> None:
-        """Set the terms, and the default horizon that suits them."""
-        self._terms, horizon = terms, _HORIZON
-        if terms.discount:
-            horizon = math.ceil(math.log(_NEGLECTED * terms.stakes) / math.log(terms.discount))
+        """Set the terms, the default horizon that suits them, and the learner."""
+        self._terms = terms
         if given.get("horizon", 0) is None:
-            self.parameters["horizon"] = min(horizon, MAX_HORIZON)
+            self.parameters["horizon"] = terms.horizon
+        kinds: Any = {"minimax-q": MinimaxQ, "r-max": RMax}
+        kind = kinds.get(self._method, partial(Partner, joint=self._joint))
+        self._learner: Agent = kind(terms=terms, **self.parameters).named(self._method)
 
     def _solved(self, stages: Stages, rewards: Any) -> Sweep:
         sweep = iterate(self._game, stages, rewards, 10.0**-_PLACES / 2, of_stakes=True)
@@ -85,31 +109,10 @@ class Training:
         self._width = max(self._width, sweep.gap)
         return sweep
 
-    def _learner(self, player: int) -> Walker:
-        given = dict(self.parameters)
-        if self._method == "minimax-q":
-            return MinimaxQ(self._terms, player, **given)
-        if self._method == "side-payments":
-            return Partner(self._terms, player, self._joint, **given)
-        low, high = self._game.bounds[player]
-        bound: Fraction = high if given["bound"] is None else given["bound"]
-        if not high <= bound <= high + 1000 * self._game.scale:
-            raise InputError(
-                f"R-max's bound must be at least {number_text(high, decimal=True)}, the greatest "
-                f"reward of {self._game.players[player]}, and within 1,000 ranges of it."
-            )
-        given["bound"] = float((bound - low) / self._game.scale)
-        return RMax(self._terms, player, **given)
-
-    def _pair(self) -> list[Walker]:
-        row = self._learner(0)
+    def _pair(self) -> list[Agent]:
         if self._opponent == "adversary":
-            return [row, Informed(self._terms, 1, -self.alone[0].tables, row)]
-        return [row, self._learner(1) if self._opponent == "self" else Uniform(self._stages, 1)]
-
-    def _secured(self, row: Walker) -> float:
-        game = self._game
-        return float(guarantee(game, self._stages, game.rewards[0], row.policy(), 0)[game.start])
+            return [self._learner, Informed(self._terms, -self.alone[0].tables)]
+        return [self._learner, self._learner if self._opponent == "self" else load_agent("random")]
 
     def _in_units(self, levels: Sequence[float]) -> list[float]:
         # Digits past the solver's tolerance are noise.
@@ -118,13 +121,44 @@ class Training:
         places = -math.floor(math.log10(scale) + math.log10(error))
         return [float(low + round(scale * Fraction(level), places)) for level, (low, _) in pairs]
 
-    def _run(self, number: int) -> tuple[Walk, Floats | None, int | None]:
-        """A run, the first one's learned policy, and how many cells an R-max came to know."""
-        row, column = self._pair()
-        watch = None if isinstance(row, Partner) else partial(self._secured, row)
-        done = walk(self._game, self._stages, (row, column), self._steps, self._seed, number, watch)
-        policy = row.policy() if watch and not number and not done.stopped else None
-        return done, policy, row.model.size if isinstance(row, RMax | Partner) else None
+    def _walk(self, pair: Sequence[Agent], run: int) -> Walk:
+        """Play one run. If the budget ends first, it goes up to the last mark that was passed."""
+        game, stages, rewards = self._game, self._stages, self._terms.by_cell
+        draws, every = uniform_draws(self._seed, "stochastic game", run), STEPS_PER_CHECK
+        steps: Any = play(self._environment, pair, draws, steps_per_check=every, grace=every)
+        firsts, shapes, settle = stages.first_cells, stages.shapes, settlement(pair)
+        branches = (np.bincount(game.sources) > 1).tolist()
+        sampled, stopped, policy = 0 < self._environment.discount < 1, None, None
+        first = second = paid = 0.0
+        number, marks, averages, secured = 0, [], [], []
+        opening: list[int] = []
+        try:
+            for mark in marks_up_to(self._steps):
+                for state, moves, (down, across), _, memories in islice(steps, mark - number):
+                    cell = firsts[state] + down * shapes[state][1] + across
+                    own, other = rewards[cell]
+                    first, second = first + own, second + other
+                    if settle:
+                        given, returned = settle(memories)
+                        paid += returned - given
+                    if not sampled:
+                        sampled = branches[cell] or moves != [down, across]
+                    if number < _OPENING_STEPS:
+                        opening.append(cell)
+                if isinstance(self._learner, StochasticLearner):
+                    policy = self._learner.policy(memories[0])
+                    secured.append(guarantee(game, stages, game.rewards[0], policy, 0)[game.start])
+                marks.append(number := mark)
+                averages.append([(first + paid) / number, (second - paid) / number, paid / number])
+        except Stopped as stop:
+            if not marks:
+                raise
+            stopped, policy = str(stop), None
+        known = memories[0].model.size if hasattr(memories[0], "model") else None
+        means, opening = self._scale * np.array(averages), opening[:_OPENING_STEPS]
+        return Walk(
+            marks, means, sampled, stopped, opening, secured, None if run else policy, known
+        )
 
     def learn(self, runs: int) -> StochasticLearning:
         """Play the runs. If the budget ends, the answer has those that are whole, or the first."""
@@ -137,16 +171,16 @@ class Training:
             targets = [levels[0] + share * surplus, levels[1] + (1 - share) * surplus]
         curves, late, secured, known = (Tally() for _ in range(4))
         try:
-            for latest, learned, size in in_order(self._run, range(runs)):
+            for latest in in_order(partial(self._walk, self._pair()), range(runs)):
                 if (stopped := latest.stopped) and curves.count:
                     break
                 if not curves.count:
-                    first, policy = latest, learned
+                    first, policy = latest, latest.policy
                 curves.add(latest.averages[:, :2] + self._least)
                 late.add(latest.late + np.array([*self._least, 0]))
-                secured.add(self._least[0] + self._scale * np.array(latest.watched))
-                if size is not None:
-                    known.add(np.array(size))
+                secured.add(self._least[0] + self._scale * np.array(latest.secured))
+                if latest.known is not None:
+                    known.add(np.array(latest.known))
                 if stopped or not latest.sampled:
                     break
                 budget.report(f"{curves.count:,} of {runs:,} runs")
@@ -204,22 +238,17 @@ class Training:
 
     def tested(self, result: StochasticLearning, runs: int | None) -> StochasticLearning:
         """The result with the deviation test of the side-payment equilibrium."""
-
-        def run(player: int, cheat: Callable[[Sequence[Walker]], Walker] | None, at: int) -> Walk:
-            pair = self._pair()
-            if cheat:
-                pair[player] = cheat(pair)
-            return walk(self._game, self._stages, pair, self._steps, self._seed, at)
-
+        honest = self._learner
+        assert isinstance(honest, Partner), "only side payments are tested"
         trials: list[Trial] = []
-        horizon, visits = self.parameters["horizon"], self.parameters["visits"]
         for player, name in enumerate(self._game.players):
             spread = self._scale * self._terms.stakes
             suspect = Suspect(player, name, self._least[player], spread, _EPSILON * spread)
             tables = for_row(self.alone[player].tables, player)
-            for text, cheat in cheats_of(self._terms, player, tables, self._steps, horizon, visits):
-                trials.append((suspect, text, partial(run, player, cheat)))
-        deviations, stopped = measure_cheats(partial(run, 0, None), trials, runs)
+            for text, cheat in cheats_on_partner(honest, player, tables, self._steps):
+                pair = [honest, cheat] if player else [cheat, honest]
+                trials.append((suspect, text, partial(self._walk, pair)))
+        deviations, stopped = measure_cheats(partial(self._walk, [honest] * 2), trials, runs)
         test = DeviationTest(
             title="Cheating on the side payments",
             horizons=marks_up_to(self._steps),

@@ -1,28 +1,22 @@
 """The deviation test itself, for any engine: paired runs of honest play and of each cheat."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.learning.sharing import in_order
 from ludens.learning.tally import Tally
-from ludens.learning.unknown.engine import Track
-from ludens.learning.unknown.outcome import curve, estimate_text
-from ludens.results import Block, Figure, Result, Table, Text, values
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.values import counted, number_text
+from ludens.learning.unknown.tracks import Track
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget
 
 PASSED, FAILED, UNDECIDED = "passed", "failed", "undecided"
 _FIRST_RUNS, _LAST_RUNS = 16, 256
 # Many cheats are looked at, and each of them repeatedly, so two standard errors would be too few.
-_ERRORS = 3
+ERRORS = 3
 _ROUNDING = 1e-9
-_MAX_CURVES = 6
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ class DeviationTest(Result):
     @property
     def best(self) -> Deviation | None:
         """The cheat that comes nearest to paying, or that pays most."""
-        return max(self.deviations, key=_standing, default=None)
+        return max(self.deviations, key=standing, default=None)
 
     @property
     def verdict(self) -> str:
@@ -81,75 +75,9 @@ class DeviationTest(Result):
         """Whether every cheat was tested."""
         return len(self.deviations) == self.planned
 
-    def content(self) -> Mapping[str, Any]:
-        return {
-            "verdict": self.verdict,
-            "complete": self.complete,
-            "horizons": self.horizons,
-            "best": self.best and asdict(self.best),
-            "deviations": [asdict(deviation) for deviation in self.deviations],
-        }
 
-    def heading(self) -> str:
-        return self.title
-
-    def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = []
-        if self.stopped:
-            done = f"{len(self.deviations)} of {counted(self.planned, 'cheat')}"
-            blocks.append(Text(f"Stopped ({self.stopped}) after {done}.", "warning"))
-        if (best := self.best) is None:
-            return blocks
-        opening = {
-            PASSED: f"None of {counted(self.planned, 'cheat')} pays in the long run. The best",
-            FAILED: "Cheating pays. The best cheat",
-            UNDECIDED: "The test is undecided. The most promising cheat",
-        }[self.verdict]
-        late = partial(values.estimate_text, error=best.late_error)
-        lead = (
-            f"{opening} ({best.player}: {best.cheat}) earns {late(best.late_payoff)} a "
-            f"round late on, where honest play earns "
-            f"{late(best.late_payoff - best.late_gain)}."
-        )
-        rounds = self.horizons[-1]
-        rows = [
-            [
-                each.player,
-                each.cheat,
-                estimate_text(each.gains[-1], each.standard_errors[-1]),
-                estimate_text(each.late_gain, each.late_error),
-                str(each.runs) if each.sampled else "exact",
-                {PASSED: "no", FAILED: "yes", UNDECIDED: "?"}[each.verdict],
-            ]
-            for each in self.deviations
-        ]
-        note = (
-            f"Late means after round {rounds // 2:,}, and ± is one standard error. A cheat pays if "
-            f"its late gain is above ε ({number_text(best.epsilon)} for {best.player}) by "
-            f"{_ERRORS} standard errors. Cheats outside this list are not tested."
-        )
-        columns = ["Player", "Cheat", "Gain", "Late gain", "Runs", "Pays"]
-        table = Table(f"Gain per round over {counted(rounds, 'round')}", columns, rows, 2, note)
-        return [*blocks, Text(lead, "lead"), table]
-
-    def figures(self) -> Sequence[Figure]:
-        panels = []
-        for player in dict.fromkeys(each.player for each in self.deviations):
-            own = (each for each in self.deviations if each.player == player)
-            curves = {tuple(each.gains): each for each in sorted(own, key=_standing)}
-            shown = list(curves.values())[: -_MAX_CURVES - 1 : -1]
-            ends = [self.horizons[0], self.horizons[-1]]
-            series = [
-                curve(each.cheat, self.horizons, *map(np.array, (each.gains, each.standard_errors)))
-                for each in shown
-            ]
-            series.append(Series("honest play", ends, [0, 0], "band"))
-            panels.append(Panel(player, "Horizon", "Gain per round", series, log_x=True))
-        title = "What the best cheats gain, against the horizon"
-        return [LineChart(name="gains", title=title, panels=panels)] if panels else []
-
-
-def _standing(deviation: Deviation) -> tuple[int, float, float]:
+def standing(deviation: Deviation) -> tuple[int, float, float]:
+    """A key that puts the cheats in order, with the nearest to paying last."""
     rank = (PASSED, UNDECIDED, FAILED).index(deviation.verdict)
     return rank, deviation.late_gain, deviation.gains[-1]
 
@@ -222,7 +150,7 @@ def _measured(baseline: Callable[[int], Track], trial: Trial, runs: int | None) 
             np.where(abs(each) <= rounding, 0.0, each).tolist()
             for each in (gains.mean, gains.error(sampled))
         )
-        excess, margin = mean[-1] - suspect.epsilon - rounding, _ERRORS * errors[-1]
+        excess, margin = mean[-1] - suspect.epsilon - rounding, ERRORS * errors[-1]
         verdict = FAILED if excess > margin else PASSED if excess <= -margin else UNDECIDED
         if verdict != UNDECIDED or runs or wanted >= _LAST_RUNS:
             break

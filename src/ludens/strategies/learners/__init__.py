@@ -1,5 +1,5 @@
 """Strategies that learn from the payoffs of past rounds."""
 
-from ludens.strategies.learners.base import Feedback, Learner, Memory, Sight, View
+from ludens.strategies.learners.base import Feedback, Learner, Memory, View
 
-__all__ = ["Feedback", "Learner", "Memory", "Sight", "View"]
+__all__ = ["Feedback", "Learner", "Memory", "View"]

@@ -25,10 +25,6 @@ from ludens.strategies.seat import Seat
 TIE = 1e-12
 
 
-class Sight:
-    OWN_PAYOFF, MOVES, _, MIXTURES = Monitoring
-
-
 @dataclass(frozen=True, eq=False)
 class View:
     """One player's side of a game.
@@ -113,10 +109,6 @@ class Learner(Strategy):
     @property
     def needs(self) -> Monitoring:
         return Monitoring.IMPERFECT
-
-    @property
-    def sight(self) -> Monitoring:
-        return self.needs
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
         """The shape of one run's scores. Raises `InputError` if they would be too many."""
