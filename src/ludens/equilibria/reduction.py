@@ -45,8 +45,11 @@ class Reduction:
     @property
     def has_outliers(self) -> bool:
         """Whether half of some player's payoffs lie within a thousandth of their range."""
-        tables = self.game.normalized.reshape(len(self.kept), -1)
-        return bool(np.ptp(np.quantile(tables, [0.25, 0.75], axis=1), axis=0).min() < 1e-3)
+        # As `np.quantile`, whose checks would cost a tenth of a small solve.
+        tables = np.sort(self.game.normalized.reshape(len(self.kept), -1))
+        places = np.linspace(0, 1, tables.shape[1])
+        quartiles = (np.interp([0.25, 0.75], places, own) for own in tables)
+        return any(high - low < 1e-3 for low, high in quartiles)
 
     def within(self, kept: Sequence[Sequence[int]]) -> "Reduction":
         """The part with only these actions of `game`."""

@@ -4,7 +4,7 @@ from ludens.games.numbers import Floats
 from ludens.runtime.jit import kernel
 
 
-@kernel(inline=True)
+@kernel
 def solve_in_place(system: Floats, size: int, sides: int) -> float:
     """Replace the `sides` columns that follow a leading square by their solutions.
 

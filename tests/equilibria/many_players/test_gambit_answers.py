@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ludens
 from ludens import NormalForm
-from ludens.equilibria.many_players import quantal_response, search_supports
+from ludens.equilibria.many_players import search_supports
 from tests.equilibria.many_players.cases import flat, relative_regret
 
 CASES = json.loads(Path(__file__).with_name("gambit_answers.json").read_text())
@@ -29,5 +30,7 @@ def test_all_of_gambits_equilibria_are_found(case):
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize(("key", "precision"), [("response", 0.01), ("limit", None)])
 def test_the_same_logit_path(case, key, precision):
-    (end,) = quantal_response(NormalForm(case["payoffs"]), precision=precision).equilibria
+    (end,) = ludens.solve(
+        NormalForm(case["payoffs"]), concept="quantal-response", precision=precision
+    ).equilibria
     assert flat(end.strategies) == pytest.approx(case[key], abs=1e-5)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
+import ludens
 from ludens import InputError, NormalForm
-from ludens.equilibria.many_players import logit_equilibrium, quantal_response
+from ludens.equilibria.many_players import logit_equilibrium
 from ludens.games.profiles import action_values
 from ludens.runtime.budget import limited
 from tests.equilibria.many_players.cases import IRRATIONAL, flat, random_game, relative_regret
@@ -19,7 +20,7 @@ STAG_HUNT = NormalForm([[[3, 0], [2, 2]], [[3, 2], [0, 2]]])
 @settings(max_examples=25)
 @given(games(players=(2, 3), actions=(1, 3)))
 def test_the_path_holds_logit_responses_and_ends_in_an_equilibrium(game):
-    result = quantal_response(game)
+    result = ludens.solve(game, concept="quantal-response")
     assert relative_regret(game, result.equilibria[0].strategies) < 1e-10
     for at in np.flatnonzero(result.precisions < 100)[::5]:
         profile = [own[at].tolist() for own in result.probabilities]
@@ -30,7 +31,7 @@ def test_the_path_holds_logit_responses_and_ends_in_an_equilibrium(game):
 
 
 def test_a_backward_bend_is_followed():
-    result = quantal_response(BENDING)
+    result = ludens.solve(BENDING, concept="quantal-response")
     assert (np.diff(result.precisions) < 0).any()
     assert np.abs(np.diff(np.hstack(result.probabilities), axis=0)).max() < 0.1
     assert "bends back" in str(result)
@@ -44,7 +45,10 @@ def test_the_path_goes_straight_through_a_bifurcation():
 @pytest.mark.parametrize(("nudge", "chance"), [(1e-5, 1), (-1e-5, 0)])
 def test_a_near_bifurcation_is_not_jumped(nudge, chance):
     battle = NormalForm([[[3 + nudge, 0], [0, 2]], [[2, 0], [0, 3]]])
-    assert quantal_response(battle).equilibria[0].strategies == ((chance, 1 - chance),) * 2
+    assert (
+        ludens.solve(battle, concept="quantal-response").equilibria[0].strategies
+        == ((chance, 1 - chance),) * 2
+    )
 
 
 def test_one_huge_loss_does_not_hide_the_other_payoffs():
@@ -53,12 +57,17 @@ def test_one_huge_loss_does_not_hide_the_other_payoffs():
 
 
 def test_rounding_does_not_stall_a_degenerate_path():
-    assert len(quantal_response(random_game((4, 4), 57, below=3)).precisions) < 1000
+    assert (
+        len(ludens.solve(random_game((4, 4), 57, below=3), concept="quantal-response").precisions)
+        < 1000
+    )
 
 
 def test_precision_is_per_unit_of_payoff():
-    plain = quantal_response(IRRATIONAL, precision=2)
-    scaled = quantal_response(NormalForm(IRRATIONAL.payoffs * 10**12 + 5), precision=2e-12)
+    plain = ludens.solve(IRRATIONAL, concept="quantal-response", precision=2)
+    scaled = ludens.solve(
+        NormalForm(IRRATIONAL.payoffs * 10**12 + 5), concept="quantal-response", precision=2e-12
+    )
     assert (plain.precisions[-1], scaled.precisions[-1]) == (2, 2e-12)
     ends = [flat(result.equilibria[0].strategies) for result in (plain, scaled)]
     assert ends[0] == pytest.approx(ends[1], abs=1e-10)
@@ -66,7 +75,7 @@ def test_precision_is_per_unit_of_payoff():
 
 @pytest.mark.parametrize(("precision", "stag"), [(0, 0.5), (1e300, 0)])
 def test_extreme_precisions(precision, stag):
-    result = quantal_response(STAG_HUNT, precision=precision)
+    result = ludens.solve(STAG_HUNT, concept="quantal-response", precision=precision)
     assert result.equilibria[0].strategies[0][0] == stag
     assert "Along the path" in result.to_html()
 
@@ -74,11 +83,11 @@ def test_extreme_precisions(precision, stag):
 @pytest.mark.parametrize("precision", [-1, float("nan"), float("inf"), "high"])
 def test_a_bad_precision_is_refused(precision):
     with pytest.raises(InputError, match="The precision is"):
-        quantal_response(STAG_HUNT, precision=precision)
+        ludens.solve(STAG_HUNT, concept="quantal-response", precision=precision)
 
 
 def test_json_and_figure():
-    result = quantal_response(STAG_HUNT)
+    result = ludens.solve(STAG_HUNT, concept="quantal-response")
     content = json.loads(json.dumps(result.to_dict()))
     assert content["complete"] is False
     assert content["equilibria"][0]["strategies"] == [["0", "1"], ["0", "1"]]
@@ -88,6 +97,6 @@ def test_json_and_figure():
 
 def test_a_stopped_path_claims_no_equilibrium():
     with limited(time_limit=1e-9):
-        result = quantal_response(STAG_HUNT)
+        result = ludens.solve(STAG_HUNT, concept="quantal-response")
     assert (result.stopped, result.equilibria) == ("time limit", ())
     assert "stopped before its end" in str(result)
