@@ -1,12 +1,14 @@
 """Evolution without a table."""
 
 import json
+from itertools import chain
 
 import numpy as np
 import pytest
 
 import ludens
 from ludens import InputError, NormalForm, chance, choice, evolve
+from ludens.games.stochastic import StochasticGame
 from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import uniform_policy
 
@@ -14,9 +16,12 @@ from ludens.games.trees.policies import uniform_policy
 def among_plans(tree, **options):
     """The behaviour that evolution in the table comes to, from evenly mixed moves."""
     form = reduced_normal_form(tree)
-    start, labels = form.profile(uniform_policy(tree)), [*zip(tree.players, form.game.actions)]
+    start, labels = (
+        form.profile(uniform_policy(tree)),
+        [*zip(tree.players, form.game.actions, strict=True)],
+    )
     names = [[f"{player}/{plan}" for plan in own] for player, own in labels]
-    counts = dict(zip(sum(names, []), sum(start, ()), strict=True))
+    counts = dict(zip(chain(*names), chain(*start), strict=True))
     final = evolve(counts, game=form.game, **options).final
     return form.policy([[final[name] for name in own] for own in names])
 
@@ -34,16 +39,16 @@ def test_the_replicator_dynamics_is_that_of_whole_plans():
 
 
 def test_ecological_generations_are_those_of_whole_plans():
-    def branch(label, shift):
-        again = choice("A", {"u": (1 + shift, 2), "v": (4, 1)}, label=f"again {label}")
-        reply = choice("B", {"l": again, "r": (2, 3 + shift)}, label=f"reply {label}")
-        return choice("A", {"stop": (3, 2), "go": reply}, label=label)
+    def branch(shift):
+        again = choice("A", {"u": (1 + shift, 2), "v": (4, 1)})
+        reply = choice("B", {"l": again, "r": (2, 3 + shift)})
+        return choice("A", {"stop": (3, 2), "go": reply})
 
     options = {"generations": 20}
-    chain = ludens.load(branch("x", 0))
-    assert by_moves(chain, **options) == pytest.approx(among_plans(chain, **options))
+    line = ludens.load(branch(0))
+    assert by_moves(line, **options) == pytest.approx(among_plans(line, **options))
     # Selection ties together the moves at two parallel sets, which shares of moves forget.
-    forked = ludens.load(chance({"x": (0.5, branch("x", 0)), "y": (0.5, branch("y", 5))}))
+    forked = ludens.load(chance({"x": (0.5, branch(0)), "y": (0.5, branch(5))}))
     assert by_moves(forked, generations=1) == pytest.approx(among_plans(forked, generations=1))
 
 
@@ -55,8 +60,6 @@ def test_a_game_of_one_state_or_one_move_evolves_as_its_table(dynamics):
     if dynamics == "replicator":
         options["selection"] = 0.5
     expected = evolve(game=NormalForm(payoffs), **options).history
-    from ludens.games.stochastic import StochasticGame
-
     for game in NormalForm(payoffs), StochasticGame({"On": state}, discount=0.9):
         assert evolve(game=game, by="moves", **options).history == pytest.approx(expected)
 
@@ -65,17 +68,20 @@ def test_leduc_evolves_and_counts_moves():
     result = evolve({"Player 1/Js/Check": 10}, game="leduc", generations=5)
     answer = json.loads(json.dumps(result.to_dict()))
     assert answer["counts"]["Player 1/Js/Bet"] == [0] * 6
-    assert answer["counts"]["Player 1/Ks/Bet"][0] == 25 < answer["counts"]["Player 1/Ks/Bet"][-1]
+    assert (
+        answer["counts"]["Player 2/Ks: bet/Fold"][0] == 25 > result.final["Player 2/Ks: bet/Fold"]
+    )
     assert answer["strategies"][0]["Js"] == [1, 0]
     assert min(answer["regret"]) > 0
     assert "move by move" in str(result)
-    assert result.to_html().count("<svg") == 2
+    assert [figure.name for figure in result.figures()] == ["distance", "populations"]
+    assert "<svg" in result.to_html()
 
 
 def test_a_time_limit_leaves_the_generations_reached():
-    result = evolve(game="leduc", generations=15_000, time_limit=0.1)
+    result = evolve(game="leduc", generations=9_000, time_limit=0.1)
     assert result.stopped == "time limit"
-    assert len(result.generations) == len(result.counts["Player 1/Js/Bet"]) < 15_000
+    assert len(result.generations) == len(result.counts["Player 1/Js/Bet"]) < 9_000
 
 
 @pytest.mark.parametrize(

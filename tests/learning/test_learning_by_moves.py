@@ -8,6 +8,7 @@ import pytest
 
 import ludens
 from ludens import InputError, choice, learn
+from ludens.games.auctions.public_values import PublicValueAuction
 from ludens.strategies import Agent
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -109,9 +110,7 @@ def test_every_kind_of_game_is_learned(game):
         assert result.figures()
 
 
-def test_a_game_that_can_only_be_played_claims_no_equilibrium(tmp_path):
-    from ludens.games.auctions.public_values import PublicValueAuction
-
+def test_a_game_that_can_only_be_played_claims_no_equilibrium():
     auction = PublicValueAuction("first-price", [9] * 12, bids="0..9")
     result = learn(auction, ["q-learning"] * 12, rounds=60, runs=2, seed=1)
     assert result.regret is None

@@ -4,6 +4,7 @@ A learner that weighs what each action would have paid runs one copy at each obs
 values. Players update in turn, so in a tree regret matching is CFR. Every other agent plays.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,17 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ludens.equilibria.moves import Moves, ValuedMoves
-from ludens.games.environments import Monitoring, Observation, TablePlay
+from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
 from ludens.games.numbers import Floats
+from ludens.kinds import as_form
 from ludens.learning.motion import Path
 from ludens.learning.record import checkpoints
 from ludens.learning.result import Learning
 from ludens.learning.sharing import in_order
 from ludens.learning.tally import Band
 from ludens.learning.verdicts import FEWEST_ROUNDS, Verdict
-from ludens.library.moves import moves_of
+from ludens.library.moves import valued_moves
 from ludens.library.strategies import load_agent, load_strategy
 from ludens.runtime.budget import Budget, Stopped, current_budget, under
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_NUMBERS
 from ludens.runtime.streams import stream_key
 from ludens.strategies.adapters import admitted
@@ -33,6 +36,7 @@ from ludens.strategies.learners.regret import Regretful
 
 # Play has converged only if nobody can gain more than this share of what it puts at stake.
 _TOLERANCE = 1e-3
+_CLOSING = 0.75
 _RUNS = 5
 # Reading an agent's strategy takes a question for each observation, so points are fewer.
 _THINNING = 4
@@ -213,7 +217,7 @@ def learn_by_moves(
     monitoring: str = "perfect",
 ) -> Learning[MoveByMove]:
     """Play under the current budget. A round is an episode, or a step of a stochastic game."""
-    moves, shown = moves_of(game), Monitoring.named(monitoring)
+    moves, shown = _moves_for(game, sources), Monitoring.named(monitoring)
     seated = [_seated(each, moves, player, shown) for player, each in enumerate(sources)]
     sampled = not all(isinstance(each, Regretful) for each in seated)
     runs = (runs or _RUNS) if sampled else 1
@@ -262,6 +266,20 @@ def learn_by_moves(
     )
 
 
+def _moves_for(game: Any, sources: Sequence[Any]) -> Moves:
+    """With their values if those can be had. Only some learners cannot do without."""
+    try:
+        return valued_moves(game)
+    except InputError as refusal:
+        for strategy in map(load_strategy, sources):
+            if isinstance(strategy, Regretful):
+                raise InputError(
+                    f"{refusal} So {quoted(strategy.name)} cannot be told what each action would "
+                    "have paid. exp3, q-learning and roth-erev need only their own payoffs."
+                ) from None
+    return Moves(as_form(game, Environment))
+
+
 def _seated(source: Any, moves: Moves, player: int, monitoring: Monitoring) -> Any:
     """The learner itself if it is to have exact values, and otherwise an agent."""
     strategy = load_strategy(source)
@@ -276,19 +294,23 @@ def _seated(source: Any, moves: Moves, player: int, monitoring: Monitoring) -> A
 
 def _judged(moves: Moves, points: Sequence[_Point], stopped: str | None) -> _Track:
     marks, distances, verdicts = [point.rounds for point in points], [], []
-    for policies in zip(*((point.average, point.current) for point in points), strict=True):
-        near = False
+    averages, currents = [point.average for point in points], [point.current for point in points]
+    for policies in averages, currents:
+        near = closing = False
         if isinstance(moves, ValuedMoves):
             gains = np.array([moves.gains(policy) for policy in policies])
             distances.append(gains.max(axis=1))
             near = bool((gains[-1] <= _TOLERANCE * moves.stakes(policies[-1]) + 1e-12).all())
+            # Among thousands of moves some always swing, even while an average closes in.
+            earlier = gains[bisect_left(marks, marks[-1] / 4)].max()
+            closing = policies is averages and gains[-1].max() < _CLOSING * earlier
         if marks[-1] < FEWEST_ROUNDS or not moves.size:
             verdicts.append(Verdict(0, 0, 1))
             continue
         # In plans, a change at a set that the player's own moves avoid is no motion.
         plans = np.array([moves.plan(policy) for policy in policies])
         path = Path(marks, plans[:, None], moves.sizes.tolist())
-        verdicts.append(Verdict.of(path.stays(2) & near, path.swing()))
+        verdicts.append(Verdict.of(path.stays(2) & near, path.swing() * (not closing)))
     earned, ends = np.array([point.earned for point in points]), np.array(points[-1][1:3])
     return _Track(marks, earned, stopped, ends, np.array(distances), verdicts)
 

@@ -1,15 +1,16 @@
 """The form in which a game is learned or evolves: as a table of whole plans, or move by move."""
 
+from math import prod
 from typing import Any
 
-from ludens.equilibria.moves import Moves, TreeMoves, ValuedMoves
+from ludens.equilibria.moves import TreeMoves, ValuedMoves
 from ludens.games import NormalForm
-from ludens.games.environments import Environment, StochasticPlay, TablePlay, TreePlay
+from ludens.games.environments import StochasticPlay, TablePlay, TreePlay
 from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import simultaneous_tree
 from ludens.kinds import as_form, forms
-from ludens.runtime.errors import InputError
+from ludens.runtime.limits.learning import MAX_CELLS
 
 PLANS, MOVES = BY = "plans", "moves"
 _OWN_FORMS = NormalForm, Tree, StochasticGame
@@ -29,12 +30,5 @@ def valued_moves(game: Any) -> ValuedMoves:
         return StateMoves(StochasticPlay(form))
     if isinstance(form, Tree):
         return TreeMoves(TreePlay(form), form)
+    MAX_CELLS.require(prod(form.shape))
     return TreeMoves(TablePlay(form), simultaneous_tree(form))
-
-
-def moves_of(game: Any) -> Moves:
-    """The `valued_moves`, or failing those the moves of a game that can only be played."""
-    try:
-        return valued_moves(game)
-    except InputError:
-        return Moves(as_form(game, Environment))
