@@ -251,8 +251,8 @@ class Listing:
     def _recalled(self, stage: Stage, exits: Sequence[Values]) -> "_Solved":
         if self._given is None:
             return self._solved(stage, exits)
-        kept = np.where(self._free[stage.moves], None, self._given[stage.moves])
-        key = self._tolerance, stage.root, tuple(exits), tuple(kept.tolist())
+        given, free = (tuple(own[stage.moves].tolist()) for own in (self._given, self._free))
+        key = self._tolerance, stage.root, tuple(exits), given, free
         return self._stages.once(key, partial(self._solved, stage, exits))
 
     def _solved(self, stage: Stage, exits: Sequence[Values]) -> "_Solved":
