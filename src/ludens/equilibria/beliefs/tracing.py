@@ -153,7 +153,7 @@ class _Path(Curve[tuple[Any, Any]]):
             found = self._corrected(here + step * heading, heading)
             if found is None or (step and float(found[1] @ heading) < 0.7):
                 return None
-        return found[:2], 2 if found[2] < 0.1 else 1
+        return found[:2], 0.5 if found[2] < 0.1 else 1
 
     def longest_step(self, point: tuple[Any, Any]) -> float:
         level = float(point[0][-1])
