@@ -46,6 +46,10 @@ from ludens.sweeps.sweep import sweep as sweep
 from ludens.solving.talk import with_cheap_talk as with_cheap_talk
 from ludens.formats.lab_logs import read_decisions as read_decisions
 from ludens.games import NormalForm as NormalForm
+from ludens.games.auctions.private_values import PrivateValueAuction as PrivateValueAuction
+from ludens.games.auctions.public_values import PublicValueAuction as PublicValueAuction
+from ludens.games.congestion import CongestionGame as CongestionGame
+from ludens.games.holdem import Spot as Spot
 from ludens.games.motives import HiddenMotives as HiddenMotives
 from ludens.games.signalling import signalling_game as signalling_game
 from ludens.games.stochastic import StochasticGame as StochasticGame
@@ -59,6 +63,7 @@ from ludens.library import save as save
 from ludens.library.policies import load_policy as load_policy
 from ludens.library.policies import save_policy as save_policy
 from ludens.library.policies import to_openspiel as to_openspiel
+from ludens.library.strategies import load_agent as load_agent
 from ludens.library.strategies import load_strategy as load_strategy
 from ludens.people.first_play.model_files import load_model as load_model
 from ludens.people.first_play.model_files import save_model as save_model
@@ -68,6 +73,7 @@ from ludens.results import Solution as Solution
 from ludens.runtime.errors import InputError as InputError
 from ludens.runtime.outputs import OutputError as OutputError
 from ludens.runtime.version import __version__ as __version__
+from ludens.strategies import Agent as Agent
 from ludens.strategies import Machine as Machine
 from ludens.strategies import Strategy as Strategy
 from ludens.strategies.rules import Rule as Rule

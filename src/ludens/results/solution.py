@@ -34,7 +34,8 @@ class Solution(Result, Generic[Details]):
     @property
     def exact(self) -> bool:
         """Whether every number is an exact fraction."""
-        return not any(isinstance(each.regret, float) for each in self.equilibria)
+        floats = any(isinstance(each.regret, float) for each in self.equilibria)
+        return getattr(self.details, "exact", not floats)
 
     def summary(self) -> str:
         """The answer in a sentence or two."""
