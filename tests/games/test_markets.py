@@ -244,3 +244,21 @@ def test_the_best_split_of_a_job():
 def test_bad_profiles(game, play, message):
     with pytest.raises(InputError, match=message):
         verify(game, [play] * len(game.players))
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ("first-price", {"values": "4,3,1", "bids": "0..5"}),
+        ("all-pay", {"values": "4,3"}),
+        ("vcg", {"values": "4,3", "check": "1,2"}),
+        ("all-pay", {"values": "4,3", "reserve": 1, "concept": "minimax-regret"}),
+        ("compare", {"values": "sample:1..3", "learner": "cfr", "rounds": 5}),
+    ],
+)
+def test_every_answer_has_a_page_and_the_keys_of_a_solution(form, options):
+    found = auction(form, **options)
+    assert found.heading() in found.to_html()
+    assert found.to_dict()["complete"] == found.complete
+    for listed in found.to_dict()["equilibria"]:
+        assert {"strategies", "payoffs", "regret"} <= listed.keys()

@@ -75,8 +75,8 @@ class BidFunctions:
             finite and grid is not None and values * len(grid) <= MAX_WRITTEN_CHANCES
         ):
             return tuple(map(self.probabilities, range(len(priors))))
-        # Rounding the outline of steps would put bids between those of the grid.
-        most = MAX_WRITTEN_CHANCES // (1 if grid is not None else 4 * len(priors))
+        # Cutting the outline of steps short would put bids between those of the grid.
+        most = MAX_WRITTEN_CHANCES // (1 if grid is not None else 16 * len(priors))
         firsts = {
             knots.tobytes(): i for i, knots in enumerate(map(bidding.knots, range(len(priors))))
         }

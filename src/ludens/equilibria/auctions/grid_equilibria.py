@@ -31,7 +31,9 @@ def pure_equilibria(
     """The equilibria in the order of their bids, and why the list is cut short if it is."""
     bidders = len(game.values)
     advice = "Use fewer bids, check one profile, or leave the bids out to permit any real bid."
-    limits.MAX_LISTING_BIDDERS.require(bidders, "Check one profile, or let the bidders learn.")
+    limits.MAX_LISTING_BIDDERS.require(
+        bidders, "Use --check, or `ludens learn` on the file from --save-game."
+    )
     size = f"{bidders} bidders with {len(grid):,} bids each"
     simple = len(game.rules.clicks) == 1 and set(game.qualities) == {1}
     if not simple:

@@ -129,7 +129,7 @@ def _on_grid(game: PublicValueAuction, grid: Sequence[Amount], bidder: int) -> C
     regret = amount(Fraction(int(worst[sure]), unit))
     chances = np.eye(1, len(grid), sure)[0]
     if regret:
-        game = NormalForm.from_integers(np.stack([-whole, whole]), unit)
-        chances = np.array(safest_play(game, 0, 1e-9)[0], dtype=float)
+        against_nature = NormalForm.from_integers(np.stack([-whole, whole]), unit)
+        chances = np.array(safest_play(against_nature, 0, 1e-9)[0], dtype=float)
     mixed = float((chances @ quotients(whole, unit)).max())
     return CautiousBid(grid[sure], regret, mixed, chances.tolist())

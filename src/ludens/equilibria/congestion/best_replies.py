@@ -69,7 +69,7 @@ def _picked(game: CongestionGame, own: Shares, others: Counter[Shares]) -> tuple
                 current_budget().check()
                 chances = np.convolve(chances, [1 - share, share])
         expected.append(sum(p * cost(load) for load, p in enumerate(chances.tolist(), sure) if p))
-    paid = sum(share * cost for share, cost in zip(own, expected, strict=True))
+    paid: Any = sum(share * cost for share, cost in zip(own, expected, strict=True))
     return reported(-paid, exactly=exactly), reported(
         max(paid - min(expected), Fraction(0)), exactly=exactly
     )

@@ -19,7 +19,7 @@ from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.games.typed import TypedGame
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.limits.games import MAX_TYPED_STATES
+from ludens.runtime.limits.games import MAX_PLAYERS, MAX_TYPED_STATES
 from ludens.runtime.limits.markets import MAX_AUCTION_PAYOFFS, MAX_TYPED_VALUES
 from ludens.runtime.streams import pick
 
@@ -58,7 +58,9 @@ def finite_values(auction: PrivateValueAuction) -> list[dict[Amount, Fraction]]:
 
 def auction_table(auction: PublicValueAuction) -> NormalForm:
     """The table of expected payoffs, in which each bid is an action."""
-    check_table_size([len(choices(auction))] * len(auction.players))
+    shape = [len(choices(auction))] * len(auction.players)
+    MAX_PLAYERS.require(len(shape), "That is too many for a table; `ludens learn` needs none.")
+    check_table_size(shape)
     return next(_tables(auction, [auction.worths]))
 
 
@@ -88,7 +90,7 @@ def _tables(auction: Auction, states: Sequence[Sequence[Amount]]) -> Iterator[No
     unit, per_click = _denominator(money), _denominator(rules.clicks)
     lots = math.lcm(*range(1, count + 1)) if rules.ties == RANDOM else 1
     clicks = [int(rate * per_click) for rate in rules.clicks]
-    largest = 2 * int(max(1, *map(abs, money)) * unit) * clicks[0] * lots
+    largest = 2 * int(max(1, max(money), -min(money)) * unit) * clicks[0] * lots
     check_exact_size(largest.bit_length(), len(states) * count * len(bids) ** count)
     dtype = np.int64 if largest < 2**62 else object
 
@@ -130,8 +132,9 @@ def _denominator(amounts: Iterable[Amount]) -> int:
 
 
 def _qualities(auction: Auction) -> Sequence[Amount]:
-    public = isinstance(auction, PublicValueAuction)
-    return auction.qualities if public else [1] * len(auction.players)
+    if isinstance(auction, PublicValueAuction):
+        return auction.qualities
+    return [1] * len(auction.players)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,6 @@ _CELLS = 8_192
 _TAIL = 1e-12
 # Leaves room to divide values by the chance of the least cell.
 _LARGEST = 1e280
-_TAILS = np.geomspace(_TAIL, 2**-8, 640)
-_QUANTILES = np.unique(np.concatenate([np.linspace(0, 1, _CELLS + 1), _TAILS, 1 - _TAILS]))
 _ALIASES = {"normal": "norm", "exponential": "expon", "binomial": "binom"}
 
 
@@ -101,6 +99,13 @@ class Prior:
         return np.array_equal(self.edges, other.edges) and np.array_equal(self.means, other.means)
 
 
+@cache
+def _quantiles() -> Floats:
+    """Where cells are cut: evenly, and ever more finely in the tails."""
+    tails = np.geomspace(_TAIL, 2**-8, 640)
+    return np.unique(np.concatenate([np.linspace(0, 1, _CELLS + 1), tails, 1 - tails]))
+
+
 def prior_of(given: Any) -> Prior:
     """From a SciPy distribution, its name, a sample, or a mapping of values to chances."""
     if isinstance(given, Prior):
@@ -173,7 +178,7 @@ def _scipy_text(name: str, distribution: Any) -> str | None:
     """The name and parameters of a frozen distribution, if its family is one of SciPy's own."""
     from scipy import stats
 
-    family = getattr(distribution, "dist", None)
+    family: Any = getattr(distribution, "dist", None)
     if family is None or type(family) is not type(getattr(stats, name, None)):
         return None
     keys = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
@@ -208,7 +213,7 @@ def _from_scipy(label: str, distribution: Any) -> Prior:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         if discrete:
             return _from_lattice(label, distribution, inverse, ends, float(mean))
-        values = inverse(_QUANTILES[1:-1])
+        values = inverse(_quantiles()[1:-1])
     low, high = np.where(np.isinf(ends), values[[0, -1]], ends)
     top = float(high if np.isfinite(ends[1]) else inverse(0.99))
     if not (np.abs([*values, low, high]).max() < _LARGEST and high - low > 1 / _LARGEST):
@@ -274,7 +279,7 @@ def _from_sample(label: str, sample: Any, weights: Any = None) -> Prior:
     bounds = np.arange(len(values) + 1)
     if len(values) > _CELLS:
         # Both neighbours of each quantile, so that a frequent value keeps a cell to itself.
-        after = np.searchsorted(reached, _QUANTILES)
+        after = np.searchsorted(reached, _quantiles())
         bounds = np.union1d(after, (after - 1).clip(0))
     edges, lows, highs = reached[bounds], values[bounds[:-1]], values[bounds[1:] - 1]
     means = np.add.reduceat(values * np.diff(reached), bounds[:-1]) / np.diff(edges)

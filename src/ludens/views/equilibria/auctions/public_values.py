@@ -111,7 +111,7 @@ class PureEquilibriaView(SolutionView[PureEquilibria]):
         if not 0 < len(pairs) <= _MAX_DOTS:
             return ()
         dots = Series("", [float(x) for x, _ in pairs], [float(y) for _, y in pairs], "dots")
-        first, second = self.shown.game.names[:2]
+        first, second = self.shown.game.players[:2]
         panel = Panel("Bids in equilibrium", first, second, [dots])
         return [LineChart(name="bids", title="The first two bidders' bids", panels=[panel])]
 
