@@ -20,9 +20,9 @@ from quantecon import game_theory
 from benchmarks.timing import peak_memory, print_headline, print_table, timed
 from ludens.catalog.learners import LEARNERS
 from ludens.games import NormalForm
-from ludens.learning.distances import nash_distance
 from ludens.learning.gradients import RULES
 from ludens.learning.learning import learn
+from ludens.learning.record import nash_distance
 from ludens.strategies.learners import View
 
 PEER_STEPS = 2_000

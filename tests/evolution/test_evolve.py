@@ -8,7 +8,7 @@ import pytest
 
 from ludens import InputError, Machine, Rule, Strategy, evolve, society, tournament
 from ludens.cli import run
-from ludens.evolution import places
+from ludens.evolution import simulation
 from ludens.evolution.evolving import DYNAMICS
 
 CLASSICS = {"always-cooperate": 30, "always-defect": 50, "tit-for-tat": 20}
@@ -137,7 +137,7 @@ def test_a_regular_graph_is_isothermal():
     ],
 )
 def test_a_network_takes_memory_by_its_edges(network, neighbours):
-    starts, others = places.neighbourhoods(network, 20_000)
+    starts, others = simulation.neighbourhoods(network, 20_000)
     assert others[: starts[1]].tolist() == neighbours
 
 

@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from ludens import NormalForm, evolve
-from ludens.evolution import chains, fixation
+from ludens.evolution import chains, rare_mutation
 
 # The answers of EGTtools 0.1.14.2 and OpenSpiel 2.0.2.
 PEERS = json.loads((Path(__file__).parent / "peers.json").read_text())
@@ -57,7 +57,7 @@ def test_constant_fitness_has_the_closed_form(size):
 @pytest.mark.parametrize("terms", [2**18, 20])
 @pytest.mark.parametrize("dynamics", ["moran", "pairwise-comparison"])
 def test_fixation_is_the_sum_of_products(dynamics, terms, monkeypatch):
-    monkeypatch.setattr(fixation, "_TERMS_PER_SLICE", terms)
+    monkeypatch.setattr(rare_mutation, "_TERMS_PER_SLICE", terms)
     (a, b), (c, d), size = (3, -1), (2, 1), 30
     total = product = 1
     for k in range(1, size):

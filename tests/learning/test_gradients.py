@@ -17,7 +17,7 @@ from ludens.learning.gradients import (
 from ludens.runtime.budget import limited
 
 PENNIES = NormalForm([[[1, 2], [2, 1]], [[2, 1], [1, 2]]])
-LOADING = "ludens.learning.gradients.runs._LOADING_SECONDS"
+LOADING = "ludens.learning.gradients.orbits._LOADING_SECONDS"
 NAMES = [entry.name for entry in RULES]
 SHAPES = [(2, 2), (3, 4), (2, 3, 2), (3, 1, 2, 2), (2, 1), (1, 3), (4,), (1, 1)]
 
@@ -270,7 +270,7 @@ def test_slices_threads_and_shifts_change_nothing(monkeypatch):
         return found.to_dict()["runs"], found.means.tolist(), found.errors.tolist()
 
     whole = answer(PENNIES, 1)
-    monkeypatch.setattr("ludens.learning.gradients.runs._SLICE_SECONDS", 2e-5)
+    monkeypatch.setattr("ludens.learning.gradients.orbits._SLICE_SECONDS", 2e-5)
     assert answer(NormalForm(PENNIES.numerators + 10**15), 3) == whole
     assert len({str(run["start"]) for run in whole[0]}) == 5
 

@@ -19,13 +19,12 @@ from ludens.evolution.moves import (
     move_names,
     replicator_moves,
 )
-from ludens.evolution.outcome import Evolution
-from ludens.evolution.places import neighbourhoods
 from ludens.evolution.populations import Populations
 from ludens.evolution.portraits import is_portrayable, portrait
 from ludens.evolution.rare_mutation import ALPHA_RANK, COMPARISON, MORAN, is_solvable, rare_mutation
 from ludens.evolution.replicator import Flow, replicator
-from ludens.evolution.simulation import Process, simulate
+from ludens.evolution.result import Evolution
+from ludens.evolution.simulation import Process, neighbourhoods, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
 from ludens.games.stochastic import StochasticGame

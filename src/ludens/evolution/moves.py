@@ -106,7 +106,7 @@ def ecological_moves(
     history, shares = np.empty((generations + 1, moves.size)), counts / totals
     history[0] = counts
     # Fitness counts from 0, or from the least payoff if that is negative.
-    floors = np.array([float(max(low, 0)) for low, _ in moves.environment.bounds]) / moves.ranges
+    floors = np.array([max(float(low), 0) for low, _ in moves.environment.bounds]) / moves.ranges
     for generation in range(1, generations + 1):
         if budget.stopped:
             return history[:generation]

@@ -3,21 +3,93 @@
 Every population then holds one strategy nearly all the time, and evolution is a small chain over
 such states (Fudenberg and Imhof 2006). Alpha-rank (Omidshafiei et al. 2019) is that chain for a
 mutant whose advantage does not depend on how common it is.
+
+Chances of fixation are arrays ``[resident, mutant]`` of costs and weights, and stand for
+``exp(weight - strength * cost)``. The formula is that of a birth-death chain, one over the sum for
+each k below the size of the products up to k of the ratios of stepping down to stepping up.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.evolution import fixation
 from ludens.evolution.chains import stationary
 from ludens.evolution.populations import Populations
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.evolution import MAX_CHAIN_STATES, MAX_FIXATION_TERMS
+
+_TERMS_PER_SLICE = 2**18
+# Stands for a fitness of zero, so that the chain of rare mutations has its limiting distribution.
+LEAST_FITNESS = 1e-300
+
+
+def with_constant_advantage(gains: Floats, sizes: Floats, strength: float) -> tuple[Floats, Floats]:
+    """For a mutant that is ``exp(strength * gain)`` times as fit, however common it is."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        advantage = strength * np.abs(gains)
+        ratio = np.expm1(-advantage) / np.expm1(-advantage * sizes)
+    return np.maximum(-gains, 0) * (sizes - 1), np.log(np.where(advantage > 0, ratio, 1 / sizes))
+
+
+def by_comparison(table: Floats, size: int, strength: float) -> tuple[Floats, Floats]:
+    """For imitation by the Fermi rule. Costs are payoffs summed over ``size - 1`` opponents."""
+    costs, sums = np.zeros_like(table), np.ones_like(table)
+    first = _earnings(table, size, np.ones(1))
+    lag = first[1] - first[0]
+    own = table.diagonal()
+    bend = (table + table.T - own - own[:, None])[..., None]
+    for mutants in _slices(table, size):
+        # The sum, up to each number of mutants, of what a resident earns more than a mutant.
+        heights = mutants * lag + mutants * (mutants - 1) / 2 * bend
+        top = np.maximum(costs, heights.max(axis=-1))
+        with np.errstate(over="ignore", under="ignore"):
+            sums *= np.exp(strength * (costs - top))
+            sums += np.exp(strength * (heights - top[..., None])).sum(axis=-1)
+        costs = top
+    return costs, -np.log(sums)
+
+
+def by_birth(table: Floats, size: int) -> Floats:
+    """The logarithm of the chance in the Moran process, for a table of fitness."""
+    logs, height = np.zeros_like(table), np.zeros_like(table)
+    for mutants in _slices(table, size):
+        mutant, resident = (
+            np.log(np.maximum(total / (size - 1), LEAST_FITNESS))
+            for total in _earnings(table, size, mutants)
+        )
+        heights = height[..., None] + np.cumsum(resident - mutant, axis=-1)
+        height, top = heights[..., -1], heights.max(axis=-1)
+        with np.errstate(under="ignore"):
+            logs = np.logaddexp(logs, top + np.log(np.exp(heights - top[..., None]).sum(axis=-1)))
+    return -logs
+
+
+def is_stillborn(table: Floats, size: int) -> Floats:
+    """Whether a lone mutant has no fitness while the residents have some."""
+    mutant, resident = _earnings(table, size, np.ones(1))
+    return ((mutant == 0) & (resident > 0))[..., 0]
+
+
+def _earnings(table: Floats, size: int, mutants: Floats) -> tuple[Floats, Floats]:
+    """``[resident, mutant, count]``: what a mutant and a resident earn from all the others."""
+    own = table.diagonal()
+    return (
+        own[None, :, None] * (mutants - 1) + table.T[..., None] * (size - mutants),
+        own[:, None, None] * (size - mutants - 1) + table[..., None] * mutants,
+    )
+
+
+def _slices(table: Floats, size: int) -> Iterator[Floats]:
+    length = math.ceil(_TERMS_PER_SLICE / table.size)
+    for first in range(1, size, length):
+        current_budget().check()
+        yield np.arange(first, min(first + length, size), dtype=np.float64)
+
 
 MORAN, COMPARISON, ALPHA_RANK = "moran", "pairwise-comparison", "alpha-rank"
 
@@ -102,11 +174,11 @@ def rare_mutation(
         payoffs, strength = intercept + slope * payoffs, 1.0
 
     if populations.single and dynamics == MORAN:
-        weights = fixation.by_birth(payoffs[0], sizes[0])
-        costs, stillborn = np.zeros_like(weights), fixation.is_stillborn(payoffs[0], sizes[0])
+        weights = by_birth(payoffs[0], sizes[0])
+        costs, stillborn = np.zeros_like(weights), is_stillborn(payoffs[0], sizes[0])
     elif populations.single and dynamics == COMPARISON:
         strength /= sizes[0] - 1
-        costs, weights = fixation.by_comparison(payoffs[0], sizes[0], strength)
+        costs, weights = by_comparison(payoffs[0], sizes[0], strength)
     else:
         if populations.single:
             mutant, resident = payoffs[0].T, payoffs[0]
@@ -115,8 +187,8 @@ def rare_mutation(
             mutant, resident = flat[populations.owners, targets], flat[populations.owners, states]
         if dynamics == MORAN:
             stillborn = (mutant == 0) & (resident > 0)
-            mutant, resident = np.log(np.maximum([mutant, resident], fixation.LEAST_FITNESS))
-        costs, weights = fixation.with_constant_advantage(mutant - resident, members, strength)
+            mutant, resident = np.log(np.maximum([mutant, resident], LEAST_FITNESS))
+        costs, weights = with_constant_advantage(mutant - resident, members, strength)
     with np.errstate(over="ignore"):
         barred = stillborn | ((costs > 0) & (selection == math.inf))
         logs = np.where(barred, -math.inf, weights - strength * costs)

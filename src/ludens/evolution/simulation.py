@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.evolution.populations import Populations
+from ludens.formats.networks import links
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
 from ludens.runtime.limits.evolution import MAX_RECORDED_COUNTS, MAX_SIMULATED_RECORDS
 from ludens.runtime.streams import stream, stream_key
@@ -169,3 +172,21 @@ def simulate(process: Process, runs: int, seed: int) -> Sample:
     shift = sums[0] / done
     errors = np.sqrt(np.maximum(sums[1] / done - shift**2, 0) / (done - 1 or math.nan))
     return Sample(process.recorded, process.counts + shift, errors, takeovers / done, done, steps)
+
+
+def neighbourhoods(network: Any, size: int) -> Adjacency:
+    """Whatever `formats.networks` reads, with a node for each of `size` individuals."""
+    if hasattr(network, "nodes"):
+        places = {node: place for place, node in enumerate(network.nodes)}
+        if len(places) != size:
+            raise InputError(f"The network has {len(places):,} nodes for {size:,} individuals.")
+        network = [(places[first], places[second]) for first, second in network.edges()]
+    first, second = links(network, size)
+    others = first != second
+    degrees = np.bincount(first[others], minlength=size)
+    if not degrees.all():
+        raise InputError(
+            f"Node {degrees.argmin()} of the network has no neighbour. The counts add up to "
+            f"{size:,}, so the nodes are numbered from 0 to {size - 1:,}."
+        )
+    return np.append(0, degrees.cumsum()), second[others]

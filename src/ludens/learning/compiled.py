@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.learning import rounds_kernel as kernel
-from ludens.learning.guests import SeatedMachine
-from ludens.learning.job import Job
+from ludens.learning.job import Job, SeatedMachine
 from ludens.learning.lanes import LANES, blank, lanes_for, narrowed
 from ludens.strategies.learners import View, regret, reinforcement
 

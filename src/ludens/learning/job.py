@@ -1,9 +1,11 @@
-"""Learners in their seats: what both engines are given."""
+"""Learners, and ordinary strategies as learners, in their seats: what both engines are given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +15,14 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.planners.learners import view_of
+from ludens.runtime.budget import Stopped
+from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream_key
-from ludens.strategies.learners import Learner, View
+from ludens.strategies import Seat, Strategy
+from ludens.strategies.base import blaming, checked_probabilities
+from ludens.strategies.learners import Feedback, Learner, Memory, View
 from ludens.strategies.learners.regret import InternalRegretMatching
+from ludens.strategies.seat import cooperation_first
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +90,97 @@ def independent(mixtures: Sequence[Floats], but: int | None = None) -> Floats:
         if player != but:
             joint = (joint[..., None] * mixture[..., None, :]).reshape(*joint.shape[:-1], -1)
     return joint
+
+
+@dataclass(frozen=True, eq=False)
+class SeatedMachine(Learner):
+    """A machine: ``outputs[state, own]`` and ``transitions[state, other, own]``."""
+
+    outputs: Floats
+    transitions: NDArray[np.int32]
+
+    @property
+    def needs(self) -> Monitoring:
+        blind = (self.transitions == self.transitions[:, :1]).all()
+        return Monitoring.STRICTLY_IMPERFECT if blind else Monitoring.IMPERFECT
+
+    def begin(self, view: View, runs: int) -> Memory:
+        return replace(super().begin(view, runs), extra=np.zeros(runs, np.intp))
+
+    def weights(self, memory: Memory) -> Floats:
+        return self.outputs[memory.extra]
+
+    def absorb(self, memory: Memory, seen: Feedback) -> None:
+        other = 0 if seen.others is None else seen.others
+        memory.extra = self.transitions[memory.extra, other, seen.own]
+
+
+@dataclass(frozen=True, eq=False)
+class Guest(Learner):
+    """Any other strategy, asked run by run.
+
+    Attributes:
+        own_order: For each own action of the game, its position in the seat.
+        other_order: The same for the opponent's.
+        first_run: The number of the first of the runs that `begin` starts.
+    """
+
+    strategy: Strategy
+    seat: Seat
+    own_order: Sequence[int]
+    other_order: Sequence[int]
+    seed: int
+    first_run: int = 0
+
+    def begin(self, view: View, runs: int) -> Memory:
+        numbers = range(self.first_run, self.first_run + runs)
+        keys = (stream_key(self.seed, "learn", run, self.seat.player) for run in numbers)
+        seats = [replace(self.seat, seed=key >> 32) for key in keys]
+        with blaming(self.strategy):
+            held = [[self.strategy.start(seat), seat] for seat in seats]
+        return replace(super().begin(view, runs), extra=held)
+
+    def weights(self, memory: Memory) -> Floats:
+        # Asked once a round, since a strategy with dice of its own might answer differently.
+        if not memory.scores.any():
+            with blaming(self.strategy, f"in round {memory.rounds + 1}"):
+                answers = [checked_probabilities(self.strategy, *held) for held in memory.extra]
+            memory.scores = np.array(answers)[:, self.own_order]
+        return memory.scores
+
+    def absorb(self, memory: Memory, seen: Feedback) -> None:
+        with blaming(self.strategy, f"in round {memory.rounds + 1}"):
+            for held, own, other in zip(memory.extra, seen.own, seen.others, strict=True):
+                moves = self.own_order[own], self.other_order[other]
+                held[0] = self.strategy.update(held[0], *moves, held[1])
+        memory.scores = np.zeros_like(memory.scores)
+
+
+def seated(
+    strategy: Strategy, game: NormalForm, player: int, *, shows_payoffs: bool, seed: int
+) -> Learner:
+    """The strategy as a learner. It is not told how long play lasts."""
+    if isinstance(strategy, Learner):
+        return strategy
+    with blaming(strategy):
+        if len(game.players) != 2:
+            raise InputError(f"it plays games for two, and this one is for {len(game.players)}")
+        # Strategies take the first of two actions for C.
+        ordered = cooperation_first(game)
+        seat = Seat.at(ordered, player, trembles=False)
+        seat = seat if shows_payoffs else replace(seat, game=None)
+        try:
+            strategy.start(seat)
+        except InputError as error:
+            hidden = "" if shows_payoffs else " (only perfect monitoring shows it the game)"
+            raise InputError(f"{str(error).rstrip('.')}{hidden}") from None
+    orders: list[Any] = [
+        [ordered.actions[p].index(label) for label in game.actions[p]] for p in (player, 1 - player)
+    ]
+    own, other = orders
+    # A fault after some history is reported if play leads there.
+    with suppress(InputError, Stopped):
+        if machine := strategy.machine(seat):
+            transitions = machine.transitions[:, own][:, :, other].swapaxes(1, 2)
+            return SeatedMachine(machine.outputs[:, own], transitions).named(strategy.name)
+    return Guest(strategy, seat, own, other, seed).named(strategy.name)

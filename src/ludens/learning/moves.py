@@ -248,7 +248,7 @@ def learn_by_moves(
         stopped = str(stop)
     # The mean of plans is what a player does who first draws one of the runs.
     average, final = (
-        moves.in_proportion(sum(map(moves.plan, ends)), ends.mean(axis=0))
+        moves.in_proportion(np.sum([*map(moves.plan, ends)], axis=0), ends.mean(axis=0))
         for ends in np.stack([track.ends for track in tracks], axis=1)
     )
     with under(Budget()):

@@ -13,12 +13,10 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes
-from ludens.learning.distances import correlated_distance
-from ludens.learning.guests import Guest, SeatedMachine, seated
-from ludens.learning.job import Job
+from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player, profile_of
-from ludens.learning.record import Engine, Record, checkpoints, record
+from ludens.learning.record import Engine, Record, checkpoints, correlated_distance, record
 from ludens.learning.result import Learning
 from ludens.learning.tally import Band, standard_error
 from ludens.learning.verdicts import End, Verdict, judge

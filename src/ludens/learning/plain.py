@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
-from ludens.learning.guests import Guest
-from ludens.learning.job import Job, independent
+from ludens.learning.job import Guest, Job, independent
 from ludens.runtime.budget import current_budget
 from ludens.strategies.learners import Feedback, Memory
 

@@ -4,10 +4,15 @@ A strategy is the softmax of its logits. Each player's first logit is pinned at 
 *free*; vectors and matrices list the free logits player by player.
 """
 
-from ludens.learning.gradients.derivatives import game_hessian, hessian_parts, partials
-from ludens.learning.gradients.following import GradientPlay, follow
-from ludens.learning.gradients.rest_points import Stability, stability
-from ludens.learning.gradients.rules import RULES
+from ludens.learning.gradients.derivatives import (
+    Stability,
+    game_hessian,
+    hessian_parts,
+    partials,
+    stability,
+)
+from ludens.learning.gradients.gradient_play import GradientPlay, follow
+from ludens.learning.gradients.orbits import RULES
 
 __all__ = [
     "RULES",

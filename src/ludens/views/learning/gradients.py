@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients import GradientPlay, Stability
-from ludens.learning.gradients.rest_points import stability
+from ludens.learning.gradients.derivatives import stability
 from ludens.learning.profiles import by_player
 from ludens.learning.tally import decimals_known, standard_error
 from ludens.results import Block, Figure, Table, Text

@@ -249,7 +249,7 @@ def _orbits(result: Learning[TableRuns]) -> Iterator[Panel]:
     for name, actions, path in zip(game.players[:_MAX_PLAYERS], game.actions, paths, strict=False):
         if len(actions) == 3:
             triangle = Series("", [1, 0, 0], [0, 1, 0], "area", 0, actions)
-            yield Panel(name, *actions[:2], [triangle, *_orbit(path[:, 0], path[:, 1])])
+            yield Panel(name, actions[0], actions[1], [triangle, *_orbit(path[:, 0], path[:, 1])])
 
 
 def _orbit(x: Any, y: Any) -> list[Series]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ludens.equilibria.moves import Moves
 from ludens.evolution.moves import MoveShares
-from ludens.evolution.outcome import Evolution
 from ludens.evolution.populations import Populations
 from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
+from ludens.evolution.result import Evolution
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts.lines import LineChart, Panel, Series

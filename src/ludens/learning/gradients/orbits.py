@@ -1,23 +1,51 @@
-"""Runs of gradient play, side by side, and their verdicts."""
+"""The gradient rules by name, and their orbits with a verdict on each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from math import ceil, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.catalog.entries import Catalog, Entry, Parameter, positive
 from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients import steps
 from ludens.learning.gradients.derivatives import advantages
-from ludens.learning.gradients.rules import GradientRule
 from ludens.learning.lanes import blank, lanes_for, narrowed
 from ludens.learning.motion import NEAR, replies_well
 from ludens.learning.profiles import by_player
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.learning import MAX_POINTS, MAX_TRACKED_PROBABILITIES
+
+
+@dataclass(frozen=True)
+class GradientRule:
+    """How one player steps: a code from `steps`, and the rate."""
+
+    code: int
+    rate: float
+
+
+def _rule(code: int, rate: Fraction) -> GradientRule:
+    return GradientRule(code, float(rate))
+
+
+_RATE = Parameter("rate", "0.1", "The step in the logits per unit of gradient", positive, "eta")
+_SUMMARIES = {
+    "gradient": (steps.PLAIN, "Climbs its own expected payoff."),
+    "symplectic": (steps.SYMPLECTIC, "Gradient ascent, corrected for the rotation of the game."),
+    "optimistic-gradient": (steps.OPTIMISTIC, "Expects the gradient to go on changing as it did."),
+    "extragradient": (steps.EXTRA, "Follows the gradient found one step ahead."),
+}
+RULES = Catalog(
+    "gradient rule",
+    [Entry(name, text, partial(_rule, code), [_RATE]) for name, (code, text) in _SUMMARIES.items()],
+)
+
 
 # The regret within which play may count as converged, as a share of a player's payoff range
 # without forbidden actions.

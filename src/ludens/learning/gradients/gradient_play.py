@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.learning.gradients.points import softmax
-from ludens.learning.gradients.rules import RULES, GradientRule
-from ludens.learning.gradients.runs import Climber, Orbit, confirmed
+from ludens.learning.gradients.derivatives import softmax
+from ludens.learning.gradients.orbits import RULES, Climber, GradientRule, Orbit, confirmed
 from ludens.learning.profiles import by_player, profile_of
 from ludens.learning.result import Learning
 from ludens.learning.sharing import in_order, shares_of
