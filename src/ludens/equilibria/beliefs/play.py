@@ -50,18 +50,16 @@ class Layout:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.parents: list[int] = tree.parents.tolist()
-        self.moves: list[int] = tree.moves.tolist()
+        self.children, self.moves = tree.links
         self.sets: list[int] = tree.sets.tolist()
         self.owners: list[int] = tree.owners[: tree.sets_of(CHANCE).start].tolist()
         self.moves_at = [tree.moves_at(own) for own in range(len(self.owners))]
         self.size = int(tree.policy_size)
         self.chances: list[Fraction] = tree.chances(exact=True).tolist()
-        self.children: list[list[int]] = [[] for _ in self.sets]
         self.members: list[list[int]] = [[] for _ in self.owners]
         self.impossible = [0] * len(tree)
         for node, (parent, move) in enumerate(zip(self.parents, self.moves, strict=True)):
             if node:
-                self.children[parent].append(node)
                 ruled_out = move >= self.size and not self.chances[move - self.size]
                 self.impossible[node] = self.impossible[parent] + ruled_out
             if self.is_decision(node):

@@ -42,9 +42,7 @@ def _whatever_is_believed(
         at, player = tree.moves_at(own), tree.owners[own]
         if avoided[at.start]:
             continue
-        table = worth[
-            player, [[child for _, child in tree.branches[n]] for n in tree.members[own]]
-        ].T
+        table = worth[player, [list(tree.children(node)) for node in tree.members[own]]].T
         for planned in np.flatnonzero(policy[at.start : at.stop]).tolist():
             margins = (table - table[planned]).min(axis=1)
             if margins[better := int(margins.argmax())] * policy[at[planned]] > slack[player]:

@@ -166,9 +166,9 @@ def back_up(
     Args:
         weights: The probability of every move, as from `move_weights`.
     """
-    branches = tree.branches
+    children, moves = tree.links
     for node in nodes:
-        played = [(p, child) for move, child in branches[node] if (p := weights[move])]
+        played = [(p, child) for child in children[node] if (p := weights[moves[child]])]
         for own in values:
             if len(played) == 1:
                 own[node] = own[played[0][1]]

@@ -177,15 +177,12 @@ class Tree(Displayable):
             child = int(self.ends[child])
 
     @cached_property
-    def branches(self) -> list[list[tuple[int, int]]]:
-        """Each node's moves with their children, as lists for exact arithmetic to loop over."""
-        branches: list[list[tuple[int, int]]] = [[] for _ in range(len(self))]
-        for node, (parent, move) in enumerate(
-            zip(self.parents.tolist(), self.moves.tolist(), strict=True)
-        ):
-            if node:
-                branches[parent].append((move, node))
-        return branches
+    def links(self) -> tuple[list[list[int]], list[int]]:
+        """Each node's children, and `moves`, as lists for exact arithmetic to loop over."""
+        children: list[list[int]] = [[] for _ in range(len(self))]
+        for node, parent in enumerate(self.parents[1:].tolist(), 1):
+            children[parent].append(node)
+        return children, self.moves.tolist()
 
     def after_moves(self, moves: range) -> tuple[Indices, Indices]:
         """The nodes that these moves lead to; and per node, the last on its path, from 1."""
