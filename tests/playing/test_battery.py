@@ -199,3 +199,9 @@ def test_a_time_limit_is_reported():
 def test_bad_input(options, message):
     with pytest.raises(InputError, match=message):
         battery("tft", **options)
+
+
+def test_it_says_which_action_is_c():
+    result = battery("grim", game="stag-hunt", rounds=30)
+    assert result.to_dict()["dilemmas"][0]["cooperative_actions"] == ["Stag", "Stag"]
+    assert "counts as C is Stag" in str(result)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ludens import InputError, Tree, chance, choice, save
+from ludens import InputError, Tree, chance, choice, load, save
 from ludens.catalog.cards import card_rules
 from ludens.cli import run
 from ludens.playing import play
@@ -14,6 +14,10 @@ from ludens.playing.dialogue import Dialogue, Left
 KUHN = card_rules("kuhn").tree()
 POLICY = Path(__file__).parents[1] / "library" / "kuhn_policy_v1.json"
 ENTRY = Tree(choice("A", {"Out": (0, 2), "In": choice("B", {"F": (-1, -1), "S": (-1, 1)})}))
+FILES = [
+    str(Path(__file__).parents[2] / "examples" / f"{name}.toml")
+    for name in ("auction", "private-auction", "congestion", "warranty", "river")
+]
 
 
 def sit(game, replies, **options):
@@ -92,6 +96,9 @@ def test_ctrl_c_keeps_the_finished_hands():
     [
         (KUHN, {"seat": 3}, "Unknown seat '3'"),
         (KUHN, {"hands": 0}, "number of hands"),
+        (KUHN, {"against": ["random"] * 2}, "one opponent"),
+        ("leduc", {"against": "random", "noise": 0.1}, "noise is for a table"),
+        ("leduc", {"against": "grim"}, "no table"),
         (ENTRY, {"policy": POLICY}, "Unknown player"),
         (Tree(choice("A", {"x": (0, 0)}), ["A", "B"]), {"seat": "B"}, "never moves"),
         (choice("A", {"x": choice("A", {"x": [0]}, knows="s")}, knows="s"), {}, "imperfect recall"),
@@ -110,3 +117,38 @@ def test_with_json_the_dialogue_goes_to_standard_error(tmp_path, monkeypatch, ca
     assert len(json.loads(out)["hands"]) == 3
     assert json.loads(out)["value"] == pytest.approx(-1 / 18, abs=1e-3)
     assert "Hand 4" in err
+
+
+@pytest.mark.parametrize("against", [None, "random", "q-learning"])
+@pytest.mark.parametrize("game", ["public-goods:players=3", "kuhn", "big-match", *FILES])
+def test_any_game_is_played_against_any_agent(game, against, tmp_path):
+    result, screen = sit(
+        game, "1\n0\nch\nf\n" * 9, against=against, hands=3, seat=2, log=tmp_path / "a.csv"
+    )
+    assert (len(result.hands), result.value is None) == (3, against is not None)
+    assert screen.count("You get") == 3
+    assert result.log.frame["choice"].to_list() == [
+        action
+        for hand in result.hands
+        for who, action in hand.moves
+        if who == result.game.players[1]
+    ]
+    assert result.to_dict()["opponents"][:1] == [against] * bool(against)
+    assert "In 3 " in str(result)
+
+
+def test_each_other_seat_can_have_its_own_agent():
+    def first(seen):
+        return seen.actions[0]
+
+    def last(own, *others):
+        return load("public-goods:players=3").actions[0][-1]
+
+    result, _ = sit("public-goods:players=3", "0\n", against=[first, last], seat=2)
+    actions = result.game.actions[0]
+    assert [move for _, move in result.hands[0].moves] == [actions[0], actions[0], actions[-1]]
+
+
+def test_the_deals_are_the_same_against_any_opponent():
+    one, two = (sit(KUHN, "2\n" * 9, against=name)[0].hands for name in ("random", POLICY))
+    assert [hand.moves[:2] for hand in one] == [hand.moves[:2] for hand in two]

@@ -35,7 +35,7 @@ def estimate(first, second, conditions, samples):
     )
     return SimpleNamespace(
         frequencies=tally.frequencies(conditions.game)[0],
-        covariance=tally.covariances(conditions)[0],
+        covariance=tally.covariances(conditions.units)[0],
     )
 
 

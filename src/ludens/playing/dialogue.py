@@ -3,12 +3,15 @@
 import re
 import signal
 import sys
-from collections.abc import Sequence
-from typing import TextIO
+from collections.abc import Callable, Sequence
+from typing import Any, TextIO
 
+from ludens.games.environments import Observation
 from ludens.results.values import listed
+from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import quoted
 from ludens.runtime.names import plain_name
+from ludens.strategies.agents import BuiltIn, Role
 
 _QUITTING = ("q", "quit", "exit")
 _LONGEST_REPLY = 10_000
@@ -16,8 +19,8 @@ _MAX_OPTIONS_SHOWN = 30
 _LAST_NUMBER = re.compile(r"(?:^| )(-?[0-9]+(?:[./][0-9]+)?)$")
 
 
-class Left(Exception):
-    """The person quit, or their input ended."""
+class Left(Stopped):
+    """The person quit, or their input ended. The loop of play takes it for nobody's fault."""
 
 
 class Dialogue:
@@ -70,6 +73,26 @@ class Dialogue:
         if not line:
             raise Left
         return line.strip()
+
+
+class Person(BuiltIn):
+    """Asks for each move, after saying what `prompt` makes of the step's number and observation."""
+
+    name = "you"
+
+    def __init__(self, talk: Dialogue, prompt: Callable[[int, Observation], str]) -> None:
+        self._talk, self._prompt = talk, prompt
+
+    def start(self, role: Role) -> int:
+        return 1
+
+    def probabilities(self, memory: int, observation: Observation) -> int:
+        if line := self._prompt(memory, observation):
+            self._talk.say(line)
+        return self._talk.choose(observation.actions)
+
+    def update(self, memory: int, feedback: Any) -> int:
+        return memory + 1
 
 
 def _numbers(options: Sequence[str]) -> list[str]:

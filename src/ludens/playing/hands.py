@@ -1,71 +1,156 @@
-"""One play of a tree, with a person in one seat and a policy in the others."""
+"""Hand after hand of any game, with a person in one seat and agents in the others."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby, islice
+from itertools import count, groupby, repeat
 
 import numpy as np
 
+from ludens.games.environments import Draws, Environment, Observation, TreePlay
+from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import Policy, move_weights
 from ludens.games.trees.walks import Indices
-from ludens.playing.dialogue import Dialogue
-from ludens.runtime.streams import pick, stream
+from ludens.playing.dialogue import Dialogue, Person
+from ludens.results.values import number_text
+from ludens.runtime.streams import stream, stream_key
+from ludens.strategies.agents import Agent, Step, play, uniform_draws
 
 _MAX_MOVES_RECALLED = 12
+
+# Who moved, what they saw, and what they did.
+_Move = tuple[int, str, str]
 
 
 @dataclass(frozen=True)
 class Hand:
-    """Who moved and how, chance included, and what everyone was paid."""
+    """One play of the game, or one step of a game that never ends.
+
+    Attributes:
+        moves: Who moved and how, chance included.
+        decisions: What the person saw and did, at each of their moves.
+    """
 
     moves: tuple[tuple[str, str], ...]
-    payoffs: tuple[Fraction, ...]
+    payoffs: tuple[Number, ...]
+    decisions: tuple[tuple[str, str], ...]
+
+
+class _Deals(TreePlay):
+    """A tree that deals each hand from a stream of its own, however anyone has played.
+
+    Attributes:
+        leaf: Where the last hand ended.
+    """
+
+    def __init__(self, tree: Tree, seed: int) -> None:
+        super().__init__(tree)
+        self._seed, self._numbers, self._node = seed, count(1), 0
+
+    def start(self, draws: Draws) -> int:
+        number, self.leaf = next(self._numbers), self._node
+        self._cards = stream(self._seed, "play", "chance", number)
+        self._minds = stream(self._seed, "play", "players", number)
+        return super().start(draws)
+
+    def _past_chance(self, node: int, draws: Draws) -> int:
+        self._node = super()._past_chance(node, iter(self._cards.random, None))
+        return self._node
+
+    def draws(self, seat: int) -> Draws:
+        """The players' draws, of which only an agent that moves uses one up."""
+        while True:
+            for player, seen in enumerate(self.observe(self._node)):
+                yield self._minds.random() if seen and player != seat else 0.0
+
+
+def noun_for(environment: Environment) -> str:
+    """What to call one play: a hand where the players take turns, and otherwise a round."""
+    opening = environment.observe(environment.start(repeat(0.0)))
+    return "hand" if isinstance(environment, TreePlay) or None in opening else "round"
+
+
+def signed(amount: Number) -> str:
+    return "+" * (amount > 0) + number_text(amount, decimal=True)
 
 
 class Dealer:
-    def __init__(self, tree: Tree, policy: Policy, seat: int, seed: int, talk: Dialogue) -> None:
-        self._tree, self._seat, self._seed, self._talk = tree, seat, seed, talk
-        self._weights = move_weights(tree, policy.astype(np.float64))
-        # Chance's position is -1.
-        self._names = [*tree.players, "Chance"]
+    """Seats the person among the `others`, who keep their memories from hand to hand."""
 
-    def deal(self, number: int) -> Hand:
-        """Play a hand, then reveal it."""
-        tree, node, moves, last_sets = self._tree, 0, [], {}
-        # Apart, so that the cards do not depend on how anyone plays.
-        cards, minds = (stream(self._seed, "play", part, number) for part in ("chance", "players"))
-        while (own := int(tree.sets[node])) >= 0:
-            owner, span = int(tree.owners[own]), tree.moves_at(own)
-            if owner == self._seat:
-                self._talk.say(f"  You see: {self._known(own)}")
-                position = self._talk.choose(tree.actions(own))
-            else:
-                uniform = (cards if owner == CHANCE else minds).random()
-                position = pick(self._weights[span.start : span.stop].tolist(), uniform)
-                last_sets[owner] = own
-            moves.append((owner, tree.actions(own)[position]))
-            node = next(islice(tree.children(node), position, None))
+    def __init__(
+        self,
+        environment: Environment,
+        others: Sequence[Agent],
+        seat: int,
+        seed: int,
+        talk: Dialogue,
+    ) -> None:
+        self._seat, self._talk, self._noun = seat, talk, noun_for(environment)
+        # Chance's position is -1.
+        self._names = [*environment.players, "Chance"]
+        draws = uniform_draws(seed, "play")
+        if isinstance(environment, TreePlay):
+            environment = _Deals(environment.game, seed)
+            draws = environment.draws(seat)
+        agents = [*others[:seat], Person(talk, self._prompt), *others[seat:]]
+        seeds = [stream_key(seed, "play", player) >> 32 for player in range(len(agents))]
+        self._environment, self._steps = environment, play(environment, agents, draws, seeds)
+
+    def hands(self, most: int | None, value: float | None) -> Iterator[tuple[Hand, list[str]]]:
+        """Each hand, and what to tell the person about it."""
+        total: Number = Fraction(0)
+        worth = "" if value is None else f"; your seat's value is {value:+.3g}"
+        for number in count(1) if most is None else range(1, most + 1):
+            self._talk.say()
+            self._talk.say(f"{self._noun.capitalize()} {number:,}")
+            moves, payoffs = self._played()
+            total += (won := payoffs[self._seat])
+            score = (
+                f"  You get {signed(won)}. Total {signed(total)}, or {float(total / number):+.3g}"
+                f" a {self._noun}{worth}."
+            )
+            own = tuple((seen, action) for who, seen, action in moves if who == self._seat)
+            named = tuple((self._names[who], action) for who, _, action in moves)
+            yield Hand(named, payoffs, own), [*self._retold(moves), score]
+            # Others may end every hand before the person's turn, who could then never leave.
+            if most is None and not own:
+                self._talk.choose([f"Another {self._noun}"])
+
+    def _played(self) -> tuple[list[_Move], tuple[Number, ...]]:
+        environment, steps = self._environment, [next(self._steps)]
+        while not (environment.endless or steps[-1].feedback[0].ended):
+            steps.append(next(self._steps))
+        each_player = zip(*(step.feedback for step in steps), strict=True)
+        payoffs = tuple(sum((seen.payoff for seen in own), Fraction(0)) for own in each_player)
+        if isinstance(environment, _Deals):
+            return _path(environment.game, environment.leaf), payoffs
+        return [move for step in steps for move in _moves(environment, step)], payoffs
+
+    def _retold(self, moves: Sequence[_Move]) -> Iterator[str]:
         turns = [
-            f"{self._name(owner)}: {', '.join(action for _, action in run)}"
-            for owner, run in groupby(moves, key=lambda move: move[0])
+            f"{self._name(who)}: {', '.join(action for _, _, action in run)}"
+            for who, run in groupby(moves, key=lambda move: move[0])
         ]
-        self._talk.say(f"  The hand was: {' | '.join(turns)}")
-        for owner, own in sorted(last_sets.items()):
-            if owner != CHANCE and tree.given_label(own).strip():
-                self._talk.say(f"  {self._names[owner]} last saw: {tree.given_label(own)}")
-        paid = tree.leaf_payoffs[:, np.searchsorted(tree.leaves, node)].tolist()
-        return Hand(
-            tuple((self._names[owner], action) for owner, action in moves),
-            tuple(Fraction(amount, tree.denominator) for amount in paid),
-        )
+        yield f"  The {self._noun} was: {' | '.join(turns)}"
+        last = {who: seen for who, seen, _ in moves}
+        for who, seen in sorted(last.items()):
+            # In a stochastic game everyone sees the same state.
+            if who not in (CHANCE, self._seat) and seen.strip() and not self._environment.endless:
+                yield f"  {self._names[who]} last saw: {seen}"
 
     def _name(self, owner: int) -> str:
         return "You" if owner == self._seat else self._names[owner]
 
-    def _known(self, information_set: int) -> str:
+    def _prompt(self, _: int, observation: Observation) -> str:
+        known = observation.label
+        if isinstance(self._environment, TreePlay):
+            tree = self._environment.game
+            known = self._known(tree, tree.sets_of(self._seat)[observation.number])
+        return known and f"  You see: {known}"
+
+    def _known(self, tree: Tree, information_set: int) -> str:
         """The set's label or, if it has none, the last moves as far as all its nodes share them."""
-        tree, known = self._tree, list[str]()
+        known: list[str] = []
         if (label := tree.given_label(information_set)).strip():
             return label
         nodes: Indices = np.flatnonzero(tree.sets == information_set).astype(np.int32)
@@ -79,3 +164,21 @@ class Dealer:
             known.insert(0, texts.pop() if len(texts) == 1 else "(hidden)")
             nodes = tree.parents[nodes]
         return " | ".join(["…"] * bool(nodes.any()) + known) or "the start of the game"
+
+
+def _moves(environment: Environment, step: Step) -> Iterator[_Move]:
+    pairs = zip(environment.observe(step.state), step.chosen, strict=True)
+    for player, (seen, action) in enumerate(pairs):
+        if seen and action is not None:
+            yield player, seen.label, seen.actions[action]
+
+
+def _path(tree: Tree, node: int) -> list[_Move]:
+    """The moves from the root to a node."""
+    moves: list[_Move] = []
+    while node:
+        move, node = tree.moves.item(node), tree.parents.item(node)
+        own = tree.sets.item(node)
+        action = tree.actions(own)[move - tree.first_moves[own]]
+        moves.append((tree.owners.item(own), tree.given_label(own), action))
+    return moves[::-1]

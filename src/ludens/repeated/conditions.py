@@ -12,9 +12,11 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, frozen
 from ludens.games.stakes import stakes
+from ludens.games.stochastic import StochasticGame
+from ludens.games.typed import TypedGame
+from ludens.kinds import as_form, kind_of
 from ludens.library import load_table
 from ludens.library.strategies import left_out_note
-from ludens.results import Block, Text
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_ENDLESS_STATES_IN_ALL, MAX_ROUNDS
@@ -24,7 +26,6 @@ from ludens.strategies.base import Strategy
 from ludens.strategies.seat import (
     Seat,
     cooperation_first,
-    cooperation_note,
     cooperative_actions,
     has_misleading_labels,
 )
@@ -115,6 +116,10 @@ class Conditions:
             found.append((Fraction(origin), Fraction(unit)) if unit < whole else (low, high - low))
         return tuple(found)
 
+    @property
+    def units(self) -> list[float]:
+        return [float(unit) for _, unit in self.scales]
+
     @cached_property
     def scaled(self) -> Floats:
         """The game's payoffs on those `scales`."""
@@ -129,10 +134,6 @@ class Conditions:
     def cooperative_actions(self) -> list[str] | None:
         """The label of each player's C, if the game has one."""
         return cooperative_actions(self.game)
-
-    def naming(self) -> list[Block]:
-        """A paragraph on which action is C, unless that goes without saying."""
-        return [Text(note)] if (note := cooperation_note(self.game)) else []
 
     def seat(self, player: int) -> Seat:
         return Seat.at(self.game, player, rounds=self.rounds, trembles=self.noise > 0)
@@ -191,6 +192,21 @@ class Conditions:
         faults = {"noise": self.noise, "misperception": self.misperception}
         errors = " and ".join(f"{name} {rate:g}" for name, rate in faults.items() if rate)
         return f"{length}, with {errors}" if errors else length
+
+
+def stage_table(game: Any) -> NormalForm | None:
+    """The table that strategies would repeat, such as a small tree's plans, if it is for two."""
+    kind = kind_of(type(game))
+    has_table = isinstance(game, NormalForm | TypedGame) or (
+        kind and NormalForm in kind.conversions
+    )
+    # A stochastic game is one endless match already, which its table would make a single round.
+    if not has_table or isinstance(game, StochasticGame):
+        return None
+    try:
+        return as_form(game, NormalForm) if len(game.players) == 2 else None
+    except InputError:
+        return None
 
 
 def log_columns(seat: Seat) -> dict[str, str]:

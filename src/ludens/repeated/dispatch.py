@@ -11,6 +11,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import Run
 from ludens.strategies import Machine, Strategy
+from ludens.strategies.base import Named
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -47,7 +48,7 @@ def unthreaded(
         yield task, work(task)
 
 
-def check_portable(strategy: Strategy) -> None:
+def check_portable(strategy: Named) -> None:
     """Refuse a strategy that cannot be sent to a cluster."""
     import cloudpickle
 

@@ -11,7 +11,7 @@ import ludens
 from ludens import InputError, Machine, NormalForm, sustain
 from ludens.cli import run
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.sustaining.roots import nowhere_positive
+from ludens.repeated.sustaining.algebraic_numbers import nowhere_positive
 from tests.repeated.replies.oracles import (
     blurred,
     discounted_totals,

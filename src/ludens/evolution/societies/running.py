@@ -9,9 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from ludens.evolution.societies.defections import Camps, Defections
-from ludens.evolution.societies.gathering import gathered, member_names
 from ludens.evolution.societies.lineages import World
 from ludens.evolution.societies.members import kinds_of, move_of
+from ludens.evolution.societies.samples import gathered, member_names
 from ludens.evolution.stages import Stage, filled
 from ludens.formats.logs import LOG, Log, check_log_size
 from ludens.formats.networks import adjacency

@@ -1,22 +1,23 @@
 """A repeated game as a parallel environment."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
+from ludens.games.environments import MatchPlay
 from ludens.library import load_table
-from ludens.library.strategies import load_strategy
+from ludens.library.strategies import load_agent
 from ludens.playing.environments.base import Episodes
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_MEMORY
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import pick
-from ludens.strategies.base import blaming, checked_probabilities
+from ludens.strategies.agents import Role, checked_move
+from ludens.strategies.base import blaming
 from ludens.strategies.seat import cooperation_first
 
 
@@ -48,9 +49,10 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         self.game = cooperation_first(load_table(game, kind=kind))
         # The terms are checked on the default game, since this one may have more than two players.
         terms = Conditions.of(rounds=rounds, continuation=continuation, noise=noise)
-        self._terms, shape = replace(terms, game=self.game), self.game.shape
+        shape = self.game.shape
+        self._rules = MatchPlay(self.game, terms.rounds, terms.continuation, terms.noise)
         self._memory = whole_number("The memory", memory, 1, MAX_MEMORY)
-        self._opponent = None if against is None else load_strategy(against)
+        self._opponent = None if against is None else load_agent(against)
         if self._opponent is not None and len(shape) != 2:
             raise InputError(f"A strategy plays a game of two players, not {len(shape)}.")
         self._firsts = np.cumsum([0, *(size + 1 for size in shape)])
@@ -62,34 +64,31 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         )
 
     def reset(self, seed: int | None = None, options: Any = None) -> Any:
-        self._dice, self._round = self._begin(seed), 0
+        dice = self._begin(seed)
+        self._draws = iter(dice.random, None)
+        self._round = self._rules.start(self._draws)
         self._past = np.zeros((self._memory, self._firsts[-1]), np.int8)
         self._past[:, self._firsts[1:] - 1] = 1
         if self._opponent is not None:
-            self._other_seat = replace(self._terms.seat(1), seed=int(self._dice.integers(2**31)))
             with blaming(self._opponent):
-                self._mind = self._opponent.start(self._other_seat)
+                self._mind = self._opponent.start(Role(self._rules, 1, int(dice.integers(2**31))))
         return self._opening(self._seen())
 
     def step(self, actions: Mapping[str, Any]) -> Any:
-        moves, terms, dice = list(map(int, self._checked(actions))), self._terms, self._dice
-        if self._opponent is not None:
-            with blaming(self._opponent, f"in round {self._round + 1}"):
-                if self._round:
-                    other, own = self._last
-                    self._mind = self._opponent.update(self._mind, own, other, self._other_seat)
-                chances = checked_probabilities(self._opponent, self._mind, self._other_seat)
-            moves.append(pick(chances, dice.random()))
-        for player, size in enumerate(self.game.shape):
-            if size > 1 and dice.random() < terms.noise:
-                moves[player] = (moves[player] + int(dice.integers(1, size))) % size
-        self._round += 1
-        self._last: list[int] = moves
+        moves, rules, number = list(map(int, self._checked(actions))), self._rules, self._round
+        if opponent := self._opponent:
+            with blaming(opponent, f"in round {number}"):
+                move = checked_move(opponent, self._mind, rules.observe(number)[1])
+            moves.append(move if isinstance(move, int) else pick(move, next(self._draws)))
+        self._round, feedback = rules.step(number, tuple(moves), self._draws)
+        if opponent:
+            with blaming(opponent, f"in round {number}"):
+                self._mind = opponent.update(self._mind, feedback[1].under(opponent.needs))
         self._past[1:], self._past[0] = self._past[:-1], 0
-        self._past[0, self._firsts[:-1] + moves] = 1
-        paid = [float(own[tuple(moves)]) for own in self.game.floats[: len(self.agents)]]
-        ended = dice.random() >= terms.continuation
-        return self._outcome(self._seen(), paid, ended, self._round == terms.rounds)
+        self._past[0, self._firsts[:-1] + feedback[0].actions] = 1
+        paid = [float(own.payoff) for own in feedback[: len(self.agents)]]
+        is_last = number == rules.rounds
+        return self._outcome(self._seen(), paid, feedback[0].ended and not is_last, is_last)
 
     def _seen(self) -> list[Any]:
         firsts = self._firsts[: len(self.agents)]

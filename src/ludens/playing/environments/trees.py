@@ -1,17 +1,16 @@
 """A game tree as a turn-based environment."""
 
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
+from ludens.games.environments import Actions, TreePlay
 from ludens.games.trees import CHANCE
 from ludens.library import load_tree
 from ludens.playing.environments.base import Episodes
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.streams import pick
 
 
 class TreeEnvironment(Episodes, AECEnv):  # type: ignore[misc]
@@ -25,7 +24,7 @@ class TreeEnvironment(Episodes, AECEnv):  # type: ignore[misc]
 
     def __init__(self, game: Any, *, kind: str | None = None) -> None:
         self.game = tree = load_tree(game, kind=kind)
-        self._chances = tree.chances()
+        self._rules = TreePlay(tree)
         self._sets = 1 + max(len(tree.sets_of(player)) for player in range(len(tree.players)))
         sizes = np.diff(tree.first_moves[: tree.sets_of(CHANCE).start + 1])
         self._width = width = int(sizes.max(initial=1))
@@ -37,54 +36,52 @@ class TreeEnvironment(Episodes, AECEnv):  # type: ignore[misc]
         )
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        self._dice = self._begin(seed)
+        self._draws = iter(self._begin(seed).random, None)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self._skip_agent_selection = None
-        self._reach(0)
+        self._state = self._rules.start(self._draws)
+        self._show(ended=False)
+        if not any(self._seen):  # Chance has ended the game already.
+            self._move((None,) * len(self.agents))
 
     def observe(self, agent: str) -> dict[str, Any]:
-        own = self.game.sets_of(self._positions[agent])
         seen, mask = np.zeros(self._sets, np.int8), np.zeros(self._width, np.int8)
-        if self._set in own:
-            seen[own.index(self._set)] = mask[: len(self.game.moves_at(self._set))] = 1
+        if own := self._seen[self._positions[agent]]:
+            seen[own.number] = mask[: len(own.actions)] = 1
         else:
             seen[-1] = 1
         return {"observation": seen, "action_mask": mask}
 
     def step(self, action: Any) -> None:
         self._require_play()
-        if self._set < 0:
+        if not any(self._seen):
             self._was_dead_step(action)
             return
-        agent, legal = self.agent_selection, len(self.game.moves_at(self._set))
+        agent = self.agent_selection
+        legal = len(self.infos[agent]["actions"])
         if not self.action_spaces[agent].contains(action) or action >= legal:
             raise InputError(
                 f"{agent} has the actions 0 to {legal - 1} here, not {quoted(action)}."
             )
-        self._reach(self._child(self._node, int(action)))
+        self._move(tuple(None if seen is None else int(action) for seen in self._seen))
 
-    def _child(self, node: int, position: int) -> int:
-        return next(islice(self.game.children(node), position, None))
-
-    def _reach(self, node: int) -> None:
-        """Go on from a node until a player moves or the game ends."""
-        tree = self.game
-        while (own := int(tree.sets[node])) >= 0 and tree.owners[own] == CHANCE:
-            first, stop = tree.first_moves[own : own + 2] - tree.policy_size
-            node = self._child(node, pick(self._chances[first:stop].tolist(), self._dice.random()))
-        self._node, self._set = node, own
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.agents[tree.owners[own] if own >= 0 else 0]
-        if own >= 0:
-            self.infos[self.agent_selection] = {
-                "label": tree.labels[own],
-                "actions": tree.actions(own),
+    def _move(self, actions: Actions) -> None:
+        self._state, feedback = self._rules.step(self._state, actions, self._draws)
+        self._show(ended=feedback[0].ended)
+        if feedback[0].ended:
+            self.rewards = {
+                agent: float(feedback[k].payoff) for agent, k in self._positions.items()
             }
-            return
-        paid = tree.leaf_payoffs[:, np.searchsorted(tree.leaves, node)].tolist()
-        self.rewards = {agent: paid[k] / tree.denominator for agent, k in self._positions.items()}
-        self.terminations = dict.fromkeys(self.agents, True)
-        self._accumulate_rewards()
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+
+    def _show(self, *, ended: bool) -> None:
+        self._seen = [None] * len(self.agents) if ended else self._rules.observe(self._state)
+        self.infos: dict[str, dict[str, Any]] = {
+            agent: {"label": seen.label, "actions": seen.actions} if seen else {}
+            for agent, seen in zip(self.agents, self._seen, strict=True)
+        }
+        self.agent_selection = next(filter(self.infos.get, self.agents), self.agents[0])

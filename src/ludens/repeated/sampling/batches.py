@@ -5,7 +5,7 @@ same on any workers.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -100,6 +100,16 @@ class Tally:
     def blank(cls, count: int, pairs: int, game: NormalForm) -> "Tally":
         return cls(count, np.zeros((pairs, game.floats[0].size), np.int64), np.zeros((pairs, 4, 3)))
 
+    @classmethod
+    def of(cls, totals: Floats, counts: NDArray[np.int64], *recordings: Recording) -> "Tally":
+        """Of one pair, from each match's scaled total payoffs and its rounds in each cell."""
+        values = np.column_stack([totals, counts.sum(axis=1)])
+        # Measured from the first match, so that matches that are all alike have no spread at all.
+        shift = (values - values[0]).mean(axis=0)
+        gaps = values - values[0] - shift
+        moments = np.vstack([values[0] + shift, (gaps[:, :, None] * gaps[:, None]).sum(axis=0)])
+        return cls(len(totals), counts.sum(axis=0)[None], moments[None], [*recordings])
+
     def absorb(self, other: "Tally") -> None:
         gap, count = other.moments[:, :1] - self.moments[:, :1], self.count + other.count
         spread = gap.mT * gap * (float(self.count) * other.count / count)
@@ -114,12 +124,12 @@ class Tally:
         """``[pair, a0, a1]``, the share of all rounds played in each cell."""
         return (self.totals / self.totals.sum(axis=1, keepdims=True)).reshape(-1, *game.shape)
 
-    def covariances(self, conditions: Conditions) -> Floats:
+    def covariances(self, units: Sequence[float]) -> Floats:
         """Of the players' total payoffs over total length, by the delta method; NaN for one."""
         if self.count < 2:
             return np.full((len(self.totals), 2, 2), np.nan)
         mean, products = self.moments[:, 0, :, None], self.moments[:, 1:]
-        spreads = np.array([[float(unit)] for _, unit in conditions.scales])
+        spreads = np.array(units)[:, None]
         slopes = np.tile(np.eye(2, 3), (len(mean), 1, 1))
         slopes[..., 2:] = -mean[:, :2] / mean[:, 2:]
         slopes = slopes * spreads / mean[:, 2:]

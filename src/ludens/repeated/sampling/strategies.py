@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs, Players, unthreaded
@@ -38,12 +36,7 @@ def sample_strategies(
         matches = (plain.play(players[0][one], players[1][two], conditions, seed, k) for k in some)
         recording, counts = record(matches, some, conditions)
         totals = (counts[:, None] * conditions.scaled.reshape(2, -1)).sum(axis=2)
-        values = np.column_stack([totals, counts.sum(axis=1)])
-        # Measured from the first match, so that matches that are all alike have no spread at all.
-        shift = (values - values[0]).mean(axis=0)
-        gaps = values - values[0] - shift
-        moments = np.vstack([values[0] + shift, (gaps[:, :, None] * gaps[:, None]).sum(axis=0)])
-        return Tally(len(some), counts.sum(axis=0)[None], moments[None], [recording])
+        return Tally.of(totals, counts, recording)
 
     size = max(1, _BATCH_ROUNDS // (int(conditions.mean_length) + _MATCH_COST))
     size = min(size, max(1, _BATCH_COUNTS // conditions.game.floats[0].size))

@@ -9,7 +9,7 @@ from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategy
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import finite_machine
-from ludens.repeated.sustaining.roots import DiscountFactors
+from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors
 from ludens.repeated.sustaining.thresholds import discount_factors
 from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict, counterexample, verdict
 from ludens.results import Result

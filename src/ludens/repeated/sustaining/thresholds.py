@@ -13,7 +13,7 @@ from flint import fmpq_mat, fmpq_poly
 
 from ludens.repeated.replies.mdp import Decisions, best_policy
 from ludens.repeated.replies.rationals import Numbers, matrix
-from ludens.repeated.sustaining.roots import (
+from ludens.repeated.sustaining.algebraic_numbers import (
     ONE,
     ZERO,
     DiscountFactors,

@@ -11,7 +11,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.mdp import Decisions, Positions, best_policy
 from ludens.repeated.replies.rationals import Numbers, distributions, fraction, meant, rational
 from ludens.repeated.replies.unrestricted import solved
-from ludens.repeated.sustaining.roots import ONE, ZERO, DiscountFactors, between
+from ludens.repeated.sustaining.algebraic_numbers import ONE, ZERO, DiscountFactors, between
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_UNROLLED_TRANSITIONS

@@ -50,7 +50,7 @@ class Strategies(Entrants):
         self.strategies = tuple(with_dice_declared(strategy, seat) for strategy in strategies)
         self.names = tuple(strategy.name for strategy in strategies)
         self.game, self.symmetric = conditions.game, conditions.game.is_symmetric
-        self.units = [float(unit) for _, unit in conditions.scales]
+        self.units = conditions.units
         self.logged = logged
         self.reached = np.zeros(conditions.game.shape, bool)
         self.recordings: dict[tuple[int, ...], list[Recording]] = {}
@@ -111,7 +111,7 @@ class Strategies(Entrants):
                 if room < 0 and not self.logged:
                     kept[1:] = [replace(own, packed=None) for own in kept[1:]]
                 self.recordings[tuple(some[0].tolist())] = kept
-            self._enter(scores, some, tally.frequencies(self.game), tally.covariances(conditions))
+            self._enter(scores, some, tally.frequencies(self.game), tally.covariances(self.units))
 
     def _enter(
         self, scores: Scores, pairs: Pairs, frequencies: Floats, covariances: Floats | None = None

@@ -1,6 +1,7 @@
 """Round robins: exact where the pair allows it, and sampled otherwise."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -10,22 +11,32 @@ from numpy.typing import NDArray
 from ludens.formats.logs import LOG, Log, check_log_size
 from ludens.formats.networks import adjacency
 from ludens.games import NormalForm
+from ludens.games.environments import Environment
 from ludens.games.numbers import Floats
+from ludens.kinds import as_form
+from ludens.library import load
 from ludens.library.saving import GAME, save
-from ludens.library.strategies import load_field
-from ludens.repeated.conditions import Conditions
+from ludens.library.strategies import load_field, load_strategies
+from ludens.repeated.conditions import DEFAULT_ROUNDS, Conditions, stage_table
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
+from ludens.repeated.tournaments.episodes import Agents, each_source, load_agents
 from ludens.repeated.tournaments.matches import Strategies, Transcript, tidy_log
 from ludens.repeated.tournaments.scores import Scores, Standing, ranking, rounded
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_LOG_ROWS
-from ludens.runtime.limits.repeated import MAX_ENTRANTS, MAX_SAMPLES, MAX_TRANSCRIPT_ROUNDS
+from ludens.runtime.limits.repeated import (
+    MAX_ENTRANTS,
+    MAX_ROUNDS,
+    MAX_SAMPLES,
+    MAX_TRANSCRIPT_ROUNDS,
+)
 from ludens.runtime.options import whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
+from ludens.strategies.adapters import AgentStrategy
 from ludens.verbs import args, verb
 
 DEFAULT_SAMPLES = 100
@@ -188,9 +199,12 @@ def tournament(
 ) -> Tournament:
     """Play strategies against each other in a repeated game, and rank them.
 
+    Policies and learners can also meet in a card game or a stochastic game, in both seats.
+
     Args:
-        strategies: Names from `ludens list strategies`, or files of strategies. In Python, also
-            anything that `ludens.load_strategy` takes.
+        strategies: Names from `ludens list strategies`, learners, or files of strategies or
+            policies. In Python, also solutions, agents and whatever `ludens.load_strategy` takes.
+        game: Any game for two players.
         transcript: Show a match of these two, move by move, instead of the ranking.
         samples: Play this many matches for each pair. By default a pair is evaluated exactly if it
             can be, and plays 100 matches if not.
@@ -203,26 +217,42 @@ def tournament(
         >>> tournament(["tit-for-tat", "always-defect"], rounds=10).payoffs.tolist()
         [[3.0, 0.9], [1.4, 1.0]]
     """
-    conditions = Conditions.of(
-        game,
-        rounds=rounds,
-        continuation=continuation,
-        noise=noise,
-        misperception=misperception,
-        kind=kind,
-    )
-    if conditions.is_limit and (samples is not None or log is not None):
-        raise InputError(
-            "Endless play can be neither sampled nor logged. Give a number of rounds or a "
-            "continuation probability below 1."
-        )
+    sources, game = each_source(strategies), load(game, kind=kind)
+    terms: dict[str, Any] = {
+        "continuation": continuation,
+        "noise": noise,
+        "misperception": misperception,
+    }
+    conditions = None
+    if table := _repeated_table(game, sources):
+        conditions = Conditions.of(table, rounds=rounds, **terms)
+        if conditions.is_limit and (samples is not None or log is not None):
+            raise InputError(
+                "Endless play can be neither sampled nor logged. Give a number of rounds or a "
+                "continuation probability below 1."
+            )
+    else:
+        errors = {"noise": noise or None, "misperception": misperception or None}
+        for name, value in (terms | errors | {"transcript": transcript, "log": log}).items():
+            if value is not None:
+                raise InputError(
+                    f"The option {name} is for strategies that repeat a table, and here the "
+                    "entrants play the game itself, for a fixed number of rounds."
+                )
     count = DEFAULT_SAMPLES if samples is None else samples
     count = whole_number("The number of samples", count, 1, MAX_SAMPLES)
     used_seed = settled_seed(seed)
     path = None if log is None else expanded(log)
     with limited(time_limit, workers, cluster):
-        field, left_out = load_field(strategies, conditions.admits)
-        entrants = Strategies(field, conditions, logged=bool(path))
+        entrants: Entrants
+        if conditions:
+            field, left_out = load_field(sources, conditions.admits)
+            entrants = Strategies(field, conditions, logged=bool(path))
+        else:
+            given = DEFAULT_ROUNDS if rounds is None else rounds
+            length = whole_number("The number of rounds", given, 1, MAX_ROUNDS)
+            entrants = Agents(load_agents(sources), as_form(game, Environment), length)
+            left_out = []
         size = len(entrants.names)
         if not 1 <= size <= MAX_ENTRANTS:
             raise InputError(f"A tournament has 1 to {MAX_ENTRANTS:,} entrants, not {size:,}.")
@@ -230,7 +260,7 @@ def tournament(
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)
         scores, stopped = Scores(size, len(pairs), symmetric=entrants.symmetric), None
-        rows_per_match = 2 * conditions.mean_length if path else 0
+        rows_per_match = 2 * conditions.mean_length if path and conditions else 0
         check_log_size(rows_per_match * len(pairs))
         try:
             if samples is None:
@@ -242,7 +272,7 @@ def tournament(
         except Stopped as stop:
             stopped = str(stop)
         sampled = bool((np.isfinite(scores.payoffs[0]) & ~scores.exact).any())
-        two_actions = conditions.game.shape == (2, 2)
+        two_actions = conditions is not None and conditions.game.shape == (2, 2)
         result = Tournament(
             entrants=entrants,
             left_out=tuple(left_out),
@@ -277,3 +307,12 @@ def tournament(
     if transcript and not result.stopped:
         result = replace(result, shown=result.transcript(*transcript))
     return result
+
+
+def _repeated_table(game: Any, sources: Sequence[Any]) -> NormalForm | None:
+    """The table to repeat, unless the game has none or some entrant plays it move by move."""
+    if isinstance(game, NormalForm):
+        return game
+    if any(isinstance(own, AgentStrategy) for own in load_strategies(sources)):
+        return None
+    return stage_table(game)
