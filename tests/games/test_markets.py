@@ -10,10 +10,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ludens import InputError, NormalForm, TypedGame, auction, congest, load, save, solve, verify
-from ludens.games.auctions.private_values import PrivateValueAuction
-from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.games.congestion import CongestionGame
+from ludens import (
+    CongestionGame,
+    InputError,
+    NormalForm,
+    PrivateValueAuction,
+    PublicValueAuction,
+    TypedGame,
+    auction,
+    congest,
+    load,
+    save,
+    solve,
+    verify,
+)
 from ludens.games.environments import Environment
 from ludens.kinds import as_form
 

@@ -3,9 +3,19 @@ from itertools import repeat
 
 import numpy as np
 
-from ludens import NormalForm, auction, compute, congest, mediate, programs, rank, solve, verify
-from ludens.games.auctions.private_values import PrivateValueAuction
-from ludens.games.congestion import CongestionGame
+from ludens import (
+    CongestionGame,
+    NormalForm,
+    PrivateValueAuction,
+    auction,
+    compute,
+    congest,
+    mediate,
+    programs,
+    rank,
+    solve,
+    verify,
+)
 
 DILEMMA = "prisoners-dilemma"
 

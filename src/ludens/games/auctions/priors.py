@@ -179,7 +179,7 @@ def _scipy_text(name: str, distribution: Any) -> str | None:
     from scipy import stats
 
     family: Any = getattr(distribution, "dist", None)
-    if family is None or type(family) is not type(getattr(stats, name, None)):
+    if not hasattr(stats, name) or type(family) is not type(getattr(stats, name)):
         return None
     keys = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     parameters = dict(zip(keys, distribution.args, strict=False)) | distribution.kwds
