@@ -129,11 +129,6 @@ def are_allowed(
     )
 
 
-def strategy_text(game: NormalForm, player: int, strategy: Sequence[Number]) -> str:
-    """A strategy for reading: ``Stag``, or ``2/3 Stag, 1/3 Hare``."""
-    return mixture_text(game.actions[player], strategy, " actions")
-
-
 def mixture_text(labels: Sequence[str], probabilities: Sequence[Number], unit: str = "") -> str:
     """``Fight``, or ``2/3 Fight, 1/3 Share``, or with many a count of them in some `unit`."""
     played = support(probabilities)

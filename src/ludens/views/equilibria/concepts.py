@@ -310,7 +310,6 @@ class MinmaxView(_ConceptView[Minmax]):
     def content(self) -> Mapping[str, Any]:
         return {
             **super().content(),
-            "exact": self.details.exact,
             "values": self.details.values,
             "lower_bounds": self.details.lower_bounds,
             "correlated_values": self.details.correlated_values,
