@@ -1,6 +1,7 @@
 import numpy as np
 
 import ludens
+from ludens.games.auctions.public_values import PublicValueAuction
 from ludens.games.stochastic import StochasticGame
 from ludens.learning.gradients import game_hessian
 
@@ -17,6 +18,11 @@ def stochastic(method, **options):
     return lambda: ludens.stochastic("two-rooms", method, **options)
 
 
+def many_bids():
+    auction = PublicValueAuction("first-price", [9] * 26, bids="0..19999")
+    ludens.learn(auction, ["q-learning"] * 26)
+
+
 def long_plan():
     game = StochasticGame({state: {"payoffs": [[state]] * 100} for state in range(6)})
     ludens.stochastic(game, "r-max:horizon=10000")
@@ -25,7 +31,8 @@ def long_plan():
 CASES = {
     "MAX_ROUNDS": (learn("hedge", rounds=10**12 + 1), "to 1,000,000,000,000"),
     "MAX_RUNS": (learn("gradient", runs=100_001), "to 100,000"),
-    "MAX_CELLS": (learn("hedge", 1_025, 1_024), "up to 1,048,576"),
+    "MAX_CELLS": (learn("hedge", 1_025, 1_024), "limit of 1,048,576"),
+    "MAX_MOVES": (many_bids, "limit of 500,000"),
     "MAX_NUMBERS": (learn("hedge", 20, 20, runs=100_000), "60,000,000 numbers"),
     "MAX_INTERNAL_ACTIONS": (learn("internal-regret-matching", 201, 1), "up to 200 actions"),
     "MAX_Q_MEMORY": (learn("q-learning:memory=11"), "to 10"),
@@ -38,5 +45,5 @@ CASES = {
     "MAX_STEPS": (stochastic("r-max", steps=10**9 + 1), "to 1,000,000,000"),
     "MAX_SWEEPS": (stochastic("shapley:sweeps=1000000001"), "1,000,000,000"),
     "MAX_HORIZON": (stochastic("r-max:horizon=10001"), "10,000"),
-    "MAX_PLANNED_CHANCES": (long_plan, "5,000,000 probabilities"),
+    "MAX_PLANNED_CHANCES": (long_plan, "limit of 5,000,000"),
 }

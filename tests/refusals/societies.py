@@ -16,7 +16,7 @@ def kinds(count):
 
 
 CASES = {
-    "MAX_RULE_CHARACTERS": (lambda: Rule("true".ljust(10_001)), "10,000 characters"),
+    "MAX_RULE_CHARACTERS": (lambda: Rule("true".ljust(10_001)), "limit of 10,000"),
     "MAX_RULE_NESTING": (lambda: Rule("not " * 41 + "true"), "40 levels"),
     "MAX_ROUNDS_BACK": (lambda: Rule(f"D(r, c, {'b(' * 101}p{')' * 101})"), "100 rounds"),
     "MAX_CASES_PER_MOVE": (

@@ -203,14 +203,17 @@ class MatchPlay(TablePlay):
         return 1
 
     def step(self, state: int, actions: Actions, draws: Draws) -> tuple[int, Sequence[Feedback]]:
-        players = len(actions)
-        chances = [*islice(draws, 2 * players + 1)]
-        if self.noise and min(chances[:players]) < self.noise:
-            actions = self._mistaken(actions, chances, self.noise)
-        seen = actions
-        if self.misperception and min(chances[players:-1]) < self.misperception:
-            seen = self._mistaken(actions, chances[players:], self.misperception)
-        ended = state == self.rounds or chances[-1] >= self.continuation
+        players, seen = len(actions), actions
+        if self.noise or self.misperception:
+            chances = [*islice(draws, 2 * players + 1)]
+            if min(chances[:players]) < self.noise:
+                seen = actions = self._mistaken(actions, chances, self.noise)
+            if min(chances[players:-1]) < self.misperception:
+                seen = self._mistaken(actions, chances[players:], self.misperception)
+            last = chances[-1]
+        else:
+            last = next(islice(draws, 2 * players, None))
+        ended = state == self.rounds or last >= self.continuation
         return 1 if ended else state + 1, self._perceived(actions, seen, ended)
 
     def _mistaken(self, actions: Any, draws: Sequence[float], rate: float) -> Actions:
@@ -303,10 +306,12 @@ class StochasticPlay(Environment):
 
     game: StochasticGame
     side_payments: bool = field(default=False, kw_only=True)
+    _restart: float = field(init=False, repr=False)
     endless = True
 
     def __post_init__(self) -> None:
-        self.__dict__["discount"] = 1.0 if self.game.discount is None else self.game.discount
+        discount = 1.0 if self.game.discount is None else self.game.discount
+        self.__dict__.update(discount=discount, _restart=1 - discount)
 
     @cached_property
     def _observed(self) -> list[tuple[Observation, ...]]:
@@ -327,8 +332,9 @@ class StochasticPlay(Environment):
 
     def step(self, state: int, actions: Actions, draws: Draws) -> tuple[int, Sequence[Feedback]]:
         sums, outcomes = self._outcomes(state, actions)
-        outcome = outcomes[bisect(sums, next(draws) * sums[-1])]
-        return (self.game.start, outcome[1]) if next(draws) < 1 - self.discount else outcome
+        draw = next(draws)
+        outcome = outcomes[bisect(sums, draw * sums[-1]) if sums else 0]
+        return (self.game.start, outcome[1]) if next(draws) < self._restart else outcome
 
     @cached_property
     def _outcomes(self) -> Any:
@@ -347,8 +353,7 @@ class StochasticPlay(Environment):
                 return tuple(Feedback(own, pay, moves, paid, at, False) for own, pay, at in parts)
 
             successors = game.successors[span].tolist()
-            return game.chances[span].cumsum().tolist(), [
-                (after, seen(after)) for after in successors
-            ]
+            sums = game.chances[span].cumsum().tolist() if successors[1:] else []
+            return sums, [(after, seen(after)) for after in successors]
 
         return outcomes

@@ -6,7 +6,7 @@ Anyone who strays or underpays meets an R-max that holds it down for ever.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -56,7 +56,7 @@ def settlement(agents: Sequence[Agent]) -> Callable[[Sequence[Any]], tuple[float
 
 @dataclass(slots=True)
 class _Ledger:
-    """A partner's plans in its model, the cell that is `due` in a `state`, and what it owes."""
+    """A partner's plans in its model, the moves that are due in each state, and what it owes."""
 
     player: int
     model: Model
@@ -68,7 +68,8 @@ class _Ledger:
     steps: int = 0
     review: float = 0.0
     state: int = 0
-    due: int = 0
+    dues: dict[int, tuple[int, int]] = field(default_factory=dict)
+    debts: dict[int, float] = field(default_factory=dict)
     debt: float = 0.0
 
 
@@ -99,16 +100,20 @@ class Partner(Trader):
     def probabilities(self, memory: _Ledger, observation: Observation) -> Move:
         state = memory.state = observation.number
         if memory.punishing:
-            return memory.threat.move(state)
-        due, stages = memory.together.move(state), self.terms.stages
-        assert isinstance(due, int), "a table of one column has a saddle point"
-        memory.due = stages.first_cells[state] + due
-        return divmod(due, stages.shapes[state][1])[memory.player]
+            return memory.threat.move(observation)
+        if (due := memory.dues.get(state)) is None:
+            # A table of one column has a saddle point, so the move is one cell.
+            cell: Any = memory.together.move(observation)
+            due = memory.dues[state] = divmod(cell, self.terms.stages.shapes[state][1])
+        return due[memory.player]
 
     def update(self, memory: _Ledger, feedback: Feedback) -> _Ledger:
-        cell = memory.model.observe(memory.state, feedback)
+        model, strayed = memory.model, memory.dues.get(memory.state) != feedback.actions
+        size, cell = model.size, model.observe(memory.state, feedback)
+        if model.size != size:
+            memory.dues.clear()
         memory.threat.clock += 1
-        if memory.punishing or cell != memory.due:
+        if strayed or memory.punishing:
             memory.punishing, memory.debt = True, 0.0
             return memory
         memory.steps += 1
@@ -117,10 +122,13 @@ class Partner(Trader):
             for planner in memory.alone:
                 planner.steps()
             memory.levels = [float(own.values[self.terms.start]) for own in memory.alone]
-        (first, second), (low, other_low) = self.terms.by_cell[cell], memory.levels
-        row, column = first - low, second - other_low
-        to_row = self.share * (row + column) - row
-        memory.debt = to_row if memory.player else -to_row
+            memory.debts.clear()
+        if (debt := memory.debts.get(cell)) is None:
+            (first, second), (low, other_low) = self.terms.by_cell[cell], memory.levels
+            row, column = first - low, second - other_low
+            to_row = self.share * (row + column) - row
+            debt = memory.debts[cell] = to_row if memory.player else -to_row
+        memory.debt = debt
         return memory
 
     def pay(self, memory: _Ledger) -> float:

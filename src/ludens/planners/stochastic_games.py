@@ -129,7 +129,7 @@ class MinimaxQ(StochasticLearner):
         # A table of ties would hold it to its first action, so a new state is explored more.
         height, width = shape = stages.shapes[state]
         novelty = _NOVEL_VISITS / (1 + memory.arrivals[state] / (height * width))
-        wander, size = max(self.exploration, novelty), shape[player]
+        wander, size = novelty if novelty > self.exploration else self.exploration, shape[player]
         if size == 1:
             return 0
         if wander >= 1:
@@ -157,7 +157,7 @@ class Model:
     """The rewards and observed transitions of the cells that have had enough visits."""
 
     def __init__(self, terms: Terms, visits: int) -> None:
-        cells = terms.stages.first_cells[-1]
+        cells = self.cells = terms.stages.first_cells[-1]
         self.known, self.rewards, self.size = np.zeros(cells, bool), np.zeros((2, cells)), 0
         self._terms, self._visits, self._wanted = terms, visits, [visits] * cells
         self._firsts, self._shapes = terms.stages.first_cells, terms.stages.shapes
@@ -212,24 +212,22 @@ class Planner:
         bound: float,
         horizon: int,
     ) -> None:
-        held = horizon * terms.stages.starts[player][-1]
-        if terms.discount is None and held > limits.MAX_PLANNED_CHANCES:
-            raise InputError(
-                f"A horizon of {horizon:,} would take this game's plan over the limit of "
-                f"{limits.MAX_PLANNED_CHANCES:,} probabilities."
-            )
+        if terms.discount is None:
+            held = horizon * terms.stages.starts[player][-1]
+            limits.MAX_PLANNED_CHANCES.require(held, f"Give a horizon shorter than {horizon:,}.")
         self.model, self._terms, self._player = model, terms, player
         self._aim, self._bound, self._horizon = aim, bound, horizon
         self.values = np.full(len(terms.stages), bound)
         self._steps: list[Floats] = []
-        self._moves: dict[tuple[int, int], Move] = {}
+        self._moves: list[dict[int, Move]] = []
         self._size, self.clock, self.state = -1, 0, 0
 
     def steps(self) -> list[Floats]:
         """The mixtures for each step, planned again if the model has grown."""
         if self._size != self.model.size:
             self._plan()
-            self._size, self.clock, self._moves = self.model.size, 0, {}
+            self._size, self.clock = self.model.size, 0
+            self._moves = [{} for _ in self._steps]
         return self._steps
 
     def _plan(self) -> None:
@@ -256,13 +254,16 @@ class Planner:
         else:
             self._steps, self.values = [solved.mixtures[player]], values
 
-    def move(self, state: int) -> Move:
-        self.state = state
-        steps = self._steps if self._size == self.model.size else self.steps()
-        if (move := self._moves.get(key := (self.clock % len(steps), state))) is None:
-            chances = self._terms.stages.chances(steps[key[0]], self._player, state)
-            move = self._moves[key] = as_move(chances)
-        return move
+    def move(self, observation: Observation) -> Move:
+        self.state = state = observation.number
+        if self._size != self.model.size:
+            self.steps()
+        step = self.clock % len(self._moves)
+        try:
+            return self._moves[step][state]
+        except KeyError:
+            chances = self._terms.stages.chances(self._steps[step], self._player, state)
+            return self._moves[step].setdefault(state, as_move(chances))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -297,12 +298,13 @@ class RMax(StochasticLearner):
     def policy(self, memory: Planner) -> Floats:
         return memory.steps()[0]
 
-    def probabilities(self, memory: Planner, observation: Observation) -> Move:
-        return memory.move(observation.number)
+    # Asked directly, since a step is so quick that another call would show.
+    probabilities = staticmethod(Planner.move)  # type: ignore[assignment]
 
     def update(self, memory: Planner, feedback: Feedback) -> Planner:
         memory.clock += 1
-        memory.model.observe(memory.state, feedback)
+        if memory.model.size < memory.model.cells:
+            memory.model.observe(memory.state, feedback)
         return memory
 
 

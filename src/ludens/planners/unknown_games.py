@@ -116,8 +116,9 @@ class Policy(Trader):
     def start(self, role: Role) -> Explorer:
         if self.pays and not role.environment.side_payments:
             raise InputError("it needs side payments, which these matches do not have")
+        kind: Any = self.kind
         late = bool(current_budget().stopped)
-        return self._build(_briefings(self.kind, role.environment, late)[role.player])
+        return self._build(_briefings(kind, role.environment, late)[role.player])
 
     def probabilities(self, memory: Explorer, observation: Observation) -> Move:
         if memory.move is None:

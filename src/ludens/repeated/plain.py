@@ -6,7 +6,6 @@ It is the only engine for a strategy that is no machine, and the oracle of the c
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +29,7 @@ def play(
 ) -> Iterator[Round]:
     """The rounds of one match. Its chance depends on the seed, the names and `sample` alone."""
     task = ("plain match", first.name, second.name, sample)
-    steps: Iterator[Any] = agents.play(
+    steps = agents.bare_steps(
         _match(conditions),
         [as_agent(first), as_agent(second)],
         agents.uniform_draws(seed, *task),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -69,7 +68,9 @@ class StrategyAgent(Adapted):
 
     def seat(self, role: Role) -> Seat:
         seat = _seat(role.environment, role.player)
-        return replace(seat, seed=role.seed, game=seat.game if self._knows_game else None)
+        game = seat.game if self._knows_game else None
+        labels = seat.actions, seat.other_actions
+        return Seat(*labels, game, seat.player, seat.rounds, seat.trembles, role.seed)
 
     def start(self, role: Role) -> _Seated:
         seat, actions = self.seat(role), role.environment.game.actions
@@ -85,9 +86,9 @@ class StrategyAgent(Adapted):
     def probabilities(self, memory: _Seated, observation: Observation) -> Move:
         chances = tuple(self.strategy.probabilities(memory.memory, memory.seat))
         try:
-            return _move(chances, memory.size, memory.swaps[0])
+            return _move(memory.size, memory.swaps[0], *chances)
         except TypeError:  # Some number in it cannot be hashed.
-            return _move(tuple(map(float, chances)), memory.size, memory.swaps[0])
+            return _move(memory.size, memory.swaps[0], *map(float, chances))
 
     def update(self, memory: _Seated, feedback: Any) -> _Seated:
         own, other = memory.swaps
@@ -100,7 +101,7 @@ class StrategyAgent(Adapted):
 
 
 @lru_cache(maxsize=_REMEMBERED_ANSWERS)
-def _move(chances: tuple[float, ...], size: int, swapped: bool) -> Move:
+def _move(size: int, swapped: bool, *chances: float) -> Move:
     checked = distribution(chances, size)
     return as_move(checked[::-1] if swapped else checked)
 

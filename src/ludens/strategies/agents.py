@@ -7,7 +7,7 @@ learners are fast paths of this loop, which is their oracle.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, repeat
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
@@ -27,7 +27,8 @@ from ludens.strategies.base import Named, distribution, fault
 # One action for certain, or the chance of each.
 Move = int | Sequence[float]
 
-_DRAWS_AT_ONCE = 512
+# Many matches are short.
+_FIRST_DRAWS, _DRAWS_AT_ONCE = (64, 256), 1_024
 _STEPS_PER_CHECK = 4
 _REMEMBERED_STEPS = 1_024
 
@@ -129,7 +130,8 @@ class Step(NamedTuple):
 
 def uniform_draws(seed: int, *task: str | int) -> Draws:
     generator = stream(seed, *task)
-    return chain.from_iterable(generator.random(_DRAWS_AT_ONCE).tolist() for _ in count())
+    sizes = chain(_FIRST_DRAWS, repeat(_DRAWS_AT_ONCE))
+    return chain.from_iterable(generator.random(size).tolist() for size in sizes)
 
 
 def play(
@@ -139,22 +141,41 @@ def play(
     seeds: Sequence[int] = (),
     *,
     places: Sequence[str] = (),
-    steps_per_check: int = _STEPS_PER_CHECK,
-    grace: int = 0,
 ) -> Iterator[Step]:
     """Steps without end. Each takes a draw for every player, and then the environment's own.
 
     Args:
         places: For each player, what to add to the round's number in the report of a fault.
+    """
+    yield from map(Step._make, bare_steps(environment, agents, draws, seeds, places=places))
+
+
+def bare_steps(
+    environment: Environment,
+    agents: Sequence[Agent],
+    draws: Draws,
+    seeds: Sequence[int] = (),
+    *,
+    places: Sequence[str] = (),
+    steps_per_check: int = _STEPS_PER_CHECK,
+    grace: int = 0,
+) -> Iterator[tuple[Any, ...]]:
+    """`play` in plain tuples, for long runs of steps so quick that naming the fields shows.
+
+    Args:
         steps_per_check: How often the budget is checked.
         grace: The steps that are played before the first check.
     """
     check, observe, step = current_budget().check, environment.observe, environment.step
-    asks = [each.probabilities if each.trusted else partial(checked_move, each) for each in agents]
-    asking, shown_of = list(enumerate(asks)), _Monitor(agents)
+    asks: list[Any] = [
+        each.probabilities if each.trusted else partial(checked_move, each) for each in agents
+    ]
+    first, second, is_pair, shown_of = asks[0], asks[-1], len(asks) == 2, _Monitor(agents)
     updating = [(player, each.update) for player, each in enumerate(agents) if _remembers(each)]
-    hides, known, new = shown_of.hides, shown_of.known, tuple.__new__
+    hides, known = shown_of.hides, shown_of.known
     memories: list[Any] = []
+    moves: tuple[Any, ...]
+    chosen: tuple[Any, ...]
 
     def read(other: int, observation: Observation) -> Move:
         return asks[other](memories[other], observation)
@@ -171,21 +192,31 @@ def play(
             if number == due:
                 check()
                 due += steps_per_check
-            observed = observe(state)
-            moves: list[Any] = []
-            chosen: Actions = ()
-            for player, ask in asking:
-                seen, draw = observed[player], next(draws)
-                move: Any = None if seen is None else ask(memories[player], seen)
-                moves.append(move)
-                chosen += (move if type(move) is int or move is None else pick(move, draw),)
+            if is_pair:  # The general case below, unrolled for speed.
+                seen, other_seen = observe(state)
+                player = 0
+                move = action = seen and first(memories[0], seen)
+                player = 1
+                other_move = answer = other_seen and second(memories[1], other_seen)
+                draw, other_draw = next(draws), next(draws)
+                if type(move) is not int and move:
+                    action = pick(move, draw)
+                if type(other_move) is not int and other_move:
+                    answer = pick(other_move, other_draw)
+                moves, chosen = (move, other_move), (action, answer)
+            else:
+                moves = chosen = ()
+                for player, seen in enumerate(observe(state)):
+                    move, draw = seen and asks[player](memories[player], seen), next(draws)
+                    moves += (move,)
+                    chosen += (pick(move, draw) if type(move) is not int and move else move,)
             player = -1
             after, feedback = step(state, chosen, draws)
             shown = (known.get(id(feedback)) or shown_of(feedback)) if hides else feedback
             for player, update in updating:
                 memories[player] = update(memories[player], shown[player])
             player = -1
-            yield new(Step, (state, moves, chosen, feedback, memories))
+            yield state, moves, chosen, feedback, memories
             state = after
     except Stopped:
         raise

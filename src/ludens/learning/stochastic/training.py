@@ -32,7 +32,7 @@ from ludens.planners.stochastic_games import (
     estimate_error,
 )
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.strategies.agents import Agent, Role, play, uniform_draws
+from ludens.strategies.agents import Agent, Role, bare_steps, uniform_draws
 
 OPPONENTS = ("self", "adversary", "random")
 _FAILURE = 0.05
@@ -125,7 +125,7 @@ class Training:
         """Play one run. If the budget ends first, it goes up to the last mark that was passed."""
         game, stages, rewards = self._game, self._stages, self._terms.by_cell
         draws, every = uniform_draws(self._seed, "stochastic game", run), STEPS_PER_CHECK
-        steps: Any = play(self._environment, pair, draws, steps_per_check=every, grace=every)
+        steps = bare_steps(self._environment, pair, draws, steps_per_check=every, grace=every)
         firsts, shapes, settle = stages.first_cells, stages.shapes, settlement(pair)
         branches = (np.bincount(game.sources) > 1).tolist()
         sampled, stopped, policy = 0 < self._environment.discount < 1, None, None
@@ -142,7 +142,7 @@ class Training:
                         given, returned = settle(memories)
                         paid += returned - given
                     if not sampled:
-                        sampled = branches[cell] or moves != [down, across]
+                        sampled = branches[cell] or moves != (down, across)
                     if number < _OPENING_STEPS:
                         opening.append(cell)
                 if isinstance(self._learner, StochasticLearner):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ludens.planners.side_payments import settlement
 from ludens.planners.unknown_games import Explorer
 from ludens.runtime.budget import Stopped
 from ludens.runtime.streams import stream_key
-from ludens.strategies.agents import Agent, Move, mixture, play, uniform_draws
+from ludens.strategies.agents import Agent, Move, bare_steps, mixture, uniform_draws
 
 STEPS_PER_CHECK = 16
 _MARKS = 40
@@ -93,7 +92,7 @@ def track_table(
 
     dice, draws = stream_key(seed, "dice", run), uniform_draws(seed, "unknown game", run)
     seeds = [stream_key(dice, "learn", 0, player) >> 32 for player in players]
-    steps: Any = play(
+    steps = bare_steps(
         table, agents, draws, seeds, steps_per_check=STEPS_PER_CHECK, grace=STEPS_PER_CHECK
     )
     least = [int(low * game.denominator) for low, _ in allowed.bounds]
@@ -108,7 +107,7 @@ def track_table(
             for _, moves, cell, _, memories in islice(steps, mark - number):
                 number += 1
                 cells[cell] = cells.get(cell, 0) + 1
-                if (moves := tuple(moves)) != cell:
+                if moves != cell:
                     sampled = True
                     if expected:
                         luck += luck_of(moves, cell)

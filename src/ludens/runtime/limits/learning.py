@@ -74,5 +74,5 @@ MAX_STEPS = Limit(
 MAX_SWEEPS = Limit(10**9, "Sweeps of Shapley's value iteration.")
 MAX_HORIZON = Limit(10_000, "Steps in a plan of R-max.")
 MAX_PLANNED_CHANCES = Limit(
-    5_000_000, "Probabilities in that plan: its steps times one player's actions over all states."
+    5_000_000, "Probabilities in R-max's plan. They are its steps times its actions in all states."
 )

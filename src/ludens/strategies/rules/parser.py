@@ -60,8 +60,7 @@ def _parser() -> Lark:
 @lru_cache(maxsize=256)
 def parse(text: str) -> Formula:
     """The formula of a rule. An error quotes the rule with ``▸`` at the place."""
-    if len(text) > MAX_RULE_CHARACTERS:
-        raise InputError(f"The rule is over the limit of {MAX_RULE_CHARACTERS:,} characters.")
+    MAX_RULE_CHARACTERS.require(len(text))
     if not text.strip():
         raise InputError("The rule is empty.")
     reader = _Reader(text)
