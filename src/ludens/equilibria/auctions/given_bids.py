@@ -29,7 +29,8 @@ from ludens.games.validation import is_list, located
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 
-_LEVELS = 8_192
+# For all bidders together. With few, that is finer than the cells of their priors.
+_LEVELS = 2**16
 # A chance of bidding between the bids of a grid that is more than rounding.
 _STRAY = 1e-6
 
@@ -129,9 +130,10 @@ def _from_functions(game: PrivateValueAuction, given: Sequence[Any]) -> Bidding:
     levels = game.grid
     if levels is None:
         # The bound on the gains is tight only where neighbouring levels are close.
-        made = [np.append(b, np.interp(np.linspace(0, 1, _LEVELS), q, b)) for q, b in curves]
+        count = _LEVELS // len(curves) + 1
+        made = [np.append(b, np.interp(np.linspace(0, 1, count), q, b)) for q, b in curves]
         levels = np.unique(np.concatenate([[game.reserve], *made]).clip(game.reserve))
-        levels = np.union1d(levels, np.linspace(levels[0], levels[-1], _LEVELS))
+        levels = np.union1d(levels, np.linspace(levels[0], levels[-1], count))
     up_to = np.array([np.interp(levels, b, q) for q, b in curves])
     below = np.array([np.interp(-levels, -b[::-1], q[::-1]) for q, b in curves])
     if game.grid is None:
