@@ -61,6 +61,20 @@ def test_pure_equilibria_are_listed():
     assert "2 stationary equilibria" in str(solution)
 
 
+def test_a_forbidden_move_changes_no_mixed_equilibrium():
+    def found(rows):
+        first = {
+            "payoffs": [[2, 0], [0, 1], [-(10**9)] * 2][:rows],
+            "column_payoffs": [[0, 3], [1, 0], [0, 0]][:rows],
+            "next": {"a": 0.5, "b": 0.5},
+        }
+        states = {"a": first, "b": {"payoffs": 1, "column_payoffs": 2, "next": "a"}}
+        return solve(StochasticGame(states, discount=0.9)).equilibria[0]
+
+    assert found(3).strategies[0]["a"] == pytest.approx([1 / 4, 3 / 4, 0])
+    assert found(3).payoffs == pytest.approx(found(2).payoffs)
+
+
 def test_a_game_with_no_stationary_equilibrium_gets_none():
     """The Big Match under average reward, with Column's payoffs doubled."""
     playing = {

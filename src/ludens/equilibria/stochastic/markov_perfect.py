@@ -14,6 +14,7 @@ import numpy as np
 from ludens.equilibria.many_players.logit import Branch
 from ludens.equilibria.many_players.mixtures import Expectation
 from ludens.equilibria.stochastic.minimax import minimax_solution
+from ludens.equilibria.stochastic.pruning import pruned
 from ludens.equilibria.stochastic.shapley import DEFAULT_TOLERANCE
 from ludens.equilibria.stochastic.stages import sums
 from ludens.equilibria.stochastic.stationary import (
@@ -113,10 +114,16 @@ def _pure(game: StochasticGame) -> Iterator[Profile]:
 
 
 def _limits(game: StochasticGame) -> Iterator[Profile]:
-    """Guesses at the end of the logit path, from points ever further along it."""
-    path = _Agents(game, _PATIENT if game.discount is None else game.discount)
+    """Guesses at the end of the logit path, from points ever further along it.
+
+    A forbidden move's cost would drown the other rewards, so the game without it comes first.
+    """
+    if part := pruned(game):
+        for profile in _limits(part.game):
+            yield [part.lifted(own, player, player) for player, own in enumerate(profile)]
+    discount = _PATIENT if game.discount is None else game.discount
+    path = _Agents(game, discount)
     ends = [path] if game.discount is not None else [_Agents(game, 1.0), path]
-    due = float(_FIRST_POLISH)
 
     def guesses(profile: Floats) -> Iterator[Profile]:
         for agents in ends:
@@ -125,11 +132,14 @@ def _limits(game: StochasticGame) -> Iterator[Profile]:
                 if np.isfinite(polished := agents.polished(profile)[0]).all():
                     yield agents.profile(polished)
 
-    for point in Branch(path):
-        if point.precision > due:
-            due = 3 * point.precision
-            yield from guesses(point.profile)
-    yield from guesses(point.profile)
+    # Where play has several ends, values differ by up to the horizon and are rounded accordingly.
+    for sizes in (None, np.array([1, 1 / (1 - discount)])):
+        due = float(_FIRST_POLISH)
+        for point in Branch(path, stakes=sizes):
+            if point.precision > due:
+                due = 3 * point.precision
+                yield from guesses(point.profile)
+        yield from guesses(point.profile)
 
 
 class _Agents(Expectation):
@@ -181,7 +191,7 @@ class _Agents(Expectation):
         for player, (own, other) in enumerate((action_of, action_of[::-1])):
             cells = advantages(game, self.tables[player], weights, inverse, self._discount)
             # What any action, of either player, is worth to this one.
-            worth = sum(sums(action_of[p], cells * met[p], count) for p in (0, 1))
+            worth = np.add(*(sums(action_of[p], cells * met[p], count) for p in (0, 1)))
             mine = self._player_of == player
             values[mine] = worth[mine]
             slopes[mine] = later[mine][:, self._state_of] * worth

@@ -137,7 +137,8 @@ def _by_iteration(
     exploitability, equilibria, stopped = None, [], last.stopped
     try:
         lower, upper = guarantees(game, stages, rewards, last.solved)
-        exploitability = max(float((upper - lower).max()), 0.0) * unit
+        widest = float((upper - lower).max())
+        exploitability = widest * unit if widest > _ROUNDING else 0.0
         # The two guarantees enclose what the pair earns, and mostly leave nothing to work out.
         earned = lower
         if upper[start] - lower[start] > _ROUNDING:

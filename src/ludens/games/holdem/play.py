@@ -29,7 +29,7 @@ class Deal(NamedTuple):
         river: The card that was dealt after the turn, if any.
     """
 
-    hands: tuple[int, int]
+    hands: tuple[int, ...]
     point: Node
     river: int | None = None
 

@@ -141,7 +141,7 @@ class Spot(Displayable):
         return hand_strengths(np.hstack([board, hands])) * (hands != river).all(axis=1)
 
     def _key(self) -> tuple[Any, ...]:
-        held = (part.tobytes() for part in (*self.hands, *self.weights))
+        held = [part.tobytes() for parts in (self.hands, self.weights) for part in parts]
         return self.board, self.pot, self.stack, self.betting, *held
 
     def __eq__(self, other: object) -> bool:

@@ -37,7 +37,7 @@ METHODS = Catalog[dict[str, Any]](
             dict,
             [Parameter("sweeps", str(DEFAULT_SWEEPS), "the most", whole(1, limits.MAX_SWEEPS))],
         ),
-        *(replace(entry, builder=dict) for entry in STOCHASTIC_LEARNERS),
+        *(Entry[Any](own.name, own.summary, dict, own.parameters) for own in STOCHASTIC_LEARNERS),
         Entry(
             "side-payments",
             "Both run R-max on their total, share it by payments, and punish departures.",
