@@ -29,7 +29,7 @@ from ludens.games.validation import is_list, located
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 
-# For all bidders together. With few, that is finer than the cells of their priors.
+# For all the different bid functions together. With few, that is finer than the cells of a prior.
 _LEVELS = 2**16
 # A chance of bidding between the bids of a grid that is more than rounding.
 _STRAY = 1e-6
@@ -130,7 +130,7 @@ def _from_functions(game: PrivateValueAuction, given: Sequence[Any]) -> Bidding:
     levels = game.grid
     if levels is None:
         # The bound on the gains is tight only where neighbouring levels are close.
-        count = _LEVELS // len(curves) + 1
+        count = _LEVELS // max(2, len({bids.tobytes() for _, bids in curves})) + 1
         made = [np.append(b, np.interp(np.linspace(0, 1, count), q, b)) for q, b in curves]
         levels = np.unique(np.concatenate([[game.reserve], *made]).clip(game.reserve))
         levels = np.union1d(levels, np.linspace(levels[0], levels[-1], count))
