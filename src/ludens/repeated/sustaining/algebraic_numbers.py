@@ -12,6 +12,7 @@ from ludens.repeated.replies.rationals import fraction, meant, rational
 from ludens.results.values import exact_text
 from ludens.runtime.budget import current_budget
 
+_HIGHEST_DEGREE_WRITTEN = 6
 _FLOAT_PRECISION = fmpq(1, 2**60)
 
 
@@ -64,6 +65,18 @@ class Root:
 
     def __repr__(self) -> str:
         return f"<Root {self}>"
+
+    def origin(self) -> str:
+        """What an irrational number is a root of."""
+        degree = self.polynomial.degree()
+        if degree > _HIGHEST_DEGREE_WRITTEN:
+            return f"an irreducible polynomial of degree {degree}"
+        terms = []
+        for power, coefficient in enumerate(self.polynomial.coeffs()):
+            size = "" if power and abs(coefficient) == 1 else abs(coefficient)
+            variable = f"δ^{power}" if power > 1 else "δ" * power
+            terms += [f"{'-' if coefficient < 0 else '+'} {size}{variable}"] * bool(coefficient)
+        return " ".join(reversed(terms)).removeprefix("+ ")
 
 
 ZERO, ONE = Root.at(fmpq(0)), Root.at(fmpq(1))

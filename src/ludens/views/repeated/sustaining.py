@@ -15,7 +15,6 @@ from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram
 
 _MAX_STRETCHES_TOLD = 8
-_HIGHEST_DEGREE_WRITTEN = 6
 
 
 class SustainabilityView(View[Sustainability]):
@@ -128,7 +127,7 @@ class SustainabilityView(View[Sustainability]):
         ends = sorted({end for part in parts for end in (part.low, part.high)})
         noise = f", with noise {self.shown.conditions.noise:g}" * bool(self.shown.conditions.noise)
         notes = [f"δ is the discount factor or the chance of another round, 0 ≤ δ < 1{noise}."]
-        notes += [f"{e} is irrational: a root of {_origin(e)}." for e in ends if e.fraction is None]
+        notes += [f"{e} is irrational: a root of {e.origin()}." for e in ends if e.fraction is None]
         rows = [["Nash", str(nash)], ["Subgame perfect", str(perfect)]]
         return Table("", ["Equilibrium", "Holds for"], rows, 2, " ".join(notes))
 
@@ -152,16 +151,3 @@ def _intervals(factors: DiscountFactors) -> list[dict[str, Any]]:
 def _root(root: Root) -> dict[str, Any]:
     coefficients = [str(coefficient) for coefficient in root.polynomial.coeffs()]
     return {"value": float(root), "exact": root.fraction, "polynomial": coefficients}
-
-
-def _origin(root: Root) -> str:
-    """What an irrational number is a root of."""
-    degree = root.polynomial.degree()
-    if degree > _HIGHEST_DEGREE_WRITTEN:
-        return f"an irreducible polynomial of degree {degree}"
-    terms = []
-    for power, coefficient in enumerate(root.polynomial.coeffs()):
-        size = "" if power and abs(coefficient) == 1 else abs(coefficient)
-        variable = f"δ^{power}" if power > 1 else "δ" * power
-        terms += [f"{'-' if coefficient < 0 else '+'} {size}{variable}"] * bool(coefficient)
-    return " ".join(reversed(terms)).removeprefix("+ ")

@@ -74,6 +74,8 @@ class TournamentView(View[Tournament]):
 
     def figures(self) -> list[Figure]:
         result = self.shown
+        if result.shown:  # The page is then the transcript's.
+            return []
         found: list[Figure] = []
         if ranked := [standing for standing in result.ranking if standing.rank][:_RANKED_ROWS]:
             bars = " Bars reach two standard errors either way." if result.samples else ""
