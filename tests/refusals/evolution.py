@@ -6,7 +6,7 @@ MANY = np.zeros((2, 2_501, 1))
 SIMULATED = {"dynamics": "moran"}
 
 CASES = {
-    "MAX_STRATEGIES": (lambda: evolve(game=MANY), "at most 2,500 strategies"),
+    "MAX_STRATEGIES": (lambda: evolve(game=MANY), "limit of 2,500"),
     "MAX_INDIVIDUALS": (lambda: evolve({"grim": 10**15 + 1}), "The count of 'grim'"),
     "MAX_GENERATIONS": (
         lambda: evolve(generations=10**11 + 1, **SIMULATED),
