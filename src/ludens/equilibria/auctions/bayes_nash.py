@@ -76,7 +76,7 @@ class BidFunctions:
         ):
             return tuple(map(self.probabilities, range(len(priors))))
         # Cutting the outline of steps short would put bids between those of the grid.
-        most = MAX_WRITTEN_CHANCES // (1 if grid is not None else 16 * len(priors))
+        most = MAX_WRITTEN_CHANCES // (1 if grid is not None else 16 * min(len(priors), 25))
         firsts = {
             knots.tobytes(): i for i, knots in enumerate(map(bidding.knots, range(len(priors))))
         }
