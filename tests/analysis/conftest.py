@@ -9,4 +9,5 @@ def brief_learning(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.path.name != "test_analyze_learners.py":
             patch.setattr(learners, "_ROUNDS", 5)
+            patch.setattr(learners, "_ROUNDS_BY_MOVES", 5)
         yield

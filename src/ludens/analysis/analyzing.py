@@ -1,18 +1,25 @@
 """`analyze`, and the four parts of its answer."""
 
-from dataclasses import dataclass
-from typing import Any, Unpack
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, Unpack
 
-from ludens.analysis.learners import Learners, learners_play
-from ludens.analysis.parts import TOO_LARGE, ended, small_table
+from ludens.analysis.forms import Form, Playable, playable
+from ludens.analysis.learners import Learners, learners_by_moves, learners_play
+from ludens.analysis.parts import TOO_LARGE, ended
 from ludens.analysis.people import People, people_play
-from ludens.analysis.population import Population, population_play
+from ludens.analysis.population import Population, population_by_moves, population_play
 from ludens.analysis.rational import Rational, rational_play
+from ludens.games import NormalForm
+from ludens.games.trees import Tree
+from ludens.games.typed import TypedGame
 from ludens.library import load
 from ludens.results import Result
-from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.verbs import args, verb
+
+Adapting = TypeVar("Adapting", Learners, Population)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +63,7 @@ def analyze(
     game = load(game, kind=kind)
     with limited(time_limit, workers):
         rational = rational_play(game)
-        population, learners = _adapting(game)
-        people = people_play(game, rational.nash)
+        population, learners, people = _players(game, rational)
     return Analysis(
         game=game,
         rational=rational,
@@ -69,15 +75,46 @@ def analyze(
     )
 
 
-def _adapting(game: Any) -> tuple[Population, Learners]:
-    reason, stopped = TOO_LARGE, None
+def _players(game: Any, rational: Rational) -> tuple[Population, Learners, People]:
     try:
-        if table := small_table(game):
-            return population_play(table), learners_play(table)
-    except InputError as refusal:
-        reason = str(refusal)
-    except Stopped as stop:
-        reason, stopped = ended(str(stop)), str(stop)
-    return Population(unavailable=reason, stopped=stopped), Learners(
-        unavailable=reason, stopped=stopped
-    )
+        forms = playable(game)
+    except (InputError, Stopped) as error:
+        missing = _missing(error)
+        return Population(**missing), Learners(**missing), _people(game, People(**missing))
+    population = _adapting(Population, forms, population_play, population_by_moves)
+    learners = _adapting(Learners, forms, learners_play, learners_by_moves)
+    if not forms.table or isinstance(game, Tree | TypedGame):
+        return population, learners, _people(game, People(unavailable=TOO_LARGE))
+    # Another kind's equilibria are not strategies of its table, so they cannot be compared.
+    people = people_play(forms.table, rational.nash if forms.table is game else None)
+    return population, learners, replace(people, form=forms.form)
+
+
+def _people(game: Any, otherwise: People) -> People:
+    """The model's own reason for a tree or a game with types, which it was never fitted to."""
+    return people_play(game) if isinstance(game, Tree | TypedGame) else otherwise
+
+
+def _adapting(
+    part: type[Adapting],
+    forms: Playable,
+    in_table: Callable[[NormalForm], Adapting],
+    by_moves: Callable[[Any], Adapting],
+) -> Adapting:
+    """In the table where that is the same game and small enough, and otherwise move by move."""
+    found = part(unavailable=TOO_LARGE)
+    try:
+        if forms.table and forms.form is not Form.STATIONARY:
+            found = replace(in_table(forms.table), form=forms.form)
+        if found.unavailable == TOO_LARGE and forms.by_moves:
+            current_budget().check()
+            found = replace(by_moves(forms.by_moves), form=Form.MOVES)
+    except (InputError, Stopped) as error:
+        return part(**_missing(error))
+    return found
+
+
+def _missing(error: InputError | Stopped) -> dict[str, Any]:
+    if isinstance(error, Stopped):
+        return {"unavailable": ended(str(error)), "stopped": str(error)}
+    return {"unavailable": str(error)}

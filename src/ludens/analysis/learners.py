@@ -14,6 +14,7 @@ from ludens.runtime.limits import analysis as limits
 
 _LEARNERS = ("regret-matching", "fictitious-play", "q-learning")
 _ROUNDS, RUNS, SEED = 500, 25, 0
+_ROUNDS_BY_MOVES = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,7 @@ class Learners(Part):
 
     Attributes:
         outcomes: The answer of `learn` for each learner, by name.
-        played: The actions that they have, which are neither forbidden nor copies.
+        played: In a table, the actions that they have, which are neither forbidden nor copies.
         unavailable: The reason, if there are none.
     """
 
@@ -55,3 +56,12 @@ def learners_play(game: NormalForm) -> Learners:
         if reason := outcomes[name].stopped:
             return Learners(unavailable=ended(reason), stopped=reason)
     return Learners(outcomes=outcomes, played=played, rounds=_ROUNDS)
+
+
+def learners_by_moves(game: Any) -> Learners:
+    """Regret matching on exact values. A learner that samples would need far longer."""
+    from ludens.learning.moves import learn_by_moves
+
+    name, rounds = _LEARNERS[0], _ROUNDS_BY_MOVES
+    outcome = learn_by_moves(game, [name] * len(game.players), rounds=rounds, runs=1, seed=SEED)
+    return Learners(outcomes={name: outcome}, rounds=outcome.rounds, stopped=outcome.stopped)

@@ -4,16 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
+from typing import TYPE_CHECKING, Any
 
-from ludens.analysis.parts import TOO_LARGE, Part, ended, essential
+from ludens.analysis.parts import TOO_LARGE, Part, essential
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.evolution.portraits import Portrait, is_portrayable, portrait
 from ludens.evolution.rare_mutation import COMPARISON, RareMutation, rare_mutation
 from ludens.evolution.replicator import Flow
 from ludens.games import NormalForm
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.games.environments import Environment
+from ludens.kinds import as_form
+from ludens.runtime.budget import current_budget
+
+if TYPE_CHECKING:
+    from ludens.evolution.result import Evolution
 
 INDIVIDUALS = 100
+# In a game without end a move is worth many rounds' payoffs, so shares change that much faster.
+_GENERATIONS, _ENDLESS_GENERATIONS = 500, 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,12 +32,14 @@ class Population(Part):
         portrait: The replicator dynamics' rest points and basins.
         rare_mutation: The long run of 100 imitators in each population, under infinite selection.
         left_out: Copies of actions and forbidden ones, which no population holds.
-        unavailable: The reason, if those are None.
+        evolution: In their place, the answer of `evolve` if the game is played move by move.
+        unavailable: The reason, if there is neither.
     """
 
     portrait: Portrait | None = None
     rare_mutation: RareMutation | None = None
     left_out: Sequence[str] = ()
+    evolution: "Evolution | None" = None
     unavailable: str | None = None
 
 
@@ -37,21 +47,27 @@ def population_play(game: NormalForm) -> Population:
     """Apply the replicator dynamics and the chain of rare mutations, in units of no importance."""
     if len(game.players) == 1:
         return Population(unavailable="This needs at least two players.")
-    try:
-        current_budget().check()
-        kept = essential(game)
-        game, single = kept.game, played_by_one(kept.game)
-        if not is_portrayable(game.shape[:1] if single else game.shape):
-            return Population(unavailable=TOO_LARGE)
-        populations = _without_units(Populations.of(single or game, single=bool(single)))
-        sizes = [INDIVIDUALS] * len(populations.shape)
-        return Population(
-            portrait=portrait(Flow(populations)),
-            rare_mutation=rare_mutation(populations, sizes, COMPARISON, inf),
-            left_out=kept.forbidden,
-        )
-    except Stopped as stop:
-        return Population(unavailable=ended(str(stop)), stopped=str(stop))
+    current_budget().check()
+    kept = essential(game)
+    game, single = kept.game, played_by_one(kept.game)
+    if not is_portrayable(game.shape[:1] if single else game.shape):
+        return Population(unavailable=TOO_LARGE)
+    populations = _without_units(Populations.of(single or game, single=bool(single)))
+    sizes = [INDIVIDUALS] * len(populations.shape)
+    return Population(
+        portrait=portrait(Flow(populations)),
+        rare_mutation=rare_mutation(populations, sizes, COMPARISON, inf),
+        left_out=kept.forbidden,
+    )
+
+
+def population_by_moves(game: Any) -> Population:
+    """Follow the replicator dynamics from one start, at which all moves are equally common."""
+    from ludens.evolution.evolving import evolve
+
+    generations = _ENDLESS_GENERATIONS if as_form(game, Environment).endless else _GENERATIONS
+    evolution = evolve(game=game, by="moves", dynamics="replicator", generations=generations)
+    return Population(evolution=evolution, stopped=evolution.stopped)
 
 
 def _without_units(populations: Populations) -> Populations:

@@ -6,7 +6,10 @@ from functools import partial
 from math import comb, prod
 from typing import Any
 
-from ludens.analysis.parts import TOO_LARGE, Part, ended, small_table
+import numpy as np
+
+from ludens.analysis.forms import has_many_plans, table_of_plans
+from ludens.analysis.parts import TOO_LARGE, Part, ended
 from ludens.equilibria import concepts
 from ludens.games import NormalForm
 from ludens.games.trees import CHANCE, Tree
@@ -20,6 +23,10 @@ from ludens.runtime.limits.trees import MAX_LISTED_NODES
 from ludens.solving.solve import solve
 
 BAYES_NASH = "bayes-nash"
+_NO_BELIEFS = (
+    "No information set can be off the path of its own subgame, so the sequential equilibria are "
+    "the subgame-perfect ones."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +131,7 @@ def _concepts(game: Any, answers: Mapping[str, Any]) -> Iterator[_Concept]:
     if isinstance(game, NormalForm):
         yield from _for_table(game, answers)
     elif isinstance(game, Tree):
-        yield from _for_tree(game, answers)
+        yield from _for_tree(game)
     elif isinstance(game, TypedGame):
         yield from _for_types(game)
     else:
@@ -157,7 +164,7 @@ def _for_table(game: NormalForm, answers: Mapping[str, Any]) -> Iterator[_Concep
     yield concept("second_leads", limits.MAX_CELLS_FOR_COMMITMENT, concepts.stackelberg, leader=1)
 
 
-def _for_tree(tree: Tree, answers: Mapping[str, Any]) -> Iterator[_Concept]:
+def _for_tree(tree: Tree) -> Iterator[_Concept]:
     from ludens.equilibria.signalling import is_signalling
     from ludens.solving.signal import signal
 
@@ -173,9 +180,11 @@ def _for_tree(tree: Tree, answers: Mapping[str, Any]) -> Iterator[_Concept]:
         tree.has_perfect_information or not tree.sets_of(CHANCE) or not is_signalling(tree)
     ):
         no_signals = "This is for signalling games."
+    if not no_beliefs and _needs_no_beliefs(tree) and has_many_plans(tree):
+        no_beliefs = _NO_BELIEFS
     no_plans: str | None = "This is given only for a game with imperfect recall."
     if lapse:
-        no_plans = None if small_table(tree) else TOO_LARGE
+        no_plans = None if table_of_plans(tree) else TOO_LARGE
 
     def refined(key: str, unless: str | None, is_last: bool) -> _Concept:
         find = partial(solve, tree, concept=key.replace("_", "-"))
@@ -189,12 +198,28 @@ def _for_tree(tree: Tree, answers: Mapping[str, Any]) -> Iterator[_Concept]:
     yield _Concept("normal_form", partial(solve, tree), no_plans)
 
 
+def _needs_no_beliefs(tree: Tree) -> bool:
+    """Whether every path from the root of a set's smallest subgame crosses that set.
+
+    That is so in a repeated game, whose many sequential equilibria would take seconds to certify.
+    """
+    from ludens.equilibria.trees.subgames import subgame_roots
+
+    is_root, roots, leaves = subgame_roots(tree), [0], np.append(0, np.cumsum(tree.sets < 0))
+    for node in range(1, len(tree)):
+        roots.append(node if is_root[node] else roots[tree.parents[node]])
+    below = leaves[tree.ends] - leaves[:-1]
+    nodes = np.flatnonzero((tree.sets >= 0) & (tree.sets < tree.sets_of(CHANCE).start))
+    crossing = np.bincount(tree.sets[nodes], below[nodes])
+    return bool((crossing[tree.sets[nodes]] == below[np.array(roots)[nodes]]).all())
+
+
 def _nash_of_tree(tree: Tree) -> Solution[Any]:
     """In a small tree like the ultimatum game, the mixtures of plans take seconds to list.
 
     With perfect information nobody needs to mix, so an overview can do without them.
     """
-    table = len(tree.players) == 2 and tree.has_perfect_information and small_table(tree)
+    table = len(tree.players) == 2 and tree.has_perfect_information and table_of_plans(tree)
     many = table and comb(sum(table.shape), table.shape[0]) > limits.MAX_SUPPORTS_OF_PLANS
     return solve(tree, method="pure" if many else "auto")
 

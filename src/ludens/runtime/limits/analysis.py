@@ -53,12 +53,22 @@ MAX_NODES_WITH_BELIEFS = Limit(
 )
 MAX_NODES_TABULATED = Limit(
     3_000,
-    "Nodes of a tree, or states times cells of a game with types, that `analyze` turns into a "
-    "table.",
-    instead="The sections on learners and populations are left out.",
+    "Nodes of a tree, or of the tree of a game with types, that `analyze` turns into a table.",
+    instead="Learners and populations go move by move.",
 )
 MAX_CELLS_TABULATED = Limit(
-    256, "Cells of the table that such a game becomes.", instead="Those sections are left out."
+    256,
+    "Cells of a table of whole plans in `analyze`.",
+    instead="Learners and populations go move by move, and people are left out.",
+)
+MAX_SIZE_BY_MOVES = Limit(
+    50_000,
+    "Size of a game that learners and populations play move by move in `analyze`: a tree's nodes, "
+    "states times cells, or in other games the product of the players' numbers of moves.",
+    instead="Those sections are left out, and `learn` and `evolve` take the game.",
+)
+MAX_MOVES_FOLLOWED = Limit(
+    5_000, "Moves of all players together in such a game.", instead="Those sections are left out."
 )
 MAX_SUPPORTS_OF_PLANS = Limit(
     184_756,

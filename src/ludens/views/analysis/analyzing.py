@@ -29,11 +29,7 @@ class AnalysisView(View[Analysis]):
         return self.shown.game.heading()
 
     def describe(self) -> Sequence[Block]:
-        plans = self.treatment.on_plans
-        sections = [
-            Section(part.heading(), part.on_plans(plans) if plans else part.describe())
-            for part in self.parts.values()
-        ]
+        sections = [Section(part.heading(), part.describe()) for part in self.parts.values()]
         return [*self._opening(), *self.treatment.game_blocks(), *sections]
 
     def figures(self) -> Sequence[Figure]:
@@ -41,17 +37,19 @@ class AnalysisView(View[Analysis]):
 
     def content(self) -> Mapping[str, Any]:
         game = self.shown.game
+        # A crowd is given by its size.
+        players = game.players if isinstance(game.players, tuple) else len(game.players)
         return {
-            "game": {"title": game.title, "players": game.players, **self.treatment.traits()},
+            "game": {"title": game.title, "players": players, **self.treatment.traits()},
             "summary": [block.text for block in self._opening()],
             **{name: part.content() for name, part in self.parts.items()},
         }
 
     def _opening(self) -> Sequence[Text]:
-        # What is played in another form of the game is told beside the note that explains it.
-        told = [self.parts["rational"]] if self.treatment.on_plans else self.parts.values()
-        blocks = [Text(self.treatment.character(), "lead")]
-        blocks += [lead for part in told for lead in part.opening()]
+        _, *others = self.parts.values()
+        paragraphs = [self.treatment.character(), *self.treatment.verdicts()]
+        paragraphs += [part.summary() for part in others if not part.note]
+        blocks = [Text(text, "lead") for text in paragraphs if text]
         if stopped := self.shown.stopped:
             blocks.append(Text(f"Stopped early ({stopped}). This is what was done.", "warning"))
         return blocks

@@ -13,8 +13,8 @@ from ludens.learning.result import Learning
 from ludens.learning.verdicts import CONVERGED, CYCLING
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts.lines import LineChart
-from ludens.results.values import listed
-from ludens.views.analysis.parts import PartView, leaving_out
+from ludens.results.values import counted, listed
+from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.learning.normal_form import end_text
 from ludens.views.learning.result import BANDS, banded, distance_panel
 
@@ -23,37 +23,41 @@ _LEARNERS = {
     "fictitious-play": "fictitious play",
     "q-learning": "Q-learning",
 }
+_MORE = "`ludens learn GAME LEARNER...` plays longer and has more learners."
 _MAX_NAMED = 3
 # A share of the stakes.
 _NEAR = 0.06
-# What the section's JSON keeps of each learner's. None of it has units.
-_KEPT = ("average", "final", "distances", "verdict", "average_verdict", "verdicts", "ends")
+# What the section's JSON keeps of each learner's. In a table, none of it has units.
+_KEPT = ("average", "final", "distances", "verdict", "average_verdict", "verdicts")
 
 
 class LearnersView(PartView[Learners]):
     def content(self) -> Mapping[str, Any]:
-        if not (self.shown.outcomes and self.shown.played):
+        if not self.shown.outcomes:
             return {"unavailable": self.shown.unavailable}
+        keys = (*_KEPT, "ends") if self.shown.played else (*_KEPT, "payoffs", "regret")
         contents = {name: outcome.content() for name, outcome in self.shown.outcomes.items()}
-        kept = {name: {key: own[key] for key in _KEPT} for name, own in contents.items()}
+        kept = {name: {key: own[key] for key in keys} for name, own in contents.items()}
+        terms = {**self.terms(), "rounds": self.shown.rounds, "seed": SEED}
+        if not self.shown.played:
+            return {**terms, "runs": 1, "outcomes": kept}
         for own in kept.values():
             own |= {key: _widened(self.shown.played, own[key]) for key in ("average", "final")}
             for end in own["ends"]:
                 places = zip(self.shown.played.actions, end["cell"] or (), strict=False)
                 end["cell"] = end["cell"] and [actions[place] for actions, place in places]
                 end["strategies"] = _widened(self.shown.played, end["strategies"])
-        terms = {
-            "rounds": self.shown.rounds,
-            "runs": RUNS,
-            "seed": SEED,
-            "left_out": self.shown.played.forbidden,
-        }
-        return {**terms, "outcomes": kept}
+        left_out = self.shown.played.forbidden
+        return {**terms, "runs": RUNS, "left_out": left_out, "outcomes": kept}
 
     def heading(self) -> str:
         return "Where learners end up"
 
-    def opening(self) -> Sequence[Text]:
+    def summary(self) -> str:
+        if self.shown.outcomes and not self.shown.played:
+            ((name, outcome),) = self.shown.outcomes.items()
+            rounds = counted(self.shown.rounds, "round")
+            return f"Everyone uses {_LEARNERS[name]} for {rounds}. {outcome.summary()}"
         groups: dict[str, list[str]] = {}
         for name, outcome in (self.shown.outcomes or {}).items():
             groups.setdefault(_course(outcome, self.shown.rounds), []).append(name)
@@ -62,11 +66,14 @@ class LearnersView(PartView[Learners]):
             together = [self.shown.outcomes[name] for name in names if self.shown.outcomes]
             under = listed([_LEARNERS[name] for name in names])
             sentences.append(f"Under {under}, play {course or _settling(together)}.")
-        return [Text(" ".join(sentences), "lead")] if sentences else []
+        return " ".join(sentences)
 
     def describe(self) -> Sequence[Block]:
-        if not (self.shown.outcomes and self.shown.played):
+        if not self.shown.outcomes:
             return [Text(str(self.shown.unavailable), "note")]
+        if not self.shown.played:
+            (outcome,) = self.shown.outcomes.values()
+            return [*self.gist(_MORE), *tables_of(outcome)]
         rows = [
             [
                 name,
@@ -80,25 +87,32 @@ class LearnersView(PartView[Learners]):
         note = (
             f"{RUNS} runs of {self.shown.rounds} rounds in self-play. The distance is the most "
             "that anyone gains by leaving the average play, as a share of their payoff range. "
-            "`ludens learn GAME LEARNER...` plays longer and has more learners."
+            + _MORE
         )
         columns = ["Learner", "Play", "Its average", "Settles at", "From Nash"]
-        return [Table("", columns, rows, 4, note), *leaving_out(self.shown.played.forbidden)]
-
-    def on_plans(self, note: str) -> Sequence[Block]:
-        gist = [Text(self.summary()), Text(note, "note")] if self.shown.outcomes else []
-        return [*gist, *self.describe()]
+        return [
+            *self.gist(),
+            Table("", columns, rows, 4, note),
+            *leaving_out(self.shown.played.forbidden),
+        ]
 
     def figures(self) -> Sequence[Figure]:
         if not self.shown.outcomes:
             return []
         lines = [
             banded(name, outcome.record.rounds, outcome.distance_bands()["nash"])
+            if self.shown.played
+            else banded(name, outcome.marks, outcome.paths["nash"])
             for name, outcome in self.shown.outcomes.items()
         ]
         title = "Learners' average play: distance from Nash"
         return [
-            LineChart(name="learning", title=title, caption=BANDS, panels=[distance_panel(lines)])
+            LineChart(
+                name="learning",
+                title=title,
+                caption=BANDS * bool(self.shown.played),
+                panels=[distance_panel(lines)],
+            )
         ]
 
 

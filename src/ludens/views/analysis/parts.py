@@ -2,28 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
+from ludens.analysis.forms import Form
+from ludens.analysis.parts import Part
 from ludens.games.numbers import Number
-from ludens.results import Block, Text
+from ludens.results import Block, Table, Text
 from ludens.results.values import abridged, listed
-from ludens.views import Shown, View
+from ludens.views import View
 from ludens.views.equilibria.wording import payoff_text
 
+Shown = TypeVar("Shown", bound=Part)
+
 _MAX_NAMED = 5
+_FORMS = {
+    Form.PLANS: "A strategy here is a whole plan for the tree.",
+    Form.BY_TYPE: "A strategy here names an action for each type in turn.",
+    Form.STATIONARY: "A strategy here names an action for each state that offers a choice. The "
+    "table of these pure stationary strategies is not the game: a lottery over them is drawn once "
+    "and kept, which is not the same as mixing in each state.",
+    Form.MOVES: "Each decision has a mixture of its own, and these adapt move by move.",
+}
 
 
 class PartView(View[Shown]):
-    def opening(self) -> Sequence[Text]:
-        """The part's answer in plain paragraphs, which `describe` does not repeat."""
-        raise NotImplementedError
+    """The summary of a part is in the analysis's opening, unless it needs a note on its form."""
 
-    def summary(self) -> str:
-        return " ".join(lead.text for lead in self.opening())
+    @property
+    def note(self) -> str:
+        """What is played, if that is not the game's own actions."""
+        return _FORMS.get(self.shown.form, "")
 
-    def on_plans(self, note: str) -> Sequence[Block]:
-        """The section for a game that is not a table. `note` says what a strategy is there."""
-        return self.describe()
+    def gist(self, more: str = "") -> list[Block]:
+        return (
+            [Text(self.summary()), Text(f"{self.note} {more}".strip(), "note")] if self.note else []
+        )
+
+    def terms(self) -> dict[str, str]:
+        return {"form": self.shown.form.value} | ({"note": self.note} if self.note else {})
 
 
 def leaving_out(labels: Sequence[str]) -> list[Text]:
@@ -31,6 +47,10 @@ def leaving_out(labels: Sequence[str]) -> list[Text]:
     why = "as copies of others, or as dominated with payoffs that dwarf the rest"
     names = abridged(labels, _MAX_NAMED)
     return [Text(f"Actions left out {why}: {names}.", "note")] if labels else []
+
+
+def tables_of(result: Any) -> list[Block]:
+    return [block for block in result.describe() if isinstance(block, Table)]
 
 
 def is_lead(block: Block) -> bool:

@@ -1,11 +1,12 @@
 """The section of an analysis on people."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from ludens.analysis.forms import Form
 from ludens.analysis.people import People
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Text
@@ -27,31 +28,32 @@ class PeopleView(PartView[People]):
             return {"unavailable": self.shown.unavailable}
         return {
             **self._prediction.content(),
+            **self.terms(),
             "departure": self.shown.departure and asdict(self.shown.departure),
         }
 
     def heading(self) -> str:
         return "What people play the first time"
 
-    def opening(self) -> Sequence[Text]:
+    def summary(self) -> str:
         if not self.shown.prediction:
-            return []
+            return ""
         sentences = [self._prediction.summary(), self._parting(), self._prediction.advice()]
         if self.shown.prediction.unfamiliar:
             sentences.append("The model has seen few games like this one.")
-        return [Text(" ".join(filter(None, sentences)), "lead")]
+        return " ".join(filter(None, sentences))
 
     def describe(self) -> Sequence[Block]:
         if not self.shown.prediction:
             return [Text(str(self.shown.unavailable), "note")]
-        return [*self._prediction.cautions(), self._prediction.table(self._compared())]
-
-    def on_plans(self, note: str) -> Sequence[Block]:
-        gist = [Text(self.summary()), Text(note, "note")] if self.shown.prediction else []
-        return [*gist, *self.describe()]
+        gist = self.gist("The model was fitted to games of one move, so here it extrapolates.")
+        return [*gist, *self._prediction.cautions(), self._prediction.table(self._compared())]
 
     def figures(self) -> Sequence[Figure]:
-        return [self._prediction.chart(self._compared())] if self.shown.prediction else []
+        if not self.shown.prediction:
+            return []
+        chart = self._prediction.chart(self._compared())
+        return [replace(chart, caption=f"{chart.caption} {self.note}".strip())]
 
     def _compared(self) -> dict[str, Sequence[Floats]]:
         if not (self.shown.nash and self.shown.departure):
@@ -62,7 +64,8 @@ class PeopleView(PartView[People]):
 
     def _parting(self) -> str:
         if self.shown.prediction and self.shown.prediction.is_equilibrium:
-            return "That is an equilibrium."
+            where = " of the table, though maybe not of the game"
+            return f"That is an equilibrium{where * (self.shown.form is Form.STATIONARY)}."
         if not (self.shown.prediction and self.shown.nash and (gap := self.shown.departure)):
             return ""
         which = "the equilibrium"

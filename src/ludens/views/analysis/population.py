@@ -1,12 +1,13 @@
 """The section of an analysis on evolution."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ludens.analysis.population import INDIVIDUALS, Population
 from ludens.results import Block, Figure, Text
 from ludens.results.values import listed
-from ludens.views.analysis.parts import PartView, leaving_out
+from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.evolution.portraits import (
     portrait_content,
     portrait_table,
@@ -17,10 +18,16 @@ _MAX_NAMED = 3
 
 class PopulationView(PartView[Population]):
     def content(self) -> Mapping[str, Any]:
+        if evolution := self.shown.evolution:
+            last = {
+                key: getattr(evolution.by_move, key) for key in ("strategies", "payoffs", "regret")
+            }
+            return {**self.terms(), "generations": evolution.generations[-1], **last}
         if not (self.shown.portrait and self.shown.rare_mutation):
             return {"unavailable": self.shown.unavailable}
         populations = self.shown.rare_mutation.populations
         return {
+            **self.terms(),
             "populations": len(populations.shape),
             "names": populations.names,
             "left_out": self.shown.left_out,
@@ -33,28 +40,36 @@ class PopulationView(PartView[Population]):
     def heading(self) -> str:
         return "What a population evolves to"
 
-    def opening(self) -> Sequence[Text]:
-        if not self.shown.portrait:
-            return []
-        return [Text(f"{self.shown.portrait.summary()} {self._favourite()}".strip(), "lead")]
+    def summary(self) -> str:
+        if (evolution := self.shown.evolution) and evolution.by_move:
+            first, last = (evolution.by_move.distances[end] for end in (0, -1))
+            return (
+                f"Populations start with all moves equally common. {evolution.summary()} As a "
+                f"share of the payoff range, the greatest gain went from {first:.2g} to {last:.2g}."
+            )
+        portrait = self.shown.portrait
+        return f"{portrait.summary()} {self._favourite()}".strip() if portrait else ""
 
     def describe(self) -> Sequence[Block]:
+        if evolution := self.shown.evolution:
+            more = "`ludens evolve --game GAME --by moves` takes other starts and dynamics."
+            return [*self.gist(more), *tables_of(evolution)]
         if not self.shown.portrait:
             return [Text(str(self.shown.unavailable), "note")]
+        if self.note:
+            # Plans make a long table of rest points.
+            return self.gist("--json has the rest points.")
         advice = "`ludens evolve --game GAME` follows a population from a start of your choice."
-        return [
-            portrait_table(self.shown.portrait),
-            *leaving_out(self.shown.left_out),
-            Text(advice, "note"),
-        ]
-
-    def on_plans(self, note: str) -> Sequence[Block]:
-        """Plans make a long table of rest points, so there is only the gist."""
-        if not self.shown.portrait:
-            return self.describe()
-        return [Text(self.summary()), Text(f"{note} --json has the rest points.", "note")]
+        table = portrait_table(self.shown.portrait)
+        return [table, *leaving_out(self.shown.left_out), Text(advice, "note")]
 
     def figures(self) -> Sequence[Figure]:
+        if evolution := self.shown.evolution:
+            distance, *shares = evolution.figures()
+            return [
+                replace(distance, name="evolution", title="Populations: distance from Nash"),
+                *shares,
+            ]
         return self.shown.portrait.figures() if self.shown.portrait else []
 
     def _favourite(self) -> str:

@@ -8,7 +8,7 @@ from ludens.analysis.rational import Rational
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
-from ludens.results import Block, Figure, Text
+from ludens.results import Block, Figure
 from ludens.views.analysis.parts import PartView
 from ludens.views.analysis.treatment import Treatment
 
@@ -34,8 +34,8 @@ class RationalView(PartView[Rational]):
     def heading(self) -> str:
         return "What rational players do"
 
-    def opening(self) -> Sequence[Text]:
-        return [Text(verdict, "lead") for verdict in self.treatment.verdicts() if verdict]
+    def summary(self) -> str:
+        return " ".join(filter(None, self.treatment.verdicts()))
 
     def describe(self) -> Sequence[Block]:
         return self.treatment.describe()

@@ -42,8 +42,6 @@ _EFFICIENCY_ENTRIES = (
 
 
 class TableTreatment(Treatment):
-    on_plans = ""
-
     def character(self) -> str:
         """The game's classic name if it has one, or else its size and symmetry."""
         game = self.game
@@ -78,6 +76,9 @@ class TableTreatment(Treatment):
         if self.nash:
             yield play_verdict(self.nash, self.rational.dominance)
             yield _efficiency_verdict(self.nash, self.rational.efficiency)
+
+    def game_blocks(self) -> Sequence[Block]:
+        return self.game.describe()
 
     def traits(self) -> Mapping[str, Any]:
         return {"actions": self.game.actions}

@@ -12,14 +12,7 @@ from ludens.views.analysis.parts import is_lead
 
 
 class Treatment:
-    """As it stands, this suits any kind of game: it shows what `solve` shows.
-
-    Attributes:
-        on_plans: What a strategy is in the table that learners and populations play. Empty if the
-            game is that table.
-    """
-
-    on_plans = "A strategy here is a whole plan for the game."
+    """As it stands, this suits any kind of game: it shows what `solve` shows."""
 
     def __init__(self, rational: Rational) -> None:
         self.rational, self.game, self.nash = rational, rational.game, rational.nash
@@ -36,7 +29,9 @@ class Treatment:
             yield self.nash.summary()
 
     def game_blocks(self) -> Sequence[Block]:
-        return self.game.describe()
+        """Without those that the solution repeats."""
+        solved = self.describe()
+        return [block for block in self.game.describe() if block not in solved]
 
     def describe(self) -> Sequence[Block]:
         if not self.nash:

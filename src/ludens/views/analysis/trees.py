@@ -33,8 +33,6 @@ _NAMES = {
 
 
 class TreeTreatment(Treatment):
-    on_plans = "A strategy here is a whole plan for the tree."
-
     @cached_property
     def _lapse(self) -> str | None:
         return recall_fault(self.game)

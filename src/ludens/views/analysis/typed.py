@@ -16,8 +16,6 @@ _MAX_TYPES_COMPARED = 24
 
 
 class TypedTreatment(Treatment):
-    on_plans = "A strategy here names an action for each type in turn."
-
     def character(self) -> str:
         game = self.game
         unsure = [
