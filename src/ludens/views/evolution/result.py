@@ -99,12 +99,13 @@ class EvolutionView(View[Evolution]):
         history = self.shown.history
         change = np.add.reduceat(np.ptp(history, axis=0) / moves.totals(history[0]), moves.starts)
         labels, columns = {}, list[int]()
-        for place in np.sort(np.argsort(-change, kind="stable")[:_MAX_STACKS]):
+        order = np.argsort(-change, kind="stable")
+        for place in np.sort(order[moves.sizes[order] > 1][:_MAX_STACKS]):
             start, seen = moves.starts[place], moves.observations[place]
             title = self.shown.names[start].removesuffix(f"/{seen.actions[0]}")
             labels[title] = seen.actions
             columns += range(start, start + len(seen.actions))
-        if len(history) > 1:
+        if labels and len(history) > 1:
             yield stacked(labels, self.shown.generations, history[:, columns])
 
     def summary(self) -> str:
