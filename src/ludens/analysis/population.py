@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from ludens.evolution.result import Evolution
 
 INDIVIDUALS = 100
-# In a game without end a move is worth many rounds' payoffs, so shares change that much faster.
-_GENERATIONS, _ENDLESS_GENERATIONS = 500, 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +60,13 @@ def population_play(game: NormalForm) -> Population:
 
 
 def population_by_moves(game: Any) -> Population:
-    """Follow the replicator dynamics from one start, at which all moves are equally common."""
+    """Follow populations from one start, at which all moves are equally common."""
     from ludens.evolution.evolving import evolve
 
-    generations = _ENDLESS_GENERATIONS if as_form(game, Environment).endless else _GENERATIONS
-    evolution = evolve(game=game, by="moves", dynamics="replicator", generations=generations)
+    # Whole generations need no SciPy, but they overshoot where a move is worth many rounds' pay.
+    endless = as_form(game, Environment).endless
+    dynamics, generations = ("replicator", 50) if endless else ("ecological", 500)
+    evolution = evolve(game=game, by="moves", dynamics=dynamics, generations=generations)
     return Population(evolution=evolution, stopped=evolution.stopped)
 
 

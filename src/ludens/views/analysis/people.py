@@ -11,7 +11,7 @@ from ludens.analysis.people import People
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Text
 from ludens.views.analysis.parts import PartView
-from ludens.views.people.first_play import PredictionView, percent
+from ludens.views.people.first_play.predict import PredictionView, percent
 
 # A smaller gap is within the model's own error on games that it has not seen.
 _CLOSE = 0.05

@@ -22,7 +22,12 @@ class PopulationView(PartView[Population]):
             last = {
                 key: getattr(evolution.by_move, key) for key in ("strategies", "payoffs", "regret")
             }
-            return {**self.terms(), "generations": evolution.generations[-1], **last}
+            return {
+                **self.terms(),
+                "dynamics": evolution.dynamics,
+                "generations": evolution.generations[-1],
+                **last,
+            }
         if not (self.shown.portrait and self.shown.rare_mutation):
             return {"unavailable": self.shown.unavailable}
         populations = self.shown.rare_mutation.populations
@@ -44,8 +49,9 @@ class PopulationView(PartView[Population]):
         if (evolution := self.shown.evolution) and evolution.by_move:
             first, last = (evolution.by_move.distances[end] for end in (0, -1))
             return (
-                f"Populations start with all moves equally common. {evolution.summary()} As a "
-                f"share of the payoff range, the greatest gain went from {first:.2g} to {last:.2g}."
+                f"Populations follow the {evolution.dynamics} dynamics, starting with all moves "
+                f"equally common. {evolution.summary()} As a share of the payoff range, the "
+                f"greatest gain went from {first:.2g} to {last:.2g}."
             )
         portrait = self.shown.portrait
         return f"{portrait.summary()} {self._favourite()}".strip() if portrait else ""
