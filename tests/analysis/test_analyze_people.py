@@ -48,7 +48,7 @@ def test_a_long_list_of_actions_is_cut_but_keeps_equilibrium_and_best_reply():
 
 @pytest.mark.parametrize(
     ("game", "reason"),
-    [("public-goods:players=3", "two"), ("entry-deterrence", "trees"), ("meet-or-avoid", "types")],
+    [("public-goods:players=3", "two"), ("entry-deterrence", "trees"), ("meet-or-avoid", "table")],
 )
 def test_other_games_have_a_reason(game, reason):
     assert reason in analyze(game).to_dict()["people"]["unavailable"]
