@@ -21,7 +21,7 @@ from benchmarks.timing import peak_memory, print_headline, print_table, timed
 from ludens.catalog.learners import LEARNERS
 from ludens.games import NormalForm
 from ludens.learning.gradients import RULES
-from ludens.learning.learning import learn
+from ludens.learning.learn import learn
 from ludens.learning.record import nash_distance
 from ludens.strategies.learners import View
 
@@ -84,7 +84,7 @@ def main() -> None:
     peer = max(theirs, key=theirs.get).partition(",")[0]
     print_headline("Eight runs of regret matching in a 10x10 game", {peer: ratio})
     program = (
-        "from ludens.learning.learning import learn; "
+        "from ludens.learning.learn import learn; "
         "learn('shapley', ['regret-matching'] * 2, runs=2, rounds={})"
     )
     rows = [[f"{rounds:,}", peak_memory(program.format(rounds))] for rounds in (10**5, 3 * 10**7)]

@@ -93,7 +93,7 @@ def test_only_counting_strategies_lack_a_machine_and_they_do_not_search(monkeypa
         *("gradual", "gradual-by-one", "soft-majority", "hard-majority"),
         *("shubik", "downing", "champion", "eatherley", "tideman-chieruzzi"),
     }
-    monkeypatch.delattr("ludens.strategies.unfolding.unfold")
+    monkeypatch.delattr("ludens.strategies.strategy.unfold")
     assert not any(s.machine(seat_for(rounds)) for s in endless for rounds in (None, 10**6))
 
 

@@ -109,10 +109,27 @@ def test_python_follows_the_same_rule(write):
     Path("a.csv").touch()
     write()
     Path("a.csv").write_bytes(LAB_LOG)
-    with pytest.raises(ludens.InputError, match="exists"):
+    with pytest.raises(ludens.InputError, match="--overwrite"):
         write()
     write(overwrite=True)
     assert Path("a.csv").read_bytes() != LAB_LOG
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="needs extended attributes")
+def test_an_edit_to_our_own_file_is_kept():
+    ludens.save("stag-hunt", path := Path("game.csv"))
+    if not os.listxattr(path):
+        pytest.skip("this file system has no extended attributes")
+    path.write_bytes(edited := path.read_bytes().replace(b"(3, 3)", b"(7, 7)"))
+    with pytest.raises(ludens.InputError, match="was edited"):
+        ludens.save("chicken", path)
+    assert path.read_bytes() == edited
+
+
+def test_a_loop_of_links_is_refused():
+    os.symlink("a.html", "b.html")
+    os.symlink("b.html", "a.html")
+    assert run(["compute", "a", "--html", "a.html"]) == 2
 
 
 @pytest.fixture

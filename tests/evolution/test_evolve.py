@@ -9,7 +9,7 @@ import pytest
 from ludens import InputError, Machine, Rule, Strategy, evolve, society, tournament
 from ludens.cli import run
 from ludens.evolution import simulation
-from ludens.evolution.evolving import DYNAMICS
+from ludens.evolution.evolve import DYNAMICS
 
 CLASSICS = {"always-cooperate": 30, "always-defect": 50, "tit-for-tat": 20}
 DOVES = {"hawk": 4, "dove": 12}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens.evolution.evolving import DYNAMICS
+from ludens.evolution.evolve import DYNAMICS
 from tests.forbidding import WAYS, forbidding
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ludens import InputError, Tree, chance, choice, convert, load, save
-from ludens.formats import efg_text
+from ludens.formats import efg as efg_text
 from ludens.formats.documents import json_document
 from ludens.formats.efg import read_efg
 from ludens.games.trees import Menu

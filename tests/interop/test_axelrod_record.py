@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ludens.interop.axelrod_machines import converter
+from ludens.interop.axelrod import converter
 from ludens.library.strategies import load_strategy
 from tests.interop.record_axelrod import RECORD, ROUNDS, packed
 from tests.strategies.play import chances, match, seat_for

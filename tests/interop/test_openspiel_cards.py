@@ -7,8 +7,8 @@ import pytest
 
 from ludens import InputError, Tree, load
 from ludens.catalog.cards import card_rules
+from ludens.equilibria.cfr.minimisation import minimise_regret
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
-from ludens.equilibria.cfr.solving import minimise_regret
 from ludens.equilibria.sampled_regret import sample_regret
 from ludens.games.trees.policies import assess_policy, uniform_policy
 from ludens.library.policies import TreePolicy, to_openspiel

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import ludens
+from ludens import learn
 from ludens.catalog.learners import LEARNERS
 from ludens.games.profiles import assess
-from ludens import learn
 from ludens.learning.normal_form import prepare
 from ludens.learning.plain import PlainEngine
 from ludens.learning.record import checkpoints

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens.learning import record, sharing
+from ludens.learning import record
+from ludens.learning import runs as sharing
 from ludens.runtime.budget import TIME_LIMIT, Stopped
 
 GAME = ludens.NormalForm(np.random.default_rng(0).integers(-3, 4, (2, 3, 4)))

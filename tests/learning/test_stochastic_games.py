@@ -8,7 +8,7 @@ import pytest
 from ludens import InputError, StochasticGame, load_stochastic, stochastic
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
-from ludens.equilibria.stochastic.checking import guarantee
+from ludens.equilibria.stochastic.best_replies import guarantee
 from ludens.equilibria.stochastic.stages import Stages
 
 PATROL = Path(__file__).parents[2] / "examples" / "patrol.toml"

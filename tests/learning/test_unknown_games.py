@@ -14,7 +14,7 @@ from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.minimax_kernel import solve_tables
 from ludens.games.environments import Monitoring, TablePlay
-from ludens.learning.tally import Tally
+from ludens.learning.runs import Tally
 from ludens.learning.unknown import POLICIES, play_unknown
 from ludens.planners.unknown_games import Briefing
 from ludens.runtime.budget import limited

@@ -57,7 +57,7 @@ def test_an_equilibrium_is_chosen_by_number(tmp_path):
 
 
 def test_a_sampled_policy_is_uniform_where_nothing_was_met(tmp_path, monkeypatch):
-    monkeypatch.setattr("ludens.equilibria.sampled_regret.estimates._PLAYS", 5)
+    monkeypatch.setattr("ludens.equilibria.sampled_regret.minimisation._PLAYS", 5)
     options = {"method": "outcome-sampling", "iterations": 3, "seed": 1}
     save_policy(sample_regret("kuhn", assess=False, **options), tmp_path / "p.json")
     whole = sample_regret("kuhn", **options).equilibria[0].policy

@@ -7,7 +7,7 @@ import pytest
 from ludens import InputError, tournament
 from ludens.cli import run
 from ludens.playing import battery
-from ludens.playing.battery.running import MEASURES
+from ludens.playing.battery.examination import MEASURES
 
 HEADER = "subject,supergame,round,choice,other_choice"
 ROWS = ["a,1,1,C,D", "a,1,2,D,D", "a,1,3,C,", "b,1,1,D,C", "b,1,2,D,D", "b,1,3,D,", "b,2,1,C,C"]

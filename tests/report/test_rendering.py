@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from ludens import InputError, NormalForm, report
 from ludens.results import Displayable, Marked, Section, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.charts.shares import ShareChart, Shares
+from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 
 HOSTILE = '_<script>$x^$[b]:ok:合"&lt;{{1}}'
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ludens import InputError, NormalForm
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.seat import cooperation_first
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import minimal
 from tests.generators import machines
 
 COPY = [[[0, 1], [0, 1]]] * 2

@@ -13,7 +13,7 @@ from ludens import InputError
 from ludens.library.strategies import load_strategies, load_strategy
 from ludens.strategies import Machine, Strategy, memory_table, state_machine
 from ludens.strategies.notation import mixed_action
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import minimal
 from tests.strategies.play import chances, match, seat_for
 
 ROUNDS = ["CC", "CD", "DC", "DD"]

@@ -7,8 +7,7 @@ import numpy as np
 
 from ludens.analysis.parts import Part
 from ludens.games import NormalForm
-from ludens.people.first_play.default.prediction import Prediction
-from ludens.people.first_play.predicting import default_prediction, unpredictable
+from ludens.people.first_play.predict import Prediction, default_prediction, unpredictable
 from ludens.results import Solution
 from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS
 

@@ -61,7 +61,7 @@ def population_play(game: NormalForm) -> Population:
 
 def population_by_moves(game: Any) -> Population:
     """Follow populations from one start, at which all moves are equally common."""
-    from ludens.evolution.evolving import evolve
+    from ludens.evolution.evolve import evolve
 
     # Whole generations need no SciPy, but they overshoot where a move is worth many rounds' pay.
     endless = as_form(game, Environment).endless

@@ -9,9 +9,8 @@ import typer
 from typer.main import get_command
 
 from ludens.cli import playing
-from ludens.cli.asking import with_kind
 from ludens.cli.help import Command, plain
-from ludens.cli.output import INTERRUPTED_STATUS, answer, say
+from ludens.cli.terminal import INTERRUPTED_STATUS, answer, say, with_kind
 from ludens.runtime.budget import INTERRUPTED
 from ludens.runtime.errors import InputError
 from ludens.runtime.outputs import Writes, expanded

@@ -13,10 +13,10 @@ from typer.core import TyperGroup
 
 from ludens.cli.commands import command
 from ludens.cli.help import write_contents
-from ludens.cli.output import INTERRUPTED_STATUS, complain
+from ludens.cli.terminal import INTERRUPTED_STATUS, complain
+from ludens.runtime.budget import Progress
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import work_is_abandoned
-from ludens.runtime.progress import Progress
 from ludens.runtime.version import __version__
 from ludens.verbs.declarations import declaration, declarations
 

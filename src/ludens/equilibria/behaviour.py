@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ludens.equilibria.beliefs.reading import per_player, placed, positions
+from ludens.equilibria.beliefs.notation import per_player, placed, positions
 from ludens.games.environments import Environment, Observation
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted

@@ -11,7 +11,6 @@ from ludens.equilibria.listing import ListIsFull, TableListing, by_outcome
 from ludens.equilibria.records import Equilibrium, Search
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
-from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import Component, components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.equilibria.two_players.lemke_howson import lemke_howson, pivots_exactly
@@ -20,7 +19,7 @@ from ludens.equilibria.two_players.zero_sum import solve_zero_sum
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
 from ludens.results import Solution
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.names import choose

@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.records import is_same
-from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy
-from ludens.runtime.budget import current_budget
+from ludens.runtime.budget import current_budget, half_the_time
 
 # A larger table gets only a few rounds, since there may be as many as it has actions.
 _CELLS_FOR_ALL_ROUNDS = 500 * 500

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from ludens.formats.cells import escaped, label_in
 from ludens.formats.documents import VERSION, check_version, json_document
-from ludens.formats.frames import column_names
 from ludens.formats.grid import delimited_grid, delimiter_in
-from ludens.formats.json_values import checked_object, json_text
+from ludens.formats.json_game import checked_object, json_text
+from ludens.formats.logs import column_names
 from ludens.formats.records import heading, only_records
 from ludens.games.numbers import Number
 from ludens.games.validation import located

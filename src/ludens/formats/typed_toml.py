@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.cells import fault_in, payoffs_in
-from ludens.formats.json_values import json_number, json_text, texts_at
-from ludens.formats.markdown import text_grids
+from ludens.formats.drawn_tables import text_grids
+from ludens.formats.json_game import json_number, json_text, texts_at
 from ludens.formats.numerals import payoff_texts
 from ludens.formats.tables import read_table
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
+from ludens.games.signalling import signalling_game
+from ludens.games.trees import Tree
 from ludens.games.typed import UNINFORMED, TypedGame
 from ludens.games.validation import distinct_labels, located, named_fields
 from ludens.results.values import counted, exact_text, listed
@@ -192,3 +194,18 @@ def _text(value: Any) -> str:
 
 def _row(row: Any) -> str:
     return json_number(row) if isinstance(row, str) else f"[{', '.join(map(_row, row))}]"
+
+
+SIGNALLING_KEYS = ("types", "prior", "messages", "actions", "payoffs")
+_OPTIONAL_KEYS = ("costs", "channel", "players", "title")
+
+
+def signalling_in(document: dict[str, Any]) -> Tree:
+    """The tree of the game in a parsed file."""
+    arguments = named_fields(document, SIGNALLING_KEYS + _OPTIONAL_KEYS)
+    if missing := [key for key in SIGNALLING_KEYS if key not in arguments]:
+        raise InputError(
+            f"A signalling game needs {', '.join(missing)}. Keys such as types and prior go above "
+            "the first [heading]."
+        )
+    return signalling_game(**arguments)

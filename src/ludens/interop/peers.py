@@ -10,7 +10,7 @@ from ludens.games import NormalForm
 from ludens.games.sizes import check_table_size
 from ludens.games.trees import Tree
 from ludens.games.validation import numbered_labels
-from ludens.interop.spiel_trees import unfolded
+from ludens.interop.openspiel import unfolded
 
 
 def from_peer(game: object) -> NormalForm | Tree | str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ludens.equilibria.cfr.choosing import asks_for_regret
+from ludens.equilibria.cfr.targets import asks_for_regret
 from ludens.formats import markets
 from ludens.formats.documents import document_writers
 from ludens.games import NormalForm

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ludens.equilibria.cfr.choosing import asks_for_regret
+from ludens.equilibria.cfr.targets import asks_for_regret
 from ludens.formats import json_game, table_writers
-from ludens.formats.nfg import write_nfg
+from ludens.formats.gambit import write_nfg
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TablePlay
 from ludens.games.trees import Tree

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ludens.equilibria.cfr.choosing import asks_for_regret, is_for_regret
 from ludens.equilibria.cfr.rules import DEFAULT_RULE, RULES, SAMPLING_METHODS
+from ludens.equilibria.cfr.targets import asks_for_regret, is_for_regret
 from ludens.formats import json_game
-from ludens.formats.efg_text import write_efg
-from ludens.formats.json_tree import TREE_FORMAT, tree_in
+from ludens.formats.efg import write_efg
+from ludens.formats.json_game import TREE_FORMAT, tree_in
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TreePlay
 from ludens.games.trees import Tree
@@ -21,7 +21,7 @@ from ludens.runtime.names import choose
 
 _TREE = ("tolerance", "policy")
 _RUN = ("method", *_TREE, "iterations", "checkpoint", "memory_limit")
-_BY_REGRET = Solver("cfr.solving:minimise_regret", (*_RUN, "exploitability"))
+_BY_REGRET = Solver("cfr.minimisation:minimise_regret", (*_RUN, "exploitability"))
 BY_SAMPLING = Solver("sampled_regret:sample_regret", (*_RUN, "seed"))
 # These judge each information set by what its player believes there.
 _NEED_RECALL = ("perfect-bayesian", "sequential", "quasi-perfect")
@@ -56,7 +56,7 @@ class _Trees(Kind):
         if fault := recall_fault(game()):
             return self._without_recall(concept, fault)
         if method:
-            from ludens.equilibria.trees.solving import METHODS
+            from ludens.equilibria.trees.nash import METHODS
 
             # The tree's own solver would not suggest regret minimisation for a misspelt name.
             choose("method", method, [*METHODS, *RULES, *SAMPLING_METHODS])
@@ -83,9 +83,9 @@ KIND = _Trees(
     Tree,
     conversions={Environment: TreePlay, NormalForm: lambda tree: reduced_normal_form(tree).game},
     solvers={
-        "nash": Solver("trees.solving:nash", ("method", *_TREE)),
-        "subgame-perfect": Solver("trees.solving:subgame_perfect", _TREE),
-        "backward-induction": Solver("trees.solving:subgame_perfect", _TREE),
+        "nash": Solver("trees.nash:nash", ("method", *_TREE)),
+        "subgame-perfect": Solver("trees.nash:subgame_perfect", _TREE),
+        "backward-induction": Solver("trees.nash:subgame_perfect", _TREE),
         "perfect-bayesian": Solver("beliefs.refinements:perfect_bayesian", _TREE),
         "sequential": Solver("beliefs.refinements:sequential", _TREE),
         "trembling-hand": Solver("beliefs.refinements:trembling_hand", _TREE),

@@ -19,10 +19,10 @@ from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream_key
 from ludens.strategies import Seat, Strategy
-from ludens.strategies.base import blaming, checked_probabilities
 from ludens.strategies.learners import Feedback, Learner, Memory, View
 from ludens.strategies.learners.regret import InternalRegretMatching
 from ludens.strategies.seat import cooperation_first
+from ludens.strategies.strategy import blaming, checked_probabilities
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,12 +16,10 @@ from ludens.equilibria.moves import Moves, ValuedMoves
 from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
 from ludens.games.numbers import Floats
 from ludens.kinds import as_form
-from ludens.learning.motion import Path
+from ludens.learning.convergence import FEWEST_ROUNDS, Path, Verdict
 from ludens.learning.record import checkpoints
 from ludens.learning.result import Learning
-from ludens.learning.sharing import in_order
-from ludens.learning.tally import Band
-from ludens.learning.verdicts import FEWEST_ROUNDS, Verdict
+from ludens.learning.runs import Band, in_order
 from ludens.library.moves import valued_moves
 from ludens.library.strategies import load_agent, load_strategy
 from ludens.runtime.budget import Budget, Stopped, current_budget, under
@@ -30,9 +28,9 @@ from ludens.runtime.limits.learning import MAX_NUMBERS
 from ludens.runtime.streams import stream_key
 from ludens.strategies.adapters import admitted
 from ludens.strategies.agents import Agent, BuiltIn, Move, checked_move, play, uniform_draws
-from ludens.strategies.base import blaming
 from ludens.strategies.learners import Feedback, Learner, View
 from ludens.strategies.learners.regret import Regretful
+from ludens.strategies.strategy import blaming
 
 # Play has converged only if nobody can gain more than this share of what it puts at stake.
 _TOLERANCE = 1e-3

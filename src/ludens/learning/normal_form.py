@@ -13,19 +13,19 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes
+from ludens.learning.convergence import End, Verdict, judge
 from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player, profile_of
 from ludens.learning.record import Engine, Record, checkpoints, correlated_distance, record
 from ludens.learning.result import Learning
-from ludens.learning.tally import Band, standard_error
-from ludens.learning.verdicts import End, Verdict, judge
+from ludens.learning.runs import Band, standard_error
 from ludens.library.strategies import load_strategy
 from ludens.planners.learners import view_of
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_CELLS, MAX_NUMBERS
-from ludens.strategies.base import blaming
+from ludens.strategies.strategy import blaming
 
 _RUNS = 20
 # About what loading Numba costs.

@@ -24,7 +24,7 @@ from ludens.games.numbers import Floats
 from ludens.learning.job import Job, independent
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player
-from ludens.learning.sharing import in_order, shares_of, waves
+from ludens.learning.runs import in_order, shares_of, waves
 from ludens.runtime.budget import Budget, Stopped, current_budget, limited, under
 from ludens.strategies.learners import View
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ludens.results import Result
+from ludens.results import Detailed
 
 Details = TypeVar("Details")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Learning(Result, Generic[Details]):
+class Learning(Detailed, Generic[Details]):
     """Where learners ended up. A list has an entry for each player.
 
     Attributes:
@@ -41,15 +41,6 @@ class Learning(Result, Generic[Details]):
     def summary(self) -> str:
         """The verdict in a few sentences."""
         return self._view.summary()
-
-    def __getattr__(self, name: str) -> Any:
-        details = None if name.startswith("_") else self.__dict__.get("details")
-        if details is not None and hasattr(details, name):
-            return getattr(details, name)
-        raise AttributeError(f"This result of learning has no attribute {name!r}.")
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *(n for n in dir(self.details) if n[0] != "_")})
 
     def __repr__(self) -> str:
         return f"<Learning of {self.game!r} by {', '.join(self.names)}>"

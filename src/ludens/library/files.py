@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from ludens.formats.documents import VERSION, check_version, json_document, toml_document
+from ludens.formats.drawn_tables import markdown_grids, text_grids
 from ludens.formats.efg import read_efg
-from ludens.formats.gambit_text import saved_game
+from ludens.formats.gambit import read_nfg, saved_game
 from ludens.formats.grid import delimited_grid
 from ludens.formats.latex_tables import has_latex_table, latex_grids
 from ludens.formats.lrsnash import read_lrsnash
-from ludens.formats.markdown import markdown_grids, text_grids
-from ludens.formats.nfg import read_nfg
 from ludens.formats.objects import is_pasted, read_pasted
-from ludens.formats.signalling import SIGNALLING_KEYS, signalling_in
 from ludens.formats.stochastic import stochastic_in
 from ludens.formats.tables import read_table
-from ludens.formats.typed_toml import typed_in
+from ludens.formats.typed_toml import SIGNALLING_KEYS, signalling_in, typed_in
 from ludens.formats.workbook import workbook_grids
 from ludens.games import NormalForm
 from ludens.games.trees import Tree

@@ -19,7 +19,7 @@ from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.menus import distribution
 from ludens.games.trees.policies import Behaviour, Policy, behaviour_of
 from ludens.games.validation import located
-from ludens.interop.openspiel_policies import tabular_policy
+from ludens.interop.openspiel import tabular_policy
 from ludens.library.loading import load_tree
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding

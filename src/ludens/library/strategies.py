@@ -14,17 +14,17 @@ from ludens.catalog.rules import RULE_TEXTS, RULES
 from ludens.catalog.strategies import STRATEGIES
 from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.games import NormalForm
-from ludens.interop.axelrod_players import from_axelrod
+from ludens.interop.axelrod import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
 from ludens.runtime.names import plain_name
 from ludens.strategies import Strategy
 from ludens.strategies.adapters import AgentStrategy, as_agent, as_strategy
 from ludens.strategies.agents import Agent
-from ludens.strategies.base import blaming
 from ludens.strategies.functions import Function, FunctionAgent, Reactive, reads_observations
 from ludens.strategies.learners import Learner
 from ludens.strategies.stationary import Stationary, Uniform
+from ludens.strategies.strategy import blaming
 
 _FILE = re.compile(rf"(?is)(.*?(?:{'|'.join(map(re.escape, EXTENSIONS))}))(?::(.*))?")
 

@@ -33,9 +33,9 @@ def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) ->
         rows.append(int(tables[0][:, tables[1][:, rows[-1]].argmax()].argmax()))
     kept = _ordinary(tables, [[rows[-1]], [int(tables[1][:, rows[-1]].argmax())]])
     if not all(own.all() for own in kept):
-        from ludens.equilibria.concepts.dominance import iterated_dominance
+        from ludens.equilibria.elimination import surviving_actions
 
-        surviving = iterated_dominance(game).surviving
+        surviving = surviving_actions(game)
         current_budget().check()
         kept = _ordinary(
             tables, [[*own, *more] for own, more in zip(surviving, taken, strict=True)]

@@ -22,13 +22,13 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_ENDLESS_STATES_IN_ALL, MAX_ROUNDS
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import probability, whole_number
-from ludens.strategies.base import Strategy
 from ludens.strategies.seat import (
     Seat,
     cooperation_first,
     cooperative_actions,
     has_misleading_labels,
 )
+from ludens.strategies.strategy import Strategy
 
 DEFAULT_GAME = "prisoners-dilemma"
 DEFAULT_ROUNDS = 200

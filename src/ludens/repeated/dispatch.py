@@ -11,7 +11,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import Run
 from ludens.strategies import Machine, Strategy
-from ludens.strategies.base import Named
+from ludens.strategies.strategy import Named
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

@@ -16,7 +16,7 @@ from ludens.runtime.errors import quoted
 from ludens.runtime.streams import stream_key
 from ludens.strategies import agents
 from ludens.strategies.adapters import as_agent
-from ludens.strategies.base import Strategy
+from ludens.strategies.strategy import Strategy
 
 # Each player's move as chosen, as played, and as the opponent saw it.
 Round = tuple[int, int, int, int, int, int]

@@ -3,10 +3,9 @@
 Each function imports its own renderer, so that printing a table loads neither Jinja nor Matplotlib.
 """
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ludens.results import Displayable, Figure
+from ludens.results import Displayable
 from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose
 from ludens.views import view_of
@@ -15,13 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Plot
 
 __all__ = ["fragment", "page", "plain_text", "plot", "show", "view_of"]
-
-
-def figures_of(shown: Displayable) -> Sequence[Figure]:
-    # TRANSITION: a class that still describes itself has no view. Delete when all have one.
-    if type(shown).describe is not Displayable.describe:
-        return ()
-    return view_of(shown).figures()
 
 
 def plain_text(shown: Displayable) -> str:

@@ -1,15 +1,107 @@
-"""Descriptions as lines of text. Users' text reaches Rich only as `Text`, never as markup."""
+"""Descriptions as lines of text. Users' text reaches Rich only as `Text`, never as markup.
+
+Left to itself Rich squeezes columns until their numbers are cut short. So widths are settled
+here: text wraps between words, and columns that still do not fit continue in a table below.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
 from io import StringIO
 
+from rich.box import Box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.table import Table as Grid
 from rich.text import Text as Line
 
-from ludens.report.terminal_tables import table_lines
-from ludens.report.text import printable
-from ludens.results import Block, Displayable, Preformatted, Section, Table, Text
+from ludens.report.text import numeric_columns, printable
+from ludens.results import Block, Cell, Displayable, Marked, Preformatted, Section, Table, Text
+
+_GAP = 3  # A space of padding on each side of a blank border.
+_NARROWEST_TEXT = 16
+# Longer than any number as it is written for reading, so only labels are ever folded.
+_WIDEST_UNBROKEN = 32
+
+
+def table_lines(table: Table, console: Console, rule: str) -> Iterator[Line]:
+    """The table's lines, with `rule` as the character under its headings."""
+    columns = [
+        [Line(printable(heading), "bold"), *_cells([row[index] for row in table.rows])]
+        for index, heading in enumerate(table.columns)
+    ]
+    natural = [max(1, *(line.cell_len for line in column)) for column in columns]
+    least = [_least_width(column) for column in columns]
+    numeric = numeric_columns(table)
+    box = Box(f"    \n    \n {rule}{rule} \n" + "    \n" * 5, ascii=True)
+    for number, part in enumerate(_parts(least, table.label_columns, console.width)):
+        widths = _widths([least[i] for i in part], [natural[i] for i in part], console.width)
+        grid = Grid(box=box, show_edge=False, padding=(0, 1), pad_edge=False, border_style="dim")
+        for index, width in zip(part, widths, strict=True):
+            grid.add_column(
+                columns[index][0],
+                width=width,
+                justify="right" if numeric[index] else "left",
+                overflow="fold",
+            )
+        for row in list(zip(*(columns[index] for index in part), strict=True))[1:]:
+            grid.add_row(*row)
+        if number:
+            yield Line()
+        room = console.options.update_width(_span(widths))
+        for segments in console.render_lines(grid, room, pad=False):
+            yield Line.assemble(*((text, style or "") for text, style, _ in segments))
+
+
+def _cells(cells: Sequence[Cell]) -> list[Line]:
+    """One column's cells, with the values of marked cells lined up under each other."""
+    widths: dict[int, int] = {}
+    for cell in cells:
+        for place, value in enumerate(cell.values if isinstance(cell, Marked) else ()):
+            widths[place] = max(widths.get(place, 0), cell_len(value))
+    return [
+        _marked(cell, widths) if isinstance(cell, Marked) else Line(printable(cell))
+        for cell in cells
+    ]
+
+
+def _marked(cell: Marked, widths: dict[int, int]) -> Line:
+    line = Line(style="green" if cell.highlighted else "")
+    for place, (value, marked) in enumerate(zip(cell.values, cell.marks, strict=True)):
+        line.append(printable(value).rjust(widths[place]) + "*" * marked, "bold" * marked)
+        if place + 1 < len(cell.values):
+            line.append(", " if marked else ",  ")
+    return line
+
+
+def _least_width(column: Sequence[Line]) -> int:
+    natural = max(line.cell_len for line in column)
+    longest = max((cell_len(word) for line in column for word in line.plain.split()), default=1)
+    return max(min(longest, _WIDEST_UNBROKEN), min(natural, _NARROWEST_TEXT))
+
+
+def _span(widths: Sequence[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
+
+
+def _parts(least: Sequence[int], labels: int, room: int) -> Iterator[list[int]]:
+    """Groups of columns that fit. Each repeats the labels and has at least one other column."""
+    part = list(range(labels))
+    for index in range(labels, len(least)):
+        if len(part) > labels and _span([least[i] for i in (*part, index)]) > room:
+            yield part
+            part = list(range(labels))
+        part.append(index)
+    yield part
+
+
+def _widths(least: Sequence[int], natural: Sequence[int], room: int) -> list[int]:
+    """The widths that fit when only the widest columns wrap, or else the least ones."""
+    for cap in range(room, 0, -1):
+        widths = [max(low, min(full, cap)) for low, full in zip(least, natural, strict=True)]
+        if _span(widths) <= room:
+            return widths
+    return list(least)
+
 
 _PIPE_WIDTH = 100
 _PROSE_WIDTH = 88

@@ -30,7 +30,7 @@ class Displayable:
 
     def figures(self) -> Sequence[Figure]:
         """The pictures, as data. Only pages and notebooks ask for them."""
-        return _report().figures_of(self)
+        return self._view.figures()
 
     def plot(self, name: str | None = None) -> Any:
         """The figure of that name, by default the first, as a Matplotlib figure."""
@@ -92,3 +92,18 @@ class Result(Displayable):
                 "version": self.version,
             }
         )
+
+
+class Detailed(Result):
+    """An answer with shared fields, and `details` of its method that read like further fields."""
+
+    details: Any
+
+    def __getattr__(self, name: str) -> Any:
+        details = None if name.startswith("_") else self.__dict__.get("details")
+        if details is not None and hasattr(details, name):
+            return getattr(details, name)
+        raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(n for n in dir(self.details) if n[0] != "_")})

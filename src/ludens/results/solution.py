@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ludens.results.base import Result
+from ludens.results.base import Detailed
 
 Details = TypeVar("Details")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solution(Result, Generic[Details]):
+class Solution(Detailed, Generic[Details]):
     """The equilibria of a game under one concept, each checked against the game.
 
     Attributes:
@@ -34,21 +34,12 @@ class Solution(Result, Generic[Details]):
     @property
     def exact(self) -> bool:
         """Whether every number is an exact fraction."""
-        floats = any(isinstance(each.regret, float) for each in self.equilibria)
+        floats = any(isinstance(each.regret, float | None) for each in self.equilibria)
         return getattr(self.details, "exact", not floats)
 
     def summary(self) -> str:
         """The answer in a sentence or two."""
         return self._view.summary()
-
-    def __getattr__(self, name: str) -> Any:
-        details = None if name.startswith("_") else self.__dict__.get("details")
-        if details is not None and hasattr(details, name):
-            return getattr(details, name)
-        raise AttributeError(f"This solution has no attribute {name!r}.")
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *(n for n in dir(self.details) if n[0] != "_")})
 
     def __repr__(self) -> str:
         count = f"{len(self.equilibria)} equilibri{'um' if len(self.equilibria) == 1 else 'a'}"

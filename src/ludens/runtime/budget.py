@@ -8,10 +8,11 @@ to stop. A budget opened inside another ends no later than the outer one.
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
@@ -19,7 +20,50 @@ from typing import TYPE_CHECKING, Any
 
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.runs import MAX_WORKERS
-from ludens.runtime.progress import Progress
+
+_QUIET_SECONDS = 1.0
+_REDRAW_SECONDS = 0.2
+_LOG_SECONDS = 5.0
+
+
+def aside(text: str, end: str = "\n") -> None:
+    """Print to standard error. If nobody reads that any more, the work must still go on."""
+    with suppress(OSError):
+        print(text, end=end, file=sys.stderr, flush=True)
+
+
+class Progress:
+    """Redraws a line in a terminal or notebook. Elsewhere it is silent unless `logged` is set."""
+
+    logged = False
+
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+        self._due = self._start + _QUIET_SECONDS
+        self._width = 0
+        self._text = "Working"
+
+    def update(self, text: str | None = None) -> None:
+        """Say what is being done, or with no text keep the clock running."""
+        self._text = text or self._text
+        now = time.monotonic()
+        if now < self._due or sys.stderr is None:
+            return
+        line = f"{self._text} ({now - self._start:.0f} s)"
+        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+            aside("\r" + line.ljust(self._width), end="")
+            self._width = len(line)
+            self._due = now + _REDRAW_SECONDS
+        else:
+            if self.logged:
+                aside(line)
+            self._due = now + _LOG_SECONDS
+
+    def close(self) -> None:
+        """Erase the line."""
+        if self._width:
+            aside("\r" + " " * self._width + "\r", end="")
+
 
 if TYPE_CHECKING:
     from ludens.runtime.clusters import Cluster
@@ -155,3 +199,8 @@ def _interrupts_set(event: threading.Event) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def half_the_time() -> AbstractContextManager[Budget]:
+    """The other half of a time limit is kept for a method that is sure to find something."""
+    return limited(max(current_budget().remaining / 2, 1e-9))

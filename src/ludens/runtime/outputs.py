@@ -8,8 +8,9 @@ is noted instead of raised, so that the answer and the other outputs survive it.
 import os
 import shutil
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,8 @@ from typing import Any
 from ludens.runtime.errors import InputError
 
 File = str | os.PathLike[str]
+
+_CHECKSUM = "user.ludens.crc32"
 
 
 class OutputError(InputError):
@@ -91,6 +94,12 @@ class Output:
             raise InputError(
                 f"{self.name.capitalize()} is written as {kinds}, which {path} is not."
             )
+        try:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                os.stat(path)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", "no file can have that name")
+            raise InputError(f"Cannot write {path}: {cause}.") from None
         if os.path.isdir(path):
             raise InputError(f"Cannot write {path}: it is a folder.")
         if not os.path.isdir(path.parent):
@@ -100,6 +109,8 @@ class Output:
             # The system lets an administrator write anything, so the mode is read as well.
             if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
                 raise InputError(f"{path} is write-protected. {advice}")
+            if _is_edited(path):
+                raise InputError(f"{path} was edited after ludens wrote it. {advice}")
             if path.stat().st_size and not self.owns(path):
                 raise InputError(f"{path} exists, and is not {self.name} from ludens. {advice}")
         return path
@@ -123,6 +134,18 @@ class Output:
             if writes is not None:
                 writes.failed.pop(path, None)
                 writes.done += [path] * (path not in writes.done)
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+def _is_edited(path: Path) -> bool:
+    """A game with one payoff changed still looks like ours, but its checksum is no longer right."""
+    try:
+        return os.getxattr(path, _CHECKSUM) != _checksum(data := path.read_bytes()) and bool(data)
+    except (OSError, AttributeError):
+        return False
 
 
 def check_apart(outputs: Iterable[File], inputs: Iterable[str]) -> None:
@@ -158,6 +181,8 @@ def _replace(target: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        with suppress(OSError, AttributeError):  # Not every system has such attributes.
+            os.setxattr(draft, _CHECKSUM, _checksum(data))
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.equilibria.beliefs import reading
+from ludens.equilibria.beliefs import notation as reading
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree
 from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains

@@ -2,10 +2,9 @@
 
 from ludens.games.environments import Feedback, Monitoring, Observation
 from ludens.strategies.agents import Agent, Role
-from ludens.strategies.base import Strategy
-from ludens.strategies.machine import Machine
+from ludens.strategies.notation import memory_one, memory_table, state_machine
 from ludens.strategies.seat import Seat
-from ludens.strategies.tables import memory_one, memory_table, state_machine
+from ludens.strategies.strategy import Machine, Strategy
 
 __all__ = [
     "Agent",

@@ -17,8 +17,8 @@ from ludens.games.environments import (
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move, checked_move, mixture
-from ludens.strategies.base import Strategy, blaming, distribution
 from ludens.strategies.seat import Seat, cooperation_first
+from ludens.strategies.strategy import Strategy, blaming, distribution
 
 _REMEMBERED_ANSWERS = 256
 

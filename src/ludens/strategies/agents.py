@@ -22,7 +22,7 @@ from ludens.games.environments import (
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.streams import pick, stream
-from ludens.strategies.base import Named, distribution, fault
+from ludens.strategies.strategy import Named, distribution, fault
 
 # One action for certain, or the chance of each.
 Move = int | Sequence[float]

@@ -12,9 +12,9 @@ from ludens.games.environments import Environment, Monitoring, Observation, Tabl
 from ludens.runtime.errors import InputError, quoted
 from ludens.strategies.adapters import StrategyAgent, Versatile
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move
-from ludens.strategies.base import Strategy
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.seat import Seat
+from ludens.strategies.strategy import Strategy
 
 
 class History(list[str]):

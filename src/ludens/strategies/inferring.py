@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_CANDIDATE_TRANSITIONS
-from ludens.strategies.base import Strategy
 from ludens.strategies.learners.base import TIE, View
 from ludens.strategies.seat import Seat
+from ludens.strategies.strategy import Strategy
 
 DISCOUNT, HORIZON = 0.95, 100
 

@@ -15,8 +15,8 @@ from ludens.games.numbers import Floats
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_PROBED_ROUNDS
-from ludens.strategies.base import Strategy, checked_probabilities, fault
 from ludens.strategies.seat import C, D, Seat
+from ludens.strategies.strategy import Strategy, checked_probabilities, fault
 
 _LENGTH = 40
 _PATIENCE = 100

@@ -11,10 +11,8 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_TRAIT_TRANSITIONS
 from ludens.strategies import probing
-from ludens.strategies.base import Strategy
-from ludens.strategies.machine import Machine
 from ludens.strategies.seat import C, D, Seat
-from ludens.strategies.unfolding import minimal, reachable
+from ludens.strategies.strategy import Machine, Strategy, minimal, reachable
 
 # The exact tests follow pairs of states, for each pair of moves.
 _MAX_WORK = 5 * 10**8

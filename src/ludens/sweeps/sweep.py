@@ -13,7 +13,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from ludens.formats.frames import SUFFIXES, frame_bytes
+from ludens.formats.logs import SUFFIXES, frame_bytes
 from ludens.results import Result
 from ludens.results.values import counted
 from ludens.runtime.blas import on_one_thread

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
-from ludens.results import Block, Figure, Solution, Text
+from ludens.results import Block, Detailed, Figure, Solution, Text
 
 Shown = TypeVar("Shown")
 
@@ -72,13 +72,16 @@ _VIEWS[Solution] = SolutionView
 
 
 def view_of(shown: Any) -> View[Any]:
-    details = shown.details if isinstance(shown, Solution) else None
-    subject: type = type(shown if details is None else details)
-    return _view_class(subject)(shown)
+    """An answer's details choose its view, if they have one."""
+    for subject in shown.details if isinstance(shown, Detailed) else None, shown:
+        kind: type = type(subject)
+        if view := _view_class(kind):
+            return view(shown)
+    raise NotImplementedError(f"{type(shown).__name__} has no view")
 
 
 @cache
-def _view_class(subject: type) -> type[View[Any]]:
+def _view_class(subject: Any) -> type[View[Any]] | None:
     for each in subject.__mro__:
         package, *parts = each.__module__.split(".")
         while package == "ludens" and parts and each not in _VIEWS:
@@ -87,4 +90,4 @@ def _view_class(subject: type) -> type[View[Any]]:
             parts.pop()
         if each in _VIEWS:
             return _VIEWS[each]
-    raise NotImplementedError(f"{subject.__name__} has no view")
+    return None

@@ -10,8 +10,7 @@ from typing import Any
 import polars as pl
 
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import HeatMap, LineChart, Panel, Series
 from ludens.results.values import abridged, counted, listed
 from ludens.sweeps.sweep import Sweep
 from ludens.views import View

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import ludens
 from ludens import InputError, Tree, chance, choice, solve
-from ludens.equilibria.trees import enumeration, lemke, one_equilibrium, sequence_programs, solving
+from ludens.equilibria.trees import enumeration, lemke, one_equilibrium, sequence_programs
+from ludens.equilibria.trees import nash as solving
 from ludens.runtime.budget import TIME_LIMIT, current_budget
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree, trees

@@ -18,12 +18,12 @@ from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import read_experiment
 from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
 from ludens.people.first_play.default.network import shipped
-from ludens.people.first_play.default.prediction import percent
 from ludens.people.first_play.estimator import floor_losses, losses, samples
 from ludens.people.first_play.model_files import save_model
 from ludens.people.first_play.models import MODELS
-from ludens.people.first_play.predicting import predict
+from ludens.people.first_play.predict import predict
 from ludens.runtime.errors import InputError
+from ludens.views.people.first_play.predict import percent
 from tests.generators import games
 
 TABLES = st.one_of(games(), games(actions=(1, 6), payoffs=(-50, 50)))

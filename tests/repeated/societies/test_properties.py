@@ -9,7 +9,7 @@ from ludens import InputError, Machine, Rule, properties, society
 from ludens.cli import run
 from ludens.repeated.societies.properties import model_checking
 from ludens.repeated.societies.properties.counterexamples import Counterexample, Deed
-from ludens.repeated.societies.properties.deciding import PROPERTIES
+from ludens.repeated.societies.properties.verdicts import PROPERTIES
 from ludens.runtime.budget import limited
 from ludens.strategies.rules.syntax import written
 from tests.strategies.rules.generators import random_formula

@@ -11,8 +11,7 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose, plain_name, split_parameters
 from ludens.strategies import Machine, Seat, Strategy, state_machine
 from ludens.strategies.notation import chance
-from ludens.strategies.tailored import Tailored
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import Tailored, minimal
 
 FIRST = Parameter("first", "1", "the chance of C in the first round", chance)
 

@@ -10,10 +10,9 @@ from ludens.catalog.strategies.entries import Published, tailored
 from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose
 from ludens.strategies import Machine, Seat
-from ludens.strategies.machine import check_transitions
 from ludens.strategies.notation import chance, mixed_action
 from ludens.strategies.seat import action_position, cooperative_pair
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import check_transitions, minimal
 
 
 def _machine(seat: Seat, outputs: Any, following: Any, states: Any = None) -> Machine:

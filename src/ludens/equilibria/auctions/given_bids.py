@@ -11,7 +11,7 @@ import numpy as np
 from ludens.equilibria.auctions import bid_distributions
 from ludens.equilibria.auctions.bid_distributions import Bidding, Habits
 from ludens.equilibria.auctions.public_values import judged
-from ludens.equilibria.beliefs.reading import per_player, placed, positions
+from ludens.equilibria.beliefs.notation import per_player, placed, positions
 from ludens.games.auctions.grids import auction_table, choices, finite_values
 from ludens.games.auctions.priors import Prior
 from ludens.games.auctions.private_values import PrivateValueAuction

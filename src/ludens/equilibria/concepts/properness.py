@@ -20,11 +20,10 @@ from ludens.equilibria.refinements.rankings import (
 )
 from ludens.equilibria.refinements.regularity import Play, Reader
 from ludens.equilibria.refinements.tags import PERFECT
-from ludens.equilibria.timing import half_the_time
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, support
 from ludens.results import Solution
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.limits.tables import MAX_RANKED_ACTIONS, MAX_TREMBLING_PAYOFFS
 
 PROPER = "proper"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.beliefs.reading import per_player, placed, positions
+from ludens.equilibria.beliefs.notation import per_player, placed, positions
 from ludens.equilibria.congestion.prices import PolynomialPrice, reported
 from ludens.equilibria.congestion.water_filling import Shares, proposals, true_cost
 from ludens.games.congestion import CongestionGame, Polynomial, evaluate

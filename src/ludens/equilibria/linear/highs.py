@@ -5,11 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.linear.matrices import Sparse, by_rows
 from ludens.equilibria.linear.simplex import Basis
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, Integers
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """A matrix by its entries, in any order. No place occurs twice."""
+
+    rows: Integers
+    columns: Integers
+    entries: Floats
+
+
+def by_rows(matrix: Floats | Sparse) -> tuple[Integers, Integers, Floats]:
+    """The rows, columns and values of the entries, row by row."""
+    if isinstance(matrix, Sparse):
+        order = np.argsort(matrix.rows, kind="stable")
+        return matrix.rows[order], matrix.columns[order], matrix.entries[order]
+    rows, columns = np.nonzero(matrix)
+    return rows, columns, matrix[rows, columns]
+
 
 # From this many rows and columns, the interior-point method with crossover beats the simplex.
 _INTERIOR_FROM = 250

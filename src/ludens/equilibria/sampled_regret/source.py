@@ -16,7 +16,7 @@ from ludens.games.trees.builder import Rules, owner_of
 from ludens.games.trees.menus import distribution
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.games.validation import distinct_labels
-from ludens.interop.openspiel_policies import spiel_rules
+from ludens.interop.openspiel import spiel_rules
 from ludens.library import load_tree
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.stochastic.checking import evaluate
+from ludens.equilibria.stochastic.best_replies import evaluate
 from ludens.equilibria.stochastic.pruning import Pruning, pruned
 from ludens.equilibria.stochastic.shapley import (
     DEFAULT_SWEEPS,

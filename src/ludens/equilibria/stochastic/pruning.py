@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.stochastic.checking import guarantee
+from ludens.equilibria.stochastic.best_replies import guarantee
 from ludens.equilibria.stochastic.shapley import Sweep, iterate
 from ludens.equilibria.stochastic.stages import Stages, for_row, stages_of
 from ludens.games.numbers import Floats, Integers

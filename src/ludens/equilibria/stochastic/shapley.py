@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ludens.equilibria.stochastic.checking import evaluate, guarantee
+from ludens.equilibria.stochastic.best_replies import evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Solved, Stages, sums
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludens.equilibria.stochastic.checking import chain_of, evaluate, guarantee
+from ludens.equilibria.stochastic.best_replies import chain_of, evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Stages, sums
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats

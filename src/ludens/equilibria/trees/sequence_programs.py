@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear import Program, maximize
-from ludens.equilibria.linear.highs import Estimate, estimate
-from ludens.equilibria.linear.matrices import Sparse
+from ludens.equilibria.linear.highs import Estimate, Sparse, estimate
 from ludens.equilibria.linear.solver import is_small
 from ludens.games.numbers import Integers, narrowed, over_common_denominator
 from ludens.games.stakes import stakes

@@ -12,7 +12,6 @@ from math import lcm, prod
 import numpy as np
 
 from ludens.equilibria.signalling.cones import Cone, Ray, TooManyTies, shares, whole
-from ludens.equilibria.timing import half_the_time
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.typed.backtracking import list_pure
 from ludens.equilibria.typed.criteria import TypedProfile, agents, agents_in, by_player
@@ -22,7 +21,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Strategy
 from ludens.games.typed import TypedGame
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.runtime.limits.typed import MAX_AGENT_CELLS, MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
 
@@ -101,7 +100,7 @@ def bayes_nash(game: TypedGame, listing: TypedListing, method: str = "auto") -> 
 
 
 def _by_tree(game: TypedGame, listing: TypedListing, method: str) -> Claim:
-    from ludens.equilibria.trees.solving import nash
+    from ludens.equilibria.trees.nash import nash
 
     found = nash(game.tree(), method=method, tolerance=listing.tolerance)
     positions = listing.extend(

@@ -1,5 +1,5 @@
 """Societies in play: one generation, or many under selection."""
 
-from ludens.evolution.societies.running import society
+from ludens.evolution.societies.simulation import society
 
 __all__ = ["society"]

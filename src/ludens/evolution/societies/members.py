@@ -6,16 +6,16 @@ from typing import Any
 from ludens.evolution.entrants import position_of
 from ludens.library.strategies import load_strategy
 from ludens.repeated.societies.engine import Kind
-from ludens.repeated.societies.naming import known_rules, mapping
+from ludens.repeated.societies.followers import known_rules, mapping
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
 from ludens.runtime.limits.societies import MAX_KINDS
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.strategies import Strategy
-from ludens.strategies.base import blaming
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.rule import HONEST
+from ludens.strategies.strategy import blaming
 
 
 def kinds_of(counts: Any, define: Any, strategies: Any, announce: Any) -> list[Kind]:

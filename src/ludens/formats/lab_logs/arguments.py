@@ -33,7 +33,7 @@ def read_decisions(
         by: Other columns that must be there, within which subjects are counted afresh.
         encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
     """
-    from ludens.formats.lab_logs.reading import read
+    from ludens.formats.lab_logs.columns import read
 
     check_polars()
     if not isinstance(columns or {}, Mapping):

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ludens.formats.lab_logs.refusals import refuse_rows
+from ludens.formats.lab_logs.decisions import refuse_rows
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_LOGGED_ACTIONS
 from ludens.runtime.names import plain_name

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ludens.formats.lab_logs.refusals import refuse_rows
+from ludens.formats.lab_logs.decisions import refuse_rows
 
 # Labs number subjects, supergames and groups afresh within these.
 SCOPES = ("treatment", "session")

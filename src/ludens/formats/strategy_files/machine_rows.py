@@ -11,10 +11,9 @@ from ludens.formats.grid import Grid, Row
 from ludens.formats.records import Records, all_records
 from ludens.runtime.errors import InputError, quoted
 from ludens.strategies import Strategy, state_machine
-from ludens.strategies.base import blaming
-from ludens.strategies.notation import DILEMMA, Actions, chance, mixed_action
+from ludens.strategies.notation import DILEMMA, Actions, StateError, chance, mixed_action
 from ludens.strategies.seat import action_position
-from ludens.strategies.tables import StateError
+from ludens.strategies.strategy import blaming
 
 _TITLES = {"strategy": "strategy", "name": "strategy", "state": "state"} | dict.fromkeys(
     ["action", "play", "probability"], "action"

@@ -8,8 +8,8 @@ from ludens.games.validation import located
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
 from ludens.strategies import Strategy, memory_table, state_machine
-from ludens.strategies.base import blaming
 from ludens.strategies.rules import Rule
+from ludens.strategies.strategy import blaming
 
 Fields = dict[str, Any]
 Catalogue = Callable[[str], Strategy]

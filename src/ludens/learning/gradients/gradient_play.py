@@ -15,7 +15,7 @@ from ludens.learning.gradients.derivatives import softmax
 from ludens.learning.gradients.orbits import RULES, Climber, GradientRule, Orbit, confirmed
 from ludens.learning.profiles import by_player, profile_of
 from ludens.learning.result import Learning
-from ludens.learning.sharing import in_order, shares_of
+from ludens.learning.runs import in_order, shares_of
 from ludens.library import load_table
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import TIME_LIMIT, Stopped, limited

@@ -13,10 +13,10 @@ from ludens.catalog.entries import Catalog, Entry, Parameter, positive
 from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.learning.convergence import NEAR, replies_well
 from ludens.learning.gradients import steps
 from ludens.learning.gradients.derivatives import advantages
 from ludens.learning.lanes import blank, lanes_for, narrowed
-from ludens.learning.motion import NEAR, replies_well
 from ludens.learning.profiles import by_player
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.learning import MAX_POINTS, MAX_TRACKED_PROBABILITIES

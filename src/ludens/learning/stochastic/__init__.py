@@ -1,5 +1,5 @@
 """Solving and learning stochastic games."""
 
-from ludens.learning.stochastic.solving import load_stochastic, stochastic
+from ludens.learning.stochastic.methods import load_stochastic, stochastic
 
 __all__ = ["load_stochastic", "stochastic"]

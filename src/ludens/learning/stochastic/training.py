@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -10,15 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.stochastic.checking import guarantee
+from ludens.equilibria.stochastic.best_replies import guarantee
 from ludens.equilibria.stochastic.shapley import Sweep, iterate
 from ludens.equilibria.stochastic.stages import Stages, for_row
 from ludens.games.environments import StochasticPlay
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
-from ludens.learning.sharing import in_order
-from ludens.learning.stochastic.answers import StochasticLearning
-from ludens.learning.tally import Tally
+from ludens.learning.runs import Tally, in_order
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
 from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to
 from ludens.library.strategies import load_agent
@@ -31,8 +29,59 @@ from ludens.planners.stochastic_games import (
     Terms,
     estimate_error,
 )
+from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.strategies.agents import Agent, Role, bare_steps, uniform_draws
+
+
+@dataclass(frozen=True, kw_only=True)
+class StochasticLearning(Result):
+    """Means over runs. Every figure is a reward per step, side payments included.
+
+    If the work ended before any step was played, there are no `runs` and the lists are empty.
+
+    Attributes:
+        curves: ``[mark, player]``, the mean reward over the steps up to each of `marks`.
+        late_payoffs: The mean rewards in the second half of the steps.
+        maximin: What each player could secure if it knew the game.
+        targets: What the method should bring each player that it speaks for, by position.
+        guarantees: At each mark, what the policy that Row has learned earns against a best reply.
+        payment: What Column pays Row late on, net.
+        known: The number of cells that R-max came to know.
+        opening: Row's first rewards in the first run.
+        notes: What else a reader should know.
+    """
+
+    game: StochasticGame
+    names: Sequence[str] = ()
+    marks: Sequence[int] = field(default=(), repr=False)
+    curves: Floats = field(default_factory=partial(np.zeros, (1, 0)), repr=False)
+    curve_errors: Floats = field(default_factory=partial(np.zeros, (1, 0)), repr=False)
+    late_payoffs: Sequence[float] = ()
+    late_errors: Sequence[float] = ()
+    maximin: Sequence[float] = ()
+    targets: Sequence[float] = ()
+    guarantees: Floats = field(default_factory=partial(np.zeros, 0), repr=False)
+    guarantee_errors: Floats = field(default_factory=partial(np.zeros, 0), repr=False)
+    policy: Mapping[str, Sequence[float]] | None = field(default=None, repr=False)
+    payment: float = 0.0
+    known: float | None = None
+    opening: Sequence[float] = ()
+    runs: int = 0
+    sampled: bool = False
+    notes: Sequence[str] = ()
+    deviations: DeviationTest | None = None
+
+    @property
+    def payoffs(self) -> list[float]:
+        """The mean rewards over all steps."""
+        return self.curves[-1].tolist()
+
+    @property
+    def guarantee(self) -> float | None:
+        """What Row's last policy earns against a best reply."""
+        return float(self.guarantees[-1]) if len(self.guarantees) else None
+
 
 OPPONENTS = ("self", "adversary", "random")
 _FAILURE = 0.05

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.learning.sharing import in_order
-from ludens.learning.tally import Tally
+from ludens.learning.runs import Tally, in_order
 from ludens.learning.unknown.tracks import Track
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget

@@ -12,8 +12,7 @@ from ludens.games.environments import Monitoring, TablePlay
 from ludens.games.numbers import Floats
 from ludens.learning.profiles import by_player
 from ludens.learning.result import Learning
-from ludens.learning.sharing import in_order
-from ludens.learning.tally import Tally
+from ludens.learning.runs import Tally, in_order
 from ludens.learning.unknown.tracks import Played, track_table
 from ludens.library import load_table
 from ludens.library.strategies import load_agent

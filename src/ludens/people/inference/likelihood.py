@@ -12,7 +12,7 @@ from ludens.games.numbers import Floats
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import quoted
 from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.base import checked_probabilities, fault
+from ludens.strategies.strategy import checked_probabilities, fault
 
 HISTORIES = ("played", "prescribed")
 # Up to here a plain loop over twenty machines is quicker than loading the kernel.

@@ -33,7 +33,7 @@ from ludens.repeated.societies.engine.bits import pack, unpack
 from ludens.repeated.societies.engine.costs import check_costs, rule_cost
 from ludens.repeated.societies.engine.evaluator import Evaluator
 from ludens.repeated.societies.engine.record import Frame, Record
-from ludens.repeated.societies.naming import known_rules, strategies_of
+from ludens.repeated.societies.followers import known_rules, strategies_of
 from ludens.results import Result
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget, limited

@@ -1,5 +1,5 @@
 """The character of any agent, and its cooperation beside people's."""
 
-from ludens.playing.battery.running import Battery, battery
+from ludens.playing.battery.examination import Battery, battery
 
 __all__ = ["Battery", "battery"]

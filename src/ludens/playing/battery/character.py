@@ -15,7 +15,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_STATES
 from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.unfolding import machine_if_any
+from ludens.strategies.strategy import machine_if_any
 
 # What came before a round: 2 × own move + other's move, or this.
 FIRST = 4

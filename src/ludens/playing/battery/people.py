@@ -17,7 +17,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_TREATMENTS
 from ludens.runtime.names import column_name
 from ludens.strategies import memory_one
-from ludens.strategies.base import blaming
+from ludens.strategies.strategy import blaming
 
 if TYPE_CHECKING:
     import polars as pl

@@ -17,8 +17,8 @@ from ludens.runtime.limits.playing import MAX_MEMORY
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import pick
 from ludens.strategies.agents import Role, checked_move
-from ludens.strategies.base import blaming
 from ludens.strategies.seat import cooperation_first
+from ludens.strategies.strategy import blaming
 
 
 class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]

@@ -13,7 +13,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_DENSE_STATES, MAX_JOINT_STATES
-from ludens.strategies.base import Strategy, checked_probabilities, fault
+from ludens.strategies.strategy import Strategy, checked_probabilities, fault
 
 _STEPS_PER_CHECK = 256
 

@@ -22,7 +22,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import repeated as limits
 from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import minimal
 
 _VERBS = {"C": "cooperate", "D": "defect"}
 _LONGEST_PATTERN = 8

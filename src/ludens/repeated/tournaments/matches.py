@@ -29,7 +29,7 @@ from ludens.runtime.forks import check_polars
 from ludens.runtime.limits.repeated import MAX_RECORDED_BYTES
 from ludens.strategies import Machine, Strategy
 from ludens.strategies.probing import with_dice_declared
-from ludens.strategies.unfolding import machine_if_any
+from ludens.strategies.strategy import machine_if_any
 
 Labels = tuple[list[str], ...]
 

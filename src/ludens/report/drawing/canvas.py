@@ -17,8 +17,7 @@ from matplotlib.figure import Figure as Plot
 from matplotlib.text import Text
 
 from ludens.report.drawing import kinds
-from ludens.report.drawing.fonts import fallback_families
-from ludens.report.drawing.style import INK, Sketch, label, plain_axes, sketches
+from ludens.report.drawing.style import INK, Sketch, fallback_families, label, plain_axes, sketches
 from ludens.results import Figure
 
 for _module in pkgutil.iter_modules(kinds.__path__):

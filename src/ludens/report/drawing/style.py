@@ -6,6 +6,7 @@ from functools import singledispatch
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len, set_cell_size
 
@@ -100,3 +101,25 @@ def _legend_columns(labels: Sequence[str]) -> int:
 def sketches(figure: Figure) -> list[Sketch]:
     """A figure's panels."""
     raise TypeError(f"No module in `kinds` draws a {type(figure).__name__}.")
+
+
+def fallback_families(text: str) -> list[str]:
+    """Installed families that between them have what the default font lacks of the text."""
+    lacking = _lacking(findfont(FontProperties()), set(text) - {"\n"})
+    families = []
+    for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
+        # The font of last resort has a box for every letter.
+        if lacking and font.style == "normal" and not font.name.startswith("Last Resort"):
+            try:
+                rest = _lacking(font.fname, lacking)
+            except OSError:  # Matplotlib's list outlives a font that is removed.
+                continue
+            if rest < lacking:
+                families.append(font.name)
+                lacking = rest
+    return families
+
+
+def _lacking(path: str, letters: set[str]) -> set[str]:
+    font = get_font(path)
+    return {letter for letter in letters if not font.get_char_index(ord(letter))}

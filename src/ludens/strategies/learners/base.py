@@ -18,8 +18,8 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError
-from ludens.strategies.base import Strategy
 from ludens.strategies.seat import Seat
+from ludens.strategies.strategy import Strategy
 
 # Scores this close are equal but for rounding.
 TIE = 1e-12

@@ -9,10 +9,10 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.societies import MAX_CASES_PER_MOVE
 from ludens.runtime.names import plain_name
-from ludens.strategies.base import Strategy
 from ludens.strategies.rules.plan import Node, Plan, plan
 from ludens.strategies.rules.syntax import LAST, ME, YOU, Formula, written
 from ludens.strategies.seat import Seat
+from ludens.strategies.strategy import Strategy
 
 HONEST = "honest"
 # A match of no fixed length is costed as one of so many rounds.

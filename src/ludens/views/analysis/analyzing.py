@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ludens.analysis.analyzing import Analysis
+from ludens.analysis.analyze import Analysis
 from ludens.results import Block, Figure, Section, Text
 from ludens.views import View
 from ludens.views.analysis.learners import LearnersView

@@ -8,11 +8,11 @@ import numpy as np
 
 from ludens.analysis.learners import RUNS, SEED, Learners
 from ludens.equilibria.forbidden import Allowed
+from ludens.learning.convergence import CONVERGED, CYCLING
 from ludens.learning.profiles import by_player
 from ludens.learning.result import Learning
-from ludens.learning.verdicts import CONVERGED, CYCLING
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart
+from ludens.results.charts import LineChart
 from ludens.results.values import counted, listed
 from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.learning.normal_form import end_text

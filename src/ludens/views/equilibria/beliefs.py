@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from ludens.equilibria.beliefs.verdict import Verdict
+from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import number_text
 from ludens.views import View
-from ludens.views.equilibria.wording import mixture_text
 from ludens.views.games.trees import belief_rows, beliefs_by_label, strategy_text, tree_figures
 
 _MAX_FAILURES_SHOWN = 12

@@ -12,8 +12,7 @@ from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.results import Figure, Solution
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.charts.shares import ShareChart, Shares
+from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 
 Point = tuple[Any, Any]
 Place = Callable[[Equilibrium], tuple[Number, Number]]

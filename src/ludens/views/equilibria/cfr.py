@@ -6,7 +6,7 @@ from typing import Any
 from ludens.equilibria.cfr.rules import RULES
 from ludens.equilibria.cfr.targets import Convergence, History
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, estimate_text, listed
 from ludens.views.equilibria.trees.solution import ListView
 

@@ -7,7 +7,7 @@ from typing import Any
 from ludens.equilibria.congestion.ignorance import Announcement, Congestion
 from ludens.equilibria.congestion.water_filling import Symmetric
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, number_text
 from ludens.views import SolutionView
 

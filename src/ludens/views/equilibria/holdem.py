@@ -11,7 +11,7 @@ from ludens.games.holdem import Spot
 from ludens.games.holdem.cards import grid_label, grid_place
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.hand_grid import HandGrid
+from ludens.results.charts import HandGrid
 from ludens.results.values import counted, estimate_text
 from ludens.runtime.limits.games import MAX_LISTED_HANDS
 from ludens.views import SolutionView

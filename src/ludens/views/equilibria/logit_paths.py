@@ -7,7 +7,7 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.results import Block, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 
 _MAX_PANELS = 6
 _MAX_LINES = 8

@@ -5,13 +5,13 @@ from itertools import islice
 from typing import Any
 
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
+from ludens.equilibria.records import mixture_text
 from ludens.equilibria.sampled_regret.minimisation import EstimatedProfile, Sampling
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.budget import INTERRUPTED
 from ludens.views import SolutionView
 from ludens.views.equilibria.cfr import convergence
-from ludens.views.equilibria.wording import mixture_text
 from ludens.views.games.trees import actions_by_label, play_text
 
 _MAX_SETS_SHOWN = 8

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any
 
+from ludens.equilibria.records import mixture_text
 from ludens.equilibria.signalling.solution import (
     BeliefRegion,
     Shares,
@@ -16,7 +17,7 @@ from ludens.equilibria.signalling.solution import (
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import abridged, counted, listed, number_text
 from ludens.views import SolutionView
-from ludens.views.equilibria.wording import mixture_text, positions_text
+from ludens.views.equilibria.wording import positions_text
 from ludens.views.games.trees import tree_figures
 
 _MAX_SHOWN = 30

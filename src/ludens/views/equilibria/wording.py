@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ludens.equilibria.records import Checked, Equilibrium
-from ludens.equilibria.records import mixture_text as mixture_text
+from ludens.equilibria.records import Checked, Equilibrium, mixture_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.results.values import abridged, counted, number_text

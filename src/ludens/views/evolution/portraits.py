@@ -10,7 +10,7 @@ from ludens.evolution.portraits import Portrait
 from ludens.evolution.rest_points import RestPoint, State
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.flows import FlowChart, Rest
+from ludens.results.charts import FlowChart, Rest
 from ludens.results.values import abridged, counted, listed, number_text
 from ludens.views import View
 

@@ -12,7 +12,7 @@ from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
 from ludens.evolution.result import Evolution
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from ludens.evolution.societies.defections import Camps, Defections
-from ludens.evolution.societies.running import SocietyResult
+from ludens.evolution.societies.simulation import SocietyResult
 from ludens.games.numbers import Floats
 from ludens.repeated.societies.explanation import Explanation
 from ludens.results import Block, Figure, Section, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.timelines import Timeline
+from ludens.results.charts import HeatMap, Timeline
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View
 from ludens.views.evolution.stacks import stacked

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ludens.games.numbers import Floats, Integers
-from ludens.results.charts.stacks import Stack, StackChart
+from ludens.results.charts import Stack, StackChart
 
 _MAX_POINTS = 2_000
 _MAX_LAYERS = 16

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.records import mixture_text
 from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, played_actions, sets_on_path
 from ludens.results import Block, Figure, Preformatted
-from ludens.results.charts.trees import Node, Play, TreeDiagram, mover_name
+from ludens.results.charts import Node, Play, TreeDiagram, mover_name
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
-from ludens.views.equilibria.wording import mixture_text
 
 MAX_SHOWN_WHOLE = 140
 MAX_SHOWN_OF_PART = 48

@@ -13,11 +13,9 @@ from ludens.games.numbers import Floats
 from ludens.learning.gradients import GradientPlay, Stability
 from ludens.learning.gradients.derivatives import stability
 from ludens.learning.profiles import by_player
-from ludens.learning.tally import decimals_known, standard_error
+from ludens.learning.runs import decimals_known, standard_error
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.flows import Rest
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.charts.orbits import PhasePortrait
+from ludens.results.charts import LineChart, Panel, PhasePortrait, Rest, Series
 from ludens.results.values import counted, number_text
 from ludens.runtime.limits.learning import MAX_ORBITS
 from ludens.views import View

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from ludens.learning.convergence import CONVERGED, FEWEST_ROUNDS
 from ludens.learning.moves import MoveByMove
-from ludens.learning.verdicts import CONVERGED, FEWEST_ROUNDS
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel
+from ludens.results.charts import LineChart, Panel
 from ludens.results.values import counted
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
 from ludens.views.learning.result import BANDS, LearningView, banded, course, distance_panel

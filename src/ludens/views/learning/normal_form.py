@@ -9,11 +9,7 @@ from typing import Any
 import numpy as np
 
 from ludens.games import NormalForm
-from ludens.learning.normal_form import TableRuns
-from ludens.learning.profiles import by_player
-from ludens.learning.result import Learning
-from ludens.learning.tally import Band, decimals_known, standard_error
-from ludens.learning.verdicts import (
+from ludens.learning.convergence import (
     CONVERGED,
     CYCLING,
     FEWEST_ROUNDS,
@@ -21,8 +17,12 @@ from ludens.learning.verdicts import (
     UNDECIDED,
     End,
 )
+from ludens.learning.normal_form import TableRuns
+from ludens.learning.profiles import by_player
+from ludens.learning.result import Learning
+from ludens.learning.runs import Band, decimals_known, standard_error
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 from ludens.strategies.seat import cooperation_note

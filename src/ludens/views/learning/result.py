@@ -1,15 +1,15 @@
 """What the views of all kinds of learning share."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
+from ludens.learning.convergence import CONVERGED, CYCLING, UNDECIDED, Verdict
 from ludens.learning.result import Learning
-from ludens.learning.verdicts import CONVERGED, CYCLING, UNDECIDED, Verdict
 from ludens.results import Text
-from ludens.results.charts.lines import Panel, Series
+from ludens.results.charts import Panel, Series
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import TIME_LIMIT
-from ludens.views import Shown, View, view_of
+from ludens.views import Shown, View
 
 BANDS = "Lines are means over runs, and bands reach two standard errors either side."
 _VERBS = {CONVERGED: "converged", CYCLING: "kept cycling"}
@@ -17,10 +17,6 @@ _VERBS = {CONVERGED: "converged", CYCLING: "kept cycling"}
 
 class LearningView(View[Learning[Shown]]):
     """Subclass ``LearningView[X]`` to describe a `Learning` whose details are an X."""
-
-    def __new__(cls, shown: Any) -> Self:
-        chosen: Any = type(view_of(shown.details)) if cls is LearningView else cls
-        return super().__new__(chosen)
 
     @property
     def details(self) -> Shown:

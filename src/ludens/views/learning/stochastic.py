@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ludens.learning.stochastic.answers import StochasticLearning
+from ludens.learning.stochastic.training import StochasticLearning
 from ludens.results import Block, Figure, Section, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.learning.unknown import curve, runs_note

@@ -19,7 +19,7 @@ from ludens.learning.unknown.deviations import (
 )
 from ludens.learning.unknown.unknown_play import UnknownPlay
 from ludens.results import Block, Figure, Table, Text, values
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.equilibria.wording import strategy_text

@@ -18,10 +18,15 @@ from ludens.people.inference.societies import (
     RulePosteriors,
 )
 from ludens.results import Block, Figure, Section, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.intervals import IntervalChart, Intervals
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.charts.ranking import RankingChart
+from ludens.results.charts import (
+    HeatMap,
+    IntervalChart,
+    Intervals,
+    LineChart,
+    Panel,
+    RankingChart,
+    Series,
+)
 from ludens.results.values import counted, listed
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.views import View

@@ -6,10 +6,10 @@ from typing import Any
 
 from ludens.formats.lab_logs.units import units_text
 from ludens.playing.battery.character import GRACE, PROBE, Estimate
+from ludens.playing.battery.examination import MEASURES, Battery
 from ludens.playing.battery.people import RATES, Comparison
-from ludens.playing.battery.running import MEASURES, Battery
 from ludens.results import Block, Figure, Section, Table, Text
-from ludens.results.charts.heat import HeatMap
+from ludens.results.charts import HeatMap
 from ludens.results.values import listed, number_text
 from ludens.strategies.seat import cooperation_note, cooperative_actions
 from ludens.views import View

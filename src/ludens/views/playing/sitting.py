@@ -10,7 +10,7 @@ from ludens.playing.hands import signed
 from ludens.playing.sitting import Sitting
 from ludens.repeated.conditions import Conditions
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.repeated.conditions import naming

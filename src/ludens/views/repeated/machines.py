@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ludens.results import Table
-from ludens.results.charts.states import MAX_DRAWN_STATES, Arrow, State, StateDiagram
+from ludens.results.charts import MAX_DRAWN_STATES, Arrow, State, StateDiagram
 from ludens.strategies import Machine, Seat
 
 MAX_LISTED_STATES = 32

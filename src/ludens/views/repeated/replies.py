@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ludens.repeated.conditions import omissions_by_size
+from ludens.repeated.replies.best_reply import Reply
 from ludens.repeated.replies.field import ENTRIES, Score
 from ludens.repeated.replies.mdp import Positions
 from ludens.repeated.replies.memory_one import SAME_SUMMIT, Candidate, TableSearch
-from ludens.repeated.replies.replying import Reply
 from ludens.repeated.replies.unrestricted import (
     MAX_PHRASES,
     Solved,
@@ -21,7 +21,7 @@ from ludens.repeated.replies.unrestricted import (
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, number_text
 from ludens.runtime.limits.repeated import MAX_OPPONENT_STATES_IN_ALL
-from ludens.strategies.unfolding import minimal
+from ludens.strategies.strategy import minimal
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import (

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ludens.repeated.societies.properties.counterexamples import Counterexample
-from ludens.repeated.societies.properties.deciding import PROPERTIES, Character, Properties, Verdict
+from ludens.repeated.societies.properties.verdicts import PROPERTIES, Character, Properties, Verdict
 from ludens.results.blocks import Block, Table, Text
 from ludens.results.values import counted, listed
 from ludens.views import View

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors, Root
-from ludens.repeated.sustaining.judging import Sustainability
+from ludens.repeated.sustaining.sustainability import Sustainability
 from ludens.repeated.sustaining.verdicts import Deviation, Verdict
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed, number_text

@@ -9,10 +9,9 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.repeated.tournaments.matches import Transcript
-from ludens.repeated.tournaments.running import Tournament
+from ludens.repeated.tournaments.round_robin import Tournament
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.heat import HeatMap
-from ludens.results.charts.ranking import RankingChart
+from ludens.results.charts import HeatMap, RankingChart
 from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.repeated.conditions import naming

@@ -8,9 +8,9 @@ from typing import Any
 
 from ludens.equilibria.spans import Span
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import listed, number_text
-from ludens.studies.motives.following import Antithesis, MotiveAnalysis, Play
+from ludens.studies.motives.regimes import Antithesis, MotiveAnalysis, Play
 from ludens.views import View
 
 _MAX_ROWS = 40

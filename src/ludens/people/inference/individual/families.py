@@ -14,7 +14,7 @@ from ludens.runtime.limits.people import MAX_TRAITS
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number
 from ludens.strategies import Machine, Strategy
-from ludens.strategies.base import blaming
+from ludens.strategies.strategy import blaming
 
 TREMBLE = "tremble"
 _UNKNOWN = re.compile(r"([\w-]+)\s*=\s*\?([\w-]*)")

@@ -10,9 +10,9 @@ from ludens.repeated.societies.engine.record import Record
 from ludens.repeated.societies.engine.terms import Terms
 from ludens.runtime.budget import current_budget
 from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.base import blaming, checked_probabilities
 from ludens.strategies.inferring import Suspects
 from ludens.strategies.rules.plan import WATCHES
+from ludens.strategies.strategy import blaming, checked_probabilities
 
 
 class MachineMembers:

@@ -29,10 +29,10 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.societies import MAX_PERIODS, MAX_REPORTED_SHARES
 from ludens.runtime.streams import stream, stream_key
 from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.base import blaming
 from ludens.strategies.inferring import Inferring
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.plan import NOTICED, WATCHES, Plan, plan
+from ludens.strategies.strategy import blaming
 
 # Without chance, play nearly always starts to repeat itself well within so many rounds.
 _ROUNDS_TO_REPEAT, _WINDOWS_TO_REPEAT = 200, 12

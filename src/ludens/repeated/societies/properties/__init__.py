@@ -1,5 +1,5 @@
 """Deciding whether a rule is nice, retaliatory, forgiving and loyal."""
 
-from ludens.repeated.societies.properties.deciding import properties
+from ludens.repeated.societies.properties.verdicts import properties
 
 __all__ = ["properties"]

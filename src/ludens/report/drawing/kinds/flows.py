@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.flows import FlowChart, Rest
+from ludens.results.charts import FlowChart, Rest
 
 _OUTLINES = {
     "line": [(0, 0), (1, 0)],

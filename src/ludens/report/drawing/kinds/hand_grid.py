@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.hand_grid import HandGrid
+from ludens.results.charts import HandGrid
 
 # Poker players read blue as folding, green as checking or calling, and deeper red as larger bets.
 _PASSIVE = {"fold": "#6fa8e6", "check": "#58c496", "call": "#58c496"}

@@ -9,7 +9,7 @@ from matplotlib.axis import Axis
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.heat import HeatMap
+from ludens.results.charts import HeatMap
 
 _INCHES = 4.4
 _MAX_NAMED = 28

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.intervals import IntervalChart, Intervals
+from ludens.results.charts import IntervalChart, Intervals
 
 _FRAME_INCHES = 1.0
 _BAR_INCHES = 0.26

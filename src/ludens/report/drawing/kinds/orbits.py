@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import Sketch, sketches
-from ludens.results.charts.flows import FlowChart
-from ludens.results.charts.orbits import PhasePortrait
+from ludens.results.charts import FlowChart, PhasePortrait
 
 # Across steps that were left out, a longer line would be a path that play never took.
 _LONGEST_JOIN = 0.06

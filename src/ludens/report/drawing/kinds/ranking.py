@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.ranking import RankingChart
+from ludens.results.charts import RankingChart
 
 _FRAME_INCHES = 1.0
 _ROW_INCHES = 0.22

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import Sketch, sketches
-from ludens.results.charts.shares import ShareChart, Shares
+from ludens.results.charts import ShareChart, Shares
 
 _FRAME_INCHES = 0.95
 _BAR_INCHES = 0.32

@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import Sketch, sketches
-from ludens.results.charts.stacks import Stack, StackChart
+from ludens.results.charts import Stack, StackChart
 
 _PLOT_INCHES = 3.4
 # Once the palette repeats, layers are paler.

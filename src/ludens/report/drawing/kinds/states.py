@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.results.charts.states import Arrow, State, StateDiagram
+from ludens.results.charts import Arrow, State, StateDiagram
 
 Points = NDArray[Any]
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import Sketch, sketches
-from ludens.results.charts.timelines import Timeline
+from ludens.results.charts import Timeline
 
 _MARGIN_INCHES, _STRIP_INCHES = 0.8, 0.36
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ludens.report.drawing.style import INK, Sketch, sketches
 from ludens.report.drawing.trees.labels import POINTS, mover_colour
 from ludens.report.drawing.trees.scenes import Scene, scene_of
-from ludens.results.charts.trees import TreeDiagram
+from ludens.results.charts import TreeDiagram
 
 _MARGIN = 0.1 + 0.1j
 # The width and the opacity of a move's line.

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK
-from ludens.results.charts.trees import Node, TreeDiagram, mover_name
+from ludens.results.charts import Node, TreeDiagram, mover_name
 
 POINTS = 9
 _EM = POINTS / 72

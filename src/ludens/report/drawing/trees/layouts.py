@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ludens.report.drawing.trees.labels import Label, move_label, node_label
-from ludens.results.charts.trees import Node, TreeDiagram
+from ludens.results.charts import Node, TreeDiagram
 
 _WIDEST_UPRIGHT = 8.4
 _LANE = 0.15

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ludens.report.drawing.trees.labels import Label
 from ludens.report.drawing.trees.layouts import Layout, layouts, linked
-from ludens.results.charts.trees import Node, TreeDiagram
+from ludens.results.charts import Node, TreeDiagram
 
 Points = NDArray[Any]
 

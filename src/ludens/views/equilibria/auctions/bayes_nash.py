@@ -14,8 +14,7 @@ from ludens.games.auctions.rules import (
 )
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Solution, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
-from ludens.results.charts.ranking import RankingChart
+from ludens.results.charts import LineChart, Panel, RankingChart, Series
 from ludens.results.values import counted
 from ludens.runtime.limits import markets as limits
 from ludens.views import SolutionView

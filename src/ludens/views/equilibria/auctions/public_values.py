@@ -17,7 +17,7 @@ from ludens.games.auctions.rules import (
     shown,
 )
 from ludens.results import Block, Figure, Solution, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, listed
 from ludens.runtime.limits import markets as limits
 from ludens.views import SolutionView

@@ -7,7 +7,7 @@ from ludens.equilibria.stochastic.minimax import SecurityLevels, StateValues
 from ludens.equilibria.stochastic.stationary import Policy
 from ludens.games.stochastic import StochasticGame
 from ludens.results import Block, Figure, Solution, Table, Text
-from ludens.results.charts.lines import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, estimate_text, listed, number_text
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import strategy_text

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ludens.results import Block, Table, Text
-from ludens.studies.commitment.computing import Computability
+from ludens.studies.commitment.noncooperative_computation import Computability
 from ludens.views import View
 
 

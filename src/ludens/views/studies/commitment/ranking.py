@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts.ranking import RankingChart
+from ludens.results.charts import RankingChart
 from ludens.results.values import number_text
 from ludens.studies.commitment.ranking import Rankings
 from ludens.views import View

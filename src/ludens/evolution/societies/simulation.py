@@ -1,0 +1,259 @@
+"""`society`: from the user's options to a world, and its result."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any, Unpack
+
+import numpy as np
+
+from ludens.evolution.societies.defections import Camps, Defections
+from ludens.evolution.societies.lineages import World
+from ludens.evolution.societies.members import kinds_of, move_of
+from ludens.evolution.societies.samples import gathered, member_names
+from ludens.evolution.stages import Stage, filled
+from ludens.formats.logs import LOG, Log, check_log_size
+from ludens.formats.networks import adjacency
+from ludens.games.numbers import Floats
+from ludens.repeated.conditions import Conditions
+from ludens.repeated.societies.engine import Kind, Mistake, Terms
+from ludens.repeated.societies.explanation import Explanation, Question
+from ludens.repeated.societies.followers import society_conditions
+from ludens.results import Result
+from ludens.results.values import counted
+from ludens.runtime.budget import limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits import societies as limits
+from ludens.runtime.limits.repeated import MAX_ROUNDS
+from ludens.runtime.options import probability, whole_number
+from ludens.runtime.outputs import expanded
+from ludens.runtime.streams import settled_seed
+from ludens.strategies import Seat
+from ludens.strategies.probing import with_dice_declared
+from ludens.strategies.rules import Rule
+from ludens.verbs import args, verb
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SocietyResult(Result):
+    """What happened in a society. With several samples, numbers are their means.
+
+    Attributes:
+        history: ``[generation, kind]``, the counts.
+        means: Each kind's score, or NaN if it has no member or no partner.
+        errors, history_errors: Their standard errors, or NaN from a single run.
+        samples: The number of runs that finished, or 1.
+        camps, explanation, log: Of generation 0 in the first run.
+    """
+
+    names: tuple[str, ...]
+    conditions: Conditions
+    terms: Terms
+    history: Floats
+    means: Floats
+    errors: Floats | None = None
+    history_errors: Floats | None = None
+    sampled: bool = False
+    samples: int = 1
+    defections: Defections | None = None
+    camps: Sequence[Camps] = ()
+    explanation: Explanation | None = None
+    log: Log | None = None
+
+    def _by_name(self, values: Floats) -> dict[str, Any]:
+        return dict(zip(self.names, values.T.tolist(), strict=True))
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each kind's mean payoff per round and partner in generation 0."""
+        return self._by_name(self.means)
+
+    @property
+    def cooperation(self) -> float:
+        """The share of all moves in generation 0 that were cooperative, or NaN with no moves."""
+        return 1 - self.defections.share if self.defections else math.nan
+
+    @property
+    def counts(self) -> dict[str, list[float]]:
+        """Each kind's counts, generation 0 first."""
+        return self._by_name(self.history)
+
+    @property
+    def final(self) -> dict[str, float]:
+        """Each kind's count in the last generation."""
+        return self._by_name(self.history[-1])
+
+    @property
+    def standard_errors(self) -> dict[str, dict[str, Any]] | None:
+        """Those of ``scores`` and of ``counts``, if there are several samples."""
+        if self.samples == 1 or self.errors is None or self.history_errors is None:
+            return None
+        return {"scores": self._by_name(self.errors), "counts": self._by_name(self.history_errors)}
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}, {counted(len(self.history) - 1, 'generation')}>"
+
+
+@verb("population", writes={"log": LOG}, measures=("cooperation", "scores", "counts.*[-1]"))
+def society(
+    counts: args.Counts,
+    *,
+    define: args.Rules = None,
+    strategies: args.StrategyFile = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: int = 200,
+    noise: args.Noise = 0.0,
+    observation: args.Probability = 1.0,
+    network: args.Network = None,
+    shuffle: bool = False,
+    announce: args.Rules = None,
+    channel_noise: args.Probability = 0.0,
+    mistake: args.Move | None = None,
+    explain: args.Move | None = None,
+    generations: int = 0,
+    finite: bool = False,
+    mutation: args.Probability = 0.0,
+    samples: int = 1,
+    log: args.File | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
+) -> SocietyResult:
+    """Play a society whose members watch how others are treated.
+
+    In each round everyone meets everyone.
+
+    Args:
+        counts: The members of each kind, such as `police=50`. A name is looked up among your own
+            rules, then among the shipped rules, then among all strategies. In Python, a mapping.
+        rounds: The number of rounds in a generation.
+        observation: The chance that a member notices a defection between two others.
+        network: A member sees a move between two others only if it is linked to one of them. Give
+            `ring`, `line`, `lattice`, `star`, `complete`, `ring:reach=5` or a file of links.
+        shuffle: Place the members in the network at random, not kind by kind.
+        announce: When a kind announces a defection: a rule, or `honest`.
+        channel_noise: The chance that an announcement is flipped.
+        mistake: Force one wrong move in generation 0, and show the camps that follow.
+        explain: Say why one kind did or did not defect on another in generation 0.
+        generations: How many generations to follow, as kinds that earn more multiply.
+        finite: Draw each generation as whole members.
+        mutation: The chance that an offspring is of another kind. It makes the population finite.
+        samples: How many runs to average, if anything is left to chance.
+        log: Write every move of generation 0 to a .csv or .parquet file.
+
+    Example:
+        $ ludens society always-cooperate=50 police=50 bully=5 --generations 100
+
+        >>> result = society({"grim": 10, "bully": 1}, explain="grim,bully,9")
+        >>> round(result.scores["grim"], 4)
+        3.1955
+        >>> result.explanation.text.partition(", ")[2]
+        'because the bully defected on the grim in round 1.'
+    """
+    rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
+    conditions = society_conditions(game, rounds=rounds, noise=noise, kind=kind)
+    generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
+    samples = whole_number("The number of samples", samples, 1, limits.MAX_SAMPLES)
+    mutation, seed = probability("Mutation", mutation), settled_seed(seed)
+    finite = bool(finite or mutation)
+    target = None if log is None else expanded(log)
+    kinds = kinds_of(counts, define, strategies, announce)
+    total = sum(own.count for own in kinds)
+    if shuffle and network is None:
+        raise InputError("Shuffling deals out the places in a network, so it needs a network.")
+    if finite or target or network is not None:
+        for own in kinds:
+            use = "With a network, a log or a finite population"
+            whole_number(f"{use}, the count of {quoted(own.name)}", own.count, 0)
+    if finite:
+        whole_number("The size of a finite population", total, 1, limits.MAX_FINITE_MEMBERS)
+    if target and total < 2:
+        raise InputError("A society of one makes no moves to log.")
+    if target:
+        check_log_size(total * (total - 1) * rounds)
+    terms = Terms(
+        rounds,
+        conditions.noise,
+        probability("Observation", observation),
+        _links(network, kinds),
+        probability("Channel noise", channel_noise),
+        _mistake(mistake, kinds, rounds),
+    )
+    seat = replace(conditions.seat(0), trembles=bool(terms.noise or terms.mistake))
+
+    # Without a network nobody has a place, so the order of the counts changes no draw.
+    order = kinds if network is not None else sorted(kinds, key=lambda own: own.name)
+    question = _question(explain, [own for own in order if own.count], kinds, terms)
+    settings = {
+        **{key: conditions.settings()[key] for key in ("game", "rounds", "noise")},
+        "observation": terms.observation,
+        "network": network if isinstance(network, str | PathLike | None) else "given",
+        "shuffle": bool(shuffle),
+        "channel_noise": terms.channel_noise,
+        "mistake": terms.mistake and vars(terms.mistake),
+        "generations": generations,
+        "finite": finite,
+        "mutation": mutation,
+        "samples": samples,
+        "rules": {k.name: k.strategy.text for k in kinds if isinstance(k.strategy, Rule)},
+        "announcements": {k.name: k.announcement.text for k in kinds if k.announcement},
+        "time_limit": time_limit,
+    }
+    result = SocietyResult(
+        names=tuple(own.name for own in kinds),
+        conditions=conditions,
+        terms=terms,
+        history=np.array([[own.count for own in kinds]]),
+        means=np.full(len(kinds), np.nan),
+        settings=settings,
+    )
+
+    def stages() -> Iterator[Stage]:
+        ready = interruptibly(lambda: [_ready(own, seat) for own in order])
+        world = World(ready, terms, seat, generations, finite, mutation, bool(shuffle), seed)
+        yield from gathered(world, result.names, samples, question, logged=bool(target))
+
+    with limited(time_limit, workers, cluster):
+        result = filled(result, stages())
+    if target and result.log is not None:
+        result.log.write(target)
+    return result
+
+
+def _links(network: Any, kinds: Sequence[Kind]) -> Any:
+    if network is None:
+        return None
+    limits.MAX_NETWORK_MEMBERS.require(sum(own.count for own in kinds))
+    return adjacency(network, member_names(kinds))
+
+
+def _mistake(given: Any, kinds: Sequence[Kind], rounds: int) -> Mistake | None:
+    if given is None:
+        return None
+    actor, target, number = move_of("the mistake", given, kinds, rounds)
+    if actor[1] or target[1]:
+        raise InputError("The mistake names kinds, and falls on their first members.")
+    return Mistake(number, actor[0], target[0])
+
+
+def _question(given: Any, living: list[Kind], kinds: list[Kind], terms: Terms) -> Question | None:
+    if given is None:
+        return None
+    actor, target, number = move_of("the move to explain", given, kinds, terms.rounds)
+    if terms.mistake == Mistake(number, actor[0], target[0]) and not (actor[1] or target[1]):
+        actor, target = (actor[0], 1), (target[0], 1 + (actor[0] == target[0]))
+    names = [own.name for own in living]
+    return Question(names.index(actor[0]), names.index(target[0]), number, (actor[1], target[1]))
+
+
+def _ready(kind: Kind, seat: Seat) -> Kind:
+    """With its machine, if it has one, so that this is not worked out in every generation."""
+    if isinstance(kind.strategy, Rule):
+        return kind
+    strategy = with_dice_declared(kind.strategy, seat)
+    return replace(kind, strategy=strategy.machine(seat) or strategy)

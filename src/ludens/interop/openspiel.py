@@ -1,0 +1,181 @@
+"""OpenSpiel's games unfolded into trees or sampled, and policies handed to it."""
+
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.builder import Rules
+from ludens.games.trees.policies import Policy
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_UNFOLDED_NODES
+
+_SAMPLED_PER_DEPTH = 200
+# What `current_player` gives where no one player moves.
+_SIMULTANEOUS, _TERMINAL = -2, -4
+
+
+class _Action(NamedTuple):
+    label: str
+    number: int
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class _Place(NamedTuple):
+    """A state, who moves, and in a simultaneous move what earlier players have secretly chosen."""
+
+    state: Any
+    mover: int | None
+    chosen: tuple[int, ...] | None = None
+
+
+class SpielRules:
+    def __init__(self, game: Any) -> None:
+        self._game, self._has_strings = game, game.get_type().provides_information_state_string
+        self.players = [f"Player {number + 1}" for number in range(game.num_players())]
+        self._first_named: dict[Any, list[_Action]] = {}
+
+    def start(self) -> _Place:
+        return self._place(self._game.new_initial_state())
+
+    def _place(self, state: Any, chosen: tuple[int, ...] = ()) -> _Place:
+        while (mover := int(state.current_player())) == _SIMULTANEOUS:
+            if len(chosen) == len(self.players):
+                state = state.clone()
+                state.apply_actions(list(chosen))
+                chosen = ()
+            elif state.legal_actions(len(chosen)):
+                return _Place(state, len(chosen), chosen)
+            else:
+                chosen += (0,)  # A player with no legal action still needs an entry.
+        return _Place(state, None if mover == _TERMINAL else mover)
+
+    def mover(self, place: _Place) -> int | None:
+        return place.mover
+
+    def actions(self, place: _Place) -> Any:
+        state, mover, _ = place
+        if mover == CHANCE:
+            return {_named(place, number): p for number, p in state.chance_outcomes()}
+        legal = state.legal_actions(mover)
+        # An action's text can tell more than its player knows, so a set keeps the first one.
+        key = mover, self.information(place), *legal
+        if key[1] is None or key not in self._first_named:
+            self._first_named[key] = [_named(place, number) for number in legal]
+        return self._first_named[key]
+
+    def after(self, place: _Place, action: _Action) -> _Place:
+        if place.chosen is None:
+            return self._place(place.state.child(action.number))
+        return self._place(place.state, (*place.chosen, action.number))
+
+    def information(self, place: _Place) -> str | None:
+        if self._has_strings:
+            return str(place.state.information_state_string(place.mover))
+        return None if place.chosen is None else str(place.state.history_str())
+
+    def payoffs(self, place: _Place) -> Any:
+        return place.state.returns()
+
+
+def _named(place: _Place, number: int) -> _Action:
+    return _Action(place.state.action_to_string(place.mover, number), number)
+
+
+def _seems_too_large(rules: SpielRules) -> bool:
+    """Estimate each depth's width from a sample of the one before, which is exact while narrow."""
+    random, level, width, total = Random(0), [rules.start()], 1.0, 1.0
+    while level and total <= MAX_UNFOLDED_NODES:
+        branches = [
+            (place, number)
+            for place in level
+            if place.mover is not None
+            for number in place.state.legal_actions(place.mover)
+        ]
+        width *= len(branches) / len(level)
+        total += width
+        sample = random.sample(branches, min(len(branches), _SAMPLED_PER_DEPTH))
+        level = [rules.after(place, _Action("", number)) for place, number in sample]
+    return total > MAX_UNFOLDED_NODES
+
+
+def unfolded(game: Any) -> Tree:
+    """The whole tree, with sets labelled by their information-state strings."""
+    kind, name = game.get_type(), f"The OpenSpiel game {game}"
+    if kind.dynamics.name == "MEAN_FIELD":
+        raise InputError(f"{name} is a mean-field game, which has no tree.")
+    if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
+        raise InputError(f"{name} samples chance's moves and does not give their probabilities.")
+    rules = SpielRules(game)
+    try:
+        too_large = _seems_too_large(rules)
+    except RuntimeError as error:  # OpenSpiel's own errors are of this kind.
+        raise InputError(f"{name} cannot be unfolded: {error}") from None
+    if too_large:
+        raise InputError(
+            f"{name} is too large: a sample of its tree puts it over the limit of "
+            f"{MAX_UNFOLDED_NODES:,} nodes. Its parameters may give a smaller version."
+        )
+    if (
+        kind.information.name != "PERFECT_INFORMATION"
+        and not kind.provides_information_state_string
+    ):
+        raise InputError(f"{name} has no information-state strings to say what its players know.")
+    return Tree(rules, title=kind.long_name)
+
+
+def _is_spiel_game(game: object) -> bool:
+    return any((k.__module__, k.__name__) == ("pyspiel", "Game") for k in type(game).__mro__)
+
+
+def spiel_rules(game: Any) -> Rules | None:
+    """An OpenSpiel game as rules, or None if it is no such game or only a tree can judge it."""
+    if not _is_spiel_game(game):
+        return None
+    kind = game.get_type()
+    if kind.dynamics.name == "MEAN_FIELD" or kind.chance_mode.name == "SAMPLED_STOCHASTIC":
+        return None
+    if not (kind.provides_information_state_string or kind.information.name.startswith("PERFECT")):
+        return None
+    rules: Any = SpielRules(game)
+    rules.title = kind.long_name
+    return rules
+
+
+def tabular_policy(tree: Tree, policy: Policy, game: Any) -> Any:
+    """A `TabularPolicy` for an OpenSpiel game that has the tree's nodes in the same order."""
+    if not _is_spiel_game(game):
+        raise InputError("Give the OpenSpiel game itself, as pyspiel.load_game returns it.")
+    from open_spiel.python.policy import TabularPolicy  # type: ignore[import-not-found]
+
+    if not game.get_type().provides_information_state_string:
+        raise InputError(f"{game} has no information-state strings to index a policy by.")
+    theirs = unfolded(game)
+    if difference := _difference(tree, theirs):
+        raise InputError(f"The solution is not for the OpenSpiel game {game}: {difference}.")
+    tabular, owners = TabularPolicy(game), dict[int, int]()
+    for own in range(tree.sets_of(CHANCE).start):
+        row, moves = tabular.state_lookup[label := theirs.given_label(own)], tree.moves_at(own)
+        if owners.setdefault(row, own) != own:
+            raise InputError(f"OpenSpiel's table has one row for two players at {quoted(label)}.")
+        legal = np.flatnonzero(tabular.legal_actions_mask[row])
+        tabular.action_probability_array[row, legal] = policy[moves.start : moves.stop]
+    return tabular
+
+
+def _difference(ours: Tree, theirs: Tree) -> str | None:
+    if len(ours) != len(theirs):
+        return f"its tree has {len(ours):,} nodes, not {len(theirs):,}"
+    if not all(
+        np.array_equal(getattr(ours, name), getattr(theirs, name))
+        for name in ("sets", "owners", "first_moves")
+    ):
+        return "the moves or the information sets differ"
+    if len(ours.players) != len(theirs.players) or not all(
+        np.allclose(ours.normalized(k), theirs.normalized(k)) for k in range(len(ours.players))
+    ):
+        return "the payoffs differ"
+    return None if np.allclose(ours.chances(), theirs.chances()) else "chance's odds differ"

@@ -1,0 +1,315 @@
+"""Whether each run converged or cycled, and where those that converged ended.
+
+No finite record proves either, so these are stated tests, and what passes neither is undecided.
+
+Neither compares a payoff with the range of the payoffs. A gain that is small beside that range
+still moves a learner all the way, only slowly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from operator import add
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.equilibria.forbidden import originals
+from ludens.games import NormalForm
+from ludens.games.numbers import Floats, quotients
+from ludens.learning.job import Job, independent
+from ludens.learning.profiles import by_player
+from ludens.learning.record import Record
+from ludens.runtime.limits.learning import MAX_ENDS
+
+# The probability that play which has converged may still move.
+NEAR = 0.05
+# The share of points that must be near: explorers stray at times.
+MOSTLY = 0.8
+# Motion that does not die away is taken to last until the run is so many times as long.
+_HORIZON = 1_000
+# Rest is also small beside the way that play has come, or a slow learner would seem to be at it.
+_SHARE_OF_WAY, _ROUNDING = 0.05, 1e-12
+_STRAIGHT = 0.9
+_FEWEST_CROSSINGS = 3
+_MAX_RIVALS = 8
+
+Flags = NDArray[np.bool_]
+
+
+class Path:
+    """``play[point, run, profile]`` after each of `rounds`, which grow about geometrically."""
+
+    def __init__(self, rounds: Any, play: Floats, shape: Sequence[int]) -> None:
+        self._rounds, self.play = np.asarray(rounds), play
+        self._firsts = np.cumsum([0, *shape[:-1]])
+        self.centre: Floats = np.median(self.since(2), axis=0)
+
+    def since(self, factor: float, until: float = 1) -> Floats:
+        """The points from the last round over `factor` to the last round over `until`."""
+        first, last = self._rounds.searchsorted(self._rounds[-1] / np.array([factor, until]))
+        return self.play[first : last + 1]
+
+    def apart(self, first: Floats, second: Floats) -> Floats:
+        """The most probability that any player must move to get from one profile to the other."""
+        return np.add.reduceat(np.abs(first - second), self._firsts, axis=-1).max(axis=-1) / 2
+
+    def stays(self, factor: float) -> Flags:
+        """Whether play is near its `centre` at the end, and mostly `since` that factor."""
+        close = self.apart(self.since(factor), self.centre) <= NEAR
+        return close[-1] & (close.mean(axis=0) >= MOSTLY)
+
+    def is_at_rest(self) -> Flags:
+        """Whether all the motion that is to come, by extrapolation, leaves play near."""
+        way = self.apart(self.play.max(axis=0), self.play.min(axis=0))
+        small = _SHARE_OF_WAY * way + _ROUNDING
+        tremor = np.median(self.apart(self.since(2), self.centre), axis=0)
+        # Long stretches see through noise, and short ones see play that came to rest of late.
+        slowed = self._slows(2, small) | self._slows(2 ** (1 / 3), small / 3)
+        return slowed & (tremor <= 2 * small) & ~self._speeds_up()
+
+    def _slows(self, factor: float, small: Floats) -> Flags:
+        stretches = (self.since(factor ** (k + 1), factor**k) for k in range(3))
+        last, middle, first = (np.median(stretch, axis=0) for stretch in stretches)
+        late, early = self.apart(last, middle), self.apart(middle, first)
+        # The sum of a geometric series, which fits a power of time and overrates an exponential.
+        most = np.log(_HORIZON) / np.log(factor)
+        steps = late / np.maximum(early - late, late / most + _ROUNDING)
+        return (late * np.maximum(steps, 1) <= NEAR) & (late <= small)
+
+    def _speeds_up(self) -> Flags:
+        """Whether play ends in a straight line and ever faster, as it does on leaving a saddle."""
+        points = np.array([self.since(2 ** (k / 6))[0] for k in range(3, -1, -1)])
+        steps = self.apart(points[1:], points[:-1])
+        straight = self.apart(points[0], points[-1]) >= _STRAIGHT * steps.sum(axis=0)
+        return straight & (steps[-1] > steps[0] + _ROUNDING)
+
+    def swing(self) -> Floats:
+        """``[run, player]``: the widest late range over which a probability went to and fro."""
+        late = self.since(4)
+        low, swing = late.min(axis=0), np.ptp(late, axis=0)
+        side, crossings = np.zeros((2, *low.shape), int)
+        for point in self.since(100):
+            now = (point >= low + 0.7 * swing).astype(int) - (point <= low + 0.3 * swing)
+            crossings += now * side < 0
+            side = np.where(now, now, side)
+        recurring = swing * (crossings >= _FEWEST_CROSSINGS)
+        recurring = np.maximum.reduceat(recurring, self._firsts, axis=1)
+        # A tremor on top of a drift is no cycle.
+        return recurring * (2 * recurring.max(axis=1) >= swing.max(axis=1))[:, None]
+
+
+def shortfalls(game: NormalForm, player: int) -> Floats:
+    """``[the others' joint move, own action]``: what the best reply pays more, from 0 to 1.
+
+    The differences are exact, so an outlying payoff costs the others no digits.
+    """
+    table = np.moveaxis(game.comparable[player], player, -1).reshape(-1, game.shape[player])
+    if table.dtype.kind == "f":
+        gaps = table.max(axis=1, keepdims=True) / 2 - table / 2
+        return gaps / (gaps.max() or 1)
+    gaps = table.max(axis=1, keepdims=True) - table
+    return quotients(gaps, int(gaps.max()) or 1)
+
+
+def replies_well(game: NormalForm, play: Floats, floors: Sequence[float] | None = None) -> Flags:
+    """``[run, player]``: whether nearly all its probability is on best replies to nearby play.
+
+    Args:
+        floors: Each player's chance of a random move, for which it is not blamed.
+    """
+    mixtures = by_player(play, game.shape)
+    floors = floors or [0.0] * len(mixtures)
+    meant = list(map(intended, mixtures, floors))
+    # Actions that are dying out may be all that makes one reply better than another.
+    limits = [
+        _without_rare(own) * (1 - floor) + floor / own.shape[1]
+        for own, floor in zip(meant, floors, strict=True)
+    ]
+    well = np.zeros((len(play), len(mixtures)), bool)
+    for player, own in enumerate(meant):
+        table = shortfalls(game, player)
+        for others in mixtures, limits:
+            if not (doubted := ~well[:, player]).any():
+                break
+            beliefs = independent([each[doubted] for each in others], player)
+            well[doubted, player] = (own[doubted] * _inferior(table, beliefs)).sum(axis=1) <= NEAR
+    return well
+
+
+def intended(mixtures: Floats, floor: float) -> Floats:
+    """The mixtures without a player's random moves."""
+    if floor in (0, 1):
+        return mixtures
+    above = np.maximum(mixtures - floor / mixtures.shape[-1], _ROUNDING**2)
+    return above / above.sum(axis=-1, keepdims=True)
+
+
+def _without_rare(mixtures: Floats) -> Floats:
+    rising = np.sort(mixtures, axis=1)
+    rare = (rising.cumsum(axis=1) <= NEAR).sum(axis=1, keepdims=True)
+    kept = mixtures * (mixtures >= np.take_along_axis(rising, rare, axis=1))
+    return kept / kept.sum(axis=1, keepdims=True)
+
+
+def _inferior(table: Floats, beliefs: Floats) -> Flags:
+    """``[run, action]``: whether a rival pays more even if each belief is a tenth off."""
+    met = np.flatnonzero(beliefs.any(axis=0))
+    table, beliefs = table[met], beliefs[:, met]
+    losses = beliefs @ table
+    inferior = np.zeros(losses.shape, bool)
+    rivals = np.argsort(losses, axis=1)[:, :_MAX_RIVALS]
+    for rival in np.unique(rivals):
+        runs, gaps = (rivals == rival).any(axis=1), table - table[:, [rival]]
+        inferior[runs] |= beliefs[runs] @ (gaps - 2 * NEAR * np.abs(gaps)) > 0
+    return inferior
+
+
+CONVERGED, CYCLING, UNDECIDED = "converged", "cycling", "undecided"
+FEWEST_ROUNDS = 50
+# In probability: the swing of a cycle, and the distance between runs that end alike.
+_SWING, _ALIKE = 0.15, 0.15
+PURE = 0.99
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How many runs got each verdict."""
+
+    converged: int
+    cycling: int
+    undecided: int
+
+    @classmethod
+    def of(cls, converged: Flags, swing: Floats) -> "Verdict":
+        """From whether each run converged, and its `Path.swing`."""
+        counts = int(converged.sum()), int((~converged & (swing >= _SWING).any(axis=1)).sum())
+        return cls(*counts, len(converged) - sum(counts))
+
+    def __add__(self, other: "Verdict") -> "Verdict":
+        return Verdict(*map(add, astuple(self), astuple(other)))
+
+    @property
+    def word(self) -> str:
+        """The verdict on four runs in five, or failing that ``"undecided"``."""
+        needed = MOSTLY * (self.converged + self.cycling + self.undecided)
+        if self.converged >= needed:
+            return CONVERGED
+        return CYCLING if self.cycling >= needed else UNDECIDED
+
+
+@dataclass(frozen=True)
+class End:
+    """A place at which some runs converged.
+
+    Attributes:
+        strategies: Their mean.
+        cell: The actions, if the end is pure but for exploration.
+        equilibrium: Whether the cell is a Nash equilibrium, or else the mixtures are nearly one.
+        only_on_average: Whether the current play kept moving.
+    """
+
+    runs: int
+    strategies: list[list[float]]
+    cell: tuple[int, ...] | None
+    equilibrium: bool
+    only_on_average: bool
+
+
+def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
+    """The verdicts on the current and on the average play, and the ends, commonest first."""
+    if record.rounds[-1] < FEWEST_ROUNDS:
+        return Verdict(0, 0, job.runs), Verdict(0, 0, job.runs), []
+    game, floors = job.game, [learner.floor for learner in job.learners]
+    copies = originals(game)
+    # Moving between copies of one action is no motion.
+    current, average = (
+        Path(record.rounds, _pooled(play, copies), game.shape)
+        for play in (record.current, record.average)
+    )
+    resting = np.median(record.current[-len(current.since(2)) :], axis=0)
+
+    settled = current.stays(2)
+    well = np.zeros((job.runs, len(floors)), bool)
+    well[settled] = replies_well(game, resting[settled], floors)
+    lag = current.apart(current.centre, average.play[-1])
+    # Away from a best reply, most learners only pause. The others must have been there for long.
+    optimizes = np.array([learner.optimizes for learner in job.learners])
+    content = (well | ~optimizes & (lag <= 2 * NEAR)[:, None]).all(axis=1)
+    settled &= content & (current.is_at_rest() | _is_held(job, resting, copies))
+
+    # An average is slow by nature, so it is judged by the play that it follows.
+    swing = current.swing()
+    levelled = ~settled & swing.any(axis=1) & average.stays(4)
+    well[levelled] = replies_well(game, record.average[-1, levelled], floors)
+    # The average of a wide cycle need be no best reply.
+    excused = ((swing >= _SWING) | ~optimizes) & average.is_at_rest()[:, None]
+    levelled &= (well | excused).all(axis=1)
+
+    ends = _ends(job, resting[settled], copies, only_on_average=False)
+    ends += _ends(job, record.average[-1, levelled], copies, only_on_average=True)
+    return (
+        Verdict.of(settled, swing),
+        Verdict.of(levelled | settled & (lag <= NEAR), average.swing() * ~settled[:, None]),
+        sorted(ends, key=lambda end: -end.runs),
+    )
+
+
+def _pooled(play: Floats, copies: list[list[int]]) -> Floats:
+    """The profiles with the probability of each copy moved to its original."""
+    pooled, first = play, 0
+    for own in copies:
+        for action, original in enumerate(own):
+            if action != original:
+                pooled = play.copy() if pooled is play else pooled
+                pooled[..., first + original] += pooled[..., first + action]
+                pooled[..., first + action] = 0
+        first += len(own)
+    return pooled
+
+
+def _is_held(job: Job, profiles: Floats, copies: list[list[int]]) -> Flags:
+    """Whether play is near a strict equilibrium, and on the side from which it attracts."""
+    shape, runs = job.game.shape, np.arange(len(profiles))
+    mixtures = by_player(profiles, shape)
+    meant = [intended(own, each.floor) for own, each in zip(mixtures, job.learners, strict=True)]
+    meant = by_player(_pooled(np.concatenate(meant, axis=1), copies), shape)
+    cells = np.array([own.argmax(axis=1) for own in meant])
+    held = np.min([own.max(axis=1) for own in meant], axis=0) >= 1 - NEAR
+    for player, moves in enumerate(cells):
+        table = shortfalls(job.game, player)
+        same = np.equal.outer(moves, copies[player])
+        for losses in table[job.strides[player] @ cells], independent(mixtures, player) @ table:
+            held &= (same | (losses > losses[runs, moves, None])).all(axis=1)
+    return held
+
+
+def _ends(
+    job: Job, profiles: Floats, copies: list[list[int]], *, only_on_average: bool
+) -> list[End]:
+    game, floors = job.game, [learner.floor for learner in job.learners]
+    pooled, ends = _pooled(profiles, copies), list[End]()
+    while len(profiles) and len(ends) < MAX_ENDS:
+        alike = np.abs(pooled - pooled[0]).max(axis=1) <= _ALIKE
+        mixtures = [own / own.sum() for own in by_player(profiles[alike].sum(0), game.shape)]
+        mean = np.concatenate(mixtures)
+        distinct = by_player(_pooled(mean, copies), game.shape)
+        cell = tuple(int(own.argmax()) for own in distinct)
+        stable = all(
+            own[cell] == own[(*cell[:player], slice(None), *cell[player + 1 :])].max()
+            for player, own in enumerate(game.comparable)
+        )
+        near = replies_well(game, mean[None], floors).all()
+        # A mixed equilibrium can lie close to a cell that is none.
+        pure = min(own.max() for own in distinct) >= (PURE if near and not stable else 1 - _ALIKE)
+        ends.append(
+            End(
+                int(alike.sum()),
+                [own.tolist() for own in mixtures],
+                cell if pure else None,
+                bool(stable if pure else near),
+                only_on_average,
+            )
+        )
+        profiles, pooled = profiles[~alike], pooled[~alike]
+    return ends

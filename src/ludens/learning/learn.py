@@ -1,0 +1,202 @@
+"""`learn`: let a learner play for each player, over many runs, and say where they end up."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, Unpack
+
+from ludens.catalog.entries import Catalog
+from ludens.catalog.learners import LEARNERS
+from ludens.games import NormalForm
+from ludens.games.environments import Monitoring
+from ludens.games.stochastic import StochasticGame
+from ludens.kinds import as_form
+from ludens.learning.normal_form import learn_table
+from ludens.learning.result import Learning
+from ludens.library import load
+from ludens.library.moves import BY, MOVES, PLANS, nearest_form
+from ludens.library.strategies import load_strategy
+from ludens.results.values import counted
+from ludens.runtime.budget import limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.learning import MAX_CELLS, MAX_ROUNDS, MAX_RUNS
+from ludens.runtime.names import choose
+from ludens.runtime.options import whole_number
+from ludens.runtime.streams import settled_seed
+from ludens.strategies.adapters import AgentStrategy
+from ludens.strategies.learners import Learner
+from ludens.strategies.strategy import Strategy
+from ludens.verbs import args, verb
+
+_ROUNDS = 1_000
+
+
+@verb("learners", measures=("average", "final", "payoffs", "regret"))
+def learn(
+    game: args.Game,
+    learners: args.Names,
+    *,
+    start: args.Mixtures = None,
+    monitoring: str = "perfect",
+    by: str | None = None,
+    rounds: int | None = None,
+    runs: int | None = None,
+    kind: args.Kind = None,
+    seed: args.Seed = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    cluster: args.Cluster = None,
+    **_files: Unpack[args.Files],
+) -> Learning[Any]:
+    """Let learners play a game again and again, and see where they end up.
+
+    Args:
+        learners: One for each player: a name from `ludens list learners`, a gradient rule such as
+            `symplectic`, a policy for unknown games such as `efficient`, `minimax-q`, `r-max`, a
+            saved policy or, in a table for two, any strategy. In Python also a function or `Agent`.
+        start: For each player in turn, the probabilities to which it leans before any experience,
+            such as `0.9,0.1`.
+        monitoring: What players see: `perfect` (everything), `imperfect` (all moves and their own
+            payoff) or `strictly-imperfect` (their own move and payoff).
+        by: Learn whole `plans` in the game's table, or `moves` at each information set or state.
+            By default plans, unless the table is too large or the game is stochastic.
+        rounds: The length of a run; by default 1,000.
+        runs: How many independent runs to average; by default 20, or 5 move by move, if play
+            is random.
+
+    Example:
+        $ ludens learn matching-pennies regret-matching fictitious-play
+
+        >>> learn("prisoners-dilemma", ["regret-matching"] * 2, rounds=100).final
+        [[0.0, 1.0], [0.0, 1.0]]
+    """
+    game = load(game, kind=kind)
+    sources = _one_each(learners, len(game.players))
+    by = None if by is None else choose("way of learning", by, BY)
+    monitoring, seed = Monitoring.named(monitoring).label, settled_seed(seed)
+    rounds = whole_number("Rounds", _ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
+    runs = None if runs is None else whole_number("Runs", runs, 1, MAX_RUNS)
+    terms = _Terms(rounds, runs, start, monitoring, seed)
+    with limited(time_limit, workers, cluster):
+        if method := _special_method(sources):
+            return method(_table_for(game, by), sources, terms)
+        strategies = list(map(_strategy, sources))
+        options: dict[str, Any] = {"rounds": rounds, "runs": runs, "monitoring": monitoring}
+        result: Learning[Any]
+        if (table := _table(game, strategies, by)) is not None:
+            result = learn_table(table, strategies, seed=seed, start=start, **options)
+        elif start is not None:
+            raise InputError("A start is for a table. Move by move, play starts evenly mixed.")
+        else:
+            from ludens.learning.moves import learn_by_moves
+
+            result = learn_by_moves(game, sources, seed=seed, **options)
+    return replace(result, settings={**result.settings, "time_limit": time_limit})
+
+
+def _one_each(learners: Any, players: int) -> list[Any]:
+    several = isinstance(learners, Iterable) and not isinstance(learners, str | bytes | Mapping)
+    sources = list(learners) if several else [learners]
+    if len(sources) == players:
+        return sources
+    message = f"The game has {counted(players, 'player')} and needs a learner for each, "
+    message += f"but {len(sources):,} {'was' if len(sources) == 1 else 'were'} given."
+    if len(sources) == 1:
+        name = quoted(sources[0]) if isinstance(sources[0], str) else "learner"
+        times = "twice" if players == 2 else f"{players} times"
+        message += f" For self-play name it {times}, or in Python write [{name}] * {players}."
+    raise InputError(message)
+
+
+@dataclass(frozen=True)
+class _Terms:
+    rounds: int
+    runs: int | None
+    start: Any
+    monitoring: str
+    seed: int
+
+
+def _table(game: Any, strategies: list[Strategy], by: str | None) -> NormalForm | None:
+    """The table in which to learn, or None to learn move by move."""
+    if by == PLANS:
+        return _table_for(game, by)
+    form, guests = nearest_form(game), [s for s in strategies if not isinstance(s, Learner)]
+    # An agent chooses moves and not plans, and the engines for tables seat guests only in pairs.
+    chooses_moves = form is not NormalForm and any(isinstance(s, AgentStrategy) for s in guests)
+    if by or form is StochasticGame or chooses_moves or (guests and len(strategies) != 2):
+        return None
+    if isinstance(game, NormalForm):
+        return game
+    with suppress(InputError):
+        if prod((table := as_form(game, NormalForm)).shape) <= MAX_CELLS:
+            return table
+    return None
+
+
+def _table_for(game: Any, by: str | None) -> NormalForm:
+    """The table of a game whose learners need one."""
+    need = "This way of learning needs a table of whole plans."
+    if isinstance(game, StochasticGame):
+        raise InputError(
+            f"{need} In a stochastic game mixing at each visit to a state is not a mixture of "
+            "plans, so it is learned state by state, as by regret-matching or q-learning."
+        )
+    if by == MOVES:
+        raise InputError(f"{need} Try regret-matching or q-learning.")
+    try:
+        return as_form(game, NormalForm)
+    except InputError as refusal:
+        raise InputError(f"{refusal} {need} Learners such as q-learning do not.") from None
+
+
+def _special_method(sources: list[Any]) -> Callable[..., Learning[Any]] | None:
+    """Gradient rules and policies for unknown games have engines of their own."""
+    if texts := [each for each in sources if isinstance(each, str) and each not in LEARNERS]:
+        for names, method in zip(_other_names(), (_with_rules, _with_policies), strict=True):
+            if any(text in names for text in texts):
+                return method
+    return None
+
+
+def _with_rules(game: NormalForm, sources: list[Any], terms: _Terms) -> Learning[Any]:
+    from ludens.learning.gradients import follow
+
+    if terms.monitoring != "perfect":
+        raise InputError(
+            f"Gradient rules need the others' probabilities, which {terms.monitoring} monitoring "
+            "hides."
+        )
+    for source in sources:
+        if isinstance(source, str) and not any(source in names for names in _other_names()):
+            _strategy(source)  # A mistyped name is told so, and not that it is no gradient rule.
+    return follow(
+        game, sources, start=terms.start, rounds=terms.rounds, runs=terms.runs, seed=terms.seed
+    )
+
+
+def _with_policies(game: NormalForm, sources: list[Any], terms: _Terms) -> Learning[Any]:
+    from ludens.learning.unknown import play_unknown
+
+    if terms.start is not None:
+        raise InputError("Policies for unknown games begin by exploring, and take no start.")
+    runs, seed = terms.runs or 1, terms.seed
+    return play_unknown(
+        game, sources, monitoring=terms.monitoring, rounds=terms.rounds, runs=runs, seed=seed
+    )
+
+
+def _other_names() -> list[Catalog[Any]]:
+    """The catalogues of gradient rules and of policies, which take a while to import."""
+    from ludens.learning import gradients, unknown
+
+    return [gradients.RULES, unknown.POLICIES]
+
+
+def _strategy(source: Any) -> Strategy:
+    """As `load_strategy`, whose suggestions here include gradient rules and policies."""
+    if not isinstance(source, str) or source in LEARNERS:
+        return load_strategy(source)
+    names = [entry.name for catalog in _other_names() for entry in catalog]
+    return load_strategy(source, defined=dict(zip(names, names, strict=True)))

@@ -1,0 +1,156 @@
+"""`sustain`: whether, and at which discount factors, two machines are an equilibrium."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import inf, prod
+from typing import Any, Unpack
+
+from ludens.catalog.strategies import STRATEGIES
+from ludens.library.strategies import load_strategy
+from ludens.repeated.conditions import Conditions
+from ludens.repeated.replies.field import finite_machine
+from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors
+from ludens.repeated.sustaining.thresholds import discount_factors
+from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict, counterexample, verdict
+from ludens.results import Result
+from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.limits import repeated as limits
+from ludens.runtime.names import split_parameters
+from ludens.strategies import Machine
+from ludens.strategies.strategy import minimal
+from ludens.verbs import args, verb
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sustainability(Result):
+    """Whether, and when, two machines are an equilibrium of a repeated game.
+
+    Attributes:
+        verdict: For the ending that was given, or None without one.
+        nash_factors: The discount factors at which the pair is a Nash equilibrium. None for a fixed
+            number of rounds, for machines past the size limit, or if the work was stopped.
+        subgame_perfect_factors: Likewise.
+        counterexample: Without a verdict, a discount factor at which the pair is not subgame
+            perfect, and a deviation that pays there.
+        remedy: If the pair is never subgame perfect, the answer for a version that can be.
+        omitted: Why the discount factors are missing, if it is for the machines' size.
+    """
+
+    names: tuple[str, str]
+    conditions: Conditions
+    machines: tuple[Machine, ...] = ()
+    verdict: Verdict | None = None
+    nash_factors: DiscountFactors | None = None
+    subgame_perfect_factors: DiscountFactors | None = None
+    counterexample: tuple[Fraction, Deviation] | None = None
+    remedy: "Sustainability | None" = None
+    omitted: str | None = None
+
+    @property
+    def nash(self) -> bool | None:
+        """Whether the pair is a Nash equilibrium for the ending that was given."""
+        return None if self.verdict is None else self.verdict.switch is None
+
+    @property
+    def subgame_perfect(self) -> bool | None:
+        """Whether the pair is subgame perfect for the ending that was given."""
+        return None if self.verdict is None else self.verdict.deviation is None
+
+
+@verb("repeated")
+def sustain(
+    first: args.Name,
+    second: args.Name = None,
+    *,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: args.Rounds = None,
+    continuation: args.Continuation = None,
+    noise: args.Noise = 0.0,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    **_files: Unpack[args.Files],
+) -> Sustainability:
+    """Tell when two strategies are an equilibrium of a repeated game.
+
+    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect.
+
+    Args:
+        first: The row player's strategy.
+        second: The column player's; by default the same.
+        rounds: Judge the pair over this many rounds, or `inf` for the long-run mean.
+        continuation: Judge the pair at this discount factor, such as 0.9 or 2/3.
+
+    Example:
+        $ ludens sustain grim
+
+        >>> print(sustain("tit-for-tat").nash_factors)
+        δ ≥ 2/3
+    """
+    judged = continuation is not None or rounds is not None
+    conditions = Conditions.of(
+        game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
+    )
+    limits.MAX_JUDGED_ROUNDS.require(conditions.rounds or 0)
+    one = load_strategy(first)
+    two = one if second is None or second == first else load_strategy(second)
+    if two is not one and two.name == one.name:
+        two = two.named(f"{two.name}#2")
+    settings = conditions.settings() | ({} if judged else {"continuation": None})
+    result = Sustainability(names=(one.name, two.name), conditions=conditions, settings=settings)
+    with limited(time_limit):
+        try:
+            # Subgame perfection asks what a machine does after moves that it would never choose.
+            row, column = (
+                minimal(finite_machine(strategy, replace(conditions.seat(player), trembles=True)))
+                for player, strategy in enumerate((one, two))
+            )
+            pair = Pair.of(row, column, conditions, _most_pairs(conditions, judged))
+            result = replace(
+                result, machines=pair.machines, verdict=verdict(pair) if judged else None
+            )
+            if not conditions.rounds:
+                result = _with_factors(result, pair)
+                result = _with_remedy(result, [first, first if second is None else second])
+        except Stopped as stop:
+            result = replace(result, stopped=str(stop))
+    return result
+
+
+def _most_pairs(conditions: Conditions, judged: bool) -> int:
+    outcomes = prod(conditions.game.shape)
+    if conditions.rounds:
+        return limits.MAX_UNROLLED_TRANSITIONS // outcomes
+    most = limits.MAX_JUDGED_PAIRS if judged else limits.MAX_SWEPT_PAIRS
+    return min(most, limits.MAX_JUDGED_TRANSITIONS // outcomes)
+
+
+def _with_factors(result: Sustainability, pair: Pair) -> Sustainability:
+    if len(pair) > limits.MAX_SWEPT_PAIRS:
+        return replace(
+            result,
+            omitted=f"The set of all discount factors is found for at most "
+            f"{limits.MAX_SWEPT_PAIRS} pairs of states, and these machines reach {len(pair)}.",
+        )
+    nash, perfect = discount_factors(pair)
+    example = None if result.verdict else counterexample(pair, perfect)
+    return replace(
+        result, nash_factors=nash, subgame_perfect_factors=perfect, counterexample=example
+    )
+
+
+def _with_remedy(result: Sustainability, sources: list[Any]) -> Sustainability:
+    """Textbooks' grim trigger punishes its own lapse too, so say what that version achieves."""
+    first, second = remedied = [_watching_both(source) for source in sources]
+    if result.subgame_perfect_factors or result.omitted or remedied == sources:
+        return result
+    other = sustain(first, second, game=result.conditions.game, noise=result.conditions.noise)
+    return replace(result, remedy=other) if other.subgame_perfect_factors else result
+
+
+def _watching_both(source: Any) -> Any:
+    entry = STRATEGIES.entry(source) if isinstance(source, str) else None
+    if entry is None or all(own.name != "watch" for own in entry.parameters):
+        return source
+    given = {**split_parameters(source)[1], "watch": "both"}
+    name = source.partition(":")[0]
+    return f"{name}:" + ",".join(f"{key}={value}" for key, value in given.items())

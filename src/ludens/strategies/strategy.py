@@ -1,0 +1,403 @@
+"""A strategy for a repeated table of two players, and the machine that holds one as data.
+
+A strategy returns probabilities and the caller holds its memory. Play samples the probabilities,
+exact evaluation sums over them, and inference takes their logarithm.
+
+
+A strategy returns probabilities and the caller holds its memory. Play samples the probabilities,
+exact evaluation sums over them, and inference takes their logarithm.
+"""
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.games.numbers import Floats, frozen
+from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_MACHINE_TRANSITIONS, MAX_UNFOLDED_TRANSITIONS
+from ludens.strategies.seat import Seat, action_position
+
+# How far from 1 the sum of some probabilities may be.
+SLACK = 1e-9
+
+
+class Named:
+    """A player, which goes by the name of its class unless it is given another."""
+
+    name: str = ""
+
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls) and "name" not in vars(cls).get("__annotations__", {}):
+            cls.name = cls.__name__
+
+    def named(self, name: str) -> Self:
+        """A copy under another name."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "name", name)
+        return twin
+
+
+class Strategy(Named):
+    """Subclass this to write a strategy in Python. The object itself never changes during play.
+
+    Attributes:
+        name: Its name in results. It also keys the strategy's random streams.
+        transparent: Whether memories are hashable values that `update` never changes in place, and
+            all chance lies in `probabilities`. Only such a strategy can be evaluated exactly.
+
+    Example:
+        >>> class Echo(Strategy):
+        ...     def start(self, seat):
+        ...         return 0
+        ...     def probabilities(self, memory, seat):
+        ...         return [1 - memory, memory]
+        ...     def update(self, memory, own, other, seat):
+        ...         return other
+        >>> len(Echo().machine(Seat()))
+        2
+    """
+
+    name: str = ""
+    transparent: bool = True
+
+    def start(self, seat: Seat) -> Any:
+        """The memory before the first round. Raise `InputError` if the game does not suit."""
+        return None
+
+    def probabilities(self, memory: Any, seat: Seat) -> Sequence[float]:
+        """The chance of choosing each own action."""
+        raise NotImplementedError("a strategy must define probabilities(memory, seat)")
+
+    def update(self, memory: Any, own: int, other: int, seat: Seat) -> Any:
+        """The memory after a round: the own move as played, and the other's as it was seen."""
+        return memory
+
+    def machine(self, seat: Seat) -> "Machine | None":
+        """The same behaviour in this seat as a table, or None if its states are too many."""
+
+        return unfold(self, seat) if self.transparent else None
+
+
+def checked_probabilities(strategy: Strategy, memory: Any, seat: Seat) -> tuple[float, ...]:
+    """The strategy's probabilities, refused unless they are a distribution over its actions."""
+    return distribution(strategy.probabilities(memory, seat), len(seat.actions))
+
+
+def distribution(probabilities: Iterable[float], size: int) -> tuple[float, ...]:
+    """The numbers as floats, refused unless they are a distribution over so many actions."""
+    chances = tuple(map(float, probabilities))
+    if len(chances) != size:
+        raise InputError(f"it gave {len(chances)} probabilities for {size} actions")
+    if not (min(chances) >= 0 and abs(math.fsum(chances) - 1) <= SLACK):
+        raise InputError(f"its probabilities {quoted(chances)} must lie in [0, 1] and sum to 1")
+    return chances
+
+
+def fault(strategy: Named | str, place: str, error: Exception) -> InputError:
+    """The error to raise when a strategy fails, naming it and the place, such as a round."""
+    cause = str(error).rstrip(".")
+    if not isinstance(error, InputError):
+        cause = f"it raised {type(error).__name__}" + (f": {cause}" if cause else "")
+    name = strategy if isinstance(strategy, str) else strategy.name
+    return InputError(f"Strategy {quoted(name)}{place and ', ' + place}: {cause}.")
+
+
+@contextmanager
+def blaming(strategy: Named | str, place: str = "") -> Iterator[None]:
+    """Report whatever a block raises as a fault of the strategy, or of the one so named."""
+    try:
+        yield
+    except Stopped:
+        raise
+    except Exception as error:
+        raise fault(strategy, place, error) from error
+
+
+def check_transitions(count: int) -> None:
+    """Refuse a machine with too many states times pairs of moves."""
+    if count > MAX_MACHINE_TRANSITIONS:
+        raise InputError(f"it is over the limit of {MAX_MACHINE_TRANSITIONS:,} transitions")
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Machine(Strategy):
+    """A probabilistic finite-state machine, which starts in state 0.
+
+    Args:
+        outputs: ``outputs[state][action]``, the chance of choosing the action.
+        transitions: ``transitions[state][own][other]``, the next state after the own move as it
+            was played and the other's as it was seen.
+        states: A name for each state.
+        actions: The labels of the own and the other's actions, if they are to be matched with a
+            game's by name and not by position.
+
+    Example:
+        >>> grim = Machine([[1, 0], [0, 1]], [[[0, 1], [0, 1]], [[1, 1], [1, 1]]], name="grim")
+        >>> grim.update(0, 0, 1, Seat())
+        1
+    """
+
+    outputs: Floats
+    transitions: NDArray[np.int32]
+    name: str
+    states: tuple[str, ...] | None
+    actions: tuple[tuple[str, ...], tuple[str, ...]] | None
+
+    def __init__(
+        self,
+        outputs: Any,
+        transitions: Any,
+        *,
+        name: str = "machine",
+        states: Sequence[str] | None = None,
+        actions: tuple[Sequence[str], Sequence[str]] | None = None,
+    ) -> None:
+        self.__dict__.update(
+            name=str(name),
+            states=states and tuple(map(str, states)),
+            actions=actions and tuple(tuple(map(str, labels)) for labels in actions),
+        )
+        with blaming(self):
+            self.__dict__["outputs"], self.__dict__["transitions"] = self._checked(
+                outputs, transitions
+            )
+
+    def _checked(self, outputs: Any, transitions: Any) -> tuple[Floats, NDArray[np.int32]]:
+        try:
+            chances, targets = np.array(outputs, np.float64, order="C"), np.asarray(transitions)
+        except (TypeError, ValueError):
+            raise InputError("its outputs and transitions must be full tables of numbers") from None
+        if targets.ndim != 3 or targets.shape[:2] != chances.shape or not targets.size:
+            raise InputError(
+                "give outputs[state][action] and transitions[state][own][other], not tables of "
+                f"shapes {chances.shape} and {targets.shape}"
+            )
+        check_transitions(targets.size)
+        if self.states and len(self.states) != len(chances):
+            raise InputError(f"it has {len(chances)} states and {len(self.states)} names for them")
+        if self.actions and tuple(map(len, self.actions)) != targets.shape[1:]:
+            raise InputError("its action labels do not match its transitions in number")
+        proper = (chances >= 0).all(axis=1) & (np.abs(chances.sum(axis=1) - 1) <= SLACK)
+        if not proper.all():
+            state = quoted(self.state_name(int(proper.argmin())))
+            raise InputError(f"the probabilities in state {state} must lie in [0, 1] and sum to 1")
+        known = np.isin(targets, np.arange(len(chances))).all(axis=(1, 2))
+        if not known.all():
+            state = quoted(self.state_name(int(known.argmin())))
+            raise InputError(f"a transition from state {state} leads to no state")
+        return frozen(chances), frozen(targets.astype(np.int32, order="C"))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A table that came back writable or misaligned would have the kernels compiled anew.
+        tables = {
+            key: frozen(np.require(state[key], None, ["C", "A"]))
+            for key in ("outputs", "transitions")
+        }
+        self.__dict__.update(state | tables)
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+    def __repr__(self) -> str:
+        return f"<Machine {self.name!r} with {len(self)} state{'s' * (len(self) > 1)}>"
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether every state plays one action for certain."""
+        return bool((np.count_nonzero(self.outputs, axis=1) == 1).all())
+
+    def state_name(self, state: int) -> str:
+        return self.states[state] if self.states else str(state)
+
+    def start(self, seat: Seat) -> int:
+        self._orders(seat)
+        return 0
+
+    def probabilities(self, memory: int, seat: Seat) -> Sequence[float]:
+        chances = self.outputs[memory]
+        return (chances[self._orders(seat)[0]] if self.actions else chances).tolist()
+
+    def update(self, memory: int, own: int, other: int, seat: Seat) -> int:
+        if self.actions:
+            own_order, other_order = self._orders(seat)
+            own, other = own_order[own], other_order[other]
+        return int(self.transitions[memory, own, other])
+
+    def machine(self, seat: Seat) -> "Machine":
+        """This machine with its actions in the seat's order."""
+        with blaming(self):
+            own, other = self._orders(seat)
+        if self.actions is None:
+            return self
+        transitions = self.transitions[:, own][:, :, other]
+        return Machine(self.outputs[:, own], transitions, name=self.name, states=self.states)
+
+    def _orders(self, seat: Seat) -> tuple[list[int], list[int]]:
+        """For each of the seat's own and opposing actions, its position in this machine."""
+        if seat.shape != self.transitions.shape[1:]:
+            made, given = ("×".join(map(str, s)) for s in (self.transitions.shape[1:], seat.shape))
+            raise InputError(f"it is made for a {made} game, but the stage game is {given}")
+        if self.actions is None:
+            return list(range(seat.shape[0])), list(range(seat.shape[1]))
+        return _order(self.actions[0], seat.actions), _order(self.actions[1], seat.other_actions)
+
+
+# A labelled machine on the plain engine asks in every round.
+@lru_cache(maxsize=64)
+def _order(labels: tuple[str, ...], known: tuple[str, ...]) -> list[int]:
+    positions = [action_position(label, known) for label in labels]
+    if len(set(positions)) < len(positions):
+        raise InputError("two of its labels name the same action")
+    return np.argsort(positions).tolist()
+
+
+_MAX_REFINEMENT_WORK = 2 * 10**6
+
+
+def unfold(strategy: Strategy, seat: Seat, most: int = MAX_UNFOLDED_TRANSITIONS) -> Machine | None:
+    """Visit every memory that the strategy can reach in the seat, or give up past `most` steps.
+
+    The machine is valid for that seat only: it knows nothing beyond the last round, nor, unless
+    the seat trembles, about moves that the strategy never chooses.
+    """
+    budget = current_budget()
+    moves = list(product(*map(range, seat.shape)))
+    with blaming(strategy):
+        first = strategy.start(seat)
+    try:
+        numbers = {first: 0}
+    except TypeError:  # A list or an array: the memory cannot be compared with another.
+        return None
+    queue = [(first, 1)]
+    outputs, transitions = [], []
+    for state, (memory, round_number) in enumerate(queue):
+        if len(queue) * len(moves) > most:
+            return None
+        if state % 1024 == 1023:
+            budget.check()
+        try:
+            chances = checked_probabilities(strategy, memory, seat)
+            successors = [
+                strategy.update(memory, own, other, seat)
+                if round_number != seat.rounds and (seat.trembles or chances[own])
+                else memory
+                for own, other in moves
+            ]
+        except Stopped:
+            raise
+        except Exception as error:
+            raise fault(strategy, f"in round {round_number}", error) from error
+        outputs.append(chances)
+        for successor in successors:
+            try:
+                number = numbers.setdefault(successor, len(queue))
+            except TypeError:
+                return None
+            if number == len(queue):
+                queue.append((successor, round_number + 1))
+            transitions.append(number)
+    table = np.reshape(transitions, (-1, *seat.shape))
+    return minimal(Machine(outputs, table, name=strategy.name))
+
+
+def machine_if_any(strategy: Strategy, seat: Seat) -> Machine | None:
+    """The strategy as a machine of the same name, or None. Refusing the seat is its fault."""
+    current_budget().check()
+    with blaming(strategy):
+        strategy.start(seat)
+    try:
+        machine = strategy.machine(seat)
+    except InputError:
+        # It fails after some history. If a match leads there, the error will name the opponent.
+        return None
+    if machine is None or machine.name == strategy.name:
+        return machine
+    return machine.named(strategy.name)
+
+
+def minimal(machine: Machine) -> Machine:
+    """The machine without unreachable states, and with those that no history tells apart merged.
+
+    This is Moore's refinement. In a large machine whose states take very long histories to tell
+    apart, none are merged.
+    """
+    visited = reachable(machine.transitions)
+    if not visited.all():
+        machine = _reduced(machine, np.flatnonzero(visited), np.cumsum(visited) - 1)
+    targets = machine.transitions.reshape(len(machine), -1)
+    if targets.size > _MAX_REFINEMENT_WORK:
+        return machine
+    _, classes = np.unique(machine.outputs, axis=0, return_inverse=True)
+    for _ in range(1 + _MAX_REFINEMENT_WORK // (targets.size + 1000)):
+        finer = classes = classes.ravel()
+        for successors in classes[targets].T:
+            _, firsts, finer = np.unique(
+                finer * len(machine) + successors, return_index=True, return_inverse=True
+            )
+        if len(firsts) == len(machine):
+            break
+        if len(firsts) == classes.max() + 1:
+            kept = np.sort(firsts)
+            return _reduced(machine, kept, np.searchsorted(kept, firsts)[finer])
+        classes = finer
+    return machine
+
+
+def reachable(transitions: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """Which states some sequence of transitions leads to from state 0."""
+    visited = np.zeros(len(transitions), bool)
+    frontier = np.zeros(1, np.intp)
+    while frontier.size:
+        visited[frontier] = True
+        targets = transitions[frontier].ravel()
+        frontier = np.unique(targets[~visited[targets]])
+    return visited
+
+
+def _reduced(machine: Machine, kept: NDArray[np.intp], renumbered: NDArray[np.intp]) -> Machine:
+    return Machine(
+        machine.outputs[kept],
+        renumbered[machine.transitions[kept]],
+        name=machine.name,
+        states=machine.states and [machine.states[state] for state in kept],
+        actions=machine.actions,
+    )
+
+
+class Tailored(Strategy):
+    """Plays the machine that `build` makes for the seat. `build` may refuse with `InputError`."""
+
+    def __init__(self, build: Callable[[Seat], Machine]) -> None:
+        self._build = build
+
+    def start(self, seat: Seat) -> tuple[Machine, int]:
+        return _built(self._build, seat), 0
+
+    def probabilities(self, memory: tuple[Machine, int], seat: Seat) -> Sequence[float]:
+        machine, state = memory
+        return machine.probabilities(state, seat)
+
+    def update(
+        self, memory: tuple[Machine, int], own: int, other: int, seat: Seat
+    ) -> tuple[Machine, int]:
+        machine, state = memory
+        return machine, machine.update(state, own, other, seat)
+
+    def machine(self, seat: Seat) -> Machine:
+        with blaming(self):
+            return _built(self._build, seat).named(self.name)
+
+
+# Sampling starts the same two strategies over and over.
+@lru_cache(maxsize=8)
+def _built(build: Callable[[Seat], Machine], seat: Seat) -> Machine:
+    return build(seat)

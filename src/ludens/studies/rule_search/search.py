@@ -1,0 +1,213 @@
+"""`search`: from the user's options to a trial, and from its best programs to checked rules."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple, Unpack
+
+from ludens.evolution.societies.members import kinds_of
+from ludens.evolution.stages import Stage, filled
+from ludens.repeated.conditions import Conditions
+from ludens.repeated.societies.engine import Kind, Society, Terms, play_generation
+from ludens.repeated.societies.followers import follower_of, society_conditions
+from ludens.results import Result
+from ludens.runtime.budget import limited
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.executors import interruptibly
+from ludens.runtime.limits import societies as limits
+from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
+from ludens.runtime.names import choose
+from ludens.runtime.options import real_number, whole_number
+from ludens.strategies import Machine, Seat
+from ludens.strategies.rules import Rule
+from ludens.verbs import args, verb
+
+INVADE, PROTECT = "invade", "protect"
+NEWCOMERS = "newcomers"
+
+
+class Coverage(NamedTuple):
+    """What was tried.
+
+    Attributes:
+        size: Every rule up to this size, but only one of those that agree on all the probes.
+        enumerated, extended: The numbers of rules tried in order of size, and as variations.
+        skipped: How many of those were too costly to follow, and so have no value.
+    """
+
+    size: int = 0
+    enumerated: int = 0
+    extended: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """A rule and its value. The rest is empty if the search was stopped before the recheck.
+
+    Attributes:
+        counts: Each kind's numbers, generation 0 first. The newcomers are the last kind.
+        defections: The share of the rule's moves towards each kind in generation 0 that are D.
+        plays_like: The shipped rules whose moves in generation 0 would be nearest, if near at all.
+    """
+
+    rule: Rule
+    size: int
+    value: float
+    counts: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    defections: Mapping[str, float] = field(default_factory=dict)
+    plays_like: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.rule.text
+
+    @property
+    def final(self) -> dict[str, float]:
+        return {name: counts[-1] for name, counts in self.counts.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Result):
+    """The best rules that were found, best first.
+
+    Attributes:
+        unprotected: The value that the cooperators have with no newcomers.
+        shipped: The shipped rules' values, for comparison. The search itself does not use them.
+    """
+
+    goal: str
+    conditions: Conditions
+    residents: Mapping[str, float]
+    group: float | None = None
+    cooperators: Sequence[str] = ()
+    rules: Sequence[Discovery] = ()
+    coverage: Coverage = field(default_factory=Coverage)
+    unprotected: float | None = None
+    shipped: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def best(self) -> Discovery | None:
+        return self.rules[0] if self.rules else None
+
+
+_INVADERS_PER_RESIDENT = 0.05
+
+
+@verb("population")
+def search(
+    counts: args.Counts,
+    *,
+    goal: str = "invade",
+    group: float | None = None,
+    cooperators: args.Names = None,
+    size: int = 5,
+    extensions: int | None = None,
+    top: int = 3,
+    define: args.Rules = None,
+    strategies: args.StrategyFile = None,
+    game: args.StageGame = "prisoners-dilemma",
+    rounds: int = 200,
+    generations: int = 100,
+    kind: args.Kind = None,
+    time_limit: args.TimeLimit = None,
+    workers: args.Workers = None,
+    **_files: Unpack[args.Files],
+) -> Search:
+    """Find short rules that invade a society, or that protect its cooperators.
+
+    A rule's value is the number of newcomers (to invade) or of cooperators (to protect), averaged
+    over the generations and divided by their number at the start.
+
+    Args:
+        counts: The residents of each kind, such as `police=50`. In Python, a mapping.
+        goal: What the rule should be good at: `invade` or `protect`.
+        group: How many newcomers follow the rule. By default invaders are 5% of the residents and
+            at least 2, and protectors are as many as the cooperators.
+        cooperators: A kind to protect; by default those that never defect among the residents.
+        size: Try every rule up to this size, at most 6.
+        extensions: Then try this many variations of the best; by default up to 50,000.
+        top: How many of the best rules to show, besides the best of each smaller size.
+        rounds: The number of rounds in a generation.
+        generations: How many generations to follow.
+
+    Example:
+        $ ludens search always-cooperate=50 police=50 --size 3
+
+        >>> found = search({"always-cooperate": 100}, size=2, extensions=0)
+        >>> found.best.text, round(found.best.final["newcomers"])
+        ('not D(you, me, last)', 105)
+    """
+    goal = choose("goal", goal, (INVADE, PROTECT))
+    rounds = whole_number("The number of rounds", rounds, 1, limits.MAX_SEARCHED_ROUNDS)
+    most = limits.MAX_SEARCHED_GENERATIONS
+    generations = whole_number("The number of generations", generations, 1, most)
+    size = whole_number("The size", size, 1, limits.MAX_EXHAUSTIVE_SIZE)
+    top = whole_number("The number of top rules", top, 1, limits.MAX_WINNERS)
+    if group is not None:
+        group = real_number("The size of the group", group, 1, MAX_INDIVIDUALS)
+    if cooperators is not None and goal != PROTECT:
+        raise InputError(f"The cooperators option is for the goal '{PROTECT}'.")
+    conditions = society_conditions(game, rounds=rounds, kind=kind)
+    kinds = [own for own in kinds_of(counts, define, strategies, None) if own.count]
+    limits.MAX_SEARCHED_KINDS.require(len(kinds))
+    if extensions is not None:
+        extensions = whole_number("The number of extensions", extensions, 0, limits.MAX_EXTENSIONS)
+    seat = replace(conditions.seat(0), trembles=False)
+    settings: dict[str, Any] = {
+        "game": conditions.settings()["game"],
+        "rounds": rounds,
+        "generations": generations,
+    }
+    settings |= {"size": size, "extensions": extensions, "top": top, "time_limit": time_limit}
+    result = Search(
+        goal=goal,
+        conditions=conditions,
+        residents={own.name: own.count for own in kinds},
+        settings=settings,
+    )
+
+    def stages() -> Iterator[Stage]:
+        residents = interruptibly(partial(_residents, kinds, seat))
+        if goal == PROTECT:
+            protected = interruptibly(partial(_protected, cooperators, residents, seat, rounds))
+            usual = sum(result.residents[name] for name in protected)
+        else:
+            protected = []
+            usual = max(2, round(_INVADERS_PER_RESIDENT * sum(result.residents.values())))
+        yield {"group": group or usual, "cooperators": protected}
+
+        from ludens.studies.rule_search.local_search import judged
+        from ludens.studies.rule_search.trials import Trial
+
+        watched = [*(own.name in protected for own in residents), goal == INVADE]
+        trial = Trial(residents, group or usual, watched, seat, rounds, generations)
+        yield from judged(trial, size, extensions, top)
+
+    with limited(time_limit, workers):
+        result = filled(result, stages())
+    return result
+
+
+def _residents(kinds: Sequence[Kind], seat: Seat) -> list[Kind]:
+    residents = [replace(kind, strategy=follower_of(kind.strategy, seat)) for kind in kinds]
+    rules = [kind.strategy for kind in residents if isinstance(kind.strategy, Rule)]
+    for kind in residents:
+        if isinstance(kind.strategy, Machine) and not kind.strategy.deterministic:
+            raise InputError(f"A search leaves nothing to chance, but {quoted(kind.name)} does.")
+        if kind.announcement and any("S" in rule.plan.relations for rule in rules):
+            raise InputError(f"A search has no cheap talk, but {quoted(kind.name)} is heard.")
+    return residents
+
+
+def _protected(named: Any, residents: Sequence[Kind], seat: Seat, rounds: int) -> list[str]:
+    names = [kind.name for kind in residents]
+    if named is None:
+        met = play_generation(Society(residents, Terms(rounds), seat))
+        named = [name for k, name in enumerate(names) if not met.defections[:, k].any()]
+        if not named:
+            raise InputError("Every kind here defects at times. Name the cooperators to protect.")
+    if not (given := list(named) if isinstance(named, list | tuple | set) else [named]):
+        raise InputError("Name at least one kind of cooperators to protect.")
+    chosen = {name if name in names else choose("kind", name, names) for name in given}
+    return [name for name in names if name in chosen]

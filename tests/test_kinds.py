@@ -1,0 +1,108 @@
+"""Every verb takes every kind of game, or refuses it for the reason that the manual gives."""
+
+import io
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import ludens
+from ludens.cli import run
+from ludens.kinds import kind_of, kinds
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGE = (ROOT / "docs" / "kinds.md").read_text(encoding="utf-8")
+HEADER, _, *ROWS = [
+    [cell.strip(" `") for cell in line.strip("|").split("|")]
+    for line in PAGE.partition("\n\n|")[2].partition("\n\n")[0].splitlines()
+]
+GAMES, VERBS = [row[1] for row in ROWS], HEADER[2:]
+# Each note quotes some words of the refusal.
+REASONS = dict(re.findall(r'(?m)^(\d)\. .*?"(.+?)"', PAGE))
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n0\nch\nf\n" * 9))
+
+
+def solve(game):
+    solution = ludens.solve(game)
+    assert type(solution) is type(ludens.solve(game, time_limit=1e-9)) is ludens.Solution
+    answer = solution.to_dict()
+    assert answer["complete"] is solution.complete
+    assert solution.equilibria
+    assert all({"strategies", "payoffs", "regret"} <= own.keys() for own in answer["equilibria"])
+    return solution
+
+
+def analyze(game):
+    analysis = ludens.analyze(game)
+    assert "unavailable" not in analysis.to_dict()["rational"]
+    assert {"learners", "population", "people"} <= analysis.to_dict().keys()
+    return analysis
+
+
+def verify(game):
+    solution = ludens.solve(game)
+    slack = 1.01 * float(solution.equilibria[0].regret) + 1e-9
+    Path("solution.json").write_text(json.dumps(solution.to_dict()))
+    verdict = ludens.verify(game, "solution.json", tolerance=slack)
+    assert verdict.tests["nash"]
+    return verdict
+
+
+def learn(game):
+    players = len(ludens.load(game).players)
+    learning = ludens.learn(game, ["q-learning"] * players, rounds=50, runs=2, seed=1)
+    assert len(learning.to_dict()["average"]) == len(learning.to_dict()["final"]) == players
+    return learning
+
+
+def evolve(game):
+    evolution = ludens.evolve(game=game, generations=3)
+    assert all(len(counts) == 4 for counts in evolution.to_dict()["counts"].values())
+    return evolution
+
+
+def play(game):
+    sitting = ludens.play(game, hands=1, seed=1)
+    assert len(sitting.hands) == 1
+    return sitting
+
+
+def convert(game):
+    conversion = ludens.convert(game, "copy.json")
+    assert ludens.convert("copy.json", to="json").text == Path("copy.json").read_text("utf-8")
+    assert type(ludens.load("copy.json")) is type(ludens.load(game))
+    assert run(["convert", game, "copy.json"]) == 0
+    return conversion
+
+
+def sweep(game):
+    swept = ludens.sweep({"command": "solve", "grid": {"game": [game]}}, workers=1)
+    assert swept.complete
+    assert swept.table["number"].drop_nulls().len()
+    return swept
+
+
+@pytest.mark.parametrize(
+    ("game", "verb", "cell"),
+    [(row[1], *pair) for row in ROWS for pair in zip(VERBS, row[2:], strict=True)],
+)
+def test_the_manuals_table(game, verb, cell):
+    if note := re.fullmatch(r"no \((\d)\)", cell):
+        with pytest.raises(ludens.InputError, match=REASONS[note[1]]):
+            globals()[verb](game)
+    else:
+        assert cell == "yes"
+        assert str(globals()[verb](game))
+
+
+def test_the_table_has_every_kind():
+    assert {kind_of(type(ludens.load(game))).name for game in GAMES} == {k.name for k in kinds()}
+    assert VERBS == ["solve", "analyze", "verify", "learn", "evolve", "play", "convert", "sweep"]
