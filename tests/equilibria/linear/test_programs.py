@@ -8,7 +8,8 @@ from scipy.optimize import linprog
 
 from ludens.equilibria.linear import Infeasible, Program, Unbounded, maximize, simplex, solver
 from ludens.equilibria.linear.lifting import SquareSystem
-from ludens.equilibria.linear.simplex import Basis, Revised, Tableau
+from ludens.equilibria.linear.revised import Revised
+from ludens.equilibria.linear.simplex import Basis, Tableau
 from ludens.runtime.budget import Stopped, limited
 
 

@@ -29,7 +29,7 @@ def maximize(program: Program, *, start: Basis | None = None) -> Optimum:
     """
     if is_small(*program.matrix.shape):
         return optimize(program, Tableau(program))
-    from ludens.equilibria.linear.simplex import Revised
+    from ludens.equilibria.linear.revised import Revised
 
     if start is None:
         rows = _scaled(np.column_stack([program.matrix, program.bounds]))

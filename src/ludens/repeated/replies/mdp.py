@@ -6,9 +6,16 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from ludens.numerics.mdp import TIE, WIDEST_TIE, Chain, Numbers, Process, improved, policy_iteration
-from ludens.numerics.mdp import Positions as Positions
-from ludens.numerics.mdp import factored as factored
+from ludens.numerics.mdp import (
+    TIE,
+    WIDEST_TIE,
+    Chain,
+    Numbers,
+    Positions,
+    Process,
+    improved,
+    policy_iteration,
+)
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.rationals import distributions, rationals
 from ludens.runtime.budget import current_budget

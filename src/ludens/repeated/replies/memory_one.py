@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.numerics.mdp import Numbers, Positions, factored
 from ludens.repeated.replies.field import ENTRIES, Field, Score, table_machine
-from ludens.repeated.replies.mdp import Positions, factored
-from ludens.repeated.replies.rationals import Numbers
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted

@@ -7,8 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from ludens.games.numbers import Floats, exact
-from ludens.numerics.mdp import Numbers as Numbers
-from ludens.numerics.mdp import matrix as matrix
+from ludens.numerics.mdp import Numbers
 
 _LARGEST_SIMPLE_DENOMINATOR = 10**6
 # What a few operations on numbers near 1 can lose, as in 1 - 1/3.

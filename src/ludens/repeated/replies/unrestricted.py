@@ -7,15 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.numerics.mdp import Positions
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import Field, Score
-from ludens.repeated.replies.mdp import (
-    IMPRECISE,
-    Decisions,
-    Positions,
-    best_plan,
-    best_policy,
-)
+from ludens.repeated.replies.mdp import IMPRECISE, Decisions, best_plan, best_policy
 from ludens.repeated.replies.rationals import fraction, meant, rational
 from ludens.results.values import counted, listed
 from ludens.runtime.budget import current_budget

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
+from ludens.numerics.mdp import Numbers, matrix
 from ludens.repeated.replies.mdp import Decisions, best_policy
-from ludens.repeated.replies.rationals import Numbers, matrix
 from ludens.repeated.sustaining.algebraic_numbers import (
     ONE,
     ZERO,

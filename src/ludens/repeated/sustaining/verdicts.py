@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ludens.numerics.mdp import Numbers, Positions
 from ludens.repeated.conditions import Conditions
-from ludens.repeated.replies.mdp import Decisions, Positions, best_policy
-from ludens.repeated.replies.rationals import Numbers, distributions, fraction, meant, rational
+from ludens.repeated.replies.mdp import Decisions, best_policy
+from ludens.repeated.replies.rationals import distributions, fraction, meant, rational
 from ludens.repeated.replies.unrestricted import solved
 from ludens.repeated.sustaining.algebraic_numbers import ONE, ZERO, DiscountFactors, between
 from ludens.runtime.budget import current_budget

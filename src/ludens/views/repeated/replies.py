@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ludens.numerics.mdp import Positions
 from ludens.repeated.conditions import omissions_by_size
 from ludens.repeated.replies.best_reply import Reply
 from ludens.repeated.replies.field import ENTRIES, Score
-from ludens.repeated.replies.mdp import Positions
 from ludens.repeated.replies.memory_one import SAME_SUMMIT, Candidate, TableSearch
 from ludens.repeated.replies.unrestricted import (
     MAX_PHRASES,
