@@ -158,7 +158,7 @@ def test_an_archive_whose_arrays_do_not_fit_is_refused(method, regrets, tmp_path
     with np.load(path) as archive:
         others = {name: archive[name] for name in archive.files if name != "regrets"}
     np.savez(path, **others, **regrets)
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match="damaged|was edited"):
         ludens.solve("kuhn", method=method, iterations=30, checkpoint=path)
 
 

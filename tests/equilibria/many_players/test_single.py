@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from ludens import NormalForm
-from ludens.equilibria.many_players import newton_kernel, one_equilibrium
-from ludens.equilibria.many_players import one_equilibrium as single
+from ludens.equilibria.many_players import newton_kernel, one_equilibrium, single
 from ludens.equilibria.many_players.mixtures import ROUNDING_REGRET, Expectation
 from ludens.games.profiles import contract, pure_equilibria
 from ludens.runtime.budget import limited

@@ -1,27 +1,9 @@
 """Strategies for repeated play from the literature, each with its source."""
 
-from ludens.catalog.strategies import (
-    counting,
-    few_rounds,
-    general,
-    inference,
-    one_round,
-    probers,
-    tournaments,
-    zero_determinant,
-)
 from ludens.catalog.strategies.entries import Strategies
+from ludens.catalog.strategies.inference import ENTRIES, OTHERS
 
-_GROUPS = (
-    general,
-    one_round,
-    few_rounds,
-    counting,
-    probers,
-    zero_determinant,
-    tournaments,
-    inference,
-)
-STRATEGIES = Strategies([entry for group in _GROUPS for entry in group.ENTRIES])
+# The strategy that infers its opponent takes the others as its candidates.
+STRATEGIES = Strategies([*OTHERS, *ENTRIES])
 
 __all__ = ["STRATEGIES"]

@@ -1,7 +1,16 @@
 """The strategy that infers its opponent, and the candidates that it has in mind by default."""
 
 from ludens.catalog.entries import Parameter
-from ludens.catalog.strategies.entries import Published
+from ludens.catalog.strategies import (
+    counting,
+    few_rounds,
+    general,
+    one_round,
+    probers,
+    tournaments,
+    zero_determinant,
+)
+from ludens.catalog.strategies.entries import Published, Strategies
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 from ludens.strategies import Machine, Seat, Strategy
@@ -22,10 +31,12 @@ _IN_DILEMMAS = (
 )
 
 
-def _named(text: str) -> Strategy:
-    from ludens.catalog.strategies import STRATEGIES
+_GROUPS = general, one_round, few_rounds, counting, probers, zero_determinant, tournaments
+OTHERS = Strategies([entry for group in _GROUPS for entry in group.ENTRIES])
 
-    return STRATEGIES.build(text.strip())
+
+def _named(text: str) -> Strategy:
+    return OTHERS.build(text.strip())
 
 
 def usual_candidates(seat: Seat) -> list[Strategy]:

@@ -6,7 +6,7 @@ from ludens.equilibria.many_players.logit import (
     logit_equilibrium,
     quantal_response,
 )
-from ludens.equilibria.many_players.one_equilibrium import one_equilibrium
+from ludens.equilibria.many_players.single import one_equilibrium
 
 __all__ = [
     "QuantalResponse",

@@ -26,7 +26,7 @@ from ludens.equilibria.many_players.mixtures import (
     meets_tolerance,
     simple_fractions,
 )
-from ludens.equilibria.many_players.one_equilibrium import one_equilibrium
+from ludens.equilibria.many_players.single import one_equilibrium
 from ludens.equilibria.many_players.subdivision import (
     Regions,
     Subdivision,

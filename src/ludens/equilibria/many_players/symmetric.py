@@ -19,7 +19,7 @@ from ludens.equilibria.many_players.mixtures import (
     at_stake,
     single_answer,
 )
-from ludens.equilibria.many_players.one_equilibrium import logit_candidates
+from ludens.equilibria.many_players.single import logit_candidates
 from ludens.equilibria.two_players.lemke_howson import lemke_howson
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats

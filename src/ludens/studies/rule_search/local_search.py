@@ -19,9 +19,9 @@ from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits.societies import MAX_EXTENDED_SIZE, MAX_TRIAL_STEPS
 from ludens.strategies.rules import Rule
 from ludens.studies.rule_search import trials_kernel as op
+from ludens.studies.rule_search.discoveries import NEWCOMERS, Coverage, Discovery
 from ludens.studies.rule_search.enumeration import Formulas
 from ludens.studies.rule_search.programs import TOP, Program, decoded, encoded, size_of, slots_read
-from ludens.studies.rule_search.search import NEWCOMERS, Coverage, Discovery
 from ludens.studies.rule_search.trials import Trial
 
 # The largest formula that is added under none, one, two and three quantifiers.

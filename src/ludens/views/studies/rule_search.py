@@ -7,7 +7,7 @@ from typing import Any
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import Stack, StackChart
 from ludens.results.values import counted, listed, number_text
-from ludens.studies.rule_search.search import NEWCOMERS, PROTECT, Discovery, Search
+from ludens.studies.rule_search.discoveries import NEWCOMERS, PROTECT, Discovery, Search
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 
