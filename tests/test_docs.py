@@ -141,6 +141,16 @@ def test_an_escape_is_caught(text, lines):
     assert escaped_examples(text) == lines
 
 
+def test_quoted_code_is_in_the_source():
+    page = ROOT / "docs" / "architecture.md"
+    quotations = re.findall(
+        r"(?s)quoted from (\S+)\. -->\n```python\n(.*?)```", page.read_text("utf-8")
+    )
+    assert quotations
+    for file, code in quotations:
+        assert " ".join(code.split()) in " ".join((ROOT / file).read_text("utf-8").split())
+
+
 @cache
 def parsed(page):
     return MARKDOWN.parse(page.read_text(encoding="utf-8"))
