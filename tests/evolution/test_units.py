@@ -1,4 +1,4 @@
-"""No default takes its units from a forbidden action or from another population."""
+"""No default takes its units from an action that is out of play, or from another population."""
 
 import numpy as np
 import pytest
@@ -40,6 +40,53 @@ def test_one_players_units_change_nothing(dynamics):
     )
     assert scaled == pytest.approx(plain)
     assert np.abs(plain[-1] - plain[0]).max() > 1
+
+
+def gamble(cost, gift=0, prize=1):
+    """A prisoner's dilemma with an action that is ruinous, though not dominated."""
+    rows = np.array([[3, 0, gift], [5, 1, gift], [-cost, -cost, prize]])
+    return ludens.NormalForm([rows, rows.T], [["C", "D", "X"]] * 2)
+
+
+GAMBLES = [gamble(10**6), gamble(1000, prize=50), gamble(10**12, gift=-(10**11))]
+
+
+@pytest.mark.parametrize("dynamics", DYNAMICS[:-1])
+@pytest.mark.parametrize("game", [*GAMBLES, gamble(2), gamble(-(10**12))])
+@pytest.mark.parametrize("counts", [{"C": 9, "D": 9}, {"Row/C": 9, "Column/C": 5, "D": 9}])
+def test_an_absent_action_changes_no_count(dynamics, game, counts):
+    options = {"dynamics": dynamics, "generations": 4, "seed": 0}
+    plain = ludens.evolve(counts, **options)
+    # Basins take long to measure beside a ruinous action.
+    for absent in [{}] if dynamics == "replicator" and counts.get("Row/C") else [{}, {"X": 0}]:
+        result = ludens.evolve(counts | absent, game=game, **options)
+        for name, path in plain.counts.items():
+            assert result.counts[name] == pytest.approx(path)
+
+
+@pytest.mark.parametrize("dynamics", DYNAMICS[:2])
+@pytest.mark.parametrize("game", GAMBLES[:2])
+def test_an_absent_move_changes_no_count(dynamics, game):
+    options = {"dynamics": dynamics, "generations": 4, "by": "moves"}
+    plain = ludens.evolve(**options)
+    result = ludens.evolve(dict.fromkeys(plain.names, 25), game=game, **options)
+    for name, path in plain.counts.items():
+        assert result.counts[name] == pytest.approx(path, abs=1e-5)
+
+
+@pytest.mark.parametrize("dynamics", DYNAMICS[:-1])
+@pytest.mark.parametrize("game", GAMBLES)
+def test_a_ruinous_action_freezes_nobody(dynamics, game):
+    result = ludens.evolve(game=game, dynamics=dynamics, seed=0)
+    assert (result.final["D"] > 72, result.slow) == (True, False)
+
+
+def test_slow_populations_say_so():
+    result = ludens.evolve(dynamics="replicator", selection=1e-5)
+    assert "still moving" in result.summary()
+    assert "hardly move" in ludens.evolve(game="leduc").summary()
+    assert not ludens.evolve(game="hawk-dove").slow
+    assert not ludens.evolve(game="kuhn", by="moves").slow
 
 
 def test_a_simulation_has_its_documented_attributes():

@@ -43,8 +43,11 @@ def ecological(
 ) -> Floats:
     """``[generation, strategy]``: the counts, as far as the budget allows."""
     budget = current_budget()
-    tables = populations.tables(_fitness(populations.game.floats, populations.least))
-    tables = [table / (table.max() or 1) for table in tables]
+    payoffs = populations.game.floats
+    if not populations.has_losses:
+        payoffs = _fitness(payoffs, populations.least)
+    tables = populations.tables(payoffs)
+    tables = [table / (max(table.max(), 0) or 1) for table in tables]
     totals = populations.totals(counts)
     history = np.empty((generations + 1, len(counts)))
     history[0] = counts
@@ -69,9 +72,9 @@ def _fitness(payoffs: Floats, least: float) -> Floats:
 
 def _log_means(table: Floats, log_weights: Floats) -> Floats:
     means = table @ np.exp(log_weights)
-    logs = np.log(means)
-    if (faint := means < _FAINT).any():
-        logs[faint] = np.logaddexp.reduce(np.log(table[faint]) + log_weights, axis=1)
+    logs = np.log(np.maximum(means, 0))
+    if (faint := np.abs(means) < _FAINT).any():
+        logs[faint] = np.logaddexp.reduce(np.log(table[faint].clip(0)) + log_weights, axis=1)
     return logs
 
 

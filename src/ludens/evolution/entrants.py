@@ -7,10 +7,13 @@ with several populations ``PLAYER/NAME`` joins that player's, and a bare name jo
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from ludens.evolution.contenders import Flags, contenders
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
@@ -33,15 +36,24 @@ class Entry:
 
 @dataclass(frozen=True)
 class Start:
-    """Populations at generation 0, and where their payoffs came from."""
+    """Populations at generation 0, and where their payoffs came from.
+
+    Attributes:
+        present: The strategies that are there from the start or can arise.
+        contending: Those of them that set the units of selection.
+        lows: In repeated play, each player's least stage payoff when those meet.
+    """
 
     populations: Populations
     counts: Floats
+    present: Flags
+    contending: Flags
     setting: str
     settings: Mapping[str, Any]
     sampled: bool = False
     stopped: str | None = None
     omissions: Sequence[str] = ()
+    lows: Sequence[Fraction] = ()
 
 
 def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
@@ -87,8 +99,10 @@ def is_one_shot(entries: list[Entry], game: NormalForm) -> bool:
     raise unknown_name("action", str(stranger), [a for own in game.actions for a in own])
 
 
-def one_shot(entries: list[Entry], game: NormalForm) -> Start:
-    """Populations of the game's own actions."""
+def one_shot(
+    entries: list[Entry], game: NormalForm, forbidden: Sequence[Any], *, mutates: bool
+) -> Start:
+    """Populations of the game's own actions. `forbidden` has each player's labels."""
     among_rows = all(
         entry.player is None and position_of(entry.source, game.actions[0]) is not None
         for entry in entries
@@ -115,7 +129,12 @@ def one_shot(entries: list[Entry], game: NormalForm) -> Start:
     least = float(table.floats[: len(members)].min())
     setting = f"At each meeting the game is played once: {game.heading()}."
     populations = Populations.of(table, single=bool(single), least=least)
-    return Start(populations, counts, setting, {"game": game.heading()})
+    present = (counts > 0) | mutates
+    labelled = zip(names[: len(members)], forbidden, strict=False)
+    allowed = present & [name not in barred for own, barred in labelled for name in own]
+    allowed |= present & (populations.totals(allowed) == 0)
+    contending = contenders(populations, counts, allowed, table.floats)
+    return Start(populations, counts, present, contending, setting, {"game": game.heading()})
 
 
 def repeated(
@@ -124,6 +143,7 @@ def repeated(
     defined: Any,
     *,
     seed: int,
+    mutates: bool,
     samples: int | None = None,
     **terms: Any,
 ) -> Start:
@@ -157,16 +177,37 @@ def repeated(
         table = NormalForm(np.zeros((2, *map(len, names))), names, game.players)
     else:
         table = played.game().restricted([[places[name] for name in own] for own in names])
-    stage = conditions.game.floats
-    if conditions.game.shape != (2, 2) and not played.stopped:
-        # An action that nobody takes must not weaken selection, however much it costs.
-        stage = stage[:, played.reached.any(axis=1)][:, :, played.reached.any(axis=0)]
-    populations = Populations.of(table, single=single, least=float(stage.min()), exact=False)
+    stage, populations = conditions.game, Populations.of(table, single=single, exact=False)
+    present = contending = (counts > 0) | mutates
+    if stage.shape != (2, 2) and not played.stopped:
+        # An action that no contender takes must not weaken selection, however much it costs.
+        contending, met = contenders(populations, counts, present, stage.floats), played
+        if not contending.all() and stage.floats.min() < 0:
+            staying = set(compress((e.source for own in members for e in own), contending))
+            field = [strategy for strategy in field if strategy.name in staying]
+            met = tournament(field, game=game, seed=seed, samples=samples, **terms)
+        if not met.stopped:
+            stage = stage.restricted(
+                [np.flatnonzero(met.reached.any(axis=k)).tolist() for k in (1, 0)]
+            )
+    populations = replace(populations, least=float(stage.floats.min()))
+    lows = [low for low, _ in stage.bounds]
     setting = f"At each meeting the game is repeated {conditions.text()}: {game.heading()}."
     setting = f"{setting} {cooperation_note(game)}".rstrip()
     settings = conditions.settings() | {"cooperative_actions": conditions.cooperative_actions}
     sampled = not (played.stopped or played.exact.all())
-    return Start(populations, counts, setting, settings, sampled, played.stopped, [*omissions])
+    return Start(
+        populations,
+        counts,
+        present,
+        contending,
+        setting,
+        settings,
+        sampled,
+        played.stopped,
+        [*omissions],
+        [min(lows)] if single else lows,
+    )
 
 
 def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[str]], Floats]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.evolution import entrants
+from ludens.evolution.contenders import Flags
 from ludens.evolution.ecology import ecological
 from ludens.evolution.entrants import Start
 from ludens.evolution.moves import (
@@ -27,6 +28,7 @@ from ludens.evolution.result import Evolution
 from ludens.evolution.simulation import Process, neighbourhoods, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
+from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.kinds import as_form
 from ludens.library import load
@@ -129,21 +131,22 @@ def evolve(
 
     with limited(time_limit, workers, cluster):
         allowed, left_out = allowed_actions(stage), list[str]()
+        mutates = mutation > 0 or dynamics == ALPHA_RANK
         if (strategies is not None and counts) or not entrants.is_one_shot(entries, stage):
-            start = entrants.repeated(entries, stage, strategies, seed=seed, **terms)
+            start = entrants.repeated(
+                entries, stage, strategies, seed=seed, mutates=mutates, **terms
+            )
         elif strategies is not None:
             raise InputError("Say how many start with each of the strategies, as in NAME=10.")
         elif terms:
             raise InputError(f"The {next(iter(terms))} option is for strategies, not actions.")
         else:
-            start = _one_shot(entries if counts else None, allowed)
+            start = _one_shot(entries if counts else None, allowed, mutates=mutates)
             if allowed.forbidden and not counts:
                 left_out = _left_out(allowed, start.populations)
         settings = {"generations": generations, "mutation": mutation, "time_limit": time_limit}
         populations = start.populations
-        selected, selection, settings["selection"] = _selection(
-            populations, allowed, dynamics, selection
-        )
+        selected, selection, settings["selection"] = _selection(start, allowed, dynamics, selection)
         start = replace(start, populations=selected)
         result = Evolution(
             dynamics=dynamics,
@@ -235,13 +238,18 @@ def _checked_selection(selection: float, dynamics: str) -> float:
     return float(selection)
 
 
-def _one_shot(entries: list[entrants.Entry] | None, allowed: Allowed) -> Start:
+def _one_shot(entries: list[entrants.Entry] | None, allowed: Allowed, *, mutates: bool) -> Start:
     """Populations of actions, of which none is forbidden unless the user counted it."""
     game, whole = allowed.game, allowed.whole
     places = (entrants.position_of(entry.source, allowed.forbidden) for entry in entries or ())
     if any(place is not None for place in places):
         game = whole
-    start = entrants.one_shot(entries or entrants.entries_of({}, game), game)
+    barred = [
+        set(own) - set(kept) for own, kept in zip(whole.actions, allowed.game.actions, strict=True)
+    ]
+    start = entrants.one_shot(
+        entries or entrants.entries_of({}, game), game, barred, mutates=mutates
+    )
     if game is whole:
         return start
     note = f"{allowed.reason()}, so nobody plays such an action unless you count it."
@@ -262,26 +270,35 @@ def _left_out(allowed: Allowed, populations: Populations) -> list[str]:
 
 
 def _selection(
-    populations: Populations, allowed: Allowed, dynamics: str, given: float | None
+    start: Start, allowed: Allowed, dynamics: str, given: float | None
 ) -> tuple[Populations, float, float | None]:
     """The payoffs as the dynamics read them, the selection on those, and the same for the user.
 
-    No default takes its units from a forbidden action, or from another population's payoffs. The
-    user's figure is None where no one number stands for it.
+    No default takes its units from a strategy that does not contend, or from another population's
+    payoffs. The user's figure is None where no one number stands for it.
     """
+    populations = start.populations
     count, ones = len(populations.shape), [Fraction(1)] * len(populations.shape)
     if dynamics == ALPHA_RANK:
         selection = math.inf if given is None else given
         return populations, selection, selection
+    # Where the contenders all earn the same, the units matter only for the others.
+    choices = (populations.among(own).game.bounds for own in (start.contending, start.present))
+    own = [
+        next(((low, high) for low, high in each if low < high), each[0])
+        for each in zip(*choices, populations.game.bounds[:count], strict=False)
+    ]
     if dynamics in (ECOLOGICAL, MORAN):
         selection = 1.0 if given is None else given
-        origins = [min(low, Fraction(0)) for low, _ in allowed.game.bounds[:count]]
-        if allowed.forbidden or len(set(origins)) > 1:
-            populations = populations.rescaled(origins, ones).without_losses()
+        lows = start.lows or [low for low, _ in own]
+        if start.lows and allowed.forbidden:
+            lows = [low for low, _ in allowed.game.bounds[:count]]
+        origins = [min(low, Fraction(0)) for low in lows]
+        if allowed.forbidden or len(set(origins)) > 1 or not start.contending.all():
+            populations = populations.rescaled(origins, ones).sparing(start.contending)
         return populations, selection, selection if dynamics == MORAN else None
-    own = populations.game.bounds[:count]
     spreads = [high - low for low, high in own]
-    if allowed.forbidden:
+    if start.lows and allowed.forbidden:
         spreads = [
             min(spread, b - a) for spread, (a, b) in zip(spreads, allowed.bounds, strict=False)
         ]
@@ -313,13 +330,23 @@ def _omitting(start: Start, reason: str) -> Stage:
     return {"omissions": [*start.omissions, reason]}
 
 
+def _widened(values: Floats, present: Flags) -> Floats:
+    """With zeros along the last axis for the strategies that are absent."""
+    if present.all():
+        return values
+    wide = np.zeros((*values.shape[:-1], len(present)))
+    wide[..., present] = values
+    return wide
+
+
 def _deterministic(
     start: Start, dynamics: str, generations: int, selection: float, mutation: float
 ) -> Iterator[Stage]:
-    populations, counts = start.populations, start.counts
+    populations, counts, present = start.populations, start.counts, start.present
     _check_records(generations, len(counts))
+    there = populations.among(present)
     if dynamics == ECOLOGICAL:
-        history = ecological(populations, counts, generations, mutation)
+        history = _widened(ecological(there, counts[present], generations, mutation), present)
     elif dynamics == ALPHA_RANK:
         sizes = _sizes(start, whole_counts=False)
         if not is_solvable(populations, sizes, dynamics):
@@ -329,14 +356,14 @@ def _deterministic(
         yield {"rare_mutation": chain}
         history = chain.expected_counts(counts, generations)
     else:
-        pace = selection * float(populations.spread)
-        flow = Flow(populations, mutation / pace)
-        history = replicator(flow, counts, generations, pace)
+        pace = selection * float(there.spread)
+        flow = Flow(there, mutation / pace)
+        history = _widened(replicator(flow, counts[present], generations, pace), present)
     yield {"history": history, "generations": np.arange(len(history))}
     if len(history) <= generations:
         current_budget().check()
     if dynamics == REPLICATOR and is_portrayable(populations.shape):
-        yield {"portrait": portrait(flow, patient=True)}
+        yield {"portrait": portrait(replace(flow, populations=populations), patient=True)}
     elif dynamics == REPLICATOR:
         yield _omitting(start, "There are too many strategies to find rest points and basins.")
 
@@ -373,9 +400,16 @@ def _finite(
     elif graph is None:
         yield _omitting(start, "There are too many states for exact fixation probabilities.")
     if generations:
-        counts, is_moran = start.counts.astype(np.int64), dynamics == MORAN
-        process = Process(populations, counts, is_moran, selection, mutation, generations, graph)
+        present, is_moran = start.present, dynamics == MORAN
+        there, counts = populations.among(present), start.counts[present].astype(np.int64)
+        process = Process(there, counts, is_moran, selection, mutation, generations, graph)
         sample = simulate(process, runs, seed)
+        sample = replace(
+            sample,
+            means=_widened(sample.means, present),
+            standard_errors=_widened(sample.standard_errors, present),
+            takeovers=_widened(sample.takeovers, present),
+        )
         yield {"sample": sample, "history": sample.means, "generations": sample.generations}
         if sample.runs < runs or sample.generations[-1] < generations:
             current_budget().check()

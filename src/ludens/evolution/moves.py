@@ -14,13 +14,19 @@ import numpy as np
 
 from ludens.equilibria.moves import ValuedMoves
 from ludens.evolution.entrants import DEFAULT_COUNT, position_of
-from ludens.games.numbers import Floats
+from ludens.games import NormalForm
+from ludens.games.numbers import Floats, quotients
+from ludens.games.stochastic import StochasticGame
+from ludens.games.trees.normal_forms import simultaneous_tree
+from ludens.games.trees.policies import move_weights
+from ludens.games.trees.sequences import reach
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
 from ludens.runtime.options import real_number
 
 _ACCURACY = 1e-9
+_ROUNDING = 1e-14
 _POINTS = 41
 
 
@@ -92,6 +98,29 @@ def _by_move(moves: ValuedMoves, values: Any) -> Floats:
     return np.repeat(values, [part.stop - part.start for part in moves.parts])
 
 
+def _bounds(moves: ValuedMoves, counts: Floats, mutation: float) -> tuple[Floats, Floats]:
+    """Each player's least payoff and range, among the outcomes that the populations can reach."""
+    game, lows = moves.environment.game, np.array([float(a) for a, _ in moves.environment.bounds])
+    if mutation or counts.all():
+        return lows, moves.ranges
+    policy = moves.in_proportion(np.sign(counts))
+    if isinstance(game, StochasticGame):
+        from ludens.equilibria.stochastic.stationary import action_values, cell_chances, layout
+
+        profile = [policy[part] for part in moves.parts]
+        visits = moves.spread(np.tile(action_values(game, profile).visits, 2))
+        visited = visits[layout(game).action_of[0]] > _ROUNDING
+        paid = game.floats[:, visited & (cell_chances(game, profile) > 0)]
+    else:
+        tree = simultaneous_tree(game) if isinstance(game, NormalForm) else game
+        reached = reach(tree, move_weights(tree, policy))[tree.leaves] > 0
+        paid = quotients(tree.leaf_payoffs[:, reached], tree.denominator)
+    ranges = np.ptp(paid, axis=1)
+    # Worth is a share of the whole range, and a gain that its rounding hides cannot be followed.
+    seen = ranges > moves.ranges * _ROUNDING
+    return np.where(seen, paid.min(axis=1), lows), np.where(seen, ranges, moves.ranges)
+
+
 def _switching(moves: ValuedMoves, shares: Floats) -> Floats:
     """The change in the shares if everyone takes one of the other moves."""
     others = moves.spread(moves.sizes - 1)
@@ -106,7 +135,8 @@ def ecological_moves(
     history, shares = np.empty((generations + 1, moves.size)), counts / totals
     history[0] = counts
     # Fitness counts from 0, or from the least payoff if that is negative.
-    floors = np.array([max(float(low), 0) for low, _ in moves.environment.bounds]) / moves.ranges
+    origins = _bounds(moves, counts, mutation)[0].clip(max=0)
+    floors = ([float(low) for low, _ in moves.environment.bounds] - origins) / moves.ranges
     for generation in range(1, generations + 1):
         if budget.stopped:
             return history[:generation]
@@ -127,7 +157,9 @@ def replicator_moves(
 
     totals, history = moves.totals(counts), np.empty((generations + 1, moves.size))
     history[0] = counts
-    paces = 1.0 if selection is None else _by_move(moves, selection * moves.ranges)
+    narrowing = moves.ranges / _bounds(moves, counts, mutation)[1]
+    paces = _by_move(moves, narrowing if selection is None else selection * moves.ranges)
+    accuracy = max(_ACCURACY, _ROUNDING * narrowing.max() / 10)
     with np.errstate(divide="ignore"):
         origin = np.log(counts)
 
@@ -145,7 +177,7 @@ def replicator_moves(
 
     # An implicit method would hold a matrix with a row and a column for each move.
     start = counts / totals if mutation else np.zeros(moves.size)
-    solver, done = DOP853(rate, 0, start, generations, rtol=_ACCURACY, atol=_ACCURACY), 1
+    solver, done = DOP853(rate, 0, start, generations, rtol=_ACCURACY, atol=accuracy), 1
     while done <= generations and not current_budget().stopped:
         if solver.step():
             raise InputError("The replicator equation cannot be followed at this selection.")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from math import lcm
 from typing import Any
 
@@ -19,6 +19,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
 
 _WHOLE_FLOATS = 2**52
+_DEEPEST = 2**20
 # Stands for infinite selection: times zero it is still zero.
 _STRONGEST = 1e300
 
@@ -32,6 +33,7 @@ class Populations:
         names: A distinct name for each entry of a state.
         least: The least payoff of the stage game.
         exact: Whether the payoffs are exact numbers, and not the rounded scores of matches.
+        has_losses: Whether some strategy can earn less than what leaves it no fitness.
     """
 
     game: NormalForm
@@ -39,6 +41,7 @@ class Populations:
     names: tuple[str, ...]
     least: float
     exact: bool = True
+    has_losses: bool = False
 
     @classmethod
     def of(
@@ -100,9 +103,30 @@ class Populations:
         ]
         return self._paid(np.stack(tables), common)
 
-    def without_losses(self) -> "Populations":
-        """With every negative payoff raised to 0."""
-        return self._paid(np.maximum(self.game.numerators, 0), self.game.denominator)
+    def positions(self, chosen: NDArray[np.bool_]) -> list[list[int]]:
+        """For each player of `game`, the actions that are among the chosen entries of a state."""
+        own = [np.flatnonzero(chosen[part]).tolist() for part in self.parts]
+        return own * len(self.game.players) if self.single else own
+
+    def among(self, chosen: NDArray[np.bool_]) -> "Populations":
+        """With only the chosen strategies."""
+        if chosen.all():
+            return self
+        game = self.game.restricted(self.positions(chosen))
+        return replace(self, game=game, names=tuple(compress(self.names, chosen)))
+
+    def sparing(self, chosen: NDArray[np.bool_]) -> "Populations":
+        """With the negative payoffs of the chosen strategies raised to 0.
+
+        The others' losses must still outweigh their gains, but not swamp the digits of the rest.
+        """
+        payoffs = self.game.numerators.astype(object)
+        deepest = -_DEEPEST * max(payoffs.max(), self.game.denominator)
+        for player, own in enumerate(self.positions(chosen)):
+            rows = np.moveaxis(payoffs[player], player, 0)
+            rows[own] = np.maximum(rows[own], 0)
+        spared = self._paid(np.maximum(payoffs, deepest), self.game.denominator)
+        return replace(spared, has_losses=bool(payoffs.min() < 0))
 
     def _paid(self, numerators: Integers, denominator: int) -> "Populations":
         labels = {"actions": self.game.actions, "players": self.game.players}
@@ -116,9 +140,9 @@ class Populations:
     def linear_fitness(self, selection: float) -> tuple[float, float]:
         """The fitness ``1 - w + w * payoff`` as an intercept and a slope in `whole` payoffs."""
         lowest = float(self.game.floats[: len(self.shape)].min())
-        surplus = max(lowest - min(self.least, 0), 0)
+        surplus = lowest if self.has_losses else max(lowest - min(self.least, 0), 0)
         intercept, slope = 1 - selection + selection * surplus, selection * self.unit
-        return intercept / (intercept + slope), slope / (intercept + slope)
+        return intercept / (abs(intercept) + slope), slope / (abs(intercept) + slope)
 
     def tables(self, payoffs: NDArray[Any]) -> list[NDArray[Any]]:
         """For each population, ``[own strategy, what it meets]``, in the order of `meetings`."""
@@ -135,6 +159,11 @@ class Populations:
         for shares in others:
             first = combine(first[:, None], shares[None]).reshape(-1, *state.shape[1:])
         return first
+
+    def earnings(self, counts: Floats) -> Floats:
+        """Each strategy's mean payoff in populations of these counts."""
+        shares, tables = counts / self.totals(counts), self.tables(self.game.floats)
+        return np.concatenate([own @ self.meetings(k, shares) for k, own in enumerate(tables)])
 
     def totals(self, state: Any) -> Any:
         """For each entry of a state, the sum over its population."""

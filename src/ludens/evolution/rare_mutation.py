@@ -69,10 +69,10 @@ def by_birth(table: Floats, size: int) -> Floats:
     return -logs
 
 
-def is_stillborn(table: Floats, size: int) -> Floats:
+def is_stillborn(table: Floats, size: int) -> NDArray[np.bool_]:
     """Whether a lone mutant has no fitness while the residents have some."""
     mutant, resident = _earnings(table, size, np.ones(1))
-    return ((mutant == 0) & (resident > 0))[..., 0]
+    return ((mutant <= 0) & (resident > 0))[..., 0]
 
 
 def _earnings(table: Floats, size: int, mutants: Floats) -> tuple[Floats, Floats]:
@@ -186,7 +186,7 @@ def rare_mutation(
             flat = payoffs.reshape(len(sizes), -1)
             mutant, resident = flat[populations.owners, targets], flat[populations.owners, states]
         if dynamics == MORAN:
-            stillborn = (mutant == 0) & (resident > 0)
+            stillborn = (mutant <= 0) & (resident > 0)
             mutant, resident = np.log(np.maximum([mutant, resident], LEAST_FITNESS))
         costs, weights = with_constant_advantage(mutant - resident, members, strength)
     with np.errstate(over="ignore"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,15 @@ from ludens.evolution.rare_mutation import RareMutation
 from ludens.evolution.rest_points import RestPoint
 from ludens.evolution.simulation import Sample
 from ludens.games.numbers import Floats
+from ludens.games.stakes import stakes
 from ludens.results import Result
+
+# A share of the stakes, beyond which a gain is not small.
+_GAIN = 0.01
+# Shares that change by less than this in a generation hardly move.
+_CRAWL = 0.001
+# Regret that keeps this share of its size over half of the generations hardly falls.
+_STALLED = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +88,31 @@ class Evolution(Result):
         """The number of simulations that were finished."""
         return self.sample.runs if self.sample else None
 
+    @cached_property
+    def slow(self) -> bool:
+        """Whether the shares hardly change in the later generations, though there is much to gain.
+
+        Chance or mutation can hold a table's shares still for good, so it is then not judged.
+        """
+        span = int(self.generations[-1])
+        if not span or self.sample or self.rare_mutation:
+            return False
+        late = self.history[span // 2 :]
+        crawl = _CRAWL * (len(late) - 1)
+        if self.by_move:
+            moves, distances = self.by_move.moves, self.by_move.distances
+            change = np.mean(np.ptp(late, axis=0) / moves.totals(late[-1]))
+            if change >= crawl or distances[-1] <= _STALLED * distances[len(distances) // 2]:
+                return False
+            small = _GAIN * moves.stakes(moves.in_proportion(late[-1])) * moves.ranges
+            return bool((self.by_move.regret > small).any())
+        if not self.populations or self.settings["mutation"]:
+            return False
+        if (np.ptp(late, axis=0) / self.populations.totals(late[-1])).max() >= crawl:
+            return False
+        present = self.history[0] > 0
+        return _is_selecting(self.populations.among(present), late[-1, present])
+
     # The keys of JSON that belong to a part.
 
     @property
@@ -136,3 +170,15 @@ class Evolution(Result):
     def _by_name(self, values: Floats) -> dict[str, Any]:
         absent = {name: np.zeros(values.shape[:-1]).tolist() for name in self.left_out}
         return dict(zip(self.names, values.T.tolist(), strict=True)) | absent
+
+
+def _is_selecting(populations: Populations, counts: Floats) -> bool:
+    """Whether the members of some population earn very different payoffs."""
+    state, earned = counts / populations.totals(counts), populations.earnings(counts) / 2
+    shares = [state[part] for part in populations.parts]
+    chances = reduce(np.multiply.outer, shares * (1 + populations.single))
+    for part, table in zip(populations.parts, populations.game.floats, strict=False):
+        gains = earned[part] - state[part] @ earned[part]
+        if state[part] @ np.abs(gains) > _GAIN * stakes(table / 2, chances) > 0:
+            return True
+    return False

@@ -1,6 +1,7 @@
 """How populations changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class EvolutionView(View[Evolution]):
             "generations": self.shown.generations,
             "counts": self.shown.counts,
             "sampled_payoffs": self.shown.sampled_payoffs,
+            "slow": self.shown.slow,
             "omissions": self.shown.omissions,
             "cooperative_actions": self.shown.settings.get("cooperative_actions"),
         }
@@ -70,6 +72,13 @@ class EvolutionView(View[Evolution]):
             blocks.append(
                 Text(f"Stopped early ({self.shown.stopped}). This is what was done.", "warning")
             )
+        # Mutation and absent moves keep populations from equilibrium however long they evolve.
+        free = self.shown.history[0].all() and not self.shown.settings["mutation"]
+        if self.shown.slow and (free or not self.shown.by_move):
+            advice = (
+                "Give more generations, or use the replicator dynamics with a higher selection."
+            )
+            blocks.append(Text(advice, "warning"))
         if self.shown.sampled_payoffs:
             note = "Some payoffs are means of sampled matches, and are taken as if they were exact."
             blocks.append(Text(note, "warning"))
@@ -79,6 +88,14 @@ class EvolutionView(View[Evolution]):
             blocks.append(self._table())
         if self.shown.portrait:
             blocks += self.shown.portrait.describe()
+            absent = [*compress(self.shown.names, self.shown.history[0] == 0)]
+            if absent and not self.shown.settings["mutation"]:
+                note = (
+                    f"Your start lacks {abridged(absent, _MAX_NAMED)}, which cannot arise without "
+                )
+                blocks.append(
+                    Text(note + "mutation. The basins are of starts that lack nothing.", "note")
+                )
         if self.shown.rare_mutation:
             blocks.append(_chain_table(self.shown.rare_mutation))
         return [*blocks, *(Text(omission, "note") for omission in self.shown.omissions)]
@@ -122,8 +139,10 @@ class EvolutionView(View[Evolution]):
         )
         span = counted(int(self.shown.generations[-1]), "generation")
         if self.shown.by_move:
-            return f"After {span} {regret_text(self.shown.by_move.regret)}."
-        return f"{average} {span} {listed(list(self._leaders()))}."
+            slow = " The populations are far from equilibrium, and hardly move."
+            return f"After {span} {regret_text(self.shown.by_move.regret)}.{slow * self.shown.slow}"
+        slow = " The shares are still moving, very slowly, so this is not where they end."
+        return f"{average} {span} {listed(list(self._leaders()))}.{slow * self.shown.slow}"
 
     def _leaders(self) -> Iterator[str]:
         for part in self._populations.parts:
