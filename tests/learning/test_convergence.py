@@ -1,5 +1,7 @@
 """Converged means arrived, and a forbidden action changes no verdict."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -83,6 +85,35 @@ def test_gradient_play_ignores_a_forbidden_action(way):
         chances = dict(zip(plain.actions[0], shares, strict=True))
         profile = [[chances.get(action, 0) for action in own] for own in game.actions]
         assert stability(game, profile).verdict == verdict
+
+
+def symmetric(rows):
+    return ludens.NormalForm([rows, np.transpose(rows)], [list("RPSX")] * 2)
+
+
+REPELLING = symmetric([[0, -2, 1, 0], [1, 0, -2, 0], [-2, 1, 0, 0], [-1000] * 4])
+RUINOUS = symmetric([[0, -1, 2, 0], [2, 0, -1, 0], [-1, 2, 0, 0], [-(10**6), -(10**6), 2.1, -1]])
+
+
+@pytest.mark.parametrize("game", [REPELLING, RUINOUS])
+@pytest.mark.parametrize("learner", ["hedge", "hedge:feedback=expected"])
+def test_a_slowed_learner_has_not_converged_at_its_start(game, learner):
+    result = ludens.learn(game, [learner] * 2, runs=4, seed=1)
+    assert (result.verdict, result.average_verdict, result.ends) == ("undecided", "undecided", [])
+    assert "X" in result.summary()
+
+
+def test_one_equilibrium_is_one_place():
+    result = ludens.learn("matching-pennies", ["fictitious-play"] * 2, runs=2, seed=0)
+    end = result.ends[0]
+    other = replace(end, strategies=[[0.53, 0.47]] * 2, only_on_average=not end.only_on_average)
+    both = replace(result, details=replace(result.details, ends=[end, other]))
+    assert "It ended at" in both.summary()
+
+
+def test_gradient_play_judges_regret_by_the_stakes():
+    result = ludens.learn(RUINOUS, ["gradient"] * 2, runs=1, seed=1)
+    assert (result.regret, result.verdict) == (pytest.approx(2), "diverged")
 
 
 def test_a_small_regret_is_no_convergence_of_gradient_play():

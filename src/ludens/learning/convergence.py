@@ -7,7 +7,8 @@ still moves a learner all the way, only slowly.
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
+from functools import reduce
 from operator import add
 from typing import Any
 
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from ludens.equilibria.forbidden import originals
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
+from ludens.games.stakes import stakes
 from ludens.learning.job import Job, independent
 from ludens.learning.profiles import by_player
 from ludens.learning.record import Record
@@ -59,10 +61,13 @@ class Path:
         close = self.apart(self.since(factor), self.centre) <= NEAR
         return close[-1] & (close.mean(axis=0) >= MOSTLY)
 
+    def way(self) -> Floats:
+        """How far play has ranged since it began."""
+        return self.apart(self.play.max(axis=0), self.play.min(axis=0))
+
     def is_at_rest(self) -> Flags:
         """Whether all the motion that is to come, by extrapolation, leaves play near."""
-        way = self.apart(self.play.max(axis=0), self.play.min(axis=0))
-        small = _SHARE_OF_WAY * way + _ROUNDING
+        small = _SHARE_OF_WAY * self.way() + _ROUNDING
         tremor = np.median(self.apart(self.since(2), self.centre), axis=0)
         # Long stretches see through noise, and short ones see play that came to rest of late.
         slowed = self._slows(2, small) | self._slows(2 ** (1 / 3), small / 3)
@@ -216,8 +221,62 @@ class End:
     only_on_average: bool
 
 
-def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
-    """The verdicts on the current and on the average play, and the ends, commonest first."""
+def places(game: NormalForm, ends: Sequence[End]) -> list[End]:
+    """The ends, with those at one place joined, whether reached for good or only on average."""
+    copies, joined = originals(game), list[tuple[Floats, End]]()
+    for end in ends:
+        profile = _pooled(np.concatenate(end.strategies), copies)
+        for place, (there, other) in enumerate(joined):
+            near = np.abs(profile - there).max() <= _ALIKE and end.equilibrium == other.equilibrium
+            if near or (end.cell and end.cell == other.cell):
+                joined[place] = there, replace(other, runs=other.runs + end.runs)
+                break
+        else:
+            joined.append((profile, end))
+    return sorted((end for _, end in joined), key=lambda end: -end.runs)
+
+
+def brakes(job: Job, record: Record) -> list[Flags]:
+    """For each player, the actions that slow learners who read the whole range of payoffs.
+
+    They are forbidden, or lose more than all that the final play puts at stake.
+    """
+    game, found = job.game, [np.zeros(size, bool) for size in job.game.shape]
+    if not any(learner.bounded for learner in job.learners):
+        return found
+    final = by_player(record.current[-1].mean(axis=0), game.shape)
+    meant = [intended(own, each.floor) for own, each in zip(final, job.learners, strict=True)]
+    chances = reduce(np.multiply.outer, meant)
+    for player, own in enumerate(game.normalized):
+        values = np.tensordot(np.moveaxis(own, player, 0), chances.sum(axis=player), own.ndim - 1)
+        found[player] = values.max() - values > stakes(own, chances) + _ROUNDING
+        found[player] |= ~np.isin(range(len(values)), job.allowed.actions[player])
+    return found
+
+
+def _may_rest(job: Job, record: Record, slowing: list[Flags]) -> tuple[Flags, Flags]:
+    """Whether every slowed learner has left its start, and whether each has also come to rest.
+
+    Giving up a ruinous action is quick, and says nothing of the motion among the others.
+    """
+    left, rests = np.ones((2, job.runs), bool)
+    if any(map(np.any, slowing)):
+        plays = by_player(record.current, job.game.shape)
+        for learner, play, out in zip(job.learners, plays, slowing, strict=True):
+            if learner.bounded and (size := int((~out).sum())) > 1:
+                others = play[..., ~out] + _ROUNDING**2
+                path = Path(record.rounds, others / others.sum(axis=-1, keepdims=True), [size])
+                left &= path.way() > NEAR
+                rests &= path.is_at_rest()
+    return left, left & rests
+
+
+def judge(job: Job, record: Record, slowing: list[Flags]) -> tuple[Verdict, Verdict, list[End]]:
+    """The verdicts on the current and on the average play, and the ends, commonest first.
+
+    Args:
+        slowing: The `brakes`.
+    """
     if record.rounds[-1] < FEWEST_ROUNDS:
         return Verdict(0, 0, job.runs), Verdict(0, 0, job.runs), []
     game, floors = job.game, [learner.floor for learner in job.learners]
@@ -236,11 +295,12 @@ def judge(job: Job, record: Record) -> tuple[Verdict, Verdict, list[End]]:
     # Away from a best reply, most learners only pause. The others must have been there for long.
     optimizes = np.array([learner.optimizes for learner in job.learners])
     content = (well | ~optimizes & (lag <= 2 * NEAR)[:, None]).all(axis=1)
-    settled &= content & (current.is_at_rest() | _is_held(job, resting, copies))
+    left, rests = _may_rest(job, record, slowing)
+    settled &= content & (current.is_at_rest() & rests | _is_held(job, resting, copies))
 
     # An average is slow by nature, so it is judged by the play that it follows.
     swing = current.swing()
-    levelled = ~settled & swing.any(axis=1) & average.stays(4)
+    levelled = ~settled & left & swing.any(axis=1) & average.stays(4)
     well[levelled] = replies_well(game, record.average[-1, levelled], floors)
     # The average of a wide cycle need be no best reply.
     excused = ((swing >= _SWING) | ~optimizes) & average.is_at_rest()[:, None]

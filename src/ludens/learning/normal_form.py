@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, compress
 from math import prod
 from typing import Any
 
@@ -13,7 +14,7 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes
-from ludens.learning.convergence import End, Verdict, judge
+from ludens.learning.convergence import End, Verdict, brakes, judge
 from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player, profile_of
@@ -50,6 +51,7 @@ class TableRuns:
         joint: The share of rounds in which each cell was played.
         current_runs: The verdicts on each run's current play.
         average_runs: Those on its average play.
+        ruinous: Actions that are not forbidden, yet lose so much that they slow some learner.
         record: The thinned trajectory of every run.
         seats_strategies: Whether some player is no learner, and so may think in terms of C and D.
     """
@@ -64,6 +66,7 @@ class TableRuns:
     current_runs: Verdict
     average_runs: Verdict
     ends: Sequence[End]
+    ruinous: Sequence[str]
     record: Record
     seats_strategies: bool
 
@@ -187,7 +190,9 @@ def _measured(job: Job, record: Record) -> Learning[TableRuns]:
         "coarse_correlated": record.regret[-1].max(axis=1).clip(0),
         "correlated": correlated_distance(job.gauges, record.joint),
     }
-    current_runs, average_runs, ends = judge(job, record)
+    slowing = brakes(job, record)
+    current_runs, average_runs, ends = judge(job, record, slowing)
+    ruinous = chain.from_iterable(map(compress, game.actions, slowing))
     details = TableRuns(
         allowed=job.allowed,
         runs=job.runs,
@@ -199,6 +204,7 @@ def _measured(job: Job, record: Record) -> Learning[TableRuns]:
         current_runs=current_runs,
         average_runs=average_runs,
         ends=ends,
+        ruinous=[a for a in dict.fromkeys(ruinous) if a not in job.allowed.forbidden],
         record=record,
         seats_strategies=any(isinstance(each, Guest | SeatedMachine) for each in job.learners),
     )

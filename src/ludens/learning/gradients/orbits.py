@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial, reduce
 from math import ceil, prod
 
 import numpy as np
@@ -13,7 +13,8 @@ from ludens.catalog.entries import Catalog, Entry, Parameter, positive
 from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.learning.convergence import NEAR, replies_well
+from ludens.games.stakes import may_have_outliers, stakes
+from ludens.learning.convergence import NEAR, Flags, replies_well
 from ludens.learning.gradients import steps
 from ludens.learning.gradients.derivatives import advantages
 from ludens.learning.lanes import blank, lanes_for, narrowed
@@ -47,8 +48,7 @@ RULES = Catalog(
 )
 
 
-# The regret within which play may count as converged, as a share of a player's payoff range
-# without forbidden actions.
+# The regret within which play may count as converged, as a share of a player's `stakes`.
 TOLERANCE = 1e-3
 _ROUNDING = 1e-12
 # A cycle's regret falls by less than this share from one quarter of the run to the next.
@@ -167,12 +167,26 @@ class Climber:
         elif done < self._rounds:
             verdict = "undecided", "it was cut short"
         else:
-            verdict = _verdict(start, final, np.concatenate(gains), quarters)
+            small = np.repeat(self._tolerances(final, peaks[0]), shape)
+            verdict = _verdict(start, final, np.concatenate(gains) > small, quarters)
         regret, average_regret = (peaks * self._spreads).max(axis=1).tolist()
         hindsight = (missed * np.repeat(self._spreads / max(1, played), shape)).max(initial=0)
         return Orbit(
             start, final, average, done, regret, average_regret, float(hindsight), *verdict
         )
+
+    @cached_property
+    def _wide(self) -> list[bool]:
+        return [may_have_outliers(own) for own in self._game.normalized]
+
+    def _tolerances(self, play: Floats, regrets: Floats) -> Floats:
+        """The gain that is small for each player at this play, as a share of its range."""
+        small = np.full(len(regrets), TOLERANCE)
+        for player, regret in enumerate(regrets.tolist()):
+            if 0 < regret <= TOLERANCE and self._wide[player]:
+                chances = reduce(np.multiply.outer, by_player(play, self._game.whole.shape))
+                small[player] *= min(stakes(self._game.normalized[player], chances), 1)
+        return small
 
 
 def confirmed(game: NormalForm, orbits: Sequence[Orbit]) -> tuple[Orbit, ...]:
@@ -196,13 +210,14 @@ def _marks(rounds: int, most: int) -> NDArray[np.int64]:
     return np.unique(np.concatenate(spaced).round().astype(np.int64))
 
 
-def _verdict(start: Floats, final: Floats, gains: Floats, quarters: Floats) -> tuple[str, str]:
+def _verdict(start: Floats, final: Floats, better: Flags, quarters: Floats) -> tuple[str, str]:
+    """`better` marks the actions that gain more than a little at the end."""
     size = len(start)
     travelled, (earlier, later) = quarters[2:, -2], quarters[2:, -1]
     extent = (quarters[2:, size:-2] - quarters[2:, :size]).sum(axis=1)
     # No slack for growth, which a small rate would hide in.
-    stayed = later <= TOLERANCE and later <= max(earlier, _ROUNDING)
-    arrived = gains.max() <= TOLERANCE and later <= min(earlier / 2, 10 * TOLERANCE)
+    stayed = not better.any() and later <= TOLERANCE and later <= max(earlier, _ROUNDING)
+    arrived = not better.any() and later <= min(earlier / 2, 10 * TOLERANCE)
     # In one lap every probability crosses its range twice.
     laps = travelled >= 2 * extent
     # Small regret is not enough: a small gain moves play as far as a large one, only slowly.
@@ -212,7 +227,6 @@ def _verdict(start: Floats, final: Floats, gains: Floats, quarters: Floats) -> t
     if laps.all() and extent.min() > TOLERANCE and later >= (1 - _STEADY) * earlier:
         how = "growing" if later > (1 + _STEADY) * earlier else "not falling"
         return "cycling", f"play keeps going round, and its regret is {how}"
-    better = gains > TOLERANCE
     if (better & (start > _ROUNDING) & (final < _ROUNDING)).any():
         return "diverged", "the logits overshot so far that a better action cannot come back"
     if (better & (start == 0)).any():

@@ -1,6 +1,5 @@
 """Learning in a table."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
@@ -16,6 +15,7 @@ from ludens.learning.convergence import (
     PURE,
     UNDECIDED,
     End,
+    places,
 )
 from ludens.learning.normal_form import TableRuns
 from ludens.learning.profiles import by_player
@@ -23,7 +23,7 @@ from ludens.learning.result import Learning
 from ludens.learning.runs import Band, decimals_known, standard_error
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted, estimate_text, listed
+from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 from ludens.strategies.seat import cooperation_note
 from ludens.views.equilibria.moves import likeliest_text
@@ -74,6 +74,11 @@ class TableRunsView(LearningView[TableRuns]):
             sentences.append("Means over runs hide the cycle.")
         if current.word != CONVERGED and result.allowed.forbidden:
             sentences.append(f"{result.allowed.reason()}, which can slow learners down.")
+        if current.word != CONVERGED and result.ruinous:
+            names = abridged(result.ruinous, _MAX_ENDS_NAMED)
+            sentences.append(
+                f"The losses from {names} dwarf the others, which slows learners down."
+            )
         return " ".join(sentences)
 
     def describe(self) -> list[Block]:
@@ -192,12 +197,8 @@ def standing(end: End) -> str:
 
 
 def _places(result: Learning[TableRuns]) -> str:
-    game, ends = result.game, result.ends
-    # Runs can end at one cell, some of them only on average.
-    runs: Counter[str] = Counter()
-    for end in ends:
-        runs[end_text(game, end)] += end.runs
-    if len(runs) == 1:
+    game, ends = result.game, places(result.game, result.ends)
+    if len(ends) == 1:
         end = ends[0]
         chances = [own[action] for own, action in zip(end.strategies, end.cell or (), strict=False)]
         where = "at" if min(chances, default=1) >= PURE else "near"
@@ -205,10 +206,10 @@ def _places(result: Learning[TableRuns]) -> str:
     standings = {end.equilibrium for end in ends}
     noun = "equilibria" if standings == {True} else "places"
     caveat = "so the means below blend them"
-    if len(runs) > _MAX_ENDS_NAMED or not all(end.cell for end in ends):
+    if len(ends) > _MAX_ENDS_NAMED or not all(end.cell for end in ends):
         return f"Runs ended at different {noun}, {caveat}."
-    places = listed([f"{count:,} at {place}" for place, count in runs.most_common()])
-    return f"Runs ended at different {noun}, {caveat}: {places}."
+    named = listed([f"{end.runs:,} at {end_text(game, end)}" for end in ends])
+    return f"Runs ended at different {noun}, {caveat}: {named}."
 
 
 def _ends_table(result: Learning[TableRuns]) -> Table:
