@@ -2,10 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from ludens import InputError, Tree
-from ludens.catalog.cards import CARD_GAMES, card_rules
-from ludens.games.trees.policies import assess_policy, policy_from
-from ludens.games.trees.sequences import recall_fault
+from ludens import InputError, Tree, load, verify
+from ludens.catalog.cards import card_rules
+from ludens.games.trees.sequence_form import sequence_form
 
 SMALL = [
     *(f"kuhn:players={count}" for count in (2, 3, 4)),
@@ -23,22 +22,22 @@ def test_arrays_give_the_tree_of_the_rules(name):
     assert tree == Tree(rules)
     assert len(tree) == rules.nodes
     assert tree.is_constant_sum
-    assert recall_fault(tree) is None
+    sequence_form(tree)  # Refuses a tree with imperfect recall.
     assert not any("#" in label for label in tree.labels[: tree.sets_of(-1).start])
 
 
 def test_entries_build_trees():
-    sizes = {entry.name: len(entry.build({})) for entry in CARD_GAMES}
-    assert sizes == {"kuhn": 58, "leduc": 9457, "liars-dice": 294_883, "goofspiel": 1077}
+    sizes = {"kuhn": 58, "leduc": 9457, "liars-dice": 294_883, "goofspiel": 1077}
+    assert {name: len(load(name)) for name in sizes} == sizes
 
 
 def test_kuhns_own_solution_is_worth_minus_an_eighteenth():
-    tree, third = card_rules("kuhn").tree(), ["2/3", "1/3"]
+    third = ["2/3", "1/3"]
     first = dict.fromkeys("JQK", "Check")
     first |= {"J: check, bet": "Fold", "Q: check, bet": third, "K: check, bet": "Call"}
     second = {"J: check": third, "Q: check": "Check", "K: check": "Bet"}
     second |= {"J: bet": "Fold", "Q: bet": third, "K: bet": "Call"}
-    worth = assess_policy(tree, policy_from(tree, [first, second]))
+    worth = verify("kuhn", [first, second])
     assert (worth.payoffs[0], worth.regret) == (Fraction(-1, 18), 0)
 
 
@@ -66,4 +65,4 @@ def test_transcripts(name, moves, paid):
 )
 def test_large_trees_are_refused_with_the_way_out(name):
     with pytest.raises(InputError, match=r"over the limit of 50,000,000.*external-sampling"):
-        card_rules(name).tree()
+        load(name)

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, load
-from ludens.catalog import GAMES
-from ludens.games.profiles import assess, pure_equilibria
+import ludens
+from ludens import InputError, load, solve, verify
+
+GAMES = ludens.list("games").to_dict()["games"]
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def test_symmetric_classics(name, rstp, mixed):
     game = load(name)
     assert game.payoffs[0].ravel().tolist() == rstp
     assert game.is_symmetric
-    assert assess(game, [(Fraction(mixed), 1 - Fraction(mixed))] * 2).regret == 0
+    assert verify(game, [(Fraction(mixed), 1 - Fraction(mixed))] * 2).regret == 0
 
 
 def test_other_classics():
@@ -76,9 +77,12 @@ def test_families_follow_their_formulas(name, shape, payoff):
         assert game.payoffs[:, *cell].tolist() == [payoff(own, chosen) for own in chosen]
 
 
-def test_textbook_equilibria():
-    assert pure_equilibria(load("travellers-dilemma")).tolist() == [[0, 0]]
-    assert pure_equilibria(load("cournot")).tolist() == [[3, 5], [4, 4], [5, 3]]
+@pytest.mark.parametrize(
+    ("name", "cells"), [("travellers-dilemma", [[0, 0]]), ("cournot", [[3, 5], [4, 4], [5, 3]])]
+)
+def test_textbook_equilibria(name, cells):
+    found = solve(name, method="pure").equilibria
+    assert sorted([own.index(1) for own in each.strategies] for each in found) == cells
 
 
 @pytest.mark.parametrize(
@@ -94,11 +98,12 @@ def test_random_games_are_numpys(name, seed, low, high, shape):
     assert np.array_equal(load(name).numerators, expected)
 
 
-@pytest.mark.parametrize("entry", list(GAMES), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", GAMES, ids=lambda entry: entry["name"])
 def test_listed_defaults_are_the_defaults(entry):
-    spelled = ",".join(f"{p.name}={p.default}" for p in entry.parameters if p.default)
-    assert load(f"{entry.name}:{spelled}") == load(entry.name)
-    assert load(entry.name).title
+    name, parameters = entry["name"], entry["parameters"]
+    spelled = ",".join(f"{own['name']}={own['default']}" for own in parameters if own["default"])
+    assert load(f"{name}:{spelled}") == load(name)
+    assert load(name).title
 
 
 @pytest.mark.parametrize(
@@ -134,12 +139,13 @@ def test_the_manual_has_every_parameter_and_default():
     pages = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
     manual = "\n".join(page.read_text(encoding="utf-8") for page in pages)
     for entry in GAMES:
-        if f"## `{entry.name}`" not in manual:
+        name, parameters = entry["name"], entry["parameters"]
+        if f"## `{name}`" not in manual:
             # A family of games has one table, with a row for each.
-            defaults = ", ".join(f"`{own.name}={own.default}`" for own in entry.parameters)
-            assert f"| `{entry.name}` | {defaults} |" in manual
+            defaults = ", ".join(f"`{own['name']}={own['default']}`" for own in parameters)
+            assert f"| `{name}` | {defaults} |" in manual
             continue
-        section = manual.split(f"## `{entry.name}`")[1].split("##")[0]
-        for parameter in entry.parameters:
-            assert f"| `{parameter.name}`" in section
-            assert f"| {parameter.default or ''} | {parameter.meaning} |" in section
+        section = manual.split(f"## `{name}`")[1].split("##")[0]
+        for parameter in parameters:
+            assert f"| `{parameter['name']}`" in section
+            assert f"| {parameter['default'] or ''} | {parameter['meaning']} |" in section

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, load_strategy
 from ludens import list as list_names
-from ludens.catalog.strategies import STRATEGIES
-from ludens.library.strategies import load_strategies, load_strategy
+from ludens.library.strategies import load_strategies
 from ludens.strategies import Seat
 from tests.strategies.play import DILEMMA, chances, match, seat_for
 
@@ -169,9 +168,9 @@ def test_payoffs_are_needed_only_by_those_that_use_them():
 
 
 def test_every_entry_is_listed_and_documented():
-    names = [name for entry in STRATEGIES for name in (entry.name, *entry.aliases)]
-    assert len(set(names)) == len(names)
     listed = list_names("strategies").to_dict()["strategies"]
+    names = [name for entry in listed for name in (entry["name"], *entry["aliases"])]
+    assert len(set(names)) == len(names)
     page = (Path(__file__).parents[2] / "docs/strategies.md").read_text(encoding="utf-8")
     assert len(ALL) >= 50
     for entry in listed:

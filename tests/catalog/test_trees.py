@@ -1,18 +1,17 @@
 import pytest
 
-from ludens import InputError, load
-from ludens.games.profiles import pure_equilibria
-from ludens.library import load_table
+from ludens import InputError, load, solve
+from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 
 
 def pure_payoffs(name):
-    game = load_table(name)
-    return sorted(tuple(game.payoffs[:, *cell]) for cell in pure_equilibria(game))
+    table = reduced_normal_form(load(name)).game
+    return sorted(own.payoffs for own in solve(table, method="pure").equilibria)
 
 
 def test_golden_balls_has_no_equilibrium_in_which_both_split():
     payoffs = pure_payoffs("golden-balls")
-    assert (len(payoffs), load_table("golden-balls").shape) == (8, (4, 4))
+    assert (len(payoffs), reduced_shape(load("golden-balls"))) == (8, (4, 4))
     assert (6800, 6800) not in payoffs
 
 
@@ -40,7 +39,8 @@ def test_pure_equilibria_pay_what_the_textbooks_say(name, expected):
 
 def test_the_horse_is_seltens(public_data):
     published = load(public_data / "game-files/gambit/catalog/journals/ijgt/selten1975/fig1.efg")
-    assert (load_table(published).payoffs == load_table("seltens-horse").payoffs).all()
+    theirs, ours = (reduced_normal_form(tree).game for tree in (published, load("seltens-horse")))
+    assert (theirs.payoffs == ours.payoffs).all()
 
 
 def test_the_piles_of_a_centipede_grow():

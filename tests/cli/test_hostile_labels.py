@@ -16,7 +16,6 @@ from matplotlib.text import Text
 import ludens
 from ludens.cli import commands, run
 from ludens.report import drawing
-from ludens.verbs.declarations import declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 # HTML, mathtext that does not parse, Rich's markup, a template, a terminal's escape, an override of
@@ -176,4 +175,5 @@ def check_drawing(figure):
 
 
 def test_every_command_is_tried():
-    assert {case.split()[0] for case in CASES} | UNLABELLED >= set(declarations())
+    verbs = {name for name in dir(ludens) if hasattr(getattr(ludens, name), "verb")}
+    assert {case.split()[0] for case in CASES} | UNLABELLED >= verbs

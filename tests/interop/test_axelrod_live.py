@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from ludens import InputError, NormalForm
-from ludens.library.strategies import load_strategies, load_strategy
+from ludens import InputError, NormalForm, load_strategy
+from ludens.library.strategies import load_strategies
 from ludens.strategies.traits import traits
 from tests.interop.record_axelrod import RECORD, record
 from tests.strategies.play import chances, match, seat_for

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from ludens import load_strategy
 from ludens.interop.axelrod import converter
-from ludens.library.strategies import load_strategy
 from tests.interop.record_axelrod import RECORD, ROUNDS, packed
 from tests.strategies.play import chances, match, seat_for
 

@@ -5,13 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from ludens import InputError, Tree, load
+from ludens import InputError, Tree, load, solve, to_openspiel
 from ludens.catalog.cards import card_rules
-from ludens.equilibria.cfr.minimisation import minimise_regret
-from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.equilibria.sampled_regret import sample_regret
 from ludens.games.trees.policies import assess_policy, uniform_policy
-from ludens.library.policies import TreePolicy, to_openspiel
+from ludens.library.policies import TreePolicy
 from tests.interop import record_openspiel_cards as recorder
 from tests.interop.record_openspiel_cards import ITERATIONS, TWINS, twin
 
@@ -26,7 +24,7 @@ def pyspiel():
 
 @pytest.mark.parametrize("name", TWINS)
 def test_sizes_and_uniform_play(name):
-    tree, theirs = card_rules(name).tree(), RECORD["uniform"][name]
+    tree, theirs = load(name), RECORD["uniform"][name]
     assert (len(tree), len(tree.leaves)) == (theirs["nodes"], theirs["leaves"])
     assert [len(tree.sets_of(k)) for k in range(len(tree.players))] == theirs["sets"]
     worth = assess_policy(tree, uniform_policy(tree))
@@ -37,21 +35,21 @@ def test_sizes_and_uniform_play(name):
 @pytest.mark.parametrize("method", ["cfr", "cfr+"])
 @pytest.mark.parametrize("name", ITERATIONS)
 def test_iterations_agree(name, method):
-    ours = minimise_regret(card_rules(name).tree(), method=method, iterations=ITERATIONS[name])
+    ours = solve(name, method=method, iterations=ITERATIONS[name])
     assert ours.exploitability == pytest.approx(RECORD["exploitability"][name][method], rel=1e-8)
 
 
-@pytest.mark.parametrize("method", SAMPLING_METHODS)
+@pytest.mark.parametrize("method", RECORD["sampled_kuhn"])
 def test_sampling_is_no_worse_at_equal_iterations(method):
     theirs, count = RECORD["sampled_kuhn"][method], recorder.SAMPLED_ITERATIONS
-    runs = [sample_regret("kuhn", method=method, iterations=count, seed=k) for k in range(4)]
+    runs = [solve("kuhn", method=method, iterations=count, seed=k) for k in range(4)]
     ours = np.mean([np.log(run.exploitability) for run in runs])
     assert ours < theirs["mean_log"] + 2.5 * theirs["deviation"] / len(runs) ** 0.5
 
 
 @pytest.mark.parametrize("name", SMALL)
 def test_live_trees_match_node_for_node(pyspiel, name):
-    ours, theirs = card_rules(name).tree(), load(twin(name))
+    ours, theirs = load(name), load(twin(name))
     for array in ("sets", "owners", "first_moves", "leaf_payoffs"):
         assert np.array_equal(getattr(ours, array), getattr(theirs, array))
     assert ours.chances() == pytest.approx(theirs.chances())
@@ -65,7 +63,7 @@ def test_live_exploitability_of_an_exported_policy(pyspiel, name, native):
     from open_spiel.python.policy import python_policy_to_pyspiel_policy
 
     game = twin(name)
-    ours = minimise_regret(card_rules(name).tree() if native else load(game), iterations=15)
+    ours = solve(name if native else load(game), method="blended-cfr", iterations=15)
     exported = python_policy_to_pyspiel_policy(to_openspiel(ours, game))
     theirs = pyspiel.nash_conv(game, exported) / game.num_players()
     assert ours.exploitability == pytest.approx(theirs, abs=1e-12)
@@ -73,13 +71,13 @@ def test_live_exploitability_of_an_exported_policy(pyspiel, name, native):
 
 def test_live_simultaneous_moves_are_exported(pyspiel):
     game = pyspiel.load_game(TWINS["goofspiel:cards=3"])
-    solution = minimise_regret(card_rules("goofspiel:cards=3").tree(), iterations=3)
+    solution = solve("goofspiel:cards=3", method="blended-cfr", iterations=3)
     opening = to_openspiel(solution, game).action_probabilities(game.new_initial_state(), 1)
     assert tuple(opening.values()) == solution.equilibria[0].strategies[1]["Prize 3"]
 
 
 def test_live_another_game_is_refused(pyspiel):
-    tree = card_rules("goofspiel:cards=3").tree()
+    tree = load("goofspiel:cards=3")
     policy = TreePolicy(tree, uniform_policy(tree))
     with pytest.raises(InputError, match="67 nodes, not 58"):
         to_openspiel(policy, twin("kuhn"))

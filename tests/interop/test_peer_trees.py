@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 from ludens import InputError, convert, load
-from ludens.games.trees.normal_forms import reduced_shape
+from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import assess_policy, expected_payoffs, uniform_policy
-from ludens.library import load_table
 
 
 def assert_same_game(tree, theirs):
@@ -41,7 +40,8 @@ def test_pygambit_reads_the_public_files_as_we_do_and_reads_what_we_write(public
         assert_same_game(back, theirs)
         assert back.node_labels == {k: n.label for k, n in enumerate(theirs.nodes) if n.label}
         if theirs.is_perfect_recall and prod(reduced_shape(tree)) < 2_000:
-            assert load_table(tree).payoffs.tolist() == np.array(theirs.to_arrays()).tolist()
+            table = reduced_normal_form(tree).game
+            assert table.payoffs.tolist() == np.array(theirs.to_arrays()).tolist()
         try:
             original = gambit.read_efg(path)
         except ValueError:  # It refuses repeated labels, and sets without one.

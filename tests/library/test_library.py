@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, convert, load, save, solve, verify
 from ludens import list as list_names
-from ludens.games.profiles import assess, pure_equilibria
-from ludens.library import AmbiguousTable, convert, load, save
+from ludens.library import AmbiguousTable
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "price-war.csv"
 
@@ -23,9 +22,10 @@ def scratch(tmp_path, monkeypatch):
 def test_the_example():
     game = load(EXAMPLE)
     assert (game.title, game.players) == ("Price war", ("Incumbent", "Entrant"))
-    assert pure_equilibria(game).tolist() == [[0, 0], [1, 1]]
+    pure = solve(game, method="pure").equilibria
+    assert sorted([own.index(1) for own in each.strategies] for each in pure) == [[0, 0], [1, 1]]
     mixed = [[Fraction(n, 10) for n in own] for own in [(5, 5, 0), (6, 4, 0)]]
-    assert assess(game, mixed).regret == 0
+    assert verify(game, mixed).regret == 0
     assert load(game) is game
 
 

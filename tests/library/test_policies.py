@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, Tree, choice, solve
-from ludens.catalog.cards import card_rules
+from ludens import InputError, Tree, choice, load, load_policy, save_policy, solve, verify
 from ludens.equilibria.sampled_regret import sample_regret
-from ludens.games.trees.policies import assess_policy, uniform_policy
-from ludens.library.policies import TreePolicy, load_policy, save_policy
+from ludens.games.trees.policies import uniform_policy
+from ludens.library.policies import TreePolicy
 
-KUHN = card_rules("kuhn").tree()
+KUHN = load("kuhn")
 SAMPLE = Path(__file__).with_name("kuhn_policy_v1.json")
 TOSS = Tree(choice("Ann", {"Heads": [1], "Tails": [0]}, knows="Start, alone"))
 HEADER = "player,information_set,action,probability\n"
@@ -20,7 +19,7 @@ each_format = pytest.mark.parametrize("name", ["p.json", "p.csv", "p.tsv", "p.pa
 
 def test_the_stored_sample_is_read_exactly_and_written_again(tmp_path):
     loaded = load_policy(SAMPLE, KUHN)
-    worth = assess_policy(KUHN, loaded.policy)
+    worth = verify(KUHN, loaded.strategies)
     assert (worth.payoffs[0], worth.regret) == (Fraction(-1, 18), 0)
     save_policy(loaded, tmp_path / "again.json")
     assert (tmp_path / "again.json").read_text() == SAMPLE.read_text()
@@ -28,7 +27,7 @@ def test_the_stored_sample_is_read_exactly_and_written_again(tmp_path):
 
 @each_format
 def test_floats_come_back_bit_for_bit(name, tmp_path):
-    solution = sample_regret(KUHN, iterations=50, seed=1)
+    solution = solve(KUHN, method="external-sampling", iterations=50, seed=1)
     save_policy(solution, tmp_path / name)
     assert np.array_equal(load_policy(tmp_path / name, KUHN).policy, solution.equilibria[0].policy)
 

@@ -6,22 +6,21 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from functools import partial
+from unittest.mock import patch
 
 import polars as pl
 import pytest
 
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, battery, play
 from ludens.cli import run
-from ludens.playing import battery, play
-from ludens.playing.dialogue import Dialogue
 
 
 def face(against, replies, game=None, **options):
     screen, replies = io.StringIO(), io.StringIO(replies) if isinstance(replies, str) else replies
-    result = play(
-        game, against=against, dialogue=Dialogue(replies, screen), **{"seed": 1} | options
-    )
+    with patch("sys.stdin", replies), redirect_stdout(screen):
+        result = play(game, against=against, **{"seed": 1} | options)
     return result, screen.getvalue()
 
 

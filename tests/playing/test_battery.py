@@ -4,11 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from ludens import InputError, tournament
+from ludens import InputError, battery, tournament
 from ludens.cli import run
-from ludens.playing import battery
-from ludens.playing.battery.examination import MEASURES
 
+MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
 HEADER = "subject,supergame,round,choice,other_choice"
 ROWS = ["a,1,1,C,D", "a,1,2,D,D", "a,1,3,C,", "b,1,1,D,C", "b,1,2,D,D", "b,1,3,D,", "b,2,1,C,C"]
 LOG = "\n".join([HEADER, *ROWS])

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from ludens import InputError, Tree, chance, choice, load, save
-from ludens.catalog.cards import card_rules
+from ludens import InputError, Tree, chance, choice, load, play, save
 from ludens.cli import run
-from ludens.playing import play
 from ludens.playing.dialogue import Dialogue, Left
 
-KUHN = card_rules("kuhn").tree()
+KUHN = load("kuhn")
 POLICY = Path(__file__).parents[1] / "library" / "kuhn_policy_v1.json"
 ENTRY = Tree(choice("A", {"Out": (0, 2), "In": choice("B", {"F": (-1, -1), "S": (-1, 1)})}))
 FILES = [

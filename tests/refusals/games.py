@@ -1,8 +1,7 @@
 from types import SimpleNamespace
 
 import ludens
-from ludens import chance, choice
-from ludens.games.holdem import Spot
+from ludens import Spot, chance, choice
 
 ACTIONS = list(range(100))
 WIDE_STATE = {"rows": ACTIONS, "columns": ACTIONS, "payoffs": 0}

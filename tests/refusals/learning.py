@@ -1,8 +1,7 @@
 import numpy as np
 
 import ludens
-from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.games.stochastic import StochasticGame
+from ludens import PublicValueAuction, StochasticGame
 from ludens.learning.gradients import game_hessian
 
 

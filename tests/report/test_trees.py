@@ -7,7 +7,6 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from ludens import Tree, analyze, chance, choice, load, report
-from ludens.games.trees import Menu
 from ludens.games.trees.policies import policy_from, uniform_policy
 from ludens.report import drawing
 from ludens.report.drawing.trees.scenes import scene_of
@@ -97,20 +96,13 @@ def test_a_wide_tree_is_cut_but_keeps_what_is_played():
     assert block.note.startswith("This shows 7 of the 501 nodes")
 
 
-def test_a_deep_tree_is_cut():
-    depth = 5_000
-    sets = np.append(np.column_stack([np.arange(depth), np.full(depth, -1)]), -1)
-    tree = Tree.from_arrays(
-        players=["A"],
-        sets=sets,
-        outcomes=np.zeros_like(sets),
-        owners=[0] * depth,
-        set_menus=[0] * depth,
-        menus=[Menu(("stop", "go"))],
-        numerators=np.zeros((1, 1), np.int64),
-    )
-    assert tree_blocks(tree)[0].lines[-1].endswith("go: A #21 … 9,960 more nodes")
-    assert scene_of(tree_figures(tree)[0]).crowding == (0, 0, 0)
+def test_a_deep_tree_is_cut(tmp_path):
+    end = 't "" 0\n'
+    steps = "".join(f'p "" 1 {k + 1} "" {{ "stop" "go" }} 0\n{end}' for k in range(5_000))
+    (path := tmp_path / "deep.efg").write_text(f'EFG 2 R "" {{ "A" }}\n{steps}{end}')
+    tree = load(path)
+    assert tree.describe()[0].lines[-1].endswith("go: A #21 … 9,960 more nodes")
+    assert scene_of(tree.figures()[0]).crowding == (0, 0, 0)
 
 
 def test_a_tree_of_one_node_is_drawn(tmp_path):

@@ -1,7 +1,6 @@
 """The plainest way to play strategies, for tests."""
 
-from ludens.library import load
-from ludens.library.strategies import load_strategy
+from ludens import load, load_strategy
 from ludens.strategies import Seat
 
 DILEMMA = load("prisoners-dilemma")

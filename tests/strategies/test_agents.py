@@ -7,13 +7,18 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError, NormalForm
+from ludens import (
+    Agent,
+    InputError,
+    NormalForm,
+    StochasticGame,
+    load_agent,
+    load_policy,
+    save_policy,
+)
 from ludens.games.environments import Environment, MatchPlay
-from ludens.games.stochastic import StochasticGame
 from ludens.kinds import as_form
-from ludens.library.policies import load_policy, save_policy
-from ludens.library.strategies import load_agent
-from ludens.strategies import Agent, Feedback, Monitoring
+from ludens.strategies import Feedback, Monitoring
 from ludens.strategies.agents import play, uniform_draws
 
 DILEMMA = ludens.load("prisoners-dilemma")

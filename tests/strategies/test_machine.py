@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludens import InputError, NormalForm
-from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.seat import cooperation_first
+from ludens import InputError, Machine, NormalForm, Strategy, inspect
+from ludens.strategies import Seat
 from ludens.strategies.strategy import minimal
 from tests.generators import machines
 
@@ -92,5 +91,5 @@ def test_a_strategy_that_raises_is_named_with_the_round():
     ],
 )
 def test_cooperation_comes_first(table, labels, first):
-    game = cooperation_first(NormalForm([table, np.transpose(table)], [labels, labels]))
-    assert [own[0] for own in game.actions] == [first, first]
+    game = NormalForm([table, np.transpose(table)], [labels, labels])
+    assert [own[0] for own in inspect("grim", game=game).to_dict()["actions"]] == [first, first]

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import ludens
 from ludens import InputError, load_strategy
-from ludens.catalog.strategies import STRATEGIES
 from ludens.strategies import memory_table, state_machine
 from tests.strategies.play import seat_for
 
+LISTED = ludens.list("strategies").to_dict()["strategies"]
 WORDS = [
     *("", " ", "0", "1", "2", "-1", "0.5", "1/3", "1/0", "0,5", "50%", "%", "1e-400", "1e300"),
     *("nan", "inf", "９", "²", "C", "D", "cd", "*", "/", "else", "both", "Rock", "Rock/Paper", "ß"),
@@ -23,12 +24,12 @@ SEATS = [seat_for(3), seat_for(3, "rock-paper-scissors"), seat_for(3, "stag-hunt
 
 @st.composite
 def names(draw):
-    entry = draw(st.sampled_from([entry for entry in STRATEGIES if entry.parameters]))
-    keys = [
-        own.name for own in entry.parameters if own.name in entry.required or draw(st.booleans())
-    ]
+    entry = draw(st.sampled_from([entry for entry in LISTED if entry["parameters"]]))
+    # Some strategies need several parameters, which chance alone would seldom all give.
+    whole = draw(st.booleans())
+    keys = [own["name"] for own in entry["parameters"] if whole or draw(st.booleans())]
     values = st.sampled_from(["0", "1", "0.5"]) | TEXTS
-    return f"{entry.name}:" + ",".join(f"{key}={draw(values)}" for key in keys)
+    return f"{entry['name']}:" + ",".join(f"{key}={draw(values)}" for key in keys)
 
 
 @given(names() | TEXTS, st.sampled_from(SEATS))

@@ -6,9 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludens import InputError
-from ludens.library.strategies import load_strategy
-from ludens.strategies import Machine, Strategy
+from ludens import InputError, Machine, Strategy, load_strategy
 from ludens.strategies.traits import Traits, traits
 from tests.strategies.play import seat_for
 

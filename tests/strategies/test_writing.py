@@ -9,12 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludens import InputError
-from ludens.library.strategies import load_strategies, load_strategy
-from ludens.strategies import Machine, Strategy, memory_table, state_machine
-from ludens.strategies.notation import mixed_action
+from ludens import InputError, Machine, Strategy, load_strategy
+from ludens.library.strategies import load_strategies
+from ludens.strategies import Seat, memory_table, state_machine
 from ludens.strategies.strategy import minimal
-from tests.strategies.play import chances, match, seat_for
+from tests.strategies.play import chances, match
 
 ROUNDS = ["CC", "CD", "DC", "DD"]
 ODDS = st.sampled_from([0, 0.25, 1])
@@ -39,7 +38,7 @@ def test_labels_are_matched_in_any_order():
 def test_labels_with_spaces_and_slashes():
     labels = ["Give 0", "Give 1/3"]
     table = memory_table({"Give 1/3/Give 0, Give 1/3": 0, "else": 1}, actions=labels)
-    seat = type(seat_for())(tuple(labels), tuple(labels))
+    seat = Seat(tuple(labels), tuple(labels))
     assert chances(table, "DC CD CD", seat) == [1, 1, 0, 1]
 
 
@@ -80,10 +79,17 @@ def test_ways_to_give_a_mixed_action(play):
     assert chances(lambda own, other: play, "") == [0.25]
 
 
-def test_whole_numbers():
-    assert mixed_action(True, ("C", "D")) == mixed_action(np.True_, ("C", "D")) == [1, 0]
-    assert mixed_action(0, ("C", "D")) == [0, 1]
-    assert mixed_action(np.int64(3), ("2", "3", "4")) == [0, 1, 0]
+@pytest.mark.parametrize(
+    ("play", "labels", "expected"),
+    [
+        (True, "CD", [1, 0]),
+        (np.True_, "CD", [1, 0]),
+        (0, "CD", [0, 1]),
+        (np.int64(3), "234", [0, 1, 0]),
+    ],
+)
+def test_whole_numbers(play, labels, expected):
+    assert state_machine({0: (play, 0)}, actions=list(labels)).outputs.tolist() == [expected]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,6 @@ from ludens.sweeps.journal import opened
 from ludens.sweeps.measures import labelled, measured
 from ludens.sweeps.placeholders import filled
 from ludens.sweeps.plans import read_plan
-from ludens.verbs.declarations import declarations
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 HAWKS = (EXAMPLES / "sweep-hawks.toml").read_text()
@@ -329,8 +328,9 @@ def test_spellings(command, option, typed, expected):
     ],
 )
 def test_doubtful_spellings_are_refused(option, typed, message):
+    options = {"counts": {"police": 2}, option: typed}
     with pytest.raises(InputError, match=message):
-        understood("society", option, typed)
+        ludens.sweep({"command": "society", "options": options})
 
 
 def test_files_are_found_by_the_caller_and_named_as_typed(monkeypatch):
@@ -372,7 +372,8 @@ def test_labels_stay_text(undrawn):
 
 
 def test_every_command_that_gives_numbers_can_be_swept():
-    unswept = {name for name in declarations() if getattr(ludens, name).verb.unswept}
+    verbs = {name: getattr(getattr(ludens, name), "verb", None) for name in dir(ludens)}
+    unswept = {name for name, verb in verbs.items() if verb and verb.unswept}
     assert unswept == {"convert", "list", "play", "sweep"}
 
 

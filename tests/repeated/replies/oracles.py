@@ -5,13 +5,21 @@ from itertools import product
 
 import numpy as np
 
-from ludens import Machine, NormalForm
+from ludens import Machine, NormalForm, inspect
 
 CHALLENGE = "prisoners-dilemma:r=1,s=-2,t=2,p=-1"
 
 
 def random_game(generator, shape):
     return NormalForm(generator.integers(-4, 7, (2, *shape)))
+
+
+def random_stage_game(generator, shape):
+    """A random game, with its actions in the order in which a machine counts them."""
+    game = random_game(generator, shape)
+    seated = inspect("random", game=game).to_dict()["actions"]
+    pairs = zip(game.actions, seated, strict=True)
+    return game.restricted([[*map(own.index, labels)] for own, labels in pairs])
 
 
 def random_machine(generator, size, shape, mixed=0.3):

@@ -14,11 +14,12 @@ from ludens.repeated.replies import field
 from ludens.runtime.limits import repeated as limits
 from tests.repeated.replies.oracles import (
     followers,
-    random_game,
     random_machine,
+    random_stage_game,
     seat_payoffs,
     tree_value,
 )
+from tests.strategies.play import seat_for
 
 SHAPES = [(2, 2), (2, 3), (3, 2)]
 
@@ -49,7 +50,7 @@ def drawn(seed):
     generator = np.random.default_rng(seed)
     shape, player = SHAPES[seed % 3], seed // 3 % 2
     opponent = random_machine(generator, 3, shape if player else shape[::-1])
-    game = Conditions.of(random_game(generator, shape)).game
+    game = random_stage_game(generator, shape)
     return opponent, game, player, Fraction(seed // 6 % 2, 10)
 
 
@@ -106,13 +107,14 @@ def test_the_rarest_noise_decides_the_long_run():
 
 
 def test_the_reply_plays_as_an_entrant_in_matches_of_any_length():
-    plan, echo = reply("tit-for-tat", rounds=10).strategy, ludens.load_strategy("tit-for-tat")
+    plan = reply("tit-for-tat", rounds=10).strategy
     for rounds in (4, 10, 50):
-        shares = outcome_frequencies(plan, echo, Conditions.of(rounds=rounds))
-        assert shares.ravel() * rounds == pytest.approx([rounds - 1, 0, 1, 0])
-    assert len(plan.machine(Conditions.of(continuation=0.9).seat(0))) == 1
+        played = ludens.tournament([plan, "tit-for-tat"], rounds=rounds)
+        assert played.cooperation[0, 1] * rounds == pytest.approx(rounds - 1)
+        assert played.column_cooperation[0, 1] == pytest.approx(1)
+    assert len(plan.machine(seat_for(trembles=False))) == 1
     with pytest.raises(InputError, match="other numbers of actions"):
-        plan.machine(Conditions.of("rock-paper-scissors").seat(0))
+        plan.machine(seat_for(200, "rock-paper-scissors"))
 
 
 @pytest.mark.parametrize(

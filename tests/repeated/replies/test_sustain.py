@@ -10,17 +10,17 @@ from flint import fmpq_poly
 import ludens
 from ludens import InputError, Machine, NormalForm, sustain
 from ludens.cli import run
-from ludens.repeated.conditions import Conditions
 from ludens.repeated.sustaining.algebraic_numbers import nowhere_positive
 from tests.repeated.replies.oracles import (
     blurred,
     discounted_totals,
     followers,
-    random_game,
     random_machine,
+    random_stage_game,
     seat_payoffs,
     tree_value,
 )
+from tests.strategies.play import seat_for
 
 TRIGGER = Machine([[1, 0], [0, 1]], [[[0, 1], [1, 1]], [[1, 1], [1, 1]]], name="trigger")
 
@@ -106,7 +106,7 @@ def regrets(machines, game, discount, noise):
 
 def drawn(seed):
     generator, shape = np.random.default_rng(seed), [(2, 2), (2, 3)][seed % 2]
-    game = Conditions.of(random_game(generator, shape)).game
+    game = random_stage_game(generator, shape)
     machines = [random_machine(generator, 2, s, mixed=0.2) for s in (shape, shape[::-1])]
     return machines, game, Fraction(seed % 3 == 0, 20)
 
@@ -120,9 +120,9 @@ def test_random_pairs_match_brute_force(seed):
 
 @pytest.mark.parametrize("name", ["grim:watch=both", "win-stay-lose-shift", "limited-punishment"])
 def test_noisy_pairs_match_brute_force(name):
-    conditions = Conditions.of("prisoners-dilemma:t=4", rounds=math.inf, noise=0.05)
-    machine = ludens.load_strategy(name).machine(conditions.seat(0))
-    assert checked([machine, machine], conditions.game, Fraction(1, 20)).nash_factors
+    game = ludens.load("prisoners-dilemma:t=4")
+    machine = ludens.load_strategy(name).machine(seat_for(game=game))
+    assert checked([machine, machine], game, Fraction(1, 20)).nash_factors
 
 
 def checked(machines, game, noise):
@@ -143,7 +143,7 @@ def checked(machines, game, noise):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_fixed_length_matches_the_whole_game_tree(seed):
     generator, noise, rounds = np.random.default_rng(seed), Fraction(seed % 2, 10), 3
-    game = Conditions.of(random_game(generator, (2, 2))).game
+    game = random_stage_game(generator, (2, 2))
     machines = [random_machine(generator, 3, (2, 2)) for _ in range(2)]
 
     def values(player, history):

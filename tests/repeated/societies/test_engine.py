@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from ludens import InputError, Machine, Strategy
+from ludens import InputError, Machine, Rule, Strategy
 from ludens.repeated.societies.engine import (
     Kind,
     Mistake,
@@ -18,7 +18,6 @@ from ludens.repeated.societies.engine import (
 )
 from ludens.repeated.societies.engine import rounds as generation
 from ludens.repeated.societies.engine.record import Frame
-from ludens.strategies.rules import Rule
 from tests.strategies.rules.generators import random_formula
 from tests.strategies.rules.oracle import truth
 

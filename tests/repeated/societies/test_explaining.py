@@ -3,9 +3,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from ludens import Machine, Strategy, society
+from ludens import Machine, Rule, Strategy, society
 from ludens.repeated.societies import formulas
-from ludens.strategies.rules import Rule
 from tests.strategies.rules.generators import random_formula
 
 TOWN = {"always-cooperate": 50, "police": 50, "bully": 5}

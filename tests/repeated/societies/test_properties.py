@@ -11,7 +11,6 @@ from ludens.repeated.societies.properties import model_checking
 from ludens.repeated.societies.properties.counterexamples import Counterexample, Deed
 from ludens.repeated.societies.properties.verdicts import PROPERTIES
 from ludens.runtime.budget import limited
-from ludens.strategies.rules.syntax import written
 from tests.strategies.rules.generators import random_formula
 from tests.strategies.rules.oracle import truth
 
@@ -106,7 +105,7 @@ def test_verdicts_and_shortest_counterexamples_match_brute_force(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_followers_announce_as_they_do_in_a_society(seed):
     random = Random(seed)
-    own, said = (written(random_formula(random, 3, relations="DSS")) for _ in range(2))
+    own, said = (Rule(random_formula(random, 3, relations="DSS")).text for _ in range(2))
     rule = Rule(f"S(you, me, last) and ({own})", name="r", announcement=said)
     played = society({rule: 2}, rounds=6).defections.between("r", "r")
     breach = properties(rule, against="false", players=2, rounds=6)["r"].verdicts["loyal"]

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError, load, solve, tournament
+from ludens import InputError, load, save_policy, solve, tournament
 from ludens.cli import run
-from ludens.library import load_table
-from ludens.library.policies import save_policy
+from ludens.games.trees.normal_forms import reduced_normal_form
 
 KUHN = load("kuhn")
 SOLUTION = solve(KUHN)
@@ -73,7 +72,7 @@ def test_strategies_alone_repeat_a_small_trees_table_of_plans():
     options = {"samples": 2, "rounds": 5, "seed": 1}
     own, table = (
         tournament(["random", "q-learning"], game=game, **options)
-        for game in (KUHN, load_table(KUHN))
+        for game in (KUHN, reduced_normal_form(KUHN).game)
     )
     assert own.to_dict() == table.to_dict()
 

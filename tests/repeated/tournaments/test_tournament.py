@@ -13,7 +13,6 @@ import pytest
 import ludens
 from ludens import InputError, NormalForm, Strategy, tournament
 from ludens.cli import run
-from ludens.repeated.conditions import Conditions
 from ludens.repeated.tournaments.scores import rounded
 from tests.repeated.tournaments.cases import Hidden, random_machine
 
@@ -336,16 +335,17 @@ def test_all_leaves_out_and_names_those_that_refuse_the_game():
     assert "generous-tit-for-tat" in set(result.left_out) - set(result.names)
     assert result.complete
     assert "Left out of 'all'" in str(result)
+    assert "states" not in str(result)
     with pytest.raises(InputError, match="give one"):
         tournament(["gtft", "all"], game="stag-hunt")
 
 
 def test_all_for_the_long_run_leaves_out_large_machines():
-    conditions = Conditions.of(rounds=math.inf, noise=0.05)
-    admitted = [conditions.admits(ludens.load_strategy(n)) for n in ("davis", "tullock", "shubik")]
-    assert admitted == [True, False, False]
-    assert "or have over 64 states: tullock. Name" in conditions.omissions(["tullock"])
-    assert "states" not in Conditions.of(rounds=5).omissions(["tullock"])
+    result = tournament("all", rounds=math.inf, noise=0.05, network="line")
+    assert "davis" in result.names
+    assert {"tullock", "shubik"} <= set(result.left_out) - set(result.names)
+    note = f"or have over 64 states: {', '.join(result.left_out)}. Name"
+    assert note.replace(" ", "") in "".join(str(result).split())
 
 
 @pytest.mark.parametrize("command", ["tournament tft", "evolve tft=1", "reply tft", "sustain tft"])

@@ -6,12 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, society, tournament
+from ludens import InputError, Rule, society, tournament
 from ludens.strategies import Seat
-from ludens.strategies.rules import Rule
-from ludens.strategies.rules.parser import parse
 from ludens.strategies.rules.plan import plan
-from ludens.strategies.rules.syntax import written
 from tests.strategies.rules.generators import random_formula
 from tests.strategies.rules.oracle import truth
 
@@ -33,7 +30,7 @@ WORDS = "exists forall not and or xor implies D S before me you last j t ( ) , :
     ],
 )
 def test_precedence_and_spelling(text, meaning):
-    assert parse(text) == parse(meaning)
+    assert Rule(text).formula == Rule(meaning).formula
 
 
 @pytest.mark.parametrize(
@@ -69,7 +66,7 @@ def test_errors_point_at_the_place(text, message):
 @st.composite
 def mutants(draw):
     """The text of a random formula, with a piece of it repeated, dropped or replaced."""
-    text = written(random_formula(Random(draw(st.integers(0, 999))), 4, relations="DS"))
+    text = Rule(random_formula(Random(draw(st.integers(0, 999))), 4, relations="DS")).text
     start = draw(st.integers(0, len(text)))
     stop = start + draw(st.integers(0, 30))
     piece = draw(st.sampled_from([text[start:stop], *(f" {word} " for word in WORDS.split())]))
@@ -81,14 +78,14 @@ def mutants(draw):
 def test_any_text_is_a_rule_or_an_input_error(text):
     with suppress(InputError):
         rule = Rule(text)
-        assert parse(rule.text) == rule.formula
+        assert Rule(rule.text).formula == rule.formula
         assert plan(rule.formula, network=True, by_chance=True).reach == rule.plan.reach
 
 
 def test_every_formula_is_read_back_from_its_text():
     for seed in range(120):
         formula = random_formula(Random(seed), relations="DS")
-        assert parse(written(formula)) == formula
+        assert Rule(Rule(formula).text).formula == formula
 
 
 def test_a_rule_about_the_pair_plays_as_its_formula_says():

@@ -1,14 +1,13 @@
 import pytest
 
 import ludens
-from ludens.library.strategies import read_strategies
 
 
 def test_rules_in_a_file_play_like_the_machines_they_describe(tmp_path):
     (path := tmp_path / "rules.toml").write_text(
         '[copy]\nrule = "D(you, me, last)"\nannounce = "honest"\n[mean]\nrule = true\n'
     )
-    assert read_strategies(path)["copy"].announcement.text == "D(you, me, last)"
+    assert ludens.load_strategy(f"{path}:copy").announcement.text == "D(you, me, last)"
     ours = ludens.tournament([path, "spiteful-bully"], noise=0.05)
     theirs = ludens.tournament(["tit-for-tat", "always-defect", "spiteful-bully"], noise=0.05)
     assert ours.exact.all()
@@ -18,7 +17,7 @@ def test_rules_in_a_file_play_like_the_machines_they_describe(tmp_path):
 def test_a_bad_rule_in_a_file_names_its_entry_and_place(tmp_path):
     (path := tmp_path / "rules.toml").write_text('[copy]\nrule = "D(you, me, t)"\n')
     with pytest.raises(ludens.InputError, match=r"rules\.toml: Strategy 'copy'\. At column 12"):
-        read_strategies(path)
+        ludens.load_strategy(path)
 
 
 def test_police_need_a_society():

@@ -6,10 +6,8 @@ from itertools import pairwise, product
 import pytest
 
 import ludens
-from ludens import InputError, NormalForm, motives
-from ludens.catalog.motives import MOTIVES
+from ludens import InputError, NormalForm, Tree, chance, choice, motives
 from ludens.cli import run
-from ludens.games.trees import CHANCE, Tree, chance, choice
 
 
 def advice(accept, reject, scale=1, shift=0):
@@ -48,7 +46,7 @@ def test_advice_is_withdrawn_above_two_fifths(units):
     ],
 )
 def test_bernes_games(name, thresholds, antithesis):
-    found, tree = motives(name), MOTIVES.build(f"{name}:weight=0.9")
+    found, tree = motives(name), ludens.load(f"{name}:weight=0.9")
     assert found.thresholds == tuple(map(Fraction, thresholds))
     assert found.antitheses[0].action == antithesis
     assert all("illustrative" in text for text in (tree.comment, tree.title, str(found)))
@@ -73,11 +71,11 @@ def random_tree(shape_seed, payoff_seed):
 def perfect_paths(tree):
     """The leaves reached by each pure profile from which no single change pays."""
     paid, paths = dict(zip(tree.leaves.tolist(), tree.leaf_payoffs.T, strict=True)), set()
-    for profile in product(range(2), repeat=tree.sets_of(CHANCE).start):
+    for profile in product(range(2), repeat=tree.sets_of(len(tree.players) - 1).stop):
         values = {leaf: (own.astype(object), (leaf,)) for leaf, own in paid.items()}
         for node in (n for n in reversed(range(len(tree))) if n not in paid):
             own, below = tree.sets[node], [values[child] for child in tree.children(node)]
-            if (owner := tree.owners[own]) == CHANCE:
+            if (owner := tree.owners[own]) not in range(len(tree.players)):
                 mean = (below[0][0] + 2 * below[1][0]) / Fraction(3)
                 values[node] = mean, below[0][1] + below[1][1]
             elif below[profile[own]][0][owner] < below[1 - profile[own]][0][owner]:

@@ -7,17 +7,15 @@ import pytest
 
 import ludens
 from ludens import InputError, Machine, Rule, search
-from ludens.catalog.rules import RULES
 from ludens.cli import run
-from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.engine import Kind
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.strategies.rules.syntax import written
 from ludens.studies.rule_search import local_search, trials
 from ludens.studies.rule_search.enumeration import Formulas
 from ludens.studies.rule_search.local_search import variations
 from ludens.studies.rule_search.programs import decoded, encoded, size_of
 from ludens.studies.rule_search.trials import Trial
+from tests.strategies.play import seat_for
 from tests.strategies.rules.generators import random_formula
 from tests.strategies.rules.oracle import truth
 
@@ -41,7 +39,7 @@ def test_the_kernel_agrees_with_the_engine(seed):
     minds = [Rule(random_formula(random, 4, relations="DDDS")) for _ in range(2)]
     minds += [machine] * (seed % 2)
     residents = [Kind(str(k), m, random.choice([1, 2, 2.5, 3, 40])) for k, m in enumerate(minds)]
-    seat = Conditions.of(["prisoners-dilemma", "hawk-dove"][seed % 3 == 0]).seat(0)
+    seat = seat_for(200, ["prisoners-dilemma", "hawk-dove"][seed % 3 == 0], trembles=False)
     watched = [True, *[False] * (len(minds) - 1), seed % 4 == 0]
     trial = Trial(residents, random.choice([1, 2, 9]), watched, seat, random.choice([1, 7, 60]), 5)
     rule = Rule(random_formula(random, 5))
@@ -70,7 +68,7 @@ def test_every_short_formula_has_its_like_among_those_listed(formulas):
     for size in range(4, 0, -1):
         for own in formulas.of_size(size):
             assert size_of(own.program) == size
-            sizes[behaviour(Rule(written(decoded(own.program))).formula)] = size
+            sizes[behaviour(Rule(Rule(decoded(own.program)).text).formula)] = size
     random = Random(0)
     short = {f for f in (random_formula(random, 2) for _ in range(1500)) if size_of(encoded(f)) < 5}
     assert len(short) > 75
@@ -79,7 +77,7 @@ def test_every_short_formula_has_its_like_among_those_listed(formulas):
 
 
 def test_only_equivalent_formulas_are_merged(formulas):
-    texts = {written(decoded(own.program)) for own in formulas.of_size(2)}
+    texts = {Rule(decoded(own.program)).text for own in formulas.of_size(2)}
     assert "forall t: D(me, me, t)" in texts  # True in the first round alone.
     assert "exists t: D(me, me, t)" not in texts  # Never true.
     assert "forall j: D(you, j, last)" not in texts  # Nobody defects on itself.
@@ -91,15 +89,16 @@ def test_police_is_two_changes_from_a_short_rule(formulas):
     short, longer, police = (encoded(Rule(text).formula) for text in texts)
     assert longer in variations(short, formulas)
     assert police in variations(longer, formulas)
-    assert behaviour(decoded(police)) == behaviour(RULES.build("police").formula)
+    assert behaviour(decoded(police)) == behaviour(ludens.load_strategy("police").formula)
 
 
 @pytest.mark.parametrize("name", ["police", "absolutist", "spiteful-bully"])
 def test_variations_are_rules_of_the_language(formulas, name):
-    program = encoded(RULES.build(name).formula)
+    program = encoded(ludens.load_strategy(name).formula)
     for own in islice(variations(program, formulas), 0, None, 293):
         assert size_of(own) <= 16
-        assert Rule(written(decoded(own))).text == written(decoded(own))
+        text = Rule(decoded(own)).text
+        assert Rule(text).text == text
 
 
 def test_it_rediscovers_police():
