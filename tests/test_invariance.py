@@ -1,5 +1,5 @@
 """No answer depends on an action that nobody would take, on the order of the actions, on a copy of
-one, or on the units of one player's payoffs.
+one, on the units of one player's payoffs, or on payoffs that no choice of that player can change.
 
 Each game is changed in one of these ways. The answer for the changed game is then carried back to
 the plain one, and must be right there.
@@ -7,12 +7,13 @@ the plain one, and must be right there.
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 import ludens
-from ludens import NormalForm, StochasticGame
+from ludens import NormalForm, StochasticGame, Tree, choice
 
 
 @dataclass(frozen=True)
@@ -212,3 +213,128 @@ def test_analyze_tells_the_same_story(change):
     plain = ludens.predict(payoffs).probabilities
     people = changed.back(answer["people"]["probabilities"])
     assert np.allclose(people, plain, atol=0.1)
+
+
+PRIZE = 999_999
+
+
+def coin(win, lose):
+    return ludens.chance({"win": (Fraction(1, 2), win), "lose": (Fraction(1, 2), lose)})
+
+
+def kuhn(paid=lambda won, cards: (won, -won)):
+    def deal(first, second):
+        def end(won):
+            return paid(won, (first, second))
+
+        def reply(player, card, folded):
+            return choice(player, {"call": end(2 * sign), "fold": end(folded)}, knows=f"{card} bet")
+
+        sign = 1 if first > second else -1
+        checked = choice("B", {"bet": reply("A", first, -1), "check": end(sign)}, knows=f"{second}")
+        return choice("A", {"bet": reply("B", second, 1), "check": checked}, knows=f"{first}")
+
+    return ludens.chance(
+        {f"{a}{b}": (Fraction(1, 6), deal(a, b)) for a, b in permutations(range(3), 2)}
+    )
+
+
+def beside(prize, playing):
+    lottery = coin((prize, -prize), (-prize, prize))
+    return ludens.chance({"play": (playing, kuhn()), "draw": (1 - playing, lottery)})
+
+
+def transfer(won, cards):
+    won += PRIZE * (cards[0] - cards[1])
+    return won, -won
+
+
+def gamble(won, cards):
+    return coin((won + PRIZE, -won - PRIZE), (won - PRIZE, PRIZE - won))
+
+
+# Kuhn poker with payoffs that no move can change, and the chance that it is played.
+WINDFALLS = {
+    "a lottery beside it": (beside(PRIZE, Fraction(1, 2)), 1 / 2),
+    "a small lottery": (beside(1_000, Fraction(1, 2)), 1 / 2),
+    "a rare lottery": (beside(PRIZE, Fraction(9_999, 10_000)), 0.9999),
+    "a rare game": (beside(1, Fraction(1, 10_000)), 0.0001),
+    "a transfer by the deal": (kuhn(transfer), 1),
+    "a lottery at each end": (kuhn(gamble), 1),
+}
+
+
+@pytest.mark.parametrize("windfall", WINDFALLS)
+@pytest.mark.parametrize(
+    "options",
+    [{"method": "cfr+"}, {"method": "blended-cfr"}, {"concept": "quantal-response"}],
+    ids=str,
+)
+def test_kuhn_poker_is_played_as_well_beside_a_windfall(windfall, options):
+    root, playing = WINDFALLS[windfall]
+    answer = ludens.solve(Tree(root), **options)
+    assert "concept" in options or answer.converged
+    assert answer.equilibria[0].regret / playing < 2e-3
+    assert answer.equilibria[0].payoffs[0] / playing == pytest.approx(-1 / 18, abs=2e-3)
+
+
+@pytest.mark.parametrize("windfall", WINDFALLS)
+def test_a_windfall_excuses_no_poor_play(windfall):
+    tree = Tree(WINDFALLS[windfall][0])
+    sampled = ludens.solve(tree, method="external-sampling", iterations=20, seed=1)
+    assert not sampled.converged
+    poor = [{label: [1 / 3, 2 / 3] for label in own} for own in sampled.equilibria[0].strategies]
+    assert not ludens.verify(tree, poor).tests["nash"]
+
+
+def tipped(payoffs, prize=10**9):
+    """Each player also gets a sum that only the next player's action moves."""
+    actions = np.indices(payoffs.shape[1:])
+    return payoffs + prize * np.roll(actions, 1, axis=0)
+
+
+@pytest.mark.parametrize(("shape", "options", "allowed"), SOLVERS[:-1], ids=str)
+def test_a_sum_that_only_another_moves_changes_no_equilibrium(shape, options, allowed):
+    for seed in SEEDS:
+        payoffs = drawn(seed, *shape)
+        found = list(profiles(ludens.solve(tipped(payoffs), **options)))
+        assert found
+        for each in found:
+            mixtures = [np.array([float(Fraction(p)) for p in own]) for own in each]
+            assert regret(payoffs, mixtures) <= allowed
+        poor = [[1 / 3] * 3 if n == 3 else [1 / 3, 2 / 3] for n in shape]
+        assert not ludens.verify(tipped(payoffs), poor).tests["nash"]
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (2, 2, 2)], ids=str)
+@pytest.mark.parametrize("concept", ["nash", "minimax-regret"])
+def test_a_bonus_by_state_or_by_another_changes_no_equilibrium_of_types(shape, concept):
+    for seed in SEEDS:
+        tables = [tipped(drawn(seed, *shape)), drawn(seed + 10, *shape) + 10**9]
+        types = [[0, 1], *[[0, 0]] * (len(shape) - 1)]
+        found = ludens.solve(
+            ludens.TypedGame(tables, types, [0.5, 0.5]), concept=concept
+        ).equilibria
+        assert found
+        assert max(each.regret for each in found) < 1e-3
+
+
+@pytest.mark.parametrize("discount", [0.9, "average"])
+@pytest.mark.parametrize("zero_sum", [True, False])
+def test_a_bonus_that_nobody_can_steer_to_loosens_no_stochastic_game(zero_sum, discount):
+    for seed in SEEDS:
+        first, second = (drawn(seed + k, 2, 2, zero_sum=zero_sum) for k in (0, 10))
+        bonus = 10**8 * np.array([1, -1])[:, None, None]
+        ahead = [[{"a": 0.4, "b": 0.1}, {"a": 0.1, "b": 0.4}], [{"b": 0.5}, {"a": 0.5}]]
+        ahead = [[cell | {"prize": 0.5} for cell in row] for row in ahead]
+        states = {
+            "a": {"payoffs": first[0], "column_payoffs": first[1], "next": ahead},
+            "b": {"payoffs": second[0], "column_payoffs": second[1], "next": ahead},
+            "prize": {"payoffs": bonus[0], "column_payoffs": bonus[1], "next": "a"},
+        }
+        game = StochasticGame(states, discount=discount)
+        found = ludens.solve(game).equilibria
+        assert found
+        assert max(each.regret for each in found) < 0.01
+        poor = {"a": [1 / 3, 2 / 3], "b": [1 / 3, 2 / 3], "prize": [1]}
+        assert not ludens.verify(game, [poor, poor]).tests["nash"]

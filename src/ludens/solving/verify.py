@@ -13,6 +13,7 @@ from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, che
 from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
+from ludens.games.environments import Environment
 from ludens.games.numbers import exact
 from ludens.games.profiles import Assessment, action_values, assess
 from ludens.games.trees import Tree
@@ -111,6 +112,23 @@ def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[
     return list(map(exact, allowed_gains(game, tolerance, play=play)))
 
 
+def _stakes(game: Any, strategies: Any) -> list[Fraction]:
+    """Each player's range of payoffs, which in a stochastic game is cut down to its stakes."""
+    from ludens.games.stochastic import StochasticGame
+
+    ranges = [high - low for low, high in game.bounds]
+    if not isinstance(game, StochasticGame):
+        return ranges
+    from ludens.equilibria.behaviour import read_behaviour
+    from ludens.equilibria.stochastic.stationary import profile_stakes, prospects
+
+    plays = read_behaviour(as_form(game, Environment), strategies)
+    profile, count = [np.concatenate([*own]) for own in plays], len(game.states)
+    payoffs, evenly = prospects(game, profile).payoffs, np.full(count, 1 / count)
+    stakes = profile_stakes(game, profile, payoffs, evenly)
+    return [min(most, exact(game.horizon * own)) for most, own in zip(ranges, stakes, strict=True)]
+
+
 def _of_own_kind(
     game: Any,
     assessor: Callable[[Any, Any], Assessment],
@@ -133,7 +151,7 @@ def _of_own_kind(
         return replace(verdict, stopped=str(stop))
     slack = [exact(tolerance or 0)] * len(game.players)
     if rounded or (tolerance is None and isinstance(worth.regret, float)):
-        slack = [_ROUNDING * (high - low) for low, high in game.bounds]
+        slack = [_ROUNDING * own for own in _stakes(game, given.strategies)]
     failures = tuple(
         Failure(
             "nash", f"{name} gains {number_text(gain, decimal=True)} by deviating.", name, gain=gain

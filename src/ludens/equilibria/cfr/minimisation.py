@@ -37,8 +37,8 @@ from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
+from ludens.games.trees.influence import range_may_mislead
 from ludens.games.trees.policies import assess_policy, tree_stakes
-from ludens.games.trees.pruning import may_have_outliers
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.options import real_number
@@ -121,7 +121,7 @@ def minimise_regret(
 class _Run:
     def __init__(self, tree: Tree, method: str) -> None:
         self.engine, self._method = Engine(tree, RULES[method]), method
-        self.is_wide = may_have_outliers(tree)
+        self.is_wide = range_may_mislead(tree)
 
     @cached_property
     def identity(self) -> dict[str, str]:

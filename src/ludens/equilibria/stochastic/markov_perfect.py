@@ -24,6 +24,7 @@ from ludens.equilibria.stochastic.stationary import (
     advantages,
     cell_chances,
     layout,
+    profile_stakes,
     prospects,
     pure_pairs,
     pure_profiles,
@@ -32,7 +33,6 @@ from ludens.equilibria.stochastic.stationary import (
     with_payoffs,
 )
 from ludens.games.numbers import Floats, Integers
-from ludens.games.stakes import stakes
 from ludens.games.stochastic import StochasticGame
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
@@ -97,9 +97,8 @@ def _checked(
     worth = prospects(game, profile)
     allowed = [tolerance] * 2
     if tolerance is None:
-        visits = action_values(game, profile).visits[layout(game).state_of]
-        chances, share = visits * cell_chances(game, profile), DEFAULT_TOLERANCE * game.horizon
-        allowed = [share * stakes(own, chances) for own in game.floats]
+        stakes = profile_stakes(game, profile, worth.payoffs, action_values(game, profile).visits)
+        allowed = [DEFAULT_TOLERANCE * game.horizon * own for own in stakes]
     if (worth.gains.max(axis=1) > np.array(allowed)).any():
         return None
     return with_payoffs(game, profile, worth.from_state(game.start)), worth.payoffs

@@ -13,7 +13,6 @@ import numpy as np
 from ludens.equilibria.stochastic.best_replies import evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Solved, Stages, sums
 from ludens.games.numbers import Floats
-from ludens.games.stakes import stakes
 from ludens.games.stochastic import StochasticGame
 from ludens.runtime.budget import Stopped, current_budget
 
@@ -77,7 +76,7 @@ def iterate(
                     latest = _tightened(game, stages, rewards, latest)
                 history.append((count, latest.gap))
             if of_stakes and latest.gap <= width:
-                scale = _stakes_at(game, stages, rewards, latest.solved)
+                scale = _stakes_at(game, stages, rewards, latest)
                 width = max(tolerance * scale, min(finest, tolerance))
             if latest.gap <= width or count >= most_sweeps:
                 break
@@ -100,15 +99,17 @@ def iterate(
     )
 
 
-def _stakes_at(game: StochasticGame, stages: Stages, rewards: Floats, solved: Solved) -> float:
-    weights = stages.played(solved)
+def _stakes_at(game: StochasticGame, stages: Stages, rewards: Floats, sweep: Sweep) -> float:
+    weights = stages.played(sweep.solved)
     moves = np.flatnonzero(weights[game.sources])
     sources, successors = stages.state_of[game.sources[moves]], game.successors[moves]
     chances = weights[game.sources[moves]] * game.chances[moves]
     visits = [np.eye(1, len(stages), game.start)[0]]
     while len(visits) < _OPENING:
         visits.append(sums(successors, chances * visits[-1][sources], len(stages)))
-    return stakes(rewards, weights * np.mean(visits, axis=0)[stages.state_of]) or 1.0
+    shares = weights * np.mean(visits, axis=0)[stages.state_of]
+    worth = sweep.tables / (1 - (game.discount or 0))
+    return min(stages.stakes(rewards, worth, shares, player) for player in (0, 1)) or 1.0
 
 
 def _sweep(game: StochasticGame, stages: Stages, rewards: Floats, guess: Floats) -> Sweep:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ludens.equilibria.stochastic.minimax_kernel import solve_tables
 from ludens.games.numbers import Floats, Integers
+from ludens.games.stakes import cut_to_choices, may_have_outliers, stakes, stakes_of_differences
 from ludens.games.stochastic import StochasticGame
 from ludens.runtime.executors import interruptibly
 
@@ -93,6 +94,25 @@ class Stages:
         """Each cell's chance in its state."""
         rows, columns = solved.mixtures
         return rows[self.action_of[0]] * columns[self.action_of[1]]
+
+    def stakes(self, rewards: Floats, worth: Floats, chances: Floats, player: int) -> float:
+        """A player's `stakes` in one step, without what its own actions cannot change.
+
+        Args:
+            worth: Each cell's reward and what follows it, give or take a sum for each state.
+            chances: The share of the time that play spends in each cell.
+        """
+        overall, whole = stakes(rewards, chances), float(np.ptp(rewards))
+        if not may_have_outliers(rewards):
+            return overall
+        mine, others = self.action_of[player], self.action_of[1 - player]
+        order = np.lexsort((-sums(mine, chances)[mine], others))
+        likeliest = order[np.unique(others[order], return_index=True)[1]][others]
+        own = max(
+            stakes_of_differences(abs(cells - cells[likeliest]) / whole, chances)
+            for cells in (rewards, worth)
+        )
+        return cut_to_choices(overall, whole * own)
 
     def chances(self, mixture: Floats, player: int, state: int) -> list[float]:
         """One state's part of a player's mixtures."""

@@ -110,6 +110,24 @@ def prospects(game: StochasticGame, profile: Profile) -> Prospects:
     return Prospects(np.array(payoffs), np.array(gains))
 
 
+def profile_stakes(
+    game: StochasticGame, profile: Profile, payoffs: Floats, visits: Floats
+) -> list[float]:
+    """Each player's stakes in one step.
+
+    Args:
+        payoffs: As in `Prospects`.
+        visits: The share of the time that counts for each state.
+    """
+    stages, found = layout(game), []
+    chances = visits[stages.state_of] * cell_chances(game, profile)
+    for player, (rewards, values) in enumerate(zip(game.floats, payoffs, strict=True)):
+        ahead = sums(game.sources, game.chances * (values - values[game.start])[game.successors])
+        worth = rewards + (1 if game.discount is None else game.discount) * ahead
+        found.append(stages.stakes(rewards, worth, chances, player))
+    return found
+
+
 def assess_profile(game: StochasticGame, profile: Profile) -> Assessment:
     """Payoffs from the start, and the gains of best replies, which no memory could improve on."""
     return prospects(game, profile).from_state(game.start)

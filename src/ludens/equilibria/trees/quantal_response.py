@@ -217,7 +217,11 @@ class AgentBranch(Tracer):
     def _is_dwarfed(self) -> bool:
         tree = self.agents.tree
         reached = leaf_reach(tree, self.points[-1].profile)
-        near = [min(_near_span(tree, k, reached), span) for k, span in enumerate(self._spans)]
+        at_stake = tree_stakes(tree, self.points[-1].profile)
+        near = [
+            min(_near_span(tree, k, reached, at_stake[k]), span)
+            for k, span in enumerate(self._spans)
+        ]
         if any(_DWARFING * new < old for new, old in zip(near, self._spans, strict=True)):
             self.finer = near, reached
         return self.finer is not None
@@ -283,12 +287,14 @@ def traced(tree: Tree, *, common_unit: bool, precision: float = np.inf) -> Agent
         spans, reached = branch.finer
 
 
-def _near_span(tree: Tree, player: int, reached: Floats) -> Fraction:
+def _near_span(tree: Tree, player: int, reached: Floats, at_stake: float) -> Fraction:
     """The range of the player's payoffs that are in scale with its stakes."""
     earnings = leaf_earnings(tree, player, reached)[0]
     near = tree.leaf_payoffs[player][np.abs(earnings) <= _DWARFING * stakes(earnings, reached)]
     low, high = tree.bounds[player]
-    return Fraction(int(near.max() - near.min()), tree.denominator) or high - low
+    span = Fraction(int(near.max() - near.min()), tree.denominator) or high - low
+    # Payoffs that no choice of the player's can change are near the play, however large they are.
+    return Fraction(at_stake) if 0 < 4 * _DWARFING * at_stake < span else span
 
 
 def _relative_regret(tree: Tree, policy: Policy) -> float:

@@ -96,6 +96,8 @@ def _estimates(form: SequenceForm, layout: "_Layout", player: int) -> Iterator[E
     payoffs, unit = tree.normalized(player), 1.0
     while True:
         entries = np.bincount(form.leaf_entries, chances * payoffs)
+        # What chance pays before anyone moves is a constant, and must not set the unit.
+        entries[~form.entries.any(axis=0)] = 0
         found = estimate(*layout.program(entries / (np.abs(entries).max() or 1)))
         if found:
             yield found

@@ -23,6 +23,8 @@ from ludens.games.numbers import Floats
 from ludens.games.typed import TypedGame
 
 Array = NDArray[Any]
+# A range of so many times what own actions change would drown those changes.
+_DWARFING = 16
 # Keeps divisors within floating point. A game this lopsided is still checked exactly.
 _TINY = Fraction(1, 10**100)
 
@@ -93,6 +95,12 @@ class Adversaries:
         tables = game.payoffs[:, player].copy()
         chances = np.array(game.prior or [Fraction(1)] * len(tables), dtype=object)
         lows, highs = np.array([own.bounds[player] for own in game.tables], dtype=object).T
+        if self._concept not in (SAFETY, RATIO):
+            # Only differences between own actions count here, so what others alone move can go.
+            differences = tables - tables.min(axis=1 + player, keepdims=True)
+            widths = differences.reshape(len(tables), -1).max(axis=1)
+            if 0 < _DWARFING * widths.max() < (highs - lows).max():
+                tables, lows, highs = differences, 0 * widths, widths
         slope, floors = np.zeros((2, len(tables), 1), object)
         for states in map(list, game.possible[player]):
             low, spans = lows[states], highs[states] - lows[states]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ludens.equilibria.linear.matrix_games import Saddle, own_rows, saddle_point
 from ludens.games.numbers import Number, over_common_denominator
 from ludens.games.profiles import Strategy, action_values, is_exact, support
-from ludens.games.stakes import stakes
+from ludens.games.stakes import choice_stakes
 from ludens.games.typed import TypedGame
 
 BAYES, DOMINANT, EX_POST = "bayes-nash", "dominant", "ex-post"
@@ -140,11 +140,10 @@ def gains_are_within(share: float, game: TypedGame, concept: str, found: TypedEq
         played = (np.array(profile[player][kind], float) for player, kind in agents_in(game, state))
         chances.append(float(chance) * reduce(np.multiply.outer, played))
     odds = np.array(chances)
-    for gains, own in zip(found.gains, game.payoffs.swapaxes(0, 1), strict=True):
-        # Counted from the likeliest payoff, so that floats keep the differences near it.
-        if max(gains) > share * stakes((own - own.flat[odds.argmax()]).astype(float), odds):
-            return False
-    return True
+    return all(
+        max(gains) <= share * choice_stakes(game.payoffs[:, player], odds, 1 + player)
+        for player, gains in enumerate(found.gains)
+    )
 
 
 def _judged(

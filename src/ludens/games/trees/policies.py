@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from ludens.games.numbers import Number, quotients
 from ludens.games.profiles import Assessment, support
-from ludens.games.stakes import stakes
+from ludens.games.stakes import cut_to_choices, stakes
 from ludens.games.trees import walks
+from ludens.games.trees.influence import influence, range_may_mislead
 from ludens.games.trees.menus import CHANCE, distribution
 from ludens.games.trees.sequences import reach, sequences_of
 from ludens.games.trees.tree import Tree
@@ -206,9 +207,13 @@ def played_actions(tree: Tree, policy: Policy, own: int) -> list[int]:
 
 def tree_stakes(tree: Tree, policy: Policy) -> list[float]:
     """Each player's `stakes` when everybody follows the policy."""
-    reached = leaf_reach(tree, policy.astype(np.float64))
-    scales = (leaf_earnings(tree, k, reached) for k in range(len(tree.players)))
-    return [float(unit) * stakes(own, reached) for own, _, unit in scales]
+    reached = reach(tree, move_weights(tree, policy.astype(np.float64)))
+    at_leaves, is_wide, found = reached[tree.leaves], range_may_mislead(tree), []
+    for player in range(len(tree.players)):
+        earnings, _, unit = leaf_earnings(tree, player, at_leaves)
+        own = influence(tree, player, earnings, reached) if is_wide else 0.0
+        found.append(float(unit) * cut_to_choices(stakes(earnings, at_leaves), own))
+    return found
 
 
 @dataclass(frozen=True)

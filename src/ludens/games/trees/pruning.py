@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats, quotients
+from ludens.games.stakes import may_have_outliers
 from ludens.games.trees.menus import CHANCE, Menu
 from ludens.games.trees.sequences import reach, recall_fault
 from ludens.games.trees.tree import Tree
@@ -20,8 +21,6 @@ from ludens.runtime.loops import Loop
 
 Flags = NDArray[np.bool_]
 
-# Payoffs whose range is at most so many of their least difference have no outliers.
-_FEW_STEPS = 64
 # An outlier is this many ranges away from all that undominated play can pay.
 _FAR = 4
 # Each round takes a pass over the tree, and a chain such as the centipede needs one for each move.
@@ -54,21 +53,12 @@ class Pruning:
         return even
 
 
-def may_have_outliers(tree: Tree) -> bool:
-    """A quick test, which poker and other games of a few small payoffs fail."""
-    return any(
-        own.max() - own.min() > _FEW_STEPS
-        and own.max() - own.min() > _FEW_STEPS * int(np.diff(np.unique(own)).min())
-        for own in tree.leaf_payoffs
-    )
-
-
 def pruned(tree: Tree) -> Pruning:
     """The tree without the dominated moves that widen its payoffs or spoil their constant sum.
 
     Other dominated moves stay, so that a game is solved just as if those had never been added.
     """
-    is_wide = may_have_outliers(tree)
+    is_wide = any(map(may_have_outliers, tree.leaf_payoffs))
     if not tree.policy_size or not (
         is_wide or (len(tree.players) == 2 and not tree.is_strictly_competitive)
     ):
