@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, NormalForm, StochasticGame, convert, load, save, solve, verify
+from ludens import InputError, StochasticGame, convert, load, save, solve, verify
 from ludens import stochastic as run_stochastic
 from ludens.equilibria.stochastic.stationary import action_values, uniform_profile
-from ludens.kinds import as_form
+from tests.games.forms import table_of
 
 PATROL = Path(__file__).parents[2] / "examples" / "patrol.toml"
 
@@ -94,7 +94,7 @@ def test_the_big_match_is_not_its_table():
     (equilibrium,) = solve("big-match", tolerance=1e-9).equilibria
     assert equilibrium.strategies[0]["Playing"] == pytest.approx([10 / 11, 1 / 11])
     assert equilibrium.payoffs == pytest.approx((5, -5))
-    assert as_form(load("big-match"), NormalForm).floats[0].tolist() == [[10, 0], [0, 10]]
+    assert table_of("big-match").floats[0].tolist() == [[10, 0], [0, 10]]
     # Even odds are optimal in that table. In each step, they let Column wait for the commitment.
     verdict = verify("big-match", ["Playing: 1/2, 1/2", "1/2 Left, 1/2 Right"])
     assert verdict.regret == pytest.approx(5 - 10 / 11)

@@ -26,6 +26,7 @@ from ludens import (
 )
 from ludens.games.environments import Environment
 from ludens.kinds import as_form
+from tests.games.forms import table_of
 
 THIRD = Fraction(1, 3)
 GAMES = [
@@ -118,7 +119,7 @@ def test_private_values_become_types(form):
 
 def test_the_table_of_a_congestion_game():
     game = CongestionGame(["x^2", [0.5, 3, 4], lambda load: 2**load], active=3)
-    table = as_form(game, NormalForm)
+    table = table_of(game)
     assert table.payoffs[:, 0, 1, 0].tolist() == [-4, -0.5, -4]
     assert_play_pays_as_the_table(game, table, None)
 
@@ -147,7 +148,7 @@ def test_a_continuum_has_no_table(game, form, message):
 )
 def test_a_crowd_plays_without_a_table(game):
     with pytest.raises(InputError, match="over the limit"):
-        as_form(game, NormalForm)
+        table_of(game)
     assert as_form(game, NormalForm, Environment).game is game
 
 

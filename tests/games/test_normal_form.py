@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, NormalForm
-from ludens.games.profiles import assess, pure_equilibria
+from ludens import InputError, NormalForm, solve, verify
+from ludens.games.profiles import assess
 from tests.generators import games
 
 DILEMMA = [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
@@ -135,7 +135,8 @@ def test_only_distributions_are_assessed(strategy):
 
 
 def test_pure_equilibria():
-    assert pure_equilibria(NormalForm(DILEMMA)).tolist() == [[1, 1]]
+    (only,) = solve(DILEMMA, method="pure").equilibria
+    assert only.strategies == ((0, 1), (0, 1))
 
 
 def test_payoffs_of_very_different_sizes_survive_restriction():
@@ -157,5 +158,5 @@ def test_a_gain_too_small_for_floats_is_found_among_many_actions():
     table = np.random.default_rng(0).random((2, 60, 60))
     table[0, :2, :2] = [[2.0, 3.0], [3.0000000000000004, 2.0]]
     half, rest = Fraction(1, 2), [0] * 58
-    worth = assess(NormalForm(table), [[1, 0, *rest], [half, half, *rest]])
-    assert (worth.payoffs[0], worth.gains[0]) == (Fraction(5, 2), Fraction("2e-16"))
+    verdict = verify(NormalForm(table), [[1, 0, *rest], [half, half, *rest]])
+    assert (verdict.payoffs[0], verdict.failures[0].gain) == (Fraction(5, 2), Fraction("2e-16"))

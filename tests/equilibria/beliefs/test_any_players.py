@@ -7,9 +7,9 @@ import pytest
 
 from ludens import NormalForm, Tree, choice, load, solve, talk, verify
 from ludens.equilibria.beliefs.trembles import EvenTrembles
-from ludens.library import load_tree
 from tests.equilibria.beliefs import cases
 from tests.equilibria.beliefs.cases import plays
+from tests.games.forms import tree_of
 from tests.games.trees.generators import random_tree
 
 PERFECT = ["trembling-hand", "quasi-perfect"]
@@ -58,7 +58,7 @@ def test_a_traced_equilibrium_is_perfect_by_the_test_for_tables(seed, monkeypatc
     monkeypatch.setattr("ludens.equilibria.beliefs.refinements._Job.offer", lambda *_: None)
     game = tied_table(seed, 2, 3, 2)
     (found,) = solve(game, concept="trembling-hand").equilibria
-    assert verify(load_tree(game), found).tests["sequential"]
+    assert verify(tree_of(game), found).tests["sequential"]
     for player, (strategy,) in enumerate(own.values() for own in found.strategies):
         rows = np.moveaxis(game.floats[player], player, 0).reshape(len(strategy), -1)
         for row in rows[np.array(strategy) > 0]:
@@ -113,7 +113,7 @@ def test_every_pure_perfect_bayesian_equilibrium_is_listed(seed):
 
 
 @pytest.mark.parametrize("cost", [1_000, 999_999, 10**12])
-@pytest.mark.parametrize("form", [load, load_tree])
+@pytest.mark.parametrize("form", [load, tree_of])
 @pytest.mark.parametrize(
     ("chance", "passes"),
     [(1 / 3, True), (0.3333333333, True), (0.333, False), (0.3 + 1e-11, False)],

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import ludens
 from ludens import InputError, Tree, choice, verify
 from ludens.equilibria.beliefs.backtracking import Effort, sequential_with_outcome
 from ludens.equilibria.beliefs.play import Layout, Play
 from ludens.equilibria.beliefs.trembles import by_induction, by_pivoting, limit_of
-from ludens.runtime.budget import limited
 from ludens.runtime.limits import beliefs
 from tests.equilibria.beliefs import cases
 from tests.equilibria.beliefs.cases import plays, quasi_perfect, sequential, trembling_hand
@@ -208,6 +208,5 @@ def test_limits_and_recall(monkeypatch):
 
 
 def test_a_stopped_search_claims_nothing():
-    with limited(1e-9):
-        solution = sequential(cases.beer_quiche())
+    solution = ludens.solve(cases.beer_quiche(), concept="sequential", time_limit=1e-9)
     assert (solution.stopped, solution.complete, solution.gap) == ("time limit", False, "")

@@ -12,7 +12,6 @@ from ludens.equilibria.cfr import engine
 from ludens.equilibria.cfr.engine import AVERAGE, Engine
 from ludens.equilibria.cfr.rules import RULES, SAMPLING_METHODS
 from ludens.games.trees.policies import assess_policy, uniform_policy
-from ludens.runtime.budget import limited
 from tests.games.trees.generators import random_tree, trees
 
 # Each rule from its paper: factors on positive and negative regrets after iteration t, the weight
@@ -110,8 +109,7 @@ def test_parts_and_threads_change_no_plan(monkeypatch, workers):
     whole = solve(DUEL, method="cfr+", iterations=30)
     monkeypatch.setattr(engine, "_PART_LEAVES", 10)
     assert max(map(len, engine.lay_out(DUEL).parts)) > 1
-    with limited(workers=workers):
-        parted = solve(DUEL, method="cfr+", iterations=30)
+    parted = solve(DUEL, method="cfr+", iterations=30, workers=workers)
     assert np.array_equal(parted.equilibria[0].policy, whole.equilibria[0].policy)
 
 
@@ -126,8 +124,7 @@ def test_resuming_gives_the_same_result_as_not_stopping(method, tmp_path):
 
 def test_an_interrupted_run_keeps_its_checkpoint_and_says_so(tmp_path):
     blended(DUEL, iterations=1)
-    with limited(0.3):
-        cut = solve(DUEL, method="cfr", tolerance=1e-12, checkpoint=tmp_path / "a")
+    cut = solve(DUEL, method="cfr", tolerance=1e-12, checkpoint=tmp_path / "a", time_limit=0.3)
     assert (cut.stopped, cut.converged) == ("time limit", False)
     assert "Not converged" in str(cut)
     options = {"method": "cfr", "tolerance": 1e-12, "iterations": cut.iterations + 5}
@@ -158,7 +155,7 @@ def test_an_archive_whose_arrays_do_not_fit_is_refused(method, regrets, tmp_path
     with np.load(path) as archive:
         others = {name: archive[name] for name in archive.files if name != "regrets"}
     np.savez(path, **others, **regrets)
-    with pytest.raises(InputError, match="damaged|was edited"):
+    with pytest.raises(InputError, match=r"damaged|was edited"):
         ludens.solve("kuhn", method=method, iterations=30, checkpoint=path)
 
 

@@ -1,6 +1,5 @@
 import json
 from fractions import Fraction as F
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,12 +7,10 @@ import pytest
 from hypothesis import given, settings
 from scipy.optimize import linprog
 
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, solve
 from ludens.equilibria import concepts
 from ludens.equilibria.concepts import correlation, pareto
 from ludens.equilibria.linear import matrix_games
-from ludens.equilibria.records import assessed
-from ludens.runtime.budget import Stopped, limited
 from tests.generators import games
 
 DILEMMA = NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]])
@@ -21,13 +18,13 @@ CHICKEN = NormalForm([[[6, 2], [7, 0]], [[6, 7], [2, 0]]])
 SEXES = NormalForm([[[3, 0], [0, 2]], [[2, 0], [0, 3]]])
 COMMITMENT = NormalForm([[[2, 4], [1, 3]], [[1, 0], [0, 1]]])
 CONCEPTS = [
-    concepts.iterated_dominance,
-    partial(concepts.iterated_dominance, weak=True),
-    concepts.maximin,
-    concepts.correlated_equilibrium,
-    partial(concepts.correlated_equilibrium, coarse=True),
-    concepts.stackelberg,
-    concepts.pareto_efficient,
+    "iterated-dominance",
+    "iterated-weak-dominance",
+    "maximin",
+    "correlated",
+    "coarse-correlated",
+    "stackelberg",
+    "pareto",
 ]
 
 
@@ -43,13 +40,13 @@ def best_mixture(objective, losses):
 @pytest.mark.parametrize("top", [1, 9])
 def test_every_result_prints_and_ignores_units(concept, shape, top):
     table = np.random.default_rng(4).integers(0, top, (2, *shape))
-    result = concept(NormalForm(table))
+    result = solve(NormalForm(table), concept=concept)
     content = json.loads(json.dumps(result.to_dict()))
     assert {"complete", "exact", "equilibria"} <= set(content)
     assert all({"strategies", "payoffs", "regret"} <= set(e) for e in content["equilibria"])
     assert result.describe()[0].role == "lead"
     for moved in table.astype(object) * 10**25 - 7, table / 10**12, table + 10**9, table * 2**58:
-        entries = concept(NormalForm(moved)).to_dict()["equilibria"]
+        entries = solve(NormalForm(moved), concept=concept).to_dict()["equilibria"]
         assert [e["strategies"] for e in entries] == [
             e["strategies"] for e in content["equilibria"]
         ]
@@ -58,19 +55,13 @@ def test_every_result_prints_and_ignores_units(concept, shape, top):
 @pytest.mark.parametrize("concept", CONCEPTS)
 def test_a_spent_budget_is_never_hidden(concept):
     table = np.random.default_rng(0).integers(0, 99, (240, 240))
-    size = 240 if concept is concepts.pareto_efficient else 25
+    size = 240 if concept == "pareto" else 25
     game = NormalForm(np.stack([table, -table])[:, :size, :size])
-    with limited() as budget:
-        budget.interrupt.set()
-        try:
-            reason = concept(game).stopped
-        except Stopped as stop:
-            reason = str(stop)
-    assert reason == "interrupted"
+    assert solve(game, concept=concept, time_limit=1e-9).stopped == "time limit"
 
 
 def test_maximin_in_the_battle_of_the_sexes():
-    result = concepts.maximin(SEXES)
+    result = solve(SEXES, concept="maximin")
     assert result.strategies == ((F(2, 5), F(3, 5)), (F(3, 5), F(2, 5)))
     assert (result.values, result.pure_values) == ((F(6, 5),) * 2, (0, 0))
     assert result.outcome.regret == F(3, 5)
@@ -78,7 +69,7 @@ def test_maximin_in_the_battle_of_the_sexes():
 
 @given(games(players=(1, 3), payoffs=(-4, 4)))
 def test_maximin_values_agree_with_scipy(game):
-    for player, value in enumerate(concepts.maximin(game).values):
+    for player, value in enumerate(solve(game, concept="maximin").values):
         table = np.moveaxis(game.floats[player], player, 0).reshape(game.shape[player], -1) + 5
         total = linprog(np.ones(len(table)), -table.T, -np.ones(table.shape[1])).fun
         assert float(value) == pytest.approx(1 / total - 5)
@@ -86,15 +77,15 @@ def test_maximin_values_agree_with_scipy(game):
 
 def test_rounded_maximin_strategies_are_marked(monkeypatch):
     game = NormalForm(np.random.default_rng(0).integers(0, 99, (2, 30, 30)))
-    exact = concepts.maximin(game)
+    exact = solve(game, concept="maximin")
     monkeypatch.setattr(matrix_games, "_MAX_CHEAP_BITS", 0)
-    rounded = concepts.maximin(game)
-    assert (exact.content()["exact"], rounded.content()["exact"]) == (True, False)
+    rounded = solve(game, concept="maximin")
+    assert (exact.to_dict()["exact"], rounded.to_dict()["exact"]) == (True, False)
     assert rounded.values == pytest.approx([float(value) for value in exact.values])
 
 
 def test_correlation_in_chicken():
-    result = concepts.correlated_equilibrium(CHICKEN)
+    result = solve(CHICKEN, concept="correlated")
     assert result.best.distribution == {(0, 0): F(1, 2), (0, 1): F(1, 4), (1, 0): F(1, 4)}
     assert result.worst.distribution == {(0, 1): F(2, 5), (1, 0): F(2, 5), (1, 1): F(1, 5)}
     assert result.to_dict()["equilibria"][0]["distribution"] == [["1/2", "1/4"], ["1/4", "0"]]
@@ -108,7 +99,7 @@ def check_correlated(game, coarse):
             moved = [own[*c[:player], played, *c[player + 1 :]] - own[c] for c in cells]
             losses.append(np.where([told in (None, c[player]) for c in cells], moved, 0))
     welfare = game.floats.sum(axis=0).ravel()
-    result = concepts.correlated_equilibrium(game, coarse=coarse)
+    result = solve(game, concept="coarse-correlated" if coarse else "correlated")
     assert float(result.best.welfare) == pytest.approx(best_mixture(welfare, losses))
     assert float(result.worst.welfare) == pytest.approx(-best_mixture(-welfare, losses))
 
@@ -128,14 +119,14 @@ def test_correlated_welfare_in_a_larger_game(coarse):
 def test_a_disobeyed_lottery_is_caught_whatever_the_program_says(monkeypatch):
     monkeypatch.setattr(correlation, "_temptations", lambda *_: np.zeros((0, 4), dtype=int))
     with pytest.raises(ArithmeticError):
-        concepts.correlated_equilibrium(CHICKEN)
+        solve(CHICKEN, concept="correlated")
 
 
 def test_mixed_commitment_can_beat_pure():
-    result = concepts.stackelberg(COMMITMENT)
+    result = solve(COMMITMENT, concept="stackelberg")
     assert result.mixed.strategies == ((F(1, 2), F(1, 2)), (0, 1))
     assert (result.mixed.payoffs[0], result.pure.payoffs[0]) == (F(7, 2), 3)
-    assert concepts.stackelberg(COMMITMENT, leader="column").leader == 1
+    assert solve(COMMITMENT, concept="stackelberg", leader="column").leader == 1
 
 
 @pytest.mark.parametrize("leader", [2, -1, 0.5, None, "Nobody"])
@@ -151,7 +142,7 @@ def test_commitment_agrees_with_one_program_per_reply(leader, game):
     own, other = (game.floats[p].T if leader else game.floats[p] for p in (leader, 1 - leader))
     replies = range(own.shape[1])
     value = max(best_mixture(own[:, reply], other.T - other[:, reply]) for reply in replies)
-    result = concepts.stackelberg(game, leader=leader)
+    result = solve(game, concept="stackelberg", leader=leader)
     assert float(result.mixed.payoffs[leader]) == pytest.approx(value)
     assert result.pure.payoffs[leader] == own[other == other.max(axis=1, keepdims=True)].max()
 
@@ -160,7 +151,7 @@ def check_pareto(game):
     points = game.numerators.reshape(len(game.shape), -1).T
     beaten = [((points >= p).all(axis=1) & (points > p).any(axis=1)).any() for p in points]
     expected = np.argwhere(~np.reshape(beaten, game.shape))
-    assert concepts.pareto_efficient(game).cells.tolist() == expected.tolist()
+    assert solve(game, concept="pareto").cells.tolist() == expected.tolist()
 
 
 @given(games(players=(1, 4)))
@@ -174,13 +165,13 @@ def test_a_wide_pareto_front(monkeypatch):
     table = np.random.default_rng(0).integers(0, 30, (3, 11, 11, 11))
     table[2] = table[2] % 3 - table[0] - table[1]
     check_pareto(NormalForm(table))
-    content = concepts.pareto_efficient(NormalForm(table)).content()
+    content = solve(NormalForm(table), concept="pareto").to_dict()
     assert (content["complete"], len(content["equilibria"])) == (False, 5)
 
 
 def judged(game, *firsts, complete=True):
-    profiles = [tuple((F(p), 1 - F(p)) for p in pair) for pair in firsts]
-    return concepts.efficiency(game, [assessed(game, p) for p in profiles], complete)
+    found = {tuple(own[0] for own in each.strategies): each for each in solve(game).equilibria}
+    return concepts.efficiency(game, [found[tuple(map(F, pair))] for pair in firsts], complete)
 
 
 def test_efficiency_of_the_classics():

@@ -5,11 +5,15 @@ import pytest
 from hypothesis import given, settings
 from scipy.optimize import linprog
 
-from ludens import NormalForm
-from ludens.equilibria.concepts import iterated_dominance
+from ludens import NormalForm, solve
 from ludens.equilibria.linear import domination
-from ludens.runtime.budget import limited
 from tests.generators import games
+
+
+def iterated_dominance(game, weak=False, **options):
+    return solve(
+        game, concept="iterated-weak-dominance" if weak else "iterated-dominance", **options
+    )
 
 
 def rows_of(game, kept, player):
@@ -82,8 +86,8 @@ def test_a_margin_below_the_precision_of_floats():
 
 
 def test_the_travellers_dilemma_unravels_with_few_programs(monkeypatch):
-    sizes, solve = [], domination.saddle_point
-    monkeypatch.setattr(domination, "saddle_point", lambda t: sizes.append(t.size) or solve(t))
+    sizes, plain = [], domination.saddle_point
+    monkeypatch.setattr(domination, "saddle_point", lambda t: sizes.append(t.size) or plain(t))
     claims = np.arange(2, 101)
     table = np.minimum(claims[:, None], claims) + 2 * np.sign(claims - claims[:, None])
     result = iterated_dominance(NormalForm([table, table.T]))
@@ -100,8 +104,6 @@ def test_weak_elimination_says_that_order_matters_and_claims_no_uniqueness():
 
 
 def test_a_stopped_elimination_says_so():
-    with limited() as budget:
-        budget.interrupt.set()
-        result = iterated_dominance(NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]]))
-    assert (result.stopped, result.solved) == ("interrupted", False)
+    result = iterated_dominance(NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]]), time_limit=1e-9)
+    assert (result.stopped, result.solved) == ("time limit", False)
     assert "No action is" not in str(result)

@@ -12,9 +12,7 @@ import ludens
 from ludens import congest
 from ludens.cli import run
 from ludens.equilibria.congestion import water_filling
-from ludens.games.congestion import evaluate
 from ludens.games.polynomials import first_fall, read_polynomial
-from ludens.games.profiles import assess
 
 LINES = st.lists(st.tuples(st.integers(0, 6), st.integers(1, 3)), min_size=2, max_size=3)
 
@@ -128,7 +126,7 @@ def test_no_deviation_has_a_better_worst_case(steps):
     values = np.cumsum(steps, axis=1).tolist()
     result = congest(values, active=2, bound=4)
     shares = result.safety_level.weights
-    found = [assess(full_table(values, k), [shares] * k) for k in (2, 3, 4)]
+    found = [ludens.verify(full_table(values, k), [shares] * k) for k in (2, 3, 4)]
     assert float(result.announced.cost) == pytest.approx(-float(found[0].payoffs[0]))
     worst = max(-one.payoffs[0] for one in found)
     assert float(result.safety_level.cost) == pytest.approx(float(worst))
@@ -205,7 +203,8 @@ def test_polynomials_as_typed(text, terms):
 @given(st.lists(st.integers(-3000, 3000), min_size=1, max_size=4), st.sampled_from([-1, 1]))
 def test_the_first_fall_is_found(lower, leading):
     terms = [F(term, 4**power) for power, term in enumerate(lower)] + [F(leading)]
-    falls = (x for x in range(1, 61) if evaluate(terms, x + 1) <= evaluate(terms, x))
+    costs = [sum(term * x**power for power, term in enumerate(terms)) for x in range(62)]
+    falls = (x for x in range(1, 61) if costs[x + 1] <= costs[x])
     assert first_fall(terms, 60) == next(falls, None)
 
 

@@ -1,4 +1,5 @@
 import shutil
+from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from ludens import InputError, Tree, chance, choice, holdem, solve
 from ludens.equilibria.holdem.endgame import Endgame
 from ludens.games.holdem.betting import SHOWDOWN
 from ludens.games.holdem.cards import hand_text, read_range
-from ludens.games.numbers import exact
 from ludens.games.trees.policies import assess_policy
 from ludens.runtime.budget import current_budget
 from tests.games.test_hand_ranking import best_five
@@ -42,7 +42,7 @@ def as_tree(solution):
         return spot.pot / 2 + won * point.stake, spot.pot / 2 - won * point.stake
 
     weights = {
-        (i, j): exact(spot.weights[0][i]) * exact(spot.weights[1][j])
+        (i, j): Fraction(str(spot.weights[0][i])) * Fraction(str(spot.weights[1][j]))
         for i, j in product(*(range(len(own)) for own in spot.hands))
         if not {*spot.hands[0][i]} & {*spot.hands[1][j]}
     }

@@ -4,11 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, Tree, convert, holdem, load, save, solve, verify
+from ludens import Agent, InputError, Spot, Tree, convert, holdem, load, save, solve, verify
 from ludens.games.environments import Environment
-from ludens.games.holdem import Spot
 from ludens.kinds import as_form
-from ludens.strategies.agents import Agent, play, uniform_draws
+from ludens.strategies.agents import play, uniform_draws
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "river.toml"
 SMALL = {"out_of_position": "AhAd,KhQh:0.5,8h6h", "in_position": "AhKd,KhQh,Th8h:0.25"}

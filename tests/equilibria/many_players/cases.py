@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ludens import NormalForm
-from ludens.games.profiles import assess
+from ludens import NormalForm, solve
 
 
 def by_cell(cells):
@@ -41,8 +40,36 @@ def flat(profile):
     return np.concatenate(profile).astype(float)
 
 
+def solved(game, method, **options):
+    """The method's answer, from which the final check has had to drop nothing."""
+    solution = solve(game, method=method, **options)
+    assert solution.closest is None
+    return solution
+
+
+def profiles(solution):
+    return [each.strategies for each in solution.equilibria]
+
+
+def pure_cells(game):
+    marks = [own == own.max(player, keepdims=True) for player, own in enumerate(game.numerators)]
+    return np.argwhere(np.all(marks, axis=0))
+
+
+def action_values(table, profile, player):
+    """What each of the player's actions earns in its own table of payoffs."""
+    table = np.moveaxis(table, player, 0)
+    for other in reversed([*profile[:player], *profile[player + 1 :]]):
+        table = table @ np.array(other)
+    return table
+
+
 def relative_regret(game, profile):
-    gains = assess(game, profile).gains
-    return max(
-        gain / (high - low or 1) for gain, (low, high) in zip(gains, game.bounds, strict=True)
-    )
+    """The greatest gain as a share of the player's range, exactly for a profile of fractions."""
+    rounded = any(isinstance(p, float) for own in profile for p in own)
+    gains = []
+    for player, (low, high) in enumerate(game.bounds):
+        table = (game.floats if rounded else game.payoffs)[player]
+        values = action_values(table, profile, player)
+        gains.append((values.max() - values) @ np.array(profile[player]) / (high - low or 1))
+    return max(gains)

@@ -8,8 +8,12 @@ import pytest
 
 import ludens
 from ludens import NormalForm
-from ludens.equilibria.many_players import search_supports
-from tests.equilibria.many_players.cases import flat, relative_regret
+from tests.equilibria.many_players.cases import (
+    flat,
+    profiles,
+    relative_regret,
+    solved,
+)
 
 CASES = json.loads(Path(__file__).with_name("gambit_answers.json").read_text())
 
@@ -17,13 +21,13 @@ CASES = json.loads(Path(__file__).with_name("gambit_answers.json").read_text())
 @pytest.mark.parametrize("case", CASES)
 def test_all_of_gambits_equilibria_are_found(case):
     game = NormalForm(case["payoffs"])
-    search = search_supports(game, None)
-    ours = np.array([flat(profile) for profile in search.profiles])
+    solution = solved(game, "supports")
+    ours = np.array([flat(profile) for profile in profiles(solution)])
     matches = np.abs(ours[:, None] - case["equilibria"]).max(axis=2) < 1e-6
-    assert search.complete
+    assert solution.complete
     assert set(matches.sum(axis=0)) == {1}
     # Gambit misses some, so the rest are checked directly, and by the parity of a generic game.
-    assert all(relative_regret(game, profile) < 1e-14 for profile in search.profiles)
+    assert all(relative_regret(game, profile) < 1e-14 for profile in profiles(solution))
     assert len(ours) % 2 == 1
 
 

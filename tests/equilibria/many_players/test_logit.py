@@ -7,10 +7,15 @@ from hypothesis import given, settings
 
 import ludens
 from ludens import InputError, NormalForm
-from ludens.equilibria.many_players import logit_equilibrium
-from ludens.games.profiles import action_values
-from ludens.runtime.budget import limited
-from tests.equilibria.many_players.cases import IRRATIONAL, flat, random_game, relative_regret
+from tests.equilibria.many_players.cases import (
+    IRRATIONAL,
+    action_values,
+    flat,
+    profiles,
+    random_game,
+    relative_regret,
+    solved,
+)
 from tests.generators import games
 
 BENDING = NormalForm([[[6, 6], [7.32, 1]], [[7, 7], [6, 4]]])
@@ -25,7 +30,7 @@ def test_the_path_holds_logit_responses_and_ends_in_an_equilibrium(game):
     for at in np.flatnonzero(result.precisions < 100)[::5]:
         profile = [own[at].tolist() for own in result.probabilities]
         for player, own in enumerate(profile):
-            values = np.array(action_values(game, profile, player))
+            values = action_values(game.floats[player], profile, player)
             odds = np.exp(result.precisions[at] * (values - values.max()))
             assert own == pytest.approx(odds / odds.sum(), abs=1e-9)
 
@@ -39,7 +44,7 @@ def test_a_backward_bend_is_followed():
 
 def test_the_path_goes_straight_through_a_bifurcation():
     battle = NormalForm([[[3, 0], [0, 2]], [[2, 0], [0, 3]]])
-    assert logit_equilibrium(battle, None).profiles == [((F(3, 5), F(2, 5)), (F(2, 5), F(3, 5)))]
+    assert profiles(solved(battle, "logit")) == [((F(3, 5), F(2, 5)), (F(2, 5), F(3, 5)))]
 
 
 @pytest.mark.parametrize(("nudge", "chance"), [(1e-5, 1), (-1e-5, 0)])
@@ -53,7 +58,7 @@ def test_a_near_bifurcation_is_not_jumped(nudge, chance):
 
 def test_one_huge_loss_does_not_hide_the_other_payoffs():
     table = np.array([[3, 0, 0], [2, 2, 0], [-(10**9)] * 3])
-    assert logit_equilibrium(NormalForm([table, table.T]), None).profiles == [((0, 1, 0),) * 2]
+    assert profiles(solved(NormalForm([table, table.T]), "logit")) == [((0, 1, 0),) * 2]
 
 
 def test_rounding_does_not_stall_a_degenerate_path():
@@ -96,7 +101,6 @@ def test_json_and_figure():
 
 
 def test_a_stopped_path_claims_no_equilibrium():
-    with limited(time_limit=1e-9):
-        result = ludens.solve(STAG_HUNT, concept="quantal-response")
+    result = ludens.solve(STAG_HUNT, concept="quantal-response", time_limit=1e-9)
     assert (result.stopped, result.equilibria) == ("time limit", ())
     assert "stopped before its end" in str(result)

@@ -4,12 +4,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from ludens import NormalForm
+from ludens import NormalForm, solve
 from ludens.equilibria.many_players import newton_kernel, one_equilibrium, single
 from ludens.equilibria.many_players.mixtures import ROUNDING_REGRET, Expectation
-from ludens.games.profiles import contract, pure_equilibria
 from ludens.runtime.budget import limited
-from tests.equilibria.many_players.cases import IRRATIONAL, flat, random_game, relative_regret
+from tests.equilibria.many_players.cases import (
+    IRRATIONAL,
+    action_values,
+    flat,
+    profiles,
+    pure_cells,
+    random_game,
+    relative_regret,
+    solved,
+)
 from tests.generators import games
 
 
@@ -32,16 +40,16 @@ def test_the_slower_logit_path_is_not_begun_where_newton_succeeds(shape, monkeyp
 @settings(max_examples=30)
 @given(games(players=(2, 4), actions=(1, 3), payoffs=(0, 2)))
 def test_games_full_of_ties(game):
-    search = one_equilibrium(game, None)
-    assert not search.gap
-    assert relative_regret(game, search.profiles[0]) < 1e-13
+    solution = solved(game, "homotopy")
+    assert "misses the tolerance" not in solution.gap
+    assert relative_regret(game, profiles(solution)[0]) < 1e-13
 
 
 @pytest.mark.parametrize("below", [4, 1000])
 def test_subdivision_alone_solves_games_without_a_pure_equilibrium(below, monkeypatch):
     monkeypatch.setattr(single, "logit_candidates", lambda _: ())
     drawn = (random_game((3, 3, 3), seed, below) for seed in range(200))
-    hard = [game for game in drawn if not len(pure_equilibria(game))][:10]
+    hard = [game for game in drawn if not len(pure_cells(game))][:10]
     assert hard
     for game in [IRRATIONAL, *hard]:
         assert relative_regret(game, one_equilibrium(game, None).profiles[0]) < 1e-13
@@ -50,12 +58,13 @@ def test_subdivision_alone_solves_games_without_a_pure_equilibrium(below, monkey
 def test_units_change_nothing():
     game = random_game((5,) * 4, 1)
     moved = NormalForm(game.payoffs * Fraction(1, 10**12) + 10**9)
-    assert one_equilibrium(moved, None) == one_equilibrium(game, None)
+    assert profiles(solved(moved, "homotopy")) == profiles(solved(game, "homotopy"))
 
 
 def test_a_tolerance_beyond_floating_point_is_reported():
-    searches = [one_equilibrium(random_game((3, 3, 3), seed), 1e-40) for seed in range(8)]
-    assert any("misses the tolerance" in search.gap for search in searches)
+    drawn = (random_game((3, 3, 3), seed) for seed in range(8))
+    gaps = (solve(game, method="homotopy", tolerance=1e-40).gap for game in drawn)
+    assert any("misses the tolerance" in gap for gap in gaps)
 
 
 def test_a_stopped_search_returns_its_best():
@@ -82,7 +91,7 @@ def test_the_kernel_agrees_with_plain_arithmetic():
     newton_kernel.linearize(tables, starts, strides, profile, played, ends, values, slopes, digits)
     mixtures = [profile[block] for block in plain.blocks]
     assert values == pytest.approx(
-        flat([contract(game.normalized[k], mixtures, k) for k in range(4)])
+        flat([action_values(game.normalized[k], mixtures, k) for k in range(4)])
     )
     support = played[: ends[-1]]
     expected = plain.linearized(profile)[1][:, support] * (profile[support] < 1 - 1e-9)

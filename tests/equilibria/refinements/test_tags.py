@@ -6,21 +6,20 @@ import pytest
 from hypothesis import given, settings
 from scipy.optimize import linprog
 
-from ludens import NormalForm, load, solve
+from ludens import NormalForm, load, solve, verify
 from ludens.equilibria.records import assessed
 from ludens.equilibria.refinements import stability, tag_equilibria
 from ludens.equilibria.refinements.perfection import Trembles
 from ludens.equilibria.refinements.regularity import Play, Reader
-from ludens.equilibria.refinements.tags import (
-    PAYOFF_DOMINANT,
-    PERFECT,
-    RISK_DOMINANT,
-    STABLE,
-    STRICT,
-)
-from ludens.games.profiles import pure_equilibria, pure_profile
 from ludens.runtime.budget import limited
 from tests.generators import games
+
+STRICT, PERFECT, STABLE = "strict", "trembling-hand perfect", "evolutionarily stable"
+PAYOFF_DOMINANT, RISK_DOMINANT = "payoff-dominant", "risk-dominant"
+
+
+def first_actions(game):
+    return tuple((F(1), *[F(0)] * (size - 1)) for size in game.shape)
 
 
 def symmetric(table):
@@ -34,6 +33,11 @@ def tags_by_first_actions(game):
 def verdict(game, profile, tag):
     (tagged,) = tag_equilibria(game, [assessed(game, profile)], False)
     return None if tag in tagged.undecided else tag in tagged.tags
+
+
+def listed_verdict(game, profile, tag):
+    (found,) = (each for each in solve(game).equilibria if each.strategies == profile)
+    return None if tag in found.undecided else tag in found.tags
 
 
 SOLID = {STRICT, PERFECT}
@@ -110,7 +114,7 @@ def test_a_dominated_mixture_of_undominated_actions(public_data, name):
     bystander = ((F(1),),) * (len(game.shape) - 2)
     middle, ends = (F(0), F(1), F(0)), (F(1, 2), F(0), F(1, 2))
     assert verdict(game, (middle, middle, *bystander), PERFECT) is True
-    assert assessed(game, (ends, ends, *bystander)).regret == 0
+    assert verify(game, (ends, ends, *bystander)).regret == 0
     assert verdict(game, (ends, ends, *bystander), PERFECT) is False
 
 
@@ -138,7 +142,7 @@ LOSS = [[-1, -1], [-1, -1]]
 )
 def test_trembles_among_three(gains, expected):
     game = three_players(*gains)
-    assert verdict(game, pure_profile(game, (0, 0, 0)), PERFECT) is expected
+    assert verdict(game, first_actions(game), PERFECT) is expected
 
 
 def test_no_refuted_equilibrium_survives_a_grid_of_trembles():
@@ -153,7 +157,7 @@ def test_no_refuted_equilibrium_survives_a_grid_of_trembles():
         first, second, third = (trembles @ own @ trembles.T <= 0 for own in gains)
         survives = (first[None] & second[:, None] & third[:, :, None]).any()
         game = three_players(*gains)
-        seen.append((verdict(game, pure_profile(game, (0, 0, 0)), PERFECT), bool(survives)))
+        seen.append((verdict(game, first_actions(game), PERFECT), bool(survives)))
     assert (False, True) not in seen
     assert (True, False) not in seen
     assert seen.count((True, True)) > 50 < seen.count((False, False))
@@ -174,13 +178,13 @@ def test_rounded_equilibria_are_perfect_only_beside_a_regular_one():
 @pytest.mark.parametrize(("win", "expected"), [(2, True), (1, False), (F(1, 2), False)])
 def test_rock_paper_scissors_is_stable_when_winning_outweighs_losing(win, expected):
     game = symmetric([[0, -1, win], [win, 0, -1], [-1, win, 0]])
-    assert verdict(game, ((F(1, 3),) * 3,) * 2, STABLE) is expected
+    assert listed_verdict(game, ((F(1, 3),) * 3,) * 2, STABLE) is expected
 
 
 @pytest.mark.parametrize(("together", "expected"), [(-5, True), (1, False), (F(99, 100), True)])
 def test_mutants_cannot_have_negative_shares(together, expected):
     game = symmetric([[0, 0, 0], [0, -1, together], [0, together, -1]])
-    assert verdict(game, pure_profile(game, (0, 0)), STABLE) is expected
+    assert listed_verdict(game, first_actions(game), STABLE) is expected
 
 
 def kaplan(form):
@@ -210,7 +214,7 @@ def test_copositivity_agrees_with_the_eigenvector_test():
 def test_too_hard_a_stability_test_is_left_open(monkeypatch):
     monkeypatch.setattr(stability, "MAX_STABILITY_ENTRIES", 0)
     game = symmetric([[0, 0, 0], [0, -1, 1], [0, 1, -1]])
-    assert verdict(game, pure_profile(game, (0, 0)), STABLE) is None
+    assert listed_verdict(game, first_actions(game), STABLE) is None
 
 
 @pytest.mark.parametrize(("diagonal", "winners"), [([3, 2, 1], [0]), ([3, 3, 1], [])])
@@ -224,15 +228,15 @@ def test_dominance_among_equilibria_of_a_larger_game(diagonal, winners):
 
 def test_payoff_dominance_needs_a_complete_list():
     game = symmetric([[3, 0], [2, 2]])
-    pure = [assessed(game, pure_profile(game, cell)) for cell in pure_equilibria(game).tolist()]
-    assert not any(PAYOFF_DOMINANT in e.tags for e in tag_equilibria(game, pure, False))
+    pure = solve(game, method="pure").equilibria
+    assert [PAYOFF_DOMINANT in e.tags for e in pure] == [False, False]
 
 
 def test_a_spent_budget_leaves_tags_undecided():
     game = symmetric([[3, 0], [2, 2]])
     with limited() as budget:
         budget.interrupt.set()
-        assert verdict(game, pure_profile(game, (0, 0)), PERFECT) is None
+        assert verdict(game, first_actions(game), PERFECT) is None
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -10,17 +10,15 @@ import pytest
 
 from ludens import InputError, Tree, choice
 from ludens.catalog.cards import card_rules
-from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.equilibria.sampled_regret import sample_regret, sampling
 from ludens.equilibria.sampled_regret.source import Draws, Source
 from ludens.equilibria.sampled_regret.table import Table
-from ludens.games.trees.sequences import ImperfectRecall
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits import regret
 from ludens.runtime.streams import pick
 
 KUHN = card_rules("kuhn")
-each_method = pytest.mark.parametrize("method", SAMPLING_METHODS)
+each_method = pytest.mark.parametrize("method", ["external-sampling", "outcome-sampling"])
 
 
 class Altered:
@@ -209,10 +207,10 @@ def test_imperfect_recall_is_found_when_met():
     with pytest.raises(InputError, match=r"has the actions|imperfect recall"):
         sample_regret(forgetful, assess=False, seed=1)
     again = choice("Driver", {"Exit": [4], "On": [1]}, knows="Road")
-    with pytest.raises(ImperfectRecall):
+    with pytest.raises(InputError, match="imperfect recall"):
         sample_regret(Tree(choice("Driver", {"Exit": [0], "On": again}, knows="Road")))
     driver = Altered(Corridor(1), information=lambda s: "Road", actions=lambda s: ["On", "Right"])
-    with pytest.raises(ImperfectRecall, match="'Road', 'Walker' cannot tell whether it has not"):
+    with pytest.raises(InputError, match="'Road', 'Walker' cannot tell whether it has not"):
         sample_regret(driver, assess=False, seed=1)
 
 

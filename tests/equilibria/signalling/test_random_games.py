@@ -8,8 +8,7 @@ import pytest
 from scipy.optimize import linprog
 
 import ludens
-from ludens import signal
-from ludens.games.signalling import signalling_game
+from ludens import signal, signalling_game
 
 
 class Game:

@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 
 import ludens
-from ludens import InputError, signal
+from ludens import InputError, Tree, chance, choice, signal, signalling_game
 from ludens.cli import run
 from ludens.equilibria.signalling import is_signalling
-from ludens.games.signalling import signalling_game
-from ludens.games.trees import Tree, chance, choice
+from tests.games.forms import tree_of
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "warranty.toml"
 
@@ -134,7 +133,7 @@ def test_public_files_agree_with_the_nash_solver(public_data):
     ],
 )
 def test_other_games_are_refused_with_the_reason(game, reason):
-    assert not is_signalling(ludens.library.load_tree(game))
+    assert not is_signalling(tree_of(game))
     with pytest.raises(InputError, match=reason):
         signal(game)
 

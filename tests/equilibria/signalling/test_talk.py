@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, talk, with_cheap_talk
 from ludens.cli import run
-from ludens.games.trees.policies import assess_policy, policy_from
-from ludens.solving.talk import talk, with_cheap_talk
 
 AUMANN = NormalForm([[[9, 0], [8, 7]], [[9, 8], [0, 7]]], [["Stag", "Hare"]] * 2)
 
@@ -62,7 +60,7 @@ def test_obeying_every_message_is_an_equilibrium_only_without_noise(noise):
         {"Heard O": "Opera", "Heard F": "Football"},
         {"Speaks": "F", "Said O": "Opera", "Said F": "Football"},
     ]
-    worth = assess_policy(tree, policy_from(tree, plan))
+    worth = ludens.verify(tree, plan)
     assert worth.payoffs == (2 * (1 - Fraction(noise)), 3 * (1 - Fraction(noise)))
     assert worth.regret == 2 * Fraction(noise)
 

@@ -5,11 +5,10 @@ from functools import lru_cache
 from itertools import product
 
 from ludens import Tree, chance, choice
-from ludens.games.trees import CHANCE
 
 
 def player_sets(tree):
-    return range(tree.sets_of(CHANCE).start)
+    return range(sum(len(tree.sets_of(player)) for player in range(len(tree.players))))
 
 
 def pure_plays(tree, sets):

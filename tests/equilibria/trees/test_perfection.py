@@ -1,5 +1,6 @@
 from fractions import Fraction as F
 from itertools import combinations_with_replacement, islice, product
+from math import lcm
 
 import numpy as np
 import pytest
@@ -10,8 +11,6 @@ from ludens import Tree, chance, choice, solve
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.subgames import subgame_roots
-from ludens.games.numbers import over_common_denominator
-from ludens.games.trees import CHANCE
 from ludens.runtime import loops
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree, trees
@@ -59,7 +58,8 @@ def test_too_many_gives_one_and_says_so():
 
 
 def lies_between(policy, corners):
-    table, _ = over_common_denominator(np.array([policy, *corners], dtype=object))
+    table = np.array([policy, *corners], dtype=object)
+    table = table * lcm(*(F(p).denominator for p in table.flat)) // 1
     return maximize(Program(table[1:].T, table[0], np.ones(len(corners), int))).value == 1
 
 
@@ -91,7 +91,7 @@ def test_subgames_are_found(tree):
     deciding = [n for n in np.flatnonzero(subgame_roots(tree)) if tree.sets[n] >= 0]
     expected = [node for node, _ in oracles.subgames(tree)]
     assert set(expected) <= set(deciding)
-    assert all(tree.owners[tree.sets[node]] == CHANCE for node in set(deciding) - set(expected))
+    assert not any(tree.sets[n] in oracles.player_sets(tree) for n in set(deciding) - set(expected))
 
 
 @pytest.mark.parametrize("room", [2**62, 200])

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from ludens import NormalForm
-from ludens.equilibria.two_players.lemke_howson import exact_path, float_paths, lemke_howson
+from ludens import NormalForm, solve, verify
+from ludens.equilibria.two_players.lemke_howson import exact_path, float_paths
 from ludens.equilibria.two_players.vertices import profile_on_supports
-from ludens.games.profiles import assess
 from tests.generators import games
 
 EIGHT_BY_TWO = [
@@ -18,7 +17,7 @@ EIGHT_BY_TWO = [
 @given(games(actions=(1, 6), payoffs=(0, 2)))
 def test_every_exact_path_ends_in_an_equilibrium_despite_ties(game):
     for label in range(sum(game.shape)):
-        assert assess(game, profile_on_supports(game, *exact_path(game, label))).regret == 0
+        assert verify(game, profile_on_supports(game, *exact_path(game, label))).regret == 0
 
 
 def test_every_path_of_a_game_with_one_equilibrium_finds_it():
@@ -48,7 +47,5 @@ def test_the_kernel_follows_the_exact_paths(shape):
     ],
 )
 def test_large_games_get_an_exact_equilibrium(payoffs):
-    game = NormalForm(payoffs)
-    regret = assess(game, lemke_howson(game)).regret
-    assert regret == 0
-    assert not isinstance(regret, float)
+    (found,) = solve(NormalForm(payoffs), method="lemke-howson").equilibria
+    assert (found.regret, found.exact) == (0, True)

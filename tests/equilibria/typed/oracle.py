@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import linprog
 
-from ludens.games.typed import TypedGame
+from ludens import TypedGame
 
 CAUTIOUS = ("safety-level", "minimax-regret", "competitive-ratio")
 

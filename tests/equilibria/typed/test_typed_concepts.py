@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, load, solve
+from ludens import InputError, TypedGame, load, solve
 from ludens.equilibria.typed.adversaries import Adversaries
 from ludens.equilibria.typed.criteria import assess
-from ludens.games.typed import TypedGame
 from tests.equilibria.typed.oracle import CAUTIOUS, gain, holds, pure_profiles, random_game
 
 LEFT, RIGHT = [[2, 1], [2, 1]], [[1, 2], [1, 2]]
@@ -87,7 +86,7 @@ def test_dominant_implies_ex_post_which_implies_the_rest(seed, size):
     assert found(game, "dominant") <= ex_post
     assert {each for each in pure_profiles(game) if holds(game, "ex-post", each)} <= ex_post
     for profile in ex_post:
-        assert all(assess(game, concept, profile).regret < 1e-9 for concept in CAUTIOUS)
+        assert all(holds(game, concept, profile) for concept in CAUTIOUS)
 
 
 @pytest.mark.parametrize("concept", [*CAUTIOUS, "bayes-nash"])

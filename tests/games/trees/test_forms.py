@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 
-from ludens import InputError, NormalForm, Tree, chance, choice
-from ludens.games.profiles import assess
-from ludens.games.trees import CHANCE, normal_forms
+from ludens import InputError, NormalForm, Tree, chance, choice, verify
+from ludens.games.trees import normal_forms
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape, simultaneous_tree
 from ludens.games.trees.policies import assess_policy, expected_payoffs
 from ludens.games.trees.sequence_form import sequence_form
-from ludens.games.trees.sequences import ImperfectRecall
+from tests.equilibria.trees.oracles import player_sets
 from tests.games.trees.generators import random_tree, trees
 
 
@@ -24,7 +23,7 @@ def mixtures(sizes, seed=0):
 
 
 def some_policy(tree):
-    sizes = np.diff(tree.first_moves[: tree.sets_of(CHANCE).start + 1])
+    sizes = np.diff(tree.first_moves[: len(player_sets(tree)) + 1])
     return np.array([p for own in mixtures(sizes) for p in own], dtype=object)
 
 
@@ -42,8 +41,11 @@ def test_mixed_and_behavioural_strategies_earn_the_same(tree):
     form = reduced_normal_form(tree)
     assert form.game.shape == reduced_shape(tree)
     profile, policy = mixtures(form.game.shape), some_policy(tree)
-    assert assess(form.game, profile) == assess_policy(tree, form.policy(profile))
-    assert assess(form.game, form.profile(policy)) == assess_policy(tree, policy)
+    for mixed, behaviour in (profile, form.policy(profile)), (form.profile(policy), policy):
+        verdict, worth = verify(form.game, mixed), assess_policy(tree, behaviour)
+        gains = {failure.player: failure.gain for failure in verdict.failures}
+        assert verdict.payoffs == worth.payoffs
+        assert tuple(gains.get(name, 0) for name in tree.players) == worth.gains
     rounded = form.policy([list(map(float, own)) for own in profile])
     assert rounded.tolist() == pytest.approx(form.policy(profile).tolist())
 
@@ -53,7 +55,7 @@ def test_mixed_and_behavioural_strategies_earn_the_same(tree):
 def test_without_recall_the_table_has_every_pure_strategy_once(tree):
     form = reduced_normal_form(tree)
     assert form.game.shape == reduced_shape(tree)
-    for moves in product(*map(tree.moves_at, range(tree.sets_of(CHANCE).start))):
+    for moves in product(*map(tree.moves_at, player_sets(tree))):
         cell = [np.flatnonzero(np.isin(own, [*moves, -1]).all(axis=1)).item() for own in form.plans]
         policy = np.array([Fraction(m in moves) for m in range(tree.policy_size)], dtype=object)
         assert tuple(form.game.payoffs[:, *cell]) == expected_payoffs(tree, policy)
@@ -64,9 +66,9 @@ def test_without_recall_only_pure_strategies_become_behaviour():
     form = reduced_normal_form(Tree(choice("Driver", {"Exit": [0], "On": last}, knows="junction")))
     assert form.game == NormalForm([[0, 1]], [["Exit", "On"]], ["Driver"])
     assert form.policy([[0, 1]]).tolist() == [0, 1]
-    with pytest.raises(ImperfectRecall, match="junction"):
+    with pytest.raises(InputError, match=r"imperfect recall.*junction"):
         form.policy([[0.5, 0.5]])
-    with pytest.raises(ImperfectRecall, match="junction"):
+    with pytest.raises(InputError, match=r"imperfect recall.*junction"):
         form.profile([0.5, 0.5])
 
 

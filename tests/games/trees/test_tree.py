@@ -7,16 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 
-from ludens import InputError, Tree, chance, choice
+from ludens import InputError, Tree, chance, choice, verify
 from ludens.games.trees import sequences, walks
-from ludens.games.trees.menus import distribution
 from ludens.games.trees.policies import (
     assess_policy,
     behaviour_of,
     policy_from,
     uniform_policy,
 )
-from ludens.games.trees.sequences import recall_fault
 from ludens.runtime import loops
 from tests.games.trees.generators import random_tree, trees
 
@@ -60,7 +58,6 @@ def value(tree, policy, player, node=0):
 @settings(max_examples=25)
 @given(trees(players=2) | trees(players=3))
 def test_regret_is_that_of_the_best_pure_strategy(tree):
-    assert recall_fault(tree) is None
     random, policy = Random(0), []
     for own in range(tree.sets_of(-1).start):
         weights = [random.randint(0, 2) + (k == 0) for k in range(len(tree.moves_at(own)))]
@@ -136,7 +133,8 @@ def test_labels_that_are_empty_or_repeated_get_their_numbers():
     ],
 )
 def test_rounded_chances_are_restored(given_chances, expected):
-    assert distribution(given_chances) == tuple(map(Fraction, expected))
+    tree = Tree(chance({k: (p, [k]) for k, p in enumerate(given_chances)}), ["A"])
+    assert list(tree.chances(exact=True)) == list(map(Fraction, expected))
 
 
 @pytest.mark.parametrize(
@@ -175,9 +173,9 @@ def test_a_doubling_tree_is_refused_before_it_is_built():
 def test_imperfect_recall_is_explained():
     later = choice("A", STOP, knows="later")
     forgetful = Tree(choice("A", {"x": later, "y": later}, knows="first"), ["A", "B"])
-    assert "'later', 'A' cannot tell whether it last chose 'x' at 'first' or" in recall_fault(
-        forgetful
-    )
+    message = "'later', 'A' cannot tell whether it last chose 'x' at 'first' or"
+    with pytest.raises(InputError, match=message):
+        verify(forgetful, ["x; a", {}])
     driver = Tree(choice("A", {"a": (0, 0), "b": later}, knows="later"), ["A", "B"])
     with pytest.raises(InputError, match="has not moved yet or last chose 'b' at this very set"):
         assess_policy(driver, [1, 0])

@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError
-from ludens.formats.experiments import read_games
+from ludens import InputError, design, fit
 from ludens.people.first_play import calibration
-from ludens.people.first_play.cross_validation import fit
 from ludens.people.first_play.data import copy_groups
-from ludens.people.first_play.design import design, subjects_needed
+from ludens.people.first_play.design import subjects_needed
 from ludens.people.first_play.models import MODELS
 
 PEOPLE = "quantal-hierarchy:tau=1.1,precision=20"
@@ -52,11 +50,12 @@ def test_exported_games_load_and_fit_and_are_never_overwritten(tmp_path):
     folder = tmp_path / "next"
     options = {"people": PEOPLE, "shape": "2x3", "payoffs": "-9..9", "candidates": 500, "seed": 0}
     result = design("level-1", "level-2", games=3, out=folder, **options)
-    assert list(read_games(folder / "games.csv").values()) == result.games
     assert ludens.load(folder / "game-2.csv") == result.games[1]
     choices = folder / "choices.csv"
     choices.write_text(choices.read_text().replace(",0\n", ",2\n"))
-    assert fit(folder / "games.csv", choices, models="level-1").to_dict()["choices"] == 30
+    fitted = fit(folder / "games.csv", choices, models="level-1")
+    assert [each.game for each in fitted.experiment if each.role == 0] == result.games
+    assert fitted.to_dict()["choices"] == 30
     with pytest.raises(InputError, match="already in use"):
         design(out=folder, **options)
 

@@ -7,15 +7,13 @@ import pytest
 from sklearn.ensemble import BaggingClassifier
 from sklearn.model_selection import KFold, cross_val_predict
 
-from ludens import InputError, NormalForm
+from ludens import InputError, NormalForm, fit, load_model
 from ludens.cli import run
-from ludens.formats.experiments import games_text
 from ludens.people.first_play.bagged_trees import action_features
 from ludens.people.first_play.batches import batches
-from ludens.people.first_play.cross_validation import assigned_folds, cross_validated, fit
+from ludens.people.first_play.cross_validation import assigned_folds, cross_validated
 from ludens.people.first_play.data import copy_groups, read_experiment
 from ludens.people.first_play.estimator import floor_losses, hits, ratio
-from ludens.people.first_play.model_files import load_model
 from ludens.people.first_play.models import MODELS
 from ludens.people.first_play.type_mixture import TYPES, TypeMixture, trembling, type_rules
 
@@ -169,7 +167,13 @@ def test_types_are_recovered_from_simulated_subjects(files):
     chances = np.array([trembling(rules, 0.2) for rules in type_rules(X)])
     counts = random.multinomial(1, chances[:, :, kinds].transpose(2, 0, 1))
     lines = [f"s{s},g{g},row,{a + 1}\n" for s, g, a in np.argwhere(counts)]
-    paths = files(games_text(games), "subject,game_id,role,action\n" + "".join(lines))
+    cells = [
+        f"{game.title},{i + 1},{j + 1},{game.payoffs[0, i, j]},{game.payoffs[1, i, j]}\n"
+        for game in games
+        for i, j in np.ndindex(game.shape)
+    ]
+    tables = "game_id,row,col,row_payoff,col_payoff\n" + "".join(cells)
+    paths = files(tables, "subject,game_id,role,action\n" + "".join(lines))
     persons = fit(*paths, models="uniform", folds=2, seed=0).persons
     truth = np.bincount(kinds, minlength=len(TYPES)) / len(kinds)
     assert list(persons.shares.values()) == pytest.approx(truth, abs=0.03)

@@ -1,6 +1,7 @@
 """The shipped model of first play, and `predict`."""
 
 import json
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -12,18 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from ludens import NormalForm, design
+from ludens import InputError, NormalForm, design, predict, save_model
 from ludens.people.first_play import calibration
-from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import read_experiment
 from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
 from ludens.people.first_play.default.network import shipped
 from ludens.people.first_play.estimator import floor_losses, losses, samples
-from ludens.people.first_play.model_files import save_model
 from ludens.people.first_play.models import MODELS
-from ludens.people.first_play.predict import predict
-from ludens.runtime.errors import InputError
-from ludens.views.people.first_play.predict import percent
 from tests.generators import games
 
 TABLES = st.one_of(games(), games(actions=(1, 6), payoffs=(-50, 50)))
@@ -32,6 +28,10 @@ few = settings(max_examples=25)
 
 def chances(payoffs):
     return predict(NormalForm(payoffs)).probabilities
+
+
+def shipped_model():
+    return Blend.from_data({**Blend().get_params(), **shipped().to_data()})
 
 
 def assert_same(found, expected):
@@ -83,7 +83,9 @@ def test_it_does_so_with_slight_leads_and_lopsided_stakes():
     mine, theirs = random.random((500, 3, 2)) ** 5, random.random((500, 2, 3))
     mine[:, 0] = mine[:, 1:].max(axis=1) + 0.001
     mine[:, 0, 0], theirs[:, 0, 0] = mine.max(axis=(1, 2)), 1
-    found = shipped().respond(Batch(mine, theirs * 10 ** random.uniform(-2, 2, (500, 1, 1))))
+    theirs *= 10 ** random.uniform(-2, 2, (500, 1, 1))
+    X = [(NormalForm([own, other.T]), 0) for own, other in zip(mine, theirs, strict=True)]
+    found = np.array(shipped_model().predict_proba(X))
     assert found[:, 0].min() == pytest.approx(2 / 3)
     assert found.sum(axis=1) == pytest.approx(1)
 
@@ -167,9 +169,13 @@ def test_no_page_replaces_a_saved_model(tmp_path):
             call(model=path, html=path)
 
 
-def test_only_certainty_is_shown_as_certain():
-    shown = [percent(share) for share in (0, 0.001, 0.005, 0.5, 0.995, 1)]
-    assert shown == ["0%", "<1%", "<1%", "50%", ">99%", "100%"]
+@pytest.mark.parametrize(
+    ("tremble", "shown"),
+    [(0, {"0%", "100%"}), (0.002, {"<1%", ">99%"}), (0.01, {"<1%", ">99%"}), (1, {"50%"})],
+)
+def test_only_certainty_is_shown_as_certain(tremble, shown):
+    text = str(predict("prisoners-dilemma", model=f"level-1:tremble={tremble}"))
+    assert set(re.findall(r"[<>]?\d+%", text)) == shown
 
 
 def test_the_command_needs_only_numpy():
@@ -212,7 +218,7 @@ def test_a_refitted_model_learns_and_is_saved(tmp_path):
 def test_the_shipped_weights_suit_the_features(public_data):
     folder = public_data / "initial-play" / "zhu2025"
     data = read_experiment(folder / "games.csv", folder / "choices.csv")
-    found = Blend.from_data({**Blend().get_params(), **shipped().to_data()}).predict_proba(data.X)
+    found = shipped_model().predict_proba(data.X)
     assert (losses(found, data.y) - floor_losses(data.y)).sum() / np.sum(data.y) < 0.003
 
 

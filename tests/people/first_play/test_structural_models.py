@@ -11,15 +11,11 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 
-from ludens import InputError, NormalForm
-from ludens.equilibria.many_players.logit import Branch
+from ludens import InputError, NormalForm, load_model, save_model, solve
 from ludens.people.first_play import quantal
 from ludens.people.first_play.bagged_trees import DecisionTree
 from ludens.people.first_play.data import read_experiment
-from ludens.people.first_play.model_files import load_model, save_model
 from ludens.people.first_play.models import MODELS
-from ludens.people.first_play.quantal import QuantalResponse
-from ludens.people.first_play.structural import LevelK
 from ludens.runtime.budget import Stopped, limited
 
 HERE = Path(__file__).parent
@@ -156,7 +152,7 @@ def test_cross_validation_by_scikit_learn(name):
 
 
 def test_grid_search_finds_the_commonest_level():
-    search = GridSearchCV(LevelK(), {"k": [3, 1, 2]}, cv=GroupKFold(3))
+    search = GridSearchCV(MODELS.build("level-k"), {"k": [3, 1, 2]}, cv=GroupKFold(3))
     assert search.fit(CLASS.X, CLASS.y, groups=CLASS.groups).best_params_ == {"k": 1}
 
 
@@ -183,11 +179,11 @@ def test_parameters_are_recovered(truth):
 
 def test_intervals_cover_the_truth_as_often_as_they_say():
     X = [(game, 0) for game in random_games(40, [(3, 3)], 0, 100)]
-    chances, random = LevelK(tremble=0.4).predict_proba(X), np.random.default_rng(2)
+    chances, random = MODELS.build("level-1:tremble=0.4").predict_proba(X), np.random.default_rng(2)
     covered = 0
     for _ in range(60):
         y = random.multinomial(20, chances)
-        low, high = LevelK().fit(X, y).intervals(X, y)["tremble"]
+        low, high = MODELS.build("level-1").fit(X, y).intervals(X, y)["tremble"]
         covered += low <= 0.4 <= high
         assert high - low < 0.25
     assert covered >= 52
@@ -197,13 +193,18 @@ def test_games_that_agree_by_chance_give_no_false_precision():
     X = [(NormalForm([[[3, 0], [top, 1]], [[3, top], [0, 1]]]), 0) for top in (4, 5, 6)]
     y = [[1, 3]] * 3
     margin = 1.96 * 2 * math.sqrt(0.25 * 0.75 / 12)
-    interval = LevelK().fit(X, y).intervals(X, y)["tremble"]
+    interval = MODELS.build("level-1").fit(X, y).intervals(X, y)["tremble"]
     assert interval == pytest.approx([0.5 - margin, 0.5 + margin], abs=1e-3)
+
+
+def traced(game, precision):
+    solution = solve(NormalForm(game.normalized), concept="quantal-response", precision=precision)
+    return np.concatenate(solution.equilibria[0].strategies).astype(float)
 
 
 def responses(games, precision):
     X = [(game, role) for game in games for role in (0, 1)]
-    found = QuantalResponse(precision=precision).predict_proba(X)
+    found = MODELS.build(f"quantal-response:precision={precision}").predict_proba(X)
     return [np.concatenate(found[at : at + 2]) for at in range(0, len(X), 2)]
 
 
@@ -220,7 +221,7 @@ def test_kernel_and_large_game_path_agree_with_the_general_tracer(precision, mon
     # The last two branches fork: chicken and the battle of the sexes.
     games = [*random_games(10, low=0, high=50), NormalForm([[[0, 7], [2, 6]], [[0, 2], [7, 6]]])]
     games.append(NormalForm([[[3, 0], [0, 2]], [[2, 0], [0, 3]]]))
-    expected = np.concatenate([[*Branch(g.normalized, precision)][-1].profile for g in games])
+    expected = np.concatenate([traced(g, precision) for g in games])
     with monkeypatch.context() as patch:
         patch.setattr(quantal, "_path", None)
         assert np.concatenate(responses(games, precision)) == pytest.approx(expected, abs=1e-6)
@@ -239,7 +240,7 @@ def test_threads_share_the_branch_of_a_large_game():
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(partial(responses, games), precisions))
     for precision, (own,) in zip(precisions, found, strict=True):
-        assert own == pytest.approx([*Branch(games[0].normalized, precision)][-1].profile, abs=1e-6)
+        assert own == pytest.approx(traced(games[0], precision), abs=1e-6)
 
 
 def test_stored_trees_predict_as_scikit_learn_does():

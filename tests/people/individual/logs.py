@@ -1,6 +1,6 @@
 import polars as pl
 
-from ludens.formats.lab_logs import read_decisions
+from ludens import read_decisions
 
 COLUMNS = ["subject", "supergame", "round", "choice", "other_choice"]
 

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from ludens import NormalForm
-from ludens.library.strategies import load_strategy
+from ludens import InputError, NormalForm, load_strategy
 from ludens.people.inference.learners import fit_learner
 from ludens.people.inference.likelihood import prescribed
-from ludens.runtime.errors import InputError
 from ludens.strategies import Monitoring
 from ludens.strategies.learners.base import Feedback, View
 from tests.people.individual.logs import log_of

@@ -4,12 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from ludens import NormalForm, load, society, tournament
-from ludens.library.strategies import load_strategy
-from ludens.people.inference.individual import Tracker, infer_subject
-from ludens.playing import play
-from ludens.playing.dialogue import Dialogue
-from ludens.runtime.errors import InputError
+from ludens import InputError, NormalForm, Tracker, load, load_strategy, play, society, tournament
+from ludens.people.inference.individual import infer_subject
 from tests.people.individual.logs import log_of
 
 DILEMMA = "prisoners-dilemma"
@@ -80,9 +76,9 @@ def test_a_member_who_sees_nothing_plays_as_in_a_match(tmp_path):
 
 
 @pytest.mark.parametrize("seat", [1, 2])
-def test_play_tells_a_person_what_they_resemble(seat):
-    talk = Dialogue(io.StringIO("".join(f"{m}\n" for m in "CCCDCCDCCD")), io.StringIO())
-    found = play(against="cycle:moves=CCD", rounds=10, seat=seat, dialogue=talk)
+def test_play_tells_a_person_what_they_resemble(seat, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{m}\n" for m in "CCCDCCDCCD")))
+    found = play(against="cycle:moves=CCD", rounds=10, seat=seat)
     assert "you seem to be playing tit-for-tat (" in " ".join(str(found).split())
 
 

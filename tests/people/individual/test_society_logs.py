@@ -2,12 +2,15 @@ import numpy as np
 import polars as pl
 import pytest
 
-from ludens import society
-from ludens.catalog.rules import RULE_TEXTS
-from ludens.people.inference.societies import infer_society
-from ludens.runtime.errors import InputError
+import ludens
+from ludens import InputError, infer, society
 
+RULES = [rule["name"] for rule in ludens.list("rules").to_dict()["rules"]]
 THREE = ["police", "vigilante", "tit-for-tat"]
+
+
+def infer_society(log, rules=None, **options):
+    return infer(log, rules, society=True, **options)
 
 
 def logged(folder, counts, **options):
@@ -16,8 +19,8 @@ def logged(folder, counts, **options):
 
 
 def test_every_rule_explains_its_own_members(tmp_path):
-    census = infer_society(logged(tmp_path, dict.fromkeys(RULE_TEXTS, 2), rounds=20, noise=0.01))
-    assert len(census.members) == 2 * len(RULE_TEXTS)
+    census = infer_society(logged(tmp_path, dict.fromkeys(RULES, 2), rounds=20, noise=0.01))
+    assert len(census.members) == 2 * len(RULES)
     for name, member in census.members.items():
         assert name.partition("#")[0] in member.credible
         assert member.unexplained == 0

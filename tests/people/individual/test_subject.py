@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from scipy import integrate, signal, special, stats
 
-from ludens.people.inference.individual import Family, infer_subject
+from ludens import Family, InputError, Machine
+from ludens.people.inference.individual import infer_subject
 from ludens.people.inference.individual import metropolis as diagnostics
-from ludens.runtime.errors import InputError
-from ludens.strategies import Machine
 from tests.people.individual.logs import log_of
 
 LOG = log_of([("A", "C" * 10, "CDCDDCDDDC"), ("B", "CDCDDCDDDC", "C" * 10)])

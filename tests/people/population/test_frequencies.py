@@ -7,10 +7,8 @@ import polars as pl
 import pytest
 
 from benchmarks.inference import TWENTY, mistakes, plain_em, simulated
-from ludens import InputError, infer, tournament
+from ludens import InputError, infer, load_strategy, read_decisions, society, tournament
 from ludens.cli import run
-from ludens.formats.lab_logs import read_decisions
-from ludens.library.strategies import load_strategy
 from ludens.people.inference import likelihood
 from ludens.people.inference.population import mixture
 from ludens.strategies import Seat
@@ -199,10 +197,8 @@ def test_the_command(capsys, tmp_path):
 
 
 def test_a_subject_learners_and_societies_are_handed_on(tmp_path):
-    from ludens import society
     from ludens.people.inference.individual import infer_subject
     from ludens.people.inference.learners import fit_learner
-    from ludens.people.inference.societies import infer_society
 
     one = infer(EXAMPLE, "tft,alld", subject=1, tremble=0.1, seed=1)
     assert (
@@ -212,7 +208,12 @@ def test_a_subject_learners_and_societies_are_handed_on(tmp_path):
     assert infer(EXAMPLE, **options).to_dict() == fit_learner(EXAMPLE, **options).to_dict()
     society({"police": 2, "bully": 1}, rounds=4, seed=1, log=(log := tmp_path / "log.csv"))
     rules = ["police", "bully"]
-    assert infer(log, rules, society=True).to_dict() == infer_society(log, rules).to_dict()
+    members = infer(log, rules, society=True).members
+    assert {name: own.credible for name, own in members.items()} == {
+        "police#1": ["police"],
+        "police#2": ["police"],
+        "bully#1": ["bully"],
+    }
 
 
 @pytest.mark.parametrize(
