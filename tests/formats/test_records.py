@@ -74,6 +74,7 @@ def test_subjects_are_neither_pooled_nor_split(saved, rows, message):
         "0.0,1.0\n1.0,2.0",
         "0,1\n1,2",
         "0,1\nc,b\n1,0",
+        "Edges from May to June\nfrom to\na -> b\nb c {}",
         ",0,1\n0,1,2\n1,0,1",
         "Our class\n\nTarget,Source,Type,Weight\na,b,Undirected,1.0\nb,c,Undirected,1.0",
         '"","from","to"\n"1","a","b"\n"2","b","c"',

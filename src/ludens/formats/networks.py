@@ -3,8 +3,7 @@
 import math
 import os
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -13,19 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.formats.cells import identifier
-from ludens.formats.grid import Row
-from ludens.formats.records import file_grids, heading, only_records
+from ludens.formats.edge_lists import read_edges
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.files import MAX_EDGES
 from ludens.runtime.names import choose, plain_name, split_parameters
 
 # Each shape, and the one parameter that it takes.
 SHAPES = {"ring": "reach", "line": "reach", "lattice": "width", "star": None, "complete": None}
-_HEADERS = (["source", "target"], ["from", "to"], ["first", "second"])
-_TITLE_ROWS = 50
 
 Nodes = NDArray[np.int64]
-_Edges = Iterator[tuple[str, Any]]  # Each with its place, for messages.
+_Edges = Iterable[tuple[str, Any]]  # Each with its place, for messages.
 
 
 def adjacency(network: Any, names: Sequence[str]) -> NDArray[np.bool_]:
@@ -50,7 +46,7 @@ def links(network: Any, size: int, names: Sequence[str] = ()) -> tuple[Nodes, No
         if isinstance(network, str) and not (os.path.isfile(path) or path.suffix):
             first, second = _shape(network, size)
         else:
-            first, second = _linked(_in_file(path, names), size, names)
+            first, second = _linked(read_edges(path, ("first", "second"), names), size, names)
     else:
         first, second = _linked(_in_object(network), size, names)
     if not len(first):
@@ -91,52 +87,6 @@ def _shape(text: str, size: int) -> tuple[Nodes, Nodes]:
 def _check_size(edges: int) -> None:
     if edges > MAX_EDGES:
         raise InputError(f"The network is over the limit of {MAX_EDGES:,} edges.")
-
-
-def _in_file(path: Path, names: Sequence[str]) -> _Edges:
-    grids = file_grids(path)
-
-    def is_title(row: Row) -> bool:
-        first = next(iter(" ".join(row.cells).split()), "")
-        return not (identifier(first).isdecimal() or {first, row.cell(0)} & {*names})
-
-    # A header comes before every edge.
-    headers = [r for g in grids for r in takewhile(is_title, g.rows[:_TITLE_ROWS]) if _ends(r)]
-    if records := only_records(grids, headers.__contains__) if headers else None:
-        grid, columns, titles = records.grid, _ends(records.header), _titles(records.header)
-        weight = titles.index("weight") if "weight" in titles else -1
-        for row in records.rows:
-            if identifier(row.cell(weight)) not in ("", "1"):
-                raise InputError(f"{grid.place(row, weight)}: edges have no weights but 1.")
-            yield grid.place(row), [row.cell(column) for column in columns]
-        return
-    if len(grids) != 1:
-        raise InputError(f"{path} needs one sheet with columns headed source and target.")
-    rows = [row for row in grids[0].rows if row.cells]
-    # pandas heads unnamed columns 0 and 1. Above other positions, that cannot be told from an edge.
-    if rows and rows[0].cells == ["", "0", "1"]:
-        rows = [Row(row.line, row.cells[1:]) for row in rows[1:]]
-    elif rows[1:] and rows[0].cells == ["0", "1"] and not _has_positions(rows[1:], names):
-        del rows[0]
-    for number, row in enumerate(rows):
-        # NetworkX divides nodes by a space, and ends an edge that has no attributes with {}.
-        ends = row.cells if len(row.cells) > 1 else row.cells[0].removesuffix("{}").split()
-        if number or list(map(heading, ends)) not in _HEADERS or ends[0] in names:
-            yield grids[0].place(row), ends
-
-
-def _has_positions(rows: list[Row], names: Sequence[str]) -> bool:
-    return "0" in names or any(identifier(c).isdecimal() for row in rows for c in row.cells)
-
-
-def _titles(row: Row) -> list[str]:
-    return list(map(heading, row.cells))
-
-
-def _ends(header: Row) -> list[int]:
-    """The columns of an edge's ends, or none if the row is no header."""
-    titles = _titles(header)
-    return next(([*map(titles.index, pair)] for pair in _HEADERS if {*pair} <= {*titles}), [])
 
 
 def _in_object(network: Any) -> _Edges:

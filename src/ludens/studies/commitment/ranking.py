@@ -1,7 +1,6 @@
 """Ranking systems (Altman and Tennenholtz 2005): from endorsements to an order on the endorsers."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,25 +13,19 @@ import networkx as nx
 import numpy as np
 
 from ludens.equilibria.linear.lifting import SquareSystem
-from ludens.formats.grid import delimited_grid
+from ludens.formats.edge_lists import read_edges
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import read_text
 from ludens.runtime.limits.markets import MAX_LINKS, MAX_PAGERANK_NODES
-from ludens.runtime.names import plain_name
 from ludens.verbs import args, verb
-
-_HEADINGS = (["source", "target"], ["from", "to"], ["endorser", "endorsed"])
-_MAX_TITLE_ROWS = 10
-_ARROW = re.compile("->|→")
 
 
 def read_graph(given: Any) -> Any:
     """The graph, with names as text. A link that is repeated counts once."""
     graph = nx.DiGraph()
     if isinstance(given, str | os.PathLike):
-        links = _spelt_alike(_in_file(Path(os.path.expanduser(given))))
+        links = _spelt_alike(read_edges(Path(os.path.expanduser(given)), ("endorser", "endorsed")))
     else:
         if isinstance(given, nx.Graph):
             graph.add_nodes_from(map(str, given))
@@ -82,43 +75,6 @@ def _spelt_alike(links: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
 
 def _as_seen(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def _in_file(path: Path) -> list[tuple[str, Any]]:
-    grid = delimited_grid(read_text(path), str(path))
-    rows = [(grid.place(row), _ends(row.cells)) for row in grid.rows if row.cells]
-    above: set[str] = set()
-    for number, (place, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
-        titles = [plain_name(cell) for cell in cells]
-        if heading := next((pair for pair in _HEADINGS if set(pair) <= set(titles)), None):
-            if "weight" in titles:
-                raise InputError(f"{place}: endorsements have no weights. Remove that column.")
-            columns = [titles.index(title) for title in heading]
-            below = [
-                (place, [ends[column] for column in columns if column < len(ends)])
-                for place, ends in rows[number + 1 :]
-            ]
-            if any(end in above for _, ends in below for end in ends if end):
-                raise InputError(f"{place}: a heading must come before every link.")
-            return below
-        above.update(cells)
-    links = [(place, [cell for cell in cells if cell]) for place, cells in rows]
-    if len(links) > 1 and not any(end in links[0][1] for _, ends in links[1:] for end in ends):
-        place, first = links[0]
-        raise InputError(
-            f"{place}: {quoted(', '.join(first))} may be a heading or a link, since nothing in it "
-            "comes again. Put the heading from,to above the links."
-        )
-    return links
-
-
-def _ends(cells: list[str]) -> list[str]:
-    if len(cells) > 1:
-        return cells
-    if _ARROW.search(cells[0]):
-        return [end.strip() for end in _ARROW.split(cells[0])]
-    # NetworkX divides names by a space, and ends a link that has no attributes with {}.
-    return cells[0].removesuffix("{}").split()
 
 
 @dataclass(frozen=True, kw_only=True)
