@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from ludens import InputError
+from ludens import InputError, infer
 from ludens.formats.lab_logs import read_decisions
 
 HEADER = "subject,supergame,round,choice,other_choice,partner,group"
@@ -38,12 +38,32 @@ def read(tmp_path, text, name="log.csv", **options):
         (LOG.replace("a,1,2,D,D", "a,1,2,D,"), {}),
         ("\n".join([HEADER, *ROWS[:3], f"\ufeff{HEADER}", *ROWS[3:], "# Checked", "```"]), {}),
         (FRAME.drop("partner", "group").write_csv().replace("other_", "other."), {}),
+        (LOG.replace(",", ";").replace("group", "Notes, if any"), {}),
         (LOG.replace("b,1,2", "b,1e+00,2.0"), {}),
         (LOG.replace("round", "Period No"), {"columns": {"round": "period no"}}),
     ],
 )
 def test_text_as_labs_save_it(tmp_path, text, options):
     assert arrays(read(tmp_path, text, **options)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("column", "unit"),
+    [
+        *(
+            (name, "2 sessions")
+            for name in ("session.code", "Session Nr", "Session #", "id_session")
+        ),
+        *((name, "2 groups") for name in ("matchgroup", "group_number", "Matching Group ID")),
+        *((name, "4 pairs") for name in ("group_size", "id_in_group", "session_length")),
+    ],
+)
+def test_sessions_and_groups_go_by_near_names(column, unit):
+    rows = [(who, 1, 1, "CD"[who % 3 % 2], who ^ 1, who // 4) for who in range(8)]
+    names = ["subject", "supergame", "round", "choice", "partner", column]
+    log = pl.DataFrame(rows, names, orient="row")
+    result = infer(log, strategies=["always-cooperate", "always-defect"], samples=20, seed=1)
+    assert unit in " ".join(str(result).split())
 
 
 def test_other_files_and_frames(tmp_path):

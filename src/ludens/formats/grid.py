@@ -120,7 +120,9 @@ def delimiter_in(text: str) -> str:
         return count
 
     usual = ";" if re.search(r"(?m)^-?\d+,\d+;-?\d+$", sample) else ","
-    return max(_DELIMITERS, key=lambda mark: (even_lines(mark), mark == usual, mark != "|"))
+    counts = {mark: even_lines(mark) for mark in _DELIMITERS}
+    score = counts.__getitem__ if any(counts.values()) else sample.count
+    return max(_DELIMITERS, key=lambda mark: (score(mark), mark == usual, mark != "|"))
 
 
 def _rejoined(cells: list[str], delimiter: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ludens.formats.lab_logs.decisions import COLUMNS, Decisions, refuse_rows
+from ludens.formats.lab_logs.decisions import COLUMNS, Decisions, columns_naming, refuse_rows
 from ludens.formats.lab_logs.exports import own_fields_first, unpacked
 from ludens.formats.lab_logs.moves import MOVES, coded
 from ludens.formats.lab_logs.supergames import (
@@ -24,10 +24,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, column_name
 
 _MAX_COLUMNS_LISTED = 15
-# R writes "other choice" with a point.
-_SYNONYMS = {"other.choice": "other_choice"} | {
-    f"session{end}": "session" for end in ("_id", "id", "_code", "_number", "_no")
-}
+_SESSIONS = "(?:exp(?:eriment(?:al)?)?|lab)?sess(?:ion)?(?:name|label)?"
 
 
 def read(
@@ -101,9 +98,14 @@ def _renamed(
     name: str,
 ) -> pl.DataFrame:
     """Our names for the columns. An optional one that is blank throughout counts as absent."""
-    found = {column: column for column in frame.columns} | dict(short)
-    for synonym in sorted(_SYNONYMS.keys() & found.keys()):
-        found.setdefault(_SYNONYMS[synonym], synonym)
+    found = {column: column for column in frame.columns}
+    found |= {ours: own for ours, own in short.items() if own in found}
+    if "other.choice" in found:  # R writes "other choice" with a point.
+        found.setdefault("other_choice", "other.choice")
+    sessions = columns_naming(_SESSIONS, frame.columns)
+    if sessions and "session" not in found:
+        # A label may be blank or shared by several sessions, where a code is not.
+        found["session"] = max(sorted(sessions), key=lambda own: frame[own].drop_nulls().n_unique())
     known = [column for column in found if not column.startswith("#")]
     known = own_fields_first(known) if short else known
     given = {o: t and found[choose(f"column of {name}", t, known)] for o, t in theirs.items()}

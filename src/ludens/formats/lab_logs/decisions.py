@@ -1,5 +1,6 @@
 """A checked log as flat arrays."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -83,3 +84,14 @@ def refuse_rows(
         for key, cell in cells.items():
             why = why.replace(f"{{{key}}}", cell)
         raise InputError(f"{name}{who}, row {row['#row']}: {column} is {cells[column]}, {why}.")
+
+
+def columns_naming(thing: str, columns: list[str]) -> list[str]:
+    """The columns that identify a thing, as ``Session Nr`` and ``session.code`` do a session.
+
+    Args:
+        thing: A pattern for its name, in small letters with nothing between them.
+    """
+    mark = "(?:id|code|number|num|nr|no|index|idx|idinsubsession)?"
+    name = re.compile(f"(?:player|participant|subsession|unique|id|nr)?{thing}{mark}")
+    return [column for column in columns if name.fullmatch(re.sub(r"[\W_]", "", column))]

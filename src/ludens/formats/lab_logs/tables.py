@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from ludens.formats.cells import ABSENT, identifier
-from ludens.formats.grid import COMMENT
+from ludens.formats.grid import COMMENT, delimiter_in
 from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
 from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
@@ -23,7 +23,6 @@ from ludens.runtime.files import read_bytes, read_text
 from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
 from ludens.runtime.names import column_name
 
-_SEPARATORS = ",;\t|"
 # Where the first line ends otherwise, a carriage return in quotes is part of a label.
 _RETURN_ENDS_LINES = re.compile(r"[^\r\n]*+\r")
 # Enough to tell a row of moves from other lines. An export can have thousands.
@@ -138,7 +137,7 @@ def _opening(path: Path) -> bytes:
 
 def _delimited(body: bytes, above: int, name: str) -> pl.DataFrame:
     header = io.BytesIO(body).readline().decode()
-    separator = max(_SEPARATORS, key=header.count)
+    separator = delimiter_in(header.lstrip("# "))
     options: Any = {"separator": separator, "has_header": False}
     columns = pl.read_csv(header.encode(), infer_schema=False, **options).columns
     try:

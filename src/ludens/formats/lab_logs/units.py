@@ -15,14 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.formats.lab_logs.arguments import names_in
-from ludens.formats.lab_logs.decisions import Decisions
+from ludens.formats.lab_logs.decisions import Decisions, columns_naming
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, column_name
 
 # Pairs of subjects, as ``[2, link]``.
 Links = NDArray[np.intp]
-_GROUPS = ("group", "group_id", "matching_group", "pair", "pair_id", "dyad")
+_GROUPS = "(?:m|match(?:ing|ed)?)?(?:group|grp|pair|dyad)"
 # Some subjects look like partners by chance, but not nearly all of them.
 _LEAST_PAIRED = 0.95
 _NOUNS = {
@@ -109,7 +109,8 @@ class Contacts:
         pairs = self._log.partner is not None and self._log.partner.min() >= 0
         pairs &= "partner" not in self._rows.columns
         place = ["treatment", "session", "supergame"]
-        columns = [column for column in _GROUPS if not (pairs and column == "group")]
+        columns = columns_naming(_GROUPS, self._rows.columns)
+        columns = [c for c in columns if not (pairs and self._rows[c].equals(self._rows["group"]))]
         return np.hstack([self.partners, *(self._alike([*place, own], own) for own in columns)])
 
     @cached_property
