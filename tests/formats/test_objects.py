@@ -73,6 +73,10 @@ def test_a_dict_of_cells_keeps_its_labels():
     [
         (tuple(map(tuple, CELLS)), "two readings"),
         (list(map(tuple, CELLS)), "two readings"),
+        ([CELLS[0], [[5, 0], [1, 1]]], "mixed with lists"),
+        ([[[3, 3], [0, 5]], CELLS[1]], "mixed with lists"),
+        ([[(3, 3), [0, 5]], CELLS[1]], "mixed with lists"),
+        ([tuple(CELLS[0]), CELLS[1]], "two readings"),
         ([[(1, 2, 3)] * 2] * 2, "A cell has 3 payoffs, but the table is nested for 2 players"),
         ([[(3, 3), (0,)], [(5, 0), (1, 1)]], r"ragged: payoffs\[0\]\[1\]"),
         ([[(3, 3), (0, np.nan)]], r"payoffs\[0\]\[1\]\[1\]: 'nan'"),
@@ -149,6 +153,21 @@ def test_a_frames_labels_may_be_in_any_column():
         load(rising, kind="zero-sum")
     with pytest.raises(InputError, match="'D' is at another place"):
         NormalForm(BY_ACTIONS, [["D", "Cooperate"], ["C", "D"]])
+
+
+def test_series_are_rows_that_are_matched_by_label():
+    series = pytest.importorskip("pandas").Series
+    rows = [series({"C": 3, "D": 0}), series({"D": 1, "C": 5})]
+    assert load(rows, kind="symmetric") == LABELLED
+    named = [row.rename(name) for row, name in zip(rows, "CD", strict=True)]
+    theirs = [series({"D": 1, "C": 0}, name="D"), series({"C": 3, "D": 5}, name="C")]
+    assert load([named, theirs]) == NormalForm([named, theirs]) == LABELLED
+    assert load([series(row) for row in A], kind="symmetric") == NormalForm([A, B])
+    cells = [[series(cell, ["row", "column"]) for cell in row] for row in CELLS]
+    assert load(cells, kind="pairs") == NormalForm([A, B])
+    for odd in [rows[0], series({"C": 5, "E": 1})], [*rows, [2, 2]], [[rows] * 2] * 3:
+        with pytest.raises(InputError, match=r"Series .* labels"):
+            load(odd, kind="zero-sum")
 
 
 def test_pandas_numbers_rows_by_default():

@@ -85,6 +85,80 @@ def test_lrsnash(read, text, kind, shape):
     assert shape != (2, 2) or game == DILEMMA
 
 
+MATRIX = r"\begin{pmatrix}3&0\\5&1\end{pmatrix}"
+ARRAY = r"\left[\begin{array}{cc}3&0\\5&1\end{array}\right]"
+
+
+@pytest.mark.parametrize("matrix", [MATRIX, ARRAY])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "@",
+        "Exercise 2: a non-zero-sum game\n@\nFind 2 equilibria",
+        r"For $x^T$, take $A = @$, or $-A$.",
+        r"\[ u_{-i}(s, t) := @ \,. \]",
+        r"$$\mathbf{A}^{(1)} = (a_{ij}) = @ \quad \text{in euros}$$",
+        "\\begin{align*}\\label{eq:1}\n A &=\n @, \\nonumber\n\\end{align*}",
+        r"\[ \begin{matrix}T\\B\end{matrix} @ \] and $2\begin{pmatrix}a&b\end{pmatrix}$",
+    ],
+)
+def test_a_matrix_may_have_a_name_and_prose_around_it(read, formula, matrix):
+    assert read(formula.replace("@", matrix), "tex", kind="symmetric") == DILEMMA
+
+
+@pytest.mark.parametrize("matrix", [MATRIX, ARRAY, ARRAY.replace("array", "tabular")])
+@pytest.mark.parametrize("around", ["#", "$#$", "\\begin{equation}\n#\n\\end{equation}"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *("-@", "A = -\n@", r"\frac12 @", "A = 2@", r"\lambda @", r"10 \cdot @", "I + @", "-(@)"),
+        *("@^T", r"A = {@}^{\top}", r"@^\text{T}", "@'", "@^{-1}", "@ / 2", "@\n- 1", "@ + @"),
+        *(
+            "-A = @",
+            "A^T = @",
+            "2A = @",
+            r"A = @, \quad B = -A",
+            r"@\begin{pmatrix}x\\y\end{pmatrix}",
+        ),
+    ],
+)
+def test_nothing_in_a_matrixs_formula_is_dropped(read, formula, around, matrix):
+    with pytest.raises(InputError, match="beside the matrix"):
+        read(around.replace("#", formula).replace("@", matrix), "tex", kind="zero-sum")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *("A =|B =", "R =|C =", "u1 =|u2 =", "ua =|ub =", "row_payoffs =|col_payoffs ="),
+        *("payoffA =|payoffB =", "# Row player\n|# Column player\n", "# Player I\n|# Player II\n"),
+    ],
+)
+def test_named_matrices_must_be_in_order(names):
+    first, second = names.split("|")
+    lines = [f"{first} [[3, 0], [5, 1]]", f"{second} np.array([[3, 5], [0, 1]], dtype=np.int8)"]
+    assert load("\n".join(lines)) == DILEMMA
+    with pytest.raises(InputError, match="whose payoffs"):
+        load("\n".join(lines[::-1]))
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("[[100,200], [300,400]]", (2, 2)),
+        ("[[10, 5,10],\n [ 5,10, 5]]", (2, 3)),
+        ("[[0,-1, 1], [1, 0,-1]]", (2, 3)),
+        ("[[1,500, 2], [3, 4, 5]]", (2, 3)),
+        ("[[1.05 0.05] [100 200]]", (2, 2)),
+        ("1 2\n3 4", (2, 2)),
+        ("2,2\n3,0\n5,1", (3, 2)),
+        ("   2  3\n1  3  0\n2  5  1", (2, 2)),
+    ],
+)
+def test_matrices_near_a_doubt_are_read(read, text, shape):
+    assert read(text, "txt", kind="zero-sum").shape == shape
+
+
 def saved(part, text):
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE d [<!ENTITY e "expanded">]>\n'
@@ -119,6 +193,15 @@ def test_gambits_saved_games(read):
         ("txt", "[[3,3 0,5] [5,0 1,1]]", "one comma between all entries"),
         ("txt", "[[3, 0], [5,, 1]]", "one comma between all entries"),
         ("txt", "[[3 ... 0]\n [5 ... 1]]", "is not a number"),
+        ("txt", "[[1,500, 2,000],[3,000, 1,250]]", "'1,500' may be one number"),
+        ("txt", "[[1,500, 2], [-3, 1,250,100]]", "'1,500' may be one number"),
+        ("txt", "[[1,000,2],[3,4,5]]", "'1,000' may be one number"),
+        ("txt", "[1 000 2 500; 3 000 1 250]", "'1 000' may be one number"),
+        ("txt", "[[1,5, 2,5], [3,5, 1,25]]", "'1,5' may be one number"),
+        ("txt", "A = [[3, 0], [5, 1]]\nA = [[3, 5], [0, 1]]", "whose payoffs"),
+        ("txt", "2 2\n3 0\n5 1", "line 1: this may be the size of the 2x2"),
+        ("txt", "2 3\n1 0 4\n2 −1 7", "line 1: this may be the size of the 2x3"),
+        ("tsv", "3\t2\n3\t0\n5\t1\n4\t4", "line 1: this may be the size of the 3x2"),
         ("txt", "2 2\n\n3 0\n5 1\n\n3 5", "two 2x2 matrices.* The file has 6"),
         ("txt", "2 2\n3 0\n5 1\n3 5\n0 1", "line 1: this may be the size"),
         ("gbt", saved("nfg", 'NFG 1 R "" { "" } { 2 }\n1 x'), "line 7: 'x' is not a number"),

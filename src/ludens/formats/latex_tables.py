@@ -1,15 +1,16 @@
 """The tables of a LaTeX document as grids: ``tabular``, matrices, and sgame's ``game``.
 
 Only what changes the look of a cell is removed. Any other command stays in the cell's text, so
-among payoffs it is refused by name.
+among payoffs it is refused by name. So is whatever else a matrix's formula does to it.
 """
 
 import re
 import unicodedata
 
+from ludens.formats.cells import payoffs_in
 from ludens.formats.grid import Grid, Row
 from ludens.formats.latex import SPECIALS
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, quoted
 
 _INSIDE = r"(?:[^{}\\]|\\.|\{(?:[^{}\\]|\\.|\{(?:[^{}\\]|\\.|\{[^{}]*+\})*+\})*+\})*+"
 _GROUP = rf"\s*+\{{{_INSIDE}\}}"
@@ -20,7 +21,7 @@ _BEGIN = re.compile(
     rf"\\begin\{{(?:game\*?\}}{_ARGUMENT}{_ARGUMENT}({_OPTIONS})|[pbBvV]?matrix\}}"
     rf"|(?:tabular[*xy]\}}{_GROUP}|(?:tabular|array|longtable|tblr|NiceTabular)\}}){_OPTIONS}{_GROUP})"
 )
-_END = re.compile(r"\\end\{")
+_END = re.compile(r"\\end\{[^{}]*+\}?")
 _COMMENT = re.compile(r"(\\.)|%.*")
 _RULE = re.compile(
     rf"\\(?:hline|(?:top|mid|bottom)rule|addlinespace|endhead|endfirsthead)\b{_OPTIONS}"
@@ -56,6 +57,24 @@ _SIGNS = {
     **dict.fromkeys("{}$", ""),
     **{r"\{": "{", r"\}": "}", r"\$": "$", r"\backslash": "\\", r"\ell": "ℓ", "--": "–"},
 }
+# A formula ends at its delimiter. One that was pasted without any ends at a gap or a line of prose.
+_FORMULA_EDGE = re.compile(
+    r"(?<!\\)(?:\$|\\[][()])|\\(?:begin|end)\{(?!\w*matrix|array)[^{}]*\}(?:\{[0-9]\})?|\n\s*\n"
+    r"|(?<=\n)(?=.*[^\W\d_]{3})[^\\=$^\n]*+(?=\n)|\n```\w*"
+)
+_FORMULA_CHARACTERS = 1_000
+_BESIDE = re.compile(
+    r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"
+    rf"|\\(?:label|tag|hspace|[hv]?phantom|(?:re)?newcommand{_GROUP})\*?{_GROUP}"
+    rf"|\\(?:text(?:bf|it|rm)?|mbox)(?=\{{\s*[^\W\d]){_GROUP}"
+    r"|\\(?:q?quad|nonumber|notag|displaystyle|small|large|Large|centering|boxed)(?![a-zA-Z])"
+    r"|\\[,;:! \\]|[\s&~{}]"
+)
+_ROW_LABELS = re.compile(r"(?s)\\begin\{(matrix|array)\}.*?\\end\{\1\}")
+# What may precede a matrix: a name such as A or u_1(s, t), but not -A, 2A or A^T.
+_NAME = re.compile(
+    r"(?:(?![0-9]|.*(?:(?<!_)[-+−/]|frac|\^[^=]*(?:[Tt]\b|top|intercal))).*(?:[=:]|\\coloneqq|\\equiv))?"
+)
 
 
 def plain_math(text: str) -> str:
@@ -87,8 +106,27 @@ def latex_grids(text: str, source: str) -> list[Grid]:
             title = _label_game(begin, rows, f"{source}, line {line}")
         elif len(rows) > 1 and len(rows[0].cells) == 1 and _SPAN.match(_RULE.sub("", body).strip()):
             title = rows.pop(0).cells[0]
+        if any(payoffs_in(cell) for row in rows for cell in row.cells):
+            _check_formula(begin, end, f"{source}, line {line}")
         grids.append(Grid(source, rows, title))
     return grids
+
+
+def _check_formula(begin: re.Match[str], end: re.Match[str], place: str) -> None:
+    """Refuse a matrix that has more in its formula than a name, brackets and punctuation."""
+    text = begin.string
+    before = "\n" + text[max(0, begin.start() - _FORMULA_CHARACTERS) : begin.start()]
+    after = text[end.end() : end.end() + _FORMULA_CHARACTERS] + "\n"
+    if not (re.search("matrix|array", end[0]) or re.match(r"\s*(?:\\right\b|\^|\\\])", after)):
+        return
+    before = _BESIDE.sub("", _FORMULA_EDGE.split(_ROW_LABELS.sub("", before))[-1]).rstrip("([")
+    after = _BESIDE.sub("", _FORMULA_EDGE.split(after)[0]).lstrip(")]").strip(".,;")
+    if extra := after if _NAME.fullmatch(before) else before:
+        raise InputError(
+            f"{place}: {quoted(extra)} stands beside the matrix and may change it. Work out any "
+            "sign, factor, transpose or sum, and leave one matrix with a number or a pair in "
+            "each cell."
+        )
 
 
 def _label_game(begin: re.Match[str], rows: list[Row], place: str) -> str:

@@ -16,7 +16,7 @@ _GAP = re.compile(r"\n[ \t]*+\n")
 def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
     """The game, or None if the text is not of this form."""
     text = _COMMENT.sub("", re.sub("\r\n?", "\n", text) if "\r" in text else text)
-    if not (sizes := _SIZES.match(text)) or _NOT_IN_NUMBERS.search(text):
+    if not (sizes := _SIZES.match(text)) or _NOT_IN_NUMBERS.search(text := text.replace("−", "-")):
         return None
     shape = int(sizes[1]), int(sizes[2])
     words = text[sizes.end() :].split()
@@ -24,6 +24,14 @@ def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
     gaps = len(_GAP.findall(text.strip()))
     # Lines of two numbers, evenly spaced, are also a table of two columns.
     is_table = set(widths) == {2} and gaps in (0, len(widths) - 1)
+    # Further right than the rows, the two numbers label columns. One row is hardly a game.
+    indented = _indent(sizes[0]) > _indent(text[sizes.end() :]) and shape[1] == 3
+    if shape[0] == len(widths) - 1 > 1 and set(widths[1:]) == {shape[1]} and not indented:
+        raise InputError(
+            f"{source}, line 1: this may be the size of the {shape[0]}x{shape[1]} matrix below it. "
+            "If so delete the line, or add the second player's matrix. If it is part of the table, "
+            "divide the cells by commas."
+        )
     if len(words) != (needed := 2 * shape[0] * shape[1]):
         if is_table or not _GAP.match(text, sizes.end() - 1):
             return None
@@ -43,3 +51,8 @@ def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
         "of payoffs. If it is their size, put one blank line between the matrices and none inside "
         "them. If it is a row, divide the cells by commas."
     )
+
+
+def _indent(text: str) -> int:
+    line = text.lstrip("\n")
+    return len(line) - len(line.lstrip(" \t"))

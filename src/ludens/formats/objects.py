@@ -1,7 +1,7 @@
 """A game from payoffs that are Python objects, or that were pasted as Python prints them."""
 
 import re
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any
 
 from ludens.formats.cells import escaped, is_escaped, payoffs_in, players_in
@@ -10,11 +10,12 @@ from ludens.formats.kinds import PAIRS, both_tables
 from ludens.formats.outcome_lists import is_outcome_header
 from ludens.formats.tables import read_table
 from ludens.games import NormalForm
-from ludens.games.labelled import Frame, unlabelled
+from ludens.games.labelled import Frame, stacked, unlabelled
 from ludens.games.sizes import check_table_size
 from ludens.games.validation import (
     declared_shape,
     is_frame,
+    is_list,
     located,
     number_array,
     payoff_array,
@@ -22,7 +23,7 @@ from ludens.games.validation import (
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.games import MAX_PLAYERS
 
-_SKIPPED = r"""#[^\r\n]*+|```\w*+|\w++[ \t]*+=(?=\s*+[\[(amn])|dtype=[\w.'"<]++"""
+_SKIPPED = r"""#[^\r\n]*+|```\w*+|dtype=[\w.'"<]++|\b\w++[ \t]*+=(?=\s*+[\[(amn])"""
 _OPENER = r"(?:(?:np|numpy)\.)?(?:array|matrix)\(|[\[(]"
 # Brackets inside brackets, or rows between semicolons. "[3, 3], [0, 5]" is a row of a CSV file.
 _PASTED = re.compile(
@@ -33,6 +34,12 @@ _TOKEN = re.compile(
     rf"(?P<skipped>{_SKIPPED})|(?P<opener>{_OPENER})|(?P<closer>[\])])"
     r"|(?P<item>[,;]|[^\s\[\](),;#]++(?: / [0-9]++)?)"
 )
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]{1,9}")
+_PLAYER_WORDS = ("r row rows one first i", "c col cols column columns two second ii", "three third")
+_PLAYER_NUMBERS = {word: n for n, words in enumerate(_PLAYER_WORDS, 1) for word in words.split()}
+# No number starts as the 000 of 1,000 does, and no program divides entries by a narrow space.
+_THOUSANDS = re.compile(r"\b[0-9]++(?:[, ]0[0-9]++|[\u2009\u202f\xa0][0-9]{3}\b)")
+_GROUPED = r"[1-9][0-9]{0,2}(?:,[0-9]{3})++(?:\.[0-9]++)?"
 
 
 class _FrameGrid(Grid):
@@ -43,13 +50,13 @@ class _FrameGrid(Grid):
 
 def game_of(payoffs: Any, kind: str | None) -> NormalForm:
     """The game of arrays, nested lists, data frames or a dict of cells."""
-    if is_frame(payoffs):
+    if is_frame(payoffs := stacked(payoffs)):
         frame = Frame.of(payoffs)
         if frame.down or frame.across or isinstance(frame.cells[0][0], str):
             return read_table([_grid(frame, kind)], "The data frame", kind)
     table, labels = unlabelled(payoffs)
     if len(shape := declared_shape(table)) != 2:
-        is_cells = kind == PAIRS and not labels
+        is_cells = kind == PAIRS and is_list(payoffs) and not any(map(is_frame, payoffs))
         return NormalForm(payoff_array(table, cells=True) if is_cells else payoffs)
     check_table_size(shape)
     tables, sides = both_tables(number_array(table, shape), labels or [[], []], kind, "The table")
@@ -92,11 +99,51 @@ def is_pasted(text: str) -> bool:
 def read_pasted(text: str, source: str, kind: str | None) -> NormalForm:
     """The game that the same brackets would be in Python. Several matrices are one list."""
     with located(source):
+        _check_separators(re.sub(_SKIPPED, "", text))
         return game_of(_nested(text), kind)
+
+
+def _check_separators(text: str) -> None:
+    """Refuse ``[[1,500, 2], [3, 1,250]]``, which is also a matrix if only ``, `` divides it."""
+    rows = [re.split(r",\s+", row.strip(", \t\r\n")) for row in re.split(r"[][();]", text)]
+    widths = {len(row) for row in rows if re.search("[0-9]", row[0])}
+    joined = [entry for row in rows for entry in row if "," in entry]
+    # Columns that are padded to one width leave some commas without a space.
+    number = _GROUPED if re.search(r"\[ +[0-9]|,  +[0-9]", text) else f"{_GROUPED}|[0-9]+,[0-9]+"
+    doubtful = _THOUSANDS.findall(text)
+    if len(widths) == 1 < min(widths) and all(
+        re.fullmatch(f"[-−]?(?:{number})", e) for e in joined
+    ):
+        doubtful = joined + doubtful
+    if doubtful:
+        raise InputError(
+            f"{quoted(doubtful[0])} may be one number or several. Write thousands with no "
+            "separator and decimals with a point, or put a space after every comma"
+        )
+
+
+def _check_order(names: list[str]) -> None:
+    """Refuse names, or comments, such as B before A or column before row."""
+    words = [[word.casefold() for word in _NAME_WORD.findall(name)] for name in names]
+    shared = set(words[0]).intersection(*words)
+    numbers = (
+        [int(w) if w.isdigit() else _PLAYER_NUMBERS.get(w) for w in own if w not in shared]
+        for own in words
+    )
+    order: list[Any] = [next(filter(lambda n: n is not None, own), None) for own in numbers]
+    if None in order:
+        differing = sum(len(set(letters)) > 1 for letters in zip_longest(*names))
+        order = [name.casefold() for name in names if differing == 1]
+    if order != sorted(order) or (len(set(names)) < len(names) and names[0].isidentifier()):
+        raise InputError(
+            f"{quoted(names[0])} comes before {quoted(names[1])}, so it is unclear whose payoffs "
+            "are whose. Put the row player's matrix first, and name them in order, as A and B"
+        )
 
 
 def _nested(text: str) -> Any:
     stack: list[tuple[str, list[Any]]] = [("", [])]
+    names: dict[int, str] = {}
     for token in _TOKEN.finditer(text):
         opener, items = stack[-1]
         if token.lastgroup == "opener":
@@ -108,12 +155,19 @@ def _nested(text: str) -> Any:
         elif token.lastgroup == "closer" and opener[-1:] + token[0] in ("()", "[]"):
             stack.pop()
             stack[-1][1].append(_closed(opener, items))
-        elif token.lastgroup != "skipped" and token[0] not in (",", ";"):
+        elif token.lastgroup == "skipped":
+            if not opener:
+                names[len(items)] = token[0].rstrip("= \t")
+        elif token[0] not in (",", ";"):
             line = text.count("\n", 0, token.start()) + 1
             raise InputError(f"{quoted(token[0])} on line {line} is outside the brackets")
     if len(stack) > 1:
         raise InputError("a bracket is never closed. Is the text cut short?")
-    return stack[0][1][0] if len(stack[0][1]) == 1 else stack[0][1]
+    if len(matrices := stack[0][1]) == 1:
+        return matrices[0]
+    if matrices and all(n in names for n in range(len(matrices))):
+        _check_order([names[n] for n in range(len(matrices))])
+    return matrices
 
 
 def _closed(opener: str, items: list[Any]) -> Any:

@@ -1,7 +1,8 @@
-"""Payoffs that bring labels of their own: data frames, and mappings from actions to cells."""
+"""Payoffs that bring labels of their own: data frames, series, and mappings of cells."""
 
 import re
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from ludens.games.sizes import check_table_size
-from ludens.games.validation import distinct_labels, is_frame, is_list
+from ludens.games.validation import declared_shape, distinct_labels, is_frame, is_list
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_PLAYERS
 
 # What pandas and Polars call a column that came with no name.
 _UNNAMED = ("Unnamed: 0", "")
@@ -106,13 +108,58 @@ def _positions(own: Sequence[str], wanted: Sequence[str]) -> list[int]:
     return [positions[label] for label in wanted] if _is_shuffled(own, wanted) else []
 
 
+def stacked(rows: Any) -> Any:
+    """A list of labelled pandas Series as the frame whose rows they are. Anything else as it is."""
+    pandas = sys.modules.get("pandas")
+    if not (pandas and isinstance(rows, list | tuple) and rows):
+        return rows
+    if not all(isinstance(row, pandas.Series) and len(row) for row in rows):
+        return rows
+    if any(is_list(row.iloc[0]) and not isinstance(row.iloc[0], tuple) for row in rows):
+        return rows
+    names, labels = [row.name for row in rows], rows[0].index
+    named = None not in names and len(set(names)) == len(names)
+    if not named and all(list(row.index) == [*range(len(row))] for row in rows):
+        return rows
+    if not all(row.index.is_unique and set(row.index) == set(labels) for row in rows):
+        raise InputError(
+            "Each Series is a row, and needs the same labels as the others, once each."
+        )
+    cells = [list(row.loc[labels].to_numpy()) for row in rows]
+    return pandas.DataFrame(cells, names if named else None, labels, dtype=object)
+
+
+def _series_labels(value: Any, series: type[Any], depth: int = 0) -> Iterator[tuple[int, Any]]:
+    """The labels of every Series in nested lists, each with its depth."""
+    if isinstance(value, series):
+        yield depth, tuple(value.index)
+        value = list(value)
+    if isinstance(value, list | tuple) and value and is_list(value[0]) and depth <= MAX_PLAYERS:
+        for item in value:
+            yield from _series_labels(item, series, depth + 1)
+
+
+def _check_series(payoffs: Any) -> None:
+    """Series that make up no frame are read by position, so their labels must agree."""
+    if (pandas := sys.modules.get("pandas")) and prod(declared_shape(payoffs)) <= MAX_PAYOFFS:
+        found = set(_series_labels(payoffs, pandas.Series))
+        if len(found) > len(dict(found)):
+            raise InputError(
+                "The Series have different labels, or the same in another order. Give each the "
+                "same index, or give a data frame for each player."
+            )
+
+
 def unlabelled(payoffs: Any, actions: Sequence[Sequence[object]] = ()) -> tuple[Any, list[Any]]:
     """The payoffs as lists, and each player's labels that came with them, if any did.
 
     Args:
         actions: Labels that the caller has. Where they are the same ones, they give the order.
     """
-    parts = payoffs if isinstance(payoffs, list | tuple) and len(payoffs) == 2 else [payoffs]
+    payoffs = stacked(payoffs)
+    is_pair = isinstance(payoffs, list | tuple) and len(payoffs) == 2
+    parts = list(map(stacked, payoffs)) if is_pair else [payoffs]
+    _check_series(parts if is_pair else payoffs)
     frames = {n: Frame.of(part) for n, part in enumerate(parts) if is_frame(part)}
     if not (frames or isinstance(payoffs, Mapping)):
         return payoffs, []

@@ -56,32 +56,37 @@ def payoff_array(payoffs: Any, *, cells: bool = False) -> NDArray[Any]:
 
 
 def _has_cells(payoffs: Any, shape: tuple[int, ...]) -> bool:
-    """Tuples inside lists are cells. Inside other tuples they may as well be rows."""
+    """Tuples inside lists are cells. Inside tuples, or beside lists, they may as well be rows."""
     if len(shape) < 3 or prod(shape) > MAX_PAYOFFS:
         return False
-    holders: set[type] = set()
-    for part in _unwrapped(payoffs):
-        if not (found := _tuple_holders(part, len(shape) - 1)):
-            return False  # As in [A, list(zip(*A))], where only one table's rows are tuples.
-        holders |= found
+    holders = _tuple_holders(payoffs, len(shape))
+    if holders == {None} or not holders & {None, tuple}:
+        return None not in holders
     by_player, by_cell = (shape[axis] == len(shape) - 1 for axis in (0, -1))
-    if holders == {tuple} and by_player and by_cell:
-        raise InputError(
-            f"Tuples inside tuples have two readings: the innermost may be cells or rows. {_LAYOUT}"
-        )
-    return holders != {tuple} or by_cell
+    if not (by_player and by_cell):
+        return by_cell
+    if None in holders and shape == (2, 2, 2):
+        first, second = number_array(payoffs, shape)
+        if np.array_equal(first.T, second):
+            return False  # As in [A, list(zip(*A))].
+    raise InputError(
+        f"Tuples {'mixed with lists' if None in holders else 'inside tuples'} have two readings: "
+        f"the innermost may be cells or rows. {_LAYOUT}"
+    )
 
 
-def _tuple_holders(value: Any, depth: int) -> set[type]:
-    """The types that hold the innermost tuples. In an array of objects any list counts as one."""
+def _tuple_holders(value: Any, depth: int) -> set[type | None]:
+    """The types that hold the innermost tuples, and None if some innermost lists are no tuples.
+
+    In an array of objects any list counts as a tuple.
+    """
     value = _unwrapped(value)
     is_array = isinstance(value, np.ndarray)
     if not is_list(value) or (is_array and value.ndim >= depth):
-        return set()
+        return {None}
     if depth > 2:
         return set().union(*(_tuple_holders(item, depth - 1) for item in value))
-    found = is_array or any(isinstance(item, tuple) for item in value)
-    return {type(value)} if found else set()
+    return {type(value) if is_array or isinstance(item, tuple) else None for item in value}
 
 
 def number_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any]:

@@ -151,7 +151,11 @@ FORMATS = (
     Format("efg", (".efg",), "Gambit, as a tree", _efg),
     Format("json", (".json",), "Any game in JSON", _json),
     Format(
-        "toml", (".toml",), "A game with states and types; signalling games are read too", _toml
+        "toml",
+        (".toml",),
+        "A typed or stochastic game; signalling games, auctions, congestion games and hold'em "
+        "spots are read too",
+        _toml,
     ),
     Format("csv", (".csv", ".txt"), "A table with commas, semicolons or tabs", _delimited),
     Format("tsv", (".tsv",), "A table with tabs", partial(_delimited, tabs=True)),
