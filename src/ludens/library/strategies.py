@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,11 +24,12 @@ from ludens.strategies.agents import Agent
 from ludens.strategies.functions import Function, FunctionAgent, Reactive, reads_observations
 from ludens.strategies.learners import Learner
 from ludens.strategies.stationary import Stationary, Uniform
-from ludens.strategies.strategy import blaming
+from ludens.strategies.strategy import Named, blaming
 
 _FILE = re.compile(rf"(?is)(.*?(?:{'|'.join(map(re.escape, EXTENSIONS))}))(?::(.*))?")
 
 Defined = Mapping[str, Any] | None
+Player = TypeVar("Player", bound=Named)
 
 
 def read_strategies(path: str | os.PathLike[str]) -> dict[str, Strategy]:
@@ -87,6 +88,17 @@ def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = N
     return as_agent(strategy)
 
 
+def load_agents(sources: Sequence[Any]) -> list[Agent]:
+    """An agent for each source or each entry of a mapping, with repeated names numbered."""
+    agents: list[Agent] = []
+    for source in sources:
+        if isinstance(source, Mapping):
+            agents += [load_agent(own).named(str(name)) for name, own in source.items()]
+        else:
+            agents.append(load_agent(source))
+    return _numbered(agents)
+
+
 def load_strategies(
     sources: Any, *, defined: Defined = None, encoding: str | None = None
 ) -> list[Strategy]:
@@ -110,10 +122,9 @@ def load_field(
     sources: Any, admits: Callable[[Strategy], bool], *, defined: Defined = None
 ) -> tuple[list[Strategy], list[str]]:
     """`load_strategies`, with ``"all"`` for those that it `admits`, and the names of the rest."""
-    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Mapping)
     found: list[Strategy] = []
     left_out: dict[str, None] = {}
-    for source in sources if several else [sources]:
+    for source in each_source(sources):
         if isinstance(source, Mapping):
             found += [load_strategy(s, defined=defined).named(str(n)) for n, s in source.items()]
             continue
@@ -122,16 +133,26 @@ def load_field(
                 left_out[strategy.name] = None
             else:
                 found.append(strategy)
-    taken = {strategy.name for strategy in found}
+    return _numbered(found), list(left_out)
+
+
+def each_source(sources: Any) -> list[Any]:
+    """One source or several, as a list."""
+    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Mapping)
+    return list(sources) if several else [sources]
+
+
+def _numbered(found: list[Player]) -> list[Player]:
+    taken = {player.name for player in found}
     copies: dict[str, int] = {}
-    for position, strategy in enumerate(found):
-        name = strategy.name
+    for position, player in enumerate(found):
+        name = player.name
         copies[name] = copies.get(name, 0) + 1
         if copies[name] > 1:
             while f"{name}#{copies[name]}" in taken:
                 copies[name] += 1
-            found[position] = strategy.named(f"{name}#{copies[name]}")
-    return found, list(left_out)
+            found[position] = player.named(f"{name}#{copies[name]}")
+    return found
 
 
 def left_out_note(names: Sequence[str]) -> str:

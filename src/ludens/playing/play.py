@@ -16,13 +16,18 @@ from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.policies import load_policy, tree_policy
-from ludens.library.strategies import load_agent, load_field, load_strategies
+from ludens.library.strategies import (
+    each_source,
+    load_agent,
+    load_agents,
+    load_field,
+    load_strategies,
+)
 from ludens.playing.dialogue import Dialogue
 from ludens.playing.hands import Dealer, Hand, noun_for
 from ludens.playing.matches import turns
 from ludens.playing.sitting import Sitting, sit
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions, stage_table
-from ludens.repeated.tournaments.episodes import each_source, load_agents
 from ludens.results import Solution
 from ludens.runtime.budget import INTERRUPTED, Stopped, limited
 from ludens.runtime.errors import InputError, quoted

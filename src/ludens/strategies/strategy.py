@@ -263,8 +263,8 @@ def _order(labels: tuple[str, ...], known: tuple[str, ...]) -> list[int]:
 _MAX_REFINEMENT_WORK = 2 * 10**6
 
 
-def unfold(strategy: Strategy, seat: Seat, most: int = MAX_UNFOLDED_TRANSITIONS) -> Machine | None:
-    """Visit every memory that the strategy can reach in the seat, or give up past `most` steps.
+def unfold(strategy: Strategy, seat: Seat) -> Machine | None:
+    """Visit every memory that the strategy can reach in the seat, or give up if they are too many.
 
     The machine is valid for that seat only: it knows nothing beyond the last round, nor, unless
     the seat trembles, about moves that the strategy never chooses.
@@ -280,7 +280,7 @@ def unfold(strategy: Strategy, seat: Seat, most: int = MAX_UNFOLDED_TRANSITIONS)
     queue = [(first, 1)]
     outputs, transitions = [], []
     for state, (memory, round_number) in enumerate(queue):
-        if len(queue) * len(moves) > most:
+        if len(queue) * len(moves) > MAX_UNFOLDED_TRANSITIONS:
             return None
         if state % 1024 == 1023:
             budget.check()

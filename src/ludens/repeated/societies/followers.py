@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ludens.catalog.rules import RULES
 from ludens.catalog.strategies import STRATEGIES
-from ludens.library.strategies import load_strategies, read_strategies
+from ludens.library.strategies import each_source, load_strategies, read_strategies
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
@@ -50,10 +50,9 @@ def known_rules(define: Any, strategies: Any) -> dict[str, Any]:
 
 def strategies_of(sources: Any, known: Mapping[str, Any]) -> list[Strategy]:
     """One source or several, which may be formulas. ``"all"`` is every known name."""
-    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Mapping)
     names = set(map(plain_name, known))
     found: list[Any] = []
-    for source in sources if several else [sources]:
+    for source in each_source(sources):
         if not isinstance(source, str) or plain_name(source) in names or source in STRATEGIES:
             found.append(source)
         elif plain_name(source) == "all":

@@ -1,5 +1,5 @@
 """Round robins: exact where the pair allows it, and sampled otherwise."""
 
-from ludens.repeated.tournaments.round_robin import Tournament, tournament
+from ludens.repeated.tournaments.round_robin import tournament
 
-__all__ = ["Tournament", "tournament"]
+__all__ = ["tournament"]

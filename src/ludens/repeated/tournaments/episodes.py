@@ -1,7 +1,7 @@
 """The matches of agents in a game that is played move by move, such as a card game."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,18 +10,17 @@ import numpy as np
 from ludens.games.environments import Environment, Monitoring, TreePlay
 from ludens.games.numbers import Floats
 from ludens.games.trees.policies import expected_payoffs, tree_stakes
-from ludens.library.strategies import load_agent, load_strategies
 from ludens.repeated.dispatch import Pairs, check_portable, unthreaded
+from ludens.repeated.plain import match_steps
 from ludens.repeated.sampling.batches import Batch, Tally, batches, summed
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.scores import Scores
 from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS
-from ludens.runtime.streams import stream_key
-from ludens.strategies.adapters import AgentStrategy, admitted, as_agent
-from ludens.strategies.agents import Agent, Role, mixture, play, uniform_draws
+from ludens.strategies.adapters import admitted
+from ludens.strategies.agents import Agent, Role, mixture
 from ludens.strategies.stationary import Stationary, Uniform
 
 _BATCH_ROUNDS = 2**11
@@ -100,33 +99,13 @@ class Agents(Entrants):
             scores.enter(pair, means, np.abs(means), tally.covariances(self.units))
 
 
-def each_source(sources: Any) -> list[Any]:
-    """One source or several, as a list."""
-    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Mapping)
-    return list(sources) if several else [sources]
-
-
-def load_agents(sources: Sequence[Any]) -> list[Agent]:
-    """An agent for each source or each entry of a mapping, with repeated names numbered."""
-    agents: list[Agent] = []
-    for source in sources:
-        if isinstance(source, Mapping):
-            agents += [load_agent(own).named(str(name)) for name, own in source.items()]
-        else:
-            agents.append(load_agent(source))
-    return list(map(as_agent, load_strategies(map(AgentStrategy, agents))))
-
-
 def _match(
     environment: Environment, pair: Sequence[Agent], rounds: int, seed: int, sample: int
 ) -> list[float]:
-    """Both players' totals. Chance depends on the seed, the names and `sample` alone."""
-    task = ("plain match", pair[0].name, pair[1].name, sample)
-    seeds = [stream_key(seed, *task, player) >> 32 for player in (0, 1)]
-    places = [f" against {quoted(agent.name)}" for agent in reversed(pair)]
+    """Both players' totals."""
     totals = [0.0, 0.0]
-    for step in play(environment, pair, uniform_draws(seed, *task), seeds, places=places):
-        for player, feedback in enumerate(step.feedback):
+    for _, _, _, seen, _ in match_steps(environment, pair, seed, sample):
+        for player, feedback in enumerate(seen):
             totals[player] += float(feedback.payoff)
         if not (rounds := rounds - (environment.endless or feedback.ended)):
             break

@@ -16,11 +16,11 @@ from ludens.games.numbers import Floats
 from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.saving import GAME, save
-from ludens.library.strategies import load_field, load_strategies
+from ludens.library.strategies import each_source, load_agents, load_field, load_strategies
 from ludens.repeated.conditions import DEFAULT_ROUNDS, Conditions, stage_table
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
-from ludens.repeated.tournaments.episodes import Agents, each_source, load_agents
+from ludens.repeated.tournaments.episodes import Agents
 from ludens.repeated.tournaments.matches import Strategies, Transcript, tidy_log
 from ludens.repeated.tournaments.scores import Scores, Standing, ranking, rounded
 from ludens.results import Result
