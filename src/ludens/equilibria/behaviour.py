@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ludens.equilibria.beliefs.notation import per_player, placed, positions
+from ludens.equilibria.beliefs.notation import per_player, placed, positions, typed_plays
 from ludens.games.environments import Environment, Observation
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
@@ -39,8 +39,7 @@ def _by_label(observations: Sequence[Observation], given: Any, name: str) -> Any
     if isinstance(given, str):
         if ":" not in given:
             return given
-        parts = (part.rpartition(":") for part in given.split(";") if part.strip())
-        given = {label.strip(): play for label, _, play in parts}
+        given = typed_plays(given, {each.label for each in observations})
     if given is None or (isinstance(given, Mapping) and not given):
         return {}
     if isinstance(given, Mapping):

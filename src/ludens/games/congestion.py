@@ -11,7 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from ludens.games.environments import Actions, Draws, Environment, Feedback, Observation
+from ludens.games.environments import (
+    Actions,
+    Draws,
+    Feedback,
+    Observation,
+    OneShotPlay,
+)
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import exact, over_common_denominator
 from ludens.games.sizes import check_table_size
@@ -210,7 +216,7 @@ class CongestionGame(Displayable):
 
 
 @dataclass(frozen=True, eq=False)
-class CongestionPlay(Environment):
+class CongestionPlay(OneShotPlay):
     """Players who pick a resource again and again, and pay by its load."""
 
     game: CongestionGame
@@ -220,17 +226,8 @@ class CongestionPlay(Environment):
         MAX_SEATED.require(self.game.size, "`ludens solve` takes any number.")
 
     @cached_property
-    def _observed(self) -> list[Observation]:
-        return [Observation(0, "", self.game.resources)] * self.game.size
-
-    def observations(self, player: int) -> Sequence[Observation]:
-        return self._observed[:1]
-
-    def start(self, draws: Draws) -> None:
-        return None
-
-    def observe(self, state: None) -> Sequence[Observation]:
-        return self._observed
+    def _observed(self) -> tuple[Observation, ...]:
+        return (Observation(0, "", self.game.resources),) * self.game.size
 
     def step(self, state: None, actions: Actions, draws: Draws) -> tuple[None, Sequence[Feedback]]:
         paid = {own: -self.game.costs[own or 0](load) for own, load in Counter(actions).items()}

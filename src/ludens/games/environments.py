@@ -142,12 +142,8 @@ class Environment:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False)
-class TablePlay(Environment):
-    """A table, played again and again."""
-
-    game: NormalForm
-    side_payments: bool = field(default=False, kw_only=True)
+class OneShotPlay(Environment):
+    """An episode is one step, in which all move at once and have seen nothing."""
 
     @cached_property
     def _observed(self) -> tuple[Observation, ...]:
@@ -161,6 +157,14 @@ class TablePlay(Environment):
 
     def observe(self, state: Any) -> Sequence[Observation]:
         return self._observed
+
+
+@dataclass(frozen=True, eq=False)
+class TablePlay(OneShotPlay):
+    """A table, played again and again."""
+
+    game: NormalForm
+    side_payments: bool = field(default=False, kw_only=True)
 
     def step(self, state: Any, actions: Actions, draws: Draws) -> tuple[Any, Sequence[Feedback]]:
         return None, self.feedback(actions)

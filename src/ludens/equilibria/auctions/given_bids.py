@@ -11,7 +11,7 @@ import numpy as np
 from ludens.equilibria.auctions import bid_distributions
 from ludens.equilibria.auctions.bid_distributions import Bidding, Habits
 from ludens.equilibria.auctions.public_values import judged
-from ludens.equilibria.beliefs.notation import per_player, placed, positions
+from ludens.equilibria.beliefs.notation import per_player, placed, positions, typed_plays
 from ludens.games.auctions.grids import auction_table, choices, finite_values
 from ludens.games.auctions.priors import Prior
 from ludens.games.auctions.private_values import PrivateValueAuction
@@ -106,9 +106,7 @@ def _from_tables(game: PrivateValueAuction, grid: Floats, given: Sequence[Any]) 
 def _for_each_value(name: str, values: Sequence[Amount], play: Any) -> Mapping[Any, Any]:
     """From plays in the order of the values, or by value, as in ``1: Out; 3: 2``."""
     if isinstance(play, str):
-        play = [part.strip() for part in play.split(";") if part.strip()]
-        if all(":" in part for part in play):
-            play = dict(part.split(":", 1) for part in play)
+        play = typed_plays(play)
     if isinstance(play, Mapping):
         with located(f"Among the values of {name}"):
             rows = {exact(str(key).lower().removeprefix("value")): own for key, own in play.items()}

@@ -4,20 +4,19 @@ Text is read the way `solve` prints it, as in ``Strong: Beer; Weak: 1/3 Beer, 2/
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ludens.equilibria.beliefs.play import ONE, Beliefs, Play
 from ludens.formats.documents import json_document, toml_document
 from ludens.games.numbers import exact
 from ludens.games.trees import Tree
 from ludens.games.trees.menus import distribution
+from ludens.games.validation import is_list
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.files import read_text
@@ -39,7 +38,7 @@ class Given:
 
 def given_profile(source: Any, equilibrium: int | None) -> Given:
     """What a file, a solution, one of its equilibria or a bare profile holds."""
-    if _is_list(source) and len(source) == 1 and _is_file(source[0]):
+    if is_list(source) and len(source) == 1 and _is_file(source[0]):
         source = source[0]
     if _is_file(source):
         path = Path(source)
@@ -48,7 +47,7 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
     elif hasattr(source, "content"):
         source = source.content()
     note = ""
-    if isinstance(source, Mapping) and _is_list(source.get("equilibria")):
+    if isinstance(source, Mapping) and is_list(source.get("equilibria")):
         listed = source["equilibria"]
         number = 1 if equilibrium is None else equilibrium
         if not isinstance(number, int) or not 1 <= number <= len(listed):
@@ -74,12 +73,6 @@ def _is_file(source: Any) -> bool:
     return named or isinstance(source, PathLike)
 
 
-def _is_list(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim > 0
-    return isinstance(value, Sequence) and not isinstance(value, str)
-
-
 def _once(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
     entries = {}
     for key, value in pairs:
@@ -103,7 +96,7 @@ def per_player(players: Sequence[str], given: Any) -> list[Any]:
         named = _once((_matched("player", name, players), own) for name, own in given.items())
         return [named.get(player) for player in players]
     entries = [given] if isinstance(given, str) else given
-    if not _is_list(entries) or len(entries) != len(players):
+    if not is_list(entries) or len(entries) != len(players):
         names = ", ".join(map(quoted, players))
         raise InputError(f"Give one entry for each player, in this order: {names}.")
     return list(entries)
@@ -121,7 +114,7 @@ def mixture(kind: str, names: Mapping[str, int], size: int, play: Any) -> tuple[
         places = _once((_matched(kind, name, names), p) for name, p in play.items())
         by_place = {names[name]: p for name, p in places.items()}
         play = [by_place.get(place, 0) for place in range(size)]
-    if not _is_list(play) or len(play) != size:
+    if not is_list(play) or len(play) != size:
         raise InputError(f"name one {kind}, or give {size} probabilities")
     return distribution(map(exact, play))
 
@@ -153,22 +146,20 @@ def _per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[in
     """The entries that are given for some of the sets, by label or all in order."""
     labels = {name(own): own for name in (tree.set_name, tree.label) for own in sets}
     if isinstance(given, str):
-        parts = [part.strip() for part in given.split(";") if part.strip()]
-        pairs = [_labelled(part, labels) for part in parts]
-        given = _once(pair for pair in pairs if pair) if all(pairs) else parts
+        given = typed_plays(given, labels)
     elif len(sets) == 1 and given is not None:
         # At a lone set, its play may stand for the whole strategy.
         plain = isinstance(given, Mapping) and not any(
             plain_name(str(key)) in map(plain_name, labels) for key in given
         )
-        if (plain and given) or isinstance(given, int) or (_is_list(given) and len(given) > 1):
+        if (plain and given) or isinstance(given, int) or (is_list(given) and len(given) > 1):
             given = [given]
     if isinstance(given, Mapping):
         named = _once((_matched("information set", k, labels), v) for k, v in given.items())
         return {labels[label]: play for label, play in named.items()}
     if given is None:
         return {}
-    if not _is_list(given) or len(given) != len(sets):
+    if not is_list(given) or len(given) != len(sets):
         some = "; ".join(f"{label}: ..." for label in map(tree.set_name, sets[:6]))
         raise InputError(
             f"{whose} {counted(len(sets), 'information set')}. Give an entry for each, in order "
@@ -177,7 +168,14 @@ def _per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[in
     return dict(zip(sets, given, strict=True))
 
 
-def _labelled(text: str, labels: Mapping[str, int]) -> tuple[str, str] | None:
+def typed_plays(text: str, labels: Container[str] = ()) -> dict[str, str] | list[str]:
+    """The plays between semicolons: by label if each has one, and otherwise in order."""
+    parts = [part.strip() for part in text.split(";") if part.strip()]
+    pairs = [_labelled(part, labels) for part in parts]
+    return _once(pair for pair in pairs if pair) if all(pairs) else parts
+
+
+def _labelled(text: str, labels: Container[str]) -> tuple[str, str] | None:
     """The label and the play in ``label: play`` or ``label=play``. Either may hold such a mark."""
     cuts = [(text[: m.start()].strip(), text[m.end() :]) for m in re.finditer("[:=]", text[:999])]
     return next((cut for cut in cuts if cut[0] in labels), cuts[0] if cuts else None)
@@ -202,7 +200,7 @@ def read_beliefs(play: Play, given: Any) -> Beliefs:
     unsure = [own for own, nodes in enumerate(layout.members) if len(nodes) > 1]
     by_player = isinstance(given, Mapping) and all(key in tree.players for key in given)
     stated: dict[int, Any] = {}
-    if by_player or _is_list(given):
+    if by_player or is_list(given):
         for player, held in enumerate(per_player(tree.players, given)):
             sets: Sequence[int] = tree.sets_of(player)
             if isinstance(held, str) and not re.search("[:=]", held):
