@@ -9,9 +9,9 @@ from ludens.equilibria.records import mixture_text
 from ludens.equilibria.sampled_regret.minimisation import EstimatedProfile, Sampling
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, estimate_text, listed
-from ludens.runtime.budget import INTERRUPTED
 from ludens.views import SolutionView
 from ludens.views.equilibria.cfr import convergence
+from ludens.views.equilibria.wording import ended_early
 from ludens.views.games.trees import actions_by_label, play_text
 
 _MAX_SETS_SHOWN = 8
@@ -76,12 +76,7 @@ class SamplingView(SolutionView[Sampling]):
 
     def _warnings(self) -> Iterator[str]:
         if self.shown.stopped:
-            cause = (
-                "An interruption"
-                if self.shown.stopped == INTERRUPTED
-                else f"The {self.shown.stopped}"
-            )
-            yield f"{cause} ended the sampling early."
+            yield ended_early("the sampling", self.shown.stopped)
         if (
             self.details.sets_met
             and not self.details.iterations

@@ -30,6 +30,7 @@ from ludens.results.charts import (
 from ludens.results.values import counted, listed
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.views import View
+from ludens.views.sentences import if_stopped
 
 _MAX_GROUPS_DRAWN = 12
 _MAX_SUBJECTS_DRAWN = 300
@@ -215,9 +216,7 @@ class PosteriorView(View[Posterior]):
 
     def describe(self) -> Sequence[Block]:
         if not self.shown.probabilities:
-            return [
-                Text(f"Stopped ({self.shown.stopped}) before there was a posterior.", "warning")
-            ]
+            return if_stopped(self.shown, "before there was a posterior")
         best = next(iter(self.shown.probabilities))
         tied = next((group for group in self.shown.alike if best in group), [best])
         total = sum(self.shown.probabilities[name] for name in tied)
@@ -340,9 +339,7 @@ class RulePosteriorsView(View[RulePosteriors]):
 
     def describe(self) -> Sequence[Block]:
         if not self.shown.members:
-            return [
-                Text(f"Stopped ({self.shown.stopped}) before there was a posterior.", "warning")
-            ]
+            return if_stopped(self.shown, "before there was a posterior")
         rows, ties = [], dict[str, int]()
         for name, own in self.shown.members.items():
             chance = sum(own.probabilities[rule] for rule in own.credible)

@@ -16,6 +16,7 @@ from ludens.strategies.traits import Traits
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram, state_table
+from ludens.views.sentences import if_stopped
 
 _MEANINGS = {
     "nice": "never the first to defect",
@@ -59,11 +60,7 @@ class InspectionView(View[Inspection]):
             if not self.shown.strategy.transparent:
                 cause = "it keeps its memory or its dice to itself"
             blocks.append(Text(f"It has no state table: {cause}."))
-        if self.shown.stopped:
-            blocks.append(
-                Text(f"Stopped ({self.shown.stopped}) before the page was whole.", "warning")
-            )
-        return blocks
+        return [*blocks, *if_stopped(self.shown, "before the page was whole")]
 
     def _census(self, machine: Machine) -> str:
         pure = np.count_nonzero(machine.outputs, axis=1) == 1

@@ -31,6 +31,7 @@ from ludens.views.repeated.machines import (
     state_label,
     unlisted,
 )
+from ludens.views.sentences import if_stopped
 
 _SUMMITS_SHOWN = 3
 
@@ -63,7 +64,7 @@ class ReplyView(View[Reply]):
     def describe(self) -> list[Block]:
         score, details = self.shown.score, self.shown.details
         if not score or not details:
-            return [Text(f"Stopped ({self.shown.stopped}) before any reply was found.", "warning")]
+            return if_stopped(self.shown, "before any reply was found")
         blocks = (
             self._plan(details, score)
             if isinstance(details, Solved)
@@ -76,11 +77,7 @@ class ReplyView(View[Reply]):
         if self.shown.left_out:
             note = omissions_by_size(self.shown.left_out, MAX_OPPONENT_STATES_IN_ALL)
             blocks.append(Text(note, "note"))
-        if self.shown.stopped:
-            blocks.append(
-                Text(f"Stopped ({self.shown.stopped}) before all the work was done.", "warning")
-            )
-        return blocks
+        return [*blocks, *if_stopped(self.shown, "before all the work was done")]
 
     def figures(self) -> Sequence[Figure]:
         if isinstance(details := self.shown.details, TableSearch):

@@ -13,6 +13,7 @@ from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram
+from ludens.views.sentences import if_stopped
 
 _MAX_STRETCHES_TOLD = 8
 
@@ -83,11 +84,7 @@ class SustainabilityView(View[Sustainability]):
             blocks.append(Text(note, "note"))
         if self.shown.omitted:
             blocks.append(Text(self.shown.omitted, "warning"))
-        if self.shown.stopped:
-            blocks.append(
-                Text(f"Stopped ({self.shown.stopped}) before the answer was whole.", "warning")
-            )
-        return blocks
+        return [*blocks, *if_stopped(self.shown, "before the answer was whole")]
 
     def _verdict(self, verdict: Verdict) -> list[Block]:
         players = self.shown.conditions.game.players

@@ -19,6 +19,7 @@ from ludens.results.values import counted
 from ludens.runtime.limits import markets as limits
 from ludens.views import SolutionView
 from ludens.views.games.auctions import permitted, terms
+from ludens.views.sentences import if_stopped
 
 _MAX_COLUMNS = 6
 
@@ -82,7 +83,7 @@ class BidFunctionsView(SolutionView[BidFunctions]):
 
     def describe(self) -> Sequence[Block]:
         if not (found := self.details.assessment):
-            return [Text(f"Stopped ({self.shown.stopped}) before any bids were found.", "warning")]
+            return if_stopped(self.shown, "before any bids were found")
         groups, reserves, priors = (
             self._groups(),
             self.details.optimal_reserves,

@@ -15,6 +15,7 @@ from ludens.results import Block, Table, Text
 from ludens.views import SolutionView
 from ludens.views.equilibria.auctions.public_values import listing
 from ludens.views.games.auctions import terms
+from ludens.views.sentences import if_stopped
 
 _MAX_BIDS_NAMED = 4
 
@@ -37,11 +38,10 @@ class MinimaxRegretView(SolutionView[MinimaxRegret]):
         ]
         titles = ["", "Value", "Bid", "Worst regret", "With a lottery", "The lottery"]
         lead = "Each bidder knows only its own value, and guards against any bids by its rivals."
-        stopped = [Text(f"Stopped ({self.shown.stopped}) before the last bidder.", "warning")]
         return [
             Text(lead, "lead"),
             Table("Minimax-regret bids", titles, rows, note=terms(game.rules)),
-            *(stopped if self.shown.stopped else []),
+            *if_stopped(self.shown, "before the last bidder"),
         ]
 
 

@@ -11,6 +11,7 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import ShareChart, Shares
 from ludens.results.values import listed, number_text
 from ludens.views import View
+from ludens.views.sentences import if_stopped
 
 _MAX_LISTED = 12
 _MAX_DRAWN = 7
@@ -78,9 +79,7 @@ class PredictionView(View[Prediction]):
 
     def describe(self) -> Sequence[Block]:
         if self.shown.stopped:
-            return [
-                Text(f"Stopped ({self.shown.stopped}) before there was a prediction.", "warning")
-            ]
+            return if_stopped(self.shown, "before there was a prediction")
         lead = Text(f"{self.summary()} {self.advice()}", "lead")
         return [lead, *self.cautions(), self.table({})]
 
