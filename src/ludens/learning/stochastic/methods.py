@@ -15,7 +15,6 @@ from ludens.learning.stochastic.training import OPPONENTS, StochasticLearning, T
 from ludens.library import load
 from ludens.planners.catalogue import PLANNING, SHARE, STOCHASTIC_LEARNERS, VISITS
 from ludens.results import Result
-from ludens.results.values import abridged
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import learning as limits
@@ -25,7 +24,6 @@ from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
 _RUNS, _STEPS_IN_ALL = 8, 800_000
-_MAX_NAMED = 6
 
 METHODS = Catalog[dict[str, Any]](
     "method",
@@ -150,9 +148,7 @@ def _learning(
         policy = found.policy and part.stages.by_state(
             game.states, part.lifted(flat(found.policy), 0), 0
         )
-        names = abridged(part.omitted(), _MAX_NAMED)
-        note = f"The learners' game leaves out what good play never meets: {names}."
-        return replace(found, game=game, policy=policy, notes=[*found.notes, note])
+        return replace(found, game=game, policy=policy, omitted=[*found.omitted, *part.omitted()])
     if steps is None:
         # Time for every cell's visits, with the second half left for what has been learned. An
         # opponent can make some cells rare, so a small game needs more than its size suggests.

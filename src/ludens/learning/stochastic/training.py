@@ -16,9 +16,9 @@ from ludens.equilibria.stochastic.stages import Stages, for_row
 from ludens.games.environments import StochasticPlay
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
-from ludens.learning.runs import Tally, in_order
+from ludens.learning.runs import Tally
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
-from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to
+from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to, record_runs
 from ludens.library.strategies import load_agent
 from ludens.planners.cheats import Informed, cheats_on_partner
 from ludens.planners.side_payments import Partner, settlement
@@ -30,7 +30,7 @@ from ludens.planners.stochastic_games import (
     estimate_error,
 )
 from ludens.results import Result
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.budget import Stopped
 from ludens.strategies.agents import Agent, Role, bare_steps, uniform_draws
 
 
@@ -47,9 +47,11 @@ class StochasticLearning(Result):
         targets: What the method should bring each player that it speaks for, by position.
         guarantees: At each mark, what the policy that Row has learned earns against a best reply.
         payment: What Column pays Row late on, net.
-        known: The number of cells that R-max came to know.
+        known: How many of the `cells` R-max came to know.
+        chance_error: How far off its chances may be, except with probability `FAILURE`.
         opening: Row's first rewards in the first run.
-        notes: What else a reader should know.
+        converged: Whether value iteration did, without which `maximin` and `targets` are estimates.
+        omitted: The moves and states that good play never meets, which the learners were spared.
     """
 
     game: StochasticGame
@@ -66,10 +68,13 @@ class StochasticLearning(Result):
     policy: Mapping[str, Sequence[float]] | None = field(default=None, repr=False)
     payment: float = 0.0
     known: float | None = None
+    cells: int = 0
+    chance_error: float | None = None
     opening: Sequence[float] = ()
     runs: int = 0
     sampled: bool = False
-    notes: Sequence[str] = ()
+    converged: bool = True
+    omitted: Sequence[str] = field(default=(), repr=False)
     deviations: DeviationTest | None = None
 
     @property
@@ -82,9 +87,14 @@ class StochasticLearning(Result):
         """What Row's last policy earns against a best reply."""
         return float(self.guarantees[-1]) if len(self.guarantees) else None
 
+    @property
+    def notes(self) -> list[str]:
+        """What else a reader should know."""
+        return list(self._view.notes())
+
 
 OPPONENTS = ("self", "adversary", "random")
-_FAILURE = 0.05
+FAILURE = 0.05
 _EPSILON = 0.01
 _PLACES = 7
 _OPENING_STEPS = 20
@@ -127,8 +137,7 @@ class Training:
         self._environment, terms = StochasticPlay(game, side_payments=True), Terms.of(game, steps)
         self._stages = terms.stages
         self._joint = self._stages.joined()
-        self._notes: list[str] = []
-        self._width = 0.0
+        self._converged, self._width = True, 0.0
         self._settle(terms, parameters)
         # Refuses what it cannot do before any long work.
         for player in range(2 if opponent == "self" else 1):
@@ -151,10 +160,8 @@ class Training:
         sweep = iterate(self._game, stages, rewards, 10.0**-_PLACES / 2, of_stakes=True)
         if sweep.stopped:
             raise Stopped(sweep.stopped)
-        if sweep.gap > 10.0**-_PLACES * sweep.stakes and not self._notes:
-            self._notes.append(
-                "The maximin values and aims are estimates: value iteration did not converge."
-            )
+        if sweep.gap > 10.0**-_PLACES * sweep.stakes:
+            self._converged = False
         self._width = max(self._width, sweep.gap)
         return sweep
 
@@ -211,7 +218,7 @@ class Training:
 
     def learn(self, runs: int) -> StochasticLearning:
         """Play the runs. If the budget ends, the answer has those that are whole, or the first."""
-        game, stages, budget = self._game, self._stages, current_budget()
+        game, stages = self._game, self._stages
         levels = [float(for_row(own.values, p)[game.start]) for p, own in enumerate(self.alone)]
         targets = levels[:1]
         if self._method == "side-payments":
@@ -219,24 +226,18 @@ class Training:
             surplus, share = total - sum(levels), self.parameters["share"]
             targets = [levels[0] + share * surplus, levels[1] + (1 - share) * surplus]
         curves, late, secured, known = (Tally() for _ in range(4))
-        try:
-            for latest in in_order(partial(self._walk, self._pair()), range(runs)):
-                if (stopped := latest.stopped) and curves.count:
-                    break
-                if not curves.count:
-                    first, policy = latest, latest.policy
-                curves.add(latest.averages[:, :2] + self._least)
-                late.add(latest.late + np.array([*self._least, 0]))
-                secured.add(self._least[0] + self._scale * np.array(latest.secured))
-                if latest.known is not None:
-                    known.add(np.array(latest.known))
-                if stopped or not latest.sampled:
-                    break
-                budget.report(f"{curves.count:,} of {runs:,} runs")
-        except Stopped as stop:
-            if not curves.count:
-                raise
-            stopped = str(stop)
+
+        def record(run: Walk) -> None:
+            curves.add(run.averages[:, :2] + self._least)
+            late.add(run.late + np.array([*self._least, 0]))
+            secured.add(self._least[0] + self._scale * np.array(run.secured))
+            if run.known is not None:
+                known.add(np.array(run.known))
+
+        first, stopped = record_runs(partial(self._walk, self._pair()), runs, record)
+        policy, cells, error = first.policy, int(stages.first_cells[-1]), None
+        if known.count and len(game.sources) > cells:
+            error = estimate_error(stages, self.parameters["visits"], FAILURE)
         return StochasticLearning(
             game=game,
             names=[self._method, self._method if self._opponent == "self" else self._opponent],
@@ -252,10 +253,12 @@ class Training:
             policy=None if policy is None else stages.by_state(game.states, policy, 0),
             payment=float(late.mean[2]),
             known=float(known.mean) if known.count else None,
+            cells=cells,
+            chance_error=error,
             opening=[self._reward(cell) for cell in first.opening],
             runs=curves.count,
             sampled=first.sampled,
-            notes=[*self._notes, *self._remarks(known)],
+            converged=self._converged,
             seed=self._seed if first.sampled else None,
             stopped=stopped,
         )
@@ -265,25 +268,6 @@ class Training:
         return float(
             self._game.tables[state].floats[0].flat[cell - self._stages.first_cells[state]]
         )
-
-    def _remarks(self, known: Tally) -> list[str]:
-        remarks, cells = [], self._stages.first_cells[-1]
-        if known.count:
-            text = f"R-max came to know {float(known.mean):,.6g} of {cells:,} cells."
-            if len(self._game.sources) > cells:
-                error = estimate_error(self._stages, self.parameters["visits"], _FAILURE)
-                text += f" With {1 - _FAILURE:.0%} confidence, its chances are within {error:.2g}."
-            remarks.append(text)
-        if exploration := self.parameters.get("exploration"):
-            remarks.append(
-                f"Rewards bear the cost of random moves, at least {exploration:.0%} of the time."
-            )
-        if (discount := self._game.discount) is not None:
-            remarks.append(
-                f"Play restarts with chance {1 - discount:.6g} a step, so a reward per step is "
-                "that share of a discounted value."
-            )
-        return remarks
 
     def tested(self, result: StochasticLearning, runs: int | None) -> StochasticLearning:
         """The result with the deviation test of the side-payment equilibrium."""
@@ -299,7 +283,7 @@ class Training:
                 trials.append((suspect, text, partial(self._walk, pair)))
         deviations, stopped = measure_cheats(partial(self._walk, [honest] * 2), trials, runs)
         test = DeviationTest(
-            title="Cheating on the side payments",
+            game=self._game,
             horizons=marks_up_to(self._steps),
             planned=len(trials),
             deviations=deviations,

@@ -1,6 +1,6 @@
 """`deviate`: what a cheater gains against a policy for unknown games."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -17,6 +17,7 @@ from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, me
 from ludens.learning.unknown.tracks import Track, marks_up_to, track_table
 from ludens.learning.unknown.unknown_play import entrant
 from ludens.library import load_table
+from ludens.library.strategies import each_source
 from ludens.planners.catalogue import POLICIES
 from ludens.planners.cheats import Stubborn, Turncoat, debtors
 from ludens.planners.unknown_games import Explorer, Policy
@@ -87,8 +88,8 @@ def deviate(
     shown = Monitoring.named(monitoring) if monitoring else honest.needs
     environment = TablePlay(table, side_payments=True)
     honest.check(environment, shown)
-    pretended = [_alike(load_table(other), table, honest) for other in _several(imitate)]
-    sources = _several(cheats)
+    pretended = [_alike(load_table(other), table, honest) for other in each_source(imitate)]
+    sources = each_source(cheats)
     first = honest.start(Role(environment, 0))
     if rounds is None:
         rounds = max(_LEAST_DEFAULT_ROUNDS, _ROUNDS_PER_EXPLORING_ROUND * first.length)
@@ -116,7 +117,7 @@ def deviate(
                 trials.append((suspect, name, partial(run, player, cheat)))
         deviations, stopped = measure_cheats(partial(run, 0, honest), trials, runs)
     return DeviationTest(
-        title=f"Cheating on {honest.name}: {table.heading()}",
+        game=table,
         horizons=marks_up_to(rounds),
         planned=len(trials),
         deviations=deviations,
@@ -202,11 +203,6 @@ def _stakes(table: TablePlay, allowed: Allowed, policy: Policy, length: int) -> 
     if any(own.sum() < 1 - _ROUNDING for own in kept):
         return table_stakes(game, [own.tolist() for own in ends])
     return table_stakes(allowed.game, [own.tolist() for own in kept])
-
-
-def _several(sources: Any) -> list[Any]:
-    several = isinstance(sources, Iterable) and not isinstance(sources, str)
-    return list(sources) if several else [sources]
 
 
 def _alike(other: NormalForm, game: NormalForm, policy: Policy) -> TablePlay:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.games.stochastic import StochasticGame
 from ludens.learning.runs import Tally, in_order
 from ludens.learning.unknown.tracks import Track
 from ludens.results import Result
@@ -51,7 +53,7 @@ class DeviationTest(Result):
         planned: The number of cheats. If the test was stopped, `deviations` has fewer.
     """
 
-    title: str
+    game: NormalForm | StochasticGame
     horizons: Sequence[int]
     planned: int
     deviations: Sequence[Deviation] = field(default=(), repr=False)

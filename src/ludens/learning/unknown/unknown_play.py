@@ -12,13 +12,13 @@ from ludens.games.environments import Monitoring, TablePlay
 from ludens.games.numbers import Floats
 from ludens.learning.profiles import by_player
 from ludens.learning.result import Learning
-from ludens.learning.runs import Tally, in_order
-from ludens.learning.unknown.tracks import Played, track_table
+from ludens.learning.runs import Tally
+from ludens.learning.unknown.tracks import Played, record_runs, track_table
 from ludens.library import load_table
 from ludens.library.strategies import load_agent
 from ludens.planners.unknown_games import Policy
 from ludens.results.values import counted
-from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import learning as limits
 from ludens.runtime.options import whole_number
@@ -100,25 +100,18 @@ def play_unknown(
 
     curves, late, average, final, payments = (Tally() for _ in range(5))
     phases: list[Counter[str]] = [Counter() for _ in chosen]
-    with limited() as budget:
-        try:
-            for latest in in_order(play_run, range(runs)):
-                if (stopped := latest.stopped) and curves.count:
-                    break
-                track = latest
-                curves.add(track.averages)
-                late.add(track.late)
-                average.add(np.concatenate(track.counts) / track.marks[-1])
-                final.add(np.concatenate(list(map(mixture, track.moves, table.shape))))
-                payments.add(np.array(track.payments))
-                for tally, phase in zip(phases, track.phases, strict=True):
-                    tally.update([phase] * bool(phase))
-                if stopped or not track.sampled:
-                    break
-                budget.report(f"{curves.count:,} of {runs:,} runs")
-        except Stopped as stop:
-            stopped = str(stop)
 
+    def record(run: Played) -> None:
+        curves.add(run.averages)
+        late.add(run.late)
+        average.add(np.concatenate(run.counts) / run.marks[-1])
+        final.add(np.concatenate(list(map(mixture, run.moves, table.shape))))
+        payments.add(np.array(run.payments))
+        for tally, phase in zip(phases, run.phases, strict=True):
+            tally.update([phase] * bool(phase))
+
+    with limited():
+        track, stopped = record_runs(play_run, runs, record)
     least = [float(low) for low, _ in allowed.bounds]
     names = [each.name for each in chosen]
     details = UnknownPlay(

@@ -1,15 +1,18 @@
 """Learners in a stochastic game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ludens.learning.stochastic.training import StochasticLearning
+from ludens.learning.stochastic.training import FAILURE, StochasticLearning
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import abridged, counted, listed, number_text
 from ludens.views import View
 from ludens.views.learning.unknown import curve, runs_note
 from ludens.views.learning.unknown import estimate_text as mean_text
+from ludens.views.sentences import if_stopped
+
+_MAX_NAMED = 6
 
 
 class StochasticLearningView(View[StochasticLearning]):
@@ -36,7 +39,7 @@ class StochasticLearningView(View[StochasticLearning]):
     def describe(self) -> Sequence[Block]:
         run = self.shown
         if not run.runs:
-            return [Text(f"Stopped ({run.stopped}) before there was an answer.", "warning")]
+            return if_stopped(run, "before there was an answer")
         game, steps = run.game, counted(run.marks[-1], "step")
         late = list(map(mean_text, run.late_payoffs, run.late_errors))
         players, targets = game.players[: len(run.targets)], map(number_text, run.targets)
@@ -58,18 +61,38 @@ class StochasticLearningView(View[StochasticLearning]):
         columns = ["Player", "Plays", "All steps", "Second half", "Maximin value"]
         opening = ", ".join(map(number_text, run.opening))
         blocks: list[Block] = [
+            *if_stopped(run, f"after {counted(run.runs, 'run')} of {steps}"),
             Text(lead, "lead"),
             *game.describe(),
             Table("Reward per step", columns, rows, 2, note),
             Text(f"{game.players[0]}'s first rewards: {opening}.", "note"),
-            *(Text(text, "note") for text in run.notes),
+            *(Text(text, "note") for text in self.notes()),
         ]
-        if run.stopped:
-            done = f"{counted(run.runs, 'run')} of {steps}"
-            blocks.insert(0, Text(f"Stopped ({run.stopped}) after {done}.", "warning"))
         if run.deviations:
-            blocks.append(Section(run.deviations.title, run.deviations.describe()))
+            blocks.append(Section(run.deviations.heading(), run.deviations.describe()))
         return blocks
+
+    def notes(self) -> Iterator[str]:
+        run = self.shown
+        if not run.runs:
+            return
+        if not run.converged:
+            yield "The maximin values and aims are estimates: value iteration did not converge."
+        if run.known is not None:
+            text = f"R-max came to know {run.known:,.6g} of {run.cells:,} cells."
+            if (error := run.chance_error) is not None:
+                text += f" With {1 - FAILURE:.0%} confidence, its chances are within {error:.2g}."
+            yield text
+        if exploration := run.settings.get("exploration"):
+            yield f"Rewards bear the cost of random moves, at least {exploration:.0%} of the time."
+        if (discount := run.game.discount) is not None:
+            yield (
+                f"Play restarts with chance {1 - discount:.6g} a step, so a reward per step is "
+                "that share of a discounted value."
+            )
+        if run.omitted:
+            names = abridged(run.omitted, _MAX_NAMED)
+            yield f"The learners' game leaves out what good play never meets: {names}."
 
     def figures(self) -> Sequence[Figure]:
         run = self.shown

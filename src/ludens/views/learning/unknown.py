@@ -24,6 +24,7 @@ from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.equilibria.wording import strategy_text
 from ludens.views.learning.result import LearningView
+from ludens.views.sentences import if_stopped
 
 _MAX_CURVES = 6
 
@@ -85,11 +86,8 @@ class UnknownPlayView(LearningView[UnknownPlay]):
         note = runs_note(shown.runs, shown.sampled)
         columns = ["Player", "Policy", "Mean payoff", "Last round", "Ends"]
         title = f"Under {shown.settings['monitoring']} monitoring"
-        blocks: list[Block] = [Text(lead, "lead"), Table(title, columns, rows, 2, note)]
-        if shown.stopped:
-            done = f"{counted(shown.runs, 'run')} of {rounds}"
-            blocks.insert(0, Text(f"Stopped ({shown.stopped}) after {done}.", "warning"))
-        return blocks
+        warning = if_stopped(shown, f"after {counted(shown.runs, 'run')} of {rounds}")
+        return [*warning, Text(lead, "lead"), Table(title, columns, rows, 2, note)]
 
     def _phase_text(self, phases: Mapping[str, int]) -> str:
         if len(phases) < 2:
@@ -118,14 +116,14 @@ class DeviationTestView(View[DeviationTest]):
         }
 
     def heading(self) -> str:
-        return self.shown.title
+        if policy := self.shown.settings.get("policy"):
+            return f"Cheating on {policy}: {self.shown.game.heading()}"
+        return "Cheating on the side payments"
 
     def describe(self) -> Sequence[Block]:
         test = self.shown
-        blocks: list[Block] = []
-        if test.stopped:
-            done = f"{len(test.deviations)} of {counted(test.planned, 'cheat')}"
-            blocks.append(Text(f"Stopped ({test.stopped}) after {done}.", "warning"))
+        done = f"{len(test.deviations)} of {counted(test.planned, 'cheat')}"
+        blocks = if_stopped(test, f"after {done}")
         if (best := test.best) is None:
             return blocks
         opening = {
