@@ -8,7 +8,8 @@ them a choice, a test must hold whatever they choose.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Unpack
+from functools import cached_property
+from typing import Any, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +22,7 @@ from ludens.games.signalling import player_position, talk_before
 from ludens.games.trees import Tree
 from ludens.library import load_table, saving
 from ludens.library.saving import GAME
-from ludens.results import Result
-from ludens.results.values import number_text
+from ludens.results import Displayable, Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.beliefs import MAX_ANNOUNCEMENTS
@@ -55,6 +55,28 @@ def with_cheap_talk(
 
 
 @dataclass(frozen=True)
+class Doubt(Displayable):
+    """Why "I will play `action`" fails a test: the speaker can get the first of `payoffs` instead.
+
+    Attributes:
+        kind: It would ``"break"`` its word against `reply`, and play `other`; ``"lie"`` when it
+            means to play `other`; ``"mislead"`` so as to be expected to play `other`; or it is
+            ``"indifferent"`` to being believed. Only the first is about being self-committing.
+    """
+
+    kind: Literal["break", "lie", "mislead", "indifferent"]
+    speaker: str
+    action: str
+    other: str | None = None
+    payoffs: tuple[Fraction, ...] = ()
+    reply: str | None = None
+
+    @cached_property
+    def reason(self) -> str:
+        return self._view.summary()
+
+
+@dataclass(frozen=True)
 class Announcement:
     """The message "I will play `action`". A verdict is None if it could not be decided.
 
@@ -62,14 +84,18 @@ class Announcement:
         replies: What listeners who believe it may play, in words.
         self_committing: If it is believed, the speaker does best to keep it.
         self_signalling: The speaker wants it believed when it is true, and only then.
-        reasons: Why it fails a test.
     """
 
     action: str
     replies: tuple[str, ...]
     self_committing: bool | None
     self_signalling: bool | None
-    reasons: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why it fails a test, in words."""
+        return tuple(doubt.reason for doubt in self.doubts)
 
     @property
     def credible(self) -> bool | None:
@@ -183,49 +209,37 @@ class _Judge:
             current_budget().check()
             broken = self._broken(action)
             suspect = self._suspect(action, all_known and own.complete) if own.replies else None
-            said = f'"I will play {self._actions[action]}" is not'
-            reasons = {"self-committing": broken, "self-signalling": suspect}
             verdicts.append(
                 Announcement(
                     self._actions[action],
                     own.replies,
                     False if broken else own.complete or None,
                     False if suspect else (all_known and own.complete) or None,
-                    tuple(f"{said} {test}: {why}." for test, why in reasons.items() if why),
+                    tuple(filter(None, (broken, suspect))),
                 )
             )
         return tuple(verdicts)
 
-    def _versus(self, more: Any, less: Any) -> str:
-        amounts = (Fraction(np.asarray(x).item(), self._game.denominator) for x in (more, less))
-        return " instead of ".join(number_text(amount, decimal=True) for amount in amounts)
+    def _doubt(self, kind: Any, action: int, other: int, *worth: Any, reply: Any = None) -> Doubt:
+        payoffs = tuple(Fraction(np.asarray(x).item(), self._game.denominator) for x in worth)
+        return Doubt(kind, self._name, self._actions[action], self._actions[other], payoffs, reply)
 
-    def _broken(self, action: int) -> str | None:
+    def _broken(self, action: int) -> Doubt | None:
         own = self._believed[action]
         for reply, worth in zip(own.replies, own.worth, strict=True):
-            if worth[better := int(worth.argmax())] > worth[action]:
-                return (
-                    f"against {reply}, {self._name} would play {self._actions[better]}, for "
-                    f"{self._versus(worth[better], worth[action])}"
-                )
+            if worth[best := int(worth.argmax())] > worth[action]:
+                return self._doubt("break", action, best, worth[best], worth[action], reply=reply)
         return None
 
-    def _suspect(self, action: int, all_known: bool) -> str | None:
-        least, most, name = self._least, self._most, self._name
+    def _suspect(self, action: int, all_known: bool) -> Doubt | None:
+        least, most = self._least, self._most
         others = [other for other in least if other != action and other in self._serious]
         for other in others:
-            if most[action][other] > least[other][other]:
-                return (
-                    f"meaning to play {self._actions[other]}, {name} would want it believed too, "
-                    f"for {self._versus(most[action][other], least[other][other])}"
-                )
+            if (more := most[action][other]) > (less := least[other][other]):
+                return self._doubt("lie", action, other, more, less)
         for other in others:
-            if most[other][action] > least[action][action]:
-                return (
-                    f"even meaning it, {name} would rather be expected to play "
-                    f"{self._actions[other]}, for "
-                    f"{self._versus(most[other][action], least[action][action])}"
-                )
+            if (more := most[other][action]) > (less := least[action][action]):
+                return self._doubt("mislead", action, other, more, less)
         if all_known and all(most[other][action] == least[action][action] for other in others):
-            return f"meaning it, {name} can do as well without being believed"
+            return Doubt("indifferent", self._name, self._actions[action])
         return None

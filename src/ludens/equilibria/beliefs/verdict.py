@@ -1,8 +1,9 @@
 """The tests that a profile and its beliefs are put to, and the verdict. They read only the tree."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -16,13 +17,33 @@ from ludens.equilibria.beliefs.consistency import (
     supporting_beliefs,
 )
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, watched
-from ludens.equilibria.records import mixture_text
 from ludens.games.numbers import Number
-from ludens.results import Result
-from ludens.results.values import abridged, number_text
+from ludens.games.trees import Tree
+from ludens.results import Displayable, Result
 from ludens.runtime.limits.beliefs import MAX_FAILURES
 
-_MAX_NAMED = 4
+
+@dataclass(frozen=True)
+class Flaw(Displayable):
+    """Where in a tree a `test` is failed.
+
+    Attributes:
+        sets: Those at which the play or the belief is at fault.
+        deviation: A better way to play there, if any one is better.
+        start: Where its gain is counted from: a subgame's root or, given beliefs, a set.
+        belief: The one that Bayes's rule demands.
+    """
+
+    tree: Tree = field(repr=False)
+    test: str
+    sets: Sequence[int]
+    deviation: Deviation | None = None
+    start: int = 0
+    belief: Mapping[int, Fraction] = field(default_factory=dict)
+
+    @cached_property
+    def reason(self) -> str:
+        return self._view.summary()
 
 
 @dataclass(frozen=True)
@@ -30,16 +51,22 @@ class Failure:
     """One reason why a test is failed.
 
     Attributes:
+        cause: In a tree, the flaw. Any other game needs only a short sentence.
         action: The better action at `information_set`, which may need later changes to pay off.
         gain: What the deviation earns, counted from where the reason says.
     """
 
     test: str
-    reason: str
+    cause: Flaw | str = field(hash=False)
     player: str | None = None
     information_set: str | None = None
     action: str | None = None
     gain: Number | None = None
+
+    @property
+    def reason(self) -> str:
+        """The cause in words."""
+        return self.cause if isinstance(self.cause, str) else self.cause.reason
 
 
 @dataclass
@@ -122,9 +149,7 @@ class Judge:
                 return self._with_beliefs(findings.beliefs)
         self._with_any_beliefs()
         if sets and tests["weak_perfect_bayesian"] is not False:
-            places = abridged([self._place(own) for own in sets], _MAX_NAMED)
-            reason = f"No consistent beliefs justify the play of {places}."
-            findings.failures.append(self._failure("sequential", reason, sets[0]))
+            findings.failures.append(self._failure("sequential", sets))
 
     def _with_any_beliefs(self) -> None:
         """Off the path, a weak perfect Bayesian equilibrium may believe anything at each set."""
@@ -143,16 +168,13 @@ class Judge:
         columns = (self._play.gains(own, {node: ONE}) for node in self._layout.members[own])
         least_gains = list(map(min, zip(*columns, strict=True)))
         if (gain := max(least_gains)) <= 0:
-            return self._failure(test, f"No belief justifies the play of {self._place(own)}.", own)
-        deviation = Deviation(gain, {own: least_gains.index(gain)})
-        if len(self._layout.members[own]) == 1:
-            return self._deviation(test, "Once it is to move,", deviation)
-        return self._deviation(test, "Whatever it believes,", deviation, "at least ")
+            return self._failure(test, [own])
+        return self._deviation(test, Deviation(gain, {own: least_gains.index(gain)}))
 
     def _whole_game(self) -> Iterator[Failure]:
         for player, slack in enumerate(self._slack):
             if (deviation := self._play.better_plan(player, {0: ONE})).gain > slack:
-                yield self._deviation("nash", "From the start,", deviation)
+                yield self._deviation("nash", deviation)
 
     def _subgames(self) -> Iterator[Failure]:
         # Each proper subgame is tested with those inside it taken as played, which misses nothing:
@@ -161,8 +183,7 @@ class Judge:
         for root in self._layout.subgames[1:]:
             for player, slack in enumerate(self._slack):
                 if (deviation := self._play.better_plan(player, {root: ONE}, roots)).gain > slack:
-                    where = f"In the subgame after {self._tree.node_name(root)},"
-                    yield self._deviation("subgame_perfect", where, deviation)
+                    yield self._deviation("subgame_perfect", deviation, root)
 
     def _irrational(self, beliefs: Beliefs, *, one_move: bool) -> Iterator[Failure]:
         """With consistent beliefs, no plan gains unless a single move does."""
@@ -171,49 +192,25 @@ class Judge:
             if deviation.gain <= self._slack[player] and not one_move:
                 deviation = self._play.better_plan(player, beliefs[own])
             if deviation.gain > self._slack[player]:
-                where = f"Given its belief {self._where(own)},"
-                yield self._deviation("sequentially_rational", where, deviation)
+                yield self._deviation("sequentially_rational", deviation, own)
 
     def _against_bayes(self, beliefs: Beliefs) -> Iterator[Failure]:
         for own, belief in self._play.bayes.items():
             if beliefs[own] != belief:
-                names = [f"({self._tree.node_name(node)})" for node in belief]
-                right = mixture_text(names, list(belief.values()))
-                reason = f"By Bayes's rule, {self._place(own)} must believe {right}."
-                yield self._failure("bayes", reason, own)
+                yield self._failure("bayes", [own], belief=belief)
 
     def _against_trembles(self, beliefs: Beliefs) -> Iterator[Failure]:
         if (own := inconsistent_set(self._play, beliefs, self._rounding)) is not None:
-            reason = f"No trembles lead to the belief of {self._place(own)} along with the others."
-            yield self._failure("consistent", reason, own)
+            yield self._failure("consistent", [own])
 
-    def _place(self, own: int) -> str:
-        return f"{self._tree.players[self._layout.owners[own]]} {self._where(own)}"
+    def _failure(self, test: str, sets: Sequence[int], **details: Any) -> Failure:
+        tree, flaw = self._tree, Flaw(self._tree, test, sets, **details)
+        return Failure(test, flaw, tree.players[self._layout.owners[sets[0]]], tree.label(sets[0]))
 
-    def _where(self, own: int) -> str:
-        tree = self._tree
-        return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
-
-    def _failure(
-        self,
-        test: str,
-        reason: str,
-        own: int,
-        action: str | None = None,
-        gain: Fraction | None = None,
-    ) -> Failure:
-        player = self._tree.players[self._layout.owners[own]]
-        return Failure(test, reason, player, self._tree.label(own), action, gain)
-
-    def _deviation(self, test: str, where: str, deviation: Deviation, bound: str = "") -> Failure:
-        tree, (own, action) = self._tree, next(iter(deviation.changes.items()))
-        changes = [f"{tree.actions(s)[k]} {self._where(s)}" for s, k in deviation.changes.items()]
-        reason = (
-            f"{where} {tree.players[self._layout.owners[own]]} gains {bound}"
-            f"{number_text(deviation.gain, decimal=True)} by playing "
-            f"{abridged(changes, _MAX_NAMED)}."
-        )
-        return self._failure(test, reason, own, tree.actions(own)[action], deviation.gain)
+    def _deviation(self, test: str, deviation: Deviation, start: int = 0) -> Failure:
+        own, action = next(iter(deviation.changes.items()))
+        failure = self._failure(test, [own], deviation=deviation, start=start)
+        return replace(failure, action=self._tree.actions(own)[action], gain=deviation.gain)
 
 
 @dataclass(frozen=True, kw_only=True)

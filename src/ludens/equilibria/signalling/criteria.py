@@ -7,11 +7,12 @@ asked of the receiver's mixed best replies: is there one that tempts these optio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from ludens.equilibria.signalling.cones import Cone, Point, extreme, mixture, whole, within
 from ludens.equilibria.signalling.search import Actions, BestReplies, Options
 from ludens.equilibria.signalling.shape import Shape
-from ludens.results.values import listed, number_text
+from ludens.results import Displayable
 from ludens.runtime.budget import current_budget
 
 # Whether some mixture of the actions leaves the first options no worse off than in equilibrium,
@@ -140,47 +141,59 @@ def covers(corners: Sequence[Point], points: Sequence[Point]) -> bool:
     return all(within(point, corners) for point in points)
 
 
-def _called(noun: str, label: str) -> str:
-    """A bare number would read as a payoff."""
-    return f"{noun} {label}" if label.lstrip("-")[:1].isdigit() else label
+@dataclass(frozen=True)
+class Prospect:
+    """What a type gets in equilibrium, and from each best reply to a signal, least first.
+
+    Attributes:
+        keener: A type that gains under every best reply that leaves this one no worse off.
+    """
+
+    type: str
+    usual: Fraction
+    payoffs: Sequence[Fraction]
+    keener: str | None = None
 
 
-def objection_text(deviation: Deviation, reply: Point, objection: Objection) -> str:
-    """Who is ruled out and why, what the receiver does then, and who deviates."""
-    shape, receiver = deviation.shape, deviation.receiver
+@dataclass(frozen=True)
+class Refutation(Displayable):
+    """Who is ruled out as a sender of the `signal`, what the `receiver` does, and who deviates.
+
+    Attributes:
+        gainer: A type that gains from all the `replies`, or None if that depends on the reply.
+    """
+
+    signal: str
+    receiver: str
+    ruled_out: Sequence[Prospect]
+    suspects: Sequence[str]
+    replies: Sequence[str]
+    gainer: Prospect | None
+
+    @cached_property
+    def reason(self) -> str:
+        return self._view.summary()
+
+
+def refutation(deviation: Deviation, reply: Point, objection: Objection) -> Refutation:
+    shape, receiver, ask = deviation.shape, deviation.receiver, deviation.question(reply)
     labels = shape.source_labels(shape.signals.index(receiver.signal))
-    names = {option: _called("type", label) for option, label in labels.items()}
-    signal, ask = _called("message", receiver.signal.label), deviation.question(reply)
+    hopeful, suspects = deviation.hopeful(ask), objection.suspects
 
-    def named(options: Iterable[int], conjunction: str) -> str:
-        return listed([names[k] for k in sorted(options)], conjunction)
+    def prospect(option: int, beliefs: Options, keener: int | None = None) -> Prospect:
+        payoffs = sorted(deviation.payoff(option, reply, a) for a in receiver.rational(beliefs))
+        name = None if keener is None else labels[keener]
+        return Prospect(labels[option], deviation.usual(option, reply), payoffs, name)
 
-    def payoffs(option: int, actions: Iterable[int]) -> list[str]:
-        amounts = sorted(deviation.payoff(option, reply, action) for action in actions)
-        return [number_text(x, decimal=True) for x in (*amounts, deviation.usual(option, reply))]
-
-    sentences, hopeful = [], deviation.hopeful(ask)
-    for option in sorted(deviation.sources - objection.suspects):
-        if option in hopeful and (keener := deviation.keener(ask, option)) is not None:
-            sentences.append(
-                f"Every best reply to {signal} that leaves {names[option]} no worse off makes "
-                f"{names[keener]} better off."
-            )
-        else:
-            *_, most, usual = payoffs(option, receiver.rational(deviation.sources))
-            name = _called("Type", labels[option])
-            sentences.append(f"{name} gets {usual} now and at most {most} from {signal}.")
-    answers = receiver.rational(objection.suspects)
-    sentences.append(
-        f"So {shape.tree.players[shape.receiver]} should take {signal} to mean "
-        f"{named(objection.suspects, 'or')}, and reply "
-        f"{listed([receiver.signal.actions[action] for action in answers], 'or')}."
-    )
-    if not objection.gainers:
-        return " ".join([*sentences, "Whichever best reply it makes, some type deviates."])
-    gainer = min(objection.gainers, key=lambda k: k not in objection.suspects)
-    least, *rest, usual = payoffs(gainer, answers)
-    amount = f"at least {least}" if rest else least
-    return " ".join(
-        [*sentences, f"Then {names[gainer]} deviates, for {amount} instead of {usual}."]
+    gainer = min(objection.gainers, key=lambda k: k not in suspects, default=None)
+    return Refutation(
+        signal=receiver.signal.label,
+        receiver=shape.tree.players[shape.receiver],
+        ruled_out=[
+            prospect(k, deviation.sources, deviation.keener(ask, k) if k in hopeful else None)
+            for k in sorted(deviation.sources - suspects)
+        ],
+        suspects=[labels[k] for k in sorted(suspects)],
+        replies=[receiver.signal.actions[action] for action in receiver.rational(suspects)],
+        gainer=None if gainer is None else prospect(gainer, suspects),
     )

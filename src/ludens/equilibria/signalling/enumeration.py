@@ -21,7 +21,7 @@ from ludens.equilibria.signalling.criteria import (
     Question,
     covers,
     earned,
-    objection_text,
+    refutation,
     sustained,
 )
 from ludens.equilibria.signalling.search import Actions, BestReplies, Options, Paths, Search
@@ -244,7 +244,7 @@ class _Listing:
         failures = [
             next(
                 (
-                    objection_text(own, reply, objection)
+                    refutation(own, reply, objection)
                     for own in deviations.values()
                     if (objection := criterion(own, own.question(reply)))
                 ),
@@ -267,8 +267,8 @@ class _Listing:
                 shape.types[shape.options[k].type].label: earned(shape, k, reply)
                 for k in sorted(taken)
             },
-            intuitive_failure=failures[0],
-            d1_failure=failures[1],
+            intuitive_refutation=failures[0],
+            d1_refutation=failures[1],
             assessment=self._assessment(sends, whole_reply[1:], beliefs),
         )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from ludens.equilibria.signalling.criteria import Refutation
 from ludens.equilibria.spans import Span
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.numbers import Number
@@ -40,19 +41,29 @@ class SignallingEquilibrium:
     beliefs: dict[str, Shares]
     off_path: dict[str, tuple[BeliefRegion, ...]]
     type_payoffs: Shares
-    intuitive_failure: str | None
-    d1_failure: str | None
+    intuitive_refutation: Refutation | None
+    d1_refutation: Refutation | None
     assessment: TreeEquilibrium = field(repr=False)
 
     @property
     def intuitive(self) -> bool:
         """Whether it survives the intuitive criterion."""
-        return self.intuitive_failure is None
+        return self.intuitive_refutation is None
 
     @property
     def d1(self) -> bool:
         """Whether it survives D1."""
-        return self.d1_failure is None
+        return self.d1_refutation is None
+
+    @property
+    def intuitive_failure(self) -> str | None:
+        """Why it fails the intuitive criterion, in words."""
+        return self.intuitive_refutation.reason if self.intuitive_refutation else None
+
+    @property
+    def d1_failure(self) -> str | None:
+        """Why it fails D1, in words."""
+        return self.d1_refutation.reason if self.d1_refutation else None
 
     @property
     def strategies(self) -> Behaviour:

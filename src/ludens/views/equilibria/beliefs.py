@@ -1,20 +1,22 @@
 """What `verify` says about a profile."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
-from ludens.equilibria.beliefs.verdict import Verdict
+from ludens.equilibria.beliefs.verdict import Flaw, Verdict
 from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import number_text
+from ludens.results.values import abridged, number_text
 from ludens.views import View
 from ludens.views.games.trees import belief_rows, beliefs_by_label, strategy_text, tree_figures
+from ludens.views.sentences import ReasonView
 
 _MAX_FAILURES_SHOWN = 12
+_MAX_NAMED = 4
+_FAILURE_KEYS = ("test", "reason", "player", "information_set", "action", "gain")
 _TESTS = {
     "nash": "Nash",
     "subgame_perfect": "Subgame perfect",
@@ -25,6 +27,44 @@ _TESTS = {
     "sequential": "Sequential",
 }
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
+
+
+class FlawView(ReasonView[Flaw]):
+    def summary(self) -> str:
+        flaw, tree = self.shown, self.shown.tree
+        if deviation := flaw.deviation:
+            changes = [f"{tree.actions(s)[k]} {self._at(s)}" for s, k in deviation.changes.items()]
+            gain = number_text(deviation.gain, decimal=True)
+            return f"{self._who_gains()} {gain} by playing {abridged(changes, _MAX_NAMED)}."
+        places = abridged([f"{self._owner(own)} {self._at(own)}" for own in flaw.sets], _MAX_NAMED)
+        if flaw.test == "bayes":
+            names = [f"({tree.node_name(node)})" for node in flaw.belief]
+            right = mixture_text(names, list(flaw.belief.values()))
+            return f"By Bayes's rule, {places} must believe {right}."
+        return {
+            "consistent": f"No trembles lead to the belief of {places} along with the others.",
+            "sequential": f"No consistent beliefs justify the play of {places}.",
+            "weak_perfect_bayesian": f"No belief justifies the play of {places}.",
+        }[flaw.test]
+
+    def _who_gains(self) -> str:
+        flaw, name = self.shown, self._owner(self.shown.sets[0])
+        if flaw.test == "nash":
+            return f"From the start, {name} gains"
+        if flaw.test == "subgame_perfect":
+            return f"In the subgame after {flaw.tree.node_name(flaw.start)}, {name} gains"
+        if flaw.test == "sequentially_rational":
+            return f"Given its belief {self._at(flaw.start)}, {name} gains"
+        if (flaw.tree.sets == flaw.sets[0]).sum() == 1:
+            return f"Once it is to move, {name} gains"
+        return f"Whatever it believes, {name} gains at least"
+
+    def _owner(self, own: int) -> str:
+        return self.shown.tree.players[self.shown.tree.owners.item(own)]
+
+    def _at(self, own: int) -> str:
+        tree = self.shown.tree
+        return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
 
 
 class VerdictView(View[Verdict]):
@@ -38,7 +78,7 @@ class VerdictView(View[Verdict]):
             "payoffs": verdict.payoffs,
             "regret": verdict.regret,
             "tests": verdict.tests,
-            "failures": [asdict(failure) for failure in verdict.failures],
+            "failures": [{k: getattr(own, k) for k in _FAILURE_KEYS} for own in verdict.failures],
             "notes": verdict.notes,
         }
 

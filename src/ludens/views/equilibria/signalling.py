@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from ludens.equilibria.records import mixture_text
+from ludens.equilibria.signalling.criteria import Refutation
 from ludens.equilibria.signalling.solution import (
     BeliefRegion,
     Shares,
@@ -17,8 +18,9 @@ from ludens.equilibria.signalling.solution import (
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import abridged, counted, listed, number_text
 from ludens.views import SolutionView
-from ludens.views.equilibria.wording import positions_text
+from ludens.views.equilibria.wording import payoff_text, positions_text
 from ludens.views.games.trees import tree_figures
+from ludens.views.sentences import ReasonView
 
 _MAX_SHOWN = 30
 _MAX_NAMED = 8
@@ -186,13 +188,44 @@ class SignallingView(SolutionView[Signalling]):
         return Table("Continua", columns, rows, 4, note)
 
 
+class RefutationView(ReasonView[Refutation]):
+    def summary(self) -> str:
+        return " ".join(self._sentences())
+
+    def _sentences(self) -> Iterator[str]:
+        found, signal = self.shown, _called(self.shown.signal, "message")
+        for own in found.ruled_out:
+            if own.keener is not None:
+                yield (
+                    f"Every best reply to {signal} that leaves {_called(own.type)} no worse off "
+                    f"makes {_called(own.keener)} better off."
+                )
+            else:
+                usual, most = payoff_text(own.usual), payoff_text(own.payoffs[-1])
+                name = _called(own.type, "Type")
+                yield f"{name} gets {usual} now and at most {most} from {signal}."
+        meant, replies = listed([*map(_called, found.suspects)], "or"), listed(found.replies, "or")
+        yield f"So {found.receiver} should take {signal} to mean {meant}, and reply {replies}."
+        if gainer := found.gainer:
+            amount = "at least " * (len(gainer.payoffs) > 1) + payoff_text(gainer.payoffs[0])
+            usual = payoff_text(gainer.usual)
+            yield f"Then {_called(gainer.type)} deviates, for {amount} instead of {usual}."
+        else:
+            yield "Whichever best reply it makes, some type deviates."
+
+
+def _called(label: str, noun: str = "type") -> str:
+    """A bare number would read as a payoff."""
+    return f"{noun} {label}" if label.lstrip("-")[:1].isdigit() else label
+
+
 def _entry(found: SignallingEquilibrium) -> dict[str, Any]:
-    derived = ("intuitive", "d1", "strategies", "payoffs", "regret")
-    return {
-        **{name: value for name, value in vars(found).items() if name != "assessment"},
-        "off_path": {at: list(map(asdict, own)) for at, own in found.off_path.items()},
-        **{name: getattr(found, name) for name in derived},
-    }
+    keys = (
+        "kind sends replies beliefs off_path type_payoffs intuitive_failure d1_failure intuitive "
+        "d1 strategies payoffs regret"
+    )
+    off_path = {at: list(map(asdict, own)) for at, own in found.off_path.items()}
+    return {key: getattr(found, key) for key in keys.split()} | {"off_path": off_path}
 
 
 def _extent(survival: Survival) -> str:
@@ -201,9 +234,9 @@ def _extent(survival: Survival) -> str:
 
 def _failures(shown: Mapping[int, SignallingEquilibrium]) -> Iterator[str]:
     for number, each in shown.items():
-        if each.intuitive_failure:
+        if not each.intuitive:
             yield f"#{number} fails the intuitive criterion, and so D1. {each.intuitive_failure}"
-        elif each.d1_failure:
+        elif not each.d1:
             yield f"#{number} fails D1. {each.d1_failure}"
 
 

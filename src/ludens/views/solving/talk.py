@@ -1,21 +1,37 @@
 """Which announcements are credible."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from ludens.results import Block, Table, Text
-from ludens.results.values import abridged
-from ludens.solving.talk import Credibility
+from ludens.results.values import abridged, number_text
+from ludens.solving.talk import Credibility, Doubt
 from ludens.views import View
+from ludens.views.sentences import ReasonView
 
 _WORDS = {True: "yes", False: "no", None: "undecided"}
 _MAX_NAMED = 6
+_DOUBTS = {
+    "break": "against {reply}, {speaker} would play {other}, for {gain}",
+    "lie": "meaning to play {other}, {speaker} would want it believed too, for {gain}",
+    "mislead": "even meaning it, {speaker} would rather be expected to play {other}, for {gain}",
+    "indifferent": "meaning it, {speaker} can do as well without being believed",
+}
+
+
+class DoubtView(ReasonView[Doubt]):
+    def summary(self) -> str:
+        doubt = self.shown
+        gain = " instead of ".join(number_text(payoff, decimal=True) for payoff in doubt.payoffs)
+        test = "self-committing" if doubt.kind == "break" else "self-signalling"
+        why = _DOUBTS[doubt.kind].format(**vars(doubt), gain=gain)
+        return f'"I will play {doubt.action}" is not {test}: {why}.'
 
 
 class CredibilityView(View[Credibility]):
     def content(self) -> Mapping[str, Any]:
-        messages = [{**asdict(each), "credible": each.credible} for each in self.shown.messages]
+        keys = ("action", "replies", "self_committing", "self_signalling", "reasons", "credible")
+        messages = [{key: getattr(each, key) for key in keys} for each in self.shown.messages]
         return {"speaker": self.shown.speaker, "messages": messages}
 
     def heading(self) -> str:
