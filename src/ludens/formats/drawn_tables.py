@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ludens.formats.cells import payoffs_in
-from ludens.formats.grid import COMMENT, Grid, Row, delimited_grid
+from ludens.formats.grid import COMMENT, DELIMITERS, SAMPLE_CHARACTERS, Grid, Row, delimited_grid
 from ludens.formats.latex_tables import plain_math
 from ludens.runtime.errors import InputError, quoted
 
@@ -19,7 +19,7 @@ _CELL = re.compile(rf"{_PAIR}|\S++(?: (?!{_PAIR})\S++)*+")
 # Among wider gaps, one space may be inside a label or a number, as in "Bid 2" or "1 250".
 _CLOSE = re.compile(r"(?<! ) ([^-−–+ ]\S*)")
 _UNDERLINE = re.compile(r"\s*[-=_]{3}[-=_\s]*$")
-_DELIMITER = re.compile(r"[\t;,|]")
+_DELIMITER = re.compile(f"[{DELIMITERS}]")
 _REMARK = re.compile(r" # .*")
 _SAMPLE_LINES = 50
 
@@ -50,12 +50,12 @@ def aligned_grid(text: str, source: str) -> Grid | None:
     top = first if numbered else max((n for n in range(first) if rows[n].cells), default=None)
     if top is not None:
         body = [rows[n] for n in range(top + 1, len(sample)) if kinds[n] == kind]
-        indented = _indent(sample[top][1]) >= _indent(sample[second][1]) + len(body[0].cells[0])
+        indented = indent(sample[top][1]) >= indent(sample[second][1]) + len(body[0].cells[0])
         rows[top].cells[:] = _header(rows[top].cells, body, indented)
     return grid
 
 
-def _indent(line: str) -> int:
+def indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
@@ -86,7 +86,7 @@ def _singles(line: str, place: str) -> list[str]:
     words = list(_WORD.finditer(line))
     start = max((n for n, word in enumerate(words, 1) if word.lastgroup != "number"), default=0)
     numbers = [word[0] for word in words[start:]]
-    end = words[start - 1].end() if start else _indent(line)
+    end = words[start - 1].end() if start else indent(line)
     if "  " in line[end:].lstrip() and (close := _CLOSE.search(line, end)):
         raise InputError(
             f"{place}: {quoted(close[1])} may or may not start a cell. "
@@ -106,12 +106,11 @@ _MARKUP = re.compile(r"[\\*_`$&<]")
 _INLINE = re.compile(
     r"\\([!-/:-@\[-`{-~])|(&#?\w{1,32};)|</?(?:b|i|u|em|strong|mark|ins)>|\*\*|`|\b_++|(?<!_)_++\b"
 )
-_SAMPLE_CHARACTERS = 100_000
 
 
 def text_grids(text: str, source: str) -> list[Grid]:
     """The tables in plain text, be they drawn with bars and rules, spaced out or delimited."""
-    if "--" in text and _DRAWN.match(text, 0, _SAMPLE_CHARACTERS):
+    if "--" in text and _DRAWN.match(text, 0, SAMPLE_CHARACTERS):
         return markdown_grids(text, source)
     return [aligned_grid(text, source) or delimited_grid(text, source)]
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from ludens.runtime.errors import InputError
 
-_DELIMITERS = "\t;,|"
-_SAMPLE_CHARACTERS = 100_000
+DELIMITERS = "\t;,|"
+SAMPLE_CHARACTERS = 100_000
 COMMENT = re.compile(r"[ \t]*#+(?:\s|$)|```\w*\s*$")
-_DECLARED_DELIMITER = re.compile(r"sep=([\t;,|])[ ,;]*(?=[\r\n])")
+_DECLARED_DELIMITER = re.compile(rf"sep=([{DELIMITERS}])[ ,;]*(?=[\r\n])")
 _OPAQUE = re.compile(r'^[ \t]*#+ .*|(?<![^\n\t;,| ])(?:"[^"]*")+|\([^()\n]{0,200}\)', re.MULTILINE)
 _NUMBER_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _OPENED = re.compile(r'[(\[“"][-+−–$€£.\s]*[0-9¼-¾⅐-⅞][^()\[\]“”"]*')
@@ -107,10 +107,10 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
 
 def delimiter_in(text: str) -> str:
     """The delimiter that cuts the most lines into like cells; the others may be inside cells."""
-    sample = _OPAQUE.sub("x", text[:_SAMPLE_CHARACTERS].replace("\r", "\n"))
+    sample = _OPAQUE.sub("x", text[:SAMPLE_CHARACTERS].replace("\r", "\n"))
 
     def even_lines(mark: str) -> int:
-        rivals, count = re.compile(f"[{_DELIMITERS.replace(mark, '')}]"), 0
+        rivals, count = re.compile(f"[{DELIMITERS.replace(mark, '')}]"), 0
         # Between semicolons, only some cells may have a decimal comma.
         for line in (_NUMBER_COMMA.sub("", sample) if mark == ";" else sample).split("\n"):
             first, *rest = (cell.strip() for cell in line.split(mark))
@@ -120,9 +120,9 @@ def delimiter_in(text: str) -> str:
         return count
 
     usual = ";" if re.search(r"(?m)^-?\d+,\d+;-?\d+$", sample) else ","
-    counts = {mark: even_lines(mark) for mark in _DELIMITERS}
+    counts = {mark: even_lines(mark) for mark in DELIMITERS}
     score = counts.__getitem__ if any(counts.values()) else sample.count
-    return max(_DELIMITERS, key=lambda mark: (score(mark), mark == usual, mark != "|"))
+    return max(DELIMITERS, key=lambda mark: (score(mark), mark == usual, mark != "|"))
 
 
 def _rejoined(cells: list[str], delimiter: str) -> list[str]:

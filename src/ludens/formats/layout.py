@@ -31,6 +31,10 @@ class Layout:
     above: list[Row]
     below: list[Row]
 
+    def fault(self, row: Row, column: int, advice: str = "") -> InputError:
+        fault = fault_in(row.cell(column), self.per_cell)
+        return InputError(f"{self.grid.place(row, column)}: {fault} {advice}".rstrip())
+
 
 def filled(row: Row) -> list[int]:
     """The columns in which a row has text."""
@@ -40,6 +44,13 @@ def filled(row: Row) -> list[int]:
 def text_of(row: Row) -> str:
     """A title or a note, with the commas that were taken for delimiters put back."""
     return ", ".join(label_in(cell) for cell in row.cells if cell)
+
+
+def captions(grid: Grid, above: list[Row], below: list[Row]) -> dict[str, str]:
+    """A game's title and comment, from the text around its table."""
+    notes = [text_of(row) for row in (*above, *below)]
+    title = label_in(grid.title) or (notes.pop(0) if above else "")
+    return {"title": title, "comment": "\n".join(notes)}
 
 
 def find_layout(grid: Grid) -> Layout:

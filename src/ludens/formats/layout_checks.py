@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.formats.cells import fault_in, is_escaped, payoffs_in, resembles_payoffs
+from ludens.formats.cells import is_escaped, payoffs_in, resembles_payoffs
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.layout import Layout, filled, text_of
 from ludens.games.numbers import exact, quotients
@@ -103,10 +103,7 @@ def _check_labels(layout: Layout, side: list[Spot], other: list[Spot]) -> None:
         return
     for spot, cell in zip(side, cells, strict=True):
         if resembles_payoffs(cell, layout.per_cell):
-            fault = fault_in(cell, layout.per_cell)
-            raise InputError(
-                f"{layout.grid.place(*spot)}: {fault} If it is a label, {_MARK_LABELS}"
-            )
+            raise layout.fault(*spot, f"If it is a label, {_MARK_LABELS}")
 
 
 def _check_edges(layout: Layout, kind: str | None) -> None:
@@ -119,10 +116,8 @@ def _check_edges(layout: Layout, kind: str | None) -> None:
     if layout.down:
         doubtful = _is_scale(top) and (len(top) > 2 or len(side) > len(top))
     elif not payoffs_in(top[0]) and top[0] and len(top) > 1:
-        raise InputError(
-            f"{layout.grid.place(first, layout.columns[0])}: {fault_in(top[0], 1)} "
-            f"If the numbers beside and below it are labels, {_MARK_LABELS}"
-        )
+        advice = f"If the numbers beside and below it are labels, {_MARK_LABELS}"
+        raise layout.fault(first, layout.columns[0], advice)
     elif layout.across:
         spread = len(top) != len(layout.across)
         doubtful = not spread and _is_scale(side) and (len(side) > 2 or len(top) > len(side))
@@ -183,11 +178,8 @@ def _not_a_note(layout: Layout, row: Row) -> InputError:
     if header and row.line < header.line and not layout.marked and filled(row) == layout.columns:
         row = header  # The row above is the true header, and this one has lost its payoffs.
     wrong = (c for c in layout.columns if len(payoffs_in(row.cell(c))) != layout.per_cell)
-    column = next(wrong, layout.columns[0])
-    return InputError(
-        f"{layout.grid.place(row, column)}: {fault_in(row.cell(column), layout.per_cell)} "
-        f"If {quoted(text_of(row))} is a title or a note, start it with '# '."
-    )
+    advice = f"If {quoted(text_of(row))} is a title or a note, start it with '# '."
+    return layout.fault(row, next(wrong, layout.columns[0]), advice)
 
 
 def _check_gaps(layout: Layout) -> None:

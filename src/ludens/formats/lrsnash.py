@@ -2,13 +2,14 @@
 
 import re
 
+from ludens.formats.drawn_tables import indent
 from ludens.formats.numerals import game_over, read_numbers
 from ludens.games import NormalForm
 from ludens.games.sizes import check_table_size
 from ludens.runtime.errors import InputError
 
 _SIZES = re.compile(r"\s*+([1-9][0-9]{0,8})[ \t]++([1-9][0-9]{0,8})[ \t]*+\n")
-_COMMENT = re.compile(r"(?m)^[ \t]*#.*\n?")
+_COMMENT = re.compile(r"(?m)^[ \t]*#.*\n?|[ \t]#.*")
 _NOT_IN_NUMBERS = re.compile(r"[^-+0-9./eE\s]")
 _GAP = re.compile(r"\n[ \t]*+\n")
 
@@ -20,12 +21,13 @@ def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
         return None
     shape = int(sizes[1]), int(sizes[2])
     words = text[sizes.end() :].split()
-    widths = [len(line.split()) for line in text.splitlines() if line.strip()]
+    lines = [line for line in text.splitlines() if line.strip()]
+    widths = [len(line.split()) for line in lines]
     gaps = len(_GAP.findall(text.strip()))
     # Lines of two numbers, evenly spaced, are also a table of two columns.
     is_table = set(widths) == {2} and gaps in (0, len(widths) - 1)
     # Further right than the rows, the two numbers label columns. One row is hardly a game.
-    indented = _indent(sizes[0]) > _indent(text[sizes.end() :]) and shape[1] == 3
+    indented = indent(lines[0]) > indent(lines[-1]) and shape[1] == 3
     if shape[0] == len(widths) - 1 > 1 and set(widths[1:]) == {shape[1]} and not indented:
         raise InputError(
             f"{source}, line 1: this may be the size of the {shape[0]}x{shape[1]} matrix below it. "
@@ -51,8 +53,3 @@ def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
         "of payoffs. If it is their size, put one blank line between the matrices and none inside "
         "them. If it is a row, divide the cells by commas."
     )
-
-
-def _indent(text: str) -> int:
-    line = text.lstrip("\n")
-    return len(line) - len(line.lstrip(" \t"))

@@ -8,7 +8,7 @@ import re
 from ludens.formats.amounts import amounts_at
 from ludens.formats.cells import label_in, payoffs_in
 from ludens.formats.grid import Grid, Row
-from ludens.formats.layout import NOTES_HEADING, Layout, filled, text_of
+from ludens.formats.layout import NOTES_HEADING, Layout, captions, filled
 from ludens.formats.layout_checks import check_comments
 from ludens.formats.numerals import game_over, read_numbers
 from ludens.games import NormalForm
@@ -86,12 +86,11 @@ def read_outcome_list(grid: Grid, start: int) -> NormalForm:
             f"{grid.place(header)}: the header needs a different name for each player, "
             f"then '{PAYOFF_TO}NAME' for each of those names."
         )
+    above = [row for row in grid.rows[:start] if row.cells]
     rows = [row for row in grid.rows[start + 1 :] if row.cells]
-    notes = [text_of(row) for row in grid.rows[:start] if row.cells]
-    title = label_in(grid.title) or (notes.pop(0) if notes else "")
     blank = {row.line for row in grid.rows if not row.cells}
-    if len(rows) > 1 and len(filled(rows[-1])) == 1 and rows[-1].line - 1 in blank:
-        notes.append(text_of(rows.pop()))
+    has_note = len(rows) > 1 and len(filled(rows[-1])) == 1 and rows[-1].line - 1 in blank
+    text = captions(grid, above, [rows.pop()] if has_note else [])
     if not rows:
         raise InputError(f"{grid.place(header)}: no outcomes follow the header.")
 
@@ -113,6 +112,4 @@ def read_outcome_list(grid: Grid, start: int) -> NormalForm:
     texts = amounts_at(grid, spots, "payoff")
     values, denominator = read_numbers(texts, lambda position: grid.place(*spots[position]))
     tables = values.reshape(count, *map(len, actions))
-    return game_over(
-        tables, denominator, actions=actions, players=players, title=title, comment="\n".join(notes)
-    )
+    return game_over(tables, denominator, actions=actions, players=players, **text)

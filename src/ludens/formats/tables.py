@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from ludens.formats.amounts import check_points, with_decimal_points
-from ludens.formats.cells import doubt_about, fault_in, label_in, payoffs_in
+from ludens.formats.cells import doubt_about, label_in, payoffs_in
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.kinds import PAIRS, both_tables
-from ludens.formats.layout import Layout, find_layout, text_of
+from ludens.formats.layout import Layout, captions, find_layout
 from ludens.formats.layout_checks import check_layout, check_margins
 from ludens.formats.numerals import game_over, read_numbers
 from ludens.formats.outcome_lists import check_not_outcomes, is_outcome_header, read_outcome_list
@@ -60,21 +60,13 @@ def read_table(grids: Sequence[Grid], source: str, kind: str | None) -> NormalFo
         tables, labels = both_tables(own, labels, kind, source, _hint(layout, texts))
     if layout.players and layout.players[0] == layout.players[1]:
         raise InputError(f"{source}: both players are called {quoted(layout.players[0])}.")
-    notes = [text_of(row) for row in (*layout.above, *layout.below)]
-    return game_over(
-        tables,
-        denominator,
-        actions=[own or range(1, n + 1) for own, n in zip(labels, shape, strict=True)],
-        players=layout.players,
-        title=label_in(grid.title) or (notes.pop(0) if layout.above else ""),
-        comment="\n".join(notes),
-    )
+    actions = [own or range(1, n + 1) for own, n in zip(labels, shape, strict=True)]
+    text = captions(grid, layout.above, layout.below)
+    return game_over(tables, denominator, actions=actions, players=layout.players, **text)
 
 
 def _only_table(grids: Sequence[Grid], source: str) -> Grid:
     """The grid with payoffs in it. A stray number in a sheet of notes does not make a table."""
-    if len(grids) == 1:
-        return grids[0]
     tables = [g for g in grids if _has_row_of(g, 2)] or [g for g in grids if _has_row_of(g, 1)]
     if len(tables) > 1:
         first, second = (g.place(next(row for row in g.rows if row.cells)) for g in tables[:2])
@@ -134,7 +126,7 @@ def _payoffs(layout: Layout, row: Row) -> list[str]:
     for column, cell in zip(layout.columns, cells, strict=True):
         numbers = payoffs_in(cell)
         if len(numbers) != layout.per_cell:
-            raise InputError(f"{layout.grid.place(row, column)}: {fault_in(cell, layout.per_cell)}")
+            raise layout.fault(row, column)
         texts += numbers
     return texts
 
@@ -142,18 +134,14 @@ def _payoffs(layout: Layout, row: Row) -> list[str]:
 def _labels(grid: Grid, spots: list[Spot]) -> list[str]:
     labels: dict[str, None] = {}
     for row, column in spots:
-        cell = row.cell(column)
-        label = label_in(cell)
+        label, place = label_in(cell := row.cell(column)), grid.place(row, column)
         if doubt := doubt_about(cell):
-            problem = f"{doubt} type an apostrophe before it."
-        elif not label.strip():
-            problem = "the label is missing."
-        elif label in labels:
-            problem = f"the label {quoted(label)} is used twice. Give each action its own."
-        else:
-            labels[label] = None
-            continue
-        raise InputError(f"{grid.place(row, column)}: {problem}")
+            raise InputError(f"{place}: {doubt} type an apostrophe before it.")
+        if not label.strip():
+            raise InputError(f"{place}: the label is missing.")
+        if label in labels:
+            raise InputError(f"{place}: the label {quoted(label)} is used twice. Rename one.")
+        labels[label] = None
     return list(labels)
 
 
