@@ -94,6 +94,7 @@ ARRAY = r"\left[\begin{array}{cc}3&0\\5&1\end{array}\right]"
     "formula",
     [
         "@",
+        r"\section{Games} @",
         "Exercise 2: a non-zero-sum game\n@\nFind 2 equilibria",
         r"For $x^T$, take $A = @$, or $-A$.",
         r"\[ u_{-i}(s, t) := @ \,. \]",
@@ -199,6 +200,9 @@ def test_gambits_saved_games(read):
         ("txt", "[1 000 2 500; 3 000 1 250]", "'1 000' may be one number"),
         ("txt", "[[1,5, 2,5], [3,5, 1,25]]", "'1,5' may be one number"),
         ("txt", "A = [[3, 0], [5, 1]]\nA = [[3, 5], [0, 1]]", "whose payoffs"),
+        ("txt", "(B=[[3, 5], [0, 1]], A=[[3, 0], [5, 1]])", "whose payoffs"),
+        ("txt", "[[3, 5], [0, 1]]  # column\n[[3, 0], [5, 1]]  # row", "whose payoffs"),
+        ("txt", "2 2 # size\n3 0\n5 1", "line 1: this may be the size of the 2x2"),
         ("txt", "2 2\n3 0\n5 1", "line 1: this may be the size of the 2x2"),
         ("txt", "2 3\n1 0 4\n2 −1 7", "line 1: this may be the size of the 2x3"),
         ("tsv", "3\t2\n3\t0\n5\t1\n4\t4", "line 1: this may be the size of the 3x2"),

@@ -60,7 +60,7 @@ _SIGNS = {
 # A formula ends at its delimiter. One that was pasted without any ends at a gap or a line of prose.
 _FORMULA_EDGE = re.compile(
     r"(?<!\\)(?:\$|\\[][()])|\\(?:begin|end)\{(?!\w*matrix|array)[^{}]*\}(?:\{[0-9]\})?|\n\s*\n"
-    r"|(?<=\n)(?=.*[^\W\d_]{3})[^\\=$^\n]*+(?=\n)|\n```\w*"
+    r"|(?<=\n)(?=.*[^\W\d_]{3})[^\\=$^\n]*+(?=\n)|\n```\w*|\\(?:sub)*section\*?\{[^{}]*\}"
 )
 _FORMULA_CHARACTERS = 1_000
 _BESIDE = re.compile(

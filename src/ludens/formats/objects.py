@@ -143,7 +143,7 @@ def _check_order(names: list[str]) -> None:
 
 def _nested(text: str) -> Any:
     stack: list[tuple[str, list[Any]]] = [("", [])]
-    names: dict[int, str] = {}
+    names, remarks = list[str](), dict[int, str]()
     for token in _TOKEN.finditer(text):
         opener, items = stack[-1]
         if token.lastgroup == "opener":
@@ -156,18 +156,21 @@ def _nested(text: str) -> Any:
             stack.pop()
             stack[-1][1].append(_closed(opener, items))
         elif token.lastgroup == "skipped":
-            if not opener:
-                names[len(items)] = token[0].rstrip("= \t")
+            if token[0].startswith("#"):
+                remarks |= {} if opener else {len(items): token[0]}
+            elif token[0].endswith("="):
+                names.append(token[0].rstrip("= \t"))
         elif token[0] not in (",", ";"):
             line = text.count("\n", 0, token.start()) + 1
             raise InputError(f"{quoted(token[0])} on line {line} is outside the brackets")
     if len(stack) > 1:
         raise InputError("a bracket is never closed. Is the text cut short?")
-    if len(matrices := stack[0][1]) == 1:
-        return matrices[0]
-    if matrices and all(n in names for n in range(len(matrices))):
-        _check_order([names[n] for n in range(len(matrices))])
-    return matrices
+    matrices = stack[0][1]
+    if len(names) > 1:
+        _check_order(names)
+    elif len(remarks) >= len(matrices) > 1:
+        _check_order(list(remarks.values())[-len(matrices) :])
+    return matrices[0] if len(matrices) == 1 else matrices
 
 
 def _closed(opener: str, items: list[Any]) -> Any:

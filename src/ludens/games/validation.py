@@ -86,7 +86,8 @@ def _tuple_holders(value: Any, depth: int) -> set[type | None]:
         return {None}
     if depth > 2:
         return set().union(*(_tuple_holders(item, depth - 1) for item in value))
-    return {type(value) if is_array or isinstance(item, tuple) else None for item in value}
+    kinds = set(map(type, value))
+    return {type(value) if is_array or issubclass(kind, tuple) else None for kind in kinds}
 
 
 def number_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any]:
