@@ -212,7 +212,7 @@ class CongestionGame(Displayable):
         picks = np.indices(shape, np.int16)
         payoffs = np.stack([whole[own, (picks == own).sum(axis=0) - 1] for own in picks])
         labels = {"actions": [self.resources] * self.size, "players": self.players}
-        return NormalForm.from_integers(payoffs, denominator, title=self.title, **labels)
+        return NormalForm.from_integers(payoffs, denominator, title=self.heading(), **labels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ludens.catalog.learners import LEARNERS
 from ludens.equilibria.forbidden import Allowed, allowed_actions
 from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
-from ludens.games.stakes import stakes
+from ludens.games.stakes import choice_stakes
 from ludens.learning.convergence import End, Verdict, brakes, judge
 from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
@@ -26,7 +25,25 @@ from ludens.planners.learners import view_of
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_CELLS, MAX_NUMBERS
+from ludens.strategies.learners import regret as by_regret
+from ludens.strategies.learners import reinforcement
 from ludens.strategies.strategy import blaming
+
+# Those that `compiled` has a kernel for. Any other learner, and any subclass, is played as written.
+_COMPILED = {
+    SeatedMachine,
+    by_regret.FictitiousPlay,
+    by_regret.Hedge,
+    by_regret.InternalRegretMatching,
+    by_regret.OptimisticHedge,
+    by_regret.RegretMatching,
+    by_regret.RegretMatchingPlus,
+    by_regret.SmoothFictitiousPlay,
+    reinforcement.Exp3,
+    reinforcement.ExperienceWeightedAttraction,
+    reinforcement.QLearning,
+    reinforcement.RothErev,
+}
 
 _RUNS = 20
 # About what loading Numba costs.
@@ -86,7 +103,9 @@ class TableRuns:
 
     def is_near(self, distance: str, tolerance: float) -> bool:
         """Whether one of the `distances` is within that share of what the play puts at stake."""
-        shares = [stakes(own, self.joint) for own in self.allowed.normalized]
+        shares = [
+            choice_stakes(own, self.joint, k) for k, own in enumerate(self.allowed.normalized)
+        ]
         return self.distances[distance] <= tolerance * min([1, *filter(None, shares)])
 
     def play_bands(self, series: Floats) -> list[Band]:
@@ -166,9 +185,9 @@ def _check_size(job: Job, rounds: int) -> None:
 
 def _engine(job: Job, rounds: int) -> Engine:
     """The job alone decides, so a seed gives the same digits in any program."""
-    plain, built_in = PlainEngine(job), {SeatedMachine, *(entry.builder for entry in LEARNERS)}
+    plain = PlainEngine(job)
     small = rounds * plain.round_seconds(job.runs) <= _PLAIN_SECONDS
-    if small or any(type(learner) not in built_in for learner in job.learners):
+    if small or any(type(learner) not in _COMPILED for learner in job.learners):
         return plain
     from ludens.learning.compiled import CompiledEngine
 

@@ -389,3 +389,7 @@ def test_moves_that_were_not_kept_are_shown_only_if_they_come_again(monkeypatch)
     assert result.transcript("coin", "coin", sample=39).complete
     with pytest.raises(InputError, match="did not play the same matches"):
         result.transcript("dice", "coin", sample=39)
+
+
+def test_a_time_limit_that_passes_while_the_field_loads_gives_a_stopped_result():
+    assert tournament("all", rounds=float("inf"), noise=0.05, time_limit=1e-9).stopped

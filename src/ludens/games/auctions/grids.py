@@ -78,7 +78,7 @@ def typed_auction(auction: PrivateValueAuction) -> TypedGame:
         [math.prod(chances) for chances in product(*(own.values() for own in values))],
         states=[", ".join(map(amount_label, state)) for state in states],
         type_names=[[f"Value {amount_label(value)}" for value in own] for own in values],
-        title=auction.title,
+        title=auction.heading(),
     )
 
 
@@ -120,7 +120,7 @@ def _tables(auction: Auction, states: Sequence[Sequence[Amount]]) -> Iterator[No
             paid[bidder] += share * price
     if rules.format == ALL_PAY:
         paid = scores * (scores >= reserve) * lots
-    labels = {"actions": [bids] * count, "players": auction.players, "title": auction.title}
+    labels = {"actions": [bids] * count, "players": auction.players, "title": auction.heading()}
     for worths in states:
         current_budget().check()
         payoffs = won * whole(worths).reshape(-1, *[1] * count) - paid

@@ -24,7 +24,7 @@ from ludens.repeated.tournaments.episodes import Agents
 from ludens.repeated.tournaments.matches import Strategies, Transcript, tidy_log
 from ludens.repeated.tournaments.scores import Scores, Standing, ranking, rounded
 from ludens.results import Result
-from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.budget import Budget, Stopped, current_budget, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_LOG_ROWS
 from ludens.runtime.limits.repeated import (
@@ -246,7 +246,9 @@ def tournament(
     with limited(time_limit, workers, cluster):
         entrants: Entrants
         if conditions:
-            field, left_out = load_field(sources, conditions.admits)
+            # A stopped tournament still names its entrants, and the catalogue is quick to sift.
+            with under(Budget()):
+                field, left_out = load_field(sources, conditions.admits)
             entrants = Strategies(field, conditions, logged=bool(path))
         else:
             given = DEFAULT_ROUNDS if rounds is None else rounds

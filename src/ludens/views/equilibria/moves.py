@@ -14,7 +14,9 @@ def likeliest_text(actions: Sequence[str], chances: Sequence[float], digits: int
     """The likeliest actions in the game's order, such as ``C 0.05, D 0.95``."""
     played = [action for action, chance in enumerate(chances) if round(chance, digits)]
     shown = sorted(sorted(played, key=lambda action: -chances[action])[:_MAX_ACTIONS])
-    parts = [f"{actions[action]} {round(chances[action], digits):g}" for action in shown]
+    # Beside a probability, a label that is a number would read as part of it.
+    joint = ": " if any(actions[action].lstrip("-")[:1].isdigit() for action in shown) else " "
+    parts = [f"{actions[action]}{joint}{round(chances[action], digits):g}" for action in shown]
     return ", ".join(parts + ["…"] * (len(played) != len(shown) or not shown))
 
 
