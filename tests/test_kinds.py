@@ -42,6 +42,7 @@ def solve(game):
 
 def analyze(game):
     analysis = ludens.analyze(game)
+    assert ludens.analyze(game, time_limit=1e-9).stopped
     assert "unavailable" not in analysis.to_dict()["rational"]
     assert {"learners", "population", "people"} <= analysis.to_dict().keys()
     return analysis
@@ -60,12 +61,14 @@ def learn(game):
     players = len(ludens.load(game).players)
     learning = ludens.learn(game, ["q-learning"] * players, rounds=50, runs=2, seed=1)
     assert len(learning.to_dict()["average"]) == len(learning.to_dict()["final"]) == players
+    assert ludens.learn(game, ["q-learning"] * players, rounds=10**5, time_limit=1e-9).stopped
     return learning
 
 
 def evolve(game):
     evolution = ludens.evolve(game=game, generations=3)
     assert all(len(counts) == 4 for counts in evolution.to_dict()["counts"].values())
+    assert ludens.evolve(game=game, time_limit=1e-9).stopped
     return evolution
 
 
@@ -106,3 +109,21 @@ def test_the_manuals_table(game, verb, cell):
 def test_the_table_has_every_kind():
     assert {kind_of(type(ludens.load(game))).name for game in GAMES} == {k.name for k in kinds()}
     assert VERBS == ["solve", "analyze", "verify", "learn", "evolve", "play", "convert", "sweep"]
+
+
+@pytest.mark.parametrize(
+    "command", ["reply random --game", "sustain grim --game", "talk", "deviate"]
+)
+def test_a_stochastic_game_is_never_taken_for_its_table_unasked(command, capsys):
+    assert run([*command.split(), "examples/patrol.toml"]) == 2
+    assert "a stochastic game has neither" in " ".join(capsys.readouterr().err.split())
+
+
+def test_verify_says_when_a_solution_that_it_rejects_is_approximate():
+    verdict = ludens.verify("examples/river.toml", ludens.solve("examples/river.toml"))
+    assert any("--tolerance" in note for note in verdict.notes)
+
+
+def test_a_function_of_one_observation_may_have_defaults_and_bid_a_float():
+    bidders = [lambda seen, bid=bid: bid for bid in (2.0, 1.0, 0.0)]
+    assert list(ludens.learn("examples/auction.toml", bidders, rounds=5).payoffs) == [2, 0, 0]

@@ -121,7 +121,10 @@ def read_policy(path: Path) -> Written:
 def _read_json(path: Path) -> Written:
     document = json_document(read_text(path), path)
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
-        raise InputError(f'{path} is not a policy: it has no "format": "{_FORMAT}".')
+        raise InputError(
+            f'{path} is not a policy: it has no "format": "{_FORMAT}". '
+            "`ludens solve GAME --policy FILE` saves one."
+        )
     with located(path):
         check_version(document.get("version"))
         checked_object(document, _KEYS)

@@ -18,7 +18,7 @@ from ludens.library import load
 from ludens.library.moves import BY, MOVES, PLANS, nearest_form
 from ludens.library.strategies import load_strategy
 from ludens.results.values import counted
-from ludens.runtime.budget import limited
+from ludens.runtime.budget import Budget, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_CELLS, MAX_ROUNDS, MAX_RUNS
 from ludens.runtime.names import choose
@@ -130,7 +130,7 @@ def _table(game: Any, strategies: list[Strategy], by: str | None) -> NormalForm 
     if isinstance(game, NormalForm):
         return game
     with suppress(InputError):
-        if prod((table := as_form(game, NormalForm)).shape) <= MAX_CELLS:
+        if prod((table := _table_for(game, by)).shape) <= MAX_CELLS:
             return table
     return None
 
@@ -146,7 +146,9 @@ def _table_for(game: Any, by: str | None) -> NormalForm:
     if by == MOVES:
         raise InputError(f"{need} Try regret-matching or q-learning.")
     try:
-        return as_form(game, NormalForm)
+        # A run that is stopped at once still names its actions, and the table's size is limited.
+        with under(Budget()):
+            return as_form(game, NormalForm)
     except InputError as refusal:
         raise InputError(f"{refusal} {need} Learners such as q-learning do not.") from None
 

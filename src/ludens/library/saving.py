@@ -72,7 +72,8 @@ def convert(
 
     In a format for tables, a tree becomes its reduced normal form. In .efg, a table becomes a tree
     in which nobody sees another's move. A game with types is kept whole by .toml and .json;
-    elsewhere it needs a prior, and becomes its tree.
+    elsewhere it needs a prior, and becomes its tree. They also keep a stochastic game whole;
+    elsewhere it becomes the table of its pure stationary strategies, which is a different game.
 
     Args:
         output: The file to write; by default standard output. In Python, the text is then the

@@ -45,9 +45,10 @@ class LearnerAgent(Versatile):
         if isinstance(environment, TablePlay):
             return _InTable(learner)
         if learner.needs is not Monitoring.STRICTLY_IMPERFECT:
+            able = "q-learning" if environment.endless else "exp3, q-learning or roth-erev"
             raise InputError(
-                "it learns from the others' moves in a table, and this game is no table. exp3, "
-                "q-learning and roth-erev need only their own payoffs"
+                "it learns from the others' moves in a table, and this game is no table. Try "
+                f"{able}, for which a player's own payoffs are enough"
             )
         if isinstance(learner, QLearning):
             return _TabularQ(learner)

@@ -36,7 +36,7 @@ _SPELLINGS = {
 # An answer that is exact, certain or small meets these options without taking them.
 _ALWAYS_MET = ("tolerance", "seed", "memory_limit")
 _PURPOSES = {
-    "method": "Nash equilibria",
+    "method": "the Nash equilibria of a table or a tree",
     "leader": "the concept 'stackelberg'",
     "precision": "the concept 'quantal-response'",
     "exploitability": "regret minimisation without sampling, as by the method 'cfr+'",
@@ -166,7 +166,7 @@ def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable
 def _taken_by(solver: Solver, concept: str, options: Options) -> dict[str, Any]:
     """The options to pass to the solver. Any other that would go unmet is refused."""
     asked = f"the concept '{concept}' in this game"
-    if concept == "nash" and "method" in options:
+    if concept == "nash" and "method" in options and "method" in solver.takes:
         asked = f"the method {quoted(options['method'])}"
     for name in options:
         if name not in solver.takes + _ALWAYS_MET:

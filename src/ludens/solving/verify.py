@@ -86,6 +86,12 @@ def verify(
         else:
             verdict = _of_table(loaded, given, allowed)
     notes = [*verdict.notes, given.note]
+    is_approximate = isinstance(given.regret, float) and given.regret > 0
+    if is_approximate and tolerance is None and verdict.tests.get("nash") is False:
+        notes.append(
+            f"The solution is approximate: it gives its own regret as {given.regret:.3g}. Use "
+            "--tolerance to say how large a gain does not count."
+        )
     if rounded:
         notes.append(_ROUNDED)
     elif tolerance is None and isinstance(verdict.regret, float):

@@ -128,8 +128,8 @@ class Reactive(BuiltIn):
 
 
 def reads_observations(function: Callable[..., Any]) -> bool:
-    """Whether it takes one argument, and so no histories."""
-    return _takes(function, 1) and not _takes(function, 2)
+    """Whether it needs one argument, or has room for only one, and so takes no histories."""
+    return _takes(function, 1) and not (_takes(function, 0) and _takes(function, 2))
 
 
 def _takes(function: Callable[..., Any], arguments: int) -> bool:

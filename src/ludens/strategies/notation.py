@@ -35,11 +35,13 @@ def chance(value: object) -> float:
 def mixed_action(play: Any, actions: tuple[str, ...]) -> list[float]:
     """The chance of each action, from a label, the chance of C, a list or a mapping of chances.
 
-    A whole number that is also a label, such as a bid, is that label.
+    A number that is also a label, such as a bid, is that label, unless it may be the chance of C.
     """
     chances = [0.0] * len(actions)
     if isinstance(play, Integral) and str(play) in actions:
         play = str(play)
+    elif isinstance(play, float) and len(actions) > 2 and f"{play:.12g}" in actions:
+        play = f"{play:.12g}"
     if isinstance(play, str) and (play in actions or len(actions) != 2 or not _NUMERAL.match(play)):
         chances[action_position(play, actions)] = 1.0
     elif isinstance(play, Mapping):

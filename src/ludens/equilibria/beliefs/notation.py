@@ -34,6 +34,7 @@ class Given:
     strategies: Any
     beliefs: Any = None
     note: str = ""
+    regret: Any = None
 
 
 def given_profile(source: Any, equilibrium: int | None) -> Given:
@@ -65,7 +66,7 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
     # What a command printed has other keys, but in a file that was typed they are mistakes.
     if "regret" not in source and "version" not in source:
         source = {choose("key", key, _FILE_KEYS): value for key, value in source.items()}
-    return Given(source["strategies"], source.get("beliefs"), note)
+    return Given(source["strategies"], source.get("beliefs"), note, source.get("regret"))
 
 
 def _is_file(source: Any) -> bool:
