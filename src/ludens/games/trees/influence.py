@@ -65,7 +65,7 @@ def _lopsided(tree: Tree) -> list[Floats]:
     ends = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
     sizes, moves, plays = np.diff(ends), np.arange(tree.policy_size), []
     for ranks in moves - np.repeat(ends[:-1], sizes), np.repeat(ends[1:] - 1, sizes) - moves:
-        odds = 1 / (ranks + 1 / np.e)
+        odds = 1 / (ranks + np.exp(-1))
         policy = odds / np.repeat(np.add.reduceat(odds, ends[:-1]), sizes)
         plays.append(np.append(policy, tree.chances()))
     return plays
