@@ -32,8 +32,8 @@ lowest: .venv-lowest/installed
 wheels: .venv/installed
 	$(PYTHON) -m scripts.requirements > .venv/requirements.txt
 	set -e; for python in 3.11 3.15; do for machine in aarch64 x86_64; do \
-		$(BIN)/pip install --quiet --dry-run --ignore-installed --only-binary :all: \
-			--python-version $$python --target .venv/unused --requirement .venv/requirements.txt \
+		$(BIN)/pip download --quiet --only-binary :all: \
+			--python-version $$python --dest .venv/wheels --requirement .venv/requirements.txt \
 			$$(for libc in 2014 _2_24 _2_26 _2_27 _2_28; do echo --platform manylinux$${libc}_$$machine; done); \
 	done; done
 

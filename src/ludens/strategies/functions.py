@@ -128,8 +128,14 @@ class Reactive(BuiltIn):
 
 
 def reads_observations(function: Callable[..., Any]) -> bool:
-    """Whether it needs one argument, or has room for only one, and so takes no histories."""
-    return _takes(function, 1) and not (_takes(function, 0) and _takes(function, 2))
+    """Whether it has one parameter, or one that it needs and no ``*others`` for histories."""
+    if not _takes(function, 2):
+        return _takes(function, 1)
+    if not inspect.isfunction(function):
+        return False
+    parameters = inspect.signature(function).parameters.values()
+    needed = [own for own in parameters if own.default is own.empty]
+    return len(needed) == 1 and needed[0].kind is not inspect.Parameter.VAR_POSITIONAL
 
 
 def _takes(function: Callable[..., Any], arguments: int) -> bool:
