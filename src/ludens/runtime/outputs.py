@@ -80,11 +80,13 @@ class Output:
         name: As in "is not a log that ludens wrote".
         is_own: Whether an existing file is one. It may raise if the file cannot be read as such.
         suffixes: The extensions that it may have, or none for any.
+        is_resumed: Whether work goes on from what the file holds, so that a change is not lost.
     """
 
     name: str
     is_own: Callable[[Path], bool] = lambda path: False
     suffixes: tuple[str, ...] = ()
+    is_resumed: bool = False
 
     def check(self, file: File, *, overwrite: bool = False) -> Path:
         """The path, refused unless this kind of output may be written there."""
@@ -109,7 +111,7 @@ class Output:
             # The system lets an administrator write anything, so the mode is read as well.
             if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
                 raise InputError(f"{path} is write-protected. {advice}")
-            if _is_edited(path):
+            if not self.is_resumed and _is_edited(path):
                 raise InputError(f"{path} was edited after ludens wrote it. {advice}")
             if path.stat().st_size and not self.owns(path):
                 raise InputError(f"{path} exists, and is not {self.name} from ludens. {advice}")

@@ -155,7 +155,7 @@ def test_an_archive_whose_arrays_do_not_fit_is_refused(method, regrets, tmp_path
     with np.load(path) as archive:
         others = {name: archive[name] for name in archive.files if name != "regrets"}
     np.savez(path, **others, **regrets)
-    with pytest.raises(InputError, match=r"damaged|was edited"):
+    with pytest.raises(InputError, match="damaged"):
         ludens.solve("kuhn", method=method, iterations=30, checkpoint=path)
 
 
@@ -209,3 +209,11 @@ def test_a_checkpoint_of_the_first_format_still_resumes(tmp_path):
 def test_a_game_of_chance_alone_has_an_answer(method):
     lottery = Tree(chance({"Heads": (0.5, (1, -1)), "Tails": (0.5, (0, 0))}), ["A", "B"])
     assert "no player gains" in str(ludens.solve(lottery, method=method, iterations=2))
+
+
+def test_a_checkpoint_that_was_copied_over_another_is_resumed(tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    ludens.solve("kuhn", method="cfr+", iterations=5, checkpoint=first)
+    ludens.solve("kuhn", method="cfr+", iterations=20, checkpoint=second)
+    first.write_bytes(second.read_bytes())
+    assert ludens.solve("kuhn", method="cfr+", iterations=10, checkpoint=first).iterations == 20

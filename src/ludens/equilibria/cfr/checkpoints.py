@@ -79,7 +79,7 @@ def _is_own(path: Path) -> bool:
         return json.loads(archive["header"].item())["format"] == _FORMAT
 
 
-CHECKPOINT = Output("a checkpoint", _is_own)
+CHECKPOINT = Output("a checkpoint", _is_own, is_resumed=True)
 
 
 @contextmanager
