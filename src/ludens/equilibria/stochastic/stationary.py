@@ -74,10 +74,6 @@ def action_starts(game: StochasticGame) -> list[list[int]]:
     return layout(game).starts
 
 
-def uniform_profile(game: StochasticGame) -> Profile:
-    return [np.repeat(1 / sizes, sizes) for sizes in map(np.diff, action_starts(game))]
-
-
 def by_state(game: StochasticGame, profile: Profile) -> list[Policy]:
     return [layout(game).by_state(game.states, own, player) for player, own in enumerate(profile)]
 
