@@ -1,6 +1,6 @@
 """`learn`: let a learner play for each player, over many runs, and say where they end up."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import prod
@@ -16,7 +16,7 @@ from ludens.learning.normal_form import learn_table
 from ludens.learning.result import Learning
 from ludens.library import load
 from ludens.library.moves import BY, MOVES, PLANS, nearest_form
-from ludens.library.strategies import load_strategy
+from ludens.library.strategies import each_source, load_strategy
 from ludens.results.values import counted
 from ludens.runtime.budget import Budget, limited, under
 from ludens.runtime.errors import InputError, quoted
@@ -96,8 +96,7 @@ def learn(
 
 
 def _one_each(learners: Any, players: int) -> list[Any]:
-    several = isinstance(learners, Iterable) and not isinstance(learners, str | bytes | Mapping)
-    sources = list(learners) if several else [learners]
+    sources = each_source(learners)
     if len(sources) == players:
         return sources
     message = f"The game has {counted(players, 'player')} and needs a learner for each, "

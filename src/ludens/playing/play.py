@@ -33,7 +33,7 @@ from ludens.runtime.budget import INTERRUPTED, Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_MATCHES
 from ludens.runtime.names import choose
-from ludens.runtime.options import whole_number
+from ludens.runtime.options import refuse_options, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.solving.solve import solve
@@ -107,28 +107,24 @@ def play(
     terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "noise": noise}
     most = None if hands is None else whole_number("The number of hands", hands, 1)
     if against is None:
-        _refuse(
+        refuse_options(
             "needs an opponent, given by against", **terms, matches=matches, hidden=hidden or None
         )
         return _against_solution(sitting, policy, most, talk, time_limit, workers)
     solving = {"policy": policy, "time_limit": time_limit, "workers": workers}
-    _refuse("is for playing against a solution, not a strategy", **solving)
+    refuse_options("is for playing against a solution, not a strategy", **solving)
     sources = each_source(against)
     asks_for_match = any(value is not None for value in (*terms.values(), matches))
     if (asks_for_match or _needs_table(game, sources)) and (table := stage_table(game)):
-        _refuse("is for other games; a match of a table for two has rounds", hands=hands)
+        refuse_options("is for other games; a match of a table for two has rounds", hands=hands)
         conditions = Conditions.of(
             table, rounds=rounds, continuation=continuation, noise=noise or 0
         )
         return _in_matches(sitting, conditions, sources, matches, talk, hidden=hidden)
-    _refuse("is for a table for two players; this game takes hands", **terms, matches=matches)
+    refuse_options(
+        "is for a table for two players; this game takes hands", **terms, matches=matches
+    )
     return _against_agents(sitting, load_agents(sources), most, talk, hidden=hidden)
-
-
-def _refuse(why: str, **options: Any) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"The option {name} {why}.")
 
 
 def _position(players: Sequence[str], seat: int | str) -> int:

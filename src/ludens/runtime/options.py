@@ -1,4 +1,4 @@
-"""Checks on the numbers that users give as options."""
+"""Checks on the options that users give."""
 
 import math
 from numbers import Real
@@ -29,3 +29,10 @@ def real_number(
 def probability(name: str, value: object) -> float:
     """The value as a float from 0 to 1."""
     return real_number(name, value, 0, 1)
+
+
+def refuse_options(why: str, **options: object) -> None:
+    """Refuse the first of these that was given. `why` ends the message, as in "needs a log"."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"The option {name} {why}.")

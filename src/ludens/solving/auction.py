@@ -20,7 +20,7 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.markets import MAX_BIDDERS
 from ludens.runtime.limits.repeated import MAX_ROUNDS
 from ludens.runtime.names import choose, plain_name
-from ludens.runtime.options import real_number, whole_number
+from ludens.runtime.options import real_number, refuse_options, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
@@ -100,7 +100,7 @@ def auction(
     if tolerance is not None:
         tolerance = real_number("The tolerance", tolerance, 0)
     if form == _COMPARE:
-        _refuse("one format", save_game=save_game)
+        refuse_options("needs one format", save_game=save_game)
     if isinstance(values, Iterable) and not isinstance(values, str | Mapping | range):
         values = list(values)
         if len(values) == 1 and isinstance(values[0], str | os.PathLike):
@@ -121,14 +121,18 @@ def auction(
                         "Minimax regret uses no distribution. Give the bidders' own values, "
                         "such as 10,6: each is taken to know nothing of the others'."
                     )
-                _refuse("public values", check=check, clicks=clicks, qualities=qualities)
+                refuse_options(
+                    "needs public values", check=check, clicks=clicks, qualities=qualities
+                )
                 first = PrivateValueAuction(rules.format, [*map(_with_sample, listed)], **terms)
                 games = _formats(first, form == _COMPARE, optimal)
                 if save_game is not None:
                     save(games[0], save_game)
                 result = _private(games, learner, rounds, tolerance, seed)
             else:
-                _refuse(_PRIVATE, learner=learner or None, rounds=rounds, tolerance=tolerance)
+                refuse_options(
+                    f"needs {_PRIVATE}", learner=learner or None, rounds=rounds, tolerance=tolerance
+                )
                 if optimal or form == _COMPARE:
                     raise InputError(
                         f"{'That reserve' if optimal else 'Comparing'} needs {_PRIVATE}."
@@ -152,12 +156,6 @@ def _is_distribution(item: Any) -> bool:
     return hasattr(item, "cdf") or hasattr(item, "__len__")
 
 
-def _refuse(needed: str, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"The option {name} needs {needed}.")
-
-
 def _with_sample(given: Any) -> Any:
     """The distribution itself, unless it names a file that holds a sample."""
     name, _, rest = given.partition(":") if isinstance(given, str) else ("", "", "")
@@ -179,7 +177,7 @@ def _bidders(values: Any, qualities: Any) -> dict[str, Any]:
         if len(rows) > 1:
             names = [row.name or f"Bidder {number}" for number, row in enumerate(rows, 1)]
         if any(row.quality != 1 for row in rows):
-            _refuse("a table without a quality column", qualities=qualities)
+            refuse_options("needs a table without a quality column", qualities=qualities)
             qualities = [row.quality for row in rows]
     return {"values": values, "qualities": qualities, "players": names}
 
@@ -188,7 +186,7 @@ def _public(game: PublicValueAuction, concept: str, check: Any) -> Solution[Any]
     if check is None:
         return KIND.solvers[concept](game, {"method": "pure"} if concept == "nash" else {})
     if concept != "nash":
-        _refuse("the concept nash", check=check)
+        refuse_options("needs the concept nash", check=check)
     from ludens.equilibria.auctions.public_values import judged
 
     return judged(game, amounts("The bids to check", check, MAX_BIDDERS))
@@ -218,7 +216,7 @@ def _private(
     if len(learners) > 1 and not comparing:
         raise InputError("Give one learner, or the format compare to see several.")
     if not learners:
-        _refuse("a learner", rounds=rounds)
+        refuse_options("needs a learner", rounds=rounds)
     elif rounds is not None:
         rounds = whole_number("The rounds", rounds, 1, MAX_ROUNDS)
     seed = settled_seed(seed) if REGRET_MATCHING in learners else None

@@ -28,6 +28,7 @@ from ludens.results import Displayable
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.markets import MAX_BIDDERS
+from ludens.runtime.options import refuse_options
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,8 @@ class PublicValueAuction(Displayable):
         if len(known) == 1 and not bidders:
             raise InputError("An auction needs at least two bidders. Give a value for each.")
         known = tuple(for_each_bidder(known, bidders))
-        if rules.format in SINGLE_ITEM and not (clicks is None and qualities is None):
-            name = "qualities" if clicks is None else "clicks"
-            raise InputError(f"The option {name} needs the format gsp or vcg.")
+        if rules.format in SINGLE_ITEM:
+            refuse_options("needs the format gsp or vcg", clicks=clicks, qualities=qualities)
         if clicks is not None:
             rules = replace(rules, clicks=click_rates(clicks))
         elif rules.format == GENERALISED:

@@ -13,7 +13,7 @@ from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_BATTERY_SAMPLES
-from ludens.runtime.options import probability, whole_number
+from ludens.runtime.options import probability, refuse_options, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.strategy import blaming
 from ludens.verbs import args, verb
@@ -84,9 +84,8 @@ def battery(
     rounds = whole_number("The number of rounds", rounds, LEAST_ROUNDS, MAX_BATTERY_ROUNDS)
     samples = whole_number("The number of samples", samples, 2, MAX_BATTERY_SAMPLES)
     reading = {"by": by, "unit": unit, "columns": columns or None, "cooperate": cooperate}
-    for name, value in {**reading, "continuation": continuation}.items():
-        if humans is None and value is not None:
-            raise InputError(f"The option {name} describes a log, so it needs humans.")
+    if humans is None:
+        refuse_options("describes a log, so it needs humans", **reading, continuation=continuation)
     if continuation is not None and probability("The continuation", continuation) == 1:
         raise InputError("People's matches end, so the continuation must be below 1.")
     strategy = load_strategy(agent)

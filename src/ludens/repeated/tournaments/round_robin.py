@@ -33,7 +33,7 @@ from ludens.runtime.limits.repeated import (
     MAX_SAMPLES,
     MAX_TRANSCRIPT_ROUNDS,
 )
-from ludens.runtime.options import whole_number
+from ludens.runtime.options import refuse_options, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import AgentStrategy
@@ -233,12 +233,13 @@ def tournament(
             )
     else:
         errors = {"noise": noise or None, "misperception": misperception or None}
-        for name, value in (terms | errors | {"transcript": transcript, "log": log}).items():
-            if value is not None:
-                raise InputError(
-                    f"The option {name} is for strategies that repeat a table, and here the "
-                    "entrants play the game itself, for a fixed number of rounds."
-                )
+        refuse_options(
+            "is for strategies that repeat a table, and here the entrants play the game itself, "
+            "for a fixed number of rounds",
+            **(terms | errors),
+            transcript=transcript,
+            log=log,
+        )
     count = DEFAULT_SAMPLES if samples is None else samples
     count = whole_number("The number of samples", count, 1, MAX_SAMPLES)
     used_seed = settled_seed(seed)
