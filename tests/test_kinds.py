@@ -116,7 +116,7 @@ def test_the_table_has_every_kind():
 )
 def test_a_stochastic_game_is_never_taken_for_its_table_unasked(command, capsys):
     assert run([*command.split(), "examples/patrol.toml"]) == 2
-    assert "a stochastic game has neither" in " ".join(capsys.readouterr().err.split())
+    assert "a stochastic game, which has no table" in " ".join(capsys.readouterr().err.split())
 
 
 def test_verify_says_when_a_solution_that_it_rejects_is_approximate():
@@ -127,3 +127,10 @@ def test_verify_says_when_a_solution_that_it_rejects_is_approximate():
 def test_a_function_of_one_observation_may_have_defaults_and_bid_a_float():
     bidders = [lambda seen, bid=bid: bid for bid in (2.0, 1.0, 0.0)]
     assert list(ludens.learn("examples/auction.toml", bidders, rounds=5).payoffs) == [2, 0, 0]
+
+
+def test_convert_says_when_it_writes_another_game(capsys):
+    assert run(["convert", "big-match", "--to", "csv"]) == 0
+    assert "another game" in capsys.readouterr().err
+    assert run(["convert", "big-match", "--to", "toml"]) == 0
+    assert not capsys.readouterr().err

@@ -135,7 +135,7 @@ def test_a_seed_repeats_and_a_time_limit_leaves_an_answer():
     [
         ("leduc", ["gradient"] * 2, {}, "needs a table of whole plans"),
         ("leduc", RM, {"by": "plans"}, "reduced normal form would be"),
-        ("big-match", RM, {"by": "plans"}, "state by state"),
+        ("big-match", RM, {"by": "plans"}, "mixing in each state"),
         ("leduc", RM, {"start": [[1], [1]]}, "A start is for a table"),
         ("leduc", RM, {"monitoring": "imperfect"}, "probabilities"),
         ("leduc", ["tit-for-tat"] * 2, {}, "no table"),

@@ -10,7 +10,7 @@ from ludens.games.environments import Environment
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.typed import TypedGame
-from ludens.kinds import as_form, forms
+from ludens.kinds import as_form, forms, on_request
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import analysis as limits
 
@@ -80,7 +80,7 @@ def _of_any(game: Any) -> Playable:
         form, most_cells = Form.ACTIONS, limits.MAX_ANALYZED_CELLS
     elif any(other is TypedGame for other, _ in forms(game)):
         form = Form.BY_TYPE
-    table = as_form(game, NormalForm) if prod(map(prod, sizes)) <= most_cells else None
+    table = as_form(on_request(game), NormalForm) if prod(map(prod, sizes)) <= most_cells else None
     moves = list(map(sum, sizes))
     is_small = prod(moves) <= limits.MAX_SIZE_BY_MOVES and sum(moves) <= limits.MAX_MOVES_FOLLOWED
     return Playable(form, table, game if is_small else None)

@@ -12,7 +12,7 @@ import typer
 
 from ludens import report
 from ludens.report.text import printable
-from ludens.results import Result
+from ludens.results import Result, Text
 from ludens.runtime.budget import aside
 
 INTERRUPTED_STATUS = 130
@@ -42,6 +42,9 @@ def answer(result: Result, *, as_json: bool) -> None:
         report.show(result)
     else:
         _print_file(text)
+        for block in result.describe():
+            if isinstance(block, Text) and block.role == "warning":
+                say(block.text)
     sys.stdout.flush()  # So that the two streams keep their order in one pipe.
     if result.stopped:
         say(f"Stopped early ({result.stopped}), so the answer is partial.")

@@ -30,7 +30,7 @@ from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
-from ludens.kinds import as_form
+from ludens.kinds import as_form, on_request, stand_in_for
 from ludens.library import load
 from ludens.library.moves import BY, PLANS, nearest_form, valued_moves
 from ludens.runtime.budget import Budget, current_budget, limited, under
@@ -173,9 +173,9 @@ def _table(game: Any, by: str | None, dynamics: str, *, counted: bool) -> Normal
     """The table of whole plans, or None if evolution is to go move by move."""
     form, reason = nearest_form(game), "Leave out by=moves."
     if by == PLANS or (not by and form is NormalForm):
-        return as_form(game, NormalForm)
-    if not by and form is StochasticGame:
-        reason = "With by=plans those are the game's pure stationary strategies."
+        return as_form(on_request(game) if by else game, NormalForm)
+    if not by and (stand_in := stand_in_for(game)):
+        reason = f"With by=plans the game becomes {stand_in.name}."
     elif not by:
         try:
             table = as_form(game, NormalForm)

@@ -7,10 +7,20 @@ from importlib import import_module
 from typing import Any, TypeVar, overload
 
 from ludens.games.environments import Environment
-from ludens.kinds.base import Kind, Solver
+from ludens.kinds.base import Kind, Solver, StandIn
 from ludens.runtime.errors import InputError
 
-__all__ = ["Kind", "Solver", "as_form", "forms", "kind_of", "kinds"]
+__all__ = [
+    "Kind",
+    "Solver",
+    "as_form",
+    "forms",
+    "kind_of",
+    "kinds",
+    "on_request",
+    "stand_in_for",
+    "unsuited",
+]
 
 Form = TypeVar("Form")
 
@@ -68,8 +78,23 @@ def as_form(game: Any, form: type, /, *others: type) -> Any:
                 refusals.append(refusal)
     if refusals:
         raise refusals[0]
-    own, wanted = kind_of(type(game)), kind_of(form)
-    raise InputError(
-        f"This is {own.name if own else 'no game'}, which cannot be taken as "
-        f"{wanted.name if wanted else 'a game to play'}."
+    wanted = kind_of(form)
+    raise unsuited(game, f"This needs {wanted.name if wanted else 'a game to play'}")
+
+
+def unsuited(game: Any, need: str, advice: str = "") -> InputError:
+    """The error for a game that has no form to meet the need, with the reason of its kind."""
+    own = kind_of(type(game))
+    why = f", which has no table or finite tree: {own.stand_in.why}" if own and own.stand_in else ""
+    return InputError(
+        f"{need}, and this is {own.name if own else 'no game'}{why}. {advice}".strip()
     )
+
+
+def stand_in_for(game: Any) -> StandIn | None:
+    return own.stand_in if (own := kind_of(type(game))) else None
+
+
+def on_request(game: Any) -> Any:
+    """The game's stand-in if it has one, for a user who asked for a table or a tree."""
+    return stand_in.make(game) if (stand_in := stand_in_for(game)) else game

@@ -30,6 +30,20 @@ class Solver:
 
 
 @dataclass(frozen=True)
+class StandIn:
+    """Another game, which takes the place of a game only where the user asks for a table or tree.
+
+    Attributes:
+        name: As in "this is the table of its pure stationary strategies".
+        why: The reason that it is not the same game, as a clause.
+    """
+
+    make: Callable[[Any], Any]
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
 class Kind:
     """A kind of game.
 
@@ -49,6 +63,7 @@ class Kind:
     name: str
     game: type
     conversions: Mapping[type, Callable[[Any], Any]] = field(default_factory=dict)
+    stand_in: StandIn | None = None
     solvers: Mapping[str, Solver] = field(default_factory=dict)
     assess: Callable[[Any, Any], Assessment] | None = None
     writers: Mapping[str, Callable[[Any], str | bytes]] = field(default_factory=dict)

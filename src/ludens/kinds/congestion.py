@@ -23,7 +23,7 @@ KIND = ByRules(
     CongestionGame,
     conversions={NormalForm: CongestionGame.table, Environment: CongestionPlay},
     solvers={
-        name: Solver("congestion.ignorance:congestion_equilibria", fixed={"concept": name})
+        name: Solver("congestion.ignorance:congestion_equilibria", ("up_to",), {"concept": name})
         for name in ("nash", "safety-level")
     },
     assess=_assess,

@@ -1,6 +1,5 @@
 """Stochastic games."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,24 +15,9 @@ from ludens.games import NormalForm
 from ludens.games.environments import Environment, StochasticPlay
 from ludens.games.profiles import Assessment
 from ludens.games.stochastic import StochasticGame
-from ludens.kinds.base import Kind, Options, Solver
-from ludens.results.values import listed
-from ludens.runtime.errors import InputError
+from ludens.kinds.base import Kind, Solver, StandIn
 
 _PERFECT = "stochastic.markov_perfect:markov_perfect"
-
-
-class _StateByState(Kind):
-    """No concept is left to the table of pure stationary strategies, which is another game."""
-
-    def solver(self, game: Callable[[], Any], concept: str, options: Options) -> Solver:
-        if concept not in self.solvers:
-            raise InputError(
-                f"The concept '{concept}' needs a table or a finite tree, and a stochastic game "
-                "has neither: a lottery over its pure strategies is not the same as mixing in each "
-                f"state. Try {listed([repr(name) for name in self.solvers], 'or')}."
-            )
-        return self.solvers[concept]
 
 
 def _table(game: StochasticGame) -> NormalForm:
@@ -50,10 +34,15 @@ def _assess(game: StochasticGame, strategies: Any) -> Assessment:
     return assess_profile(game, [np.concatenate([*own]) for own in profile])
 
 
-KIND = _StateByState(
+KIND = Kind(
     "a stochastic game",
     StochasticGame,
-    conversions={Environment: StochasticPlay, NormalForm: _table},
+    conversions={Environment: StochasticPlay},
+    stand_in=StandIn(
+        _table,
+        "the table of its pure stationary strategies",
+        "a lottery over its pure strategies is not the same as mixing in each state",
+    ),
     solvers={
         "nash": Solver(_PERFECT, ("tolerance",)),
         "subgame-perfect": Solver(_PERFECT, ("tolerance",), {"concept": "subgame-perfect"}),

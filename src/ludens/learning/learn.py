@@ -10,7 +10,6 @@ from ludens.catalog.entries import Catalog
 from ludens.catalog.learners import LEARNERS
 from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
-from ludens.games.stochastic import StochasticGame
 from ludens.kinds import as_form
 from ludens.learning.normal_form import learn_table
 from ludens.learning.result import Learning
@@ -124,7 +123,7 @@ def _table(game: Any, strategies: list[Strategy], by: str | None) -> NormalForm 
     form, guests = nearest_form(game), [s for s in strategies if not isinstance(s, Learner)]
     # An agent chooses moves and not plans, and the engines for tables seat guests only in pairs.
     chooses_moves = form is not NormalForm and any(isinstance(s, AgentStrategy) for s in guests)
-    if by or form is StochasticGame or chooses_moves or (guests and len(strategies) != 2):
+    if by or chooses_moves or (guests and len(strategies) != 2):
         return None
     if isinstance(game, NormalForm):
         return game
@@ -137,11 +136,6 @@ def _table(game: Any, strategies: list[Strategy], by: str | None) -> NormalForm 
 def _table_for(game: Any, by: str | None) -> NormalForm:
     """The table of a game whose learners need one."""
     need = "This way of learning needs a table of whole plans."
-    if isinstance(game, StochasticGame):
-        raise InputError(
-            f"{need} In a stochastic game mixing at each visit to a state is not a mixture of "
-            "plans, so it is learned state by state, as by regret-matching or q-learning."
-        )
     if by == MOVES:
         raise InputError(f"{need} Try regret-matching or q-learning.")
     try:

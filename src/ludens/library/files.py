@@ -22,7 +22,7 @@ from ludens.formats.workbook import workbook_grids
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.games.validation import located
-from ludens.kinds import forms, kind_of, kinds
+from ludens.kinds import forms, kind_of, kinds, on_request
 from ludens.results.values import listed
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import read_bytes, read_text
@@ -46,9 +46,13 @@ class Format:
     summary: str
     read: Callable[[Path, str | None], Any]
 
+    def holds(self, game: Any) -> bool:
+        """Whether it has a place for some form of the game itself."""
+        return any((own := kind_of(form)) and self.name in own.writers for form, _ in forms(game))
+
     def write(self, game: Any) -> str | bytes:
         """The nearest form of the game that this format holds."""
-        for form, make in forms(game):
+        for form, make in forms(game if self.holds(game) else on_request(game)):
             if (kind := kind_of(form)) and self.name in kind.writers:
                 return kind.writers[self.name](make())
         if not (held := [kind.name for kind in kinds() if self.name in kind.writers]):

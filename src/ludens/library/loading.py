@@ -12,7 +12,6 @@ from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
 from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
-from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Fork, Rules
 from ludens.games.typed import TypedGame
@@ -65,22 +64,12 @@ def load(source: Any, *, kind: str | None = None, encoding: str | None = None) -
 
 def load_table(source: Any, *, kind: str | None = None) -> NormalForm:
     """As `load`, with any other kind of game turned into a table, such as a tree's plans."""
-    return as_form(_finite(load(source, kind=kind)), NormalForm)
+    return as_form(load(source, kind=kind), NormalForm)
 
 
 def load_tree(source: Any, *, kind: str | None = None) -> Tree:
     """As `load`, with any other kind of game turned into a tree."""
-    return as_form(_finite(load(source, kind=kind)), Tree)
-
-
-def _finite(game: Any) -> Any:
-    if isinstance(game, StochasticGame):
-        raise InputError(
-            "This needs a table or a finite tree, and a stochastic game has neither: a lottery "
-            "over its pure strategies is not the same as mixing in each state. It can be given to "
-            "solve, analyze, verify, learn, evolve, play and tournament."
-        )
-    return game
+    return as_form(load(source, kind=kind), Tree)
 
 
 def _game(source: Any, kind: str | None) -> Any:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Unpack
 from zipfile import ZipFile
 
+from ludens.kinds import stand_in_for
+from ludens.kinds.base import StandIn
 from ludens.library.files import FORMATS, format_for, read_game
 from ludens.library.loading import load
 from ludens.results import Result
@@ -18,11 +20,16 @@ from ludens.verbs import args, verb
 
 @dataclass(frozen=True, kw_only=True)
 class Conversion(Result):
-    """A game in another format: written to `output` or, if there is none, held in `text`."""
+    """A game in another format: written to `output` or, if there is none, held in `text`.
+
+    Attributes:
+        stand_in: What was written in the game's place, if the format cannot hold the game itself.
+    """
 
     format: str
     output: Path | None
     text: str | None
+    stand_in: StandIn | None = None
 
     def verbatim(self) -> str:
         return self.text or ""
@@ -88,10 +95,13 @@ def convert(
     """
     path = None if output is None else expanded(output)
     form = format_for(path, to)
-    content = form.write(load(game, kind=kind))
+    content = form.write(game := load(game, kind=kind))
     if path:
         GAME.write(path, content)
     elif isinstance(content, bytes):
         raise InputError(f"The {form.name} format is not text. Name a file to write it to.")
     text = content if isinstance(content, str) and not path else None
-    return Conversion(format=form.name, output=path, text=text, settings={"kind": kind})
+    stand_in = None if form.holds(game) else stand_in_for(game)
+    return Conversion(
+        format=form.name, output=path, text=text, stand_in=stand_in, settings={"kind": kind}
+    )

@@ -12,7 +12,6 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, frozen
 from ludens.games.stakes import stakes
-from ludens.games.stochastic import StochasticGame
 from ludens.games.typed import TypedGame
 from ludens.kinds import as_form, kind_of
 from ludens.library import load_table
@@ -200,8 +199,7 @@ def stage_table(game: Any) -> NormalForm | None:
     has_table = isinstance(game, NormalForm | TypedGame) or (
         kind and NormalForm in kind.conversions
     )
-    # A stochastic game is one endless match already, which its table would make a single round.
-    if not has_table or isinstance(game, StochasticGame):
+    if not has_table:
         return None
     try:
         return as_form(game, NormalForm) if len(game.players) == 2 else None

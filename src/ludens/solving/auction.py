@@ -22,6 +22,7 @@ from ludens.runtime.limits.repeated import MAX_ROUNDS
 from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import real_number, refuse_options, whole_number
 from ludens.runtime.streams import settled_seed
+from ludens.solving.solve import solved
 from ludens.verbs import args, verb
 
 _COMPARE = "compare"
@@ -184,7 +185,7 @@ def _bidders(values: Any, qualities: Any) -> dict[str, Any]:
 
 def _public(game: PublicValueAuction, concept: str, check: Any) -> Solution[Any]:
     if check is None:
-        return KIND.solvers[concept](game, {"method": "pure"} if concept == "nash" else {})
+        return solved(game, concept, {"method": "pure" if concept == "nash" else None})
     if concept != "nash":
         refuse_options("needs the concept nash", check=check)
     from ludens.equilibria.auctions.public_values import judged
@@ -207,7 +208,7 @@ def _private(
     tolerance: float | None,
     seed: int | None,
 ) -> Solution[Any]:
-    from ludens.equilibria.auctions.bayes_nash import Comparison, bayes_nash, learned
+    from ludens.equilibria.auctions.bayes_nash import Comparison, learned
     from ludens.equilibria.auctions.regret_learning import LEARNERS, REGRET_MATCHING
 
     comparing = len(games) > 1
@@ -223,7 +224,7 @@ def _private(
     outcomes = []
     for game in games:
         if comparing or not learners:
-            outcomes.append(bayes_nash(game, tolerance))
+            outcomes.append(solved(game, "nash", {"tolerance": tolerance}))
         outcomes += [learned(game, name, rounds, seed or 0, tolerance) for name in learners]
     if not comparing:
         return replace(outcomes[0], seed=seed)

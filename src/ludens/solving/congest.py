@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Unpack
 
-from ludens.equilibria.congestion.ignorance import Congestion, congestion_equilibria
+from ludens.equilibria.congestion.ignorance import Congestion
 from ludens.games.congestion import CongestionGame
 from ludens.library.saving import GAME, save
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, limited
+from ludens.solving.solve import solved
 from ludens.verbs import args, verb
 
 
@@ -48,7 +49,7 @@ def congest(
             game = CongestionGame(costs, active=active, bound=bound, splittable=splittable)
             if save_game is not None:
                 save(game, save_game)
-            result = congestion_equilibria(game, concept, up_to)
+            result = solved(game, concept, {"up_to": up_to})
         except Stopped as stop:
             unread = Congestion(active=active, bound=bound, splittable=splittable)
             result = Solution(game=None, concept=concept, stopped=str(stop), details=unread)

@@ -1,9 +1,10 @@
 """`holdem`: solve a turn or river spot to a share of the pot."""
 
-from typing import Unpack
+from dataclasses import replace
+from typing import Any, Unpack
 
 from ludens.equilibria.cfr.checkpoints import CHECKPOINT
-from ludens.equilibria.holdem.cfr import METHODS, SolvedSpot, solve_spot
+from ludens.equilibria.holdem.cfr import METHODS, SolvedSpot
 from ludens.games.holdem import Spot
 from ludens.games.holdem.decisions import follow
 from ludens.library.saving import GAME, save
@@ -11,6 +12,7 @@ from ludens.results import Solution
 from ludens.runtime.budget import limited
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
+from ludens.solving.solve import solved
 from ludens.verbs import args, verb
 
 
@@ -69,16 +71,13 @@ def holdem(
     target = real_number("Exploitability, a share of the pot,", exploitability, 0, 1)
     if save_game is not None:
         save(spot, save_game)
-    settings = {name: str(given) for name, given in {**ranges, **sizes}.items()}
+    settings: dict[str, Any] = {name: str(given) for name, given in {**ranges, **sizes}.items()}
+    settings |= {"most_raises": most_raises, "exploitability": target, "method": method}
+    run = {"iterations": iterations, "checkpoint": checkpoint, "memory_limit": memory_limit}
     with limited(time_limit, workers):
-        solution = solve_spot(
-            spot,
-            method=method,
-            exploitability=target * spot.pot,
-            iterations=iterations,
-            checkpoint=checkpoint,
-            memory_limit=memory_limit,
-            settings=settings
-            | {"most_raises": most_raises, "exploitability": target, "method": method},
+        solution = solved(
+            spot, "nash", {"method": method, "exploitability": target * spot.pot, **run}
         )
-    return solution.details.at(line.moves)
+    if not (found := solution.details):
+        return solution
+    return replace(found, whole=replace(found.whole, settings=settings)).at(line.moves)

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from ludens.equilibria.cfr.checkpoints import CHECKPOINT
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.formats.policy_files import POLICY
-from ludens.kinds import Solver, forms, kind_of, kinds
+from ludens.kinds import Solver, forms, kind_of, kinds, unsuited
 from ludens.kinds.base import Options
 from ludens.kinds.tree import BY_SAMPLING
 from ludens.library import load
@@ -104,7 +104,7 @@ def solve(
     concept = _concept_named(concept)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < math.inf):
         raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
-    given = {
+    options: dict[str, Any] = {
         "tolerance": tolerance and float(tolerance),
         "leader": leader,
         "precision": precision,
@@ -115,32 +115,36 @@ def solve(
         "seed": seed,
         "policy": policy,
     }
-    options = {name: value for name, value in given.items() if value is not None}
     if (method := plain_name("auto" if method is None else str(method))) != "auto":
         options = {"method": method, **options}
     # Sampling takes rules as they are, since their tree may be far too large to build.
     as_given = kind is None and concept == "nash" and method in SAMPLING_METHODS
     game = game if as_given else load(game, kind=kind)
-    taken: dict[str, Any] = {}
     with limited(time_limit, workers):
-        try:
-            if as_given:
-                solver = BY_SAMPLING
-            else:
-                solver, form = _solver(game, concept, options)
-            taken = _taken_by(solver, concept, options)
-            result = solver(game if as_given else form(), taken)
-            if "method" in solver.fixed:
-                taken = {"method": solver.fixed["method"], **taken}
-        except Stopped as stop:
-            result = Solution(game=game, concept=concept, stopped=str(stop))
-    settings = {**result.settings, "concept": concept, **taken, "time_limit": time_limit}
-    result = replace(result, settings=settings)
+        result = solved(game, concept, options, BY_SAMPLING if as_given else None)
+    result = replace(result, settings={**result.settings, "time_limit": time_limit})
     if policy is not None and getattr(result, "equilibria", None):
         from ludens.library.policies import save_policy
 
         save_policy(result, policy)
     return result
+
+
+def solved(
+    game: Any, concept: str, options: Options, solver: Solver | None = None
+) -> Solution[Any]:
+    """`solve` under the current budget, for a loaded game. Options that are None are left out."""
+    options = {name: value for name, value in options.items() if value is not None}
+    taken: dict[str, Any] = {}
+    try:
+        solver, form = (solver, lambda: game) if solver else _solver(game, concept, options)
+        taken = _taken_by(solver, concept, options)
+        result = solver(form(), taken)
+        if "method" in solver.fixed:
+            taken = {"method": solver.fixed["method"], **taken}
+    except Stopped as stop:
+        result = Solution(game=game, concept=concept, stopped=str(stop))
+    return replace(result, settings={**result.settings, "concept": concept, **taken})
 
 
 def _concept_named(name: object) -> str:
@@ -157,10 +161,8 @@ def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable
             return solver, make
     own, takers = kind_of(type(game)), [kind.name for kind in kinds() if concept in kind.solvers]
     assert own
-    raise InputError(
-        f"The concept '{concept}' is for {listed(takers, 'or')}, and this is {own.name}. "
-        "Try 'nash' or 'maximin'."
-    )
+    others = listed([repr(name) for name in own.solvers][:3], "or")
+    raise unsuited(game, f"The concept '{concept}' is for {listed(takers, 'or')}", f"Try {others}.")
 
 
 def _taken_by(solver: Solver, concept: str, options: Options) -> dict[str, Any]:

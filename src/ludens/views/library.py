@@ -13,7 +13,10 @@ class ConversionView(View[Conversion]):
         return f"Converted to {self.shown.format}"
 
     def describe(self) -> Sequence[Block]:
-        return [Text(self.shown.text or f"Wrote {self.shown.output}.")]
+        blocks = [Text(self.shown.text or f"Wrote {self.shown.output}.")]
+        if other := self.shown.stand_in:
+            blocks.append(Text(f"This is another game, {other.name}: {other.why}.", "warning"))
+        return blocks
 
     def content(self) -> Mapping[str, Any]:
         return {"format": self.shown.format, "output": self.shown.output, "text": self.shown.text}
