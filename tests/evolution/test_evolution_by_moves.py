@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError, NormalForm, chance, choice, evolve
-from ludens.games.stochastic import StochasticGame
+from ludens import InputError, NormalForm, StochasticGame, chance, choice, evolve
 from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import uniform_policy
 

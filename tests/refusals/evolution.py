@@ -18,7 +18,7 @@ CASES = {
     ),
     "MAX_SIMULATED_INDIVIDUALS": (
         lambda: evolve({"C": 10**7, "D": 1}, **SIMULATED),
-        "10,000,000 individuals at most",
+        "limit of 10,000,000",
     ),
     "MAX_RUNS": (lambda: evolve(runs=10**6 + 1, **SIMULATED), "from 1 to 1,000,000"),
     "MAX_PACE": (lambda: evolve(dynamics="replicator", selection=10**8), "to 1e+08"),

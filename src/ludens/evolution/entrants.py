@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS, MAX_STRATEGIES
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
+
+if TYPE_CHECKING:
+    from ludens.repeated.conditions import Conditions
 
 DEFAULT_COUNT = 25
 
@@ -41,6 +44,7 @@ class Start:
     Attributes:
         present: The strategies that are there from the start or can arise.
         contending: Those of them that set the units of selection.
+        passed_over: The catalogue's entries that ``"all"`` left out.
         lows: In repeated play, each player's least stage payoff when those meet.
     """
 
@@ -48,11 +52,10 @@ class Start:
     counts: Floats
     present: Flags
     contending: Flags
-    setting: str
-    settings: Mapping[str, Any]
+    conditions: "Conditions | None" = None
     sampled: bool = False
     stopped: str | None = None
-    omissions: Sequence[str] = ()
+    passed_over: Sequence[str] = ()
     lows: Sequence[Fraction] = ()
 
 
@@ -127,14 +130,13 @@ def one_shot(
     else:
         table = NormalForm.from_integers(table.numerators, table.denominator, **labels)
     least = float(table.floats[: len(members)].min())
-    setting = f"At each meeting the game is played once: {game.heading()}."
     populations = Populations.of(table, single=bool(single), least=least)
     present = (counts > 0) | mutates
     labelled = zip(names[: len(members)], forbidden, strict=False)
     allowed = present & [name not in barred for own, barred in labelled for name in own]
     allowed |= present & (populations.totals(allowed) == 0)
     contending = contenders(populations, counts, allowed, table.floats)
-    return Start(populations, counts, present, contending, setting, {"game": game.heading()})
+    return Start(populations, counts, present, contending)
 
 
 def repeated(
@@ -151,18 +153,16 @@ def repeated(
     from ludens.library.strategies import load_field, read_strategies
     from ludens.repeated.conditions import Conditions
     from ludens.repeated.tournaments import tournament
-    from ludens.strategies.seat import cooperation_note
 
     if defined is not None and not isinstance(defined, Mapping):
         defined = read_strategies(defined)
-    conditions, omissions = Conditions.of(game, **terms), set()
+    conditions, passed_over = Conditions.of(game, **terms), list[str]()
     single = conditions.game.is_symmetric and all(entry.player is None for entry in entries)
     members: list[list[Entry]] = [[] for _ in range(1 if single else 2)]
     strategies: dict[str, Any] = {}
     for entry in entries:
         field, left_out = load_field([entry.source], conditions.admits, defined=defined)
-        if left_out:
-            omissions.add(conditions.omissions(left_out))
+        passed_over = left_out or passed_over
         for strategy in field:
             source, _ = strategies.setdefault(strategy.name, (entry.source, strategy))
             if source != entry.source:
@@ -192,20 +192,16 @@ def repeated(
             )
     populations = replace(populations, least=float(stage.floats.min()))
     lows = [low for low, _ in stage.bounds]
-    setting = f"At each meeting the game is repeated {conditions.text()}: {game.heading()}."
-    setting = f"{setting} {cooperation_note(game)}".rstrip()
-    settings = conditions.settings() | {"cooperative_actions": conditions.cooperative_actions}
     sampled = not (played.stopped or played.exact.all())
     return Start(
         populations,
         counts,
         present,
         contending,
-        setting,
-        settings,
+        conditions,
         sampled,
         played.stopped,
-        [*omissions],
+        passed_over,
         [min(lows)] if single else lows,
     )
 

@@ -130,7 +130,7 @@ def evolve(
         _check_records(generations, len(entries))
 
     with limited(time_limit, workers, cluster):
-        allowed, left_out = allowed_actions(stage), list[str]()
+        allowed = allowed_actions(stage)
         mutates = mutation > 0 or dynamics == ALPHA_RANK
         if (strategies is not None and counts) or not entrants.is_one_shot(entries, stage):
             start = entrants.repeated(
@@ -142,25 +142,29 @@ def evolve(
             raise InputError(f"The {next(iter(terms))} option is for strategies, not actions.")
         else:
             start = _one_shot(entries if counts else None, allowed, mutates=mutates)
-            if allowed.forbidden and not counts:
-                left_out = _left_out(allowed, start.populations)
         settings = {"generations": generations, "mutation": mutation, "time_limit": time_limit}
-        populations = start.populations
+        populations, conditions = start.populations, start.conditions
+        played: dict[str, Any] = {"game": stage.heading()}
+        if conditions:
+            played = conditions.settings() | {"cooperative_actions": conditions.cooperative_actions}
+        sets_aside = allowed.forbidden and not counts
         selected, selection, settings["selection"] = _selection(start, allowed, dynamics, selection)
         start = replace(start, populations=selected)
         result = Evolution(
+            game=stage,
             dynamics=dynamics,
             names=populations.names,
             populations=populations,
             generations=np.zeros(1, dtype=np.int64),
             history=start.counts[None],
-            setting=start.setting,
+            conditions=conditions,
             sampled_payoffs=start.sampled,
-            settings={**start.settings, **settings},
+            settings=played | settings,
             seed=seed if is_simulated or start.sampled else None,
             stopped=start.stopped,
-            omissions=start.omissions,
-            left_out=left_out,
+            passed_over=start.passed_over,
+            allowed=allowed if sets_aside else None,
+            left_out=_left_out(allowed, populations) if sets_aside else [],
         )
         if is_simulated:
             parts = _finite(start, dynamics, generations, selection, mutation, network, runs, seed)
@@ -215,13 +219,12 @@ def _by_moves(
     with under(Budget()):
         shares = MoveShares.of(moves, history)
     settings = {"generations": generations, "mutation": mutation, "selection": selection}
-    place = "state" if isinstance(game, StochasticGame) else "information set"
     return Evolution(
+        game=game,
         dynamics=dynamics,
         names=names,
         generations=np.arange(len(history)),
         history=history,
-        setting=f"Populations evolve move by move, at each {place}: {game.heading()}.",
         by_move=shares,
         settings={"game": game.heading(), **settings},
         stopped=stopped,
@@ -247,18 +250,8 @@ def _one_shot(entries: list[entrants.Entry] | None, allowed: Allowed, *, mutates
     barred = [
         set(own) - set(kept) for own, kept in zip(whole.actions, allowed.game.actions, strict=True)
     ]
-    start = entrants.one_shot(
-        entries or entrants.entries_of({}, game), game, barred, mutates=mutates
-    )
-    if game is whole:
-        return start
-    note = f"{allowed.reason()}, so nobody plays such an action unless you count it."
-    return replace(
-        start,
-        setting=start.setting.replace(game.heading(), whole.heading()),
-        settings={**start.settings, "game": whole.heading()},
-        omissions=[] if entries else [note],
-    )
+    entries = entries or entrants.entries_of({}, game)
+    return entrants.one_shot(entries, game, barred, mutates=mutates)
 
 
 def _left_out(allowed: Allowed, populations: Populations) -> list[str]:
@@ -322,12 +315,9 @@ def _check_pace(selection: float | None, spread: float) -> None:
 
 
 def _check_records(generations: int, strategies: int) -> None:
-    if generations > (most := limits.MAX_RECORDED_COUNTS // strategies - 1):
-        raise InputError(f"With {strategies:,} strategies the limit is {most:,} generations.")
-
-
-def _omitting(start: Start, reason: str) -> Stage:
-    return {"omissions": [*start.omissions, reason]}
+    most = limits.MAX_RECORDED_COUNTS // strategies - 1
+    advice = f"With {strategies:,} strategies the limit is {most:,} generations."
+    limits.MAX_RECORDED_COUNTS.require((generations + 1) * strategies, advice)
 
 
 def _widened(values: Floats, present: Flags) -> Floats:
@@ -349,9 +339,7 @@ def _deterministic(
         history = _widened(ecological(there, counts[present], generations, mutation), present)
     elif dynamics == ALPHA_RANK:
         sizes = _sizes(start, whole_counts=False)
-        if not is_solvable(populations, sizes, dynamics):
-            most = limits.MAX_CHAIN_STATES
-            raise InputError(f"Alpha-rank takes at most {most:,} strategies or profiles.")
+        limits.MAX_CHAIN_STATES.require(math.prod(populations.shape), "Alpha-rank needs them all.")
         chain = rare_mutation(populations, sizes, dynamics, selection)
         yield {"rare_mutation": chain}
         history = chain.expected_counts(counts, generations)
@@ -365,7 +353,7 @@ def _deterministic(
     if dynamics == REPLICATOR and is_portrayable(populations.shape):
         yield {"portrait": portrait(replace(flow, populations=populations), patient=True)}
     elif dynamics == REPLICATOR:
-        yield _omitting(start, "There are too many strategies to find rest points and basins.")
+        yield {"too_large": True}
 
 
 def _finite(
@@ -380,11 +368,11 @@ def _finite(
 ) -> Iterator[Stage]:
     populations, sizes = start.populations, _sizes(start, whole_counts=True)
     size = sum(sizes)
-    if generations and (len(sizes) > 2 or size > limits.MAX_SIMULATED_INDIVIDUALS):
-        raise InputError(
-            f"A simulation takes one or two populations and {limits.MAX_SIMULATED_INDIVIDUALS:,} "
-            "individuals at most. With 0 generations you get the exact results alone."
-        )
+    if generations:
+        advice = "With 0 generations you get the exact results alone."
+        limits.MAX_SIMULATED_INDIVIDUALS.require(size, advice)
+        if len(sizes) > 2:
+            raise InputError(f"A simulation takes one or two populations. {advice}")
     if runs is None:
         affordable = _DEFAULT_STEPS // (size * generations + 1)
         runs = min(max(affordable, _FEWEST_DEFAULT_RUNS), _DEFAULT_RUNS)
@@ -395,10 +383,10 @@ def _finite(
         raise InputError("A network holds one population, so the game must be symmetric.")
     graph = None if network is None else neighbourhoods(network, size)
 
-    if graph is None and is_solvable(populations, sizes, dynamics):
+    if graph is None and is_solvable(populations, sizes):
         yield {"rare_mutation": rare_mutation(populations, sizes, dynamics, selection)}
     elif graph is None:
-        yield _omitting(start, "There are too many states for exact fixation probabilities.")
+        yield {"too_large": True}
     if generations:
         present, is_moran = start.present, dynamics == MORAN
         there, counts = populations.among(present), start.counts[present].astype(np.int64)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ludens.equilibria.moves import ValuedMoves
 from ludens.evolution.entrants import DEFAULT_COUNT, position_of
+from ludens.evolution.replicator import integrated
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
 from ludens.games.stochastic import StochasticGame
@@ -178,10 +179,7 @@ def replicator_moves(
     # An implicit method would hold a matrix with a row and a column for each move.
     start = counts / totals if mutation else np.zeros(moves.size)
     solver, done = DOP853(rate, 0, start, generations, rtol=_ACCURACY, atol=accuracy), 1
-    while done <= generations and not current_budget().stopped:
-        if solver.step():
-            raise InputError("The replicator equation cannot be followed at this selection.")
-        if (reached := int(solver.t) + 1) > done:
-            path = solver.dense_output()(np.arange(done, reached))
-            history[done:reached], done = [totals * shares(values) for values in path.T], reached
+    for path in integrated(solver, np.arange(1.0, generations + 1)):
+        for values in path.T:
+            history[done], done = totals * shares(values), done + 1
     return history[:done]

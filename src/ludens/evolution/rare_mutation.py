@@ -150,10 +150,10 @@ class RareMutation:
         return history
 
 
-def is_solvable(populations: Populations, sizes: list[int], dynamics: str) -> bool:
+def is_solvable(populations: Populations, sizes: list[int]) -> bool:
     states = math.prod(populations.shape)
-    summed = populations.single and dynamics != ALPHA_RANK
-    return states <= MAX_CHAIN_STATES and (states**2 * sizes[0] * summed <= MAX_FIXATION_TERMS)
+    terms = states**2 * sizes[0] * populations.single
+    return states <= MAX_CHAIN_STATES and terms <= MAX_FIXATION_TERMS
 
 
 def rare_mutation(

@@ -5,11 +5,13 @@ to one of their population's other strategies. Without mutation the equation is 
 logarithms of the shares, which cannot leave the simplex and stay accurate next to its edges.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.evolution.populations import Populations
 from ludens.games.numbers import Floats, quotients
@@ -90,12 +92,19 @@ def replicator(flow: Flow, counts: Floats, generations: int, pace: float) -> Flo
     start = counts / totals if flow.mutation else np.zeros(len(counts))
     floor = _ACCURACY * (min(flow.mutation, 1) or 1)
     solver = LSODA(rate, 0, start, generations * pace, rtol=_ACCURACY, atol=floor)
-    times, done = np.arange(generations + 1) * pace, 1
-    while done <= generations and not current_budget().stopped:
+    done = 1
+    for path in integrated(solver, np.arange(1, generations + 1) * pace):
+        history[done : done + path.shape[1]] = shares(path).T * totals
+        done += path.shape[1]
+    return history[:done]
+
+
+def integrated(solver: Any, times: NDArray[Any]) -> Iterator[Floats]:
+    """``[value, time]`` at the times that each step of a SciPy solver passes, within the budget."""
+    done = 0
+    while done < len(times) and not current_budget().stopped:
         if solver.step():
             raise InputError("The replicator equation cannot be followed at this selection.")
-        reached = int(np.searchsorted(times, solver.t, side="right"))
-        if reached > done:
-            history[done:reached] = shares(solver.dense_output()(times[done:reached])).T * totals
+        if (reached := int(np.searchsorted(times, solver.t, side="right"))) > done:
+            yield solver.dense_output()(times[done:reached])
             done = reached
-    return history[:done]

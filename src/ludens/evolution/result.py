@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.equilibria.forbidden import Allowed
+from ludens.evolution.counts import Counts
 from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.portraits import Portrait
 from ludens.evolution.rare_mutation import RareMutation
-from ludens.evolution.rest_points import RestPoint
 from ludens.evolution.simulation import Sample
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes
-from ludens.results import Result
+
+if TYPE_CHECKING:
+    from ludens.repeated.conditions import Conditions
 
 # A share of the stakes, beyond which a gain is not small.
 _GAIN = 0.01
@@ -26,47 +29,44 @@ _CRAWL = 0.001
 _STALLED = 0.8
 
 
+def _from_part(part: str, name: str) -> Any:
+    """An attribute of a part of the result, which is None where the part is."""
+    return property(lambda self: (own := getattr(self, part)) and getattr(own, name))
+
+
 @dataclass(frozen=True, kw_only=True)
-class Evolution(Result):
+class Evolution(Counts):
     """How populations change. A part that does not apply or was not worked out is None.
 
     Attributes:
         generations: The number of each row of `history`.
-        history: ``[generation, strategy]``, the counts; for a simulation, their means.
-        setting: What is played, as a sentence.
+        conditions: The terms on which `game` is repeated at each meeting, if it is.
         populations: Their table of payoffs, if they hold whole strategies.
         by_move: Otherwise how well they do. The `names` are then moves.
         sampled_payoffs: Whether some payoffs are means of sampled matches.
         sample: The runs of a simulation, with standard errors.
         portrait: The replicator dynamics' rest points and basins.
         rare_mutation: Exact fixation probabilities and the stationary distribution.
-        omissions: Why a part that would apply is missing.
+        too_large: Whether the `portrait` or `rare_mutation` is missing only for the game's size.
+        passed_over: The catalogue's entries that ``"all"`` left out, as they cannot play here.
+        allowed: If nobody was counted and some actions are forbidden, the others.
         left_out: Forbidden actions that nobody plays. They are not in `names`, and count 0.
     """
 
+    game: Any
     dynamics: str
-    names: tuple[str, ...]
     generations: NDArray[np.int64]
-    history: Floats
-    setting: str
+    conditions: "Conditions | None" = None
     populations: Populations | None = None
     by_move: MoveShares | None = None
     sampled_payoffs: bool = False
     sample: Sample | None = None
     portrait: Portrait | None = None
     rare_mutation: RareMutation | None = None
-    omissions: Sequence[str] = ()
+    too_large: bool = False
+    passed_over: Sequence[str] = ()
+    allowed: Allowed | None = None
     left_out: Sequence[str] = ()
-
-    @property
-    def counts(self) -> dict[str, list[float]]:
-        """Each strategy's counts, generation 0 first."""
-        return self._by_name(self.history)
-
-    @property
-    def final(self) -> dict[str, float]:
-        """Each strategy's count in the last generation."""
-        return self._by_name(self.history[-1])
 
     @property
     def standard_errors(self) -> dict[str, list[float]] | None:
@@ -82,11 +82,6 @@ class Evolution(Result):
     def takeover_errors(self) -> dict[str, float] | None:
         """The standard errors of `takeovers`."""
         return self._by_name(self.sample.takeover_errors) if self.sample else None
-
-    @property
-    def runs(self) -> int | None:
-        """The number of simulations that were finished."""
-        return self.sample.runs if self.sample else None
 
     @cached_property
     def slow(self) -> bool:
@@ -114,54 +109,24 @@ class Evolution(Result):
         return _is_selecting(self.populations.among(present), late[-1, present])
 
     # The keys of JSON that belong to a part.
+    runs = _from_part("sample", "runs")
+    strategies = _from_part("by_move", "strategies")
+    payoffs = _from_part("by_move", "payoffs")
+    regret = _from_part("by_move", "regret")
+    rest_points = _from_part("portrait", "rest_points")
+    complete = _from_part("portrait", "complete")
+    cycles = _from_part("portrait", "cycles")
+    unsettled = _from_part("portrait", "unsettled")
+    starts = _from_part("portrait", "starts")
+    states = _from_part("rare_mutation", "states")
+    stationary = _from_part("rare_mutation", "stationary")
+    fixation = _from_part("rare_mutation", "fixation")
+    log_fixation = _from_part("rare_mutation", "log_fixation")
 
     @property
-    def strategies(self) -> Sequence[Any] | None:
-        return self.by_move.strategies if self.by_move else None
-
-    @property
-    def payoffs(self) -> list[float] | None:
-        return self.by_move.payoffs if self.by_move else None
-
-    @property
-    def regret(self) -> list[float] | None:
-        return self.by_move.regret if self.by_move else None
-
-    @property
-    def rest_points(self) -> Sequence[RestPoint] | None:
-        return self.portrait.rest_points if self.portrait else None
-
-    @property
-    def complete(self) -> bool | None:
-        return self.portrait.complete if self.portrait else None
-
-    @property
-    def cycles(self) -> bool | None:
-        return self.portrait.cycles if self.portrait else None
-
-    @property
-    def unsettled(self) -> float | None:
-        return self.portrait.unsettled if self.portrait else None
-
-    @property
-    def starts(self) -> int | None:
-        return self.portrait.starts if self.portrait else None
-
-    @property
-    def states(self) -> list[str] | None:
-        return self.rare_mutation.states if self.rare_mutation else None
-
-    @property
-    def stationary(self) -> Floats | None:
-        return self.rare_mutation.stationary if self.rare_mutation else None
-
-    @property
-    def fixation(self) -> Floats | None:
-        return self.rare_mutation.fixation if self.rare_mutation else None
-
-    @property
-    def log_fixation(self) -> Floats | None:
-        return self.rare_mutation.log_fixation if self.rare_mutation else None
+    def omissions(self) -> list[str]:
+        """Why a part that would apply is missing."""
+        return list(self._view.omissions())
 
     def summary(self) -> str:
         """Who leads in the end, in a sentence."""
@@ -169,7 +134,7 @@ class Evolution(Result):
 
     def _by_name(self, values: Floats) -> dict[str, Any]:
         absent = {name: np.zeros(values.shape[:-1]).tolist() for name in self.left_out}
-        return dict(zip(self.names, values.T.tolist(), strict=True)) | absent
+        return super()._by_name(values) | absent
 
 
 def _is_selecting(populations: Populations, counts: Floats) -> bool:

@@ -286,7 +286,7 @@ def test_talk():
         ({"police": 2.5}, {"finite": True}, "whole number"),
         ({"police": 1000}, {"log": "big.csv"}, "rows, over the limit"),
         ({"grim": 3000, "police": 1}, {"observation": 0.5, "generations": 9}, "for 'police'"),
-        (TOWN, {"noise": 0.1, "samples": 10**6, "generations": 100}, "Samples times"),
+        (TOWN, {"noise": 0.1, "samples": 10**6, "generations": 100}, "times samples"),
     ],
 )
 def test_bad_input(counts, options, message):

@@ -18,7 +18,6 @@ from ludens.repeated.societies.engine.bits import unpack
 from ludens.repeated.societies.engine.record import Frame
 from ludens.repeated.societies.explanation import Question, explain
 from ludens.runtime.budget import Stopped, current_budget, limited
-from ludens.runtime.errors import InputError
 from ludens.runtime.executors import in_order, interruptibly
 from ludens.runtime.forks import check_polars
 from ludens.runtime.limits.evolution import MAX_RECORDED_COUNTS
@@ -78,11 +77,7 @@ def gathered(
     drawn = world.finite and world.generations > 0
     sampled = drawn or society.sampled or (world.shuffle and society.individual)
     samples = samples if sampled else 1
-    if (size := samples * (world.generations + 1) * len(names)) > MAX_RECORDED_COUNTS:
-        raise InputError(
-            f"Samples times generations times kinds is {size:,}, over the limit of "
-            f"{MAX_RECORDED_COUNTS:,}."
-        )
+    MAX_RECORDED_COUNTS.require(samples * (world.generations + 1) * len(names))
     yield {"sampled": sampled, "seed": world.seed if sampled else None}
 
     # A sampled run is kept as it is played: a strategy with dice of its own might not repeat it.

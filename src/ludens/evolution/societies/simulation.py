@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from ludens.evolution.counts import Counts
 from ludens.evolution.societies.defections import Camps, Defections
 from ludens.evolution.societies.lineages import World
 from ludens.evolution.societies.members import kinds_of, move_of
@@ -20,7 +21,6 @@ from ludens.repeated.conditions import Conditions
 from ludens.repeated.societies.engine import Kind, Mistake, Terms
 from ludens.repeated.societies.explanation import Explanation, Question
 from ludens.repeated.societies.followers import society_conditions
-from ludens.results import Result
 from ludens.results.values import counted
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError, quoted
@@ -37,21 +37,18 @@ from ludens.verbs import args, verb
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SocietyResult(Result):
+class SocietyResult(Counts):
     """What happened in a society. With several samples, numbers are their means.
 
     Attributes:
-        history: ``[generation, kind]``, the counts.
         means: Each kind's score, or NaN if it has no member or no partner.
         errors, history_errors: Their standard errors, or NaN from a single run.
         samples: The number of runs that finished, or 1.
         camps, explanation, log: Of generation 0 in the first run.
     """
 
-    names: tuple[str, ...]
     conditions: Conditions
     terms: Terms
-    history: Floats
     means: Floats
     errors: Floats | None = None
     history_errors: Floats | None = None
@@ -62,9 +59,6 @@ class SocietyResult(Result):
     explanation: Explanation | None = None
     log: Log | None = None
 
-    def _by_name(self, values: Floats) -> dict[str, Any]:
-        return dict(zip(self.names, values.T.tolist(), strict=True))
-
     @property
     def scores(self) -> dict[str, float]:
         """Each kind's mean payoff per round and partner in generation 0."""
@@ -74,16 +68,6 @@ class SocietyResult(Result):
     def cooperation(self) -> float:
         """The share of all moves in generation 0 that were cooperative, or NaN with no moves."""
         return 1 - self.defections.share if self.defections else math.nan
-
-    @property
-    def counts(self) -> dict[str, list[float]]:
-        """Each kind's counts, generation 0 first."""
-        return self._by_name(self.history)
-
-    @property
-    def final(self) -> dict[str, float]:
-        """Each kind's count in the last generation."""
-        return self._by_name(self.history[-1])
 
     @property
     def standard_errors(self) -> dict[str, dict[str, Any]] | None:

@@ -7,8 +7,8 @@ MAX_INDIVIDUALS = Limit(10**15, "The count of one strategy or kind.")
 MAX_GENERATIONS = Limit(10**11, "Generations of `evolve`.")
 MAX_RECORDED_COUNTS = Limit(
     20_000_000,
-    "Generations times strategies, where every generation is kept: in dynamics that are not "
-    "simulated, and in a society, whose samples multiply it.",
+    "Generations times strategies, and in a society times samples. Simulated dynamics are not "
+    "bound by it, since they keep only some generations.",
 )
 
 MAX_SIMULATED_INDIVIDUALS = Limit(

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.moves import Moves
+from ludens.evolution.evolve import REPLICATOR
 from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
 from ludens.evolution.result import Evolution
 from ludens.games.numbers import Floats
+from ludens.games.stochastic import StochasticGame
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
+from ludens.strategies.seat import cooperation_note
 from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
-from ludens.views.evolution.portraits import (
-    flow_charts,
-    portrait_content,
-)
-from ludens.views.evolution.stacks import stacked
+from ludens.views.evolution.counts import stacked, stop_warning
+from ludens.views.evolution.portraits import flow_charts, portrait_content
 
 _MAX_ROWS = 40
 _MAX_NAMED = 3
@@ -67,11 +67,8 @@ class EvolutionView(View[Evolution]):
         return f"Evolution by {self.shown.dynamics.replace('moran', 'Moran')} dynamics"
 
     def describe(self) -> Sequence[Block]:
-        blocks: list[Block] = [Text(self.summary(), "lead"), Text(self.shown.setting)]
-        if self.shown.stopped:
-            blocks.append(
-                Text(f"Stopped early ({self.shown.stopped}). This is what was done.", "warning")
-            )
+        blocks: list[Block] = [Text(self.summary(), "lead"), Text(self._setting())]
+        blocks += stop_warning(self.shown)
         # Mutation and absent moves keep populations from equilibrium however long they evolve.
         free = self.shown.history[0].all() and not self.shown.settings["mutation"]
         if self.shown.slow and (free or not self.shown.by_move):
@@ -99,6 +96,27 @@ class EvolutionView(View[Evolution]):
         if self.shown.rare_mutation:
             blocks.append(_chain_table(self.shown.rare_mutation))
         return [*blocks, *(Text(omission, "note") for omission in self.shown.omissions)]
+
+    def _setting(self) -> str:
+        game, conditions = self.shown.game, self.shown.conditions
+        if self.shown.by_move:
+            place = "state" if isinstance(game, StochasticGame) else "information set"
+            return f"Populations evolve move by move, at each {place}: {game.heading()}."
+        if not conditions:
+            return f"At each meeting the game is played once: {game.heading()}."
+        text = f"At each meeting the game is repeated {conditions.text()}: {game.heading()}."
+        return f"{text} {cooperation_note(game)}".rstrip()
+
+    def omissions(self) -> Iterator[str]:
+        result = self.shown
+        if result.conditions and result.passed_over:
+            yield result.conditions.omissions(result.passed_over)
+        if result.allowed:
+            yield f"{result.allowed.reason()}, so nobody plays such an action unless you count it."
+        if result.too_large and result.dynamics == REPLICATOR:
+            yield "There are too many strategies to find rest points and basins."
+        elif result.too_large:
+            yield "There are too many states for exact fixation probabilities."
 
     def figures(self) -> Sequence[Figure]:
         if self.shown.by_move:

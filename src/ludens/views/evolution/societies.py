@@ -17,7 +17,7 @@ from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import HeatMap, Timeline
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View
-from ludens.views.evolution.stacks import stacked
+from ludens.views.evolution.counts import stacked, stop_warning
 from ludens.views.repeated.conditions import naming
 
 _MAX_NAMED = 3
@@ -47,10 +47,7 @@ class SocietyView(View[SocietyResult]):
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self._summary(), "lead"), Text(self._setting())]
         blocks += naming(self.shown.conditions)
-        if self.shown.stopped:
-            blocks.append(
-                Text(f"Stopped early ({self.shown.stopped}). This is what was done.", "warning")
-            )
+        blocks += stop_warning(self.shown)
         if self.shown.sampled and self.shown.samples == 1:
             note = f"This is one sampled run, with seed {self.shown.seed}."
             blocks.append(Text(f"{note} Several samples give standard errors.", "note"))
