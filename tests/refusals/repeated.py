@@ -43,7 +43,7 @@ CASES = {
         "more than 4,096 states",
     ),
     "MAX_REPLY_ACTIONS": (lambda: ludens.reply("random", game=WIDE), "limit of 300"),
-    "MAX_REPLY_STATES": (lambda: ludens.reply(clock(4_097), continuation=0.9), "limit is 4,096"),
+    "MAX_REPLY_STATES": (lambda: ludens.reply(clock(4_097), continuation=0.9), "limit of 4,096"),
     "MAX_PLANNED_ROUNDS": (lambda: ludens.reply("grim", rounds=100_001), "100,000 rounds"),
     "MAX_PLANNED_TRANSITIONS": (
         lambda: ludens.reply(clock(1_000), rounds=50_001),

@@ -22,7 +22,6 @@ class Reply(Detailed):
 
     Attributes:
         strategy: The reply, which can enter a tournament.
-        summary: What it does, in words.
         score: What it and its opponents earn, evaluated apart from the search that found it.
         optimal: Whether it is proved that no strategy earns more.
         compared: The scores of the strategies that were given for comparison.
@@ -33,12 +32,16 @@ class Reply(Detailed):
 
     field: Field
     strategy: Strategy | None = None
-    summary: str = ""
     score: Score | None = None
     optimal: bool = False
     compared: tuple[Score, ...] = ()
     left_out: tuple[str, ...] = ()
     details: Solved | TableSearch | None = None
+
+    @property
+    def summary(self) -> str:
+        """What it does, in words."""
+        return self._view.summary()
 
     @property
     def payoff(self) -> float | None:
@@ -134,17 +137,11 @@ def _best(field: Field, memory: int | None) -> Reply:
         return Reply(
             field=field,
             strategy=table.machine,
-            summary=table.text(),
             score=table.score,
             details=search,
             stopped=search.stopped,
         )
     plan, score = unrestricted_reply(field)
     return Reply(
-        field=field,
-        strategy=plan.strategy,
-        summary=plan.summary,
-        score=score,
-        optimal=plan.optimal,
-        details=plan,
+        field=field, strategy=plan.strategy, score=score, optimal=plan.optimal, details=plan
     )

@@ -202,7 +202,7 @@ _DECIMALS = 6
 _TIE = 1e-11
 SAME_SUMMIT = 1e-7
 # Tables tie when they differ only after outcomes that never happen. These are then preferred.
-_NAMED: dict[tuple[float, ...], str] = {
+NAMED: dict[tuple[float, ...], str] = {
     (1, 1, 1, 1, 1): "always-cooperate",
     (0, 0, 0, 0, 0): "always-defect",
     (1, 0, 1, 0, 1): "tit-for-tat",
@@ -224,10 +224,6 @@ class Candidate:
     machine: Machine
     score: Score
     merit: float
-
-    def text(self) -> str:
-        name = self.machine.name
-        return f"{_NAMED[self.table]} ({name})" if self.table in _NAMED else name
 
 
 @dataclass(frozen=True)
@@ -266,7 +262,7 @@ def memory_one_reply(field: Field) -> TableSearch:
         mean, gradient = landscape(point)
         return -mean, -gradient
 
-    corners = [*_NAMED, *product((1, 0), repeat=len(ENTRIES))]
+    corners = [*NAMED, *product((1, 0), repeat=len(ENTRIES))]
     corners = [corner for corner in dict.fromkeys(corners) if corner[-1] == corner[first]]
     tried: list[Candidate] = []
     summits: dict[int, Candidate] = {}

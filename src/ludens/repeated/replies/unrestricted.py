@@ -12,20 +12,20 @@ from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import Field, Score
 from ludens.repeated.replies.mdp import IMPRECISE, Decisions, best_plan, best_policy
 from ludens.repeated.replies.rationals import fraction, meant, rational
-from ludens.results.values import counted, listed
+from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import repeated as limits
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.strategy import minimal
 
-_VERBS = {"C": "cooperate", "D": "defect"}
 _LONGEST_PATTERN = 8
-MAX_PHRASES = 4
-_MAX_STATES_NAMED = 4
 _LONGEST_TRACE = 1_000
 # In a list of the moves of each round: the move depends on what has happened.
-_DEPENDS = -1
+DEPENDS = -1
+
+# Patterns of moves, each with the number of rounds for which it repeats.
+Stretches = list[tuple[list[int], int]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,27 +81,13 @@ def plan_frequencies(decisions: Decisions, moves: Positions) -> Floats:
     return total / len(moves)
 
 
-def in_words(opponent: Machine, decisions: Decisions, rules: Positions, seat: Seat) -> str:
-    """What the reply does against its opponent. An endless match has a single rule."""
-    moves, cycle = _traced(decisions, rules, seat.rounds)
+def _course(decisions: Decisions, rules: Positions, rounds: int | None) -> tuple[Stretches, bool]:
+    """The reply's moves against its opponent, and whether those are all that it ever does."""
+    moves, cycle = _traced(decisions, rules, rounds)
     stretches = list(stretches_of(moves))
     # An endless match needs a last pattern that outlasts the cycle, and so goes on for ever.
-    settled = seat.rounds or (cycle and stretches[-1][1] >= cycle + _LONGEST_PATTERN)
-    if settled and _DEPENDS not in moves and len(stretches) <= MAX_PHRASES:
-        return _script(stretches, seat)
-    text = "follow the opponent's state and play as in the table"
-    pattern, length = stretches[-1]
-    ends = seat.rounds and len(pattern) == 1 and pattern[0] != _DEPENDS
-    opening = rules[: len(rules) - length] if ends else rules
-    if len(opening) and (opening == opening[0]).all() and len(opponent) <= _MAX_STATES_NAMED:
-        phrases: list[str] = []
-        for move in np.unique(opening[0]).tolist():
-            states = np.flatnonzero(opening[0] == move).tolist()
-            names = [repr(opponent.states[s]) if opponent.states else str(s) for s in states]
-            where = "in state" if phrases else "while the opponent is in state"
-            phrases.append(f"{_verb([move], seat)} {where} {listed(names, 'or')}")
-        text = listed(phrases)
-    return f"{text}, then {_verb(pattern, seat)} in the last {_rounds(length)}" if ends else text
+    settled = rounds or (cycle and stretches[-1][1] >= cycle + _LONGEST_PATTERN)
+    return stretches, bool(settled) and DEPENDS not in moves
 
 
 def _traced(decisions: Decisions, rules: Positions, rounds: int | None) -> tuple[list[int], int]:
@@ -116,7 +102,7 @@ def _traced(decisions: Decisions, rules: Positions, rounds: int | None) -> tuple
         chosen = np.frombuffer(rule, rules.dtype)[some]
         own, other = decisions.execution[chosen] > 0, decisions.opposition[some] > 0
         following = decisions.targets[some][own[:, :, None] & other[:, None]]
-        move = int(chosen[0]) if (chosen == chosen[0]).all() else _DEPENDS
+        move = int(chosen[0]) if (chosen == chosen[0]).all() else DEPENDS
         return move, frozenset(following.tolist())
 
     for number in range(rounds or _LONGEST_TRACE):
@@ -143,30 +129,6 @@ def stretches_of(moves: list[int]) -> Iterator[tuple[list[int], int]]:
         start += best[1]
 
 
-def _script(stretches: list[tuple[list[int], int]], seat: Seat) -> str:
-    phrases, last = [], len(stretches) - 1
-    main = int(np.argmax([length for _, length in stretches])) if seat.rounds else last
-    for position, (pattern, length) in enumerate(stretches):
-        when = f" for {counted(length, 'round')}"
-        if position == main:
-            when = "" if position < last else " from then on" if last else " throughout"
-        elif position in (0, last):
-            when = f" in the {'last' if position else 'first'} {_rounds(length)}"
-        phrases.append(_verb(pattern, seat) + when)
-    return ", then ".join(phrases)
-
-
-def _verb(pattern: Sequence[int], seat: Seat) -> str:
-    labels = [seat.actions[move] for move in pattern]
-    if len(labels) > 1:
-        return f"repeat ({', '.join(labels)})"
-    return _VERBS[labels[0]] if seat.actions == tuple(_VERBS) else f"play {labels[0]}"
-
-
-def _rounds(count: int) -> str:
-    return "round" if count == 1 else counted(count, "round")
-
-
 # Of the payoffs in play, between what the solver claims and what its reply is found to earn.
 _AGREEMENT = 1e-8
 # Rounds times transitions, up to which a plan is rechecked as a machine, as any entrant would be.
@@ -180,12 +142,17 @@ class Solved:
     Attributes:
         rules: ``[round, state]``, the move in each of the opponent's states. A match without a
             fixed length has one row, for all rounds.
+        stretches: The moves that it comes to make against the opponent.
+        scripted: Whether those are the same in every match, and to its end.
     """
 
+    opponent: Machine
+    seat: Seat
     strategy: Strategy
     rules: Positions
+    stretches: Stretches
+    scripted: bool
     claim: float
-    summary: str
     method: str
     optimal: bool
 
@@ -213,8 +180,8 @@ def solved(opponent: Machine, conditions: Conditions, player: int) -> Solved:
     strategy: Strategy = Plan(rules, decisions.targets, name)
     if (rules == rules[0]).all():
         strategy = minimal(follower(opponent, rules[0], name))
-    summary = in_words(opponent, decisions, rules, conditions.seat(player))
-    return Solved(strategy, rules, claim, summary, method, optimal)
+    course, seat = _course(decisions, rules, conditions.rounds), conditions.seat(player)
+    return Solved(opponent, seat, strategy, rules, *course, claim, method, optimal)
 
 
 def _is_small(opponent: Machine) -> bool:
@@ -225,11 +192,8 @@ def _is_small(opponent: Machine) -> bool:
 def _check_size(opponent: Machine, rounds: int | None) -> None:
     name = quoted(opponent.name)
     limits.MAX_REPLY_ACTIONS.require(opponent.transitions.shape[2])
-    if not rounds and len(opponent) > limits.MAX_REPLY_STATES:
-        raise InputError(
-            f"Strategy {name} has {len(opponent):,} states. Without a fixed number of rounds the "
-            f"limit is {limits.MAX_REPLY_STATES:,}."
-        )
+    if not rounds:
+        limits.MAX_REPLY_STATES.require(len(opponent), f"Give a number of rounds for {name}.")
     most = min(
         limits.MAX_PLANNED_ROUNDS, limits.MAX_PLANNED_TRANSITIONS // opponent.transitions.size
     )

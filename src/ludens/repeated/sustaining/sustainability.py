@@ -33,7 +33,7 @@ class Sustainability(Result):
         counterexample: Without a verdict, a discount factor at which the pair is not subgame
             perfect, and a deviation that pays there.
         remedy: If the pair is never subgame perfect, the answer for a version that can be.
-        omitted: Why the discount factors are missing, if it is for the machines' size.
+        excess_pairs: The pairs of states, if they are too many to find the discount factors.
     """
 
     names: tuple[str, str]
@@ -44,7 +44,12 @@ class Sustainability(Result):
     subgame_perfect_factors: DiscountFactors | None = None
     counterexample: tuple[Fraction, Deviation] | None = None
     remedy: "Sustainability | None" = None
-    omitted: str | None = None
+    excess_pairs: int | None = None
+
+    @property
+    def omitted(self) -> str | None:
+        """Why the discount factors are missing, if it is for the machines' size."""
+        return self._view.omitted()
 
     @property
     def nash(self) -> bool | None:
@@ -126,11 +131,7 @@ def _most_pairs(conditions: Conditions, judged: bool) -> int:
 
 def _with_factors(result: Sustainability, pair: Pair) -> Sustainability:
     if len(pair) > limits.MAX_SWEPT_PAIRS:
-        return replace(
-            result,
-            omitted=f"The set of all discount factors is found for at most "
-            f"{limits.MAX_SWEPT_PAIRS} pairs of states, and these machines reach {len(pair)}.",
-        )
+        return replace(result, excess_pairs=len(pair))
     nash, perfect = discount_factors(pair)
     example = None if result.verdict else counterexample(pair, perfect)
     return replace(
@@ -141,7 +142,7 @@ def _with_factors(result: Sustainability, pair: Pair) -> Sustainability:
 def _with_remedy(result: Sustainability, sources: list[Any]) -> Sustainability:
     """Textbooks' grim trigger punishes its own lapse too, so say what that version achieves."""
     first, second = remedied = [_watching_both(source) for source in sources]
-    if result.subgame_perfect_factors or result.omitted or remedied == sources:
+    if result.subgame_perfect_factors or result.excess_pairs or remedied == sources:
         return result
     other = sustain(first, second, game=result.conditions.game, noise=result.conditions.noise)
     return replace(result, remedy=other) if other.subgame_perfect_factors else result

@@ -11,8 +11,9 @@ from ludens.numerics.mdp import Numbers, Positions
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.mdp import Decisions, best_policy
 from ludens.repeated.replies.rationals import distributions, fraction, meant, rational
-from ludens.repeated.replies.unrestricted import solved
+from ludens.repeated.replies.unrestricted import Solved, solved
 from ludens.repeated.sustaining.algebraic_numbers import ONE, ZERO, DiscountFactors, between
+from ludens.results import Displayable
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_UNROLLED_TRANSITIONS
@@ -103,7 +104,7 @@ _PATIENT = Fraction(9, 10)
 
 
 @dataclass(frozen=True)
-class Switch:
+class Switch(Displayable):
     """A player's best reply, which shows that the pair is no Nash equilibrium.
 
     Attributes:
@@ -111,9 +112,17 @@ class Switch:
     """
 
     player: int
-    strategy: Strategy
-    summary: str
+    reply: Solved
     payoff: Fraction
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.reply.strategy
+
+    @property
+    def summary(self) -> str:
+        """What it does, in words."""
+        return self._view.summary()
 
 
 @dataclass(frozen=True)
@@ -149,7 +158,7 @@ def verdict(pair: Pair) -> Verdict:
     if own != best:
         player = int(own[0] == best[0])
         reply = solved(pair.machines[1 - player], pair.conditions, player)
-        switch = Switch(player, reply.strategy, reply.summary, fraction(best[player]))
+        switch = Switch(player, reply, fraction(best[player]))
     first = min(filter(None, deviations), key=lambda found: len(found.history), default=None)
     return Verdict(tuple(map(fraction, own)), switch, first)
 
@@ -217,10 +226,9 @@ def _layers(pair: Pair) -> list[Positions]:
     work = 0
     for _ in range(1, pair.conditions.rounds or 0):
         layers.append(np.unique(pair.targets[layers[-1]]))
-        if (work := work + len(layers[-1]) * pair.targets[0].size) > MAX_UNROLLED_TRANSITIONS:
-            raise InputError(
-                f"These machines can be judged for at most {len(layers) - 1:,} rounds."
-            )
+        work += len(layers[-1]) * pair.targets[0].size
+        advice = f"These machines can be judged for at most {len(layers) - 1:,} rounds."
+        MAX_UNROLLED_TRANSITIONS.require(work, advice)
     return layers
 
 

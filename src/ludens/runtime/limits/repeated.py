@@ -127,5 +127,5 @@ MAX_SWEPT_PAIRS = Limit(
 MAX_JUDGED_TRANSITIONS = Limit(2**14, "The same pairs times pairs of moves, for either.")
 MAX_JUDGED_ROUNDS = Limit(2_000, "Rounds for a verdict of `sustain` with a fixed length.")
 MAX_UNROLLED_TRANSITIONS = Limit(
-    2**20, "Pairs of states times pairs of moves, summed over those rounds."
+    2**20, "Pairs of states times pairs of moves, summed over the rounds of a verdict."
 )

@@ -11,16 +11,12 @@ from ludens.numerics.mdp import Positions
 from ludens.repeated.conditions import omissions_by_size
 from ludens.repeated.replies.best_reply import Reply
 from ludens.repeated.replies.field import ENTRIES, Score
-from ludens.repeated.replies.memory_one import SAME_SUMMIT, Candidate, TableSearch
-from ludens.repeated.replies.unrestricted import (
-    MAX_PHRASES,
-    Solved,
-    follower,
-    stretches_of,
-)
+from ludens.repeated.replies.memory_one import NAMED, SAME_SUMMIT, Candidate, TableSearch
+from ludens.repeated.replies.unrestricted import DEPENDS, Solved, Stretches, follower, stretches_of
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import counted, number_text
+from ludens.results.values import counted, listed, number_text
 from ludens.runtime.limits.repeated import MAX_OPPONENT_STATES_IN_ALL
+from ludens.strategies import Seat
 from ludens.strategies.strategy import minimal
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
@@ -34,6 +30,9 @@ from ludens.views.repeated.machines import (
 from ludens.views.sentences import if_stopped
 
 _SUMMITS_SHOWN = 3
+_MAX_PHRASES = 4
+_MAX_STATES_NAMED = 4
+_VERBS = {"C": "cooperate", "D": "defect"}
 
 
 class ReplyView(View[Reply]):
@@ -42,6 +41,12 @@ class ReplyView(View[Reply]):
         several = f"a field of {counted(len(machines), 'strategy', 'strategies')}"
         whom = machines[0].name if len(machines) == 1 else several
         return f"Best reply to {whom}" if machines else "Best reply"
+
+    def summary(self) -> str:
+        if not isinstance(details := self.shown.details, TableSearch):
+            return in_words(details) if details else ""
+        table, name = details.best.table, details.best.machine.name
+        return f"{NAMED[table]} ({name})" if table in NAMED else name
 
     def content(self) -> Mapping[str, Any]:
         score, details = self.shown.score, self.shown.details
@@ -208,7 +213,7 @@ def _schedule(moves: Positions, actions: Sequence[str]) -> str:
         turns = " in turn" * (len(pattern) > 1)
         phrases.append(f"{', '.join(actions[move] for move in pattern)}{turns} in {span}")
         first += length
-    if len(phrases) > MAX_PHRASES:
+    if len(phrases) > _MAX_PHRASES:
         phrases[2:-1] = ["…"]
     return "; ".join(phrases)
 
@@ -219,3 +224,47 @@ def _longest_rule(moves: Positions) -> tuple[Positions, int, int]:
     longest = int(np.argmax(lengths))
     before = sum(lengths[:longest])
     return moves[before], before + 1, before + lengths[longest]
+
+
+def in_words(reply: Solved) -> str:
+    """What the reply does against its opponent. An endless match has a single rule."""
+    opponent, seat, rules, stretches = reply.opponent, reply.seat, reply.rules, reply.stretches
+    if reply.scripted and len(stretches) <= _MAX_PHRASES:
+        return _script(stretches, seat)
+    text = "follow the opponent's state and play as in the table"
+    pattern, length = stretches[-1]
+    ends = seat.rounds and len(pattern) == 1 and pattern[0] != DEPENDS
+    opening = rules[: len(rules) - length] if ends else rules
+    if len(opening) and (opening == opening[0]).all() and len(opponent) <= _MAX_STATES_NAMED:
+        phrases: list[str] = []
+        for move in np.unique(opening[0]).tolist():
+            states = np.flatnonzero(opening[0] == move).tolist()
+            names = [repr(opponent.states[s]) if opponent.states else str(s) for s in states]
+            where = "in state" if phrases else "while the opponent is in state"
+            phrases.append(f"{_verb([move], seat)} {where} {listed(names, 'or')}")
+        text = listed(phrases)
+    return f"{text}, then {_verb(pattern, seat)} in the last {_rounds(length)}" if ends else text
+
+
+def _script(stretches: Stretches, seat: Seat) -> str:
+    phrases, last = [], len(stretches) - 1
+    main = int(np.argmax([length for _, length in stretches])) if seat.rounds else last
+    for position, (pattern, length) in enumerate(stretches):
+        when = f" for {counted(length, 'round')}"
+        if position == main:
+            when = "" if position < last else " from then on" if last else " throughout"
+        elif position in (0, last):
+            when = f" in the {'last' if position else 'first'} {_rounds(length)}"
+        phrases.append(_verb(pattern, seat) + when)
+    return ", then ".join(phrases)
+
+
+def _verb(pattern: Sequence[int], seat: Seat) -> str:
+    labels = [seat.actions[move] for move in pattern]
+    if len(labels) > 1:
+        return f"repeat ({', '.join(labels)})"
+    return _VERBS[labels[0]] if seat.actions == tuple(_VERBS) else f"play {labels[0]}"
+
+
+def _rounds(count: int) -> str:
+    return "round" if count == 1 else counted(count, "round")

@@ -7,15 +7,22 @@ from typing import Any
 
 from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors, Root
 from ludens.repeated.sustaining.sustainability import Sustainability
-from ludens.repeated.sustaining.verdicts import Deviation, Verdict
+from ludens.repeated.sustaining.verdicts import Deviation, Switch, Verdict
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed, number_text
+from ludens.runtime.limits.repeated import MAX_SWEPT_PAIRS
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram
-from ludens.views.sentences import if_stopped
+from ludens.views.repeated.replies import in_words
+from ludens.views.sentences import ReasonView, if_stopped
 
 _MAX_STRETCHES_TOLD = 8
+
+
+class SwitchView(ReasonView[Switch]):
+    def summary(self) -> str:
+        return in_words(self.shown.reply)
 
 
 class SustainabilityView(View[Sustainability]):
@@ -51,6 +58,14 @@ class SustainabilityView(View[Sustainability]):
         if self.shown.verdict.deviation:
             entries["deviation"] = self._deviation_content(self.shown.verdict.deviation)
         return entries
+
+    def omitted(self) -> str | None:
+        if not self.shown.excess_pairs:
+            return None
+        return (
+            f"The set of all discount factors is found for at most {MAX_SWEPT_PAIRS} pairs of "
+            f"states, and these machines reach {self.shown.excess_pairs}."
+        )
 
     def _deviation_content(self, found: Deviation) -> dict[str, Any]:
         actions = self.shown.conditions.game.actions
