@@ -4,17 +4,15 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from ludens import InputError, NormalForm, load
+from ludens import InputError, NormalForm, learn, load
 from ludens.games.profiles import assess
 from ludens.learning.gradients import (
     RULES,
-    follow,
     game_hessian,
     hessian_parts,
     partials,
     stability,
 )
-from ludens.runtime.budget import limited
 
 PENNIES = NormalForm([[[1, 2], [2, 1]], [[2, 1], [1, 2]]])
 LOADING = "ludens.learning.gradients.orbits._LOADING_SECONDS"
@@ -67,7 +65,7 @@ def test_reference_derivatives():
 )
 def test_reference_trajectories(rule, points, second, last):
     start = profile_at((2, 2), [1, 1])
-    result = follow(PENNIES, [f"{rule}:rate=0.1"] * 2, start=start, rounds=points - 1)
+    result = learn(PENNIES, [f"{rule}:rate=0.1"] * 2, start=start, rounds=points - 1)
     path = result.trajectory()
     assert len(path[0]) == points
     assert logits_of([own[1] for own in path]) == pytest.approx(second, abs=1e-8)
@@ -169,7 +167,7 @@ def test_mixed_rules_match_their_definitions(shape):
     for shift in range(4):
         names = np.roll(NAMES, shift)[: len(shape)]
         texts = [f"{name}:rate={rate}" for name, rate in zip(names, rates, strict=True)]
-        result = follow(game, texts, start=profile_at(shape, x), rounds=6)
+        result = learn(game, texts, start=profile_at(shape, x), rounds=6)
         assert logits_of(result.final) == pytest.approx(by_definition(game, names, rates, x, 6)[0])
 
 
@@ -179,7 +177,7 @@ def test_lambda_takes_both_signs_and_counts_the_free_logits():
     for _ in range(40):
         game, x = NormalForm(dice.integers(-25, 25, (3, 3, 2, 3))), dice.standard_normal(5)
         expected, taken = by_definition(game, ["symplectic"] * 3, [0.1] * 3, x, 3)
-        result = follow(game, ["symplectic"] * 3, start=profile_at(game.shape, x), rounds=3)
+        result = learn(game, ["symplectic"] * 3, start=profile_at(game.shape, x), rounds=3)
         assert logits_of(result.final) == pytest.approx(expected)
         signs |= taken
     assert signs == {-1, 1}
@@ -190,7 +188,7 @@ def test_lambda_takes_both_signs_and_counts_the_free_logits():
 def test_zeros_are_the_limit_of_small_probabilities(rule):
     def final(tiny):
         start = [[tiny, 0.3, 0.7], [0.6, tiny, 0.4]]
-        return np.array(follow("rock-paper-scissors", [rule] * 2, start=start, rounds=30).final)
+        return np.array(learn("rock-paper-scissors", [rule] * 2, start=start, rounds=30).final)
 
     assert final(0)[0, 0] == final(0)[1, 1] == 0
     assert final(0) == pytest.approx(final(1e-14))
@@ -214,7 +212,7 @@ def test_zeros_are_the_limit_of_small_probabilities(rule):
     ],
 )
 def test_verdicts(game, rule, start, verdict, reason):
-    result = follow(game, [rule] * 2, start=[start] * 2, rounds=10_000)
+    result = learn(game, [rule] * 2, start=[start] * 2, rounds=10_000)
     assert result.verdict == verdict
     assert reason in result.orbits[0].reason
     answer = result.to_dict()
@@ -226,17 +224,17 @@ def test_verdicts(game, rule, start, verdict, reason):
 @pytest.mark.usefixtures("_compiled")
 def test_runs_side_by_side_are_as_they_are_alone_even_if_some_overflow():
     game, rules = NormalForm(PENNIES.floats * 1e299), ["gradient:rate=2e10"] * 2
-    together = follow(game, rules, rounds=5, runs=7, seed=0)
+    together = learn(game, rules, rounds=5, runs=7, seed=0)
     assert {orbit.rounds for orbit in together.orbits} == {0, 5}
     for orbit in together.orbits:
-        (alone,) = follow(game, rules, rounds=5, start=orbit.start.reshape(2, 2)).orbits
+        (alone,) = learn(game, rules, rounds=5, start=orbit.start.reshape(2, 2)).orbits
         assert (alone.rounds, alone.reason) == (orbit.rounds, orbit.reason)
         assert alone.average == pytest.approx(orbit.average)
 
 
 @pytest.mark.usefixtures("_engine")
 def test_means_and_errors_are_the_usual_ones():
-    result = follow("shapley", ["gradient"] * 2, rounds=9, runs=7, seed=0)
+    result = learn("shapley", ["gradient"] * 2, rounds=9, runs=7, seed=0)
     assert result.means[:, :-1] == pytest.approx(result.tracks.mean(axis=0))
     assert result.errors[:, :-1] == pytest.approx(result.tracks.std(axis=0, ddof=1) / 7**0.5)
 
@@ -245,14 +243,14 @@ def test_plain_and_compiled_lanes_agree(monkeypatch):
     game, tracks = random_case((2, 3, 2, 2))[0], []
     for seconds in np.inf, 0:
         monkeypatch.setattr(LOADING, seconds)
-        tracks.append(follow(game, NAMES, rounds=5, runs=6, seed=0).tracks)
+        tracks.append(learn(game, NAMES, rounds=5, runs=6, seed=0).tracks)
     assert tracks[0] == pytest.approx(tracks[1])
-    assert (follow(game, NAMES, rounds=5, runs=2, seed=0).tracks == tracks[1][:2]).all()
+    assert (learn(game, NAMES, rounds=5, runs=2, seed=0).tracks == tracks[1][:2]).all()
 
 
 def test_hindsight_regret_is_what_a_fixed_action_would_have_gained():
     game, x = random_case((3, 4))
-    result = follow(game, ["gradient"] * 2, start=profile_at((3, 4), x), rounds=20)
+    result = learn(game, ["gradient"] * 2, start=profile_at((3, 4), x), rounds=20)
     joint = np.einsum("ta,tb->ab", *(own[:-1] for own in result.trajectory())) / 20
     row, column = game.floats
     gains = (
@@ -265,8 +263,8 @@ def test_hindsight_regret_is_what_a_fixed_action_would_have_gained():
 @pytest.mark.usefixtures("_compiled")
 def test_slices_threads_and_shifts_change_nothing(monkeypatch):
     def answer(game, workers):
-        with limited(workers=workers):
-            found = follow(game, ["optimistic-gradient", "symplectic"], rounds=6000, runs=5, seed=3)
+        rules = ["optimistic-gradient", "symplectic"]
+        found = learn(game, rules, rounds=6000, runs=5, seed=3, workers=workers)
         return found.to_dict()["runs"], found.means.tolist(), found.errors.tolist()
 
     whole = answer(PENNIES, 1)
@@ -277,10 +275,9 @@ def test_slices_threads_and_shifts_change_nothing(monkeypatch):
 
 @pytest.mark.usefixtures("_compiled")
 def test_memory_is_flat_and_a_time_limit_leaves_an_honest_answer():
-    follow(PENNIES, ["gradient"] * 2, rounds=1)
+    learn(PENNIES, ["gradient"] * 2, rounds=1)
     tracemalloc.start()
-    with limited(0.1):
-        result = follow(PENNIES, ["gradient"] * 2, rounds=10**12, seed=1)
+    result = learn(PENNIES, ["gradient"] * 2, rounds=10**12, seed=1, time_limit=0.1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5e6
@@ -298,12 +295,12 @@ def test_memory_is_flat_and_a_time_limit_leaves_an_honest_answer():
         (["gradient"] * 2, {"start": [[0.5, 0.5]]}, "each of the 2 players"),
         (["gradient"] * 2, {"start": [[0.5, 0.6], [1, 0]]}, "'Row'.*not 1"),
         (["gradient"] * 2, {"start": [[1, 0], [1, 0, 0]]}, "'Column'"),
-        (["gradient"] * 2, {"runs": 10**6}, "runs"),
+        (["gradient"] * 2, {"runs": 10**6}, "Runs"),
     ],
 )
 def test_bad_input(texts, options, message):
     with pytest.raises(InputError, match=message):
-        follow(PENNIES, texts, **options)
+        learn(PENNIES, texts, **options)
 
 
 @pytest.mark.parametrize("logits", [[0], [0, np.nan], [[0, 0], []], "ab", [0, "x"]])
@@ -313,7 +310,7 @@ def test_bad_logits(logits):
 
 
 def test_figures():
-    result = follow("stag-hunt", ["gradient"] * 2, rounds=20, runs=2, seed=1)
+    result = learn("stag-hunt", ["gradient"] * 2, rounds=20, runs=2, seed=1)
     portrait = result.figures()[0]
     assert [rest.stability for rest in portrait.rests] == [
         *("stable", "unstable", "unstable", "stable", "unstable")
@@ -327,25 +324,28 @@ def test_figures():
         "end",
         "stable",
     ]
-    larger = follow("rock-paper-scissors", ["gradient"] * 2, rounds=5, runs=2)
+    larger = learn("rock-paper-scissors", ["gradient"] * 2, rounds=5, runs=2)
     assert [figure.name for figure in larger.figures()] == ["strategies", "regret"]
 
 
 @pytest.mark.usefixtures("_compiled")
 def test_a_slow_escape_is_not_convergence():
     start = [[0.667, 0.333]] * 2
-    assert follow("stag-hunt", ["gradient:rate=1e-9"] * 2, start=start).verdict == "undecided"
-    result = follow("stag-hunt", ["gradient:rate=1e-9"] * 2, start=start, rounds=10)
+    assert (
+        learn("stag-hunt", ["gradient:rate=1e-9"] * 2, start=start, rounds=10_000).verdict
+        == "undecided"
+    )
+    result = learn("stag-hunt", ["gradient:rate=1e-9"] * 2, start=start, rounds=10)
     assert result.verdict == "undecided"
 
 
 @pytest.mark.usefixtures("_compiled")
 def test_a_spiral_that_arrives_late_has_converged():
     start = [np.array([1, np.e]) / (1 + np.e)] * 2
-    assert follow(PENNIES, ["symplectic"] * 2, start=start, rounds=4999).verdict == "converged"
+    assert learn(PENNIES, ["symplectic"] * 2, start=start, rounds=4999).verdict == "converged"
 
 
 @pytest.mark.usefixtures("_compiled")
 def test_the_band_of_regret_stays_within_the_payoff_range():
-    result = follow("matching-pennies", ["symplectic"] * 2, rounds=100, runs=2, seed=1)
+    result = learn("matching-pennies", ["symplectic"] * 2, rounds=100, runs=2, seed=1)
     assert max(result.figures()[-1].panels[0].series[0].high) == 1

@@ -103,7 +103,7 @@ def test_every_learner_enters_a_tournament():
         ("q-learning:rate=1.5", "at most 1"),
         ("q-learning:discount=1", "below 1"),
         ("q-learning:exploration=-1", "from 0 to 1"),
-        ("q-learning:memory=10", "more than 1,048,576 values"),
+        ("q-learning:memory=10", "limit of 1,048,576. That is with memory=10"),
         ("hedge:rate=nan", "For rate"),
         ("hedge:rate=1e300", "positive number from"),
         ("exp3:exploration=0", "above 0"),

@@ -7,9 +7,7 @@ import numpy as np
 import pytest
 
 import ludens
-from ludens import InputError, choice, learn
-from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.strategies import Agent
+from ludens import Agent, InputError, PublicValueAuction, choice, learn
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RM = ["regret-matching"] * 2

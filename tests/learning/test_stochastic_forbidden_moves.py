@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import stochastic
-from ludens.games.stochastic import StochasticGame
+from ludens import StochasticGame, stochastic
 
 PATROL = Path(__file__).with_name("patrol-forbidden.toml")
 

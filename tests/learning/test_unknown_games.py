@@ -9,15 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ludens
-from ludens import InputError, NormalForm, deviate
+from ludens import InputError, NormalForm, deviate, learn
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.minimax_kernel import solve_tables
 from ludens.games.environments import Monitoring, TablePlay
 from ludens.learning.runs import Tally
-from ludens.learning.unknown import POLICIES, play_unknown
+from ludens.learning.unknown import POLICIES
 from ludens.planners.unknown_games import Briefing
-from ludens.runtime.budget import limited
 from ludens.strategies import Role
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -55,7 +54,7 @@ def test_quick_tables_agree_with_the_exact_solver(form, table):
 
 
 def test_the_dilemma_pays_one_and_five_over_t():
-    result = play_unknown(DILEMMA, ["efficient"] * 2, rounds=1000)
+    result = learn(DILEMMA, ["efficient"] * 2, rounds=1000)
     assert result.curves[:4, 0] * [1, 2, 3, 4] == pytest.approx([3, 3, 8, 9])
     assert result.curves[3:, 0] == pytest.approx([1 + 5 / t for t in result.marks[3:]])
     assert (result.final, result.sampled, result.runs) == ([[0, 1], [0, 1]], False, 1)
@@ -71,7 +70,7 @@ def test_punishment_holds_a_deviator_to_one():
 
 def test_unseen_payoffs_leave_no_efficient_equilibrium():
     honest = [
-        play_unknown(game, ["explore-then-reply"] * 2, monitoring="imperfect").late_payoffs
+        learn(game, ["explore-then-reply"] * 2, monitoring="imperfect").late_payoffs
         for game in (FIRST, SECOND)
     ]
     assert np.array(honest) == pytest.approx(np.array([[1, 500], [6, 9]]))
@@ -83,7 +82,7 @@ def test_unseen_payoffs_leave_no_efficient_equilibrium():
 
 
 def test_symmetric_players_take_turns_for_four_each():
-    result = play_unknown(TURNS, ["efficient-symmetric"] * 2, monitoring="imperfect")
+    result = learn(TURNS, ["efficient-symmetric"] * 2, monitoring="imperfect")
     assert result.late_payoffs == pytest.approx([4, 4])
     test = deviate(TURNS, "efficient-symmetric", rounds=200, runs=4, seed=1)
     assert test.verdict == "passed"
@@ -91,7 +90,7 @@ def test_symmetric_players_take_turns_for_four_each():
 
 
 def test_a_symmetric_punisher_learns_enough_to_stop_exploitation():
-    result = play_unknown(
+    result = learn(
         "rock-paper-scissors",
         ["efficient-symmetric", "fictitious-play"],
         rounds=1500,
@@ -105,8 +104,13 @@ def test_common_interest_explores_27_rounds_and_misses_one_time_in_24():
     policy = POLICIES.build("efficient-common-interest")
     length = policy.start(Role(TablePlay(NEEDLE), 0)).length
     assert (length, round((8 / 9) ** length, 4)) == (27, 0.0416)
-    result = play_unknown(
-        NEEDLE, [policy] * 2, monitoring="strictly-imperfect", rounds=28, runs=600, seed=3
+    result = learn(
+        NEEDLE,
+        ["efficient-common-interest"] * 2,
+        monitoring="strictly-imperfect",
+        rounds=28,
+        runs=600,
+        seed=3,
     )
     assert 1 - result.final[0][1] == pytest.approx(0.0416, abs=3 * math.sqrt(0.04 / 600))
 
@@ -115,14 +119,14 @@ def test_common_interest_breaks_ties_alike_among_three_players():
     table = np.full((2, 3, 2), -4)
     table[0, 1, 1] = table[1, 2, 0] = -1
     policies = ["efficient-common-interest:failure=1e-6"] * 3
-    result = play_unknown(NormalForm([table] * 3), policies, rounds=400, runs=8, seed=1)
+    result = learn(NormalForm([table] * 3), policies, rounds=400, runs=8, seed=1)
     assert result.late_payoffs == pytest.approx([-1] * 3)
     assert 0 < result.final[0][0] < 1
 
 
 @pytest.mark.parametrize(("share", "payment"), [("0", 2), ("1/2", 5.5), ("1", 9)])
 def test_column_pays_between_two_and_nine(share, payment):
-    result = play_unknown(LOPSIDED, [f"efficient-side-payments:share={share}"] * 2, rounds=50)
+    result = learn(LOPSIDED, [f"efficient-side-payments:share={share}"] * 2, rounds=50)
     assert result.payments == [0, payment]
     assert result.late_payoffs == pytest.approx([payment, 10 - payment])
 
@@ -138,13 +142,13 @@ def test_a_debtor_is_held_to_its_maximin_value():
 @given(tables(2))
 def test_any_table_ends_at_the_best_equilibrium_or_the_best_cell(payoffs):
     game = NormalForm(payoffs)
-    result = play_unknown(game, ["efficient"] * 2, rounds=20, runs=1, seed=0)
+    result = learn(game, ["efficient"] * 2, rounds=20, runs=1, seed=0)
     rows, columns = result.final
     best = max(sum(each.payoffs) for each in ludens.solve(game).equilibria)
     assert rows @ payoffs.sum(axis=0) @ columns == pytest.approx(float(best))
     assert (payoffs[0] @ columns).max() == pytest.approx(rows @ payoffs[0] @ columns)
     assert (rows @ payoffs[1]).max() == pytest.approx(rows @ payoffs[1] @ columns)
-    shared = play_unknown(game, ["efficient-side-payments"] * 2, rounds=40).late_payoffs
+    shared = learn(game, ["efficient-side-payments"] * 2, rounds=40).late_payoffs
     assert sum(shared) == pytest.approx(payoffs.sum(axis=0).max())
     for earned, table in zip(shared, (payoffs[0], payoffs[1].T), strict=True):
         assert earned >= saddle_point(table).value - 1e-9
@@ -197,13 +201,13 @@ def test_a_strategy_that_ignores_the_other_needs_no_monitoring():
 )
 def test_refusals_give_the_reason(game, names, monitoring, message):
     with pytest.raises(InputError, match=message):
-        play_unknown(game, names, monitoring=monitoring)
+        learn(game, names, monitoring=monitoring)
 
 
 def test_a_learner_that_sees_only_its_payoff_can_join():
     names = ["efficient-common-interest", "q-learning"]
     game = NormalForm([[[0, 1], [0, 2]]] * 2)
-    result = play_unknown(game, names, monitoring="strictly-imperfect", rounds=300, runs=1, seed=2)
+    result = learn(game, names, monitoring="strictly-imperfect", rounds=300, runs=1, seed=2)
     assert result.final[1][1] > 0.9
 
 
@@ -223,8 +227,7 @@ def test_standard_errors_are_the_usual_ones():
 
 
 def test_stopped_work_says_so():
-    with limited(1e-9):
-        result = play_unknown(DILEMMA, ["efficient"] * 2, rounds=10**9)
+    result = learn(DILEMMA, ["efficient"] * 2, rounds=10**9, time_limit=1e-9)
     assert result.stopped == "time limit"
     assert result.payoffs[0] == pytest.approx(1 + 5 / result.marks[-1])
     test = deviate(DILEMMA, time_limit=1e-9)

@@ -203,6 +203,30 @@ class Verdict:
         return CYCLING if self.cycling >= needed else UNDECIDED
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class JudgedRuns:
+    """Independent runs of learners.
+
+    Attributes:
+        current_runs: The verdicts on each run's current play.
+        average_runs: Those on its average play.
+    """
+
+    runs: int
+    current_runs: Verdict
+    average_runs: Verdict
+
+    @property
+    def verdict(self) -> str:
+        """``"converged"``, ``"cycling"`` or ``"undecided"``, of the current play."""
+        return self.current_runs.word
+
+    @property
+    def average_verdict(self) -> str:
+        """The same of the average play, which can converge while the current play cycles."""
+        return self.average_runs.word
+
+
 @dataclass(frozen=True)
 class End:
     """A place at which some runs converged.

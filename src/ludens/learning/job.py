@@ -1,28 +1,25 @@
 """Learners, and ordinary strategies as learners, in their seats: what both engines are given."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.forbidden import Allowed
 from ludens.games import NormalForm
-from ludens.games.environments import Monitoring
+from ludens.games.environments import Monitoring, TablePlay
 from ludens.games.numbers import Floats
 from ludens.planners.learners import view_of
-from ludens.runtime.budget import Stopped
-from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream_key
-from ludens.strategies import Seat, Strategy
+from ludens.strategies import Strategy
+from ludens.strategies.adapters import StrategyAgent
+from ludens.strategies.agents import Role, mixture
 from ludens.strategies.learners import Feedback, Learner, Memory, View
 from ludens.strategies.learners.regret import InternalRegretMatching
-from ludens.strategies.seat import cooperation_first
-from ludens.strategies.strategy import blaming, checked_probabilities
+from ludens.strategies.strategy import blaming
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +83,9 @@ class Job:
 def independent(mixtures: Sequence[Floats], but: int | None = None) -> Floats:
     """``[..., joint move]`` of players who mix independently, `but` one."""
     joint = np.ones((*mixtures[0].shape[:-1], 1))
-    for player, mixture in enumerate(mixtures):
+    for player, own in enumerate(mixtures):
         if player != but:
-            joint = (joint[..., None] * mixture[..., None, :]).reshape(*joint.shape[:-1], -1)
+            joint = (joint[..., None] * own[..., None, :]).reshape(*joint.shape[:-1], -1)
     return joint
 
 
@@ -120,39 +117,39 @@ class Guest(Learner):
     """Any other strategy, asked run by run.
 
     Attributes:
-        own_order: For each own action of the game, its position in the seat.
-        other_order: The same for the opponent's.
         first_run: The number of the first of the runs that `begin` starts.
     """
 
-    strategy: Strategy
-    seat: Seat
-    own_order: Sequence[int]
-    other_order: Sequence[int]
+    agent: StrategyAgent
+    table: TablePlay
+    player: int
     seed: int
     first_run: int = 0
 
     def begin(self, view: View, runs: int) -> Memory:
         numbers = range(self.first_run, self.first_run + runs)
-        keys = (stream_key(self.seed, "learn", run, self.seat.player) for run in numbers)
-        seats = [replace(self.seat, seed=key >> 32) for key in keys]
-        with blaming(self.strategy):
-            held = [[self.strategy.start(seat), seat] for seat in seats]
+        keys = (stream_key(self.seed, "learn", run, self.player) for run in numbers)
+        with blaming(self.agent):
+            held = [self.agent.start(Role(self.table, self.player, key >> 32)) for key in keys]
         return replace(super().begin(view, runs), extra=held)
 
     def weights(self, memory: Memory) -> Floats:
         # Asked once a round, since a strategy with dice of its own might answer differently.
         if not memory.scores.any():
-            with blaming(self.strategy, f"in round {memory.rounds + 1}"):
-                answers = [checked_probabilities(self.strategy, *held) for held in memory.extra]
-            memory.scores = np.array(answers)[:, self.own_order]
+            seen = self.table.observe(None)[self.player]
+            with blaming(self.agent, f"in round {memory.rounds + 1}"):
+                moves = [self.agent.probabilities(held, seen) for held in memory.extra]
+            memory.scores = np.array([mixture(move, memory.view.size) for move in moves])
         return memory.scores
 
     def absorb(self, memory: Memory, seen: Feedback) -> None:
-        with blaming(self.strategy, f"in round {memory.rounds + 1}"):
-            for held, own, other in zip(memory.extra, seen.own, seen.others, strict=True):
-                moves = self.own_order[own], self.other_order[other]
-                held[0] = self.strategy.update(held[0], *moves, held[1])
+        sides = seen.own.tolist(), seen.others.tolist()
+        cells = zip(*(sides[::-1] if self.player else sides), strict=True)
+        with blaming(self.agent, f"in round {memory.rounds + 1}"):
+            memory.extra = [
+                self.agent.update(held, self.table.feedback(cell)[self.player])
+                for held, cell in zip(memory.extra, cells, strict=True)
+            ]
         memory.scores = np.zeros_like(memory.scores)
 
 
@@ -162,25 +159,10 @@ def seated(
     """The strategy as a learner. It is not told how long play lasts."""
     if isinstance(strategy, Learner):
         return strategy
+    agent, table = StrategyAgent(strategy, knows_game=shows_payoffs), TablePlay(game)
     with blaming(strategy):
-        if len(game.players) != 2:
-            raise InputError(f"it plays games for two, and this one is for {len(game.players)}")
-        # Strategies take the first of two actions for C.
-        ordered = cooperation_first(game)
-        seat = Seat.at(ordered, player, trembles=False)
-        seat = seat if shows_payoffs else replace(seat, game=None)
-        try:
-            strategy.start(seat)
-        except InputError as error:
-            hidden = "" if shows_payoffs else " (only perfect monitoring shows it the game)"
-            raise InputError(f"{str(error).rstrip('.')}{hidden}") from None
-    orders: list[Any] = [
-        [ordered.actions[p].index(label) for label in game.actions[p]] for p in (player, 1 - player)
-    ]
-    own, other = orders
-    # A fault after some history is reported if play leads there.
-    with suppress(InputError, Stopped):
-        if machine := strategy.machine(seat):
-            transitions = machine.transitions[:, own][:, :, other].swapaxes(1, 2)
-            return SeatedMachine(machine.outputs[:, own], transitions).named(strategy.name)
-    return Guest(strategy, seat, own, other, seed).named(strategy.name)
+        memory = agent.start(Role(table, player))
+    if machine := agent.machine(memory):
+        transitions = machine.transitions.swapaxes(1, 2)
+        return SeatedMachine(machine.outputs, transitions).named(strategy.name)
+    return Guest(agent, table, player, seed).named(strategy.name)

@@ -16,10 +16,10 @@ from ludens.equilibria.moves import Moves, ValuedMoves
 from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
 from ludens.games.numbers import Floats
 from ludens.kinds import as_form
-from ludens.learning.convergence import FEWEST_ROUNDS, Path, Verdict
+from ludens.learning.convergence import FEWEST_ROUNDS, JudgedRuns, Path, Verdict
 from ludens.learning.record import checkpoints
 from ludens.learning.result import Learning
-from ludens.learning.runs import Band, in_order
+from ludens.learning.runs import Band, record_runs
 from ludens.library.moves import valued_moves
 from ludens.library.strategies import load_agent, load_strategy
 from ludens.runtime.budget import Budget, Stopped, current_budget, under
@@ -41,7 +41,7 @@ _THINNING = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class MoveByMove:
+class MoveByMove(JudgedRuns):
     """The details of learning move by move. Lists go by player.
 
     Attributes:
@@ -52,12 +52,9 @@ class MoveByMove:
         marks: How many rounds were over at each point of the `paths`.
         paths: The most that anyone gains by deviating, as a share of their payoff range: ``nash``
             from a run's average strategies, and ``nash_final`` from its current ones.
-        current_runs: The verdicts on each run's current play.
-        average_runs: Those on its average play.
     """
 
     moves: Moves
-    runs: int
     sampled: bool
     payoffs: list[float]
     regret: list[float] | None
@@ -65,23 +62,11 @@ class MoveByMove:
     marks: Sequence[int]
     paths: dict[str, Band]
     earnings: Band | None
-    current_runs: Verdict
-    average_runs: Verdict
 
     @property
     def distances(self) -> dict[str, float]:
         """The ends of the `paths`."""
         return {name: float(band.mean[-1]) for name, band in self.paths.items()}
-
-    @property
-    def verdict(self) -> str:
-        """``"converged"``, ``"cycling"`` or ``"undecided"``, of the current play."""
-        return self.current_runs.word
-
-    @property
-    def average_verdict(self) -> str:
-        """The same of the average play."""
-        return self.average_runs.word
 
 
 class _Copies(BuiltIn):
@@ -109,8 +94,7 @@ class _Copies(BuiltIn):
         for places, memory in self._groups:
             values, chances = advantages[places - first], self._policy[places]
             seen = Feedback(None, np.zeros(len(places)), None, values, chances)
-            self._learner.absorb(memory, seen)
-            memory.rounds += 1
+            self._learner.learn(memory, seen)
             self._policy[places] = self._learner.chances(memory)
 
 
@@ -199,6 +183,7 @@ class _Track(NamedTuple):
 
     marks: list[int]
     earned: Floats
+    sampled: bool
     stopped: str | None
     ends: Floats
     distances: Floats
@@ -231,26 +216,18 @@ def learn_by_moves(
             stopped = str(stop)
         with under(Budget()):
             points = points or list(_Run(moves, seated, seed, number).points([1]))
-            return _judged(moves, points, stopped if points[-1].rounds < rounds else None)
+            stopped = stopped if points[-1].rounds < rounds else None
+            return _judged(moves, points, stopped, sampled=sampled)
 
-    tracks, stopped = list[_Track](), None
-    try:
-        for track in in_order(follow, range(runs)):
-            stopped = track.stopped
-            if not (stopped and tracks):
-                tracks.append(track)
-            if stopped:
-                break
-            current_budget().report(f"{len(tracks):,} of {runs:,} runs")
-    except Stopped as stop:
-        stopped = str(stop)
+    tracks: list[_Track] = []
+    _, stopped = record_runs(follow, runs, tracks.append)
     # The mean of plans is what a player does who first draws one of the runs.
     average, final = (
         moves.in_proportion(np.sum([*map(moves.plan, ends)], axis=0), ends.mean(axis=0))
         for ends in np.stack([track.ends for track in tracks], axis=1)
     )
     with under(Budget()):
-        details = _details(moves, tracks, average, sampled=sampled)
+        details = _details(moves, tracks, average)
     return Learning(
         game=game,
         names=[each.name for each in seated],
@@ -290,7 +267,9 @@ def _seated(source: Any, moves: Moves, player: int, monitoring: Monitoring) -> A
     return admitted(load_agent(source), moves.environment, player, monitoring)
 
 
-def _judged(moves: Moves, points: Sequence[_Point], stopped: str | None) -> _Track:
+def _judged(
+    moves: Moves, points: Sequence[_Point], stopped: str | None, *, sampled: bool
+) -> _Track:
     marks, distances, verdicts = [point.rounds for point in points], [], []
     averages, currents = [point.average for point in points], [point.current for point in points]
     for policies in averages, currents:
@@ -310,12 +289,11 @@ def _judged(moves: Moves, points: Sequence[_Point], stopped: str | None) -> _Tra
         path = Path(marks, plans[:, None], moves.sizes.tolist())
         verdicts.append(Verdict.of(path.stays(2) & near, path.swing() * (not closing)))
     earned, ends = np.array([point.earned for point in points]), np.array(points[-1][1:3])
-    return _Track(marks, earned, stopped, ends, np.array(distances), verdicts)
+    return _Track(marks, earned, sampled, stopped, ends, np.array(distances), verdicts)
 
 
-def _details(
-    moves: Moves, tracks: Sequence[_Track], average: Floats, *, sampled: bool
-) -> MoveByMove:
+def _details(moves: Moves, tracks: Sequence[_Track], average: Floats) -> MoveByMove:
+    sampled = tracks[0].sampled
     earnings = Band.of(np.stack([track.earned for track in tracks], axis=1), -np.inf, np.inf)
     payoffs, regret, paths = earnings.mean[-1].tolist(), None, {}
     if isinstance(moves, ValuedMoves):

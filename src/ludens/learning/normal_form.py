@@ -13,7 +13,7 @@ from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.games.stakes import choice_stakes
-from ludens.learning.convergence import End, Verdict, brakes, judge
+from ludens.learning.convergence import End, JudgedRuns, brakes, judge
 from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player, profile_of
@@ -55,7 +55,7 @@ _NEEDS = {
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class TableRuns:
+class TableRuns(JudgedRuns):
     """The details of learning in a table. Numbers are means over runs, and lists go by player.
 
     Attributes:
@@ -66,22 +66,17 @@ class TableRuns:
             ``nash`` from a run's average strategies, ``nash_final`` from its final ones, and
             ``coarse_correlated`` and ``correlated`` from its joint play.
         joint: The share of rounds in which each cell was played.
-        current_runs: The verdicts on each run's current play.
-        average_runs: Those on its average play.
         ruinous: Actions that are not forbidden, yet lose so much that they slow some learner.
         record: The thinned trajectory of every run.
         seats_strategies: Whether some player is no learner, and so may think in terms of C and D.
     """
 
     allowed: Allowed
-    runs: int
     payoffs: list[float]
     regret: list[float]
     errors: Floats
     distances: Mapping[str, float]
     joint: Floats
-    current_runs: Verdict
-    average_runs: Verdict
     ends: Sequence[End]
     ruinous: Sequence[str]
     record: Record
@@ -90,16 +85,6 @@ class TableRuns:
     @property
     def actions(self) -> Sequence[Sequence[str]]:
         return self.allowed.whole.actions
-
-    @property
-    def verdict(self) -> str:
-        """``"converged"``, ``"cycling"`` or ``"undecided"``, of the current play."""
-        return self.current_runs.word
-
-    @property
-    def average_verdict(self) -> str:
-        """The same of the average play, which can converge while the current play cycles."""
-        return self.average_runs.word
 
     def is_near(self, distance: str, tolerance: float) -> bool:
         """Whether one of the `distances` is within that share of what the play puts at stake."""
@@ -175,12 +160,9 @@ def _check_size(job: Job, rounds: int) -> None:
         with blaming(learner):
             widest = max(widest, prod(learner.scores_shape(view)))
     trajectory = len(checkpoints(rounds)) * (2 * sum(shape) + len(shape) + 2)
-    most = MAX_NUMBERS // (2 * job.cells + widest * len(shape) + trajectory)
-    if job.runs > most:
-        raise InputError(
-            f"These learners can play at most {counted(most, 'run')} of this game at once, not "
-            f"{job.runs:,}: more would hold over {MAX_NUMBERS:,} numbers."
-        )
+    each = 2 * job.cells + widest * len(shape) + trajectory
+    most = counted(MAX_NUMBERS // each, "run")
+    MAX_NUMBERS.require(job.runs * each, f"These learners can play at most {most} of this game.")
 
 
 def _engine(job: Job, rounds: int) -> Engine:

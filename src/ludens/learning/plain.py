@@ -81,8 +81,7 @@ class PlainEngine:
                     seen = Feedback(None, (own * values).sum(axis=1), None, values, own)
                 else:
                     seen = Feedback.of_moves(memory.view, needs, moves[player], places[player])
-                learner.absorb(memory, seen)
-                memory.rounds += 1
+                learner.learn(memory, seen)
 
 
 def _uniforms(keys: NDArray[np.uint64], first: int, last: int) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil, gcd
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -70,6 +70,44 @@ def in_order(
             budget.check()
         yield alone(task)
         due += 1
+
+
+class _Run(Protocol):
+    """A run says whether chance had a part in it, and why it was cut short if it was."""
+
+    @property
+    def sampled(self) -> bool: ...
+    @property
+    def stopped(self) -> str | None: ...
+
+
+AnyTrack = TypeVar("AnyTrack", bound=_Run)
+
+
+def record_runs(
+    play: Callable[[int], AnyTrack], runs: int, record: Callable[[AnyTrack], None]
+) -> tuple[AnyTrack, str | None]:
+    """Record the runs that are whole, or else the first. Without chance, one stands for all.
+
+    Returns the first run, and the budget's reason if it ended the work.
+    """
+    done = 0
+    try:
+        for track in in_order(play, range(runs)):
+            if not done:
+                first = track
+            elif track.stopped:
+                break
+            record(track)
+            done += 1
+            if track.stopped or not track.sampled:
+                break
+            current_budget().report(f"{done:,} of {runs:,} runs")
+    except Stopped as stop:
+        if not done:
+            raise
+        return first, str(stop)
+    return first, track.stopped
 
 
 def standard_error(values: Floats, axis: int = 0) -> Floats:

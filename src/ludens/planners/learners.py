@@ -29,14 +29,18 @@ def view_of(
     return View(np.ascontiguousarray(table), allowed.bounds[player], view.prior)
 
 
-class LearnerAgent(Versatile):
-    """A learner in any environment."""
+class _Learning(Adapted):
+    """A learner in some kind of environment."""
 
     strategy: Learner
 
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner)
         self.needs = learner.needs
+
+
+class LearnerAgent(_Learning, Versatile):
+    """A learner in any environment."""
 
     def suited(self, environment: Environment) -> Agent:
         learner = self.strategy
@@ -63,18 +67,11 @@ class LearnerAgent(Versatile):
 def _absorb(learner: Learner, memory: Memory, action: Any, payoff: Any) -> None:
     low, high = memory.view.bounds
     share = float((payoff - low) / (high - low or 1))
-    learner.absorb(memory, learners.Feedback(np.array([action]), np.array([share])))
-    memory.rounds += 1
+    learner.learn(memory, learners.Feedback(np.array([action]), np.array([share])))
 
 
-class _InTable(Adapted):
+class _InTable(_Learning):
     """One run of the learner's own arithmetic. The memory also holds the others' positions."""
-
-    strategy: Learner
-
-    def __init__(self, learner: Learner) -> None:
-        super().__init__(learner)
-        self.needs = learner.needs
 
     def start(self, role: Role) -> tuple[Memory, list[tuple[int, int]]]:
         view = _view(role.environment, role.player, self.strategy.bounded)
@@ -93,8 +90,7 @@ class _InTable(Adapted):
         for other, size in others:
             joint = joint * size + feedback.actions[other]
         moves = np.array([feedback.action]), np.array([joint])
-        learner.absorb(own, learners.Feedback.of_moves(own.view, self.needs, *moves))
-        own.rounds += 1
+        learner.learn(own, learners.Feedback.of_moves(own.view, self.needs, *moves))
         return memory
 
 
@@ -114,10 +110,8 @@ class _Copies:
     total: Any = 0
 
 
-class _PerObservation(Adapted):
+class _PerObservation(_Learning):
     """A copy of the learner at each observation, which is paid the return of the episode."""
-
-    strategy: Learner
 
     def start(self, role: Role) -> _Copies:
         return _Copies(role)

@@ -18,7 +18,7 @@ from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move, checked_move, mixture
 from ludens.strategies.seat import Seat, cooperation_first
-from ludens.strategies.strategy import Strategy, blaming, distribution
+from ludens.strategies.strategy import Machine, Strategy, blaming, distribution
 
 _REMEMBERED_ANSWERS = 256
 
@@ -66,14 +66,13 @@ class StrategyAgent(Adapted):
         super().__init__(strategy)
         self.has_dice, self._knows_game = not strategy.transparent, knows_game
 
-    def seat(self, role: Role) -> Seat:
-        seat = _seat(role.environment, role.player)
-        game = seat.game if self._knows_game else None
-        labels = seat.actions, seat.other_actions
-        return Seat(*labels, game, seat.player, seat.rounds, seat.trembles, role.seed)
-
     def start(self, role: Role) -> _Seated:
-        seat, actions = self.seat(role), role.environment.game.actions
+        known, actions = _seat(role.environment, role.player), role.environment.game.actions
+        labels, game = (
+            (known.actions, known.other_actions),
+            known.game if self._knows_game else None,
+        )
+        seat = Seat(*labels, game, known.player, known.rounds, known.trembles, role.seed)
         swaps = seat.actions != actions[role.player], seat.other_actions != actions[1 - role.player]
         try:
             return _Seated(self.strategy.start(seat), seat, swaps)
@@ -98,6 +97,15 @@ class StrategyAgent(Adapted):
             memory.memory, feedback.action ^ own, answer, memory.seat
         )
         return memory
+
+    def machine(self, memory: _Seated) -> Machine | None:
+        """The strategy's machine, if it has one, with the actions in the environment's order."""
+        # A fault after some history is reported if play leads there.
+        with suppress(InputError, Stopped):
+            if machine := self.strategy.machine(memory.seat):
+                own, other = (slice(None, None, -1 if swap else 1) for swap in memory.swaps)
+                return Machine(machine.outputs[:, own], machine.transitions[:, own, other])
+        return None
 
 
 @lru_cache(maxsize=_REMEMBERED_ANSWERS)
@@ -174,12 +182,10 @@ def admitted(agent: Agent, environment: Environment, player: int, monitoring: Mo
             agent = agent.suited(environment).named(name)
         if isinstance(agent, StrategyAgent) and monitoring < Monitoring.PERFECT:
             agent = StrategyAgent(agent.strategy, knows_game=False).named(name)
-        agent.start(role)
+        memory = agent.start(role)
     if isinstance(agent, StrategyAgent) and agent.needs > monitoring:
-        # A fault after some history is reported if play leads there.
-        with suppress(InputError, Stopped):
-            machine = agent.strategy.machine(agent.seat(role))
-            if machine and (machine.transitions == machine.transitions[:, :, :1]).all():
-                agent.needs = Monitoring.STRICTLY_IMPERFECT
+        machine = agent.machine(memory)
+        if machine and (machine.transitions == machine.transitions[:, :, :1]).all():
+            agent.needs = Monitoring.STRICTLY_IMPERFECT
     monitoring.require(agent.needs, name)
     return agent

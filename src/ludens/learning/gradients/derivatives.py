@@ -16,7 +16,7 @@ from ludens.learning.profiles import items_of, profile_of
 from ludens.library import load_table
 from ludens.results import Result
 from ludens.results.values import counted
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_HESSIAN_LOGITS
 
 
@@ -65,18 +65,20 @@ def partials(game: Any, profile: Any = None, *, logits: Any = None) -> Floats:
         >>> partials("prisoners-dilemma", logits=[0, 0]).tolist()
         [0.375, 0.375]
     """
-    table = load_table(game)
-    point = point_of(table, profile, logits)
-    game = allowed_actions(table)
-    return np.concatenate([own[1:] for own in slopes(game, point, advantages(game, point))])
+    allowed, point, gains = _located(game, profile, logits)
+    return np.concatenate([own[1:] for own in slopes(allowed, point, gains)])
 
 
 def game_hessian(game: Any, profile: Any = None, *, logits: Any = None) -> Floats:
     """H: ``H[i, j]`` is the derivative of ``ξ[i]`` by free logit j. Arguments as for `partials`."""
+    return hessian_at(*_located(game, profile, logits))
+
+
+def _located(game: Any, profile: Any, logits: Any) -> tuple[Allowed, list[Floats], list[Floats]]:
+    """The user's game and point, and the `advantages` there."""
     table = load_table(game)
-    point = point_of(table, profile, logits)
-    game = allowed_actions(table)
-    return hessian_at(game, point, advantages(game, point))
+    point, allowed = point_of(table, profile, logits), allowed_actions(table)
+    return allowed, point, advantages(allowed, point)
 
 
 def hessian_parts(hessian: Floats) -> tuple[Floats, Floats]:
@@ -98,10 +100,7 @@ def slopes(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> l
 
 def hessian_at(game: Allowed, point: Sequence[Floats], gains: Sequence[Floats]) -> Floats:
     ends = np.cumsum([0, *(len(own) - 1 for own in point)])
-    if ends[-1] > MAX_HESSIAN_LOGITS:
-        raise InputError(
-            f"A Hessian has at most {MAX_HESSIAN_LOGITS:,} free logits, not {ends[-1]:,}."
-        )
+    MAX_HESSIAN_LOGITS.require(ends[-1])
     hessian, units = np.zeros((ends[-1], ends[-1])), game.spreads
     spans = [slice(*ends[i : i + 2]) for i in range(len(point))]
     for span, p, slope in zip(spans, point, slopes(game, point, gains), strict=True):
@@ -128,6 +127,15 @@ def _centred(values: Floats, mixture: Floats) -> Floats:
 _TIE = 1e-9
 # As shares of the matrix. A repeated eigenvalue of H is known only to the root of the rounding.
 _ZERO_IN_S, _ZERO_IN_H = 1e-12, 1e-6
+_VERDICTS = {
+    "moving": None,
+    "better action": "unstable",
+    "strict": "stable",
+    "zero Hessian": "undecided",
+    "growing": "unstable",
+    "zero eigenvalue": "undecided",
+    "circling": "neutral",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -139,6 +147,8 @@ class Stability(Result):
             ``"indefinite"`` or ``"semidefinite"``. It concerns stability only at rest.
         verdict: For the gradient flow at a rest point: ``"stable"``, ``"unstable"``, ``"neutral"``
             or ``"undecided"``. Elsewhere None.
+        finding: What the verdict rests on, which `reason` puts in words.
+        better: The player and the action that would pay more, if that is the finding.
     """
 
     game: NormalForm
@@ -150,8 +160,16 @@ class Stability(Result):
     symmetric_eigenvalues: Floats
     eigenvalues: NDArray[np.complex128]
     classification: str
-    verdict: str | None
-    reason: str
+    finding: str
+    better: tuple[int, int] | None
+
+    @property
+    def verdict(self) -> str | None:
+        return _VERDICTS[self.finding]
+
+    @property
+    def reason(self) -> str:
+        return self._view.reason()
 
     @property
     def at_rest(self) -> bool:
@@ -177,10 +195,7 @@ def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any =
         >>> found.classification, found.verdict
         ('indefinite', 'unstable')
     """
-    table = load_table(game)
-    point = point_of(table, profile, logits)
-    allowed = allowed_actions(table)
-    gains = advantages(allowed, point)
+    allowed, point, gains = _located(game, profile, logits)
     played = [np.where(p > 0, gain, 0) for p, gain in zip(point, gains, strict=True)]
     at_rest = all(np.abs(own).max() <= _TIE for own in played)
     # At rest the diagonal blocks are zero, and rounding must not make S definite.
@@ -189,11 +204,9 @@ def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any =
     symmetric, antisymmetric = hessian_parts(hessian)
     spectrum = np.linalg.eigvalsh(symmetric).astype(np.float64)
     eigenvalues = np.sort_complex(np.linalg.eigvals(hessian)).astype(np.complex128)
-    verdict, reason = None, "some logit is still moving"
-    if at_rest:
-        verdict, reason = _verdict(table, point, gains, hessian, eigenvalues)
+    finding, better = _finding(gains, hessian, eigenvalues) if at_rest else ("moving", None)
     result = Stability(
-        game=table,
+        game=allowed.whole,
         profile=point,
         partials=np.concatenate([own[1:] for own in slopes(allowed, point, kept)]) + 0.0,
         hessian=hessian,
@@ -202,8 +215,8 @@ def stability(game: Any, profile: Any = None, *, logits: Any = None, html: Any =
         symmetric_eigenvalues=spectrum,
         eigenvalues=eigenvalues,
         classification=_classified(spectrum, _ZERO_IN_S * np.abs(hessian).max(initial=0)),
-        verdict=verdict,
-        reason=reason,
+        finding=finding,
+        better=better,
     )
     if html is not None:
         result.to_html(html)
@@ -217,30 +230,25 @@ def _classified(spectrum: Floats, zero: float) -> str:
     return "stable" if negative.all() else "unstable" if positive.all() else "semidefinite"
 
 
-def _verdict(
-    game: NormalForm,
-    point: Sequence[Floats],
-    gains: Sequence[Floats],
-    hessian: Floats,
-    eigenvalues: NDArray[np.complex128],
-) -> tuple[str, str]:
+def _finding(
+    gains: Sequence[Floats], hessian: Floats, eigenvalues: NDArray[np.complex128]
+) -> tuple[str, tuple[int, int] | None]:
     """H is blind along an infinite logit, so there the payoffs of the unplayed actions decide."""
-    for player, actions, own in zip(game.players, game.actions, gains, strict=True):
+    for player, own in enumerate(gains):
         if own.max() > _TIE:
-            better = quoted(actions[own.argmax()])
-            return "unstable", f"{quoted(player)} does better by {better}, once it is ever tried"
+            return "better action", (player, int(own.argmax()))
     if all(np.count_nonzero(own >= -_TIE) == 1 for own in gains):
-        return "stable", "it is a strict equilibrium"
+        return "strict", None
     if not hessian.any():
-        return "undecided", "the Hessian is zero, and a player has more than one best reply"
+        return "zero Hessian", None
     from scipy.linalg import matrix_balance
 
     # Balanced, so that one player's large units do not hide the growth.
     with np.errstate(invalid="ignore"):
         zero = _ZERO_IN_H * np.abs(matrix_balance(hessian, permute=False)[0]).max()
     if eigenvalues.real.max() > zero:
-        return "unstable", "an eigenvalue of the Hessian has a positive real part"
+        return "growing", None
     close = sum(np.count_nonzero(own >= -_TIE) - 1 for own in gains)
     if np.count_nonzero(np.abs(eigenvalues.imag) > zero) < close:
-        return "undecided", "no eigenvalue of the Hessian has a positive real part, but one is zero"
-    return "neutral", "the Hessian's eigenvalues are imaginary, so to first order play circles it"
+        return "zero eigenvalue", None
+    return "circling", None

@@ -16,15 +16,12 @@ from ludens.learning.gradients.orbits import RULES, Climber, GradientRule, Orbit
 from ludens.learning.profiles import by_player, profile_of
 from ludens.learning.result import Learning
 from ludens.learning.runs import in_order, shares_of
-from ludens.library import load_table
-from ludens.results.values import counted, listed
-from ludens.runtime.budget import TIME_LIMIT, Stopped, limited
+from ludens.results.values import listed
+from ludens.runtime.budget import TIME_LIMIT, Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.limits.learning import MAX_FINAL_PROBABILITIES, MAX_ORBITS, MAX_ROUNDS, MAX_RUNS
+from ludens.runtime.limits.learning import MAX_FINAL_PROBABILITIES, MAX_ORBITS, MAX_RUNS
 from ludens.runtime.options import whole_number
-from ludens.runtime.streams import settled_seed, stream
-
-_ROUNDS = 10_000
+from ludens.runtime.streams import stream
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,7 +29,7 @@ class GradientPlay:
     """The details of gradient play.
 
     Attributes:
-        forbidden: Why some actions do not count towards the payoff range, if any do not.
+        allowed: The actions that count towards the payoff range.
         orbits: Each run's start, end and verdict.
         marks: The numbers of updates, from 0, at which trajectories have a point.
         tracks: ``[run, point, action]`` for the first runs, with every player's actions in turn.
@@ -41,14 +38,17 @@ class GradientPlay:
         errors: The standard errors of `means`.
     """
 
-    actions: Sequence[Sequence[str]]
-    forbidden: str | None
+    allowed: Allowed
     rates: tuple[float, ...]
     orbits: tuple[Orbit, ...]
     marks: NDArray[np.int64]
     tracks: Floats
     means: Floats
     errors: Floats
+
+    @property
+    def actions(self) -> Sequence[Sequence[str]]:
+        return self.allowed.whole.actions
 
     @property
     def regret(self) -> float:
@@ -80,7 +80,7 @@ class GradientPlay:
 
     def trajectory(self, run: int = 0) -> list[Floats]:
         """For each player, ``[point, action]`` at the `marks`, in one of the first eight runs."""
-        return by_player(self.tracks[run], [*map(len, self.actions)])
+        return by_player(self.tracks[run], self.allowed.whole.shape)
 
 
 @dataclass(eq=False)
@@ -108,13 +108,7 @@ class _Runs:
 
 
 def follow(
-    game: Any,
-    texts: Sequence[str],
-    *,
-    start: Any = None,
-    rounds: int | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
+    table: NormalForm, texts: Sequence[str], *, start: Any, rounds: int, runs: int | None, seed: int
 ) -> Learning[GradientPlay]:
     """Let each player follow a rule from `RULES`, on expected payoffs in the game's own units.
 
@@ -124,18 +118,11 @@ def follow(
             one run. By default each run draws its logits from the standard normal distribution.
         rounds: The number of updates.
         runs: The number of random starts, by default 8.
-
-    Example:
-        >>> follow("matching-pennies", ["extragradient:rate=0.5"] * 2, seed=1).verdict
-        'converged'
     """
-    table = load_table(game)
-    rules = _rules(table, texts)
-    rounds = _ROUNDS if rounds is None else rounds
-    rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
+    rules = _rules(texts)
     most = min(MAX_RUNS, max(MAX_ORBITS, MAX_FINAL_PROBABILITIES // sum(table.shape)))
     runs = whole_number("The number of runs", MAX_ORBITS if runs is None else runs, 1, most)
-    key, given = settled_seed(seed), None
+    given = None
     if start is not None:
         runs, given = 1, [own / own.sum() for own in profile_of(table, start, "The start")]
     allowed = allowed_actions(table)
@@ -144,7 +131,7 @@ def follow(
     climber = Climber(played, rules, rounds, runs)
 
     def start_of(number: int) -> Floats:
-        dice, sizes = stream(key, "gradient start", number), played.whole.shape
+        dice, sizes = stream(seed, "gradient start", number), played.whole.shape
         return np.concatenate(given or [softmax(dice.standard_normal(k)) for k in sizes])
 
     def climb(share: range) -> _Runs:
@@ -161,8 +148,8 @@ def follow(
             found.add(_Runs(orbits, list(kept), mean, ((tracks - mean) ** 2).sum(axis=0)))
         return found
 
-    found = _Runs()
-    with limited() as budget, suppress(Stopped):
+    found, budget = _Runs(), current_budget()
+    with suppress(Stopped):
         shares = shares_of(runs, climber.lanes, climber.seconds, runs)
         for part in in_order(climb, shares, compiled=climber.compiled):
             if part.orbits:
@@ -173,8 +160,7 @@ def follow(
     count, shown = len(found.orbits), climber.marks <= max(orbit.rounds for orbit in found.orbits)
     finished = count == runs and not _are_cut(found.orbits, rounds)
     details = GradientPlay(
-        actions=table.actions,
-        forbidden=allowed.reason() if allowed.forbidden else None,
+        allowed=allowed,
         rates=tuple(rule.rate for rule in rules),
         orbits=confirmed(table, found.orbits),
         marks=climber.marks[shown],
@@ -190,7 +176,7 @@ def follow(
         final=_mean(table, [orbit.final for orbit in details.orbits]),
         details=details,
         settings={"learners": list(texts), "rounds": rounds, "runs": runs, "start": given},
-        seed=None if given and seed is None else key,
+        seed=seed,
         stopped=None if finished else budget.stopped or TIME_LIMIT,
     )
 
@@ -201,12 +187,7 @@ def _mean(game: NormalForm, vectors: list[Floats]) -> list[list[float]]:
     return [(own / own.sum()).tolist() for own in by_player(mean, game.shape)]
 
 
-def _rules(game: NormalForm, texts: Sequence[Any]) -> list[GradientRule]:
-    if len(texts) != len(game.players):
-        raise InputError(
-            f"The game has {counted(len(game.players), 'player')}, so it needs as many learners, "
-            f"not {len(texts)}."
-        )
+def _rules(texts: Sequence[Any]) -> list[GradientRule]:
     for text in texts:
         if not isinstance(text, str) or text not in RULES:
             raise InputError(

@@ -19,6 +19,7 @@ from ludens.learning.gradients import steps
 from ludens.learning.gradients.derivatives import advantages
 from ludens.learning.lanes import blank, lanes_for, narrowed
 from ludens.learning.profiles import by_player
+from ludens.results import Displayable
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.learning import MAX_POINTS, MAX_TRACKED_PROBABILITIES
 
@@ -55,7 +56,14 @@ _ROUNDING = 1e-12
 _STEADY = 1e-3
 # Play that nears its end as any power of time covers less than this share of the quarter before.
 _SLOWING = 0.75
-_STILL_MOVING = "regret is small, but play is still moving"
+# Any other finding leaves a run undecided.
+_VERDICTS = {
+    "settled": "converged",
+    "circling": "cycling",
+    "spiralling out": "cycling",
+    "overflow": "diverged",
+    "overshoot": "diverged",
+}
 _CELLS_JUDGED_AT_ONCE = 2**20
 _SLICE_SECONDS = 0.02
 # For each unit of work in a block of runs, and for what a run costs beside its updates.
@@ -68,7 +76,7 @@ _NEVER = -1e300
 
 
 @dataclass(frozen=True, eq=False)
-class Orbit:
+class Orbit(Displayable):
     """Where one run began and ended. Vectors hold every player's probabilities in turn.
 
     Attributes:
@@ -76,6 +84,7 @@ class Orbit:
         regret: The most that a player gains by deviating from `final`.
         average_regret: The same from `average`.
         hindsight_regret: The most that a player would have gained per round by one fixed action.
+        finding: What the `verdict` rests on, which `reason` puts in words.
     """
 
     start: Floats
@@ -85,8 +94,15 @@ class Orbit:
     regret: float
     average_regret: float
     hindsight_regret: float
-    verdict: str
-    reason: str
+    finding: str
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS.get(self.finding, "undecided")
+
+    @property
+    def reason(self) -> str:
+        return self._view.summary()
 
 
 class Climber:
@@ -163,17 +179,15 @@ class Climber:
         peaks = np.array([[max(0, own.max()) for own in each] for each in (gains, on_average)])
         track[self.marks.searchsorted(done) :] = np.append(final, peaks[0].max())
         if not going:
-            verdict = "diverged", "a step was too large for floating point"
+            finding = "overflow"
         elif done < self._rounds:
-            verdict = "undecided", "it was cut short"
+            finding = "cut short"
         else:
             small = np.repeat(self._tolerances(final, peaks[0]), shape)
-            verdict = _verdict(start, final, np.concatenate(gains) > small, quarters)
+            finding = _finding(start, final, np.concatenate(gains) > small, quarters)
         regret, average_regret = (peaks * self._spreads).max(axis=1).tolist()
         hindsight = (missed * np.repeat(self._spreads / max(1, played), shape)).max(initial=0)
-        return Orbit(
-            start, final, average, done, regret, average_regret, float(hindsight), *verdict
-        )
+        return Orbit(start, final, average, done, regret, average_regret, float(hindsight), finding)
 
     @cached_property
     def _wide(self) -> list[bool]:
@@ -198,7 +212,7 @@ def confirmed(game: NormalForm, orbits: Sequence[Orbit]) -> tuple[Orbit, ...]:
         places = np.array(claims[first : first + batch])
         well = replies_well(game, np.array([found[place].final for place in places]))
         for place in places[~well.all(axis=1)]:
-            found[place] = replace(found[place], verdict="undecided", reason=_STILL_MOVING)
+            found[place] = replace(found[place], finding="still moving")
     return tuple(found)
 
 
@@ -210,7 +224,7 @@ def _marks(rounds: int, most: int) -> NDArray[np.int64]:
     return np.unique(np.concatenate(spaced).round().astype(np.int64))
 
 
-def _verdict(start: Floats, final: Floats, better: Flags, quarters: Floats) -> tuple[str, str]:
+def _finding(start: Floats, final: Floats, better: Flags, quarters: Floats) -> str:
     """`better` marks the actions that gain more than a little at the end."""
     size = len(start)
     travelled, (earlier, later) = quarters[2:, -2], quarters[2:, -1]
@@ -223,16 +237,15 @@ def _verdict(start: Floats, final: Floats, better: Flags, quarters: Floats) -> t
     # Small regret is not enough: a small gain moves play as far as a large one, only slowly.
     slows = extent[1] <= min(_SLOWING * extent[0] + _ROUNDING, NEAR)
     if (stayed or arrived) and (slows or laps[1]):
-        return "converged", f"regret ended within {TOLERANCE:.1%} of the payoff range, not growing"
+        return "settled"
     if laps.all() and extent.min() > TOLERANCE and later >= (1 - _STEADY) * earlier:
-        how = "growing" if later > (1 + _STEADY) * earlier else "not falling"
-        return "cycling", f"play keeps going round, and its regret is {how}"
+        return "spiralling out" if later > (1 + _STEADY) * earlier else "circling"
     if (better & (start > _ROUNDING) & (final < _ROUNDING)).any():
-        return "diverged", "the logits overshot so far that a better action cannot come back"
+        return "overshoot"
     if (better & (start == 0)).any():
-        return "undecided", "a better action began with probability 0, and so is never tried"
+        return "untried"
     if travelled[1] <= _ROUNDING and better.any():
-        return "undecided", "play has all but stopped, away from equilibrium"
+        return "stalled"
     if stayed or arrived:
-        return "undecided", _STILL_MOVING
-    return "undecided", "regret is still falling" if later < earlier else "regret shows no fall"
+        return "still moving"
+    return "falling" if later < earlier else "not falling"

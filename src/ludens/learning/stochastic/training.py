@@ -16,9 +16,9 @@ from ludens.equilibria.stochastic.stages import Stages, for_row
 from ludens.games.environments import StochasticPlay
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
-from ludens.learning.runs import Tally
+from ludens.learning.runs import Tally, record_runs
 from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, measure_cheats
-from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to, record_runs
+from ludens.learning.unknown.tracks import STEPS_PER_CHECK, Track, marks_up_to
 from ludens.library.strategies import load_agent
 from ludens.planners.cheats import Informed, cheats_on_partner
 from ludens.planners.side_payments import Partner, settlement

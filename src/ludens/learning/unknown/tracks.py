@@ -1,21 +1,19 @@
 """The payoffs of one run of the plain loop, measured at a few dozen of its rounds."""
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
 from ludens.equilibria.forbidden import Allowed
 from ludens.games.environments import TablePlay
 from ludens.games.numbers import Floats
-from ludens.learning.runs import in_order
 from ludens.planners.side_payments import settlement
 from ludens.planners.unknown_games import Explorer
-from ludens.runtime.budget import Stopped, current_budget
+from ludens.runtime.budget import Stopped
 from ludens.runtime.streams import stream_key
 from ludens.strategies.agents import Agent, Move, bare_steps, mixture, uniform_draws
 
@@ -53,35 +51,6 @@ class Track:
         middle = bisect(self.marks, self.marks[-1] // 2) - 1
         share = self.marks[middle] / self.marks[-1] if middle >= 0 else 0
         return (self.averages[-1] - share * self.averages[middle]) / (1 - share)
-
-
-AnyTrack = TypeVar("AnyTrack", bound=Track)
-
-
-def record_runs(
-    play: Callable[[int], AnyTrack], runs: int, record: Callable[[AnyTrack], None]
-) -> tuple[AnyTrack, str | None]:
-    """Record the runs that are whole, or else the first. Without chance, one stands for all.
-
-    Returns the first run, and the budget's reason if it ended the work.
-    """
-    done = 0
-    try:
-        for track in in_order(play, range(runs)):
-            if not done:
-                first = track
-            elif track.stopped:
-                break
-            record(track)
-            done += 1
-            if track.stopped or not track.sampled:
-                break
-            current_budget().report(f"{done:,} of {runs:,} runs")
-    except Stopped as stop:
-        if not done:
-            raise
-        return first, str(stop)
-    return first, track.stopped
 
 
 @dataclass(frozen=True)

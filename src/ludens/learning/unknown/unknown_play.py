@@ -8,25 +8,19 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.forbidden import allowed_actions
+from ludens.games import NormalForm
 from ludens.games.environments import Monitoring, TablePlay
 from ludens.games.numbers import Floats
 from ludens.learning.profiles import by_player
 from ludens.learning.result import Learning
-from ludens.learning.runs import Tally
-from ludens.learning.unknown.tracks import Played, record_runs, track_table
-from ludens.library import load_table
+from ludens.learning.runs import Tally, record_runs
+from ludens.learning.unknown.tracks import Played, track_table
 from ludens.library.strategies import load_agent
 from ludens.planners.unknown_games import Policy
-from ludens.results.values import counted
-from ludens.runtime.budget import limited
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits import learning as limits
 from ludens.runtime.options import whole_number
-from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import admitted
 from ludens.strategies.agents import Agent, mixture
-
-_RUNS = 20
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -71,32 +65,16 @@ def entrant(source: Any, table: TablePlay, player: int, monitoring: Monitoring) 
 
 
 def play_unknown(
-    game: Any,
-    texts: Sequence[Any],
-    *,
-    monitoring: str = "perfect",
-    rounds: int = 1_000,
-    runs: int | None = None,
-    seed: int | None = None,
+    table: NormalForm, texts: Sequence[Any], *, monitoring: str, rounds: int, runs: int, seed: int
 ) -> Learning[UnknownPlay]:
-    """Let one policy or strategy for each player repeat a game, under the current budget.
-
-    Example:
-        >>> play_unknown("prisoners-dilemma", ["efficient"] * 2, rounds=100).payoffs
-        [1.05, 1.05]
-    """
-    table = load_table(game)
+    """Let one policy or strategy for each player repeat a game, under the current budget."""
     environment, shown = TablePlay(table, side_payments=True), Monitoring.named(monitoring)
-    if len(texts) != len(table.shape):
-        players = counted(len(table.shape), "player")
-        raise InputError(f"The game has {players}, so name as many learners, not {len(texts)}.")
     chosen = [entrant(text, environment, player, shown) for player, text in enumerate(texts)]
     rounds = whole_number("The rounds", rounds, 1, limits.MAX_UNKNOWN_ROUNDS)
-    runs = whole_number("The runs", _RUNS if runs is None else runs, 1, limits.MAX_UNKNOWN_RUNS)
-    key, allowed = settled_seed(seed), allowed_actions(table)
+    allowed = allowed_actions(table)
 
     def play_run(run: int) -> Played:
-        return track_table(environment, allowed, chosen, rounds, key, run)
+        return track_table(environment, allowed, chosen, rounds, seed, run)
 
     curves, late, average, final, payments = (Tally() for _ in range(5))
     phases: list[Counter[str]] = [Counter() for _ in chosen]
@@ -110,8 +88,7 @@ def play_unknown(
         for tally, phase in zip(phases, run.phases, strict=True):
             tally.update([phase] * bool(phase))
 
-    with limited():
-        track, stopped = record_runs(play_run, runs, record)
+    track, stopped = record_runs(play_run, runs, record)
     least = [float(low) for low, _ in allowed.bounds]
     names = [each.name for each in chosen]
     details = UnknownPlay(
@@ -133,6 +110,6 @@ def play_unknown(
         final=[own.tolist() for own in by_player(final.mean, table.shape)],
         details=details,
         settings={"learners": names, "monitoring": shown.label, "rounds": rounds, "runs": runs},
-        seed=key if track.sampled else None,
+        seed=seed if track.sampled else None,
         stopped=stopped,
     )

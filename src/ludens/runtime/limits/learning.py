@@ -16,15 +16,16 @@ MAX_MOVES = Limit(
 )
 MAX_NUMBERS = Limit(
     60_000_000,
-    "Numbers held over all runs of learners: joint play, scores and trajectories. The refusal "
-    "says how many runs fit.",
+    "Numbers held over all runs of learners. They are joint play, scores and trajectories, and the "
+    "refusal says how many runs fit.",
 )
 MAX_INTERNAL_ACTIONS = Limit(
-    200, "Actions of an internal regret matcher, whose time per round grows with their cube."
+    200, "Actions of an internal regret matcher. Its time per round grows with their cube."
 )
 MAX_Q_MEMORY = Limit(10, "Rounds that a Q-learner remembers.")
 MAX_Q_VALUES = Limit(
-    2**20, "Estimates of a Q-learner: the cells to the power of its memory, times its actions."
+    2**20,
+    "Estimates of a Q-learner. They are the cells to the power of its memory, times its actions.",
 )
 MAX_CELLS_LISTED = Limit(
     10_000, "Cells of the joint play in JSON.", instead="`joint` is null there."
@@ -60,7 +61,7 @@ MAX_ORBITS = Limit(
 )
 
 MAX_UNKNOWN_CELLS = Limit(
-    10_000, "Cells of an unknown game, since every policy tries each at least once."
+    10_000, "Cells of an unknown game. Every policy tries each at least once."
 )
 MAX_UNKNOWN_ROUNDS = Limit(10**9, "Rounds in a run of an unknown game.")
 MAX_UNKNOWN_RUNS = Limit(10**6, "Runs of an unknown or stochastic game.")

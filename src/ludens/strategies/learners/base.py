@@ -123,8 +123,12 @@ class Learner(Strategy):
         raise NotImplementedError
 
     def absorb(self, memory: Memory, seen: Feedback) -> None:
-        """Learn from a round. The caller counts it afterwards."""
+        """Change the scores by a round, which is not yet counted."""
         raise NotImplementedError
+
+    def learn(self, memory: Memory, seen: Feedback) -> None:
+        self.absorb(memory, seen)
+        memory.rounds += 1
 
     def chances(self, memory: Memory) -> Floats:
         weights = self.weights(memory)
@@ -147,8 +151,7 @@ class Learner(Strategy):
 
     def update(self, memory: Memory, own: int, other: int, seat: Seat) -> Memory:
         moves = np.array([own]), np.array([other])
-        self.absorb(memory, Feedback.of_moves(memory.view, self.needs, *moves))
-        memory.rounds += 1
+        self.learn(memory, Feedback.of_moves(memory.view, self.needs, *moves))
         return memory
 
 

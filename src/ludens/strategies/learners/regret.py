@@ -11,7 +11,6 @@ import numpy as np
 
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_INTERNAL_ACTIONS
 from ludens.strategies.learners.base import (
     TIE,
@@ -63,8 +62,7 @@ class InternalRegretMatching(Regretful):
     """
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
-        if view.size > MAX_INTERNAL_ACTIONS:
-            raise InputError(f"it takes up to {MAX_INTERNAL_ACTIONS} actions, not {view.size:,}")
+        MAX_INTERNAL_ACTIONS.require(view.size)
         return view.size, view.size
 
     def weights(self, memory: Memory) -> Floats:

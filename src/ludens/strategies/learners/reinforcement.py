@@ -7,7 +7,6 @@ import numpy as np
 
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_Q_VALUES
 from ludens.strategies.learners.base import (
     Feedback,
@@ -77,11 +76,8 @@ class QLearning(Learner):
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
         states = view.table.size**self.memory
-        if states * view.size > MAX_Q_VALUES:
-            raise InputError(
-                f"with memory={self.memory} it needs more than {MAX_Q_VALUES:,} values in a game "
-                f"of {view.table.size:,} cells"
-            )
+        advice = f"That is with memory={self.memory}, in a game of {view.table.size:,} cells."
+        MAX_Q_VALUES.require(states * view.size, advice)
         return states, view.size
 
     def begin(self, view: View, runs: int) -> Memory:

@@ -12,14 +12,17 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.learning.gradients import GradientPlay, Stability
 from ludens.learning.gradients.derivatives import stability
+from ludens.learning.gradients.orbits import TOLERANCE, Orbit
 from ludens.learning.profiles import by_player
 from ludens.learning.runs import decimals_known, standard_error
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, PhasePortrait, Rest, Series
 from ludens.results.values import counted, number_text
+from ludens.runtime.errors import quoted
 from ludens.runtime.limits.learning import MAX_ORBITS
 from ludens.views import View
 from ludens.views.learning.result import LearningView
+from ludens.views.sentences import ReasonView
 
 _MAX_POINTS_IN_JSON = 200
 _MAX_ACTIONS_SHOWN = 12
@@ -29,6 +32,32 @@ _MAX_LINES, _MAX_PANELS = 8, 6
 _STANDARD_ERRORS = 1.96
 # Regret below this is rounding, and would stretch a logarithmic axis.
 _FLOOR = 1e-16
+_OF_ORBITS = {
+    "settled": f"regret ended within {TOLERANCE:.1%} of the payoff range, not growing",
+    "circling": "play keeps going round, and its regret is not falling",
+    "spiralling out": "play keeps going round, and its regret is growing",
+    "overflow": "a step was too large for floating point",
+    "overshoot": "the logits overshot so far that a better action cannot come back",
+    "cut short": "it was cut short",
+    "untried": "a better action began with probability 0, and so is never tried",
+    "stalled": "play has all but stopped, away from equilibrium",
+    "still moving": "regret is small, but play is still moving",
+    "falling": "regret is still falling",
+    "not falling": "regret shows no fall",
+}
+_OF_POINTS = {
+    "moving": "some logit is still moving",
+    "strict": "it is a strict equilibrium",
+    "zero Hessian": "the Hessian is zero, and a player has more than one best reply",
+    "growing": "an eigenvalue of the Hessian has a positive real part",
+    "zero eigenvalue": "no eigenvalue of the Hessian has a positive real part, but one is zero",
+    "circling": "the Hessian's eigenvalues are imaginary, so to first order play circles it",
+}
+
+
+class OrbitView(ReasonView[Orbit]):
+    def summary(self) -> str:
+        return _OF_ORBITS[self.shown.finding]
 
 
 class GradientPlayView(LearningView[GradientPlay]):
@@ -37,6 +66,7 @@ class GradientPlayView(LearningView[GradientPlay]):
         game, count = play.game, len(play.marks)
         points = np.linspace(0, count - 1, min(count, _MAX_POINTS_IN_JSON)).round().astype(int)
         vectors = ("start", "final", "average")
+        others = ("rounds", "regret", "average_regret", "hindsight_regret", "verdict", "reason")
         return {
             **super().content(),
             "actions": game.actions,
@@ -45,8 +75,8 @@ class GradientPlayView(LearningView[GradientPlay]):
             "hindsight_regret": play.hindsight_regret,
             "verdict": play.verdict,
             "runs": [
-                vars(orbit)
-                | {name: by_player(getattr(orbit, name), game.shape) for name in vectors}
+                {name: by_player(getattr(orbit, name), game.shape) for name in vectors}
+                | {name: getattr(orbit, name) for name in others}
                 for orbit in play.orbits
             ],
             "trajectory": {
@@ -72,9 +102,9 @@ class GradientPlayView(LearningView[GradientPlay]):
         if play.verdict == "diverged":
             advice = "Lower the rate: a step is the rate times a gradient in the game's own units."
             blocks.append(Text(advice, "warning"))
-        if play.forbidden:
+        if play.allowed.forbidden:
             aside = "random starts and the payoff range leave such actions out"
-            blocks.append(Text(f"{play.forbidden}: {aside}.", "note"))
+            blocks.append(Text(f"{play.allowed.reason()}: {aside}.", "note"))
         if play.stopped:
             asked = f"{counted(play.settings['runs'], 'run')} of {play.settings['rounds']:,} rounds"
             blocks.append(Text(f"Stopped ({play.stopped}) before finishing {asked}.", "warning"))
@@ -159,6 +189,13 @@ class StabilityView(View[Stability]):
 
     def heading(self) -> str:
         return f"{self.shown.game.heading()}: gradients at a profile"
+
+    def reason(self) -> str:
+        if not self.shown.better:
+            return _OF_POINTS[self.shown.finding]
+        game, (player, action) = self.shown.game, self.shown.better
+        who, better = quoted(game.players[player]), quoted(game.actions[player][action])
+        return f"{who} does better by {better}, once it is ever tried"
 
     def describe(self) -> Sequence[Block]:
         point = self.shown

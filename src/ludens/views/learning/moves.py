@@ -1,7 +1,6 @@
 """Learning move by move."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 from ludens.learning.convergence import CONVERGED, FEWEST_ROUNDS
@@ -10,7 +9,14 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel
 from ludens.results.values import counted
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
-from ludens.views.learning.result import BANDS, LearningView, banded, course, distance_panel
+from ludens.views.learning.result import (
+    BANDS,
+    LearningView,
+    banded,
+    course,
+    distance_panel,
+    verdicts_content,
+)
 
 _CURVES = {"nash": "Average play from Nash", "nash_final": "Current play from Nash"}
 
@@ -18,14 +24,11 @@ _CURVES = {"nash": "Average play from Nash", "nash_final": "Current play from Na
 class MoveByMoveView(LearningView[MoveByMove]):
     def content(self) -> Mapping[str, Any]:
         play = self.details
-        keys = "runs sampled payoffs regret earned distances verdict average_verdict"
+        keys = "runs sampled payoffs regret earned distances"
         return {
             **super().content(),
             **{key: getattr(play, key) for key in keys.split()},
-            "verdicts": {
-                "current": asdict(play.current_runs),
-                "average": asdict(play.average_runs),
-            },
+            **verdicts_content(play),
             "trajectory": {
                 "rounds": play.marks,
                 "distances": {key: band._asdict() for key, band in play.paths.items()},

@@ -27,7 +27,14 @@ from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 from ludens.strategies.seat import cooperation_note
 from ludens.views.equilibria.moves import likeliest_text
-from ludens.views.learning.result import BANDS, LearningView, banded, course, distance_panel
+from ludens.views.learning.result import (
+    BANDS,
+    LearningView,
+    banded,
+    course,
+    distance_panel,
+    verdicts_content,
+)
 
 # A share of the stakes, within which joint play counts as a correlated equilibrium.
 _TOLERANCE = 0.03
@@ -162,12 +169,7 @@ class TableRunsView(LearningView[TableRuns]):
             "regret": result.regret,
             "distances": result.distances,
             "joint": result.joint if result.joint.size <= MAX_CELLS_LISTED else None,
-            "verdict": result.verdict,
-            "average_verdict": result.average_verdict,
-            "verdicts": {
-                "current": asdict(result.current_runs),
-                "average": asdict(result.average_runs),
-            },
+            **verdicts_content(self.details),
             "ends": [asdict(end) for end in result.ends],
             "trajectory": {
                 "rounds": record.rounds,

@@ -1,9 +1,10 @@
 """What the views of all kinds of learning share."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-from ludens.learning.convergence import CONVERGED, CYCLING, UNDECIDED, Verdict
+from ludens.learning.convergence import CONVERGED, CYCLING, UNDECIDED, JudgedRuns, Verdict
 from ludens.learning.result import Learning
 from ludens.results import Text
 from ludens.results.charts import Panel, Series
@@ -34,6 +35,14 @@ class LearningView(View[Learning[Shown]]):
             return []
         cause = "The time limit" if self.shown.stopped == TIME_LIMIT else "An interruption"
         return [Text(f"{cause} ended play after {counted(self.shown.rounds, 'round')}.", "warning")]
+
+
+def verdicts_content(play: JudgedRuns) -> dict[str, Any]:
+    return {
+        "verdict": play.verdict,
+        "average_verdict": play.average_verdict,
+        "verdicts": {"current": asdict(play.current_runs), "average": asdict(play.average_runs)},
+    }
 
 
 def course(verdict: Verdict, runs: int, otherwise: str = "is still moving") -> str:
