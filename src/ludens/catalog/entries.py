@@ -10,7 +10,6 @@ from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
 from ludens.games.numbers import exact
-from ludens.results.values import exact_text, number_text
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name, split_parameters
 
@@ -52,12 +51,6 @@ def positive(text: str) -> Fraction:
     if number <= 0:
         raise InputError(f"{quoted(text)} is not above zero")
     return number
-
-
-def amount_label(number: Fraction) -> str:
-    """A number in an action's label: as a decimal where that is exact, and never rounded."""
-    text = number_text(number, decimal=True)
-    return exact_text(number) if "≈" in text else text
 
 
 @dataclass(frozen=True)

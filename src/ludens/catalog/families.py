@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.catalog.entries import Entry, Parameter, amount_label, positive, whole
+from ludens.catalog.entries import Entry, Parameter, positive, whole
 from ludens.games import NormalForm
+from ludens.games.description import amount_label
 from ludens.games.numbers import Integers
 from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.runtime.errors import InputError

@@ -3,7 +3,8 @@
 from fractions import Fraction
 from typing import Any
 
-from ludens.catalog.entries import Entry, Parameter, amount_label, positive, whole
+from ludens.catalog.entries import Entry, Parameter, positive, whole
+from ludens.games.description import amount_label
 from ludens.games.numbers import exact_probability
 from ludens.games.trees import Tree, chance, choice
 from ludens.runtime.errors import InputError

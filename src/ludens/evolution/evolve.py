@@ -29,7 +29,6 @@ from ludens.evolution.simulation import Process, neighbourhoods, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.games.stochastic import StochasticGame
 from ludens.kinds import as_form, on_request, stand_in_for
 from ludens.library import load
 from ludens.library.moves import BY, PLANS, nearest_form, valued_moves

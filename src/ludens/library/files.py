@@ -12,6 +12,7 @@ from ludens.formats.drawn_tables import markdown_grids, text_grids
 from ludens.formats.efg import read_efg
 from ludens.formats.gambit import read_nfg, saved_game
 from ludens.formats.grid import delimited_grid
+from ludens.formats.language import Letters, read_game_text
 from ludens.formats.latex_tables import has_latex_table, latex_grids
 from ludens.formats.lrsnash import read_lrsnash
 from ludens.formats.objects import is_pasted, read_pasted
@@ -39,12 +40,17 @@ _OPENINGS = {
 
 @dataclass(frozen=True)
 class Format:
-    """A way to keep a game in a file. `read` takes the path and the kind of a one-number table."""
+    """A way to keep a game in a file.
+
+    Attributes:
+        read: Takes the path, the kind of a one-number table and, if it `has_letters`, `Letters`.
+    """
 
     name: str
     extensions: tuple[str, ...]
     summary: str
-    read: Callable[[Path, str | None], Any]
+    read: Callable[..., Any]
+    has_letters: bool = False
 
     def holds(self, game: Any) -> bool:
         """Whether it has a place for some form of the game itself."""
@@ -149,7 +155,14 @@ def _workbook(path: Path, kind: str | None) -> NormalForm:
     return read_table(workbook_grids(read_bytes(path), str(path)), str(path), kind)
 
 
+def _language(path: Path, _: str | None, letters: Letters) -> Any:
+    return read_game_text(_text(path), str(path), letters)
+
+
 FORMATS = (
+    Format(
+        "game", (".game",), "Moves or an outline, in the game language", _language, has_letters=True
+    ),
     Format("nfg", (".nfg",), "Gambit, as a list of payoffs", _nfg),
     Format("nfg-outcomes", (".nfg",), "Gambit, as a list of outcomes", _nfg),
     Format("efg", (".efg",), "Gambit, as a tree", _efg),
@@ -190,7 +203,7 @@ def format_for(path: Path | None, name: str | None) -> Format:
     return form
 
 
-def read_game(path: Path, kind: str | None) -> Any:
+def read_game(path: Path, kind: str | None, letters: Letters | None = None) -> Any:
     """The game in a file, in the format of its extension. Without one, it is a delimited table."""
     form = _by_extension(path.suffix or ".csv")
     if not form:
@@ -199,4 +212,8 @@ def read_game(path: Path, kind: str | None) -> Any:
             f"Cannot read {path}: games are read from {', '.join(readable)} files. "
             "Save it as one of those."
         )
+    if form.has_letters:
+        return form.read(path, kind, letters or Letters())
+    if letters and (letters.values or letters.free):
+        raise InputError(f"{path} has no parameters. A .game file or a typed table can have them.")
     return form.read(path, kind)

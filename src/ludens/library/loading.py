@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,10 @@ from typing import Any
 from ludens.catalog import GAMES
 from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
+from ludens.formats.language import Letters, is_game_text, read_game_text
 from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
+from ludens.games.letters import GameWithLetters
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Fork, Rules
 from ludens.games.typed import TypedGame
@@ -22,19 +24,23 @@ from ludens.library.files import read_game
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
-from ludens.runtime.names import choose
+from ludens.runtime.names import choose, typed_parameters
 
 
-def load(source: Any, *, kind: str | None = None, encoding: str | None = None) -> Any:
+def load(
+    source: Any, *, kind: str | None = None, encoding: str | None = None, free: Sequence[str] = ()
+) -> Any:
     """The game that `source` stands for.
 
     Args:
-        source: A game; a file; a catalogue name such as ``"hawk-dove:value=2,cost=6"``; payoffs
-            as `NormalForm` takes them, or the text of such lists; what `Tree` takes; or a Nashpy,
-            QuantEcon, pygambit or OpenSpiel game.
+        source: A game; a file or a catalogue name, with any parameters, as in
+            ``"hawk-dove:value=2,cost=6"``; text in the game language; payoffs as `NormalForm` takes
+            them, or the text of such lists; what `Tree` takes; or a Nashpy, QuantEcon, pygambit or
+            OpenSpiel game.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell; ``"pairs"``
             for cells such as ``0,5`` or ``[0, 5]`` that hold each player's payoff.
         encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+        free: Parameters to leave as letters, as `solve` does.
 
     Raises:
         AmbiguousTable: If the table has one number per cell and no kind is given.
@@ -46,7 +52,14 @@ def load(source: Any, *, kind: str | None = None, encoding: str | None = None) -
     """
     kind = None if kind is None else choose("kind", kind, KINDS)
     with decoding(encoding):
-        game = _game(source, kind)
+        game = _game(source, kind, free)
+    if isinstance(game, GameWithLetters):
+        return game
+    if free:
+        raise InputError(
+            "This game has no formulas, so no letter can be free. Give a .game file, a typed "
+            "table with letters, or text in the game language."
+        )
     if kind and not isinstance(game, NormalForm | TypedGame):
         own = kind_of(type(game))
         assert own
@@ -72,15 +85,19 @@ def load_tree(source: Any, *, kind: str | None = None) -> Tree:
     return as_form(load(source, kind=kind), Tree)
 
 
-def _game(source: Any, kind: str | None) -> Any:
+def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
+    if free and (description := getattr(source, "description", None)):
+        source = description.text
     if isinstance(source, Displayable) and kind_of(type(source)):
         return source
+    if isinstance(source, str) and is_game_text(source):
+        return read_game_text(source, "The game", Letters(free=free))
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
         return GAMES.build(source)
     if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
         return read_pasted(source, "The matrix", kind)
     if isinstance(source, str | os.PathLike):
-        return _named(source, kind)
+        return _named(source, kind, free)
     if game := from_peer(source):
         return read_efg(game, "The pygambit game") if isinstance(game, str) else game
     if isinstance(source, Fork | Rules):
@@ -93,12 +110,17 @@ def _game(source: Any, kind: str | None) -> Any:
     return game_of(source, kind)
 
 
-def _named(source: str | os.PathLike[str], kind: str | None) -> Any:
-    path = Path(os.path.expanduser(source))
+def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]) -> Any:
+    path, values = Path(os.path.expanduser(source)), dict[str, str]()
+    file, _, parameters = os.path.expanduser(source).rpartition(":")
+    if not os.path.exists(path) and (
+        os.path.isfile(file) or ("=" in parameters and Path(file).suffix)
+    ):
+        path, values = Path(file), typed_parameters(os.fspath(source), parameters)
     if source and os.path.exists(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
-        return read_game(path, kind)
+        return read_game(path, kind, Letters(values, free))
     name = os.fspath(source).partition(":")[0]
     near = _nearest_file(path)
     is_path = (

@@ -34,14 +34,24 @@ def split_parameters(text: str) -> tuple[str, dict[str, str]]:
     """Split ``name:key=value,key=value`` into the name as typed and its parameters."""
     name, _, rest = text.partition(":")
     parameters: dict[str, str] = {}
-    for item in filter(str.strip, rest.split(",")):
-        key, _, value = (part.strip() for part in item.partition("="))
-        if not key or not value:
-            raise InputError(f"In {quoted(text)}, write {quoted(item)} as parameter=value.")
+    for key, value in typed_parameters(text, rest).items():
         if plain_name(key) in parameters:
             raise InputError(f"In {quoted(text)}, {quoted(key)} is given twice.")
         parameters[plain_name(key)] = value
     return name.strip(), parameters
+
+
+def typed_parameters(text: str, rest: str) -> dict[str, str]:
+    """The ``key=value,key=value`` at the end of a text. Keys keep their case, as V and v must."""
+    parameters: dict[str, str] = {}
+    for item in filter(str.strip, rest.split(",")):
+        key, _, value = (part.strip() for part in item.partition("="))
+        if not key or not value:
+            raise InputError(f"In {quoted(text)}, write {quoted(item)} as parameter=value.")
+        if key in parameters:
+            raise InputError(f"In {quoted(text)}, {quoted(key)} is given twice.")
+        parameters[key] = value
+    return parameters
 
 
 def column_name(typed: str) -> str:

@@ -37,6 +37,8 @@ _SPELLINGS = {
 _ALWAYS_MET = ("tolerance", "seed", "memory_limit")
 _PURPOSES = {
     "method": "the Nash equilibria of a table or a tree",
+    "symmetric": "the Nash equilibria of a table or of a game with a group",
+    "assume": "letters that are left free, as by --free a,c",
     "leader": "the concept 'stackelberg'",
     "precision": "the concept 'quantal-response'",
     "exploitability": "regret minimisation without sampling, as by the method 'cfr+'",
@@ -55,6 +57,9 @@ def solve(
     game: args.Game,
     *,
     concept: str = "nash",
+    symmetric: bool = False,
+    free: args.ListedNames = None,
+    assume: args.Condition = None,
     leader: args.Player = None,
     precision: float | None = None,
     method: str | None = "auto",
@@ -82,6 +87,10 @@ def solve(
             `backward-induction`, `subgame-perfect`, `perfect-bayesian`, `sequential` or
             `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`, `safety-level`,
             `minimax-regret` or `competitive-ratio`.
+        symmetric: Keep only the equilibria in which like players play alike.
+        free: Leave these parameters as letters, such as `a,c`, and give the answer case by case.
+        assume: What is known of the letters, such as 'a > c'. Unless this lets one be zero or
+            less, it is positive.
         leader: For `stackelberg`, the player who commits first.
         precision: For `quantal-response`, how sharply players reply: the logit parameter.
         method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program` or
@@ -106,6 +115,8 @@ def solve(
         raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
     options: dict[str, Any] = {
         "tolerance": tolerance and float(tolerance),
+        "symmetric": symmetric or None,
+        "assume": assume,
         "leader": leader,
         "precision": precision,
         "exploitability": exploitability,
@@ -119,7 +130,8 @@ def solve(
         options = {"method": method, **options}
     # Sampling takes rules as they are, since their tree may be far too large to build.
     as_given = kind is None and concept == "nash" and method in SAMPLING_METHODS
-    game = game if as_given else load(game, kind=kind)
+    letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
+    game = game if as_given else load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     with limited(time_limit, workers):
         result = solved(game, concept, options, BY_SAMPLING if as_given else None)
     result = replace(result, settings={**result.settings, "time_limit": time_limit})
@@ -137,9 +149,11 @@ def solved(
     options = {name: value for name, value in options.items() if value is not None}
     taken: dict[str, Any] = {}
     try:
-        solver, form = (solver, lambda: game) if solver else _solver(game, concept, options)
+        form = None
+        if solver is None:
+            solver, form = _solver(game, concept, options)
         taken = _taken_by(solver, concept, options)
-        result = solver(form(), taken)
+        result = solver(form() if form else game, taken)
         if "method" in solver.fixed:
             taken = {"method": solver.fixed["method"], **taken}
     except Stopped as stop:

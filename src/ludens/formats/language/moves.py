@@ -1,0 +1,372 @@
+"""Reading lines of moves, such as ``Ann chooses x from 0 to a`` and ``Ann gets x * price``."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ludens.formats.language.settings import KEYWORDS, Letters, Preamble, check_name, unquoted
+from ludens.games.description import Choices, Description, Interval, Move, amount_label
+from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, rounded
+from ludens.games.formulas.parser import FUNCTIONS, NAME, Span, suggestion
+from ludens.games.written import probabilities
+from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_MOVE_LINES
+
+STATEMENT = re.compile(r"(?i)(\S.*?)\s++(each\s++)?(choose|draw|get)s?\b")
+_VERBS = ("chooses", "draws", "gets")
+_MOVE = re.compile(r"(?i)(\S+)\s+(?:from|in)\b")
+_GROUP = re.compile(r"(\(.*\)|\S+)\s+(\S.*)")
+_UNIFORM = re.compile(r"(?i)(?:uniform|U)\s*[(\[](.*)[)\]]")
+_INFINITY = re.compile(r"(?i)([-−+]?)\s*(?:infinity|inf|∞)")
+_WORDS = re.compile(rf"{NAME}(?:[ -]+[\w']+)*")
+_CHANCE = ("chance", "nature")
+
+
+@dataclass
+class _Statement:
+    """A line cut at its keywords. `body` is a move's set, or a payoff."""
+
+    line: Span
+    owner: str | None
+    verb: str
+    body: Span
+    move: str = ""
+    knowing: Span | None = None
+    when: Span | None = None
+
+
+def read_moves(
+    lines: Sequence[Span], preamble: Preamble, letters: Letters, text: str
+) -> Description:
+    """The game in the lines that the preamble did not take. `text` is the whole file."""
+    MAX_MOVE_LINES.require(len(lines) + len(preamble.scope.definitions))
+    return _Reader(preamble, lines[0].source).game(lines, letters, text)
+
+
+def _keyword(span: Span, word: str) -> tuple[Span, Span | None]:
+    """What stands before the keyword and, if it is there, what follows."""
+    before, *after = span.split(rf"(?i:\b{word}\b)")
+    if len(after) > 1:
+        raise after[1].error(f"a line has one {quoted(word)}")
+    return before, after[0] if after else None
+
+
+class _Reader:
+    def __init__(self, preamble: Preamble, source: str) -> None:
+        self.preamble, self.scope, self.source = preamble, preamble.scope, source
+        # By name in lower case, since a player is the same player in any case.
+        self.owners: dict[str, str] = {}
+        self.sizes: dict[str, Span] = {}
+        self.declared: set[str] = set()
+        self.moves: list[Move] = []
+
+    def game(self, lines: Sequence[Span], letters: Letters, text: str) -> Description:
+        statements, scope = list(map(self._statement, lines)), self.scope
+        moves = [own for own in statements if own.verb != "get"]
+        if not any(own.verb == "choose" for own in moves):
+            raise InputError(
+                f"{self.source} has no choice. Add a line such as: Ann chooses x from 0 to 10"
+            )
+        for own in moves:
+            self._declare(own, moves)
+        spelled = letters.settle(scope, self._parameters(statements), self.source)
+        for own in moves:
+            if words := self._words(own):
+                scope.labels[own.move] = [*scope.labels.get(own.move, []), *words]
+        for own in moves:
+            self.moves.append(self._move(own))
+        payoffs = self._payoffs([own for own in statements if own.verb == "get"])
+        # A slip in a formula that nothing uses is a slip all the same.
+        for span in scope.definitions.values():
+            scope.read(span)
+        groups = {group: self._settled(size, None) for group, size in self.sizes.items()}
+        for typed, own_name in spelled.items():
+            if own_name not in scope.used:
+                raise InputError(f"{self.source} makes no use of {quoted(typed)}.")
+        free = tuple(spelled[own] for own in letters.free)
+        values = {spelled[typed]: value for typed, value in letters.values.items()}
+        game = Description(
+            tuple(self.moves),
+            payoffs,
+            groups,
+            free,
+            self.preamble.title,
+            _with_values(text, values),
+        )
+        for group, size in self.sizes.items():
+            try:
+                _ = groups[group].names or game.size(group)
+            except InputError as error:
+                raise size.error(error) from None
+        return game
+
+    def _statement(self, line: Span) -> _Statement:
+        try:
+            MAX_FORMULA_CHARACTERS.require(len(line.text))
+        except InputError as error:
+            raise line.error(error) from None
+        if not (found := STATEMENT.match(line.text)):
+            near = next(
+                filter(None, (suggestion(word, _VERBS) for word in line.text.split()[1:4])), ""
+            )
+            raise line.error(
+                f"{quoted(line.text)} is not understood.{near} Lines are like 'a = 13', "
+                "'Ann chooses x from 0 to a' and 'Ann gets x * price'"
+            )
+        verb, rest = found[3].lower(), line[found.end() :]
+        owner = self._owner(line[: found.end(1)], verb, is_group=bool(found[2]))
+        rest, when = _keyword(rest, "when")
+        if verb == "get":
+            if (
+                when is None
+                and len(parts := [*rest.split(r"\bif\b")]) == 2
+                and "else" not in rest.text
+            ):
+                rest, when = parts
+            return _Statement(line, owner, verb, rest, when=when)
+        rest, knowing = _keyword(rest, "knowing")
+        if when and not knowing:
+            when, knowing = _keyword(when, "knowing")
+        if not (move := _MOVE.match(rest.text)):
+            raise rest.error(
+                "name the move and its set, as in 'x from 0 to 10' or 'act from {In, Out}'"
+            )
+        return _Statement(
+            line, owner, verb, rest[move.end() :], check_name(rest[: move.end(1)]), knowing, when
+        )
+
+    def _owner(self, span: Span, verb: str, *, is_group: bool) -> str | None:
+        if span.text.lower() in _CHANCE:
+            if verb != "draw":
+                raise span.error("chance draws, as in: chance draws t from {High: 0.5, Low: 0.5}")
+            return None
+        size = None
+        if (
+            is_group
+            and span.text.casefold() not in self.owners
+            and (found := _GROUP.fullmatch(span.text))
+        ):
+            size, span = span[: found.end(1)], span[found.start(2) :]
+        text = " ".join(unquoted(span.text).split())
+        is_new = text.casefold() not in self.owners
+        owner = self.owners.setdefault(text.casefold(), text)
+        if size and is_new:
+            self.sizes[owner] = size
+        elif size and owner in self.sizes and size.text != self.sizes[owner].text:
+            raise size.error(f"there were {self.sizes[owner].text} {owner} before")
+        if is_group and owner not in self.sizes:
+            near = suggestion(owner, self.sizes)
+            raise span.error(
+                f"say how many {owner} there are, as in '3 {owner} each choose'.{near}"
+            )
+        return owner
+
+    def _declare(self, own: _Statement, moves: Sequence[_Statement]) -> None:
+        scope = self.scope
+        if own.move in scope.definitions or own.move in scope.functions:
+            raise own.line.error(f"{quoted(own.move)} is both a move and a name for a formula")
+        first = next(each for each in moves if each.move == own.move)
+        is_shared = first.owner != own.owner and self.sizes.keys() & {first.owner, own.owner}
+        if first is not own and (is_shared or not (first.when and own.when)):
+            raise own.line.error(
+                f"line {first.line.line} has a move {quoted(own.move)} too. Give each its own name"
+            )
+        scope.values[own.move] = name(own.move)
+        self.declared.add(own.move)
+        if own.owner in self.sizes:
+            scope.groups[own.move] = own.owner
+
+    def _parameters(self, statements: Iterable[_Statement]) -> set[str]:
+        """Every name in the file that might stand for a number."""
+        spans = [*self.scope.definitions.values(), *self.sizes.values()]
+        spans += [body for _, body in self.scope.functions.values()]
+        words = set()
+        for own in statements:
+            spans += filter(None, [own.body, own.when])
+            words |= {
+                word for phrase in self._words(own) for word in phrase.split() if len(word) > 1
+            }
+        found = {word for span in spans for word in re.findall(NAME, span.text)}
+        others = {
+            *KEYWORDS,
+            *FUNCTIONS,
+            "all",
+            "others",
+            "uniform",
+            *self.scope.values,
+            *self.scope.functions,
+        }
+        return {*self.scope.definitions, *(found - others - words)}
+
+    def _items(self, body: Span) -> list[list[Span]] | None:
+        """For a set in braces, each value with its probability, if it has one."""
+        if uniform := _UNIFORM.fullmatch(body.text):
+            body = body[slice(*uniform.span(1))]
+        if not body.text.startswith("{"):
+            return None
+        if not body.text.endswith("}"):
+            raise body.error("the set needs a closing }", len(body.text))
+        return [list(item.split(":")) for item in body[1:-1].split("[,;]") if item.text]
+
+    def _words(self, own: _Statement) -> list[str]:
+        """The labels of a set of words. One of numbers, or of names that have values, has none."""
+        if own.verb == "get":
+            return []
+        known = {*self.scope.definitions, *self.scope.values, *KEYWORDS[:5]}
+        texts = [item[0].text for item in self._items(own.body) or []]
+        if not any(
+            text != unquoted(text)
+            or (_WORDS.fullmatch(text) and not {*re.findall(NAME, text)} <= known)
+            for text in texts
+        ):
+            return []
+        return list(map(unquoted, texts))
+
+    def _move(self, own: _Statement) -> Move:
+        among = self._set(own)
+        is_draw = own.verb == "draw"
+        if own.knowing and is_draw:
+            raise own.knowing.error("a draw may use any earlier move, and needs no 'knowing'")
+        knows = (
+            tuple(self._known(span) for span in own.knowing.split(r",|\band\b") if span.text)
+            if own.knowing
+            else ()
+        )
+        when = self._settled(own.when, own.owner) if own.when else ONE
+        move = Move(own.move, own.owner, among, is_draw, knows, when, own.line)
+        if move.has_prior and not is_draw:
+            raise own.body.error("only chance has probabilities. Write 'chance draws'")
+        theirs = [each for each in (*self.moves, move) if each.owner == own.owner]
+        known = {each.name for each in theirs} | {f.value for each in theirs for f in each.knows}
+        used = frozenset().union(*(formula.names for formula in among.formulas))
+        if not is_draw and (hidden := used & {each.name for each in self.moves} - known):
+            raise own.body.error(
+                f"the set depends on {min(hidden)}, so add 'knowing {min(hidden)}'"
+            )
+        return move
+
+    def _known(self, span: Span) -> Formula:
+        formula = self.scope.read(span)
+        self._check_earlier(formula, span)
+        if not formula.names & {move.name for move in self.moves}:
+            raise span.error(f"{quoted(span.text)} is not a move. Everyone knows the parameters")
+        return formula
+
+    def _settled(self, span: Span, owner: str | None) -> Formula:
+        """A formula in the parameters and the moves so far."""
+        self._check_earlier(formula := self.scope.amount(span), span)
+        self._check_own(formula, owner, span)
+        return formula
+
+    def _check_earlier(self, formula: Formula, span: Span) -> None:
+        made = {move.name for move in self.moves}
+        if later := (formula.names & self.declared) - made:
+            raise span.error(
+                f"{quoted(min(later))} has not been chosen yet. Lines are in time order"
+            )
+
+    def _check_own(self, formula: Formula, owner: str | None, span: Span) -> None:
+        for node in formula.nodes():
+            if node.operation == "name" and self.scope.groups.get(node.value, owner) != owner:
+                raise span.error(
+                    f"each of the {self.scope.groups[node.value]} has its own {node.value}. "
+                    f"Write, for example, sum(all.{node.value})"
+                )
+
+    def _set(self, own: _Statement) -> Choices | Interval:
+        uniform = _UNIFORM.fullmatch(own.body.text)
+        if (items := self._items(own.body)) is not None:
+            return self._choices(own, items, uniform=bool(uniform))
+        body = own.body[slice(*uniform.span(1))] if uniform else own.body
+        if not uniform and re.fullmatch(r"\[.*[\])]", body.text):
+            body = body[1:-1]
+        has_brackets = body is not own.body
+        body, step = _keyword(body, "by")
+        ends = list(body.split(r"(?i:\bto\b)|\.\.+" + "|," * has_brackets))
+        if len(ends) != 2:
+            raise body.error(
+                f"{quoted(own.body.text)} is not a set. Write '0 to 10', '0 to 10 by 1', "
+                "'{Hawk, Dove}' or, for a draw, 'uniform(0, 1)'"
+            )
+        bounds: list[Formula | None] = []
+        for end, signs in zip(ends, (("-", "−"), ("", "+")), strict=True):
+            endless = _INFINITY.fullmatch(end.text)
+            if endless and (step or own.verb == "draw" or endless[1] not in signs):
+                raise end.error("this end must be finite")
+            bounds.append(None if endless else self._settled(end, own.owner))
+        low, high = bounds
+        if low and high and make("<" if uniform and not step else "<=", low, high) is ZERO:
+            raise body.error(f"the set is empty, since it runs from {low} to {high}")
+        return Interval(low, high, self._settled(step, own.owner) if step else None, bool(uniform))
+
+    def _choices(self, own: _Statement, items: list[list[Span]], *, uniform: bool) -> Choices:
+        if not items:
+            raise own.body.error("the set is empty")
+        for item in items:
+            if len(item) != len(items[0]) or len(item) > 2 - uniform:
+                raise item[0].error("give each value one probability, as in {High: 0.9, Low: 0.1}")
+        if labels := self._words(own):
+            values = list(map(label, labels))
+        else:
+            values = [self._settled(item[0], own.owner) for item in items]
+            labels = [
+                amount_label(rounded(value))
+                if value.is_number and not re.fullmatch(NAME, item[0].text)
+                else item[0].text
+                for item, value in zip(items, values, strict=True)
+            ]
+        if len({*labels}) < len(labels):
+            twice = next(k for k, text in enumerate(labels) if text in labels[:k])
+            raise items[twice][0].error(f"{quoted(labels[twice])} is in the set twice")
+        chances = tuple(self._settled(item[1], own.owner) for item in items if item[1:])
+        if chances and not any(chance.names for chance in chances):
+            try:
+                chances = tuple(ZERO + chance for chance in probabilities(labels, chances, {}))
+            except InputError as error:
+                raise own.body.error(error) from None
+        even = (ONE / len(items),) * len(items) if uniform else None
+        return Choices(tuple(labels), tuple(values), chances or even)
+
+    def _payoffs(self, statements: Sequence[_Statement]) -> dict[str, Formula]:
+        terms: dict[str, list[Formula]] = {owner: [] for owner in self.owners.values()}
+        for own in statements:
+            formulas = []
+            for span in filter(None, [own.body, own.when]):
+                formulas.append(self._settled(span, own.owner))
+            amount, condition = [*formulas, ONE][:2]
+            terms[str(own.owner)].append(make("if", condition, amount, ZERO))
+        movers = {str(move.owner) for move in self.moves if not move.is_draw}
+        unpaid = [owner for owner, own_terms in terms.items() if not own_terms]
+        for own in statements:
+            # Somebody may be paid without moving, but not while a mover goes unpaid.
+            if own.owner not in movers and unpaid:
+                raise own.line.error(
+                    f"{quoted(own.owner)} makes no choice.{suggestion(str(own.owner), unpaid)}"
+                )
+        if not statements:
+            example = f"{min(movers)} gets 2 * {self.moves[-1].name}"
+            raise InputError(f"{self.source} has no payoffs. Add a line such as: {example}")
+        return {owner: make("+", *terms[owner]) for owner in self._order()}
+
+    def _order(self) -> list[str]:
+        order = []
+        for span in self.preamble.players:
+            if (owner := self.owners.get(unquoted(span.text).casefold())) is None:
+                raise span.error(
+                    f"{quoted(span.text)} has no line.{suggestion(span.text, self.owners.values())}"
+                )
+            order.append(owner)
+        if order and sorted(order) != sorted(self.owners.values()):
+            raise self.preamble.players[0].error(
+                f"name each once: {', '.join(self.owners.values())}"
+            )
+        return order or list(self.owners.values())
+
+
+def _with_values(text: str, values: dict[str, str]) -> str:
+    """The file as it would be with these values typed into it."""
+    for own, value in values.items():
+        line = f"{own} = {value}"
+        text, found = re.subn(rf"(?m)^\s*{re.escape(own)}\s*:?=.*", line.replace("\\", ""), text)
+        text = text if found else f"{line}\n{text}"
+    return text

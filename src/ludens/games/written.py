@@ -1,0 +1,360 @@
+"""Tables, trees and games with types whose payoffs are written as formulas.
+
+Each stays in formulas while it has letters, and `at` gives the ordinary game once they have values.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.games.description import Choices, Description, Move
+from ludens.games.formulas import ONE, UNDEFINED, UNMADE, Formula, rounded, substituted
+from ludens.games.formulas.formula import truth
+from ludens.games.formulas.tabulation import Column, tabulated
+from ludens.games.normal_form import NormalForm
+from ludens.games.numbers import Integers, exact, over_common_denominator
+from ludens.games.sizes import check_table_size
+from ludens.games.trees import Tree
+from ludens.games.trees.builder import Assembler
+from ludens.games.trees.menus import Menu, distribution
+from ludens.games.typed import UNINFORMED, TypedGame
+from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.games import MAX_PLAYERS, MAX_TYPED_STATES
+from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
+
+Values = Mapping[str, Formula]
+
+
+def fault_in(payoff: Formula) -> str:
+    """Why a payoff has no value, as the end of a sentence."""
+    if payoff is UNMADE:
+        return "uses a move that was not made. Add `when`, or write `x if CONDITION else 0`"
+    if payoff is UNDEFINED:
+        return "is undefined, as a division by zero is. Cover the case with `A if CONDITION else B`"
+    return ""
+
+
+def _exact(payoffs: Column, values: Values, place: Any) -> tuple[Integers, int]:
+    """Numerators and their denominator. `place` names a payoff by its index, for a message."""
+    numbers = np.empty(len(payoffs.values), object)
+    for k, formula in enumerate(payoffs.values):
+        if fault := fault_in(formula := substituted(formula, values)):
+            raise InputError(f"{place(*np.argwhere(payoffs.positions == k)[0])} {fault}.")
+        numbers[k] = exact(rounded(formula))
+    numerators, denominator = over_common_denominator(numbers)
+    return numerators[payoffs.positions], denominator
+
+
+def stacked(columns: Sequence[Column], shape: Sequence[int]) -> Column:
+    """One column, whose first axis tells these apart."""
+    starts = np.cumsum([0, *(len(own.values) for own in columns)])
+    positions = [
+        np.broadcast_to(own.positions + k, shape) for own, k in zip(columns, starts, strict=False)
+    ]
+    return Column([value for own in columns for value in own.values], np.stack(positions))
+
+
+@dataclass(frozen=True)
+class FormulaTable:
+    """A table with ``payoffs[player, a0, a1, ...]`` as formulas."""
+
+    payoffs: Column
+    actions: Sequence[Sequence[str]]
+    players: Sequence[str] | None = None
+    title: str = ""
+    comment: str = ""
+
+    def at(self, values: Values) -> NormalForm:
+        def place(player: int, *cell: int) -> str:
+            who = self.players[player] if self.players else f"player {player + 1}"
+            actions = ", ".join(own[k] for own, k in zip(self.actions, cell, strict=True))
+            return f"At ({actions}), the payoff of {who}"
+
+        labels: dict[str, Any] = {
+            "actions": self.actions,
+            "players": self.players,
+            "title": self.title,
+            "comment": self.comment,
+        }
+        return NormalForm.from_integers(*_exact(self.payoffs, values, place), **labels)
+
+
+@dataclass(frozen=True)
+class FormulaTree:
+    """A tree with formulas for its payoffs and probabilities.
+
+    Attributes:
+        arrays: What an `Assembler` gave for the tree, with no payoffs and with even chances.
+        payoffs: ``[player, leaf]``, with the leaves in depth-first order.
+        chances: For each node of chance, in that order, the probability of each branch.
+    """
+
+    arrays: Mapping[str, Any]
+    payoffs: Column
+    chances: Sequence[Sequence[Formula]] = ()
+    title: str = ""
+    comment: str = ""
+
+    @cached_property
+    def shape(self) -> Tree:
+        """Its moves and information sets, with no payoffs and with even chances."""
+        return Tree.from_arrays(**self.arrays, title=self.title)
+
+    def at(self, values: Values) -> Tree:
+        def place(player: int, leaf: int) -> str:
+            path = self.shape.node_name(int(self.shape.leaves[leaf]))
+            return f"After {path}, the payoff of {self.shape.players[player]}"
+
+        arrays, sets = dict(self.arrays), np.asarray(self.arrays["sets"])
+        numerators, arrays["denominator"] = _exact(self.payoffs, values, place)
+        arrays["numerators"] = np.vstack([0 * numerators.T[:1], numerators.T])
+        arrays["outcomes"] = np.cumsum(sets < 0) * (sets < 0)
+        menus, offered = list(arrays["menus"]), list(arrays["set_menus"])
+        known: dict[Any, int] = {}
+        draws = [own for own, owner in enumerate(arrays["owners"]) if owner < 0]
+        for own, formulas in zip(draws, self.chances, strict=True):
+            if (key := (actions := menus[offered[own]].actions, *formulas)) not in known:
+                known[key] = len(menus)
+                menus.append(Menu(actions, probabilities(actions, formulas, values)))
+            offered[own] = known[key]
+        arrays |= {"menus": menus, "set_menus": offered}
+        return Tree.from_arrays(**arrays, title=self.title, comment=self.comment)
+
+
+def probabilities(
+    labels: Sequence[str], chances: Sequence[Formula], values: Values
+) -> tuple[Fraction, ...]:
+    try:
+        formulas = [substituted(own, values) for own in chances]
+        if any(map(fault_in, formulas)):
+            raise InputError("a probability is undefined")
+        return distribution(map(rounded, formulas))
+    except InputError as error:
+        raise InputError(f"Where chance draws one of {', '.join(labels[:6])}, {error}.") from None
+
+
+def finite_game(game: Description) -> NormalForm | Tree | TypedGame:
+    """A table if all move at once, a game with types if they do so after draws, or else a tree."""
+    game = game.one_by_one()
+    if is_simultaneous(game) and any(move.is_draw for move in game.moves):
+        return _typed(game)
+    return written_form(game).at({})
+
+
+def written_form(game: Description) -> FormulaTable | FormulaTree:
+    """The table or tree of a finite game, which may have letters."""
+    game = game.one_by_one()
+    MAX_PLAYERS.require(len(game.players))
+    if is_simultaneous(game) and not any(move.is_draw for move in game.moves):
+        return _table(game, {})
+    return _Unfolding(game).tree()
+
+
+def is_simultaneous(game: Description) -> bool:
+    """Whether each player has one move, always from the same set, and sees no other's."""
+    choices = [move for move in game.moves if not move.is_draw]
+    chosen, made = {move.name for move in choices}, {move.name for move in game.moves}
+    return sorted(str(move.owner) for move in choices) == sorted(game.payoffs) and all(
+        move.needs.isdisjoint(chosen if move.is_draw else made)
+        and (move.is_draw or move.when is ONE)
+        and all(known.names.isdisjoint(chosen) for known in move.knows)
+        for move in game.moves
+    )
+
+
+def _table(game: Description, state: Values) -> FormulaTable:
+    moves = {move.owner: move for move in game.moves if not move.is_draw}
+    sets = [moves[player].choices for player in game.payoffs]
+    check_table_size(shape := [len(own.values) for own in sets])
+    MAX_WRITTEN_CELLS.require(prod(shape), "Take a longer step, or none.")
+    axes = np.ix_(*map(np.arange, shape))
+    columns = {
+        moves[who].name: Column(own.values, axis)
+        for who, own, axis in zip(game.payoffs, sets, axes, strict=True)
+    }
+    payoffs = tabulated([substituted(own, state) for own in game.payoffs.values()], columns)
+    return FormulaTable(
+        stacked(payoffs, shape), [own.labels for own in sets], game.players, game.title
+    )
+
+
+@dataclass(frozen=True)
+class History:
+    """The moves that have been made, and the line at which play stands."""
+
+    line: int = 0
+    values: Values = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    made: tuple[Move, ...] = ()
+
+    def after(self, move: Move, position: int) -> "History":
+        own = move.choices
+        values = {**self.values, move.name: own.values[position]}
+        return History(
+            self.line + 1,
+            values,
+            {**self.labels, move.name: own.labels[position]},
+            (*self.made, move),
+        )
+
+    def next(self, moves: Sequence[Move]) -> tuple["History", Move | None]:
+        """The next move that is made, with its set worked out, and the history at its line."""
+        for line in range(self.line, len(moves)):
+            move = moves[line]
+            values = {
+                own: self.values.get(own, UNMADE)
+                for own in move.needs
+                if any(m.name == own for m in moves)
+            }
+            if (holds := truth((move := move.given(values)).when)) is None:
+                raise move.place.error("whether a move is made cannot depend on a letter")
+            if holds and move.name in self.values:
+                raise move.place.error(f"{move.name} is chosen twice in one play. Rename one")
+            if holds:
+                return History(line, self.values, self.labels, self.made), move
+        return self, None
+
+    def knowledge(self, move: Move) -> list[str]:
+        """What the mover knows, as ``Strong`` or ``x = 3``, in the order of the game."""
+        own = [each for each in (*self.made, move) if each.owner == move.owner]
+        known = [formula for each in own for formula in each.knows]
+        names = {each.name for each in own} | {f.value for f in known if not f.parts}
+        texts = []
+        for each in self.made:
+            if each.name in names:
+                text = self.labels[each.name]
+                is_plain = self.values[each.name].operation == "label" and not any(
+                    other is not each and text in other.choices.labels for other in self.made
+                )
+                texts.append(text if is_plain else f"{each.name} = {text}")
+        for formula in dict.fromkeys(own for own in known if own.parts):
+            values = {name: self.values.get(name, UNMADE) for name in formula.names}
+            texts.append(f"{formula} = {substituted(formula, values)}")
+        return texts
+
+
+def states(draws: Sequence[Move]) -> Iterator[tuple[History, list[tuple[Choices, int]]]]:
+    """Each way that finite draws can fall, with the set and the position of each."""
+    waiting: list[tuple[History, list[tuple[Choices, int]]]] = [(History(), [])]
+    while waiting:
+        history, path = waiting.pop()
+        history, move = history.next(draws)
+        if move is None:
+            yield history, path
+        else:
+            positions = reversed(range(len(move.choices.values)))
+            waiting += [(history.after(move, k), [*path, (move.choices, k)]) for k in positions]
+
+
+def _typed(game: Description) -> TypedGame:
+    draws = [move for move in game.moves if move.is_draw]
+    if len({move.has_prior for move in draws}) > 1:
+        lacking = next(move for move in draws if not move.has_prior)
+        raise lacking.place.error("give probabilities for every draw, or for none")
+    found: list[History] = []
+    prior = []
+    for history, path in states(draws):
+        found.append(history)
+        MAX_TYPED_STATES.require(len(found))
+        if draws[0].has_prior:
+            prior.append(
+                prod(probabilities(own.labels, own.chances or (), {})[k] for own, k in path)
+            )
+    moves = {move.owner: move for move in game.moves if not move.is_draw}
+    MAX_WRITTEN_CELLS.require(len(found) * prod(len(own.choices.values) for own in moves.values()))
+    seen = [
+        [", ".join(own.knowledge(moves[who])) or UNINFORMED for own in found]
+        for who in game.payoffs
+    ]
+    kinds = [{text: k for k, text in enumerate(dict.fromkeys(own))} for own in seen]
+    unmade = {move.name: UNMADE for move in draws}
+    everything = Move(
+        "", None, Choices((), ()), knows=tuple(Formula("name", value=n) for n in unmade)
+    )
+    return TypedGame(
+        [_table(game, {**unmade, **own.values}).at({}) for own in found],
+        [[numbers[text] for text in own] for own, numbers in zip(seen, kinds, strict=True)],
+        prior or None,
+        states=[", ".join(own.knowledge(everything)) or UNINFORMED for own in found],
+        type_names=kinds,
+        title=game.title,
+    )
+
+
+class _Unfolding:
+    """The tree of a game's lines, depth first. Payoffs are worked out for all leaves at once."""
+
+    def __init__(self, game: Description) -> None:
+        self.game, self.players = game, game.players
+        self.assembler = Assembler(self.players)
+        self.chances: list[Sequence[Formula]] = []
+        self.values: dict[str, dict[Formula, int]] = {move.name: {} for move in game.moves}
+        self.leaves: list[list[int]] = []
+
+    def tree(self) -> FormulaTree:
+        moves, budget = self.game.moves, current_budget()
+        sure = (move for move in moves if move.when is ONE and not move.needs)
+        MAX_WRITTEN_NODES.require(prod(len(move.choices.values) for move in sure))
+        waiting: list[Iterator[History]] = [iter([History()])]
+        while waiting:
+            if (history := next(waiting[-1], None)) is None:
+                waiting.pop()
+                continue
+            if len(self.assembler) % 4096 == 4095:
+                budget.check()
+                MAX_WRITTEN_NODES.require(len(self.assembler))
+            history, move = history.next(moves)
+            if move is None:
+                self._leaf(history)
+            else:
+                self._fork(history, move)
+                count = len(move.choices.values)
+                waiting.append(map(history.after, [move] * count, range(count)))
+        positions: NDArray[np.intp] = np.array(self.leaves, np.intp).T
+        columns = {
+            name: Column(list(own), at)
+            for (name, own), at in zip(self.values.items(), positions, strict=True)
+        }
+        payoffs = stacked(tabulated(list(self.game.payoffs.values()), columns), [len(self.leaves)])
+        return FormulaTree(self.assembler.arrays(), payoffs, self.chances, self.game.title)
+
+    def _leaf(self, history: History) -> None:
+        self.assembler.leaf(None)
+        played = history.values
+        self.leaves.append(
+            [
+                own.setdefault(played.get(name, UNMADE), len(own))
+                for name, own in self.values.items()
+            ]
+        )
+
+    def _fork(self, history: History, move: Move) -> None:
+        labels = move.choices.labels
+        if move.is_draw:
+            if not move.choices.chances:
+                raise move.place.error(
+                    "a game whose moves come in order needs the probabilities of each draw, as in "
+                    "{High: 0.5, Low: 0.5} or uniform({High, Low})"
+                )
+            self.chances.append(move.choices.chances)
+            self.assembler.chance(
+                labels, (Fraction(1, len(labels)),) * len(labels), label=move.name
+            )
+            return
+        known = ", ".join(history.knowledge(move))
+        has_others = sum(own.owner == move.owner and not own.is_draw for own in self.game.moves) > 1
+        text = f"{move.name}: {known}" if known and has_others else known or move.name
+        own = tuple(each.place.line for each in history.made if each.owner == move.owner)
+        try:
+            self.assembler.decision(
+                self.players.index(str(move.owner)), labels, (history.line, own, known), label=text
+            )
+        except InputError as error:
+            raise move.place.error(error) from None
