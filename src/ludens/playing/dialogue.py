@@ -7,15 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 from ludens.games.environments import Observation
-from ludens.results.values import listed
+from ludens.playing.events import Event, Menu, Unclear
 from ludens.runtime.budget import Stopped
-from ludens.runtime.errors import quoted
 from ludens.runtime.names import plain_name
 from ludens.strategies.agents import BuiltIn, Role
 
 _QUITTING = ("q", "quit", "exit")
 _LONGEST_REPLY = 10_000
-_MAX_OPTIONS_SHOWN = 30
 _LAST_NUMBER = re.compile(r"(?:^| )(-?[0-9]+(?:[./][0-9]+)?)$")
 
 
@@ -34,6 +32,10 @@ class Dialogue:
         shown = (c if c.isprintable() else ascii(c)[1:-1] for c in re.sub(r"\s", " ", text))
         print("".join(shown), end=end, file=self._screen, flush=True)
 
+    def tell(self, event: Event, end: str = "\n") -> None:
+        for line in event.lines():
+            self.say(line, end)
+
     def choose(self, options: Sequence[str]) -> int:
         """The position of the option that the person names, begins to name, or numbers.
 
@@ -41,23 +43,13 @@ class Dialogue:
             Left: If the person leaves instead.
         """
         numbers = _numbers(options)
-        shown = [
-            f"[{number}] {option}" if number else option
-            for number, option in zip(numbers, options, strict=True)
-        ]
-        if len(shown) > _MAX_OPTIONS_SHOWN:
-            shown[_MAX_OPTIONS_SHOWN - 1 : -1] = ["…"]
         while True:
-            self.say(f"  {'  '.join(shown)} > ", end="")
+            self.tell(Menu(options, numbers), end="")
             reply = self._read()
             meant = _meant(reply, options, numbers)
             if len(meant) == 1:
                 return meant[0]
-            if meant:
-                rivals = [options[k] for k in meant[:_MAX_OPTIONS_SHOWN]]
-                self.say(f"  {quoted(reply)} could be {listed(rivals, 'or')}.")
-            else:
-                self.say("  Type an action, its first letters or its number; q quits.")
+            self.tell(Unclear(reply, [options[k] for k in meant]))
 
     def _read(self) -> str:
         if hasattr(signal, "siginterrupt"):
@@ -76,19 +68,19 @@ class Dialogue:
 
 
 class Person(BuiltIn):
-    """Asks for each move, after saying what `prompt` makes of the step's number and observation."""
+    """Asks for each move, after the event that `prompt` makes of its number and observation."""
 
     name = "you"
 
-    def __init__(self, talk: Dialogue, prompt: Callable[[int, Observation], str]) -> None:
+    def __init__(self, talk: Dialogue, prompt: Callable[[int, Observation], Event | None]) -> None:
         self._talk, self._prompt = talk, prompt
 
     def start(self, role: Role) -> int:
         return 1
 
     def probabilities(self, memory: int, observation: Observation) -> int:
-        if line := self._prompt(memory, observation):
-            self._talk.say(line)
+        if event := self._prompt(memory, observation):
+            self._talk.tell(event)
         return self._talk.choose(observation.actions)
 
     def update(self, memory: int, feedback: Any) -> int:

@@ -1,9 +1,8 @@
 """Hand after hand of any game, with a person in one seat and agents in the others."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, groupby, repeat
+from itertools import count, repeat
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.walks import Indices
 from ludens.playing.dialogue import Dialogue, Person
-from ludens.results.values import number_text
+from ludens.playing.events import Hand, HandBegins, HandEnds, Seating, Sight
 from ludens.runtime.streams import stream, stream_key
 from ludens.strategies.agents import Agent, Step, play, uniform_draws
 
@@ -20,20 +19,6 @@ _MAX_MOVES_RECALLED = 12
 
 # Who moved, what they saw, and what they did.
 _Move = tuple[int, str, str]
-
-
-@dataclass(frozen=True)
-class Hand:
-    """One play of the game, or one step of a game that never ends.
-
-    Attributes:
-        moves: Who moved and how, chance included.
-        decisions: What the person saw and did, at each of their moves.
-    """
-
-    moves: tuple[tuple[str, str], ...]
-    payoffs: tuple[Number, ...]
-    decisions: tuple[tuple[str, str], ...]
 
 
 class _Deals(TreePlay):
@@ -70,10 +55,6 @@ def noun_for(environment: Environment) -> str:
     return "hand" if isinstance(environment, TreePlay) or None in opening else "round"
 
 
-def signed(amount: Number) -> str:
-    return "+" * (amount > 0) + number_text(amount, decimal=True)
-
-
 class Dealer:
     """Seats the person among the `others`, who keep their memories from hand to hand."""
 
@@ -81,13 +62,11 @@ class Dealer:
         self,
         environment: Environment,
         others: Sequence[Agent],
-        seat: int,
+        seating: Seating,
         seed: int,
         talk: Dialogue,
     ) -> None:
-        self._seat, self._talk, self._noun = seat, talk, noun_for(environment)
-        # Chance's position is -1.
-        self._names = [*environment.players, "Chance"]
+        self._seating, self._talk, seat = seating, talk, seating.seat
         draws = uniform_draws(seed, "play")
         if isinstance(environment, TreePlay):
             environment = _Deals(environment.game, seed)
@@ -96,25 +75,23 @@ class Dealer:
         seeds = [stream_key(seed, "play", player) >> 32 for player in range(len(agents))]
         self._environment, self._steps = environment, play(environment, agents, draws, seeds)
 
-    def hands(self, most: int | None, value: float | None) -> Iterator[tuple[Hand, list[str]]]:
+    def hands(self, most: int | None, value: float | None) -> Iterator[tuple[Hand, HandEnds]]:
         """Each hand, and what to tell the person about it."""
         total: Number = Fraction(0)
-        worth = "" if value is None else f"; your seat's value is {value:+.3g}"
+        seating, seat = self._seating, self._seating.seat
+        # Chance's position is -1.
+        names = [*seating.players, "Chance"]
         for number in count(1) if most is None else range(1, most + 1):
-            self._talk.say()
-            self._talk.say(f"{self._noun.capitalize()} {number:,}")
+            self._talk.tell(HandBegins(seating, number))
             moves, payoffs = self._played()
-            total += (won := payoffs[self._seat])
-            score = (
-                f"  You get {signed(won)}. Total {signed(total)}, or {float(total / number):+.3g}"
-                f" a {self._noun}{worth}."
-            )
-            own = tuple((seen, action) for who, seen, action in moves if who == self._seat)
-            named = tuple((self._names[who], action) for who, _, action in moves)
-            yield Hand(named, payoffs, own), [*self._retold(moves), score]
+            total += (won := payoffs[seat])
+            own = tuple((seen, action) for who, seen, action in moves if who == seat)
+            made = [(who, action) for who, _, action in moves]
+            hand = Hand(tuple((names[who], action) for who, action in made), payoffs, own)
+            yield hand, HandEnds(seating, number, made, self._last_seen(moves), won, total, value)
             # Others may end every hand before the person's turn, who could then never leave.
             if most is None and not own:
-                self._talk.choose([f"Another {self._noun}"])
+                self._talk.choose([f"Another {seating.noun}"])
 
     def _played(self) -> tuple[list[_Move], tuple[Number, ...]]:
         environment, steps = self._environment, [next(self._steps)]
@@ -126,44 +103,34 @@ class Dealer:
             return _path(environment.game, environment.leaf), payoffs
         return [move for step in steps for move in _moves(environment, step)], payoffs
 
-    def _retold(self, moves: Sequence[_Move]) -> Iterator[str]:
-        turns = [
-            f"{self._name(who)}: {', '.join(action for _, _, action in run)}"
-            for who, run in groupby(moves, key=lambda move: move[0])
-        ]
-        yield f"  The {self._noun} was: {' | '.join(turns)}"
-        last = {who: seen for who, seen, _ in moves}
-        for who, seen in sorted(last.items()):
-            # In a stochastic game everyone sees the same state.
-            if who not in (CHANCE, self._seat) and seen.strip() and not self._environment.endless:
-                yield f"  {self._names[who]} last saw: {seen}"
+    def _last_seen(self, moves: Sequence[_Move]) -> dict[int, str]:
+        # In a stochastic game everyone sees the same state.
+        last = {} if self._environment.endless else {who: seen for who, seen, _ in moves}
+        others = sorted(last.keys() - {CHANCE, self._seating.seat})
+        return {who: last[who] for who in others if last[who].strip()}
 
-    def _name(self, owner: int) -> str:
-        return "You" if owner == self._seat else self._names[owner]
+    def _prompt(self, _: int, observation: Observation) -> Sight | None:
+        if not isinstance(self._environment, TreePlay):
+            return Sight(self._seating, observation.label) if observation.label else None
+        tree = self._environment.game
+        return self._known(tree, tree.sets_of(self._seating.seat)[observation.number])
 
-    def _prompt(self, _: int, observation: Observation) -> str:
-        known = observation.label
-        if isinstance(self._environment, TreePlay):
-            tree = self._environment.game
-            known = self._known(tree, tree.sets_of(self._seat)[observation.number])
-        return known and f"  You see: {known}"
-
-    def _known(self, tree: Tree, information_set: int) -> str:
+    def _known(self, tree: Tree, information_set: int) -> Sight:
         """The set's label or, if it has none, the last moves as far as all its nodes share them."""
-        known: list[str] = []
         if (label := tree.given_label(information_set)).strip():
-            return label
+            return Sight(self._seating, label)
+        known: list[tuple[int, str] | None] = []
         nodes: Indices = np.flatnonzero(tree.sets == information_set).astype(np.int32)
         while nodes.all() and len(known) < _MAX_MOVES_RECALLED:
             moves = np.unique(tree.moves[nodes])
             sets = np.searchsorted(tree.first_moves, moves, side="right") - 1
-            texts = {
-                f"{self._name(tree.owners[own])}: {tree.actions(own)[move - tree.first_moves[own]]}"
+            made = {
+                (tree.owners.item(own), tree.actions(own)[move - tree.first_moves[own]])
                 for own, move in zip(sets.tolist(), moves.tolist(), strict=True)
             }
-            known.insert(0, texts.pop() if len(texts) == 1 else "(hidden)")
+            known.insert(0, made.pop() if len(made) == 1 else None)
             nodes = tree.parents[nodes]
-        return " | ".join(["…"] * bool(nodes.any()) + known) or "the start of the game"
+        return Sight(self._seating, moves=known, earlier=bool(nodes.any()))
 
 
 def _moves(environment: Environment, step: Step) -> Iterator[_Move]:

@@ -24,7 +24,8 @@ from ludens.library.strategies import (
     load_strategies,
 )
 from ludens.playing.dialogue import Dialogue
-from ludens.playing.hands import Dealer, Hand, noun_for
+from ludens.playing.events import Hand, HandEnds, Seating, SitsDown
+from ludens.playing.hands import Dealer, noun_for
 from ludens.playing.matches import turns
 from ludens.playing.sitting import Sitting, sit
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions, stage_table
@@ -173,8 +174,7 @@ def _against_agents(
     sitting, environment = _seated(sitting, sitting.game, most)
     others = _others(environment, sitting.seat, agents)
     sitting = replace(sitting, opponents=tuple(agent.name for agent in others))
-    whom = "a hidden opponent" if hidden else ", ".join(agent.name for agent in agents)
-    return _in_hands(sitting, environment, others, talk, f"You play against {whom}.")
+    return _in_hands(sitting, environment, others, talk, [] if hidden else [a.name for a in agents])
 
 
 def _against_solution(
@@ -201,8 +201,7 @@ def _against_solution(
     share = 1 - environment.discount or 1
     value, regret = float(worth.payoffs[sitting.seat]) * share, float(worth.regret) * share
     sitting = replace(sitting, value=value, regret=regret)
-    claim = f"No player can gain more than {regret:.2g} a {sitting.noun} on the policy."
-    return _in_hands(sitting, environment, others, talk, claim)
+    return _in_hands(sitting, environment, others, talk, [])
 
 
 def _solution(environment: Environment, policy: Any) -> tuple[Any, Any]:
@@ -265,12 +264,18 @@ def _others(environment: Environment, own: int, agents: Sequence[Agent]) -> list
 
 
 def _in_hands(
-    sitting: Sitting, environment: Environment, others: list[Agent], talk: Dialogue, opening: str
+    sitting: Sitting,
+    environment: Environment,
+    others: list[Agent],
+    talk: Dialogue,
+    named: list[str],
 ) -> Sitting:
-    def plays() -> Iterator[tuple[Hand, list[str]]]:
-        talk.say(f"{sitting.heading()}. You are {environment.players[sitting.seat]}; q quits.")
-        talk.say(opening)
-        dealer = Dealer(environment, others, sitting.seat, sitting.seed or 0, talk)
+    """`named` has the opponents that the person is told of."""
+    seating = Seating(environment.players, sitting.seat, sitting.noun)
+
+    def plays() -> Iterator[tuple[Hand, HandEnds]]:
+        talk.tell(SitsDown(seating, sitting.game, sitting.regret, named))
+        dealer = Dealer(environment, others, seating, sitting.seed or 0, talk)
         yield from dealer.hands(sitting.settings["hands"], sitting.value)
 
     return sit(sitting, plays(), talk)

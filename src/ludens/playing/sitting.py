@@ -13,8 +13,7 @@ from ludens.games.numbers import Number
 from ludens.games.stochastic import StochasticGame
 from ludens.people.inference.individual.tracker import Tracker
 from ludens.playing.dialogue import Dialogue, Left
-from ludens.playing.hands import Hand
-from ludens.playing.matches import Turn
+from ludens.playing.events import Event, Hand, Turn
 from ludens.repeated.conditions import Conditions, log_columns
 from ludens.results import Result
 from ludens.runtime.budget import INTERRUPTED
@@ -139,11 +138,11 @@ class Sitting(Result):
         return terms | log_columns(conditions.seat(self.seat))
 
 
-def sit(sitting: Sitting, plays: Iterable[tuple[Any, list[str]]], talk: Dialogue) -> Sitting:
+def sit(sitting: Sitting, plays: Iterable[tuple[Any, Event]], talk: Dialogue) -> Sitting:
     """Play until the end or until the person leaves. However that comes, the log is saved.
 
     Args:
-        plays: Each turn or hand, with the lines that report it.
+        plays: Each turn or hand, with the event that reports it.
     """
     path, finished, due, stopped = sitting.settings["log"], list[Any](), 0.0, None
 
@@ -162,8 +161,7 @@ def sit(sitting: Sitting, plays: Iterable[tuple[Any, list[str]]], talk: Dialogue
             if path and (len(finished) <= _ROUNDS_SAVED_SINGLY or began >= due):
                 so_far().log.write(path)
                 due = began + (1 + _PLAY_PER_SAVE) * (time.monotonic() - began)
-            for line in report:
-                talk.say(line)
+            talk.tell(report)
     except Left:
         pass
     except KeyboardInterrupt:
