@@ -1,18 +1,17 @@
 """Why one player did or did not defect on another in a given round."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from ludens.repeated.societies.engine import Group, Society
+from ludens.repeated.societies.engine import Society
 from ludens.repeated.societies.engine.bits import pack, unpack, words_for
 from ludens.repeated.societies.engine.record import Frame
 from ludens.repeated.societies.formulas import History, check_work
-from ludens.results.values import listed
-from ludens.runtime.errors import InputError
+from ludens.results import Displayable
 from ludens.runtime.limits.societies import MAX_EXPLAINED_BYTES, MAX_EXPLAINED_ROUNDS
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
@@ -21,226 +20,163 @@ from ludens.strategies.rules.syntax import (
     ME,
     YOU,
     Act,
-    Constant,
     Formula,
     Joined,
     Not,
     Quantified,
     Same,
-    written,
 )
 
-_Names = Mapping[str, int]  # Each variable's player, or its round from 0.
-_Open = Mapping[str, str]  # The words that stand for variables without a value.
+Names = Mapping[str, int]  # Each variable's player, or its round from 0.
+# What turned a move or an announcement into its opposite.
+Slip = Literal["mistake", "noise", "channel"]
+
+_MOVES_RECALLED = 10
 
 
 @dataclass(frozen=True)
-class Step:
-    """A part of the rule, its value, and for a quantifier the case that is looked at."""
+class Member:
+    """A player's kind, its number there from 1, and its side of the mistake if it has one."""
 
-    depth: int
-    part: str
+    kind: str
+    number: int
+    role: str
+
+    @property
+    def name(self) -> str:
+        """As in a log, such as ``police#2``."""
+        return f"{self.kind}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The value of a part of the rule, with the `parts` that settle it.
+
+    Attributes:
+        case: For a quantifier, the player or round that the one part is about.
+        general: Whether no one case decides the quantifier. Its `case` is then a near miss.
+        unseen: Whether a move that the player did not see makes the difference.
+        slip: For a move or an announcement, why it was not the one that was meant.
+    """
+
+    formula: Formula
+    names: Names
     holds: bool
-    witness: str = ""
+    parts: tuple["Finding", ...] = ()
+    case: int | None = None
+    general: bool = False
+    unseen: bool = False
+    slip: Slip | None = None
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Finding"]]:
+        """This and all beneath it, outermost first, each with its depth."""
+        yield depth, self
+        for part in self.parts:
+            yield from part.walk(depth + 1)
 
 
-class Cast:
-    """What to call players, so that a reader can tell them apart."""
+@dataclass(frozen=True)
+class MachineState:
+    """Where a machine is, and its chance of defecting there.
 
-    def __init__(self, society: Society, me: int, you: int, numbers: Sequence[int | None]) -> None:
-        self._society = society
-        self._numbers = dict(zip((me, you), numbers, strict=True))
-        self._known = {me: f"the {self._noun(me)}"}
-        self._known[you] = f"the {'other ' * (self._noun(you) == self._noun(me))}{self._noun(you)}"
+    Attributes:
+        since: The round after which it went there, or 0 if it has never moved.
+        moves: Its own move and the partner's in that round.
+    """
 
-    def _group(self, player: int) -> Group:
-        return next(group for group in self._society.groups if player in group.players)
-
-    def _noun(self, player: int) -> str:
-        group = self._group(player)
-        return f"{group.role} {self._society.kinds[group.kind].name}".lstrip()
-
-    def member(self, player: int) -> str:
-        """Its name in a log, such as ``police#2``."""
-        kind = self._group(player).kind
-        number = self._numbers.get(player) or self._society.rows(kind).index(player) + 1
-        return f"{self._society.kinds[kind].name}#{number}"
-
-    def called(self, player: int) -> str:
-        """Such as ``a bully`` at the first mention, and ``that bully`` at later ones."""
-        if player in self._known:
-            return self._known[player]
-        noun = self._noun(player)
-        alike = [other for other in self._known if self._noun(other) == noun]
-        if self._group(player).role or len(alike) > len(self._numbers.keys() & alike):
-            self._known[player] = f"the {noun}" if self._group(player).role else self.member(player)
-            return self._known[player]
-        self._known[player] = f"that {noun}"
-        return f"{'another' if alike else 'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
-
-    def error(self, actor: int, target: int, number: int) -> str:
-        """What turned a move into its opposite."""
-        mistake = self._society.terms.mistake
-        roles = self._group(actor).role, self._group(target).role
-        forced = mistake and mistake.round == number and roles == ("mistaken", "wronged")
-        return "by the forced mistake" if forced else "through noise"
+    name: str
+    chance: float
+    since: int
+    moves: tuple[int, ...]
 
 
-class Reasons:
+@dataclass(frozen=True)
+class LatestMoves:
+    """All that can be shown of a strategy that is neither a rule nor a machine."""
+
+    own: Sequence[int]
+    other: Sequence[int]
+
+
+def _member(society: Society, player: int, number: int | None = None) -> Member:
+    group = next(group for group in society.groups if player in group.players)
+    number = number or society.rows(group.kind).index(player) + 1
+    return Member(society.kinds[group.kind].name, number, group.role)
+
+
+def _slip(society: Society, actor: int, target: int, number: int) -> Slip:
+    mistake, roles = society.terms.mistake, [_member(society, own).role for own in (actor, target)]
+    forced = mistake and mistake.round == number and roles == ["mistaken", "wronged"]
+    return "mistake" if forced else "noise"
+
+
+@dataclass(frozen=True)
+class _Inquest:
     """Walks down a formula, keeping only the parts that settle its value."""
 
-    def __init__(self, history: History, cast: Cast) -> None:
-        self.steps: list[Step] = []
-        self._history, self._cast = history, cast
+    history: History
+    society: Society
 
-    def why(self, formula: Formula, names: _Names, depth: int = 0, *, near: bool = False) -> str:
-        """The facts that give the formula its value; for a `near` miss, also those it got past."""
-        holds = self._holds(formula, names)
-        self.steps.append(Step(depth, written(formula), holds))
+    def why(self, formula: Formula, names: Names, *, near: bool = False) -> Finding:
+        """For a `near` miss, the parts include those that it got past."""
+        found = Finding(formula, names, self._holds(formula, names))
         match formula:
-            case Constant():
-                return f"its rule says '{written(formula)}'"
-            case Same():
-                return self._words(formula if holds else Not(formula), names, {})
             case Act():
-                return self._fact(formula, holds, names)
+                return self._fact(formula, found)
             case Not(part):
-                return self.why(part, names, depth + 1)
-            case Joined(connective, parts):
-                values = [self._holds(part, names) for part in parts]
-                if connective == "or" and holds:
-                    parts = tuple(compress(parts, values))
-                elif connective == "and" and not holds:
-                    parts = parts[0 if near else values.index(False) : values.index(False) + 1]
-                elif connective == "implies" and holds:
-                    parts = parts[0 if near else values[0] : values[0] + 1]
-                if connective == "and":
-                    # That two players differ shows in what they are called.
-                    plain = [p for p in parts if not _is_inequality(p) or not self._holds(p, names)]
-                    parts = tuple(plain) or parts
-                facts = [self.why(part, names, depth + 1) for part in parts]
-                turns = near and connective == "and" and len(facts) == 2
-                return (", but " if turns else ", and ").join(dict.fromkeys(facts))
+                return replace(found, parts=(self.why(part, names),))
+            case Joined():
+                parts = self._settling(formula, found, near=near)
+                return replace(found, parts=tuple(self.why(part, names) for part in parts))
             case Quantified():
-                return self._quantified(formula, names, depth)
+                return self._quantified(formula, found)
+        return found
 
-    def _holds(self, formula: Formula, names: _Names) -> bool:
-        return bool(self._history.truth(formula, names))
+    def _holds(self, formula: Formula, names: Names) -> bool:
+        return bool(self.history.truth(formula, names))
 
-    def _quantified(self, formula: Quantified, names: _Names, depth: int) -> str:
-        history, variable, general = self._history, formula.variable, ""
-        if formula.sort == "round" and not history.rounds:
-            return "no round had been played"
+    def _settling(self, formula: Joined, found: Finding, *, near: bool) -> Sequence[Formula]:
+        connective, parts, names = formula.connective, formula.parts, found.names
+        values = [self._holds(part, names) for part in parts]
+        if connective == "or" and found.holds:
+            parts = tuple(compress(parts, values))
+        elif connective == "and" and not found.holds:
+            parts = parts[0 if near else values.index(False) : values.index(False) + 1]
+        elif connective == "implies" and found.holds:
+            parts = parts[0 if near else values[0] : values[0] + 1]
+        if connective == "and":
+            # That two players differ shows in what they are called.
+            return [p for p in parts if not _is_inequality(p) or not self._holds(p, names)] or parts
+        return parts
+
+    def _quantified(self, formula: Quantified, found: Finding) -> Finding:
+        history, names, body = self.history, found.names, formula.body
         if (case := history.witness(formula, names)) is None:
-            general = self._in_general(formula, names)
-            if (case := self._near_miss(formula, names)) is None:
-                return general
-        value = self._cast.member(case) if formula.sort == "player" else f"round {case + 1}"
-        witness = f"{'such as ' * bool(general)}{variable} = {value}"
-        self.steps[-1] = replace(self.steps[-1], witness=witness)
-        facts = self.why(formula.body, {**names, variable: case}, depth + 1, near=bool(general))
-        return f"{general} (for instance, {facts})" if general else facts
+            # A near miss would decide it but for an unseen move, or meets its first condition.
+            case = history.witness(formula, names, "D")
+            found = replace(found, general=True, unseen=case is not None)
+            guard = "and" if formula.quantifier == "exists" else "implies"
+            if case is None and isinstance(body, Joined) and body.connective == guard:
+                opening = replace(formula, quantifier="exists", body=body.parts[0])
+                case = history.witness(opening, names)
+        if case is None:
+            return found
+        part = self.why(body, {**names, formula.variable: case}, near=found.general)
+        return replace(found, case=case, parts=(part,))
 
-    def _near_miss(self, formula: Quantified, names: _Names) -> int | None:
-        """A case that would decide it but for an unseen move, or that meets its first condition."""
-        case, body = self._history.witness(formula, names, "D"), formula.body
-        guard = "and" if formula.quantifier == "exists" else "implies"
-        if case is None and isinstance(body, Joined) and body.connective == guard:
-            opening = replace(formula, quantifier="exists", body=body.parts[0])
-            return self._history.witness(opening, names)
-        return case
-
-    def _in_general(self, formula: Quantified, names: _Names) -> str:
-        """That a quantifier has no example, or no counterexample."""
-        variable, body, exists = formula.variable, formula.body, formula.quantifier == "exists"
-        missed = self._history.witness(formula, names, "D") is not None
-        seen = f"as far as {self._cast.called(names[ME])} saw, " * missed
-        if isinstance(body, Act) and body.actor != body.target and exists:
-            if formula.sort == "player" and names[body.round] < body.back:
-                return _too_early(body)
-            if formula.sort == "player" or not body.back:
-                none = "nobody" if formula.sort == "player" else "no round so far"
-                return seen + self._words(body, names, {variable: none})
-        return seen + self._words(Not(formula) if exists else formula, names, {})
-
-    def _fact(self, act: Act, holds: bool, names: _Names) -> str:
-        place = names[act.round] - act.back, names[act.actor], names[act.target]
-        if place[0] < 0:
-            return _too_early(act)
-        if place[1] == place[2]:
-            return f"{self._cast.called(place[1])} makes no move towards itself"
-        happened = bool(self._history.bit(act.relation, *place))
-        text = self._words(act if happened else Not(act), names, {})
-        if happened != self._history.bit("meant " + act.relation, *place):
-            error = self._cast.error(place[1], place[2], place[0] + 1)
-            text += f" ({error if act.relation == 'D' else 'as the channel garbled it'})"
-        if happened != holds:
-            text += f", unseen by {self._cast.called(names[ME])}"
-        return text
-
-    def _words(self, formula: Formula, names: _Names, loose: _Open) -> str:
-        """A formula in words, with the `loose` variables left open."""
-
-        def player(name: str) -> str:
-            return loose.get(name) or self._cast.called(names[name])
-
-        negated = isinstance(formula, Not)
-        match formula.part if isinstance(formula, Not) else formula:
-            case Constant(value):
-                return "true" if value != negated else "false"
-            case Same(first, second):
-                return f"{player(first)} is {'not ' * negated}{player(second)}"
-            case Act(relation, actor, target, when, back):
-                time = _round_words(loose.get(when) or names[when], back)
-                if relation == "D":
-                    verb = "did not defect" if negated else "defected"
-                    return f"{player(actor)} {verb} on {player(target)} in {time}"
-                verb = "did not announce" if negated else "announced"
-                return f"{player(actor)} {verb} a defection on {player(target)} after {time}"
-            case Not(part):
-                return self._words(part, names, loose)
-            case Quantified(quantifier, variable, sort, body):
-                opened = {**loose, variable: variable if sort == "player" else f"round {variable}"}
-                inner = self._words(body, names, opened)
-                if quantifier == "exists":
-                    return (
-                        f"there is {'no' if negated else 'a'} {sort} {variable} such that {inner}"
-                    )
-                return f"{'not ' * negated}for every {sort} {variable}, {inner}"
-            case Joined(connective, parts):
-                texts = [self._words(part, names, loose) for part in parts]
-                texts = [t if _is_short(p) else f"[{t}]" for t, p in zip(texts, parts, strict=True)]
-                if connective == "implies":
-                    text = f"if {texts[0]} then {texts[1]}"
-                elif connective == "xor":
-                    how_many = "an odd number" if texts[2:] else "just one"
-                    text = f"{how_many} of these holds: {'; '.join(texts)}"
-                else:
-                    text = listed(texts, connective)
-                return f"it is false that [{text}]" if negated else text
-        raise TypeError(formula)
+    def _fact(self, act: Act, found: Finding) -> Finding:
+        when, actor, target = (found.names[name] for name in (act.round, act.actor, act.target))
+        place = when - act.back, actor, target
+        happened = bool(self.history.bit(act.relation, *place))
+        slip: Slip | None = None
+        if happened != self.history.bit("meant " + act.relation, *place):
+            is_move = act.relation == "D"
+            slip = _slip(self.society, actor, target, place[0] + 1) if is_move else "channel"
+        return replace(found, unseen=happened != found.holds, slip=slip)
 
 
 def _is_inequality(formula: Formula) -> bool:
     return isinstance(formula, Not) and isinstance(formula.part, Same)
-
-
-def _is_short(formula: Formula) -> bool:
-    return isinstance(formula.part if isinstance(formula, Not) else formula, Act | Same | Constant)
-
-
-def _round_words(when: int | str, back: int) -> str:
-    if isinstance(when, str):
-        return when + f"-{back}" * bool(back)
-    return f"round {when - back + 1:,}" if when >= back else "a round before the first"
-
-
-def _too_early(act: Act) -> str:
-    who = "nobody had defected" if act.relation == "D" else "nothing had been announced"
-    return f"{who} before round 1"
-
-
-_MOVES_RECALLED = 10
 
 
 @dataclass(frozen=True)
@@ -257,34 +193,53 @@ class Question:
         MAX_EXPLAINED_ROUNDS.require(self.round)
         # Moves and announcements as meant and as made, twice over, and the moves as seen.
         size = 9 * 8 * society.players * words_for(society.players)
-        if self.round * size > MAX_EXPLAINED_BYTES:
-            raise InputError(
-                f"Explaining keeps every round, so with {society.players:,} players it reaches "
-                f"round {MAX_EXPLAINED_BYTES // size:,} at most."
-            )
+        advice = (
+            f"Explaining keeps every round, so with {society.players:,} players it reaches round "
+            f"{MAX_EXPLAINED_BYTES // size:,} at most."
+        )
+        MAX_EXPLAINED_BYTES.require(self.round * size, advice)
         if isinstance(rule := society.kinds[self.actor].strategy, Rule):
             check_work(rule.formula, society.players, self.round - 1)
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Displayable):
     """One move and its reasons.
 
     Attributes:
-        actor, target: The two members, such as ``police#1``.
-        meant: Whether the strategy chose to defect. Noise or the mistake may have changed that.
+        pair: The player who moved, and its partner.
+        members: Who those are, and any other player that the `reason` is about.
+        meant: Whether the strategy chose to defect. A `slip` may have changed that.
         typical: Whether every pair that was asked about made the same move.
-        steps: The parts of the rule that settle the choice, outermost first.
     """
 
-    actor: str
-    target: str
+    pair: tuple[int, int]
+    members: Mapping[int, Member]
     round: int
     defected: bool
     meant: bool
+    slip: Slip | None
     typical: bool
-    text: str
-    steps: Sequence[Step]
+    reason: Finding | MachineState | LatestMoves
+
+    @property
+    def actor(self) -> str:
+        """The member who moved, such as ``police#1``."""
+        return self.members[self.pair[0]].name
+
+    @property
+    def target(self) -> str:
+        return self.members[self.pair[1]].name
+
+    @property
+    def text(self) -> str:
+        """The move and its reasons, in words."""
+        return self._view.summary()
+
+    @property
+    def steps(self) -> Sequence[Any]:
+        """The parts of the rule that settle the choice, outermost first."""
+        return self._view.steps()
 
 
 def explain(society: Society, frames: Sequence[Frame], question: Question) -> Explanation:
@@ -304,27 +259,19 @@ def explain(society: Society, frames: Sequence[Frame], question: Question) -> Ex
     defected, chose = bool(played[row, column]), bool(meant[row, column])
     uniform = played[pairs].min() == played[pairs].max()
 
-    cast = Cast(society, me, you, question.members)
     history = _seen_by(me, society, frames[: number - 1])
-    strategy, steps = society.kinds[question.actor].strategy, []
-    if isinstance(strategy, Rule):
-        reasons = Reasons(history, cast)
-        reason = reasons.why(strategy.formula, {ME: me, YOU: you, LAST: number - 2})
-        steps = reasons.steps
+    members = {p: _member(society, p, n) for p, n in zip((me, you), question.members, strict=True)}
+    reason: Finding | MachineState | LatestMoves
+    if isinstance(rule := society.kinds[question.actor].strategy, Rule):
+        reason = _Inquest(history, society).why(rule.formula, {ME: me, YOU: you, LAST: number - 2})
+        for _, own in reason.walk():
+            is_player = isinstance(own.formula, Quantified) and own.formula.sort == "player"
+            if is_player and own.case is not None:
+                members.setdefault(own.case, _member(society, own.case))
     else:
         reason = _pairwise_reason(society.minds[question.actor], history, me, you)
-    move = (
-        f"{cast.called(me)} {'defected on' if defected else 'cooperated with'} {cast.called(you)}"
-    )
-    if defected == chose:
-        text = f"In round {number:,} {move}, because {reason}."
-    else:
-        choice = "defect" if chose else "cooperate"
-        error = cast.error(me, you, number)
-        text = f"In round {number:,} {move} {error}. It meant to {choice}, because {reason}."
-    return Explanation(
-        cast.member(me), cast.member(you), number, defected, chose, bool(uniform), text, steps
-    )
+    slip = None if defected == chose else _slip(society, me, you, number)
+    return Explanation((me, you), members, number, defected, chose, slip, bool(uniform), reason)
 
 
 def _candidates(society: Society, question: Question) -> tuple[list[int], list[int]]:
@@ -338,26 +285,17 @@ def _candidates(society: Society, question: Question) -> tuple[list[int], list[i
     return sides[0], sides[1]
 
 
-def _pairwise_reason(mind: Any, history: History, me: int, you: int) -> str:
+def _pairwise_reason(mind: Any, history: History, me: int, you: int) -> MachineState | LatestMoves:
     rounds = np.arange(history.rounds)
     own, other = (history.bit("D", rounds, *pair).tolist() for pair in ((me, you), (you, me)))
-    recent = [" ".join("CD"[move] for move in side[-_MOVES_RECALLED:]) for side in (own, other)]
-    past = f"Its latest moves were {recent[0]}, and the partner's {recent[1]}"
     if not isinstance(mind, Machine):
-        return "its program chose so from the pair's own history" + f". {past}" * bool(own)
+        return LatestMoves(own[-_MOVES_RECALLED:], other[-_MOVES_RECALLED:])
     state, since = 0, 0
     for number, moves in enumerate(zip(own, other, strict=True), 1):
         if (following := int(mind.transitions[state, int(moves[0]), int(moves[1])])) != state:
             state, since = following, number
-    chance = mind.outputs[state, 1]
-    habit = {0: "cooperates", 1: "defects"}.get(chance, f"defects with probability {chance:.3g}")
-    origin = "It has been there from the start"
-    if since:
-        origin = (
-            f"It went there after round {since:,}, in which it played {'CD'[own[since - 1]]} "
-            f"and the partner {'CD'[other[since - 1]]}"
-        )
-    return f"its machine is in state {mind.state_name(state)}, where it {habit}. {origin}"
+    cause = (own[since - 1], other[since - 1]) if since else ()
+    return MachineState(mind.state_name(state), float(mind.outputs[state, 1]), since, cause)
 
 
 def _seen_by(observer: int, society: Society, frames: Sequence[Frame]) -> History:

@@ -12,11 +12,10 @@ import numpy as np
 from ludens.evolution.societies.defections import Camps, Defections
 from ludens.evolution.societies.simulation import SocietyResult
 from ludens.games.numbers import Floats
-from ludens.repeated.societies.explanation import Explanation
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import HeatMap, Timeline
 from ludens.results.values import abridged, counted, estimate_text, listed
-from ludens.views import View
+from ludens.views import View, view_of
 from ludens.views.evolution.counts import stacked, stop_warning
 from ludens.views.repeated.conditions import naming
 
@@ -38,7 +37,7 @@ class SocietyView(View[SocietyResult]):
             "standard_errors": self.shown.standard_errors,
             "defections": self.shown.defections and DefectionsView(self.shown.defections).content(),
             "camps": [asdict(camps) for camps in self.shown.camps],
-            "explanation": self.shown.explanation and asdict(self.shown.explanation),
+            "explanation": (move := self.shown.explanation) and view_of(move).content(),
         }
 
     def heading(self) -> str:
@@ -59,8 +58,8 @@ class SocietyView(View[SocietyResult]):
             blocks.append(DefectionsView(self.shown.defections).block())
         if self.shown.camps and (self.shown.terms.mistake or self.shown.terms.noise):
             blocks.append(self._camps())
-        if self.shown.explanation:
-            blocks.append(_why(self.shown.explanation))
+        if move := self.shown.explanation:
+            blocks.append(Section(move.heading(), move.describe()))
         return blocks
 
     def figures(self) -> Sequence[Figure]:
@@ -237,17 +236,6 @@ class DefectionsView(View[Defections]):
             shares=[self.shown.shares[:, g, h].tolist() for g, h in self._pairs],
         )
         return [timeline, heat]
-
-
-def _why(move: Explanation) -> Section:
-    blocks: list[Block] = [Text(move.text)]
-    if not move.typical:
-        note = f"This is {move.actor} towards {move.target}. In other such pairs the move was C."
-        blocks.append(Text(note, "note"))
-    if move.steps:
-        rows = [["· " * s.depth + s.part, str(s.holds).lower(), s.witness] for s in move.steps]
-        blocks.append(Table("", ["Part of the rule", "Is", "With"], rows, label_columns=3))
-    return Section("Why", blocks)
 
 
 def _members(count: float) -> str:
