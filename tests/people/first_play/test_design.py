@@ -3,7 +3,6 @@ import pytest
 
 import ludens
 from ludens import InputError, design, fit
-from ludens.people.first_play import calibration
 from ludens.people.first_play.data import copy_groups
 from ludens.people.first_play.design import subjects_needed
 from ludens.people.first_play.models import MODELS
@@ -37,13 +36,13 @@ def test_the_best_of_a_small_family_are_found_without_copies():
     )
 
 
-def test_workers_change_no_design(monkeypatch):
-    monkeypatch.setattr(calibration, "_CELLS_AT_ONCE", 400)
-    options = {"people": PEOPLE, "shape": "2x2", "payoffs": "0..3", "candidates": 950, "seed": 0}
+def test_workers_change_no_design():
+    # Enough for three batches.
+    options = {"people": PEOPLE, "shape": "2x2", "payoffs": "0..3", "candidates": 50_000, "seed": 0}
     names = "level-1:tremble=0.5", "level-2:tremble=0.5"
     one, many = (design(*names, games=3, workers=n, **options).to_dict() for n in (1, 3))
     assert one == many
-    assert one["screened"] == 950
+    assert one["screened"] == 50_000
 
 
 def test_exported_games_load_and_fit_and_are_never_overwritten(tmp_path):

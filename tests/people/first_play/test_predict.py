@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from ludens import InputError, NormalForm, design, predict, save_model
-from ludens.people.first_play import calibration
 from ludens.people.first_play.data import read_experiment
 from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
 from ludens.people.first_play.default.network import shipped
@@ -223,8 +222,7 @@ def test_the_shipped_weights_suit_the_features(public_data):
 
 
 @pytest.mark.parametrize("name", [entry.name for entry in MODELS if entry.name != "uniform"])
-def test_every_model_predicts_by_its_bare_name(name, monkeypatch):
-    monkeypatch.setattr(calibration, "_CALIBRATION_GAMES", 100)
+def test_every_model_predicts_by_its_bare_name(name):
     name += ":trees=2" * (name in ("bagged-trees", "hybrid"))
     dominant = NormalForm([[[9, 8, 7], [1, 2, 0]], [[1, 2, 9], [0, 1, 5]]])
     rows, columns = predict(dominant, model=name).probabilities

@@ -11,7 +11,6 @@ from ludens.cli import run
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact import outcome_frequencies
 from ludens.repeated.replies import field
-from ludens.runtime.limits import repeated as limits
 from tests.repeated.replies.oracles import (
     followers,
     random_machine,
@@ -54,6 +53,12 @@ def drawn(seed):
     return opponent, game, player, Fraction(seed // 6 % 2, 10)
 
 
+def too_large_for_rationals(machine):
+    """The same play, with spare copies of the first state."""
+    states = [*range(len(machine)), *[0] * 128]
+    return Machine(machine.outputs[states], machine.transitions[states])
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_fixed_length_matches_the_whole_game_tree(seed):
     opponent, game, player, noise = drawn(seed)
@@ -64,15 +69,14 @@ def test_a_fixed_length_matches_the_whole_game_tree(seed):
 
 @pytest.mark.parametrize("seed", range(24))
 @pytest.mark.parametrize("continuation", [0.8, 1])
-def test_endless_replies_match_the_best_of_all_policies(seed, continuation, monkeypatch):
+def test_endless_replies_match_the_best_of_all_policies(seed, continuation):
     opponent, game, player, noise = drawn(seed)
     options = {"game": game, "continuation": continuation, "noise": noise}
     conditions = Conditions.of(**options)
     pairs = [(opponent, f) if player else (f, opponent) for f in followers(opponent)]
     best = max((outcome_frequencies(*p, conditions) * game.floats[player]).sum() for p in pairs)
     assert reply(opponent, player=player, **options).payoff == pytest.approx(best, abs=1e-12)
-    monkeypatch.setattr(limits, "MAX_RATIONAL_STATES", 0)
-    in_floats = reply(opponent, player=player, **options)
+    in_floats = reply(too_large_for_rationals(opponent), player=player, **options)
     assert "floating" in in_floats.method
     assert in_floats.payoff == pytest.approx(best, abs=1e-12)
 
@@ -89,15 +93,14 @@ def test_the_long_run_pays_any_price_for_the_better_closed_class():
     assert reply(gate, continuation=0.3).summary == "defect throughout"
 
 
-def test_floats_do_not_claim_what_rare_luck_could_refute(monkeypatch):
+def test_floats_do_not_claim_what_rare_luck_could_refute():
     # Sixty rare Cs in a row, each met with D, lead to endless temptation. C gives up for good.
     steps = [[[61, state + 1], [61, 0]] for state in range(60)]
     lock = Machine(
         [[0.01, 0.99]] * 60 + [[1, 0], [0.9, 0.1]], [*steps, [[60, 60]] * 2, [[61, 61]] * 2]
     )
     assert reply(lock, rounds=math.inf).payoff == pytest.approx(5)
-    monkeypatch.setattr(limits, "MAX_RATIONAL_STATES", 0)
-    found = reply(lock, rounds=math.inf)
+    found = reply(too_large_for_rationals(lock), rounds=math.inf)
     assert (found.payoff, found.optimal) == (pytest.approx(4.6), False)
     assert "luck too rare" in " ".join(str(found).split())
 

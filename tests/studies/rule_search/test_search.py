@@ -156,8 +156,7 @@ def test_costly_rules_are_counted_and_a_costly_society_is_refused(monkeypatch):
         search({"grim": 100}, **QUICK)
 
 
-def test_one_move_cannot_outlast_the_limit(monkeypatch):
-    monkeypatch.setattr(trials, "MAX_TRIAL_STEPS", 10_000)
+def test_one_move_cannot_outlast_the_limit():
     chain = "".join(f"exists x{k}: " for k in range(30))
     chain += " and ".join(f"D(x{k}, you, last)" for k in range(30))
     with pytest.raises(InputError, match="steps"):
