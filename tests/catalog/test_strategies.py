@@ -153,7 +153,7 @@ def test_zero_determinant_strategies_enforce_their_line(name, level, slope, play
         ("zd-extortion", "deadlock", "prefer CC to DD"),
         ("gtft", "stag-hunt", "give one"),
         ("tft", NARROW, "not among its own"),
-        ("tft", "random:size=300", "^Strategy 'tft': it is over the limit"),
+        ("tft", "random:size=300", "^Strategy 'tft': .* is over the limit"),
     ],
 )
 def test_refusals(name, game, message):

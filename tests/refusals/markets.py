@@ -65,7 +65,7 @@ CASES = {
     "MAX_PROGRAMS": (lambda: programs(DILEMMA, dict.fromkeys(range(201), "C")), "limit of 200"),
     "MAX_PROGRAM_CHARACTERS": (lambda: programs(DILEMMA, {"P": "C" * 5_001}), "limit of 5,000"),
     "MAX_CELLS": (lambda: mediate(NormalForm(np.zeros((2, 101, 100), int))), "limit of 10,000"),
-    "MAX_INPUTS": (lambda: compute("|".join(f"x{k}" for k in range(21))), "1 to 20 inputs"),
+    "MAX_INPUTS": (lambda: compute("|".join(f"x{k}" for k in range(21))), "limit of 20"),
     "MAX_FORMULA_CHARACTERS": (lambda: compute("a" + "|a" * 5_000), "limit of 10,000"),
     "MAX_LINKS": (lambda: rank(repeat(("a", "b"))), "limit of 1,000,000 links"),
 }

@@ -30,12 +30,12 @@ class Restless(ludens.Strategy):
 TRAITS = {f"trait{number}": "beta:1,1" for number in range(13)}
 
 CASES = {
-    "MAX_CANDIDATES": (infer([f"random:p={n / 200}" for n in range(201)]), "to 200 candidates"),
+    "MAX_CANDIDATES": (infer([f"random:p={n / 200}" for n in range(201)]), "limit of 200"),
     "MAX_GROUPS": (infer(subjects=1_002, by="cohort"), "limit of 1,000"),
     "MAX_SAMPLES": (infer(samples=100_001), "to 100,000"),
     "MAX_STARTS": (infer(starts=10_001), "to 10,000"),
     "MAX_COUNTS": (infer(Restless(), 7_100), "limit of 50,000,000"),
-    "MAX_TRAITS": (infer(ludens.Family("wide", dict, TRAITS), subject=0), "more than 12 traits"),
+    "MAX_TRAITS": (infer(ludens.Family("wide", dict, TRAITS), subject=0), "limit of 12"),
     "MAX_DRAWS": (infer(subject=0, draws=100_001), "to 100,000"),
-    "MAX_SOCIETY_MEMBERS": (infer("grim", 2_002, society=True), "at most 2,000 members"),
+    "MAX_SOCIETY_MEMBERS": (infer("grim", 2_002, society=True), "limit of 2,000"),
 }

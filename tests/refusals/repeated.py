@@ -28,16 +28,19 @@ CASES = {
     "MAX_ROUNDS": (lambda: ludens.tournament("grim", rounds=10**12 + 1), "1,000,000,000,000"),
     "MAX_MACHINE_TRANSITIONS": (
         lambda: memory_table({" ".join(["CC"] * 12): "C", "else": "D"}),
-        "16,777,216 transitions",
+        "limit of 16,777,216",
     ),
     "MAX_COUNTED_ROUNDS": (lambda: ludens.load_strategy("lenient-grim:patience=1001"), "to 1,000"),
     "MAX_CANDIDATE_TRANSITIONS": (
         lambda: ludens.tournament("inferring:candidates=cycle:moves=" + "CD" * 12_501),
-        "100,000 transitions",
+        "limit of 100,000",
     ),
-    "MAX_ENTRANTS": (lambda: ludens.tournament([clock(1)] * 3_001), "3,000 entrants"),
+    "MAX_ENTRANTS": (lambda: ludens.tournament([clock(1)] * 3_001), "limit of 3,000"),
     "MAX_SAMPLES": (lambda: ludens.tournament("grim", samples=10**12 + 1), "1,000,000,000,000"),
-    "MAX_PLAIN_ROUNDS": (lambda: ludens.tournament(opaque, rounds=10**7 + 1), "1,000,000,000 for"),
+    "MAX_PLAIN_ROUNDS": (
+        lambda: ludens.tournament(opaque, rounds=10**7 + 1),
+        "limit of 1,000,000,000",
+    ),
     "MAX_DENSE_STATES": (
         lambda: ludens.reply(clock(5), compare="tullock", rounds=math.inf, noise=0.1),
         "more than 4,096 states",
@@ -52,7 +55,7 @@ CASES = {
     "MAX_FIELD_STATES": (lambda: ludens.reply([clock(50_001)] * 2), "limit of 100,000"),
     "MAX_STEPPED_VALUES": (
         lambda: ludens.reply(clock(100), memory=1, rounds=10**6),
-        "a memory-one reply to it is limited to",
+        "limit of 30,000,000",
     ),
     "MAX_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
     "MAX_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),

@@ -21,7 +21,7 @@ CASES = {
     "MAX_ROUNDS_BACK": (lambda: Rule(f"D(r, c, {'b(' * 101}p{')' * 101})"), "100 rounds"),
     "MAX_CASES_PER_MOVE": (
         lambda: tournament([chain("t", "D(you, me, {}) and D(me, you, {})", 14, "xor"), "grim"]),
-        "one move could take",
+        "limit of 1,000,000",
     ),
     "MAX_KINDS": (lambda: society(kinds(501)), "limit of 500"),
     "MAX_GENERATIONS": (lambda: society(TOWN, generations=10**6 + 1), "from 0 to 1,000,000"),
@@ -48,14 +48,14 @@ CASES = {
         lambda: society(
             {chain("j", "D({}, you, last)", 20, "and"): 5, **TOWN}, explain="deep,bully,2"
         ),
-        "cases, over the limit of 1e+10",
+        "limit of 10,000,000,000",
     ),
     "MAX_CHECKED_PLAYERS": (lambda: properties("grim", players=21), "from 2 to 20"),
     "MAX_CHECKED_ROUNDS": (lambda: properties("grim", rounds=1_001), "from 1 to 1,000"),
-    "MAX_CHECKED_RULES": (lambda: properties(list(kinds(201))), "from 1 to 200 rules"),
+    "MAX_CHECKED_RULES": (lambda: properties(list(kinds(201))), "limit of 200"),
     "MAX_GATES": (
         lambda: properties(chain("j", "D({}, {}, last)", 3, "xor"), players=20, rounds=1_000),
-        "logic gates, over the limit of 2e+06",
+        "limit of 2,000,000",
     ),
     "MAX_SEARCHED_KINDS": (lambda: search(kinds(61)), "limit of 60"),
     "MAX_SEARCHED_ROUNDS": (lambda: search(TOWN, rounds=10_001), "from 1 to 10,000"),

@@ -111,7 +111,8 @@ class Policy(Trader):
         try:
             self.start(Role(table, 0))
         except InputError as error:
-            raise InputError(f"{quoted(self.name)} cannot play here: {error}.") from None
+            reason = str(error).rstrip(".")
+            raise InputError(f"{quoted(self.name)} cannot play here: {reason}.") from None
 
     def start(self, role: Role) -> Explorer:
         if self.pays and not role.environment.side_payments:
@@ -143,8 +144,7 @@ def _briefings(kind: type[Explorer], environment: Environment, late: bool) -> li
     if not isinstance(environment, TablePlay):
         raise InputError("it tries every cell of a table, and this game is no table")
     game = environment.game
-    if math.prod(game.shape) > MAX_UNKNOWN_CELLS:
-        raise InputError(f"it tries every cell, of which there may be {MAX_UNKNOWN_CELLS:,}")
+    MAX_UNKNOWN_CELLS.require(math.prod(game.shape))
     kind.check(game)
     return [Briefing.of(game, player, kind.needs) for player in range(len(game.shape))]
 

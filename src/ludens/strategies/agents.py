@@ -135,19 +135,10 @@ def uniform_draws(seed: int, *task: str | int) -> Draws:
 
 
 def play(
-    environment: Environment,
-    agents: Sequence[Agent],
-    draws: Draws,
-    seeds: Sequence[int] = (),
-    *,
-    places: Sequence[str] = (),
+    environment: Environment, agents: Sequence[Agent], draws: Draws, seeds: Sequence[int] = ()
 ) -> Iterator[Step]:
-    """Steps without end. Each takes a draw for every player, and then the environment's own.
-
-    Args:
-        places: For each player, what to add to the round's number in the report of a fault.
-    """
-    yield from map(Step._make, bare_steps(environment, agents, draws, seeds, places=places))
+    """Steps without end. Each takes a draw for every player, and then the environment's own."""
+    yield from map(Step._make, bare_steps(environment, agents, draws, seeds))
 
 
 def bare_steps(
@@ -163,6 +154,7 @@ def bare_steps(
     """`play` in plain tuples, for long runs of steps so quick that naming the fields shows.
 
     Args:
+        places: For each player, what to add to the round's number in the report of a fault.
         steps_per_check: How often the budget is checked.
         grace: The steps that are played before the first check.
     """

@@ -61,10 +61,7 @@ class Suspects:
             if (machine := candidate.machine(opposite(seat))) is None:
                 raise InputError(f"the candidate {quoted(candidate.name)} has no small machine")
             machines.append(machine)
-            if (size := size + machine.transitions.size) > MAX_CANDIDATE_TRANSITIONS:
-                raise InputError(
-                    f"the candidates have over {MAX_CANDIDATE_TRANSITIONS:,} transitions in all"
-                )
+            MAX_CANDIDATE_TRANSITIONS.require(size := size + machine.transitions.size)
         self.seat, self.names = seat, [candidate.name for candidate in candidates]
         self.starts = np.cumsum([0, *map(len, machines[:-1])])
         self.chances = trembling(np.concatenate([m.outputs for m in machines]), tremble)

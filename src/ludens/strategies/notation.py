@@ -14,8 +14,9 @@ from ludens.games.numbers import exact_probability
 from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.repeated import MAX_MACHINE_TRANSITIONS
 from ludens.strategies.seat import action_position
-from ludens.strategies.strategy import SLACK, Machine, blaming, check_transitions, minimal
+from ludens.strategies.strategy import SLACK, Machine, blaming, minimal
 
 Actions = tuple[tuple[str, ...], tuple[str, ...]]
 DILEMMA: Actions = (("C", "D"), ("C", "D"))
@@ -104,7 +105,7 @@ def covering(cases: Sequence[tuple[str, Any]], actions: Actions, what: str) -> N
     indices = [pattern(text, actions) for text, _ in cases]
     depth = max([1, *(len(index) // 2 for index in indices)])
     shape = tuple(map(len, actions))
-    check_transitions(max(2, math.prod(shape)) ** min(depth + (depth > 1), 99))
+    MAX_MACHINE_TRANSITIONS.require(max(2, math.prod(shape)) ** min(depth + (depth > 1), 99))
     owners = np.full(shape * depth, -1, np.int32)
     ranks = [sum(part is not _ANY for part in index) for index in indices]
     budget = current_budget()
@@ -266,4 +267,4 @@ def _named(labels: Actions) -> Actions | None:
 
 
 def _check_size(states: int, labels: Actions) -> None:
-    check_transitions(states * len(labels[0]) * len(labels[1]))
+    MAX_MACHINE_TRANSITIONS.require(states * len(labels[0]) * len(labels[1]))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.results.values import abridged, listed
+from ludens.results.values import abridged
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 
@@ -153,15 +153,6 @@ def has_misleading_labels(game: NormalForm) -> bool:
     return any(_meaning(first) == D or _meaning(second) == C for first, second in actions)
 
 
-def cooperation_note(game: NormalForm) -> str:
-    """Sentences that say which action is C, or nothing if it is called C or there is none."""
-    game = cooperation_first(game)
-    if (labels := cooperative_actions(game)) is None or game.actions == (("C", "D"),) * 2:
-        return ""
-    roles = listed([f"{own} for {who}" for own, who in zip(labels, game.players, strict=True)])
-    note = f"The action that counts as C is {roles if len(set(labels)) > 1 else labels[0]}."
-    if game.shape == (2, 2) and not _better_for_both(*game.comparable[:, [C, D], [C, D]].T):
-        note += " Neither action is better for both players."
-    elif has_misleading_labels(game):
-        note += " Whatever its label, it is the better one for both, so cooperators play it."
-    return note
+def serves_both(game: NormalForm) -> bool:
+    """Whether mutual C is better for both than mutual D, in a 2x2 game with `cooperation_first`."""
+    return _better_for_both(*game.comparable[:, [C, D], [C, D]].T)

@@ -2,10 +2,6 @@
 
 A strategy returns probabilities and the caller holds its memory. Play samples the probabilities,
 exact evaluation sums over them, and inference takes their logarithm.
-
-
-A strategy returns probabilities and the caller holds its memory. Play samples the probabilities,
-exact evaluation sums over them, and inference takes their logarithm.
 """
 
 import copy
@@ -122,10 +118,14 @@ def blaming(strategy: Named | str, place: str = "") -> Iterator[None]:
         raise fault(strategy, place, error) from error
 
 
-def check_transitions(count: int) -> None:
-    """Refuse a machine with too many states times pairs of moves."""
-    if count > MAX_MACHINE_TRANSITIONS:
-        raise InputError(f"it is over the limit of {MAX_MACHINE_TRANSITIONS:,} transitions")
+def refusal(strategy: Strategy, seat: Seat) -> str | None:
+    """Why the strategy cannot take the seat, if it cannot."""
+    try:
+        with blaming(strategy):
+            strategy.start(seat)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -181,7 +181,7 @@ class Machine(Strategy):
                 "give outputs[state][action] and transitions[state][own][other], not tables of "
                 f"shapes {chances.shape} and {targets.shape}"
             )
-        check_transitions(targets.size)
+        MAX_MACHINE_TRANSITIONS.require(targets.size)
         if self.states and len(self.states) != len(chances):
             raise InputError(f"it has {len(chances)} states and {len(self.states)} names for them")
         if self.actions and tuple(map(len, self.actions)) != targets.shape[1:]:

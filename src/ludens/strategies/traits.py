@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.results import Displayable
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_TRAIT_TRANSITIONS
@@ -21,7 +22,7 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Traits:
+class Traits(Displayable):
     """A strategy's character. The first three are None unless the game is one of C and D.
 
     Attributes:
@@ -42,10 +43,7 @@ class Traits:
 
     def text(self) -> str:
         """A phrase such as ``nice, retaliatory, memory 1``."""
-        words = [name for name in ("nice", "retaliatory", "forgiving") if getattr(self, name)]
-        if self.memory_depth is not None:
-            words.append(f"memory {self.memory_depth}".replace("inf", "∞"))
-        return ", ".join(words) + ("" if self.exact else " (by probing)" if words else "by probing")
+        return self._view.summary()
 
 
 def traits(strategy: Strategy, seat: Seat) -> Traits:

@@ -220,7 +220,7 @@ def test_a_subject_learners_and_societies_are_handed_on(tmp_path):
     ("options", "message"),
     [
         ({"strategies": "tft,nobody"}, "Unknown strategy"),
-        ({"strategies": []}, "from 1 to"),
+        ({"strategies": []}, "at least one candidate"),
         ({"strategies": "t2:length=?"}, "length"),
         ({"by": "lab"}, "no column 'lab'"),
         ({"compare": "all"}, "at least two"),

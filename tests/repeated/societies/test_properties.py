@@ -225,7 +225,7 @@ def test_command(capsys, tmp_path):
         ("polise", {}, "Did you mean 'police'"),
         ("D(you, x, last)", {}, "column 8"),
         ("exists t: D(you me, t)", {}, "column 17"),
-        ([], {}, "from 1 to 200 rules"),
+        ([], {}, "at least one rule"),
         ("grim", {"against": []}, "meta"),
         ("grim", {"players": 1}, "from 2 to 20"),
         ("grim", {"rounds": 0}, "from 1 to 1,000"),

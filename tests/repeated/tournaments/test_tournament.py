@@ -177,7 +177,7 @@ def test_a_strategy_that_raises_is_named_with_round_and_opponent(options, transp
 @pytest.mark.parametrize(
     ("field", "options", "message"),
     [
-        ([], {}, "1 to 3,000 entrants"),
+        ([], {}, "at least one entrant"),
         (CLASSICS, {"noise": 2}, "Noise must be"),
         (CLASSICS, {"samples": 0}, "number of samples"),
         (CLASSICS, {"rounds": 5, "continuation": 0.5}, "not both"),

@@ -105,7 +105,7 @@ def test_splitting_cases_cannot_blow_a_rule_up():
     assert rule.plan.root.size < 10_000
     with pytest.raises(InputError, match=r"would take about .* operations"):
         society({rule: 3})
-    with pytest.raises(InputError, match=r"one move could take .* steps"):
+    with pytest.raises(InputError, match=r"too many rounds at once"):
         tournament([rule, "alternator"])
 
 

@@ -201,7 +201,7 @@ def test_a_graph_that_is_not_strongly_connected_is_explained():
         (lambda: compute("011"), "not 3"),
         (lambda: compute([0, 2]), "only the numbers 0 and 1"),
         (lambda: compute("a + b"), "column 3"),
-        (lambda: compute(" or ".join(f"x{n}" for n in range(21))), "not 21"),
+        (lambda: compute(" or ".join(f"x{n}" for n in range(21))), "21 is over"),
         (lambda: rank([("a", "b", 2)]), "Link 1: a link is two names"),
         (lambda: rank(nx.DiGraph([(0, 1, {"weight": 2})])), "no weights"),
         (lambda: rank([]), "no links"),

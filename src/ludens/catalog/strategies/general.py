@@ -8,16 +8,17 @@ import numpy as np
 from ludens.catalog.entries import Parameter
 from ludens.catalog.strategies.entries import Published, tailored
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.repeated import MAX_MACHINE_TRANSITIONS
 from ludens.runtime.names import choose
 from ludens.strategies import Machine, Seat
 from ludens.strategies.notation import chance, mixed_action
 from ludens.strategies.seat import action_position, cooperative_pair
-from ludens.strategies.strategy import check_transitions, minimal
+from ludens.strategies.strategy import minimal
 
 
 def _machine(seat: Seat, outputs: Any, following: Any, states: Any = None) -> Machine:
     """`following` is broadcast to ``[state, own, other]``."""
-    check_transitions(len(outputs) * math.prod(seat.shape))
+    MAX_MACHINE_TRANSITIONS.require(len(outputs) * math.prod(seat.shape))
     return Machine(outputs, np.broadcast_to(following, (len(outputs), *seat.shape)), states=states)
 
 
@@ -87,7 +88,7 @@ def _grim(
 
 
 def _best_reply(seat: Seat, first: str | None) -> Machine:
-    check_transitions((1 + seat.shape[1]) * math.prod(seat.shape))
+    MAX_MACHINE_TRANSITIONS.require((1 + seat.shape[1]) * math.prod(seat.shape))
     table = seat.exact_payoffs[0]
     # The first state answers the sum over the other's actions, and so a uniform mixture of them.
     values = np.column_stack([table.sum(axis=1), table]).T

@@ -23,7 +23,7 @@ from ludens.runtime.limits.first_play import MAX_TREES
 from ludens.runtime.options import whole_number
 from ludens.runtime.streams import stream
 
-_LEAF = -1
+LEAF = -1
 
 
 @dataclass(frozen=True)
@@ -54,28 +54,13 @@ class DecisionTree:
         values, pending = np.empty(columns.shape[1]), [(0, np.arange(columns.shape[1]))]
         while pending:
             node, cases = pending.pop()
-            if self.left[node] == _LEAF:
+            if self.left[node] == LEAF:
                 values[cases] = self.value[node]
             elif len(cases):
                 low = columns[self.feature[node]].take(cases) <= self.threshold[node]
                 pending.append((self.left[node], cases.compress(low)))
                 pending.append((self.right[node], cases.compress(~low)))
         return values
-
-    def outline(self, names: Sequence[str], node: int = 0) -> list[str]:
-        """The questions, with answers indented beneath them and values as percentages."""
-        if self.left[node] == _LEAF:
-            return [f"{self.value[node]:.0%}"]
-        name, lines = names[self.feature[node]], []
-        labels = [f"{name} {sign} {self.threshold[node]:.3f}" for sign in (">", "≤")]
-        if name.startswith("in "):
-            labels = [name, f"not {name}"]
-        for label, child in zip(labels, (self.right[node], self.left[node]), strict=True):
-            below = self.outline(names, child)
-            lines += (
-                [label, *(f"    {s}" for s in below)] if below[1:] else [f"{label}: {below[0]}"]
-            )
-        return lines
 
     def to_data(self) -> dict[str, Any]:
         return {name: array.tolist() for name, array in vars(self).items()}
@@ -85,7 +70,7 @@ class DecisionTree:
         """Raises ValueError unless the data are a tree over so many features."""
         reals = ("threshold", "value")
         tree = cls(**{key: np.array(data[key], float if key in reals else int) for key in data})
-        inner, nodes = tree.left != _LEAF, np.arange(len(tree.left))
+        inner, nodes = tree.left != LEAF, np.arange(len(tree.left))
         children = np.concatenate([tree.left[inner], tree.right[inner]])
         if not (
             len(nodes)
@@ -253,11 +238,11 @@ class Hybrid(_Bagging):
         return model
 
 
-def readable_tree(X: Sequence[Position], y: Sequence[Floats]) -> list[str]:
-    """The outline of one small tree, whose leaves give an action's share of the choices."""
+def readable_tree(X: Sequence[Position], y: Sequence[Floats]) -> DecisionTree:
+    """One small tree, whose leaves give an action's share of the choices."""
     cases, shares, _ = _action_cases(X, y)
     limits = {"max_leaf_nodes": _READABLE_LEAVES, "min_samples_leaf": 5}
-    return DecisionTree.grown(cases, shares, np.ones(len(cases)), **limits).outline(FEATURES)
+    return DecisionTree.grown(cases, shares, np.ones(len(cases)), **limits)
 
 
 def _action_cases(X: Sequence[Position], y: Sequence[Floats]) -> tuple[Floats, Floats, Integers]:

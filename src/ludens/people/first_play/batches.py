@@ -4,7 +4,7 @@ Arrays of beliefs and predictions are ``[game, action, setting]``, so that one c
 game and every setting of a model's parameters.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -132,6 +132,14 @@ def batches(positions: Sequence[Position]) -> Iterator[tuple[list[int], Batch]]:
             part = places[start : start + size]
             mine, theirs, own, other = (np.array([sides[at][i] for at in part]) for i in range(4))
             yield part, Batch(mine, theirs, (own, other))
+
+
+def by_position(positions: Sequence[Position], work: Callable[[Batch], Floats]) -> list[Floats]:
+    """What `work` gives for each game of a batch, in the order of the positions."""
+    found: dict[int, Floats] = {}
+    for places, batch in batches(positions):
+        found.update(zip(places, work(batch), strict=True))
+    return [found[place] for place in range(len(positions))]
 
 
 def _sides(game: Any, role: Any) -> list[Floats]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from ludens.games.numbers import Floats, Integers
-from ludens.people.first_play.bagged_trees import BaggedTrees, readable_tree
+from ludens.people.first_play.bagged_trees import BaggedTrees, DecisionTree, readable_tree
 from ludens.people.first_play.data import Experiment, Observation, read_experiment
 from ludens.people.first_play.estimator import Model, floor_losses, hits, log_chances, losses, ratio
 from ludens.people.first_play.model_files import MODEL, is_saved, named_model, save_model
@@ -54,17 +54,6 @@ class ModelFit:
     def parameters(self) -> dict[str, float]:
         return self.model.parameters if isinstance(self.model, Parametric) else {}
 
-    def content(self) -> dict[str, Any]:
-        scores: dict[str, Any] = {}
-        for name in "accuracy", "log_loss", "completeness", "accuracy_completeness":
-            scores[name], scores[f"{name}_error"] = getattr(self, name)
-        return scores | {
-            "held_out": self.held_out,
-            "log_likelihood": self.log_likelihood,
-            "parameters": self.parameters,
-            "intervals": self.intervals,
-        }
-
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Result):
@@ -72,7 +61,7 @@ class Comparison(Result):
 
     Attributes:
         unfinished: The models that a time limit or an interruption left out.
-        tree: The outline of one small tree, if bagged trees were among the models.
+        small_tree: One that is small enough to read, if bagged trees were among the models.
         persons: The mixture of types, if subjects are known and played several games.
         saved: The name of the model that was written to a file.
     """
@@ -83,9 +72,14 @@ class Comparison(Result):
     noise_floor: float
     distinct_games: int
     compared: Sequence[str]
-    tree: Sequence[str]
+    small_tree: DecisionTree | None
     persons: Persons | None
     saved: str | None
+
+    @property
+    def tree(self) -> list[str]:
+        """The outline of the `small_tree`."""
+        return self._view.outline()
 
     def only_right(self, first: str, second: str) -> list[Observation]:
         """Where the first model names the most frequent action, held out, and the second misses it.
@@ -171,7 +165,7 @@ def fit(
     named = [named_model(source) for source in sources]
     entrants = {n: (m, is_saved(source)) for (n, m), source in zip(named, sources, strict=True)}
     fits: dict[str, ModelFit] = {}
-    tree, persons, stopped = [], None, None
+    tree, persons, stopped = None, None, None
     experiment = read_experiment(games, choices, select=select, index=index)
     groups, fold_of = experiment.groups, assigned_folds(experiment, folds, split, seed)
     if not fold_of.any() and not all(saved for _, saved in entrants.values()):
@@ -199,7 +193,7 @@ def fit(
         noise_floor=float(floor_losses(experiment.y).sum() / sum(map(np.sum, experiment.y))),
         distinct_games=int(groups.max()) + 1,
         compared=[name for name, _ in named[-2:]] if compare else [],
-        tree=tree,
+        small_tree=tree,
         persons=persons,
         saved=saved_name,
         settings={"folds": int(fold_of.max()) + 1, "split": split, "select": select, "save": save},

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ludens.games.numbers import Floats, Integers
-from ludens.people.first_play.batches import Batch, batches, best, greatest
+from ludens.people.first_play.batches import Batch, batches, best, by_position, greatest
 from ludens.people.first_play.data import Position
 from ludens.runtime.errors import InputError
 
@@ -92,10 +92,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Sequence[Position]) -> list[Floats]:
         """For each game and role, the chance of each action."""
-        found: dict[int, Floats] = {}
-        for places, batch in batches(X):
-            found.update(zip(places, self.respond(batch), strict=True))
-        return [found[place] for place in range(len(X))]
+        return by_position(X, self.respond)
 
     def predict(self, X: Sequence[Position]) -> Integers:
         """The likeliest action in each game, or the first of them. Scores split ties instead."""

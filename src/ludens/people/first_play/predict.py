@@ -13,7 +13,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.library.loading import load
 from ludens.people.first_play.batches import Batch, greatest
-from ludens.people.first_play.default.network import shipped, unfamiliar
+from ludens.people.first_play.default.network import oddities, shipped
 from ludens.people.forbidden import open_actions
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
@@ -31,7 +31,7 @@ class Prediction(Result):
     Attributes:
         probabilities: An array for each player, or none if the work was stopped.
         model: The name of the model.
-        unfamiliar: The ways in which the game is unlike those that the default model was fitted
+        oddities: The ways in which the game is unlike those that the default model was fitted
             on, or None for another model.
         parameters: The values used, if the model has named parameters.
         open_actions: The positions of each player's actions, without those that are forbidden.
@@ -40,9 +40,14 @@ class Prediction(Result):
     game: NormalForm
     probabilities: tuple[Floats, ...]
     model: str
-    unfamiliar: tuple[str, ...] | None
+    oddities: tuple[str, ...] | None = None
     parameters: Mapping[str, float] = field(default_factory=dict)
     open_actions: Sequence[Sequence[int]] = ()
+
+    @property
+    def unfamiliar(self) -> tuple[str, ...] | None:
+        """A clause for each of the `oddities`."""
+        return self._view.unfamiliar()
 
     @property
     def expected_payoffs(self) -> tuple[Floats, ...]:
@@ -111,9 +116,7 @@ def predict(
             prediction = interruptibly(lambda: _without_forbidden(predictor, game))
         except Stopped as stop:
             name = fspath(model) if isinstance(model, PathLike) else str(model)
-            prediction = Prediction(
-                game=game, probabilities=(), model=name, unfamiliar=None, stopped=str(stop)
-            )
+            prediction = Prediction(game=game, probabilities=(), model=name, stopped=str(stop))
     return replace(prediction, settings={"model": prediction.model})
 
 
@@ -156,7 +159,7 @@ def _by_default(game: NormalForm) -> Prediction:
         game=game,
         probabilities=tuple(shipped().respond(side)[0] for side in (batch, batch.swapped)),
         model=DEFAULT,
-        unfamiliar=tuple(unfamiliar(game, batch)),
+        oddities=tuple(oddities(game, batch)),
     )
 
 
@@ -169,6 +172,5 @@ def _by_other_model(game: NormalForm, source: Any) -> Prediction:
         game=game,
         probabilities=tuple(model.predict_proba([(game, 0), (game, 1)])),
         model=name,
-        unfamiliar=None,
         parameters=model.parameters if isinstance(model, Parametric) else {},
     )

@@ -11,7 +11,7 @@ from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
 from ludens.games.numbers import Floats
-from ludens.people.first_play.batches import Batch, batches
+from ludens.people.first_play.batches import Batch, by_position
 from ludens.people.first_play.data import Experiment, Position
 from ludens.people.first_play.estimator import Model, log_chances, ratio, samples
 from ludens.people.first_play.structural import LevelK, ParetoNash, Uniform, UniformNash
@@ -124,10 +124,7 @@ def trembling(rules: Floats, tremble: float) -> Floats:
 
 def type_rules(X: Sequence[Position]) -> list[Floats]:
     """For each game and role, what each type intends, as ``[action, type]``."""
-    found: dict[int, Floats] = {}
-    for places, batch in batches(X):
-        found.update(zip(places, _rules(batch), strict=True))
-    return [found[place] for place in range(len(X))]
+    return by_position(X, _rules)
 
 
 def _rules(batch: Batch) -> Floats:

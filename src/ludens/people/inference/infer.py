@@ -15,7 +15,7 @@ from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.forks import check_polars
-from ludens.strategies.seat import cooperation_first, cooperation_note
+from ludens.strategies.seat import cooperation_first
 from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
@@ -139,9 +139,7 @@ def infer(
     check_polars()
 
     def read() -> Decisions:
-        found = log if isinstance(log, Decisions) else read_decisions(log, by=by, **reading)
-        note = cooperation_note(stage) if stage and not learner else ""
-        return replace(found, notes=(*found.notes, note)) if note else found
+        return log if isinstance(log, Decisions) else read_decisions(log, by=by, **reading)
 
     # Only a population has an answer before its log is read, so only that reading is timed.
     decisions = None if answer is estimate_frequencies else read()
@@ -150,7 +148,7 @@ def infer(
             decisions = interruptibly(read) if decisions is None else decisions
         except Stopped as stop:
             return Frequencies(groups={}, stopped=str(stop))
-        return answer(decisions, **options)
+        return replace(answer(decisions, **options), stage=None if learner else stage)
 
 
 def _question(

@@ -14,8 +14,8 @@ from ludens.games.numbers import Floats
 from ludens.people.inference.individual.attractions import Experience
 from ludens.people.inference.individual.profile_likelihood import Surface
 from ludens.people.inference.individual.scoring import as_decisions, only, stage_game
+from ludens.people.inference.result import Inferred
 from ludens.people.inference.roles import in_role, logged_actions, with_payoffs
-from ludens.results import Result
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
@@ -26,8 +26,8 @@ _LIKELIHOODS = {
     "experience-weighted-attraction": Experience.experience_weighted_attraction,
     "ewa": Experience.experience_weighted_attraction,
 }
-# These are searched on a logarithmic scale, from 1 / _WIDEST to _WIDEST. The rest are shares.
-_POSITIVE, _WIDEST = ("strength", "precision", "experience"), 1_000.0
+# These are searched on a logarithmic scale, from 1 / WIDEST to WIDEST. The rest are shares.
+_POSITIVE, WIDEST = ("strength", "precision", "experience"), 1_000.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnerFit(Result):
+class LearnerFit(Inferred):
     """The parameters that all the subjects are taken to share.
 
     Attributes:
@@ -48,6 +48,8 @@ class LearnerFit(Result):
         undetermined: Parameters whose interval is their whole range.
         unit: What the intervals take to be independent, such as ``"session"``. There are `units`
             of them. With just one, the intervals trust the learner to explain every choice.
+        rising: Parameters whose likelihood still rises where their search ends.
+        left_out: The number of decisions that were the other player's.
     """
 
     learner: str
@@ -60,7 +62,8 @@ class LearnerFit(Result):
     undetermined: Sequence[str]
     unit: str
     units: int
-    notes: Sequence[str] = ()
+    rising: Sequence[str] = ()
+    left_out: int = 0
 
     @property
     def aic(self) -> float:
@@ -82,7 +85,7 @@ def _parameters(learner: str) -> tuple[dict[str, float], list[str]]:
 
 
 def _value(name: str, place: float) -> float:
-    return float(_WIDEST ** (2 * place - 1) if name in _POSITIVE else place)
+    return float(WIDEST ** (2 * place - 1) if name in _POSITIVE else place)
 
 
 def fit_learner(
@@ -111,8 +114,8 @@ def fit_learner(
         raise InputError("A learner learns from payoffs. Give the game that was played.")
     whole = as_decisions(log, logged_actions(stage))
     contacts = Contacts(whole, unit)
-    decisions = whole if subject is None else only(whole, subject)
-    decisions = in_role(decisions, stage, player, subject is None and contacts.partners.size > 0)
+    asked = whole if subject is None else only(whole, subject)
+    decisions = in_role(asked, stage, player, subject is None and contacts.partners.size > 0)
     decisions, payoffs = with_payoffs(decisions, stage, player)
     places = {label: place for place, label in enumerate(whole.subjects)}
     units = contacts.among([places[label] for label in decisions.subjects])
@@ -124,16 +127,14 @@ def fit_learner(
 
     sizes = np.bincount(units.numbers[decisions.subject]).astype(float)
     surface, ends, stopped = Surface(log_likelihoods, len(free), sizes), {}, None
-    notes: list[str] = []
+    rising: list[str] = []
     # The optimiser's matrices are tiny, and waking threads for them takes most of its time.
     with limited(time_limit), on_one_thread():
         try:
             surface.maximise()
             ends = dict(zip(free, surface.intervals().tolist(), strict=True))
-            notes += [
-                f"The likelihood still rises where the search for {own} ends, at {_WIDEST:,.0f}."
-                for at, own in enumerate(free)
-                if own in _POSITIVE and surface.rises_at_end(at)
+            rising = [
+                own for k, own in enumerate(free) if own in _POSITIVE and surface.rises_at_end(k)
             ]
         except Stopped as stop:
             stopped = str(stop)
@@ -148,11 +149,14 @@ def fit_learner(
         fixed=fixed,
         log_likelihood=surface.height,
         guessing=-len(decisions) * math.log(len(decisions.actions)),
-        converged=surface.converged and not (stopped or notes),
+        converged=surface.converged and not (stopped or rising),
         undetermined=[own for own, span in ends.items() if span == [0, 1]],
         unit=units.name if subject is None else "subject",
         units=len(units),
-        notes=(*notes, *decisions.notes, *(contacts.notes if len(units) > 1 else ())),
+        rising=rising,
+        left_out=len(asked) - len(decisions),
+        log_notes=decisions.notes,
+        unit_notes=contacts.notes if len(units) > 1 else (),
         stopped=stopped,
         settings={"learner": learner, "player": player, "subject": subject, "unit": unit},
     )

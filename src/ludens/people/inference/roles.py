@@ -10,7 +10,6 @@ from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.people.forbidden import open_actions
-from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import whole_number
@@ -56,8 +55,7 @@ def in_role(log: Decisions, game: NormalForm, player: Any, both_sides: bool) -> 
         raise InputError(f"{log.name}, row {row}: the subject's role changes within a supergame.")
     if not (kept := roles == own).any():
         raise InputError(f"{log.name} has no rows of player {own + 1}, only of player {2 - own}.")
-    note = f"Left out: {counted(int((~kept).sum()), 'decision')} of player {2 - own}."
-    return log if kept.all() else replace(log.where(kept), notes=(*log.notes, note))
+    return log if kept.all() else log.where(kept)
 
 
 def _by_moves(log: Decisions, game: NormalForm) -> Any:

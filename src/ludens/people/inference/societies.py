@@ -8,7 +8,6 @@ out. Members are taken to see every move.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -20,23 +19,21 @@ from ludens.people.inference.individual.conjugate import is_conjugate, updated
 from ludens.people.inference.individual.families import check_names, log_weights
 from ludens.people.inference.individual.scoring import (
     alike,
-    as_decisions,
     factors,
     fingerprint,
     ranked,
-    stage_game,
     tremble_of,
     tremble_term,
 )
 from ludens.people.inference.likelihood import prescribed
+from ludens.people.inference.result import Inferred
 from ludens.repeated.societies.engine.bits import pack, unpack
 from ludens.repeated.societies.engine.costs import check_costs, rule_cost
 from ludens.repeated.societies.engine.evaluator import Evaluator
 from ludens.repeated.societies.engine.record import Frame, Record
 from ludens.repeated.societies.followers import known_rules, strategies_of
-from ludens.results import Result
 from ludens.results.values import counted
-from ludens.runtime.budget import Stopped, current_budget, limited
+from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.people import MAX_SOCIETY_MEMBERS
 from ludens.strategies import Strategy
@@ -70,11 +67,10 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RulePosteriors(Result):
+class RulePosteriors(Inferred):
     """Each member's posterior over rules. There are no `members` if the work was stopped."""
 
     members: Mapping[str, Member] = field(default_factory=dict)
-    notes: Sequence[str] = ()
 
 
 class _Rounds:
@@ -86,8 +82,7 @@ class _Rounds:
         if log.partner is None or log.partner.min() < 0:
             raise InputError(f"{log.name} must say in every row which subject was the partner.")
         self.size = size = len(log.subjects)
-        if size > MAX_SOCIETY_MEMBERS:
-            raise InputError(f"A society's log may have at most {MAX_SOCIETY_MEMBERS:,} members.")
+        MAX_SOCIETY_MEMBERS.require(size)
         rounds = log.frame["round"].to_numpy().astype(np.intp) - 1
         self._places, self._count = (rounds, log.subject, log.partner), int(rounds.max()) + 1
         pairs = log.subject[log.starts].astype(np.intp) * size + log.partner[log.starts]
@@ -164,15 +159,13 @@ def _members(
 
 
 def infer_society(
-    log: Any,
+    decisions: Decisions,
     strategies: Any = None,
     *,
     define: Mapping[str, Any] | None = None,
     tremble: Any = None,
     weights: Mapping[str, float] | None = None,
-    game: Any = None,
-    html: str | PathLike[str] | None = None,
-    time_limit: float | None = None,
+    game: NormalForm | None = None,
 ) -> RulePosteriors:
     """Each member's exact posterior over rules, from the log that `society` writes.
 
@@ -184,7 +177,7 @@ def infer_society(
         weights: The prior over rules. Those that are not named weigh 1.
         game: The stage game, for candidates that need payoffs.
     """
-    decisions, stage, tremble = as_decisions(log), stage_game(game), tremble_of(tremble)
+    tremble = tremble_of(tremble)
     if not (isinstance(tremble, float) or is_conjugate(tremble)):
         raise InputError("In a society the prior of the tremble must be Beta or uniform.")
     rules = strategies_of("all" if strategies is None else strategies, known_rules(define, None))
@@ -192,13 +185,9 @@ def infer_society(
     prior = log_weights(names, weights)
     known = tremble if isinstance(tremble, float) else None
     settings = {"strategies": names, "weights": normalised(prior), "tremble": known}
-    result = RulePosteriors(notes=decisions.notes, settings=settings)
-    with limited(time_limit):
-        try:
-            members = _members(decisions, rules, tremble, prior, stage)
-            result = replace(result, members=dict(zip(decisions.subjects, members, strict=True)))
-        except Stopped as stop:
-            result = replace(result, stopped=str(stop))
-    if html:
-        result.to_html(html)
-    return result
+    result = RulePosteriors(log_notes=decisions.notes, settings=settings)
+    try:
+        members = _members(decisions, rules, tremble, prior, game)
+        return replace(result, members=dict(zip(decisions.subjects, members, strict=True)))
+    except Stopped as stop:
+        return replace(result, stopped=str(stop))

@@ -15,7 +15,7 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_BATTERY_SAMPLES
 from ludens.runtime.options import probability, refuse_options, whole_number
 from ludens.runtime.streams import settled_seed
-from ludens.strategies.strategy import blaming
+from ludens.strategies.strategy import refusal
 from ludens.verbs import args, verb
 
 MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
@@ -40,7 +40,6 @@ class Battery(Result):
 
 
 DILEMMAS = (DEFAULT_GAME, "stag-hunt", "chicken")
-DEFAULT_SAMPLES = 10
 
 
 @verb("repeated", flags={"columns": "--column"})
@@ -92,12 +91,10 @@ def battery(
     stages = [Conditions.of(own, kind=kind).game for own in (DILEMMAS if game is None else [game])]
     playable, skipped = [], {}
     for terms in (Conditions.of(dilemma(stage), rounds=rounds) for stage in stages):
-        try:
-            with blaming(strategy):
-                strategy.start(terms.seat(0))
+        if reason := refusal(strategy, terms.seat(0)):
+            skipped[terms.game.heading()] = reason
+        else:
             playable.append(terms)
-        except InputError as error:
-            skipped[terms.game.heading()] = str(error)
     if not playable:
         raise InputError(next(iter(skipped.values())))
     examiner = Examiner(strategy, samples * rounds, settled_seed(seed))

@@ -17,7 +17,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_TREATMENTS
 from ludens.runtime.names import column_name
 from ludens.strategies import memory_one
-from ludens.strategies.strategy import blaming
+from ludens.strategies.strategy import refusal
 
 if TYPE_CHECKING:
     import polars as pl
@@ -150,8 +150,7 @@ def _terms(
             chance = 1 - starts / rows.height
     noise = float((rows["played"] != rows["choice"]).to_numpy().mean())
     terms = Conditions.of(stage, rounds=rounds, continuation=chance, noise=noise)
-    if terms.mean_length > MAX_BATTERY_ROUNDS:
-        raise InputError(f"its matches last over the limit of {MAX_BATTERY_ROUNDS:,} rounds.")
+    MAX_BATTERY_ROUNDS.require(terms.mean_length)
     named = {*_PAYOFFS, *_PAYOFFS.values(), "rounds", "continuation", "delta"}
     filled = (name for name in rows.columns if name in named and rows[name].count())
     return terms, tuple(assumed), tuple(name for name in filled if _constant(rows, name) is None)
@@ -160,11 +159,8 @@ def _terms(
 def compare(examiner: Examiner, treatment: Treatment) -> Comparison:
     """The partner cooperates as often as the people did, first and after each outcome."""
     humans = {name: treatment.tally.cooperation(before) for name, before in RATES.items()}
-    try:
-        with blaming(examiner.agent):
-            examiner.agent.start(treatment.terms.seat(0))
-    except InputError as error:
-        return Comparison(treatment, humans, dict.fromkeys(RATES, Estimate(None, None)), str(error))
+    if reason := refusal(examiner.agent, treatment.terms.seat(0)):
+        return Comparison(treatment, humans, dict.fromkeys(RATES, Estimate(None, None)), reason)
     usual: Any = humans["overall"].value
     rates = {name: usual if own.value is None else own.value for name, own in humans.items()}
     del rates["overall"]

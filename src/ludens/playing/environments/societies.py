@@ -10,11 +10,12 @@ from pettingzoo import ParallelEnv
 
 from ludens.evolution.societies.members import kinds_of
 from ludens.playing.environments.base import Episodes
-from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS, Conditions
+from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS
 from ludens.repeated.societies.engine import Kind, Society, Terms
 from ludens.repeated.societies.engine.bits import Words, pack, unpack
 from ludens.repeated.societies.engine.record import Record
-from ludens.runtime.errors import InputError, quoted
+from ludens.repeated.societies.followers import society_conditions
+from ludens.runtime.errors import quoted
 from ludens.runtime.limits.playing import MAX_MEMBERS
 from ludens.runtime.limits.repeated import MAX_ROUNDS
 from ludens.runtime.options import whole_number
@@ -68,10 +69,8 @@ class SocietyEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         kind: str | None = None,
     ) -> None:
         rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
-        conditions = Conditions.of(game, rounds=rounds, noise=noise, kind=kind)
+        conditions = society_conditions(game, rounds=rounds, noise=noise, kind=kind)
         self.game, self._stage = conditions.game, conditions.seat(0)
-        if self.game.shape != (2, 2) or not self.game.is_symmetric:
-            raise InputError("A society needs a symmetric 2×2 game.")
         agents = whole_number("The number of agents", agents, 1, MAX_MEMBERS)
         rest = [own for own in kinds_of(others, define, None, None) if own.count] if others else []
         counts = [whole_number(f"The count of {quoted(own.name)}", own.count, 1) for own in rest]

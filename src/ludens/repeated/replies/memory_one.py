@@ -17,7 +17,7 @@ from ludens.numerics.mdp import Numbers, Positions, factored
 from ludens.repeated.replies.field import ENTRIES, Field, Score, table_machine
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import quoted
 from ludens.runtime.limits.repeated import MAX_STEPPED_VALUES
 from ludens.strategies import Machine
 
@@ -174,13 +174,13 @@ class Landscape:
             size = len(pairs.memories)
             if size <= _LARGEST_DENSE:
                 alike.setdefault(max(size, 8).bit_length(), []).append((pairs, weight))
-            elif size * (self._rounds or 1) <= MAX_STEPPED_VALUES:
-                self._parts.append(_Sparse(pairs, weight))
             else:
-                raise InputError(
-                    f"Strategy {quoted(opponent.name)} has so many states that a memory-one reply "
-                    f"to it is limited to {MAX_STEPPED_VALUES // size:,} rounds."
+                most = MAX_STEPPED_VALUES // size
+                advice = (
+                    f"A memory-one reply to {quoted(opponent.name)} takes up to {most:,} rounds."
                 )
+                MAX_STEPPED_VALUES.require(size * (self._rounds or 1), advice)
+                self._parts.append(_Sparse(pairs, weight))
         for bits, members in alike.items():
             most = _MAX_BATCHED_ENTRIES // 4**bits
             for first in range(0, len(members), most):

@@ -194,14 +194,14 @@ def _check_size(opponent: Machine, rounds: int | None) -> None:
     limits.MAX_REPLY_ACTIONS.require(opponent.transitions.shape[2])
     if not rounds:
         limits.MAX_REPLY_STATES.require(len(opponent), f"Give a number of rounds for {name}.")
-    most = min(
-        limits.MAX_PLANNED_ROUNDS, limits.MAX_PLANNED_TRANSITIONS // opponent.transitions.size
+        return
+    size = opponent.transitions.size
+    most = min(limits.MAX_PLANNED_ROUNDS, limits.MAX_PLANNED_TRANSITIONS // size)
+    advice = (
+        f"A reply to {name} is planned for at most {most:,} rounds. For the long run, give inf."
     )
-    if rounds and rounds > most:
-        raise InputError(
-            f"A reply to {name} is planned for at most {most:,} rounds. "
-            "For the long run, give inf rounds."
-        )
+    limits.MAX_PLANNED_ROUNDS.require(rounds, advice)
+    limits.MAX_PLANNED_TRANSITIONS.require(rounds * size, advice)
 
 
 def unrestricted_reply(field: Field) -> tuple[Solved, Score]:

@@ -6,7 +6,7 @@ from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs, Players, unthreaded
 from ludens.repeated.sampling.batches import Batch, Tally, batches, record, summed
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import quoted
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS
 
 _BATCH_ROUNDS = 2**12
@@ -24,12 +24,9 @@ def sample_strategies(
     seed: int,
 ) -> Iterator[tuple[Pairs, Tally]]:
     """Pairs and their tallies, as they finish. Raises `Stopped` if the budget ends first."""
-    if len(pairs) and (rounds := samples * conditions.mean_length) > MAX_PLAIN_ROUNDS:
+    if len(pairs):
         names = " against ".join(quoted(players[seat][k].name) for seat, k in enumerate(pairs[0]))
-        raise InputError(
-            f"Sampling {names} takes {rounds:,.0f} rounds, over the limit of "
-            f"{MAX_PLAIN_ROUNDS:,} for a pair that is not two machines."
-        )
+        MAX_PLAIN_ROUNDS.require(samples * conditions.mean_length, f"That is for {names}.")
 
     def work(batch: Batch) -> Tally:
         ((one, two),), some = batch.pairs, batch.samples

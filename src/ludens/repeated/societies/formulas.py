@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.societies import MAX_EXPLAINED_CASES
 from ludens.strategies.rules.syntax import Act, Constant, Formula, Joined, Not, Quantified, Same
 
@@ -89,11 +88,7 @@ class History:
 def check_work(formula: Formula, players: int, rounds: int) -> None:
     """Refuse a formula with too many cases to go through as it is written."""
     cases = sum(_tables(formula, {}, {"player": players, "round": rounds})[1])
-    if cases > MAX_EXPLAINED_CASES:
-        raise InputError(
-            f"Explaining this rule would take about 1e{math.log10(cases):.0f} cases, over the "
-            f"limit of {MAX_EXPLAINED_CASES:.0e}. Use fewer players or an earlier round."
-        )
+    MAX_EXPLAINED_CASES.require(cases, "Use fewer players or an earlier round.")
 
 
 def _tables(

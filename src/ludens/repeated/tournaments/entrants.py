@@ -46,7 +46,3 @@ class Entrants:
     def settings(self) -> Mapping[str, Any]:
         """The entries that a result records."""
         raise NotImplementedError
-
-    def text(self) -> str:
-        """The length of a match, as in ``over 200 rounds``."""
-        raise NotImplementedError

@@ -49,10 +49,6 @@ class Agents(Entrants):
     def settings(self) -> dict[str, Any]:
         return {"game": self.game.heading(), "rounds": self.rounds}
 
-    def text(self) -> str:
-        each = "step" if self.environment.endless else "play"
-        return f"over {counted(self.rounds, 'round')}, each one {each} of the game"
-
     def score_exactly(self, pairs: Pairs, scores: Scores) -> None:
         """Two fixed policies in a tree have an expectation that needs no play."""
         if not isinstance(self.environment, TreePlay):

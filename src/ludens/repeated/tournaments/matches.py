@@ -58,9 +58,6 @@ class Strategies(Entrants):
     def settings(self) -> dict[str, Any]:
         return self.conditions.settings()
 
-    def text(self) -> str:
-        return self.conditions.text()
-
     @cached_property
     def machines(self) -> Machines:
         """By seat, each entrant as a machine if it is one."""

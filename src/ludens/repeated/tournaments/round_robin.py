@@ -169,7 +169,7 @@ class Tournament(Result):
         return tidy_log(entrants, np.repeat(pairs, counts, axis=0), matches)
 
     def __repr__(self) -> str:
-        return f"<Tournament of {len(self.names):,} {self.entrants.text()}>"
+        return f"<Tournament of {len(self.names):,} {super()._view.length()}>"
 
 
 @verb(
@@ -257,8 +257,9 @@ def tournament(
             entrants = Agents(load_agents(sources), as_form(game, Environment), length)
             left_out = []
         size = len(entrants.names)
-        if not 1 <= size <= MAX_ENTRANTS:
-            raise InputError(f"A tournament has 1 to {MAX_ENTRANTS:,} entrants, not {size:,}.")
+        if not size:
+            raise InputError("A tournament needs at least one entrant.")
+        MAX_ENTRANTS.require(size)
         everyone = network is None
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)

@@ -20,7 +20,7 @@ MAX_COUNTED_ROUNDS = Limit(
     "`lenient-grim`.",
 )
 MAX_CANDIDATE_TRANSITIONS = Limit(
-    100_000, "States times pairs of moves, over all the candidates of the `inferring` strategy."
+    100_000, "States times pairs of moves, over all the candidates of `inferring` or a `Tracker`."
 )
 MAX_TRAIT_TRANSITIONS = Limit(
     2**24,
@@ -98,10 +98,10 @@ MAX_RATIONAL_TRANSITIONS = Limit(
 )
 MAX_PLANNED_ROUNDS = Limit(
     100_000,
-    "Rounds of a best reply for a fixed length, which keeps a move for each round and state.",
+    "Rounds of a best reply for a fixed length. It keeps a move for each round and state.",
 )
 MAX_PLANNED_TRANSITIONS = Limit(
-    2 * 10**8, "Rounds times the opponent's states times pairs of moves, for such a reply."
+    2 * 10**8, "Rounds times the opponent's states times pairs of moves, for a best reply."
 )
 MAX_FIELD_STATES = Limit(100_000, "States of all the opponents of a reply together.")
 MAX_OPPONENT_STATES_IN_ALL = Limit(
@@ -111,8 +111,8 @@ MAX_OPPONENT_STATES_IN_ALL = Limit(
 )
 MAX_STEPPED_VALUES = Limit(
     3 * 10**7,
-    "Rounds times pairs of states, for a memory-one reply to an opponent that makes over 96 "
-    "such pairs.",
+    "Rounds times pairs of states for a memory-one reply. Only an opponent that makes over 96 "
+    "such pairs is bound by it.",
 )
 
 MAX_JUDGED_PAIRS = Limit(

@@ -91,11 +91,8 @@ class Rule(Strategy):
         if "S" in self.plan.relations:
             raise InputError("it listens to announcements, so it plays only in `society`")
         windows = min(2 ** (sum(self._read) * self.plan.reach), seat.rounds or _USUAL_ROUNDS)
-        if (cases := _cases(self.plan.root, windows)) > MAX_CASES_PER_MOVE:
-            raise InputError(
-                f"it compares so many rounds at once that one move could take {cases:.1e} steps, "
-                f"over the limit of {MAX_CASES_PER_MOVE:.0e}"
-            )
+        advice = "It compares too many rounds at once."
+        MAX_CASES_PER_MOVE.require(_cases(self.plan.root, windows), advice)
         return _Memory(((0, 0),) * self.plan.reach, frozenset(), frozenset())
 
     def probabilities(self, memory: _Memory, seat: Seat) -> Sequence[float]:

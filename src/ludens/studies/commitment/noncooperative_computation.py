@@ -85,8 +85,9 @@ def _formula(text: str) -> tuple[tuple[str, ...], Truth]:
     # In reverse, a node follows all its children, so any depth is evaluated without recursion.
     nodes = list(tree.iter_subtrees_topdown())
     names = tuple(dict.fromkeys(str(node.children[0]) for node in nodes if node.data == "name"))
-    if not 1 <= len(names) <= MAX_INPUTS:
-        raise InputError(f"A formula has from 1 to {MAX_INPUTS} inputs, not {len(names):,}.")
+    if not names:
+        raise InputError("A formula needs at least one input.")
+    MAX_INPUTS.require(len(names))
     inputs = dict(zip(names, np.ix_(*[[0, 1]] * len(names)), strict=True))
     stack = []
     for node in reversed(nodes):

@@ -18,6 +18,7 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
 from ludens.games.profiles import pure_equilibria, pure_strategy
+from ludens.games.validation import located
 from ludens.results import Result, Solution
 from ludens.results.values import exact_text
 from ludens.runtime.budget import Stopped, current_budget, limited
@@ -66,17 +67,15 @@ def read_programs(given: Any, game: NormalForm) -> list[Program]:
         raise InputError(f"There are more programs than the limit of {MAX_PROGRAMS}.")
     texts: dict[str, str] = {}
     for place, name, text in entries:
-        if name in texts:
-            raise InputError(f"{place}the name {quoted(name)} is used twice.")
-        if len(text) > MAX_PROGRAM_CHARACTERS:
-            raise InputError(f"{place}over the limit of {MAX_PROGRAM_CHARACTERS:,} characters.")
+        with located(place):
+            if name in texts:
+                raise InputError(f"the name {quoted(name)} is used twice")
+            MAX_PROGRAM_CHARACTERS.require(len(text))
         texts[name] = " ".join(text.split())
     programs = []
     for place, name, _ in entries:
-        try:
+        with located(place):
             programs.append(_parsed(name, texts, game))
-        except InputError as error:
-            raise InputError(f"{place}{str(error).removesuffix('.')}.") from None
     return programs
 
 
@@ -85,17 +84,17 @@ def _entries(given: Any) -> Iterator[tuple[str, str, str]]:
         named = re.fullmatch(r'([^="]*)=(.*)', line, re.DOTALL)
         name, text = named.groups() if named else (line, line)
         name = " ".join((name.strip() or text).split())
-        return place or f"The program {quoted(name)}: ", name, text
+        return place or f"The program {quoted(name)}", name, text
 
     if isinstance(given, Mapping):
-        yield from ((f"The program {quoted(n)}: ", str(n), str(t)) for n, t in given.items())
+        yield from ((f"The program {quoted(n)}", str(n), str(t)) for n, t in given.items())
         return
     for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
         if isinstance(item, os.PathLike) or re.fullmatch(r"[^=]*\.txt", str(item), re.IGNORECASE):
             path = Path(os.path.expanduser(item))
             for number, line in enumerate(read_text(path).splitlines(), 1):
                 if line.strip() and not line.lstrip().startswith("#"):
-                    yield entry(line, f"{path}, line {number}: ")
+                    yield entry(line, f"{path}, line {number}")
         else:
             yield entry(str(item))
 

@@ -83,13 +83,18 @@ class Rankings(Result):
 
     Attributes:
         pagerank: The stationary distribution of a uniform walk along links, without damping.
-        unavailable: Why `pagerank` is empty, if it is.
+        unlinked: Two nodes such that no chain of links leads from the first to the second.
         links: The number of links into each node.
     """
 
     links: Mapping[str, int] = field(default_factory=dict)
     pagerank: Mapping[str, Fraction] = field(default_factory=dict)
-    unavailable: str | None = None
+    unlinked: tuple[str, str] | None = None
+
+    @property
+    def unavailable(self) -> str | None:
+        """Why `pagerank` is empty, if it is."""
+        return self._view.unavailable()
 
     @property
     def orders(self) -> dict[str, list[list[str]]]:
@@ -124,28 +129,20 @@ def rank(
     with limited(time_limit):
         try:
             graph = read_graph(graph)
-            result = replace(result, links=dict(graph.in_degree), unavailable=_obstacle(graph))
-            if not result.unavailable:
+            result = replace(result, links=dict(graph.in_degree), unlinked=_unlinked(graph))
+            if not result.unlinked and len(graph) <= MAX_PAGERANK_NODES:
                 result = replace(result, pagerank=_stationary(graph))
         except Stopped as stop:
-            reason = f"The work ended before PageRank was known: {stop}."
-            result = replace(result, stopped=str(stop), unavailable=reason)
+            result = replace(result, stopped=str(stop))
     return result
 
 
-def _obstacle(graph: Any) -> str | None:
+def _unlinked(graph: Any) -> tuple[str, str] | None:
     start = next(iter(graph))
     beyond, behind = nx.descendants(graph, start), nx.ancestors(graph, start)
     for node in graph:
         if node != start and not (node in beyond and node in behind):
-            first, second = (node, start) if node in beyond else (start, node)
-            return (
-                "Undamped PageRank needs a strongly connected graph, and no chain of links leads "
-                f"from {quoted(first)} to {quoted(second)}. A walk along links would get stuck, "
-                "or leave some nodes for good, whatever their endorsements."
-            )
-    if len(graph) > MAX_PAGERANK_NODES:
-        return f"Exact PageRank takes at most {MAX_PAGERANK_NODES:,} nodes, not {len(graph):,}."
+            return (node, start) if node in beyond else (start, node)
     return None
 
 

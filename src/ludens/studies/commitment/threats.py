@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from ludens.equilibria.concepts import pareto_efficient
 from ludens.equilibria.linear.matrix_games import own_rows, saddle_point
 from ludens.games import NormalForm
 from ludens.library import load_table
@@ -31,10 +32,4 @@ def threats(game: NormalForm) -> tuple[tuple[Mixture, ...], tuple[Fraction, ...]
 
 def efficient_cells(game: NormalForm) -> list[tuple[int, int]]:
     """The cells that no other cell is Pareto better than, in the table's order."""
-    paid = list(zip(*game.numerators.reshape(2, -1).tolist(), strict=True))
-    frontier, highest = set(), -math.inf
-    for first, second in sorted(paid, reverse=True):
-        if second > highest:
-            frontier.add((first, second))
-            highest = second
-    return [divmod(cell, game.shape[1]) for cell, pair in enumerate(paid) if pair in frontier]
+    return [(row, column) for row, column in pareto_efficient(game).cells.tolist()]

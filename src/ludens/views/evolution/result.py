@@ -17,11 +17,11 @@ from ludens.games.stochastic import StochasticGame
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
-from ludens.strategies.seat import cooperation_note
 from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
 from ludens.views.evolution.counts import stacked, stop_warning
 from ludens.views.evolution.portraits import flow_charts, portrait_content
+from ludens.views.repeated.conditions import cooperation_note
 
 _MAX_ROWS = 40
 _MAX_NAMED = 3

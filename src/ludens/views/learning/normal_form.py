@@ -25,7 +25,6 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
-from ludens.strategies.seat import cooperation_note
 from ludens.views.equilibria.moves import likeliest_text
 from ludens.views.learning.result import (
     BANDS,
@@ -35,6 +34,7 @@ from ludens.views.learning.result import (
     distance_panel,
     verdicts_content,
 )
+from ludens.views.repeated.conditions import cooperation_note
 
 # A share of the stakes, within which joint play counts as a correlated equilibrium.
 _TOLERANCE = 0.03

@@ -1,22 +1,20 @@
 """Views of strategies, traits and learning rules inferred from a log."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ludens.formats.lab_logs.units import units_text
+from ludens.library.strategies import left_out_note
 from ludens.people.inference.individual.conjugate import Trait
 from ludens.people.inference.individual.subject import Posterior
-from ludens.people.inference.learners import (
-    LearnerFit,
-)
+from ludens.people.inference.learners import WIDEST, LearnerFit
 from ludens.people.inference.population.bootstrap import Group
 from ludens.people.inference.population.comparisons import Comparison
 from ludens.people.inference.population.frequencies import Frequencies
-from ludens.people.inference.societies import (
-    RulePosteriors,
-)
+from ludens.people.inference.result import Inferred
+from ludens.people.inference.societies import RulePosteriors
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import (
     HeatMap,
@@ -30,6 +28,7 @@ from ludens.results.charts import (
 from ludens.results.values import counted, listed
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.views import View
+from ludens.views.repeated.conditions import cooperation_note
 from ludens.views.sentences import if_stopped
 
 _MAX_GROUPS_DRAWN = 12
@@ -38,10 +37,28 @@ _MAX_MODELS_SHOWN = 6
 _LEAST_DRAWN = 0.01
 
 
-class FrequenciesView(View[Frequencies]):
+Answer = TypeVar("Answer", bound=Inferred)
+
+
+class _InferredView(View[Answer]):
+    def notes(self) -> Iterator[str]:
+        yield from self.shown.log_notes
+        if self.shown.stage and (note := cooperation_note(self.shown.stage)):
+            yield note
+
+
+class FrequenciesView(_InferredView[Frequencies]):
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        if self.shown.left_out:
+            yield left_out_note(self.shown.left_out)
+        yield from self.shown.unit_notes
+        if self.shown.pools_roles:
+            yield "The log's roles are estimated together. --by role keeps them apart."
+
     def content(self) -> Mapping[str, Any]:
         return {
-            "groups": {name: group.content() for name, group in self.shown.groups.items()},
+            "groups": {name: _group_content(group) for name, group in self.shown.groups.items()},
             "comparison": self.shown.comparison and vars(self.shown.comparison),
             "notes": self.shown.notes,
         }
@@ -157,6 +174,16 @@ class FrequenciesView(View[Frequencies]):
         )
 
 
+def _group_content(group: Group) -> dict[str, Any]:
+    rows = zip(group.subjects, group.posteriors.tolist(), strict=True)
+    return vars(group) | {
+        "aic": group.aic,
+        "bic": group.bic,
+        "subjects": len(group.subjects),
+        "posteriors": {who: dict(zip(group.shares, row, strict=True)) for who, row in rows},
+    }
+
+
 def _verdict(test: Comparison, size: float) -> list[Text]:
     question, units = f"Do {listed(test.groups)} differ?", units_text(test.units, test.unit)
     ways = (
@@ -198,7 +225,7 @@ def _cells(value: float | None, bounds: Any, *keys: str) -> list[str]:
     return [f"{value:.3f}", *([f"{bounds[0]:.3f} to {bounds[1]:.3f}"] if bounds else [])]
 
 
-class PosteriorView(View[Posterior]):
+class PosteriorView(_InferredView[Posterior]):
     def content(self) -> dict[str, Any]:
         plain = "subject decisions exact converged probabilities log_evidence alike r_hat"
         return {
@@ -207,7 +234,8 @@ class PosteriorView(View[Posterior]):
                 for name in (*plain.split(), "effective_size", "notes")
             },
             "traits": {
-                n: {k: t.content() for k, t in own.items()} for n, own in self.shown.traits.items()
+                n: {k: _trait_content(t) for k, t in own.items()}
+                for n, own in self.shown.traits.items()
             },
         }
 
@@ -273,12 +301,26 @@ class PosteriorView(View[Posterior]):
         return [ranking, traits] if panels else [ranking]
 
 
+def _trait_content(trait: Trait) -> dict[str, Any]:
+    return {key: value for key, value in vars(trait).items() if key not in ("draws", "curve")}
+
+
 def _trait_cells(trait: Trait) -> list[str]:
     last = [trait.form] if trait.form else [f"{trait.r_hat:.3f}", f"{trait.effective_size:,.0f}"]
     return [f"{trait.mean:.3g}", f"{trait.low:.3g} to {trait.high:.3g}", *last]
 
 
 class LearnerFitView(View[LearnerFit]):
+    def notes(self) -> Iterator[str]:
+        fit = self.shown
+        for name in fit.rising:
+            yield f"The likelihood still rises where the search for {name} ends, at {WIDEST:,.0f}."
+        yield from fit.log_notes
+        if fit.left_out:
+            other = 3 - int(fit.settings["player"])
+            yield f"Left out: {counted(fit.left_out, 'decision')} of player {other}."
+        yield from fit.unit_notes
+
     def content(self) -> dict[str, Any]:
         plain = "learner decisions fixed log_likelihood guessing aic bic converged undetermined"
         return {
@@ -327,7 +369,7 @@ class LearnerFitView(View[LearnerFit]):
         ]
 
 
-class RulePosteriorsView(View[RulePosteriors]):
+class RulePosteriorsView(_InferredView[RulePosteriors]):
     def content(self) -> dict[str, Any]:
         members = {
             n: {**vars(own), "credible": own.credible} for n, own in self.shown.members.items()

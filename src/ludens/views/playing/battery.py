@@ -11,8 +11,9 @@ from ludens.playing.battery.people import RATES, Comparison
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import HeatMap
 from ludens.results.values import listed, number_text
-from ludens.strategies.seat import cooperation_note, cooperative_actions
+from ludens.strategies.seat import cooperative_actions
 from ludens.views import View
+from ludens.views.repeated.conditions import cooperation_note
 
 _RATE_NAMES = ("Round 1", "Overall", "After CC", "After CD", "After DC", "After DD")
 _DEFINITIONS = (

@@ -12,17 +12,10 @@ from ludens.repeated.inspection import Inspection
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed
 from ludens.strategies import Machine
-from ludens.strategies.traits import Traits
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram, state_table
 from ludens.views.sentences import if_stopped
-
-_MEANINGS = {
-    "nice": "never the first to defect",
-    "retaliatory": "a defection can provoke it",
-    "forgiving": "never defects for good",
-}
 
 
 class InspectionView(View[Inspection]):
@@ -49,7 +42,7 @@ class InspectionView(View[Inspection]):
         blocks = _published(self.shown.entry) if self.shown.entry else []
         blocks += naming(self.shown.conditions)
         if self.shown.traits:
-            blocks.append(_trait_table(self.shown.traits))
+            blocks += self.shown.traits.describe()
         if self.shown.machine:
             blocks += [
                 Text(self._census(self.shown.machine)),
@@ -90,17 +83,3 @@ def _published(entry: Published) -> list[Block]:
         rows = [[one.name, one.default or "", one.meaning] for one in entry.parameters]
         blocks.append(Table("", ["Parameter", "Default", "Meaning"], rows, label_columns=3))
     return blocks
-
-
-def _trait_table(found: Traits) -> Table:
-    rows = [
-        [name.capitalize(), "yes" if getattr(found, name) else "no", meaning]
-        for name, meaning in _MEANINGS.items()
-        if getattr(found, name) is not None
-    ]
-    depth = {None: "unknown", math.inf: "unbounded"}.get(
-        found.memory_depth, str(found.memory_depth)
-    )
-    rows.append(["Memory depth", depth, "the last rounds that settle its choice"])
-    note = "" if found.exact else "These come from trial matches, and are not all proved."
-    return Table("", ["Trait", "Value", "Meaning"], rows, label_columns=3, note=note)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.repeated.tournaments.episodes import Agents
 from ludens.repeated.tournaments.matches import Transcript
 from ludens.repeated.tournaments.round_robin import Tournament
 from ludens.results import Block, Figure, Table, Text
@@ -26,6 +27,15 @@ class TournamentView(View[Tournament]):
     def heading(self) -> str:
         return f"Tournament: {self.shown.entrants.game.heading()}"
 
+    def length(self) -> str:
+        """Of a match, as in ``over 200 rounds``."""
+        if conditions := self.shown.conditions:
+            return conditions.text()
+        agents = self.shown.entrants
+        assert isinstance(agents, Agents)
+        each = "step" if agents.environment.endless else "play"
+        return f"over {counted(agents.rounds, 'round')}, each one {each} of the game"
+
     def content(self) -> Mapping[str, Any]:
         result, matrices = self.shown, ["payoffs", "standard_errors", "cooperation"]
         return {
@@ -41,7 +51,7 @@ class TournamentView(View[Tournament]):
 
     def describe(self) -> list[Block]:
         result = self.shown
-        found = [_lead(result), Text(" ".join(_method(result)))]
+        found = [_lead(result), Text(" ".join(_method(result, self.length())))]
         found += naming(result.conditions) if result.conditions else []
         found.append(_ranking_table(result))
         if result.stopped and result.settings["log"]:
@@ -127,10 +137,10 @@ def _lead(result: Tournament) -> Block:
     return Text(text, "lead")
 
 
-def _method(result: Tournament) -> Iterator[str]:
+def _method(result: Tournament, length: str) -> Iterator[str]:
     entrants = result.entrants
     verb = "plays" if len(result.names) == 1 else "play"
-    yield f"{counted(len(result.names), 'entrant')} {verb} {entrants.text()}."
+    yield f"{counted(len(result.names), 'entrant')} {verb} {length}."
     if result.samples:
         sampled = len(entrants.pairs(np.isfinite(result.payoffs) & ~result.exact))
         rest = "; the rest are exact" if result.exact.any() else ""

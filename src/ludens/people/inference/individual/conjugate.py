@@ -37,9 +37,6 @@ class Trait:
     draws: Floats | None = field(default=None, repr=False)
     curve: tuple[Floats, Floats] = field(repr=False)
 
-    def content(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("draws", "curve")}
-
 
 def sampled_trait(draws: Floats, r_hat: float, effective_size: float) -> Trait:
     low, high = np.quantile(draws, TAILS).tolist()

@@ -128,8 +128,7 @@ def families_of(sources: Any, priors: Mapping[str, Any]) -> list[Family]:
         raise InputError("Every candidate has a tremble already. Give the trait another name.")
     given = {choose("trait", name, [*traits, TREMBLE]): own for name, own in priors.items()}
     for family in families:
-        if len(family.priors) > MAX_TRAITS:
-            raise InputError(f"{quoted(family.name)} has more than {MAX_TRAITS} traits.")
+        MAX_TRAITS.require(len(family.priors), f"Give {quoted(family.name)} fewer.")
     return [
         replace(f, priors={k: distribution(k, given.get(k, v)) for k, v in f.priors.items()})
         for f in families

@@ -23,7 +23,7 @@ from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.streams import stream
 
-# That paper's advice for four chains.
+# The advice of Vehtari and others (2021) for four chains.
 GREATEST_R_HAT, LEAST_EFFECTIVE_SIZE = 1.01, 400
 
 

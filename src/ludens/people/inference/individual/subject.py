@@ -27,7 +27,7 @@ from ludens.people.inference.individual.scoring import (
     stage_game,
     tremble_of,
 )
-from ludens.results import Result
+from ludens.people.inference.result import Inferred
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, missing_extra, quoted
 from ludens.runtime.limits.people import MAX_DRAWS
@@ -39,7 +39,7 @@ from ludens.strategies.inferring import normalised
 
 
 @dataclass(frozen=True, kw_only=True)
-class Posterior(Result):
+class Posterior(Inferred):
     """A posterior over candidates. It is empty if the work stopped before there was one.
 
     Attributes:
@@ -61,7 +61,6 @@ class Posterior(Result):
     r_hat: float | None = None
     effective_size: float | None = None
     draws: Any = field(default=None, repr=False)
-    notes: Sequence[str] = ()
 
     @property
     def converged(self) -> bool:
@@ -135,7 +134,7 @@ def infer_subject(
         "draws": draws,
     }
     result = Posterior(
-        subject=own.subjects[0], decisions=len(own), notes=own.notes, settings=settings
+        subject=own.subjects[0], decisions=len(own), log_notes=own.notes, settings=settings
     )
     with limited(time_limit):
         try:

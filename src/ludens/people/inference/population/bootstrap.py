@@ -14,7 +14,6 @@ from ludens.people.inference.population.candidates import Evidence
 from ludens.people.inference.population.mixture import LOOSE, Maxima, Mixture
 from ludens.runtime.streams import stream
 
-Interval = tuple[float, float]
 # Shares can be traded for one another if that costs less log likelihood than this.
 _FLAT = 1e-3
 # A rate is unknown if fewer decisions than this are expected to depend on it.
@@ -63,15 +62,6 @@ class Group:
     @property
     def bic(self) -> float:
         return criteria(self.log_likelihood, self.parameters, len(self.subjects))["bic"]
-
-    def content(self) -> dict[str, Any]:
-        rows = zip(self.subjects, self.posteriors.tolist(), strict=True)
-        return vars(self) | {
-            "aic": self.aic,
-            "bic": self.bic,
-            "subjects": len(self.subjects),
-            "posteriors": {who: dict(zip(self.shares, row, strict=True)) for who, row in rows},
-        }
 
 
 def criteria(log_likelihood: float, parameters: int, subjects: int) -> dict[str, float]:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.library.strategies import left_out_note, load_field, load_strategy
+from ludens.library.strategies import load_field, load_strategy
 from ludens.people.inference.likelihood import situations
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.people import MAX_CANDIDATES, MAX_COUNTS
 from ludens.runtime.names import split_parameters
 from ludens.strategies import Seat, Strategy
+from ludens.strategies.strategy import refusal
 
 # The six of Dal Bó and Fréchette (2011).
 USUAL = {
@@ -75,26 +76,21 @@ def sources_in(given: Any) -> Iterator[Any]:
 
 
 def load_candidates(given: Any, seat: Seat) -> tuple[list[Strategy], list[str]]:
-    """The candidates, and notes on them."""
+    """The candidates, and the entries of ``"all"`` that cannot take the seat."""
 
     def opened(source: Any) -> Any:
         if isinstance(source, Mapping):
             return {name: opened(own) for name, own in source.items()}
         return Open(source) if isinstance(source, str) and _FREE.search(source) else source
 
-    def admits(strategy: Strategy) -> bool:
-        try:
-            strategy.start(seat)
-        except InputError:
-            return False
-        return True
-
     if given is None and seat.shape != (2, 2):
         raise InputError("The usual candidates choose between C and D. Name some for this game.")
-    found, left_out = load_field(map(opened, sources_in(USUAL if given is None else given)), admits)
-    if not 1 <= len(found) <= MAX_CANDIDATES:
-        raise InputError(f"Give from 1 to {MAX_CANDIDATES} candidates, not {len(found):,}.")
-    return found, [left_out_note(left_out)] * bool(left_out)
+    sources = map(opened, sources_in(USUAL if given is None else given))
+    found, left_out = load_field(sources, lambda strategy: not refusal(strategy, seat))
+    if not found:
+        raise InputError("Name at least one candidate strategy.")
+    MAX_CANDIDATES.require(len(found))
+    return found, left_out
 
 
 def gather(
@@ -109,11 +105,8 @@ def gather(
             levels, kinds = _kinds(candidate, decisions, history, game)
         free = candidate.free if isinstance(candidate, Open) else []
         width = len(levels) + 2 * len(free)
-        if (size := size + people * width) > MAX_COUNTS:
-            raise InputError(
-                f"With {quoted(candidate.name)}, the subjects times the candidates' distinct "
-                f"probabilities are over the limit of {MAX_COUNTS:,}. Use fewer candidates."
-            )
+        size += people * width
+        MAX_COUNTS.require(size, f"That is with {quoted(candidate.name)}. Use fewer candidates.")
         counts = np.bincount(decisions.subject * width + kinds, minlength=people * width)
         found.append(
             Evidence(candidate.name, levels, free, counts.reshape(people, -1).astype(np.int32))

@@ -14,7 +14,7 @@ from ludens.people.inference.likelihood import HISTORIES
 from ludens.people.inference.population.bootstrap import Fit, Group
 from ludens.people.inference.population.candidates import gather, load_candidates
 from ludens.people.inference.population.comparisons import Comparison, comparison, selection
-from ludens.results import Result
+from ludens.people.inference.result import Inferred
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -27,12 +27,18 @@ from ludens.strategies import Seat
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Frequencies(Result):
-    """How common each candidate is, in each of `groups`: a value of the column, or ``"all"``."""
+class Frequencies(Inferred):
+    """How common each candidate is, in each of `groups`: a value of the column, or ``"all"``.
+
+    Attributes:
+        left_out: The catalogue's entries that ``"all"`` passed over, as they cannot play here.
+        pools_roles: Whether the log has several roles, which are estimated together.
+    """
 
     groups: Mapping[str, Group]
     comparison: Comparison | None = None
-    notes: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    pools_roles: bool = False
 
     def __repr__(self) -> str:
         return f"<Frequencies of strategies in {counted(len(self.groups), 'group')}>"
@@ -60,16 +66,14 @@ def estimate_frequencies(
     level = real_number("The level", level, 0.5, 0.999)
     select = select and choose("criterion", select, ("aic", "bic"))
     actions, budget = len(decisions.actions), current_budget()
-    candidates, notes = load_candidates(
+    candidates, left_out = load_candidates(
         strategies, Seat(decisions.actions, decisions.actions, game)
     )
     members = _members(decisions, [column_name(column) for column in names_in(by)])
     compared = _compared(compare, list(members), samples)
     contacts = Contacts(decisions, unit)
-    notes += contacts.notes * bool(samples)
     roles = decisions.frame.get_column("role", default=None)
-    if roles is not None and roles.n_unique() > 1 and "role" not in map(column_name, names_in(by)):
-        notes.append("The log's roles are estimated together. --by role keeps them apart.")
+    has_roles = roles is not None and roles.n_unique() > 1
     fits: dict[str, Fit] = {}
     groups: dict[str, Group] = {}
     test, stopped = None, None
@@ -98,7 +102,10 @@ def estimate_frequencies(
     return Frequencies(
         groups=groups,
         comparison=test,
-        notes=(*decisions.notes, *notes),
+        left_out=left_out,
+        pools_roles=has_roles and "role" not in map(column_name, names_in(by)),
+        log_notes=decisions.notes,
+        unit_notes=contacts.notes if samples else (),
         seed=seed,
         stopped=stopped,
         settings={
@@ -124,8 +131,7 @@ def _members(decisions: Decisions, by: Sequence[str]) -> dict[str, Any]:
     people = rows[firsts]
     if not rows.equals(people[decisions.subject]):
         raise InputError("A subject is in several groups. Give `by` to read_decisions as well.")
-    if (count := people.n_unique()) > MAX_GROUPS:
-        raise InputError(f"The log has {count:,} groups, over the limit of {MAX_GROUPS:,}.")
+    MAX_GROUPS.require(people.n_unique())
     groups = people.with_row_index("#person").group_by(people.columns).agg("#person")
     return {
         "/".join(value or "(blank)" for value in values): np.array(subjects)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ludens.repeated.societies.formulas import History
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import quoted
 from ludens.runtime.limits.societies import MAX_CHECKED_PLAYERS, MAX_CHECKED_ROUNDS, MAX_GATES
 from ludens.strategies import Machine
 from ludens.strategies.rules import Rule
@@ -47,12 +47,11 @@ def bound_for(
         while players > fewest and max(_gates(f, players, rounds) for f in everyone) > _QUICK_GATES:
             players -= 1
     for follower in everyone:
-        if (gates := _gates(follower, players, rounds)) > MAX_GATES:
-            raise InputError(
-                f"Checking {quoted(follower.name)} among {players} players for {rounds:,} rounds "
-                f"would take about {gates:.1e} logic gates, over the limit of {MAX_GATES:.0e}. "
-                "Ask for fewer players or rounds."
-            )
+        advice = (
+            f"That is for {quoted(follower.name)} among {players} players for {rounds:,} rounds. "
+            "Ask for fewer players or rounds."
+        )
+        MAX_GATES.require(_gates(follower, players, rounds), advice)
     return Bound(players, rounds)
 
 

@@ -36,13 +36,11 @@ class Property:
     """A property holds if `event` never happens.
 
     Attributes:
-        breach: The event in words.
         partners: Whom `you` follows: `OWN_KIND`, each rule with the named property, or no rule.
     """
 
     name: str
     event: str
-    breach: str
     partners: str | None = None
 
     @cached_property
@@ -51,55 +49,25 @@ class Property:
 
 
 _DEFECTS = "D(me, you, last)"
-_WORDS = "me defects on you"
-
 PROPERTIES = {
     own.name: own
     for own in (
-        Property(
-            "individually nice",
-            f"{_DEFECTS} and not exists t: D(you, me, before(t))",
-            f"{_WORDS}, who has never defected on me",
-        ),
-        Property(
-            "communally nice",
-            f"{_DEFECTS} and not exists t: exists j: D(you, j, before(t))",
-            f"{_WORDS}, who has never defected on anyone",
-        ),
-        Property(
-            "meta-individually nice",
-            _DEFECTS,
-            f"{_WORDS}, whose rule is individually nice",
-            "individually nice",
-        ),
-        Property(
-            "meta-communally nice",
-            _DEFECTS,
-            f"{_WORDS}, whose rule is communally nice",
-            "communally nice",
-        ),
-        Property(
-            "individually retaliatory",
-            f"not {_DEFECTS} and D(you, me, before(last))",
-            "me cooperates with you, who has just defected on me",
-        ),
-        Property(
-            "communally retaliatory",
-            f"not {_DEFECTS} and exists j: D(you, j, before(last))",
-            "me cooperates with you, who has just defected on someone",
-        ),
+        Property("individually nice", f"{_DEFECTS} and not exists t: D(you, me, before(t))"),
+        Property("communally nice", f"{_DEFECTS} and not exists t: exists j: D(you, j, before(t))"),
+        Property("meta-individually nice", _DEFECTS, "individually nice"),
+        Property("meta-communally nice", _DEFECTS, "communally nice"),
+        Property("individually retaliatory", f"not {_DEFECTS} and D(you, me, before(last))"),
+        Property("communally retaliatory", f"not {_DEFECTS} and exists j: D(you, j, before(last))"),
         Property(
             "individually forgiving",
             f"{_DEFECTS} and not D(you, me, before(last)) and exists t: D(you, me, before(t))",
-            f"{_WORDS}, who has stopped defecting on me",
         ),
         Property(
             "communally forgiving",
             f"{_DEFECTS} and (not exists j: D(you, j, before(last))) "
             "and exists t: exists j: D(you, j, before(t))",
-            f"{_WORDS}, who has stopped defecting on anyone",
         ),
-        Property("loyal", _DEFECTS, f"{_WORDS}, who follows the same rule", OWN_KIND),
+        Property("loyal", _DEFECTS, OWN_KIND),
     )
 }
 
@@ -197,8 +165,9 @@ def properties(
     subjects = strategies_of(rule, known)
     others = [own.build({}) for own in RULES] if against is None else strategies_of(against, known)
     for what, given in (("to check", subjects), ("for the meta properties", others)):
-        if not 0 < len(given) <= limits.MAX_CHECKED_RULES:
-            raise InputError(f"Give from 1 to {limits.MAX_CHECKED_RULES} rules {what}.")
+        if not given:
+            raise InputError(f"Give at least one rule {what}.")
+        limits.MAX_CHECKED_RULES.require(len(given))
     found = {own.name: Character.of(own) for own in subjects}
     stopped = None
     with limited(time_limit):

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ludens.formats.experiments import ROLES
-from ludens.people.first_play.cross_validation import Comparison, Estimate, ranked
+from ludens.people.first_play.bagged_trees import FEATURES, LEAF, DecisionTree
+from ludens.people.first_play.cross_validation import Comparison, Estimate, ModelFit, ranked
 from ludens.people.first_play.data import Observation
-from ludens.people.first_play.type_mixture import (
-    Persons,
-)
+from ludens.people.first_play.type_mixture import Persons
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.blocks import Preformatted
 from ludens.results.charts import RankingChart
@@ -22,7 +21,7 @@ _MAX_GAMES_LISTED = 40
 class ComparisonView(View[Comparison]):
     def content(self) -> Mapping[str, Any]:
         return {
-            "models": {name: fit.content() for name, fit in self.shown.fits.items()},
+            "models": {name: _fit_content(fit) for name, fit in self.shown.fits.items()},
             "unfinished": self.shown.unfinished,
             "games": self._games(),
             "distinct_games": self.shown.distinct_games,
@@ -95,6 +94,9 @@ class ComparisonView(View[Comparison]):
             if names
         ]
 
+    def outline(self) -> list[str]:
+        return _outline(self.shown.small_tree) if self.shown.small_tree else []
+
     def _scores(self) -> Table:
         rows = [
             [self._label(name), *map(_with_error, (fit.accuracy, fit.log_loss, fit.completeness))]
@@ -135,6 +137,28 @@ class ComparisonView(View[Comparison]):
 
     def _choices(self) -> int:
         return int(sum(counts.sum() for counts in self.shown.experiment.y))
+
+
+def _fit_content(fit: ModelFit) -> dict[str, Any]:
+    scores: dict[str, Any] = {}
+    for name in "accuracy", "log_loss", "completeness", "accuracy_completeness":
+        scores[name], scores[f"{name}_error"] = getattr(fit, name)
+    others = "held_out", "log_likelihood", "parameters", "intervals"
+    return scores | {name: getattr(fit, name) for name in others}
+
+
+def _outline(tree: DecisionTree, node: int = 0) -> list[str]:
+    """The questions, with answers indented beneath them and values as percentages."""
+    if tree.left[node] == LEAF:
+        return [f"{tree.value[node]:.0%}"]
+    name, lines = FEATURES[tree.feature[node]], []
+    labels = [f"{name} {sign} {tree.threshold[node]:.3f}" for sign in (">", "≤")]
+    if name.startswith("in "):
+        labels = [name, f"not {name}"]
+    for label, child in zip(labels, (tree.right[node], tree.left[node]), strict=True):
+        below = _outline(tree, child)
+        lines += [label, *(f"    {s}" for s in below)] if below[1:] else [f"{label}: {below[0]}"]
+    return lines
 
 
 def _with_error(estimate: Estimate) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.people.first_play.default.network import USUAL_ACTIONS, USUAL_STAKE_RATIO
 from ludens.people.first_play.predict import Prediction, leaders
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import ShareChart, Shares
@@ -16,6 +17,16 @@ from ludens.views.sentences import if_stopped
 _MAX_LISTED = 12
 _MAX_DRAWN = 7
 _MAX_NAMED = 3
+_ODDITIES = {
+    "many actions": f"a player has more than {USUAL_ACTIONS} actions",
+    "one action": "a player has only one action",
+    "losses": "it has losses",
+    "unequal stakes": (
+        f"one player has over {USUAL_STAKE_RATIO} times as much at stake as the other"
+    ),
+    "unequal payoffs": "one player is far better off than the other, whatever they do",
+    "outlier": "one gap between payoffs dwarfs all the others",
+}
 
 
 class PredictionView(View[Prediction]):
@@ -69,6 +80,9 @@ class PredictionView(View[Prediction]):
             return "any action" if free else self._named(player, best, "or")
 
         return f"The best reply to them is {self._by_role(reply)}."
+
+    def unfamiliar(self) -> tuple[str, ...] | None:
+        return self.shown.oddities and tuple(_ODDITIES[key] for key in self.shown.oddities)
 
     def cautions(self) -> list[Text]:
         """A warning, if the game is unfamiliar."""

@@ -11,6 +11,18 @@ from ludens.results.values import counted, listed
 from ludens.views import View
 
 _ANSWERS = {True: "yes", False: "no", None: "?"}
+_DEFECTS, _COOPERATES = "me defects on you", "me cooperates with you"
+_BREACHES = {
+    "individually nice": f"{_DEFECTS}, who has never defected on me",
+    "communally nice": f"{_DEFECTS}, who has never defected on anyone",
+    "meta-individually nice": f"{_DEFECTS}, whose rule is individually nice",
+    "meta-communally nice": f"{_DEFECTS}, whose rule is communally nice",
+    "individually retaliatory": f"{_COOPERATES}, who has just defected on me",
+    "communally retaliatory": f"{_COOPERATES}, who has just defected on someone",
+    "individually forgiving": f"{_DEFECTS}, who has stopped defecting on me",
+    "communally forgiving": f"{_DEFECTS}, who has stopped defecting on anyone",
+    "loyal": f"{_DEFECTS}, who follows the same rule",
+}
 
 
 class PropertiesView(View[Properties]):
@@ -108,7 +120,7 @@ def _portrait(name: str, own: Character) -> Iterator[Block]:
                 ["Round", *(f"{player} defects on" for player in history.names)],
                 list(_rounds(history)),
                 label_columns=1 + history.players,
-                note=f"In round {history.rounds}, {PROPERTIES[key].breach}{partner}.",
+                note=f"In round {history.rounds}, {_BREACHES[key]}{partner}.",
             )
 
 

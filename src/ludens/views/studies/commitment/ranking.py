@@ -6,6 +6,8 @@ from typing import Any
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import RankingChart
 from ludens.results.values import number_text
+from ludens.runtime.errors import quoted
+from ludens.runtime.limits.markets import MAX_PAGERANK_NODES
 from ludens.studies.commitment.ranking import Rankings
 from ludens.views import View
 
@@ -21,6 +23,20 @@ class RankingsView(View[Rankings]):
 
     def heading(self) -> str:
         return "Rankings by endorsement"
+
+    def unavailable(self) -> str | None:
+        if self.shown.stopped:
+            return f"The work ended before PageRank was known: {self.shown.stopped}."
+        if self.shown.unlinked:
+            first, second = map(quoted, self.shown.unlinked)
+            return (
+                "Undamped PageRank needs a strongly connected graph, and no chain of links leads "
+                f"from {first} to {second}. A walk along links would get stuck, or leave some "
+                "nodes for good, whatever their endorsements."
+            )
+        if (nodes := len(self.shown.links)) > MAX_PAGERANK_NODES:
+            return f"Exact PageRank takes at most {MAX_PAGERANK_NODES:,} nodes, not {nodes:,}."
+        return None
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = []
