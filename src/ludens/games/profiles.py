@@ -44,6 +44,10 @@ class Assessment:
     def regret(self) -> Number:
         return max(self.gains)
 
+    def stakes(self, game: Any) -> list[Fraction]:
+        """For each player, the amount beside which a gain is called small."""
+        return [high - low for low, high in game.bounds]
+
 
 def is_exact(profile: Sequence[Sequence[Number]]) -> bool:
     """Whether no probability is a float."""

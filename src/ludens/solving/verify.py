@@ -13,13 +13,11 @@ from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, che
 from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
-from ludens.games.environments import Environment
 from ludens.games.numbers import exact
 from ludens.games.profiles import Assessment, action_values, assess
 from ludens.games.trees import Tree
 from ludens.kinds import as_form, kind_of
 from ludens.library import load
-from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.options import real_number
@@ -28,8 +26,6 @@ from ludens.verbs import args, verb
 _ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
 # A decimal with more places than this was computed in floating point, not typed.
 _MAX_PLACES_TYPED = 9
-_ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
-_IN_FLOATS = "The test is in floating point, so gains up to 1e-6 of a range of payoffs are ignored."
 
 
 @verb("rational")
@@ -85,19 +81,13 @@ def verify(
             verdict = _of_tree(loaded, given, allowed)
         else:
             verdict = _of_table(loaded, given, allowed)
-    notes = [*verdict.notes, given.note]
-    is_approximate = isinstance(given.regret, float) and given.regret > 0
-    if is_approximate and tolerance is None and verdict.tests.get("nash") is False:
-        notes.append(
-            f"The solution is approximate: it gives its own regret as {given.regret:.3g}. Use "
-            "--tolerance to say how large a gain does not count."
-        )
-    if rounded:
-        notes.append(_ROUNDED)
-    elif tolerance is None and isinstance(verdict.regret, float):
-        notes.append(_IN_FLOATS)
-    settings = {"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit}
-    return replace(verdict, notes=tuple(filter(None, notes)), settings=settings)
+    return replace(
+        verdict,
+        first_of=given.first_of,
+        stated_regret=given.regret,
+        rounded=rounded,
+        settings={"tolerance": tolerance, "equilibrium": equilibrium, "time_limit": time_limit},
+    )
 
 
 def _is_rounded(given: Any) -> bool:
@@ -116,23 +106,6 @@ def _holds_entries(value: Any) -> bool:
 
 def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[Fraction]:
     return list(map(exact, allowed_gains(game, tolerance, play=play)))
-
-
-def _stakes(game: Any, strategies: Any) -> list[Fraction]:
-    """Each player's range of payoffs, which in a stochastic game is cut down to its stakes."""
-    from ludens.games.stochastic import StochasticGame
-
-    ranges = [high - low for low, high in game.bounds]
-    if not isinstance(game, StochasticGame):
-        return ranges
-    from ludens.equilibria.behaviour import read_behaviour
-    from ludens.equilibria.stochastic.stationary import profile_stakes, prospects
-
-    plays = read_behaviour(as_form(game, Environment), strategies)
-    profile, count = [np.concatenate([*own]) for own in plays], len(game.states)
-    payoffs, evenly = prospects(game, profile).payoffs, np.full(count, 1 / count)
-    stakes = profile_stakes(game, profile, payoffs, evenly)
-    return [min(most, exact(game.horizon * own)) for most, own in zip(ranges, stakes, strict=True)]
 
 
 def _of_own_kind(
@@ -157,11 +130,9 @@ def _of_own_kind(
         return replace(verdict, stopped=str(stop))
     slack = [exact(tolerance or 0)] * len(game.players)
     if rounded or (tolerance is None and isinstance(worth.regret, float)):
-        slack = [_ROUNDING * own for own in _stakes(game, given.strategies)]
+        slack = [_ROUNDING * own for own in worth.stakes(game)]
     failures = tuple(
-        Failure(
-            "nash", f"{name} gains {number_text(gain, decimal=True)} by deviating.", name, gain=gain
-        )
+        Failure("nash", name, gain=gain)
         for name, gain, most in zip(game.players, worth.gains, slack, strict=True)
         if gain > most
     )
@@ -183,8 +154,7 @@ def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -
         if gain > slack[player]:
             values = action_values(game, profile, player)
             action = game.actions[player][values.index(max(values))]
-            reason = f"{name} gains {number_text(gain, decimal=True)} by playing {action}."
-            failures.append(Failure("nash", reason, name, None, action, gain))
+            failures.append(Failure("nash", name, action=action, gain=gain))
     return Verdict(
         game=game,
         profile=profile,
@@ -208,7 +178,7 @@ def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdi
             if any(slack) or _is_rounded(given.beliefs):
                 beliefs, rounding = _unrounded(play, beliefs), _ROUNDING
             findings = blank_findings(beliefs)
-        payoffs = tuple(own[0] for own in play.values)
+        payoffs = play.payoffs
         regret = max(play.better_plan(player, {0: ONE}).gain for player in range(len(slack)))
         Judge(play, findings, slack, rounding).run()
     except Stopped as stop:
@@ -223,7 +193,7 @@ def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdi
         failures=tuple(findings.failures),
         beliefs=held,
         beliefs_given=given.beliefs is not None,
-        notes=tuple(findings.notes),
+        doubt=findings.doubt,
         stopped=stopped,
     )
 

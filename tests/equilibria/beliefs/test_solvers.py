@@ -65,7 +65,9 @@ def test_a_nash_outcome_is_refuted_by_a_dominated_threat():
 
     solution = sequential(Tree(choice("1", {"Out": (1, 2), "A": reply(2), "B": reply(2)})))
     assert plays(solution) == {"A Share", "B Share"}
-    assert solution.remarks == ("No sequential equilibrium supports 1 Nash outcome paying (1, 2).",)
+    assert solution.to_dict()["remarks"] == [
+        "No sequential equilibrium supports 1 Nash outcome paying (1, 2)."
+    ]
 
 
 def test_only_trembling_hand_fears_its_own_mistakes():

@@ -36,7 +36,7 @@ class Effort:
         current_budget().check()
         self._left -= steps
         if self._left < 0:
-            raise Undecided("There are too many profiles to try.")
+            raise Undecided
 
 
 def even_on(actions: Sequence[int], size: int) -> Mixture:
@@ -184,7 +184,7 @@ def sequential_with_outcome(
                 proved = False
     if proved and ProfileSearch(layout, nash.policy, off_path - first, effort).is_forced():
         return None
-    raise Undecided("Not every mixture off the path was tried.")
+    raise Undecided  # Not every mixture off the path was tried.
 
 
 def _deterring(play: Play, first: set[int]) -> Play | None:

@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain, combinations
+from typing import Literal, NamedTuple
 
 import numpy as np
 from flint import fmpz, fmpz_mat
@@ -29,8 +30,18 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_ORDER_CELLS, MAX_SUPPORTS
 
 
+class Doubt(NamedTuple):
+    """Beliefs link too many `moves`, too many `supports` were tried, or not all `odds` were."""
+
+    cause: Literal["moves", "supports", "odds"]
+    number: int = 0
+
+
 class Undecided(Exception):
-    """Neither proved nor refuted. The message is a sentence that says why."""
+    """Neither proved nor refuted. A test of beliefs says why."""
+
+    def __init__(self, doubt: Doubt | None = None) -> None:
+        self.doubt = doubt
 
 
 @dataclass(frozen=True)
@@ -69,7 +80,7 @@ def linked(items: Iterable[Item], slips: Callable[[Item], Iterable[int]]) -> lis
 def _rows(odds: Sequence[Odds]) -> list[list[int]]:
     moves = sorted({move for one in odds for move in one.top | one.bottom}) or [-1]
     if len(moves) * len(odds) > MAX_ORDER_CELLS:
-        raise Undecided(f"The beliefs link {len(moves):,} unplayed moves, which is too many.")
+        raise Undecided(Doubt("moves", len(moves)))
     return [[(move in one.top) - (move in one.bottom) for move in moves] for one in odds]
 
 
@@ -338,10 +349,7 @@ class _Search:
             stack.append(self._choices(puzzles[len(chosen)], step[1]))
         if self._proved:
             raise Unsupported(sorted(own for puzzle in puzzles for own in puzzle.nodes))
-        raise Undecided(
-            "No supporting beliefs were found, but the odds at several information sets depend on "
-            "each other, and not all odds were tried."
-        )
+        raise Undecided(Doubt("odds"))
 
     def _choices(self, puzzle: _Puzzle, known: list[Odds]) -> Iterator[tuple[Factors, list[Odds]]]:
         slips, places = puzzle.explanations, range(len(puzzle.explanations))
@@ -355,7 +363,7 @@ class _Search:
             current_budget().check()
             self._tried += 1
             if self._tried > MAX_SUPPORTS:
-                raise Undecided(f"None of the first {MAX_SUPPORTS:,} kinds of belief supports it.")
+                raise Undecided(Doubt("supports", MAX_SUPPORTS))
             gains = [[row[k] for k in believed] for row in puzzle.gains]
             weights = _positive_weights(gains, [], len(believed), self._strict)
             if not weights or not orders_exist(odds(believed, weights)):

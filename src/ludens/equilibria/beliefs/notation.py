@@ -33,7 +33,7 @@ class Given:
 
     strategies: Any
     beliefs: Any = None
-    note: str = ""
+    first_of: int = 1
     regret: Any = None
 
 
@@ -47,7 +47,7 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
         source = document(read_text(path), path)
     elif hasattr(source, "content"):
         source = source.content()
-    note = ""
+    first_of = 1
     if isinstance(source, Mapping) and is_list(source.get("equilibria")):
         listed = source["equilibria"]
         number = 1 if equilibrium is None else equilibrium
@@ -55,18 +55,17 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
             held = counted(len(listed), "equilibrium", "equilibria")
             raise InputError(f"The solution has {held}, so none is number {quoted(number)}.")
         source = listed[number - 1]
-        if equilibrium is None and len(listed) > 1:
-            note = f"This is the first of {len(listed):,} equilibria; --equilibrium picks another."
+        first_of = len(listed) if equilibrium is None else 1
     elif equilibrium is not None:
         raise InputError("The option 'equilibrium' picks from a solution, and this is one profile.")
     if hasattr(source, "strategies"):
-        return Given(source.strategies, getattr(source, "beliefs", None), note)
+        return Given(source.strategies, getattr(source, "beliefs", None), first_of)
     if not (isinstance(source, Mapping) and "strategies" in source):
-        return Given(source, note=note)
+        return Given(source, first_of=first_of)
     # What a command printed has other keys, but in a file that was typed they are mistakes.
     if "regret" not in source and "version" not in source:
         source = {choose("key", key, _FILE_KEYS): value for key, value in source.items()}
-    return Given(source["strategies"], source.get("beliefs"), note, source.get("regret"))
+    return Given(source["strategies"], source.get("beliefs"), first_of, source.get("regret"))
 
 
 def _is_file(source: Any) -> bool:

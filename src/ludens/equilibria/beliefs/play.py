@@ -142,6 +142,10 @@ class Play:
         back_up(self.layout.tree, watched(self.layout.upwards), self.chances, values)
         return values
 
+    @property
+    def payoffs(self) -> tuple[Fraction, ...]:
+        return tuple(own[0] for own in self.values)
+
     def is_reached(self, node: int) -> bool:
         return not self._slipped[node] and not self.layout.impossible[node]
 

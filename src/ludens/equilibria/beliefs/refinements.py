@@ -42,7 +42,13 @@ from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.nash import nash, subgame_perfect
 from ludens.equilibria.trees.pure_outcomes import fairest
-from ludens.equilibria.trees.solution import Caveat, Coverage, TreeEquilibrium, checked
+from ludens.equilibria.trees.solution import (
+    Caveat,
+    Coverage,
+    TreeEquilibrium,
+    checked,
+    outcomes_text,
+)
 from ludens.equilibria.trees.subgame_perfection import merges
 from ludens.equilibria.trees.subgames import Stages
 from ludens.equilibria.two_players.enumeration import Enumeration
@@ -50,7 +56,6 @@ from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy, pure_policy
 from ludens.results import Solution
-from ludens.results.values import abridged, counted, number_text
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import beliefs as limits
@@ -65,7 +70,7 @@ Support = Callable[..., Beliefs | None]
 
 
 class Assessments:
-    """Checked equilibria with their beliefs, and notes on what has been covered."""
+    """Checked equilibria with their beliefs, and what has been covered."""
 
     def __init__(self, tree: Tree, concept: str, tolerance: float | None) -> None:
         self.tree, self.concept, self.layout = tree, concept, Layout(tree)
@@ -73,7 +78,7 @@ class Assessments:
         self.found: dict[tuple[Fraction, ...], tuple[Play, TreeEquilibrium]] = {}
         self.methods: dict[str, None] = {}
         self.gaps: list[str] = []
-        self.remarks: list[str] = []
+        self.refuted: list[Play] = []
         self.complete = self.no_pure = False
         # Promising pure profiles, as moves, from which to pivot again.
         self.starts: list[list[int]] = []
@@ -92,7 +97,7 @@ class Assessments:
             stopped=stopped,
             details=Coverage(
                 segments=() if self.complete else None,
-                remarks=tuple(self.remarks),
+                refuted=tuple(play.payoffs for play in self.refuted),
                 every_pure_outcome=self.no_pure,
             ),
         )
@@ -116,8 +121,11 @@ class Assessments:
             if exact and proved:
                 raise ArithmeticError(f"A solver's answer is wrong. {findings.failures[0].reason}")
             return False
-        if findings.notes and self.concept != WEAK:
-            self.gaps.append(f"An answer could not be checked. {findings.notes[0]}")
+        if findings.doubt and self.concept != WEAK:
+            self.gaps.append(
+                f"An answer could not be checked. The beliefs link {findings.doubt.number:,} "
+                "unplayed moves, which is too many."
+            )
             return False
         caveats: list[Caveat] = []
         if not proved and self.concept not in ("sequential", WEAK):
@@ -177,13 +185,12 @@ class Assessments:
                 if tuple(play.policy) in self.found:
                     continue
                 # A full list still has room for one equilibrium with each further outcome.
-                payoffs = tuple(own[0] for own in play.values)
-                if len(self.found) >= limits.MAX_LISTED and payoffs in paid:
+                if len(self.found) >= limits.MAX_LISTED and play.payoffs in paid:
                     proved = False
                     continue
                 try:
                     proved &= self.add(play, support(play), "pure")
-                    paid.add(payoffs)
+                    paid.add(play.payoffs)
                 except Unsupported:
                     continue
                 except Undecided:
@@ -198,21 +205,12 @@ class Assessments:
             self.gaps.append("Every pure one is listed." if all_pure else missing)
 
 
-_MAX_OUTCOMES_NAMED = 5
-_DEFINITION = (
-    "These are weak perfect Bayesian equilibria, as in Mas-Colell, Whinston and Green: play is "
-    "best given the beliefs, which follow Bayes's rule on the path of play and are free off it."
-)
-
-
 def perfect_bayesian(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
     """Weak perfect Bayesian equilibria (Mas-Colell, Whinston and Green 1995), with beliefs.
 
     Those that are sequential too are tagged so.
     """
-    solution = _with_beliefs(tree, WEAK, tolerance, _Job.weak)
-    details = replace(solution.details, remarks=(_DEFINITION, *solution.details.remarks))
-    return replace(solution, details=details)
+    return _with_beliefs(tree, WEAK, tolerance, _Job.weak)
 
 
 def sequential(tree: Tree, *, tolerance: float | None = None) -> Solution[Coverage]:
@@ -476,18 +474,10 @@ class _Job(Assessments):
         isolated = all(len(set(own)) == len(profiles) for own in zip(*profiles, strict=True))
         reached = all(len(play.bayes) == len(self.layout.owners) for play in extreme)
         self.complete = (isolated and reached and not undecided) or self._sift_subgame_perfect()
+        doubtful = outcomes_text([play.payoffs for play in undecided])
         self.gaps.append(
             "Each outcome of an extreme Nash equilibrium that a sequential one supports is listed"
-            + (f", except perhaps {_outcomes(undecided)}." if undecided else ".")
+            + (f", except perhaps {doubtful}." if undecided else ".")
             + " Mixed ones may be missing."
         )
-        if refuted:
-            self.remarks.append(f"No sequential equilibrium supports {_outcomes(refuted)}.")
-
-
-def _outcomes(plays: list[Play]) -> str:
-    payoffs = [
-        f"({', '.join(number_text(own[0], decimal=True) for own in play.values)})" for play in plays
-    ]
-    named = abridged(payoffs, _MAX_OUTCOMES_NAMED)
-    return f"{counted(len(plays), 'Nash outcome')} paying {named}"
+        self.refuted = refuted

@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ludens.equilibria.beliefs.consistency import (
+    Doubt,
     Undecided,
     Unsupported,
     any_belief,
@@ -24,8 +25,8 @@ from ludens.runtime.limits.beliefs import MAX_FAILURES
 
 
 @dataclass(frozen=True)
-class Flaw(Displayable):
-    """Where in a tree a `test` is failed.
+class Flaw:
+    """Where in a tree a test is failed.
 
     Attributes:
         sets: Those at which the play or the belief is at fault.
@@ -35,38 +36,33 @@ class Flaw(Displayable):
     """
 
     tree: Tree = field(repr=False)
-    test: str
     sets: Sequence[int]
     deviation: Deviation | None = None
     start: int = 0
     belief: Mapping[int, Fraction] = field(default_factory=dict)
 
-    @cached_property
-    def reason(self) -> str:
-        return self._view.summary()
-
 
 @dataclass(frozen=True)
-class Failure:
+class Failure(Displayable):
     """One reason why a test is failed.
 
     Attributes:
-        cause: In a tree, the flaw. Any other game needs only a short sentence.
         action: The better action at `information_set`, which may need later changes to pay off.
         gain: What the deviation earns, counted from where the reason says.
+        flaw: In a tree, the details.
     """
 
     test: str
-    cause: Flaw | str = field(hash=False)
-    player: str | None = None
+    player: str
     information_set: str | None = None
     action: str | None = None
     gain: Number | None = None
+    flaw: Flaw | None = field(default=None, hash=False)
 
-    @property
+    @cached_property
     def reason(self) -> str:
-        """The cause in words."""
-        return self.cause if isinstance(self.cause, str) else self.cause.reason
+        """The failure in words."""
+        return self._view.summary()
 
 
 @dataclass
@@ -76,7 +72,7 @@ class Findings:
     tests: dict[str, bool | None]
     failures: list[Failure] = field(default_factory=list)
     beliefs: Beliefs | None = None
-    notes: list[str] = field(default_factory=list)
+    doubt: Doubt | None = None
 
     def record(self, test: str, failures: Iterator[Failure]) -> bool:
         found = list(islice(failures, MAX_FAILURES))
@@ -123,8 +119,8 @@ class Judge:
                 findings.record("consistent", self._against_trembles(beliefs))
             else:
                 tests["consistent"] = False
-        except Undecided as doubt:
-            findings.notes.append(str(doubt))
+        except Undecided as undecided:
+            findings.doubt = undecided.doubt
         irrational = self._irrational(beliefs, one_move=bool(tests["consistent"]))
         rational = findings.record("sequentially_rational", irrational)
         tests["weak_perfect_bayesian"] = rational and tests["bayes"]
@@ -143,8 +139,8 @@ class Judge:
                 findings.beliefs = supporting_beliefs(self._play, slack=self._slack)
             except Unsupported as proof:
                 tests["sequential"], sets = False, proof.sets
-            except Undecided as doubt:
-                findings.notes.append(str(doubt))
+            except Undecided as undecided:
+                findings.doubt = undecided.doubt
             else:
                 return self._with_beliefs(findings.beliefs)
         self._with_any_beliefs()
@@ -204,8 +200,8 @@ class Judge:
             yield self._failure("consistent", [own])
 
     def _failure(self, test: str, sets: Sequence[int], **details: Any) -> Failure:
-        tree, flaw = self._tree, Flaw(self._tree, test, sets, **details)
-        return Failure(test, flaw, tree.players[self._layout.owners[sets[0]]], tree.label(sets[0]))
+        tree, flaw = self._tree, Flaw(self._tree, sets, **details)
+        return Failure(test, tree.players[tree.owners[sets[0]]], tree.label(sets[0]), flaw=flaw)
 
     def _deviation(self, test: str, deviation: Deviation, start: int = 0) -> Failure:
         own, action = next(iter(deviation.changes.items()))
@@ -222,6 +218,10 @@ class Verdict(Result):
         tests: Each test that applies, with True, False, or None if it is undecided.
         beliefs: For each node, its probability within its set: as given, or else as found.
         regret: The most that any one player gains by changing its whole strategy.
+        doubt: Why a test is undecided.
+        first_of: If the profile is a solution's first by default, the number of its equilibria.
+        stated_regret: What the solution gave as the profile's regret.
+        rounded: Whether gains that come from rounded probabilities were ignored.
     """
 
     game: Any
@@ -232,7 +232,15 @@ class Verdict(Result):
     failures: tuple[Failure, ...]
     beliefs: NDArray[Any] | None = field(default=None, repr=False)
     beliefs_given: bool = False
-    notes: tuple[str, ...] = ()
+    doubt: Doubt | None = None
+    first_of: int = 1
+    stated_regret: Any = None
+    rounded: bool = False
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What qualifies the verdict, in words."""
+        return tuple(self._view.notes())
 
     def summary(self) -> str:
         """One sentence with the strongest thing that is proved."""

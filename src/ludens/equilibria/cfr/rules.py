@@ -44,7 +44,6 @@ class UpdateRule:
             the least exploitable one met at any check, average or current, instead of the average.
     """
 
-    title: str
     average: Factor
     positive: Factor = lambda t: 1.0
     negative: Factor = lambda t: 1.0
@@ -61,29 +60,23 @@ class UpdateRule:
         return rates
 
 
-# Monte Carlo CFR, which is `sampled_regret`'s, by the titles of its methods.
-SAMPLING_METHODS = {
-    "external-sampling": "external-sampling Monte Carlo CFR",
-    "outcome-sampling": "outcome-sampling Monte Carlo CFR",
-}
+# Monte Carlo CFR, which is `sampled_regret`'s.
+SAMPLING_METHODS = ("external-sampling", "outcome-sampling")
 DEFAULT_RULE = "blended-cfr"
 RULES = {
     # Zinkevich, Johanson, Bowling and Piccione (2007).
-    "cfr": UpdateRule("CFR", _uniform),
+    "cfr": UpdateRule(_uniform),
     # Tammelin (2014).
-    "cfr+": UpdateRule("CFR+", _linear, negative=lambda t: 0.0),
+    "cfr+": UpdateRule(_linear, negative=lambda t: 0.0),
     # Brown and Sandholm (2019), the second with their parameters 3/2, 0 and 2.
-    "linear-cfr": UpdateRule("linear CFR", _linear, _uniform, _uniform),
+    "linear-cfr": UpdateRule(_linear, _uniform, _uniform),
     "discounted-cfr": UpdateRule(
-        "discounted CFR", _quadratic, lambda t: _discount((t - 1) * np.sqrt(t - 1)), lambda t: 0.5
+        _quadratic, lambda t: _discount((t - 1) * np.sqrt(t - 1)), lambda t: 0.5
     ),
     # Farina, Kroer and Sandholm (2021), with the latest regrets as the prediction.
-    "predictive-cfr+": UpdateRule(
-        "predictive CFR+", _quadratic, negative=lambda t: 0.0, prediction=1.0
-    ),
+    "predictive-cfr+": UpdateRule(_quadratic, negative=lambda t: 0.0, prediction=1.0),
     # Discounting does best on poker and prediction on other games; a little of each suits both.
     DEFAULT_RULE: UpdateRule(
-        "blended CFR",
         lambda t: prod([_uniform(t)] * 6),
         lambda t: _discount((t - 1) * (t - 1)),
         lambda t: 0.5,

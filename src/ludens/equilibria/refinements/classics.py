@@ -6,98 +6,55 @@ of choosing the first actions and the first player is tried, and only orders are
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 from ludens.games import NormalForm
+from ludens.results import Displayable
 
 _Order = Callable[[float, float, float, float], bool]
 
 
 @dataclass(frozen=True)
-class Classic:
-    """The name of a classic game, and what makes this game one, in the game's own labels."""
+class Classic(Displayable):
+    """The name of a classic game, and the arrangement in which this game is one.
+
+    Attributes:
+        first_player: The position of the player who has the first of two different orders.
+        first_actions: The position of each player's first action.
+    """
 
     name: str
-    explanation: str
+    game: NormalForm = field(repr=False)
+    first_player: int
+    first_actions: tuple[int, int]
+
+    @property
+    def explanation(self) -> str:
+        """What makes this game one, in the game's own labels."""
+        return self._view.summary()
 
 
-@dataclass(frozen=True)
-class _Pattern:
-    name: str
-    explanation: str
-    order: _Order
-    other_order: _Order | None = None
-
-
-# The first that fits gives the name.
-_PATTERNS = (
-    _Pattern(
-        "prisoner's dilemma",
-        "Each player does better with {second} whatever the other does, "
-        "yet both prefer {both_first} to {both_second}.",
-        lambda r, s, t, p: t > r > p > s,
-    ),
-    _Pattern(
-        "deadlock",
-        "Each player does better with {second} whatever the other does, "
-        "and both prefer {both_second} to {both_first}, so there is no dilemma.",
-        lambda r, s, t, p: t > p > r > s,
-    ),
-    _Pattern(
-        "stag hunt",
-        "Both do best at {both_first}, but {first} pays least when the other does not join in, "
-        "so {both_second} is stable too.",
-        lambda r, s, t, p: r > t >= p > s,
-    ),
-    _Pattern(
-        "assurance game",
-        "Both prefer {both_first} to {both_second} and either to a mismatch, "
-        "which costs more to the one who chose {first}.",
-        lambda r, s, t, p: r > p > s and r > t > s,
-    ),
-    _Pattern(
-        "chicken (hawk-dove)",
-        "Each player does best with {second} if the other gives way with {first}, "
-        "but {both_second} is the worst outcome for both.",
-        lambda r, s, t, p: t > r > s > p,
-    ),
-    _Pattern(
-        "split or steal",
-        "Choosing {second} never pays less than {first} and can pay more, "
-        "yet both prefer {both_first} to {both_second}.",
-        lambda r, s, t, p: t > r > p == s,
-    ),
-    _Pattern(
-        "battle of the sexes",
-        "Both want to coordinate, but {one} prefers {both_first} and {two} prefers {both_second}.",
+# The order for both players, or one for each. The first that fits gives the name.
+_ORDERS: dict[str, list[_Order]] = {
+    "prisoner's dilemma": [lambda r, s, t, p: t > r > p > s],
+    "deadlock": [lambda r, s, t, p: t > p > r > s],
+    "stag hunt": [lambda r, s, t, p: r > t >= p > s],
+    "assurance game": [lambda r, s, t, p: r > p > s and r > t > s],
+    "chicken (hawk-dove)": [lambda r, s, t, p: t > r > s > p],
+    "split or steal": [lambda r, s, t, p: t > r > p == s],
+    "battle of the sexes": [
         lambda r, s, t, p: r > p > max(s, t),
         lambda r, s, t, p: p > r > max(s, t),
-    ),
-    _Pattern(
-        "matching pennies",
-        "{one} wants {both_first} or {both_second} and {two} wants either other cell, "
-        "so neither can afford to be predictable.",
+    ],
+    "matching pennies": [
         lambda r, s, t, p: min(r, p) > max(s, t),
         lambda r, s, t, p: max(r, p) < min(s, t),
-    ),
-    _Pattern(
-        "pure coordination",
-        "Both want to meet at {both_first} or {both_second}, and neither minds which.",
-        lambda r, s, t, p: r == p > max(s, t),
-    ),
-    _Pattern(
-        "ranked coordination",
-        "Both want to meet at {both_first} or {both_second}, and both prefer the former.",
-        lambda r, s, t, p: r > p > max(s, t),
-    ),
-    _Pattern(
-        "harmony",
-        "Each player does better with {first} whatever the other does, "
-        "and {both_first} is the best outcome for both.",
-        lambda r, s, t, p: r > max(s, t) and s > p,
-    ),
-)
+    ],
+    "pure coordination": [lambda r, s, t, p: r == p > max(s, t)],
+    "ranked coordination": [lambda r, s, t, p: r > p > max(s, t)],
+    "harmony": [lambda r, s, t, p: r > max(s, t) and s > p],
+}
 
 
 def classic_game(game: NormalForm) -> Classic | None:
@@ -109,26 +66,9 @@ def classic_game(game: NormalForm) -> Classic | None:
     """
     if game.shape != (2, 2):
         return None
-    for pattern, one, row, column in product(_PATTERNS, (0, 1), (0, 1), (0, 1)):
+    for (name, orders), one, row, column in product(_ORDERS.items(), (0, 1), (0, 1), (0, 1)):
         table = game.comparable[:, [row, 1 - row]][:, :, [column, 1 - column]]
         payoffs = table[0].ravel().tolist(), table[1].T.ravel().tolist()
-        other_order = pattern.other_order or pattern.order
-        if pattern.order(*payoffs[one]) and other_order(*payoffs[1 - one]):
-            firsts = game.actions[0][row], game.actions[1][column]
-            seconds = game.actions[0][1 - row], game.actions[1][1 - column]
-            explanation = pattern.explanation.format(
-                first=_each(game, firsts),
-                second=_each(game, seconds),
-                both_first=f"({', '.join(firsts)})",
-                both_second=f"({', '.join(seconds)})",
-                one=game.players[one],
-                two=game.players[1 - one],
-            )
-            return Classic(pattern.name, explanation)
+        if orders[0](*payoffs[one]) and orders[-1](*payoffs[1 - one]):
+            return Classic(name, game, one, (row, column))
     return None
-
-
-def _each(game: NormalForm, labels: tuple[str, str]) -> str:
-    # A bare number in these sentences would read as a payoff.
-    own, other = (f"action {label}" if label.isdigit() else label for label in labels)
-    return own if own == other else f"{own} (for {game.players[1]}, {other})"

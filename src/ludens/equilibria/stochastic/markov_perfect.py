@@ -22,10 +22,9 @@ from ludens.equilibria.stochastic.stationary import (
     StationaryEquilibrium,
     action_values,
     advantages,
+    assess_profile,
     cell_chances,
     layout,
-    profile_stakes,
-    prospects,
     pure_pairs,
     pure_profiles,
     pure_values,
@@ -94,14 +93,14 @@ def _checked(
     game: StochasticGame, profile: Profile, tolerance: float | None
 ) -> tuple[StationaryEquilibrium, Floats] | None:
     """The profile with its payoffs from each state, if best replies gain next to nothing."""
-    worth = prospects(game, profile)
+    worth = assess_profile(game, profile)
     allowed = [tolerance] * 2
     if tolerance is None:
-        stakes = profile_stakes(game, profile, worth.payoffs, action_values(game, profile).visits)
+        stakes = worth.step_stakes(game, action_values(game, profile).visits)
         allowed = [DEFAULT_TOLERANCE * game.horizon * own for own in stakes]
-    if (worth.gains.max(axis=1) > np.array(allowed)).any():
+    if (worth.state_gains.max(axis=1) > np.array(allowed)).any():
         return None
-    return with_payoffs(game, profile, worth.from_state(game.start)), worth.payoffs
+    return with_payoffs(game, profile, worth), worth.state_payoffs
 
 
 def _pure(game: StochasticGame) -> Iterator[Profile]:

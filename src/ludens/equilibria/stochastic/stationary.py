@@ -5,6 +5,7 @@ A profile is a flat array for each player, with the probabilities of one state a
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 from math import floor, log10, prod
@@ -15,7 +16,7 @@ import numpy as np
 from ludens.equilibria.stochastic.best_replies import chain_of, evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Stages, sums
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats
+from ludens.games.numbers import Floats, exact
 from ludens.games.profiles import Assessment
 from ludens.games.stochastic import MAX_DISCOUNT, StochasticGame
 from ludens.runtime.budget import current_budget
@@ -40,14 +41,36 @@ class StationaryEquilibrium:
     regret: float
 
 
-class Prospects(NamedTuple):
-    """``[player, state]``: what a profile pays from there, and what a best reply would add."""
+@dataclass(frozen=True, eq=False)
+class Prospects(Assessment):
+    """A profile's payoffs and gains from the start.
 
-    payoffs: Floats
-    gains: Floats
+    Attributes:
+        state_payoffs: ``[player, state]``, what it pays from there.
+        state_gains: Likewise what a best reply would add, which no memory could improve on.
+    """
 
-    def from_state(self, state: int) -> Assessment:
-        return Assessment(*(tuple(part[:, state].tolist()) for part in self))
+    profile: Profile
+    state_payoffs: Floats
+    state_gains: Floats
+
+    def stakes(self, game: StochasticGame) -> list[Fraction]:
+        """With all states counting alike."""
+        steps = self.step_stakes(game, np.full(len(game.states), 1 / len(game.states)))
+        ranges = super().stakes(game)
+        return [
+            min(most, exact(game.horizon * own)) for most, own in zip(ranges, steps, strict=True)
+        ]
+
+    def step_stakes(self, game: StochasticGame, visits: Floats) -> list[float]:
+        """Each player's stakes in one step, given the share of the time that each state counts."""
+        stages, found = layout(game), []
+        chances = visits[stages.state_of] * cell_chances(game, self.profile)
+        for player, (rewards, own) in enumerate(zip(game.floats, self.state_payoffs, strict=True)):
+            ahead = sums(game.sources, game.chances * (own - own[game.start])[game.successors])
+            worth = rewards + (1 if game.discount is None else game.discount) * ahead
+            found.append(stages.stakes(rewards, worth, chances, player))
+        return found
 
 
 class ActionValues(NamedTuple):
@@ -96,37 +119,15 @@ def _units(game: StochasticGame) -> Iterator[tuple[float, float, Floats]]:
         yield usual, unit, (own - usual) / unit
 
 
-def prospects(game: StochasticGame, profile: Profile) -> Prospects:
+def assess_profile(game: StochasticGame, profile: Profile) -> Prospects:
     stages, weights, payoffs, gains = layout(game), cell_chances(game, profile), [], []
     for player, (usual, unit, rewards) in enumerate(_units(game)):
         earned = evaluate(game, stages, rewards, weights)
         best = -guarantee(game, stages, -rewards, profile[1 - player], 1 - player)
         payoffs.append((usual + unit * earned) * game.horizon)
         gains.append(unit * np.maximum(best - earned, 0.0) * game.horizon)
-    return Prospects(np.array(payoffs), np.array(gains))
-
-
-def profile_stakes(
-    game: StochasticGame, profile: Profile, payoffs: Floats, visits: Floats
-) -> list[float]:
-    """Each player's stakes in one step.
-
-    Args:
-        payoffs: As in `Prospects`.
-        visits: The share of the time that counts for each state.
-    """
-    stages, found = layout(game), []
-    chances = visits[stages.state_of] * cell_chances(game, profile)
-    for player, (rewards, values) in enumerate(zip(game.floats, payoffs, strict=True)):
-        ahead = sums(game.sources, game.chances * (values - values[game.start])[game.successors])
-        worth = rewards + (1 if game.discount is None else game.discount) * ahead
-        found.append(stages.stakes(rewards, worth, chances, player))
-    return found
-
-
-def assess_profile(game: StochasticGame, profile: Profile) -> Assessment:
-    """Payoffs from the start, and the gains of best replies, which no memory could improve on."""
-    return prospects(game, profile).from_state(game.start)
+    paid, gained = (tuple(own.item(game.start) for own in part) for part in (payoffs, gains))
+    return Prospects(paid, gained, profile, np.array(payoffs), np.array(gains))
 
 
 def with_payoffs(

@@ -72,7 +72,6 @@ from ludens.runtime.names import choose
 METHODS = ("auto", "enumeration", "pure", "backward-induction", *ONE_EQUILIBRIUM)
 
 _ONE_ONLY = "This method finds one equilibrium, and there may be others."
-_UNREACHED = "Equilibria that differ only where a player's own play never goes count as one."
 # A solver that was stopped hands back what it has. This many are still checked and listed.
 _LAST_CHECKED_NODES = 5_000
 # A list that is longer than this begins with one equilibrium for each outcome.
@@ -368,7 +367,7 @@ class _Job:
                 and tuple(
                     sorted(tuple(sorted(places[k] for k in each)) for each in claim.segments)
                 ),
-                remarks=(_UNREACHED,) * (claim.complete and self._merges()),
+                merges=claim.complete and self._merges(),
                 every_pure_outcome=claim.complete or claim.every_pure_outcome,
                 has_one_perfect=self.is_untied,
             ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
@@ -21,9 +22,11 @@ from ludens.games.trees.policies import (
     sets_on_path,
 )
 from ludens.results import Displayable
+from ludens.results.values import abridged, counted, number_text
 
 PERFECT = "subgame-perfect"
 Caveat = Literal["numerical", "not-sequential"]
+_MAX_OUTCOMES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -116,14 +119,16 @@ class Coverage:
     Attributes:
         segments: Groups of positions in the list, such that every mixture of a group's members is
             an equilibrium too. None if they were not worked out.
-        remarks: Sentences about the list as a whole.
+        merges: Whether a listed one stands for others, which differ where own play never goes.
+        refuted: The payoffs of each Nash outcome that no sequential equilibrium supports.
         every_pure_outcome: Whether it is proved that every pure equilibrium pays the same as a
             pure one in the list.
         has_one_perfect: Whether backward induction proved that only one is subgame perfect.
     """
 
     segments: tuple[tuple[int, ...], ...] | None = None
-    remarks: tuple[str, ...] = ()
+    merges: bool = False
+    refuted: tuple[tuple[Fraction, ...], ...] = ()
     every_pure_outcome: bool = False
     has_one_perfect: bool = False
 
@@ -151,3 +156,9 @@ def is_equilibrium(tree: Tree, policy: Policy, tolerance: float | None) -> bool:
     if policy.dtype == object:
         return not any(gains)
     return are_allowed(list(gains), tree, policy, tolerance)
+
+
+def outcomes_text(outcomes: Sequence[Sequence[Fraction]]) -> str:
+    """Nash outcomes by their payoffs, as a `gap` names them."""
+    paid = [f"({', '.join(number_text(own, decimal=True) for own in each)})" for each in outcomes]
+    return f"{counted(len(paid), 'Nash outcome')} paying {abridged(paid, _MAX_OUTCOMES_NAMED)}"

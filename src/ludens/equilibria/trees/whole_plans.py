@@ -38,10 +38,9 @@ from ludens.games.stakes import stakes
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import Policy, leaf_earnings, pure_policy
-from ludens.games.trees.sequences import leaf_chances, reach, recall_fault
+from ludens.games.trees.sequences import leaf_chances, reach
 from ludens.games.trees.tree import made_distinct
 from ludens.results import Solution
-from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_ABSENT_MINDED_STEPS, MAX_EQUILIBRIA
@@ -122,10 +121,7 @@ def _rounded(chances: Floats) -> list[Fraction]:
 
 _MAX_ROUNDS = 24
 _SECURITY = ("maximin", "minmax")
-_IN_PLANS = "So it is solved in whole plans: players who mix draw a plan before play begins."
-_SEARCHED = (
-    "Plans that mix at each move were found by a numerical search, so others may be missing."
-)
+SEARCHED = "Plans that mix at each move were found by a numerical search, so others may be missing."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,16 +130,15 @@ class WholePlans:
 
     Attributes:
         answer: The table's own solution, whose attributes read through.
-        remarks: What is forgotten and where, and how the tree was solved.
         plans: For each player and each of its actions in the table, the probabilities at each set.
-        is_searched: Whether plans that mix at each move were sought, which proves no list complete.
+        absent: The players who may pass a set twice. Their plans that mix at each move were
+            sought, which proves no list complete.
     """
 
     tree: Tree = field(repr=False)
     answer: Solution[Any]
-    remarks: tuple[str, ...]
     plans: Sequence[Sequence[Mapping[str, Sequence[Number]]]] = field(repr=False)
-    is_searched: bool
+    absent: tuple[str, ...]
 
     def __getattr__(self, name: str) -> Any:
         if name == "answer" or name.startswith("_"):
@@ -168,31 +163,16 @@ def in_plans(
         if plans.absent:
             plans.equilibria()
         answer = solve_table(plans.game)
-    remarks = [recall_fault(tree) or "", _IN_PLANS]
-    if concept == PERFECT:
-        remarks.append("Every equilibrium that is listed is subgame perfect.")
-    if names := [tree.players[k] for k in plans.absent]:
-        remarks.append(
-            f"{listed(names)} may pass the same set twice, so a plan may also mix at each move."
+    names = tuple(tree.players[k] for k in plans.absent)
+    if names and isinstance(answer.details, NashDetails):
+        answer = replace(
+            answer,
+            equilibria=tuple(filter(None, map(plans.confirmed, answer.equilibria))),
+            complete=False,
+            gap=SEARCHED,
+            details=replace(answer.details, components=None, outcomes=None),
         )
-        if isinstance(answer.details, NashDetails):
-            kept = tuple(filter(None, map(plans.confirmed, answer.equilibria)))
-            answer = replace(
-                answer,
-                equilibria=kept,
-                complete=False,
-                gap=_SEARCHED,
-                details=replace(answer.details, components=None, outcomes=None),
-            )
-        else:
-            remarks.append(_SEARCHED)
-    details = WholePlans(
-        tree=tree,
-        answer=answer,
-        remarks=tuple(remarks),
-        plans=plans.by_label(),
-        is_searched=bool(names),
-    )
+    details = WholePlans(tree=tree, answer=answer, plans=plans.by_label(), absent=names)
     return replace(answer, concept=concept, complete=answer.complete and not names, details=details)
 
 

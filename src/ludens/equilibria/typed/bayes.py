@@ -74,7 +74,7 @@ def bayes_nash(game: TypedGame, listing: TypedListing, method: str = "auto") -> 
     assert game.prior
     weights = whole(game.prior)
     if method == "pure" and list_pure(game, listing):
-        return Claim(method, remark="Every pure one is listed; mixed ones were not sought.")
+        return Claim(method, gap="Every pure one is listed; mixed ones were not sought.")
     if method != "auto":
         return _by_tree(game, listing, method)
     if len(game.players) > 2:
@@ -93,7 +93,7 @@ def bayes_nash(game: TypedGame, listing: TypedListing, method: str = "auto") -> 
     if not claim.complete and list_pure(game, listing):
         return replace(
             claim,
-            remark="The game is too large to search in full by default: every pure equilibrium is "
+            gap="The game is too large to search in full by default: every pure equilibrium is "
             "listed, but mixed ones may be missing. The method 'enumeration' looks for them all.",
         )
     return claim

@@ -6,7 +6,15 @@ from typing import Any
 from ludens.equilibria.listing import ListIsFull
 from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.typed.bayes import bayes_nash
-from ludens.equilibria.typed.criteria import BAYES, DOMINANT, EX_POST, PRIOR_FREE, RATIO, agents
+from ludens.equilibria.typed.criteria import (
+    BAYES,
+    DOMINANT,
+    EX_POST,
+    PRIOR_FREE,
+    RATIO,
+    Agent,
+    agents,
+)
 from ludens.equilibria.typed.dominance import dominant, reduced
 from ludens.equilibria.typed.ex_post import ex_post
 from ludens.equilibria.typed.listing import Claim, TypedListing
@@ -27,13 +35,13 @@ class TypedDetails:
     """What comes with a typed game's list. If that is complete and empty, no equilibrium exists.
 
     Attributes:
-        obstacle: Why none exists.
+        lacking: The types that have no dominant action, where that is why none exists.
         segments: Groups of positions in the list, such that every mixture of a group's members is
             an equilibrium too. None if they were not worked out.
         all_pure: Whether it is proved that every pure equilibrium is listed.
     """
 
-    obstacle: str
+    lacking: tuple[Agent, ...]
     segments: tuple[tuple[int, ...], ...] | None
     all_pure: bool
 
@@ -72,12 +80,12 @@ def solve_typed(
             solver = {DOMINANT: dominant, EX_POST: ex_post}.get(concept, worst_case)
             claim = solver(listing.solved, listing)
     except Stopped as stop:
-        stopped, claim = str(stop), Claim(method, remark=f"The search ended early ({stop}).")
+        stopped, claim = str(stop), Claim(method, gap=f"The search ended early ({stop}).")
     except ListIsFull:
-        claim = Claim(method, remark=f"The list ends at its limit of {MAX_EQUILIBRIA:,}.")
+        claim = Claim(method, gap=f"The list ends at its limit of {MAX_EQUILIBRIA:,}.")
     if listing.closest:
-        remark = "A profile missed the tolerance and is left out."
-        claim = replace(claim, complete=False, remark=remark, segments=None)
+        gap = "A profile missed the tolerance and is left out."
+        claim = replace(claim, complete=False, gap=gap, segments=None)
     found, order = listing.equilibria, list(range(len(listing.equilibria)))
     if len(found) > long_list(game):
         order = listing.outcomes_first()
@@ -85,7 +93,7 @@ def solve_typed(
         order.sort(key=lambda position: not found[position].pure)
     places = {old: new for new, old in enumerate(order)}
     details = TypedDetails(
-        obstacle=claim.remark if claim.complete else "",
+        lacking=claim.lacking,
         segments=claim.segments
         and tuple(tuple(sorted(places[k] for k in own)) for own in claim.segments if len(own) > 1),
         all_pure=(claim.complete or listing.all_pure) and not listing.closest,
@@ -96,7 +104,7 @@ def solve_typed(
         equilibria=tuple(found[position] for position in order),
         complete=claim.complete,
         method=claim.method,
-        gap="" if claim.complete else claim.remark,
+        gap="" if claim.complete else claim.gap,
         details=details,
         stopped=stopped,
     )

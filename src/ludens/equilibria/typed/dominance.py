@@ -30,11 +30,8 @@ from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.games import NormalForm
 from ludens.games.profiles import Strategy, pure_strategy
 from ludens.games.typed import TypedGame
-from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.typed import MAX_SIFTED_PAYOFFS
-
-_MAX_NAMED = 4
 
 
 def dominant(game: TypedGame, listing: TypedListing) -> Claim:
@@ -48,11 +45,9 @@ def dominant(game: TypedGame, listing: TypedListing) -> Claim:
             best &= (rows == rows.max(axis=0)).all(axis=1)
         choices.append([pure_strategy(k, len(best)) for k in np.flatnonzero(best).tolist()])
         if not best.any():
-            lacking.append(game.name_of(player, kind))
+            lacking.append((player, kind))
     if lacking:
-        who = abridged(lacking, _MAX_NAMED, "or")
-        where = " in every state that it thinks possible" if len(game.states) > 1 else ""
-        return Claim("comparison", True, f"No action of {who} is always a best reply{where}.", ())
+        return Claim("comparison", True, segments=(), lacking=tuple(lacking))
     corners = listing.extend(by_player(game, each) for each in product(*choices))
     return Claim("comparison", True, segments=(corners,))
 

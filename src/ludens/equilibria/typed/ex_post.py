@@ -29,7 +29,6 @@ from ludens.games.typed import TypedGame
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.limits.typed import MAX_SEARCH_STEPS
 
-_NONE = "No profile, pure or mixed, is a Nash equilibrium of every state at once."
 # Irrational equilibria of a table are known to nearly every digit of a float.
 _CLEARLY_APART = 1e-10
 # Cutting two polytopes costs about as much as this many steps of other searches.
@@ -44,7 +43,7 @@ def ex_post(game: TypedGame, listing: TypedListing) -> Claim:
             return claim
     missing = "Every pure one is listed, but mixed ones" if list_pure(game, listing) else "Some"
     return Claim(
-        "pure", remark=f"The game is too large or too tied to settle. {missing} may be missing."
+        "pure", gap=f"The game is too large or too tied to settle. {missing} may be missing."
     )
 
 
@@ -72,11 +71,7 @@ def _of_two(game: TypedGame, listing: TypedListing) -> Claim:
             if all(cut.values()):
                 stack.append((depth + 1, cones | cut))
     largest = (own for own in segments if not any(own < other for other in segments))
-    return _settled(listing, "enumeration", tuple(sorted(tuple(sorted(own)) for own in largest)))
-
-
-def _settled(listing: TypedListing, method: str, segments: tuple[tuple[int, ...], ...]) -> Claim:
-    return Claim(method, True, "" if listing.equilibria else _NONE, segments)
+    return Claim("enumeration", True, segments=tuple(sorted(tuple(sorted(own)) for own in largest)))
 
 
 def _nash_subsets(table: NormalForm) -> list[list[list[int]]]:
@@ -121,7 +116,7 @@ def _of_many(game: TypedGame, listing: TypedListing) -> Claim | None:
             listing.offer(profile)
             # Agreement to many digits is no proof, unless there is nothing to agree with.
             complete &= found.exact or all(len(s) == 1 for own in game.possible for s in own)
-    return _settled(listing, method, ()) if complete else None
+    return Claim(method, True, segments=()) if complete else None
 
 
 def _common_to_states(game: TypedGame) -> list[TypedProfile] | None:

@@ -12,6 +12,7 @@ import numpy as np
 from ludens.equilibria.listing import Listing, by_outcome
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, is_same
 from ludens.equilibria.typed.criteria import (
+    Agent,
     TypedEquilibrium,
     TypedProfile,
     assess,
@@ -76,15 +77,17 @@ class Claim:
 
     Attributes:
         complete: Whether it is proved that every equilibrium is listed or lies in a segment.
-        remark: Why the list may be incomplete, or why a complete one is empty.
+        gap: Why the list may be incomplete.
         segments: Groups of positions in the list, such that every mixture of a group's members
             is an equilibrium too. None if they were not worked out.
+        lacking: The types that have no dominant action, where one is needed.
     """
 
     method: str
     complete: bool = False
-    remark: str = ""
+    gap: str = ""
     segments: tuple[tuple[int, ...], ...] | None = None
+    lacking: tuple[Agent, ...] = ()
 
 
 class TypedListing(Listing[TypedEquilibrium]):

@@ -14,6 +14,7 @@ from ludens.results.values import counted, listed
 from ludens.views.analysis.parts import amounts, details
 from ludens.views.analysis.tables import play_verdict
 from ludens.views.analysis.treatment import Treatment
+from ludens.views.equilibria.trees.whole_plans import WholePlansView
 from ludens.views.equilibria.wording import payoff_text
 from ludens.views.games.trees import story, tree_blocks, tree_figures
 
@@ -183,7 +184,7 @@ def _brief(result: Any, key: str) -> Iterator[Block]:
     """A concept's description, cut to its first equilibria and remarks."""
     if key in ("signalling", "normal_form"):
         # The opening has made the remarks on whole plans.
-        made = " ".join(result.remarks) if key == "normal_form" else ""
+        made = " ".join(WholePlansView(result).remarks()) if key == "normal_form" else ""
         yield from (block for block in details(result) if getattr(block, "text", None) != made)
         return
     remarks, cut = 0, False

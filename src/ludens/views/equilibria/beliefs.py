@@ -1,9 +1,9 @@
 """What `verify` says about a profile."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ludens.equilibria.beliefs.verdict import Flaw, Verdict
+from ludens.equilibria.beliefs.verdict import Failure, Flaw, Verdict
 from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
@@ -27,17 +27,32 @@ _TESTS = {
     "sequential": "Sequential",
 }
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
+_DOUBTS = {
+    "moves": "The beliefs link {:,} unplayed moves, which is too many.",
+    "supports": "None of the first {:,} kinds of belief supports it.",
+    "odds": "No supporting beliefs were found, but the odds at several information sets depend on "
+    "each other, and not all odds were tried.",
+}
+_ROUNDED = "The probabilities are rounded, so gains up to 1e-6 of what is at stake are ignored."
+_IN_FLOATS = "The test is in floating point, so gains up to 1e-6 of a range of payoffs are ignored."
 
 
-class FlawView(ReasonView[Flaw]):
+class FailureView(ReasonView[Failure]):
     def summary(self) -> str:
-        flaw, tree = self.shown, self.shown.tree
-        if deviation := flaw.deviation:
-            changes = [f"{tree.actions(s)[k]} {self._at(s)}" for s, k in deviation.changes.items()]
-            gain = number_text(deviation.gain, decimal=True)
-            return f"{self._who_gains()} {gain} by playing {abridged(changes, _MAX_NAMED)}."
-        places = abridged([f"{self._owner(own)} {self._at(own)}" for own in flaw.sets], _MAX_NAMED)
-        if flaw.test == "bayes":
+        failure = self.shown
+        gain = number_text(failure.gain or 0.0, decimal=True)
+        if not (flaw := failure.flaw):
+            how = "deviating" if failure.action is None else f"playing {failure.action}"
+            return f"{failure.player} gains {gain} by {how}."
+        tree = flaw.tree
+        if flaw.deviation:
+            moves = [
+                f"{tree.actions(s)[k]} {_at(tree, s)}" for s, k in flaw.deviation.changes.items()
+            ]
+            return f"{self._who_gains(flaw)} {gain} by playing {abridged(moves, _MAX_NAMED)}."
+        sets = [f"{tree.players[tree.owners[own]]} {_at(tree, own)}" for own in flaw.sets]
+        places = abridged(sets, _MAX_NAMED)
+        if failure.test == "bayes":
             names = [f"({tree.node_name(node)})" for node in flaw.belief]
             right = mixture_text(names, list(flaw.belief.values()))
             return f"By Bayes's rule, {places} must believe {right}."
@@ -45,26 +60,23 @@ class FlawView(ReasonView[Flaw]):
             "consistent": f"No trembles lead to the belief of {places} along with the others.",
             "sequential": f"No consistent beliefs justify the play of {places}.",
             "weak_perfect_bayesian": f"No belief justifies the play of {places}.",
-        }[flaw.test]
+        }[failure.test]
 
-    def _who_gains(self) -> str:
-        flaw, name = self.shown, self._owner(self.shown.sets[0])
-        if flaw.test == "nash":
+    def _who_gains(self, flaw: Flaw) -> str:
+        test, name = self.shown.test, self.shown.player
+        if test == "nash":
             return f"From the start, {name} gains"
-        if flaw.test == "subgame_perfect":
+        if test == "subgame_perfect":
             return f"In the subgame after {flaw.tree.node_name(flaw.start)}, {name} gains"
-        if flaw.test == "sequentially_rational":
-            return f"Given its belief {self._at(flaw.start)}, {name} gains"
+        if test == "sequentially_rational":
+            return f"Given its belief {_at(flaw.tree, flaw.start)}, {name} gains"
         if (flaw.tree.sets == flaw.sets[0]).sum() == 1:
             return f"Once it is to move, {name} gains"
         return f"Whatever it believes, {name} gains at least"
 
-    def _owner(self, own: int) -> str:
-        return self.shown.tree.players[self.shown.tree.owners.item(own)]
 
-    def _at(self, own: int) -> str:
-        tree = self.shown.tree
-        return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
+def _at(tree: Tree, own: int) -> str:
+    return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
 
 
 class VerdictView(View[Verdict]):
@@ -123,6 +135,22 @@ class VerdictView(View[Verdict]):
             if rows := list(belief_rows(self.shown.game, self.shown.beliefs)):
                 blocks.append(Table(title, ["Player", "At", "Believes"], rows))
         return [*blocks, *(Text(note, "note") for note in self.shown.notes)]
+
+    def notes(self) -> Iterator[str]:
+        verdict, stated = self.shown, self.shown.stated_regret
+        if verdict.doubt:
+            yield _DOUBTS[verdict.doubt.cause].format(verdict.doubt.number)
+        if (count := verdict.first_of) > 1:
+            yield f"This is the first of {count:,} equilibria; --equilibrium picks another."
+        if verdict.settings["tolerance"] is not None:
+            return
+        if isinstance(stated, float) and stated > 0 and verdict.tests["nash"] is False:
+            yield (
+                f"The solution is approximate: it gives its own regret as {stated:.3g}. Use "
+                "--tolerance to say how large a gain does not count."
+            )
+        if verdict.rounded or isinstance(verdict.regret, float):
+            yield _ROUNDED if verdict.rounded else _IN_FLOATS
 
     def figures(self) -> Sequence[Figure]:
         if not isinstance(self.shown.game, Tree):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ludens.equilibria.cfr.rules import RULES
 from ludens.equilibria.cfr.targets import Convergence, History
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
@@ -25,9 +24,8 @@ class ConvergenceView(ListView[Convergence]):
         }
 
     def summary(self) -> str:
-        work = (
-            f"{counted(self.details.iterations, 'iteration')} of {RULES[self.shown.method].title}"
-        )
+        title = self.shown.method.replace("-", " ").replace("cfr", "CFR")
+        work = f"{counted(self.details.iterations, 'iteration')} of {title}"
         (found,) = self.shown.equilibria
         regret = float(found.regret)
         if not self.details.converged:

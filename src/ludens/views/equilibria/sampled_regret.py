@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.equilibria.records import mixture_text
 from ludens.equilibria.sampled_regret.minimisation import EstimatedProfile, Sampling
 from ludens.results import Block, Figure, Table, Text
@@ -55,7 +54,7 @@ class SamplingView(SolutionView[Sampling]):
         if not self.shown.equilibria:
             return "The work ended before there was an answer."
         iterations = counted(self.details.iterations, "iteration")
-        work = f"{iterations} of {SAMPLING_METHODS[self.shown.method]}"
+        work = f"{iterations} of {self.shown.method} Monte Carlo CFR"
         if isinstance(found := self.shown.equilibria[0], EstimatedProfile):
             lead = (
                 f"Regret unknown: {work} met {counted(self.details.sets_met, 'information set')}."

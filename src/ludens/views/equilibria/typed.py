@@ -8,11 +8,12 @@ from ludens.equilibria.typed.concepts import long_list
 from ludens.equilibria.typed.criteria import BAYES, DOMINANT, EX_POST, RATIO, REGRET, SAFETY, agents
 from ludens.equilibria.typed.listing import ALL_PURE
 from ludens.results import Block, Table, Text
-from ludens.results.values import counted, number_text
+from ludens.results.values import abridged, counted, number_text
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import equilibrium_content, positions_text, strategy_text
 
 _MAX_NAMED = 12
+_MAX_TYPES_NAMED = 4
 
 # For each concept: its name in a sentence, its guarantee's name, and what it asks of a type.
 WORDING = {
@@ -50,7 +51,7 @@ class TypedView(SolutionView[TypedDetails]):
         """How many equilibria there are, as far as that is proved."""
         name, count = WORDING[self.shown.concept][0], len(self.shown.equilibria)
         if not count and self.shown.complete:
-            return f"No {name} equilibrium exists. {self.details.obstacle}"
+            return f"No {name} equilibrium exists. {self._obstacle()}"
         found = counted(count, f"{name} equilibrium", f"{name} equilibria")
         if (
             not self.shown.complete
@@ -69,6 +70,14 @@ class TypedView(SolutionView[TypedDetails]):
         if self.details.segments is None and count > 1:
             return f"The game has {count:,} extreme {name} equilibria."
         return f"The game has exactly {found}."
+
+    def _obstacle(self) -> str:
+        game = self.shown.game
+        if not self.details.lacking:
+            return "No profile, pure or mixed, is a Nash equilibrium of every state at once."
+        who = abridged([game.name_of(*own) for own in self.details.lacking], _MAX_TYPES_NAMED, "or")
+        where = " in every state that it thinks possible" if len(game.states) > 1 else ""
+        return f"No action of {who} is always a best reply{where}."
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ludens.equilibria.trees.solution import PERFECT, Coverage, EmptyThreat, TreeEquilibrium
+from ludens.equilibria.trees.solution import (
+    PERFECT,
+    Coverage,
+    EmptyThreat,
+    TreeEquilibrium,
+    outcomes_text,
+)
 from ludens.games.trees import CHANCE
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed, number_text
@@ -32,6 +38,11 @@ _ADJECTIVES = {
     "trembling-hand": "trembling-hand perfect",
     "perfect-bayesian": "perfect Bayesian",
 }
+_UNREACHED = "Equilibria that differ only where a player's own play never goes count as one."
+_WEAK = (
+    "These are weak perfect Bayesian equilibria, as in Mas-Colell, Whinston and Green: play is "
+    "best given the beliefs, which follow Bayes's rule on the path of play and are free off it."
+)
 _CAVEATS = {
     "numerical": (
         "It was found numerically, as the limit of equilibria with minute trembles. It is checked "
@@ -106,7 +117,7 @@ class ListView(SolutionView[Details]):
             "gap": " ".join(self._warnings()) or None,
             "equilibria": [equilibrium.content() for equilibrium in self.shown.equilibria],
             "segments": self.details.segments,
-            "remarks": self.details.remarks,
+            "remarks": list(self._remarks()),
         }
 
     @property
@@ -158,7 +169,7 @@ class ListView(SolutionView[Details]):
         return [
             *blocks,
             *map(Text, self._notes()),
-            *(Text(line, "note") for line in self.details.remarks),
+            *(Text(line, "note") for line in self._remarks()),
         ]
 
     def figures(self) -> Sequence[Figure]:
@@ -175,6 +186,14 @@ class ListView(SolutionView[Details]):
             yield ended_early("the search", self.shown.stopped)
         if self.shown.gap and not self.shown.complete:
             yield self.shown.gap
+
+    def _remarks(self) -> Iterator[str]:
+        if self.shown.concept == "perfect-bayesian":
+            yield _WEAK
+        if self.details.merges:
+            yield _UNREACHED
+        if refuted := self.details.refuted:
+            yield f"No sequential equilibrium supports {outcomes_text(refuted)}."
 
     def _table(self) -> Table:
         tree, shown = self.shown.game, self.shown.equilibria[:_MAX_ROWS]
