@@ -246,7 +246,8 @@ def each_cost(
         try:
             found.append(read(cost))
         except InputError as error:
-            raise InputError(f"The cost of {quoted(name)}: {error}.") from error.__cause__
+            message = f"The cost of {quoted(name)}: {str(error).removesuffix('.')}."
+            raise InputError(message) from error.__cause__
     return tuple(found)
 
 
@@ -264,11 +265,7 @@ def _cost(cost: Any, splittable: bool, needed: int) -> Polynomial | Schedule:
         raise InputError(f"{quoted(cost)} is not a polynomial, a list of values or a function")
     if splittable:
         raise InputError("split jobs make fractional loads, so give a polynomial such as 1+2x")
-    if needed > MAX_TABULATED_LOADS:
-        raise InputError(
-            f"a list or a function serves at most {MAX_TABULATED_LOADS:,} players. Type it as a "
-            "polynomial"
-        )
+    MAX_TABULATED_LOADS.require(needed, "Type it as a polynomial.")
     if callable(cost):
         return Schedule((), cost).extended(needed, needed)
     return Schedule(tuple(_listed(cost, needed)))

@@ -63,10 +63,9 @@ class _Algebra(Transformer[Any, fmpq_poly]):
 
 
 def _small(polynomial: fmpq_poly) -> fmpq_poly:
-    if polynomial.degree() > MAX_DEGREE:
-        raise InputError(f"the degree is over the limit of {MAX_DEGREE}")
-    if any(term.height_bits() > MAX_COEFFICIENT_BITS for term in polynomial.coeffs()):
-        raise InputError(f"a coefficient is over the limit of {MAX_COEFFICIENT_BITS:,} bits")
+    MAX_DEGREE.require(polynomial.degree())
+    for term in polynomial.coeffs():
+        MAX_COEFFICIENT_BITS.require(term.height_bits())
     return polynomial
 
 
@@ -77,8 +76,7 @@ def _parser() -> Lark:
 
 def read_polynomial(text: str) -> tuple[Fraction, ...]:
     """The coefficients of text such as ``1 + 2(x - 1)^2``. The caller adds the place to errors."""
-    if len(text) > MAX_COST_CHARACTERS:
-        raise InputError(f"the text is over the limit of {MAX_COST_CHARACTERS:,} characters")
+    MAX_COST_CHARACTERS.require(len(text))
     try:
         polynomial: Any = _parser().parse(text.translate(_SYMBOLS))
     except UnexpectedInput:

@@ -59,7 +59,7 @@ def signalling_game(
     kinds, words, acts = map(
         _labelled, (types, messages, actions), ("types", "messages", "actions")
     )
-    _check_size(len(kinds) * len(words) * len(acts))
+    MAX_BUILT_LEAVES.require(len(kinds) * len(words) * len(acts))
     chances = _at("prior", distribution, _entries(prior, kinds, "type", "prior").values())
     if 0 in chances:
         raise InputError("In prior: every type needs a probability above 0.")
@@ -89,7 +89,7 @@ def talk_before(game: NormalForm, speaker: int, messages: Any, noise: Any) -> Tr
     if messages is None:
         messages = [f"I will play {action}" for action in game.actions[speaker]]
     words = tuple(_labelled(messages, "messages"))
-    _check_size(len(words) * prod(game.shape))
+    MAX_BUILT_LEAVES.require(len(words) * prod(game.shape))
     heard = _garbled(_at("noise", exact_probability, noise), words, prod(game.shape))
     title = f"{game.title} with cheap talk" if game.title else "A game with cheap talk"
     return Tree(_Talk(game, speaker, heard), title=title, comment=game.comment)
@@ -142,13 +142,6 @@ class _Talk:
     def payoffs(self, state: tuple[str, ...]) -> Any:
         cell = (own.index(action) for own, action in zip(self.game.actions, state[2:], strict=True))
         return self.game.payoffs.T[tuple(cell)[::-1]]
-
-
-def _check_size(leaves: int) -> None:
-    if leaves > MAX_BUILT_LEAVES:
-        raise InputError(
-            f"The tree would have {leaves:,} leaves or more; the limit is {MAX_BUILT_LEAVES:,}."
-        )
 
 
 def _labelled(items: Any, what: str) -> dict[str, Any]:
@@ -242,7 +235,7 @@ def _costs(given: Any, kinds: dict[str, Any], words: dict[str, Any]) -> dict[str
 def _garbled(noise: Fraction, words: Sequence[str], leaves_each: int) -> Channel:
     if not noise or len(words) == 1:
         return {word: {word: Fraction(1)} for word in words}
-    _check_size(len(words) ** 2 * leaves_each)
+    MAX_BUILT_LEAVES.require(len(words) ** 2 * leaves_each)
     wrong = noise / (len(words) - 1)
     return {
         word: {heard: p for heard in words if (p := 1 - noise if heard == word else wrong)}
@@ -264,5 +257,5 @@ def _channel(given: Any, words: Sequence[str], leaves_each: int) -> Channel:
         entries = _entries(row, signals, "signal", place)
         chances = _at(place, distribution, entries.values())
         channel[word] = {signal: p for signal, p in zip(entries, chances, strict=True) if p}
-    _check_size(sum(map(len, channel.values())) * leaves_each)
+    MAX_BUILT_LEAVES.require(sum(map(len, channel.values())) * leaves_each)
     return channel

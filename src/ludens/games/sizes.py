@@ -9,8 +9,7 @@ from ludens.runtime.limits.games import MAX_EXACT_BITS, MAX_NODES, MAX_PAYOFFS, 
 
 def check_table_size(shape: Sequence[int]) -> None:
     """Refuse a payoff table in which the players have `shape` actions, if it is too large."""
-    if len(shape) > MAX_PLAYERS:
-        raise InputError(f"A game has at most {MAX_PLAYERS} players, not {len(shape):,}.")
+    MAX_PLAYERS.require(len(shape))
     if len(shape) * prod(shape) > MAX_PAYOFFS:
         sizes = "x".join(str(size) if size < 10**15 else "(over 10^15)" for size in shape)
         raise InputError(f"A {sizes} table is over the limit of {MAX_PAYOFFS:,} payoffs.")
@@ -26,6 +25,4 @@ def check_exact_size(bits: int, payoffs: int) -> None:
 
 
 def check_tree_size(nodes: int) -> None:
-    if nodes > MAX_NODES:
-        size = f"{nodes:,}" if nodes < 10**15 else "over 10^15"
-        raise InputError(f"A tree of {size} nodes is over the limit of {MAX_NODES:,}.")
+    MAX_NODES.require(nodes)

@@ -260,11 +260,8 @@ def _outlines(states: Mapping[str, Any]) -> list[_Outline]:
                 raise InputError("Give column_payoffs in every state, or for zero-sum in none.")
         cells += len(outcomes) * len(outcomes[0])
         transitions += sum(len(o) if isinstance(o, Mapping) else 1 for row in outcomes for o in row)
-        if cells > MAX_STATE_CELLS or transitions > MAX_TRANSITIONS:
-            raise InputError(
-                f"A game has at most {MAX_STATE_CELLS:,} cells and "
-                f"{MAX_TRANSITIONS:,} transitions in all."
-            )
+        MAX_STATE_CELLS.require(cells)
+        MAX_TRANSITIONS.require(transitions)
     return outlines
 
 

@@ -71,10 +71,9 @@ class TypedGame(Displayable):
         comment: str = "",
     ) -> None:
         given = _entries(payoffs, None, "payoffs", "state")
-        if not 0 < len(given) <= MAX_TYPED_STATES:
-            raise InputError(
-                f"A game has from 1 to {MAX_TYPED_STATES:,} states, not {len(given):,}."
-            )
+        if not given:
+            raise InputError("A game needs at least 1 state.")
+        MAX_TYPED_STATES.require(len(given))
         numbered = range(1, len(given) + 1)
         names = distinct_labels(numbered if states is None else states, len(given), "the states")
         tables = _tables(given, names, actions, players)
@@ -197,8 +196,7 @@ def _tables(
     for state, payoffs in zip(states, given, strict=True):
         with located(f"In state {quoted(state)}"):
             table = payoffs if isinstance(payoffs, NormalForm) else NormalForm(payoffs)
-        if not tables and len(given) * len(table.shape) * prod(table.shape) > MAX_PAYOFFS:
-            raise InputError(f"The states together are over the limit of {MAX_PAYOFFS:,} payoffs.")
+        MAX_PAYOFFS.require(len(given) * len(table.shape) * prod(table.shape))
         if tables and table.shape != tables[0].shape:
             own, first = ("×".join(map(str, each.shape)) for each in (table, tables[0]))
             raise InputError(

@@ -30,7 +30,7 @@ from ludens.equilibria.cfr.targets import (
 )
 from ludens.equilibria.records import are_allowed
 from ludens.equilibria.sampled_regret.sampling import Sampler
-from ludens.equilibria.sampled_regret.source import Draws, Source, blaming_rules, check_depth
+from ludens.equilibria.sampled_regret.source import Draws, Source, blaming_rules
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.trees import CHANCE
@@ -41,7 +41,7 @@ from ludens.results import Solution
 from ludens.results.base import PAGE
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.limits.regret import MAX_SAMPLING_GIGABYTES
+from ludens.runtime.limits import regret as limits
 from ludens.runtime.names import choose
 from ludens.runtime.options import real_number
 from ludens.runtime.outputs import check_apart
@@ -95,7 +95,7 @@ def _plays(table: Table, seed: int) -> list[tuple[float, ...]]:
                 deadline = deadline or time.monotonic() + _SECONDS_ONCE_STOPPED
                 if time.monotonic() > deadline:
                     return paid
-            check_depth(depth := depth + 1)
+            limits.MAX_MOVES_IN_A_PLAY.require(depth := depth + 1)
             if mover == CHANCE:
                 actions, chances = source.chances(state)
             else:
@@ -167,7 +167,7 @@ def sample_regret(
         most = iteration_count(iterations)
     if tolerance is not None:
         tolerance = real_number("The tolerance", tolerance, 0)
-    room = gigabytes(memory_limit, MAX_SAMPLING_GIGABYTES) * GIGABYTE
+    room = gigabytes(memory_limit, limits.MAX_SAMPLING_GIGABYTES) * GIGABYTE
     settings = {"method": method, "iterations": most, "tolerance": tolerance}
     with limited(time_limit):
         result = Solution(

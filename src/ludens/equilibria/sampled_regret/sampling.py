@@ -17,11 +17,11 @@ from functools import cached_property
 from operator import mul
 from typing import Any
 
-from ludens.equilibria.sampled_regret.source import check_depth
 from ludens.equilibria.sampled_regret.table import Entry, Move, Table, Way, moved
 from ludens.games.trees import CHANCE
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import regret as limits
 from ludens.runtime.streams import pick
 
 _NODES_BETWEEN_CHECKS = 256
@@ -72,7 +72,7 @@ class Nodes:
         self._made += 1
         if not self._made % _NODES_BETWEEN_CHECKS:
             current_budget().check()
-            check_depth(node.depth)
+            limits.MAX_MOVES_IN_A_PLAY.require(node.depth)
         state = self._source.rules.after(node.state, node.actions[position])
         moves = moved(node.moves, node.entry, position) if node.entry else node.moves
         child = self._described(Node(state, [node.way, position, None], moves, node.depth + 1))

@@ -124,7 +124,7 @@ class Source:
             state, width, depth = self.rules.start(), 1.0, 0
             while (mover := self.mover(state)) is not None:
                 budget.check()
-                check_depth(depth := depth + 1)
+                limits.MAX_MOVES_IN_A_PLAY.require(depth := depth + 1)
                 if mover == CHANCE:
                     actions, weights = self.chances(state)
                 elif actions := list(self.rules.actions(state)):
@@ -154,11 +154,6 @@ class Source:
             with suppress(_TooLarge):
                 return Tree(_Counted(self.rules), title=self.title)
         return None
-
-
-def check_depth(moves: int) -> None:
-    if moves > limits.MAX_MOVES_IN_A_PLAY:
-        raise InputError(f"a play is over the limit of {limits.MAX_MOVES_IN_A_PLAY:,} moves")
 
 
 @contextmanager

@@ -95,7 +95,7 @@ def shape_of(tree: Tree) -> Shape:
     """Raises `InputError`, saying why, unless the tree is a signalling game within the limits."""
     if len(tree.players) != 2:
         raise _not_signalling(f"it needs two players, and has {len(tree.players)}")
-    _check_size(len(tree), limits.MAX_SIGNALLING_NODES, "nodes")
+    limits.MAX_SIGNALLING_NODES.require(len(tree))
     starts = list(_past_chance(tree, 0))
     movers = {
         int(tree.owners[tree.sets[node]]) if tree.sets[node] >= 0 else None for node, _ in starts
@@ -108,7 +108,7 @@ def shape_of(tree: Tree) -> Shape:
                 f"{tree.set_place(own)}, {quoted(tree.players[sender])} does not know "
                 "all that chance has drawn"
             )
-    _check_size(len(starts), limits.MAX_TYPES, "types")
+    limits.MAX_TYPES.require(len(starts))
     shape = _Reader(tree, sender).read(starts)
     _check_information(shape)
     return shape
@@ -116,11 +116,6 @@ def shape_of(tree: Tree) -> Shape:
 
 def _not_signalling(reason: str) -> InputError:
     return InputError(f"This is not a signalling game: {reason}. `ludens solve` takes any game.")
-
-
-def _check_size(count: int, most: int, what: str) -> None:
-    if count > most:
-        raise InputError(f"A signalling game may have {most:,} {what}, and this has {count:,}.")
 
 
 def _past_chance(tree: Tree, start: int) -> Iterator[tuple[int, Fraction]]:
@@ -150,14 +145,14 @@ class _Reader:
         for own in self.sets:
             first = 1 + tree.moves_at(own).start - tree.moves_of(self.receiver).start
             entries = range(first, first + len(tree.actions(own)))
-            _check_size(len(entries), limits.MAX_REPLIES, "actions after a message")
+            limits.MAX_REPLIES.require(len(entries))
             self.signals.append(Signal(tree.labels[own], tree.actions(own), entries, {}))
 
     def read(self, starts: Sequence[tuple[int, Fraction]]) -> Shape:
         tree, types = self.tree, []
         for position, (node, prior) in enumerate(starts):
             labels, first = tree.actions(tree.sets[node]), len(self.options)
-            _check_size(len(labels), limits.MAX_MESSAGES, "messages")
+            limits.MAX_MESSAGES.require(len(labels))
             for label, child in zip(labels, tree.children(node), strict=True):
                 self.options.append(self._option(position, prior, label, child))
             types.append(Type(tree.labels[tree.sets[node]], prior, range(first, len(self.options))))
@@ -199,11 +194,10 @@ def _check_information(shape: Shape) -> None:
     if all(option.signals == {0} and 0 not in option.earnings for option in shape.options):
         raise _not_signalling(f"{receiver} sees nothing of what the other player does")
     for signal in shape.signals:
-        what = "pairs of a type and a message that can be heard alike"
-        _check_size(len(signal.sources), limits.MAX_CONFUSED, what)
+        limits.MAX_CONFUSED.require(len(signal.sources))
     # Beliefs at two unheard signals that one message can cause would constrain each other.
     for heard in {option.signals for option in shape.options}:
-        _check_size(len(heard), limits.MAX_MESSAGES, "ways to hear a message")
+        limits.MAX_MESSAGES.require(len(heard))
         for pair in combinations(sorted(heard), 2):
             if all(
                 any(shape.options[k].signals.isdisjoint(pair) for k in kind.options)

@@ -29,7 +29,6 @@ from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.games.trees.sequences import ImperfectRecall, reach, recall_fault
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.limits.trees import MAX_PAIRS_OF_MOVES, MAX_ROUNDED_NODES
 from ludens.runtime.options import real_number
@@ -59,11 +58,7 @@ class Agents:
     def __init__(self, tree: Tree, weights: Floats, reached: Floats | None = None) -> None:
         if fault := recall_fault(tree):
             raise ImperfectRecall(fault)
-        if tree.policy_size > MAX_MIXED_ACTIONS:
-            raise InputError(
-                f"Agent quantal response takes trees with at most {MAX_MIXED_ACTIONS:,} moves "
-                f"over all players, not {tree.policy_size:,}."
-            )
+        MAX_MIXED_ACTIONS.require(tree.policy_size)
         self.tree, self.size = tree, tree.policy_size
         ends = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
         self.starts, self.shape = ends[:-1], np.diff(ends)

@@ -20,7 +20,6 @@ from ludens.games.trees.policies import Policy, leaf_earnings, leaf_reach, unifo
 from ludens.games.trees.sequence_form import SequenceForm, policy_in_proportion, sequence_form
 from ludens.games.trees.sequences import leaf_chances
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
 from ludens.runtime.limits.trees import MAX_CHEAP_SEQUENCES, MAX_EXACT_SEQUENCES
 
 Pair = tuple[int, int]
@@ -74,11 +73,7 @@ def by_linear_program(tree: Tree, pair: Pair, is_good: Callable[[Policy], bool])
                 break
             if is_good(policy := layout.policy(found.point, found.prices)):
                 return policy
-    if size > MAX_EXACT_SEQUENCES:
-        raise InputError(
-            f"The linear program could not be solved in floating point, and its {size:,} "
-            f"sequences are over the limit of {MAX_EXACT_SEQUENCES:,} for exact arithmetic."
-        )
+    MAX_EXACT_SEQUENCES.require(size)
     matrix, bounds, objective = layout.program(whole_payoffs(form, pair[0]))
     table = np.zeros(layout.shape, object)
     table[matrix.rows, matrix.columns] = matrix.entries

@@ -125,8 +125,8 @@ def prior_of(given: Any) -> Prior:
         values = [exact(value) if isinstance(value, str) else value for value in given]
         return _from_sample(f"{len(given):,} values", values, chances)
     if hasattr(given, "__len__"):
-        if isinstance(given, range) and given[MAX_SAMPLE_VALUES:]:
-            raise InputError(f"A sample has at most {MAX_SAMPLE_VALUES:,} values.")
+        if isinstance(given, range):  # Its length may be too great for `len`.
+            MAX_SAMPLE_VALUES.require((given.stop - given.start) // given.step)
         return _from_sample(f"a sample of {len(given):,}", given)
     raise InputError(
         f"{quoted(given)} is not a distribution. Give every bidder a number, or every bidder a "
@@ -262,8 +262,9 @@ def _from_lattice(label: str, distribution: Any, inverse: Any, ends: Floats, mea
 
 
 def _from_sample(label: str, sample: Any, weights: Any = None) -> Prior:
-    if not 0 < len(sample) <= MAX_SAMPLE_VALUES:
-        raise InputError(f"A sample has 1 to {MAX_SAMPLE_VALUES:,} values, not {len(sample):,}.")
+    if not len(sample):
+        raise InputError("A sample needs at least 1 value.")
+    MAX_SAMPLE_VALUES.require(len(sample))
     try:
         drawn = np.array(sample, dtype=float)
     except (TypeError, ValueError, OverflowError):

@@ -69,9 +69,7 @@ class Betting:
         def node(player: int, own: float, other: float, raised: int, start: _Start) -> Node:
             """`own` and `other` are each player's chips in the pot; `raised` is -1 before a bet."""
             nonlocal count
-            if (count := count + 3) > MAX_BETTING_NODES:
-                limit = f"{MAX_BETTING_NODES:,} nodes"
-                raise InputError(f"The betting has over {limit}. Allow fewer sizes or raises.")
+            MAX_BETTING_NODES.require(count := count + 3, "Allow fewer sizes or raises.")
             stake, turn = start
             if own < other:
                 children = {"fold": Node(FOLDED + player, own), "call": over(other, turn)}

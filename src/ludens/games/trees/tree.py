@@ -118,8 +118,9 @@ class Tree(Displayable):
         `owners`, `set_menus`, `labels` and `numbers` have an entry per set. `labels` is read only
         when a label is needed, so it may work them out on demand.
         """
-        if not 1 <= len(players) <= MAX_PLAYERS:
-            raise InputError(f"A game has 1 to {MAX_PLAYERS} players, not {len(players)}.")
+        if not players:
+            raise InputError("A game needs a player. Name them with players=.")
+        MAX_PLAYERS.require(len(players))
         given, movers = np.asarray(sets, np.int32), np.asarray(owners, np.int32)
         check_tree_size(len(given))
         firsts = np.full(len(movers) + 1, len(given), np.int32)

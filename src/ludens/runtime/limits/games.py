@@ -13,7 +13,7 @@ MAX_EXACT_BITS = Limit(
 )
 MAX_TYPED_STATES = Limit(10_000, "States in a game with types.")
 
-MAX_NODES = Limit(50_000_000, "Nodes in a tree, of any depth.")
+MAX_NODES = Limit(50_000_000, "Nodes in a tree. It may be of any depth.")
 MAX_UNFOLDED_NODES = Limit(
     10_000_000,
     "Nodes in a tree from OpenSpiel, as estimated from a sample at each depth. OpenSpiel gives "
@@ -34,7 +34,7 @@ MAX_STOCHASTIC_STATES = Limit(
 )
 MAX_STATE_ACTIONS = Limit(100, "Actions of a player in one state of a stochastic game.")
 MAX_STATE_CELLS = Limit(500_000, "Cells in all the states of a stochastic game.")
-MAX_TRANSITIONS = Limit(5_000_000, "Transitions out of all those cells.")
+MAX_TRANSITIONS = Limit(5_000_000, "Transitions out of all the cells of a stochastic game.")
 MAX_STATIONARY_VALUES = Limit(
     50_000,
     "Pairs of pure stationary strategies times states, in the table of a stochastic game. Each "

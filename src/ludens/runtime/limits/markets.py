@@ -77,9 +77,9 @@ MAX_SEATED = Limit(
 )
 MAX_RESOURCES = Limit(1_000, "Resources in a congestion game.")
 MAX_COST_CHARACTERS = Limit(1_000, "Characters in a cost that is typed as a polynomial.")
-MAX_DEGREE = Limit(20, "The degree of such a polynomial.")
+MAX_DEGREE = Limit(20, "The degree of a typed polynomial.")
 MAX_COEFFICIENT_BITS = Limit(
-    4_000, "Bits in any of its coefficients, which nested powers would otherwise inflate."
+    4_000, "Bits in a coefficient of a typed polynomial. Nested powers would inflate them."
 )
 MAX_TABULATED_LOADS = Limit(
     4_000_000, "Players, when a cost is a list or a Python function. A value is kept for each load."
