@@ -7,7 +7,7 @@ import pytest
 
 from ludens import InputError, StochasticGame, convert, load, save, solve, verify
 from ludens import stochastic as run_stochastic
-from ludens.equilibria.stochastic.stationary import action_starts, action_values
+from ludens.equilibria.stochastic.stationary import action_values, layout
 from tests.games.forms import table_of
 
 PATROL = Path(__file__).parents[2] / "examples" / "patrol.toml"
@@ -132,7 +132,7 @@ def test_maximin_values_are_those_of_the_learners():
 
 def test_action_values_and_visits():
     game, dense = random_game(1, 0.8)
-    evenly = [np.repeat(1 / sizes, sizes) for sizes in map(np.diff, action_starts(game))]
+    evenly = [np.repeat(1 / sizes, sizes) for sizes in map(np.diff, layout(game).starts)]
     found = action_values(game, evenly)
     profile = [[np.full(n := r.shape[1 + p], 1) / n for r, _ in dense] for p in (0, 1)]
     values = values_of(dense, profile, 0.8)[:, 1] / 0.2

@@ -3,21 +3,20 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from ludens.equilibria.listing import ListIsFull, TableListing, by_outcome
-from ludens.equilibria.records import Equilibrium, Search
+from ludens.equilibria.records import Equilibrium, OutOfSteps, Search
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.equilibria.two_players.components import Component, components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.equilibria.two_players.lemke_howson import lemke_howson, pivots_exactly
-from ludens.equilibria.two_players.steered_search import OutOfSteps
 from ludens.equilibria.two_players.zero_sum import solve_zero_sum
 from ludens.games import NormalForm
-from ludens.games.profiles import Profile, pure_equilibria, pure_strategy
+from ludens.games.profiles import Profile, pure_equilibria, pure_profiles
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.errors import InputError
@@ -65,7 +64,7 @@ class _Job:
     @cached_property
     def core(self) -> Reduction:
         """What the methods that round are given. Mixtures can leave far less than `undominated`."""
-        return self.undominated.without_mixed_dominance()
+        return self.undominated.core
 
     @cached_property
     def symmetric(self) -> Reduction | None:
@@ -273,11 +272,10 @@ def _by_payoffs(
 
 def _pure_profiles(game: NormalForm, room: int) -> Iterator[Profile]:
     """If there is no room for all, one for each outcome comes first."""
-    strategy, cells = cache(pure_strategy), pure_equilibria(game)
+    cells = pure_equilibria(game)
     if len(cells) > room:
         ranks = [np.unique(own[*cells.T], return_inverse=True)[1] for own in game.comparable]
         later = np.ones(len(cells), dtype=bool)
         later[np.unique(ranks, axis=1, return_index=True)[1]] = False
         cells = cells[later.argsort(kind="stable")]
-    for cell in cells:
-        yield tuple(map(strategy, cell.tolist(), game.shape))
+    return pure_profiles(game, cells)

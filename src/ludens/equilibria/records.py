@@ -21,6 +21,10 @@ _MAX_ACTIONS_NAMED = 12
 _NOISE = 1e-4
 
 
+class OutOfSteps(Exception):
+    """A search of bounded effort used it up, or met margins too fine for floats to be quick."""
+
+
 class Checked(Protocol):
     """An equilibrium of any kind of game."""
 
@@ -37,13 +41,14 @@ class Search:
     """A solver's claim, not yet checked against the game.
 
     Attributes:
-        profiles: Equilibria, as Fractions where exact and as floats otherwise.
+        profiles: Equilibria of a table or a typed game, as Fractions where exact and as floats
+            otherwise.
         complete: Whether it is proved that the game has no other (extreme) equilibrium.
         gap: A sentence saying why the list may be incomplete.
         stopped: The budget's reason, if it ended the search.
     """
 
-    profiles: Sequence[Profile]
+    profiles: Sequence[Any]
     complete: bool = False
     gap: str = ""
     stopped: str | None = None

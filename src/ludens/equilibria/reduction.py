@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.records import is_same
 from ludens.games import NormalForm
-from ludens.games.profiles import Profile, Strategy
+from ludens.games.profiles import Profile
 from ludens.runtime.budget import current_budget, half_the_time
 
 # A larger table gets only a few rounds, since there may be as many as it has actions.
@@ -61,7 +61,8 @@ class Reduction:
             return profile
         return tuple(map(with_zeros, profile, self.kept, self.whole.shape))
 
-    def without_mixed_dominance(self) -> "Reduction":
+    @cached_property
+    def core(self) -> "Reduction":
         """What is left once mixtures may dominate too, if that is quick to find."""
         tables = (own_rows(own, player) for player, own in enumerate(self.game.comparable))
         suspects = sum(len(_never_best(table)) for table in tables)
@@ -86,10 +87,12 @@ class Reduction:
         return all(first == other or is_same(first, other) for other in rest)
 
 
-def with_zeros(strategy: Strategy, kept: Sequence[int], size: int) -> Strategy:
-    """A strategy over the `kept` actions as one over all `size` of them."""
-    chances, zero = dict(zip(kept, strategy, strict=True)), 0 * strategy[0]
-    return tuple(chances.get(action, zero) for action in range(size))
+def with_zeros(weights: Sequence[Any], kept: Sequence[int], size: int) -> tuple[Any, ...]:
+    """Weights on the `kept` actions as weights, of the same type, on all `size` of them."""
+    full = [0 * weights[0]] * size
+    for action, weight in zip(kept, weights, strict=True):
+        full[action] = weight
+    return tuple(full)
 
 
 def undominated(game: NormalForm) -> Reduction:

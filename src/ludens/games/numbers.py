@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -129,3 +130,17 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """The array itself, made read-only."""
     array.flags.writeable = False
     return array
+
+
+def whole_numbers(fractions: Iterable[Any]) -> tuple[Integers, int]:
+    """A few fractions as Python's integers, which no product overflows, and their denominator."""
+    ratios = [own.as_integer_ratio() for own in fractions]
+    common = math.lcm(*[bottom for _, bottom in ratios])
+    return np.array([top * (common // bottom) for top, bottom in ratios], object), common
+
+
+def in_proportion(weights: Iterable[Any]) -> tuple[Fraction, ...]:
+    """Exact shares of 1. A float counts as the binary fraction that it is."""
+    given = [Fraction(own) if isinstance(own, float) else own for own in weights]
+    total = sum(given)
+    return tuple([Fraction(own, total) for own in given])

@@ -5,9 +5,10 @@ A profile of Fractions is assessed exactly, and one that holds a float in floati
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import chain, compress, count
 from operator import mul
 from typing import TYPE_CHECKING, Any
@@ -69,6 +70,12 @@ def pure_profile(game: "NormalForm", cell: Sequence[int]) -> Profile:
     return tuple(map(pure_strategy, cell, game.shape))
 
 
+def pure_profiles(game: "NormalForm", cells: NDArray[np.intp]) -> Iterator[Profile]:
+    """`pure_profile` for each row. Equal strategies are one object."""
+    strategy = cache(pure_strategy)
+    return (tuple(map(strategy, cell.tolist(), game.shape)) for cell in cells)
+
+
 def cell_payoffs(game: "NormalForm", cell: Sequence[int]) -> tuple[Fraction, ...]:
     """What each player earns in the cell."""
     numerators, denominator = game.exact_part((slice(None), *cell))
@@ -91,6 +98,14 @@ def strict_equilibria(game: "NormalForm") -> NDArray[np.intp]:
     """As `pure_equilibria`, for the cells in which everyone plays their only best reply."""
     marks = enumerate(best_reply_marks(game))
     return np.argwhere(np.all([own & (own.sum(axis=p, keepdims=True) == 1) for p, own in marks], 0))
+
+
+def harshest_cell(table: Any, player: int) -> Position:
+    """In a player's table, the others' actions that leave it the least, with a best reply."""
+    ceilings = table.max(axis=player, keepdims=True)
+    cell = list(map(int, np.unravel_index(ceilings.argmin(), ceilings.shape)))
+    cell[player] = int(table[*cell[:player], :, *cell[player + 1 :]].argmax())
+    return tuple(cell)
 
 
 def contract(table: NDArray[Any], weights: Sequence[NDArray[Any]], kept: int) -> NDArray[Any]:

@@ -15,10 +15,10 @@ from itertools import combinations, islice
 from ludens.equilibria.beliefs.consistency import (
     Undecided,
     Unsupported,
-    optimum,
     supporting_beliefs,
 )
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play
+from ludens.equilibria.linear.solver import best_point
 from ludens.games.trees.policies import back_up
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_STEPS
@@ -218,7 +218,7 @@ def _deterring(play: Play, first: set[int]) -> Play | None:
                 return None
     if not free:
         return play
-    if (point := optimum(rows, [0] * len(free))) is None:
+    if (point := best_point(rows, [0] * len(free))) is None:
         return None
     mixed = dict(zip(free, point, strict=True))
     return Play(layout, [mixed.get(move, p) for move, p in enumerate(play.policy)])

@@ -11,10 +11,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.equilibria.beliefs.play import ZERO, Beliefs, Layout, Play, normalized
+from ludens.equilibria.beliefs.play import ZERO, Beliefs, Layout, Play
 from ludens.equilibria.beliefs.tracing import Limit, ties_are_regular
 from ludens.equilibria.records import allowed_gains
 from ludens.equilibria.trees.one_equilibrium import ONE_EQUILIBRIUM, NotFound
+from ludens.games.numbers import in_proportion
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, tree_stakes
 from ludens.runtime.limits.beliefs import MAX_CANDIDATES, MAX_TRACED_MOVES
@@ -40,10 +41,7 @@ def candidates(tree: Tree, listed: Sequence[Policy]) -> Iterator[Policy]:
 
 def exact_play(layout: Layout, policy: Policy) -> Play:
     """The policy in fractions that sum to 1 at each set."""
-    shares: dict[int, Fraction] = {}
-    for moves in layout.moves_at:
-        shares |= normalized({move: Fraction(policy[move]) for move in moves})
-    return Play(layout, [shares.get(move, Fraction(0)) for move in range(layout.size)])
+    return Play(layout, [p for moves in layout.moves_at for p in in_proportion(policy[moves])])
 
 
 def rounded_limit(layout: Layout, limit: Limit) -> tuple[Play, Beliefs, bool]:

@@ -26,6 +26,7 @@ from flint import fmpz, fmpz_mat
 
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Item, Play, normalized, watched
 from ludens.equilibria.linear import Infeasible, Program, maximize
+from ludens.equilibria.linear.solver import best_point
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_ORDER_CELLS, MAX_SUPPORTS
 
@@ -182,20 +183,9 @@ class Unsupported(Exception):
         self.sets = sets
 
 
-def optimum(rows: Rows, objective: Sequence[int]) -> tuple[Fraction, ...] | None:
-    """The best point x >= 0 with ``row[:-1] @ x <= row[-1]`` for each row, if there is any."""
-    scales = (math.lcm(*(entry.denominator for entry in row)) for row in rows)
-    whole = [[int(entry * scale) for entry in row] for row, scale in zip(rows, scales, strict=True)]
-    table = np.array(whole, dtype=object)
-    try:
-        return maximize(Program(table[:, :-1], table[:, -1], np.array(objective))).point
-    except Infeasible:
-        return None
-
-
 def some_weights(gains: Rows, size: int) -> tuple[Fraction, ...] | None:
     """Weights, not all 0, at which no row gains."""
-    point = optimum([*([*row, ZERO] for row in gains), [ONE] * (size + 1)], [1] * size)
+    point = best_point([*([*row, ZERO] for row in gains), [ONE] * (size + 1)], [1] * size)
     return point if point and any(point) else None
 
 
@@ -208,7 +198,7 @@ def _positive_weights(gains: Rows, ties: Rows, size: int, strict: bool) -> list[
     rows += [
         [sign * entry for entry in (*row, -sum(row, ZERO))] for row in ties for sign in (1, -1)
     ]
-    point = optimum(rows or [[ZERO] * (size + 1)], [-1] * size)
+    point = best_point(rows or [[ZERO] * (size + 1)], [-1] * size)
     return None if point is None else [1 + extra for extra in point]
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import back_up
-from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.games.trees.sequences import require_recall
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_BELIEF_NODES
 
@@ -56,14 +56,12 @@ class Layout:
         self.moves_at = [tree.moves_at(own) for own in range(len(self.owners))]
         self.size = int(tree.policy_size)
         self.chances: list[Fraction] = tree.chances(exact=True).tolist()
-        self.members: list[list[int]] = [[] for _ in self.owners]
+        self.members = tree.members[: len(self.owners)]
         self.impossible = [0] * len(tree)
         for node, (parent, move) in enumerate(zip(self.parents, self.moves, strict=True)):
             if node:
                 ruled_out = move >= self.size and not self.chances[move - self.size]
                 self.impossible[node] = self.impossible[parent] + ruled_out
-            if self.is_decision(node):
-                self.members[self.sets[node]].append(node)
         fewest = [min(self.impossible[node] for node in nodes) for nodes in self.members]
         self.possible = [
             [node for node in nodes if self.impossible[node] == least]
@@ -221,5 +219,4 @@ class Play:
 def check_tree(tree: Tree) -> None:
     """Refuse a tree that is too large, or in which beliefs lose their meaning."""
     MAX_BELIEF_NODES.require(len(tree))
-    if fault := recall_fault(tree):
-        raise ImperfectRecall(fault)
+    require_recall(tree)

@@ -75,8 +75,8 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
 
 
 def _is_own(path: Path) -> bool:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        return json.loads(archive["header"].item())["format"] == _FORMAT
+    with _opened(path) as (header, _):
+        return header["format"] == _FORMAT
 
 
 CHECKPOINT = Output("a checkpoint", _is_own, is_resumed=True)

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.cfr.rules import UpdateRule
 from ludens.games.numbers import Floats
-from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import move_weights, tree_stakes
-from ludens.games.trees.sequences import Sequences, leaf_chances, reach, sequences_of
+from ludens.games.trees import Tree
+from ludens.games.trees.policies import move_weights, tree_stakes, uniform_policy
+from ludens.games.trees.sequences import Sequences, leaf_chances, over_sets, reach, sequences_of
 from ludens.runtime.executors import in_step, interruptibly
 from ludens.runtime.loops import Loop
 
@@ -338,14 +338,11 @@ class Engine:
 
     def policy(self, plans: Floats) -> Floats:
         """The behaviour of some plans. Where they never go, it is the current strategy."""
-        starts = self.tree.first_moves[: self.tree.sets_of(CHANCE).start + 1]
-        if len(starts) < 2:
-            return np.zeros(0)
-        sizes, weights = np.diff(starts), plans[self.layout.places]
-        unreached = np.repeat(np.add.reduceat(weights, starts[:-1]) < 1e-140, sizes)
+        tree, weights = self.tree, plans[self.layout.places]
+        unreached = over_sets(tree, weights) < 1e-140
         weights[unreached] = self.state[STRATEGY, self.layout.places[unreached]]
-        weights[starts[:-1][sizes == 1]] = 1
-        return weights / np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
+        weights[uniform_policy(tree) == 1] = 1
+        return weights / over_sets(tree, weights)
 
 
 def _scratch() -> Floats:

@@ -7,7 +7,6 @@ and Sandholm 2006). Replies are taken best bound first, and most never need thei
 
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Integral
 
 import numpy as np
 
@@ -15,13 +14,13 @@ from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.linear.matrix_games import own_rows, whole_payoffs
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
-from ludens.games.numbers import Integers, over_common_denominator
+from ludens.games.numbers import Integers, whole_numbers
 from ludens.games.profiles import Strategy, assess, pure_strategy, support
+from ludens.games.signalling import player_position
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_COMMITMENT_CELLS
-from ludens.runtime.names import choose
 
 _RIVALS_ADDED = 4
 
@@ -56,7 +55,7 @@ def stackelberg(game: NormalForm, *, leader: int | str = 0) -> Solution[Stackelb
     """
     if len(game.players) != 2:
         raise InputError(f"A Stackelberg equilibrium needs 2 players, not {len(game.players)}.")
-    first = _position(game, leader)
+    first = player_position(game.players, leader)
     MAX_COMMITMENT_CELLS.require(game.shape[0] * game.shape[1])
     current_budget().report("Finding the best commitment")
     # Adding 1 makes a reply that can be induced worth more than the empty mixture.
@@ -104,8 +103,7 @@ def _inducing(
     while value > to_beat:
         current_budget().check()
         played = support(plan)
-        weights = over_common_denominator(np.array(plan, dtype=object)[played])[0]
-        earned = weights.astype(object) @ other[played].astype(object)
+        earned = whole_numbers(plan)[0][played] @ other[played].astype(object)
         tempting = np.argsort(-earned)[: np.count_nonzero(earned > earned[reply])]
         if not tempting.size:
             return value, plan
@@ -113,12 +111,3 @@ def _inducing(
         best = maximize(Program.over_mixtures(other.T[rivals] - other[:, reply], payoffs))
         value, plan = best.value, best.point
     return None
-
-
-def _position(game: NormalForm, leader: object) -> int:
-    if isinstance(leader, str):
-        name = leader if leader in game.players else choose("player", leader, game.players)
-        return game.players.index(name)
-    if isinstance(leader, Integral) and int(leader) in (0, 1):
-        return int(leader)
-    raise InputError(f"The leader is a player's name or position (0 or 1), not {quoted(leader)}.")

@@ -18,7 +18,11 @@ from ludens.equilibria.linear.domination import widened
 from ludens.equilibria.linear.matrix_games import whole_payoffs
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
-from ludens.games.numbers import Integers, narrowed, over_common_denominator
+from ludens.games.numbers import (
+    Integers,
+    narrowed,
+    whole_numbers,
+)
 from ludens.games.profiles import Position
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
@@ -111,7 +115,7 @@ def _temptations(payoffs: Integers, coarse: bool) -> Integers:
 
 def _checked(game: NormalForm, lottery: dict[Position, Fraction], coarse: bool) -> Correlated:
     """Recompute payoffs and the gain from disobeying from the whole game, without the program."""
-    weights, total = over_common_denominator(np.array(list(lottery.values()), dtype=object))
+    weights, total = whole_numbers(lottery.values())
     scale = total * game.denominator
     marginals, payoffs, regret = [], [], 0
     for player, size in enumerate(game.shape):

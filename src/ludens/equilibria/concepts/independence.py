@@ -16,7 +16,12 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.linear.matrix_games import saddle_point
-from ludens.games.numbers import Floats, Integers, over_common_denominator
+from ludens.games.numbers import (
+    Floats,
+    Integers,
+    in_proportion,
+    whole_numbers,
+)
 from ludens.games.profiles import Profile, contract, pure_strategy
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_BOUNDING_ENTRIES
@@ -89,8 +94,8 @@ def _values(table: Integers, strategies: Profile, kept: int | None = None) -> tu
     denominator = 1
     for axis in reversed(range(len(strategies))):
         if axis != kept:
-            weights, total = over_common_denominator(np.array(strategies[axis], dtype=object))
-            table = np.moveaxis(table, 1 + axis, -1) @ weights.astype(object)
+            weights, total = whole_numbers(strategies[axis])
+            table = np.moveaxis(table, 1 + axis, -1) @ weights
             denominator *= total
     return table, denominator
 
@@ -105,12 +110,12 @@ def _relaxed(table: Integers, region: _Region) -> tuple[Fraction, Profile]:
     for vertices in region:
         table = np.moveaxis(table, 1, -1) @ vertices.T
     saddle = saddle_point(table.reshape(len(table), -1))
-    joint, total = over_common_denominator(np.array(saddle.columns, dtype=object))
-    joint = joint.astype(object).reshape(table.shape[1:])
+    joint, _ = whole_numbers(saddle.columns)
+    joint = joint.reshape(table.shape[1:])
     marginals = []
     for axis, vertices in enumerate(region):
         weights = np.moveaxis(joint, axis, 0).reshape(len(vertices), -1).sum(axis=1) @ vertices
-        marginals.append(tuple(Fraction(weight, total * vertices[0].sum()) for weight in weights))
+        marginals.append(in_proportion(weights))
     return saddle.value / prod(vertices[0].sum() for vertices in region), tuple(marginals)
 
 
@@ -168,7 +173,7 @@ def _rounded(table: Integers, mixtures: list[Floats]) -> Iterator[Profile]:
     for denominator in _DENOMINATORS:
         rough = [[Fraction(p).limit_denominator(denominator) for p in own] for own in mixtures]
         if all(map(any, rough)):
-            strategies = tuple(tuple(p / sum(own) for p in own) for own in rough)
+            strategies = tuple(map(in_proportion, rough))
             yield strategies
             for axis in range(len(rough)):
                 optimum = saddle_point(_values(table, strategies, axis)[0]).columns

@@ -4,7 +4,6 @@ With more than two players, mutants meet groups drawn from the population (Palm 
 players have different roles, only strict equilibria are stable (Selten 1980).
 """
 
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -17,9 +16,9 @@ from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.equilibria.refinements.stability import invasion_form, is_strictly_copositive
-from ludens.equilibria.refinements.tags import STABLE, STRICT, symmetric_part
+from ludens.equilibria.refinements.tags import STABLE, STRICT, symmetric_part, with_tags
 from ludens.games import NormalForm
-from ludens.games.profiles import action_values, pure_strategy, strict_equilibria, support
+from ludens.games.profiles import action_values, pure_profiles, strict_equilibria, support
 from ludens.results import Solution
 from ludens.runtime.budget import current_budget
 
@@ -36,12 +35,11 @@ def evolutionarily_stable(game: NormalForm) -> Solution[NashDetails]:
         >>> [e.strategies[0] for e in evolutionarily_stable(hawk_dove).equilibria]
         [(Fraction(1, 3), Fraction(2, 3))]
     """
-    part = symmetric_part(undominated(game).without_mixed_dominance())
+    part = symmetric_part(undominated(game).core)
     current_budget().check()
     listing, complete, gap, stopped = TableListing(game, None), True, "", None
     if not part:
-        cells = strict_equilibria(game).tolist()
-        listing.extend(tuple(map(pure_strategy, cell, game.shape)) for cell in cells)
+        listing.extend(pure_profiles(game, strict_equilibria(game)))
     elif len(game.players) > 2 and part.game.shape[0] == 2:
         for share in stable_shares(part.game):
             vector = np.tile([share, 1 - share], len(game.players))
@@ -55,17 +53,10 @@ def evolutionarily_stable(game: NormalForm) -> Solution[NashDetails]:
             gap = "Not every symmetric equilibrium may have been found, so there may be others."
         elif not complete:
             gap = "The stability of another symmetric equilibrium was neither proved nor refuted."
-    stable = [
-        replace(
-            e,
-            tags=tuple(dict.fromkeys([*e.tags, STABLE])),
-            undecided=tuple(tag for tag in e.undecided if tag != STABLE),
-        )
-        for e in tag_equilibria(game, listing.simplest_first(), False)
-    ]
+    tagged = tag_equilibria(game, listing.simplest_first(), False)
     return Solution(
         game=game,
-        equilibria=tuple(stable),
+        equilibria=tuple(with_tags(each, STABLE) for each in tagged),
         complete=complete and not listing.closest,
         method="symmetric" if part else "pure",
         gap=gap,

@@ -19,7 +19,7 @@ from ludens.equilibria.refinements.rankings import (
     proper_of_two,
 )
 from ludens.equilibria.refinements.regularity import Play, Reader
-from ludens.equilibria.refinements.tags import PERFECT
+from ludens.equilibria.refinements.tags import PERFECT, with_tags
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, support
 from ludens.results import Solution
@@ -103,10 +103,7 @@ def _may_be_perfect(equilibrium: Equilibrium) -> bool:
 def _marked(equilibrium: Equilibrium, *, proved: bool) -> Equilibrium:
     if not proved:
         return replace(equilibrium, undecided=(*equilibrium.undecided, PROPER))
-    tags = tuple(dict.fromkeys([*equilibrium.tags, PERFECT, PROPER]))
-    return replace(
-        equilibrium, tags=tags, undecided=tuple(t for t in equilibrium.undecided if t not in tags)
-    )
+    return with_tags(equilibrium, PERFECT, PROPER)
 
 
 class _Judge:

@@ -15,13 +15,14 @@ from ludens.equilibria.records import (
     assessed,
 )
 from ludens.games import NormalForm
-from ludens.games.numbers import Number, over_common_denominator
+from ludens.games.numbers import Number, whole_numbers
 from ludens.games.profiles import (
     Position,
     Profile,
     Strategy,
     action_values,
     cell_payoffs,
+    harshest_cell,
     is_exact,
     pure_strategy,
     support,
@@ -85,10 +86,10 @@ def guarantee(game: NormalForm, player: int, strategy: Strategy) -> Number:
     if not is_exact([strategy]):
         return float((np.array(strategy) @ own_rows(game.floats[player], player)).min())
     played = support(strategy)
-    weights, total = over_common_denominator(np.array(strategy, dtype=object)[played])
+    weights, total = whole_numbers(filter(None, strategy))
     table, denominator = game.exact_part((player, *[slice(None)] * player, played))
     # With a slice between two indices, NumPy puts the indexed axis first, as is wanted here.
-    earned = weights.astype(object) @ table.reshape(len(played), -1).astype(object)
+    earned = weights @ table.reshape(len(played), -1).astype(object)
     return Fraction(earned.min(), total * denominator)
 
 
@@ -142,10 +143,7 @@ def minmax(game: NormalForm) -> Solution[Minmax]:
         value = equilibria[-1].payoffs[player]
         lows.append(value if low is None else low)
         correlated.append(value if least is None else least)
-        ceilings = own.max(axis=player, keepdims=True)
-        cell = list(map(int, np.unravel_index(ceilings.argmin(), ceilings.shape)))
-        cell[player] = int(own[*cell[:player], :, *cell[player + 1 :]].argmax())
-        cells.append(tuple(cell))
+        cells.append(harshest_cell(own, player))
     values = tuple(own.payoffs[player] for player, own in enumerate(equilibria))
     details = Minmax(
         values=values,

@@ -10,7 +10,7 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.linear.simplex import Program
 from ludens.equilibria.linear.solver import is_small, maximize
-from ludens.games.numbers import Integers, over_common_denominator
+from ludens.games.numbers import Integers, whole_numbers
 from ludens.games.profiles import support
 
 # Positive whole weights on some of the rows.
@@ -119,5 +119,5 @@ def _best_row(gains: Integers, eligible: Integers) -> int:
 
 
 def _whole(rows: Integers, mixture: tuple[Fraction, ...]) -> Weights:
-    weights = over_common_denominator(np.array(mixture, dtype=object))[0].tolist()
+    weights = whole_numbers(mixture)[0].tolist()
     return {row: weight for row, weight in zip(rows.tolist(), weights, strict=True) if weight}

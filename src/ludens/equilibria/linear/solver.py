@@ -1,10 +1,14 @@
 """Choosing how to solve a program exactly."""
 
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
 import numpy as np
 
 from ludens.equilibria.linear.highs import estimate
-from ludens.equilibria.linear.simplex import Basis, Optimum, Program, Tableau, optimize
-from ludens.games.numbers import Floats, Integers
+from ludens.equilibria.linear.simplex import Basis, Infeasible, Optimum, Program, Tableau, optimize
+from ludens.games.numbers import Floats, Integers, whole_numbers
 
 
 def is_small(height: int, width: int) -> bool:
@@ -42,3 +46,14 @@ def _scaled(rows: Integers) -> Floats:
     """Each row over its largest entry, which leaves the optimal bases as they are."""
     largest = np.maximum(np.abs(rows).max(axis=-1, keepdims=True), 1)
     return np.asarray(rows / largest, dtype=np.float64)
+
+
+def best_point(
+    rows: Sequence[Sequence[Any]], objective: Sequence[int]
+) -> tuple[Fraction, ...] | None:
+    """The best x >= 0 with ``row[:-1] @ x <= row[-1]`` for each row of fractions, if any."""
+    table = np.array([whole_numbers(row)[0] for row in rows])
+    try:
+        return maximize(Program(table[:, :-1], table[:, -1], np.array(objective))).point
+    except Infeasible:
+        return None

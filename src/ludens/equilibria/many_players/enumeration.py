@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
-from math import lcm, prod
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ from ludens.equilibria.many_players.subdivision import (
 from ludens.equilibria.records import Search, is_same
 from ludens.equilibria.reduction import undominated
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers
+from ludens.games.numbers import Floats, Integers, whole_numbers
 from ludens.games.profiles import Profile, assess, is_exact
 from ludens.games.stakes import table_stakes
 from ludens.runtime.budget import Stopped, current_budget
@@ -119,8 +119,7 @@ def isolate(system: System, guess: Floats) -> Root | None:
     limit = 1 << bits // 2 - 24
     fractions = np.array([Fraction(top, one).limit_denominator(limit) for top in point])
     if all(fractions[part].sum() == 1 for part in parts):
-        common = lcm(*(fraction.denominator for fraction in fractions))
-        exact = rows @ _chances(np.array([int(f * common) for f in fractions], dtype=object), parts)
+        exact = rows @ _chances(whole_numbers(fractions)[0], parts)
         if not exact[:size].any():
             return Root(fractions, radius / 2, bool(fractions.min() > 0 and exact.min() >= 0))
     # A row of zeros is a tie that holds exactly.

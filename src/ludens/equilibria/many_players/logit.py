@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
-from numbers import Real
 
 import numpy as np
 
@@ -31,8 +30,8 @@ from ludens.games.numbers import Floats
 from ludens.numerics.continuation import Curve
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
-from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.tables import MAX_LOGIT_STEPS
+from ludens.runtime.options import real_number
 
 LOST = "The logit path could not be followed to its end in floating point."
 
@@ -290,10 +289,9 @@ def quantal_response(
         >>> round(quantal_response(game, precision=1).equilibria[0].strategies[0][0], 4)
         0.1958
     """
-    if precision is not None and not (isinstance(precision, Real) and 0 <= precision < 1e308):
-        raise InputError(f"The precision is a finite number from 0 up, not {quoted(precision)}.")
+    if precision is not None:
+        precision = real_number("The precision", precision, 0)
     check_actions(game)
-    precision = None if precision is None else float(precision)
     ranges = [high - low for low, high in game.bounds]
     unit = max(*ranges, Fraction(1, 10**290)) if any(ranges) else Fraction(1)
     weights = np.array([float(own / unit) for own in ranges])

@@ -15,7 +15,7 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import whole_payoffs
 from ludens.equilibria.records import Search, are_allowed
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, quotients
+from ludens.games.numbers import Floats, in_proportion, quotients
 from ludens.games.profiles import Profile, assess, contract, is_exact
 from ludens.games.stakes import stake_shares
 from ludens.runtime.budget import current_budget
@@ -169,8 +169,7 @@ def simple_fractions(
             if abs(fraction - chance) > distance or bool(fraction) != bool(chance):
                 return None
             strategy.append(fraction)
-        total = sum(strategy)
-        strategies.append(tuple(fraction / total for fraction in strategy))
+        strategies.append(in_proportion(strategy))
     return None if assess(game, strategies).regret else tuple(strategies)
 
 

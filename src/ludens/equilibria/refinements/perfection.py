@@ -24,7 +24,7 @@ from ludens.equilibria.linear.domination import dominating_support
 from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.refinements.regularity import CLEAR, Play, Reader
-from ludens.games.numbers import Integers, over_common_denominator
+from ludens.games.numbers import Integers, whole_numbers
 from ludens.games.profiles import contract
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_TREMBLING_PAYOFFS
@@ -65,8 +65,7 @@ class Trembles:
     @cached_property
     def _weights(self) -> list[Integers]:
         """Each strategy as whole numbers."""
-        strategies = [np.array(own, dtype=object) for own in self._play.equilibrium.strategies]
-        return [over_common_denominator(own)[0].astype(object) for own in strategies]
+        return [whole_numbers(own)[0] for own in self._play.equilibrium.strategies]
 
     def _against(self, tie: _Tie) -> list[Integers]:
         pairs = zip(self._weights, tie.gains.shape, strict=True)

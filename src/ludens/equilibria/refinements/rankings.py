@@ -26,7 +26,12 @@ from ludens.equilibria.linear.simplex import Infeasible, Program, Tableau, optim
 from ludens.equilibria.many_players.logit import Branch
 from ludens.equilibria.many_players.mixtures import polished, single_answer
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers, over_common_denominator
+from ludens.games.numbers import (
+    Floats,
+    Integers,
+    in_proportion,
+    whole_numbers,
+)
 from ludens.games.profiles import Profile, Strategy, contract
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_RANKING_WORK
@@ -322,7 +327,7 @@ class RankingSearch:
                 point = optimize(program, Tableau(program)).point
             except Infeasible:
                 return []
-            weights = over_common_denominator(np.array(point, dtype=object) + 1)[0].astype(object)
-            limit = (Fraction(w, weights.sum()).limit_denominator(self._bound) for w in weights)
+            weights = whole_numbers(own + 1 for own in point)[0]
+            limit = (own.limit_denominator(self._bound) for own in in_proportion(weights))
             extremes.append((weights, tuple(limit)))
         return extremes

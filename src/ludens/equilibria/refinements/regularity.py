@@ -25,15 +25,21 @@ _NEWTON_STEPS = 4
 
 def is_regular(game: NormalForm, mixtures: list[Floats], supports: list[list[int]]) -> bool:
     """Whether a regular equilibrium with these supports is proved to lie within 1e-4."""
-    tables = game.normalized[np.ix_(range(len(supports)), *supports)]
-    ends = np.cumsum([len(played) for played in supports])
+    from ludens.equilibria.many_players.mixtures import Expectation
+
+    within = Expectation(game.normalized).within(supports)
+    first = within.starts[within.owner]
     point = start = np.concatenate(
         [x[played] for x, played in zip(mixtures, supports, strict=True)]
     )
     # Bounds how fast the Jacobian changes in the maximum norm. For two players it is constant.
     curvature = 0 if len(supports) <= 2 else 2 * len(point) ** 2
     for _ in range(_NEWTON_STEPS):
-        residual, jacobian = _indifference(tables, np.split(point, ends[:-1]))
+        # For each player, how far the sum is from 1 and each later action's payoff from the first.
+        values, slopes = within.linearized(point)
+        residual, jacobian = values - values[first], slopes - slopes[first]
+        residual[within.starts] = np.add.reduceat(point, within.starts) - 1
+        jacobian[first, np.arange(len(point))] = 1
         try:
             inverse = np.linalg.inv(jacobian)
         except np.linalg.LinAlgError:
@@ -46,32 +52,11 @@ def is_regular(game: NormalForm, mixtures: list[Floats], supports: list[list[int
         if np.abs(point - start).max() + radius > _FARTHEST:
             return False
         if norm * curvature * radius < 0.5 and point.min() > radius:
-            parts = np.split(point, ends[:-1])
+            parts = np.split(point, within.starts[1:])
             if _least_loss(game, parts, supports) > 2 * len(point) * radius + CLEAR:
                 return True
         point = point - step
     return False
-
-
-def _indifference(tables: Floats, parts: list[Floats]) -> tuple[Floats, Floats]:
-    """For each player, how far the sum is from 1 and each later action's payoff from the first."""
-    residuals, blocks = [], []
-    for player, own in enumerate(parts):
-        values = contract(tables[player], parts, player)
-        residuals += [own.sum() - 1, *(values[1:] - values[0])]
-        row = []
-        for other, theirs in enumerate(parts):
-            block = np.zeros((len(own), len(theirs)))
-            if other == player:
-                block[0] = 1
-            elif len(own) > 1:
-                pair = np.moveaxis(tables[player], (player, other), (0, 1))
-                for third in reversed(range(len(parts))):
-                    pair = pair if third in (player, other) else pair @ parts[third]
-                block = pair - pair[0]
-            row.append(block)
-        blocks.append(row)
-    return np.array(residuals), np.block(blocks)
 
 
 def _least_loss(game: NormalForm, parts: list[Floats], supports: list[list[int]]) -> float:
@@ -95,11 +80,6 @@ class Reader:
         self.game = game
         self.assessor = assessor or Assessor(game)
         self.undominated = part or undominated(game)
-
-    @cached_property
-    def core(self) -> Reduction:
-        """The actions that not even a mixture dominates."""
-        return self.undominated.without_mixed_dominance()
 
     def supports(self, equilibrium: Equilibrium) -> list[list[int]]:
         """The actions that each player plays."""
@@ -154,7 +134,7 @@ class Play:
         if is_regular(self.game, self.floats, self.supports):
             return True
         # Dominated actions are strictly worse anyway, and their payoffs may hide the margins.
-        core = self._reader.core
+        core = self._reader.undominated.core
         floats = [own[list(kept)] for own, kept in zip(self.floats, core.kept, strict=True)]
         supports = [np.flatnonzero(own).tolist() for own in floats]
         return core.game is not self.game and is_regular(core.game, floats, supports)

@@ -137,7 +137,7 @@ def tag_equilibria(
                 cell
                 and contested
                 and is_risk_dominant(screen, cell)
-                and is_risk_dominant(reader.core, cell)
+                and is_risk_dominant(reader.undominated.core, cell)
             )
             verdicts[PERFECT] = perfection(play)
             if order:
@@ -146,6 +146,12 @@ def tag_equilibria(
         undecided = tuple(name for name, verdict in verdicts.items() if verdict is None)
         tagged.append(replace(equilibrium, tags=tags, undecided=undecided))
     return tuple(tagged)
+
+
+def with_tags(found: Equilibrium, *tags: str) -> Equilibrium:
+    """The equilibrium with further tags, which are then no longer undecided."""
+    undecided = tuple(tag for tag in found.undecided if tag not in tags)
+    return replace(found, tags=tuple(dict.fromkeys(found.tags + tags)), undecided=undecided)
 
 
 def symmetric_part(part: Reduction) -> Reduction | None:

@@ -14,7 +14,7 @@ from ludens.games.numbers import exact
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.builder import Rules, owner_of
 from ludens.games.trees.menus import distribution
-from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.games.trees.sequences import ImperfectRecall, require_recall
 from ludens.games.validation import distinct_labels
 from ludens.interop.openspiel import spiel_rules
 from ludens.library import load_tree
@@ -70,8 +70,8 @@ class Source:
         elif not isinstance(game, Rules):
             game = spiel_rules(game) or load_tree(game)
         self._tree = game if isinstance(game, Tree) else None
-        if self._tree and (fault := recall_fault(self._tree)):
-            raise ImperfectRecall(fault)
+        if self._tree:
+            require_recall(self._tree)
         self.rules: Rules = _TreeRules(game) if self._tree else game
         names = self.rules.players
         self.players = distinct_labels(names, len(names), "the players")

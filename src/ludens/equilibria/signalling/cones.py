@@ -7,13 +7,12 @@ solutions is wanted. Rays are whole numbers, so the answers are exact.
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from math import gcd, lcm
+from math import gcd
 from operator import or_
 from typing import NamedTuple
 
-import numpy as np
-
-from ludens.equilibria.linear import Infeasible, Program, maximize
+from ludens.equilibria.linear.solver import best_point
+from ludens.games.numbers import in_proportion, whole_numbers
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_CORNERS
 
@@ -96,15 +95,9 @@ class Cone(NamedTuple):
         return [tuple(Fraction(entry, ray[0]) for entry in ray) for ray, _ in self.rays]
 
 
-def whole(numbers: Sequence[Fraction | int]) -> list[int]:
+def whole(numbers: Iterable[Fraction | int]) -> list[int]:
     """A positive multiple of the numbers that makes them whole."""
-    common = lcm(*(number.denominator for number in numbers))
-    return [number.numerator * (common // number.denominator) for number in numbers]
-
-
-def shares(weights: Sequence[Fraction | int]) -> Point:
-    total = sum(weights)
-    return tuple(Fraction(weight, total) for weight in weights)
+    return whole_numbers(numbers)[0].tolist()
 
 
 def mixture(points: Sequence[Point], weights: Sequence[Fraction]) -> Point:
@@ -115,21 +108,16 @@ def mixture(points: Sequence[Point], weights: Sequence[Fraction]) -> Point:
 
 
 def centre(points: Sequence[Point]) -> Point:
-    return mixture(points, shares([1] * len(points)))
+    return mixture(points, in_proportion([1] * len(points)))
 
 
 def within(point: Point, corners: Sequence[Point]) -> bool:
     """Whether a point is a mixture of the corners. Entry 0 of all of them is 1."""
     if point in corners or len(corners) < 2:
         return point in corners
-    equations = [whole(entries) for entries in zip(*corners, point, strict=True) if any(entries)]
-    rows = np.array(equations, dtype=object)
-    rows = np.vstack([rows, -rows])
-    try:
-        maximize(Program(rows[:, :-1], rows[:, -1], np.zeros(len(corners), np.int64)))
-    except Infeasible:
-        return False
-    return True
+    rows = [entries for entries in zip(*corners, point, strict=True) if any(entries)]
+    opposites = [[-entry for entry in row] for row in rows]
+    return best_point([*rows, *opposites], [0] * len(corners)) is not None
 
 
 def extreme(points: Iterable[Point]) -> list[Point]:

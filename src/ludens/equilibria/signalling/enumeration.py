@@ -14,7 +14,7 @@ from itertools import combinations, groupby, pairwise, product
 
 import numpy as np
 
-from ludens.equilibria.signalling.cones import Point, TooManyTies, centre, mixture, shares
+from ludens.equilibria.signalling.cones import Point, TooManyTies, centre, mixture
 from ludens.equilibria.signalling.criteria import (
     Deviation,
     Objection,
@@ -36,6 +36,7 @@ from ludens.equilibria.signalling.solution import (
 )
 from ludens.equilibria.spans import Span
 from ludens.equilibria.trees.solution import TreeEquilibrium, checked
+from ludens.games.numbers import in_proportion
 from ludens.games.trees import Tree
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
@@ -71,11 +72,11 @@ def survival(
         return not any(criterion(own, partial(ask, own, reply)) for own in deviations)
 
     count = len(replies)
-    inner = passes(shares([1] * count))
+    inner = passes(in_proportion([1] * count))
     if not changes:
         return Survival("all" if inner else "none")
     if count > 2:
-        corners = [shares([int(k == own) for k in range(count)]) for own in range(count)]
+        corners = [in_proportion([int(k == own) for k in range(count)]) for own in range(count)]
         differs = any(passes(weights) != inner for weights in [*corners, *changes])
         return Survival("part" if differs else "undecided")
     cuts: list[Fraction] = []

@@ -12,8 +12,9 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from ludens.equilibria.signalling.cones import Cone, Point, Ray, Row, shares, whole
+from ludens.equilibria.signalling.cones import Cone, Point, Ray, Row, whole
 from ludens.equilibria.signalling.shape import Shape, Signal
+from ludens.games.numbers import in_proportion
 from ludens.runtime.budget import current_budget
 
 Actions = frozenset[int]
@@ -85,7 +86,7 @@ class BestReplies:
     def belief(self, weights: Ray | Point) -> Point:
         """Bayes' rule: the probability of each of the signal's sources."""
         sources = self.signal.sources.items()
-        return shares([weights[k] * sum(source.nodes.values()) for k, source in sources])
+        return in_proportion([weights[k] * sum(source.nodes.values()) for k, source in sources])
 
     def entries(self, actions: Iterable[int]) -> list[int]:
         return [self.signal.entries[action] for action in sorted(actions)]
@@ -207,6 +208,10 @@ class Search:
             row = dict.fromkeys(first.options, 1) | dict.fromkeys(kind.options, -1)
             cone = cone.cut(row, equal=True)
         return [
-            tuple(p for kind in (first, *others) for p in shares([ray[k] for k in kind.options]))
+            tuple(
+                p
+                for kind in (first, *others)
+                for p in in_proportion([ray[k] for k in kind.options])
+            )
             for ray, _ in (cone.rays if cone else ())
         ]

@@ -92,11 +92,6 @@ def layout(game: StochasticGame) -> Stages:
     return Stages([table.shape for table in game.tables], 0)
 
 
-def action_starts(game: StochasticGame) -> list[list[int]]:
-    """``[player][state]``: where the state begins in a profile, and last the total."""
-    return layout(game).starts
-
-
 def by_state(game: StochasticGame, profile: Profile) -> list[Policy]:
     return [layout(game).by_state(game.states, own, player) for player, own in enumerate(profile)]
 

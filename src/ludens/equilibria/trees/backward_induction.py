@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.numbers import narrowed
+from ludens.games.numbers import narrowed, whole_numbers
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.walks import Indices
 from ludens.runtime.budget import current_budget
@@ -145,6 +145,6 @@ def _odds(tree: Tree) -> tuple[NDArray[np.int64], NDArray[Any]]:
     for menu in tree.menus:
         starts.append(len(weights))
         if menu.chances:
-            total = math.lcm(*(chance.denominator for chance in menu.chances))
-            weights += [total, *(int(chance * total) for chance in menu.chances)]
+            numerators, total = whole_numbers(menu.chances)
+            weights += [total, *numerators]
     return np.array(starts, np.int64)[tree.set_menus], narrowed(np.array(weights, dtype=object))

@@ -5,24 +5,30 @@ plans in the sequence form. That also drops corners of the table that are none o
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
 from math import prod
 from typing import Any
 
 import numpy as np
 from flint import fmpz_mat
 
+from ludens.equilibria.listing import ListIsFull
+from ludens.equilibria.records import OutOfSteps
 from ludens.equilibria.trees.one_equilibrium import NotFound
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
-from ludens.equilibria.two_players.steered_search import OutOfSteps
 from ludens.games import NormalForm
-from ludens.games.numbers import Number, over_common_denominator
-from ludens.games.profiles import Profile, Strategy, pure_equilibria, pure_strategy, support
+from ludens.games.numbers import Number, whole_numbers
+from ludens.games.profiles import (
+    Profile,
+    Strategy,
+    pure_equilibria,
+    pure_profiles,
+    support,
+)
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy
@@ -76,7 +82,7 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
     try:
         if method == "pure":
             found = Found(gap="Every pure equilibrium is listed; mixed ones were not sought.")
-            table.add(table.pure_profiles(), most)
+            table.add(pure_profiles(table.game, pure_equilibria(table.game)), most)
             found.every_pure_outcome = True
         elif len(table.game.players) == 2:
             found = _of_two(table, most, brief=brief)
@@ -84,7 +90,7 @@ def extreme_equilibria(tree: Tree, tolerance: float | None, method: str = "auto"
             found = _of_many(table, most, tolerance, brief=brief)
     except Stopped as stop:
         found = Found(stopped=str(stop))
-    except _Full:
+    except ListIsFull:
         gap = f"The list ends at its limit of {most:,}, and there may be more."
         found = Found(gap=gap, is_cut=True)
     found.policies = [table.policy(plans) for plans in table.listed[:most]]
@@ -123,10 +129,6 @@ class SymmetricPlay:
         return self._known[key], "enumeration"
 
 
-class _Full(Exception):
-    """There are more equilibria than the list may hold."""
-
-
 class _Table:
     """The reduced normal form of the players who have a choice, and plans found in it."""
 
@@ -142,13 +144,8 @@ class _Table:
         self._corners: dict[int, bool] = {}
         self._strategies: dict[tuple[int, int], tuple[Strategy, Plan]] = {}
 
-    def pure_profiles(self) -> Iterator[Profile]:
-        strategy = cache(pure_strategy)
-        for cell in pure_equilibria(self.game):
-            yield tuple(map(strategy, cell.tolist(), self.game.shape))
-
     def add(self, profiles: Iterable[Profile], most: int, *, corners: bool = False) -> None:
-        """Start `listed` afresh. Equal plans are one object. Raises `_Full` past `most`.
+        """Start `listed` afresh. Equal plans are one object. Raises `ListIsFull` past `most`.
 
         Args:
             corners: These are extreme in a table of two; keep those that are so in the tree.
@@ -161,7 +158,7 @@ class _Table:
                 if not corners or all(map(self._is_corner, range(2), profile)):
                     self.listed.append(plans)
             if len(self.listed) > most or count > _PROFILES_EACH * most:
-                raise _Full
+                raise ListIsFull
             if count % 64 == 0:
                 current_budget().check()
 
@@ -179,8 +176,7 @@ class _Table:
         if len(usable) == len(played):
             return True
         rival = np.moveaxis(self.game.canonical[1 - place], place, 1)
-        weights, _ = over_common_denominator(np.array([strategy[k] for k in played], object))
-        earned = rival[:, played].astype(object) @ weights.astype(object)
+        earned = rival[:, played].astype(object) @ whole_numbers(filter(None, strategy))[0]
         tied = rival[np.ix_(earned == earned.max(), usable)].astype(object)
         kept = [[1] * len(usable), *(tied[1:] - tied[0]).tolist()]
         made = [
@@ -218,10 +214,10 @@ def _of_two(table: _Table, most: int, *, brief: bool) -> Found:
         return Found()
     try:
         table.add(search.profiles(trial=trial), most, corners=True)
-    except (OutOfSteps, _Full):
+    except (OutOfSteps, ListIsFull):
         if not brief:
             raise
-        table.add(table.pure_profiles(), most)
+        table.add(pure_profiles(table.game, pure_equilibria(table.game)), most)
         return Found(
             gap="The tree has too many equilibria, or is too large, to search in full by default: "
             "every pure one is listed, but mixed ones may be missing. The method 'enumeration' "

@@ -53,7 +53,7 @@ from ludens.games.trees.policies import (
     expected_payoffs,
     pure_policy,
 )
-from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.games.trees.sequences import require_recall
 from ludens.results import Solution
 from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped, current_budget, half_the_time
@@ -86,8 +86,7 @@ class _Job:
     """One run, which fills `listed` with checked equilibria."""
 
     def __init__(self, tree: Tree, concept: str, tolerance: float | None) -> None:
-        if fault := recall_fault(tree):
-            raise ImperfectRecall(fault)
+        require_recall(tree)
         self.tree, self.concept, self.tolerance = tree, concept, tolerance
         self.listed: list[TreeEquilibrium] = []
         self.method, self.claim = "auto", Found()

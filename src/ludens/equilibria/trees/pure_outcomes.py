@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.trees.cells import TooMany
 from ludens.equilibria.trees.subgames import Stage, Stages, Values, average
+from ludens.games.profiles import harshest_cell
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.normal_forms import ReducedForm, reduced_normal_form, reduced_shape
 from ludens.games.trees.policies import Policy
@@ -266,11 +267,8 @@ class _StageTable:
 
     def threat(self, player: int) -> tuple[Fraction, _Way]:
         """The player's minmax payoff in pure plans, and the play that holds it to that."""
-        own = self._table[player]
-        replies = own.max(axis=player, keepdims=True)
-        cell = list(map(int, np.unravel_index(replies.argmin(), replies.shape)))
-        cell[player] = int(own[(*cell[:player], slice(None), *cell[player + 1 :])].argmax())
-        held = Fraction(int(replies.min()), self._form.game.denominator)
+        cell = harshest_cell(self._table[player], player)
+        held = Fraction(int(self._table[player][cell]), self._form.game.denominator)
         return held, _Way(self.play(cell), {}, player)
 
     def play(self, cell: Sequence[int]) -> dict[int, Fraction]:

@@ -26,7 +26,7 @@ from ludens.games.trees.policies import (
     tree_stakes,
 )
 from ludens.games.trees.sequence_form import policy_in_proportion
-from ludens.games.trees.sequences import ImperfectRecall, reach, recall_fault
+from ludens.games.trees.sequences import reach, require_recall
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
@@ -56,8 +56,7 @@ class Agents:
     """
 
     def __init__(self, tree: Tree, weights: Floats, reached: Floats | None = None) -> None:
-        if fault := recall_fault(tree):
-            raise ImperfectRecall(fault)
+        require_recall(tree)
         MAX_MIXED_ACTIONS.require(tree.policy_size)
         self.tree, self.size = tree, tree.policy_size
         ends = tree.first_moves[: tree.sets_of(CHANCE).start + 1]

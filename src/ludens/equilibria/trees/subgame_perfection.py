@@ -17,6 +17,7 @@ from ludens.equilibria.trees.one_equilibrium import any_equilibrium
 from ludens.equilibria.trees.sequence_programs import movers_of
 from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.equilibria.trees.subgames import Stage, Stages, Values, average
+from ludens.games.numbers import in_proportion
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import Policy, as_policy, best_reply, leaf_reach
 from ludens.games.trees.sequences import sequences_of
@@ -65,9 +66,7 @@ def tidied(game: Tree, policy: Policy) -> Policy:
 
 def exit_odds(game: Tree, policy: Policy) -> Play:
     """The chance of each leaf, as fractions that sum to 1 even if the policy is not exact."""
-    odds = list(map(Fraction, leaf_reach(game, policy)))
-    total = sum(odds)
-    return tuple(p / total for p in odds)
+    return in_proportion(leaf_reach(game, policy))
 
 
 @dataclass(frozen=True)

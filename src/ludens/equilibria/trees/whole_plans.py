@@ -32,7 +32,7 @@ from ludens.equilibria.trees.pure_outcomes import Outcomes
 from ludens.equilibria.trees.solution import PERFECT
 from ludens.equilibria.trees.subgames import Stage, Stages
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Number
+from ludens.games.numbers import Floats, Number, in_proportion
 from ludens.games.profiles import Profile, support
 from ludens.games.stakes import stakes
 from ludens.games.trees import Tree
@@ -111,12 +111,12 @@ def _best_share(uses: NDArray[Any], weights: Floats, share: float) -> float:
     )
 
 
-def _rounded(chances: Floats) -> list[Fraction]:
+def _rounded(chances: Floats) -> Sequence[Fraction]:
     for denominator, distance in _ROUNDINGS:
         near = [Fraction(p).limit_denominator(denominator) for p in chances]
         if np.abs(np.array(near) - chances).max() <= distance:
             break
-    return [p / sum(near) for p in near]
+    return in_proportion(near)
 
 
 _MAX_ROUNDS = 24
@@ -342,10 +342,10 @@ class _Plans:
                 self.action(mover, reply.row)
         return self.game.shape != shape
 
-    def odds(self, profile: Profile) -> list[Fraction]:
+    def odds(self, profile: Profile) -> Sequence[Fraction]:
         """The chance of each leaf."""
         reached = prod(self._mixed(profile), start=leaf_chances(self.tree, exact=True))
-        return [Fraction(p) / sum(map(Fraction, reached)) for p in reached]
+        return in_proportion(reached)
 
 
 def _perfect(plans: _Plans, stages: Stages) -> Solution[NashDetails]:
@@ -354,7 +354,7 @@ def _perfect(plans: _Plans, stages: Stages) -> Solution[NashDetails]:
     # For each player and each stage where it mixes: its moves, and its chance of each plan there.
     draws: list[list[list[tuple[list[int], Number, Policy]]]] = [[] for _ in tree.players]
 
-    def mixed(stage: Stage, game: Tree) -> tuple[Policy, list[Fraction]]:
+    def mixed(stage: Stage, game: Tree) -> tuple[Policy, Sequence[Fraction]]:
         own = _Plans(game, plans.tolerance and plans.tolerance * tree.denominator)
         if not (found := own.equilibria()):
             raise InputError("No equilibrium was found in a subgame with imperfect recall.")

@@ -7,10 +7,10 @@ from itertools import chain
 
 import numpy as np
 
-from ludens.equilibria.reduction import Reduction, undominated
+from ludens.equilibria.reduction import Reduction, undominated, with_zeros
 from ludens.equilibria.two_players.exact_search import Weights, search_exactly, sides_of
 from ludens.equilibria.two_players.steered_search import SteeredSearch
-from ludens.equilibria.two_players.vertices import as_strategy, spread
+from ludens.equilibria.two_players.vertices import as_strategy
 from ludens.equilibria.two_players.zero_sum import few_optima
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, pure_equilibria
@@ -88,11 +88,13 @@ class Enumeration:
 
         @cache
         def strategy(player: int, weights: Weights) -> Strategy:
-            return as_strategy(spread(weights, self._kept[player], self._part.whole.shape[player]))
+            return as_strategy(
+                with_zeros(weights, self._kept[player], self._part.whole.shape[player])
+            )
 
         @cache
         def certain(player: int, action: int) -> Weights:
-            return spread((1,), [action], game.shape[player])
+            return with_zeros((1,), [action], game.shape[player])
 
         pure = ((certain(0, i), certain(1, j)) for i, j in pure_equilibria(game).tolist())
         seen = set()

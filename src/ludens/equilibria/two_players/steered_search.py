@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
+from ludens.equilibria.records import OutOfSteps
+from ludens.equilibria.reduction import with_zeros
 from ludens.equilibria.two_players.exact_search import (
     FIXED,
     Node,
@@ -16,7 +18,7 @@ from ludens.equilibria.two_players.exact_search import (
     search_exactly,
     sides_of,
 )
-from ludens.equilibria.two_players.vertices import equalizing_strategy, spread
+from ludens.equilibria.two_players.vertices import equalizing_strategy
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
 from ludens.runtime.budget import Stopped, current_budget
@@ -28,10 +30,6 @@ _NODES_PER_SLICE = 2_000
 _SLICE_WORK = 8_000_000
 # What it takes, in the same unit, to solve for one vertex exactly and to check it.
 _VERTEX_WORK = 100_000
-
-
-class OutOfSteps(Exception):
-    """A search of bounded effort used it up, or met margins too fine for floats to be quick."""
 
 
 @cache
@@ -145,7 +143,7 @@ class SteeredSearch:
         best = max(values)
         if values[replies[0]] != best:
             return None
-        strategy = spread(weights, played, len(own))
+        strategy = with_zeros(weights, played, len(own))
         zeros = [label for label, weight in zip(own, strategy, strict=True) if not weight]
         zeros += [label for label, value in zip(opposing, values, strict=True) if value == best]
         return strategy, sum([1 << label for label in zeros])

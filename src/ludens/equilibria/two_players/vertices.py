@@ -1,12 +1,12 @@
 """Exact vertices of a best-response polyhedron, from the labels that define them."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import fmpz_mat
 
+from ludens.equilibria.reduction import with_zeros
 from ludens.equilibria.two_players.exact_search import Weights
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
@@ -31,14 +31,6 @@ def equalizing_strategy(block: Integers) -> Weights | None:
     return tuple(map(int, solution.numer_denom()[0].entries()))
 
 
-def spread(weights: Weights, actions: Sequence[int], size: int) -> Weights:
-    """Weights on some actions as weights on all `size` of them."""
-    full = [0] * size
-    for action, weight in zip(actions, weights, strict=True):
-        full[action] = weight
-    return tuple(full)
-
-
 def as_strategy(weights: Weights) -> Strategy:
     """Weights as probabilities."""
     total = sum(weights)
@@ -55,4 +47,4 @@ def profile_on_supports(game: NormalForm, rows: list[int], columns: list[int]) -
     if x is None or y is None or min(x + y) < 0:
         return None
     height, width = game.shape
-    return as_strategy(spread(x, rows, height)), as_strategy(spread(y, columns, width))
+    return as_strategy(with_zeros(x, rows, height)), as_strategy(with_zeros(y, columns, width))

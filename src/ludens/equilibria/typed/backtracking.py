@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.listing import by_outcome
+from ludens.equilibria.records import OutOfSteps
 from ludens.equilibria.typed.criteria import (
     BAYES,
     EX_POST,
@@ -30,10 +31,6 @@ from ludens.runtime.limits.typed import MAX_EQUILIBRIA, MAX_SEARCH_STEPS
 Condition = tuple[Sequence[Agent], Callable[[tuple[Any, ...]], bool]]
 # So many are listed as they are found, in case time runs out. The rest wait to be put in order.
 _LISTED_AT_ONCE = 20
-
-
-class OutOfSteps(Exception):
-    """A search is too long to finish by default."""
 
 
 def assignments(

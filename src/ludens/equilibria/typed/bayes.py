@@ -5,31 +5,26 @@ They are the Nash equilibria of the agent form, the table in which each type is 
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 from math import lcm, prod
 
 import numpy as np
 
-from ludens.equilibria.signalling.cones import Cone, Ray, TooManyTies, shares, whole
+from ludens.equilibria.records import Search
+from ludens.equilibria.signalling.cones import Cone, Ray, TooManyTies, whole
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.typed.backtracking import list_pure
-from ludens.equilibria.typed.criteria import TypedProfile, agents, agents_in, by_player
+from ludens.equilibria.typed.criteria import agents, agents_in, by_player
 from ludens.equilibria.typed.homotopy import pure_and_mixed
 from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.games import NormalForm
-from ludens.games.numbers import Integers
+from ludens.games.numbers import Integers, in_proportion
 from ludens.games.profiles import Strategy
 from ludens.games.typed import TypedGame
 from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.runtime.limits.typed import MAX_AGENT_CELLS, MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
-
-
-@dataclass(frozen=True)
-class Searched:
-    profiles: list[TypedProfile]
-    complete: bool
 
 
 def weighted_tables(game: TypedGame, weights: Sequence[int]) -> list[Integers]:
@@ -41,7 +36,7 @@ def weighted_tables(game: TypedGame, weights: Sequence[int]) -> list[Integers]:
     ]
 
 
-def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Searched | None:
+def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Search | None:
     """The equilibria when states are likely in these proportions; None if the table is large."""
     from ludens.equilibria.many_players import search_supports, supports_are_few
 
@@ -61,7 +56,7 @@ def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Searched | Non
     search = search_supports(form, None)
     if search.stopped:
         raise Stopped(search.stopped)
-    return Searched([by_player(game, profile) for profile in search.profiles], search.complete)
+    return replace(search, profiles=[by_player(game, profile) for profile in search.profiles])
 
 
 # One player's strategies, the bits of the actions that they use, and the bits of the actions of
@@ -148,7 +143,7 @@ def _vertices(game: TypedGame, tables: list[Integers], player: int) -> Iterator[
     for ray in sorted(set(_corners(cone, values)), reverse=True):
         earned = values @ np.array(ray, dtype=object)
         worse = (earned < earned.max(axis=1, keepdims=True)).ravel()
-        strategies = tuple(shares(ray[start : start + size]) for start in starts[:-1])
+        strategies = tuple(in_proportion(ray[start : start + size]) for start in starts[:-1])
         yield strategies, _bits(ray[1:]), _bits(worse.tolist())
 
 

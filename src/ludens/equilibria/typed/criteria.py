@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear.matrix_games import Saddle, own_rows, saddle_point
-from ludens.games.numbers import Number, over_common_denominator
+from ludens.games.numbers import Number, in_proportion, over_common_denominator, whole_numbers
 from ludens.games.profiles import Strategy, action_values, is_exact, support
 from ludens.games.stakes import choice_stakes
 from ludens.games.typed import TypedGame
@@ -105,7 +105,7 @@ def values_in(game: TypedGame, profile: TypedProfile, player: int, state: int) -
 def assess(game: TypedGame, concept: str, profile: TypedProfile) -> TypedEquilibrium:
     """Floats are judged as the fractions that they are, and only the findings are rounded."""
     exact = all(map(is_exact, profile))
-    held = profile if exact else tuple(tuple(map(_as_fractions, own)) for own in profile)
+    held = profile if exact else tuple(tuple(map(in_proportion, own)) for own in profile)
     number: Any = Fraction if exact else float
     payoffs, findings = [], []
     for player, own in enumerate(held):
@@ -168,11 +168,11 @@ def _against_all(
 ) -> Iterator[tuple[Fraction, Fraction]]:
     """In each state, the least payoff and the greatest loss, whatever the others do."""
     played = support(strategy)
-    weights, total = over_common_denominator(np.array(strategy, dtype=object)[played])
+    weights, total = whole_numbers(filter(None, strategy))
     for state in states:
         table = game.tables[state]
         rows = own_rows(table.numerators[player], player)
-        earned = weights.astype(object) @ rows[played].astype(object)
+        earned = weights @ rows[played].astype(object)
         loss = (total * rows.max(axis=0).astype(object) - earned).max()
         unit = total * table.denominator
         yield Fraction(earned.min(), unit), Fraction(loss, unit)
@@ -180,9 +180,3 @@ def _against_all(
 
 def _mean(values: Any, chances: Sequence[Any]) -> Any:
     return sum(map(mul, values, chances))
-
-
-def _as_fractions(strategy: Strategy) -> Strategy:
-    weights = [Fraction(chance) for chance in strategy]
-    total = sum(weights)
-    return tuple(weight / total for weight in weights)

@@ -6,10 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from ludens.equilibria.signalling.cones import Cone, TooManyTies, shares
+from ludens.equilibria.records import OutOfSteps
+from ludens.equilibria.signalling.cones import Cone, TooManyTies
 from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.two_players.enumeration import Enumeration
-from ludens.equilibria.typed.backtracking import Condition, OutOfSteps, assignments, list_pure
+from ludens.equilibria.typed.backtracking import Condition, assignments, list_pure
 from ludens.equilibria.typed.bayes import search_agent_form
 from ludens.equilibria.typed.criteria import (
     EX_POST,
@@ -24,6 +25,7 @@ from ludens.equilibria.typed.criteria import (
 from ludens.equilibria.typed.dominance import dominant
 from ludens.equilibria.typed.listing import Claim, TypedListing
 from ludens.games import NormalForm
+from ludens.games.numbers import in_proportion
 from ludens.games.profiles import Profile, Strategy, is_exact, support
 from ludens.games.typed import TypedGame
 from ludens.runtime.budget import Stopped, current_budget
@@ -59,7 +61,9 @@ def _of_two(game: TypedGame, listing: TypedListing) -> Claim:
         current_budget().check()
         depth, cones = stack.pop()
         if depth == len(order):
-            corners = [sorted(shares(ray) for ray, _ in cones[own].rays)[::-1] for own in everyone]
+            corners = [
+                sorted(in_proportion(ray) for ray, _ in cones[own].rays)[::-1] for own in everyone
+            ]
             profiles = (by_player(game, each) for each in product(*corners))
             segments.add(frozenset(listing.extend(profiles)))
             continue
@@ -109,7 +113,7 @@ def _of_many(game: TypedGame, listing: TypedListing) -> Claim | None:
         weights = np.random.default_rng(0).integers(100, 1_000, len(game.states)).tolist()
         if not (search := search_agent_form(game, weights)):
             return None
-        method, candidates, complete = "agent-form", search.profiles, search.complete
+        method, candidates, complete = "agent-form", [*search.profiles], search.complete
     for profile in candidates:
         found = assess(game, EX_POST, profile)
         if gains_are_within(_CLEARLY_APART, game, EX_POST, found):

@@ -11,7 +11,7 @@ import numpy as np
 from ludens.games.numbers import Floats
 from ludens.games.stakes import may_have_outliers, stakes_of_differences
 from ludens.games.trees.menus import CHANCE
-from ludens.games.trees.sequences import reach
+from ludens.games.trees.sequences import over_sets, reach
 from ludens.games.trees.tree import Tree
 from ludens.runtime.loops import Loop
 
@@ -62,10 +62,8 @@ def _lopsided(tree: Tree) -> list[Floats]:
 
     The play that is being judged will not do: in an equilibrium the moves that are mixed all tie.
     """
-    ends = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
-    sizes, moves, plays = np.diff(ends), np.arange(tree.policy_size), []
-    for ranks in moves - np.repeat(ends[:-1], sizes), np.repeat(ends[1:] - 1, sizes) - moves:
-        odds = 1 / (ranks + np.exp(-1))
-        policy = odds / np.repeat(np.add.reduceat(odds, ends[:-1]), sizes)
-        plays.append(np.append(policy, tree.chances()))
+    moves, plays = np.arange(tree.policy_size), []
+    for end in np.minimum, np.maximum:
+        odds = 1 / (np.abs(moves - over_sets(tree, moves, end)) + np.exp(-1))
+        plays.append(np.append(odds / over_sets(tree, odds), tree.chances()))
     return plays

@@ -18,7 +18,13 @@ from ludens.games.trees import walks
 from ludens.games.trees.menus import Menu
 from ludens.games.trees.policies import Policy, as_policy
 from ludens.games.trees.sequence_form import policy_in_proportion
-from ludens.games.trees.sequences import ImperfectRecall, Sequences, leaf_stakes, sequences_of
+from ludens.games.trees.sequences import (
+    ImperfectRecall,
+    Sequences,
+    leaf_stakes,
+    require_recall,
+    sequences_of,
+)
 from ludens.games.trees.tree import Tree, made_distinct
 from ludens.games.trees.walks import Indices
 from ludens.runtime.budget import current_budget
@@ -151,8 +157,7 @@ class ReducedForm:
 
     def profile(self, policy: Sequence[Number] | Policy) -> Profile:
         """Mixed strategies that amount to the behaviour (Kuhn 1953). It needs perfect recall."""
-        for player in range(len(self.plans)):
-            sequences_of(self.tree, player)
+        require_recall(self.tree)
         checked = as_policy(self.tree, policy)
         one: Any = Fraction(1) if checked.dtype == object else 1.0
         weights = np.append(checked, np.array([one]))

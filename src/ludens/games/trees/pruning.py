@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ludens.games.numbers import Floats, quotients
 from ludens.games.stakes import may_have_outliers
 from ludens.games.trees.menus import CHANCE, Menu
-from ludens.games.trees.sequences import reach, recall_fault
+from ludens.games.trees.sequences import over_sets, reach, recall_fault
 from ludens.games.trees.tree import Tree
 from ludens.runtime.budget import current_budget
 from ludens.runtime.loops import Loop
@@ -46,9 +46,8 @@ class Pruning:
         """The policy in `whole`. At sets that are gone, it is uniform over the moves that stay."""
         if self.kept is None or self.origins is None:
             return policy
-        starts = self.whole.first_moves[: self.whole.sets_of(CHANCE).start + 1]
-        even = self.kept[: starts[-1]].astype(np.float64)
-        even /= np.repeat(np.add.reduceat(even, starts[:-1]), np.diff(starts))
+        even = self.kept[: self.whole.policy_size].astype(np.float64)
+        even /= over_sets(self.whole, even)
         even[self.origins[: len(policy)]] = policy
         return even
 
@@ -106,8 +105,7 @@ def _least(parents: Any, moves: Any, weights: Any, first_chance: int, values: An
 def _undominated(tree: Tree, suspect: Flags) -> Flags:
     """The moves that survive iterated dominance, if only the suspect ones may fall."""
     kept, size, chances = np.ones_like(suspect), tree.policy_size, tree.chances()
-    starts = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
-    blank = np.where(tree.sets < len(starts) - 1, np.inf, 0.0)
+    blank = np.where(tree.sets < tree.sets_of(CHANCE).start, np.inf, 0.0)
     # From the median, so that an outlier rounds none of the usual payoffs away.
     payoffs = [
         quotients(own - np.sort(own)[len(own) // 2], int(np.ptp(own)) or 1)
@@ -128,7 +126,7 @@ def _undominated(tree: Tree, suspect: Flags) -> Flags:
                 np.minimum.at(row, tree.moves[nodes], values[nodes])
         is_met = np.isfinite(least[0])
         low, high = np.where(is_met, least[0], -2), -least[1]
-        secured = np.repeat(np.maximum.reduceat(low, starts[:-1]), np.diff(starts))
+        secured = over_sets(tree, low, np.maximum)
         falling = (
             suspect[:size] & is_met & (high <= secured) & (secured - low > _ROUNDING * abs(secured))
         )

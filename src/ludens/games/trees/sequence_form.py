@@ -16,7 +16,13 @@ from numpy.typing import NDArray
 from ludens.games.numbers import Floats, Integers
 from ludens.games.trees import walks
 from ludens.games.trees.policies import Policy
-from ludens.games.trees.sequences import Sequences, leaf_chances, leaf_stakes, sequences_of
+from ludens.games.trees.sequences import (
+    Sequences,
+    leaf_chances,
+    leaf_stakes,
+    over_sets,
+    sequences_of,
+)
 from ludens.games.trees.tree import Tree
 from ludens.games.trees.walks import Indices
 from ludens.runtime.errors import InputError
@@ -101,12 +107,8 @@ def policy_in_proportion(tree: Tree, weights: NDArray[Any]) -> Policy:
     inexact = weights.dtype.kind == "f" or any(isinstance(w, float) for w in weights)
     # A solver's rounding can leave a weight just below zero.
     weights = np.maximum(weights.astype(float) if inexact else weights * Fraction(1), 0)
-    starts = tree.first_moves[: np.searchsorted(tree.first_moves, len(weights)) + 1]
-    sizes = np.diff(starts)
-    avoided = np.add.reduceat(weights, starts[:-1]) == 0
-    weights[np.repeat(avoided, sizes)] = Fraction(1)
-    policy: Policy = weights / np.repeat(np.add.reduceat(weights, starts[:-1]), sizes)
-    return policy
+    weights[over_sets(tree, weights) == 0] = Fraction(1)
+    return weights / over_sets(tree, weights)
 
 
 def sequence_form(tree: Tree) -> SequenceForm:

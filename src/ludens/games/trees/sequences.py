@@ -71,11 +71,16 @@ def sequences_of(tree: Tree, player: int) -> Sequences:
     return Sequences(starts, above, last[tree.leaves])
 
 
+def require_recall(tree: Tree) -> None:
+    """Raise `ImperfectRecall` at the first lapse of memory."""
+    for player in range(len(tree.players)) if not tree.has_perfect_information else ():
+        sequences_of(tree, player)
+
+
 def recall_fault(tree: Tree) -> str | None:
-    """A sentence that explains the first lapse of memory, or None with perfect recall."""
+    """The message of `require_recall`, or None with perfect recall."""
     try:
-        for player in range(len(tree.players)) if not tree.has_perfect_information else ():
-            sequences_of(tree, player)
+        require_recall(tree)
     except ImperfectRecall as fault:
         return str(fault)
     return None
@@ -109,6 +114,12 @@ def reach(tree: Tree, weights: NDArray[Any]) -> NDArray[Any]:
         walk = loop.plain if weights.dtype == object else loop.over(len(tree))
         walk(tree.parents, tree.moves, weights, products)
     return products
+
+
+def over_sets(tree: Tree, values: NDArray[Any], combine: np.ufunc = np.add) -> NDArray[Any]:
+    """For each player's move, the values of all the moves at its set, combined."""
+    starts = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
+    return np.repeat(combine.reduceat(values, starts[:-1]), np.diff(starts))
 
 
 def leaf_chances(tree: Tree, *, exact: bool = False) -> Floats | NDArray[Any]:
