@@ -40,15 +40,15 @@ def holdem(first="QQ", **options):
 
 
 CASES = {
-    "MAX_PLAYERS": (named("random:size=" + "x".join("1" * 31)), "at most 30 players"),
+    "MAX_PLAYERS": (named("random:size=" + "x".join("1" * 31)), "limit of 30"),
     "MAX_PAYOFFS": (named("random:size=3163"), "20,000,000 payoffs"),
     "MAX_EXACT_BITS": (named("travellers-dilemma:high=3000,bonus=1e-900"), "to hold exactly"),
-    "MAX_TYPED_STATES": (lambda: ludens.TypedGame([[[0]]] * 10_001, [[0]]), "10,000 states"),
+    "MAX_TYPED_STATES": (lambda: ludens.TypedGame([[[0]]] * 10_001, [[0]]), "limit of 10,000"),
     "MAX_NODES": (named("leduc:ranks=100"), "limit of 50,000,000"),
     "MAX_UNFOLDED_NODES": (endless_spiel_game, "10,000,000 nodes"),
     "MAX_BUILT_LEAVES": (
         lambda: ludens.signalling_game(range(101), None, ACTIONS, ACTIONS, None),
-        "the limit is 1,000,000",
+        "limit of 1,000,000",
     ),
     "MAX_STRATEGIES": (reduced(*[3] * 13), "at most 1,000,000 strategies"),
     "MAX_PLANNED_MOVES": (reduced(*[2] * 19, *[1] * 21), "at most 500,000 strategies"),
@@ -62,10 +62,10 @@ CASES = {
     ),
     "MAX_STATE_CELLS": (
         lambda: ludens.StochasticGame(dict.fromkeys(range(51), WIDE_STATE)),
-        "500,000 cells",
+        "limit of 500,000",
     ),
     "MAX_STATIONARY_VALUES": (lambda: ludens.convert("soccer", to="nfg"), "limit of 50,000"),
-    "MAX_TRANSITIONS": (many_transitions, "5,000,000 transitions"),
+    "MAX_TRANSITIONS": (many_transitions, "limit of 5,000,000"),
     "MAX_STEPS": (named("ultimatum:pie=100001"), "100,000 equal parts"),
     "MAX_MOTIVE_ROUNDS": (named("schlemiel:rounds=1001"), "1 to 1,000"),
     "MAX_SEATS": (named("kuhn:players=11"), "2 to 10"),

@@ -42,7 +42,7 @@ CASES = {
     ),
     "MAX_PRIVATE_BIDDERS": (sold(values="sample:1", bidders=101), "limit of 100"),
     "MAX_DISTRIBUTIONS": (sold(values=[[k] for k in range(21)]), "limit of 20"),
-    "MAX_SAMPLE_VALUES": (sold(values=[range(10**7 + 1)]), "at most 10,000,000 values"),
+    "MAX_SAMPLE_VALUES": (sold(values=[range(10**7 + 1)]), "limit of 10,000,000"),
     "MAX_TYPED_VALUES": (sold(values="sample:0..100000"), "limit of 100,000"),
     "MAX_AUCTION_PAYOFFS": (
         lambda: solve(
@@ -58,10 +58,10 @@ CASES = {
     ),
     "MAX_CROWD": (crowded("x", bound=10**12 + 1), "to 1,000,000,000,000"),
     "MAX_RESOURCES": (crowded(*["x"] * 1_001), "at most 1,000 resources"),
-    "MAX_COST_CHARACTERS": (crowded("x" + "+x" * 500), "limit of 1,000 characters"),
+    "MAX_COST_CHARACTERS": (crowded("x" + "+x" * 500), "limit of 1,000"),
     "MAX_DEGREE": (crowded("x^20 x"), "limit of 20"),
-    "MAX_COEFFICIENT_BITS": (crowded("(((9^20)^20)^20)x"), "limit of 4,000 bits"),
-    "MAX_TABULATED_LOADS": (crowded(math.sqrt, bound=4_000_001), "at most 4,000,000 players"),
+    "MAX_COEFFICIENT_BITS": (crowded("(((9^20)^20)^20)x"), "limit of 4,000"),
+    "MAX_TABULATED_LOADS": (crowded(math.sqrt, bound=4_000_001), "limit of 4,000,000"),
     "MAX_PROGRAMS": (lambda: programs(DILEMMA, dict.fromkeys(range(201), "C")), "limit of 200"),
     "MAX_PROGRAM_CHARACTERS": (lambda: programs(DILEMMA, {"P": "C" * 5_001}), "limit of 5,000"),
     "MAX_CELLS": (lambda: mediate(NormalForm(np.zeros((2, 101, 100), int))), "limit of 10,000"),

@@ -1,6 +1,7 @@
 from unittest.mock import patch
 
 import ludens
+from ludens.runtime.limits import Limit
 
 
 class Endless:
@@ -26,7 +27,7 @@ class Endless:
 
 
 # A play is known to be too long only once it has been played that far.
-@patch("ludens.runtime.limits.regret.MAX_MOVES_IN_A_PLAY", 1_000)
+@patch("ludens.runtime.limits.regret.MAX_MOVES_IN_A_PLAY", Limit(1_000, "Moves."))
 def endless_play():
     ludens.solve(Endless(), method="outcome-sampling")
 
@@ -46,5 +47,5 @@ def deep_stacks():
 CASES = {
     "MAX_ITERATIONS": (lambda: ludens.solve("kuhn", iterations=10**12 + 1), "1,000,000,000,000"),
     "MAX_SOLVING_GIGABYTES": (deep_stacks, "memory limit of 8 GB"),
-    "MAX_MOVES_IN_A_PLAY": (endless_play, "over the limit of 1,000 moves"),
+    "MAX_MOVES_IN_A_PLAY": (endless_play, "limit of 1,000"),
 }

@@ -47,7 +47,7 @@ def long_drive():
 
 CASES = {
     "MAX_ABSENT_MINDED_STEPS": (long_drive, "limit of 1,000,000"),
-    "MAX_EXACT_SEQUENCES": (unsolved_in_floats, "limit of 4,000 for exact"),
+    "MAX_EXACT_SEQUENCES": (unsolved_in_floats, "limit of 4,000"),
     "MAX_LEMKE_SEQUENCES": (lambda: solve(menu(20_000), method="lemke"), "limit of 20,000"),
     "MAX_PAIRS_OF_MOVES": (long_paths, "limit of 20,000,000"),
     "MAX_MOTIVE_NODES": (lambda: motives(*tables(450)), "limit of 200,000"),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ludens.equilibria.beliefs.notation import per_player, placed, positions, typed_plays
 from ludens.games.environments import Environment, Observation
+from ludens.games.trees.notation import per_player, placed, positions, typed_plays
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ludens.equilibria.beliefs import notation as reading
+from ludens.equilibria.beliefs.notation import Given, given_profile, read_beliefs
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree
 from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
@@ -16,6 +16,8 @@ from ludens.games import NormalForm
 from ludens.games.numbers import exact
 from ludens.games.profiles import Assessment, action_values, assess
 from ludens.games.trees import Tree
+from ludens.games.trees.notation import per_player, placed, positions
+from ludens.games.trees.policies import policy_from
 from ludens.kinds import as_form, kind_of
 from ludens.library import load
 from ludens.runtime.budget import Stopped, limited
@@ -66,7 +68,7 @@ def verify(
     own = kind_of(type(loaded))
     if not (assessor := own.assess if own else None):
         loaded = as_form(loaded, NormalForm, Tree)
-    given = reading.given_profile(strategies, equilibrium)
+    given = given_profile(strategies, equilibrium)
     if beliefs is not None:
         given = replace(given, beliefs=beliefs)
     rounded = tolerance is None and _is_rounded(given.strategies)
@@ -111,7 +113,7 @@ def _slack(game: NormalForm | Tree, play: Any, tolerance: float | None) -> list[
 def _of_own_kind(
     game: Any,
     assessor: Callable[[Any, Any], Assessment],
-    given: reading.Given,
+    given: Given,
     tolerance: float | None,
     rounded: bool,
 ) -> Verdict:
@@ -142,10 +144,10 @@ def _of_own_kind(
     )
 
 
-def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -> Verdict:
-    entries = reading.per_player(game.players, given.strategies)
+def _of_table(game: NormalForm, given: Given, tolerance: float | None) -> Verdict:
+    entries = per_player(game.players, given.strategies)
     profile = tuple(
-        reading.placed(quoted(name), "action", reading.positions(actions), len(actions), play)
+        placed(quoted(name), "action", positions(actions), len(actions), play)
         for name, actions, play in zip(game.players, game.actions, entries, strict=True)
     )
     worth, slack, failures = assess(game, profile), _slack(game, profile, tolerance), []
@@ -165,16 +167,16 @@ def _of_table(game: NormalForm, given: reading.Given, tolerance: float | None) -
     )
 
 
-def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdict:
+def _of_tree(tree: Tree, given: Given, tolerance: float | None) -> Verdict:
     check_tree(tree)
-    layout, policy = Layout(tree), reading.read_policy(tree, given.strategies)
+    layout, policy = Layout(tree), policy_from(tree, given.strategies)
     findings, stopped, regret = blank_findings(None), None, None
     payoffs: tuple[Fraction, ...] = ()
-    slack, rounding = _slack(tree, np.array(policy, object), tolerance), ZERO
+    slack, rounding = _slack(tree, policy, tolerance), ZERO
     try:
-        play = Play(layout, policy)
+        play = Play(layout, policy.tolist())
         if given.beliefs is not None:
-            beliefs = reading.read_beliefs(play, given.beliefs)
+            beliefs = read_beliefs(play, given.beliefs)
             if any(slack) or _is_rounded(given.beliefs):
                 beliefs, rounding = _unrounded(play, beliefs), _ROUNDING
             findings = blank_findings(beliefs)
@@ -186,7 +188,7 @@ def _of_tree(tree: Tree, given: reading.Given, tolerance: float | None) -> Verdi
     held = None if findings.beliefs is None else np.array(layout.per_node(findings.beliefs))
     return Verdict(
         game=tree,
-        profile=np.array(policy, dtype=object),
+        profile=policy,
         payoffs=payoffs,
         regret=regret,
         tests=findings.tests,

@@ -220,7 +220,7 @@ def test_the_first_fall_is_found(lower, leading):
         ([lambda x: min(x, 4)], {"bound": 9}, "must strictly increase"),
         ([lambda x: 1 / (3 - x)], {"bound": 3}, "at load 3, division by zero"),
         ([lambda x: math.nan], {"bound": 3}, "not a finite number"),
-        ([math.sqrt], {"bound": 10**7}, "at most 4,000,000"),
+        ([math.sqrt], {"bound": 10**7}, "limit of 4,000,000"),
         (["1,2"], {"bound": 3}, "stops at load 2"),
         (["1,2"], {"bound": 2, "splittable": True}, "fractional loads"),
         (["5-x"], {"bound": 2, "splittable": True}, "must increase"),

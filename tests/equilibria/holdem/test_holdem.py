@@ -212,10 +212,9 @@ def test_any_range_is_read_or_refused(text):
         (RIVER, {"at": "raise"}, "choose one of check, bet 50, all-in 100"),
         (RIVER, {"at": "check,check"}, "hand is over"),
         (RIVER, {"memory_limit": 0.1}, "GB, over the memory limit"),
-        (RIVER, {"stack": 1e7, "raises": ".1,.2,.3,.4", "most_raises": 20}, "over 2,000 nodes"),
+        (RIVER, {"stack": 1e7, "raises": ".1,.2,.3,.4", "most_raises": 20}, "limit of 200,000"),
     ],
 )
-def test_bad_input(board, options, message, monkeypatch):
-    monkeypatch.setattr("ludens.games.holdem.betting.MAX_BETTING_NODES", 2_000)
+def test_bad_input(board, options, message):
     with pytest.raises(InputError, match=message):
         holdem(board, **{**SMALL, **options})

@@ -87,7 +87,7 @@ def test_extreme_precisions(precision, stag):
 
 @pytest.mark.parametrize("precision", [-1, float("nan"), float("inf"), "high"])
 def test_a_bad_precision_is_refused(precision):
-    with pytest.raises(InputError, match="The precision is"):
+    with pytest.raises(InputError, match="The precision must"):
         ludens.solve(STAG_HUNT, concept="quantal-response", precision=precision)
 
 

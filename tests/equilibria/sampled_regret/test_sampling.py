@@ -14,7 +14,7 @@ from ludens.equilibria.sampled_regret import sample_regret, sampling
 from ludens.equilibria.sampled_regret.source import Draws, Source
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.runtime.budget import current_budget
-from ludens.runtime.limits import regret
+from ludens.runtime.limits import Limit, regret
 from ludens.runtime.streams import pick
 
 KUHN = card_rules("kuhn")
@@ -223,11 +223,11 @@ def test_imperfect_recall_is_found_when_met():
         (Altered(actions=lambda state: ["J"]), "action: probability"),
         (Altered(mover=lambda state: 1 / 0), "raised ZeroDivisionError"),
         (Altered(Corridor(1), actions=lambda state: []), "no actions"),
-        (Corridor(float("inf")), "over the limit of 100 moves"),
+        (Corridor(float("inf")), "over the limit of 100"),
     ],
 )
 def test_faulty_rules(game, message, monkeypatch):
-    monkeypatch.setattr(regret, "MAX_MOVES_IN_A_PLAY", 100)
+    monkeypatch.setattr(regret, "MAX_MOVES_IN_A_PLAY", Limit(100, "Moves."))
     with pytest.raises(InputError, match=message):
         sample_regret(game)
 

@@ -128,7 +128,7 @@ def test_public_files_agree_with_the_nash_solver(public_data):
         ("entry-deterrence", "nothing is hidden"),
         ("chicken", "sees nothing"),
         ("golden-balls", "'Sender' moves again"),
-        (spence(range(1, 10), [0, 1], [1, 2]), "8 types"),
+        (spence(range(1, 10), [0, 1], [1, 2]), "Types of the sender: 9"),
         (beer_quiche(0.5, channel={"Beer": {"Ale": 0.5, "Stout": 0.5}}), "tied together"),
     ],
 )

@@ -79,7 +79,7 @@ def test_every_player_keeps_its_payoffs():
         ({"speaker": "Colum"}, "Did you mean 'Column'"),
         ({"noise": 2}, "not a probability"),
         ({"messages": []}, "no messages"),
-        ({"messages": range(600), "noise": 0.1}, "the limit is"),
+        ({"messages": range(600), "noise": 0.1}, "over the limit"),
     ],
 )
 def test_bad_options(options, message):

@@ -6,6 +6,7 @@ import pytest
 
 from ludens import Tree, chance, choice, solve
 from ludens.equilibria.trees import sequence_programs
+from ludens.runtime.limits import Limit
 
 COSTS = [1_000, 999_999, 10**12]
 
@@ -55,7 +56,7 @@ def test_the_linear_program_in_floats(monkeypatch, cost, gift):
     value = solve(poker(cards=7)).equilibria[0].payoffs[0]
     for module in "sequence_programs", "one_equilibrium":
         monkeypatch.setattr(f"ludens.equilibria.trees.{module}.MAX_CHEAP_SEQUENCES", 0)
-    monkeypatch.setattr(sequence_programs, "MAX_EXACT_SEQUENCES", 0)
+    monkeypatch.setattr(sequence_programs, "MAX_EXACT_SEQUENCES", Limit(0, "Sequences."))
     solution = solve(poker(cost, gift, cards=7))
     assert solution.method == "linear-program"
     assert solution.equilibria[0].payoffs[0] == pytest.approx(float(value), abs=1e-9)

@@ -9,6 +9,7 @@ import pytest
 
 from ludens import Tree, chance, choice, load, solve
 from ludens.equilibria.trees import enumeration, pure_outcomes, quantal_response, subgame_perfection
+from ludens.runtime.limits import Limit
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree
 
@@ -138,7 +139,7 @@ def test_a_name_leaves_out_the_moves_that_are_not_seen(tmp_path):
 def test_three_players_get_an_equilibrium_even_if_the_logit_path_is_lost(monkeypatch):
     monkeypatch.setattr(enumeration, "MAX_SEARCHED_CELLS", 0)
     monkeypatch.setattr(pure_outcomes, "MAX_SEARCHED_CELLS", 0)
-    monkeypatch.setattr(quantal_response, "MAX_MIXED_ACTIONS", 0)
+    monkeypatch.setattr(quantal_response, "MAX_MIXED_ACTIONS", Limit(0, "Moves."))
     tree = random_tree(1, players=3, hidden=1)
     (found,) = solve(tree).equilibria
     assert oracles.is_nash(tree, found.policy, slack=1e-6)

@@ -166,7 +166,7 @@ def test_a_doubling_tree_is_refused_before_it_is_built():
     node = (0, 0)
     for _ in range(24):
         node = choice("A", {"x": node, "y": node})
-    with pytest.raises(InputError, match="67,108,863 nodes"):
+    with pytest.raises(InputError, match="Nodes in a tree: 67,108,863"):
         choice("A", {"x": node, "y": node})
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from ludens.equilibria.auctions import bid_distributions
 from ludens.equilibria.auctions.bid_distributions import Bidding, Habits
 from ludens.equilibria.auctions.public_values import judged
-from ludens.equilibria.beliefs.notation import per_player, placed, positions, typed_plays
 from ludens.games.auctions.grids import auction_table, choices, finite_values
 from ludens.games.auctions.priors import Prior
 from ludens.games.auctions.private_values import PrivateValueAuction
@@ -25,6 +24,7 @@ from ludens.games.auctions.rules import (
 from ludens.games.congestion import evaluate
 from ludens.games.numbers import Floats, exact
 from ludens.games.profiles import Assessment, assess
+from ludens.games.trees.notation import per_player, placed, positions, typed_plays
 from ludens.games.validation import is_list, located
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.beliefs.notation import per_player, placed, positions
 from ludens.equilibria.congestion.prices import PolynomialPrice, reported
 from ludens.equilibria.congestion.water_filling import Shares, proposals, true_cost
 from ludens.games.congestion import CongestionGame, Polynomial, evaluate
 from ludens.games.numbers import Number
 from ludens.games.profiles import Assessment
+from ludens.games.trees.notation import per_player, placed, positions
 from ludens.games.validation import is_list
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import quoted

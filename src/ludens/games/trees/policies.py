@@ -4,7 +4,7 @@ A policy is one flat list with a probability for each player move. One that hold
 assessed exactly. Solvers never certify themselves: their answers pass through `assess_policy`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -18,11 +18,11 @@ from ludens.games.profiles import Assessment, support
 from ludens.games.stakes import cut_to_choices, stakes
 from ludens.games.trees import walks
 from ludens.games.trees.influence import influence, range_may_mislead
-from ludens.games.trees.menus import CHANCE, distribution
+from ludens.games.trees.menus import CHANCE
+from ludens.games.trees.notation import per_player, per_set, placed, positions
 from ludens.games.trees.sequences import reach, sequences_of
 from ludens.games.trees.tree import Tree
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.names import choose
 
 # Floats, or Fractions in an array of objects.
 Policy = NDArray[Any]
@@ -80,40 +80,22 @@ def behaviour_of(tree: Tree, policy: Policy) -> Behaviour:
     )
 
 
-def policy_from(tree: Tree, behaviour: Sequence[Mapping[str, Any]]) -> Policy:
+def policy_from(tree: Tree, behaviour: Any) -> Policy:
     """The exact policy that a user describes, with a mapping per player as in `behaviour_of`.
 
-    At a set they may also give one action's label, or a mapping of labels to probabilities.
+    At a set they may also give one action's label, or a mapping of labels to probabilities. Text
+    is read as `verify` reads it.
     """
-    if len(behaviour) != len(tree.players) or not all(isinstance(b, Mapping) for b in behaviour):
-        raise InputError(f"Give each of the {len(tree.players)} players a mapping of its sets.")
-    flat: list[Fraction] = []
-    for player, given in enumerate(behaviour):
-        labels = {tree.labels[own]: own for own in tree.sets_of(player)}
-        plays = {
-            key if key in labels else choose("information set", key, labels): play
-            for key, play in given.items()
-        }
-        for label, own in labels.items():
-            try:
-                flat += _mixture(tree.actions(own), plays.get(label))
-            except InputError as error:
-                place = f"{quoted(tree.players[player])} at {quoted(label)}"
-                raise InputError(f"For {place}: {str(error).rstrip('.')}.") from None
-    return np.array(flat, dtype=object)
-
-
-def _mixture(actions: tuple[str, ...], play: Any) -> tuple[Fraction, ...]:
-    if play is None and len(actions) > 1:
-        raise InputError("no play is given")
-    if play is None or isinstance(play, str):
-        play = {play or actions[0]: 1}
-    if isinstance(play, Mapping):
-        named = {k if k in actions else choose("action", k, actions): p for k, p in play.items()}
-        play = [named.get(action, 0) for action in actions]
-    if not isinstance(play, Sequence | np.ndarray) or len(play) != len(actions):
-        raise InputError(f"give an action, or {len(actions)} probabilities")
-    return distribution(play)
+    policy: list[Fraction] = []
+    for player, given in enumerate(per_player(tree.players, behaviour)):
+        name, sets = quoted(tree.players[player]), tree.sets_of(player)
+        if len(sets) == 1 and isinstance(given, str) and given in tree.actions(sets[0]):
+            given = [given]
+        plays = per_set(tree, sets, given, f"{name} has")
+        for own in sets:
+            actions, place = tree.actions(own), f"{name} {tree.set_place(own)}"
+            policy += placed(place, "action", positions(actions), len(actions), plays.get(own))
+    return np.array(policy, dtype=object)
 
 
 def move_weights(tree: Tree, policy: Policy) -> NDArray[Any]:
