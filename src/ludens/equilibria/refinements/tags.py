@@ -6,10 +6,12 @@ Payoff dominance and risk dominance are those of Harsanyi and Selten (1988).
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.records import Equilibrium, allowed_gains
 from ludens.equilibria.reduction import Reduction, matching_actions
 from ludens.equilibria.refinements.perfection import Perfection
@@ -106,16 +108,8 @@ def tag_equilibria(
     reader, two = Reader(game, assessor, part), len(game.players) == 2
     symmetric = symmetric_part(reader.undominated) if two else None
     order = dict(zip(*symmetric.kept, strict=True)) if symmetric else None
-    # Equilibria use no dominated action, so a test that fails among theirs spares the search for
-    # dominance by mixtures.
     cells = pure_equilibria(game).tolist() if two else []
-    if contested := len(cells) > 1:
-        played = [reader.supports(e) for e in equilibria[-_MAX_SCREENING:]]
-        used = [
-            sorted(set(own).union(*(e[p] for e in played)))
-            for p, own in enumerate(zip(*cells, strict=True))
-        ]
-        screen = Reduction(game, used)
+    screen = cache(lambda: _surely_undominated(reader, cells, equilibria[-_MAX_SCREENING:]))
     every = equilibria if complete else ()
     perfection, richest = Perfection(reader, every), payoff_dominant(game, every)
     applicable: dict[str, bool | None] = {
@@ -135,8 +129,8 @@ def tag_equilibria(
             verdicts[STRICT] = cell is not None
             verdicts[RISK_DOMINANT] = bool(
                 cell
-                and contested
-                and is_risk_dominant(screen, cell)
+                and len(cells) > 1
+                and is_risk_dominant(screen(), cell)
                 and is_risk_dominant(reader.undominated.core, cell)
             )
             verdicts[PERFECT] = perfection(play)
@@ -146,6 +140,29 @@ def tag_equilibria(
         undecided = tuple(name for name, verdict in verdicts.items() if verdict is None)
         tagged.append(replace(equilibrium, tags=tags, undecided=undecided))
     return tuple(tagged)
+
+
+def _surely_undominated(
+    reader: Reader, cells: Sequence[Sequence[int]], equilibria: Sequence[Equilibrium]
+) -> Reduction:
+    """Two players' actions in these equilibria, and best replies to even mixtures of those kept.
+
+    A test that fails among them spares the linear programs of the search for dominance.
+    """
+    game, played = reader.game, list(map(reader.supports, equilibria))
+    used = [
+        set(own).union(*(e[p] for e in played)) for p, own in enumerate(zip(*cells, strict=True))
+    ]
+    kept, before = [set(own) for own in reader.undominated.kept], None
+    while before != kept != used:
+        before = kept.copy()
+        for player, own in enumerate(game.normalized):
+            table = own_rows(own, player)[:, sorted(kept[1 - player])[:_MAX_SCREENING]]
+            values = (table[:, :, None] + table[:, None]).reshape(len(table), -1)
+            is_clear = (values > values.max(axis=0) - CLEAR).sum(axis=0) == 1
+            replies = values.argmax(axis=0)[is_clear].tolist()
+            kept[player] = used[player] | kept[player].intersection(replies)
+    return Reduction(game, list(map(sorted, kept)))
 
 
 def with_tags(found: Equilibrium, *tags: str) -> Equilibrium:
