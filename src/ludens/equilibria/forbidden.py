@@ -17,14 +17,12 @@ from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.reduction import Reduction
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, quotients
-from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.learning import MAX_CELLS_WITH_TIES, MAX_SEARCHED_CELLS
 
 # A payoff dwarfs the rest if it lies outside their range by more than this many times that range.
 _FAR = 8
 _WIDEST = 10**300
-_MAX_NAMED = 3
 
 Kept = Sequence[Sequence[int]]
 
@@ -79,12 +77,6 @@ class Allowed(Reduction):
         wide = np.zeros((*profiles.shape[:-1], firsts[-1]))
         wide[..., places] = profiles
         return wide
-
-    def reason(self) -> str:
-        """Why the forbidden actions are set aside, as a clause."""
-        names = abridged(self.forbidden, _MAX_NAMED)
-        verb, whose = ("are", "their") if self.forbidden[1:] else ("is", "its")
-        return f"{names} {verb} dominated and {whose} payoffs dwarf the others"
 
 
 def allowed_actions(game: NormalForm) -> Allowed:

@@ -30,6 +30,12 @@ def few(items: Sequence[str]) -> str:
     return abridged(items, 5)
 
 
+def forbidden_text(actions: Sequence[str]) -> str:
+    """Why these forbidden actions are set aside, as a clause."""
+    verb, whose = ("are", "their") if actions[1:] else ("is", "its")
+    return f"{abridged(actions, 3)} {verb} dominated and {whose} payoffs dwarf the others"
+
+
 def positions_text(positions: Sequence[int], most: int) -> str:
     """Places in a list of equilibria, as ``#1 and #3``."""
     return abridged([f"#{position + 1}" for position in positions], most)

@@ -19,6 +19,7 @@ from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
+from ludens.views.equilibria.wording import forbidden_text
 from ludens.views.evolution.counts import stacked, stop_warning
 from ludens.views.evolution.portraits import flow_charts, portrait_content
 from ludens.views.repeated.conditions import cooperation_note
@@ -112,7 +113,8 @@ class EvolutionView(View[Evolution]):
         if result.conditions and result.passed_over:
             yield result.conditions.omissions(result.passed_over)
         if result.allowed:
-            yield f"{result.allowed.reason()}, so nobody plays such an action unless you count it."
+            reason = forbidden_text(result.allowed.forbidden)
+            yield f"{reason}, so nobody plays such an action unless you count it."
         if result.too_large and result.dynamics == REPLICATOR:
             yield "There are too many strategies to find rest points and basins."
         elif result.too_large:

@@ -21,6 +21,7 @@ from ludens.results.values import counted, number_text
 from ludens.runtime.errors import quoted
 from ludens.runtime.limits.learning import MAX_ORBITS
 from ludens.views import View
+from ludens.views.equilibria.wording import forbidden_text
 from ludens.views.learning.result import LearningView
 from ludens.views.sentences import ReasonView
 
@@ -104,7 +105,7 @@ class GradientPlayView(LearningView[GradientPlay]):
             blocks.append(Text(advice, "warning"))
         if play.allowed.forbidden:
             aside = "random starts and the payoff range leave such actions out"
-            blocks.append(Text(f"{play.allowed.reason()}: {aside}.", "note"))
+            blocks.append(Text(f"{forbidden_text(play.allowed.forbidden)}: {aside}.", "note"))
         if play.stopped:
             asked = f"{counted(play.settings['runs'], 'run')} of {play.settings['rounds']:,} rounds"
             blocks.append(Text(f"Stopped ({play.stopped}) before finishing {asked}.", "warning"))

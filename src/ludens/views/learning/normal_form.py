@@ -26,6 +26,7 @@ from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 from ludens.views.equilibria.moves import likeliest_text
+from ludens.views.equilibria.wording import forbidden_text
 from ludens.views.learning.result import (
     BANDS,
     LearningView,
@@ -80,7 +81,9 @@ class TableRunsView(LearningView[TableRuns]):
         if average.word == CYCLING and result.runs > 1:
             sentences.append("Means over runs hide the cycle.")
         if current.word != CONVERGED and result.allowed.forbidden:
-            sentences.append(f"{result.allowed.reason()}, which can slow learners down.")
+            sentences.append(
+                f"{forbidden_text(result.allowed.forbidden)}, which can slow learners down."
+            )
         if current.word != CONVERGED and result.ruinous:
             names = abridged(result.ruinous, _MAX_ENDS_NAMED)
             sentences.append(
