@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ludens import InputError, auction
+from ludens import InputError, auction, verify
 from ludens.equilibria.auctions import bayes_nash
-from ludens.equilibria.auctions.bid_distributions import Bidding, assess, best_payoffs
+from ludens.equilibria.auctions.bid_distributions import best_payoffs
 from ludens.equilibria.auctions.regret_learning import Learners
 from ludens.runtime.streams import stream
 
@@ -129,16 +129,15 @@ def test_asymmetric_bidders_converge(form, values, reserve):
 def test_the_bound_for_real_bids_is_tight_on_a_wrong_strategy():
     # Against bids of 0.8v, v/2 wins v/1.6 of the time, and earns v²/3.2 instead of v²/5.
     sale = auction("first-price", values=UNIFORM).game
-    quantiles = np.linspace(0, 1, 4_001)
-    found = assess(sale, Bidding.through(0.8 * quantiles, np.stack([quantiles] * 2)))
+    found = verify(sale, ["0.8v"] * 2)
     gain = (1 / 3.2 - 1 / 5) / 3
     assert gain <= found.regret <= gain + 1e-4
 
 
 def test_real_deviations_beat_a_tie():
     sale = auction("first-price", values="sample:1", ties="random").game
-    pooled = Bidding(np.array([0, 0.5]), np.zeros((2, 2)), np.array([[0, 1.0]] * 2))
-    assert assess(sale, pooled).gains == pytest.approx([0.25, 0.25])
+    failures = verify(sale, [{"quantiles": [0, 1], "bids": [0.5, 0.5]}] * 2).failures
+    assert [each.gain for each in failures] == pytest.approx([0.25, 0.25])
 
 
 def test_the_envelope_is_the_best_of_all_lines():

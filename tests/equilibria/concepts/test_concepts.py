@@ -10,7 +10,6 @@ from scipy.optimize import linprog
 from ludens import InputError, NormalForm, solve
 from ludens.equilibria import concepts
 from ludens.equilibria.concepts import correlation, pareto
-from ludens.equilibria.linear import matrix_games
 from tests.generators import games
 
 DILEMMA = NormalForm([[[3, 0], [5, 1]], [[3, 5], [0, 1]]])
@@ -75,11 +74,12 @@ def test_maximin_values_agree_with_scipy(game):
         assert float(value) == pytest.approx(1 / total - 5)
 
 
-def test_rounded_maximin_strategies_are_marked(monkeypatch):
-    game = NormalForm(np.random.default_rng(0).integers(0, 99, (2, 30, 30)))
-    exact = solve(game, concept="maximin")
-    monkeypatch.setattr(matrix_games, "_MAX_CHEAP_BITS", 0)
-    rounded = solve(game, concept="maximin")
+def test_rounded_maximin_strategies_are_marked():
+    table = np.random.default_rng(0).integers(0, 99, (2, 30, 30)).astype(object)
+    exact = solve(NormalForm(table), concept="maximin")
+    # One long payoff would make every exact probability thousands of digits long.
+    table[:, 0, 0] += F(1, 10**150)
+    rounded = solve(NormalForm(table), concept="maximin")
     assert (exact.to_dict()["exact"], rounded.to_dict()["exact"]) == (True, False)
     assert rounded.values == pytest.approx([float(value) for value in exact.values])
 
@@ -161,12 +161,15 @@ def test_pareto_cells_agree_with_the_definition(game):
 
 def test_a_wide_pareto_front(monkeypatch):
     monkeypatch.setattr(pareto, "_BATCH", 300)
-    monkeypatch.setattr(pareto, "MAX_WRITTEN_CELLS", 5)
     table = np.random.default_rng(0).integers(0, 30, (3, 11, 11, 11))
     table[2] = table[2] % 3 - table[0] - table[1]
     check_pareto(NormalForm(table))
-    content = solve(NormalForm(table), concept="pareto").to_dict()
-    assert (content["complete"], len(content["equilibria"])) == (False, 5)
+
+
+def test_of_very_many_efficient_cells_only_the_first_are_equilibria():
+    table = np.arange(2_500).reshape(50, 50)
+    front = solve(NormalForm([table, -table]), concept="pareto")
+    assert (front.complete, len(front.equilibria), len(front.cells)) == (False, 2_000, 2_500)
 
 
 def judged(game, *firsts, complete=True):

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 
 from ludens import NormalForm, solve, verify
-from ludens.equilibria.linear import matrix_games
 from tests.generators import games
 
 
@@ -34,9 +33,10 @@ def test_units_change_nothing(scale, shift):
     assert optimum(zero_sum(table.astype(object) * scale + shift)).strategies == found.strategies
 
 
-def test_a_costly_answer_is_in_floats_unless_the_tolerance_forbids(monkeypatch):
-    monkeypatch.setattr(matrix_games, "_MAX_CHEAP_BITS", 0)
-    game = zero_sum(np.random.default_rng(0).random((30, 30)) * 1e-12)
+def test_a_costly_answer_is_in_floats_unless_the_tolerance_forbids():
+    table = np.random.default_rng(0).random((30, 30)) * 1e-12
+    table[0, 0] = 1e-150
+    game = zero_sum(table)
     rounded = optimum(game)
     assert not rounded.exact
     assert rounded.regret <= 1e-18
