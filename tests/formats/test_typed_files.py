@@ -105,7 +105,7 @@ def test_slips_are_named(tmp_path, text, old, new, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([], []), "from 1 to 10,000 states"),
+        (([], []), "at least 1 state"),
         (([CELL, [[[1, 2]], [[1, 2]]]], [[0, 0]] * 2), "State '2' has a 1×2 table"),
         (([CELL, [[["x"]], [[2]]]], [[0, 0]] * 2), "In state '2'.*not a number"),
         (([CELL] * 2, [[0, 0]]), "1 entry, for 2 players"),

@@ -66,7 +66,7 @@ class TreeTreatment(Treatment):
         if plans := rational.normal_form:
             table = plans.answer
             paid = list(dict.fromkeys(amounts(each.payoffs) for each in table.equilibria))
-            if not plans.is_searched:
+            if not plans.absent:
                 yield f"Suppose that whole plans are mixed in advance. {play_verdict(table, None)}"
             elif paid:
                 found = "; or ".join(paid[:_MAX_NAMED])
