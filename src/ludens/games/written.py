@@ -93,7 +93,8 @@ class FormulaTree:
     Attributes:
         arrays: What an `Assembler` gave for the tree, with no payoffs and with even chances.
         payoffs: ``[player, leaf]``, with the leaves in depth-first order.
-        chances: For each node of chance, in that order, the probability of each branch.
+        chances: For each of chance's sets, in that order, the probability of each branch.
+        by_node: ``[player, node]``, if some of `payoffs` is paid on the way to the leaves.
     """
 
     arrays: Mapping[str, Any]
@@ -101,6 +102,7 @@ class FormulaTree:
     chances: Sequence[Sequence[Formula]] = ()
     title: str = ""
     comment: str = ""
+    by_node: Column | None = None
 
     @cached_property
     def shape(self) -> Tree:
@@ -108,14 +110,15 @@ class FormulaTree:
         return Tree.from_arrays(**self.arrays, title=self.title)
 
     def at(self, values: Values) -> Tree:
-        def place(player: int, leaf: int) -> str:
-            path = self.shape.node_name(int(self.shape.leaves[leaf]))
+        def place(player: int, position: int) -> str:
+            path = self.shape.node_name(int(np.flatnonzero(pays)[position]))
             return f"After {path}, the payoff of {self.shape.players[player]}"
 
         arrays, sets = dict(self.arrays), np.asarray(self.arrays["sets"])
-        numerators, arrays["denominator"] = _exact(self.payoffs, values, place)
+        pays = (sets < 0) | bool(self.by_node)
+        numerators, arrays["denominator"] = _exact(self.by_node or self.payoffs, values, place)
         arrays["numerators"] = np.vstack([0 * numerators.T[:1], numerators.T])
-        arrays["outcomes"] = np.cumsum(sets < 0) * (sets < 0)
+        arrays["outcomes"] = np.cumsum(pays) * pays
         menus, offered = list(arrays["menus"]), list(arrays["set_menus"])
         known: dict[Any, int] = {}
         draws = [own for own, owner in enumerate(arrays["owners"]) if owner < 0]

@@ -7,6 +7,7 @@ from typing import Any
 from ludens.equilibria.cfr.targets import asks_for_regret
 from ludens.formats import json_game, table_writers
 from ludens.formats.gambit import write_nfg
+from ludens.formats.language import write_game
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TablePlay
 from ludens.games.trees import Tree
@@ -43,6 +44,7 @@ KIND = Simultaneous(
     },
     writers={
         "json": json_game.write_table,
+        "game": write_game,
         "nfg": partial(write_nfg, outcomes=False),
         "nfg-outcomes": partial(write_nfg, outcomes=True),
         "csv": partial(table_writers.write_delimited, delimiter=","),

@@ -9,6 +9,7 @@ from ludens.equilibria.cfr.targets import asks_for_regret, is_for_regret
 from ludens.formats import json_game
 from ludens.formats.efg import write_efg
 from ludens.formats.json_game import TREE_FORMAT, tree_in
+from ludens.formats.language import write_game
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TreePlay
 from ludens.games.trees import Tree
@@ -94,6 +95,6 @@ KIND = _Trees(
             "trees.quantal_response:agent_response", ("precision", "tolerance")
         ),
     },
-    writers={"json": json_game.write_tree, "efg": write_efg},
+    writers={"json": json_game.write_tree, "game": write_game, "efg": write_efg},
     readers={TREE_FORMAT: tree_in},
 )

@@ -1,6 +1,7 @@
 """Games with states and private types, with or without a prior."""
 
 from ludens.formats import json_game
+from ludens.formats.language import write_game
 from ludens.formats.typed_toml import write_toml
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
@@ -24,6 +25,6 @@ KIND = Simultaneous(
             )
         },
     },
-    writers={"json": json_game.write_typed, "toml": write_toml},
+    writers={"json": json_game.write_typed, "game": write_game, "toml": write_toml},
     readers={json_game.TYPED_FORMAT: json_game.typed_game_in},
 )

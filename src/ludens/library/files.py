@@ -214,6 +214,6 @@ def read_game(path: Path, kind: str | None, letters: Letters | None = None) -> A
         )
     if form.has_letters:
         return form.read(path, kind, letters or Letters())
-    if letters and (letters.values or letters.free):
+    if letters:
         raise InputError(f"{path} has no parameters. A .game file or a typed table can have them.")
     return form.read(path, kind)

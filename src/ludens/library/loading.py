@@ -10,7 +10,7 @@ from typing import Any
 from ludens.catalog import GAMES
 from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
-from ludens.formats.language import Letters, is_game_text, read_game_text
+from ludens.formats.language import Letters, is_game_text, read_game_text, text_of
 from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
 from ludens.games.letters import GameWithLetters
@@ -86,11 +86,11 @@ def load_tree(source: Any, *, kind: str | None = None) -> Tree:
 
 
 def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
-    if free and (description := getattr(source, "description", None)):
-        source = description.text
+    if free and (text := text_of(source)):
+        return read_game_text(text, "The game", Letters(free=free))
     if isinstance(source, Displayable) and kind_of(type(source)):
         return source
-    if isinstance(source, str) and is_game_text(source):
+    if isinstance(source, str) and is_game_text(source) and not is_pasted(source):
         return read_game_text(source, "The game", Letters(free=free))
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
         return GAMES.build(source)

@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ludens.formats.language.settings import KEYWORDS, Letters, Preamble, check_name, unquoted
+from ludens.formats.language.settings import (
+    CHANCE_NAMES,
+    KEYWORDS,
+    Letters,
+    Preamble,
+    check_name,
+    unquoted,
+    with_values,
+)
 from ludens.games.description import Choices, Description, Interval, Move, amount_label
 from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, rounded
-from ludens.games.formulas.parser import FUNCTIONS, NAME, Span, suggestion
+from ludens.games.formulas.parser import NAME, Span, suggestion
 from ludens.games.written import probabilities
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_MOVE_LINES
@@ -19,7 +27,6 @@ _GROUP = re.compile(r"(\(.*\)|\S+)\s+(\S.*)")
 _UNIFORM = re.compile(r"(?i)(?:uniform|U)\s*[(\[](.*)[)\]]")
 _INFINITY = re.compile(r"(?i)([-−+]?)\s*(?:infinity|inf|∞)")
 _WORDS = re.compile(rf"{NAME}(?:[ -]+[\w']+)*")
-_CHANCE = ("chance", "nature")
 
 
 @dataclass
@@ -41,6 +48,10 @@ def read_moves(
     """The game in the lines that the preamble did not take. `text` is the whole file."""
     MAX_MOVE_LINES.require(len(lines) + len(preamble.scope.definitions))
     return _Reader(preamble, lines[0].source).game(lines, letters, text)
+
+
+def is_statement(line: Span) -> bool:
+    return bool(STATEMENT.match(line.text[:MAX_FORMULA_CHARACTERS]))
 
 
 def _keyword(span: Span, word: str) -> tuple[Span, Span | None]:
@@ -76,13 +87,8 @@ class _Reader:
         for own in moves:
             self.moves.append(self._move(own))
         payoffs = self._payoffs([own for own in statements if own.verb == "get"])
-        # A slip in a formula that nothing uses is a slip all the same.
-        for span in scope.definitions.values():
-            scope.read(span)
         groups = {group: self._settled(size, None) for group, size in self.sizes.items()}
-        for typed, own_name in spelled.items():
-            if own_name not in scope.used:
-                raise InputError(f"{self.source} makes no use of {quoted(typed)}.")
+        self.preamble.check_used(spelled, self.source)
         free = tuple(spelled[own] for own in letters.free)
         values = {spelled[typed]: value for typed, value in letters.values.items()}
         game = Description(
@@ -91,7 +97,7 @@ class _Reader:
             groups,
             free,
             self.preamble.title,
-            _with_values(text, values),
+            with_values(text, values),
         )
         for group, size in self.sizes.items():
             try:
@@ -136,7 +142,7 @@ class _Reader:
         )
 
     def _owner(self, span: Span, verb: str, *, is_group: bool) -> str | None:
-        if span.text.lower() in _CHANCE:
+        if span.text.lower() in CHANCE_NAMES:
             if verb != "draw":
                 raise span.error("chance draws, as in: chance draws t from {High: 0.5, Low: 0.5}")
             return None
@@ -178,25 +184,13 @@ class _Reader:
 
     def _parameters(self, statements: Iterable[_Statement]) -> set[str]:
         """Every name in the file that might stand for a number."""
-        spans = [*self.scope.definitions.values(), *self.sizes.values()]
-        spans += [body for _, body in self.scope.functions.values()]
-        words = set()
+        spans, words = [*self.sizes.values()], set()
         for own in statements:
             spans += filter(None, [own.body, own.when])
             words |= {
                 word for phrase in self._words(own) for word in phrase.split() if len(word) > 1
             }
-        found = {word for span in spans for word in re.findall(NAME, span.text)}
-        others = {
-            *KEYWORDS,
-            *FUNCTIONS,
-            "all",
-            "others",
-            "uniform",
-            *self.scope.values,
-            *self.scope.functions,
-        }
-        return {*self.scope.definitions, *(found - others - words)}
+        return self.preamble.parameters(spans) - (words - self.scope.definitions.keys())
 
     def _items(self, body: Span) -> list[list[Span]] | None:
         """For a set in braces, each value with its probability, if it has one."""
@@ -361,12 +355,3 @@ class _Reader:
                 f"name each once: {', '.join(self.owners.values())}"
             )
         return order or list(self.owners.values())
-
-
-def _with_values(text: str, values: dict[str, str]) -> str:
-    """The file as it would be with these values typed into it."""
-    for own, value in values.items():
-        line = f"{own} = {value}"
-        text, found = re.subn(rf"(?m)^\s*{re.escape(own)}\s*:?=.*", line.replace("\\", ""), text)
-        text = text if found else f"{line}\n{text}"
-    return text

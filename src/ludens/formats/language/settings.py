@@ -1,19 +1,23 @@
 """What any written game has: a title, the order of its players, and parameters."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ludens.formats.documents import check_version
 from ludens.games.formulas import name
-from ludens.games.formulas.parser import NAME, Scope, Span, suggestion
+from ludens.games.formulas.parser import FUNCTIONS, NAME, Scope, Span, suggestion
+from ludens.games.validation import distinct_labels
 from ludens.runtime.errors import InputError, quoted
 
 KEYWORDS = ("if", "else", "and", "or", "not", "to", "by", "when", "knowing", "infinity")
-_HEADER = re.compile(r"(?i)(title|players|version)\s*:")
+CHANCE_NAMES = ("chance", "nature")
+_HEADER = re.compile(r"(?i)(title|players|version|form)\s*:")
 _DEFINITION = re.compile(rf"({NAME})\s*(?:\(([^()]*)\))?\s*:?=(?!=)")
 # A # starts a comment, unless it is within quotes.
-_CODE = re.compile(r'(?:"[^"]*"|[^#])*+')
+_CODE = re.compile(r'(?:[^"#]++|"[^"]*+"|")*+')
+_PLAIN_LABEL = re.compile(r"[\w+$](?:[\w'+\-./$%&!?]| (?=\S))*")
+_ESCAPE = re.compile(r"\\u[0-9a-f]{4}|\\U00(?:0[0-9a-f]|10)[0-9a-f]{4}")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,9 @@ class Letters:
 
     values: Mapping[str, str] = field(default_factory=dict)
     free: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.free)
 
     def settle(self, scope: Scope, written: Collection[str], source: str) -> dict[str, str]:
         """Put them into the scope, and return each one's spelling there, by that given.
@@ -57,11 +64,16 @@ def lines_of(text: str, source: str) -> Iterator[Span]:
 
 @dataclass
 class Preamble:
-    """The lines that are neither moves nor part of an outline, wherever they stand."""
+    """The lines that are neither moves nor part of an outline, wherever they stand.
+
+    Attributes:
+        form: ``table`` or ``types``, for an outline that is the tree of such a game.
+    """
 
     scope: Scope = field(default_factory=Scope)
     title: str = ""
     players: list[Span] = field(default_factory=list)
+    form: Span | None = None
 
     def takes(self, line: Span) -> bool:
         """Note the line, if it is one of these."""
@@ -70,9 +82,15 @@ class Preamble:
             if header[1].lower() == "title":
                 self.title = unquoted(rest.text)
             elif header[1].lower() == "players":
-                self.players = [own for own in rest.split("[,;]") if own.text]
+                self.players = [own for own in rest.split(r"[,;]|\band\b") if own.text]
+                with rest.blamed():
+                    names = [unquoted(own.text) for own in self.players]
+                    distinct_labels(names, len(names), "the players")
+            elif header[1].lower() == "form":
+                self.form = rest
             else:
-                check_version(rest.text)
+                with rest.blamed():
+                    check_version(rest.text)
         elif found := _DEFINITION.match(line.text):
             check_name(line[: found.end(1)])
             if found[1] in self.scope.definitions or found[1] in self.scope.functions:
@@ -84,6 +102,30 @@ class Preamble:
                 self.scope.functions[found[1]] = arguments, line[found.end() :]
         return bool(header or found)
 
+    def parameters(self, spans: Iterable[Span]) -> set[str]:
+        """Every name, here or in these formulas, that might stand for a number."""
+        scope = self.scope
+        own = [*scope.definitions.values(), *(body for _, body in scope.functions.values())]
+        found = {word for span in (*own, *spans) for word in re.findall(NAME, span.text)}
+        others = {
+            *KEYWORDS,
+            *FUNCTIONS,
+            "all",
+            "others",
+            "uniform",
+            *scope.values,
+            *scope.functions,
+        }
+        return {*scope.definitions, *(found - others)}
+
+    def check_used(self, spelled: Mapping[str, str], source: str) -> None:
+        """Refuse a letter that was given in vain, and any slip in a formula that nothing uses."""
+        for span in self.scope.definitions.values():
+            self.scope.read(span)
+        for typed, own in spelled.items():
+            if own not in self.scope.used:
+                raise InputError(f"{source} makes no use of {quoted(typed)}.")
+
 
 def check_name(span: Span) -> str:
     if not re.fullmatch(NAME, span.text) or span.text in KEYWORDS:
@@ -92,4 +134,32 @@ def check_name(span: Span) -> str:
 
 
 def unquoted(text: str) -> str:
-    return text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text
+    """The label that `quoted_label` wrote, or that was typed in quotes or without."""
+    if not (text.endswith(('"', "”")) and re.fullmatch(r'"[^"]*"|“[^"”]*”', text)):
+        return text
+    return _ESCAPE.sub(lambda found: chr(int(found[0][2:], 16)), text[1:-1])
+
+
+def quoted_label(label: str, *, always: bool = False) -> str:
+    """A label that reads back as itself, in quotes unless it is plain words."""
+    is_reserved = always or label.lower() in CHANCE_NAMES or _HEADER.match(f"{label}:")
+    if _PLAIN_LABEL.fullmatch(label) and not (is_reserved or re.search(r"\band\b", label)):
+        return label
+    text = _ESCAPE.sub(lambda found: rf"\u005c{found[0][1:]}", label)
+    escaped = (
+        sign
+        if sign.isprintable() and sign != '"'
+        else (rf"\u{ord(sign):04x}" if ord(sign) < 2**16 else rf"\U{ord(sign):08x}")
+        for sign in text
+    )
+    return f'"{"".join(escaped)}"'
+
+
+def with_values(text: str, values: Mapping[str, str]) -> str:
+    """The file as it would be with these values typed into it."""
+    for own, value in values.items():
+        line = f"{own} = {value}"
+        pattern = rf"(?m)^[^\S\n]*{re.escape(own)}\s*:?=[^:\n]*(?:#.*)?$"
+        text, found = re.subn(pattern, line.replace("\\", ""), text, count=1)
+        text = text if found else f"{line}\n{text}"
+    return text

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -46,6 +47,7 @@ OPERATOR: "*" | "/"
 SQUARE: "²" | "³"
 %ignore /\s+/
 """
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+|/[1-9][0-9]*)?")
 _SPELLINGS = str.maketrans("−–—×·⋅÷“”’", '---***/""\'')
 _RELATIONS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _OF_ONE = ("abs", "sqrt", "exp", "log", "ln")
@@ -81,6 +83,24 @@ class Span:
                 yield self[start : found.start()]
                 start = found.end()
         yield self[start:]
+
+    def listed(self) -> list["Span"]:
+        """The entries of a list such as ``1, 2`` or ``(a - b; c)``."""
+        entries = list(self.split("[,;]"))
+        if len(entries) == 1 and self.text[:1] + self.text[-1:] in ("()", "[]"):
+            inner = list(self[1:-1].split("[,;]"))
+            return inner if len(inner) > 1 else entries
+        return entries
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this place to an error that has none."""
+        try:
+            yield
+        except PlacedError:
+            raise
+        except InputError as error:
+            raise self.error(error) from None
 
     def error(self, message: object, offset: int = 0) -> PlacedError:
         where = f"line {self.line}, column {self.column + offset}" if self.line else ""
@@ -174,7 +194,7 @@ class _Reader:
     def read(self) -> Formula:
         try:
             MAX_FORMULA_CHARACTERS.require(len(self.span.text))
-            if re.fullmatch(rf"-?{_NUMBER}", self.span.text) and "e" not in self.span.text.lower():
+            if _PLAIN_NUMBER.fullmatch(self.span.text):
                 return number(exact(self.span.text))
         except InputError as error:
             raise self.span.error(error) from None

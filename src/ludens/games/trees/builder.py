@@ -70,8 +70,14 @@ class Assembler:
         chances: tuple[object, ...],
         payoffs: Iterable[object] | None = None,
         label: str = "",
+        information: Hashable | None = None,
     ) -> None:
-        self._add(self._new_set(CHANCE, actions, chances, label), payoffs)
+        """Nodes with equal `information` form a set, and so must have the same branches."""
+        if (known := self._known_sets.get((CHANCE, information))) is None:
+            known = self._new_set(CHANCE, actions, chances, label)
+            if information is not None:
+                self._known_sets[CHANCE, information] = known
+        self._add(known, payoffs)
 
     def _new_set(
         self, owner: int, actions: tuple[str, ...], chances: tuple[object, ...] | None, label: str
