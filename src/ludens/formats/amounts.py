@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ludens.formats.cells import DECIMAL_COMMA, fault_in, label_in, payoffs_in
+from ludens.formats.cells import DECIMAL_COMMA, Lettered, fault_in, label_in, payoffs_in
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.kinds import PAIRS, AmbiguousCommas
 from ludens.games.numbers import exact
@@ -30,6 +30,8 @@ def amounts_at(grid: Grid, spots: Sequence[Spot], what: str, *, percent: bool = 
 
 
 def _amount(cell: str, what: str, percent: bool) -> str:
+    if isinstance(cell, Lettered) and len(cell.payoffs) == 1:
+        return cell.payoffs[0]
     text, unit = label_in(cell), ""
     if percent and text.endswith("%") and "/" not in text:
         text, unit = text[:-1].rstrip(), "/100"

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from fractions import Fraction
+from typing import Self
 
+from ludens.games.formulas.parser import FUNCTIONS, KEYWORDS, NAME, Span
 from ludens.games.numbers import exact
+from ludens.results.values import listed
 from ludens.runtime.errors import InputError, quoted
 
 # What spreadsheets and statistics programs write where there is no value.
@@ -43,10 +46,38 @@ _MEANINGFUL_STARTS = ("'", "#", "(", "[", "“", '"', "```", "\ufeff", "EFG 2 ")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _RESPELLED = re.compile(r"\d{1,9}(?:[.,][0-9]{0,9}[eE]\+?0?[0-9]|[eE]\+0?[0-9]|[.,]0*)?")
 _PLAYERS = re.compile(r"\\| / | vs\.? ")
+BRACKETED = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
+_FORMULA = rf"(?:[^(),;\n]|{BRACKETED})++"
+# Two formulas in brackets, of which one has a letter that stands alone.
+LETTER_PAIR = rf"(?=\()(?=[^\n]{{0,60}}?(?<![^\W\d])[^\W\d](?![^\W\d]))\({_FORMULA}[,;]{_FORMULA}\)"
+
+
+class Lettered(str):
+    """A cell whose `payoffs` are formulas, because it uses a letter that the user has given."""
+
+    payoffs: list[str]
+
+    @classmethod
+    def of(cls, text: str, payoffs: list[str]) -> Self:
+        cell = cls(text)
+        cell.payoffs = payoffs
+        return cell
+
+
+def letters_in(text: str) -> list[str]:
+    """The names that a formula with this text would need values for."""
+    words = re.findall(rf"[0-9.]+[eE][-+]?[0-9]+|({NAME})", text)
+    return [own for own in dict.fromkeys(words) if own and own not in (*FUNCTIONS, *KEYWORDS)]
+
+
+def is_letter_pair(cell: str) -> bool:
+    return cell[:1] == "(" and bool(re.fullmatch(LETTER_PAIR, cell[:1000]))
 
 
 def payoffs_in(cell: str) -> list[str]:
     """The numbers of a cell that holds nothing else, such as ``(3, -1/2)``; otherwise none."""
+    if isinstance(cell, Lettered):
+        return cell.payoffs
     text = cell.partition(" #")[0].translate(_SPELLINGS).strip()
     text = DECIMAL_COMMA.sub(".", text) if ";" in text else text
     text = _VULGAR.sub(lambda found: str(int(found[1] or 0) + _fraction(found[2])), text)
@@ -69,6 +100,11 @@ def _fraction(sign: str) -> Fraction:
 def resembles_payoffs(cell: str, per_cell: int) -> bool:
     """Whether text is likelier to be mistyped or converted payoffs than a label."""
     if _MISSING.fullmatch(cell) or _DATE.fullmatch(cell):
+        return True
+    # A plan such as (L, R) is a label.
+    if is_letter_pair(cell) and not re.fullmatch(
+        r"\((?:[A-Z][\w' ]*+[,;] *+)+[A-Z][\w' ]*\)", cell
+    ):
         return True
     if is_escaped(cell) or _WORD.search(cell) or not re.search("[0-9¼-¾⅐-⅞]", cell):
         return False
@@ -104,13 +140,27 @@ def fault_in(cell: str, per_cell: int) -> str:
             "cells. Write every pair as (3, 3), which no spreadsheet turns into 3.3, "
             "decimals with a point, and thousands with no separator."
         )
-    for part in [cell] if per_cell == 1 else re.split("[,;]", cell.strip("()[]")):
+    parts = [own.text for own in Span(cell).listed()] if is_letter_pair(cell) else []
+    for part in parts or ([cell] if per_cell == 1 else re.split("[,;]", cell.strip("()[]"))):
         try:
             exact(part.strip())
         except InputError as error:
             if part.strip():
-                return f"{error}." if part == cell else f"in {quoted(cell)}, {error}."
+                return f"{f'in {quoted(cell)}, ' * (part != cell)}{error}.{about_letters(cell)}"
     return f"{quoted(cell)} is not a pair of payoffs such as (3, -1/2)."
+
+
+def about_letters(text: str) -> str:
+    """A sentence on giving values to the letters of text that is not a number, if it has any."""
+    letters = letters_in(text[:200])[:8]
+    if not letters or re.search(r"(?i)\b(?:nan?|inf\w*|null|none)\b|n/a|#|\\", text):
+        return ""
+    which = "is a parameter" if len(letters) == 1 else "are parameters"
+    values = ",".join(f"{own}=2" for own in letters)
+    return (
+        f" If {listed(list(map(quoted, letters)))} {which}, give values after the file's name, as "
+        f"in FILE:{values}, or solve with --free {','.join(letters)}."
+    )
 
 
 def is_escaped(cell: str) -> bool:

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ludens.formats.cells import payoffs_in
+from ludens.formats.cells import LETTER_PAIR, payoffs_in
 from ludens.formats.grid import COMMENT, DELIMITERS, SAMPLE_CHARACTERS, Grid, Row, delimited_grid
 from ludens.formats.latex_tables import plain_math
 from ludens.runtime.errors import InputError, quoted
 
 _NUMBER = r"[-+−–]?[$€£¥]?\.?[0-9¼-¾⅐-⅞][0-9¼-¾⅐-⅞./⁄]*+(?:[eE][-+]?[0-9]++)?\*?"
-_PAIR = rf"(?:[(\[] *+{_NUMBER} *+[,; ] *+{_NUMBER} *+[)\]]\*?|{_NUMBER}, *+{_NUMBER})(?!\S)"
+_PAIR = (
+    rf"(?:[(\[] *+{_NUMBER} *+[,; ] *+{_NUMBER} *+[)\]]\*?|{_NUMBER}, *+{_NUMBER}|{LETTER_PAIR})"
+    r"(?!\S)"
+)
 _WORD = re.compile(rf"(?P<pair>{_PAIR})|(?P<number>{_NUMBER}(?!\S))|(?P<text>[^ ]+)")
 # A pair, or words with single spaces between them.
 _CELL = re.compile(rf"{_PAIR}|\S++(?: (?!{_PAIR})\S++)*+")

@@ -6,15 +6,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ludens.formats.cells import LETTER_PAIR
 from ludens.runtime.errors import InputError
 
 DELIMITERS = "\t;,|"
 SAMPLE_CHARACTERS = 100_000
 COMMENT = re.compile(r"[ \t]*#+(?:\s|$)|```\w*\s*$")
 _DECLARED_DELIMITER = re.compile(rf"sep=([{DELIMITERS}])[ ,;]*(?=[\r\n])")
-_OPAQUE = re.compile(r'^[ \t]*#+ .*|(?<![^\n\t;,| ])(?:"[^"]*")+|\([^()\n]{0,200}\)', re.MULTILINE)
+_OPAQUE = re.compile(
+    rf'(?m)^[ \t]*#+ .*|(?<![^\n\t;,| ])(?:"[^"]*")+|\([^()\n]{{0,200}}\)|{LETTER_PAIR}'
+)
 _NUMBER_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _OPENED = re.compile(r'[(\[“"][-+−–$€£.\s]*[0-9¼-¾⅐-⅞][^()\[\]“”"]*')
+_FORMULA_OPENED = re.compile(r"\s*+(?:\(|.*\b(?:min|max)\()")
 _CLOSED = re.compile(r'[^()\[\]“”"]*[)\]”"]\**')
 
 
@@ -31,6 +35,11 @@ class Row:
         while stripped and not stripped[-1]:
             stripped.pop()
         return cls(line, stripped)
+
+    def before(self, column: int) -> "Row":
+        """The row without the cells from this column on."""
+        end = max((k for k, cell in enumerate(self.cells[:column], 1) if cell), default=0)
+        return Row(self.line, self.cells[:end])
 
     def cell(self, column: int) -> str:
         """The text in a column, counted from 0, which is empty beyond the row's ends."""
@@ -135,5 +144,20 @@ def _rejoined(cells: list[str], delimiter: str) -> list[str]:
             continue
         if _OPENED.fullmatch(cell.strip()):
             opened = len(joined)
+        joined.append(cell)
+    is_open = any(cell.count("(") > cell.count(")") for cell in {*joined})
+    return _formulas_rejoined(joined, delimiter) if is_open else joined
+
+
+def _formulas_rejoined(cells: list[str], delimiter: str) -> list[str]:
+    """A formula may open with a letter, and have brackets of its own."""
+    joined: list[str] = []
+    start = depth = 0
+    for cell in cells:
+        if depth > 0 or _FORMULA_OPENED.match(cell):
+            start = start if depth > 0 else len(joined)
+            if (depth := max(depth, 0) + cell.count("(") - cell.count(")")) == 0:
+                joined[start:] = [delimiter.join([*joined[start:], cell])]
+                continue
         joined.append(cell)
     return joined

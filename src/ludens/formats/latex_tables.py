@@ -7,7 +7,7 @@ among payoffs it is refused by name. So is whatever else a matrix's formula does
 import re
 import unicodedata
 
-from ludens.formats.cells import payoffs_in
+from ludens.formats.cells import is_letter_pair, payoffs_in
 from ludens.formats.grid import Grid, Row
 from ludens.formats.latex import SPECIALS
 from ludens.runtime.errors import InputError, quoted
@@ -38,9 +38,15 @@ _STYLE = re.compile(
     r"(?<![\\0-9])\\(?:underline|overline|mathbf|textbf|boxed)\{([^{}]*)\}(?![0-9])"
 )
 _FRACTION = re.compile(
-    r"(?<![\\0-9])\\(?:[dts]|nice)?frac *(?:\{ *(-?[0-9.]+) *\}|([0-9])) *"
+    r"(?<![\\0-9^])\\(?:[dts]|nice)?frac *(?:\{ *(-?[0-9.]+) *\}|([0-9])) *"
     r"(?:\{ *([0-9.]+) *\}|([0-9]))(?![0-9])"
 )
+# Braces are about to be dropped, and with them what they group.
+_GROUPING = re.compile(
+    rf"(?<![\\0-9])\\(?:[dts]|nice)?frac(?:{_ARGUMENT}| *(\w))(?:{_ARGUMENT}| *(\w))"
+    rf"|(?<!\\)\\sqrt{_ARGUMENT}|\^\{{(?!\w*\}}|\*|\\ast|\\star)({_INSIDE})\}}"
+)
+_FACTOR = re.compile(r"[a-zA-Z(]|\\[a-z]")
 _LOOKS = re.compile(
     rf"\\multirow{_OPTIONS}{_GROUP}{_OPTIONS}(?:\s*\*|{_GROUP}){_OPTIONS}"
     rf"|\\(?:(?:text|cell)?color|colorbox|rotatebox|[hv]?phantom|[hv]space\*?){_OPTIONS}{_GROUP}"
@@ -79,7 +85,19 @@ _NAME = re.compile(
 
 def plain_math(text: str) -> str:
     r"""Text with ``1/2`` for ``\frac{1}{2}``, and without the marks of best replies."""
-    return _STYLE.sub(r"\1", _FRACTION.sub(r"\1\2/\3\4", text))
+    return _STYLE.sub(r"\1", _GROUPING.sub(_grouped, _FRACTION.sub(_ratio, text)))
+
+
+def _ratio(found: re.Match[str]) -> str:
+    """A space keeps a factor that follows out of the divisor."""
+    return found.expand(r"\1\2/\3\4") + " " * bool(_FACTOR.match(found.string, found.end()))
+
+
+def _grouped(found: re.Match[str]) -> str:
+    parts = [f"({plain_math(own)})" for own in found.groups() if own is not None]
+    if len(parts) == 2:
+        return f"({'/'.join(parts)})"
+    return ("^" if found[0][0] == "^" else " sqrt") + parts[0]
 
 
 def has_latex_table(text: str) -> bool:
@@ -106,7 +124,7 @@ def latex_grids(text: str, source: str) -> list[Grid]:
             title = _label_game(begin, rows, f"{source}, line {line}")
         elif len(rows) > 1 and len(rows[0].cells) == 1 and _SPAN.match(_RULE.sub("", body).strip()):
             title = rows.pop(0).cells[0]
-        if any(payoffs_in(cell) for row in rows for cell in row.cells):
+        if any(payoffs_in(cell) or is_letter_pair(cell) for row in rows for cell in row.cells):
             _check_formula(begin, end, f"{source}, line {line}")
         grids.append(Grid(source, rows, title))
     return grids

@@ -4,7 +4,15 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from ludens.formats.cells import fault_in, label_in, payoffs_in, players_in, resembles_payoffs
+from ludens.formats.cells import (
+    fault_in,
+    is_letter_pair,
+    label_in,
+    letters_in,
+    payoffs_in,
+    players_in,
+    resembles_payoffs,
+)
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.runtime.errors import InputError, quoted
 
@@ -71,7 +79,7 @@ def find_layout(grid: Grid) -> Layout:
     _check_one_table(grid, body)
 
     if header and len(columns) > 2 and _holds_notes(body, header, columns[-1]):
-        header, *body = (Row.of(row.line, row.cells[: columns[-1]]) for row in (header, *body))
+        header, *body = (row.before(columns[-1]) for row in (header, *body))
         columns = columns[:-1]
     if row_player := _name_beside(body, columns, header):
         columns = columns[1:]
@@ -96,6 +104,10 @@ def _no_table(grid: Grid) -> InputError:
         for column, cell in enumerate(row.cells):
             if resembles_payoffs(cell, 2):
                 return InputError(f"{grid.place(row, column)}: {fault_in(cell, 2)}")
+    # Where all payoffs are letters, the last cell is surely one of them.
+    for row in [row for row in grid.rows if len(row.cells) > 1][1:][-1:]:
+        if is_letter_pair(cell := row.cells[-1]) or {*map(len, letters_in(cell))} == {1}:
+            return InputError(f"{grid.place(row, len(row.cells) - 1)}: {fault_in(cell, 2)}")
     return InputError(
         f"{grid.source} has no payoffs. A table has cells such as (3, 3), "
         "divided by commas, semicolons, tabs or, in Markdown, bars."

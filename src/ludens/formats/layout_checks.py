@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.formats.cells import is_escaped, payoffs_in, resembles_payoffs
+from ludens.formats.cells import is_escaped, is_letter_pair, payoffs_in, resembles_payoffs
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.layout import Layout, filled, text_of
 from ludens.games.numbers import exact, quotients
@@ -155,6 +155,8 @@ def _may_be_payoffs(row: Row, layout: Layout) -> bool:
     if (len(cells) == 1 and is_escaped(cells[0])) or (layout.marked and not below):
         return sum(bool(payoffs_in(cell)) for cell in cells) > 1
     width = len(layout.columns)
+    if all(map(is_letter_pair, cells[-width:])):
+        return True
     prose = bool(_PROSE.search(text))
     numeric = any(resembles_payoffs(cell, layout.per_cell) for cell in cells[prose:])
     if len(cells) >= max(width, 2) and len(row.cells) == layout.columns[-1] + 1:

@@ -71,6 +71,13 @@ def game_over(values: NDArray[Any], denominator: int, **labels: Any) -> NormalFo
     return NormalForm.from_integers(values, denominator, **labels)
 
 
+class Numbers:
+    """Reads a table's payoffs and makes its game. `lettered.Formulas` does so if it has letters."""
+
+    read = staticmethod(read_numbers)
+    game = staticmethod(game_over)
+
+
 def payoff_texts(game: NormalForm) -> NDArray[Any]:
     """The payoffs as exact integers, decimals or fractions. Gambit reads no exponents."""
     values = game.comparable

@@ -1,12 +1,23 @@
 """A game from payoffs that are Python objects, or that were pasted as Python prints them."""
 
 import re
+from collections.abc import Callable
 from itertools import groupby, zip_longest
 from typing import Any
 
-from ludens.formats.cells import escaped, is_escaped, payoffs_in, players_in
+import numpy as np
+
+from ludens.formats.cells import (
+    BRACKETED,
+    about_letters,
+    escaped,
+    is_escaped,
+    payoffs_in,
+    players_in,
+)
 from ludens.formats.grid import Grid, Row
 from ludens.formats.kinds import PAIRS, both_tables
+from ludens.formats.language import Letters
 from ludens.formats.outcome_lists import is_outcome_header
 from ludens.formats.tables import read_table
 from ludens.games import NormalForm
@@ -27,12 +38,20 @@ _SKIPPED = r"""#[^\r\n]*+|```\w*+|dtype=[\w.'"<]++|\b\w++[ \t]*+=(?=\s*+[\[(amn]
 _OPENER = r"(?:(?:np|numpy)\.)?(?:array|matrix)\(|[\[(]"
 # Brackets inside brackets, or rows between semicolons. "[3, 3], [0, 5]" is a row of a CSV file.
 _PASTED = re.compile(
+    r"(?!\s*+\(\([^(),]*+\) *+[-+*/^\w])"
     rf"""(?:(?:\s|{_SKIPPED})*+(?:{_OPENER})){{2,}}+\s*+['"]?[-+−.0-9]"""
-    rf"|(?:\s|{_SKIPPED})*+\[[^\[\];]++;[^\[\]]++\];?\s*+\Z"
+    rf"|(?:\s|{_SKIPPED})*+(?:[\w.]*\()?\[\s*+[\[(][\s\[(]*+[^\W\d]"
+    rf"|(?:\s|{_SKIPPED})*+\[[^\[\];]++;[^\[\]]++\];?(?::[^\[\]]*+)?\s*+\Z"
 )
 _TOKEN = re.compile(
     rf"(?P<skipped>{_SKIPPED})|(?P<opener>{_OPENER})|(?P<closer>[\])])"
     r"|(?P<item>[,;]|[^\s\[\](),;#]++(?: / [0-9]++)?)"
+)
+# Among letters, spaces and brackets without a comma are part of an entry.
+_ENTRY = rf"(?:(?:min|max){BRACKETED}|[^][(),;#=]|\((?:[^][(),;]|{BRACKETED})*+\))++"
+_LETTERED_TOKEN = re.compile(
+    rf"(?P<skipped>{_SKIPPED})|(?=\S)(?:(?![\w.]*(?:array|matrix)\()(?P<item>[,;]|{_ENTRY})"
+    rf"|(?P<opener>{_OPENER})|(?P<closer>[\])]))"
 )
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]{1,9}")
 _PLAYER_WORDS = ("r row rows one first i", "c col cols column columns two second ii", "three third")
@@ -96,11 +115,37 @@ def is_pasted(text: str) -> bool:
     return bool(_PASTED.match(text))
 
 
-def read_pasted(text: str, source: str, kind: str | None) -> NormalForm:
+def read_pasted(text: str, source: str, kind: str | None, letters: Letters | None = None) -> Any:
     """The game that the same brackets would be in Python. Several matrices are one list."""
     with located(source):
-        _check_separators(re.sub(_SKIPPED, "", text))
-        return game_of(_nested(text), kind)
+        _check_separators(bare := re.sub(_SKIPPED, "", text))
+    if letters:
+        return _with_letters(text, source, kind, letters)
+    try:
+        with located(source):
+            return game_of(_nested(text), kind)
+    except InputError as error:
+        if advice := about_letters(re.sub(_OPENER, " ", bare)):
+            raise InputError(f"{error}{advice}") from None
+        raise
+
+
+def _with_letters(text: str, source: str, kind: str | None, letters: Letters) -> Any:
+    """The entries are numbered from 1, and the game of those numbers tells where each belongs."""
+    from ludens.formats.lettered import Formulas
+
+    formulas, entries = Formulas(letters, source), list[str]()
+
+    def numbered(entry: str) -> str:
+        entries.append(formulas.plain(entry))
+        return str(len(entries))
+
+    with located(source):
+        places = game_of(_nested(text, _LETTERED_TOKEN if "," in text else _TOKEN, numbered), kind)
+    formulas.settle(entries)
+    values, _ = formulas.read(entries, lambda k: f"{source}, in {quoted(entries[k])}")
+    signed = np.concatenate([values[:1], values, -values[::-1]])
+    return formulas.game(signed[places.numerators], 1, actions=places.actions)
 
 
 def _check_separators(text: str) -> None:
@@ -141,17 +186,17 @@ def _check_order(names: list[str]) -> None:
         )
 
 
-def _nested(text: str) -> Any:
+def _nested(text: str, tokens: re.Pattern[str] = _TOKEN, entry: Callable[[str], str] = str) -> Any:
     stack: list[tuple[str, list[Any]]] = [("", [])]
     names, remarks = list[str](), dict[int, str]()
-    for token in _TOKEN.finditer(text):
+    for token in tokens.finditer(text):
         opener, items = stack[-1]
         if token.lastgroup == "opener":
             stack.append((token[0], []))
             if len(stack) > MAX_PLAYERS + 3:
                 raise InputError("the brackets are nested too deeply")
         elif token.lastgroup == "item" and opener:
-            items.append(token[0].strip("'\""))
+            items.append(token[0] if token[0] in ",;" else entry(token[0].strip().strip("'\"")))
         elif token.lastgroup == "closer" and opener[-1:] + token[0] in ("()", "[]"):
             stack.pop()
             stack[-1][1].append(_closed(opener, items))

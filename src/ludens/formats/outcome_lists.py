@@ -4,14 +4,13 @@ Its header names the players, then says ``Payoff to NAME`` for each of them.
 """
 
 import re
+from typing import Any
 
 from ludens.formats.amounts import amounts_at
 from ludens.formats.cells import label_in, payoffs_in
 from ludens.formats.grid import Grid, Row
 from ludens.formats.layout import NOTES_HEADING, Layout, captions, filled
 from ludens.formats.layout_checks import check_comments
-from ludens.formats.numerals import game_over, read_numbers
-from ludens.games import NormalForm
 from ludens.games.labelled import in_table_order
 from ludens.runtime.errors import InputError
 
@@ -74,8 +73,12 @@ def check_not_outcomes(layout: Layout) -> None:
                 )
 
 
-def read_outcome_list(grid: Grid, start: int) -> NormalForm:
-    """The game whose header is the grid's row at `start`. Rows may come in any order."""
+def read_outcome_list(grid: Grid, start: int, payoffs: Any) -> Any:
+    """The game whose header is the grid's row at `start`. Rows may come in any order.
+
+    Args:
+        payoffs: `Numbers`, or `Formulas` if there are letters.
+    """
     header = grid.rows[start]
     columns = _columns(header)
     count = len(columns) // 2
@@ -110,6 +113,6 @@ def read_outcome_list(grid: Grid, start: int) -> NormalForm:
     actions, rows = in_table_order(outcomes, grid.source)
     spots = [(row, paid[player]) for player in players for row in rows]
     texts = amounts_at(grid, spots, "payoff")
-    values, denominator = read_numbers(texts, lambda position: grid.place(*spots[position]))
+    values, denominator = payoffs.read(texts, lambda position: grid.place(*spots[position]))
     tables = values.reshape(count, *map(len, actions))
-    return game_over(tables, denominator, actions=actions, players=players, **text)
+    return payoffs.game(tables, denominator, actions=actions, players=players, **text)

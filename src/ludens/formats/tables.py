@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ludens.formats.amounts import check_points, with_decimal_points
-from ludens.formats.cells import doubt_about, label_in, payoffs_in
+from ludens.formats.cells import Lettered, doubt_about, label_in, payoffs_in
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.kinds import PAIRS, both_tables
+from ludens.formats.language import Letters
 from ludens.formats.layout import Layout, captions, find_layout
 from ludens.formats.layout_checks import check_layout, check_margins
-from ludens.formats.numerals import game_over, read_numbers
+from ludens.formats.numerals import Numbers
 from ludens.formats.outcome_lists import check_not_outcomes, is_outcome_header, read_outcome_list
-from ludens.games import NormalForm
 from ludens.games.sizes import check_table_size
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
@@ -26,8 +27,15 @@ _PLAIN_ROW = {1: re.compile(rf"(?:{_PLAIN}\t)*+"), 2: re.compile(rf"(?:{_PLAIN_P
 _PUNCTUATION = str.maketrans("(),", "   ")
 
 
-def read_table(grids: Sequence[Grid], source: str, kind: str | None) -> NormalForm:
+def read_table(
+    grids: Sequence[Grid], source: str, kind: str | None, letters: Letters | None = None
+) -> Any:
     """The game in the one grid of a file that holds payoffs."""
+    payoffs: Any = Numbers
+    if letters:
+        from ludens.formats.lettered import Formulas
+
+        grids = (payoffs := Formulas(letters, source)).marked(grids)
     grid = _only_table(grids, source)
     for row, column in grid.hidden:
         if payoffs_in(row.cell(column)):
@@ -37,7 +45,7 @@ def read_table(grids: Sequence[Grid], source: str, kind: str | None) -> NormalFo
             )
     for position, row in enumerate(grid.rows):
         if is_outcome_header(row):
-            return read_outcome_list(grid, position)
+            return read_outcome_list(grid, position, payoffs)
     layout = find_layout(grid := with_decimal_points(grid, kind))
     check_not_outcomes(layout)
     check_layout(layout, kind)
@@ -51,18 +59,20 @@ def read_table(grids: Sequence[Grid], source: str, kind: str | None) -> NormalFo
 
     texts = [text for row in layout.rows for text in _payoffs(layout, row)]
     labels = [_labels(grid, layout.down), _labels(grid, layout.across)]
-    values, denominator = read_numbers(texts, place)
+    values, denominator = payoffs.read(texts, place)
     check_points(grid, texts, place)
     if layout.per_cell == 2:
         tables = np.moveaxis(values.reshape(*shape, 2), 2, 0)
     else:
-        check_margins(layout, own := values.reshape(shape), denominator)
+        own = values.reshape(shape)
+        if not letters:
+            check_margins(layout, own, denominator)
         tables, labels = both_tables(own, labels, kind, source, _hint(layout, texts))
     if layout.players and layout.players[0] == layout.players[1]:
         raise InputError(f"{source}: both players are called {quoted(layout.players[0])}.")
     actions = [own or range(1, n + 1) for own, n in zip(labels, shape, strict=True)]
     text = captions(grid, layout.above, layout.below)
-    return game_over(tables, denominator, actions=actions, players=layout.players, **text)
+    return payoffs.game(tables, denominator, actions=actions, players=layout.players, **text)
 
 
 def _only_table(grids: Sequence[Grid], source: str) -> Grid:
@@ -90,7 +100,13 @@ def _paired(layout: Layout) -> Layout:
     rows = [Row(row.line, row.cells.copy()) for row in layout.rows]
     for left, right in zip(layout.columns[::2], layout.columns[1::2], strict=True):
         for row in rows:
-            row.cells[left], row.cells[right] = f"{row.cells[left]},{row.cells[right]}", ""
+            first, second = row.cells[left], row.cells[right]
+            pair = f"{first},{second}"
+            if isinstance(first, Lettered) or isinstance(second, Lettered):
+                pair = Lettered.of(
+                    pair, [*(payoffs_in(first) or [first]), *(payoffs_in(second) or [second])]
+                )
+            row.cells[left], row.cells[right] = pair, ""
     return replace(layout, rows=rows, columns=layout.columns[::2], per_cell=2)
 
 

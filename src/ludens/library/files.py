@@ -130,29 +130,29 @@ def _toml(path: Path, kind: str | None) -> Any:
     )
 
 
-def _delimited(path: Path, kind: str | None, *, tabs: bool = False) -> NormalForm:
+def _delimited(path: Path, kind: str | None, letters: Letters, *, tabs: bool = False) -> Any:
     text, source = _text(path), str(path)
     if is_pasted(text):
-        return read_pasted(text, source, kind)
+        return read_pasted(text, source, kind, letters)
     if has_latex_table(text):
-        return read_table(latex_grids(text, source), source, kind)
-    if game := read_lrsnash(text, source, kind):
+        return read_table(latex_grids(text, source), source, kind, letters)
+    if not letters and (game := read_lrsnash(text, source, kind)):
         return game
     if tabs and "\t" in text:
-        return read_table([delimited_grid(text, source, delimiter="\t")], source, kind)
-    return read_table(text_grids(text, source), source, kind)
+        return read_table([delimited_grid(text, source, delimiter="\t")], source, kind, letters)
+    return read_table(text_grids(text, source), source, kind, letters)
 
 
-def _markdown(path: Path, kind: str | None) -> NormalForm:
-    return read_table(markdown_grids(_text(path), str(path)), str(path), kind)
+def _markdown(path: Path, kind: str | None, letters: Letters) -> Any:
+    return read_table(markdown_grids(_text(path), str(path)), str(path), kind, letters)
 
 
-def _latex(path: Path, kind: str | None) -> NormalForm:
-    return read_table(latex_grids(_text(path), str(path)), str(path), kind)
+def _latex(path: Path, kind: str | None, letters: Letters) -> Any:
+    return read_table(latex_grids(_text(path), str(path)), str(path), kind, letters)
 
 
-def _workbook(path: Path, kind: str | None) -> NormalForm:
-    return read_table(workbook_grids(read_bytes(path), str(path)), str(path), kind)
+def _workbook(path: Path, kind: str | None, letters: Letters) -> Any:
+    return read_table(workbook_grids(read_bytes(path), str(path)), str(path), kind, letters)
 
 
 def _language(path: Path, _: str | None, letters: Letters) -> Any:
@@ -174,11 +174,17 @@ FORMATS = (
         "spots are read too",
         _toml,
     ),
-    Format("csv", (".csv", ".txt"), "A table with commas, semicolons or tabs", _delimited),
-    Format("tsv", (".tsv",), "A table with tabs", partial(_delimited, tabs=True)),
-    Format("xlsx", (".xlsx",), "An Excel workbook", _workbook),
-    Format("markdown", (".md", ".markdown"), "A Markdown table", _markdown),
-    Format("latex", (".tex",), "A LaTeX tabular", _latex),
+    Format(
+        "csv",
+        (".csv", ".txt"),
+        "A table with commas, semicolons or tabs",
+        _delimited,
+        has_letters=True,
+    ),
+    Format("tsv", (".tsv",), "A table with tabs", partial(_delimited, tabs=True), has_letters=True),
+    Format("xlsx", (".xlsx",), "An Excel workbook", _workbook, has_letters=True),
+    Format("markdown", (".md", ".markdown"), "A Markdown table", _markdown, has_letters=True),
+    Format("latex", (".tex",), "A LaTeX tabular", _latex, has_letters=True),
     Format("gbt", (".gbt",), "A game saved by Gambit's window (read, not written)", _gbt),
 )
 

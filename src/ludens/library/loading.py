@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -95,7 +96,9 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
         return GAMES.build(source)
     if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
-        return read_pasted(source, "The matrix", kind)
+        matrix, values = re.split(r"(?<=[\])]):(?=[^][]*$)|$", source, maxsplit=1)
+        letters = Letters(typed_parameters(source, values), free)
+        return read_pasted(matrix, "The matrix", kind, letters)
     if isinstance(source, str | os.PathLike):
         return _named(source, kind, free)
     if game := from_peer(source):

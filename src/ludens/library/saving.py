@@ -13,7 +13,7 @@ from ludens.library.files import FORMATS, format_for, read_game
 from ludens.library.loading import load
 from ludens.results import Result
 from ludens.runtime.errors import InputError
-from ludens.runtime.files import read_bytes
+from ludens.runtime.files import named_files, read_bytes
 from ludens.runtime.outputs import File, Output, check_apart, expanded
 from ludens.verbs import args, verb
 
@@ -62,7 +62,7 @@ GAME = Output("a game", _is_own)
 
 def save(game: Any, path: File, *, format: str | None = None, overwrite: bool = False) -> None:
     """Write a game, or anything that `load` takes, in the named format or the extension's."""
-    check_apart([path], [os.fspath(game)] if isinstance(game, str | os.PathLike) else [])
+    check_apart([path], named_files(os.fspath(game)) if isinstance(game, str | os.PathLike) else [])
     GAME.write(path, format_for(expanded(path), format).write(load(game)), overwrite=overwrite)
 
 

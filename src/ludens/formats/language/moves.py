@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ludens.formats.language.settings import (
     CHANCE_NAMES,
-    KEYWORDS,
     Letters,
     Preamble,
     check_name,
@@ -15,7 +14,7 @@ from ludens.formats.language.settings import (
 )
 from ludens.games.description import Choices, Description, Interval, Move, amount_label
 from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, rounded
-from ludens.games.formulas.parser import NAME, Span, suggestion
+from ludens.games.formulas.parser import KEYWORDS, NAME, Span, suggestion
 from ludens.games.written import probabilities
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_MOVE_LINES

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 from ludens.formats.documents import check_version
 from ludens.games.formulas import name
-from ludens.games.formulas.parser import FUNCTIONS, NAME, Scope, Span, suggestion
+from ludens.games.formulas.parser import FUNCTIONS, KEYWORDS, NAME, Scope, Span, suggestion
 from ludens.games.validation import distinct_labels
 from ludens.runtime.errors import InputError, quoted
 
-KEYWORDS = ("if", "else", "and", "or", "not", "to", "by", "when", "knowing", "infinity")
 CHANCE_NAMES = ("chance", "nature")
 _HEADER = re.compile(r"(?i)(title|players|version|form)\s*:")
 _DEFINITION = re.compile(rf"({NAME})\s*(?:\(([^()]*)\))?\s*:?=(?!=)")

@@ -53,6 +53,7 @@ _RELATIONS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _OF_ONE = ("abs", "sqrt", "exp", "log", "ln")
 _OF_MANY = ("min", "max", "sum", "mean", "product", "count")
 FUNCTIONS = _OF_ONE + _OF_MANY
+KEYWORDS = ("if", "else", "and", "or", "not", "to", "by", "when", "knowing", "infinity")
 
 
 class PlacedError(InputError):

@@ -12,7 +12,5 @@ MAX_GROUP = Limit(1_000_000, "Players in a group.")
 MAX_MEMBERS = Limit(
     1_000, "Members of groups who are followed one by one, as when they need not play alike."
 )
-MAX_WRITTEN_NODES = Limit(
-    2_000_000, "Nodes in an outline, or in the tree that lines of moves describe."
-)
+MAX_WRITTEN_NODES = Limit(2_000_000, "Nodes in the tree that lines of moves describe.")
 MAX_WRITTEN_CELLS = Limit(4_000_000, "Cells in the table that lines of moves describe.")
