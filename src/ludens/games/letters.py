@@ -7,6 +7,7 @@ from typing import Any
 from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
 from ludens.games.formulas import Formula
+from ludens.games.groups import GroupGame, is_for_counting
 from ludens.games.written import FormulaTable, FormulaTree, finite_game
 from ludens.results import Displayable
 
@@ -29,7 +30,9 @@ class GameWithLetters(Displayable):
         if not isinstance(self.written, Description):
             return self.written.at(values)
         game = self.written.given(values) if values else self.written
-        return finite_game(game) if game.is_finite else ContinuousGame(game)
+        if not game.is_finite:
+            return ContinuousGame(game)
+        return GroupGame(game) if is_for_counting(game) else finite_game(game)
 
     def __repr__(self) -> str:
         title = f" {self.title!r}" if self.title else ""

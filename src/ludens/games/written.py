@@ -41,7 +41,7 @@ def fault_in(payoff: Formula) -> str:
     return ""
 
 
-def _exact(payoffs: Column, values: Values, place: Any) -> tuple[Integers, int]:
+def exact_payoffs(payoffs: Column, values: Values, place: Any) -> tuple[Integers, int]:
     """Numerators and their denominator. `place` names a payoff by its index, for a message."""
     numbers = np.empty(len(payoffs.values), object)
     for k, formula in enumerate(payoffs.values):
@@ -83,7 +83,7 @@ class FormulaTable:
             "title": self.title,
             "comment": self.comment,
         }
-        return NormalForm.from_integers(*_exact(self.payoffs, values, place), **labels)
+        return NormalForm.from_integers(*exact_payoffs(self.payoffs, values, place), **labels)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class FormulaTree:
 
         arrays, sets = dict(self.arrays), np.asarray(self.arrays["sets"])
         pays = (sets < 0) | bool(self.by_node)
-        numerators, arrays["denominator"] = _exact(self.by_node or self.payoffs, values, place)
+        numerators, arrays["denominator"] = exact_payoffs(self.by_node or self.payoffs, values, place)
         arrays["numerators"] = np.vstack([0 * numerators.T[:1], numerators.T])
         arrays["outcomes"] = np.cumsum(pays) * pays
         menus, offered = list(arrays["menus"]), list(arrays["set_menus"])

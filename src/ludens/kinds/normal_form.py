@@ -1,6 +1,7 @@
 """Tables."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,10 +16,19 @@ from ludens.games.trees.normal_forms import simultaneous_tree
 from ludens.kinds.base import Kind, Options, Solver
 
 
+@dataclass(frozen=True, kw_only=True)
 class Simultaneous(Kind):
-    """Regret minimisation is left to the game's tree."""
+    """Regret minimisation is left to the game's tree.
+
+    Attributes:
+        symmetric: The function that finds the Nash equilibria in which like players play alike.
+    """
+
+    symmetric: str
 
     def solver(self, game: Callable[[], Any], concept: str, options: Options) -> Solver | None:
+        if concept == "nash" and options.get("symmetric") and not asks_for_regret(options):
+            return Solver(self.symmetric, ("method", "tolerance", "symmetric"))
         return None if concept == "nash" and asks_for_regret(options) else self.solvers.get(concept)
 
 
@@ -42,6 +52,7 @@ KIND = Simultaneous(
         "dominant": Solver("typed:dominant_in"),
         "quantal-response": Solver("many_players:quantal_response", ("precision", "tolerance")),
     },
+    symmetric="groups.detected:symmetric_in_table",
     writers={
         "json": json_game.write_table,
         "game": write_game,

@@ -1,0 +1,38 @@
+"""Groups of like players with finitely many actions."""
+
+from ludens.runtime.limits import Limit
+
+MAX_COUNTED_PAYOFFS = Limit(
+    2_000_000,
+    "Payoffs of a group's member, one for each of its actions and each way to count the others by "
+    "theirs. That is 7 actions for 21 players, or 3 for 1,000. Past it, `solve` gives only "
+    "symmetric equilibria that use few actions.",
+)
+MAX_SYMMETRIC_WORK = Limit(
+    30_000_000,
+    "Work in the search for symmetric equilibria that mix, which is a few seconds.",
+    instead="The list is marked incomplete.",
+)
+MAX_SUBDIVIDED_COEFFICIENTS = Limit(
+    300_000,
+    "Coefficients of one equation in several probabilities, for a proof that all its solutions are "
+    "found. That is two groups of 500 with two actions each.",
+    instead="Newton's method looks for solutions, and the list is marked incomplete.",
+)
+MAX_ISOLATED_DEGREE = Limit(
+    10_000,
+    "Players who mix two actions, when the better of the two changes more than once with the "
+    "number who take it.",
+    instead="Newton's method looks for solutions, and the list is marked incomplete.",
+)
+MAX_WEIGHT_BITS = Limit(
+    10**9,
+    "Bits in the exact probabilities of all the ways to count the others.",
+    instead="Payoffs and regret are floats.",
+)
+MAX_COUNTED_EQUILIBRIA = Limit(
+    5_000,
+    "Pure equilibria that differ by more than renaming, in one list.",
+    instead="The list ends and is marked incomplete.",
+)
+MAX_SEATED_MEMBERS = Limit(10_000, "Members of groups who play or learn one by one.")
