@@ -11,6 +11,7 @@ from ludens.analysis.people import People, people_play
 from ludens.analysis.population import Population, population_by_moves, population_play
 from ludens.analysis.rational import Rational, rational_play
 from ludens.games import NormalForm
+from ludens.games.groups import GroupGame
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
 from ludens.library import load
@@ -81,7 +82,9 @@ def _players(game: Any, rational: Rational) -> tuple[Population, Learners, Peopl
     except (InputError, Stopped) as error:
         missing = _missing(error)
         return Population(**missing), Learners(**missing), _people(game, People(**missing))
-    population = _adapting(Population, forms, population_play, population_by_moves)
+    # A group of any size evolves as one population, which its table would not give.
+    evolving = Playable(Form.MOVES, by_moves=game) if isinstance(game, GroupGame) else forms
+    population = _adapting(Population, evolving, population_play, population_by_moves)
     learners = _adapting(Learners, forms, learners_play, learners_by_moves)
     if not forms.table or isinstance(game, Tree | TypedGame):
         return population, learners, _people(game, People(unavailable=TOO_LARGE))

@@ -7,12 +7,14 @@ from typing import Any
 
 from ludens.games import NormalForm
 from ludens.games.environments import Environment
+from ludens.games.groups import GroupGame
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form, reduced_shape
 from ludens.games.typed import TypedGame
 from ludens.kinds import as_form, forms, on_request
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import analysis as limits
+from ludens.runtime.limits.games import MAX_PLAYERS
 
 
 class Form(StrEnum):
@@ -40,6 +42,8 @@ def playable(game: Any) -> Playable:
         return Playable(Form.ACTIONS, game)
     if isinstance(game, Tree):
         return _of_tree(game, Form.PLANS)
+    if isinstance(game, GroupGame) and len(game.players) > MAX_PLAYERS:
+        return Playable(Form.MOVES)
     if not isinstance(game, TypedGame):
         return _of_any(game)
     if game.prior is None:

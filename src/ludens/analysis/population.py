@@ -12,8 +12,7 @@ from ludens.evolution.portraits import Portrait, is_portrayable, portrait
 from ludens.evolution.rare_mutation import COMPARISON, RareMutation, rare_mutation
 from ludens.evolution.replicator import Flow
 from ludens.games import NormalForm
-from ludens.games.environments import Environment
-from ludens.kinds import as_form
+from ludens.games.stochastic import StochasticGame
 from ludens.runtime.budget import current_budget
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ def population_by_moves(game: Any) -> Population:
     from ludens.evolution.evolve import evolve
 
     # Whole generations need no SciPy, but they overshoot where a move is worth many rounds' pay.
-    endless = as_form(game, Environment).endless
+    endless = isinstance(game, StochasticGame)
     dynamics, generations = ("replicator", 50) if endless else ("ecological", 500)
     evolution = evolve(game=game, by="moves", dynamics=dynamics, generations=generations)
     return Population(evolution=evolution, stopped=evolution.stopped)

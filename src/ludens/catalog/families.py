@@ -8,13 +8,18 @@ import numpy as np
 
 from ludens.catalog.entries import Entry, Parameter, positive, whole
 from ludens.games import NormalForm
-from ludens.games.description import amount_label
+from ludens.games.description import Description, Interval, Move, amount_label
+from ludens.games.formulas import ZERO, Formula, name, number
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Integers
 from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_PLAYERS
+from ludens.runtime.limits.language import MAX_GROUP
 
 _players = whole(2, MAX_PLAYERS)
+# A larger game of public goods is held by counts.
+_MAX_GIFT_PAYOFFS = 250_000
 _amount = whole(-(10**15), 10**15)
 
 
@@ -39,9 +44,11 @@ def _travellers_dilemma(low: int, high: int, bonus: Fraction) -> NormalForm:
 
 def _public_goods(
     players: int, endowment: Fraction, multiplier: Fraction, levels: int
-) -> NormalForm:
-    own, total = _choices(players, levels)
+) -> NormalForm | GroupGame:
     step = endowment / (levels - 1)
+    if players > 2 and (players > MAX_PLAYERS or players * levels**players > _MAX_GIFT_PAYOFFS):
+        return _giving_group(players, endowment, multiplier, step)
+    own, total = _choices(players, levels)
     (kept, shared), denominator = _whole_multiples(
         [step, step * multiplier / players], players * levels, own.size
     )
@@ -49,9 +56,21 @@ def _public_goods(
         kept * (levels - 1 - own) + shared * total,
         denominator,
         actions=[[f"Give {label}" for label in _multiples(step, levels)]] * players,
-        players=[f"Player {number + 1}" for number in range(players)],
+        players=[f"Player {k + 1}" for k in range(players)],
         title="Public goods",
     )
+
+
+def _giving_group(players: int, endowment: Fraction, factor: Fraction, step: Fraction) -> GroupGame:
+    mean = Formula("over", (Formula("all", value="gift"),), "mean")
+    payoff = number(endowment) - name("gift") + mean * factor
+    move = Move("gift", "Players", Interval(ZERO, number(endowment), number(step)))
+    text = (
+        f"title: Public goods\n{players} Players each choose gift from 0 to {endowment} by {step}\n"
+        f"Players each get {payoff}"
+    )
+    groups = {"Players": number(players)}
+    return GroupGame(Description((move,), {"Players": payoff}, groups, (), "Public goods", text))
 
 
 def _cournot(
@@ -136,7 +155,7 @@ ENTRIES = [
         "Gifts to a common pot are multiplied and shared equally.",
         _public_goods,
         [
-            Parameter("players", "3", "the number of players", _players),
+            Parameter("players", "3", "the number of players", whole(2, MAX_GROUP)),
             Parameter("endowment", "10", "what each player starts with", positive),
             Parameter("multiplier", "1.5", "what the pot is multiplied by", positive),
             Parameter(

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from ludens.equilibria.forbidden import Allowed, allowed_actions
+from ludens.equilibria.groups.moves import GroupMoves
 from ludens.evolution import entrants
 from ludens.evolution.contenders import Flags
 from ludens.evolution.ecology import ecological
@@ -28,6 +29,7 @@ from ludens.evolution.result import Evolution
 from ludens.evolution.simulation import Process, neighbourhoods, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.kinds import as_form, on_request, stand_in_for
 from ludens.library import load
@@ -175,7 +177,9 @@ def evolve(
 def _table(game: Any, by: str | None, dynamics: str, *, counted: bool) -> NormalForm | None:
     """The table of whole plans, or None if evolution is to go move by move."""
     form, reason = nearest_form(game), "Leave out by=moves."
-    if by == PLANS or (not by and form is NormalForm):
+    if isinstance(game, GroupGame) and by != PLANS and dynamics in (ECOLOGICAL, REPLICATOR):
+        return None
+    if by == PLANS or (not by and form is NormalForm and not isinstance(game, GroupGame)):
         return as_form(on_request(game) if by else game, NormalForm)
     if not by and (stand_in := stand_in_for(game)):
         reason = f"With by=plans the game becomes {stand_in.name}."
@@ -204,7 +208,7 @@ def _by_moves(
     mutation: float,
     selection: float | None,
 ) -> Evolution:
-    moves = valued_moves(game)
+    moves = GroupMoves(game) if isinstance(game, GroupGame) else valued_moves(game)
     if not (names := move_names(moves)):
         raise InputError("Nobody moves in this game, so nothing can evolve.")
     _check_records(generations, len(names))

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.groups.moves import GroupMoves
 from ludens.equilibria.moves import ValuedMoves
 from ludens.evolution.entrants import DEFAULT_COUNT, position_of
 from ludens.evolution.replicator import integrated
@@ -66,7 +67,9 @@ class MoveShares:
 
 
 def move_names(moves: ValuedMoves) -> tuple[str, ...]:
-    """Each move as ``PLAYER/LABEL/ACTION``."""
+    """Each move as ``PLAYER/LABEL/ACTION``, or if there is one population as its action."""
+    if len(moves.players) == 1:
+        return moves.observations[0].actions
     return tuple(
         "/".join(filter(None, [player, seen.label, action]))
         for player, own in zip(moves.players, moves.observed_by, strict=True)
@@ -102,7 +105,7 @@ def _by_move(moves: ValuedMoves, values: Any) -> Floats:
 def _bounds(moves: ValuedMoves, counts: Floats, mutation: float) -> tuple[Floats, Floats]:
     """Each player's least payoff and range, among the outcomes that the populations can reach."""
     game, lows = moves.environment.game, np.array([float(a) for a, _ in moves.environment.bounds])
-    if mutation or counts.all():
+    if mutation or counts.all() or isinstance(moves, GroupMoves):
         return lows, moves.ranges
     policy = moves.in_proportion(np.sign(counts))
     if isinstance(game, StochasticGame):

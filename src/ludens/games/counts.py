@@ -176,6 +176,13 @@ class Counted:
             for group, own in enumerate(census)
         ]
 
+    def alike(self, strategies: Sequence[Strategy]) -> Census:
+        return [{own: size} for own, size in zip(strategies, self.sizes, strict=True)]
+
+    def worth_alike(self, strategies: Sequence[Strategy]) -> list[tuple[Number, Number]]:
+        """`worth`, group by group, when each plays one strategy."""
+        return [pair for own in self.worth(self.alike(strategies)) for pair in own.values()]
+
     def _worth(
         self, census: Census, group: int, strategy: Strategy, exactly: bool
     ) -> tuple[Number, Number]:

@@ -10,6 +10,7 @@ from ludens.catalog.entries import Catalog
 from ludens.catalog.learners import LEARNERS
 from ludens.games import NormalForm
 from ludens.games.environments import Monitoring
+from ludens.games.groups import GroupGame
 from ludens.kinds import as_form
 from ludens.learning.normal_form import learn_table
 from ludens.learning.result import Learning
@@ -54,6 +55,7 @@ def learn(
         learners: One for each player: a name from `ludens list learners`, a gradient rule such as
             `symplectic`, a policy for unknown games such as `efficient`, `minimax-q`, `r-max`, a
             saved policy or, in a table for two, any strategy. In Python also a function or `Agent`.
+            A large group may have one for all its members.
         start: For each player in turn, the probabilities to which it leans before any experience,
             such as `0.9,0.1`.
         monitoring: What players see: `perfect` (everything), `imperfect` (all moves and their own
@@ -71,7 +73,10 @@ def learn(
         [[0.0, 1.0], [0.0, 1.0]]
     """
     game = load(game, kind=kind)
-    sources = _one_each(learners, len(game.players))
+    sources = each_source(learners)
+    if isinstance(game, GroupGame) and len(sources) == len(game.groups):
+        sources = list(game.per_player(sources))
+    _check_one_each(sources, len(game.players))
     by = None if by is None else choose("way of learning", by, BY)
     monitoring, seed = Monitoring.named(monitoring).label, settled_seed(seed)
     rounds = whole_number("Rounds", _ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
@@ -94,10 +99,9 @@ def learn(
     return replace(result, settings={**result.settings, "time_limit": time_limit})
 
 
-def _one_each(learners: Any, players: int) -> list[Any]:
-    sources = each_source(learners)
+def _check_one_each(sources: list[Any], players: int) -> None:
     if len(sources) == players:
-        return sources
+        return
     message = f"The game has {counted(players, 'player')} and needs a learner for each, "
     message += f"but {len(sources):,} {'was' if len(sources) == 1 else 'were'} given."
     if len(sources) == 1:

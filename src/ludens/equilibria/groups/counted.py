@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.beliefs.notation import per_player, placed, positions
+from ludens.games.trees.notation import per_player, placed, positions
 from ludens.equilibria.many_players.alike import AlikeSearch
 from ludens.equilibria.records import Equilibrium, mixture_text
 from ludens.games.counts import (
@@ -127,10 +127,7 @@ def gap_in(search: AlikeSearch) -> str:
 def group_equilibria(game: GroupGame, symmetric: bool = False) -> Solution[GroupDetails]:
     """Under the current budget."""
     search, stopped = searched(game)
-    found = [
-        _checked(game, [{own: size} for own, size in zip(profile, game.sizes, strict=True)])
-        for profile in search.found[: _room(game)]
-    ]
+    found = [_checked(game, game.alike(profile)) for profile in search.found[: _room(game)]]
     fits, gaps = len(found) == len(search.found), [gap_in(search)]
     all_pure, lists_all = False, game.cells(search.kept) <= MAX_COUNTED_PAYOFFS and not symmetric
     try:

@@ -45,16 +45,18 @@ class Crowd(Expectation):
     A group's payoffs are counted from the best in each case, as shares of the greatest shortfall.
 
     Attributes:
-        whole: For each group, the exact payoffs as ``[what a member meets, any of its actions]``.
+        whole: For each group, the payoffs' numerators as ``[case that it meets, any action]``.
         counts: For each group, what it meets as ``[case, entry of the vector]``.
     """
 
     def __init__(self, game: Counted, supports: Supports) -> None:
         self.game, self.supports = game, supports
-        self.whole, self.counts, self._logs = [], [], []
+        self.whole, self.denominators, self.counts, self._logs = [], [], [], []
         for group, labels in enumerate(game.labels):
             vectors = game.vectors(group, supports)
-            self.whole.append(game.earnings(group, vectors)[0].reshape(-1, len(labels)))
+            numerators, denominator = game.earnings(group, vectors)
+            self.whole.append(numerators.reshape(-1, len(labels)))
+            self.denominators.append(denominator)
             places = np.indices([len(own) for own in vectors]).reshape(len(vectors), -1)
             parts = zip(vectors, supports, places, strict=True)
             self.counts.append(np.hstack([own[:, used][k] for own, used, k in parts]).astype(float))
@@ -339,8 +341,7 @@ class AlikeSearch:
         if is_near and all(isinstance(chance, Fraction) for chance in guess):
             exact = profile(guess)
             if all(sum(own) == 1 for own in exact):
-                census = [{own: size} for own, size in zip(exact, self.game.sizes, strict=True)]
-                gains = [gain for own in self.game.worth(census) for _, gain in own.values()]
+                gains = [gain for _, gain in self.game.worth_alike(exact)]
                 if not any(gain or isinstance(gain, float) for gain in gains):
                     found = exact
         self.found.append(found)

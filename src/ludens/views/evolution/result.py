@@ -12,6 +12,7 @@ from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
 from ludens.evolution.result import Evolution
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.results import Block, Figure, Table, Text
@@ -100,6 +101,11 @@ class EvolutionView(View[Evolution]):
 
     def _setting(self) -> str:
         game, conditions = self.shown.game, self.shown.conditions
+        if isinstance(game, GroupGame):
+            return (
+                "Each group is one population, and its members meet others who are drawn at "
+                f"random: {game.heading()}."
+            )
         if self.shown.by_move:
             place = "state" if isinstance(game, StochasticGame) else "information set"
             return f"Populations evolve move by move, at each {place}: {game.heading()}."
@@ -139,7 +145,7 @@ class EvolutionView(View[Evolution]):
         order = np.argsort(-change, kind="stable")
         for place in np.sort(order[moves.sizes[order] > 1][:_MAX_STACKS]):
             start, seen = moves.starts[place], moves.observations[place]
-            title = self.shown.names[start].removesuffix(f"/{seen.actions[0]}")
+            title = self.shown.names[start].removesuffix(seen.actions[0]).removesuffix("/")
             labels[title] = seen.actions
             columns += range(start, start + len(seen.actions))
         if labels and len(history) > 1:
@@ -158,14 +164,17 @@ class EvolutionView(View[Evolution]):
             "On average, after" if self.shown.sample and self.shown.sample.runs > 1 else "After"
         )
         span = counted(int(self.shown.generations[-1]), "generation")
+        if isinstance(self.shown.game, GroupGame) and self.shown.by_move:
+            leaders = listed(list(self._leaders(self.shown.by_move.moves.parts)))
+            return f"After {span} {leaders}, and {regret_text(self.shown.by_move.regret)}."
         if self.shown.by_move:
             slow = " The populations are far from equilibrium, and hardly move."
             return f"After {span} {regret_text(self.shown.by_move.regret)}.{slow * self.shown.slow}"
         slow = " The shares are still moving, very slowly, so this is not where they end."
-        return f"{average} {span} {listed(list(self._leaders()))}.{slow * self.shown.slow}"
+        return f"{average} {span} {listed(list(self._leaders(self._populations.parts)))}.{slow * self.shown.slow}"
 
-    def _leaders(self) -> Iterator[str]:
-        for part in self._populations.parts:
+    def _leaders(self, parts: Sequence[slice]) -> Iterator[str]:
+        for part in parts:
             shares = self.shown.history[-1, part] / self.shown.history[-1, part].sum()
             best = [
                 self.shown.names[part][k] for k in np.flatnonzero(shares >= shares.max() - 1e-9)
