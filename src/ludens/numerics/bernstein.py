@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ _MAX_DENOMINATOR = 10**9
 
 def sign_changes(coefficients: Sequence[Any]) -> int:
     return sum(a != b for a, b in pairwise([own > 0 for own in coefficients if own]))
+
+
+def value(coefficients: Sequence[int], point: Fraction | float) -> Fraction:
+    p, degree = Fraction(point), len(coefficients) - 1
+    terms = enumerate(coefficients)
+    return Fraction(sum(own * comb(degree, k) * p**k * (1 - p) ** (degree - k) for k, own in terms))
 
 
 def roots(coefficients: Sequence[int]) -> list[Fraction | float]:
@@ -72,10 +79,10 @@ def _narrowed(in_odds: arb_poly, low: Fraction, high: Fraction, falls: bool) -> 
     while high - low > _NARROW * min(low, 1 - high):
         current_budget().check()
         middle = (low + high) / 2
-        value = in_odds(arb(middle.numerator) / (middle.denominator - middle.numerator))
-        if 0 in value:
+        found = in_odds(arb(middle.numerator) / (middle.denominator - middle.numerator))
+        if 0 in found:
             low = high = middle
-        elif (value > 0) == falls:
+        elif (found > 0) == falls:
             low = middle
         else:
             high = middle
@@ -129,10 +136,12 @@ _SMALLEST_BOX = 1e-7
 
 
 @lru_cache(16)
-def _halving(degree: int) -> tuple[Floats, Floats]:
+def _halving(degree: int) -> list[Floats]:
     """De Casteljau's algorithm as two matrices."""
     degrees = np.arange(degree + 1)[:, None]
-    return frozen(_basis(degrees, _CUT)), frozen(_basis(degrees, 1 - _CUT)[::-1, ::-1].copy())
+    halves = _basis(degrees, _CUT), _basis(degrees, 1 - _CUT)[::-1, ::-1]
+    # Products of lesser weights would be subnormal floats, which are many times slower.
+    return [frozen(np.where(own > 1e-60, own, 0)) for own in halves]
 
 
 def cube_roots(system: Floats, most_boxes: int) -> tuple[list[Floats], list[Floats], int]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ludens.equilibria.listing import TableListing
 from ludens.equilibria.many_players.mixtures import at_stake, single_answer
-from ludens.equilibria.many_players.symmetric import Population, stable_shares
+from ludens.equilibria.many_players.symmetric import stable_shares
 from ludens.equilibria.nash import NashDetails, nash_equilibria
 from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.reduction import Reduction, undominated
@@ -76,7 +76,9 @@ def _is_stable(game: NormalForm, equilibrium: Equilibrium) -> bool | None:
     if len(game.players) == 2:
         return None if STABLE in equilibrium.undecided else False
     strategy = np.array(profile[0], dtype=np.float64)
-    table = Population(at_stake(game, np.tile(strategy, len(profile)))).against(strategy) * _PARTS
+    table = at_stake(game, np.tile(strategy, len(profile)))[0] * _PARTS
+    while table.ndim > 2:
+        table = table @ strategy
     values, played = table @ strategy, support(profile[0])
     tied = [a for a in np.flatnonzero(values > values.max() - _MARGIN).tolist() if a not in played]
     rows = [*played, *tied]

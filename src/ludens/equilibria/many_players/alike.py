@@ -28,7 +28,7 @@ from ludens.runtime.limits import groups as limits
 Supports = Sequence[Sequence[int]]
 
 # Work is counted in payoffs read. These are the costs of working one out, and of small steps.
-_EVALUATION, _SUPPORT, _PROGRAM, _BOX, _STEP = 8, 3_000, 20_000, 8_000, 2_000
+_EVALUATION, _SUPPORT, _PROGRAM, _BOX, _STEP = 40, 3_000, 20_000, 8_000, 2_000
 _MAX_PROGRAM_COLUMNS = 100
 _MAX_BOXES = 300
 _MAX_UNKNOWNS = 6
@@ -206,7 +206,7 @@ class AlikeSearch:
         for supports in self._supports():
             current_budget().check()
             cells = self.game.cells(supports)
-            cost = cells if self.game.is_listable else _EVALUATION * (cells + _SUPPORT)
+            cost = cells if self.game.is_listable else _EVALUATION * (cells // 4 + _SUPPORT)
             cost *= len(supports)
             is_line = sum(map(len, supports)) == len(supports) + 1
             if self._work < 0:
