@@ -42,8 +42,8 @@ def playable(game: Any) -> Playable:
         return Playable(Form.ACTIONS, game)
     if isinstance(game, Tree):
         return _of_tree(game, Form.PLANS)
-    if isinstance(game, GroupGame) and len(game.players) > MAX_PLAYERS:
-        return Playable(Form.MOVES)
+    if isinstance(game, GroupGame) and not _has_small_table(game):
+        return Playable(Form.MOVES, by_moves=game if game.is_listable else None)
     if not isinstance(game, TypedGame):
         return _of_any(game)
     if game.prior is None:
@@ -62,6 +62,11 @@ def table_of_plans(tree: Tree) -> NormalForm | None:
 
 def has_many_plans(tree: Tree) -> bool:
     return prod(reduced_shape(tree)) > limits.MAX_CELLS_TABULATED
+
+
+def _has_small_table(game: GroupGame) -> bool:
+    is_few = len(game.players) <= MAX_PLAYERS
+    return is_few and prod(map(len, game.actions)) <= limits.MAX_ANALYZED_CELLS
 
 
 def _of_tree(tree: Tree, form: Form) -> Playable:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -139,7 +140,7 @@ def _multiples(step: Fraction, count: int) -> list[str]:
     return [amount_label(step * level) for level in range(count)]
 
 
-ENTRIES = [
+ENTRIES: list[Entry[Any]] = [
     Entry(
         "travellers-dilemma",
         "Both are paid the lower of two claims, with a bonus for making it and an equal fine.",

@@ -7,6 +7,7 @@ from ludens.catalog.cards import CARD_GAMES
 from ludens.catalog.entries import Catalog, Entry
 from ludens.catalog.motives import MOTIVES
 from ludens.games import NormalForm
+from ludens.games.groups import GroupGame
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
 
@@ -18,4 +19,4 @@ _ENTRIES: list[Entry[Any]] = [
     *MOTIVES,
     *typed.ENTRIES,
 ]
-GAMES = Catalog[NormalForm | Tree | TypedGame]("game", _ENTRIES)
+GAMES = Catalog[NormalForm | Tree | TypedGame | GroupGame]("game", _ENTRIES)

@@ -4,6 +4,7 @@ Learning and evolution both need these where a game is too large for a table. A 
 probability for each move: each action at each observation of each player in turn.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +29,7 @@ class Moves:
     """The moves of a game that can only be played, so that nothing is known of their worth.
 
     Attributes:
+        seats: The place of each of the `players` in the game, where one may stand for a group.
         observations: Those of all players in turn.
         sizes: The number of actions at each.
         starts: The first move at each.
@@ -37,6 +39,7 @@ class Moves:
 
     def __init__(self, environment: Environment) -> None:
         self.environment, self.players = environment, environment.players
+        self.seats: Sequence[int] = range(len(self.players))
         by_player = [environment.observations(player) for player in range(len(self.players))]
         MAX_MOVES.require(sum(map(len, by_player)), "That counts only one move at each choice.")
         self.observations = [seen for own in by_player for seen in own]

@@ -179,7 +179,7 @@ def _table(game: Any, by: str | None, dynamics: str, *, counted: bool) -> Normal
     form, reason = nearest_form(game), "Leave out by=moves."
     if isinstance(game, GroupGame) and by != PLANS and dynamics in (ECOLOGICAL, REPLICATOR):
         return None
-    if by == PLANS or (not by and form is NormalForm and not isinstance(game, GroupGame)):
+    if by == PLANS or (not by and form is NormalForm):
         return as_form(on_request(game) if by else game, NormalForm)
     if not by and (stand_in := stand_in_for(game)):
         reason = f"With by=plans the game becomes {stand_in.name}."

@@ -168,7 +168,9 @@ class Counted:
         """The payoff of each strategy that is played, and the most that its players can gain."""
         exactly = is_exact([strategy for own in census for strategy in own])
         if exactly:
-            bits = sum(count * (_whole(s)[1] - 1).bit_length() for c in census for s, count in c.items())
+            bits = sum(
+                count * (_whole(s)[1] - 1).bit_length() for c in census for s, count in c.items()
+            )
             used = [{action for each in own for action in support(each)} for own in census]
             exactly = not bits or bits * self.cells([*map(list, used)]) <= MAX_WEIGHT_BITS
         return [
@@ -201,7 +203,7 @@ class Counted:
             earned = sum(p * values[action] for action, p in enumerate(strategy) if p)
             return Fraction(earned, unit), Fraction(values.max() - earned, unit)
         # What is the same whatever the player does cancels exactly.
-        base = table[:, [int(np.argmax(strategy))]]
+        base = table.take([strategy.index(max(strategy))], axis=1)
         leads = chances.ravel() @ quotients(table - base, denominator)
         mixture = np.array(strategy, float)
         terms = chances.ravel() * (quotients(table, denominator) @ mixture)

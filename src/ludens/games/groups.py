@@ -14,7 +14,7 @@ import numpy as np
 from ludens.games.counts import Counted, Counts
 from ludens.games.description import Description, Move, numbered
 from ludens.games.environments import Actions, Draws, Feedback, OneShotPlay
-from ludens.games.formulas import ONE, Formula, make, name, number, rounded
+from ludens.games.formulas import Formula, make, name, number, rounded
 from ludens.games.formulas.tabulation import Column, tabulated
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Integers
@@ -102,7 +102,9 @@ class GroupGame(Displayable, Counted):
         """Where only a group's total matters, one count vector for each total will do."""
         if (every := super().cases(group, supports)) or not all(self._are_summed):
             return every
-        spans = [(met, own[0], own[-1]) for met, own in zip(self.met_by(group), supports, strict=True)]
+        spans = [
+            (met, own[0], own[-1]) for met, own in zip(self.met_by(group), supports, strict=True)
+        ]
         totals = prod(met * (high - low) + 1 for met, low, high in spans)
         if totals * max(map(len, self.labels)) > MAX_COUNTED_PAYOFFS:
             return None
@@ -126,14 +128,19 @@ class GroupGame(Displayable, Counted):
         }
         return [
             move.owner not in self.description.groups
-            or move.name not in tangled
-            and all(own.is_number for own in move.choices.values)
-            and len({b.value - a.value for a, b in pairwise(move.choices.values)}) < 2
+            or (
+                move.name not in tangled
+                and all(own.is_number for own in move.choices.values)
+                and len({b.value - a.value for a, b in pairwise(move.choices.values)}) < 2
+            )
             for move in self.moves
         ]
 
     def table(self) -> NormalForm:
-        check_table_size(list(map(len, self.actions)))
+        try:
+            check_table_size(list(map(len, self.actions)))
+        except InputError as error:
+            raise InputError(f"This needs a table with a cell for every profile. {error}") from None
         return written_form(self.description).at({})  # type: ignore[return-value]
 
     @cached_property
@@ -171,8 +178,8 @@ class GroupGame(Displayable, Counted):
                 parts += [(vectors[axis, action[axis]], action[axis]) for action in taken.T]
             for k, (counts, actions) in enumerate(parts):
                 sizes, places = np.unique(counts, return_inverse=True)
-                values = list(map(number, sizes.tolist()))
-                columns[_size_of(move, k)] = Column(values, places.reshape(counts.shape))
+                numbers = list(map(number, sizes.tolist()))
+                columns[_size_of(move, k)] = Column(numbers, places.reshape(counts.shape))
                 columns[self._choice_of(other, k)] = Column(move.choices.values, actions)
             classes.append(len(parts))
         values, positions = tabulated(self._in_classes(*classes)[group][:1], columns)[0]
@@ -247,7 +254,7 @@ class GroupPlay(OneShotPlay):
     def step(self, state: None, actions: Actions, draws: Draws) -> tuple[None, Sequence[Feedback]]:
         game = self.game
         chosen: list[Any] = [actions[own.start : own.stop] for own in game.members]
-        counts = zip(map(Counter, chosen), game.every_action, strict=True)
+        counts = zip([Counter[int](own) for own in chosen], game.every_action, strict=True)
         paid = self._paid(tuple(tuple(own[k] for k in every) for own, every in counts))
         payoffs = tuple(pay[k] for pay, own in zip(paid, chosen, strict=True) for k in own)
         seen = [{k: Feedback(k, own, actions, payoffs) for k, own in pay.items()} for pay in paid]

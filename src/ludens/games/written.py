@@ -116,7 +116,9 @@ class FormulaTree:
 
         arrays, sets = dict(self.arrays), np.asarray(self.arrays["sets"])
         pays = (sets < 0) | bool(self.by_node)
-        numerators, arrays["denominator"] = exact_payoffs(self.by_node or self.payoffs, values, place)
+        numerators, arrays["denominator"] = exact_payoffs(
+            self.by_node or self.payoffs, values, place
+        )
         arrays["numerators"] = np.vstack([0 * numerators.T[:1], numerators.T])
         arrays["outcomes"] = np.cumsum(pays) * pays
         menus, offered = list(arrays["menus"]), list(arrays["set_menus"])

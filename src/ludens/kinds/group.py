@@ -21,7 +21,7 @@ KIND = ByRules(
     "a game of groups",
     GroupGame,
     conversions={NormalForm: GroupGame.table, Environment: GroupPlay},
-    solvers={"nash": Solver("groups.counted:group_equilibria", ("symmetric",))},
+    solvers={"nash": Solver("groups.counted:group_equilibria", ("method", "symmetric"))},
     assess=_assess,
     writers=described_writers(),
 )

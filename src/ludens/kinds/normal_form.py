@@ -52,7 +52,7 @@ KIND = Simultaneous(
         "dominant": Solver("typed:dominant_in"),
         "quantal-response": Solver("many_players:quantal_response", ("precision", "tolerance")),
     },
-    symmetric="groups.detected:symmetric_in_table",
+    symmetric="groups.tables:symmetric_in_table",
     writers={
         "json": json_game.write_table,
         "game": write_game,

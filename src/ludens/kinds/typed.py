@@ -25,7 +25,7 @@ KIND = Simultaneous(
             )
         },
     },
-    symmetric="groups.detected:symmetric_with_types",
+    symmetric="groups.types:symmetric_with_types",
     writers={"json": json_game.write_typed, "game": write_game, "toml": write_toml},
     readers={json_game.TYPED_FORMAT: json_game.typed_game_in},
 )

@@ -6,14 +6,16 @@ values. Players update in turn, so in a tree regret matching is CFR. Every other
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludens.equilibria.groups.moves import GroupMoves
 from ludens.equilibria.moves import Moves, ValuedMoves
 from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.kinds import as_form
 from ludens.learning.convergence import FEWEST_ROUNDS, JudgedRuns, Path, Verdict
@@ -201,7 +203,7 @@ def learn_by_moves(
 ) -> Learning[MoveByMove]:
     """Play under the current budget. A round is an episode, or a step of a stochastic game."""
     moves, shown = _moves_for(game, sources), Monitoring.named(monitoring)
-    seated = [_seated(each, moves, player, shown) for player, each in enumerate(sources)]
+    seated = [_seated(sources[seat], moves, k, shown) for k, seat in enumerate(moves.seats)]
     sampled = not all(isinstance(each, Regretful) for each in seated)
     runs = (runs or _RUNS) if sampled else 1
     marks = checkpoints(rounds)[:: -_THINNING if sampled else -1][::-1]
@@ -228,12 +230,15 @@ def learn_by_moves(
     )
     with under(Budget()):
         details = _details(moves, tracks, average)
+    each: Any = game.per_player if isinstance(moves, GroupMoves) else list
+    if details.regret is not None:
+        details = replace(details, payoffs=[*each(details.payoffs)], regret=[*each(details.regret)])
     return Learning(
         game=game,
-        names=[each.name for each in seated],
+        names=[*each([own.name for own in seated])],
         rounds=details.marks[-1],
-        average=moves.strategies(average),
-        final=moves.strategies(final),
+        average=[*each(moves.strategies(average))],
+        final=[*each(moves.strategies(final))],
         details=details,
         settings={"rounds": rounds, "runs": runs, "monitoring": monitoring},
         seed=seed if sampled else None,
@@ -243,6 +248,8 @@ def learn_by_moves(
 
 def _moves_for(game: Any, sources: Sequence[Any]) -> Moves:
     """With their values if those can be had. Only some learners cannot do without."""
+    if isinstance(game, GroupGame) and game.is_listable and _learn_alike(game, sources):
+        return GroupMoves(game)
     try:
         return valued_moves(game)
     except InputError as refusal:
@@ -253,6 +260,15 @@ def _moves_for(game: Any, sources: Sequence[Any]) -> Moves:
                     "have paid. exp3, q-learning and roth-erev need only their own payoffs."
                 ) from None
     return Moves(as_form(game, Environment))
+
+
+def _learn_alike(game: GroupGame, sources: Sequence[Any]) -> bool:
+    """Whether each group's members see the same exact values, and so stay alike for ever."""
+    return all(
+        all(sources[k] == sources[own[0]] for k in own)
+        and isinstance(load_strategy(sources[own[0]]), Regretful)
+        for own in game.members
+    )
 
 
 def _seated(source: Any, moves: Moves, player: int, monitoring: Monitoring) -> Any:

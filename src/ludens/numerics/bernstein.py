@@ -40,7 +40,8 @@ def roots(coefficients: Sequence[int]) -> list[Fraction | float]:
         return []
     # As a polynomial in the odds p/(1 - p), each coefficient takes its binomial factor.
     with ctx.workprec(_BITS if changes == 1 else _BITS + 4 * degree):
-        terms, factor = [], arb(1) if changes == 1 else fmpq(1)
+        terms: list[Any] = []
+        factor = arb(1) if changes == 1 else fmpq(1)
         for k, own in enumerate(coefficients):
             terms.append(own * factor)
             factor = factor * (degree - k) / (k + 1)
@@ -93,7 +94,9 @@ def _narrowed(in_odds: arb_poly, low: Fraction, high: Fraction, falls: bool) -> 
 def _log_binomials(totals: Any, counts: Any) -> Floats:
     """Minus infinity where the count is not from 0 to the total."""
     logs, fits = log_factorials(int(np.max(totals))), (counts >= 0) & (counts <= totals)
-    return np.where(fits, logs[totals] - logs[counts * fits] - logs[(totals - counts) * fits], -np.inf)
+    return np.where(
+        fits, logs[totals] - logs[counts * fits] - logs[(totals - counts) * fits], -np.inf
+    )
 
 
 def _basis(degrees: Any, point: float) -> Floats:

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ludens.games.trees.notation import per_player, placed, positions
 from ludens.equilibria.many_players.alike import AlikeSearch
 from ludens.equilibria.records import Equilibrium, mixture_text
 from ludens.games.counts import (
@@ -26,6 +25,7 @@ from ludens.games.description import numbered
 from ludens.games.formulas import rounded
 from ludens.games.groups import GroupGame
 from ludens.games.profiles import Assessment, Strategy, pure_strategy, support
+from ludens.games.trees.notation import per_player, placed, positions
 from ludens.games.validation import is_list
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, current_budget
@@ -99,13 +99,13 @@ class GroupDetails:
     segments: Sequence[Sequence[int]] | None = ()
 
 
-def searched(game: Counted) -> tuple[AlikeSearch, str | None]:
+def searched(game: Counted, *, mixed: bool = True) -> tuple[AlikeSearch, str | None]:
     """The search for symmetric equilibria, and the budget's reason if that ended it."""
     search = AlikeSearch(game)
     current_budget().report("Seeking symmetric equilibria")
     try:
         current_budget().check()
-        search.run()
+        search.run(mixed=mixed)
     except Stopped as stop:
         return search, str(stop)
     return search, None
@@ -114,7 +114,7 @@ def searched(game: Counted) -> tuple[AlikeSearch, str | None]:
 def gap_in(search: AlikeSearch) -> str:
     """Why the symmetric equilibria may be incomplete."""
     if search.continuum:
-        return "The symmetric equilibria appear to form a continuum; a few are listed."
+        return "Of a continuum of symmetric equilibria, only a few points are listed."
     if not search.all_pure:
         return f"The list ends at its limit of {MAX_COUNTED_EQUILIBRIA:,}."
     if search.untried:
@@ -124,9 +124,11 @@ def gap_in(search: AlikeSearch) -> str:
     return ""
 
 
-def group_equilibria(game: GroupGame, symmetric: bool = False) -> Solution[GroupDetails]:
-    """Under the current budget."""
-    search, stopped = searched(game)
+def group_equilibria(
+    game: GroupGame, method: str = "auto", symmetric: bool = False
+) -> Solution[GroupDetails]:
+    """Under the current budget. The other method is ``"pure"``."""
+    search, stopped = searched(game, mixed=method != "pure")
     found = [_checked(game, game.alike(profile)) for profile in search.found[: _room(game)]]
     fits, gaps = len(found) == len(search.found), [gap_in(search)]
     all_pure, lists_all = False, game.cells(search.kept) <= MAX_COUNTED_PAYOFFS and not symmetric
@@ -144,7 +146,9 @@ def group_equilibria(game: GroupGame, symmetric: bool = False) -> Solution[Group
     all_symmetric = search.complete and len(found) >= len(search.found)
     # A game that dominance solves has no other equilibrium of any kind.
     complete = all_symmetric and (symmetric or all(len(own) == 1 for own in search.kept))
-    if lists_all and not complete:
+    if method == "pure":
+        gaps[0] = "Mixed equilibria were not sought."
+    elif lists_all and not complete:
         gaps.append("Mixed equilibria in which like players differ were not sought.")
     details = GroupDetails(
         groups=game.members,
@@ -160,7 +164,7 @@ def group_equilibria(game: GroupGame, symmetric: bool = False) -> Solution[Group
         concept="nash",
         equilibria=tuple(found),
         complete=complete and not stopped,
-        method="counts",
+        method="pure" if method == "pure" else "counts",
         gap=" ".join(filter(None, gaps)),
         details=details,
         stopped=stopped,
@@ -174,7 +178,9 @@ def _room(game: GroupGame) -> int:
 
 def _checked(game: GroupGame, census: Census) -> GroupEquilibrium:
     worth = game.worth(census)
-    played = [(s, worth[k][s][0], count) for k, own in enumerate(census) for s, count in own.items()]
+    played = [
+        (s, worth[k][s][0], count) for k, own in enumerate(census) for s, count in own.items()
+    ]
     return GroupEquilibrium(
         tuple(chain(*([strategy] * count for strategy, _, count in played))),
         tuple(chain(*([payoff] * count for _, payoff, count in played))),

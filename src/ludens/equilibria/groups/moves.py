@@ -35,7 +35,7 @@ class _Representatives(OneShotPlay):
         return tuple(self.whole.bounds[own[0]] for own in self.whole.members)
 
     @property
-    def game(self) -> "_Representatives":  # type: ignore[override]
+    def game(self) -> "_Representatives":
         return self
 
 
@@ -44,7 +44,7 @@ class GroupMoves(ValuedMoves):
 
     def __init__(self, game: GroupGame) -> None:
         super().__init__(_Representatives(game))
-        self._game = game
+        self._game, self.seats = game, [own[0] for own in game.members]
 
     @cached_property
     def _among(self) -> Callable[..., tuple[Crowd, list[Floats]]]:
@@ -63,6 +63,9 @@ class GroupMoves(ValuedMoves):
         crowd, tables = self._among(*(tuple(support(policy[part].tolist())) for part in self.parts))
         chances = (crowd.chances(group, policy[policy > 0]) for group in range(len(tables)))
         return np.concatenate([p @ own / p.sum() for p, own in zip(chances, tables, strict=True)])
+
+    def advantages(self, policy: Floats, player: int) -> Floats:
+        return self.growth(policy)[0][self.parts[player]]
 
     def growth(self, policy: Floats) -> tuple[Floats, Floats]:
         earned = np.add.reduceat((values := self._values(policy)) * policy, self.starts)

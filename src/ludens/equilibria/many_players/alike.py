@@ -199,9 +199,13 @@ class AlikeSearch:
     def complete(self) -> bool:
         return not (self.untried or self.unsettled or self.continuum)
 
-    def run(self) -> None:
+    def run(self, *, mixed: bool = True) -> None:
         self._pure()
         self._remove_dominated()
+        if mixed:
+            self._mixed()
+
+    def _mixed(self) -> None:
         skipped = False
         for supports in self._supports():
             current_budget().check()
@@ -275,10 +279,10 @@ class AlikeSearch:
             return
         pairs = zip(self.game.sizes, crowd.shape, strict=True)
         coefficients = prod((size + 1) ** (actions - 1) for size, actions in pairs)
-        rows = sum(map(len, self.game.labels))
+        coefficients *= sum(map(len, self.game.labels))
         starts = [1 / crowd.totals(np.ones(len(crowd.owner)))]
-        if coefficients * rows <= 4 * limits.MAX_SUBDIVIDED_COEFFICIENTS and unknowns <= _MAX_UNKNOWNS:
-            cost = _BOX + coefficients * rows // 8
+        if coefficients <= limits.MAX_SUBDIVIDED_COEFFICIENTS and unknowns <= _MAX_UNKNOWNS:
+            cost = _BOX + coefficients // 4
             most = min(_MAX_BOXES, max(self._work, 0) // cost)
             points, doubtful, tried = bernstein.cube_roots(crowd.on_cube(), most)
             self._work -= tried * cost
@@ -356,7 +360,9 @@ class AlikeSearch:
                 for least in 1e-4, 1e-8:
                     played = point.profile > least
                     parts = zip(self.kept, whole.blocks, strict=True)
-                    crowd = Crowd(self.game, [np.compress(played[k], own).tolist() for own, k in parts])
+                    crowd = Crowd(
+                        self.game, [np.compress(played[k], own).tolist() for own, k in parts]
+                    )
                     start = point.profile[played]
                     if self._offer(crowd, crowd.settled(start / crowd.totals(start))):
                         return

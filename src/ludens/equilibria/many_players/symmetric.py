@@ -4,6 +4,7 @@ Games here have their players' actions in matching order, though perhaps differe
 """
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise, product
 from math import prod
 
@@ -67,14 +68,15 @@ def stable_shares(game: NormalForm) -> list[float]:
     """With two actions, its shares towards which the first action's gain points from each side."""
     gains = _gains(game)
     points = [0.0, *map(float, _ties(gains)), 1.0]
-    signs = [1, *(bernstein.value(gains, (low + high) / 2) for low, high in pairwise(points)), -1]
+    between = [bernstein.value(gains, (low + high) / 2) for low, high in pairwise(points)]
+    signs = [Fraction(1), *between, Fraction(-1)]
     return [p for p, (left, right) in zip(points, pairwise(signs), strict=True) if left > 0 > right]
 
 
 def _gains(game: NormalForm) -> list[int]:
     """What the first of two actions gains, by the number of others who take it."""
     others = len(game.shape) - 1
-    lines = (game.numerators[0, :, *[0] * k, *[1] * (others - k)] for k in range(others + 1))
+    lines = (game.numerators[0].T[(0,) * k + (1,) * (others - k)] for k in range(others + 1))
     return [int(first) - int(second) for first, second in lines]
 
 

@@ -39,7 +39,7 @@ def applied_to_scaled(operation: str, parts: Sequence[Scaled]) -> Scaled | None:
         holds = first.tops != 0, last.tops != 0
         joined = holds[0] & holds[1] if operation == "and" else holds[0] | holds[1]
         return _truths(~joined if operation == "not" else joined)
-    if operation == "/" and np.ndim(last.tops) == 0 and (top := int(last.tops)):
+    if operation == "/" and (top := int(np.max(last.tops))) and top == np.min(last.tops):
         return _product(first, Scaled(np.sign(top) * last.bottom, abs(top), last.bottom))
     if operation == "^" and np.ndim(last.tops) == 0 and last.tops == 2 * last.bottom:
         return _product(first, first)
@@ -52,7 +52,8 @@ def applied_to_scaled(operation: str, parts: Sequence[Scaled]) -> Scaled | None:
     if max(bottom, most := sum(sizes) if operation == "+" else max(sizes)) > _LARGEST:
         return None
     left, right = (
-        own.tops if own.bottom == bottom else own.tops * (bottom // own.bottom) for own in parts[-2:]
+        own.tops if own.bottom == bottom else own.tops * (bottom // own.bottom)
+        for own in parts[-2:]
     )
     if operation in COMPARISONS:
         return _truths(COMPARISONS[operation](left, right))

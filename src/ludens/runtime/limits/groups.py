@@ -8,15 +8,20 @@ MAX_COUNTED_PAYOFFS = Limit(
     "theirs. That is 7 actions for 21 players, or 3 for 1,000. Past it, `solve` gives only "
     "symmetric equilibria that use few actions.",
 )
+MAX_COUNTED_TYPE_PAYOFFS = Limit(
+    100_000,
+    "Such payoffs of one type, for the symmetric equilibria of a game with types.",
+    instead="The symmetric ones are picked from what the usual search finds.",
+)
 MAX_SYMMETRIC_WORK = Limit(
     30_000_000,
     "Work in the search for symmetric equilibria that mix, which is a few seconds.",
     instead="The list is marked incomplete.",
 )
 MAX_SUBDIVIDED_COEFFICIENTS = Limit(
-    300_000,
-    "Coefficients of one equation in several probabilities, for a proof that all its solutions are "
-    "found. That is two groups of 500 with two actions each.",
+    400_000,
+    "Coefficients of the equations in several probabilities, for a proof that all their solutions "
+    "are found. That is two groups of 300 with two actions each.",
     instead="Newton's method looks for solutions, and the list is marked incomplete.",
 )
 MAX_ISOLATED_DEGREE = Limit(

@@ -10,6 +10,7 @@ from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import abridged, number_text
+from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.views import View
 from ludens.views.games.trees import belief_rows, beliefs_by_label, strategy_text, tree_figures
 from ludens.views.sentences import ReasonView
@@ -168,4 +169,6 @@ class VerdictView(View[Verdict]):
             columns["Plays"] = list(map(mixture_text, game.actions, profile))
         payoffs = [number_text(payoff, decimal=True) for payoff in self.shown.payoffs]
         columns["Payoff"] = payoffs or [""] * len(game.players)
-        return Table("The profile", list(columns), list(zip(*columns.values(), strict=True)))
+        rows = list(zip(*columns.values(), strict=True))
+        note = f"--json has {len(rows) - MAX_PLAYERS:,} more." * (len(rows) > MAX_PLAYERS)
+        return Table("The profile", list(columns), rows[:MAX_PLAYERS], note=note)

@@ -11,9 +11,10 @@ from ludens.equilibria.groups.counted import GroupDetails, GroupEquilibrium
 from ludens.equilibria.many_players.alike import Crowd
 from ludens.equilibria.records import Equilibrium, mixture_text
 from ludens.games.groups import GroupGame
-from ludens.games.numbers import quotients
+from ludens.games.numbers import Floats, quotients
+from ludens.games.profiles import Strategy
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts import LineChart, Panel, Series
+from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 from ludens.results.values import abridged, counted, listed
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import (
@@ -58,16 +59,19 @@ class GroupView(SolutionView[GroupDetails]):
         text = count_sentence(
             alike, "symmetric Nash", complete=details.all_symmetric, isolated=isolated
         )
-        if details.all_symmetric_pure and not details.all_symmetric:
-            has_pure = any(each.pure for each in alike)
+        if details.continuum and not details.all_symmetric:
+            text = text.replace("there may be more", "there appear to be infinitely many")
+        elif details.all_symmetric_pure and not details.all_symmetric:
             text = text.replace("there may be more", "there may be more mixed ones")
-            text = text if has_pure or alike else f"No symmetric equilibrium is pure. {text}"
+            text = text if alike else f"No symmetric equilibrium is pure. {text}"
         others = len(shown.equilibria) - len(alike)
         if details.too_large:
             return f"{text} The game is too large to list those in which like players differ."
         if others:
             count = counted(others, "pure equilibrium", "pure equilibria")
-            start = "Up to renaming, it has" if details.all_pure else "Up to renaming, it has at least"
+            start = (
+                "Up to renaming, it has" if details.all_pure else "Up to renaming, it has at least"
+            )
             return f"{text} {start} {count} in which like players differ."
         return text + " Like players differ in no pure equilibrium." * details.all_pure
 
@@ -119,12 +123,12 @@ class GroupView(SolutionView[GroupDetails]):
         plays, payoffs = [], []
         for group, members in enumerate(self.details.groups):
             labels, place, parts = self.shown.game.actions[members[0]], 0, []
-            census = {found.strategies[members[0]]: len(members)}
-            if isinstance(found, GroupEquilibrium):
-                census = dict(found.census[group])
+            census = _census(found, group, members)
             for strategy, count in census.items():
                 text = mixture_text(labels, strategy, " actions")
-                parts.append(f"{count:,} play{'s' * (count == 1)} {text}" if len(census) > 1 else text)
+                parts.append(
+                    f"{count:,} play{'s' * (count == 1)} {text}" if len(census) > 1 else text
+                )
                 # Like players in a table may be paid in different units.
                 paid = (found.payoffs[k] for k in members[place : place + min(count, _MAX_ROWS)])
                 payoffs.append(listed([*dict.fromkeys(map(payoff_text, paid))], "or"))
@@ -134,12 +138,27 @@ class GroupView(SolutionView[GroupDetails]):
         return [*plays, ", ".join(payoffs), _count_text(renamings), ", ".join(found.tags)]
 
     def figures(self) -> Sequence[Figure]:
-        """With one group and two actions, what each earns as the others' mixture varies."""
         game = self.shown.game
-        if not isinstance(game, GroupGame) or [len(own) for own in game.labels] != [2]:
+        if not self.shown.equilibria:
             return ()
-        if self.shown.stopped or game.sizes[0] > _MAX_CASES_DRAWN:
-            return ()
+        is_line = isinstance(game, GroupGame) and [len(own) for own in game.labels] == [2]
+        if is_line and not self.shown.stopped and game.sizes[0] <= _MAX_CASES_DRAWN:
+            return [self._earnings(game), self._shares()]
+        return [self._shares()]
+
+    def _shares(self) -> Figure:
+        shown, panels = self.shown.equilibria[:_MAX_NAMED], list[Shares]()
+        for name, members in zip(self._names(), self.details.groups, strict=True):
+            shares = np.array([_mean_play(each, len(panels), members) for each in shown])
+            played = np.flatnonzero(shares.any(axis=0))
+            labels = [self.shown.game.actions[members[0]][k] for k in played]
+            panels.append(Shares(name, labels, shares[:, played].tolist()))
+        bars = [f"#{number}" for number in range(1, len(shown) + 1)]
+        title = "The expected share of each action"
+        return ShareChart(name="strategies", title=title, bars=bars, panels=panels)
+
+    def _earnings(self, game: GroupGame) -> Figure:
+        """With one group and two actions, what each earns as the others' mixture varies."""
         crowd, (numerators, denominator) = Crowd(game, game.every_action), game.listed(0)
         table = quotients(numerators, denominator)
         alike = [each for each in self.shown.equilibria if each.symmetric]
@@ -156,7 +175,18 @@ class GroupView(SolutionView[GroupDetails]):
         series.append(Series("Symmetric equilibria", marks, paid, "answers"))
         across = f"Chance that each of the others plays {game.labels[0][0]}"
         panel = Panel("", across, "Expected payoff", series)
-        return [LineChart(name="payoffs", title="What each action earns", panels=[panel])]
+        return LineChart(name="payoffs", title="What each action earns", panels=[panel])
+
+
+def _census(found: Equilibrium, group: int, members: Sequence[int]) -> Mapping[Strategy, int]:
+    if isinstance(found, GroupEquilibrium):
+        return found.census[group]
+    return {found.strategies[members[0]]: len(members)}
+
+
+def _mean_play(found: Equilibrium, group: int, members: Sequence[int]) -> Floats:
+    census = _census(found, group, members)
+    return np.average(np.array(list(census), float), axis=0, weights=list(census.values()))
 
 
 def _count_text(count: int) -> str:

@@ -35,10 +35,10 @@ def basis(moves: Moves) -> str:
 
 def strategy_table(moves: Moves, profiles: Mapping[str, Sequence[Any]]) -> Table:
     """Each player's first few choices, with a column for each of the profiles."""
-    rows, hidden = [], 0
+    rows, hidden = list[list[str]](), 0
     for player, name in enumerate(moves.players):
         own = [moves.observations[k] for k in moves.observed_by[player] if moves.sizes[k] > 1]
-        shown = own[: max(1, _MAX_ROWS // len(moves.players))]
+        shown = own[: max(len(rows) < _MAX_ROWS, _MAX_ROWS // len(moves.players))]
         hidden += len(own) - len(shown)
         for seen in shown:
             strategies = (profile[player] for profile in profiles.values())

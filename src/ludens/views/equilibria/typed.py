@@ -50,6 +50,7 @@ class TypedView(SolutionView[TypedDetails]):
     def summary(self) -> str:
         """How many equilibria there are, as far as that is proved."""
         name, count = WORDING[self.shown.concept][0], len(self.shown.equilibria)
+        name = f"symmetric {name}" if self.shown.settings.get("symmetric") else name
         if not count and self.shown.complete:
             return f"No {name} equilibrium exists. {self._obstacle()}"
         found = counted(count, f"{name} equilibrium", f"{name} equilibria")

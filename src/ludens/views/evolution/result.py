@@ -38,6 +38,11 @@ class EvolutionView(View[Evolution]):
         assert self.shown.populations
         return self.shown.populations
 
+    @property
+    def _parts(self) -> Sequence[slice]:
+        """Where each population lies in a row of the history."""
+        return (self.shown.by_move.moves if self.shown.by_move else self._populations).parts
+
     def content(self) -> Mapping[str, Any]:
         entries = {
             "dynamics": self.shown.dynamics,
@@ -81,7 +86,9 @@ class EvolutionView(View[Evolution]):
         if self.shown.sampled_payoffs:
             note = "Some payoffs are means of sampled matches, and are taken as if they were exact."
             blocks.append(Text(note, "warning"))
-        if self.shown.by_move:
+        if self.shown.by_move and isinstance(self.shown.game, GroupGame):
+            blocks += [self._table(), _move_tables(self.shown.by_move)[0]]
+        elif self.shown.by_move:
             blocks += _move_tables(self.shown.by_move)
         elif self.shown.dynamics != ALPHA_RANK or not self.shown.rare_mutation:
             blocks.append(self._table())
@@ -165,16 +172,16 @@ class EvolutionView(View[Evolution]):
         )
         span = counted(int(self.shown.generations[-1]), "generation")
         if isinstance(self.shown.game, GroupGame) and self.shown.by_move:
-            leaders = listed(list(self._leaders(self.shown.by_move.moves.parts)))
+            leaders = listed(list(self._leaders()))
             return f"After {span} {leaders}, and {regret_text(self.shown.by_move.regret)}."
         if self.shown.by_move:
             slow = " The populations are far from equilibrium, and hardly move."
             return f"After {span} {regret_text(self.shown.by_move.regret)}.{slow * self.shown.slow}"
         slow = " The shares are still moving, very slowly, so this is not where they end."
-        return f"{average} {span} {listed(list(self._leaders(self._populations.parts)))}.{slow * self.shown.slow}"
+        return f"{average} {span} {listed(list(self._leaders()))}.{slow * self.shown.slow}"
 
-    def _leaders(self, parts: Sequence[slice]) -> Iterator[str]:
-        for part in parts:
+    def _leaders(self) -> Iterator[str]:
+        for part in self._parts:
             shares = self.shown.history[-1, part] / self.shown.history[-1, part].sum()
             best = [
                 self.shown.names[part][k] for k in np.flatnonzero(shares >= shares.max() - 1e-9)
@@ -197,7 +204,8 @@ class EvolutionView(View[Evolution]):
         last, sample = len(self.shown.history) - 1, self.shown.sample
         shown = sorted({0, min(1, last), last // 10, last // 2, last})
         errors = self._errors()
-        order = np.lexsort((-self.shown.history[-1], self._populations.owners))
+        owners = np.repeat(range(len(self._parts)), [own.stop - own.start for own in self._parts])
+        order = np.lexsort((-self.shown.history[-1], owners))
         columns = ["Generation", *(f"{self.shown.generations[row]:,}" for row in shown)]
         rows = [
             [self.shown.names[k], *map(_count_text, self.shown.history[shown, k], errors[shown, k])]

@@ -18,6 +18,7 @@ from ludens.views.learning.result import (
     verdicts_content,
 )
 
+_MAX_ROWS = 16
 _CURVES = {"nash": "Average play from Nash", "nash_final": "Current play from Nash"}
 
 
@@ -57,16 +58,21 @@ class MoveByMoveView(LearningView[MoveByMove]):
         return f"Play {current}. Its average over time {average}. {gain}"
 
     def describe(self) -> list[Block]:
-        result, play = self.shown, self.details
+        result, play, seats = self.shown, self.details, self.details.moves.seats
+        profiles = {"Average": result.average, "Final": result.final}
         figures = {"Earned": play.earned}
         if play.regret is not None:
             figures |= {"Payoff": play.payoffs, "Regret": play.regret}
         columns = {name: own for name, own in figures.items() if own}
         rows = [
             [name, result.names[player], *(f"{own[player]:.3g}" for own in columns.values())]
-            for player, name in enumerate(result.players)
+            for player, name in zip(seats[:_MAX_ROWS], play.moves.players, strict=False)
         ]
         notes = ["Earned is the mean of the rounds that were played."] * play.sampled
+        if len(seats) < len(result.players):
+            notes.append("A group's members learn from the same expected payoffs, and stay alike.")
+        if len(rows) < len(seats):
+            notes.append(f"The JSON has {len(seats) - len(rows):,} more.")
         if play.regret is not None:
             notes.append(
                 f"Payoff and regret are those of the average strategies{basis(play.moves)}."
@@ -78,7 +84,9 @@ class MoveByMoveView(LearningView[MoveByMove]):
             Text(self.summary(), "lead"),
             *self.stop_warning(),
             Table(title, ["Player", "Learner", *columns], rows, 2, " ".join(notes)),
-            strategy_table(play.moves, {"Average": result.average, "Final": result.final}),
+            strategy_table(
+                play.moves, {key: [own[k] for k in seats] for key, own in profiles.items()}
+            ),
         ]
 
     def figures(self) -> list[Figure]:
@@ -88,7 +96,7 @@ class MoveByMoveView(LearningView[MoveByMove]):
         if play.earnings:
             lines = [
                 banded(name, play.marks, [path[:, player] for path in play.earnings])
-                for player, name in enumerate(self.shown.players)
+                for player, name in enumerate(self.shown.players[:_MAX_ROWS])
             ]
             panels["payoffs", "Earnings"] = Panel("", "Round", "Mean so far", lines, log_x=True)
         return [

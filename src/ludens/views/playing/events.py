@@ -1,5 +1,6 @@
 """What a person reads during play."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -9,6 +10,7 @@ from ludens.playing import events
 from ludens.results import Block, Table, Text
 from ludens.results.values import listed, number_text
 from ludens.runtime.errors import quoted
+from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.views import View
 
 _ACTIONS_TABULATED = 12
@@ -82,6 +84,9 @@ def _retold(hand: events.HandEnds) -> Iterator[str]:
         _moved(seating, who, *(action for _, action in run))
         for who, run in groupby(hand.moves, key=lambda move: move[0])
     ]
+    if len(seating.players) > MAX_PLAYERS:
+        counts = Counter(action for _, action in hand.moves).most_common()
+        turns = [f"{count:,} played {action}" for action, count in counts]
     yield f"  The {noun} was: {' | '.join(turns)}"
     for who, seen in hand.seen.items():
         yield f"  {seating.players[who]} last saw: {seen}"

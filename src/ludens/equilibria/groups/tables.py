@@ -1,4 +1,4 @@
-"""The symmetric equilibria of a table or a game with types, whose like players are found in it."""
+"""The symmetric equilibria of a table, whose like players are found in it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,11 +11,10 @@ from ludens.equilibria.records import assessed, is_same
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.games import NormalForm
 from ludens.games.counts import TableByCounts
-from ludens.games.typed import TypedGame
 from ludens.results import Solution
 from ludens.runtime.errors import InputError
 
-_UNLIKE = (
+UNLIKE = (
     "This game has no like players: no two can trade places and leave the payoffs as they were. So "
     "there is no symmetry for --symmetric to keep. Leave it out."
 )
@@ -27,7 +26,7 @@ def symmetric_in_table(
     """With two players, the extreme symmetric equilibria are the symmetric extreme ones."""
     counted = TableByCounts(game)
     if max(counted.sizes) < 2:
-        raise InputError(_UNLIKE)
+        raise InputError(UNLIKE)
     if len(game.players) > 2 and method == "auto":
         search, stopped = searched(counted)
         found = [assessed(game, counted.lifted(own)) for own in search.found]
@@ -51,11 +50,11 @@ def symmetric_in_table(
     every, kept = nash_equilibria(game, method, tolerance), []
     for place, each in enumerate(every.equilibria):
         pairs = zip(each.strategies, counted.orders, strict=True)
-        if _plays_alike([[[own[k] for k in order]] for own, order in pairs], counted.members):
+        if plays_alike([[[own[k] for k in order]] for own, order in pairs], counted.members):
             kept.append(place)
     parts = every.details.components
-    segments = None if parts is None else [own for part in parts for own in part.segments]
-    segments = _among(segments, kept) if len(game.players) == 2 else ()
+    sets = None if parts is None else [own for part in parts for own in part.segments]
+    segments = segments_among(sets, kept) if len(game.players) == 2 else ()
     details = GroupDetails(
         groups=counted.members,
         all_symmetric=every.complete,
@@ -67,31 +66,11 @@ def symmetric_in_table(
     return replace(solution, equilibria=tuple(every.equilibria[k] for k in kept), details=details)
 
 
-def symmetric_with_types(
-    game: TypedGame, method: str = "auto", tolerance: float | None = None, symmetric: bool = True
-) -> Solution[Any]:
-    """The Bayes-Nash equilibria in which like players of the same type play alike."""
-    from ludens.equilibria.typed import solve_typed
-    from ludens.equilibria.typed.listing import first_alike
-
-    firsts = first_alike(game)
-    groups = [[k for k, own in enumerate(firsts) if own == first] for first in set(firsts)]
-    if len(groups) == len(firsts):
-        raise InputError(_UNLIKE)
-    every = solve_typed(game, concept="bayes-nash", method=method, tolerance=tolerance)
-    kept = [k for k, each in enumerate(every.equilibria) if _plays_alike(each.strategies, groups)]
-    return replace(
-        every,
-        equilibria=tuple(every.equilibria[k] for k in kept),
-        details=replace(every.details, segments=_among(every.details.segments, kept)),
-    )
-
-
-def _plays_alike(profile: Sequence[Any], groups: Sequence[Sequence[int]]) -> bool:
+def plays_alike(profile: Sequence[Any], groups: Sequence[Sequence[int]]) -> bool:
     return all(is_same(profile[own[0]], profile[other]) for own in groups for other in own[1:])
 
 
-def _among(
+def segments_among(
     segments: Sequence[Sequence[int]] | None, kept: Sequence[int]
 ) -> tuple[tuple[int, ...], ...] | None:
     """What is left of the segments, by the new positions of their corners."""
