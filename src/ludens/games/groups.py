@@ -15,6 +15,7 @@ from ludens.games.counts import Counted, Counts
 from ludens.games.description import Description, Move, numbered
 from ludens.games.environments import Actions, Draws, Feedback, OneShotPlay
 from ludens.games.formulas import Formula, make, name, number, rounded
+from ludens.games.formulas.scaled import Scaled
 from ludens.games.formulas.tabulation import Column, tabulated
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Integers
@@ -167,7 +168,7 @@ class GroupGame(Displayable, Counted):
     def _evaluated(self, group: int, others: Sequence[Counts]) -> tuple[Integers, int]:
         """The player is a class of its own. The others are in as few classes as will do."""
         *axes, own = np.ix_(*(range(len(each)) for each in others), self.every_action[group])
-        columns, classes = {}, []
+        columns, classes = dict[str, Column | Scaled](), []
         for other, (move, vectors, axis) in enumerate(zip(self.moves, others, axes, strict=True)):
             used, most = np.flatnonzero(vectors.any(axis=0)), (vectors > 0).sum(axis=1).max()
             parts = [(np.array(1), own)] * (other == group)
@@ -177,9 +178,7 @@ class GroupGame(Displayable, Counted):
                 taken = (vectors == 0).argsort(axis=1, kind="stable")[:, :most]
                 parts += [(vectors[axis, action[axis]], action[axis]) for action in taken.T]
             for k, (counts, actions) in enumerate(parts):
-                sizes, places = np.unique(counts, return_inverse=True)
-                numbers = list(map(number, sizes.tolist()))
-                columns[_size_of(move, k)] = Column(numbers, places.reshape(counts.shape))
+                columns[_size_of(move, k)] = Scaled(counts, 1, int(counts.max()))
                 columns[self._choice_of(other, k)] = Column(move.choices.values, actions)
             classes.append(len(parts))
         values, positions = tabulated(self._in_classes(*classes)[group][:1], columns)[0]

@@ -7,8 +7,9 @@ and in one variable no more roots than they have changes of sign (Descartes).
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import comb
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,12 @@ from flint import arb, arb_poly, ctx, fmpq, fmpz, fmpz_poly
 from ludens.games.counts import count_vectors, log_factorials
 from ludens.games.numbers import Floats, frozen
 from ludens.runtime.budget import current_budget
+from ludens.runtime.limits.groups import MAX_ISOLATED_DEGREE
 
+# An interval around a root, and whether the polynomial is positive below that root.
+_Bracket = tuple[Fraction, Fraction, bool]
+
+_MAX_PROBES = 100
 _BITS = 192
 _NARROW = Fraction(1, 2**80)
 _MAX_DENOMINATOR = 10**9
@@ -34,28 +40,53 @@ def value(coefficients: Sequence[int], point: Fraction | float) -> Fraction:
 
 
 def roots(coefficients: Sequence[int]) -> list[Fraction | float]:
-    """Every root between 0 and 1, in order. A Fraction is a guess that is right to 22 digits."""
+    """The roots between 0 and 1, in order. A Fraction is a guess that is right to 22 digits.
+
+    Past `MAX_ISOLATED_DEGREE`, they are sure to be all only if they are as many as `sign_changes`.
+    """
     degree, changes = len(coefficients) - 1, sign_changes(coefficients)
     if not changes:
         return []
-    # As a polynomial in the odds p/(1 - p), each coefficient takes its binomial factor.
-    with ctx.workprec(_BITS if changes == 1 else _BITS + 4 * degree):
-        terms: list[Any] = []
-        factor = arb(1) if changes == 1 else fmpq(1)
-        for k, own in enumerate(coefficients):
-            terms.append(own * factor)
-            factor = factor * (degree - k) / (k + 1)
-        if changes == 1:
-            brackets = [(Fraction(0), Fraction(1), next(filter(None, coefficients)) > 0)]
-        else:
-            whole = fmpz_poly([own.p for own in terms])
+    may_isolate = changes > 1 and degree <= MAX_ISOLATED_DEGREE
+    with ctx.workprec(_BITS + 4 * degree * may_isolate):
+        in_odds = arb_poly(_in_odds(coefficients, arb(1)))
+        brackets = _bracketed(coefficients, in_odds)
+        if len(brackets) < changes and may_isolate:
+            whole = fmpz_poly([own.p for own in _in_odds(coefficients, fmpq(1))])
             terms = (whole // whole.gcd(whole.derivative())).coeffs()
-            brackets = sorted(_isolated(terms))
-        return [_narrowed(arb_poly(terms), *bracket) for bracket in brackets]
+            in_odds, brackets = arb_poly(terms), sorted(_isolated(terms))
+        return [_narrowed(in_odds, *bracket) for bracket in brackets]
 
 
-def _isolated(terms: list[fmpz]) -> Iterator[tuple[Fraction, Fraction, bool]]:
-    """Intervals with one root each, and whether the polynomial is positive below that root."""
+def _in_odds(coefficients: Sequence[int], factor: Any) -> list[Any]:
+    """As a polynomial in the odds p/(1 - p), each coefficient takes its binomial factor."""
+    terms, budget = [], current_budget()
+    for k, own in enumerate(coefficients):
+        budget.check()
+        terms.append(own * factor)
+        factor = factor * (len(coefficients) - 1 - k) / (k + 1)
+    return terms
+
+
+def _at(in_odds: arb_poly, point: Fraction) -> arb:
+    current_budget().check()
+    return in_odds(arb(point.numerator) / (point.denominator - point.numerator))
+
+
+def _bracketed(coefficients: Sequence[int], in_odds: arb_poly) -> list[_Bracket]:
+    """The changes of sign that show from the middle of one run of coefficients to the next."""
+    signed = [(k, own > 0) for k, own in enumerate(coefficients) if own]
+    runs = [[k for k, _ in run] for _, run in groupby(signed, itemgetter(1))]
+    signs = [(Fraction(0), signed[0][1])]
+    for run in runs[1:-1][:_MAX_PROBES]:
+        found = _at(in_odds, point := Fraction(run[0] + run[-1], 2 * (len(coefficients) - 1)))
+        signs += [(point, found > 0)] * (0 not in found)
+    signs.append((Fraction(1), signed[-1][1]))
+    return [(low, high, first) for (low, first), (high, last) in pairwise(signs) if first != last]
+
+
+def _isolated(terms: list[fmpz]) -> Iterator[_Bracket]:
+    """By bisection, for a polynomial without a repeated root (Collins and Akritas 1976)."""
 
     def upper_half(own: list[fmpz]) -> list[fmpz]:
         moved = fmpz_poly(own)(fmpz_poly([1, 2])).coeffs()
@@ -78,9 +109,7 @@ def _isolated(terms: list[fmpz]) -> Iterator[tuple[Fraction, Fraction, bool]]:
 
 def _narrowed(in_odds: arb_poly, low: Fraction, high: Fraction, falls: bool) -> Fraction | float:
     while high - low > _NARROW * min(low, 1 - high):
-        current_budget().check()
-        middle = (low + high) / 2
-        found = in_odds(arb(middle.numerator) / (middle.denominator - middle.numerator))
+        found = _at(in_odds, middle := (low + high) / 2)
         if 0 in found:
             low = high = middle
         elif (found > 0) == falls:

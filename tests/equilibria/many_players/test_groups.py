@@ -71,15 +71,16 @@ def test_a_small_group_is_a_table_with_the_same_symmetric_equilibrium():
     assert chances(solve(volunteers(3), symmetric=True)) == [Fraction(1, 2)]
 
 
-def test_a_threshold_has_two_mixed_equilibria_that_make_a_gift_as_good_as_none():
-    answer = solve(group(300, "{0, 1}", "20 * (sum(all.x) >= 10) - x"))
+@pytest.mark.parametrize("n", [300, 20_000])
+def test_a_threshold_has_two_mixed_equilibria_that_make_a_gift_as_good_as_none(n):
+    answer = solve(group(n, "{0, 1}", "20 * (sum(all.x) >= 10) - x"))
     nobody, *mixed = chances(answer, 1)
     assert nobody == 0
     assert answer.all_symmetric
     assert len(mixed) == 2
     for p in mixed:
-        assert 20 * comb(299, 9) * p**9 * (1 - p) ** 290 == pytest.approx(1)
-    assert answer.equilibria[-1].renamings == comb(300, 10)
+        assert 20 * comb(n - 1, 9) * p**9 * (1 - p) ** (n - 10) == pytest.approx(1)
+    assert answer.equilibria[-1].renamings == comb(n, 10)
 
 
 def test_a_double_root_is_found_once_and_exactly():

@@ -1,7 +1,7 @@
 """A `GroupGame`'s symmetric equilibria, and its pure ones up to renaming."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
@@ -212,7 +212,7 @@ def _pure_censuses(game: GroupGame, kept: Sequence[Sequence[int]]) -> Iterator[C
 def assess_groups(game: GroupGame, strategies: Any) -> Assessment:
     """Judge a strategy for each player, or one for each group."""
     given = [strategies] if isinstance(strategies, str) else strategies
-    by_group = len(given) == len(game.groups) if is_list(given) else set(given) <= {*game.groups}
+    by_group = (is_list(given) or isinstance(given, Mapping)) and len(given) == len(game.groups)
     names = game.groups if by_group else game.players
     lists = list(map(positions, game.labels))
     parts = names, lists if by_group else game.per_player(lists), per_player(names, given)

@@ -32,6 +32,7 @@ _EVALUATION, _SUPPORT, _PROGRAM, _BOX, _STEP = 40, 3_000, 20_000, 8_000, 2_000
 _MAX_PROGRAM_COLUMNS = 100
 _MAX_BOXES = 300
 _MAX_UNKNOWNS = 6
+_MAX_DEGREE = 1_000
 _STARTS = 8
 _NEWTON_STEPS = 40
 _MAX_PATH_CELLS = 100_000
@@ -272,7 +273,8 @@ class AlikeSearch:
         if crowd.is_dominated():
             return
         unknowns = sum(crowd.shape) - len(crowd.shape)
-        if unknowns == 1 and self._search_line(crowd):
+        if unknowns == 1:
+            self._search_line(crowd)
             return
         self._work -= _PROGRAM
         if crowd.is_refuted():
@@ -281,7 +283,8 @@ class AlikeSearch:
         coefficients = prod((size + 1) ** (actions - 1) for size, actions in pairs)
         coefficients *= sum(map(len, self.game.labels))
         starts = [1 / crowd.totals(np.ones(len(crowd.owner)))]
-        if coefficients <= limits.MAX_SUBDIVIDED_COEFFICIENTS and unknowns <= _MAX_UNKNOWNS:
+        is_small = unknowns <= _MAX_UNKNOWNS and max(self.game.sizes) <= _MAX_DEGREE
+        if is_small and coefficients <= limits.MAX_SUBDIVIDED_COEFFICIENTS:
             cost = _BOX + coefficients // 4
             most = min(_MAX_BOXES, max(self._work, 0) // cost)
             points, doubtful, tried = bernstein.cube_roots(crowd.on_cube(), most)
@@ -303,20 +306,21 @@ class AlikeSearch:
             # Nearly every start has led to a solution of its own.
             self.continuum, self.found[before + 1 :] = True, []
 
-    def _search_line(self, crowd: Crowd) -> bool:
-        """One group mixes two actions. Returns whether that could be settled exactly."""
+    def _search_line(self, crowd: Crowd) -> None:
+        """One group mixes two actions. If they always tie, the other actions bound the mixture."""
         mixing = crowd.shape.index(2)
         gain = crowd.leads[mixing][0][0].tolist()
         rows = [gain] if any(gain) else [row for _, own in crowd.leads for row in own.tolist()]
-        if len(gain) > limits.MAX_ISOLATED_DEGREE and max(map(bernstein.sign_changes, rows)) > 1:
-            return False
+        roots = list(map(bernstein.roots, rows))
+        if len(gain) - 1 > limits.MAX_ISOLATED_DEGREE:
+            self.unsettled |= list(map(len, roots)) != list(map(bernstein.sign_changes, rows))
 
         def offer(chance: Number) -> bool:
             entries: list[Number] = [Fraction(1)] * len(crowd.owner)
             entries[crowd.blocks[mixing]] = chance, 1 - chance
             return self._offer(crowd, np.array(entries, float), entries)
 
-        points = sorted({root for row in rows for root in bernstein.roots(row)})
+        points = sorted({root for own in roots for root in own})
         for point in points:
             offer(point)
         if not any(gain):
@@ -324,7 +328,6 @@ class AlikeSearch:
                 middle = Fraction((low + high) / 2)
                 near = map(middle.limit_denominator, (10, 1000, 10**18))
                 self.continuum |= offer(next((p for p in near if low < p < high), middle))
-        return True
 
     def _offer(self, crowd: Crowd, point: Floats | None, guess: Sequence[Any] = ()) -> bool:
         """List the point if it is an equilibrium. The guess is at its exact value."""

@@ -21,7 +21,7 @@ class Column(NamedTuple):
     positions: NDArray[np.intp]
 
 
-def tabulated(formulas: Sequence[Formula], columns: Mapping[str, Column]) -> list[Column]:
+def tabulated(formulas: Sequence[Formula], columns: Mapping[str, Column | Scaled]) -> list[Column]:
     """Each formula's column. Names that have no column stay in its values."""
     done: dict[Formula, Column | Scaled] = {}
     given = frozenset(columns)
@@ -42,7 +42,9 @@ def tabulated(formulas: Sequence[Formula], columns: Mapping[str, Column]) -> lis
     return [_listed(visit(own)) for own in formulas]
 
 
-def _scaled(column: Column) -> Column | Scaled:
+def _scaled(column: Column | Scaled) -> Column | Scaled:
+    if isinstance(column, Scaled):
+        return column
     whole = scaled(column.values)
     return whole._replace(tops=whole.tops[column.positions]) if whole else column
 

@@ -21,14 +21,13 @@ MAX_SYMMETRIC_WORK = Limit(
 MAX_SUBDIVIDED_COEFFICIENTS = Limit(
     400_000,
     "Coefficients of the equations in several probabilities, for a proof that all their solutions "
-    "are found. That is two groups of 300 with two actions each.",
+    "are found. That is two groups of about 300 with two actions each.",
     instead="Newton's method looks for solutions, and the list is marked incomplete.",
 )
 MAX_ISOLATED_DEGREE = Limit(
-    10_000,
-    "Players who mix two actions, when the better of the two changes more than once with the "
-    "number who take it.",
-    instead="Newton's method looks for solutions, and the list is marked incomplete.",
+    3_000,
+    "Other players who mix two actions, for the exact isolation of every root.",
+    instead="The list is complete only if Descartes's rule of signs shows it.",
 )
 MAX_WEIGHT_BITS = Limit(
     10**9,

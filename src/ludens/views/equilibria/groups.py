@@ -14,7 +14,7 @@ from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats, quotients
 from ludens.games.profiles import Strategy
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
+from ludens.results.charts import HeatMap, LineChart, Panel, Series, ShareChart, Shares
 from ludens.results.values import abridged, counted, listed
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import (
@@ -28,6 +28,7 @@ from ludens.views.equilibria.wording import (
 
 _MAX_ROWS = 40
 _MAX_NAMED = 12
+_MAX_COLOURS = 8
 _POINTS = 401
 _MAX_CASES_DRAWN = 20_000
 
@@ -155,6 +156,14 @@ class GroupView(SolutionView[GroupDetails]):
             panels.append(Shares(name, labels, shares[:, played].tolist()))
         bars = [f"#{number}" for number in range(1, len(shown) + 1)]
         title = "The expected share of each action"
+        if max(len(own.parts) for own in panels) > _MAX_COLOURS:
+            rows = [f"{own.title} {bar}" for own in panels for bar in bars]
+            columns = list(dict.fromkeys(part for own in panels for part in own.parts))
+            found = [dict(zip(own.parts, row, strict=True)) for own in panels for row in own.values]
+            values = [[own.get(part) or np.nan for part in columns] for own in found]
+            return HeatMap(
+                name="strategies", title=title, rows=rows, columns=columns, values=values
+            )
         return ShareChart(name="strategies", title=title, bars=bars, panels=panels)
 
     def _earnings(self, game: GroupGame) -> Figure:
@@ -168,7 +177,7 @@ class GroupView(SolutionView[GroupDetails]):
         weights = np.array([crowd.chances(0, np.array([p, 1 - p])) for p in shares])
         curves = table.T @ weights.T / weights.sum(axis=1)
         series = [
-            Series(label, shares.tolist(), curve.tolist())
+            Series(f"Playing {label}", shares.tolist(), curve.tolist())
             for label, curve in zip(game.labels[0], curves, strict=True)
         ]
         paid = [float(each.payoffs[0]) for each in alike]
