@@ -223,7 +223,7 @@ _Seat = tuple[str, int] | None
 
 class _Classes:
     def __init__(self, game: Description, sizes: Mapping[str, Sequence[Formula]]) -> None:
-        self.sizes = sizes
+        self.sizes, self.totals = sizes, game.groups
         self.moves = {move.name: move for move in game.moves if move.owner in game.groups}
         self.conditional = {move.name for move in game.moves if move.when is not ONE}
         self.done: dict[tuple[Formula, _Seat, int | None], Formula] = {}
@@ -296,6 +296,10 @@ class _Classes:
             return total if node.value == "sum" else total / make("+", *(own for own, _ in terms))
         # A class that may be empty gives way to one that is not.
         present = next((term for count, term in terms if not count.names), UNMADE)
-        for count, term in terms if present is UNMADE else ():
-            present = make("if", count, term, present)
+        if present is UNMADE and terms:
+            size, is_sure = self.totals[group], self.conditional.isdisjoint(body.names)
+            if is_sure and size.is_number and size.value > 1:
+                present = terms[0][1]
+            for count, term in terms:
+                present = make("if", count, term, present)
         return make(node.value, *(make("if", count, term, present) for count, term in terms))

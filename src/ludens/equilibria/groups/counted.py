@@ -212,7 +212,7 @@ def _pure_censuses(game: GroupGame, kept: Sequence[Sequence[int]]) -> Iterator[C
 def assess_groups(game: GroupGame, strategies: Any) -> Assessment:
     """Judge a strategy for each player, or one for each group."""
     given = [strategies] if isinstance(strategies, str) else strategies
-    by_group = (is_list(given) or isinstance(given, Mapping)) and len(given) == len(game.groups)
+    by_group = not (is_list(given) or isinstance(given, Mapping)) or len(given) != len(game.players)
     names = game.groups if by_group else game.players
     lists = list(map(positions, game.labels))
     parts = names, lists if by_group else game.per_player(lists), per_player(names, given)
