@@ -53,6 +53,13 @@ def positive(text: str) -> Fraction:
     return number
 
 
+# Any game with real numbers to choose takes these, and is then a finite game.
+GRID_PARAMETERS = {
+    "grid": Parameter("grid", None, "play on a grid of at most so many points", whole(2, 10**5)),
+    "step": Parameter("step", None, "play on a grid with this distance between points", positive),
+}
+
+
 @dataclass(frozen=True)
 class Entry(Generic[Built]):
     """A named builder, which takes its parameters as keywords, with ``_`` for ``-``."""

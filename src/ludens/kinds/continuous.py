@@ -1,12 +1,51 @@
 """Games with real-valued choices."""
 
+from fractions import Fraction
+from typing import Any
+
 from ludens.formats.language.files import GAME_FORMAT, described_in, described_writers
 from ludens.games.continuous import ContinuousGame
-from ludens.kinds.base import Kind
+from ludens.games.letters import game_written
+from ludens.games.profiles import Assessment
+from ludens.kinds.base import Kind, Solver, StandIn
+
+_CELLS, _POINTS = 2_000, 41
+_SOLVER = "continuous.nash:continuous_equilibria"
+_WITH_PRIOR = ("nash", "subgame-perfect", "backward-induction", "perfect-bayesian")
+_WITHOUT = ("safety-level", "minimax-regret", "competitive-ratio")
+
+
+def stand_in_grid(
+    game: ContinuousGame, points: int | None = None, step: Fraction | None = None
+) -> Any:
+    """The finite game on a grid that is fine, and yet small enough for every verb."""
+    from ludens.equilibria.continuous.grids import on_grid, points_within
+    from ludens.equilibria.continuous.nash import reach_of
+
+    own = game.description
+    points = points or (None if step else points_within(own, _CELLS, _POINTS))
+    return game_written(on_grid(own, points=points, step=step, reach=reach_of(game)), ())
+
+
+def _assess(game: ContinuousGame, strategies: Any) -> Assessment:
+    from ludens.equilibria.continuous.notation import assess_strategies
+
+    return assess_strategies(game, strategies)
+
 
 KIND = Kind(
     "a game with real numbers to choose",
     ContinuousGame,
+    solvers={
+        **{name: Solver(_SOLVER, ("method", "symmetric", "tolerance")) for name in _WITH_PRIOR},
+        **{name: Solver(_SOLVER, ("symmetric",), {"concept": name}) for name in _WITHOUT},
+    },
+    stand_in=StandIn(
+        stand_in_grid,
+        "a grid of its choices",
+        "a grid leaves out the choices between its points, and can have other equilibria",
+    ),
+    assess=_assess,
     writers=described_writers(),
     readers={GAME_FORMAT: described_in},
 )

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ludens.catalog import GAMES
+from ludens.catalog.entries import GRID_PARAMETERS, Entry
 from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
 from ludens.formats.language import Letters, is_game_text, read_game_text, text_of
 from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.letters import GameWithLetters
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Fork, Rules
@@ -123,7 +125,7 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
     if source and os.path.exists(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
-        return read_game(path, kind, Letters(values, free))
+        return _with_grid(path, kind, values, free)
     name = os.fspath(source).partition(":")[0]
     near = _nearest_file(path)
     is_path = (
@@ -138,6 +140,24 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
     else:
         advice = f" The catalogue has {quoted(path.stem)}." if path.stem in GAMES else ""
     raise InputError(f"There is no file {str(path)[:300]!r}.{advice}")
+
+
+def _with_grid(path: Path, kind: str | None, values: dict[str, str], free: Sequence[str]) -> Any:
+    """`grid` and `step` make a finite game of one with real numbers, unless it has such a name."""
+    if grid := {name: values[name] for name in GRID_PARAMETERS.keys() & values.keys()}:
+        with suppress(InputError):
+            return read_game(path, kind, Letters(values, free))
+        others = {name: own for name, own in values.items() if name not in grid}
+        if isinstance(game := read_game(path, kind, Letters(others, free)), ContinuousGame):
+            from ludens.kinds.continuous import stand_in_grid
+
+            return Entry(
+                path.name,
+                "",
+                lambda grid, step: stand_in_grid(game, grid, step),
+                [*GRID_PARAMETERS.values()],
+            ).build(grid)
+    return read_game(path, kind, Letters(values, free))
 
 
 def _from_catalog(text: str) -> Any:

@@ -253,3 +253,13 @@ def mover_name(players: Sequence[str], mover: int) -> str:
     """A bare number would read as a payoff."""
     name = players[mover] if mover >= 0 else "Chance"
     return f"Player {name}" if name.isdigit() else name
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionMap(Figure):
+    """``regions[row][column]`` is a position in `labels`, or -1. Rows go upwards."""
+
+    axes: tuple[str, str]
+    extent: tuple[float, ...]
+    labels: Sequence[str]
+    regions: Any

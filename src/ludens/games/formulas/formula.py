@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from flint import arb, ctx, fmpq
 
+from ludens.games.numbers import exact
 from ludens.runtime.limits.language import MAX_NUMBER_BITS, MAX_POWER
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -100,6 +101,16 @@ class Formula:
 
     def __pow__(self, other: Any) -> "Formula":
         return make("^", self, number(other))
+
+    def __call__(self, **values: Any) -> Any:
+        """The value where its names have these numbers or labels."""
+        given = {k: label(v) if isinstance(v, str) else number(exact(v)) for k, v in values.items()}
+        value = substituted(self, given)
+        if value.names or value.operation == "label":
+            return value.value if value.operation == "label" else value
+        if value is UNMADE or value is UNDEFINED:
+            return None
+        return rounded(value) if value.is_number else float(rounded(value))
 
     def __str__(self) -> str:
         return _text(self)[0]
@@ -322,6 +333,11 @@ def _text(node: Formula) -> tuple[str, int]:
         return text if tightness >= least else f"({text})"
 
     operation, parts = node.operation, node.parts
+    if operation == "number" and node.value.q > 1000 and not 10**30 % node.value.q:
+        decimal = Context(prec=int(node.value.height_bits()) + 30).divide(
+            int(node.value.p), int(node.value.q)
+        )
+        return format(decimal, "f"), _ATOM if node.value > 0 else _PRODUCT
     if operation == "number":
         return str(node.value), _ATOM if node.value.q == 1 and node.value >= 0 else _PRODUCT
     if not parts:

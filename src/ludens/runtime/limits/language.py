@@ -14,3 +14,50 @@ MAX_MEMBERS = Limit(
 )
 MAX_WRITTEN_NODES = Limit(2_000_000, "Nodes in the tree that lines of moves describe.")
 MAX_WRITTEN_CELLS = Limit(4_000_000, "Cells in the table that lines of moves describe.")
+
+_OTHERWISE = "The game is solved numerically or on a grid, and with free letters it is refused."
+MAX_SIGNS = Limit(
+    400_000,
+    "Comparisons in the exact solution of a game with real numbers or letters. They take about "
+    "twenty seconds.",
+    instead=_OTHERWISE,
+)
+MAX_ALGEBRAIC_DEGREE = Limit(
+    64, "The degree of a polynomial in such a solution.", instead=_OTHERWISE
+)
+MAX_ALGEBRAIC_TERMS = Limit(3_000, "The terms of one.", instead=_OTHERWISE)
+MAX_SWEPT = Limit(
+    3,
+    "Real choices, besides the last player's, that are made at once in a game that is neither "
+    "aggregative nor quadratic and concave.",
+    instead=_OTHERWISE,
+)
+MAX_QUADRATIC = Limit(40, "Real choices in a concave quadratic game.", instead=_OTHERWISE)
+MAX_BRANCHES = Limit(
+    1_000, "Combinations of tied replies of many players, or of many types.", instead=_OTHERWISE
+)
+MAX_AGENT_STATES = Limit(4_096, "Ways in which finite private draws can fall.", instead=_OTHERWISE)
+MAX_INTEGRATED = Limit(
+    6,
+    "Members of a group with real draws whose payoffs depend on more than the highest or the "
+    "lowest rival and on sums.",
+    instead=_OTHERWISE,
+)
+MAX_PARTITION = Limit(
+    25, "Intervals in an equilibrium of cheap talk.", instead="Finer partitions are not listed."
+)
+MAX_UNLIKE = Limit(
+    50,
+    "Members of a group with real choices whose equilibria are all sought.",
+    instead="Only those in which they play alike are listed.",
+)
+
+MAX_LETTERS = Limit(12, "Letters that are left free.")
+MAX_LETTERED_CELLS = Limit(
+    5_000, "Cells of a table, or nodes or plans of a tree, with free letters."
+)
+MAX_LETTERED_BASES = Limit(
+    4_000,
+    "Pairs of supports in a table with free letters, after dominated actions are removed. A 7×7 "
+    "table has 3,432.",
+)

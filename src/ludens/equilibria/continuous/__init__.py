@@ -1,0 +1,1 @@
+"""Equilibria of games with real-valued choices."""

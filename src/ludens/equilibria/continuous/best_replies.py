@@ -1,0 +1,237 @@
+"""Every pure equilibrium of moves that are made at once, from the players' best replies.
+
+The choices of all but the last player are swept, the last replies, and a profile is kept where
+each choice is a best reply. If the moves that follow have several equilibria, a deviation gets the
+worst of them for the deviator, which yields all subgame-perfect plays (Harris 1985).
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ludens.equilibria.continuous.plays import (
+    Known,
+    Play,
+    Plays,
+    best_choices,
+    each_choice,
+    is_among,
+    preceded,
+)
+from ludens.games.description import Move
+from ludens.games.formulas import Formula
+from ludens.numerics.real_algebra.calculus import Maximum, supremum
+from ludens.numerics.real_algebra.cells import Cell, Piece, joined, moved, sweep
+from ludens.numerics.real_algebra.formulas import Exactly, extreme
+from ludens.numerics.real_algebra.reals import (
+    Finding,
+    Intractable,
+    Undefined,
+    Value,
+    Variable,
+    compare,
+    key,
+    session,
+    variables_of,
+)
+from ludens.runtime.limits.language import MAX_SWEPT
+
+
+class NoEquilibrium(Intractable, Finding):
+    """A subgame has none, so the deviations that lead to it have no payoff."""
+
+
+class _Unbounded(Finding):
+    """A player can earn any amount."""
+
+
+@dataclass(frozen=True)
+class Mover:
+    """A player, or one type of a player, with its moves in the stage and its payoff."""
+
+    position: int
+    moves: tuple[Move, ...]
+    payoff: Formula
+
+
+@dataclass
+class Stage:
+    """Moves that are made at once.
+
+    Attributes:
+        twins: For the move of a player who copies a mover, the move that it copies.
+        then: The equilibrium plays of what follows, or None if nothing does. Plays of a last stage
+            come without their payoffs.
+        worth: For a last stage, a mover's payoff if it is not simply the formula's value.
+        has_holes: Whether a choice was passed over since what follows it has no equilibrium.
+    """
+
+    movers: Sequence[Mover]
+    twins: Mapping[str, str]
+    then: Callable[[Known], Plays] | None = None
+    worth: Callable[[Mover, Known], Value] = lambda mover, known: Exactly(known)(mover.payoff)
+    has_holes: bool = False
+
+    @property
+    def moves(self) -> list[Move]:
+        return [move for mover in self.movers for move in mover.moves]
+
+    def with_twins(self, choices: Known) -> dict[str, Any]:
+        return {
+            **choices,
+            **{twin: choices[own] for twin, own in self.twins.items() if own in choices},
+        }
+
+    def equilibria(self, known: Known) -> Plays:
+        last = self._last()
+        swept = [mover for mover in self.movers if mover not in last]
+        if sum(move.is_real for mover in swept for move in mover.moves) > MAX_SWEPT:
+            raise Intractable("there are too many choices at once")
+
+        def chosen(moves: Sequence[Move], known: Known) -> Plays:
+            if not moves:
+                return self._completed(last, swept, known)
+            depth = len(session().swept)
+
+            def onward(value: Any) -> Plays:
+                own = self.with_twins({moves[0].name: value})
+                try:
+                    return preceded(
+                        own,
+                        self._tolerant(
+                            moves[0], depth, lambda: chosen(moves[1:], {**known, **own})
+                        ),
+                    )
+                except Undefined:
+                    return []
+
+            return each_choice(moves[0], known, onward)
+
+        return chosen([move for mover in swept for move in mover.moves], known)
+
+    def _last(self) -> list[Mover]:
+        """Movers who do not matter to each other, and so need no sweep."""
+        found: list[Mover] = []
+        for mover in reversed(self.movers):
+            names = {move.name for move in mover.moves}
+            if names.isdisjoint(self.twins.values()) and not any(
+                self.then
+                or names & own.payoff.names
+                or mover.payoff.names & {m.name for m in own.moves}
+                for own in found
+            ):
+                found.append(mover)
+        return found
+
+    def _tolerant(self, move: Move, depth: int, work: Callable[[], Any]) -> Any:
+        """As textbooks do, pass over a single choice after which there is no equilibrium."""
+        try:
+            return work()
+        except NoEquilibrium:
+            if not move.is_real or len(session().swept) > depth:
+                raise
+            self.has_holes = True
+            raise Undefined from None
+
+    def _completed(self, last: Sequence[Mover], swept: Sequence[Mover], known: Known) -> Plays:
+        plays = self.then(known) if self.then and not last else [Piece(Play())]
+        for mover in last:
+            replies = self.replies(mover, known)[1]
+            plays = [
+                Piece(new.result, own.ranges + new.ranges)
+                for own in plays
+                for new in preceded(own.result.choices, replies)
+            ]
+        for mover in reversed(swept):
+            plays = [
+                kept for own in plays for kept in own.where(partial(self._is_best, mover, known))
+            ]
+        return plays
+
+    def _is_best(self, mover: Mover, known: Known, play: Play) -> bool:
+        names = {move.name for move in self.moves}
+        known = {**known, **{name: own for name, own in play.choices.items() if name in names}}
+        try:
+            best = self.search(mover, known)
+            if best.value is None:
+                return False
+            # Comparing choices notes far simpler polynomials than comparing payoffs does.
+            if len(mover.moves) == 1 and (not self.then or _is_level(mover, self.then(known))):
+                return is_among(known[mover.moves[0].name], best)
+            own = play.payoffs[mover.position] if self.then else self.worth(mover, known)
+        except (Undefined, _Unbounded):
+            return False
+        return compare(own, best.value) >= 0
+
+    def search(self, mover: Mover, known: Known, done: int = 0) -> Maximum[Plays]:
+        """The most that the mover can be sure of, by its move after the first `done`."""
+        move, depth = mover.moves[done], len(session().swept)
+
+        def value(known: Known) -> tuple[Value | None, Plays]:
+            if done + 1 < len(mover.moves):
+                return self._replies(mover, known, done + 1)
+            if not self.then:
+                return self.worth(mover, known), [Piece(Play())]
+            return _worst(mover, plays := self.then(known)), plays
+
+        return best_choices(
+            move,
+            known,
+            lambda own: self._tolerant(move, depth, lambda: value({**known, move.name: own})),
+        )
+
+    def replies(self, mover: Mover, known: Known) -> tuple[Value | None, Plays]:
+        """The supremum of the mover's payoff, and the plays in which it earns at least that."""
+        try:
+            return self._replies(mover, known, 0)
+        except (Undefined, _Unbounded):
+            return None, []
+
+    def _replies(self, mover: Mover, known: Known, done: int) -> tuple[Value, Plays]:
+        best, name = self.search(mover, known, done), mover.moves[done].name
+        if (top := best.value) is None:
+            raise Undefined if best.is_empty else _Unbounded
+
+        def enough(plays: Sequence[Piece[Play]]) -> Plays:
+            return [
+                kept
+                for own in plays
+                for kept in own.where(lambda play: compare(play.payoffs[mover.position], top) >= 0)
+            ]
+
+        def enough_at(plays: Plays, variable: Variable, value: Value) -> Plays:
+            return enough(moved(plays, {variable: value}))
+
+        cells: list[Cell[Sequence[Piece[Play]]]] = []
+        for position, cell in enumerate(best.cells):
+            plays = preceded({name: cell.value}, cell.result.result or [])
+            if _is_level(mover, plays):
+                cells.append(
+                    Cell(cell.value, plays if position in best.reached else [], cell.range)
+                )
+            elif own := cell.range:
+                cells += sweep(
+                    name,
+                    own.low,
+                    own.high,
+                    partial(enough_at, plays, own.variable),
+                    own.closed,
+                )
+            else:
+                cells.append(Cell(cell.value, enough(plays)))
+        return top, joined(cells)
+
+
+def _is_level(mover: Mover, plays: Plays) -> bool:
+    """Whether the mover earns the same in all of them."""
+    payoffs = [own.result.payoffs[mover.position] for own in plays if own.result.payoffs]
+    ranging = {own.variable for play in plays for own in play.ranges}
+    return len({*map(key, payoffs)}) < 2 and not any(variables_of(own) & ranging for own in payoffs)
+
+
+def _worst(mover: Mover, plays: Plays) -> Value:
+    losses = [supremum(Piece(-own.result.payoffs[mover.position], own.ranges)) for own in plays]
+    if any(own is None for own in losses):
+        raise Intractable("payoffs have no bound")
+    return -extreme([own for own in losses if own is not None], 1)

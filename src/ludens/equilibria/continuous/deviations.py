@@ -1,0 +1,100 @@
+"""What given strategies pay, and the most that each player can get against the others."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ludens.equilibria.continuous.best_replies import Mover, Stage
+from ludens.equilibria.continuous.groups import Flat
+from ludens.equilibria.continuous.plays import Known, expected
+from ludens.games.description import Choices, Move
+from ludens.games.formulas import UNMADE, Formula, make, name, substituted
+from ludens.numerics.real_algebra.formulas import Exactly
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value
+
+# For each move a formula in what the mover knows, or a lottery.
+Strategies = Mapping[str, Formula | Choices]
+
+
+def _following(
+    flat: Flat, strategies: Strategies, free: str | None
+) -> tuple[list[Move], dict[str, Formula]]:
+    """The draws and the `free` player's moves, and every other move as a formula in those."""
+    moves: list[Move] = []
+    values: dict[str, Formula] = {}
+    for move in flat.game.moves:
+        if move.is_draw or move.owner == free:
+            moves.append(move.given(values))
+            continue
+        copied = flat.twins.get(move.name, move.name)
+        if isinstance(plan := strategies[copied], Choices):
+            moves.append(replace(move.given(values), among=plan, is_draw=True, owner=None))
+            continue
+        if copied != move.name:
+            suffix = move.name.rpartition(" ")[2]
+            plan = substituted(
+                plan,
+                {
+                    own: name(twin)
+                    for twin, own in flat.twins.items()
+                    if twin.endswith(f" {suffix}")
+                },
+            )
+        when, plan = (substituted(own, values) if own.names else own for own in (move.when, plan))
+        values[move.name] = make("if", when, plan, values.get(move.name, UNMADE))
+    return moves, values
+
+
+def payoffs_of(flat: Flat, strategies: Strategies) -> list[Value]:
+    draws, values = _following(flat, strategies, None)
+    known = {own: formula.value for own, formula in values.items() if formula.is_number}
+    values = {own: formula for own, formula in values.items() if own not in known}
+    payoffs = [substituted(own, values) for own in flat.game.payoffs.values()]
+    return list(expected(draws, known, lambda known: list(map(Exactly(known), payoffs))))
+
+
+def best_payoff(flat: Flat, strategies: Strategies, player: str) -> Value | None:
+    """The supremum of what a player can get against the others, or None if there is no bound."""
+    moves, values = _following(flat, strategies, player)
+    own, draws = (
+        [move for move in moves if not move.is_draw],
+        [move for move in moves if move.is_draw],
+    )
+    drawn, known = (
+        {draw.name for draw in draws},
+        {draw.name for draw in draws if draw.owner == player},
+    )
+    for position, move in enumerate(own):
+        seen = {formula.value for formula in move.knows} | move.needs
+        hints = frozenset().union(*(values[name].names for name in seen & values.keys())) & drawn
+        if (hints | seen & drawn) - known - (set() if position else seen):
+            raise Intractable(f"{player} learns something of chance in the course of play")
+        known |= seen & drawn
+    first = [draw for draw in draws if draw.name in known]
+    if any(draw.needs & (drawn - known) for draw in first):
+        raise Intractable("a private draw depends on another")
+    mover = Mover(0, tuple(own), substituted(flat.game.payoffs[player], values))
+
+    def worth(_: Mover, known: Known) -> Value:
+        return expected(
+            [d for d in draws if d not in first], known, lambda own: [Exactly(own)(mover.payoff)]
+        )[0]
+
+    def best(known: Known) -> list[Value]:
+        if (
+            most := Stage([mover], {}, worth=worth).replies(mover, known)[0]
+            if own
+            else worth(mover, known)
+        ) is None:
+            raise Undefined
+        return [most]
+
+    try:
+        return expected(first, {}, best)[0]
+    except Undefined:
+        return None
+
+
+def deviators(flat: Flat) -> list[str]:
+    """The players who do not merely copy another."""
+    copies = {move.owner for move in flat.game.moves if move.name in flat.twins}
+    return [player for player in flat.game.payoffs if player not in copies]

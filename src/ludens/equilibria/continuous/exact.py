@@ -1,0 +1,209 @@
+"""The exact methods, and which of them a game gets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from ludens.equilibria.continuous.groups import (
+    Flat,
+    decisive_side,
+    like_moves,
+    one_by_one,
+    playing_alike,
+)
+from ludens.equilibria.continuous.induction import Induction, PrivateInformation
+from ludens.equilibria.continuous.iteration import Iteration
+from ludens.equilibria.continuous.plays import Known, Play, Plays
+from ludens.equilibria.continuous.subgames import Subgame
+from ludens.equilibria.typed.criteria import BAYES, RATIO, REGRET, SAFETY
+from ludens.games.description import Description
+from ludens.games.formulas import ONE
+from ludens.games.formulas.derivatives import is_smooth
+from ludens.games.numbers import Number
+from ludens.numerics.real_algebra.cells import Piece
+from ludens.numerics.real_algebra.formulas import Exactly
+from ludens.numerics.real_algebra.reals import Intractable, Value, compare
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.language import MAX_UNLIKE
+
+CAUTIOUS = (SAFETY, REGRET, RATIO)
+ALGEBRA, ITERATION = "algebra", "best-replies"
+NASH, PERFECT, PERFECT_BAYESIAN = "nash", "subgame-perfect", "perfect-bayesian"
+
+
+@dataclass(frozen=True)
+class Found:
+    """Equilibrium plays.
+
+    Attributes:
+        complete: Whether they are all the pure ones, and none is mixed.
+        has_holes: Whether a single choice was passed over since no equilibrium follows it.
+    """
+
+    plays: Plays
+    concept: str
+    complete: bool
+    has_holes: bool = False
+    method: str = ALGEBRA
+    regret: Number = Fraction(0)
+
+
+def check_prior(game: Description, concept: str) -> None:
+    lacking = [move.name for move in game.moves if move.is_draw and not move.has_prior]
+    if lacking and concept not in CAUTIOUS:
+        raise InputError(
+            f"The draw of {lacking[0]} has no prior. Give it probabilities, as in {{0: 1/2, 6: "
+            f"1/2}} "
+            "or uniform(0, 6), or use a concept that needs none: safety-level, minimax-regret or "
+            "competitive-ratio."
+        )
+
+
+def flattenings(game: Description, *, symmetric: bool) -> Iterator[Flat]:
+    """The ways to spell out the groups, from the one that finds most."""
+    is_small = (
+        not any(size.names for size in game.groups.values())
+        and sum(map(game.size, game.groups)) <= MAX_UNLIKE
+    )
+    is_drawn = any(
+        move.is_draw and move.is_real and move.owner in game.groups for move in game.moves
+    )
+    is_first = not game.groups or (is_small and not symmetric and not is_drawn)
+    if is_first:
+        yield one_by_one(game)
+    if game.groups:
+        try:
+            yield playing_alike(game)
+        except Intractable:
+            if is_first or not is_small:
+                raise
+            yield one_by_one(game)
+
+
+def usual_concept(game: Subgame) -> str:
+    if len(game.stage) < len(game.choices):
+        return PERFECT
+    return BAYES if any(any(game.informed(draw)) for draw in game.draws) else NASH
+
+
+class Exact:
+    """The exact solution of one game, for any values of its letters.
+
+    Args:
+        is_iterated: Find one equilibrium of the first stage by iterating its exact best replies.
+    """
+
+    def __init__(
+        self,
+        flat: Flat,
+        concept: str,
+        *,
+        symmetric: bool = False,
+        pure: bool = False,
+        is_iterated: bool = False,
+    ) -> None:
+        self.flat, self.concept, self.pure = flat, concept, pure
+        self.game = flat.subgame
+        self.iteration = Iteration() if is_iterated else None
+        self.induction = Induction(self.game, self.iteration)
+        self.pairs = list(like_moves(flat.game)) if symmetric and not flat.alike else []
+        if symmetric and not (self.pairs or flat.whole.groups):
+            raise InputError(
+                "No two players of this game are alike, so --symmetric has no meaning."
+            )
+
+    def __call__(self, known: Known) -> Found:
+        """Raises `Intractable` where algebra gives out, and `Undefined` if there is no game."""
+        found = self._pure(known)
+        if self.iteration:
+            if self.iteration.regret is None:
+                raise Intractable("there is nothing to iterate")
+            return replace(found, complete=False, method=ITERATION, regret=self.iteration.regret)
+        found = replace(
+            found,
+            plays=[kept for own in found.plays for kept in own.where(self._is_symmetric)]
+            if self.pairs
+            else found.plays,
+        )
+        if not self.pure and found.concept == NASH and (mixed := self._mixed(known)):
+            return replace(found, plays=[*found.plays, Piece(mixed)], complete=False)
+        return found
+
+    def _pure(self, known: Known) -> Found:
+        if self.concept in CAUTIOUS:
+            from ludens.equilibria.continuous.cautious import cautious_equilibria
+
+            is_finite = not any(draw.is_real for draw in self.game.draws)
+            return Found(
+                cautious_equilibria(self.game, known, self.concept, self.iteration),
+                self.concept,
+                is_finite,
+            )
+        try:
+            plays, own = self.induction.plays(self.game, known), self.induction
+        except PrivateInformation:
+            from ludens.equilibria.continuous.signalling import signalling_equilibria
+
+            return Found(signalling_equilibria(self.game, known), PERFECT_BAYESIAN, False)
+        return Found(
+            plays, usual_concept(self.game), own.is_complete and not own.has_holes, own.has_holes
+        )
+
+    def _is_symmetric(self, play: Play) -> bool:
+        choices = ([play.choices.get(name) for name in pair] for pair in self.pairs)
+        return all(
+            not compare(a, b) if isinstance(a, Value) and isinstance(b, Value) else _is_alike(a, b)
+            for a, b in choices
+        )
+
+    def _mixed(self, known: Known) -> Play | None:
+        whole, crowd = self.flat.whole, None
+        moves = whole.moves
+        names = frozenset(move.name for move in moves)
+        if not all(
+            own.is_real and not own.is_draw and own.when is ONE and not own.needs & names
+            for own in moves
+        ):
+            return None
+        if len(moves) != len(whole.payoffs) or len(moves) != 2 - bool(whole.groups):
+            return None
+        flat = playing_alike(whole)
+        if is_smooth(
+            next(iter(flat.game.payoffs.values())), frozenset(own.name for own in flat.game.moves)
+        ):
+            return None
+        for group, size in whole.groups.items():
+            is_summed = any(
+                n.operation == "over"
+                and n.value not in ("min", "max")
+                and n.parts[0].operation != "=="
+                for n in whole.payoffs[group].nodes()
+            )
+            if not (side := decisive_side(whole, group) * (not is_summed) or int(size.value == 2)):
+                return None
+            crowd = Exactly(known)(size) - 1, side
+        from ludens.equilibria.continuous.mixed import mixed_equilibrium
+
+        owners = [flat.game.payoffs[str(move.owner)] for move in flat.game.moves]
+        if not (play := mixed_equilibrium(flat.game.moves, owners, known, crowd)):
+            return None
+        first = flat.game.moves[0]
+        choices = {
+            own.name: play.choices.get(own.name, play.choices[first.name])
+            for own in self.game.choices
+        }
+        by_owner = dict(zip((own.owner for own in flat.game.moves), play.payoffs, strict=True))
+        return Play(choices, tuple(by_owner.get(who, play.payoffs[0]) for who in self.game.players))
+
+
+def _is_alike(first: Any, second: Any) -> bool:
+    """Rules are in different draws, so their choices are compared case by case, where constant."""
+    cases = [[own.choice for own in getattr(rule, "cases", ())] for rule in (first, second)]
+    if not all(cases):
+        return bool(first == second) if isinstance(first, str) else type(first) is type(second)
+    return len(cases[0]) == len(cases[1]) and all(
+        a == b for a, b in zip(*cases, strict=True) if isinstance(a, fmpq | str)
+    )

@@ -1,0 +1,176 @@
+"""Groups of like players as a few players, some of whom copy the first."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations
+from random import Random
+
+from ludens.equilibria.continuous.subgames import Subgame
+from ludens.games.description import Description, Interval, Move, numbered
+from ludens.games.formulas import ONE, Formula, name, number, substituted
+from ludens.games.formulas.parser import unbound_members
+from ludens.numerics.real_algebra.reals import Intractable
+from ludens.runtime.limits.language import MAX_INTEGRATED
+
+_PROBES = 24
+
+
+@dataclass(frozen=True)
+class Flat:
+    """A game without groups that stands for `whole`.
+
+    Attributes:
+        alike: The groups whose members are held to playing alike.
+    """
+
+    whole: Description
+    game: Description
+    twins: Mapping[str, str]
+    alike: frozenset[str] = frozenset()
+
+    @property
+    def subgame(self) -> Subgame:
+        return Subgame.of(self.game, self.twins)
+
+
+def one_by_one(game: Description) -> Flat:
+    return Flat(game, game.one_by_one(), {})
+
+
+def playing_alike(game: Description) -> Flat:
+    """One member of each group may deviate, and the others copy its plan."""
+    sizes, ranked = {}, {}
+    for group, size in game.groups.items():
+        moves = [move for move in game.moves if move.owner == group]
+        draws = [move for move in moves if move.is_draw]
+        if any(
+            own.operation != "name"
+            or not own.names.isdisjoint(m.name for m in moves if not m.is_draw)
+            for move in moves
+            for own in move.knows
+        ):
+            raise Intractable(f"the {group} reply to each other's earlier choices")
+        sizes[group] = [ONE] * game.size(group) if draws else [ONE, size - 1]
+        is_real = any(move.is_real and not move.is_draw for move in moves)
+        if any(own.is_real for own in draws) and game.size(group) > (
+            2 if is_real else MAX_INTEGRATED
+        ):
+            if len(draws) == 1 and (side := decisive_side(game, group)):
+                sizes[group], ranked[draws[0]] = [ONE, ONE, size - 2], side
+            elif game.size(group) > MAX_INTEGRATED:
+                raise Intractable(f"each of the {group} depends on the draws of too many others")
+    flat = game.in_classes(sizes)
+    for draw, side in ranked.items():
+        flat = _ranked(flat, draw, side, game.groups[str(draw.owner)])
+    twins = {
+        numbered(move.name, k): numbered(move.name, 0)
+        for move in game.moves
+        for k in range(1, len(sizes.get(str(move.owner), ())))
+    }
+    return Flat(game, flat, twins, frozenset(game.groups))
+
+
+def decisive_side(game: Description, group: str) -> int:
+    """1 if the highest rival's choice settles a member's lot, -1 if the lowest does, and else 0.
+
+    The other rivals may matter through sums in which payoffs are linear.
+    """
+    theirs = {move.name for move in game.moves if move.owner == group}
+    sides, degrees = set(), dict[Formula, int]()
+    for node in sorted(
+        {own for payoff in game.payoffs.values() for own in payoff.nodes()},
+        key=lambda own: own.depth,
+    ):
+        parts = [degrees[own] for own in node.parts]
+        if node.operation == "over" and node.names & theirs:
+            body = node.parts[0]
+            is_tie = body.operation == "==" and any(
+                not own.parts and unbound_members(own) for own in body.parts
+            )
+            if node.value in ("min", "max"):
+                sides.add(0 if body.parts else 1 if node.value == "max" else -1)
+            is_linear = node.value != "product" and not any(
+                own.operation == "over" for own in body.nodes()
+            )
+            degrees[node] = 0 if is_tie or node.value in ("min", "max") else 1 if is_linear else 2
+        elif (
+            node.operation == "+"
+            or (node.operation == "/" and not parts[1])
+            or (node.operation == "if" and not parts[0])
+        ):
+            degrees[node] = max(parts)
+        else:
+            degrees[node] = sum(parts) * (1 if node.operation == "*" else 2)
+    if len(sides) > 1 or any(degrees[own] > 1 for own in game.payoffs.values()):
+        return 0
+    return sides.pop() if sides else 1
+
+
+def _ranked(game: Description, draw: Move, side: int, size: Formula) -> Description:
+    """The second class has the rivals' highest or lowest draw, and the third a draw short of it.
+
+    Payoffs carry the density of that order statistic, which is right for rules that rise.
+    """
+    assert isinstance(draw.among, Interval)
+    (low, high), top = draw.among.formulas, name(numbered(draw.name, 1))
+    beaten = Interval(low, top, uniform=True) if side > 0 else Interval(top, high, uniform=True)
+    density = (size - 1) * ((top - low if side > 0 else high - top) / (high - low)) ** (size - 2)
+    moves = (
+        replace(own, among=beaten) if own.name == numbered(draw.name, 2) else own
+        for own in game.moves
+    )
+    return replace(
+        game, moves=tuple(moves), payoffs={who: own * density for who, own in game.payoffs.items()}
+    )
+
+
+def like_moves(game: Description) -> Iterator[tuple[str, str]]:
+    """Pairs of moves that trade places when two players do, without changing any payoff.
+
+    Payoffs are compared at random points, ties among them, so a rare difference could be missed.
+    """
+    own = {who: [move for move in game.moves if move.owner == who] for who in game.payoffs}
+    for first, second in combinations(own, 2):
+        if len(own[first]) != len(own[second]):
+            continue
+        pairs = [(a.name, b.name) for a, b in zip(own[first], own[second], strict=True)]
+        for a, b in zip(own[first], own[second], strict=True):
+            seen = [
+                [known.value for known in x.knows if known not in y.knows]
+                for x, y in ((a, b), (b, a))
+            ]
+            pairs += zip(*seen, strict=False) if len(seen[0]) == len(seen[1]) else [(a.name, "")]
+        swap = {x: name(y) for a, b in pairs for x, y in ((a, b), (b, a))}
+        moves = {move.name: move for move in game.moves}
+        if all(
+            b in moves and moves[a].given(swap).among == moves[b].among for a, b in pairs
+        ) and all(
+            substituted(substituted(game.payoffs[who], swap), point)
+            is substituted(game.payoffs[other], point)
+            for point in _probes(game)
+            for who, other in (
+                (first, second),
+                *((rest, rest) for rest in own.keys() - {first, second}),
+            )
+        ):
+            yield from pairs[: len(own[first])]
+
+
+def _probes(game: Description) -> Iterator[dict[str, Formula]]:
+    generator = Random(0)
+    for _ in range(_PROBES):
+        point = {letter: number(Fraction(generator.randint(1, 99), 7)) for letter in game.letters}
+        shares = [
+            Fraction(generator.randint(1, 999), 1000) ** generator.randint(1, 3) for _ in range(3)
+        ]
+        for move in game.moves:
+            if (move := move.given(point)).is_real:
+                assert isinstance(move.among, Interval)
+                low = move.among.low or (move.among.high or ONE) - 20
+                point[move.name] = low + ((move.among.high or low + 20) - low) * generator.choice(
+                    shares
+                )
+            else:
+                point[move.name] = generator.choice(move.choices.values)
+        yield point

@@ -1,0 +1,311 @@
+"""Solving a game with real numbers: by algebra, else by interval arithmetic, else on a grid."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from flint import fmpq
+
+from ludens.equilibria.continuous.deviations import best_payoff, deviators, payoffs_of
+from ludens.equilibria.continuous.exact import (
+    ALGEBRA,
+    CAUTIOUS,
+    NASH,
+    PERFECT,
+    Exact,
+    check_prior,
+    flattenings,
+    usual_concept,
+)
+from ludens.equilibria.continuous.groups import Flat
+from ludens.equilibria.continuous.plays import INTUITIVE, Play, Plays, representative
+from ludens.equilibria.continuous.records import Recorder
+from ludens.equilibria.continuous.reply_functions import Reply, reply_functions
+from ludens.games.continuous import ContinuousGame
+from ludens.games.description import Description
+from ludens.games.formulas import UNMADE, Formula, make, name, number, substituted
+from ludens.games.formulas.evaluation import floats
+from ludens.games.written import fault_in
+from ludens.numerics.real_algebra.cells import Piece, written
+from ludens.numerics.real_algebra.formulas import Unmade, rational
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, compare, exactly
+from ludens.results import Solution
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.language import MAX_SIGNS
+from ludens.runtime.names import choose
+
+INTERVALS, GRID = "interval-arithmetic", "grid"
+# Comparisons that an attempt may take if another method is sure to follow it.
+_TRIAL = MAX_SIGNS // 10
+_SIMPLE_DENOMINATOR = 10**4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """What comes with the equilibria of a game with real numbers to choose.
+
+    Attributes:
+        exact: Whether every equilibrium is known exactly. A float then stands for a root.
+        all_pure: Whether every pure equilibrium is proved to be listed, whatever else is.
+        alike: The groups whose members were held to playing alike.
+        replies: What later movers would choose after any earlier choices.
+        has_holes: Whether a single choice was passed over since no equilibrium follows it.
+        obstacle: Why algebra gave out, as a clause.
+        grid: The finite game that was solved in its place.
+        regret_off_grid: Whether the regret there counts choices between the grid's points.
+    """
+
+    exact: bool
+    all_pure: bool = False
+    alike: tuple[str, ...] = ()
+    replies: tuple[Reply, ...] = ()
+    has_holes: bool = False
+    obstacle: str = ""
+    grid: Description | None = None
+    regret_off_grid: bool = False
+
+
+def continuous_equilibria(
+    game: ContinuousGame,
+    concept: str = NASH,
+    *,
+    method: str = "auto",
+    symmetric: bool = False,
+    tolerance: float | None = None,
+) -> Solution[Findings]:
+    """Where somebody sees an earlier choice, every concept with a prior means perfection."""
+    whole, pure = game.description, choose("method", method, ["auto", "pure"]) == "pure"
+    check_prior(whole, concept)
+    flats, obstacle = list[Flat](), ""
+    try:
+        for flat in flattenings(whole, symmetric=symmetric):
+            flats.append(flat)
+            try:
+                with exactly(
+                    _TRIAL if whole.groups and not flat.alike and not symmetric else MAX_SIGNS
+                ):
+                    solution = _by_algebra(
+                        game, Exact(flat, concept, symmetric=symmetric, pure=pure)
+                    )
+            except Intractable as error:
+                obstacle = str(error)
+                continue
+            is_pair = len(game.players) == 2 and solution.concept == NASH and not symmetric
+            if solution.equilibria or pure or not is_pair:
+                return solution
+            return _on_grid(game, solution, pure=False)
+    except Intractable as error:
+        obstacle = str(error)
+    except Unmade:
+        raise InputError(f"A formula {fault_in(UNMADE)}.") from None
+    except Undefined:
+        raise InputError(
+            "A set, a probability or every payoff of this game is undefined."
+        ) from None
+    named = usual_concept(flats[0].subgame) if flats and concept not in CAUTIOUS else concept
+    empty = Solution(game=game, concept=named, details=Findings(exact=False, obstacle=obstacle))
+    for flat in flats:
+        if numerical := _by_intervals(flat, empty, tolerance):
+            return numerical
+    for flat in flats:
+        with suppress(Intractable, Undefined), exactly():
+            solution = _by_algebra(game, Exact(flat, concept, pure=True, is_iterated=True))
+            return replace(solution, details=replace(solution.details, obstacle=obstacle))
+    if concept in CAUTIOUS:
+        raise InputError(
+            f"This concept is out of reach here, since {obstacle}. Try it on a grid, as in "
+            "FILE:grid=11."
+        )
+    return _on_grid(game, empty, pure=pure)
+
+
+def _by_algebra(game: ContinuousGame, solver: Exact) -> Solution[Findings]:
+    found, flat = solver({}), solver.flat
+    later = [move.name for move in solver.game.choices if move not in solver.game.stage]
+
+    @cache
+    def replies(favour: int) -> list[Reply]:
+        with suppress(Intractable, Undefined), exactly(_TRIAL):
+            return (
+                list(reply_functions(solver.induction, solver.game, favour))
+                if found.concept == PERFECT
+                else []
+            )
+        return []
+
+    recorder, equilibria = Recorder(flat, is_exact=found.method == ALGEBRA), []
+    for piece in in_order(flat, found.plays):
+        play = representative(piece)
+        if (
+            recorder.is_exact
+            and found.concept == NASH
+            and not solver.game.draws
+            and not _is_confirmed(flat, play)
+        ):
+            raise AssertionError("An equilibrium failed its check.")
+        # An only equilibrium settles ties for the earlier mover. Any other is kept up by threats.
+        favour = 1 if len(found.plays) == 1 and not piece.ranges else -1
+        plans = {move: _plan(move, replies(favour), play) for move in later}
+        equilibria.append(recorder.equilibrium(piece, found.regret, plans))
+    details = Findings(
+        exact=not recorder.has_rounded and not isinstance(found.regret, float),
+        all_pure=found.complete
+        or (found.concept == NASH and found.method == ALGEBRA and not found.has_holes),
+        alike=tuple(own for own in flat.whole.groups if own in flat.alike),
+        replies=tuple(
+            replace(own, choice=recorder.renamed(own.choice)) for own in replies(1) if equilibria
+        ),
+        has_holes=found.has_holes,
+    )
+    return Solution(
+        game=game,
+        concept=found.concept,
+        equilibria=tuple(equilibria),
+        complete=found.complete,
+        method=found.method,
+        details=details,
+    )
+
+
+def in_order(flat: Flat, plays: Plays) -> Plays:
+    """Those that survive a refinement first, then single ones, and each once up to renaming."""
+    kept: dict[Any, Piece[Play]] = {}
+    for position, piece in enumerate(plays):
+        members: dict[str, list[Any]] = {}
+        choices = representative(piece).choices if flat.whole.groups else {}
+        for move in flat.game.moves:
+            members.setdefault(str(move.owner), []).append(written(choices.get(move.name)))
+        roles = Counter(
+            (who if who in flat.whole.payoffs else who.rpartition(" ")[0], *own)
+            for who, own in members.items()
+        )
+        kept.setdefault(
+            (len(piece.ranges), frozenset(roles.items())) if choices else position, piece
+        )
+    return sorted(
+        kept.values(), key=lambda own: (INTUITIVE not in own.result.tags, len(own.ranges))
+    )
+
+
+def _is_confirmed(flat: Flat, play: Play) -> bool:
+    """A second look at rational choices, by the plain search of each player's whole set."""
+    if not all(isinstance(own, fmpq) for own in play.choices.values()):
+        return True
+    strategies = {move: number(own) for move, own in play.choices.items()}
+    payoffs = dict(zip(flat.game.payoffs, play.payoffs, strict=True))
+    return all(
+        (best := best_payoff(flat, strategies, player)) is not None
+        and not compare(best, payoffs[player])
+        for player in deviators(flat)
+    )
+
+
+def _plan(move: str, replies: Sequence[Reply], play: Play) -> Formula | None:
+    """The reply function, with ties on the path of play settled as the play has them."""
+    recorder, plan = Recorder(), None
+    for reply in reversed([own for own in replies if own.move == move]):
+        history = make(
+            "and", *(make("==", name(k), recorder.formula(v)) for k, v in reply.after.items())
+        )
+        plan = make("if", history, reply.choice, plan or reply.choice)
+    if plan is None or play.choices.get(move) is None:
+        return plan
+    path = {
+        own: recorder.formula(play.choices.get(own)) for own in plan.names if own in play.choices
+    }
+    chosen = recorder.formula(play.choices[move])
+    if chosen.names or make("==", substituted(plan, path), chosen).value != 0:
+        return plan
+    return make(
+        "if",
+        make("and", *(make("==", name(k), v) for k, v in sorted(path.items()) if v is not UNMADE)),
+        chosen,
+        plan,
+    )
+
+
+def _by_intervals(
+    flat: Flat, empty: Solution[Findings], tolerance: float | None
+) -> Solution[Findings] | None:
+    from ludens.equilibria.continuous.numerical import FloatGame
+
+    if not (game := FloatGame.of(flat)):
+        return None
+    equilibria, recorder = [], Recorder(flat)
+    for values, regret in game.equilibria(tolerance):
+        payoffs: list[Any] = [
+            float(own) for own in floats(list(flat.game.payoffs.values()), values)
+        ]
+        with exactly():
+            if play := _as_fractions(flat, values):
+                equilibria.append(recorder.equilibrium(Piece(play)))
+            else:
+                equilibria.append(recorder.equilibrium(Piece(Play(values, tuple(payoffs))), regret))
+    details = replace(
+        empty.details,
+        exact=not any(isinstance(own.regret, float) for own in equilibria),
+        alike=tuple(flat.alike),
+    )
+    return (
+        replace(empty, equilibria=tuple(equilibria), method=INTERVALS, details=details)
+        if equilibria
+        else None
+    )
+
+
+def _as_fractions(flat: Flat, values: Mapping[str, float]) -> Play | None:
+    """The same equilibrium exactly, if its choices are simple fractions."""
+    near = {
+        move: Fraction(own).limit_denominator(_SIMPLE_DENOMINATOR) for move, own in values.items()
+    }
+    if all(abs(near[move] - own) <= 1e-10 * (1 + abs(own)) for move, own in values.items()):
+        with suppress(Intractable, Undefined):
+            payoffs = payoffs_of(flat, {move: number(own) for move, own in near.items()})
+            play = Play({move: rational(own) for move, own in near.items()}, tuple(payoffs))
+            return play if _is_confirmed(flat, play) else None
+    return None
+
+
+def _on_grid(game: ContinuousGame, before: Solution[Findings], *, pure: bool) -> Solution[Findings]:
+    from ludens.equilibria.continuous.approximations import grid_equilibria
+
+    try:
+        grid, equilibria, off_grid = grid_equilibria(
+            game.description, before.details.obstacle, pure=pure
+        )
+    except InputError:
+        if before.method:
+            return before
+        raise
+    details = replace(before.details, exact=False, grid=grid, regret_off_grid=off_grid)
+    return replace(
+        before, equilibria=tuple(equilibria), complete=False, method=GRID, details=details
+    )
+
+
+def reach_of(game: ContinuousGame) -> Fraction | None:
+    """How far to follow a set with no end: a round number well past the equilibria, if any."""
+    sets = [move.among for move in game.description.moves if move.is_real]
+    if all(len(own.formulas) == 2 for own in sets):
+        return None
+    with suppress(InputError):
+        choices = (
+            own
+            for found in continuous_equilibria(game, method="pure").equilibria
+            for own in found.choices.values()
+        )
+        sizes = [
+            abs(float(own))
+            for value in choices
+            for own in (value if isinstance(value, list) else [value])
+            if isinstance(own, Fraction | float)
+        ]
+        if any(sizes):
+            unit = Fraction(10) ** math.floor(math.log10(2 * max(sizes)))
+            return next(unit * own for own in (1, 2, 4, 5, 8, 10) if unit * own >= 2 * max(sizes))
+    return None

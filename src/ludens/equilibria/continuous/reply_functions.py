@@ -1,0 +1,108 @@
+"""What each later mover would choose after any earlier choices, as formulas."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cmp_to_key
+from itertools import product
+from typing import Any
+
+from ludens.equilibria.continuous.best_replies import NoEquilibrium
+from ludens.equilibria.continuous.induction import Induction
+from ludens.equilibria.continuous.plays import Known, ends_of, options_of, representative
+from ludens.equilibria.continuous.records import Recorder
+from ludens.equilibria.continuous.subgames import Subgame
+from ludens.games.description import Move
+from ludens.games.formulas import ONE, Formula, make
+from ludens.numerics.real_algebra.cases import Leaf, as_cases, decomposed
+from ludens.numerics.real_algebra.cells import End
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, compare
+
+_MAX_SUBGAMES = 24
+_MAX_SEEN = 3
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A move's equilibrium choice as a formula in the earlier real moves.
+
+    Attributes:
+        after: The finite moves that come before, with their values.
+    """
+
+    move: str
+    owner: str
+    after: Mapping[str, Any]
+    choice: Formula
+
+
+def reply_functions(induction: Induction, game: Subgame, favour: int) -> Iterator[Reply]:
+    """Raises `Intractable` if there are too many subgames, or their play is too tangled.
+
+    Args:
+        favour: 1 to settle ties for whoever moved before, and -1 to settle them against it.
+    """
+    waiting: list[tuple[Subgame, dict[str, Any], tuple[Move, ...]]] = [(game, {}, ())]
+    for position, (own, history, past) in enumerate(waiting):
+        if position == _MAX_SUBGAMES:
+            raise Intractable("there are too many subgames")
+        if not own.choices:
+            continue
+        pending = {turn.move.name for turn in own.turns}
+        informed = {
+            d: [own.informed(d)[own.choices.index(move)] for move in own.stage] for d in own.draws
+        }
+        drawn = [
+            draw for draw, knows in informed.items() if all(knows) and not draw.needs & pending
+        ]
+        if not drawn and any(map(any, informed.values())):
+            continue
+        made = drawn[:1] or own.stage
+        if not drawn and any(not move.is_draw for move in past):
+            yield from _stage_replies(induction, own, history, past, favour)
+        finite = [move for move in made if not move.is_real]
+        if any(move.needs - history.keys() for move in finite):
+            raise Intractable("a set of choices depends on a real number")
+        for values in product(*(options_of(move, history) for move in finite)):
+            chosen = {move.name: value for move, (value, _) in zip(finite, values, strict=True)}
+            rest = induction.after(own, made, {move.name: ONE for move in made} | chosen)
+            waiting.append((rest, history | chosen, (*past, *made)))
+
+
+def _stage_replies(
+    induction: Induction, game: Subgame, history: dict[str, Any], past: Sequence[Move], favour: int
+) -> Iterator[Reply]:
+    needed = set(game.live)
+    for move in reversed(past):
+        needed |= move.needs if move.name in needed else set()
+    seen = [replace(move, when=ONE) for move in past if move.name in needed and move.is_real]
+    if len(seen) > _MAX_SEEN:
+        raise Intractable("too many earlier choices matter")
+    before = game.players.index(
+        str(next(move for move in reversed(past) if not move.is_draw).owner)
+    )
+
+    def choices(known: Known) -> Known | None:
+        try:
+            plays = list(map(representative, induction.plays(game, known)))
+        except (Undefined, NoEquilibrium):
+            return None
+        by_value = cmp_to_key(compare)
+        return (
+            max(plays, key=lambda own: by_value(favour * own.payoffs[before])).choices
+            if plays
+            else None
+        )
+
+    def domain(position: int, known: Known) -> tuple[End, End]:
+        return ends_of(seen[position], {**history, **known})
+
+    leaves = list(
+        decomposed([move.name for move in seen], domain, lambda own: choices({**history, **own}))
+    )
+    for move in (own for own in game.stage if leaves and own.name not in dict(game.twins)):
+        own = [Leaf(leaf.letters, leaf.places, leaf.result.get(move.name)) for leaf in leaves]
+        *cases, last = sorted(as_cases(own), key=lambda case: len(str(case.when)))
+        formula = Recorder().formula(last.result)
+        for case in reversed(cases):
+            formula = make("if", case.when, Recorder().formula(case.result), formula)
+        yield Reply(move.name, str(move.owner), history, formula)

@@ -1,0 +1,1 @@
+"""Equilibria of a game whose parameters are left as letters, case by case."""

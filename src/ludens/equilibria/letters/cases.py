@@ -1,0 +1,383 @@
+"""The cases of a game with letters, each with its condition and its equilibria as formulas."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import isclose
+from typing import Any
+
+from flint import fmpq
+
+from ludens.equilibria.continuous.exact import (
+    CAUTIOUS,
+    NASH,
+    PERFECT,
+    Exact,
+    check_prior,
+    flattenings,
+)
+from ludens.equilibria.continuous.nash import in_order
+from ludens.equilibria.continuous.plays import ends_of, representative
+from ludens.equilibria.continuous.records import Recorder
+from ludens.equilibria.letters.finite import Profile, TreeSolver, table_equilibria
+from ludens.games.description import Description
+from ludens.games.formulas import UNMADE, ZERO, Formula, make, name, number
+from ludens.games.formulas.parser import Span, free_scope
+from ludens.games.letters import GameWithLetters
+from ludens.games.profiles import assess
+from ludens.games.trees.policies import as_policy, assess_policy
+from ludens.games.trees.sequences import ImperfectRecall, recall_fault
+from ludens.games.written import FormulaTable, FormulaTree, fault_in, is_simultaneous, written_form
+from ludens.numerics.real_algebra.cases import EXCLUDED, Leaf, as_cases, decomposed
+from ludens.numerics.real_algebra.cells import Range, moved, written
+from ludens.numerics.real_algebra.formulas import Exactly, Unmade, approximate, rational
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, compare, exactly
+from ludens.results import Solution
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.language import MAX_LETTERS, MAX_SIGNS
+
+Known = Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class FormulaEquilibrium:
+    """An equilibrium of a table or a tree, whose probabilities and payoffs may be formulas."""
+
+    strategies: tuple[Any, ...]
+    payoffs: tuple[Any, ...]
+    regret: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class LetterCase:
+    """Where the letters meet a condition, the equilibria are these.
+
+    Attributes:
+        complete: Whether they are all the extreme ones, or with real choices all the pure ones.
+        example: Values for the letters at which the formulas were checked.
+        connected: Whether a table has infinitely many equilibria, between those listed.
+    """
+
+    when: Formula
+    equilibria: tuple[Any, ...]
+    complete: bool
+    example: Mapping[str, Any]
+    connected: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cases:
+    """The cases do not overlap, and cover all values that are `assumed` and that make a game.
+
+    Attributes:
+        form: The table or tree, if the game is finite.
+        alike: The groups whose members were held to playing alike.
+    """
+
+    cases: tuple[LetterCase, ...]
+    assumed: Formula
+    form: FormulaTable | FormulaTree | None = None
+    alike: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Answer:
+    equilibria: tuple[Any, ...]
+    complete: bool
+    concept: str
+    connected: bool = False
+
+
+@dataclass(frozen=True)
+class _Method:
+    """How to solve one form of the game, to hand over an equilibrium, and to check an answer."""
+
+    solve: Callable[[Known], _Answer]
+    record: Callable[[Any], Any]
+    confirms: Callable[[Known, Sequence[Any]], bool]
+    form: FormulaTable | FormulaTree | None = None
+    alike: tuple[str, ...] = ()
+
+
+def letter_cases(
+    game: GameWithLetters,
+    concept: str = NASH,
+    *,
+    assume: str | None = None,
+    symmetric: bool = False,
+) -> Solution[Cases]:
+    MAX_LETTERS.require(len(game.letters))
+    assumed, positive = _assumptions(game, assume)
+    obstacle = ""
+    try:
+        for method in _methods(game, concept, symmetric=symmetric):
+            is_trial = (
+                isinstance(game.written, Description)
+                and game.written.groups
+                and not (method.alike or method.form)
+            )
+            try:
+                with exactly(MAX_SIGNS // (10 if is_trial else 1)):
+                    return _solved(game, method, assumed, positive)
+            except Intractable as error:
+                obstacle = str(error)
+    except Intractable as error:
+        obstacle = str(error)
+    except Unmade:
+        raise InputError(f"A formula {fault_in(UNMADE)}.") from None
+    raise InputError(
+        f"The letters cannot be left free, since {obstacle}. Leave fewer free, narrow them with "
+        "--assume, or give them values and use `ludens sweep`."
+    )
+
+
+def _assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, set[str]]:
+    """A letter is positive unless the user compares it with zero, or with less."""
+    given = (
+        free_scope(game.letters).amount(Span(str(assume).replace(",", " and "), "The assumption"))
+        if assume
+        else make("and")
+    )
+    positive = set(game.letters)
+    for node in given.nodes():
+        if (
+            node.is_condition
+            and len(node.parts) == 2
+            and any(own.is_number and own.value <= 0 for own in node.parts)
+        ):
+            positive -= node.names if len(node.names) == 1 else set()
+    sizes = game.written.groups.values() if isinstance(game.written, Description) else ()
+    conditions = [
+        make(">", name(own), ZERO)
+        for own in game.letters
+        if own in positive and name(own) not in sizes
+    ]
+    conditions += [make(">=", size, number(2)) for size in sizes if size.names]
+    return make("and", given, *conditions), positive
+
+
+def _methods(game: GameWithLetters, concept: str, *, symmetric: bool) -> Iterator[_Method]:
+    own = game.written
+    if isinstance(own, Description):
+        check_prior(own, concept if not own.is_finite else NASH)
+    if isinstance(own, Description) and not own.is_finite:
+        yield from (
+            _continuous(Exact(flat, concept, symmetric=symmetric))
+            for flat in flattenings(own, symmetric=symmetric)
+        )
+    elif concept in CAUTIOUS:
+        raise InputError("With letters, a finite game is solved for 'nash' or 'subgame-perfect'.")
+    else:
+        form = written_form(own) if isinstance(own, Description) else own
+        is_typed = isinstance(own, Description) and is_simultaneous(own.one_by_one())
+        method = (
+            _table(form)
+            if isinstance(form, FormulaTable)
+            else _tree(form, concept, is_typed=is_typed)
+        )
+        yield _symmetric(method) if symmetric else method
+
+
+def _continuous(solver: Exact) -> _Method:
+    fixed = [
+        move
+        for move in solver.flat.game.moves
+        if move.is_real and move.needs <= {*solver.flat.whole.letters}
+    ]
+
+    def solve(known: Known) -> _Answer:
+        if any(
+            low is not None and high is not None and compare(low, high) > 0
+            for low, high in (ends_of(own, known) for own in fixed)
+        ):
+            raise Undefined
+        found = solver(known)
+        return _Answer(tuple(in_order(solver.flat, found.plays)), found.complete, found.concept)
+
+    def confirms(point: Known, pieces: Sequence[Any]) -> bool:
+        """Solving again with numbers must give the same payoffs."""
+        first, second = (
+            {
+                f"{approximate(p):.9g}"
+                for piece in own
+                if not piece.ranges
+                for p in representative(piece).payoffs
+            }
+            for own in (pieces, solve(point).equilibria)
+        )
+        return first <= second or any(piece.ranges for piece in solve(point).equilibria)
+
+    return _Method(
+        solve, Recorder(solver.flat).equilibrium, confirms, alike=tuple(solver.flat.alike)
+    )
+
+
+def _numbers(values: Sequence[Value]) -> list[Any]:
+    own = [Recorder().amount(value) for value in values]
+    return own if all(isinstance(value, Fraction) for value in own) else list(map(float, own))
+
+
+def _is_right(worth: Any, profile: Profile) -> bool:
+    scale = 1e-9 * (1 + max(abs(float(own)) for own in worth.payoffs))
+    return worth.regret <= scale and all(
+        isclose(a, approximate(b), abs_tol=scale)
+        for a, b in zip(worth.payoffs, profile.payoffs, strict=True)
+    )
+
+
+def _nearest(point: Known) -> dict[str, Formula]:
+    return {letter: number(Fraction(Recorder().amount(own))) for letter, own in point.items()}
+
+
+def _table(table: FormulaTable) -> _Method:
+    def record(own: Profile) -> FormulaEquilibrium:
+        amount = Recorder().amount
+        return FormulaEquilibrium(
+            tuple(tuple(map(amount, each)) for each in own.strategies),
+            tuple(map(amount, own.payoffs)),
+        )
+
+    def solve(known: Known) -> _Answer:
+        profiles, complete = table_equilibria(table, known)
+        strategies = Counter(
+            (k, written(each)) for own in profiles for k, each in enumerate(own.strategies)
+        )
+        return _Answer(
+            tuple(profiles), complete, NASH, complete and max(strategies.values(), default=0) > 1
+        )
+
+    def confirms(point: Known, profiles: Sequence[Profile]) -> bool:
+        game = table.at(_nearest(point))
+        return all(
+            _is_right(assess(game, tuple(tuple(_numbers(each)) for each in own.strategies)), own)
+            for own in profiles
+        )
+
+    return _Method(solve, record, confirms, table)
+
+
+def _tree(tree: FormulaTree, concept: str, *, is_typed: bool) -> _Method:
+    if fault := recall_fault(shape := tree.shape):
+        raise ImperfectRecall(f"{fault} Letters can be left free only where players remember.")
+    solver = TreeSolver(tree, perfect=concept == PERFECT)
+
+    def record(own: Profile) -> FormulaEquilibrium:
+        amount = Recorder().amount
+        plans = [
+            {shape.labels[s]: tuple(map(amount, own.strategies[s])) for s in shape.sets_of(k)}
+            for k in range(len(shape.players))
+        ]
+        return FormulaEquilibrium(
+            tuple(tuple(plan.values()) if is_typed else plan for plan in plans),
+            tuple(map(amount, own.payoffs)),
+        )
+
+    def solve(known: Known) -> _Answer:
+        profiles, complete = solver(known)
+        return _Answer(tuple(profiles), complete, "bayes-nash" if is_typed else concept)
+
+    def confirms(point: Known, profiles: Sequence[Profile]) -> bool:
+        game = tree.at(_nearest(point))
+        policies = (
+            _numbers([p for _, each in sorted(own.strategies.items()) for p in each])
+            for own in profiles
+        )
+        return all(
+            _is_right(assess_policy(game, as_policy(game, policy)), own)
+            for policy, own in zip(policies, profiles, strict=True)
+        )
+
+    return _Method(solve, record, confirms, tree)
+
+
+def _symmetric(method: _Method) -> _Method:
+    table = method.form
+    if not isinstance(table, FormulaTable) or len({*map(tuple, table.actions)}) > 1:
+        raise InputError(
+            "With letters, --symmetric is for a table whose players have the same actions."
+        )
+
+    def solve(known: Known) -> _Answer:
+        answer = method.solve(known)
+        kept = (
+            own
+            for own in answer.equilibria
+            if not any(
+                compare(a, b)
+                for each in own.strategies
+                for a, b in zip(each, own.strategies[0], strict=True)
+            )
+        )
+        # In a degenerate game a symmetric equilibrium need not be extreme.
+        return replace(answer, equilibria=tuple(kept), complete=False)
+
+    return replace(method, solve=solve)
+
+
+def _form(answer: _Answer) -> Hashable:
+    return frozenset(Counter(map(written, answer.equilibria)).items()), answer.connected
+
+
+def _solved(
+    game: GameWithLetters, method: _Method, assumed: Formula, positive: set[str]
+) -> Solution[Cases]:
+    def answer(known: Known) -> Any:
+        try:
+            return method.solve(known) if Exactly(known).holds(assumed) else None
+        except Undefined:
+            return EXCLUDED
+
+    def domain(position: int, _: Known) -> tuple[Any, None]:
+        return fmpq(0) if game.letters[position] in positive else None, None
+
+    leaves = list(decomposed(game.letters, domain, answer, (False, False)))
+    if all(leaf.result is EXCLUDED for leaf in leaves):
+        raise InputError(
+            f"No values of the letters make a game and meet the assumption {assumed}. A letter is "
+            "positive unless you compare it with 0 or less."
+        )
+    cases = []
+    for case in as_cases(leaves, _form):
+        point = _example(case.leaves[0])
+        named = {own.name: value for own, value in point.items()}
+        if not method.confirms(named, moved(case.result, point).equilibria):
+            raise AssertionError("A case failed its check.")
+        cases.append(
+            LetterCase(
+                case.when if case.when.names else assumed,
+                tuple(map(method.record, case.result.equilibria)),
+                all(leaf.result.complete for leaf in case.leaves),
+                {letter: Recorder().amount(own) for letter, own in named.items()},
+                case.result.connected,
+            )
+        )
+    concept = next(leaf.result.concept for leaf in leaves if leaf.result is not EXCLUDED)
+    details = Cases(cases=tuple(cases), assumed=assumed, form=method.form, alike=method.alike)
+    return Solution(
+        game=game,
+        concept=concept,
+        complete=all(own.complete for own in cases),
+        method="algebra",
+        details=details,
+    )
+
+
+def _example(leaf: Leaf[Any]) -> dict[Any, Value]:
+    """A point of the cell, in numbers that are as round as it allows."""
+    point: dict[Any, Value] = {}
+    for letter, place in zip(leaf.letters, leaf.places, strict=True):
+        if not isinstance(own := moved(place, point), Range):
+            point[letter] = own
+            continue
+        low, high = (None if end is None else approximate(end) for end in (own.low, own.high))
+        middle = (
+            (0 if high is None else high - 1)
+            if low is None
+            else 2 * abs(low) + 2
+            if high is None
+            else (low + high) / 2
+        )
+        nearest = (rational(Fraction(round(middle * 2**k), 2**k)) for k in range(200))
+        point[letter] = next(value for value in nearest if own.holds(value))
+    return point

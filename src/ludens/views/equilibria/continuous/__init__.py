@@ -1,0 +1,1 @@
+"""Views of the equilibria of games with real numbers or letters."""
