@@ -22,6 +22,9 @@ from ludens.results.values import exact_text, number_text
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_GROUP, MAX_MEMBERS, MAX_SET
 
+# In a payoff, what that player gets when the game starts over.
+AGAIN = "again"
+
 Change = Callable[[Formula], Formula]
 
 
@@ -155,7 +158,13 @@ class Description:
 
     @property
     def is_finite(self) -> bool:
-        return not any(move.is_real for move in self.moves)
+        return not self.is_endless and not any(move.is_real for move in self.moves)
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether it may start over."""
+        is_free = AGAIN not in (*self.letters, *(move.name for move in self.moves))
+        return is_free and any(AGAIN in own.names for own in self.payoffs.values())
 
     def size(self, owner: str) -> int:
         """The number of members of a group, or 1 for a player."""

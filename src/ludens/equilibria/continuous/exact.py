@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from flint import fmpq
@@ -17,6 +18,7 @@ from ludens.equilibria.continuous.groups import (
 from ludens.equilibria.continuous.induction import Induction, PrivateInformation
 from ludens.equilibria.continuous.iteration import Iteration
 from ludens.equilibria.continuous.plays import Known, Play, Plays
+from ludens.equilibria.continuous.stationary import stationary_plays, with_continuations
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.equilibria.typed.criteria import BAYES, RATIO, REGRET, SAFETY
 from ludens.games.description import Description
@@ -106,7 +108,7 @@ class Exact:
         is_iterated: bool = False,
     ) -> None:
         self.flat, self.concept, self.pure = flat, concept, pure
-        self.game = flat.subgame
+        self.game = with_continuations(flat.subgame) if flat.whole.is_endless else flat.subgame
         self.iteration = Iteration() if is_iterated else None
         self.induction = Induction(self.game, self.iteration)
         self.pairs = list(like_moves(flat.game)) if symmetric and not flat.alike else []
@@ -133,6 +135,11 @@ class Exact:
         return found
 
     def _pure(self, known: Known) -> Found:
+        if self.flat.whole.is_endless:
+            if self.concept in CAUTIOUS or self.iteration:
+                raise Intractable("the game has no end")
+            plays = stationary_plays(self.game, known, partial(self.induction.plays, self.game))
+            return Found(plays, PERFECT, False, self.induction.has_holes)
         if self.concept in CAUTIOUS:
             from ludens.equilibria.continuous.cautious import cautious_equilibria
 

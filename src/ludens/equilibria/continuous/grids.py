@@ -12,8 +12,17 @@ from ludens.runtime.limits.language import MAX_SET
 _ROUND_STEPS = (Fraction(1), Fraction(2), Fraction(5, 2), Fraction(5))
 
 
+def check_ends(game: Description) -> None:
+    if game.is_endless:
+        raise InputError(
+            "This needs a game that ends, and this one can start over for ever. Give it a last "
+            "round."
+        )
+
+
 def points_within(game: Description, cells: int, most: int) -> int:
     """The points for each real move that keep the outcomes of the finite game to about so many."""
+    check_ends(game)
     counts = [1 if move.owner is None else game.size(move.owner) for move in game.moves]
     reals = sum(count for count, move in zip(counts, game.moves, strict=True) if move.is_real)
     finite = sum(
@@ -36,6 +45,7 @@ def on_grid(
     Args:
         reach: How far a set with no end is followed; by default the largest number in the game.
     """
+    check_ends(game)
     if points is not None:
         MAX_SET.require(points)
     sizes = [

@@ -26,6 +26,7 @@ from ludens.equilibria.continuous.groups import Flat
 from ludens.equilibria.continuous.plays import INTUITIVE, Play, Plays, representative
 from ludens.equilibria.continuous.records import Recorder
 from ludens.equilibria.continuous.reply_functions import Reply, reply_functions
+from ludens.equilibria.continuous.stationary import with_continuations
 from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
 from ludens.games.formulas import UNMADE, Formula, make, name, number, substituted
@@ -104,6 +105,10 @@ def continuous_equilibria(
     except Unmade:
         raise InputError(f"A formula {fault_in(UNMADE)}.") from None
     except Undefined:
+        if whole.is_endless:
+            raise InputError(
+                "Starting over must be worth less than starting. Discount it, as in 0.9 * again."
+            ) from None
         raise InputError(
             "A set, a probability or every payoff of this game is undefined."
         ) from None
@@ -130,9 +135,16 @@ def _by_algebra(game: ContinuousGame, solver: Exact) -> Solution[Findings]:
 
     @cache
     def replies(favour: int) -> list[Reply]:
+        own = solver.game
+        if flat.whole.is_endless and len(found.plays) == 1:
+            own = with_continuations(
+                flat.subgame, list(map(Recorder().formula, representative(found.plays[0]).payoffs))
+            )
+        elif flat.whole.is_endless:
+            return []
         with suppress(Intractable, Undefined), exactly(_TRIAL):
             return (
-                list(reply_functions(solver.induction, solver.game, favour))
+                list(reply_functions(solver.induction, own, favour))
                 if found.concept == PERFECT
                 else []
             )

@@ -9,6 +9,7 @@ from typing import Any
 
 from ludens.equilibria.continuous.deviations import best_payoff, deviators, payoffs_of
 from ludens.equilibria.continuous.exact import NASH, check_prior
+from ludens.equilibria.continuous.grids import check_ends
 from ludens.equilibria.continuous.groups import Flat, one_by_one, playing_alike
 from ludens.equilibria.continuous.numerical import FloatGame
 from ludens.equilibria.continuous.records import Distribution, Recorder
@@ -38,6 +39,7 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
     """Each player's payoff, and the most that it gains by any other strategy."""
     whole = game.description
     check_prior(whole, NASH)
+    check_ends(whole)
     typed = _by_move(whole, given)
     flat = None
     if all(own == entries[0] for entries in typed.values() for own in entries):

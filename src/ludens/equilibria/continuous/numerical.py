@@ -52,8 +52,10 @@ class FloatGame:
     def of(cls, flat: Flat) -> "FloatGame | None":
         """None if there is chance, an order of moves, or a finite or changing set."""
         game = flat.subgame
-        if game.draws or not all(
-            own.is_real and not own.needs and not own.knows for own in game.choices
+        if (
+            game.draws
+            or game.live
+            or not all(own.is_real and not own.needs and not own.knows for own in game.choices)
         ):
             return None
         movers = [

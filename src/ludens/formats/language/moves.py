@@ -12,7 +12,7 @@ from ludens.formats.language.settings import (
     unquoted,
     with_values,
 )
-from ludens.games.description import Choices, Description, Interval, Move, amount_label
+from ludens.games.description import AGAIN, Choices, Description, Interval, Move, amount_label
 from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, rounded
 from ludens.games.formulas.parser import KEYWORDS, NAME, Span, suggestion
 from ludens.games.written import probabilities
@@ -85,6 +85,8 @@ class _Reader:
                 scope.labels[own.move] = [*scope.labels.get(own.move, []), *words]
         for own in moves:
             self.moves.append(self._move(own))
+        if AGAIN not in scope.definitions:
+            scope.values.setdefault(AGAIN, name(AGAIN))
         payoffs = self._payoffs([own for own in statements if own.verb == "get"])
         groups = {group: self._settled(size, None) for group, size in self.sizes.items()}
         self.preamble.check_used(spelled, self.source)

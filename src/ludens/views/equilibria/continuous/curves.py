@@ -143,7 +143,8 @@ def _functions(solution: Solution[Findings]) -> Iterator[Figure]:
             else None
         )
         if (
-            seen
+            isinstance(rule, Formula)
+            and seen
             and seen.is_real
             and moves[move].is_real
             and not any(own.names for own in seen.among.formulas)

@@ -34,6 +34,7 @@ class FindingsView(SolutionView[Findings]):
     def _count(self) -> str:
         solution, found = self.shown, self.details
         pure, name = [own for own in solution.equilibria if own.pure], ADJECTIVES[solution.concept]
+        name = f"stationary {name}" if solution.game.description.is_endless else name
         scope = f"in pure strategies{alike_clause(found.alike)}"
         if found.grid:
             steps = found.grid.title.rpartition(", on a grid")[2]
