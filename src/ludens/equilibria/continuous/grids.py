@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from ludens.games.description import Description, Interval, Move, amount_label
 from ludens.games.formulas import ONE, UNDEFINED, Formula, make, number, rounded, substituted
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_SET
 
 _ROUND_STEPS = (Fraction(1), Fraction(2), Fraction(5, 2), Fraction(5))

@@ -45,11 +45,17 @@ def stationary_plays(game: Subgame, known: Known, solve: Callable[[Known], Plays
         raise Intractable("too many players can start over")
 
     def is_fixed(known: Known, play: Play) -> bool:
-        for own, player in places.items():
-            value = known[own]
-            for swept in (each for each in variables_of(value) if each.name == own):
-                if sign(derivative(play.payoffs[player], swept) - 1) >= 0:
-                    raise Undefined
+        swept = [
+            variable
+            for own in places
+            for variable in variables_of(known[own])
+            if variable.name == own
+        ]
+        for variable, player in (
+            zip(swept, places.values(), strict=True) if len(swept) == len(places) else ()
+        ):
+            if sign(derivative(play.payoffs[player], variable) - 1) >= 0:
+                raise Undefined
         return not any(compare(play.payoffs[player], known[own]) for own, player in places.items())
 
     def over(names: Sequence[str], known: Known) -> Plays:
