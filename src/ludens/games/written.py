@@ -3,33 +3,39 @@
 Each stays in formulas while it has letters, and `at` gives the ordinary game once they have values.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
+from random import Random
+from statistics import median_low
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.description import Choices, Description, Move
-from ludens.games.formulas import ONE, UNDEFINED, UNMADE, Formula, rounded, substituted
-from ludens.games.formulas.formula import truth
+from ludens.games.formulas import ONE, UNDEFINED, UNMADE, Formula, name, rounded, substituted
 from ludens.games.formulas.tabulation import Column, tabulated
+from ludens.games.histories import History, Labeller, Memory, joined
 from ludens.games.normal_form import NormalForm
 from ludens.games.numbers import Integers, exact, over_common_denominator
 from ludens.games.sizes import check_table_size
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Assembler
 from ludens.games.trees.menus import Menu, distribution
+from ludens.games.trees.tree import made_distinct
 from ludens.games.typed import UNINFORMED, TypedGame
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits import Limit
 from ludens.runtime.limits.games import MAX_PLAYERS, MAX_TYPED_STATES
 from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
 
 Values = Mapping[str, Formula]
+_NODES_BEFORE_PROBING = 2_000
+_PROBES = 11
 
 
 def fault_in(payoff: Formula) -> str:
@@ -176,9 +182,9 @@ def is_simultaneous(game: Description) -> bool:
 
 def _table(game: Description, state: Values) -> FormulaTable:
     moves = {move.owner: move for move in game.moves if not move.is_draw}
+    _require_product(MAX_WRITTEN_CELLS, moves.values())
     sets = [moves[player].choices for player in game.payoffs]
     check_table_size(shape := [len(own.values) for own in sets])
-    MAX_WRITTEN_CELLS.require(prod(shape), "Take a longer step, or none.")
     axes = np.ix_(*map(np.arange, shape))
     columns = {
         moves[who].name: Column(own.values, axis)
@@ -188,61 +194,6 @@ def _table(game: Description, state: Values) -> FormulaTable:
     return FormulaTable(
         stacked(payoffs, shape), [own.labels for own in sets], game.players, game.title
     )
-
-
-@dataclass(frozen=True)
-class History:
-    """The moves that have been made, and the line at which play stands."""
-
-    line: int = 0
-    values: Values = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)
-    made: tuple[Move, ...] = ()
-
-    def after(self, move: Move, position: int) -> "History":
-        own = move.choices
-        values = {**self.values, move.name: own.values[position]}
-        return History(
-            self.line + 1,
-            values,
-            {**self.labels, move.name: own.labels[position]},
-            (*self.made, move),
-        )
-
-    def next(self, moves: Sequence[Move]) -> tuple["History", Move | None]:
-        """The next move that is made, with its set worked out, and the history at its line."""
-        for line in range(self.line, len(moves)):
-            move = moves[line]
-            values = {
-                own: self.values.get(own, UNMADE)
-                for own in move.needs
-                if any(m.name == own for m in moves)
-            }
-            if (holds := truth((move := move.given(values)).when)) is None:
-                raise move.place.error("whether a move is made cannot depend on a letter")
-            if holds and move.name in self.values:
-                raise move.place.error(f"{move.name} is chosen twice in one play. Rename one")
-            if holds:
-                return History(line, self.values, self.labels, self.made), move
-        return self, None
-
-    def knowledge(self, move: Move) -> list[str]:
-        """What the mover knows, as ``Strong`` or ``x = 3``, in the order of the game."""
-        own = [each for each in (*self.made, move) if each.owner == move.owner]
-        known = [formula for each in own for formula in each.knows]
-        names = {each.name for each in own} | {f.value for f in known if not f.parts}
-        texts = []
-        for each in self.made:
-            if each.name in names:
-                text = self.labels[each.name]
-                is_plain = self.values[each.name].operation == "label" and not any(
-                    other is not each and text in other.choices.labels for other in self.made
-                )
-                texts.append(text if is_plain else f"{each.name} = {text}")
-        for formula in dict.fromkeys(own for own in known if own.parts):
-            values = {name: self.values.get(name, UNMADE) for name in formula.names}
-            texts.append(f"{formula} = {substituted(formula, values)}")
-        return texts
 
 
 def states(draws: Sequence[Move]) -> Iterator[tuple[History, list[tuple[Choices, int]]]]:
@@ -273,24 +224,45 @@ def _typed(game: Description) -> TypedGame:
                 prod(probabilities(own.labels, own.chances or (), {})[k] for own, k in path)
             )
     moves = {move.owner: move for move in game.moves if not move.is_draw}
+    _require_product(MAX_WRITTEN_CELLS, moves.values())
     MAX_WRITTEN_CELLS.require(len(found) * prod(len(own.choices.values) for own in moves.values()))
-    seen = [
-        [", ".join(own.knowledge(moves[who])) or UNINFORMED for own in found]
-        for who in game.payoffs
-    ]
-    kinds = [{text: k for k, text in enumerate(dict.fromkeys(own))} for own in seen]
+    labeller = Labeller(game.moves)
+    # How far the draws went is no part of what a player knows.
+    facts = [[replace(own, line=0).knowledge(moves[who]) for own in found] for who in game.payoffs]
+    kinds = [{known: k for k, known in enumerate(dict.fromkeys(own))} for own in facts]
     unmade = {move.name: UNMADE for move in draws}
-    everything = Move(
-        "", None, Choices((), ()), knows=tuple(Formula("name", value=n) for n in unmade)
-    )
+
+    def labels(texts: Iterable[str]) -> tuple[str, ...]:
+        own = [text or UNINFORMED for text in texts]
+        return made_distinct(own, range(1, len(own) + 1))
+
     return TypedGame(
         [_table(game, {**unmade, **own.values}).at({}) for own in found],
-        [[numbers[text] for text in own] for own, numbers in zip(seen, kinds, strict=True)],
+        [[numbers[known] for known in own] for own, numbers in zip(facts, kinds, strict=True)],
         prior or None,
-        states=[", ".join(own.knowledge(everything)) or UNINFORMED for own in found],
-        type_names=kinds,
+        states=labels(labeller.text(own.facts(map(name, unmade))) for own in found),
+        type_names=[labels(map(labeller.known, own)) for own in kinds],
         title=game.title,
     )
+
+
+def _require_product(limit: Limit, moves: Iterable[Move]) -> None:
+    """Each set is listed only while those before it are within the limit."""
+    count = 1
+    for move in moves:
+        limit.require(count := count * len(move.choices.values), "Take a longer step, or none.")
+
+
+def _fewest_leaves(moves: Sequence[Move]) -> int:
+    """A cautious estimate. If half of all random plays have chance 1/n, there are n/2 leaves."""
+    generator, counts = Random(0), []
+    for _ in range(_PROBES):
+        count, (history, move) = 1, History().next(moves)
+        while move and count < 100 * MAX_WRITTEN_NODES:
+            count *= (size := len(move.choices.values))
+            history, move = history.after(move, generator.randrange(size)).next(moves)
+        counts.append(count)
+    return median_low(counts) // 10
 
 
 class _Unfolding:
@@ -302,11 +274,11 @@ class _Unfolding:
         self.chances: list[Sequence[Formula]] = []
         self.values: dict[str, dict[Formula, int]] = {move.name: {} for move in game.moves}
         self.leaves: list[list[int]] = []
+        self.memories: list[dict[Memory, None]] = [{} for _ in self.players]
 
     def tree(self) -> FormulaTree:
         moves, budget = self.game.moves, current_budget()
-        sure = (move for move in moves if move.when is ONE and not move.needs)
-        MAX_WRITTEN_NODES.require(prod(len(move.choices.values) for move in sure))
+        _require_product(MAX_WRITTEN_NODES, (m for m in moves if m.when is ONE and not m.needs))
         waiting: list[Iterator[History]] = [iter([History()])]
         while waiting:
             if (history := next(waiting[-1], None)) is None:
@@ -315,32 +287,40 @@ class _Unfolding:
             if len(self.assembler) % 4096 == 4095:
                 budget.check()
                 MAX_WRITTEN_NODES.require(len(self.assembler))
+            if len(self.assembler) == _NODES_BEFORE_PROBING:
+                MAX_WRITTEN_NODES.require(_fewest_leaves(moves), "Take a longer step, or none.")
             history, move = history.next(moves)
             if move is None:
                 self._leaf(history)
             else:
-                self._fork(history, move)
-                count = len(move.choices.values)
-                waiting.append(map(history.after, [move] * count, range(count)))
+                self._fork(history, move, known := history.knowledge(move))
+                after = partial(history.after, move, known=known)
+                waiting.append(map(after, range(len(move.choices.values))))
         positions: NDArray[np.intp] = np.array(self.leaves, np.intp).T
         columns = {
-            name: Column(list(own), at)
-            for (name, own), at in zip(self.values.items(), positions, strict=True)
+            move: Column(list(own), at)
+            for (move, own), at in zip(self.values.items(), positions, strict=True)
         }
         payoffs = stacked(tabulated(list(self.game.payoffs.values()), columns), [len(self.leaves)])
-        return FormulaTree(self.assembler.arrays(), payoffs, self.chances, self.game.title)
+        arrays, labeller = self.assembler.arrays(), Labeller(moves)
+        labels = [iter(labeller.sets(list(own))) for own in self.memories]
+        arrays["labels"] = [
+            text if owner < 0 else next(labels[owner])
+            for owner, text in zip(arrays["owners"], arrays["labels"], strict=True)
+        ]
+        return FormulaTree(arrays, payoffs, self.chances, self.game.title)
 
     def _leaf(self, history: History) -> None:
         self.assembler.leaf(None)
         played = history.values
         self.leaves.append(
             [
-                own.setdefault(played.get(name, UNMADE), len(own))
-                for name, own in self.values.items()
+                own.setdefault(played.get(move, UNMADE), len(own))
+                for move, own in self.values.items()
             ]
         )
 
-    def _fork(self, history: History, move: Move) -> None:
+    def _fork(self, history: History, move: Move, known: Memory) -> None:
         labels = move.choices.labels
         if move.is_draw:
             if not move.choices.chances:
@@ -350,16 +330,12 @@ class _Unfolding:
                 )
             self.chances.append(move.choices.chances)
             self.assembler.chance(
-                labels, (Fraction(1, len(labels)),) * len(labels), label=move.name
+                labels, (Fraction(1, len(labels)),) * len(labels), label=joined(move.name)
             )
             return
-        known = ", ".join(history.knowledge(move))
-        has_others = sum(own.owner == move.owner and not own.is_draw for own in self.game.moves) > 1
-        text = f"{move.name}: {known}" if known and has_others else known or move.name
-        own = tuple(each.place.line for each in history.made if each.owner == move.owner)
+        player = self.players.index(str(move.owner))
+        self.memories[player][known] = None
         try:
-            self.assembler.decision(
-                self.players.index(str(move.owner)), labels, (history.line, own, known), label=text
-            )
+            self.assembler.decision(player, labels, known, label=joined(move.name))
         except InputError as error:
             raise move.place.error(error) from None

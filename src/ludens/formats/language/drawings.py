@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ludens.formats.language.settings import Preamble, lines_of, quoted_label
 from ludens.games.formulas.parser import Span
 
-BRANCH = re.compile(r"(?m)^([^\S\n]|[│|])*+(?:([├|+])|[└`])[─-]([─*o-]?)[^\S\n]")
+BRANCH = re.compile(r"(?m)^([^\S\n]|[│|](?!-))*+(?:([├|+])|[└`])[─-]([─*o-]?)[^\S\n]")
 _ORDER = re.compile(r"Payoffs are to (.*?)(?:, and at an end |\.(?: A player| [*o] marks|\n|$))")
 _CUT = re.compile(r"[….] [\d,]+ more (?:node|action)s?$")
 _NAME = r'(?: ".*")?'

@@ -8,13 +8,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ludens.formats.documents import VERSION, document_writers
-from ludens.formats.language.settings import Letters, Preamble, lines_of, with_values
+from ludens.formats.language.settings import Letters, Preamble, lines_of
 from ludens.games.formulas.parser import Span
 from ludens.games.trees import Tree
 from ludens.runtime.errors import InputError
 
 GAME_FORMAT = "ludens-game-language"
-_SIGN = re.compile(r"(?im)\s(?:choose|draw|get)s?\s|:[^\S\n]*+(?:#.*)?$|[├└]─|^[ \t]++\S[^:\n]*+:")
+_SIGN = re.compile(
+    r"(?im)\s(?:choose|pick|draw|get)s?\s|:[^\S\n]*+(?:#.*)?$|[├└]─|^[ \t]++\S[^:\n]*+:"
+)
 _DRAWN = re.compile(r"(?m)^[^\S\n]*+(?:[├└]─|[|`]-[-*o] )")
 # By the second line, a file that was typed is never taken for one that may be replaced.
 _OPENING = f"version: {VERSION}\n# Written by ludens.\n"
@@ -42,7 +44,9 @@ def read_game_text(text: str, source: str, letters: Letters) -> Any:
         tree, spelled = read_outline(lines, preamble, letters)
         game = game_written(tree, tuple(spelled[own] for own in letters.free))
         game = in_form(game, preamble.form) if preamble.form and not letters.free else game
-        text = with_values(text, {spelled[own]: value for own, value in letters.values.items()})
+        text = preamble.with_values(
+            text, {spelled[own]: value for own, value in letters.values.items()}
+        )
     elif preamble.form:
         raise preamble.form.error("only an outline has a form")
     else:

@@ -2,30 +2,39 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ludens.formats.language.settings import (
     CHANCE_NAMES,
     Letters,
     Preamble,
     check_name,
-    unquoted,
-    with_values,
 )
 from ludens.games.description import AGAIN, Choices, Description, Interval, Move, amount_label
-from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, rounded
-from ludens.games.formulas.parser import KEYWORDS, NAME, Span, suggestion
-from ludens.games.written import probabilities
+from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, number, rounded
+from ludens.games.formulas.labels import unquoted
+from ludens.games.formulas.parser import KEYWORDS, NAME, Span, suggestion, unbound_members
+from ludens.games.trees.menus import distribution
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_MOVE_LINES
 
-STATEMENT = re.compile(r"(?i)(\S.*?)\s++(each\s++)?(choose|draw|get)s?\b")
+_STATEMENT = re.compile(
+    r'(?i)((?:"[^"]*+"|.)+?)(?<=\S)\s++(each\s++)?(choose|pick|draw|get|receive|earn)(s?)\b:?'
+)
 _VERBS = ("chooses", "draws", "gets")
-_MOVE = re.compile(r"(?i)(\S+)\s+(?:from|in)\b")
-_GROUP = re.compile(r"(\(.*\)|\S+)\s+(\S.*)")
+_SYNONYMS = {"pick": "choose", "receive": "get", "earn": "get"}
+# Words such as "a quantity" may stand before the move's name.
+_MOVE = re.compile(
+    r"(?i)(?:(?:an?|the|its|her|his|their)\s++(?:\w++\s++){0,2}?)??([^\s∈>≥]++)"
+    r"(?:\s++(?:from|in|(?=between\b))\b|\s*+∈|(?=\s*+(?:>=|≥)))"
+)
+_GROUP = re.compile(r"(\(.*\)|[^\s\"]++(?:\s++[-+*/]\s++\S++)*+)\s++(\S.*)")
+_STEP = r"by|(?:in |with )?steps?(?: of)?"
+_KNOWING = r"knowing|(?:after )?(?:seeing|observing)"
+_DOTS = re.compile(r"\.\.\.?|…")
 _UNIFORM = re.compile(r"(?i)(?:uniform|U)\s*[(\[](.*)[)\]]")
 _INFINITY = re.compile(r"(?i)([-−+]?)\s*(?:infinity|inf|∞)")
-_WORDS = re.compile(rf"{NAME}(?:[ -]+[\w']+)*")
+_WORDS = re.compile(rf"{NAME}(?:[ ’-]++[\w']++)*+[!?.]?")
 
 
 @dataclass
@@ -50,15 +59,20 @@ def read_moves(
 
 
 def is_statement(line: Span) -> bool:
-    return bool(STATEMENT.match(line.text[:MAX_FORMULA_CHARACTERS]))
+    return bool(_STATEMENT.match(line.text[:MAX_FORMULA_CHARACTERS]))
 
 
 def _keyword(span: Span, word: str) -> tuple[Span, Span | None]:
     """What stands before the keyword and, if it is there, what follows."""
-    before, *after = span.split(rf"(?i:\b{word}\b)")
+    before, *after = span.split(rf"(?i:\b(?:{word})\b)")
     if len(after) > 1:
-        raise after[1].error(f"a line has one {quoted(word)}")
+        raise after[1].error(f"a line has one {quoted(word.partition('|')[0])}")
     return before, after[0] if after else None
+
+
+def _bare(span: Span) -> Span:
+    """Without a comma before the keyword that followed."""
+    return span[:-1] if span.text.endswith(",") else span
 
 
 class _Reader:
@@ -83,10 +97,12 @@ class _Reader:
         for own in moves:
             if words := self._words(own):
                 scope.labels[own.move] = [*scope.labels.get(own.move, []), *words]
-        for own in moves:
-            self.moves.append(self._move(own))
         if AGAIN not in scope.definitions:
             scope.values.setdefault(AGAIN, name(AGAIN))
+        scope.read_definitions()
+        for own in moves:
+            with own.line.blamed():
+                self.moves.append(self._move(own))
         payoffs = self._payoffs([own for own in statements if own.verb == "get"])
         groups = {group: self._settled(size, None) for group, size in self.sizes.items()}
         self.preamble.check_used(spelled, self.source)
@@ -98,55 +114,63 @@ class _Reader:
             groups,
             free,
             self.preamble.title,
-            with_values(text, values),
+            self.preamble.with_values(text, values),
         )
         for group, size in self.sizes.items():
-            try:
+            with size.blamed():
                 _ = groups[group].names or game.size(group)
-            except InputError as error:
-                raise size.error(error) from None
         return game
 
     def _statement(self, line: Span) -> _Statement:
-        try:
+        with line.blamed():
             MAX_FORMULA_CHARACTERS.require(len(line.text))
-        except InputError as error:
-            raise line.error(error) from None
-        if not (found := STATEMENT.match(line.text)):
+        if not (found := _STATEMENT.match(line.text)):
             near = next(
                 filter(None, (suggestion(word, _VERBS) for word in line.text.split()[1:4])), ""
             )
+            if line.column > 1 and line.text[0] in "+-*/(0123456789":
+                near = " A formula stays on one line, and a player's lines add up."
             raise line.error(
                 f"{quoted(line.text)} is not understood.{near} Lines are like 'a = 13', "
                 "'Ann chooses x from 0 to a' and 'Ann gets x * price'"
             )
-        verb, rest = found[3].lower(), line[found.end() :]
-        owner = self._owner(line[: found.end(1)], verb, is_group=bool(found[2]))
+        verb, who = _SYNONYMS.get(found[3].lower(), found[3].lower()), line[: found.end(1)]
+        rest = line[found.end() :]
+        rest = rest[:-1] if re.search(r"[^.]\.$", rest.text) else rest
+        # Without `each`, "3 Firms choose" is a group too.
+        is_group = bool(found[2] or (not found[4] and re.match(r"[0-9]+\s|n\s", who.text)))
+        if who.text.lower() in CHANCE_NAMES and verb == "choose":
+            verb = "draw"
+        owner = self._owner(who, verb, is_group=is_group)
         rest, when = _keyword(rest, "when")
+        parts = [*rest.split(r"\bif\b")]
+        if when is None and len(parts) == 2 and not re.search(r"\belse\b", rest.text):
+            rest, when = parts
         if verb == "get":
-            if (
-                when is None
-                and len(parts := [*rest.split(r"\bif\b")]) == 2
-                and "else" not in rest.text
-            ):
-                rest, when = parts
-            return _Statement(line, owner, verb, rest, when=when)
-        rest, knowing = _keyword(rest, "knowing")
+            return _Statement(line, owner, verb, _bare(rest), when=when)
+        rest, knowing = _keyword(_bare(rest), _KNOWING)
         if when and not knowing:
-            when, knowing = _keyword(when, "knowing")
+            when, knowing = _keyword(when, _KNOWING)
         if not (move := _MOVE.match(rest.text)):
             raise rest.error(
                 "name the move and its set, as in 'x from 0 to 10' or 'act from {In, Out}'"
             )
-        return _Statement(
-            line, owner, verb, rest[move.end() :], check_name(rest[: move.end(1)]), knowing, when
-        )
+        text, body = check_name(rest[slice(*move.span(1))]), _bare(rest[move.end() :])
+        return _Statement(line, owner, verb, body, text, knowing, when and _bare(when))
 
     def _owner(self, span: Span, verb: str, *, is_group: bool) -> str | None:
         if span.text.lower() in CHANCE_NAMES:
             if verb != "draw":
                 raise span.error("chance draws, as in: chance draws t from {High: 0.5, Low: 0.5}")
             return None
+        if span.text.casefold() not in self.owners and (
+            re.search(r"(?i)^(?:each|every|both)\b", span.text)
+            or (is_group and re.search(r"\sand\s", span.text))
+        ):
+            raise span.error(
+                "give each player its own line, or write a group as in '3 Firms each choose' and "
+                "'Firms each get'"
+            )
         size = None
         if (
             is_group
@@ -155,6 +179,8 @@ class _Reader:
         ):
             size, span = span[: found.end(1)], span[found.start(2) :]
         text = " ".join(unquoted(span.text).split())
+        if not text:
+            raise span.error("the player needs a name")
         is_new = text.casefold() not in self.owners
         owner = self.owners.setdefault(text.casefold(), text)
         if size and is_new:
@@ -188,9 +214,9 @@ class _Reader:
         spans, words = [*self.sizes.values()], set()
         for own in statements:
             spans += filter(None, [own.body, own.when])
-            words |= {
-                word for phrase in self._words(own) for word in phrase.split() if len(word) > 1
-            }
+            # Beside a number, a word may well be a parameter.
+            if all(map(_WORDS.fullmatch, phrases := self._words(own))):
+                words |= {word for phrase in phrases for word in phrase.split() if len(word) > 1}
         return self.preamble.parameters(spans) - (words - self.scope.definitions.keys())
 
     def _items(self, body: Span) -> list[list[Span]] | None:
@@ -200,7 +226,15 @@ class _Reader:
         if not body.text.startswith("{"):
             return None
         if not body.text.endswith("}"):
+            if after := body[body.text.rfind("}") + 1 :] if "}" in body.text else None:
+                near = suggestion(after.text.split()[0], ["knowing", "when"])
+                raise after.error(
+                    f"{quoted(after.text)} does not belong here.{near} "
+                    "A set may be followed by 'knowing MOVES' and 'when CONDITION'"
+                )
             raise body.error("the set needs a closing }", len(body.text))
+        if any(_DOTS.search(own.text) and own.text[0] != '"' for own in body[1:-1].split("[,;]")):
+            return None
         return [list(item.split(":")) for item in body[1:-1].split("[,;]") if item.text]
 
     def _words(self, own: _Statement) -> list[str]:
@@ -222,15 +256,16 @@ class _Reader:
         is_draw = own.verb == "draw"
         if own.knowing and is_draw:
             raise own.knowing.error("a draw may use any earlier move, and needs no 'knowing'")
-        knows = (
-            tuple(self._known(span) for span in own.knowing.split(r",|\band\b") if span.text)
-            if own.knowing
-            else ()
-        )
+        spans = own.knowing.split(r",|\band\b") if own.knowing else ()
+        knows = tuple(self._known(span) for span in spans if span.text not in ("", "nothing"))
+        if own.knowing and not own.knowing.text:
+            raise own.knowing.error("name the moves that are known")
         when = self._settled(own.when, own.owner) if own.when else ONE
         move = Move(own.move, own.owner, among, is_draw, knows, when, own.line)
         if move.has_prior and not is_draw:
             raise own.body.error("only chance has probabilities. Write 'chance draws'")
+        if AGAIN in move.needs.union(*(known.names for known in knows)) - self.declared:
+            raise own.line.error(f"{quoted(AGAIN)} may stand only in a payoff")
         theirs = [each for each in (*self.moves, move) if each.owner == own.owner]
         known = {each.name for each in theirs} | {f.value for each in theirs for f in each.knows}
         used = frozenset().union(*(formula.names for formula in among.formulas))
@@ -243,6 +278,8 @@ class _Reader:
     def _known(self, span: Span) -> Formula:
         formula = self.scope.read(span)
         self._check_earlier(formula, span)
+        if formula.parts and (loose := unbound_members(formula)):
+            raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
         if not formula.names & {move.name for move in self.moves}:
             raise span.error(f"{quoted(span.text)} is not a move. Everyone knows the parameters")
         return formula
@@ -273,15 +310,23 @@ class _Reader:
         if (items := self._items(own.body)) is not None:
             return self._choices(own, items, uniform=bool(uniform))
         body = own.body[slice(*uniform.span(1))] if uniform else own.body
-        if not uniform and re.fullmatch(r"\[.*[\])]", body.text):
-            body = body[1:-1]
-        has_brackets = body is not own.body
-        body, step = _keyword(body, "by")
-        ends = list(body.split(r"(?i:\bto\b)|\.\.+" + "|," * has_brackets))
+        if body.text.startswith("{"):
+            return self._series(own, body, uniform=bool(uniform))
+        body, step = _keyword(body, _STEP)
+        ends = list(body.split(r"(?i:\bto\b)" + "|," * bool(uniform)))
+        if len(ends) == 1 and re.fullmatch(r"[\[(].*[\])]", body.text):
+            ends = list(body[1:-1].split("[,;]"))
+            for bracket, end in zip(body.text[0] + body.text[-1], ends, strict=False):
+                if len(ends) == 2 and bracket in "()" and not _INFINITY.fullmatch(end.text):
+                    raise end.error("a set includes its ends. Write it as [0, 10] or 0 to 10")
+        elif body.text.lower().startswith("between "):
+            ends = list(body[len("between") :].split(r"\band\b"))
+        elif least := re.match(">=|≥", body.text):
+            ends = [body[least.end() :], replace(body, text="infinity")]
         if len(ends) != 2:
             raise body.error(
-                f"{quoted(own.body.text)} is not a set. Write '0 to 10', '0 to 10 by 1', "
-                "'{Hawk, Dove}' or, for a draw, 'uniform(0, 1)'"
+                f"{quoted(own.body.text)} is not a set. Write '0 to 10' for real numbers, "
+                "'0 to 10 by 1', '{Hawk, Dove}' or, for a draw, 'uniform(0, 1)'"
             )
         bounds: list[Formula | None] = []
         for end, signs in zip(ends, (("-", "−"), ("", "+")), strict=True):
@@ -293,6 +338,21 @@ class _Reader:
         if low and high and make("<" if uniform and not step else "<=", low, high) is ZERO:
             raise body.error(f"the set is empty, since it runs from {low} to {high}")
         return Interval(low, high, self._settled(step, own.owner) if step else None, bool(uniform))
+
+    def _series(self, own: _Statement, body: Span, *, uniform: bool) -> Interval:
+        """A set such as ``{1, ..., n}`` or ``{0, 5, ..., 100}``."""
+        sides = [[s for s in side.split(",") if s.text] for side in body[1:-1].split(_DOTS.pattern)]
+        if len(sides) != 2 or not sides[0] or len(sides[1]) != 1:
+            raise body.error("write the set as {0, 5, ..., 100}, or as 0 to 100 by 5")
+        *first, last = (self._settled(span, own.owner) for side in sides for span in side)
+        step = first[1] - first[0] if first[1:] else ONE
+        steps = [(value - first[0]) / step for value in (*first, last)]
+        if any(
+            count.is_number and (count.value.q != 1 or (k < len(first) and count.value != k))
+            for k, count in enumerate(steps)
+        ):
+            raise body.error("the steps of the set are not even. List every value")
+        return Interval(first[0], last, step, uniform)
 
     def _choices(self, own: _Statement, items: list[list[Span]], *, uniform: bool) -> Choices:
         if not items:
@@ -310,15 +370,15 @@ class _Reader:
                 else item[0].text
                 for item, value in zip(items, values, strict=True)
             ]
+        if not all(map(str.strip, labels)):
+            raise own.body.error("a value in the set is blank")
         if len({*labels}) < len(labels):
             twice = next(k for k, text in enumerate(labels) if text in labels[:k])
             raise items[twice][0].error(f"{quoted(labels[twice])} is in the set twice")
         chances = tuple(self._settled(item[1], own.owner) for item in items if item[1:])
         if chances and not any(chance.names for chance in chances):
-            try:
-                chances = tuple(ZERO + chance for chance in probabilities(labels, chances, {}))
-            except InputError as error:
-                raise own.body.error(error) from None
+            with own.body.blamed():
+                chances = tuple(map(number, distribution(map(rounded, chances))))
         even = (ONE / len(items),) * len(items) if uniform else None
         return Choices(tuple(labels), tuple(values), chances or even)
 
@@ -333,11 +393,14 @@ class _Reader:
         movers = {str(move.owner) for move in self.moves if not move.is_draw}
         unpaid = [owner for owner, own_terms in terms.items() if not own_terms]
         for own in statements:
-            # Somebody may be paid without moving, but not while a mover goes unpaid.
-            if own.owner not in movers and unpaid:
-                raise own.line.error(
-                    f"{quoted(own.owner)} makes no choice.{suggestion(str(own.owner), unpaid)}"
-                )
+            # Somebody may be paid without moving, but a slip in a name must not make a player.
+            if own.owner not in movers and not self.preamble.players:
+                near = suggestion(str(own.owner), unpaid or movers)
+                if near or unpaid:
+                    raise own.line.error(
+                        f"{quoted(own.owner)} makes no choice.{near} If that is meant, name every "
+                        "player in a line such as players: Ann, Bob"
+                    )
         if not statements:
             example = f"{min(movers)} gets 2 * {self.moves[-1].name}"
             raise InputError(f"{self.source} has no payoffs. Add a line such as: {example}")
@@ -346,7 +409,7 @@ class _Reader:
     def _order(self) -> list[str]:
         order = []
         for span in self.preamble.players:
-            if (owner := self.owners.get(unquoted(span.text).casefold())) is None:
+            if (owner := self.owners.get(" ".join(unquoted(span.text).casefold().split()))) is None:
                 raise span.error(
                     f"{quoted(span.text)} has no line.{suggestion(span.text, self.owners.values())}"
                 )

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ludens.formats.language.settings import CHANCE_NAMES, Letters, Preamble, unquoted
+from ludens.formats.language.settings import CHANCE_NAMES, Letters, Preamble
 from ludens.games.formulas import ZERO, Formula, rounded
+from ludens.games.formulas.labels import unquoted
 from ludens.games.formulas.parser import Span, suggestion
 from ludens.games.formulas.tabulation import Column
 from ludens.games.trees.builder import Assembler
@@ -51,6 +52,7 @@ def read_outline(
     nodes, source = _nodes(lines), lines[0][1].source
     spans = (span for node in nodes for span in _formulas(node))
     spelled = letters.settle(preamble.scope, preamble.parameters(spans) if letters else (), source)
+    preamble.scope.read_definitions()
     tree = _Reader(preamble).tree(nodes)
     preamble.check_used(spelled, source)
     return tree, spelled
@@ -152,7 +154,7 @@ class _Reader:
         span = node.after
         if span.text in self.movers:
             return
-        if not (found := _MOVER.fullmatch(span.text)) or re.match(r"\(?[-−]?[\d.]+,", span.text):
+        if not (found := _MOVER.fullmatch(span.text)) or span.listed()[1:]:
             raise span.error(
                 f"lines are indented under {quoted(span.text)}, so it should name who moves next, "
                 "as in 'Raise: Bob:' or 'Raise: Bob [Raised]:'. A label with a colon needs quotes"

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 
 from ludens.formats.documents import check_version
 from ludens.games.formulas import name
+from ludens.games.formulas.labels import in_quotes, unquoted
 from ludens.games.formulas.parser import FUNCTIONS, KEYWORDS, NAME, Scope, Span, suggestion
 from ludens.games.validation import distinct_labels
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.limits.language import MAX_MOVE_LINES
 
 CHANCE_NAMES = ("chance", "nature")
 _HEADER = re.compile(r"(?i)(title|players|version|form)\s*:")
-_DEFINITION = re.compile(rf"({NAME})\s*(?:\(([^()]*)\))?\s*:?=(?!=)")
+_DEFINITION = re.compile(rf"(?:(?i:let)\s++)?((?>{NAME}))\s*+(?:\(([^()]*)\))?\s*+:?=(?!=)")
 # A # starts a comment, unless it is within quotes.
 _CODE = re.compile(r'(?:[^"#]++|"[^"]*+"|")*+')
 _PLAIN_LABEL = re.compile(r"[\w+$](?:[\w'+\-./$%&!?]| (?=\S))*")
-_ESCAPE = re.compile(r"\\u[0-9a-f]{4}|\\U00(?:0[0-9a-f]|10)[0-9a-f]{4}")
+_AND = re.compile(r"\band\b")
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,14 @@ class Preamble:
 
     Attributes:
         form: ``table`` or ``types``, for an outline that is the tree of such a game.
+        typed: The definitions as the file has them, before any is given another value.
     """
 
     scope: Scope = field(default_factory=Scope)
     title: str = ""
     players: list[Span] = field(default_factory=list)
     form: Span | None = None
+    typed: dict[str, Span] = field(default_factory=dict)
 
     def takes(self, line: Span) -> bool:
         """Note the line, if it is one of these."""
@@ -90,16 +94,37 @@ class Preamble:
             else:
                 with rest.blamed():
                     check_version(rest.text)
-        elif found := _DEFINITION.match(line.text):
-            check_name(line[: found.end(1)])
-            if found[1] in self.scope.definitions or found[1] in self.scope.functions:
-                raise line.error(f"{quoted(found[1])} is defined twice")
-            if found[2] is None:
-                self.scope.definitions[found[1]] = line[found.end() :]
-            else:
-                arguments = [check_name(own) for own in line[slice(*found.span(2))].split(",")]
-                self.scope.functions[found[1]] = arguments, line[found.end() :]
-        return bool(header or found)
+        elif is_definition := bool(_DEFINITION.match(line.text)):
+            for own in line.split(rf"[,;](?=\s*+{NAME}\s*+:?=)"):
+                self._define(own)
+        return bool(header or is_definition)
+
+    def _define(self, line: Span) -> None:
+        if not (found := _DEFINITION.match(line.text)):
+            raise line.error("write a name, = and a formula")
+        text, formula = check_name(line[slice(*found.span(1))]), line[found.end() :]
+        if text in self.scope.definitions or text in self.scope.functions:
+            raise line.error(f"{quoted(text)} is defined twice")
+        with line.blamed():
+            MAX_MOVE_LINES.require(len(self.typed) + len(self.scope.functions) + 1)
+        if found[2] is None:
+            self.scope.definitions[text] = self.typed[text] = formula
+            return
+        arguments = [check_name(own) for own in line[slice(*found.span(2))].split(",")]
+        if len({*arguments}) < len(arguments):
+            raise line.error("give each argument its own name")
+        self.scope.functions[text] = arguments, formula
+
+    def with_values(self, text: str, values: Mapping[str, str]) -> str:
+        """The file as it would be with these values typed into it."""
+        lines = text.splitlines(keepends=True)
+        values = {own: " ".join(value.split()) for own, value in values.items()}
+        for own, span in reversed(self.typed.items()):
+            if own in values:
+                line, start = lines[span.line - 1], span.column - 1
+                lines[span.line - 1] = line[:start] + values[own] + line[start + len(span.text) :]
+        added = [f"{own} = {value}\n" for own, value in values.items() if own not in self.typed]
+        return "".join(added + lines)
 
     def parameters(self, spans: Iterable[Span]) -> set[str]:
         """Every name, here or in these formulas, that might stand for a number."""
@@ -119,8 +144,7 @@ class Preamble:
 
     def check_used(self, spelled: Mapping[str, str], source: str) -> None:
         """Refuse a letter that was given in vain, and any slip in a formula that nothing uses."""
-        for span in self.scope.definitions.values():
-            self.scope.read(span)
+        self.scope.read_definitions()
         for typed, own in spelled.items():
             if own not in self.scope.used:
                 raise InputError(f"{source} makes no use of {quoted(typed)}.")
@@ -132,33 +156,7 @@ def check_name(span: Span) -> str:
     return span.text
 
 
-def unquoted(text: str) -> str:
-    """The label that `quoted_label` wrote, or that was typed in quotes or without."""
-    if not (text.endswith(('"', "”")) and re.fullmatch(r'"[^"]*"|“[^"”]*”', text)):
-        return text
-    return _ESCAPE.sub(lambda found: chr(int(found[0][2:], 16)), text[1:-1])
-
-
-def quoted_label(label: str, *, always: bool = False) -> str:
+def quoted_label(label: str) -> str:
     """A label that reads back as itself, in quotes unless it is plain words."""
-    is_reserved = always or label.lower() in CHANCE_NAMES or _HEADER.match(f"{label}:")
-    if _PLAIN_LABEL.fullmatch(label) and not (is_reserved or re.search(r"\band\b", label)):
-        return label
-    text = _ESCAPE.sub(lambda found: rf"\u005c{found[0][1:]}", label)
-    escaped = (
-        sign
-        if sign.isprintable() and sign != '"'
-        else (rf"\u{ord(sign):04x}" if ord(sign) < 2**16 else rf"\U{ord(sign):08x}")
-        for sign in text
-    )
-    return f'"{"".join(escaped)}"'
-
-
-def with_values(text: str, values: Mapping[str, str]) -> str:
-    """The file as it would be with these values typed into it."""
-    for own, value in values.items():
-        line = f"{own} = {value}"
-        pattern = rf"(?m)^[^\S\n]*{re.escape(own)}\s*:?=[^:\n]*(?:#.*)?$"
-        text, found = re.subn(pattern, line.replace("\\", ""), text, count=1)
-        text = text if found else f"{line}\n{text}"
-    return text
+    is_reserved = label.lower() in CHANCE_NAMES or _HEADER.match(f"{label}:") or _AND.search(label)
+    return label if _PLAIN_LABEL.fullmatch(label) and not is_reserved else in_quotes(label)

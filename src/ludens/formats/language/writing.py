@@ -9,6 +9,7 @@ import numpy as np
 from ludens.formats.language.settings import quoted_label
 from ludens.formats.numerals import ratio_text
 from ludens.games import NormalForm
+from ludens.games.formulas.labels import in_quotes
 from ludens.games.formulas.parser import Span
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.normal_forms import simultaneous_tree
@@ -63,9 +64,8 @@ def _movers(tree: Tree) -> Iterator[str]:
 
 def _branches(tree: Tree) -> Iterator[str]:
     texts = [
-        [quoted_label(own, always=repeats) for own in menu.actions]
-        for menu in tree.menus
-        for repeats in [len({*menu.actions}) < len(menu.actions)]
+        list(map(quoted_label if len({*own}) == len(own) else in_quotes, own))
+        for own in (menu.actions for menu in tree.menus)
     ]
     for menu in tree.set_menus.tolist():
         if chances := tree.menus[menu].chances:

@@ -5,6 +5,7 @@ exactly, and substituting for some leaves a formula in the rest.
 """
 
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Context
 from fractions import Fraction
@@ -13,6 +14,7 @@ from weakref import WeakValueDictionary
 
 from flint import arb, ctx, fmpq
 
+from ludens.games.formulas.labels import in_quotes
 from ludens.games.numbers import exact
 from ludens.runtime.limits.language import MAX_NUMBER_BITS, MAX_POWER
 
@@ -42,15 +44,17 @@ class Formula:
             branches. Until a group is spelled out there are also ``all`` and ``others``, whose
             `value` is a move's name, and ``over``, whose `value` is a function such as ``sum``.
         names: Those that it depends on.
+        size: The number of its parts at all depths, when it is written out.
     """
 
-    __slots__ = ("__weakref__", "depth", "names", "operation", "parts", "value")
+    __slots__ = ("__weakref__", "depth", "names", "operation", "parts", "size", "value")
 
     operation: str
     parts: tuple["Formula", ...]
     value: Any
     names: frozenset[str]
     depth: int
+    size: int
 
     def __new__(
         cls, operation: str, parts: tuple["Formula", ...] = (), value: Any = None
@@ -62,6 +66,7 @@ class Formula:
             own = [value] if operation in ("name", "all", "others") else []
             formula.names = frozenset(own).union(*(part.names for part in parts))
             formula.depth = 1 + max((part.depth for part in parts), default=0)
+            formula.size = 1 + sum(part.size for part in parts)
         return formula
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -323,6 +328,7 @@ def substituted(formula: Formula, values: Mapping[str, Formula]) -> Formula:
 
 
 _IF, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(9)
+_PLAIN_WORD = re.compile(r"(?!(?i:if|else|and|or|not|is)\b)[^\W\d²³]\w*(?: \w+)*")
 
 
 def _text(node: Formula) -> tuple[str, int]:
@@ -340,6 +346,10 @@ def _text(node: Formula) -> tuple[str, int]:
         return format(decimal, "f"), _ATOM if node.value > 0 else _PRODUCT
     if operation == "number":
         return str(node.value), _ATOM if node.value.q == 1 and node.value >= 0 else _PRODUCT
+    if node is UNDEFINED:
+        return "0/0", _PRODUCT
+    if operation == "label":
+        return node.value if _PLAIN_WORD.fullmatch(node.value) else in_quotes(node.value), _ATOM
     if not parts:
         prefix = f"{operation}." if operation in ("all", "others") else ""
         return f"{prefix}{node.value or operation}", _ATOM

@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ludens.games.formulas.formula import UNDEFINED, ZERO, Formula, label, make, name, number
+from ludens.games.formulas.labels import unquoted
 from ludens.games.numbers import exact
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_NESTING
+from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_FORMULA_PARTS, MAX_NESTING
 
 NAME = r"[^\W\d²³](?:[^\W²³]|['′])*"
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -21,7 +22,7 @@ _GRAMMAR = rf"""
 ?either: both (_OR both)*
 ?both: negation (_AND negation)*
 ?negation: comparison | NOT negation
-?comparison: sum (RELATION sum)*
+?comparison: sum (RELATION sum)* | sum AMONG "{{" formula ("," formula)* "}}" -> among
 ?sum: product (SIGN product)*
 ?product: signed (OPERATOR signed)*
 ?signed: adjacent | SIGN signed
@@ -30,7 +31,8 @@ _GRAMMAR = rf"""
 ?factor: atom | atom _POWER exponent -> power | atom SQUARE -> power
 ?exponent: numeral | factor | SIGN exponent -> signed
 ?atom: NAME | MEMBER | QUOTED | "(" formula ")" -> group | "[" formula "]" -> group
-    | NAME "⟨" formula ("," formula)* ")" -> call
+    | NAME "⟨" formula ("," formula)* (")" | "]" | "}}") -> call
+    | "⟦" formula "⟧" -> absolute | "√" atom -> root
 _IF.2: /(if|IF)\b/
 _ELSE.2: /(else|ELSE)\b/
 _OR.2: /(or|OR)\b/
@@ -40,7 +42,8 @@ MEMBER.2: /(?i:all|others)\.{NAME}/
 NAME: /{NAME}/
 QUOTED: /"[^"]*"/
 NUMBER: /{_NUMBER}%?/
-RELATION: /<=|>=|==|!=|<>|[<>=≤≥≠]/
+AMONG.3: /(not\s+in|in|∈|∉)(?=\s*[{{])/
+RELATION.2: /is\s+not\b|is\b|<=|>=|==|!=|<>|[<>=≤≥≠]/
 SIGN: "+" | "-"
 _POWER.2: "^" | "**"
 OPERATOR: "*" | "/"
@@ -49,7 +52,18 @@ SQUARE: "²" | "³"
 """
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+|/[1-9][0-9]*)?")
 _SPELLINGS = str.maketrans("−–—×·⋅÷“”’", '---***/""\'')
-_RELATIONS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_RELATIONS = {"is": "==", "is not": "!=", "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_ADVICE = {
+    ",": "Write decimals with a point, and thousands with no separator.",
+    "&": "Write 'and'.",
+    "|": "Write 'or', or abs(x).",
+    "!": "Write 'not'.",
+    "$": "Leave out the currency.",
+    "%": "There are no remainders.",
+    "//": "A comment starts with #.",
+    "=>": "Write >=.",
+    "=<": "Write <=.",
+}
 _OF_ONE = ("abs", "sqrt", "exp", "log", "ln")
 _OF_MANY = ("min", "max", "sum", "mean", "product", "count")
 FUNCTIONS = _OF_ONE + _OF_MANY
@@ -128,6 +142,7 @@ class Scope:
         labels: For each move whose actions are words, those words.
         groups: For each move that a group makes, the group.
         used: The names that have been met.
+        expanded: The parts of functions that have been read, which each call reads anew.
     """
 
     values: dict[str, Formula] = field(default_factory=dict)
@@ -138,16 +153,24 @@ class Scope:
     used: set[str] = field(default_factory=set)
     open: list[str] = field(default_factory=list)
     depth: int = 0
+    expanded: int = 0
 
     def read(self, span: Span, arguments: Mapping[str, Formula] | None = None) -> Formula:
         """The formula, which may be a label."""
         return _Reader(self, span, arguments or {}).read()
 
+    def read_definitions(self) -> None:
+        """From the top, so that a long chain of them is not nested. An unused slip is found too."""
+        for text, span in self.definitions.items():
+            self.open.append(text)
+            self.values.setdefault(text, self.read(span))
+            self.open.pop()
+
     def amount(self, span: Span) -> Formula:
         """The formula, which must be a number or a condition."""
         if words := self.words(formula := self.read(span)):
             raise span.error(
-                f"{quoted(span.text)} is a word, such as {quoted(words[0])}, not a number"
+                f"{quoted(span.text)} is a word, such as {quoted(_a_word(words))}, not a number"
             )
         if loose := unbound_members(formula):
             raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
@@ -158,7 +181,9 @@ class Scope:
     def words(self, formula: Formula) -> list[str]:
         """The labels that a formula may be worth; none if it is a number."""
         if formula.operation == "if":
-            return self.words(formula.parts[1]) or self.words(formula.parts[2])
+            # Either both branches are words, or neither is.
+            first = self.words(formula.parts[1])
+            return first and [*dict.fromkeys([*first, *self.words(formula.parts[2])])]
         if formula.operation in ("name", "all", "others"):
             return self.labels.get(formula.value, [])
         return [formula.value] if formula.operation == "label" else []
@@ -182,6 +207,16 @@ def _parser() -> Any:
     return Lark(_GRAMMAR, start="formula", parser="lalr", propagate_positions=True)
 
 
+@lru_cache(maxsize=256)
+def _parsed(text: str) -> Any:
+    return _parser().parse(text)
+
+
+def _a_word(words: Sequence[str]) -> str:
+    """In ``{0, h}``, it is h that makes the set one of words."""
+    return next((own for own in words if re.match(NAME, own)), words[0])
+
+
 def _as_name(word: str) -> str:
     return re.sub(r"\W", "_", word)
 
@@ -202,20 +237,23 @@ class _Reader:
         from lark import UnexpectedInput
 
         try:
-            tree = _parser().parse(self._prepared())
+            tree = _parsed(self._prepared())
         except UnexpectedInput as error:
             raise self._unexpected(error) from None
         return self.visit(tree)
 
     def _prepared(self) -> str:
         """The text in the grammar's spelling. Its length stays the same, and so every column."""
-        text = self.span.text.translate(_SPELLINGS)
+        text = self.span.text
         phrases = {
             word for own in self.scope.labels.values() for word in own if word != _as_name(word)
         }
         for phrase in sorted(phrases, key=len, reverse=True):
-            if re.match(NAME, phrase):
+            if re.match(NAME, phrase) and phrase.lower() in text.lower():
                 text = re.sub(rf'(?i)(?<![\w"]){re.escape(phrase)}(?!\w)', _as_name(phrase), text)
+        # The grammar's own brackets cannot be typed.
+        text = re.sub("[⟨⟦⟧]", "?", text.translate(_SPELLINGS))
+        text = re.sub(r"\|(?=[^\s|])([^|]*+)(?<=\S)\|", r"⟦\1⟧", text)
 
         def marked(call: re.Match[str]) -> str:
             known = call[1] in self.scope.functions or (
@@ -223,7 +261,7 @@ class _Reader:
             )
             return call[0][:-1] + "⟨" if known else call[0]
 
-        return re.sub(rf"({NAME})\s*\(", marked, text)
+        return re.sub(rf"(?<![^\W\d])({NAME})\s*+[(\[{{]", marked, text)
 
     def _is_known(self, text: str) -> bool:
         return any(
@@ -241,14 +279,18 @@ class _Reader:
             lack = "an 'else'" if len(re.findall(r"\bif\b", text)) > text.count("else") else lack
             return self.span.error(f"{lack if text else 'a formula'} is missing", len(text))
         at = error.pos_in_stream
-        found, advice = text[at : at + len(token or " ")], ""
-        if found == ",":
-            advice = " Write decimals with a point, and thousands with no separator."
-            if call := re.findall(rf"({NAME})\([^()]*$", text[:at]):
-                advice = f" {quoted(call[-1])} is not a function.{suggestion(call[-1], FUNCTIONS)}"
+        found = text[at : at + len(token or " ")]
+        advice = _ADVICE.get(text[max(at - 1, 0) : at + 1]) or _ADVICE.get(found, "")
+        call = re.findall(rf"(?<!\w)({NAME})\([^()]*+$", text[:at][-200:])
+        if found == "," and call:
+            advice = f"{quoted(call[-1])} is not a function.{suggestion(call[-1], FUNCTIONS)}"
+        elif found == "," and not text[at + 1 : at + 2].isdigit():
+            advice = ""
+        elif re.search(r"\botherwise\b", text):
+            advice = "Write A if CONDITION else B."
         elif found[:1].isdigit():
-            advice = " Is a * or another sign missing before it?"
-        return self.span.error(f"{quoted(found)} does not belong here.{advice}", at)
+            advice = "Is a * or another sign missing before it?"
+        return self.span.error(f"{quoted(found)} does not belong here. {advice}".strip(), at)
 
     def _error(self, node: Any, message: object) -> InputError:
         return self.span.error(message, _extent(node)[0])
@@ -260,11 +302,13 @@ class _Reader:
         self.scope.depth += 1
         try:
             MAX_NESTING.require(self.scope.depth)
+            self.scope.expanded += bool(self.arguments)
             if isinstance(node, str):
                 formula = getattr(self, f"_{node.type.lower()}")(node)  # type: ignore[attr-defined]
             else:
                 formula = getattr(self, f"_{node.data}")(*node.children)
             MAX_NESTING.require(formula.depth)
+            MAX_FORMULA_PARTS.require(max(formula.size, self.scope.expanded))
             return formula
         except PlacedError:
             raise
@@ -275,7 +319,7 @@ class _Reader:
 
     def _amount(self, node: Any) -> Formula:
         if words := self.scope.words(formula := self.visit(node)):
-            example = f"{formula} == {words[0]}" if formula.names else f"move == {words[0]}"
+            example = f"{formula.value if formula.operation == 'name' else 'x'} == {_a_word(words)}"
             raise self._error(
                 node, f"{self._typed(node)} is a word, not a number. Compare it, as in {example}"
             )
@@ -293,7 +337,7 @@ class _Reader:
         return number(2 if token == "²" else 3)
 
     def _quoted(self, token: str) -> Formula:
-        return label(token[1:-1])
+        return label(unquoted(self.span.text[slice(*_extent(token))]))
 
     def _name(self, token: str) -> Formula:
         scope, text = self.scope, str(token)
@@ -318,7 +362,14 @@ class _Reader:
             return f"{quoted(text)} needs brackets, as in {text}(x)"
         if text == "e" and re.search(r"\be ?(\^|\*\*)", self.span.text):
             return "'e' has no value. For the exponential function write exp(x)"
+        if text.lower() == "otherwise":
+            return "for 'otherwise' write A if CONDITION else B, or give the line its condition"
         near = suggestion(text, [*known, *words, *FUNCTIONS, *self.scope.functions])
+        if len(text) > 2 and re.search(rf"\b{re.escape(text)}\(", self.span.text):
+            return (
+                f"{quoted(text)} is not a function, and has no value.{near} The functions are "
+                f"{', '.join(FUNCTIONS)}"
+            )
         return (
             f"{quoted(text)} has no value.{near} If it is a parameter, give it one after the "
             f"file's name, as in FILE:{text[:40]}=2, or solve with --free {text[:40]}"
@@ -343,6 +394,17 @@ class _Reader:
     def _group(self, inner: Any) -> Formula:
         return self.visit(inner)
 
+    def _absolute(self, inner: Any) -> Formula:
+        return make("abs", self._amount(inner))
+
+    def _root(self, inner: Any) -> Formula:
+        return self._amount(inner) ** (number(1) / 2)
+
+    def _among(self, first: Any, sign: str, *choices: Any) -> Formula:
+        if sign in ("in", "∈"):
+            return make("or", *(self._link(first, "==", own) for own in choices))
+        return make("and", *(self._link(first, "!=", own) for own in choices))
+
     def _branch(self, yes: Any, condition: Any, no: Any) -> Formula:
         branches = self.visit(yes), self.visit(no)
         if bool(self.scope.words(branches[0])) != bool(self.scope.words(branches[1])):
@@ -361,7 +423,11 @@ class _Reader:
     def _comparison(self, *chain: Any) -> Formula:
         links = zip(chain[::2], chain[1::2], chain[2::2], strict=False)
         return make(
-            "and", *(self._link(a, _RELATIONS.get(sign, str(sign)), b) for a, sign, b in links)
+            "and",
+            *(
+                self._link(a, _RELATIONS.get(" ".join(sign.split()), str(sign)), b)
+                for a, sign, b in links
+            ),
         )
 
     def _link(self, first: Any, relation: str, second: Any) -> Formula:
@@ -370,8 +436,8 @@ class _Reader:
         left = self.visit(first)
         words = self.scope.words(left)
         # An action may share its name with a parameter, as C does in a hawk-dove game.
-        if left.names and isinstance(second, str) and second in words:
-            return make(relation, left, label(str(second)))
+        if left.names and (typed := self.span.text[slice(*_extent(second))]) in words:
+            return make(relation, left, label(typed))
         others = self.scope.words(right := self.visit(second))
         if bool(words) != bool(others) or (
             left.names | right.names and words and not {*words} & {*others}
@@ -409,6 +475,7 @@ class _Reader:
 
     def _is_coefficient(self, top: Any, bottom: Any, following: Any) -> bool:
         """Whether the text is like ``1/2 x``, which nobody reads as 1/(2x)."""
+        top = top.children[1] if getattr(top, "data", "") == "signed" else top
         numerals = all(getattr(own, "type", "") == "NUMBER" for own in (top, bottom))
         return numerals and _extent(bottom)[1] < _extent(following)[0]
 

@@ -4,8 +4,12 @@ from ludens.runtime.limits import Limit
 
 MAX_FORMULA_CHARACTERS = Limit(20_000, "Characters in one formula or set.")
 MAX_NESTING = Limit(100, "Levels of nesting in a formula, with the formulas that it names.")
+MAX_FORMULA_PARTS = Limit(
+    200_000, "Numbers, names and signs in a formula, once its names and functions are written out."
+)
 MAX_POWER = Limit(10_000, "The size of an exponent.")
 MAX_NUMBER_BITS = Limit(200_000, "Bits of an exact number that a formula works out.")
+MAX_TRACED_PATHS = Limit(2_000, "Ways through the branches of a function given to `ludens.game`.")
 MAX_MOVE_LINES = Limit(2_000, "Lines of moves, payoffs and names in a `.game` file.")
 MAX_SET = Limit(100_000, "Values in one set, such as `0 to 10 by 1`.")
 MAX_GROUP = Limit(1_000_000, "Players in a group.")
