@@ -60,6 +60,7 @@ from ludens.games.typed import TypedGame as TypedGame
 from ludens.learning.stochastic import load_stochastic as load_stochastic
 from ludens.library import load as load
 from ludens.library import save as save
+from ludens.library.describing import game as game
 from ludens.library.policies import load_policy as load_policy
 from ludens.library.policies import save_policy as save_policy
 from ludens.library.policies import to_openspiel as to_openspiel
