@@ -18,6 +18,7 @@ _OPAQUE = re.compile(
 )
 _NUMBER_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _OPENED = re.compile(r'[(\[“"][-+−–$€£.\s]*[0-9¼-¾⅐-⅞][^()\[\]“”"]*')
+_UNCLOSED = re.compile(r"\([^()\n]*+[(\n]")
 _FORMULA_OPENED = re.compile(r"\s*+(?:\(|.*\b(?:min|max)\()")
 _CLOSED = re.compile(r'[^()\[\]“”"]*[)\]”"]\**')
 
@@ -145,8 +146,7 @@ def _rejoined(cells: list[str], delimiter: str) -> list[str]:
         if _OPENED.fullmatch(cell.strip()):
             opened = len(joined)
         joined.append(cell)
-    is_open = any(cell.count("(") > cell.count(")") for cell in {*joined})
-    return _formulas_rejoined(joined, delimiter) if is_open else joined
+    return _formulas_rejoined(joined, delimiter) if _UNCLOSED.search("\n".join(joined)) else joined
 
 
 def _formulas_rejoined(cells: list[str], delimiter: str) -> list[str]:

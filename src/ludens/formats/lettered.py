@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.formats.cells import Lettered, is_escaped, letters_in, payoffs_in
+from ludens.formats.cells import Lettered, is_escaped, is_letter_pair, letters_in, payoffs_in
 from ludens.formats.grid import Grid, Row
 from ludens.formats.language.settings import Letters, Preamble
 from ludens.games.formulas import Formula
@@ -41,7 +41,8 @@ class Formulas:
         found = {cell: parts for cell in cells if (parts := self._parts(cell))}
         has_pairs = any(len(found.get(cell) or payoffs_in(cell)) > 1 for cell in cells)
         marks = {cell: Lettered.of(cell, own) for cell, own in found.items() if own[has_pairs:]}
-        self.settle([text for cell in (marks or cells) for text in found.get(cell, [cell])])
+        likely = [*filter(is_letter_pair, cells)]
+        self.settle([*likely, *(text for cell in marks.values() for text in cell.payoffs)])
         return [
             replace(grid, rows=[Row(r.line, [marks.get(c, c) for c in r.cells]) for r in grid.rows])
             for grid in grids

@@ -34,13 +34,10 @@ class History:
 
     def next(self, moves: Sequence[Move]) -> tuple["History", Move | None]:
         """The next move that is made, with its set worked out, and the history at its line."""
+        names = {move.name for move in moves}
         for line in range(self.line, len(moves)):
             move = moves[line]
-            values = {
-                own: self.values.get(own, UNMADE)
-                for own in move.needs
-                if own in self.values or any(m.name == own for m in moves)
-            }
+            values = {own: self.values.get(own, UNMADE) for own in move.needs & names}
             if (holds := truth((move := move.given(values)).when)) is None:
                 raise move.place.error("whether a move is made cannot depend on a letter")
             if holds and move.name in self.values:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.description import Choices, Description, Move
+from ludens.games.description import Choices, Description, Interval, Move
 from ludens.games.formulas import ONE, UNDEFINED, UNMADE, Formula, name, rounded, substituted
 from ludens.games.formulas.tabulation import Column, tabulated
 from ludens.games.histories import History, Labeller, Memory, joined
@@ -214,6 +214,7 @@ def _typed(game: Description) -> TypedGame:
     if len({move.has_prior for move in draws}) > 1:
         lacking = next(move for move in draws if not move.has_prior)
         raise lacking.place.error("give probabilities for every draw, or for none")
+    _require_product(MAX_TYPED_STATES, draws)
     found: list[History] = []
     prior = []
     for history, path in states(draws):
@@ -247,10 +248,11 @@ def _typed(game: Description) -> TypedGame:
 
 
 def _require_product(limit: Limit, moves: Iterable[Move]) -> None:
-    """Each set is listed only while those before it are within the limit."""
+    """Of the moves that are always made. A set is listed only if those before it have passed."""
     count = 1
-    for move in moves:
-        limit.require(count := count * len(move.choices.values), "Take a longer step, or none.")
+    for move in (own for own in moves if own.when is ONE and not own.needs):
+        advice = "Take a longer step, or none." * isinstance(move.among, Interval)
+        limit.require(count := count * len(move.choices.values), advice)
 
 
 def _fewest_leaves(moves: Sequence[Move]) -> int:
@@ -278,7 +280,7 @@ class _Unfolding:
 
     def tree(self) -> FormulaTree:
         moves, budget = self.game.moves, current_budget()
-        _require_product(MAX_WRITTEN_NODES, (m for m in moves if m.when is ONE and not m.needs))
+        _require_product(MAX_WRITTEN_NODES, moves)
         waiting: list[Iterator[History]] = [iter([History()])]
         while waiting:
             if (history := next(waiting[-1], None)) is None:

@@ -54,7 +54,7 @@ def drawn_lines(text: str, source: str, preamble: Preamble) -> list[tuple[str, S
         return [(" " * own.column, own.line) for own in branches]
     # The note may have been wrapped anywhere.
     notes = re.sub(r"(?<!\.)\n", " ", "\n".join(own.text.strip() for own in lines[end : end + 30]))
-    if not preamble.players and (order := _ORDER.search(notes)):
+    if not preamble.players and (order := _ORDER.search(notes[:_LONGEST_PRINTED])):
         first, _, last = order[1].rpartition(" and ")
         names = filter(None, [*first.split(", "), last])
         preamble.players = [replace(lines[end], text=quoted_label(own)) for own in names]

@@ -35,7 +35,8 @@ def read_game_text(text: str, source: str, letters: Letters) -> Any:
     from ludens.formats.language.writing import in_form
     from ludens.games.letters import game_written
 
-    text, preamble = re.sub("\r\n?", "\n", text.removeprefix("\ufeff")), Preamble()
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " ")
+    preamble = Preamble()
     if _DRAWN.search(text):
         lines, is_outline = drawn_lines(text, source, preamble), True
     else:
@@ -63,7 +64,7 @@ def _body(text: str, source: str, preamble: Preamble) -> tuple[list[tuple[str, S
 
     raw, lines, is_outline = text.splitlines(), list[tuple[str, Span]](), False
     for line in lines_of(text, source):
-        indent = raw[line.line - 1][: line.column - 1].replace("\xa0", " ")
+        indent = raw[line.line - 1][: line.column - 1]
         # An action may be called Title, or x = 1.
         is_inside = bool(lines) and len(indent) > len(lines[0][0])
         if len(lines) == 1 and is_inside:

@@ -257,7 +257,7 @@ class _Reader:
         if own.knowing and is_draw:
             raise own.knowing.error("a draw may use any earlier move, and needs no 'knowing'")
         spans = own.knowing.split(r",|\band\b") if own.knowing else ()
-        knows = tuple(self._known(span) for span in spans if span.text not in ("", "nothing"))
+        knows = tuple(self._known(span, own.owner) for span in spans if span.text not in ("", "nothing"))
         if own.knowing and not own.knowing.text:
             raise own.knowing.error("name the moves that are known")
         when = self._settled(own.when, own.owner) if own.when else ONE
@@ -275,11 +275,13 @@ class _Reader:
             )
         return move
 
-    def _known(self, span: Span) -> Formula:
+    def _known(self, span: Span, owner: str | None) -> Formula:
         formula = self.scope.read(span)
         self._check_earlier(formula, span)
-        if formula.parts and (loose := unbound_members(formula)):
-            raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
+        if formula.parts:
+            self._check_own(formula, owner, span)
+            if loose := unbound_members(formula):
+                raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
         if not formula.names & {move.name for move in self.moves}:
             raise span.error(f"{quoted(span.text)} is not a move. Everyone knows the parameters")
         return formula
