@@ -54,7 +54,7 @@ def test_payoffs():
         pytest.param("x" * 10_000, "Unknown game", id="long"),
         (".", "is a folder"),
         ("tree.efg", "is empty"),
-        ("old.xls", "games are read from .nfg, .efg, .json, .toml, .csv, .tsv, .xlsx, .md"),
+        ("old.xls", "games are read from .game, .nfg, .efg, .json, .toml, .csv, .tsv"),
         (None, "NoneType is not a game"),
         ({"payoffs": 1}, "dict is not a game"),
         ([], "empty"),

@@ -20,7 +20,16 @@ def many_branches(x):
     return sum(1 for k in range(20) if x**k > k)
 
 
+def lettered(size, payoff, free="a"):
+    moves = (f"{who} chooses {move} from 1 to {size} by 1" for who, move in ("Ax", "By"))
+    text = "\n".join([*moves, f"A gets {payoff}", "B gets x != y"])
+    return lambda: ludens.solve(text, free=free)
+
+
 CASES = {
+    "MAX_LETTERS": (lettered(2, " + ".join("abcdfghijklmn"), [*"abcdfghijklmn"]), "limit of 12"),
+    "MAX_LETTERED_CELLS": (lettered(80, "a * x"), "limit of 5,000"),
+    "MAX_LETTERED_BASES": (lettered(9, "a * (x == y)"), "limit of 4,000"),
     "MAX_FORMULA_CHARACTERS": (paying("x + " * 5_000 + "x"), "limit of 20,000"),
     "MAX_NESTING": (paying("(" * 5_000 + "x" + ")" * 5_000), "limit of 100"),
     "MAX_FORMULA_PARTS": (

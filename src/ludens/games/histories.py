@@ -21,6 +21,8 @@ class History:
 
     line: int = 0
     values: Mapping[str, Formula] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    made: tuple[Move, ...] = ()
     memories: Mapping[str | None, Memory] = field(default_factory=dict)
 
     def after(self, move: Move, position: int, known: Memory | None = None) -> "History":
@@ -30,7 +32,8 @@ class History:
             played = position, ((name(move.name), own.values[position]),)
             memories = {**memories, move.owner: (*(known or self.knowledge(move)), played)}
         values = {**self.values, move.name: own.values[position]}
-        return History(self.line + 1, values, memories)
+        labels = {**self.labels, move.name: own.labels[position]}
+        return History(self.line + 1, values, labels, (*self.made, move), memories)
 
     def next(self, moves: Sequence[Move]) -> tuple["History", Move | None]:
         """The next move that is made, with its set worked out, and the history at its line."""
@@ -43,7 +46,7 @@ class History:
             if holds and move.name in self.values:
                 raise move.place.error(f"{move.name} is chosen twice in one play. Rename one")
             if holds:
-                return History(line, self.values, self.memories), move
+                return History(line, self.values, self.labels, self.made, self.memories), move
         return self, None
 
     def knowledge(self, move: Move) -> Memory:

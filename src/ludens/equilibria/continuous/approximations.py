@@ -13,9 +13,10 @@ from ludens.equilibria.continuous.records import ContinuousEquilibrium, Distribu
 from ludens.games import NormalForm
 from ludens.games.description import Choices, Description, Move
 from ludens.games.formulas import Formula, number, rounded
+from ludens.games.histories import History
 from ludens.games.profiles import assess, pure_equilibria, pure_strategy, support
 from ludens.games.trees import Tree
-from ludens.games.written import FormulaTable, History, written_form
+from ludens.games.written import FormulaTable, written_form
 from ludens.numerics.real_algebra.formulas import approximate
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, exactly
 from ludens.runtime.errors import InputError

@@ -257,7 +257,9 @@ class _Reader:
         if own.knowing and is_draw:
             raise own.knowing.error("a draw may use any earlier move, and needs no 'knowing'")
         spans = own.knowing.split(r",|\band\b") if own.knowing else ()
-        knows = tuple(self._known(span, own.owner) for span in spans if span.text not in ("", "nothing"))
+        knows = tuple(
+            self._known(span, own.owner) for span in spans if span.text not in ("", "nothing")
+        )
         if own.knowing and not own.knowing.text:
             raise own.knowing.error("name the moves that are known")
         when = self._settled(own.when, own.owner) if own.when else ONE
