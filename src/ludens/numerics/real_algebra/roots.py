@@ -211,7 +211,9 @@ def exp(value: Value) -> Value:
         terms = coefficients(value, own)
         if isinstance(own, Logarithm) and len(terms) == 2 and isinstance(terms[1], fmpq):
             outside, value = outside * power(own.arguments[0], terms[1]), terms[0]
-    if is_same(value, fmpq(0)):
+    # The variable of a distribution function is never swept, and so has no sample.
+    is_sampled = all(own.sample is not None for own in variables_of(value))
+    if is_sampled and is_same(value, fmpq(0)):
         return outside
     return outside * session().symbol(("exp", key(value)), lambda: Exponential(value)).real
 
