@@ -55,14 +55,14 @@ def traveller(own, claims):
             (4, 4, 4, 4),
             lambda own, gifts: 1 - own + sum(gifts) * Fraction(2, 5),
         ),
-        ("cournot", (7, 7), lambda own, made: own * (12 - sum(made))),
+        ("cournot:step=1", (7, 7), lambda own, made: own * (12 - sum(made))),
         (
             "cournot:players=3,intercept=4,slope=2,cost=1/3,step=0.5,capacity=1.7",
             (4, 4, 4),
             lambda own, made: own * (max(0, 4 - 2 * sum(made)) - Fraction(1, 3)),
         ),
         (
-            "cournot:intercept=1e30,capacity=2",
+            "cournot:intercept=1e30,capacity=2,step=1",
             (3, 3),
             lambda own, made: own * (10**30 - 1 - sum(made)),
         ),
@@ -78,7 +78,8 @@ def test_families_follow_their_formulas(name, shape, payoff):
 
 
 @pytest.mark.parametrize(
-    ("name", "cells"), [("travellers-dilemma", [[0, 0]]), ("cournot", [[3, 5], [4, 4], [5, 3]])]
+    ("name", "cells"),
+    [("travellers-dilemma", [[0, 0]]), ("cournot:step=1", [[3, 5], [4, 4], [5, 3]])],
 )
 def test_textbook_equilibria(name, cells):
     found = solve(name, method="pure").equilibria
@@ -117,14 +118,14 @@ def test_listed_defaults_are_the_defaults(entry):
         ("hawk-dove:value=1,v=2", "value is given twice"),
         ("hawk-dove:2", "as parameter=value"),
         ("prisoners-dilemma:t=2", "needs T > R > P > S, but R, S, T, P are 3, 0, 2, 1"),
-        ("battle-of-the-sexes:other=3", "must pay more"),
+        ("battle-of-the-sexes:other=3", "needs favourite > other, but favourite, other are 3, 3"),
         ("travellers-dilemma:low=100", "must be above the lowest"),
         ("travellers-dilemma:high=1e12", "over the limit"),
         ("public-goods:players=2,levels=10000", "over the limit"),
         ("public-goods:players=2.5", "not a whole number from 2 to 1,000,000"),
         ("cournot:step=1e-200", "over the limit"),
-        ("cournot:cost=13", "below the intercept"),
-        ("cournot:capacity=0.5", "at least one step"),
+        ("cournot:step=1,cost=13", "below the intercept"),
+        ("cournot:step=1,capacity=0.5", "at least one step"),
         ("random:size=100000", "over the limit"),
         ("random:size=2x2,players=3", "for 2 players, not 3"),
         ("random:low=5,high=4", "below the lowest"),
@@ -146,6 +147,7 @@ def test_the_manual_has_every_parameter_and_default():
             assert f"| `{name}` | {defaults} |" in manual
             continue
         section = manual.split(f"## `{name}`")[1].split("##")[0]
-        for parameter in parameters:
+        # The grid's parameters are described once, for all games with real numbers.
+        for parameter in (own for own in parameters if "play on a grid" not in own["meaning"]):
             assert f"| `{parameter['name']}`" in section
             assert f"| {parameter['default'] or ''} | {parameter['meaning']} |" in section

@@ -112,7 +112,7 @@ def test_each_strategy_plays_in_another_game_or_says_why_not():
     [
         ("tft:first=paper", "cycle", "rock-paper-scissors", ["PRPS", "RPSR"]),
         ("best-reply:first=Rock", "cycle:moves=Paper/Rock", "rock-paper-scissors", ["RSP", "PRP"]),
-        ("grim:cooperate=3,punish=4", "cycle:moves=3/3/5", "cournot", ["3334", "3353"]),
+        ("grim:cooperate=3,punish=4", "cycle:moves=3/3/5", "cournot:step=1", ["3334", "3353"]),
         ("grim:cooperate=b,punish=c,expect=y", "best-reply", NARROW, ["bbb", "yyy"]),
         ("always:action=c", "best-reply:first=x", NARROW, ["cc", "xy"]),
         ("grim:cooperate=D", "alld", DILEMMA, ["DD", "DD"]),

@@ -42,7 +42,7 @@ def test_latex(read, text, players, extension):
     [
         "matching-pennies",
         "public-goods",
-        "cournot",
+        "cournot:step=1",
         NormalForm([[["-1/3", 0.5]], [[1, 2]]], [["[a]|λ"], ["<i>&_", "50% $^ ≥"]], title="#1 {a}"),
     ],
 )

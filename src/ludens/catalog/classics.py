@@ -1,15 +1,12 @@
 """The small games of every first course. Parameters that would make another game are refused."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ludens.catalog.entries import Entry, Parameter, positive
-from ludens.games import NormalForm
-from ludens.results.values import number_text
-from ludens.runtime.errors import InputError
+from ludens.catalog.entries import Parameter, positive
+from ludens.catalog.lettered import Amount, LetteredEntry, table
 
 _CELLS = (
     ("reward", "R", "each player's payoff when both play {0}"),
@@ -19,9 +16,9 @@ _CELLS = (
 )
 
 
-def _symmetric(title: str, actions: Sequence[str], table: Any) -> NormalForm:
-    own = np.array(table, dtype=object)
-    return NormalForm([own, own.T], [actions, actions], title=title)
+def _symmetric(title: str, actions: Sequence[str], payoffs: Any) -> Any:
+    own = np.array(payoffs, dtype=object)
+    return table(title, [own, own.T], actions)
 
 
 def _dilemma(
@@ -30,54 +27,46 @@ def _dilemma(
     summary: str,
     actions: tuple[str, str],
     defaults: tuple[int, int, int, int],
-    ordering: str,
-    holds: Callable[..., bool],
-) -> Entry[NormalForm]:
+    order: str,
+) -> LetteredEntry:
     """A symmetric 2x2 game that is defined by the order of its payoffs R, S, T and P."""
 
-    def build(**payoffs: Fraction) -> NormalForm:
-        r, s, t, p = cells = [payoffs[cell] for cell, _, _ in _CELLS]
-        if not holds(r, s, t, p):
-            given = ", ".join(number_text(cell, decimal=True) for cell in cells)
-            raise InputError(f"The game needs {ordering}, but R, S, T, P are {given}.")
-        return _symmetric(title, actions, [[r, s], [t, p]])
+    def build(reward: Amount, sucker: Amount, temptation: Amount, punishment: Amount) -> Any:
+        return _symmetric(title, actions, [[reward, sucker], [temptation, punishment]])
 
     parameters = [
         Parameter(cell, str(default), meaning.format(*actions), symbol=symbol)
         for (cell, symbol, meaning), default in zip(_CELLS, defaults, strict=True)
     ]
-    return Entry(name, f"{summary} ({ordering}).", build, parameters)
+    return LetteredEntry(name, f"{summary} ({order}).", build, parameters, order)
 
 
-def _hawk_dove(value: Fraction, cost: Fraction) -> NormalForm:
+def _hawk_dove(value: Amount, cost: Amount) -> Any:
     return _symmetric("Hawk-dove", ["Dove", "Hawk"], [[value / 2, 0], [value, (value - cost) / 2]])
 
 
-def _battle_of_the_sexes(favourite: Fraction, other: Fraction) -> NormalForm:
-    if favourite <= other:
-        raise InputError(f"The favourite must pay more than the other, {number_text(other)}.")
+def _battle_of_the_sexes(favourite: Amount, other: Amount) -> Any:
     payoffs = [[[favourite, 0], [0, other]], [[other, 0], [0, favourite]]]
-    return NormalForm(payoffs, [["Opera", "Football"]] * 2, title="Battle of the sexes")
+    return table("Battle of the sexes", payoffs, ["Opera", "Football"])
 
 
-def _matching_pennies(stake: Fraction) -> NormalForm:
-    won = np.array([[1, -1], [-1, 1]], dtype=object) * stake
-    sides = [["Heads", "Tails"]] * 2
-    return NormalForm([won, -won], sides, ["Matcher", "Mismatcher"], "Matching pennies")
+def _matching_pennies(stake: Amount) -> Any:
+    won = np.array([[stake, -stake], [-stake, stake]], dtype=object)
+    return table("Matching pennies", [won, -won], ["Heads", "Tails"], ["Matcher", "Mismatcher"])
 
 
-def _split_or_steal(jackpot: Fraction) -> NormalForm:
+def _split_or_steal(jackpot: Amount) -> Any:
     return _symmetric("Split or steal", ["Split", "Steal"], [[jackpot / 2, 0], [jackpot, 0]])
 
 
-def _rock_paper_scissors(win: Fraction, loss: Fraction) -> NormalForm:
-    table = [[0, -loss, win], [win, 0, -loss], [-loss, win, 0]]
-    return _symmetric("Rock-paper-scissors", ["Rock", "Paper", "Scissors"], table)
+def _rock_paper_scissors(win: Amount, loss: Amount) -> Any:
+    own = [[0, -loss, win], [win, 0, -loss], [-loss, win, 0]]
+    return _symmetric("Rock-paper-scissors", ["Rock", "Paper", "Scissors"], own)
 
 
-def _shapley() -> NormalForm:
-    table = [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
-    return _symmetric("Shapley's game", ["Rock", "Paper", "Scissors"], table)
+def _shapley() -> Any:
+    own = [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
+    return _symmetric("Shapley's game", ["Rock", "Paper", "Scissors"], own)
 
 
 ENTRIES = [
@@ -88,7 +77,6 @@ ENTRIES = [
         ("C", "D"),
         (3, 0, 5, 1),
         "T > R > P > S",
-        lambda r, s, t, p: t > r > p > s,
     ),
     _dilemma(
         "deadlock",
@@ -97,7 +85,6 @@ ENTRIES = [
         ("C", "D"),
         (1, 0, 3, 2),
         "T > P > R > S",
-        lambda r, s, t, p: t > p > r > s,
     ),
     _dilemma(
         "stag-hunt",
@@ -106,7 +93,6 @@ ENTRIES = [
         ("Stag", "Hare"),
         (3, 0, 2, 2),
         "R > T ≥ P > S",
-        lambda r, s, t, p: r > t >= p > s,
     ),
     _dilemma(
         "chicken",
@@ -115,9 +101,8 @@ ENTRIES = [
         ("Swerve", "Straight"),
         (1, -1, 2, -10),
         "T > R > S > P",
-        lambda r, s, t, p: t > r > s > p,
     ),
-    Entry(
+    LetteredEntry(
         "hawk-dove",
         "Doves share a resource; hawks take it from doves and fight each other.",
         _hawk_dove,
@@ -126,7 +111,7 @@ ENTRIES = [
             Parameter("cost", "6", "what losing a fight costs", positive, "C"),
         ],
     ),
-    Entry(
+    LetteredEntry(
         "battle-of-the-sexes",
         "Both want to meet, each at a different place.",
         _battle_of_the_sexes,
@@ -134,20 +119,21 @@ ENTRIES = [
             Parameter("favourite", "3", "the payoff for meeting at one's own choice", positive),
             Parameter("other", "2", "the payoff for meeting at the partner's choice", positive),
         ],
+        order="favourite > other",
     ),
-    Entry(
+    LetteredEntry(
         "matching-pennies",
         "One player wins if two coins match, the other if they differ.",
         _matching_pennies,
         [Parameter("stake", "1", "what the loser pays the winner", positive)],
     ),
-    Entry(
+    LetteredEntry(
         "split-or-steal",
         "Splitters share a jackpot, a lone stealer takes it, and two stealers lose it.",
         _split_or_steal,
         [Parameter("jackpot", "13600", "the prize", positive)],
     ),
-    Entry(
+    LetteredEntry(
         "rock-paper-scissors",
         "Each action beats one of the others and loses to the third.",
         _rock_paper_scissors,
@@ -156,7 +142,7 @@ ENTRIES = [
             Parameter("loss", "1", "what the loser loses", positive),
         ],
     ),
-    Entry(
+    LetteredEntry(
         "shapley",
         "Rock-paper-scissors in which a tie is as bad as a loss; fictitious play cycles in it.",
         _shapley,

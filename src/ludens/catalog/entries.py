@@ -5,6 +5,7 @@ are, so what ``ludens list`` shows is what the builder gets.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
@@ -32,6 +33,11 @@ class Parameter:
     read: Callable[[str], Any] = exact
     symbol: str = ""
 
+    @property
+    def keyword(self) -> str:
+        """Its name in Python and in a formula."""
+        return self.name.replace("-", "_")
+
 
 def whole(least: int, most: int) -> Callable[[str], int]:
     """A reader of whole numbers from `least` to `most`."""
@@ -53,6 +59,13 @@ def positive(text: str) -> Fraction:
     return number
 
 
+def not_negative(text: str) -> Fraction:
+    """Read a number from zero up."""
+    if (number := exact(text)) < 0:
+        raise InputError(f"{quoted(text)} is below zero")
+    return number
+
+
 # Any game with real numbers to choose takes these, and is then a finite game.
 GRID_PARAMETERS = {
     "grid": Parameter("grid", None, "play on a grid of at most so many points", whole(2, 10**5)),
@@ -71,18 +84,30 @@ class Entry(Generic[Built]):
 
     def build(self, given: Mapping[str, str]) -> Built:
         """The thing itself, with defaults for the parameters that are not given."""
+        with self.blamed():
+            return self.builder(**self.values(given))
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Open any message with the entry's name."""
         try:
-            return self.builder(**self._values(given))
+            yield
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
-    def _values(self, given: Mapping[str, str]) -> dict[str, Any]:
-        if given and not self.parameters:
+    def parameter(self, typed: str) -> Parameter:
+        """The one with this name or symbol."""
+        if not self.parameters:
             raise InputError("It has no parameters.")
-        symbols = {plain_name(p.symbol): p.name for p in self.parameters if p.symbol}
+        symbols = {plain_name(own.symbol): own for own in self.parameters if own.symbol}
+        names = {own.name: own for own in self.parameters}
+        return symbols.get(plain_name(typed)) or names[choose("parameter", typed, names)]
+
+    def values(self, given: Mapping[str, str]) -> dict[str, Any]:
+        """The builder's keywords."""
         texts: dict[str, str] = {}
         for key, value in given.items():
-            name = symbols.get(key) or choose("parameter", key, (p.name for p in self.parameters))
+            name = self.parameter(key).name
             if name in texts:
                 raise InputError(f"The parameter {name} is given twice.")
             texts[name] = value
@@ -93,7 +118,7 @@ class Entry(Generic[Built]):
                 read = None if text is None else parameter.read(text)
             except InputError as error:
                 raise InputError(f"For {parameter.name}, {error}.") from None
-            values[parameter.name.replace("-", "_")] = read
+            values[parameter.keyword] = read
         return values
 
 
@@ -111,7 +136,10 @@ class Catalog(Generic[Built]):
         """Whether the text names an entry, whatever its parameters."""
         return plain_name(text.partition(":")[0]) in self._entries
 
+    def entry(self, text: str) -> Entry[Built]:
+        """The entry that the text names, whatever its parameters."""
+        return self._entries[choose(self._kind, text.partition(":")[0].strip(), self._entries)]
+
     def build(self, text: str) -> Built:
         """What ``name`` or ``name:parameter=value,...`` stands for."""
-        name = choose(self._kind, text.partition(":")[0].strip(), self._entries)
-        return self._entries[name].build(split_parameters(text)[1])
+        return self.entry(text).build(split_parameters(text)[1])

@@ -8,25 +8,38 @@ from typing import Any
 import numpy as np
 
 from ludens.catalog.entries import Entry, Parameter, positive, whole
+from ludens.catalog.lettered import Amount, LetteredEntry
 from ludens.games import NormalForm
-from ludens.games.description import Description, Interval, Move, amount_label
-from ludens.games.formulas import ZERO, Formula, name, number
-from ludens.games.groups import GroupGame
+from ludens.games.description import amount_label
+from ludens.games.formulas import Formula
 from ludens.games.numbers import Integers
 from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.games import MAX_PAYOFFS, MAX_PLAYERS
 from ludens.runtime.limits.language import MAX_GROUP
 
-_players = whole(2, MAX_PLAYERS)
 # A larger game of public goods is held by counts.
 _MAX_GIFT_PAYOFFS = 250_000
 _amount = whole(-(10**15), 10**15)
 
+# These serve where a table of numbers cannot: for a letter, or for a large group.
+_TRAVELLERS = """
+title: Traveller's dilemma
+2 Travellers each choose claim from low to high by 1
+Travellers each get min(all.claim) + bonus * ((claim < max(all.claim)) - (claim > min(all.claim)))
+"""
+_GIVERS = """
+title: Public goods
+players Players each choose gift from 0 to endowment by endowment / (levels - 1)
+Players each get endowment - gift + multiplier * mean(all.gift)
+"""
 
-def _travellers_dilemma(low: int, high: int, bonus: Fraction) -> NormalForm:
+
+def _travellers_dilemma(low: int, high: int, bonus: Amount) -> NormalForm | str:
     if low >= high:
         raise InputError(f"The highest claim, {high}, must be above the lowest, {low}.")
+    if isinstance(bonus, Formula):
+        return _TRAVELLERS
     check_table_size([high - low + 1] * 2)
     (unit, reward), denominator = _whole_multiples(
         [Fraction(1), bonus], max(-low, high) + 1, 2 * (high - low + 1) ** 2
@@ -44,11 +57,12 @@ def _travellers_dilemma(low: int, high: int, bonus: Fraction) -> NormalForm:
 
 
 def _public_goods(
-    players: int, endowment: Fraction, multiplier: Fraction, levels: int
-) -> NormalForm | GroupGame:
+    players: int, endowment: Fraction, multiplier: Amount, levels: int
+) -> NormalForm | str:
+    is_large = players > MAX_PLAYERS or players * levels**players > _MAX_GIFT_PAYOFFS
+    if isinstance(multiplier, Formula) or (players > 2 and is_large):
+        return _GIVERS
     step = endowment / (levels - 1)
-    if players > 2 and (players > MAX_PLAYERS or players * levels**players > _MAX_GIFT_PAYOFFS):
-        return _giving_group(players, endowment, multiplier, step)
     own, total = _choices(players, levels)
     (kept, shared), denominator = _whole_multiples(
         [step, step * multiplier / players], players * levels, own.size
@@ -62,19 +76,7 @@ def _public_goods(
     )
 
 
-def _giving_group(players: int, endowment: Fraction, factor: Fraction, step: Fraction) -> GroupGame:
-    mean = Formula("over", (Formula("all", value="gift"),), "mean")
-    payoff = number(endowment) - name("gift") + mean * factor
-    move = Move("gift", "Players", Interval(ZERO, number(endowment), number(step)))
-    text = (
-        f"title: Public goods\n{players} Players each choose gift from 0 to {endowment} by {step}\n"
-        f"Players each get {payoff}"
-    )
-    groups = {"Players": number(players)}
-    return GroupGame(Description((move,), {"Players": payoff}, groups, (), "Public goods", text))
-
-
-def _cournot(
+def cournot_table(
     players: int,
     intercept: Fraction,
     slope: Fraction,
@@ -82,8 +84,9 @@ def _cournot(
     step: Fraction,
     capacity: Fraction | None,
 ) -> NormalForm:
-    if not 0 <= cost < intercept:
-        raise InputError("The cost must be at least 0 and below the intercept, or nobody produces.")
+    MAX_PLAYERS.require(players)
+    if cost >= intercept:
+        raise InputError("The cost must be below the intercept, or nobody produces.")
     # No best reply exceeds the monopoly quantity, rounded up to the grid.
     monopoly = math.ceil((intercept - cost) / (2 * slope * step))
     levels = 1 + (monopoly if capacity is None else capacity // step)
@@ -98,7 +101,7 @@ def _cournot(
         denominator,
         actions=[_multiples(step, levels)] * players,
         players=[f"Firm {number + 1}" for number in range(players)],
-        title="Cournot competition",
+        title=f"Cournot competition, on a grid with steps of {amount_label(step)}",
     )
 
 
@@ -141,7 +144,7 @@ def _multiples(step: Fraction, count: int) -> list[str]:
 
 
 ENTRIES: list[Entry[Any]] = [
-    Entry(
+    LetteredEntry(
         "travellers-dilemma",
         "Both are paid the lower of two claims, with a bonus for making it and an equal fine.",
         _travellers_dilemma,
@@ -150,8 +153,9 @@ ENTRIES: list[Entry[Any]] = [
             Parameter("high", "100", "the highest claim", _amount),
             Parameter("bonus", "2", "what the higher claimant pays the lower", positive),
         ],
+        fixed=["low", "high"],
     ),
-    Entry(
+    LetteredEntry(
         "public-goods",
         "Gifts to a common pot are multiplied and shared equally.",
         _public_goods,
@@ -163,19 +167,7 @@ ENTRIES: list[Entry[Any]] = [
                 "levels", "2", "how many evenly spaced gifts, from none to all", whole(2, 10**6)
             ),
         ],
-    ),
-    Entry(
-        "cournot",
-        "Firms choose quantities on a grid, and the price falls with their total, down to zero.",
-        _cournot,
-        [
-            Parameter("players", "2", "the number of firms", _players),
-            Parameter("intercept", "13", "the price when nothing is sold", positive),
-            Parameter("slope", "1", "the fall in price for each unit sold", positive),
-            Parameter("cost", "1", "the cost of making a unit"),
-            Parameter("step", "1", "the distance between quantities", positive),
-            Parameter("capacity", None, "the largest quantity; by default a monopoly's", positive),
-        ],
+        fixed=["players", "endowment", "levels"],
     ),
     Entry(
         "random",

@@ -3,13 +3,16 @@
 from fractions import Fraction
 from typing import Any
 
-from ludens.catalog.entries import Entry, Parameter, positive, whole
+from ludens.catalog.entries import Parameter, positive, whole
+from ludens.catalog.lettered import Amount, LetteredEntry, tree
 from ludens.games.description import amount_label
+from ludens.games.formulas import Formula
 from ludens.games.numbers import exact_probability
 from ludens.games.trees import Tree, chance, choice
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.files import MAX_EXPONENT
 from ludens.runtime.limits.games import MAX_STEPS
+from ludens.runtime.limits.language import MAX_NESTING
 
 
 def _ultimatum(pie: Fraction, step: Fraction) -> Tree:
@@ -26,12 +29,10 @@ def _ultimatum(pie: Fraction, step: Fraction) -> Tree:
     return Tree(choice("Proposer", offers, knows="Start"), title="Ultimatum")
 
 
-def _centipede(
-    moves: int, large: Fraction, small: Fraction, growth: Fraction, increment: Fraction
-) -> Tree:
+def _centipede(moves: int, large: Amount, small: Amount, growth: Amount, increment: Amount) -> Any:
     shares = []
     for move in range(moves + 1):
-        if max(max(abs(p.numerator), p.denominator) for p in (large, small)) > 10**MAX_EXPONENT:
+        if any(map(_is_huge, (large, small))):
             raise InputError(
                 f"After {move:,} moves the piles have over {MAX_EXPONENT} digits. "
                 "For a long game, set growth=1 and an increment."
@@ -43,10 +44,17 @@ def _centipede(
     for move in reversed(range(moves)):
         branches = {"Take": shares[move], "Pass": node}
         node = choice(players[move % 2], branches, knows=f"Move {move + 1}")
-    return Tree(node, players, title="Centipede")
+    return tree("Centipede", node, players, large, small)
 
 
-def _trust(endowment: Fraction, multiplier: Fraction, share: Fraction, levels: int) -> Tree:
+def _is_huge(pile: Amount) -> bool:
+    if isinstance(pile, Formula):
+        MAX_NESTING.require(pile.depth, "With a free letter, take fewer moves.")
+        return False
+    return bool(max(abs(pile.numerator), pile.denominator) > 10**MAX_EXPONENT)
+
+
+def _trust(endowment: Fraction, multiplier: Amount, share: Amount, levels: int) -> Any:
     options: dict[str, Any] = {"Send 0": (endowment, 0)}
     for level in range(1, levels):
         sent = endowment * level / (levels - 1)
@@ -54,16 +62,18 @@ def _trust(endowment: Fraction, multiplier: Fraction, share: Fraction, levels: i
         replies = {"Keep": (kept, pot), "Repay": (kept + share * pot, (1 - share) * pot)}
         label = amount_label(sent)
         options[f"Send {label}"] = choice("Trustee", replies, knows=f"Sent {label}")
-    return Tree(choice("Investor", options, knows="Start"), title="Trust")
+    root = choice("Investor", options, knows="Start")
+    return tree("Trust", root, ["Investor", "Trustee"], multiplier, share)
 
 
-def _entry_deterrence(monopoly: Fraction, duopoly: Fraction, war: Fraction) -> Tree:
+def _entry_deterrence(monopoly: Amount, duopoly: Amount, war: Amount) -> Any:
     replies = {"Fight": (war, war), "Accommodate": (duopoly, duopoly)}
     options = {"Stay out": (0, monopoly), "Enter": choice("Incumbent", replies, knows="Entry")}
-    return Tree(choice("Entrant", options, knows="Start"), title="Entry deterrence")
+    root = choice("Entrant", options, knows="Start")
+    return tree("Entry deterrence", root, ["Entrant", "Incumbent"], monopoly, duopoly, war)
 
 
-def _beer_quiche(strong: Fraction, breakfast: Fraction, peace: Fraction) -> Tree:
+def _beer_quiche(strong: Amount, breakfast: Amount, peace: Amount) -> Any:
     def sender(kind: str, favourite: str) -> Any:
         meals = {}
         for meal in ("Beer", "Quiche"):
@@ -76,17 +86,17 @@ def _beer_quiche(strong: Fraction, breakfast: Fraction, peace: Fraction) -> Tree
         "Strong": (strong, sender("Strong", "Beer")),
         "Weak": (1 - strong, sender("Weak", "Quiche")),
     }
-    return Tree(chance(types), title="Beer and quiche")
+    return tree("Beer and quiche", chance(types), ["Sender", "Receiver"], strong, breakfast, peace)
 
 
 def _job_market(
-    able: Fraction, high: Fraction, low: Fraction, cost_high: Fraction, cost_low: Fraction
-) -> Tree:
+    able: Fraction, high: Fraction, low: Fraction, cost_high: Amount, cost_low: Amount
+) -> Any:
     if low >= high:
         raise InputError("The high productivity must be above the low one.")
     wages = sorted({low, able * high + (1 - able) * low, high})
 
-    def worker(kind: str, worth: Fraction, cost: Fraction) -> Any:
+    def worker(kind: str, worth: Fraction, cost: Amount) -> Any:
         options = {
             schooling: choice(
                 "Employer",
@@ -106,7 +116,7 @@ def _job_market(
         "High": (able, worker("High", high, cost_high)),
         "Low": (1 - able, worker("Low", low, cost_low)),
     }
-    return Tree(chance(types), title="Job-market signalling")
+    return tree("Job-market signalling", chance(types), ["Worker", "Employer"], cost_high, cost_low)
 
 
 def _seltens_horse() -> Tree:
@@ -119,7 +129,7 @@ def _seltens_horse() -> Tree:
     return Tree(choice("Player 1", first, knows="Start"), title="Selten's horse")
 
 
-def _golden_balls(jackpot: Fraction, kept: Fraction) -> Tree:
+def _golden_balls(jackpot: Amount, kept: Amount) -> Any:
     def announcement(ball: str) -> Any:
         options = {}
         for said in ("split", "steal"):
@@ -129,11 +139,12 @@ def _golden_balls(jackpot: Fraction, kept: Fraction) -> Tree:
         return choice("Sender", options, knows=f"Chose {ball}")
 
     balls = {ball: announcement(ball) for ball in ("Split", "Steal")}
-    return Tree(choice("Sender", balls, knows="Start"), title="Golden Balls")
+    root = choice("Sender", balls, knows="Start")
+    return tree("Golden Balls", root, ["Sender", "Receiver"], jackpot, kept)
 
 
 ENTRIES = [
-    Entry(
+    LetteredEntry(
         "ultimatum",
         "One offers a share of a pie; the other accepts, or both get nothing.",
         _ultimatum,
@@ -141,8 +152,9 @@ ENTRIES = [
             Parameter("pie", "4", "the amount to divide", positive),
             Parameter("step", "1", "the distance between offers", positive),
         ],
+        fixed=["pie", "step"],
     ),
-    Entry(
+    LetteredEntry(
         "centipede",
         "In turn, each takes the larger of two piles or passes, and the piles grow.",
         _centipede,
@@ -153,8 +165,9 @@ ENTRIES = [
             Parameter("growth", "2", "what a pass multiplies each pile by", positive),
             Parameter("increment", "0", "what a pass then adds to each pile"),
         ],
+        fixed=["moves"],
     ),
-    Entry(
+    LetteredEntry(
         "trust",
         "Money sent to a trustee is multiplied; the trustee keeps it all or repays a share.",
         _trust,
@@ -164,8 +177,9 @@ ENTRIES = [
             Parameter("share", "0.5", "the share that repaying returns", exact_probability),
             Parameter("levels", "2", "how many amounts, from none to all", whole(2, MAX_STEPS)),
         ],
+        fixed=["endowment", "levels"],
     ),
-    Entry(
+    LetteredEntry(
         "entry-deterrence",
         "A firm may enter a market whose incumbent threatens a price war.",
         _entry_deterrence,
@@ -175,7 +189,7 @@ ENTRIES = [
             Parameter("war", "-1", "each firm's profit in a price war"),
         ],
     ),
-    Entry(
+    LetteredEntry(
         "beer-quiche",
         "A strong or weak sender picks a breakfast; a rival sees it, and wants to duel the weak.",
         _beer_quiche,
@@ -187,7 +201,7 @@ ENTRIES = [
             Parameter("peace", "2", "the worth to the sender of avoiding a duel"),
         ],
     ),
-    Entry(
+    LetteredEntry(
         "job-market",
         "A degree teaches nothing but costs the able less; an employer sees it and sets a wage.",
         _job_market,
@@ -198,13 +212,14 @@ ENTRIES = [
             Parameter("cost-high", "1", "what a degree costs the high type"),
             Parameter("cost-low", "5", "what a degree costs the low type"),
         ],
+        fixed=["able", "high", "low"],
     ),
-    Entry(
+    LetteredEntry(
         "seltens-horse",
         "Three players, the last of whom cannot tell which of the others gave it the move.",
         _seltens_horse,
     ),
-    Entry(
+    LetteredEntry(
         "golden-balls",
         "Split or steal, after one player announces a choice and perhaps promises to share.",
         _golden_balls,

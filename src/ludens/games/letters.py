@@ -16,10 +16,17 @@ Written = Description | FormulaTable | FormulaTree
 
 @dataclass(frozen=True, repr=False)
 class GameWithLetters(Displayable):
-    """One game for each value of its `letters`."""
+    """One game for each value of its `letters`.
+
+    Attributes:
+        assumed: The game's own conditions on them, such as the order of a dilemma's payoffs.
+        signed: Those that are not taken to be positive.
+    """
 
     written: Written
     letters: tuple[str, ...]
+    assumed: tuple[Formula, ...] = ()
+    signed: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:

@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from ludens.catalog import GAMES
 from ludens.catalog.entries import GRID_PARAMETERS, Entry
+from ludens.catalog.lettered import LetteredEntry
 from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
 from ludens.formats.language import Letters, is_game_text, read_game_text, text_of
@@ -27,7 +29,7 @@ from ludens.library.files import read_game
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
-from ludens.runtime.names import choose, typed_parameters
+from ludens.runtime.names import choose, split_parameters, typed_parameters
 
 
 def load(
@@ -96,7 +98,7 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
     if isinstance(source, str) and is_game_text(source) and not is_pasted(source):
         return read_game_text(source, "The game", Letters(free=free))
     if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
-        return GAMES.build(source)
+        return _from_catalog(source, free)
     if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
         matrix, values = re.split(r"(?<=[\])]):(?=[^][]*$)|$", source, maxsplit=1)
         letters = Letters(typed_parameters(source, values), free)
@@ -125,7 +127,7 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
     if source and os.path.exists(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
-        return _with_grid(path, kind, values, free)
+        return _from_file(path, kind, values, free)
     name = os.fspath(source).partition(":")[0]
     near = _nearest_file(path)
     is_path = (
@@ -134,7 +136,7 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
         or {"/", "\\"} & set(source[: len(name) + 2])
     )
     if not is_path and not (near and near.stem == name):
-        return _from_catalog(str(source))
+        return _from_catalog(str(source), free)
     if near:
         advice = f" Did you mean {str(near)!r}?"
     else:
@@ -142,34 +144,50 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
     raise InputError(f"There is no file {str(path)[:300]!r}.{advice}")
 
 
-def _with_grid(path: Path, kind: str | None, values: dict[str, str], free: Sequence[str]) -> Any:
-    """`grid` and `step` make a finite game of one with real numbers, unless it has such a name."""
+def _from_file(path: Path, kind: str | None, values: dict[str, str], free: Sequence[str]) -> Any:
     if grid := {name: values[name] for name in GRID_PARAMETERS.keys() & values.keys()}:
+        # The file may have a parameter of that name.
         with suppress(InputError):
             return read_game(path, kind, Letters(values, free))
         others = {name: own for name, own in values.items() if name not in grid}
-        if isinstance(game := read_game(path, kind, Letters(others, free)), ContinuousGame):
-            from ludens.kinds.continuous import stand_in_grid
-
-            return Entry(
-                path.name,
-                "",
-                lambda grid, step: stand_in_grid(game, grid, step),
-                [*GRID_PARAMETERS.values()],
-            ).build(grid)
+        game = read_game(path, kind, Letters(others, free))
+        if isinstance(game, ContinuousGame | GameWithLetters):
+            return _on_grid(game, path.name, grid)
     return read_game(path, kind, Letters(values, free))
 
 
-def _from_catalog(text: str) -> Any:
-    from ludens.catalog.stochastic import STOCHASTIC_GAMES
-
-    if text in STOCHASTIC_GAMES:
-        return STOCHASTIC_GAMES.build(text)
+def _from_catalog(text: str, free: Sequence[str]) -> Any:
     if text not in GAMES:
-        raise unknown_name(
-            "game", text.partition(":")[0], [e.name for e in (*GAMES, *STOCHASTIC_GAMES)]
-        )
-    return GAMES.build(text)
+        from ludens.catalog.stochastic import STOCHASTIC_GAMES
+
+        if text in STOCHASTIC_GAMES:
+            return STOCHASTIC_GAMES.build(text)
+        names = [entry.name for entry in (*GAMES, *STOCHASTIC_GAMES)]
+        raise unknown_name("game", text.partition(":")[0], names)
+    entry, given = GAMES.entry(text), split_parameters(text)[1]
+    if not isinstance(entry, LetteredEntry):
+        return entry.build(given)
+    grid = {
+        name: given.pop(name)
+        for name, own in GRID_PARAMETERS.items()
+        if name in given and own in entry.parameters
+    }
+    game = entry.build(given, free)
+    return _on_grid(game, entry.name, grid) if grid else game
+
+
+def _on_grid(game: Any, name: str, given: Mapping[str, str]) -> Any:
+    """The finite game that `grid` or `step` makes of one with real numbers."""
+    from ludens.kinds.continuous import stand_in_grid
+
+    def build(grid: int | None, step: Fraction | None) -> Any:
+        if isinstance(game, GameWithLetters):
+            raise InputError("A grid needs a number for every parameter, so none can be free.")
+        if (grid and step) or not isinstance(game, ContinuousGame):
+            raise InputError("Give either grid or step, not both.")
+        return stand_in_grid(game, grid, step)
+
+    return Entry(name, "", build, [*GRID_PARAMETERS.values()]).build(given)
 
 
 def _nearest_file(path: Path) -> Path | None:

@@ -30,8 +30,8 @@ class Published(Entry[Strategy]):
     required: Sequence[str] = ()
     in_all: bool = True
 
-    def _values(self, given: Mapping[str, str]) -> dict[str, Any]:
-        values = super()._values(given)
+    def values(self, given: Mapping[str, str]) -> dict[str, Any]:
+        values = super().values(given)
         if missing := [name for name in self.required if values[name] is None]:
             example = ",".join(f"{name}=…" for name in self.required)
             raise InputError(f"Give {', '.join(missing)}, as in {self.name}:{example}.")

@@ -139,7 +139,7 @@ def _assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, se
         if assume
         else make("and")
     )
-    positive = set(game.letters)
+    positive = set(game.letters) - set(game.signed)
     for node in given.nodes():
         if (
             node.is_condition
@@ -154,7 +154,7 @@ def _assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, se
         if own in positive and name(own) not in sizes
     ]
     conditions += [make(">=", size, number(2)) for size in sizes if size.names]
-    return make("and", given, *conditions), positive
+    return make("and", given, *dict.fromkeys([*game.assumed, *conditions])), positive
 
 
 def _methods(game: GameWithLetters, concept: str, *, symmetric: bool) -> Iterator[_Method]:

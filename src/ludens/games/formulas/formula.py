@@ -95,11 +95,16 @@ class Formula:
     def __sub__(self, other: Any) -> "Formula":
         return self + -number(other)
 
+    def __rsub__(self, other: Any) -> "Formula":
+        return number(other) - self
+
     def __neg__(self) -> "Formula":
         return make("*", number(-1), self)
 
     def __mul__(self, other: Any) -> "Formula":
         return make("*", self, number(other))
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self, other: Any) -> "Formula":
         return make("/", self, number(other))

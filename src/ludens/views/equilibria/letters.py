@@ -60,12 +60,15 @@ class CasesView(SolutionView[Cases]):
         found = self.details
         scope = f"{ADJECTIVES[self.shown.concept]} equilibria{alike_clause(found.alike)}"
         count = "one case" if len(found.cases) == 1 else counted(len(found.cases), "case")
+        if not found.assumed.names:
+            return f"For any {listed(self.shown.game.letters)}, the {scope} fall into {count}."
         return f"Assuming that {condition_text(found.assumed)}, the {scope} fall into {count}."
 
     def describe(self) -> Sequence[Block]:
         blocks: list[Block] = [Text(self.summary(), "lead")]
         for position, case in enumerate(self.details.cases, 1):
-            blocks.append(self._case(f"Case {position}: {condition_text(case.when)}", case))
+            when = condition_text(case.when) if case.when.names else "always"
+            blocks.append(self._case(f"Case {position}: {when}", case))
         what = "extreme equilibrium" if self.details.form else "equilibrium in pure strategies"
         unsure = [str(k) for k, case in enumerate(self.details.cases, 1) if not case.complete]
         note = (
