@@ -128,6 +128,13 @@ def test_any_labels_payoffs_on_the_way_and_forgetting_read_back():
         assert read.title == text
 
 
+@pytest.mark.parametrize("name", ["chicken", "kuhn", "sheriffs-dilemma"])
+def test_a_written_file_may_be_replaced(name, tmp_path):
+    ludens.save(name, path := tmp_path / "a.game")
+    ludens.save("deadlock", path)
+    assert load(path) == load("deadlock")
+
+
 def test_a_deep_tree_reads_back():
     assert again(tree := load("centipede:moves=1500,growth=1,increment=1")) == tree
 
