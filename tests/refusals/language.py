@@ -1,6 +1,7 @@
 import ludens
 
 MOVE = "Ann chooses x from 0 to 1\n"
+FIRMS = "5000 Firms each choose q from 0 to 1\nFirms each get q"
 
 
 def written(*lines):
@@ -45,14 +46,7 @@ CASES = {
         written("10^9 Firms each choose q from 0 to 1", "Firms each get q"),
         "limit of 1,000,000",
     ),
-    "MAX_MEMBERS": (
-        written(
-            "5000 Firms each choose q from {0, 1}",
-            "Ann chooses x from {0, 1} knowing q",
-            "Firms each get q",
-        ),
-        "limit of 1,000",
-    ),
+    "MAX_MEMBERS": (lambda: ludens.load(FIRMS).description.one_by_one(), "limit of 1,000"),
     "MAX_WRITTEN_NODES": (
         written(
             "Ann chooses x from 1 to 1000 by 1",

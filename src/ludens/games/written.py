@@ -36,6 +36,8 @@ from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
 Values = Mapping[str, Formula]
 _NODES_BEFORE_PROBING = 2_000
 _PROBES = 11
+# The bits of a number that needs no check against the limit on payoffs.
+_SURELY_IN_RANGE = 900
 
 
 def fault_in(payoff: Formula) -> str:
@@ -51,9 +53,12 @@ def exact_payoffs(payoffs: Column, values: Values, place: Any) -> tuple[Integers
     """Numerators and their denominator. `place` names a payoff by its index, for a message."""
     numbers = np.empty(len(payoffs.values), object)
     for k, formula in enumerate(payoffs.values):
-        if fault := fault_in(formula := substituted(formula, values)):
+        if formula.is_number and formula.value.height_bits() < _SURELY_IN_RANGE:
+            numbers[k] = int(formula.value.p) if formula.value.q == 1 else rounded(formula)
+        elif fault := fault_in(own := substituted(formula, values)):
             raise InputError(f"{place(*np.argwhere(payoffs.positions == k)[0])} {fault}.")
-        numbers[k] = exact(rounded(formula))
+        else:
+            numbers[k] = exact(rounded(own))
     numerators, denominator = over_common_denominator(numbers)
     return numerators[payoffs.positions], denominator
 
@@ -151,9 +156,15 @@ def probabilities(
         raise InputError(f"Where chance draws one of {', '.join(labels[:6])}, {error}.") from None
 
 
+def _one_by_one(game: Description) -> Description:
+    """The players are counted first, since spelling out a large group is slow."""
+    MAX_PLAYERS.require(sum(map(game.size, game.payoffs)))
+    return game.one_by_one()
+
+
 def finite_game(game: Description) -> NormalForm | Tree | TypedGame:
     """A table if all move at once, a game with types if they do so after draws, or else a tree."""
-    game = game.one_by_one()
+    game = _one_by_one(game)
     if is_simultaneous(game) and any(move.is_draw for move in game.moves):
         return _typed(game)
     return written_form(game).at({})
@@ -161,8 +172,7 @@ def finite_game(game: Description) -> NormalForm | Tree | TypedGame:
 
 def written_form(game: Description) -> FormulaTable | FormulaTree:
     """The table or tree of a finite game, which may have letters."""
-    game = game.one_by_one()
-    MAX_PLAYERS.require(len(game.players))
+    game = _one_by_one(game)
     if is_simultaneous(game) and not any(move.is_draw for move in game.moves):
         return _table(game, {})
     return _Unfolding(game).tree()
