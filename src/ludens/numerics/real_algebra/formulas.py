@@ -161,12 +161,13 @@ def formula_of(value: Any, rounds: Callable[[], None] | None = None) -> Formula:
             side.append((terms, power))
         scale *= constant**direction
         sides.append(sorted(side, key=lambda own: (len(own[0]), str(_sum(own[0])))))
-    # A minus sign reads best inside a difference.
-    for terms, power in [own for side in sides for own in side] if scale < 0 else ():
-        if power % 2 and any(weight < 0 for weight, _ in terms):
-            terms[:] = [(-weight, term) for weight, term in terms]
-            scale = -scale
-            break
+    # A minus sign reads best inside a difference, and (1 - a)/(1 - b) better than (a - 1)/(b - 1).
+    differences = [terms for side in sides for terms, power in side if power % 2 and any(weight < 0 for weight, _ in terms)]
+    below_one = [terms for terms in differences if terms[-1] == (-1, ONE)]
+    flipped = [*below_one, *differences][:1] if scale < 0 else below_one[:2] * (len(below_one) > 1)
+    for terms in flipped:
+        terms[:] = [(-weight, term) for weight, term in terms]
+        scale = -scale
     top, bottom = ([_sum(terms) ** power for terms, power in side] for side in sides)
     return make("*", number(scale.p), *top) / make("*", number(scale.q), *bottom)
 
