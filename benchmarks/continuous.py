@@ -22,7 +22,9 @@ def parameters(count: int) -> list[float]:
 def text(count: int, payoff: str) -> str:
     lines = [f"Firm {k} chooses q{k} from 0 to {DEMAND}" for k in range(count)]
     lines.append(f"total = {' + '.join(f'q{k}' for k in range(count))}")
-    lines += (f"Firm {k} gets {payoff.format(q=f'q{k}', c=c)}" for k, c in enumerate(parameters(count)))
+    lines += (
+        f"Firm {k} gets {payoff.format(q=f'q{k}', c=c)}" for k, c in enumerate(parameters(count))
+    )
     return "\n".join(lines)
 
 
@@ -39,7 +41,10 @@ def quietly(call: Callable[[], object]) -> object:
 def general(count: int, payoff: Callable[..., object]) -> np.ndarray:
     from nashopt import GNEP
 
-    costs = [partial(lambda k, c, x: -payoff(x[k], x.sum(), c), k, c) for k, c in enumerate(parameters(count))]
+    costs = [
+        partial(lambda k, c, x: -payoff(x[k], x.sum(), c), k, c)
+        for k, c in enumerate(parameters(count))
+    ]
     game = GNEP([1] * count, costs, lb=np.zeros(count), ub=np.full(count, float(DEMAND)))
     return np.asarray(quietly(lambda: game.solve(np.ones(count), max_nfev=20_000, verbose=0)).x)
 
@@ -62,12 +67,18 @@ def main() -> None:
     import jax.numpy as jnp
 
     games = {
-        "Cournot": (f"({DEMAND} - total - {{c}}) * {{q}}", lambda q, total, c: (DEMAND - total - c) * q),
+        "Cournot": (
+            f"({DEMAND} - total - {{c}}) * {{q}}",
+            lambda q, total, c: (DEMAND - total - c) * q,
+        ),
         "Cournot, price at least 0": (
             f"(max({DEMAND} - total, 0) - {{c}}) * {{q}}",
             lambda q, total, c: (jnp.maximum(DEMAND - total, 0) - c) * q,
         ),
-        "Logarithms": ("{c} * log(1 + total) - {q}^2", lambda q, total, c: c * jnp.log(1 + total) - q**2),
+        "Logarithms": (
+            "{c} * log(1 + total) - {q}^2",
+            lambda q, total, c: c * jnp.log(1 + total) - q**2,
+        ),
     }
     rows, ratios = [], {}
     for name, (formula, function) in games.items():
@@ -83,7 +94,16 @@ def main() -> None:
                 row += [duration(theirs) + " (wrong)" * (not agrees), f"{theirs / seconds:.2g}"]
                 ratios[name, count, peer.func] = theirs / seconds
             rows.append(row)
-    columns = ["Game", "Players", "ludens", "Proved unique", "NashOpt", "Ratio", "Its quadratic solver", "Ratio"]
+    columns = [
+        "Game",
+        "Players",
+        "ludens",
+        "Proved unique",
+        "NashOpt",
+        "Ratio",
+        "Its quadratic solver",
+        "Ratio",
+    ]
     print_table("Unlike players, from the description to the answer", columns, rows)
     job = "Cournot with 200 unlike firms, exactly and with proof"
     print_headline(job, {"NashOpt": ratios["Cournot, price at least 0", 200, general]})

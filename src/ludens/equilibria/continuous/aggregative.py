@@ -39,13 +39,7 @@ Span = tuple[Value, Value]
 def in_own_and_rest(stage: Stage) -> list[Mover] | None:
     """Each mover with its payoff in `OWN` and `REST`, or None if some payoff needs more."""
     names = frozenset(move.name for move in stage.moves)
-    if stage.twins or not all(
-        len(own.moves) == 1
-        and (move := own.moves[0]).is_real
-        and move.when is ONE
-        and move.needs.isdisjoint(names)
-        for own in stage.movers
-    ):
+    if stage.twins or not stage.is_box or len(names) > len(stage.movers):
         return None
     forms = _LinearForms(names)
     found = []

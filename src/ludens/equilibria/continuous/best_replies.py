@@ -16,12 +16,13 @@ from ludens.equilibria.continuous.plays import (
     Plays,
     best_choices,
     each_choice,
+    ends_of,
     is_among,
     preceded,
 )
 from ludens.games.description import Move
-from ludens.games.formulas import Formula
-from ludens.numerics.real_algebra.calculus import Maximum, supremum
+from ludens.games.formulas import ONE, Formula
+from ludens.numerics.real_algebra.calculus import Maximum, rises_from, supremum
 from ludens.numerics.real_algebra.cells import Cell, Piece, joined, moved, sweep
 from ludens.numerics.real_algebra.formulas import Exactly, extreme
 from ludens.numerics.real_algebra.reals import (
@@ -76,6 +77,14 @@ class Stage:
     @property
     def moves(self) -> list[Move]:
         return [move for mover in self.movers for move in mover.moves]
+
+    @property
+    def is_box(self) -> bool:
+        """Whether every choice is from an interval that no other choice of the stage changes."""
+        names = {move.name for move in self.moves}
+        return all(
+            own.is_real and own.when is ONE and own.needs.isdisjoint(names) for own in self.moves
+        )
 
     def with_twins(self, choices: Known) -> dict[str, Any]:
         return {
@@ -136,35 +145,56 @@ class Stage:
 
     def _completed(self, last: Sequence[Mover], swept: Sequence[Mover], known: Known) -> Plays:
         plays = self.then(known) if self.then and not last else [Piece(Play())]
+        # Local conditions come first, since they cut the sweeps into far fewer cells.
+        locally = bool(swept) and not self.then
         for mover in last:
-            replies = self.replies(mover, known)[1]
+            replies = self.replies(mover, known, locally=locally and len(mover.moves) == 1)[1]
             plays = [
                 Piece(new.result, own.ranges + new.ranges)
                 for own in plays
                 for new in preceded(own.result.choices, replies)
             ]
-        for mover in reversed(swept):
-            plays = [
-                kept for own in plays for kept in own.where(partial(self._is_best, mover, known))
-            ]
-        return plays
+        if not swept:
+            return plays
+        unsure = [*reversed(swept), *(last if locally else ())]
+        return [
+            kept for own in plays for kept in own.where(partial(self.is_equilibrium, unsure, known))
+        ]
 
-    def _is_best(self, mover: Mover, known: Known, play: Play) -> bool:
-        names = {move.name for move in self.moves}
+    def is_equilibrium(self, movers: Sequence[Mover], known: Known, play: Play) -> bool:
+        """Whether these movers all make best replies."""
+        names = {*(move.name for move in self.moves), *self.twins}
         known = {**known, **{name: own for name, own in play.choices.items() if name in names}}
         try:
-            best = self.search(mover, known)
-            if best.value is None:
+            if not self.then and any(self._gains_nearby(mover, known) for mover in movers):
                 return False
-            # Comparing choices notes far simpler polynomials than comparing payoffs does.
-            if len(mover.moves) == 1 and (not self.then or _is_level(mover, self.then(known))):
-                return is_among(known[mover.moves[0].name], best)
-            own = play.payoffs[mover.position] if self.then else self.worth(mover, known)
+            return all(self._is_best(mover, known, play) for mover in movers)
         except (Undefined, _Unbounded):
             return False
+
+    def _gains_nearby(self, mover: Mover, known: Known) -> bool:
+        move = mover.moves[-1]
+        if not move.is_real or (choice := known[move.name]) is None:
+            return False
+        return any(
+            (end is None or compare(end, choice) == side)
+            and rises_from(choice, side, lambda own: self.worth(mover, {**known, move.name: own}))
+            for end, side in zip(ends_of(move, known), (-1, 1), strict=True)
+        )
+
+    def _is_best(self, mover: Mover, known: Known, play: Play) -> bool:
+        best = self.search(mover, known)
+        if best.value is None:
+            return False
+        # Comparing choices notes far simpler polynomials than comparing payoffs does.
+        if len(mover.moves) == 1 and (not self.then or _is_level(mover, self.then(known))):
+            return is_among(known[mover.moves[0].name], best)
+        own = play.payoffs[mover.position] if self.then else self.worth(mover, known)
         return compare(own, best.value) >= 0
 
-    def search(self, mover: Mover, known: Known, done: int = 0) -> Maximum[Plays]:
+    def search(
+        self, mover: Mover, known: Known, done: int = 0, *, locally: bool = False
+    ) -> Maximum[Plays]:
         """The most that the mover can be sure of, by its move after the first `done`."""
         move, depth = mover.moves[done], len(session().swept)
 
@@ -179,17 +209,22 @@ class Stage:
             move,
             known,
             lambda own: self._tolerant(move, depth, lambda: value({**known, move.name: own})),
+            locally=locally,
         )
 
-    def replies(self, mover: Mover, known: Known) -> tuple[Value | None, Plays]:
+    def replies(
+        self, mover: Mover, known: Known, *, locally: bool = False
+    ) -> tuple[Value | None, Plays]:
         """The supremum of the mover's payoff, and the plays in which it earns at least that."""
         try:
-            return self._replies(mover, known, 0)
+            return self._replies(mover, known, 0, locally=locally)
         except (Undefined, _Unbounded):
             return None, []
 
-    def _replies(self, mover: Mover, known: Known, done: int) -> tuple[Value, Plays]:
-        best, name = self.search(mover, known, done), mover.moves[done].name
+    def _replies(
+        self, mover: Mover, known: Known, done: int, *, locally: bool = False
+    ) -> tuple[Value, Plays]:
+        best, name = self.search(mover, known, done, locally=locally), mover.moves[done].name
         if (top := best.value) is None:
             raise Undefined if best.is_empty else _Unbounded
 

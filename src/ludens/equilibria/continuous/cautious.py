@@ -19,12 +19,14 @@ from ludens.equilibria.continuous.subgames import Subgame
 from ludens.equilibria.typed.criteria import REGRET, SAFETY
 from ludens.games.description import Choices, Move
 from ludens.games.formulas import Formula
-from ludens.numerics.real_algebra.cells import Piece
+from ludens.games.formulas.derivatives import degree
+from ludens.numerics.real_algebra.cells import Piece, sweep
 from ludens.numerics.real_algebra.formulas import Exactly, extreme
 from ludens.numerics.real_algebra.reals import (
     Intractable,
     Undefined,
     Value,
+    derivative,
     key,
     sign,
     variables_of,
@@ -70,6 +72,10 @@ def cautious_equilibria(
     if len(game.stage) < len(game.choices):
         raise Intractable("the moves come in order")
     criterion = _Criterion(concept)
+    if any(draw.is_real for draw in game.draws) and not any(
+        any(game.informed(own)) for own in game.draws
+    ):
+        return _Between(game, known, criterion).uninformed(first or Stage.equilibria)
     turns = tuple(replace(own, move=_at_ends(own.move)) for own in game.turns)
     form = AgentForm(replace(game, turns=turns))
     agents, stage = list(form.moves), form.stage(has_prior=False)
@@ -152,6 +158,48 @@ class _Between(Bayesian):
             lambda own: self.criterion([bidder.move], bidder.payoff, self.planned(strategies, own)),
         )
 
+    def uninformed(self, method: Callable[[Stage, Known], Plays]) -> Plays:
+        """Where nobody knows anything, the worst case is looked for everywhere."""
+
+        def worth(mover: Mover, known: Known) -> Value:
+            return self._least(
+                self.draws, known, partial(self.criterion, mover.moves, mover.payoff)
+            )
+
+        def paid(play: Play) -> Plays:
+            return [Piece(Play(play.choices, self._payoffs([], {**self.known, **play.choices})))]
+
+        stage = Stage(
+            [Mover(0, (own.move,), own.payoff) for own in self.bidders], self.twins, worth=worth
+        )
+        return [own for piece in method(stage, self.known) for own in piece.within(paid)]
+
+    def _payoffs(self, strategies: Sequence[Strategy], known: Known) -> tuple[Value, ...]:
+        def paid(payoff: Formula, known: Known) -> Value:
+            return Exactly(self.planned(strategies, known) if strategies else known)(payoff)
+
+        return tuple(
+            self._least(self.draws, known, partial(paid, own)) for own in self.game.payoffs
+        )
+
+    def _ends_suffice(self, rules: Sequence[Any]) -> bool:
+        """With a payoff affine in the others' choices, a criterion is least at their extremes."""
+        for own in self.bidders:
+            others = {turn.move.name for turn in self.game.turns} - {
+                own.move.name,
+                own.draw and own.draw.name,
+            }
+            if degree(own.payoff, frozenset(others)) > 1 or own.payoff.names & others & {
+                d.name for d in self.draws
+            }:
+                return False
+        for bidder, rule in zip(self.bidders, rules, strict=True):
+            if isinstance(rule, Rule):
+                cells = sweep("type", *self.types(bidder), partial(_slope, rule), points=False)
+                if {-1, 1} <= {cell.result for cell in cells}:
+                    return False
+        return True
+
     def extended(self, play: Play) -> Piece[Play]:
         def at_ends(choice: Any) -> Strategy:
             if not isinstance(choice, Rule):
@@ -175,23 +223,11 @@ class _Between(Bayesian):
 
         rules = [self.each_type(own, partial(reply, own)) for own in self.bidders]
         strategies = [own.at if isinstance(own, Rule) else at_ends(own) for own in rules]
-        if not self.is_equilibrium(strategies):
+        if not (self._ends_suffice(rules) or self.is_equilibrium(strategies)):
             raise Intractable("the worst case is not at the ends of the draws")
+        choices = {own.move.name: rule for own, rule in zip(self.bidders, rules, strict=True)}
+        return Piece(Play(choices, self._payoffs(strategies, self.known)))
 
-        def paid(payoff: Formula, known: Known) -> Value:
-            return Exactly(self.planned(strategies, known))(payoff)
 
-        payoffs = (
-            self._least(
-                self.draws,
-                self.known,
-                partial(paid, own),
-            )
-            for own in self.game.payoffs
-        )
-        return Piece(
-            Play(
-                {own.move.name: rule for own, rule in zip(self.bidders, rules, strict=True)},
-                tuple(payoffs),
-            )
-        )
+def _slope(rule: Rule, kind: Any) -> int:
+    return sign(derivative(rule.at(kind), kind.symbols[0]))

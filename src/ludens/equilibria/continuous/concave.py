@@ -10,8 +10,7 @@ from flint import fmpq
 
 from ludens.equilibria.continuous.best_replies import Stage
 from ludens.equilibria.continuous.plays import Known, Play, Plays, ends_of
-from ludens.games.formulas import ONE, Formula
-from ludens.games.formulas.derivatives import derivative, is_smooth
+from ludens.games.formulas.derivatives import degree, derivative, is_smooth
 from ludens.numerics.real_algebra.cells import End, Piece
 from ludens.numerics.real_algebra.equations import is_positive_definite, solved
 from ludens.numerics.real_algebra.formulas import Exactly
@@ -23,15 +22,13 @@ def concave_quadratic(stage: Stage, known: Known) -> Plays | None:
     """None if the stage is not such a game."""
     moves = stage.moves
     names = frozenset([*(move.name for move in moves), *stage.twins])
-    if len(moves) > MAX_QUADRATIC or not all(
-        move.is_real and move.when is ONE and move.needs.isdisjoint(names) for move in moves
-    ):
+    if len(moves) > MAX_QUADRATIC or not stage.is_box:
         return None
     origin = Exactly({**known, **dict.fromkeys(names, fmpq(0))})
     places = {move.name: k for k, move in enumerate(moves)}
     falls, slopes = [[fmpq(0)] * len(moves) for _ in moves], []
     for mover in stage.movers:
-        if not is_smooth(mover.payoff, names) or _degree_exceeds_two(mover.payoff, names):
+        if not is_smooth(mover.payoff, names) or degree(mover.payoff, names) > 2:
             return None
         own = []
         for move in mover.moves:
@@ -47,22 +44,6 @@ def concave_quadratic(stage: Stage, known: Known) -> Plays | None:
         return None
     point = _complementary(falls, slopes, [ends_of(move, known) for move in moves])
     return [Piece(Play(stage.with_twins(dict(zip(places, point, strict=True)))))] if point else []
-
-
-def _degree_exceeds_two(payoff: Formula, names: frozenset[str]) -> bool:
-    degrees: dict[Formula, int] = {}
-    for node in sorted(payoff.nodes(), key=lambda own: own.depth):
-        parts = [degrees[own] for own in node.parts]
-        if node.names.isdisjoint(names) or not parts:
-            degrees[node] = int(not node.names.isdisjoint(names))
-        elif node.operation in ("+", "if") or (node.operation == "/" and not parts[1]):
-            degrees[node] = max(parts)
-        elif node.operation == "*":
-            degrees[node] = sum(parts)
-        else:
-            is_square = node.operation == "^" and node.parts[1].value == 2
-            degrees[node] = 2 * parts[0] if is_square else 3
-    return degrees[payoff] > 2
 
 
 def _complementary(

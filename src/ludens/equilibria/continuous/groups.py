@@ -51,15 +51,15 @@ def playing_alike(game: Description) -> Flat:
             for own in move.knows
         ):
             raise Intractable(f"the {group} reply to each other's earlier choices")
-        sizes[group] = [ONE] * game.size(group) if draws else [ONE, size - 1]
+        count = MAX_INTEGRATED + 1 if size.names else game.size(group)
         is_real = any(move.is_real and not move.is_draw for move in moves)
-        if any(own.is_real for own in draws) and game.size(group) > (
-            2 if is_real else MAX_INTEGRATED
-        ):
-            if len(draws) == 1 and (side := decisive_side(game, group)):
-                sizes[group], ranked[draws[0]] = [ONE, ONE, size - 2], side
-            elif game.size(group) > MAX_INTEGRATED:
-                raise Intractable(f"each of the {group} depends on the draws of too many others")
+        is_many = any(own.is_real for own in draws) and count > (2 if is_real else MAX_INTEGRATED)
+        if is_many and len(draws) == 1 and (side := decisive_side(game, group)):
+            sizes[group], ranked[draws[0]] = [ONE, ONE, size - 2], side
+        elif is_many and count > MAX_INTEGRATED:
+            raise Intractable(f"each of the {group} depends on the draws of too many others")
+        else:
+            sizes[group] = [ONE] * game.size(group) if draws else [ONE, size - 1]
     flat = game.in_classes(sizes)
     for draw, side in ranked.items():
         flat = _ranked(flat, draw, side, game.groups[str(draw.owner)])

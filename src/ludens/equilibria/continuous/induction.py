@@ -12,6 +12,7 @@ from ludens.equilibria.continuous.aggregative import aggregative
 from ludens.equilibria.continuous.best_replies import Mover, NoEquilibrium, Stage
 from ludens.equilibria.continuous.concave import concave_quadratic
 from ludens.equilibria.continuous.monotone import monotone_equilibria
+from ludens.equilibria.continuous.piecewise import piecewise_quadratic
 from ludens.equilibria.continuous.plays import (
     Case,
     Known,
@@ -53,8 +54,8 @@ def simultaneous(stage: Stage, known: Known) -> Plays:
         except Intractable:
             if count > MAX_SWEPT + 1:
                 raise
-    if found is None:
-        found = concave_quadratic(stage, known)
+    for method in (concave_quadratic, piecewise_quadratic):
+        found = method(stage, known) if found is None else found
     return stage.equilibria(known) if found is None else found
 
 

@@ -63,7 +63,16 @@ Strategy = Callable[[Any], Any]
 
 # Where a linear rule is first tried: its choices for the lowest and the highest type, as shares of
 # the set, and the type whose first-order condition is taken, as a share of the types.
-_STARTS = ((10, 80, 90), (10, 80, 50), (10, 80, 15), (30, 45, 50), (80, 10, 50), (2, 12, 50))
+_STARTS = (
+    (10, 80, 90),
+    (10, 80, 50),
+    (10, 80, 15),
+    (30, 45, 50),
+    (80, 10, 50),
+    (2, 12, 50),
+    (30, -20, 15),
+    (-20, 30, 85),
+)
 
 
 @dataclass(frozen=True)
@@ -169,12 +178,12 @@ class Bayesian:
 
 
 def monotone_equilibria(game: Subgame, known: Known) -> Plays:
-    """Those of the first family of rules that has any."""
+    """With real choices the first that is found, and otherwise all the cutoffs that are."""
     stage, found = Bayesian(game, known), dict[Any, Piece[Play]]()
     is_real = any(own.move.is_real for own in stage.bidders)
     for candidates in _families(stage):
         tried = set()
-        with suppress(Undefined):
+        with suppress(Undefined, Intractable):
             for strategies in candidates:
                 rules = [
                     stage.each_type(own, plan)
@@ -184,8 +193,8 @@ def monotone_equilibria(game: Subgame, known: Known) -> Plays:
                     tried.add(form)
                     if stage.is_equilibrium(strategies):
                         found[form] = Piece(stage.play(strategies))
-        if found and is_real:
-            break
+                if found and is_real:
+                    return list(found.values())
     if not found:
         raise Intractable("no equilibrium has a simple formula")
     return list(found.values())
@@ -253,7 +262,7 @@ def _line(stack: ExitStack, stage: Bayesian, bidder: Bidder, start: Sequence[int
     """The unknown coefficients of a linear rule, or of a constant one for a player with no type."""
     low, high = _finite_ends(stage, bidder)
     if not bidder.draw:
-        return [_unknown(stack, "level", low, high, (start[0] + start[1]) // 2)]
+        return [_unknown(stack, "level", low, high, max(start[:2]) * 2 // 3)]
     least, most = stage.types(bidder)
     slope = (_share(low, high, start[1]) - _share(low, high, start[0])) / (most - least)
     slope = _unknown(stack, "slope", slope, slope + slope * sign(slope), 0)
@@ -293,9 +302,9 @@ def _fitted(
     A shape of one option is always chosen.
     """
 
-    def plan(shape: Sequence[Any] | None, terms: Sequence[Value]) -> Strategy:
+    def plan(bidder: Bidder, shape: Sequence[Any] | None, terms: Sequence[Value]) -> Strategy:
         if shape is None:
-            return _polynomial(terms)
+            return _clipped(stage, bidder, _polynomial(terms))
         return _cutoff(shape, terms[0]) if shape[1:] else lambda _: shape[0]
 
     with ExitStack() as stack:
@@ -305,7 +314,7 @@ def _fitted(
             else [_unknown(stack, "cutoff", *stage.types(own), start[2]) for _ in shape[1:]]
             for own, shape in zip(stage.bidders, shapes, strict=True)
         ]
-        strategies, equations = list(map(plan, shapes, unknowns)), list[Value]()
+        strategies, equations = list(map(plan, stage.bidders, shapes, unknowns)), list[Value]()
         for bidder, shape, terms, own in zip(
             stage.bidders, shapes, unknowns, strategies, strict=True
         ):
@@ -337,11 +346,7 @@ def _fitted(
             )
         ]
     for solution in solutions:
-        plans = map(plan, shapes, solution)
-        yield [
-            _clipped(stage, own, rule) if own.move.is_real else rule
-            for own, rule in zip(stage.bidders, plans, strict=True)
-        ]
+        yield list(map(plan, stage.bidders, shapes, solution))
 
 
 def _bidding_functions(stage: Bayesian, start: Sequence[int]) -> Iterator[list[Strategy]]:

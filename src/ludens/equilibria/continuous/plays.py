@@ -137,12 +137,16 @@ def each_choice(
 
 
 def best_choices(
-    move: Move, known: Known, function: Callable[[Any], tuple[Value | None, Result]]
+    move: Move,
+    known: Known,
+    function: Callable[[Any], tuple[Value | None, Result]],
+    *,
+    locally: bool = False,
 ) -> Maximum[Result]:
     """The maximum of a function over everything that the mover can choose."""
     is_made = Exactly(known).holds(move.when)
     if is_made and move.is_real:
-        return maximum(move.name, *ends_of(move, known), function)
+        return maximum(move.name, *ends_of(move, known), function, locally=locally)
     values = [value for value, _ in options_of(move, known)] if is_made else [None]
     return highest([Cell(own, measured(function, own, False)) for own in values], is_interval=False)
 

@@ -128,11 +128,9 @@ class Subgame:
 
     def check_observed(self, finite: frozenset[str]) -> None:
         """Refuse a stage whose movers have missed an earlier choice that matters."""
-        for turn in self.turns:
-            if any(turn.move is move for move in self.stage) and turn.unseen & {
-                *finite,
-                *self.live,
-            }:
+        turns = (turn for turn in self.turns if not turn.move.is_draw)
+        for turn, knows in zip(turns, self.knowledge, strict=True):
+            if turn.move in self.stage and (turn.unseen - knows) & {*finite, *self.live}:
                 raise Intractable(
                     f"{turn.move.owner} sees some of the earlier choices, but not all"
                 )

@@ -1,5 +1,7 @@
 """Derivatives of formulas, which hold wherever no comparison in them is at a tie."""
 
+import math
+
 from ludens.games.formulas.formula import COMPARISONS, LOGIC, ONE, ZERO, Formula, make
 
 _PIECEWISE = ("min", "max", "abs", "if", *COMPARISONS, *LOGIC)
@@ -12,6 +14,22 @@ def is_smooth(formula: Formula, names: frozenset[str]) -> bool:
         if node.operation in _PIECEWISE and not deciding.names.isdisjoint(names):
             return False
     return True
+
+
+def degree(formula: Formula, names: frozenset[str]) -> float:
+    """A bound on its degree in these names, which is infinite if it is no polynomial in them."""
+    degrees: dict[Formula, float] = {}
+    for node in sorted(formula.nodes(), key=lambda own: own.depth):
+        parts = [degrees[own] for own in node.parts]
+        if node.names.isdisjoint(names) or not parts:
+            degrees[node] = not node.names.isdisjoint(names)
+        elif node.operation == "+" or (node.operation, 0) in (("/", parts[-1]), ("if", parts[0])):
+            degrees[node] = max(parts)
+        elif node.operation == "^" and node.parts[1].value in (2, 3):
+            degrees[node] = int(node.parts[1].value) * parts[0]
+        else:
+            degrees[node] = sum(parts) if node.operation == "*" else math.inf
+    return degrees[formula]
 
 
 def derivative(formula: Formula, name: str) -> Formula:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from flint import fmpq
 
-from ludens.numerics.real_algebra.cells import Cell, End, Piece, Range, moved, sweep
+from ludens.numerics.real_algebra.cells import Cell, End, Piece, Range, just_above, moved, sweep
 from ludens.numerics.real_algebra.reals import (
     Intractable,
     Real,
@@ -26,7 +26,7 @@ from ludens.numerics.real_algebra.reals import (
     sign_here,
     variables_of,
 )
-from ludens.numerics.real_algebra.roots import Exponential, Logarithm, Radical, horner, log
+from ludens.numerics.real_algebra.roots import Exponential, Logarithm, Power, Radical, horner, log
 
 Result = TypeVar("Result")
 
@@ -52,6 +52,17 @@ def limit(value: Value, variable: Variable, end: End, side: int) -> Value | None
             return None
         return above[-1] / below[-1] if len(above) == len(below) and sign(below[-1]) else fmpq(0)
     try:
+        for own in (own for own in _involved(top, variable) if isinstance(own, Power)):
+            base, exponent = own.arguments
+            plain, *parts = coefficients(top, own)
+            if len(parts) != 1 or sign(at(base, {variable: end})):
+                continue
+            # The power outweighs a pole of a lower order.
+            if (
+                sign(exponent + _order(parts[0], base, variable) - _order(bottom, base, variable))
+                > 0
+            ):
+                return limit(plain / bottom, variable, end, side)
         for own in (own for own in _involved(top, variable) if isinstance(own, Logarithm)):
             plain, *parts = coefficients(top, own)
             is_plain = len(parts) == 1 and not _involved(parts[0], variable)[1:]
@@ -75,6 +86,11 @@ def limit(value: Value, variable: Variable, end: End, side: int) -> Value | None
     except Undefined:
         pass
     raise Intractable("a limit is out of reach")
+
+
+def _order(polynomial: Value, factor: Value, variable: Variable) -> int:
+    """How often an irreducible polynomial in the variable divides another."""
+    return sum(k for own, k in factors(polynomial)[1] if variable not in variables_of(own / factor))
 
 
 def _involved(value: Value, variable: Variable) -> list[Any]:
@@ -124,12 +140,14 @@ def antiderivative(value: Value, variable: Variable) -> Value:
                 total += inner[0].real ** power * (part := part / (slope * power))
                 part = -derivative(part, variable)
         return total
-    if is_simple and (not inner or isinstance(inner[0], Radical)):
+    if is_simple and (not inner or isinstance(inner[0], Radical | Power)):
         return _of_powers(value, variable, line, inner[0] if inner else None)
     raise Intractable("an integral has no simple form")
 
 
-def _of_powers(value: Value, variable: Variable, line: Value, root: Radical | None) -> Value:
+def _of_powers(
+    value: Value, variable: Variable, line: Value, root: Radical | Power | None
+) -> Value:
     """The antiderivative of a sum of whole or fractional powers of a linear function."""
     slope, bottom, pole = derivative(line, variable), denominator(value), 0
     while variable in variables_of(bottom) and variable not in variables_of(
@@ -149,7 +167,10 @@ def _of_powers(value: Value, variable: Variable, line: Value, root: Radical | No
             part, whole = derivative(part, variable), order - pole + 1
             if root and share:
                 total += (
-                    weight * line**whole * root.real**share / (whole + fmpq(share, root.degree))
+                    weight
+                    * line**whole
+                    * root.real**share
+                    / (whole + share * (fmpq(1, root.degree) if root.degree else root.arguments[1]))
                 )
             else:
                 total += weight * (line**whole / whole if whole else log(line * sign(line)))
@@ -224,16 +245,24 @@ def maximum(
     high: End,
     function: Callable[[Value], tuple[Value | None, Result]],
     closed: tuple[bool, bool] = (True, True),
+    *,
+    locally: bool = False,
 ) -> Maximum[Result]:
-    """The global maximum of the first thing that a function returns, over an interval."""
+    """The global maximum of the first thing that a function returns, over an interval.
+
+    Args:
+        locally: Count every local maximum as reached, and so compare none with another.
+    """
     depth = len(session().swept)
     cells = sweep(
         name, low, high, lambda x: measured(function, x, len(session().swept) > depth), closed
     )
-    return highest(cells, is_interval=True)
+    return highest(cells, is_interval=True, locally=locally)
 
 
-def highest(cells: Sequence[Cell[Height[Result]]], *, is_interval: bool) -> Maximum[Result]:
+def highest(
+    cells: Sequence[Cell[Height[Result]]], *, is_interval: bool, locally: bool = False
+) -> Maximum[Result]:
     """Only local maxima are compared, so that one hump needs no comparison of logarithms."""
     peaks: list[tuple[Value, int | None]] = []
     beaten = set()
@@ -264,12 +293,32 @@ def highest(cells: Sequence[Cell[Height[Result]]], *, is_interval: bool) -> Maxi
     if not peaks:
         return Maximum(None, cells, ())
     top = peaks[0][0]
+    if locally:
+        return Maximum(top, cells, [k for _, k in peaks if k is not None])
     for value, _ in peaks[1:]:
         top = value if sign_here(value - top) > 0 else top
     reached = [
         k for value, k in peaks if (value is top or not compare(value, top)) and k is not None
     ]
     return Maximum(top, cells, reached)
+
+
+def rises_from(point: Value, side: int, function: Callable[[Value], Value]) -> bool:
+    """Whether a function is proved to be higher just below (-1) or just above (1) a point."""
+    here = function(point)
+
+    def is_higher(step: Any) -> bool:
+        try:
+            value = function(point + side * step)
+            edge = limit(value, step.symbols[0], fmpq(0), -1)
+        except Undefined:
+            return False
+        return (
+            edge is not None
+            and (compare(edge, here) or sign(derivative(value, step.symbols[0]))) > 0
+        )
+
+    return just_above("step", is_higher)
 
 
 def _level(cell: Cell[Height[Any]]) -> Value:

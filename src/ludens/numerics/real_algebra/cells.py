@@ -17,13 +17,15 @@ from ludens.numerics.real_algebra.reals import (
     Variable,
     at,
     ball,
+    coefficients,
     compare,
     key,
     precisions,
     session,
+    sign,
     sign_here,
 )
-from ludens.numerics.real_algebra.roots import cuts
+from ludens.numerics.real_algebra.roots import cuts, plain_factors
 
 Result = TypeVar("Result")
 Given = TypeVar("Given", covariant=True)
@@ -33,6 +35,7 @@ End = Value | None
 
 # With so many random bits, a sample falls on a root about once in a million million tries.
 _SAMPLE_BITS = 40
+_TINY = fmpq(1, 2**90)
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,19 @@ def sweep(
             waiting.append(Cell(value, result, Range(variable, below, above)))
             waiting += [below, replace(own, high=below)] * (below is not own.low)
     return cells
+
+
+def just_above(name: str, function: Callable[[Real], Result]) -> Result:
+    """What a function gives for all positive numbers that are small enough."""
+    with sampled(variable := variable_named(name), fmpq(0), _TINY) as value:
+        try:
+            return function(value)
+        finally:
+            for noted in list(variable.noted.values()):
+                for factor in plain_factors(noted, variable):
+                    lowest = next(filter(None, map(sign, coefficients(factor, variable))), 0)
+                    if lowest != sign_here(factor):
+                        raise Intractable("two numbers are too close to tell apart")
 
 
 def _nearest(gap: Range, roots: dict[Hashable, list[Value]]) -> tuple[End, End]:

@@ -162,9 +162,18 @@ def formula_of(value: Any, rounds: Callable[[], None] | None = None) -> Formula:
         scale *= constant**direction
         sides.append(sorted(side, key=lambda own: (len(own[0]), str(_sum(own[0])))))
     # A minus sign reads best inside a difference, and (1 - a)/(1 - b) better than (a - 1)/(b - 1).
-    differences = [terms for side in sides for terms, power in side if power % 2 and any(weight < 0 for weight, _ in terms)]
-    below_one = [terms for terms in differences if terms[-1] == (-1, ONE)]
-    flipped = [*below_one, *differences][:1] if scale < 0 else below_one[:2] * (len(below_one) > 1)
+    differences = [
+        terms
+        for side in sides
+        for terms, power in side
+        if power % 2 and any(weight < 0 for weight, _ in terms)
+    ]
+    below_one = [terms for terms in differences if terms[-1] == (fmpq(-1), ONE)]
+    flipped = (
+        sorted(differences, key=lambda own: own[-1][0] * (own[-1][1] is ONE))[:1]
+        if scale < 0
+        else below_one[:2] * (len(below_one) > 1)
+    )
     for terms in flipped:
         terms[:] = [(-weight, term) for weight, term in terms]
         scale = -scale
@@ -211,6 +220,8 @@ def _symbol(own: Symbol, rounds: Callable[[], None] | None) -> Formula:
         rounds()
         return _decimal(own.real)
     inner = formula_of(own.arguments[0], rounds)
+    if isinstance(own, roots.Power):
+        return inner ** formula_of(own.arguments[1], rounds)
     if isinstance(own, roots.Radical):
         return inner ** fmpq(1, own.degree)
     return make("log" if isinstance(own, roots.Logarithm) else "exp", inner)

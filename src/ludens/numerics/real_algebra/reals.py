@@ -217,7 +217,7 @@ class Real:
     def __pow__(self, exponent: int) -> "Value":
         if exponent < 0:
             return 1 / self**-exponent
-        check_degree(exponent * max(self.top.total_degree(), 1))
+        check_degree(exponent * self.top.total_degree() // (16 if len(self.top) < 3 else 1))
         bottom = None if self.bottom is None else self.bottom**exponent
         return reduced(self.symbols, self.top**exponent, bottom)
 
@@ -330,7 +330,7 @@ def factors(polynomial: Value) -> tuple[fmpq, list[tuple[Real, int]]]:
         return polynomial, []
     known, own = session().factors, key(polynomial)
     if own not in known:
-        check_degree(polynomial.top.total_degree() // 4, len(polynomial.top))
+        check_degree(polynomial.top.total_degree() // 16, len(polynomial.top))
         spend(len(polynomial.top))
         constant, parts = polynomial.top.factor()
         known[own] = constant, [(_trimmed(polynomial.symbols, p, None), int(k)) for p, k in parts]

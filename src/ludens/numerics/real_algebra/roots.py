@@ -1,7 +1,7 @@
 """The symbols that are not variables, and the places where a function can change its sign."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, cmp_to_key
+from functools import cached_property, cmp_to_key, partial
 from math import prod
 from typing import Any
 
@@ -126,6 +126,25 @@ class Exponential(_Function):
         return self.real * derivative(self.arguments[0], variable)
 
 
+class Power(_Function):
+    """A positive polynomial to a power that is not a number."""
+
+    def enclosure(self) -> arb:
+        return ball(self.arguments[0]) ** ball(self.arguments[1])
+
+    def remade(self, arguments: Sequence[Value]) -> Value:
+        return power(*arguments)
+
+    def derivative(self, variable: Variable) -> Value:
+        base, exponent = self.arguments
+        by_exponent = (
+            derivative(exponent, variable) * _logarithm(base)
+            if variable in variables_of(exponent)
+            else 0
+        )
+        return self.real * (exponent * derivative(base, variable) / base + by_exponent)
+
+
 def horner(terms: Sequence[Value], point: Value) -> Value:
     total: Value = fmpq(0)
     for term in reversed(terms):
@@ -174,15 +193,29 @@ def radical(base: Value, degree: int) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if isinstance(exponent, Real):
-        if not sign(base) and sign(exponent) > 0:
-            return fmpq(0)
-        return exp(exponent * log(base))
+        return _symbolic_power(base, exponent)
     if exponent < 0 and not sign(base):
         raise Undefined
     if isinstance(base, fmpq) and base > 0:
         return radical(base ** int(exponent.p), int(exponent.q))
     root = base if exponent.q == 1 else radical(base, int(exponent.q))
     return root ** int(exponent.p)
+
+
+def _symbolic_power(base: Value, exponent: Real) -> Value:
+    """Factor by factor, with the exponent's whole part apart, so that equal powers cancel."""
+    if (direction := sign(base)) <= 0:
+        if direction or sign(exponent) <= 0:
+            raise Undefined
+        return fmpq(0)
+    whole, side = 0, 1 if exponent.top.leading_coefficient() > 0 else -1
+    if exponent.bottom is None:
+        whole = int(exponent.top(*[0] * len(exponent.symbols)).floor())
+    total, rest = base**whole, (exponent - whole) * side
+    for part, times in _positive_factors(base):
+        own = session().symbol(("power", key(part), key(rest)), partial(Power, part, rest))
+        total *= own.real ** (times * side)
+    return total
 
 
 def log(value: Value) -> Value:
@@ -243,19 +276,25 @@ def cuts(polynomial: Value, variable: Variable) -> Iterator[Value]:
 
     What keeps their number the same is noted, as is any factor that does not involve the variable.
     """
+    for factor in plain_factors(polynomial, variable):
+        yield from _roots(factor, variable)
+
+
+def plain_factors(polynomial: Value, variable: Variable) -> Iterator[Real]:
+    """Polynomials in the variable itself, one of which is zero wherever the given one is."""
     for factor, _ in factors(polynomial)[1]:
         involved = [own for own in factor.symbols if variable in own.variables]
         inner = next((own for own in involved if own is not variable), None)
         if not involved:
             note(factor)
         elif inner is None:
-            yield from _roots(factor, variable)
-        elif isinstance(inner, Radical | Exponential) and lone_symbol(factor):
+            yield factor
+        elif isinstance(inner, Radical | Exponential | Power) and lone_symbol(factor):
             continue
         elif inner.degree:
-            yield from cuts(norm(factor, inner), variable)
+            yield from plain_factors(norm(factor, inner), variable)
         else:
-            yield from cuts(numerator(_inverted(factor, inner, variable)), variable)
+            yield from plain_factors(numerator(_inverted(factor, inner, variable)), variable)
 
 
 def norm(polynomial: Real, root: Symbol) -> Value:
@@ -272,13 +311,18 @@ def norm(polynomial: Real, root: Symbol) -> Value:
 
 
 def _inverted(factor: Real, inner: Symbol, variable: Variable) -> Value:
-    """For ``a + b log(u)`` or ``a + b exp(u)``, what is zero at the same u."""
+    """For ``a + b f(u)``, with a logarithm, exponential or power, what is zero at the same u."""
     terms = coefficients(factor, inner)
     if len(terms) != 2 or any(variable in variables_of(term) for term in terms):
         raise Intractable("an equation mixes powers with logarithms or exponentials")
     if not sign(terms[1]):
         return terms[0]
     level = -terms[0] / terms[1]
+    if isinstance(inner, Power):
+        base, exponent = inner.arguments
+        if variable in variables_of(exponent):
+            return exponent * log(base) - log(level) if sign(level) > 0 else fmpq(1)
+        return base - power(level, 1 / exponent) if sign(level) > 0 and sign(exponent) else fmpq(1)
     if isinstance(inner, Logarithm):
         return inner.arguments[0] - exp(level)
     return inner.arguments[0] - log(level) if sign(level) > 0 else fmpq(1)
@@ -339,7 +383,21 @@ def real_roots(terms: Sequence[Value]) -> list[Value]:
 
 
 def simplest(constant: Value) -> Value:
-    """An algebraic constant as a root of its least polynomial, if that is as short or shorter."""
+    """An algebraic constant as a root of its least polynomial, if that is as short or shorter.
+
+    A function only loses the factors that cancel once constant square roots leave its denominator.
+    """
+    if (
+        isinstance(constant, Real)
+        and constant.variables
+        and isinstance(bottom := denominator(constant), Real)
+    ):
+        for surd in (own for own in bottom.symbols if own.degree == 2 and not own.variables):
+            conjugate = 2 * coefficients(bottom, surd)[0] - bottom
+            shorter = numerator(constant) * conjugate / (bottom * conjugate)
+            return (
+                simplest(shorter) if len(str(key(shorter))) < len(str(key(constant))) else constant
+            )
     if (
         not isinstance(constant, Real)
         or constant.variables
