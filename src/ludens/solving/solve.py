@@ -175,7 +175,7 @@ def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable
             return solver, make
     own, takers = kind_of(type(game)), [kind.name for kind in kinds() if concept in kind.solvers]
     assert own
-    others = listed([repr(name) for name in own.solvers][:3], "or")
+    others = listed([repr(name) for name in own.solvers][:7], "or")
     raise unsuited(game, f"The concept '{concept}' is for {listed(takers, 'or')}", f"Try {others}.")
 
 

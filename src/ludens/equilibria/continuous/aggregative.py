@@ -150,14 +150,8 @@ def aggregative(stage: Stage, known: Known) -> Plays | None:
     members: dict[Mover, list[str]] = {}
     for mover, move in zip(movers, stage.moves, strict=True):
         members.setdefault(mover, []).append(move.name)
-    replies = _backward_replies(list(members), known, low, high)
+    replies = [_backward_reply(mover, known, low, high) for mover in members]
     return _Totals(replies, list(members.values())).equilibria(high)
-
-
-def _backward_replies(
-    kinds: Sequence[Mover], known: Known, low: End, high: End
-) -> list[list[Cell[Sequence[Span]]]]:
-    return [_backward_reply(mover, known, low, high) for mover in kinds]
 
 
 def _backward_reply(mover: Mover, known: Known, low: End, high: End) -> list[Cell[Sequence[Span]]]:

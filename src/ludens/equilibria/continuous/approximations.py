@@ -16,13 +16,13 @@ from ludens.games.formulas import Formula, number, rounded
 from ludens.games.histories import History
 from ludens.games.profiles import assess, pure_equilibria, pure_strategy, support
 from ludens.games.trees import Tree
-from ludens.games.written import FormulaTable, written_form
+from ludens.games.written import FormulaTable, is_simultaneous, written_form
 from ludens.numerics.real_algebra.formulas import approximate
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, exactly
 from ludens.runtime.errors import InputError
 
 _CELLS, _POINTS, _POINTS_TO_MIX = 41_000, 201, 61
-_FEWEST_POINTS = 4
+_LEAVES, _FEWEST_POINTS = 15_000, 4
 _LISTED = 3
 _ITERATIONS = 3_000
 # Regret minimisation leaves traces on choices that are no part of the play.
@@ -34,7 +34,9 @@ def grid_equilibria(
 ) -> tuple[Description, list[ContinuousEquilibrium], bool]:
     """The grid, some of its equilibria, and whether their regret is that in the game itself."""
     try:
-        if (points := points_within(game, _CELLS, _POINTS)) < _FEWEST_POINTS:
+        if (
+            points := points_within(game, _CELLS if is_simultaneous(game) else _LEAVES, _POINTS)
+        ) < _FEWEST_POINTS:
             raise InputError("It has too many choices for a useful grid.")
         form = written_form(grid := on_grid(game, points=points))
         if isinstance(form, FormulaTable) and not len(pure_equilibria(form.at({}))):
@@ -116,7 +118,10 @@ def _record(
 ) -> ContinuousEquilibrium:
     recorder = Recorder(flat)
     return ContinuousEquilibrium(
-        recorder.choices(choices), tuple(map(float, payoffs)), regret, recorder.strategies(choices)
+        recorder.choices(choices),
+        tuple(round(float(own), 12) + 0.0 for own in payoffs),
+        regret,
+        recorder.strategies(choices),
     )
 
 

@@ -21,7 +21,7 @@ def _following(
     """The draws and the `free` player's moves, and every other move as a formula in those."""
     moves: list[Move] = []
     values: dict[str, Formula] = {}
-    for move in flat.game.moves:
+    for move in flat.observed[0].moves:
         if move.is_draw or move.owner == free:
             moves.append(move.given(values))
             continue

@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
+from ludens.equilibria.continuous.best_replies import NoEquilibrium
 from ludens.equilibria.continuous.groups import (
     Flat,
     decisive_side,
@@ -19,15 +20,13 @@ from ludens.equilibria.continuous.induction import Induction, PrivateInformation
 from ludens.equilibria.continuous.iteration import Iteration
 from ludens.equilibria.continuous.plays import Known, Play, Plays
 from ludens.equilibria.continuous.stationary import stationary_plays, with_continuations
-from ludens.equilibria.continuous.subgames import Subgame
 from ludens.equilibria.typed.criteria import BAYES, RATIO, REGRET, SAFETY
 from ludens.games.description import Description
 from ludens.games.formulas import ONE
-from ludens.games.formulas.derivatives import is_smooth
 from ludens.games.numbers import Number
 from ludens.numerics.real_algebra.cells import Piece
 from ludens.numerics.real_algebra.formulas import Exactly
-from ludens.numerics.real_algebra.reals import Intractable, Value, compare
+from ludens.numerics.real_algebra.reals import Intractable, Value, compare, unnoted
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_UNLIKE
 
@@ -43,6 +42,7 @@ class Found:
     Attributes:
         complete: Whether they are all the pure ones, and none is mixed.
         has_holes: Whether a single choice was passed over since no equilibrium follows it.
+        fails_later: Whether there is none since some subgames have none.
     """
 
     plays: Plays
@@ -51,6 +51,7 @@ class Found:
     has_holes: bool = False
     method: str = ALGEBRA
     regret: Number = Fraction(0)
+    fails_later: bool = False
 
 
 def check_prior(game: Description, concept: str) -> None:
@@ -85,10 +86,18 @@ def flattenings(game: Description, *, symmetric: bool) -> Iterator[Flat]:
             yield one_by_one(game)
 
 
-def usual_concept(game: Subgame) -> str:
-    if len(game.stage) < len(game.choices):
-        return PERFECT
-    return BAYES if any(any(game.informed(draw)) for draw in game.draws) else NASH
+def usual_concept(game: Description) -> str:
+    owners = {move.name: move.owner for move in game.moves if not move.is_draw}
+    concept = NASH
+    for move in (own for own in game.moves if not own.is_draw):
+        for known in (*move.knows, move.when):
+            is_others = known is not move.when and move.owner in game.groups
+            if any(is_others or owners[own] != move.owner for own in known.names & owners.keys()):
+                return PERFECT
+        seen = frozenset().union(*(own.names for own in (*move.knows, move.when)))
+        if any(own.is_draw and (own.name in seen or own.owner == move.owner) for own in game.moves):
+            concept = BAYES
+    return concept
 
 
 class Exact:
@@ -121,7 +130,7 @@ class Exact:
         """Raises `Intractable` where algebra gives out, and `Undefined` if there is no game."""
         found = self._pure(known)
         if self.iteration:
-            if self.iteration.regret is None:
+            if self.iteration.regret is None or not found.plays:
                 raise Intractable("there is nothing to iterate")
             return replace(found, complete=False, method=ITERATION, regret=self.iteration.regret)
         found = replace(
@@ -130,7 +139,12 @@ class Exact:
             if self.pairs
             else found.plays,
         )
-        if not self.pure and found.concept == NASH and (mixed := self._mixed(known)):
+        if self.pure or found.concept != NASH:
+            return found
+        # A vain search for a mixed equilibrium is to split no cases.
+        with unnoted():
+            mixed = self._mixed(known)
+        if mixed and (mixed := self._mixed(known) if known else mixed):
             return replace(found, plays=[*found.plays, Piece(mixed)], complete=False)
         return found
 
@@ -151,12 +165,17 @@ class Exact:
             )
         try:
             plays, own = self.induction.plays(self.game, known), self.induction
+        except NoEquilibrium:
+            return Found([], PERFECT, self.induction.is_complete, fails_later=True)
         except PrivateInformation:
             from ludens.equilibria.continuous.signalling import signalling_equilibria
 
             return Found(signalling_equilibria(self.game, known), PERFECT_BAYESIAN, False)
         return Found(
-            plays, usual_concept(self.game), own.is_complete and not own.has_holes, own.has_holes
+            plays,
+            usual_concept(self.flat.whole),
+            own.is_complete and not own.has_holes,
+            own.has_holes,
         )
 
     def _is_symmetric(self, play: Play) -> bool:
@@ -178,8 +197,11 @@ class Exact:
         if len(moves) != len(whole.payoffs) or len(moves) != 2 - bool(whole.groups):
             return None
         flat = playing_alike(whole)
-        if is_smooth(
-            next(iter(flat.game.payoffs.values())), frozenset(own.name for own in flat.game.moves)
+        chosen = {own.name for own in flat.game.moves}
+        if not any(
+            own.is_condition and own.names & chosen
+            for payoff in flat.game.payoffs.values()
+            for own in payoff.nodes()
         ):
             return None
         for group, size in whole.groups.items():

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 from random import Random
 
+from ludens.equilibria.continuous.signals import with_signals
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Description, Interval, Move, numbered
 from ludens.games.formulas import ONE, Formula, name, number, substituted
@@ -29,9 +31,18 @@ class Flat:
     twins: Mapping[str, str]
     alike: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
+    def observed(self) -> tuple[Description, dict[str, Formula]]:
+        """As `with_signals` gives it. Raises `Intractable` if some mover knows a tangle."""
+        has_formulas = any(own.parts for move in self.game.moves for own in move.knows)
+        game, signals = with_signals(self.game, list(_probes(self.game)) if has_formulas else [])
+        if signals and self.twins:
+            raise Intractable("the members of a group learn only part of what came before")
+        return game, signals
+
+    @cached_property
     def subgame(self) -> Subgame:
-        return Subgame.of(self.game, self.twins)
+        return Subgame.of(self.observed[0], self.twins)
 
 
 def one_by_one(game: Description) -> Flat:
@@ -165,12 +176,11 @@ def _probes(game: Description) -> Iterator[dict[str, Formula]]:
             Fraction(generator.randint(1, 999), 1000) ** generator.randint(1, 3) for _ in range(3)
         ]
         for move in game.moves:
-            if (move := move.given(point)).is_real:
-                assert isinstance(move.among, Interval)
+            if isinstance((move := move.given(point)).among, Interval):
                 low = move.among.low or (move.among.high or ONE) - 20
                 point[move.name] = low + ((move.among.high or low + 20) - low) * generator.choice(
                     shares
                 )
             else:
-                point[move.name] = generator.choice(move.choices.values)
+                point[move.name] = generator.choice(move.among.values)
         yield point

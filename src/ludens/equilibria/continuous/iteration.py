@@ -20,6 +20,7 @@ from ludens.equilibria.continuous.plays import (
     representative,
 )
 from ludens.games.description import Move
+from ludens.games.numbers import Number
 from ludens.numerics.real_algebra.cells import Piece
 from ludens.numerics.real_algebra.formulas import approximate, rational
 from ludens.numerics.real_algebra.reals import Intractable
@@ -27,13 +28,14 @@ from ludens.numerics.real_algebra.reals import Intractable
 _ROUNDS = 120
 _DIGITS = 12
 _SETTLED = 1e-10
+SIMPLE_DENOMINATOR = 10**4
 
 
 class Iteration:
     """`regret` is the most that a mover gains in any stage so far, or None before the first."""
 
     def __init__(self) -> None:
-        self.regret: float | None = None
+        self.regret: Number | None = None
 
     def __call__(self, stage: Stage, known: Known) -> Plays:
         choices: dict[str, Any] = {}
@@ -56,24 +58,38 @@ class Iteration:
                         gap = max(gap, old != new)
                     choices[move.name] = new
             if gap < _SETTLED:
-                return self._measured(
-                    stage, {**known, **stage.with_twins(choices)}, stage.with_twins(choices)
-                )
+                return self._settled(stage, known, choices)
         raise Intractable("best replies do not settle")
 
-    def _measured(self, stage: Stage, known: Known, choices: Known) -> Plays:
-        play = (
-            only(stage.then(known), "what follows has several equilibria") if stage.then else Play()
-        )
-        for mover in stage.movers:
-            best = stage.replies(mover, known)[0]
-            if best is None:
-                raise Intractable("a player has no best reply")
-            own = play.payoffs[mover.position] if stage.then else stage.worth(mover, known)
-            if (gain := approximate(best - own)) > _SETTLED * 1e3 * (abs(approximate(best)) + 1e-3):
-                raise Intractable("best replies settle beside a jump")
-            self.regret = max(self.regret or 0.0, gain)
-        return preceded(choices, [Piece(play)])
+    def _settled(self, stage: Stage, known: Known, choices: Known) -> Plays:
+        """The nearest simple fractions may be the equilibrium itself."""
+        simple = {
+            name: rational(Fraction(approximate(own)).limit_denominator(SIMPLE_DENOMINATOR))
+            if isinstance(own, fmpq)
+            else own
+            for name, own in choices.items()
+        }
+        for own in map(stage.with_twins, (simple, choices)):
+            play, gains, size = _measured(stage, {**known, **own})
+            if not any(gains) or (
+                own == stage.with_twins(choices) and max(gains) <= 1e3 * _SETTLED * size
+            ):
+                self.regret = max(self.regret or Fraction(0), *gains)
+                return preceded(own, [Piece(play)])
+        raise Intractable("best replies settle beside a jump")
+
+
+def _measured(stage: Stage, known: Known) -> tuple[Play, list[float], float]:
+    """What follows, each mover's gain from deviating, and the size of the payoffs."""
+    play = only(stage.then(known), "what follows has several equilibria") if stage.then else Play()
+    gains, size = [], 1e-3
+    for mover in stage.movers:
+        if (best := stage.replies(mover, known)[0]) is None:
+            raise Intractable("a player has no best reply")
+        own = play.payoffs[mover.position] if stage.then else stage.worth(mover, known)
+        gains.append(approximate(best - own))
+        size = max(size, abs(approximate(best)))
+    return play, gains, size
 
 
 def _start(move: Move, known: Known) -> Any:

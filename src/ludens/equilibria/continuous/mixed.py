@@ -18,7 +18,7 @@ from ludens.games.description import Move
 from ludens.games.formulas import Formula
 from ludens.numerics.real_algebra import roots
 from ludens.numerics.real_algebra.calculus import integrals, limit, maximum, rise
-from ludens.numerics.real_algebra.cells import End, Piece, Range, joined, sweep, written
+from ludens.numerics.real_algebra.cells import End, Piece, Range, joined, just_above, sweep, written
 from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import (
     Intractable,
@@ -56,10 +56,11 @@ class _Side:
 
     def beside(self, own: Value, side: int) -> Value:
         """The payoff as the rival's choice tends to its own from below (-1) or above (1)."""
-        ends = (own - 1, own) if side < 0 else (own, own + 1)
-        cell = sweep("rival", *ends, lambda other: self.pays(own, other), points=False)[-(side < 0)]
-        assert cell.range
-        if (value := limit(cell.result, cell.range.variable, own, -side)) is None:
+
+        def near(step: Any) -> Value | None:
+            return limit(self.pays(own, own + side * step), step.symbols[0], fmpq(0), -1)
+
+        if (value := just_above("step", near)) is None:
             raise Undefined
         return value
 

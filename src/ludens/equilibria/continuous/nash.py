@@ -2,11 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 from flint import fmpq
@@ -23,13 +22,13 @@ from ludens.equilibria.continuous.exact import (
     usual_concept,
 )
 from ludens.equilibria.continuous.groups import Flat
+from ludens.equilibria.continuous.iteration import SIMPLE_DENOMINATOR
 from ludens.equilibria.continuous.plays import INTUITIVE, Play, Plays, representative
 from ludens.equilibria.continuous.records import Recorder
-from ludens.equilibria.continuous.reply_functions import Reply, reply_functions
-from ludens.equilibria.continuous.stationary import with_continuations
+from ludens.equilibria.continuous.reply_functions import Reply, Supporter
 from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
-from ludens.games.formulas import UNMADE, Formula, make, name, number, substituted
+from ludens.games.formulas import UNMADE, number
 from ludens.games.formulas.evaluation import floats
 from ludens.games.written import fault_in
 from ludens.numerics.real_algebra.cells import Piece, written
@@ -43,7 +42,9 @@ from ludens.runtime.names import choose
 INTERVALS, GRID = "interval-arithmetic", "grid"
 # Comparisons that an attempt may take if another method is sure to follow it.
 _TRIAL = MAX_SIGNS // 10
-_SIMPLE_DENOMINATOR = 10**4
+_EFFORT = MAX_SIGNS // 3
+# A grid whose regret is more than this share of its payoffs says nothing of the game.
+_USELESS = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +55,9 @@ class Findings:
         exact: Whether every equilibrium is known exactly. A float then stands for a root.
         all_pure: Whether every pure equilibrium is proved to be listed, whatever else is.
         alike: The groups whose members were held to playing alike.
-        replies: What later movers would choose after any earlier choices.
+        replies: What later movers would choose after any earlier choices, in the first equilibrium.
         has_holes: Whether a single choice was passed over since no equilibrium follows it.
+        fails_later: Whether there is no pure equilibrium since some subgames have none.
         obstacle: Why algebra gave out, as a clause.
         grid: The finite game that was solved in its place.
         regret_off_grid: Whether the regret there counts choices between the grid's points.
@@ -66,6 +68,7 @@ class Findings:
     alike: tuple[str, ...] = ()
     replies: tuple[Reply, ...] = ()
     has_holes: bool = False
+    fails_later: bool = False
     obstacle: str = ""
     grid: Description | None = None
     regret_off_grid: bool = False
@@ -88,16 +91,20 @@ def continuous_equilibria(
             flats.append(flat)
             try:
                 with exactly(
-                    _TRIAL if whole.groups and not flat.alike and not symmetric else MAX_SIGNS
+                    _TRIAL if whole.groups and not flat.alike and not symmetric else _EFFORT
                 ):
-                    solution = _by_algebra(
-                        game, Exact(flat, concept, symmetric=symmetric, pure=pure)
-                    )
+                    solver = Exact(flat, concept, symmetric=symmetric, pure=pure)
+                    solution = _by_algebra(game, solver, symmetric=symmetric)
             except Intractable as error:
                 obstacle = str(error)
                 continue
-            is_pair = len(game.players) == 2 and solution.concept == NASH and not symmetric
-            if solution.equilibria or pure or not is_pair:
+            if (
+                solution.equilibria
+                or pure
+                or symmetric
+                or len(game.players) != 2
+                or concept in CAUTIOUS
+            ):
                 return solution
             return _on_grid(game, solution, pure=False)
     except Intractable as error:
@@ -112,13 +119,13 @@ def continuous_equilibria(
         raise InputError(
             "A set, a probability or every payoff of this game is undefined."
         ) from None
-    named = usual_concept(flats[0].subgame) if flats and concept not in CAUTIOUS else concept
+    named = concept if concept in CAUTIOUS else usual_concept(whole)
     empty = Solution(game=game, concept=named, details=Findings(exact=False, obstacle=obstacle))
     for flat in flats:
         if numerical := _by_intervals(flat, empty, tolerance):
             return numerical
     for flat in flats:
-        with suppress(Intractable, Undefined), exactly():
+        with suppress(Intractable, Undefined), exactly(_TRIAL):
             solution = _by_algebra(game, Exact(flat, concept, pure=True, is_iterated=True))
             return replace(solution, details=replace(solution.details, obstacle=obstacle))
     if concept in CAUTIOUS:
@@ -129,56 +136,42 @@ def continuous_equilibria(
     return _on_grid(game, empty, pure=pure)
 
 
-def _by_algebra(game: ContinuousGame, solver: Exact) -> Solution[Findings]:
+def _by_algebra(
+    game: ContinuousGame, solver: Exact, *, symmetric: bool = False
+) -> Solution[Findings]:
     found, flat = solver({}), solver.flat
-    later = [move.name for move in solver.game.choices if move not in solver.game.stage]
-
-    @cache
-    def replies(favour: int) -> list[Reply]:
-        own = solver.game
-        if flat.whole.is_endless and len(found.plays) == 1:
-            own = with_continuations(
-                flat.subgame, list(map(Recorder().formula, representative(found.plays[0]).payoffs))
-            )
-        elif flat.whole.is_endless:
-            return []
-        with suppress(Intractable, Undefined), exactly(_TRIAL):
-            return (
-                list(reply_functions(solver.induction, own, favour))
-                if found.concept == PERFECT
-                else []
-            )
-        return []
-
-    recorder, equilibria = Recorder(flat, is_exact=found.method == ALGEBRA), []
-    for piece in in_order(flat, found.plays):
+    is_exact = not isinstance(found.regret, float)
+    recorder, equilibria, shown = Recorder(flat, is_exact=is_exact), [], list[Reply]()
+    supporter = Supporter(
+        solver.induction, flat, is_only=len(found.plays) == 1 and not found.plays[0].ranges
+    )
+    for position, piece in enumerate(in_order(flat, found.plays)):
         play = representative(piece)
         if (
-            recorder.is_exact
+            is_exact
             and found.concept == NASH
             and not solver.game.draws
             and not _is_confirmed(flat, play)
         ):
             raise AssertionError("An equilibrium failed its check.")
-        # An only equilibrium settles ties for the earlier mover. Any other is kept up by threats.
-        favour = 1 if len(found.plays) == 1 and not piece.ranges else -1
-        plans = {move: _plan(move, replies(favour), play) for move in later}
-        equilibria.append(recorder.equilibrium(piece, found.regret, plans))
+        replies, plans = supporter(play) if found.concept == PERFECT else ([], {})
+        shown = shown if position else replies
+        later = (move.name for move in solver.game.choices if move not in solver.game.stage)
+        equilibria.append(recorder.equilibrium(piece, found.regret, dict.fromkeys(later) | plans))
     details = Findings(
-        exact=not recorder.has_rounded and not isinstance(found.regret, float),
-        all_pure=found.complete
-        or (found.concept == NASH and found.method == ALGEBRA and not found.has_holes),
+        exact=is_exact and not recorder.has_rounded,
+        all_pure=found.complete or (found.concept == NASH and found.method == ALGEBRA),
         alike=tuple(own for own in flat.whole.groups if own in flat.alike),
-        replies=tuple(
-            replace(own, choice=recorder.renamed(own.choice)) for own in replies(1) if equilibria
-        ),
+        replies=tuple(replace(own, choice=recorder.renamed(own.choice)) for own in shown),
         has_holes=found.has_holes,
+        fails_later=found.fails_later,
     )
+    complete = found.complete and (symmetric or not flat.alike)
     return Solution(
         game=game,
         concept=found.concept,
         equilibria=tuple(equilibria),
-        complete=found.complete,
+        complete=complete,
         method=found.method,
         details=details,
     )
@@ -217,30 +210,6 @@ def _is_confirmed(flat: Flat, play: Play) -> bool:
     )
 
 
-def _plan(move: str, replies: Sequence[Reply], play: Play) -> Formula | None:
-    """The reply function, with ties on the path of play settled as the play has them."""
-    recorder, plan = Recorder(), None
-    for reply in reversed([own for own in replies if own.move == move]):
-        history = make(
-            "and", *(make("==", name(k), recorder.formula(v)) for k, v in reply.after.items())
-        )
-        plan = make("if", history, reply.choice, plan or reply.choice)
-    if plan is None or play.choices.get(move) is None:
-        return plan
-    path = {
-        own: recorder.formula(play.choices.get(own)) for own in plan.names if own in play.choices
-    }
-    chosen = recorder.formula(play.choices[move])
-    if chosen.names or make("==", substituted(plan, path), chosen).value != 0:
-        return plan
-    return make(
-        "if",
-        make("and", *(make("==", name(k), v) for k, v in sorted(path.items()) if v is not UNMADE)),
-        chosen,
-        plan,
-    )
-
-
 def _by_intervals(
     flat: Flat, empty: Solution[Findings], tolerance: float | None
 ) -> Solution[Findings] | None:
@@ -273,7 +242,7 @@ def _by_intervals(
 def _as_fractions(flat: Flat, values: Mapping[str, float]) -> Play | None:
     """The same equilibrium exactly, if its choices are simple fractions."""
     near = {
-        move: Fraction(own).limit_denominator(_SIMPLE_DENOMINATOR) for move, own in values.items()
+        move: Fraction(own).limit_denominator(SIMPLE_DENOMINATOR) for move, own in values.items()
     }
     if all(abs(near[move] - own) <= 1e-10 * (1 + abs(own)) for move, own in values.items()):
         with suppress(Intractable, Undefined):
@@ -294,6 +263,14 @@ def _on_grid(game: ContinuousGame, before: Solution[Findings], *, pure: bool) ->
         if before.method:
             return before
         raise
+    sizes = [abs(own) for found in equilibria for own in found.payoffs]
+    has_end = all(len(move.among.formulas) > 1 for move in game.description.moves if move.is_real)
+    if (
+        before.method
+        and not has_end
+        and all(own.regret > _USELESS * max(sizes) for own in equilibria)
+    ):
+        return before
     details = replace(before.details, exact=False, grid=grid, regret_off_grid=off_grid)
     return replace(
         before, equilibria=tuple(equilibria), complete=False, method=GRID, details=details

@@ -51,13 +51,11 @@ class FloatGame:
     @classmethod
     def of(cls, flat: Flat) -> "FloatGame | None":
         """None if there is chance, an order of moves, or a finite or changing set."""
-        game = flat.subgame
-        if (
-            game.draws
-            or game.live
-            or not all(own.is_real and not own.needs and not own.knows for own in game.choices)
+        if flat.whole.is_endless or any(
+            own.is_draw or own.needs or own.knows or not own.is_real for own in flat.game.moves
         ):
             return None
+        game = flat.subgame
         movers = [
             Mover(position, moves, game.payoffs[position])
             for position, player in enumerate(game.players)

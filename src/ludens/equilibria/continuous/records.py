@@ -31,7 +31,7 @@ class Distribution:
 
     Attributes:
         atoms: The choices that have a probability of their own, with it.
-        cdf: The chance of a choice of at most the move's name, where that is from `low` to `high`.
+        cdf: The chance of a choice of at most `move`, where that is from `low` to `high`.
             None if there are only atoms.
     """
 
@@ -39,6 +39,7 @@ class Distribution:
     cdf: Formula | None = None
     low: Any = None
     high: Any = None
+    move: str = ""
 
 
 @dataclass(frozen=True)
@@ -135,8 +136,9 @@ class Recorder:
         if isinstance(value, Mixture):
             atoms = tuple((self.amount(a), self.amount(p)) for a, p in value.atoms)
             own = value.function.cases[0].ranges[0].variable.name
+            low, high = map(self.amount, value.ends)
             cdf = substituted(self.formula(value.function), {own: name(own.partition(" ")[0])})
-            return Distribution(atoms, cdf, *map(self.amount, value.ends))
+            return Distribution(atoms, cdf, low, high, own.partition(" ")[0])
         if isinstance(value, Value) and not (self.is_exact or variables_of(value)):
             return approximate(value)
         if isinstance(value, Real) and not value.variables:
@@ -155,13 +157,15 @@ class Recorder:
     def renamed(self, formula: Formula, member: int | None = None) -> Formula:
         """With ``q 2`` as ``q_2``, which the language can read, or as ``q`` for its owner."""
         names = {}
+        is_signalled = self.flat and any(own.startswith("signal #") for own in formula.names)
+        signals = self.flat.observed[1] if self.flat and is_signalled else {}
         for own in (own for own in formula.names if " " in own):
             stem, _, suffix = own.partition(" ")
             is_own = member is not None and own == numbered(stem, member)
             names[own] = name(
                 stem if is_own else f"{stem}_{''.join(c if c.isalnum() else '_' for c in suffix)}"
             )
-        return substituted(formula, names | self.plain)
+        return substituted(formula, names | self.plain | signals)
 
     def _seats(self, owner: str) -> Sequence[int | None]:
         """For each member of a group its class, or None for a player alone."""

@@ -1,24 +1,31 @@
 """What each later mover would choose after any earlier choices, as formulas."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import product
 from typing import Any
 
 from ludens.equilibria.continuous.best_replies import NoEquilibrium
+from ludens.equilibria.continuous.deviations import best_payoff, deviators
+from ludens.equilibria.continuous.groups import Flat
 from ludens.equilibria.continuous.induction import Induction
-from ludens.equilibria.continuous.plays import Known, ends_of, options_of, representative
+from ludens.equilibria.continuous.plays import Known, Play, ends_of, options_of, representative
 from ludens.equilibria.continuous.records import Recorder
+from ludens.equilibria.continuous.stationary import with_continuations
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Move
-from ludens.games.formulas import ONE, Formula, make
+from ludens.games.formulas import ONE, UNMADE, Formula, make, name, substituted
 from ludens.numerics.real_algebra.cases import Leaf, as_cases, decomposed
 from ludens.numerics.real_algebra.cells import End
-from ludens.numerics.real_algebra.reals import Intractable, Undefined, compare
+from ludens.numerics.real_algebra.formulas import Unmade
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, compare, exactly
+from ludens.runtime.limits.language import MAX_SIGNS
 
 _MAX_SUBGAMES = 24
 _MAX_SEEN = 3
+_EFFORT = MAX_SIGNS // 20
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,81 @@ class Reply:
     owner: str
     after: Mapping[str, Any]
     choice: Formula
+
+
+class Supporter:
+    """Finds replies with which an equilibrium play is one from which no player gains by leaving.
+
+    Args:
+        is_only: Whether the game has no other such play, so that the check may be left out.
+    """
+
+    def __init__(self, induction: Induction, flat: Flat, *, is_only: bool) -> None:
+        self.induction, self.flat, self.is_only = induction, flat, is_only
+        self._known: dict[tuple[Subgame, int], list[Reply]] = {}
+
+    def __call__(self, play: Play) -> tuple[list[Reply], dict[str, Formula]]:
+        """The replies, and each later move's whole plan; or nothing if none are found."""
+        game = self.flat.subgame
+        for favour in (1, -1):
+            with suppress(Intractable, Undefined, Unmade), exactly(_EFFORT):
+                if self.flat.whole.is_endless:
+                    game = with_continuations(
+                        self.flat.subgame, list(map(Recorder().formula, play.payoffs))
+                    )
+                if (game, favour) not in self._known:
+                    self._known[game, favour] = []
+                    self._known[game, favour] = list(reply_functions(self.induction, game, favour))
+                replies = self._known[game, favour]
+                plans = {own.move: _plan(own.move, replies, play) for own in replies}
+                if replies and self._keeps(play, plans):
+                    return replies, plans
+        return [], {}
+
+    def _keeps(self, play: Play, plans: Mapping[str, Formula]) -> bool:
+        flat = self.flat
+        if self.is_only and (
+            flat.whole.is_endless
+            or flat.subgame.draws
+            or flat.twins
+            or len(flat.subgame.stage) == 1
+        ):
+            return True
+        chosen = {
+            move.name: Recorder().formula(play.choices.get(move.name))
+            for move in flat.subgame.choices
+        }
+        payoffs = dict(zip(flat.game.payoffs, play.payoffs, strict=True))
+        return not flat.whole.is_endless and all(
+            (best := best_payoff(flat, chosen | dict(plans), player)) is not None
+            and not compare(best, payoffs[player])
+            for player in deviators(flat)
+        )
+
+
+def _plan(move: str, replies: Sequence[Reply], play: Play) -> Formula:
+    """The reply function, with ties on the path of play settled as the play has them."""
+    recorder, plan = Recorder(), None
+    for reply in reversed([own for own in replies if own.move == move]):
+        history = make(
+            "and", *(make("==", name(k), recorder.formula(v)) for k, v in reply.after.items())
+        )
+        plan = make("if", history, reply.choice, plan or reply.choice)
+    assert plan
+    if play.choices.get(move) is None:
+        return plan
+    path = {
+        own: recorder.formula(play.choices.get(own)) for own in plan.names if own in play.choices
+    }
+    chosen = recorder.formula(play.choices[move])
+    if chosen.names or make("==", substituted(plan, path), chosen).value != 0:
+        return plan
+    return make(
+        "if",
+        make("and", *(make("==", name(k), v) for k, v in sorted(path.items()) if v is not UNMADE)),
+        chosen,
+        plan,
+    )
 
 
 def reply_functions(induction: Induction, game: Subgame, favour: int) -> Iterator[Reply]:

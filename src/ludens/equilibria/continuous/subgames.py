@@ -1,11 +1,11 @@
 """The rest of a game after some moves, and which of its moves come next, at once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ludens.games.description import Choices, Description, Move
-from ludens.games.formulas import ONE, UNMADE, ZERO, Formula, substituted
+from ludens.games.description import Description, Move
+from ludens.games.formulas import UNMADE, ZERO, Formula, substituted
 from ludens.numerics.real_algebra.reals import Intractable
 
 
@@ -38,22 +38,10 @@ class Subgame:
 
     @classmethod
     def of(cls, game: Description, twins: Mapping[str, str]) -> "Subgame":
-        """The whole of a game that has no groups."""
-        turns = tuple(
-            Turn(
-                move,
-                frozenset(
-                    [
-                        *(own.value for own in move.knows if not own.parts),
-                        *_pinned(move.when, game.moves),
-                    ]
-                ),
-            )
-            for move in game.moves
-        )
-        return cls(turns, tuple(game.payoffs.values()), game.players, tuple(twins.items())).given(
-            {}
-        )
+        """The whole of a game that has no groups, and in which movers know only whole moves."""
+        turns = tuple(Turn(move, frozenset(own.value for own in move.knows)) for move in game.moves)
+        whole = cls(turns, tuple(game.payoffs.values()), game.players, tuple(twins.items()))
+        return whole.given({})
 
     @cached_property
     def live(self) -> tuple[str, ...]:
@@ -141,22 +129,3 @@ class Subgame:
             draw.name in knows | move.needs
             for move, knows in zip(self.choices, self.knowledge, strict=True)
         ]
-
-
-def _pinned(condition: Formula, moves: Sequence[Move]) -> Iterator[str]:
-    """The moves whose values follow from a condition, as r does from ``r == Reject``."""
-    for part in condition.parts if condition.operation == "and" else [condition]:
-        if (
-            part.operation in ("==", "!=")
-            and len(part.names) == 1
-            and not any(own.parts for own in part.parts)
-        ):
-            (name,) = part.names
-            lines = [move for move in moves if move.name == name]
-            is_binary = all(
-                isinstance(m.among, Choices) and len(m.among.values) == 2 for m in lines
-            )
-            if part.operation == "==" or is_binary:
-                yield name
-            if len(lines) == 1 and lines[0].when is not ONE:
-                yield from _pinned(lines[0].when, moves)

@@ -350,7 +350,7 @@ class Tree(Displayable):
         if np.ptp(self.normalized(0) + self.normalized(1)) > 1e-9:
             return False
         first, second = self.leaf_payoffs.astype(object)
-        totals = first * np.ptp(second) + second * np.ptp(first)
+        totals = first * (max(second) - min(second)) + second * (max(first) - min(first))
         return bool(totals.min() == totals.max())
 
     @cached_property

@@ -254,10 +254,13 @@ def _condition(group: int, boundaries: Sequence[Real], table: Mapping[Signs, int
         return all(own in allowed for own, allowed in zip(signs, term, strict=True))
 
     terms: list[list[Signs]] = []
+    hull: list[Signs] = [tuple(sorted({*own})) for own in zip(*inside, strict=True)]
     for signs in inside:
         if any(covers(term, signs) for term in terms):
             continue
-        term: list[Signs] = [(own,) for own in signs]
+        term: list[Signs] = (
+            [(own,) for own in signs] if any(covers(hull, own) for own in outside) else hull
+        )
         for is_dropping in (True, False):
             for k in reversed(range(len(term))):
                 for wider in (

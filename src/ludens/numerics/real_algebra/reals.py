@@ -364,6 +364,8 @@ def precisions() -> Iterator[int]:
 
 
 def sign_at_samples(symbols: tuple[Symbol, ...], polynomial: Polynomial) -> int:
+    if any(each.sample is None for own in symbols for each in own.variables):
+        raise Intractable("a formula in a rule cannot be simplified")
     samples = [own.sample for own in symbols if isinstance(own, Variable)]
     if len(samples) == len(symbols):
         if not (value := polynomial(*samples)):
@@ -481,8 +483,13 @@ def is_same(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
+def is_sampled(value: Value) -> bool:
+    """The variable of a rule or a range has no sample once its sweep is over."""
+    return all(own.sample is not None for own in variables_of(value))
+
+
 def divided(top: Value, bottom: Value) -> Value:
-    if not sign(bottom):
+    if is_sampled(bottom) and not sign(bottom):
         raise Undefined
     return top / bottom
 

@@ -22,6 +22,7 @@ from ludens.numerics.real_algebra.reals import (
     derivative,
     factors,
     is_same,
+    is_sampled,
     key,
     note,
     numerator,
@@ -175,6 +176,8 @@ def _positive_factors(value: Value) -> Iterator[tuple[Value, int]]:
 
 def radical(base: Value, degree: int) -> Value:
     """The root that is not negative."""
+    if not is_sampled(base) and isinstance(denominator(base), fmpq):
+        return session().symbol(("radical", key(base), degree), lambda: Radical(base, degree)).real
     if (direction := sign(base)) <= 0 or degree == 1:
         if direction < 0 and degree > 1:
             raise Undefined
@@ -244,9 +247,7 @@ def exp(value: Value) -> Value:
         terms = coefficients(value, own)
         if isinstance(own, Logarithm) and len(terms) == 2 and isinstance(terms[1], fmpq):
             outside, value = outside * power(own.arguments[0], terms[1]), terms[0]
-    # The variable of a distribution function is never swept, and so has no sample.
-    is_sampled = all(own.sample is not None for own in variables_of(value))
-    if is_sampled and is_same(value, fmpq(0)):
+    if is_sampled(value) and is_same(value, fmpq(0)):
         return outside
     return outside * session().symbol(("exp", key(value)), lambda: Exponential(value)).real
 

@@ -10,7 +10,7 @@ from ludens.games.formulas.evaluation import floats
 from ludens.games.written import FormulaTable
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import RegionMap
-from ludens.results.values import counted, listed
+from ludens.results.values import listed
 from ludens.views import SolutionView
 from ludens.views.equilibria.continuous.nash import ADJECTIVES, alike_clause
 from ludens.views.equilibria.continuous.records import (
@@ -59,24 +59,29 @@ class CasesView(SolutionView[Cases]):
     def summary(self) -> str:
         found = self.details
         scope = f"{ADJECTIVES[self.shown.concept]} equilibria{alike_clause(found.alike)}"
-        count = "one case" if len(found.cases) == 1 else counted(len(found.cases), "case")
-        if not found.assumed.names:
-            return f"For any {listed(self.shown.game.letters)}, the {scope} fall into {count}."
-        return f"Assuming that {condition_text(found.assumed)}, the {scope} fall into {count}."
+        cases = f"there are {len(found.cases)} cases" if found.cases[1:] else "there is one case"
+        given = (
+            f"Assuming that {condition_text(found.assumed)}"
+            if found.assumed.names
+            else f"For any {listed(self.shown.game.letters)}"
+        )
+        return f"{given}, {cases} of {scope}."
 
     def describe(self) -> Sequence[Block]:
+        found = self.details
         blocks: list[Block] = [Text(self.summary(), "lead")]
-        for position, case in enumerate(self.details.cases, 1):
-            when = condition_text(case.when) if case.when.names else "always"
-            blocks.append(self._case(f"Case {position}: {when}", case))
-        what = "extreme equilibrium" if self.details.form else "equilibrium in pure strategies"
-        unsure = [str(k) for k, case in enumerate(self.details.cases, 1) if not case.complete]
-        note = (
-            f"In case{'s' * (len(unsure) > 1)} {listed(unsure)} there may be other equilibria."
-            if unsure
-            else f"Each case lists every {what}."
-        )
-        return [*blocks, Text(f"{note} The formulas of each were checked with numbers.", "note")]
+        for position, case in enumerate(found.cases, 1):
+            title = f"Case {position}: {condition_text(case.when)}"
+            blocks.append(self._case("Equilibria" if case.when is found.assumed else title, case))
+        what = "extreme equilibrium" if found.form else "equilibrium in pure strategies"
+        unsure = [str(k) for k, case in enumerate(found.cases, 1) if not case.complete]
+        note = f"Every {what}{alike_clause(found.alike)} is listed."
+        if unsure:
+            where = f" in case{'s' * (len(unsure) > 1)} {listed(unsure)}" * (
+                len(unsure) < len(found.cases)
+            )
+            note = f"There may be other equilibria{where}."
+        return [*blocks, Text(f"{note} The formulas were checked with numbers.", "note")]
 
     def _case(self, title: str, case: LetterCase) -> Block:
         if not case.equilibria:

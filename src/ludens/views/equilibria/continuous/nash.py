@@ -6,6 +6,7 @@ from typing import Any
 from ludens.equilibria.continuous.exact import ALGEBRA, CAUTIOUS, NASH, PERFECT, PERFECT_BAYESIAN
 from ludens.equilibria.continuous.nash import INTERVALS, Findings
 from ludens.equilibria.continuous.plays import INTUITIVE
+from ludens.equilibria.continuous.reply_functions import Reply
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import abridged, counted, listed
 from ludens.views import SolutionView
@@ -35,17 +36,25 @@ class FindingsView(SolutionView[Findings]):
         solution, found = self.shown, self.details
         pure, name = [own for own in solution.equilibria if own.pure], ADJECTIVES[solution.concept]
         name = f"stationary {name}" if solution.game.description.is_endless else name
-        scope = f"in pure strategies{alike_clause(found.alike)}"
+        alike = alike_clause(
+            found.alike or ["like players"] * bool(solution.settings.get("symmetric"))
+        )
+        scope = f"in pure strategies{alike}"
+        later = ", since after some choices the rest of the game has none" * found.fails_later
         if found.grid:
             steps = found.grid.title.rpartition(", on a grid")[2]
             why = f"ludens cannot solve the game itself, since {found.obstacle}"
-            why = f"The game itself has no {name} equilibrium {scope}" if found.all_pure else why
+            why = (
+                f"The game itself has no {name} equilibrium {scope}{later}"
+                if found.all_pure
+                else why
+            )
             return f"This answer rests on a grid{steps}. {why}."
         if not found.all_pure:
             many = any(own.continuum for own in solution.equilibria)
             count = counted(len(solution.equilibria), f"{name} equilibrium", f"{name} equilibria")
             found_text = f"infinitely many {name} equilibria" if many else count
-            return f"ludens found {found_text}{alike_clause(found.alike)}, and there may be others."
+            return f"ludens found {found_text}{alike}, and there may be others."
         outcome = "outcome" if solution.concept == PERFECT else ""
         nouns = (
             (f"{name} outcome", f"{name} outcomes")
@@ -55,12 +64,12 @@ class FindingsView(SolutionView[Findings]):
         count = f"exactly {counted(len(pure), *nouns)}" if pure else f"no {nouns[0]}"
         count = f"infinitely many {nouns[1]}" if any(own.continuum for own in pure) else count
         mixed = " It has a mixed one, and perhaps others." * (len(pure) < len(solution.equilibria))
-        return f"The game has {count} {scope}.{mixed}"
+        return f"The game has {count} {scope}{later}.{mixed}"
 
     def summary(self) -> str:
         if len(self.shown.equilibria) == 1 and not (found := self.shown.equilibria[0]).continuum:
             told = listed(choice_texts(found.choices))
-            if len(told) <= _LONGEST_TOLD and found.pure:
+            if len(told) <= _LONGEST_TOLD and found.pure and not self.details.grid:
                 return f"{self._count()} In it, {told}."
         return self._count()
 
@@ -71,23 +80,25 @@ class FindingsView(SolutionView[Findings]):
             title = "Equilibria of the grid" if found.grid else "Equilibria"
             blocks.append(equilibria_table(title, solution.equilibria, solution.game.players))
         if found.replies:
-            rows = [
-                [
-                    own.owner,
-                    own.move.partition(" ")[0],
-                    ", ".join(f"{k} = {amount_text(v)}" for k, v in own.after.items()),
-                    str(own.choice),
-                ]
-                for own in found.replies
-            ]
-            columns = [0, 1, 2, 3] if any(row[2] for row in rows) else [0, 1, 3]
-            headings = [["Player", "Move", "After", "Choice"][k] for k in columns]
-            blocks.append(
-                Table(
-                    "Replies", headings, [[row[k] for k in columns] for row in rows], len(columns)
-                )
-            )
+            blocks.append(self._replies())
         return [*blocks, *(Text(own, "note") for own in self._notes())]
+
+    def _replies(self) -> Table:
+        """Of a group only the first member's, and one row where the history makes no difference."""
+        moves: dict[tuple[str, str], list[Reply]] = {}
+        for own in self.details.replies:
+            if own.move.partition(" ")[2] in ("", "1"):
+                moves.setdefault((own.owner, own.move.partition(" ")[0]), []).append(own)
+        rows = []
+        for (owner, move), replies in moves.items():
+            is_same = len(replies) > 1 and len({own.choice for own in replies}) == 1
+            for own in replies[:1] if is_same else replies:
+                after = (f"{k.replace(' ', '_')} = {amount_text(v)}" for k, v in own.after.items())
+                rows.append([owner, move, "" if is_same else ", ".join(after), str(own.choice)])
+        columns = [0, 1, 2, 3] if any(row[2] for row in rows) else [0, 1, 3]
+        title = "Replies that go with #1" if len(self.shown.equilibria) > 1 else "Replies"
+        headings = [["Player", "Move", "After", "Choice"][k] for k in columns]
+        return Table(title, headings, [[row[k] for k in columns] for row in rows], len(columns))
 
     def _notes(self) -> Iterator[str]:
         solution, found = self.shown, self.details
@@ -97,6 +108,10 @@ class FindingsView(SolutionView[Findings]):
                 "by any choice, on the grid or off it" if found.regret_off_grid else "on the grid"
             )
             yield f"Regret is the most that a player gains {where}."
+            for move, own in zip(solution.game.description.moves, found.grid.moves, strict=True):
+                if move.is_real and len(move.among.formulas) < 2:
+                    low, high = own.among.formulas[:2]
+                    yield f"The grid follows {move.name} only from {low} to {high}."
         elif solution.method == INTERVALS and not found.exact:
             yield (
                 f"The answer is numerical, since {found.obstacle}. Interval arithmetic proves "
@@ -104,8 +119,8 @@ class FindingsView(SolutionView[Findings]):
             )
         elif solution.method != ALGEBRA and not found.grid:
             yield (
-                f"The list is not proved to be whole, since {found.obstacle}. Regret is the most "
-                "that a player gains by any other choice."
+                f"The search for others ended, since {found.obstacle}. This one was checked "
+                "against every choice of every player."
             )
         if found.has_holes:
             yield (

@@ -6,6 +6,7 @@ from typing import Any
 
 from ludens.equilibria.continuous.records import ContinuousEquilibrium, Distribution
 from ludens.games.formulas import Formula
+from ludens.games.formulas.derivatives import degree
 from ludens.results import Table
 from ludens.results.values import abridged, number_text
 
@@ -25,15 +26,29 @@ def amount_text(value: Any) -> str:
             return f"{texts[0]} each"
         return ", ".join(texts[:_MAX_LISTED]) + ", …" * (len(value) > _MAX_LISTED)
     if isinstance(value, Mapping):
-        return "; ".join(f"{amount_text(own)} if {seen}" for seen, own in value.items())
+        return ", ".join(f"{_roughly(own)} if {seen}" for seen, own in value.items())
     if not isinstance(value, Fraction | float):
-        return str(value)
+        return "none" if value is None else str(value)
     root = str(getattr(value, "formula", None) or "")
     return (
         f"{root} ≈ {number_text(value)}"
         if 0 < len(root) <= _LONGEST_ROOT
-        else number_text(value, decimal=True)
+        else number_text(
+            value,
+            decimal=isinstance(value, Fraction)
+            and value.denominator > 4
+            and not 100 % value.denominator,
+        )
     )
+
+
+def _roughly(choice: Any) -> str:
+    """On a grid, a type that lies between two points mixes them."""
+    if isinstance(choice, Distribution) and not any(
+        isinstance(own, str) for own, _ in choice.atoms
+    ):
+        return f"about {sum(own * chance for own, chance in choice.atoms):.2g}"
+    return amount_text(choice)
 
 
 def _distribution_text(own: Distribution) -> str:
@@ -42,10 +57,12 @@ def _distribution_text(own: Distribution) -> str:
     ]
     if own.cdf:
         top = "infinity" if own.high is None else amount_text(own.high)
-        atoms.append(
-            f"{'otherwise ' * bool(atoms)}from {amount_text(own.low)} to {top}, with distribution "
-            f"function {own.cdf}"
+        span = f"between {amount_text(own.low)} and {top}"
+        is_even = degree(own.cdf, frozenset([own.move])) <= 1
+        text = (
+            f"uniform {span}" if is_even else f"random {span}, with distribution function {own.cdf}"
         )
+        atoms.append("otherwise " * bool(atoms) + text)
     elif len(atoms) > _MAX_ATOMS:
         return (
             f"a mix of {len(atoms)} values from {amount_text(own.atoms[0][0])} to "
