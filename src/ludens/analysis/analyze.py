@@ -11,6 +11,7 @@ from ludens.analysis.people import People, people_play
 from ludens.analysis.population import Population, population_by_moves, population_play
 from ludens.analysis.rational import Rational, rational_play
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
@@ -21,6 +22,11 @@ from ludens.runtime.errors import InputError
 from ludens.verbs import args, verb
 
 Adapting = TypeVar("Adapting", Learners, Population)
+
+_NO_MODEL = (
+    "The model of first play was fitted to small tables, and says nothing about a choice among all "
+    "the numbers of a range."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +83,11 @@ def analyze(
 
 
 def _players(game: Any, rational: Rational) -> tuple[Population, Learners, People]:
+    if isinstance(game, ContinuousGame):
+        from ludens.analysis.continuous import adjusters, traits
+
+        people = People(unavailable=_NO_MODEL)
+        return _tried(Population, traits, game), _tried(Learners, adjusters, game), people
     try:
         forms = playable(game)
     except (InputError, Stopped) as error:
@@ -91,6 +102,14 @@ def _players(game: Any, rational: Rational) -> tuple[Population, Learners, Peopl
     # Another kind's equilibria are not strategies of its table, so they cannot be compared.
     people = people_play(forms.table, rational.nash if forms.table is game else None)
     return population, learners, replace(people, form=forms.form)
+
+
+def _tried(part: type[Adapting], find: Callable[[Any], Adapting], game: Any) -> Adapting:
+    try:
+        current_budget().check()
+        return find(game)
+    except (InputError, Stopped) as error:
+        return part(**_missing(error))
 
 
 def _people(game: Any, otherwise: People) -> People:

@@ -61,11 +61,13 @@ def population_play(game: NormalForm) -> Population:
 def population_by_moves(game: Any) -> Population:
     """Follow populations from one start, at which all moves are equally common."""
     from ludens.evolution.evolve import evolve
+    from ludens.evolution.result import Evolution
 
     # Whole generations need no SciPy, but they overshoot where a move is worth many rounds' pay.
     endless = isinstance(game, StochasticGame)
     dynamics, generations = ("replicator", 50) if endless else ("ecological", 500)
     evolution = evolve(game=game, by="moves", dynamics=dynamics, generations=generations)
+    assert isinstance(evolution, Evolution)
     return Population(evolution=evolution, stopped=evolution.stopped)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -29,10 +29,12 @@ from ludens.evolution.result import Evolution
 from ludens.evolution.simulation import Process, neighbourhoods, simulate
 from ludens.evolution.stages import Stage, filled
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.kinds import as_form, on_request, stand_in_for
 from ludens.library import load
+from ludens.library.grids import OnGrid
 from ludens.library.moves import BY, PLANS, nearest_form, valued_moves
 from ludens.runtime.budget import Budget, current_budget, limited, under
 from ludens.runtime.errors import InputError, quoted
@@ -42,7 +44,10 @@ from ludens.runtime.options import probability, real_number, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
-ECOLOGICAL, REPLICATOR = "ecological", "replicator"
+if TYPE_CHECKING:
+    from ludens.evolution.adaptive import Adaptation
+
+ECOLOGICAL, REPLICATOR, ADAPTIVE = "ecological", "replicator", "adaptive"
 DYNAMICS = (ECOLOGICAL, REPLICATOR, MORAN, COMPARISON, ALPHA_RANK)
 
 _DEFAULT_RUNS = 100
@@ -54,7 +59,7 @@ _DEFAULT_STEPS = 2 * 10**8
 def evolve(
     counts: args.Counts | None = None,
     *,
-    dynamics: str = "ecological",
+    dynamics: str | None = None,
     selection: float | None = None,
     strategies: args.StrategyFile = None,
     game: args.StageGame = "prisoners-dilemma",
@@ -74,14 +79,16 @@ def evolve(
     workers: args.Workers = None,
     cluster: args.Cluster = None,
     **_files: Unpack[args.Files],
-) -> Evolution:
+) -> "Evolution | Adaptation":
     """Follow a population in which strategies that earn more become more common.
 
     Args:
         counts: How many start with each strategy, as in `tit-for-tat=50`, or with each action of
             the game, as in `hawk=10`. `Row/NAME` joins one player's population. By default 25 start
-            with each action. In Python, a mapping.
-        dynamics: One of `ecological`, `replicator`, `moran`, `pairwise-comparison`, `alpha-rank`.
+            with each action. For adaptive dynamics, a trait's first value, as in `x=0.2`. In
+            Python, a mapping.
+        dynamics: One of `ecological`, `replicator`, `moran`, `pairwise-comparison`, `alpha-rank`
+            and `adaptive`. By default ecological, or adaptive for real choices made at once.
         selection: The intensity of selection for a unit of payoff. By default it is 1 over the
             range of payoffs, for `moran` 1, and for `alpha-rank` infinite.
         by: Count whole `plans` in the game's table, or `moves` at each information set or state, as
@@ -99,9 +106,29 @@ def evolve(
         >>> round(result.final["hawk"], 2)
         33.33
     """
-    dynamics = choose("dynamics", dynamics, DYNAMICS)
+    dynamics = dynamics and choose("dynamics", dynamics, (*DYNAMICS, ADAPTIVE))
     generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
     mutation = probability("Mutation", mutation)
+    game, by = load(game, kind=kind), None if by is None else choose("way of counting", by, BY)
+    if len(game.players) < 2:
+        raise InputError("Evolution needs a game for at least two players.")
+    terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "samples": samples}
+    terms |= {"noise": noise or None, "misperception": misperception or None}
+    terms = {option: value for option, value in terms.items() if value is not None}
+    grid = None
+    if isinstance(game, ContinuousGame):
+        from ludens.evolution.continuous import adaptation_or_grid
+
+        finite = {"by": by, "strategies": strategies, "network": network, "runs": runs, **terms}
+        finite["mutation"] = mutation or None
+        with limited(time_limit, workers):
+            found = adaptation_or_grid(game, counts or {}, dynamics, generations, selection, finite)
+        if not isinstance(found, OnGrid):
+            return replace(found, settings={**found.settings, "time_limit": time_limit})
+        grid, game = found, found.game
+    elif dynamics == ADAPTIVE:
+        raise InputError("Adaptive dynamics need a game with real numbers to choose.")
+    dynamics = dynamics or ECOLOGICAL
     for option, given, takers in (
         ("network", network is not None, (MORAN, COMPARISON)),
         ("runs", runs is not None, (MORAN, COMPARISON)),
@@ -113,18 +140,12 @@ def evolve(
     if selection is not None:
         selection = _checked_selection(selection, dynamics)
     seed = settled_seed(seed)
-    game, by = load(game, kind=kind), None if by is None else choose("way of counting", by, BY)
-    if len(game.players) < 2:
-        raise InputError("Evolution needs a game for at least two players.")
-    terms: dict[str, Any] = {"rounds": rounds, "continuation": continuation, "samples": samples}
-    terms |= {"noise": noise or None, "misperception": misperception or None}
-    terms = {option: value for option, value in terms.items() if value is not None}
     if (stage := _table(game, by, dynamics, counted=bool(counts))) is None:
         if unused := [*terms, *["strategies"] * (strategies is not None)]:
             raise InputError(f"The {unused[0]} option is for repeated tables, not for moves.")
         with limited(time_limit, workers, cluster):
             result = _by_moves(game, counts, dynamics, generations, mutation, selection)
-        return replace(result, settings={**result.settings, "time_limit": time_limit})
+        return replace(result, settings={**result.settings, "time_limit": time_limit}, on_grid=grid)
     entries = entrants.entries_of({} if counts is None else counts, stage)
     is_simulated = dynamics in (MORAN, COMPARISON)
     if not is_simulated:
@@ -166,6 +187,7 @@ def evolve(
             passed_over=start.passed_over,
             allowed=allowed if sets_aside else None,
             left_out=_left_out(allowed, populations) if sets_aside else [],
+            on_grid=grid,
         )
         if is_simulated:
             parts = _finite(start, dynamics, generations, selection, mutation, network, runs, seed)

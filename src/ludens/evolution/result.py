@@ -17,6 +17,7 @@ from ludens.evolution.rare_mutation import RareMutation
 from ludens.evolution.simulation import Sample
 from ludens.games.numbers import Floats
 from ludens.games.stakes import stakes
+from ludens.library.grids import OnGrid
 
 if TYPE_CHECKING:
     from ludens.repeated.conditions import Conditions
@@ -51,6 +52,7 @@ class Evolution(Counts):
         passed_over: The catalogue's entries that ``"all"`` left out, as they cannot play here.
         allowed: If nobody was counted and some actions are forbidden, the others.
         left_out: Forbidden actions that nobody plays. They are not in `names`, and count 0.
+        on_grid: The grid that took the place of real choices, if one did.
     """
 
     game: Any
@@ -67,6 +69,7 @@ class Evolution(Counts):
     passed_over: Sequence[str] = ()
     allowed: Allowed | None = None
     left_out: Sequence[str] = ()
+    on_grid: OnGrid | None = None
 
     @property
     def standard_errors(self) -> dict[str, list[float]] | None:

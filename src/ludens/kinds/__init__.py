@@ -86,6 +86,7 @@ def unsuited(game: Any, need: str, advice: str = "") -> InputError:
     """The error for a game that has no form to meet the need, with the reason of its kind."""
     own = kind_of(type(game))
     why = f", which has no table or finite tree: {own.stand_in.why}" if own and own.stand_in else ""
+    advice = advice or (own.stand_in.advice if own and own.stand_in else "")
     return InputError(
         f"{need}, and this is {own.name if own else 'no game'}{why}. {advice}".strip()
     )

@@ -36,11 +36,13 @@ class StandIn:
     Attributes:
         name: As in "this is the table of its pure stationary strategies".
         why: The reason that it is not the same game, as a clause.
+        advice: How to ask for it, where it is refused.
     """
 
     make: Callable[[Any], Any]
     name: str
     why: str
+    advice: str = ""
 
 
 @dataclass(frozen=True)

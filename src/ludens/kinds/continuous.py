@@ -5,11 +5,13 @@ from typing import Any
 
 from ludens.formats.language.files import GAME_FORMAT, described_in, described_writers
 from ludens.games.continuous import ContinuousGame
+from ludens.games.description import Description
 from ludens.games.letters import game_written
 from ludens.games.profiles import Assessment
+from ludens.games.written import is_simultaneous
 from ludens.kinds.base import Kind, Solver, StandIn
 
-_CELLS, _POINTS = 2_000, 41
+_CELLS, _POINTS, _POINTS_FOR_COUNTS = 2_000, 41, 11
 _SOLVER = "continuous.nash:continuous_equilibria"
 _WITH_PRIOR = ("nash", "subgame-perfect", "backward-induction", "perfect-bayesian")
 _WITHOUT = ("safety-level", "minimax-regret", "competitive-ratio")
@@ -19,12 +21,22 @@ def stand_in_grid(
     game: ContinuousGame, points: int | None = None, step: Fraction | None = None
 ) -> Any:
     """The finite game on a grid that is fine, and yet small enough for every verb."""
+    return game_written(grid_of(game, points, step), ())
+
+
+def grid_of(
+    game: ContinuousGame, points: int | None = None, step: Fraction | None = None
+) -> Description:
     from ludens.equilibria.continuous.grids import on_grid, points_within
     from ludens.equilibria.continuous.nash import reach_of
 
     own = game.description
-    points = points or (None if step else points_within(own, _CELLS, _POINTS))
-    return game_written(on_grid(own, points=points, step=step, reach=reach_of(game)), ())
+    if not (points or step):
+        points = points_within(own, _CELLS, _POINTS)
+        if own.groups and game.is_simultaneous and is_simultaneous(own):
+            # Such a game is held by counts, so its table never has to fit.
+            points = max(points, _POINTS_FOR_COUNTS)
+    return on_grid(own, points=points, step=step, reach=reach_of(game))
 
 
 def _assess(game: ContinuousGame, strategies: Any) -> Assessment:
@@ -44,6 +56,7 @@ KIND = Kind(
         stand_in_grid,
         "a grid of its choices",
         "a grid leaves out the choices between its points, and can have other equilibria",
+        "Put :grid=11 or :step=1 after the game's name to play on a grid.",
     ),
     assess=_assess,
     writers=described_writers(),

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from ludens.catalog.entries import Catalog
 from ludens.catalog.learners import LEARNERS
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.environments import Monitoring
 from ludens.games.groups import GroupGame
 from ludens.kinds import as_form
@@ -55,9 +56,10 @@ def learn(
         learners: One for each player: a name from `ludens list learners`, a gradient rule such as
             `symplectic`, a policy for unknown games such as `efficient`, `minimax-q`, `r-max`, a
             saved policy or, in a table for two, any strategy. In Python also a function or `Agent`.
-            A large group may have one for all its members.
+            A large group may have one for all its members. Real numbers are adjusted by
+            `best-reply` and the gradient rules, and the other learners play on a grid.
         start: For each player in turn, the probabilities to which it leans before any experience,
-            such as `0.9,0.1`.
+            such as `0.9,0.1`. With real numbers to choose, the first choices, such as `x=1,y=9`.
         monitoring: What players see: `perfect` (everything), `imperfect` (all moves and their own
             payoff) or `strictly-imperfect` (their own move and payoff).
         by: Learn whole `plans` in the game's table, or `moves` at each information set or state.
@@ -74,8 +76,10 @@ def learn(
     """
     game = load(game, kind=kind)
     sources = each_source(learners)
-    if isinstance(game, GroupGame) and len(sources) == len(game.groups):
-        sources = list(game.per_player(sources))
+    if isinstance(game, GroupGame | ContinuousGame):
+        sizes = list(map(game.description.size, game.description.payoffs))
+        if len(sources) == len(sizes):
+            sources = [own for own, size in zip(sources, sizes, strict=True) for _ in range(size)]
     _check_one_each(sources, len(game.players))
     by = None if by is None else choose("way of learning", by, BY)
     monitoring, seed = Monitoring.named(monitoring).label, settled_seed(seed)
@@ -83,19 +87,9 @@ def learn(
     runs = None if runs is None else whole_number("Runs", runs, 1, MAX_RUNS)
     terms = _Terms(rounds, runs, start, monitoring, seed)
     with limited(time_limit, workers, cluster):
-        if method := _special_method(sources):
-            return method(_table_for(game, by), sources, terms)
-        strategies = list(map(_strategy, sources))
-        options: dict[str, Any] = {"rounds": rounds, "runs": runs, "monitoring": monitoring}
-        result: Learning[Any]
-        if (table := _table(game, strategies, by)) is not None:
-            result = learn_table(table, strategies, seed=seed, start=start, **options)
-        elif start is not None:
-            raise InputError("A start is for a table. Move by move, play starts evenly mixed.")
-        else:
-            from ludens.learning.moves import learn_by_moves
-
-            result = learn_by_moves(game, sources, seed=seed, **options)
+        result = (_in_reals if isinstance(game, ContinuousGame) else _in_finite)(
+            game, sources, by, terms
+        )
     return replace(result, settings={**result.settings, "time_limit": time_limit})
 
 
@@ -118,6 +112,34 @@ class _Terms:
     start: Any
     monitoring: str
     seed: int
+
+
+def _in_finite(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> Learning[Any]:
+    if method := _special_method(sources):
+        return method(_table_for(game, by), sources, terms)
+    strategies, options = list(map(_strategy, sources)), dict(vars(terms))
+    if (table := _table(game, strategies, by)) is not None:
+        return learn_table(table, strategies, **options)
+    if options.pop("start") is not None:
+        raise InputError("A start is for a table. Move by move, play starts evenly mixed.")
+    from ludens.learning.moves import learn_by_moves
+
+    return learn_by_moves(game, sources, **options)
+
+
+def _in_reals(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> Learning[Any]:
+    from ludens.learning.continuous.seating import learn_reals
+
+    return learn_reals(
+        game,
+        sources,
+        lambda grid, start: _in_finite(grid, sources, by, replace(terms, start=start)),
+        start=terms.start,
+        rounds=terms.rounds,
+        runs=terms.runs,
+        seed=terms.seed,
+        is_plain=by is None and terms.monitoring == "perfect",
+    )
 
 
 def _table(game: Any, strategies: list[Strategy], by: str | None) -> NormalForm | None:

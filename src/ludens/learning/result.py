@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from ludens.library.grids import OnGrid
 from ludens.results import Detailed
 
 Details = TypeVar("Details")
@@ -20,6 +21,7 @@ class Learning(Detailed, Generic[Details]):
         final: The same for the strategies with which the runs ended.
         details: What this way of learning adds, such as `regret` and `verdict`. Its attributes can
             be read from the result itself.
+        on_grid: The grid that took the place of real choices, if one did.
     """
 
     game: Any
@@ -28,6 +30,12 @@ class Learning(Detailed, Generic[Details]):
     average: Sequence[Any]
     final: Sequence[Any]
     details: Details
+    on_grid: OnGrid | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "choices" and self.on_grid and not hasattr(self.details, name):
+            return self.on_grid.choices
+        return super().__getattr__(name)
 
     @property
     def players(self) -> Sequence[str]:

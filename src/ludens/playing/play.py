@@ -9,11 +9,12 @@ from typing import Any, Unpack
 from ludens.equilibria.cfr.rules import DEFAULT_RULE
 from ludens.formats.logs import LOG
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.environments import Environment, Monitoring, TreePlay
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
-from ludens.kinds import as_form
+from ludens.kinds import as_form, on_request
 from ludens.library import load
 from ludens.library.policies import load_policy, tree_policy
 from ludens.library.strategies import (
@@ -98,6 +99,9 @@ def play(
         )
     seed, talk = settled_seed(seed), dialogue or Dialogue()
     game = load(DEFAULT_GAME if game is None else game, kind=kind)
+    if isinstance(game, ContinuousGame):
+        # Its title, which opens the sitting and the answer, says which grid it is.
+        game = on_request(game)
     sitting = Sitting(
         game=game,
         seat=_position(game.players, seat),

@@ -70,16 +70,9 @@ class Conditions:
         stage = load_table(game, kind=kind)
         if len(stage.players) != 2:
             raise InputError(f"A stage game has two players, not {len(stage.players)}.")
-        if rounds is not None and continuation is not None:
-            raise InputError("Give a number of rounds or a continuation probability, not both.")
-        length = None
-        if continuation is None and rounds != math.inf:
-            given = DEFAULT_ROUNDS if rounds is None else rounds
-            length = whole_number("The number of rounds", given, 1, MAX_ROUNDS)
         return cls(
             cooperation_first(stage),
-            length,
-            1.0 if continuation is None else probability("The continuation", continuation),
+            *ending_of(rounds, continuation),
             probability("Noise", noise),
             probability("Misperception", misperception),
         )
@@ -191,6 +184,18 @@ class Conditions:
         faults = {"noise": self.noise, "misperception": self.misperception}
         errors = " and ".join(f"{name} {rate:g}" for name, rate in faults.items() if rate)
         return f"{length}, with {errors}" if errors else length
+
+
+def ending_of(rounds: float | None, continuation: float | None) -> tuple[int | None, float]:
+    """Users' options as the `rounds` and the `continuation` of `Conditions`."""
+    if rounds is not None and continuation is not None:
+        raise InputError("Give a number of rounds or a continuation probability, not both.")
+    if continuation is not None:
+        return None, probability("The continuation", continuation)
+    if rounds == math.inf:
+        return None, 1.0
+    given = DEFAULT_ROUNDS if rounds is None else rounds
+    return whole_number("The number of rounds", given, 1, MAX_ROUNDS), 1.0
 
 
 def stage_table(game: Any) -> NormalForm | None:

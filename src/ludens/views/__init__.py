@@ -76,6 +76,8 @@ def view_of(shown: Any) -> View[Any]:
     for subject in shown.details if isinstance(shown, Detailed) else None, shown:
         kind: type = type(subject)
         if view := _view_class(kind):
+            if grid := getattr(shown, "__dict__", {}).get("on_grid"):
+                return import_module(f"{__name__}.grids").OnGridView(view(shown), grid)
             return view(shown)
     raise NotImplementedError(f"{type(shown).__name__} has no view")
 

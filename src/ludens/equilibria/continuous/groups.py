@@ -16,6 +16,8 @@ from ludens.numerics.real_algebra.reals import Intractable
 from ludens.runtime.limits.language import MAX_INTEGRATED
 
 _PROBES = 24
+# Players are compared pair by pair. More who are alike would be written as a group.
+_MAX_COMPARED = 16
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,14 @@ def like_moves(game: Description) -> Iterator[tuple[str, str]]:
             )
         ):
             yield from pairs[: len(own[first])]
+
+
+def like_twins(game: Description) -> dict[str, str]:
+    """For each move of a player who is like an earlier one, the move of the first of them."""
+    twins: dict[str, str] = {}
+    for first, second in like_moves(game) if len(game.payoffs) <= _MAX_COMPARED else ():
+        twins.setdefault(second, first)
+    return twins
 
 
 def _probes(game: Description) -> Iterator[dict[str, Formula]]:

@@ -35,8 +35,8 @@ class _Assessed(Assessment):
         return [exact(max(abs(float(own)) for own in self.payoffs) or 1)] * len(self.payoffs)
 
 
-def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
-    """Each player's payoff, and the most that it gains by any other strategy."""
+def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, Formula | Choices]]:
+    """The game with its groups spelled out as far as is needed, and the plan for each move."""
     whole = game.description
     check_prior(whole, NASH)
     check_ends(whole)
@@ -54,7 +54,12 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
         for move, entries in typed.items()
         for k in range(1 if flat.alike else whole.size(str(owners[move])))
     }
-    strategies = {move: _read(flat, move, own) for move, own in places.items()}
+    return flat, {move: _read(flat, move, own) for move, own in places.items()}
+
+
+def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
+    """Each player's payoff, and the most that it gains by any other strategy."""
+    flat, strategies = read_strategies(game, given)
     try:
         with exactly():
             _check_allowed(flat, strategies)

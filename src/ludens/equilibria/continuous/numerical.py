@@ -94,9 +94,13 @@ class FloatGame:
         centre = low if math.isfinite(low) else high if math.isfinite(high) else 0
         return np.unique(np.clip(centre + np.concatenate([-far, [0], far]), low, high))
 
-    def best_reply(self, row: int, profile: Floats) -> Floats:
-        """For each column of the profile, the best of a scan of the set, zoomed in on."""
-        values, columns = self.values(profile), np.arange(profile.shape[1])
+    def best_reply(self, row: int, profile: Floats, own: Mapping[str, Any] | None = None) -> Floats:
+        """For each column of the profile, the best of a scan of the set, zoomed in on.
+
+        Args:
+            own: Values for the mover's other choices, which its twins do not copy.
+        """
+        values, columns = {**self.values(profile), **(own or {})}, np.arange(profile.shape[1])
         points = self.scan(row)[:, None] + np.zeros(len(columns))
         for _ in range(_ZOOMS):
             (payoffs,) = floats([self.payoffs[row]], {**values, self.names[row]: points})
@@ -117,7 +121,7 @@ class FloatGame:
     def candidates(self) -> Iterator[Floats]:
         is_large = len(self.names) > _MANY
         starts = self.starts(_FEW_STARTS if is_large else _STARTS, np.random.default_rng(0))
-        yield from filter(np.size, map(self._newton, starts.T))
+        yield from filter(np.size, map(self.newton, starts.T))
         for turn in range(_ROUNDS // 10 if is_large else _ROUNDS):
             current_budget().check()
             before = starts.copy()
@@ -126,7 +130,7 @@ class FloatGame:
             if np.allclose(before, starts, rtol=1e-7, atol=1e-12):
                 break
         for profile in starts.T:
-            yield from filter(np.size, [self._newton(profile), profile])
+            yield from filter(np.size, [self.newton(profile), profile])
 
     def _residual(self, profile: Floats) -> Floats:
         """Fischer and Burmeister's function: zero where the first-order conditions hold."""
@@ -137,7 +141,7 @@ class FloatGame:
             pull = np.where(np.isfinite(gap), pull + side * (room - np.hypot(room, pull)), pull)
         return pull
 
-    def _newton(self, profile: Floats) -> Floats:
+    def newton(self, profile: Floats) -> Floats:
         """The point that it converges to, or an empty array."""
         for _ in range(_NEWTON_STEPS):
             current_budget().check()

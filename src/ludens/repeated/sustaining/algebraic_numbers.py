@@ -79,6 +79,17 @@ class Root:
         return " ".join(reversed(terms)).removeprefix("+ ")
 
 
+class Rounded(Root):
+    """A number that is known only as a float, and is held as that float's fraction."""
+
+    def __float__(self) -> float:
+        return float(fraction(self.low))
+
+    @property
+    def fraction(self) -> None:
+        return None
+
+
 ZERO, ONE = Root.at(fmpq(0)), Root.at(fmpq(1))
 
 

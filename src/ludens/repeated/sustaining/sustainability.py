@@ -3,22 +3,29 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, prod
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ludens.catalog.strategies import STRATEGIES
+from ludens.games.continuous import ContinuousGame
+from ludens.library import load
 from ludens.library.strategies import load_strategy
-from ludens.repeated.conditions import Conditions
+from ludens.repeated.conditions import Conditions, ending_of
 from ludens.repeated.replies.field import finite_machine
+from ludens.repeated.replies.rationals import meant
 from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors
 from ludens.repeated.sustaining.thresholds import discount_factors
 from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict, counterexample, verdict
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.errors import InputError
 from ludens.runtime.limits import repeated as limits
 from ludens.runtime.names import split_parameters
 from ludens.strategies import Machine
 from ludens.strategies.strategy import minimal
 from ludens.verbs import args, verb
+
+if TYPE_CHECKING:
+    from ludens.repeated.sustaining.reversion import Reversion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,24 +71,28 @@ class Sustainability(Result):
 
 @verb("repeated")
 def sustain(
-    first: args.Name,
+    first: args.Name = "grim",
     second: args.Name = None,
     *,
     game: args.StageGame = "prisoners-dilemma",
+    collude: args.Choices = None,
     rounds: args.Rounds = None,
     continuation: args.Continuation = None,
     noise: args.Noise = 0.0,
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
-) -> Sustainability:
+) -> "Sustainability | Reversion":
     """Tell when two strategies are an equilibrium of a repeated game.
 
-    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect.
+    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect. In a
+    game with real numbers to choose, for any number of players, `grim` is Nash reversion.
 
     Args:
         first: The row player's strategy.
         second: The column player's; by default the same.
+        collude: With real numbers to choose, the play to keep up, such as `x=3,y=3`. By default it
+            makes the total payoff greatest.
         rounds: Judge the pair over this many rounds, or `inf` for the long-run mean.
         continuation: Judge the pair at this discount factor, such as 0.9 or 2/3.
 
@@ -92,6 +103,15 @@ def sustain(
         δ ≥ 2/3
     """
     judged = continuation is not None or rounds is not None
+    if isinstance(game := load(game, kind=kind), ContinuousGame):
+        _check_reversion([first, first if second is None else second], noise)
+        with limited(time_limit):
+            return _reversion(game, collude, ending_of(rounds, continuation) if judged else None)
+    if collude is not None:
+        raise InputError(
+            "The collude option is for a game with real numbers to choose. In a table, name the "
+            "actions, as in grim:cooperate=A,punish=B."
+        )
     conditions = Conditions.of(
         game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
     )
@@ -121,6 +141,44 @@ def sustain(
     return result
 
 
+def _check_reversion(sources: list[Any], noise: float) -> None:
+    advice = "For two players, put :grid=11 or :step=1 after the game's name to get a table."
+    for source in sources:
+        load_strategy(source)  # A mistyped name is told so.
+        entry = STRATEGIES.entry(source) if isinstance(source, str) else None
+        if entry is None or entry.name != "grim":
+            raise InputError(f"With real numbers to choose, only grim can be judged. {advice}")
+        if split_parameters(source)[1] not in ({}, {"watch": "both"}):
+            raise InputError(
+                "With real numbers to choose, grim takes no parameters. Name the play to keep up "
+                "with --collude."
+            )
+    if noise:
+        raise InputError(f"Noise needs a finite list of actions. {advice}")
+
+
+def _reversion(
+    game: ContinuousGame, collude: Any, ending: tuple[int | None, float] | None
+) -> "Reversion":
+    from ludens.repeated.sustaining.reversion import Reversion, with_incentives
+
+    rounds, continuation = ending or (None, None)
+    result = Reversion(
+        game=game,
+        names=("grim", "grim"),
+        ending=ending and (meant(ending[1]), rounds),
+        settings={
+            "game": game.heading(),
+            "rounds": rounds,
+            "continuation": None if rounds else continuation,
+        },
+    )
+    try:
+        return with_incentives(result, collude)
+    except Stopped as stop:
+        return replace(result, stopped=str(stop))
+
+
 def _most_pairs(conditions: Conditions, judged: bool) -> int:
     outcomes = prod(conditions.game.shape)
     if conditions.rounds:
@@ -145,6 +203,7 @@ def _with_remedy(result: Sustainability, sources: list[Any]) -> Sustainability:
     if result.subgame_perfect_factors or result.excess_pairs or remedied == sources:
         return result
     other = sustain(first, second, game=result.conditions.game, noise=result.conditions.noise)
+    assert isinstance(other, Sustainability)
     return replace(result, remedy=other) if other.subgame_perfect_factors else result
 
 

@@ -53,3 +53,8 @@ MAX_PORTRAYED_PROFILES = Limit(
     "Profiles of strategies in the replicator dynamics.",
     instead="Rest points and basins are left out.",
 )
+MAX_SEARCHED_TRAITS = Limit(
+    12,
+    "Traits among which adaptive dynamics search for singular points from many starts.",
+    instead="Only the one near the end of the path is sought.",
+)

@@ -60,6 +60,15 @@ MAX_ORBITS = Limit(
     8, "Runs of gradient play that keep their own trajectory.", instead="Runs enter only the mean."
 )
 
+MAX_REAL_CHOICES = Limit(
+    20_000_000, "Rounds times runs times real choices, under best replies or gradient play."
+)
+MAX_ADJUSTING = Limit(
+    12,
+    "Members of groups who adjust their real choices each from a start of its own.",
+    instead="Those with one rule and one start move as one.",
+)
+
 MAX_UNKNOWN_CELLS = Limit(
     10_000, "Cells of an unknown game. Every policy tries each at least once."
 )

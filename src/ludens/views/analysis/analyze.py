@@ -5,11 +5,8 @@ from typing import Any
 
 from ludens.analysis.analyze import Analysis
 from ludens.results import Block, Figure, Section, Text
-from ludens.views import View
-from ludens.views.analysis.learners import LearnersView
-from ludens.views.analysis.parts import PartView
+from ludens.views import View, view_of
 from ludens.views.analysis.people import PeopleView
-from ludens.views.analysis.population import PopulationView
 from ludens.views.analysis.rational import RationalView
 
 
@@ -18,10 +15,10 @@ class AnalysisView(View[Analysis]):
         super().__init__(shown)
         rational = RationalView(shown.rational)
         self.treatment = rational.treatment
-        self.parts: dict[str, PartView[Any]] = {
+        self.parts: dict[str, Any] = {
             "rational": rational,
-            "learners": LearnersView(shown.learners),
-            "population": PopulationView(shown.population),
+            "learners": view_of(shown.learners),
+            "population": view_of(shown.population),
             "people": PeopleView(shown.people),
         }
 

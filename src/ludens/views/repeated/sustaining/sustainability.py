@@ -5,24 +5,19 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors, Root
+from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors
 from ludens.repeated.sustaining.sustainability import Sustainability
-from ludens.repeated.sustaining.verdicts import Deviation, Switch, Verdict
+from ludens.repeated.sustaining.verdicts import Deviation, Verdict
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed, number_text
 from ludens.runtime.limits.repeated import MAX_SWEPT_PAIRS
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram
-from ludens.views.repeated.replies import in_words
-from ludens.views.sentences import ReasonView, if_stopped
+from ludens.views.repeated.sustaining.factors import intervals_content
+from ludens.views.sentences import if_stopped
 
 _MAX_STRETCHES_TOLD = 8
-
-
-class SwitchView(ReasonView[Switch]):
-    def summary(self) -> str:
-        return in_words(self.shown.reply)
 
 
 class SustainabilityView(View[Sustainability]):
@@ -41,7 +36,10 @@ class SustainabilityView(View[Sustainability]):
             "nash": self.shown.nash,
             "subgame_perfect": self.shown.subgame_perfect,
             **dict.fromkeys(["payoffs", "switch", "deviation", "counterexample", "remedy"]),
-            **{f"{k}_factors": None if v is None else _intervals(v) for k, v in factors.items()},
+            **{
+                f"{k}_factors": None if v is None else intervals_content(v)
+                for k, v in factors.items()
+            },
             "omitted": self.shown.omitted,
         }
         if self.shown.counterexample:
@@ -154,12 +152,3 @@ class SustainabilityView(View[Sustainability]):
             )
             for k, machine in enumerate(shown)
         ]
-
-
-def _intervals(factors: DiscountFactors) -> list[dict[str, Any]]:
-    return [{"low": _root(part.low), "high": _root(part.high)} for part in factors.intervals]
-
-
-def _root(root: Root) -> dict[str, Any]:
-    coefficients = [str(coefficient) for coefficient in root.polynomial.coeffs()]
-    return {"value": float(root), "exact": root.fraction, "polynomial": coefficients}

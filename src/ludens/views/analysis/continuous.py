@@ -1,0 +1,75 @@
+"""The sections of an analysis on learners and populations in a game with real numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ludens.analysis.continuous import Adjusters, Traits
+from ludens.results import Block, Figure, Table, Text
+from ludens.views.analysis.parts import PartView, is_lead, tables_of
+
+_LEARNERS = {
+    "best-reply": "best replies",
+    "gradient": "gradient play",
+    "regret-matching": "regret matching",
+}
+_KEPT = ("average", "final", "choices", "payoffs", "regret", "verdict", "grid")
+
+
+class AdjustersView(PartView[Adjusters]):
+    def heading(self) -> str:
+        return "Where learners end up"
+
+    def summary(self) -> str:
+        return " ".join(
+            f"Learning by {_LEARNERS[name]}: {(text := own.summary())[0].lower()}{text[1:]}"
+            for name, own in (self.shown.outcomes or {}).items()
+        )
+
+    def describe(self) -> Sequence[Block]:
+        tables = [
+            replace(table, title=f"{name}: {table.title.lower()}")
+            for name, own in (self.shown.outcomes or {}).items()
+            for table in tables_of(own)[:1]
+            if isinstance(table, Table)
+        ]
+        return [*tables, Text("`ludens learn GAME LEARNER...` has more learners.", "note")]
+
+    def figures(self) -> Sequence[Figure]:
+        return [
+            replace(figure, name=name, title=f"{figure.title}, by {_LEARNERS[name]}")
+            for name, own in (self.shown.outcomes or {}).items()
+            for figure in own.figures()[:1]
+        ]
+
+    def content(self) -> Mapping[str, Any]:
+        contents = {name: own.content() for name, own in (self.shown.outcomes or {}).items()}
+        kept = {
+            name: {key: own[key] for key in _KEPT if key in own} for name, own in contents.items()
+        }
+        return {"rounds": self.shown.rounds, "seed": self.shown.seed, "outcomes": kept}
+
+
+class TraitsView(PartView[Traits]):
+    def heading(self) -> str:
+        return "What a population evolves to"
+
+    def summary(self) -> str:
+        text = self.shown.answer.summary()
+        return f"By the {self.shown.answer.dynamics} dynamics: {text[0].lower()}{text[1:]}"
+
+    def describe(self) -> Sequence[Block]:
+        blocks = (own for own in self.shown.answer.describe() if not is_lead(own))
+        advice = "`ludens evolve --game GAME` takes other starts and dynamics."
+        return [
+            *(own for own in blocks if getattr(own, "role", "") != "note"),
+            Text(advice, "note"),
+        ]
+
+    def figures(self) -> Sequence[Figure]:
+        return self.shown.answer.figures()[:1]
+
+    def content(self) -> Mapping[str, Any]:
+        content = self.shown.answer.content()
+        paths = ("generations", "counts", "traits")
+        return {key: own for key, own in content.items() if key not in paths}
