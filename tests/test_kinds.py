@@ -67,7 +67,8 @@ def learn(game):
 
 def evolve(game):
     evolution = ludens.evolve(game=game, generations=3)
-    assert all(len(counts) == 4 for counts in evolution.to_dict()["counts"].values())
+    paths = (answer := evolution.to_dict())["counts"] or answer["traits"]
+    assert {len(own) for own in paths.values()} == {4}
     assert ludens.evolve(game=game, time_limit=1e-9).stopped
     return evolution
 
@@ -107,7 +108,9 @@ def test_the_manuals_table(game, verb, cell):
 
 
 def test_the_table_has_every_kind():
-    assert {kind_of(type(ludens.load(game))).name for game in GAMES} == {k.name for k in kinds()}
+    # A game with free letters exists only inside `solve --free`.
+    every = {k.name for k in kinds()} - {"a game with free letters"}
+    assert {kind_of(type(ludens.load(game))).name for game in GAMES} == every
     assert VERBS == ["solve", "analyze", "verify", "learn", "evolve", "play", "convert", "sweep"]
 
 

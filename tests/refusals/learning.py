@@ -41,6 +41,10 @@ CASES = {
         lambda: game_hessian(flat(2_002, 1), logits=[0] * 2_001),
         "limit of 2,000",
     ),
+    "MAX_REAL_CHOICES": (
+        lambda: ludens.learn("cournot", ["gradient"], rounds=10**7),
+        "limit of 20,000,000",
+    ),
     "MAX_UNKNOWN_CELLS": (learn("efficient", 101, 100), "limit of 10,000"),
     "MAX_UNKNOWN_ROUNDS": (learn("efficient", rounds=10**9 + 1), "to 1,000,000,000"),
     "MAX_UNKNOWN_RUNS": (lambda: ludens.deviate("stag-hunt", runs=10**6 + 1), "to 1,000,000"),

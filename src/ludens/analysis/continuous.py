@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ludens.analysis.learners import SEED, Learners
-from ludens.analysis.parts import ended
+from ludens.analysis.parts import TOO_LARGE, ended
 from ludens.analysis.population import Population
 from ludens.equilibria.continuous.exact import NASH, check_prior
 from ludens.evolution.adaptive import populations_of
 from ludens.evolution.evolve import evolve
 from ludens.games.continuous import ContinuousGame
 from ludens.learning.learn import learn
+from ludens.runtime.limits.learning import MAX_ADJUSTING
 
 _ROUNDS, _RUNS = 300, 4
 
@@ -29,13 +30,15 @@ class Traits(Population):
 
 def adjusters(game: ContinuousGame) -> Learners:
     check_prior(game.description, NASH)
-    names, by, outcomes = ["regret-matching"], "moves", {}
+    names, outcomes = ["regret-matching"], {}
     if terrain := populations_of(game):
-        names, by = ["best-reply", *["gradient"] * (not terrain.has_jumps())], ""
+        is_few, jumps = len(terrain.rows) <= MAX_ADJUSTING, terrain.has_jumps()
+        if not (names := ["best-reply"] * is_few + ["gradient"] * (not jumps)):
+            return Learners(unavailable=TOO_LARGE)
     for name in names:
         everyone = [name] * len(game.description.payoffs)
         outcomes[name] = learn(
-            game, everyone, by=by or None, rounds=_ROUNDS, runs=1 if by else _RUNS, seed=SEED
+            game, everyone, rounds=_ROUNDS, runs=_RUNS if terrain else 1, seed=SEED
         )
         if reason := outcomes[name].stopped:
             return Learners(unavailable=ended(reason), stopped=reason)

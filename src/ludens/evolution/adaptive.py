@@ -176,6 +176,12 @@ class _Selection:
 
     def gradient(self, profile: Floats) -> Floats:
         """At a kink, such as the least of all efforts has, each side's mutants count for it."""
+        if len(profile) > MAX_SEARCHED_TRAITS:
+            # So many can afford only the slopes at the residents, which share their sums.
+            slopes = np.nan_to_num(self.game.gradient(profile), posinf=FAR, neginf=-FAR)
+            return slopes * np.where(
+                slopes < 0, (self.low < profile.T).T, (self.high > profile.T).T
+            )
         found = []
         for row, own in enumerate(profile):
             below, above = self._slopes(profile, row, _BESIDE)

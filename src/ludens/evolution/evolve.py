@@ -35,7 +35,7 @@ from ludens.games.numbers import Floats
 from ludens.kinds import as_form, on_request, stand_in_for
 from ludens.library import load
 from ludens.library.grids import OnGrid
-from ludens.library.moves import BY, PLANS, nearest_form, valued_moves
+from ludens.library.moves import BY, MOVES, PLANS, nearest_form, valued_moves
 from ludens.runtime.budget import Budget, current_budget, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import evolution as limits
@@ -126,6 +126,9 @@ def evolve(
         if not isinstance(found, OnGrid):
             return replace(found, settings={**found.settings, "time_limit": time_limit})
         grid, game = found, found.game
+        if not (grid.is_table or counts) and dynamics in (None, ECOLOGICAL, REPLICATOR):
+            # Plans that name a point for each point seen are too many to read.
+            by = by or MOVES
     elif dynamics == ADAPTIVE:
         raise InputError("Adaptive dynamics need a game with real numbers to choose.")
     dynamics = dynamics or ECOLOGICAL

@@ -27,16 +27,21 @@ def stand_in_grid(
 def grid_of(
     game: ContinuousGame, points: int | None = None, step: Fraction | None = None
 ) -> Description:
-    from ludens.equilibria.continuous.grids import on_grid, points_within
+    from ludens.equilibria.continuous.grids import on_grid
     from ludens.equilibria.continuous.nash import reach_of
 
+    points = points or (None if step else usual_points(game))
+    return on_grid(game.description, points=points, step=step, reach=reach_of(game))
+
+
+def usual_points(game: ContinuousGame) -> int:
+    from ludens.equilibria.continuous.grids import points_within
+
     own = game.description
-    if not (points or step):
-        points = points_within(own, _CELLS, _POINTS)
-        if own.groups and game.is_simultaneous and is_simultaneous(own):
-            # Such a game is held by counts, so its table never has to fit.
-            points = max(points, _POINTS_FOR_COUNTS)
-    return on_grid(own, points=points, step=step, reach=reach_of(game))
+    points = points_within(own, _CELLS, _POINTS)
+    # Groups who move at once are held by counts, so their table never has to fit.
+    is_counted = own.groups and game.is_simultaneous and is_simultaneous(own)
+    return max(points, _POINTS_FOR_COUNTS) if is_counted else points
 
 
 def _assess(game: ContinuousGame, strategies: Any) -> Assessment:

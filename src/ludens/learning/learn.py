@@ -16,6 +16,7 @@ from ludens.kinds import as_form
 from ludens.learning.normal_form import learn_table
 from ludens.learning.result import Learning
 from ludens.library import load
+from ludens.library.grids import OnGrid
 from ludens.library.moves import BY, MOVES, PLANS, nearest_form
 from ludens.library.strategies import each_source, load_strategy
 from ludens.results.values import counted
@@ -130,10 +131,16 @@ def _in_finite(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> 
 def _in_reals(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> Learning[Any]:
     from ludens.learning.continuous.seating import learn_reals
 
+    def on_grid(grid: OnGrid, start: Any) -> Learning[Any]:
+        # Plans that name a point for each point seen are too many to read.
+        by_moves = not grid.is_table and all(isinstance(s, str) and s in LEARNERS for s in sources)
+        way = by or (MOVES if by_moves else None)
+        return _in_finite(grid.game, sources, way, replace(terms, start=start))
+
     return learn_reals(
         game,
         sources,
-        lambda grid, start: _in_finite(grid, sources, by, replace(terms, start=start)),
+        on_grid,
         start=terms.start,
         rounds=terms.rounds,
         runs=terms.runs,

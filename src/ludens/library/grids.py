@@ -7,6 +7,7 @@ from typing import Any
 
 from ludens.games.description import Description
 from ludens.games.letters import game_written
+from ludens.games.written import is_simultaneous
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,15 @@ class OnGrid:
 
     @classmethod
     def of(cls, game: Any, why: str = "", points: int | None = None) -> "OnGrid":
+        """By default the grid is as fine as every verb can afford."""
         from ludens.kinds.continuous import grid_of
 
         return cls(game.description, grid_of(game, points), why)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether each player makes one move, with no chance and no order of moves."""
+        return is_simultaneous(self.grid) and not any(own.is_draw for own in self.grid.moves)
 
     @cached_property
     def game(self) -> Any:

@@ -14,7 +14,7 @@ from ludens.games.environments import Environment, Monitoring, TreePlay
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
-from ludens.kinds import as_form, on_request
+from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.policies import load_policy, tree_policy
 from ludens.library.strategies import (
@@ -47,6 +47,7 @@ from ludens.verbs import args, verb
 
 # A person's play cannot be made again, so no log counts as one to replace.
 PLAYED = replace(LOG, name="an empty log", is_own=lambda path: False)
+_POINTS = 15
 
 
 @verb("repeated", writes={"log": PLAYED}, unswept="waits for a person")
@@ -101,7 +102,7 @@ def play(
     game = load(DEFAULT_GAME if game is None else game, kind=kind)
     if isinstance(game, ContinuousGame):
         # Its title, which opens the sitting and the answer, says which grid it is.
-        game = on_request(game)
+        game = _on_grid(game)
     sitting = Sitting(
         game=game,
         seat=_position(game.players, seat),
@@ -130,6 +131,13 @@ def play(
         "is for a table for two players; this game takes hands", **terms, matches=matches
     )
     return _against_agents(sitting, load_agents(sources), most, talk, hidden=hidden)
+
+
+def _on_grid(game: ContinuousGame) -> Any:
+    """One that is coarse enough to show as a menu, and to solve while a person waits."""
+    from ludens.kinds.continuous import stand_in_grid, usual_points
+
+    return stand_in_grid(game, min(_POINTS, usual_points(game)))
 
 
 def _position(players: Sequence[str], seat: int | str) -> int:

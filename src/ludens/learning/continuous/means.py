@@ -9,22 +9,23 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.description import Description, Move, numbered
 from ludens.games.formulas import ZERO, Formula, make, name, rounded
-from ludens.games.written import finite_game, is_simultaneous
+from ludens.games.trees import Tree
+from ludens.games.trees.policies import expected_payoffs, policy_from
+from ludens.games.typed import TypedGame
+from ludens.games.written import finite_game
 from ludens.kinds import as_form
 from ludens.learning.job import independent
 from ludens.learning.result import Learning
 from ludens.library.grids import OnGrid
-from ludens.solving.verify import verify
 
 
 def mean_choices(on_grid: OnGrid, result: Learning[Any]) -> dict[str, Any]:
     """A number's mean, when the move is made, over chance and members; or the likeliest label."""
     grid, found = on_grid.grid, dict[str, Any]()
-    is_table = is_simultaneous(grid) and not any(move.is_draw for move in grid.moves)
     owners = np.repeat(list(grid.payoffs), list(map(grid.size, grid.payoffs)))
     for move in {own.name: own for own in grid.moves if not own.is_draw}.values():
         labels = [own for own in move.among.formulas if own.operation == "label"]
-        if is_table:
+        if on_grid.is_table:
             seats = np.flatnonzero(owners == move.owner).tolist()
             chances = np.mean([_listed(result.final[k]) for k in seats], 0)
             values = move.choices.values
@@ -57,13 +58,19 @@ def _measures(grid: Description, move: Move, labels: Sequence[Formula]) -> Itera
 def _expected(grid: Description, result: Learning[Any], formulas: list[Formula]) -> Iterator[float]:
     """Each formula's mean, as a payoff in a game with the same moves and the same strategies."""
     count = len(grid.payoffs)
-    means: Any
     for first in range(0, len(formulas), count):
         some = formulas[first : first + count]
         payoffs = dict(zip(grid.payoffs, [*some, *[ZERO] * count], strict=False))
         probe = as_form(finite_game(replace(grid, payoffs=payoffs)), type(result.game))
-        if isinstance(probe, NormalForm):
-            means = probe.floats.reshape(count, -1) @ independent([*map(np.array, result.final)])
-        else:
-            means = verify(probe, result.final).payoffs
-        yield from map(float, means[: len(some)])
+        yield from map(float, _payoffs(probe, result.final)[: len(some)])
+
+
+def _payoffs(game: NormalForm | TypedGame | Tree, strategies: Sequence[Any]) -> Any:
+    if isinstance(game, Tree):
+        return expected_payoffs(game, policy_from(game, strategies))
+    if isinstance(game, NormalForm):
+        return game.floats.reshape(len(strategies), -1) @ independent([*map(np.array, strategies)])
+    return sum(
+        float(chance) * _payoffs(table, [own[k] for own, k in zip(strategies, types, strict=True)])
+        for chance, table, *types in zip(game.prior or (), game.tables, *game.types, strict=True)
+    )

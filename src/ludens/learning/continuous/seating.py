@@ -14,13 +14,13 @@ from ludens.games.continuous import ContinuousGame
 from ludens.games.description import numbered
 from ludens.games.formulas import rounded
 from ludens.games.numbers import Floats
-from ludens.games.written import is_simultaneous
 from ludens.learning.continuous.means import mean_choices
 from ludens.learning.continuous.paths import follow
 from ludens.learning.continuous.rules import BEST, Rule, Stepper, rule_of
 from ludens.learning.profiles import items_of
 from ludens.learning.result import Learning
 from ludens.library.grids import OnGrid
+from ludens.runtime.budget import Budget, under
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.learning import MAX_ADJUSTING, MAX_ORBITS, MAX_REAL_CHOICES
 from ludens.runtime.streams import stream
@@ -33,7 +33,7 @@ _ELSEWHERE = 0.01
 def learn_reals(
     game: ContinuousGame,
     sources: Sequence[Any],
-    finite: Callable[[Any, Any], Learning[Any]],
+    finite: Callable[[OnGrid, Any], Learning[Any]],
     *,
     start: Any,
     rounds: int,
@@ -41,7 +41,7 @@ def learn_reals(
     seed: int,
     is_plain: bool,
 ) -> Learning[Any]:
-    """`finite` learns in a finite game from a start. It must, unless the options are all plain."""
+    """`finite` learns on a grid from a start. It must, unless the options are all plain."""
     check_ends(game.description)
     rules, why = [rule for rule in map(rule_of, sources) if rule], ""
     if len(rules) == len(sources) and is_plain:
@@ -52,8 +52,9 @@ def learn_reals(
             result = _adjusted(game, terrain, sources, rules, grid, (start, rounds, runs, seed))
             return replace(result, on_grid=grid)
     grid = OnGrid.of(game, why)
-    result = finite(grid.game, start if start is None else _leaning(game, grid, start))
-    choices = {} if result.stopped and not result.rounds else mean_choices(grid, result)
+    result = finite(grid, start if start is None else _leaning(game, grid, start))
+    with under(Budget()):
+        choices = mean_choices(grid, result)
     return replace(result, on_grid=replace(grid, choices=choices))
 
 
@@ -136,8 +137,7 @@ def _nearest(points: Floats, values: Floats) -> Floats:
 
 def _leaning(game: ContinuousGame, grid: OnGrid, start: Any) -> Any:
     """For each player the probabilities that lean to the point nearest its start."""
-    flat = one_by_one(game.description)
-    if not (is_simultaneous(flat.game) and (terrain := Terrain.of(flat))):
+    if not (grid.is_table and (terrain := Terrain.of(one_by_one(game.description)))):
         raise InputError("On a grid, a start is for players who each choose one number, at once.")
     found = []
     for name, value in zip(terrain.game.names, _profile(game, terrain, start), strict=True):

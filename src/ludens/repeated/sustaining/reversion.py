@@ -31,6 +31,7 @@ from ludens.repeated.sustaining.algebraic_numbers import (
 )
 from ludens.results import Result
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.language import MAX_SWEPT
 
 # Of the payoffs. A numerical answer cannot tell a smaller difference from none.
 _ROUNDING = 1e-8
@@ -167,6 +168,8 @@ def _is_exact(agreed: Any) -> bool:
 
 def _best_choices(moves: Sequence[Move], payoff: Formula) -> Mapping[str, Any]:
     """Those of one player who makes all these moves; none if no maximum is found."""
+    if sum(own.is_real for own in moves) > MAX_SWEPT + 1:
+        return {}
     alone = Description(tuple(replace(own, owner="One") for own in moves), {"One": payoff})
     with suppress(InputError):
         solution = continuous_equilibria(ContinuousGame(alone), method="pure")
