@@ -91,5 +91,5 @@ def test_refusals(first, options, fragment):
 )
 def test_the_advice_for_strategies_in_a_table_works(command, capsys):
     assert run([*command.split(), "--game", "bertrand"]) == 2
-    assert ":grid=11" in capsys.readouterr().err
-    assert run([*command.split(), "--rounds", "3", "--game", "bertrand:grid=11"]) == 0
+    assert ":step=1" in capsys.readouterr().err
+    assert run([*command.split(), "--rounds", "3", "--game", "bertrand:step=1"]) == 0

@@ -11,7 +11,6 @@ from ludens.games.description import Description, Move, numbered
 from ludens.games.formulas import ZERO, Formula, make, name, rounded
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import expected_payoffs, policy_from
-from ludens.games.typed import TypedGame
 from ludens.games.written import finite_game
 from ludens.kinds import as_form
 from ludens.learning.job import independent
@@ -65,12 +64,8 @@ def _expected(grid: Description, result: Learning[Any], formulas: list[Formula])
         yield from map(float, _payoffs(probe, result.final)[: len(some)])
 
 
-def _payoffs(game: NormalForm | TypedGame | Tree, strategies: Sequence[Any]) -> Any:
-    if isinstance(game, Tree):
-        return expected_payoffs(game, policy_from(game, strategies))
+def _payoffs(game: Any, strategies: Sequence[Any]) -> Any:
     if isinstance(game, NormalForm):
         return game.floats.reshape(len(strategies), -1) @ independent([*map(np.array, strategies)])
-    return sum(
-        float(chance) * _payoffs(table, [own[k] for own, k in zip(strategies, types, strict=True)])
-        for chance, table, *types in zip(game.prior or (), game.tables, *game.types, strict=True)
-    )
+    tree = as_form(game, Tree)
+    return expected_payoffs(tree, policy_from(tree, strategies))
