@@ -195,11 +195,11 @@ class _Selection:
     def path(self, point: Floats, generations: int, pace: float) -> Iterator[Floats]:
         """The canonical equation, by Heun's method. Time runs slower where that needs tiny steps.
 
-        At a pace of 1, the usual selection moves a trait by a quarter of its set in a generation.
+        At a pace of 1, the usual selection moves a trait by an eighth of its set in a generation.
         """
         widths = self.terrain.widths
         usual = np.abs(self.gradient(self.terrain.profiles(_PROBES))).T / widths
-        span = step = pace / 4 / (np.median(usual[usual > 0]) if usual.any() else 1)
+        span = step = pace / 8 / (np.median(usual[usual > 0]) if usual.any() else 1)
         here, is_moving = self.gradient(point[:, None])[:, 0], True
         for _ in range(generations):
             current_budget().check()

@@ -55,7 +55,7 @@ _FEWEST_DEFAULT_RUNS = 4
 _DEFAULT_STEPS = 2 * 10**8
 
 
-@verb("population", measures=("counts.*[-1]",))
+@verb("population", measures=("counts.*[-1]", "traits.*[-1]"))
 def evolve(
     counts: args.Counts | None = None,
     *,

@@ -28,7 +28,8 @@ def grid_text(grid: OnGrid) -> str:
 def choices_text(choices: Mapping[str, Any], digits: int = 6) -> str:
     def text(value: Any) -> str:
         if isinstance(value, list):
-            return f"({abridged(list(map(text, value)), 2 * _MAX_NAMED)})"
+            more = ", …" * (len(value) > 2 * _MAX_NAMED)
+            return f"({', '.join(map(text, value[: 2 * _MAX_NAMED]))}{more})"
         return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else str(value)
 
     return abridged([f"{move} = {text(own)}" for move, own in choices.items()], 2 * _MAX_NAMED)
