@@ -173,6 +173,7 @@ def test_a_payoff_that_is_usually_negative_may_be_anything():
         ("bertrand:gird=5", None, "Did you mean 'grid'"),
         ("bertrand:cost=13", None, "needs intercept > cost"),
         ("cournot:cost=-1", None, "below zero"),
+        ("alternating-offers:step=0.001", None, "over the limit"),
         ("alternating-offers:rounds=0", None, "from 1 to 20, or inf"),
         ("alternating-offers:rounds=inf,discount=1", None, "below 1"),
         ("alternating-offers:rounds=inf,step=0.1", None, "a game that ends"),

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cached_property, partial
 from math import prod
 from random import Random
-from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
 
 Values = Mapping[str, Formula]
 _NODES_BEFORE_PROBING = 2_000
-_PROBES = 11
+_PROBES = 40
 # The bits of a number that needs no check against the limit on payoffs.
 _SURELY_IN_RANGE = 900
 
@@ -266,15 +265,20 @@ def _require_product(limit: Limit, moves: Iterable[Move]) -> None:
 
 
 def _fewest_leaves(moves: Sequence[Move]) -> int:
-    """A cautious estimate. If half of all random plays have chance 1/n, there are n/2 leaves."""
-    generator, counts = Random(0), []
+    """A cautious estimate. If a share s of random plays have chance 1/n, there are s n leaves."""
+    generator, counts, fewest = Random(0), list[int](), 0
     for _ in range(_PROBES):
         count, (history, move) = 1, History().next(moves)
         while move and count < 100 * MAX_WRITTEN_NODES:
             count *= (size := len(move.choices.values))
             history, move = history.after(move, generator.randrange(size)).next(moves)
         counts.append(count)
-    return median_low(counts) // 10
+        # The few longest plays may be flukes.
+        shares = [*enumerate(sorted(counts, reverse=True), 1)][4:]
+        fewest = max((rank * own for rank, own in shares), default=0) // (5 * _PROBES)
+        if fewest > MAX_WRITTEN_NODES:
+            break
+    return fewest
 
 
 class _Unfolding:
