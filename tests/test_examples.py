@@ -91,3 +91,8 @@ def test_imperfect_information(printed):
     assert len(scores) == 14
     assert scores["| Every move is public"] == "2.86, 2.91, 3.00"
     assert scores["| Observation 0"] == "2.86, 3.00, 3.95"
+
+
+def test_the_tutorial_shows_its_file():
+    tutorial = (EXAMPLES.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    assert (EXAMPLES / "bakeries.game").read_text(encoding="utf-8") in tutorial
