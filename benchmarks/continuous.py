@@ -9,10 +9,25 @@ from functools import partial
 import numpy as np
 
 import ludens
-from benchmarks.timing import duration, print_headline, print_table, timed
+from benchmarks.timing import duration, print_table, timed
 
-FIRMS = (2, 5, 20, 50, 200)
+FIRMS = (2, 5, 20, 200)
 DEMAND = 1000
+PATIENCE = 60
+GAMES = {
+    "Cournot": (
+        f"({DEMAND} - total - {{c}}) * {{q}}",
+        lambda _, q, total, c: (DEMAND - total - c) * q,
+    ),
+    "Cournot, price at least 0": (
+        f"(max({DEMAND} - total, 0) - {{c}}) * {{q}}",
+        lambda jnp, q, total, c: (jnp.maximum(DEMAND - total, 0) - c) * q,
+    ),
+    "Logarithms": (
+        "{c} * log(1 + total) - {q}^2",
+        lambda jnp, q, total, c: c * jnp.log(1 + total) - q**2,
+    ),
+}
 
 
 def parameters(count: int) -> list[float]:
@@ -38,15 +53,24 @@ def quietly(call: Callable[[], object]) -> object:
         return call()
 
 
-def general(count: int, payoff: Callable[..., object]) -> np.ndarray:
+def general(name: str, count: int) -> tuple[float, float, np.ndarray]:
+    """The seconds of a first solve and of a second, and the answer."""
+    import jax.numpy as jnp
     from nashopt import GNEP
 
+    payoff = partial(GAMES[name][1], jnp)
     costs = [
         partial(lambda k, c, x: -payoff(x[k], x.sum(), c), k, c)
         for k, c in enumerate(parameters(count))
     ]
+    jnp.ones(2).sum().block_until_ready()
+    start = time.perf_counter()
     game = GNEP([1] * count, costs, lb=np.zeros(count), ub=np.full(count, float(DEMAND)))
-    return np.asarray(quietly(lambda: game.solve(np.ones(count), max_nfev=20_000, verbose=0)).x)
+    solve = partial(quietly, lambda: game.solve(np.ones(count), max_nfev=20_000, verbose=0))
+    solve()
+    first = time.perf_counter() - start
+    again, answer = timed(solve, seconds=0.5)
+    return first, again, np.asarray(answer.x)
 
 
 def quadratic(count: int) -> np.ndarray:
@@ -64,46 +88,30 @@ def quadratic(count: int) -> np.ndarray:
 
 def main() -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # JAX has no setting for one thread.
-    import jax.numpy as jnp
-
-    games = {
-        "Cournot": (
-            f"({DEMAND} - total - {{c}}) * {{q}}",
-            lambda q, total, c: (DEMAND - total - c) * q,
-        ),
-        "Cournot, price at least 0": (
-            f"(max({DEMAND} - total, 0) - {{c}}) * {{q}}",
-            lambda q, total, c: (jnp.maximum(DEMAND - total, 0) - c) * q,
-        ),
-        "Logarithms": (
-            "{c} * log(1 + total) - {q}^2",
-            lambda q, total, c: c * jnp.log(1 + total) - q**2,
-        ),
-    }
-    rows, ratios = [], {}
-    for name, (formula, function) in games.items():
+    rows = []
+    for name, (formula, _) in GAMES.items():
         for count in FIRMS:
             seconds, (choices, complete) = timed(partial(ours, text(count, formula)), seconds=1)
-            row = [name, str(count), duration(seconds), "yes" if complete else "no"]
-            for peer in (partial(general, count, function), partial(quadratic, count)):
-                if peer.func is quadratic and name != "Cournot":
-                    row += ["", ""]
-                    continue
-                theirs, answer = timed(peer, seconds=1)
-                agrees = np.allclose(answer, choices, atol=1e-4)
-                row += [duration(theirs) + " (wrong)" * (not agrees), f"{theirs / seconds:.2g}"]
-                ratios[name, count, peer.func] = theirs / seconds
-            rows.append(row)
-    columns = [
-        "Game",
-        "Players",
-        "ludens",
-        "Proved unique",
-        "NashOpt",
-        "Ratio",
-        "Its quadratic solver",
-        "Ratio",
-    ]
-    print_table("Unlike players, from the description to the answer", columns, rows)
-    job = "Cournot with 200 unlike firms, exactly and with proof"
-    print_headline(job, {"NashOpt": ratios["Cournot, price at least 0", 200, general]})
+            assert complete
+
+            def cell(
+                theirs: float,
+                answer: np.ndarray,
+                ours: float = seconds,
+                right: list[float] = choices,
+            ) -> str:
+                wrong = "" if np.allclose(answer, right, atol=1e-4) else ", wrong"
+                return f"{duration(theirs)} ({float(f'{theirs / ours:.2g}'):g}×{wrong})"
+
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                try:
+                    first, again, answer = pool.apply_async(general, (name, count)).get(PATIENCE)
+                    cells = [cell(first, answer), cell(again, answer)]
+                except multiprocessing.TimeoutError:
+                    cells = [f"not done in {PATIENCE} s", ""]
+            cells.append(
+                cell(*timed(partial(quadratic, count), seconds=1)) if name == "Cournot" else ""
+            )
+            rows.append([name, str(count), duration(seconds), *cells])
+    columns = ["Game", "Players", "ludens", "NashOpt", "A second time", "Its quadratic solver"]
+    print_table("Unlike players", columns, rows)

@@ -122,13 +122,16 @@ class CasesView(SolutionView[Cases]):
         letters, cases = self.shown.game.letters, self.details.cases
         if len(letters) > 2 or len(cases) < 2:
             return ()
-        ends = []
-        for letter in letters:
-            values = [float(case.example[letter]) for case in cases]
-            ends += [min(0, 1.5 * min(values)), max(0, 1.25 * max(values)) or 1]
+        values = [float(own) for case in cases for own in case.example.values()]
+        ends = [min(0, 1.5 * min(values)), max(0, 1.25 * max(values)) or 1] * len(letters)
+        if letters[1:]:
+            tops = [1.25 * max(float(case.example[own]) for case in cases) for own in letters]
+            # Letters of a like size share a scale, and a probability keeps its own.
+            ends[1::2] = [own if 0 < own < max(ends[1] / 5, 1) else ends[1] for own in tops]
+        # Unlike offsets keep the pixels off a diagonal.
         axes = [
-            low + (high - low) * (np.arange(_PIXELS) + 0.5) / _PIXELS
-            for low, high in zip(ends[::2], ends[1::2], strict=True)
+            low + (high - low) * (np.arange(_PIXELS) + offset) / _PIXELS
+            for low, high, offset in zip(ends[::2], ends[1::2], (0.5, 0.4999), strict=False)
         ]
         grid = dict(
             zip(letters, np.meshgrid(axes[0], axes[1] if letters[1:] else [0.0]), strict=False)

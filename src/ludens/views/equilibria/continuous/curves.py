@@ -167,12 +167,14 @@ def _functions(solution: Solution[Findings]) -> Iterator[Figure]:
 
 def _distributions(equilibria: Sequence[ContinuousEquilibrium]) -> Iterator[Figure]:
     mixed = next((own for own in equilibria if not own.pure), None)
-    series = []
+    series: list[Series] = []
     for move, own in mixed.choices.items() if mixed else ():
         if isinstance(own, Distribution) and not any(
             isinstance(value, str) for value, _ in own.atoms
         ):
-            series.append(Series(move, *_cumulative(move, own)))
+            # The first is broad, so that it shows under a second that is the same.
+            style: Any = "line" if series or len(mixed.choices if mixed else ()) < 2 else "band"
+            series.append(Series(move, *_cumulative(move, own), style))
     if series:
         panel = Panel("", "choice", "chance of at most this", series[:_MAX_DRAWN])
         yield LineChart(name="distributions", title="The mixed equilibrium", panels=[panel])

@@ -85,6 +85,8 @@ def condition_text(when: Formula) -> str:
     if when.operation != "and":
         return str(when)
     texts, parts = [], list(when.parts)
+    if [own.operation[0] for own in parts] == ["<", ">"] and parts[0].parts[0] is parts[1].parts[0]:
+        parts.reverse()
     while parts:
         low = parts.pop(0)
         if (

@@ -1,0 +1,222 @@
+"""What the course exercises do not reach: the other methods, `verify`, files and pictures."""
+
+import json
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ludens
+from ludens import InputError
+
+COURNOT = """
+Ann chooses x from 0 to 13
+Bob chooses y from 0 to 13
+Ann gets (max(13 - x - y, 0) - 1) * x
+Bob gets (max(13 - x - y, 0) - 1) * y
+"""
+STACKELBERG = COURNOT.replace("y from 0 to 13", "y from 0 to 13 knowing x")
+BIDDERS = """
+n = 3
+n Bidders each draw v from uniform(0, 1)
+n Bidders each choose b from 0 to 1
+Bidders each get (v - b) / count(all.b == b) when b == max(all.b)
+"""
+ALL_PAY = """
+A chooses x from 0 to 3
+B chooses y from 0 to 3
+A gets 3 * ((x > y) + (x == y)/2) - x
+B gets 2 * ((y > x) + (x == y)/2) - y
+"""
+TRANSCENDENTAL = """
+A chooses x from 0 to infinity
+B chooses y from 0 to infinity
+A gets 10x * exp(-x - y) - x^2
+B gets 5 log(1 + y) * exp(-x) - y
+"""
+UNLIKE_BERTRAND = """
+A chooses p from 0 to 10
+B chooses q from 0 to 10
+A gets (p - 2) * (10 - p) * ((p < q) + (p == q)/2)
+B gets (q - 3) * (10 - q) * ((q < p) + (p == q)/2)
+"""
+
+
+def firms(costs, price):
+    lines = [f"F{k} chooses q{k} from 0 to 100" for k in range(len(costs))]
+    lines.append("total = " + " + ".join(f"q{k}" for k in range(len(costs))))
+    return "\n".join(lines + [f"F{k} gets ({price} - {c}) * q{k}" for k, c in enumerate(costs)])
+
+
+@pytest.mark.parametrize("price", ["100 - total", "max(100 - total, 0)"])
+@pytest.mark.parametrize("count", [2, 3, 4, 25])
+def test_unlike_firms_against_the_formula(count, price):
+    costs = np.random.default_rng(count).integers(1, 60, count).tolist()
+    # The price is the least mean of the intercept and the costs of the cheapest firms.
+    paid = min(Fraction(100 + sum(sorted(costs)[:k]), k + 1) for k in range(count + 1))
+    solution = ludens.solve(firms(costs, price))
+    assert solution.complete
+    (found,) = solution.equilibria
+    assert list(found.choices.values()) == [max(paid - c, 0) for c in costs]
+
+
+def test_a_numerical_answer_says_so_and_bounds_its_regret():
+    solution = ludens.solve(TRANSCENDENTAL)
+    (found,) = solution.equilibria
+    x, y = found.choices.values()
+    assert (solution.method, solution.exact, solution.complete) == (
+        "interval-arithmetic",
+        False,
+        False,
+    )
+    assert 10 * (1 - x) * math.exp(-x - y) == pytest.approx(2 * x)
+    assert 5 * math.exp(-x) == pytest.approx(1 + y)
+    assert 0 <= found.regret < 1e-8
+
+
+def test_a_local_maximum_is_no_equilibrium():
+    game = "A chooses x from 0 to 9\nA gets x * exp(-x) + 0.4 exp(-50 (x - 7)^2) - x/1000"
+    assert [round(own.choices["x"], 2) for own in ludens.solve(game).equilibria] == [7]
+    assert float(ludens.verify(game, "x=1").regret) == pytest.approx(0.0325, abs=1e-4)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.integers(-4, 4), min_size=5, max_size=5), st.integers(0, 8))
+def test_the_gain_that_verify_reports_is_that_of_a_fine_scan(weights, start):
+    a, b, c, d, e = weights
+    game = f"A chooses x from 0 to 2\nA gets {a} x exp(-x) + {b} log(1 + x^2) + {c} abs(x - 0.7) + {d} (x > 1.3) + {e} sqrt(x)"
+    x = np.append(np.linspace(0, 2, 200_001), start / 4)
+    payoffs = (
+        a * x * np.exp(-x) + b * np.log1p(x**2) + c * abs(x - 0.7) + d * (x > 1.3) + e * x**0.5
+    )
+    gain = float(ludens.verify(game, f"x={start}/4").regret)
+    assert gain == pytest.approx(payoffs.max() - payoffs[-1], abs=1e-3)
+
+
+def test_a_grid_is_named_first_and_is_never_exact():
+    solution = ludens.solve(UNLIKE_BERTRAND)
+    assert solution.summary().startswith("This answer rests on a grid")
+    assert not solution.complete
+    assert not solution.exact
+    # At a price of 3 the cheaper firm earns 7. Just under the rival's 3.05 it would earn more.
+    assert solution.equilibria[0].regret == pytest.approx(1.05 * 6.95 - 7)
+    pure = ludens.solve(UNLIKE_BERTRAND, method="pure")
+    assert pure.complete
+    assert not pure.equilibria
+
+
+def test_a_grid_on_request(tmp_path):
+    (path := tmp_path / "cournot.game").write_text(COURNOT)
+    table = ludens.load(f"{path}:step=1")
+    assert "grid" in table.title
+    assert len(ludens.solve(table).equilibria) == 3
+    assert ludens.load(f"{path}:grid=27").shape == (27, 27)
+
+
+@pytest.mark.parametrize(
+    ("game", "strategies", "regret"),
+    [
+        (COURNOT, ["4", "4"], 0),
+        (COURNOT, "x=3, y=3", Fraction(9, 4)),
+        (STACKELBERG, ["6", "max(0, (12 - x)/2)"], 0),
+        (STACKELBERG, ["6", "3"], Fraction(9, 4)),
+        (BIDDERS, "b=2v/3", 0),
+        (BIDDERS, "b=v", Fraction(1, 27)),
+    ],
+)
+def test_verify(game, strategies, regret):
+    verdict = ludens.verify(game, strategies)
+    assert (verdict.regret, verdict.tests["nash"]) == (regret, not regret)
+
+
+@pytest.mark.parametrize("game", [COURNOT, STACKELBERG, BIDDERS, ALL_PAY, TRANSCENDENTAL])
+def test_a_solution_survives_json_and_verify(game, tmp_path):
+    (path := tmp_path / "solution.json").write_text(json.dumps(ludens.solve(game).to_dict()))
+    assert ludens.verify(game, path).tests["nash"]
+
+
+@pytest.mark.parametrize(
+    ("strategies", "message"),
+    [
+        (["4", "14"], "not in its set"),
+        (["4", "x"], "does not know x"),
+        ("z=1", "Unknown move"),
+        ("x=1", "Give y"),
+    ],
+)
+def test_verify_refuses(strategies, message):
+    with pytest.raises(InputError, match=message):
+        ludens.verify(COURNOT, strategies)
+
+
+def test_what_a_formula_tells_is_known():
+    game = """
+    chance draws shock from {-1: 1/2, 1: 1/2}
+    chance draws noise from {-1: 1/2, 1: 1/2}
+    A chooses x from -2 to 2 knowing shock + noise
+    A gets -(x - shock)^2
+    """
+    (found,) = ludens.solve(game).equilibria
+    assert found.payoffs == (Fraction(-1, 2),)
+    assert [found.choices["x"](shock=s, noise=e) for s, e in ((1, 1), (1, -1), (-1, -1))] == [
+        1,
+        0,
+        -1,
+    ]
+
+
+def test_a_condition_tells_only_that_it_holds():
+    game = """
+    chance draws t from uniform({1, 2, 3})
+    A chooses x from 0 to 3 when t > 1
+    A gets -(x - t)^2 when t > 1
+    """
+    assert ludens.solve(game).equilibria[0].choices["x"](t=3) == Fraction(5, 2)
+
+
+def test_symmetric_needs_like_players():
+    demands = "A chooses x from 0 to 1\nB chooses y from 0 to 1\nA gets x * (x + y <= 1)\nB gets y * (x + y <= 1)"
+    assert {own.choices["x"] for own in ludens.solve(demands, symmetric=True).equilibria} == {
+        0.5,
+        1,
+    }
+    with pytest.raises(InputError, match="alike"):
+        ludens.solve(UNLIKE_BERTRAND, symmetric=True)
+
+
+def test_a_root_is_a_float_with_its_formula():
+    (found,) = ludens.solve("A chooses x from 0 to 2\nA gets 6x - x^3").to_dict()["equilibria"]
+    assert found["choices"] == {"x": pytest.approx(math.sqrt(2), rel=1e-15)}
+    assert found["formulas"] == {"choices": {"x": "sqrt(2)"}, "payoffs": ["4*sqrt(2)"]}
+
+
+def test_starting_over_must_be_discounted():
+    game = "A chooses x from 0 to 1\nA gets x + d * again\nd = 1/2"
+    assert ludens.solve(game).equilibria[0].payoffs == (2,)
+    with pytest.raises(InputError, match="Discount"):
+        ludens.solve(game.replace("1/2", "1"))
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "name"),
+    [
+        (COURNOT, {}, "reaction-curves"),
+        (STACKELBERG, {}, "strategies"),
+        (BIDDERS, {}, "strategies"),
+        (ALL_PAY, {}, "distributions"),
+        ("hawk-dove", {"free": "value,cost"}, "regions"),
+    ],
+)
+def test_pictures(game, options, name):
+    solution = ludens.solve(game, **options)
+    assert name in [figure.name for figure in solution.figures()]
+    assert "<svg" in solution.to_html()
+
+
+def test_reaction_curves_are_best_replies():
+    ann, bob, _ = ludens.solve(COURNOT).figures()[0].panels[0].series
+    assert np.allclose(bob.y, np.maximum(0, 6 - np.array(bob.x) / 2), atol=1e-6)
+    assert np.allclose(ann.x, bob.y, atol=1e-6)
