@@ -130,7 +130,9 @@ class Game:
                 size, who, verb, name, among = found.groups()
                 count = range(int(value(size, self.names))) if size else ()
                 members[who] = [(f"{who} {k + 1}", k) for k in count] or [(who, None)]
-                seen = {word.strip().split(".")[-1] for word in knowing.split(",")}
+                # To know a formula is taken as knowing its parts: a stricter check.
+                knowing = re.sub(r"\w+", lambda word: self.names.get(word[0], word[0]), knowing)
+                seen = set(re.findall(r"\w+", knowing))
                 seen = {m.key for m in self.draws + self.moves if m.key.split("#")[0] in seen}
                 for player, member in members[who]:
                     key = name if member is None else f"{name}#{member}"
@@ -307,7 +309,7 @@ def scanned_equilibria(game, most=12):
         found = np.vstack([found, np.hstack(list(names.values()))])
     # Rounding drops the points that only creep up to a jump.
     rounded = {tuple(float(Fraction(x).limit_denominator(2000)) for x in row) for row in found}
-    plans = [dict(zip(keys, row, strict=True)) for row in sorted(rounded)]
+    plans = [dict(zip(keys, row, strict=True)) for row in sorted(rounded) if FAR not in row]
     return [plan for plan in plans if regret(game, plan) < 1e-10]
 
 
