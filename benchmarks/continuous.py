@@ -2,7 +2,9 @@
 
 import contextlib
 import io
+import multiprocessing
 import os
+import time
 from collections.abc import Callable
 from functools import partial
 

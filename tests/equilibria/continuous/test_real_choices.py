@@ -87,7 +87,10 @@ def test_a_local_maximum_is_no_equilibrium():
 @given(st.lists(st.integers(-4, 4), min_size=5, max_size=5), st.integers(0, 8))
 def test_the_gain_that_verify_reports_is_that_of_a_fine_scan(weights, start):
     a, b, c, d, e = weights
-    game = f"A chooses x from 0 to 2\nA gets {a} x exp(-x) + {b} log(1 + x^2) + {c} abs(x - 0.7) + {d} (x > 1.3) + {e} sqrt(x)"
+    game = f"""
+    A chooses x from 0 to 2
+    A gets {a} x exp(-x) + {b} log(1 + x^2) + {c} abs(x - 0.7) + {d} (x > 1.3) + {e} sqrt(x)
+    """
     x = np.append(np.linspace(0, 2, 200_001), start / 4)
     payoffs = (
         a * x * np.exp(-x) + b * np.log1p(x**2) + c * abs(x - 0.7) + d * (x > 1.3) + e * x**0.5
@@ -178,7 +181,7 @@ def test_a_condition_tells_only_that_it_holds():
 
 
 def test_symmetric_needs_like_players():
-    demands = "A chooses x from 0 to 1\nB chooses y from 0 to 1\nA gets x * (x + y <= 1)\nB gets y * (x + y <= 1)"
+    demands = "2 Sides each choose x from 0 to 1\nSides each get x when sum(all.x) <= 1"
     assert {own.choices["x"] for own in ludens.solve(demands, symmetric=True).equilibria} == {
         0.5,
         1,
@@ -220,3 +223,24 @@ def test_reaction_curves_are_best_replies():
     ann, bob, _ = ludens.solve(COURNOT).figures()[0].panels[0].series
     assert np.allclose(bob.y, np.maximum(0, 6 - np.array(bob.x) / 2), atol=1e-6)
     assert np.allclose(ann.x, bob.y, atol=1e-6)
+
+
+def test_like_players_mix_independently():
+    game = "3 Folk each choose x from 0 to 1\nFolk each get max(all.x) - x/4"
+    verdict = ludens.verify(game, {"x": {"atoms": [[0, "1/2"], [1, "1/2"]]}})
+    assert verdict.payoffs == (Fraction(3, 4),) * 3
+    assert verdict.tests["nash"]
+
+
+def test_four_shops_pair_off():
+    (found,) = ludens.solve("hotelling:players=4").equilibria
+    (places,) = found.choices.values()
+    assert [4 * own / (min(places) + max(places)) for own in places] == [1, 1, 3, 3]
+
+
+def test_a_long_chain_of_moves_is_refused_without_a_traceback():
+    lines = [
+        f"P{k % 2} chooses x{k} from 0 to 1" + f" knowing x{k - 1}" * bool(k) for k in range(200)
+    ]
+    with pytest.raises(InputError, match="too many moves"):
+        ludens.solve("\n".join([*lines, "P0 gets -x199", "P1 gets -x199"]))

@@ -6,7 +6,7 @@ worst of them for the deviator, which yields all subgame-perfect plays (Harris 1
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -20,8 +20,8 @@ from ludens.equilibria.continuous.plays import (
     is_among,
     preceded,
 )
-from ludens.games.description import Move
-from ludens.games.formulas import ONE, Formula
+from ludens.games.description import Interval, Move
+from ludens.games.formulas import ONE, Formula, name
 from ludens.numerics.real_algebra.calculus import Maximum, rises_from, supremum
 from ludens.numerics.real_algebra.cells import Cell, Piece, joined, moved, sweep
 from ludens.numerics.real_algebra.formulas import Exactly, extreme
@@ -66,6 +66,8 @@ class Stage:
             come without their payoffs.
         worth: For a last stage, a mover's payoff if it is not simply the formula's value.
         has_holes: Whether a choice was passed over since what follows it has no equilibrium.
+        ordered: For the move of a player who could trade places with the one before, that one's
+            move. Sweeps leave out the profiles in which it is the lower.
     """
 
     movers: Sequence[Mover]
@@ -73,6 +75,7 @@ class Stage:
     then: Callable[[Known], Plays] | None = None
     worth: Callable[[Mover, Known], Value] = lambda mover, known: Exactly(known)(mover.payoff)
     has_holes: bool = False
+    ordered: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def moves(self) -> list[Move]:
@@ -95,7 +98,9 @@ class Stage:
     def equilibria(self, known: Known) -> Plays:
         last = self._last()
         swept = [mover for mover in self.movers if mover not in last]
-        if sum(move.is_real for mover in swept for move in mover.moves) > MAX_SWEPT:
+        if sum(move.is_real for mover in swept for move in mover.moves) > MAX_SWEPT + bool(
+            self.ordered
+        ):
             raise Intractable("there are too many choices at once")
 
         def chosen(moves: Sequence[Move], known: Known) -> Plays:
@@ -115,7 +120,10 @@ class Stage:
                 except Undefined:
                     return []
 
-            return each_choice(moves[0], known, onward)
+            move = moves[0]
+            if isinstance(move.among, Interval) and move.name in self.ordered:
+                move = replace(move, among=replace(move.among, low=name(self.ordered[move.name])))
+            return each_choice(move, known, onward)
 
         return chosen([move for mover in swept for move in mover.moves], known)
 
@@ -154,6 +162,13 @@ class Stage:
                 for own in plays
                 for new in preceded(own.result.choices, replies)
             ]
+        for later, before in self.ordered.items():
+            if later not in known and before in known:
+                plays = [
+                    kept
+                    for play in plays
+                    for kept in play.where(partial(_is_at_least, later, known[before]))
+                ]
         if not swept:
             return plays
         unsure = [*reversed(swept), *(last if locally else ())]
@@ -164,7 +179,7 @@ class Stage:
     def is_equilibrium(self, movers: Sequence[Mover], known: Known, play: Play) -> bool:
         """Whether these movers all make best replies."""
         names = {*(move.name for move in self.moves), *self.twins}
-        known = {**known, **{name: own for name, own in play.choices.items() if name in names}}
+        known = {**known, **{move: own for move, own in play.choices.items() if move in names}}
         try:
             if not self.then and any(self._gains_nearby(mover, known) for mover in movers):
                 return False
@@ -224,7 +239,7 @@ class Stage:
     def _replies(
         self, mover: Mover, known: Known, done: int, *, locally: bool = False
     ) -> tuple[Value, Plays]:
-        best, name = self.search(mover, known, done, locally=locally), mover.moves[done].name
+        best, move = self.search(mover, known, done, locally=locally), mover.moves[done].name
         if (top := best.value) is None:
             raise Undefined if best.is_empty else _Unbounded
 
@@ -240,14 +255,14 @@ class Stage:
 
         cells: list[Cell[Sequence[Piece[Play]]]] = []
         for position, cell in enumerate(best.cells):
-            plays = preceded({name: cell.value}, cell.result.result or [])
+            plays = preceded({move: cell.value}, cell.result.result or [])
             if _is_level(mover, plays):
                 cells.append(
                     Cell(cell.value, plays if position in best.reached else [], cell.range)
                 )
             elif own := cell.range:
                 cells += sweep(
-                    name,
+                    move,
                     own.low,
                     own.high,
                     partial(enough_at, plays, own.variable),
@@ -256,6 +271,10 @@ class Stage:
             else:
                 cells.append(Cell(cell.value, enough(plays)))
         return top, joined(cells)
+
+
+def _is_at_least(move: str, least: Value, play: Play) -> bool:
+    return compare(play.choices[move], least) >= 0
 
 
 def _is_level(mover: Mover, plays: Plays) -> bool:

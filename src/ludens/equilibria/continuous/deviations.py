@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from ludens.equilibria.continuous.best_replies import Mover, Stage
 from ludens.equilibria.continuous.groups import Flat
-from ludens.equilibria.continuous.plays import Known, expected
+from ludens.equilibria.continuous.plays import Known, Spread, expected
 from ludens.games.description import Choices, Move
 from ludens.games.formulas import UNMADE, Formula, make, name, substituted
 from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value
 
 # For each move a formula in what the mover knows, or a lottery.
-Strategies = Mapping[str, Formula | Choices]
+Strategies = Mapping[str, Formula | Choices | Spread]
 
 
 def _following(
@@ -26,7 +26,7 @@ def _following(
             moves.append(move.given(values))
             continue
         copied = flat.twins.get(move.name, move.name)
-        if isinstance(plan := strategies[copied], Choices):
+        if not isinstance(plan := strategies[copied], Formula):
             moves.append(replace(move.given(values), among=plan, is_draw=True, owner=None))
             continue
         if copied != move.name:

@@ -119,7 +119,7 @@ class Exact:
         self.flat, self.concept, self.pure = flat, concept, pure
         self.game = with_continuations(flat.subgame) if flat.whole.is_endless else flat.subgame
         self.iteration = Iteration() if is_iterated else None
-        self.induction = Induction(self.game, self.iteration)
+        self.induction = Induction(self.game, self.iteration, flat.ordered)
         self.pairs = list(like_moves(flat.game)) if symmetric and not flat.alike else []
         if symmetric and not (self.pairs or flat.whole.groups):
             raise InputError(

@@ -33,6 +33,22 @@ class Flat:
     twins: Mapping[str, str]
     alike: frozenset[str] = frozenset()
 
+    @property
+    def ordered(self) -> dict[str, str]:
+        """For members of a group with one real move, who can trade places, the move before."""
+        moves = self.whole.moves
+        is_plain = all(
+            not own.is_draw and (own.owner in self.whole.groups or not own.knows) for own in moves
+        )
+        return {
+            numbered(move.name, k): numbered(move.name, k - 1)
+            for move in moves
+            if is_plain and not self.alike and move.is_real and move.when is ONE
+            if move.owner in self.whole.groups
+            and sum(own.owner == move.owner for own in moves) == 1
+            for k in range(1, self.whole.size(str(move.owner)))
+        }
+
     @cached_property
     def observed(self) -> tuple[Description, dict[str, Formula]]:
         """As `with_signals` gives it. Raises `Intractable` if some mover knows a tangle."""

@@ -1,6 +1,6 @@
 """Backward induction, stage by stage, with each stage's play as a function of the earlier ones."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any
@@ -52,7 +52,7 @@ def simultaneous(stage: Stage, known: Known) -> Plays:
         try:
             found = aggregative(stage, known)
         except Intractable:
-            if count > MAX_SWEPT + 1:
+            if count > MAX_SWEPT + 1 + bool(stage.ordered):
                 raise
     for method in (concave_quadratic, piecewise_quadratic):
         found = method(stage, known) if found is None else found
@@ -64,13 +64,17 @@ class Induction:
 
     Args:
         first: Another method for the first stage.
+        ordered: As for a `Stage`.
 
     Attributes:
         is_complete: Whether every equilibrium of every subgame was found.
         has_holes: Whether a single choice was passed over since no equilibrium follows it.
     """
 
-    def __init__(self, game: Subgame, first: Method | None = None) -> None:
+    def __init__(
+        self, game: Subgame, first: Method | None = None, ordered: Mapping[str, str] | None = None
+    ) -> None:
+        self.ordered = ordered or {}
         self.first, self.size = first, len(game.choices)
         self.is_complete, self.has_holes = True, False
         self.finite = frozenset(move.name for move in game.choices if not move.is_real)
@@ -153,6 +157,9 @@ class Induction:
             )
         ]
         now = Stage(movers, {twin: own for twin, own in twins.items() if twin in names})
+        now.ordered = {
+            own: before for own, before in self.ordered.items() if {own, before} <= names
+        }
         if is_last and not game.draws:
             return _paid(
                 self._method(game, simultaneous)(now, known),

@@ -17,7 +17,7 @@ from ludens.equilibria.continuous.plays import Case, Known, Play, Rule, ends_of
 from ludens.games.description import Move
 from ludens.games.formulas import Formula
 from ludens.numerics.real_algebra import roots
-from ludens.numerics.real_algebra.calculus import integrals, limit, maximum, rise
+from ludens.numerics.real_algebra.calculus import integrals, limit, maximum, stieltjes
 from ludens.numerics.real_algebra.cells import End, Piece, Range, joined, just_above, sweep, written
 from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import (
@@ -65,15 +65,14 @@ class _Side:
         return value
 
     def against(self, mixture: Mixture, own: Value) -> Value:
-        """The expected payoff, integrating by parts."""
-
-        def parts(other: Any) -> tuple[list[Value], Value]:
-            payoff, tail = self.pays(own, other), mixture.function.at(other) - 1
-            return [derivative(payoff, other.symbols[0]) * tail], payoff * tail
-
-        (slopes,), cells = integrals("rival", *mixture.ends, parts)
-        smooth = sum((rise(cell.result, cell.range) for cell in cells if cell.range), -slopes)
-        return sum((chance * self.pays(own, other) for other, chance in mixture.atoms), smooth)
+        (mean,) = stieltjes(
+            "rival",
+            mixture.ends,
+            mixture.function.at,
+            mixture.atoms,
+            lambda other: [self.pays(own, other)],
+        )
+        return mean
 
     def value(self, own: Mixture, other: Mixture) -> Value:
         """What the player earns. Raises `Undefined` unless its mixture is a best reply."""

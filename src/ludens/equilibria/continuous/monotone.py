@@ -4,7 +4,7 @@ A candidate comes from first-order conditions, which hold only locally. It is ke
 type's choice is then proved to be a global best reply. There may be other equilibria.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +19,7 @@ from ludens.equilibria.continuous.plays import (
     Known,
     Play,
     Plays,
+    Rule,
     best_choices,
     ends_of,
     expected,
@@ -181,20 +182,31 @@ def monotone_equilibria(game: Subgame, known: Known) -> Plays:
     """With real choices the first that is found, and otherwise all the cutoffs that are."""
     stage, found = Bayesian(game, known), dict[Any, Piece[Play]]()
     is_real = any(own.move.is_real for own in stage.bidders)
+    tried, plain = set(), []
+
+    def test(strategies: Sequence[Strategy], form: Hashable) -> None:
+        if stage.is_equilibrium(strategies):
+            found[form] = Piece(stage.play(strategies))
+
     for candidates in _families(stage):
-        tried = set()
         with suppress(Undefined, Intractable):
             for strategies in candidates:
-                rules = [
-                    stage.each_type(own, plan)
-                    for own, plan in zip(stage.bidders, strategies, strict=True)
-                ]
-                if (form := written(rules)) not in tried and form not in found:
-                    tried.add(form)
-                    if stage.is_equilibrium(strategies):
-                        found[form] = Piece(stage.play(strategies))
+                rules = list(map(stage.each_type, stage.bidders, strategies))
+                if (form := written(rules)) in tried:
+                    continue
+                tried.add(form)
+                # That all types do the same, as when nobody can win, is the last resort.
+                if is_real and not any(isinstance(own, Rule) for own in rules):
+                    plain.append((strategies, form))
+                else:
+                    test(strategies, form)
                 if found and is_real:
                     return list(found.values())
+    for strategies, form in plain:
+        with suppress(Intractable):
+            test(strategies, form)
+        if found:
+            break
     if not found:
         raise Intractable("no equilibrium has a simple formula")
     return list(found.values())

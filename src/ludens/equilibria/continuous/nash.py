@@ -98,6 +98,10 @@ def continuous_equilibria(
             except Intractable as error:
                 obstacle = str(error)
                 continue
+            if flats[1:] and flat.alike and not solution.equilibria:
+                # With nothing else to show, the other equilibria are worth a longer search.
+                with suppress(Intractable), exactly():
+                    return _by_algebra(game, Exact(flats[0], concept, pure=pure))
             if (
                 solution.equilibria
                 or pure

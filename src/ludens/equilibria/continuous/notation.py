@@ -12,18 +12,20 @@ from ludens.equilibria.continuous.exact import NASH, check_prior
 from ludens.equilibria.continuous.grids import check_ends
 from ludens.equilibria.continuous.groups import Flat, one_by_one, playing_alike
 from ludens.equilibria.continuous.numerical import FloatGame
+from ludens.equilibria.continuous.plays import Spread, ends_of, expected
 from ludens.equilibria.continuous.records import Distribution, Recorder
 from ludens.games.continuous import ContinuousGame
-from ludens.games.description import Choices, Description, numbered
-from ludens.games.formulas import UNMADE, Formula, make, name, number
+from ludens.games.description import Choices, Description, Move, numbered
+from ludens.games.formulas import ONE, UNMADE, Formula, make, name, number
 from ludens.games.formulas.evaluation import floats
-from ludens.games.formulas.parser import Scope, Span
+from ludens.games.formulas.parser import Scope, Span, free_scope
 from ludens.games.numbers import exact
 from ludens.games.profiles import Assessment
 from ludens.games.validation import is_list
 from ludens.games.written import fault_in, probabilities
-from ludens.numerics.real_algebra.formulas import Unmade
-from ludens.numerics.real_algebra.reals import Intractable, Undefined, exactly
+from ludens.numerics.real_algebra.cells import sweep
+from ludens.numerics.real_algebra.formulas import Exactly, Unmade, approximate
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, derivative, exactly, sign
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted, unknown_name
 
@@ -42,7 +44,11 @@ def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, F
     check_ends(whole)
     typed = _by_move(whole, given)
     flat = None
-    if all(own == entries[0] for entries in typed.values() for own in entries):
+    # Members who copy one lottery would all draw alike.
+    is_pure = not any(
+        isinstance(own, Mapping | Distribution) for entries in typed.values() for own in entries
+    )
+    if is_pure and all(own == entries[0] for entries in typed.values() for own in entries):
         with suppress(Intractable):
             flat = playing_alike(whole)
     flat = flat or one_by_one(whole)
@@ -141,7 +147,7 @@ def _by_move(game: Description, given: Any) -> dict[str, list[Any]]:
     return found
 
 
-def _read(flat: Flat, move: str, given: Any) -> Formula | Choices:
+def _read(flat: Flat, move: str, given: Any) -> Formula | Choices | Spread:
     game = flat.subgame
     knows = frozenset().union(
         *(
@@ -176,13 +182,19 @@ def _read(flat: Flat, move: str, given: Any) -> Formula | Choices:
     mixture = vars(given) if isinstance(given, Distribution) else given
     if not isinstance(mixture, Mapping):
         return formula(given)
-    if (
-        mixture.get("cdf")
-        or not is_list(mixture.get("atoms"))
-        or any(len(own) != 2 for own in mixture["atoms"])
+    if not is_list(mixture.get("atoms")) or not all(
+        is_list(own) and len(own) == 2 for own in mixture["atoms"]
     ):
-        raise InputError("A mixture to test has only atoms: pairs of a choice and its probability.")
+        raise InputError("A mixture has atoms: pairs of a choice and its probability.")
     values, chances = ([formula(own[k]) for own in mixture["atoms"]] for k in (0, 1))
+    if cdf := mixture.get("cdf"):
+        low, high = (
+            None if mixture.get(end) is None else formula(mixture[end]) for end in ("low", "high")
+        )
+        function = free_scope([move.partition(" ")[0]]).amount(
+            Span(str(cdf), "The distribution function")
+        )
+        return Spread(low, high, cdf=function, atoms=tuple(zip(values, chances, strict=True)))
     labels = tuple(map(str, values))
     return Choices(labels, tuple(values), tuple(map(number, probabilities(labels, chances, {}))))
 
@@ -190,6 +202,9 @@ def _read(flat: Flat, move: str, given: Any) -> Formula | Choices:
 def _check_allowed(flat: Flat, strategies: Mapping[str, Any]) -> None:
     """Refuse strategies that, with some chance, choose what is not in the set."""
     faults = []
+    for chosen, spread in strategies.items():
+        if isinstance(spread, Spread):
+            _check_distribution(Move(chosen, None, spread, is_draw=True), spread)
     for move in (own for own in flat.game.moves if own.name in strategies):
         own, among = name(move.name), move.among
         if isinstance(among, Choices):
@@ -211,3 +226,14 @@ def _check_allowed(flat: Flat, strategies: Mapping[str, Any]) -> None:
             raise InputError(
                 f"The choice of {quoted(move.name.partition(' ')[0])} is not in its set."
             )
+
+
+def _check_distribution(draw: Move, spread: Spread) -> None:
+    def falls(point: Any) -> bool:
+        value = Exactly({draw.name.partition(" ")[0]: point})(spread.cdf)
+        return sign(derivative(value, point.symbols[0])) < 0
+
+    (total,) = expected([draw], {}, lambda known: [Exactly(known)(ONE)])
+    cells = sweep(draw.name, *ends_of(draw, {}), falls, points=False)
+    if abs(approximate(total) - 1) > 1e-9 or any(own.result for own in cells):
+        raise InputError("A distribution function must rise, and with the atoms come to 1.")

@@ -8,7 +8,14 @@ from flint import fmpq
 
 from ludens.games.description import Interval, Move
 from ludens.games.formulas import Formula
-from ludens.numerics.real_algebra.calculus import Maximum, highest, integrals, maximum, measured
+from ludens.numerics.real_algebra.calculus import (
+    Maximum,
+    highest,
+    integrals,
+    maximum,
+    measured,
+    stieltjes,
+)
 from ludens.numerics.real_algebra.cells import (
     Cell,
     End,
@@ -57,6 +64,14 @@ class Rule:
             own = case.ranges[0]
             if case is self.cases[-1] or own.high is None or compare(value, own.high) < 0:
                 return moved(case.choice, {own.variable: value})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread(Interval):
+    """A draw with a distribution function, in the name of its move, and with atoms."""
+
+    cdf: Formula
+    atoms: tuple[tuple[Formula, Formula], ...]
 
 
 @dataclass(frozen=True)
@@ -182,6 +197,17 @@ def averaged(
     if not Exactly(known).holds(draw.when):
         values, rest = function(None)
         return list(values), [Case(rest)]
+    if isinstance(spread := draw.among, Spread):
+        exactly, stem = Exactly(known), draw.name.partition(" ")[0]
+        atoms = [(exactly(point), exactly(chance)) for point, chance in spread.atoms]
+        means = stieltjes(
+            draw.name,
+            ends_of(draw, known),
+            lambda x: Exactly({stem: x})(spread.cdf),
+            atoms,
+            lambda x: function(x)[0],
+        )
+        return means, []
     if not draw.is_real:
         found = [(chance, *function(value), value) for value, chance in chances_of(draw, known)]
         weighted = ([chance * own for own in values] for chance, values, _, _ in found)

@@ -187,12 +187,33 @@ def integrals(
         return [antiderivative(value, point.symbols[0]) for value in values], result
 
     cells = sweep(name, low, high, antiderivatives, points=False)
-    parts = ([rise(whole, cell.range) for whole in cell.result[0]] for cell in cells if cell.range)
+    parts = ([_rise(whole, cell.range) for whole in cell.result[0]] for cell in cells if cell.range)
     totals = [sum(own, fmpq(0)) for own in zip(*parts, strict=True)]
     return totals, [Cell(cell.value, cell.result[1], cell.range) for cell in cells]
 
 
-def rise(value: Value, over: Range) -> Value:
+def stieltjes(
+    name: str,
+    ends: tuple[End, End],
+    cdf: Callable[[Value], Value],
+    atoms: Sequence[tuple[Value, Value]],
+    function: Callable[[Value], Sequence[Value]],
+) -> list[Value]:
+    """The means of a function's values under a distribution with atoms, integrating by parts."""
+
+    def parts(point: Any) -> tuple[list[Value], list[Value]]:
+        values, tail = function(point), cdf(point) - 1
+        return [derivative(own, point.symbols[0]) * tail for own in values], [
+            own * tail for own in values
+        ]
+
+    slopes, cells = integrals(name, *ends, parts)
+    terms = [[_rise(own, cell.range) for own in cell.result] for cell in cells if cell.range]
+    terms += ([chance * own for own in function(point)] for point, chance in atoms)
+    return [sum(own, -slope) for slope, *own in zip(slopes, *terms, strict=True)]
+
+
+def _rise(value: Value, over: Range) -> Value:
     """How much more a function is at the high end of its cell than at the low end."""
     upper, lower = (
         limit(value, over.variable, over.high, 1),

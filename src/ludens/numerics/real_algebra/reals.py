@@ -64,6 +64,8 @@ def exactly(signs: int = MAX_SIGNS) -> Iterator[None]:
     own.signs -= kept
     try:
         yield
+    except RecursionError:
+        raise Intractable("too many moves follow each other") from None
     finally:
         own.signs += kept
         if token:
