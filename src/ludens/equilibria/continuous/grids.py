@@ -103,8 +103,8 @@ def _formulas(game: Description) -> Iterator[Formula]:
 
 def _stepped(move: Move, points: int | None, step: Fraction | None, far: Formula) -> Move:
     assert isinstance(move.among, Interval)
-    low = move.among.low or (move.among.high - far if move.among.high else -far)
-    high = move.among.high or (low + far if move.among.low else far)
+    low = move.among.low or (make("min", move.among.high - far, -far) if move.among.high else -far)
+    high = move.among.high or (make("max", low + far, far) if move.among.low else far)
     width = high - low
     if step is not None:
         own = number(step)
