@@ -137,3 +137,5 @@ def test_convert_says_when_it_writes_another_game(capsys):
     assert "another game" in capsys.readouterr().err
     assert run(["convert", "big-match", "--to", "toml"]) == 0
     assert not capsys.readouterr().err
+    assert run(["convert", "cournot", "--to", "csv"]) == 0
+    assert "q from 0 to 13 by 0.5" in capsys.readouterr().err

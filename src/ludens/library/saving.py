@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, Unpack
 from zipfile import ZipFile
 
+from ludens.games.continuous import ContinuousGame
 from ludens.kinds import stand_in_for
 from ludens.kinds.base import StandIn
 from ludens.library.files import FORMATS, format_for, read_game
+from ludens.library.grids import OnGrid
 from ludens.library.loading import load
 from ludens.results import Result
 from ludens.runtime.errors import InputError
@@ -24,12 +26,14 @@ class Conversion(Result):
 
     Attributes:
         stand_in: What was written in the game's place, if the format cannot hold the game itself.
+        grid: Which grid that is, for a game with real numbers.
     """
 
     format: str
     output: Path | None
     text: str | None
     stand_in: StandIn | None = None
+    grid: OnGrid | None = None
 
     def verbatim(self) -> str:
         return self.text or ""
@@ -102,6 +106,12 @@ def convert(
         raise InputError(f"The {form.name} format is not text. Name a file to write it to.")
     text = content if isinstance(content, str) and not path else None
     stand_in = None if form.holds(game) else stand_in_for(game)
+    grid = OnGrid.of(game) if stand_in and isinstance(game, ContinuousGame) else None
     return Conversion(
-        format=form.name, output=path, text=text, stand_in=stand_in, settings={"kind": kind}
+        format=form.name,
+        output=path,
+        text=text,
+        stand_in=stand_in,
+        grid=grid,
+        settings={"kind": kind},
     )

@@ -30,7 +30,9 @@ def choices_text(choices: Mapping[str, Any], digits: int = 6) -> str:
         if isinstance(value, list):
             more = ", …" * (len(value) > 2 * _MAX_NAMED)
             return f"({', '.join(map(text, value[: 2 * _MAX_NAMED]))}{more})"
-        return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else str(value)
+        if not isinstance(value, float):
+            return str(value)
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
 
     return abridged([f"{move} = {text(own)}" for move, own in choices.items()], 2 * _MAX_NAMED)
 

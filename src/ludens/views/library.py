@@ -6,6 +6,7 @@ from typing import Any
 from ludens.library.saving import Conversion
 from ludens.results import Block, Text
 from ludens.views import View
+from ludens.views.grids import grid_text
 
 
 class ConversionView(View[Conversion]):
@@ -15,7 +16,8 @@ class ConversionView(View[Conversion]):
     def describe(self) -> Sequence[Block]:
         blocks = [Text(self.shown.text or f"Wrote {self.shown.output}.")]
         if other := self.shown.stand_in:
-            blocks.append(Text(f"This is another game, {other.name}: {other.why}.", "warning"))
+            name = other.name + (f" ({grid_text(self.shown.grid)})" if self.shown.grid else "")
+            blocks.append(Text(f"This is another game, {name}: {other.why}.", "warning"))
         return blocks
 
     def content(self) -> Mapping[str, Any]:
