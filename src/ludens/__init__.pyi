@@ -59,7 +59,7 @@ from ludens.games.trees import choice as choice
 from ludens.games.typed import TypedGame as TypedGame
 from ludens.learning.stochastic import load_stochastic as load_stochastic
 from ludens.library import load as load
-from ludens.library import save as save
+from ludens.library.saving import save as save
 from ludens.library.describing import game as game
 from ludens.library.policies import load_policy as load_policy
 from ludens.library.policies import save_policy as save_policy

@@ -44,7 +44,7 @@ def _by_label(observations: Sequence[Observation], given: Any, name: str) -> Any
         return {}
     if isinstance(given, Mapping):
         labels = dict.fromkeys(each.label for each in observations)
-        return {k if k in labels else choose("label", k, labels): v for k, v in given.items()}
+        return {choose("label", k, labels): v for k, v in given.items()}
     if not hasattr(given, "__len__") or len(given) != len(observations):
         raise InputError(
             f"Give {name} a play for each of its {len(observations):,} decisions, in order or by "

@@ -208,7 +208,7 @@ def nash_equilibria(
     """Run one of `METHODS` under the current budget, then check, tag and group what it finds."""
     job = _Job(game, tolerance)
     try:
-        search = (METHODS.get(method) or METHODS[choose("method", method, METHODS)])(job)
+        search = METHODS[choose("method", method, METHODS)](job)
         job.listing.extend(search.profiles)
     except Stopped as stop:
         search = Search((), stopped=str(stop))

@@ -19,7 +19,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS, MAX_STRATEGIES
-from ludens.runtime.names import plain_name
+from ludens.runtime.names import matching
 from ludens.runtime.options import real_number
 
 if TYPE_CHECKING:
@@ -227,10 +227,5 @@ def _is_action(source: Any, game: NormalForm) -> bool:
 
 def position_of(source: Any, labels: Sequence[str]) -> int | None:
     """The place of the label as typed, or of the only one that differs in case and spacing."""
-    if not isinstance(source, str):
-        return None
-    if source in labels:
-        return labels.index(source)
-    typed = plain_name(source)
-    alike = [k for k, label in enumerate(labels) if plain_name(label) == typed]
-    return alike[0] if len(alike) == 1 else None
+    label = matching(source, labels) if isinstance(source, str) else None
+    return None if label is None else labels.index(label)

@@ -1,18 +1,18 @@
 """JSON and TOML as Python's own objects, with every number as it was written."""
 
 import json
-import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
-
-import tomli_w
 
 from ludens.results.values import jsonable
 from ludens.runtime.errors import InputError, quoted
 
 # Of every stored format.
 VERSION = 1
+TYPED_FORMAT = "ludens-typed-game"
+TABLE_FORMAT = "ludens-normal-form"
+TREE_FORMAT = "ludens-tree"
 
 
 def json_document(text: str, source: object) -> Any:
@@ -44,6 +44,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def toml_document(text: str, source: object) -> dict[str, Any]:
     """The tables in a file's text, in which a number with a point is a Decimal."""
+    import tomllib
+
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except ValueError as error:
@@ -73,7 +75,12 @@ def document_writers(
         lines = (f'  "{key}": {json.dumps(own, ensure_ascii=False)}' for key, own in entries(game))
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
-    return {"json": as_json, "toml": lambda game: tomli_w.dumps(dict(entries(game)))}
+    def as_toml(game: Any) -> str:
+        import tomli_w
+
+        return tomli_w.dumps(dict(entries(game)))
+
+    return {"json": as_json, "toml": as_toml}
 
 
 def check_version(given: object) -> None:

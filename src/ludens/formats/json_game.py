@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.cells import identifier
-from ludens.formats.documents import VERSION
+from ludens.formats.documents import TABLE_FORMAT, TREE_FORMAT, TYPED_FORMAT, VERSION
 from ludens.formats.gambit import number_in_file, outcome_texts, read_outcomes
 from ludens.formats.numerals import game_over, payoff_texts, read_numbers
 from ludens.games import NormalForm
@@ -55,7 +55,6 @@ def _is_text(value: Any, depth: int) -> bool:
     return isinstance(value, str) and not _SURROGATE.search(value)
 
 
-TREE_FORMAT = "ludens-tree"
 _TREE_KEYS = ("format", "version", "title", "comment", "players", "sets", "nodes")
 _SET_KEYS = ("player", "number", "label", "actions", "chances")
 _NODE_KEYS = ("set", "label", "payoffs", "outcome")
@@ -207,9 +206,7 @@ def _objects(members: list[str]) -> str:
     return "[\n    {" + "},\n    {".join(members) + "}\n  ]" if members else "[]"
 
 
-TABLE_FORMAT = "ludens-normal-form"
 _KEYS = ("format", "version", "title", "comment", "players", "actions", "payoffs")
-TYPED_FORMAT = "ludens-typed-game"
 _TYPE_KEYS = ("states", "type_names", "types")
 
 

@@ -86,7 +86,7 @@ def _is_margin(labels: list[str], others: list[str], table: NDArray[Any], denomi
     if _CHANCE.match(label):
         return bool(abs(last.sum() - 1) < 0.02)
     summaries = (np.min, np.max) if extreme else (np.sum, np.mean)
-    rounding = 0 if extreme else np.ptp(rest) / 500
+    rounding = 0 if extreme else (rest.max() - rest.min()) / 500
     return any(np.allclose(last, of(rest, axis=0), rtol=1e-12, atol=rounding) for of in summaries)
 
 

@@ -16,6 +16,7 @@ from ludens.formats.edge_lists import read_edges
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.files import MAX_EDGES
 from ludens.runtime.names import choose, plain_name, split_parameters
+from ludens.runtime.options import one_or_several
 
 # Each shape, and the one parameter that it takes.
 SHAPES = {"ring": "reach", "line": "reach", "lattice": "width", "star": None, "complete": None}
@@ -120,7 +121,7 @@ def _linked(edges: _Edges, size: int, names: Sequence[str]) -> tuple[Nodes, Node
     nodes = array("q")
     for number, (place, edge) in enumerate(edges, 1):
         _check_size(number)
-        ends = list(edge) if isinstance(edge, Iterable) and not isinstance(edge, str) else [edge]
+        ends = one_or_several(edge)
         if len(ends) != 2:
             shown = quoted(", ".join(map(str, ends)))
             raise InputError(f"{place}: an edge is two entrants and no more, not {shown}.")

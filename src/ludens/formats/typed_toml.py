@@ -63,7 +63,7 @@ def typed_in(document: dict[str, Any], kind: str | None) -> TypedGame:
 def _per_player(given: Any, players: tuple[str, ...], what: str) -> list[Any]:
     """From a list in the players' order, or from names, with None for a player left out."""
     if isinstance(given, dict):
-        named = {k if k in players else choose("player", k, players): v for k, v in given.items()}
+        named = {choose("player", k, players): v for k, v in given.items()}
         if len(named) < len(given):
             raise InputError(f"The {what} name a player twice.")
         return [named.get(player) for player in players]

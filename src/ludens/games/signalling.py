@@ -101,7 +101,7 @@ def player_position(players: Sequence[str], player: object) -> int:
         if player not in range(len(players)):
             raise InputError(f"A player's position is from 0 to {len(players) - 1}, not {player}.")
         return int(player)
-    return players.index(player if player in players else choose("player", player, players))
+    return players.index(choose("player", player, players))
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from ludens.equilibria.cfr.targets import asks_for_regret
-from ludens.formats import json_game, table_writers
-from ludens.formats.gambit import write_nfg
-from ludens.formats.language import write_game
+from ludens.formats.documents import TABLE_FORMAT
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TablePlay
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import simultaneous_tree
 from ludens.kinds.base import Kind, Options, Solver
+from ludens.runtime.names import deferred
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,15 +52,15 @@ KIND = Simultaneous(
     },
     symmetric="groups.tables:symmetric_in_table",
     writers={
-        "json": json_game.write_table,
-        "game": write_game,
-        "nfg": partial(write_nfg, outcomes=False),
-        "nfg-outcomes": partial(write_nfg, outcomes=True),
-        "csv": partial(table_writers.write_delimited, delimiter=","),
-        "tsv": partial(table_writers.write_delimited, delimiter="\t"),
-        "xlsx": table_writers.write_workbook,
-        "markdown": table_writers.write_markdown,
-        "latex": table_writers.write_latex,
+        "json": deferred("formats.json_game:write_table"),
+        "game": deferred("formats.language:write_game"),
+        "nfg": deferred("formats.gambit:write_nfg", outcomes=False),
+        "nfg-outcomes": deferred("formats.gambit:write_nfg", outcomes=True),
+        "csv": deferred("formats.table_writers:write_delimited", delimiter=","),
+        "tsv": deferred("formats.table_writers:write_delimited", delimiter="\t"),
+        "xlsx": deferred("formats.table_writers:write_workbook"),
+        "markdown": deferred("formats.table_writers:write_markdown"),
+        "latex": deferred("formats.table_writers:write_latex"),
     },
-    readers={json_game.TABLE_FORMAT: json_game.table_in},
+    readers={TABLE_FORMAT: deferred("formats.json_game:table_in")},
 )

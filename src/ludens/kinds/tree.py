@@ -6,10 +6,7 @@ from typing import Any
 
 from ludens.equilibria.cfr.rules import DEFAULT_RULE, RULES, SAMPLING_METHODS
 from ludens.equilibria.cfr.targets import asks_for_regret, is_for_regret
-from ludens.formats import json_game
-from ludens.formats.efg import write_efg
-from ludens.formats.json_game import TREE_FORMAT, tree_in
-from ludens.formats.language import write_game
+from ludens.formats.documents import TREE_FORMAT
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, TreePlay
 from ludens.games.trees import Tree
@@ -18,7 +15,7 @@ from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.kinds import normal_form
 from ludens.kinds.base import Kind, Options, Solver
 from ludens.results import Solution
-from ludens.runtime.names import choose
+from ludens.runtime.names import choose, deferred
 
 _TREE = ("tolerance", "policy")
 _RUN = ("method", *_TREE, "iterations", "checkpoint", "memory_limit")
@@ -95,6 +92,10 @@ KIND = _Trees(
             "trees.quantal_response:agent_response", ("precision", "tolerance")
         ),
     },
-    writers={"json": json_game.write_tree, "game": write_game, "efg": write_efg},
-    readers={TREE_FORMAT: tree_in},
+    writers={
+        "json": deferred("formats.json_game:write_tree"),
+        "game": deferred("formats.language:write_game"),
+        "efg": deferred("formats.efg:write_efg"),
+    },
+    readers={TREE_FORMAT: deferred("formats.json_game:tree_in")},
 )

@@ -1,12 +1,11 @@
 """Games with states and private types, with or without a prior."""
 
-from ludens.formats import json_game
-from ludens.formats.language import write_game
-from ludens.formats.typed_toml import write_toml
+from ludens.formats.documents import TYPED_FORMAT
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
 from ludens.kinds.base import Solver
 from ludens.kinds.normal_form import Simultaneous
+from ludens.runtime.names import deferred
 
 KIND = Simultaneous(
     "a game with states and private types",
@@ -26,6 +25,10 @@ KIND = Simultaneous(
         },
     },
     symmetric="groups.types:symmetric_with_types",
-    writers={"json": json_game.write_typed, "game": write_game, "toml": write_toml},
-    readers={json_game.TYPED_FORMAT: json_game.typed_game_in},
+    writers={
+        "json": deferred("formats.json_game:write_typed"),
+        "game": deferred("formats.language:write_game"),
+        "toml": deferred("formats.typed_toml:write_toml"),
+    },
+    readers={TYPED_FORMAT: deferred("formats.json_game:typed_game_in")},
 )

@@ -18,13 +18,13 @@ from ludens.learning.result import Learning
 from ludens.library import load
 from ludens.library.grids import OnGrid
 from ludens.library.moves import BY, MOVES, PLANS, nearest_form
-from ludens.library.strategies import each_source, load_strategy
+from ludens.library.strategies import load_strategy
 from ludens.results.values import counted
 from ludens.runtime.budget import Budget, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_CELLS, MAX_ROUNDS, MAX_RUNS
 from ludens.runtime.names import choose
-from ludens.runtime.options import whole_number
+from ludens.runtime.options import one_or_several, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import AgentStrategy
 from ludens.strategies.learners import Learner
@@ -76,7 +76,7 @@ def learn(
         [[0.0, 1.0], [0.0, 1.0]]
     """
     game = load(game, kind=kind)
-    sources = each_source(learners)
+    sources = one_or_several(learners)
     if isinstance(game, GroupGame | ContinuousGame):
         sizes = list(map(game.description.size, game.description.payoffs))
         if len(sources) == len(sizes):

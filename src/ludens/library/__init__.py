@@ -2,14 +2,5 @@
 
 from ludens.formats.kinds import AmbiguousTable
 from ludens.library.loading import load, load_table, load_tree
-from ludens.library.saving import Conversion, convert, save
 
-__all__ = [
-    "AmbiguousTable",
-    "Conversion",
-    "convert",
-    "load",
-    "load_table",
-    "load_tree",
-    "save",
-]
+__all__ = ["AmbiguousTable", "load", "load_table", "load_tree"]

@@ -12,10 +12,8 @@ from typing import Any
 from ludens.catalog import GAMES
 from ludens.catalog.entries import GRID_PARAMETERS, Entry
 from ludens.catalog.lettered import LetteredEntry
-from ludens.formats.efg import read_efg
 from ludens.formats.kinds import KINDS, PAIRS
 from ludens.formats.language import Letters, is_game_text, read_game_text, text_of
-from ludens.formats.objects import game_of, is_pasted, read_pasted
 from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
 from ludens.games.letters import GameWithLetters
@@ -25,7 +23,6 @@ from ludens.games.typed import TypedGame
 from ludens.games.validation import is_frame, is_list
 from ludens.interop import from_peer
 from ludens.kinds import as_form, kind_of
-from ludens.library.files import read_game
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
@@ -95,10 +92,18 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
         return read_game_text(text, "The game", Letters(free=free))
     if isinstance(source, Displayable) and kind_of(type(source)):
         return source
+    if (
+        isinstance(source, str)
+        and "\n" not in source
+        and source in GAMES
+        and not os.path.isfile(source)
+    ):
+        return _from_catalog(source, free)
+    # Most commands name a game of the catalogue, and so start without the readers.
+    from ludens.formats.objects import game_of, is_pasted, read_pasted
+
     if isinstance(source, str) and is_game_text(source) and not is_pasted(source):
         return read_game_text(source, "The game", Letters(free=free))
-    if isinstance(source, str) and source in GAMES and not os.path.isfile(source):
-        return _from_catalog(source, free)
     if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
         matrix, values = re.split(r"(?<=[\])]):(?=[^][]*$)|$", source, maxsplit=1)
         letters = Letters(typed_parameters(source, values), free)
@@ -106,6 +111,8 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
     if isinstance(source, str | os.PathLike):
         return _named(source, kind, free)
     if game := from_peer(source):
+        from ludens.formats.efg import read_efg
+
         return read_efg(game, "The pygambit game") if isinstance(game, str) else game
     if isinstance(source, Fork | Rules):
         return Tree(source)
@@ -145,6 +152,8 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
 
 
 def _from_file(path: Path, kind: str | None, values: dict[str, str], free: Sequence[str]) -> Any:
+    from ludens.library.files import read_game
+
     if grid := {name: values[name] for name in GRID_PARAMETERS.keys() & values.keys()}:
         # The file may have a parameter of that name.
         with suppress(InputError):

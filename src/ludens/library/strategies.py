@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,7 +17,8 @@ from ludens.games import NormalForm
 from ludens.interop.axelrod import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding
-from ludens.runtime.names import plain_name
+from ludens.runtime.names import matching, plain_name
+from ludens.runtime.options import one_or_several
 from ludens.strategies import Strategy
 from ludens.strategies.adapters import AgentStrategy, as_agent, as_strategy
 from ludens.strategies.agents import Agent
@@ -74,7 +75,7 @@ def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = N
     """
     if isinstance(source, Agent):
         return source
-    if isinstance(source, str) and defined and (name := _among(source, defined)) is not None:
+    if isinstance(source, str) and defined and (name := matching(source, defined)) is not None:
         return load_agent(defined[name], encoding=encoding).named(source)
     strategy = load_strategy(source, defined=defined, encoding=encoding)
     if isinstance(strategy, Learner):
@@ -124,7 +125,7 @@ def load_field(
     """`load_strategies`, with ``"all"`` for those that it `admits`, and the names of the rest."""
     found: list[Strategy] = []
     left_out: dict[str, None] = {}
-    for source in each_source(sources):
+    for source in one_or_several(sources):
         if isinstance(source, Mapping):
             found += [load_strategy(s, defined=defined).named(str(n)) for n, s in source.items()]
             continue
@@ -134,12 +135,6 @@ def load_field(
             else:
                 found.append(strategy)
     return _numbered(found), list(left_out)
-
-
-def each_source(sources: Any) -> list[Any]:
-    """One source or several, as a list."""
-    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Mapping)
-    return list(sources) if several else [sources]
 
 
 def _numbered(found: list[Player]) -> list[Player]:
@@ -165,7 +160,7 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return _from_file(os.fspath(source), None)
     if not isinstance(source, str):
         return [_from_object(source)]
-    if (name := _among(source, defined)) is not None:
+    if (name := matching(source, defined)) is not None:
         return [load_strategy(defined[name]).named(source)]
     if _is_all(source):
         return [STRATEGIES.build(own.name) for own in STRATEGIES if own.in_all and not own.required]
@@ -193,21 +188,13 @@ def _is_all(source: Any) -> bool:
     return isinstance(source, str) and plain_name(source) == "all"
 
 
-def _among(typed: str, names: Mapping[str, Any]) -> str | None:
-    """The name as typed, or else the only one that differs from it in case and spacing alone."""
-    if typed in names:
-        return typed
-    alike = [name for name in names if plain_name(name) == plain_name(typed)]
-    return alike[0] if len(alike) == 1 else None
-
-
 def _from_file(path: str, wanted: str | None) -> list[Strategy]:
     if wanted is None and (policy := _policy_file(Path(os.path.expanduser(path)))):
         return [AgentStrategy(policy)]
     strategies = read_strategies(path)
     if wanted is None:
         return list(strategies.values())
-    if (name := _among(wanted, strategies)) is None:
+    if (name := matching(wanted, strategies)) is None:
         known = ", ".join(map(quoted, list(strategies)[:12])) + ", …" * (len(strategies) > 12)
         raise InputError(f"{path} has no strategy {quoted(wanted)}. It has {known}.")
     return [strategies[name]]

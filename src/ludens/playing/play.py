@@ -18,7 +18,6 @@ from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.policies import load_policy, tree_policy
 from ludens.library.strategies import (
-    each_source,
     load_agent,
     load_agents,
     load_field,
@@ -35,7 +34,7 @@ from ludens.runtime.budget import INTERRUPTED, Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_MATCHES
 from ludens.runtime.names import choose
-from ludens.runtime.options import refuse_options, whole_number
+from ludens.runtime.options import one_or_several, refuse_options, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.solving.solve import solve
@@ -119,7 +118,7 @@ def play(
         return _against_solution(sitting, policy, most, talk, time_limit, workers)
     solving = {"policy": policy, "time_limit": time_limit, "workers": workers}
     refuse_options("is for playing against a solution, not a strategy", **solving)
-    sources = each_source(against)
+    sources = one_or_several(against)
     asks_for_match = any(value is not None for value in (*terms.values(), matches))
     if (asks_for_match or _needs_table(game, sources)) and (table := stage_table(game)):
         refuse_options("is for other games; a match of a table for two has rounds", hands=hands)

@@ -1,8 +1,10 @@
 """Names with parameters, such as ``hawk-dove:value=2,cost=6``."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
 
@@ -16,6 +18,11 @@ PUBLIC_NAMES = {
 }
 
 
+def deferred(function: str, **fixed: Any) -> Callable[..., Any]:
+    """A function of ludens, given as ``module:name``, whose module loads when it is called."""
+    return lambda *given: resolve_name(f"ludens.{function}")(*given, **fixed)
+
+
 def plain_name(text: str) -> str:
     """A name as catalogues spell it: ``Prisoner's Dilemma`` becomes ``prisoners-dilemma``."""
     return re.sub(r"[\s_]+", "-", re.sub("['’]", "", text.strip().casefold()))
@@ -23,11 +30,19 @@ def plain_name(text: str) -> str:
 
 def choose(kind: str, name: object, known: Iterable[str]) -> str:
     """The one of `known` that the user means by `name`, whatever its case and spacing."""
+    if name in (known := list(known)):
+        return str(name)
     choices = {plain_name(choice): choice for choice in known}
     typed = plain_name(str(name))
     if typed not in choices:
         raise unknown_name(kind, str(name), choices.values())
     return choices[typed]
+
+
+def matching(typed: str, known: Collection[str]) -> str | None:
+    """The name as typed, or else the only one that differs from it in case and spacing alone."""
+    alike = [name for name in known if plain_name(name) == plain_name(typed)]
+    return typed if typed in known else alike[0] if len(alike) == 1 else None
 
 
 def split_parameters(text: str) -> tuple[str, dict[str, str]]:

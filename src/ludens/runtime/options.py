@@ -1,7 +1,9 @@
 """Checks on the options that users give."""
 
 import math
+from collections.abc import Iterable, Mapping
 from numbers import Real
+from typing import Any
 
 from ludens.runtime.errors import InputError, quoted
 
@@ -29,6 +31,12 @@ def real_number(
 def probability(name: str, value: object) -> float:
     """The value as a float from 0 to 1."""
     return real_number(name, value, 0, 1)
+
+
+def one_or_several(given: Any) -> list[Any]:
+    """The things that were given, as a list. Text and a mapping are each one thing."""
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    return list(given) if is_several else [given]
 
 
 def refuse_options(why: str, **options: object) -> None:

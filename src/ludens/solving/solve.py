@@ -6,9 +6,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
 
-from ludens.equilibria.cfr.checkpoints import CHECKPOINT
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
-from ludens.formats.policy_files import POLICY
 from ludens.kinds import Solver, forms, kind_of, kinds, unsuited
 from ludens.kinds.base import Options
 from ludens.kinds.tree import BY_SAMPLING
@@ -50,7 +48,10 @@ _PURPOSES = {
 
 @verb(
     "rational",
-    writes={"checkpoint": CHECKPOINT, "policy": POLICY},
+    writes={
+        "checkpoint": "equilibria.cfr.checkpoints:CHECKPOINT",
+        "policy": "formats.policy_files:POLICY",
+    },
     measures=("equilibria.*.payoffs", "equilibria.*.strategies", "equilibria.*.regret"),
 )
 def solve(

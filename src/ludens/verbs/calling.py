@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar, cast, get_origin
 
 from ludens.results import Result
@@ -23,15 +24,20 @@ class Verb:
     """A verb's function, and what its decorator says of it.
 
     Attributes:
-        writes: The options that name files to write, and the kind of each.
+        writes: The options that name files to write, and the kind of each. One given as
+            ``module:name`` is imported only when it is written.
         measures: What a sweep records unless it names others. With none, it records everything.
         unswept: Why a sweep cannot run it, as the end of "since it".
     """
 
     function: Callable[..., Result]
-    writes: Mapping[str, Output] = field(default_factory=dict)
+    writes: Mapping[str, Output | str] = field(default_factory=dict)
     measures: Sequence[str] = ()
     unswept: str = ""
+
+    def output(self, option: str) -> Output:
+        own = self.writes.get(option, PAGE)
+        return resolve_name(f"ludens.{own}") if isinstance(own, str) else own
 
     def outputs(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The files that a call is asked to write, by option."""
@@ -52,7 +58,7 @@ class Verb:
                 inputs = [own for name, own in keywords.items() if name not in outputs]
                 check_apart(outputs.values(), _possible_files(inputs))
                 for name, path in outputs.items():
-                    self.writes.get(name, PAGE).check(path)
+                    self.output(name).check(path)
             result = self.function(**keywords)
             show(result)
             if page is not None:

@@ -37,7 +37,7 @@ class _Assessed(Assessment):
         return [exact(max(abs(float(own)) for own in self.payoffs) or 1)] * len(self.payoffs)
 
 
-def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, Formula | Choices]]:
+def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, Any]]:
     """The game with its groups spelled out as far as is needed, and the plan for each move."""
     whole = game.description
     check_prior(whole, NASH)

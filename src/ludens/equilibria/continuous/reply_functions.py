@@ -68,7 +68,11 @@ class Supporter:
                 replies = self._known[game, favour]
                 plans = {own.move: _plan(own.move, replies, play) for own in replies}
                 if replies and self._keeps(play, plans):
-                    return replies, plans
+                    # Where the play settles a tie in its own way, the replies alone would mislead.
+                    is_told = all(
+                        _plan(move, replies, Play()) is own for move, own in plans.items()
+                    )
+                    return replies * is_told, plans
         return [], {}
 
     def _keeps(self, play: Play, plans: Mapping[str, Formula]) -> bool:

@@ -1,6 +1,6 @@
 """An auction of one item, whose bidders draw their values independently and see only their own."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -28,6 +28,7 @@ from ludens.results import Displayable
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits import markets as limits
+from ludens.runtime.options import one_or_several
 
 # A range of so many times the stakes is due to outliers, and not to a long tail.
 _FAR = 8
@@ -68,8 +69,10 @@ class PrivateValueAuction(Displayable):
         rules = Rules.read(format, reserve, ties)
         if rules.format == GENERALISED:
             raise InputError("Generalised second price needs public values.")
-        several = isinstance(values, Iterable) and not isinstance(values, str | Mapping | range)
-        given = for_each_bidder(list(values) if several else [values], bidders)
+        # A range is one sample of values.
+        given = for_each_bidder(
+            [values] if isinstance(values, range) else one_or_several(values), bidders
+        )
         if not given:
             raise InputError("Give a distribution of values, such as uniform:0,1.")
         limits.MAX_PRIVATE_BIDDERS.require(len(given))

@@ -61,12 +61,14 @@ class Formula:
     ) -> "Formula":
         key = (value.p, value.q) if operation == "number" else (operation, parts, value)
         if (formula := _made.get(key)) is None:
-            formula = _made[key] = super().__new__(cls)
+            formula = super().__new__(cls)
             formula.operation, formula.parts, formula.value = operation, parts, value
             own = [value] if operation in ("name", "all", "others") else []
             formula.names = frozenset(own).union(*(part.names for part in parts))
             formula.depth = 1 + max((part.depth for part in parts), default=0)
             formula.size = 1 + sum(part.size for part in parts)
+            # Only now, so that another thread never meets it half made.
+            formula = _made.setdefault(key, formula)
         return formula
 
     def __reduce__(self) -> tuple[Any, ...]:

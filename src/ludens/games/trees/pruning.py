@@ -82,7 +82,7 @@ def _odd(payoffs: NDArray[Any], live: Flags, is_wide: bool) -> Flags:
     low, high = (pick(payoffs[:, live], axis=1, keepdims=True) for pick in (np.min, np.max))
     odd = (np.maximum(low - payoffs, payoffs - high) // _FAR > high - low).any(axis=0) & is_wide
     totals = payoffs.sum(axis=0)
-    if len(payoffs) == 2 and (low < high).all() and not np.ptp(totals[live]):
+    if len(payoffs) == 2 and (low < high).all() and totals[live].min() == totals[live].max():
         odd |= totals != totals[live][0]
     return odd
 
@@ -108,7 +108,7 @@ def _undominated(tree: Tree, suspect: Flags) -> Flags:
     blank = np.where(tree.sets < tree.sets_of(CHANCE).start, np.inf, 0.0)
     # From the median, so that an outlier rounds none of the usual payoffs away.
     payoffs = [
-        quotients(own - np.sort(own)[len(own) // 2], int(np.ptp(own)) or 1)
+        quotients(own - np.sort(own)[len(own) // 2], int(own.max()) - int(own.min()) or 1)
         for own in tree.leaf_payoffs
     ]
     for _ in range(_MAX_ROUNDS):

@@ -17,14 +17,13 @@ from ludens.learning.unknown.deviations import DeviationTest, Suspect, Trial, me
 from ludens.learning.unknown.tracks import Track, marks_up_to, track_table
 from ludens.learning.unknown.unknown_play import entrant
 from ludens.library import load_table
-from ludens.library.strategies import each_source
 from ludens.planners.catalogue import POLICIES
 from ludens.planners.cheats import Stubborn, Turncoat, debtors
 from ludens.planners.unknown_games import Explorer, Policy
 from ludens.runtime.budget import limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import learning as limits
-from ludens.runtime.options import real_number, whole_number
+from ludens.runtime.options import one_or_several, real_number, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, mixture
 from ludens.verbs import args, verb
@@ -88,8 +87,8 @@ def deviate(
     shown = Monitoring.named(monitoring) if monitoring else honest.needs
     environment = TablePlay(table, side_payments=True)
     honest.check(environment, shown)
-    pretended = [_alike(load_table(other), table, honest) for other in each_source(imitate)]
-    sources = each_source(cheats)
+    pretended = [_alike(load_table(other), table, honest) for other in one_or_several(imitate)]
+    sources = one_or_several(cheats)
     first = honest.start(Role(environment, 0))
     if rounds is None:
         rounds = max(_LEAST_DEFAULT_ROUNDS, _ROUNDS_PER_EXPLORING_ROUND * first.length)

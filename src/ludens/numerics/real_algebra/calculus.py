@@ -286,7 +286,7 @@ def highest(
 ) -> Maximum[Result]:
     """Only local maxima are compared, so that one hump needs no comparison of logarithms."""
     peaks: list[tuple[Value, int | None]] = []
-    beaten = set()
+    beaten, unknown = set(), None
     for position, cell in enumerate(cells if is_interval else ()):
         if not cell.range or cell.result.value is None or not cell.result.slope:
             continue
@@ -297,10 +297,11 @@ def highest(
                 continue
             try:
                 edge = limit(cell.result.value, cell.range.variable, end, side)
-            except Intractable:
-                if rises and any(own.result.slope != side for own in cells if own.range):
+            except Intractable as error:
+                if rises and point is not None:
                     raise
-                edge = None
+                unknown = error if rises else unknown
+                continue
             if rises and edge is None:
                 return Maximum(None, cells, ())
             order = 1 if point is None else -1 if edge is None else compare(edge, point)
@@ -313,6 +314,8 @@ def highest(
             peaks.append((_level(cell), position))
     if not peaks:
         return Maximum(None, cells, ())
+    if unknown and not locally:
+        raise unknown
     top = peaks[0][0]
     if locally:
         return Maximum(top, cells, [k for _, k in peaks if k is not None])

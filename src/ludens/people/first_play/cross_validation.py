@@ -1,6 +1,6 @@
 """`fit`: models of first play estimated, and scored on games that they have not seen."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -21,7 +21,7 @@ from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import Run
 from ludens.runtime.names import choose
-from ludens.runtime.options import whole_number
+from ludens.runtime.options import one_or_several, whole_number
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
 
@@ -159,8 +159,7 @@ def fit(
     split = choose("split", split, ("grouped", "random"))
     if compare is not None and not (isinstance(compare, list | tuple) and len(compare) == 2):
         raise InputError("Give two models to compare.")
-    several = isinstance(models, Iterable) and not isinstance(models, str)
-    sources = [*models] if several else [] if models is None else [models]
+    sources = [] if models is None else one_or_several(models)
     sources = [*sources, *(compare or ())] or [*USUAL_MODELS]
     named = [named_model(source) for source in sources]
     entrants = {n: (m, is_saved(source)) for (n, m), source in zip(named, sources, strict=True)}

@@ -7,10 +7,11 @@ from typing import Any
 
 from ludens.catalog.rules import RULES
 from ludens.catalog.strategies import STRATEGIES
-from ludens.library.strategies import each_source, load_strategies, read_strategies
+from ludens.library.strategies import load_strategies, read_strategies
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import plain_name
+from ludens.runtime.options import one_or_several
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.rules import Rule
@@ -52,7 +53,7 @@ def strategies_of(sources: Any, known: Mapping[str, Any]) -> list[Strategy]:
     """One source or several, which may be formulas. ``"all"`` is every known name."""
     names = set(map(plain_name, known))
     found: list[Any] = []
-    for source in each_source(sources):
+    for source in one_or_several(sources):
         if not isinstance(source, str) or plain_name(source) in names or source in STRATEGIES:
             found.append(source)
         elif plain_name(source) == "all":

@@ -144,7 +144,7 @@ def with_incentives(result: Reversion, collude: Any) -> Reversion:
     worst = [min(own) for own in zip(*(own.payoffs for own in equilibria), strict=True)]
     harsher = _most_tempted(_incentives(game, assessed.payoffs, assessed.gains, worst)).threshold
     with exactly():
-        values = {move: Exactly({})(own) for move, own in strategies.items()}  # type: ignore[arg-type]
+        values = {move: Exactly({})(own) for move, own in strategies.items()}
         choices = Recorder(flat, is_exact=_is_exact(agreed)).choices(
             values | {twin: values[own] for twin, own in flat.twins.items()}
         )

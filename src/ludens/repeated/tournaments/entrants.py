@@ -33,7 +33,7 @@ class Entrants:
         return np.argwhere(meetings)
 
     def position(self, name: str) -> int:
-        return self.names.index(name if name in self.names else choose("entrant", name, self.names))
+        return self.names.index(choose("entrant", name, self.names))
 
     def score_exactly(self, pairs: Pairs, scores: Scores) -> None:
         """Enter the pairs that have an exact answer."""

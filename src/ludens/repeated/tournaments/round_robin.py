@@ -16,7 +16,7 @@ from ludens.games.numbers import Floats
 from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.saving import GAME, save
-from ludens.library.strategies import each_source, load_agents, load_field, load_strategies
+from ludens.library.strategies import load_agents, load_field, load_strategies
 from ludens.repeated.conditions import DEFAULT_ROUNDS, Conditions, stage_table
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
@@ -33,7 +33,7 @@ from ludens.runtime.limits.repeated import (
     MAX_SAMPLES,
     MAX_TRANSCRIPT_ROUNDS,
 )
-from ludens.runtime.options import refuse_options, whole_number
+from ludens.runtime.options import one_or_several, refuse_options, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import AgentStrategy
@@ -217,7 +217,7 @@ def tournament(
         >>> tournament(["tit-for-tat", "always-defect"], rounds=10).payoffs.tolist()
         [[3.0, 0.9], [1.4, 1.0]]
     """
-    sources, game = each_source(strategies), load(game, kind=kind)
+    sources, game = one_or_several(strategies), load(game, kind=kind)
     terms: dict[str, Any] = {
         "continuation": continuation,
         "noise": noise,

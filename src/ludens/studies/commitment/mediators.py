@@ -94,7 +94,7 @@ def _cell(game: NormalForm, outcome: Any) -> Cell:
     if not isinstance(names, Sequence) or len(names) != 2:
         raise InputError(f"An outcome is an action for each of 2 players, not {quoted(outcome)}.")
     row, column = (
-        own.index(name if name in own else choose("action", name, own))
+        own.index(choose("action", name, own))
         for own, name in zip(game.actions, (str(name).strip() for name in names), strict=True)
     )
     return row, column

@@ -5,7 +5,7 @@ A program never runs the other, so every pair of programs ends, and nothing is r
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
@@ -25,6 +25,7 @@ from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import read_text
 from ludens.runtime.limits.markets import MAX_PROGRAM_CHARACTERS, MAX_PROGRAMS
+from ludens.runtime.options import one_or_several
 from ludens.solving.solve import solve
 from ludens.studies.commitment.threats import Mixture, efficient_cells, threats, two_player_table
 from ludens.verbs import args, verb
@@ -89,7 +90,7 @@ def _entries(given: Any) -> Iterator[tuple[str, str, str]]:
     if isinstance(given, Mapping):
         yield from ((f"The program {quoted(n)}", str(n), str(t)) for n, t in given.items())
         return
-    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+    for item in one_or_several(given):
         if isinstance(item, os.PathLike) or re.fullmatch(r"[^=]*\.txt", str(item), re.IGNORECASE):
             path = Path(os.path.expanduser(item))
             for number, line in enumerate(read_text(path).splitlines(), 1):

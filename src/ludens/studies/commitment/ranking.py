@@ -18,6 +18,7 @@ from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.markets import MAX_LINKS, MAX_PAGERANK_NODES
+from ludens.runtime.options import one_or_several
 from ludens.verbs import args, verb
 
 
@@ -41,8 +42,7 @@ def read_graph(given: Any) -> Any:
         raise InputError(f"The graph is over the limit of {MAX_LINKS:,} links.")
     for number, (place, link) in enumerate(links, 1):
         current_budget().check()
-        several = isinstance(link, Iterable) and not isinstance(link, str)
-        ends = [str(end) for end in (link if several else [link])]
+        ends = list(map(str, one_or_several(link)))
         if len(ends) != 2 or not all(ends):
             place = place or f"Link {number}"
             raise InputError(

@@ -139,5 +139,5 @@ def _protected(named: Any, residents: Sequence[Kind], seat: Seat, rounds: int) -
             raise InputError("Every kind here defects at times. Name the cooperators to protect.")
     if not (given := list(named) if isinstance(named, list | tuple | set) else [named]):
         raise InputError("Name at least one kind of cooperators to protect.")
-    chosen = {name if name in names else choose("kind", name, names) for name in given}
+    chosen = {choose("kind", name, names) for name in given}
     return [name for name in names if name in chosen]

@@ -143,7 +143,7 @@ def _compared(compare: Any, groups: list[str], samples: int) -> list[str]:
     if not compare:
         return []
     if compare is not True and compare != "all":
-        named = (n if n in groups else choose("group", n, groups) for n in names_in(compare))
+        named = (choose("group", n, groups) for n in names_in(compare))
         groups = [*dict.fromkeys(named)]
     if len(groups) < 2 or not samples:
         raise InputError("A comparison needs samples, and at least two of the groups of --by.")
