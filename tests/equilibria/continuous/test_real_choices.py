@@ -244,3 +244,20 @@ def test_a_long_chain_of_moves_is_refused_without_a_traceback():
     ]
     with pytest.raises(InputError, match="too many moves"):
         ludens.solve("\n".join([*lines, "P0 gets -x199", "P1 gets -x199"]))
+
+
+def test_a_falling_rule_is_not_judged_by_the_highest_type_alone():
+    with pytest.raises(InputError, match="rules that rise"):
+        ludens.verify(BIDDERS, "b=(1 - v)/2")
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_volunteers_with_private_costs(count):
+    game = f"""
+    {count} Folk each draw cost from uniform(0, 1)
+    {count} Folk each choose act from {{Help, Wait}}
+    Folk each get (count(all.act == Help) > 0) - cost * (act == Help)
+    """
+    (found,) = ludens.solve(game).equilibria
+    cutoff = float(found.choices["act"].parts[0].parts[1]())
+    assert cutoff == pytest.approx((1 - cutoff) ** (count - 1))

@@ -11,21 +11,19 @@ from flint import fmpq
 from ludens.equilibria.continuous.best_replies import NoEquilibrium
 from ludens.equilibria.continuous.groups import (
     Flat,
-    decisive_side,
     like_moves,
     one_by_one,
     playing_alike,
 )
 from ludens.equilibria.continuous.induction import Induction, PrivateInformation
 from ludens.equilibria.continuous.iteration import Iteration
+from ludens.equilibria.continuous.mixed import mixed_equilibrium
 from ludens.equilibria.continuous.plays import Known, Play, Plays
 from ludens.equilibria.continuous.stationary import stationary_plays, with_continuations
 from ludens.equilibria.typed.criteria import BAYES, RATIO, REGRET, SAFETY
 from ludens.games.description import Description
-from ludens.games.formulas import ONE
 from ludens.games.numbers import Number
 from ludens.numerics.real_algebra.cells import Piece
-from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import Intractable, Value, compare, unnoted
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_UNLIKE
@@ -58,9 +56,8 @@ def check_prior(game: Description, concept: str) -> None:
     lacking = [move.name for move in game.moves if move.is_draw and not move.has_prior]
     if lacking and concept not in CAUTIOUS:
         raise InputError(
-            f"The draw of {lacking[0]} has no prior. Give it probabilities, as in {{0: 1/2, 6: "
-            f"1/2}} "
-            "or uniform(0, 6), or use a concept that needs none: safety-level, minimax-regret or "
+            f"The draw of {lacking[0]} has no prior. Give it probabilities, as in uniform(0, 6) or "
+            "{0: 1/2, 6: 1/2}, or use a concept that needs none: safety-level, minimax-regret or "
             "competitive-ratio."
         )
 
@@ -133,18 +130,15 @@ class Exact:
             if self.iteration.regret is None or not found.plays:
                 raise Intractable("there is nothing to iterate")
             return replace(found, complete=False, method=ITERATION, regret=self.iteration.regret)
-        found = replace(
-            found,
-            plays=[kept for own in found.plays for kept in own.where(self._is_symmetric)]
-            if self.pairs
-            else found.plays,
-        )
+        if self.pairs:
+            alike = [kept for own in found.plays for kept in own.where(self._is_symmetric)]
+            found = replace(found, plays=alike)
         if self.pure or found.concept != NASH:
             return found
         # A vain search for a mixed equilibrium is to split no cases.
         with unnoted():
-            mixed = self._mixed(known)
-        if mixed and (mixed := self._mixed(known) if known else mixed):
+            mixed = mixed_equilibrium(self.flat, known)
+        if mixed and (mixed := mixed_equilibrium(self.flat, known) if known else mixed):
             return replace(found, plays=[*found.plays, Piece(mixed)], complete=False)
         return found
 
@@ -184,48 +178,6 @@ class Exact:
             not compare(a, b) if isinstance(a, Value) and isinstance(b, Value) else _is_alike(a, b)
             for a, b in choices
         )
-
-    def _mixed(self, known: Known) -> Play | None:
-        whole, crowd = self.flat.whole, None
-        moves = whole.moves
-        names = frozenset(move.name for move in moves)
-        if not all(
-            own.is_real and not own.is_draw and own.when is ONE and not own.needs & names
-            for own in moves
-        ):
-            return None
-        if len(moves) != len(whole.payoffs) or len(moves) != 2 - bool(whole.groups):
-            return None
-        flat = playing_alike(whole)
-        chosen = {own.name for own in flat.game.moves}
-        if not any(
-            own.is_condition and own.names & chosen
-            for payoff in flat.game.payoffs.values()
-            for own in payoff.nodes()
-        ):
-            return None
-        for group, size in whole.groups.items():
-            is_summed = any(
-                n.operation == "over"
-                and n.value not in ("min", "max")
-                and n.parts[0].operation != "=="
-                for n in whole.payoffs[group].nodes()
-            )
-            if not (side := decisive_side(whole, group) * (not is_summed) or int(size.value == 2)):
-                return None
-            crowd = Exactly(known)(size) - 1, side
-        from ludens.equilibria.continuous.mixed import mixed_equilibrium
-
-        owners = [flat.game.payoffs[str(move.owner)] for move in flat.game.moves]
-        if not (play := mixed_equilibrium(flat.game.moves, owners, known, crowd)):
-            return None
-        first = flat.game.moves[0]
-        choices = {
-            own.name: play.choices.get(own.name, play.choices[first.name])
-            for own in self.game.choices
-        }
-        by_owner = dict(zip((own.owner for own in flat.game.moves), play.payoffs, strict=True))
-        return Play(choices, tuple(by_owner.get(who, play.payoffs[0]) for who in self.game.players))
 
 
 def _is_alike(first: Any, second: Any) -> bool:

@@ -10,8 +10,7 @@ from random import Random
 from ludens.equilibria.continuous.signals import with_signals
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Description, Interval, Move, numbered
-from ludens.games.formulas import ONE, Formula, name, number, substituted
-from ludens.games.formulas.parser import unbound_members
+from ludens.games.formulas import ONE, UNDEFINED, ZERO, Formula, make, name, number, substituted
 from ludens.numerics.real_algebra.reals import Intractable
 from ludens.runtime.limits.language import MAX_INTEGRATED
 
@@ -73,12 +72,18 @@ def playing_alike(game: Description) -> Flat:
     for group, size in game.groups.items():
         moves = [move for move in game.moves if move.owner == group]
         draws = [move for move in moves if move.is_draw]
-        if any(
-            own.operation != "name"
-            or not own.names.isdisjoint(m.name for m in moves if not m.is_draw)
-            for move in moves
-            for own in move.knows
-        ):
+        first = next(
+            (k for k, move in enumerate(game.moves) if move in moves and not move.is_draw),
+            len(game.moves),
+        )
+        since = {move.name for move in game.moves[first:] if not move.is_draw}
+        own = {move.name for move in moves}
+        seen = [
+            *(f for move in moves for f in move.knows),
+            *(move.when for move in moves if move.when.names - own or _has_members(move.when)),
+        ]
+        # After a deviation the members would no longer be alike.
+        if any(formula.names & since or _has_members(formula) for formula in seen):
             raise Intractable(f"the {group} reply to each other's earlier choices")
         count = MAX_INTEGRATED + 1 if size.names else game.size(group)
         is_real = any(move.is_real and not move.is_draw for move in moves)
@@ -91,13 +96,32 @@ def playing_alike(game: Description) -> Flat:
             sizes[group] = [ONE] * game.size(group) if draws else [ONE, size - 1]
     flat = game.in_classes(sizes)
     for draw, side in ranked.items():
-        flat = _ranked(flat, draw, side, game.groups[str(draw.owner)])
+        flat = _ranked(
+            _only_in_order(flat, game, draw, side), draw, side, game.groups[str(draw.owner)]
+        )
     twins = {
         numbered(move.name, k): numbered(move.name, 0)
         for move in game.moves
         for k in range(1, len(sizes.get(str(move.owner), ())))
     }
     return Flat(game, flat, twins, frozenset(game.groups))
+
+
+def _has_members(formula: Formula) -> bool:
+    return any(own.operation in ("all", "others") for own in formula.nodes())
+
+
+def is_rank(node: Formula, game: Description) -> bool:
+    """Whether it is a group's highest or lowest move, or the count of a tie for a real choice."""
+    if node.operation != "over" or node.value in ("min", "max"):
+        return node.operation == "over"
+    body, real = node.parts[0], {move.name for move in game.moves if move.is_real}
+    return (
+        body.operation == "=="
+        and len(body.names) == 1
+        and body.names <= real
+        and all(own.names and (not own.parts or is_rank(own, game)) for own in body.parts)
+    )
 
 
 def decisive_side(game: Description, group: str) -> int:
@@ -114,15 +138,12 @@ def decisive_side(game: Description, group: str) -> int:
         parts = [degrees[own] for own in node.parts]
         if node.operation == "over" and node.names & theirs:
             body = node.parts[0]
-            is_tie = body.operation == "==" and any(
-                not own.parts and unbound_members(own) for own in body.parts
-            )
             if node.value in ("min", "max"):
                 sides.add(0 if body.parts else 1 if node.value == "max" else -1)
             is_linear = node.value != "product" and not any(
                 own.operation == "over" for own in body.nodes()
             )
-            degrees[node] = 0 if is_tie or node.value in ("min", "max") else 1 if is_linear else 2
+            degrees[node] = 0 if is_rank(node, game) else 1 if is_linear else 2
         elif (
             node.operation == "+"
             or (node.operation == "/" and not parts[1])
@@ -134,6 +155,31 @@ def decisive_side(game: Description, group: str) -> int:
     if len(sides) > 1 or any(degrees[own] > 1 for own in game.payoffs.values()):
         return 0
     return sides.pop() if sides else 1
+
+
+def _only_in_order(flat: Description, whole: Description, draw: Move, side: int) -> Description:
+    """With no payoff where the third class outbids the second, or ties with it and that matters.
+
+    Its members share one draw, which would misstate the chances there. So a rule that falls, or
+    that pools where ties count, is no equilibrium of this game.
+    """
+    nodes = (node for own in whole.payoffs.values() for node in own.nodes() if is_rank(node, whole))
+    ranked = frozenset().union(*(node.names for node in nodes))
+    payoffs = dict(flat.payoffs)
+    for move in (
+        own
+        for own in whole.moves
+        if own.owner == draw.owner and own.name in ranked and not own.is_draw
+    ):
+        second, third = (name(numbered(move.name, k)) for k in (1, 2))
+        for who, own in flat.payoffs.items():
+            is_idle = make("==", own, substituted(own, {third.value: third - side}))
+            lead = (second - third) * side
+            is_right = make(
+                "or", make(">", lead, ZERO), make("and", make("==", lead, ZERO), is_idle)
+            )
+            payoffs[who] = make("if", is_right, payoffs[who], UNDEFINED)
+    return replace(flat, payoffs=payoffs)
 
 
 def _ranked(game: Description, draw: Move, side: int, size: Formula) -> Description:

@@ -13,9 +13,10 @@ from typing import Any
 
 from flint import fmpq
 
+from ludens.equilibria.continuous.groups import Flat, decisive_side, is_rank, playing_alike
 from ludens.equilibria.continuous.plays import Case, Known, Play, Rule, ends_of
 from ludens.games.description import Move
-from ludens.games.formulas import Formula
+from ludens.games.formulas import ONE, Formula
 from ludens.numerics.real_algebra import roots
 from ludens.numerics.real_algebra.calculus import integrals, limit, maximum, stieltjes
 from ludens.numerics.real_algebra.cells import End, Piece, Range, joined, just_above, sweep, written
@@ -94,15 +95,45 @@ class _Side:
         return best
 
 
-def mixed_equilibrium(
-    moves: Sequence[Move], payoffs: Sequence[Formula], known: Known, crowd: Any = None
-) -> Play | None:
-    """For two players.
+def mixed_equilibrium(flat: Flat, known: Known) -> Play | None:
+    """For two players, or for one group in which only the highest or the lowest rival matters."""
+    whole, crowd = flat.whole, None
+    names = frozenset(move.name for move in whole.moves)
+    nodes = [own for payoff in whole.payoffs.values() for own in payoff.nodes()]
+    is_pair = len(whole.moves) == len(whole.payoffs) == 2 - bool(whole.groups)
+    is_plain = all(
+        own.is_real and not own.is_draw and own.when is ONE and not own.needs & names
+        for own in whole.moves
+    )
+    if not (is_pair and is_plain and any(own.is_condition and own.names & names for own in nodes)):
+        return None
+    for group, size in whole.groups.items():
+        is_summed = any(own.operation == "over" and not is_rank(own, whole) for own in nodes)
+        if not (side := decisive_side(whole, group) * (not is_summed) or int(size.value == 2)):
+            return None
+        crowd = Exactly(known)(size) - 1, side
+    pair = playing_alike(whole).game
+    if not (
+        play := _of_pair(
+            pair.moves, [pair.payoffs[str(own.owner)] for own in pair.moves], known, crowd
+        )
+    ):
+        return None
+    # Any further members of a group are as its first.
+    first, paid = (
+        pair.moves[0],
+        dict(zip((own.owner for own in pair.moves), play.payoffs, strict=True)),
+    )
+    choices = {
+        own.name: play.choices.get(own.name, play.choices[first.name]) for own in flat.game.moves
+    }
+    return Play(choices, tuple(paid.get(who, play.payoffs[0]) for who in flat.game.payoffs))
 
-    Args:
-        crowd: If the second stands for several rivals, their number, and 1 if only the highest
-            of their choices matters or -1 if only the lowest does.
-    """
+
+def _of_pair(
+    moves: Sequence[Move], payoffs: Sequence[Formula], known: Known, crowd: tuple[Value, int] | None
+) -> Play | None:
+    """If the second stands for several rivals, `crowd` is their number and `decisive_side`."""
     sides = [_Side(moves[0], moves[1], payoffs[0], known)]
     sides.append(sides[0] if crowd else _Side(moves[1], moves[0], payoffs[1], known))
     for make, leader, direction in (

@@ -81,7 +81,10 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
     except Unmade:
         raise InputError(f"A formula {fault_in(UNMADE)}.") from None
     except Undefined:
-        raise InputError("With these choices some payoff is undefined.") from None
+        raise InputError(
+            "With these choices some payoff is undefined. In a group with real draws, ludens "
+            "tests only rules that rise with the draw."
+        ) from None
     except Intractable as error:
         return _by_intervals(flat, strategies, str(error))
 

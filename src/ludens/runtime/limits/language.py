@@ -22,8 +22,8 @@ MAX_WRITTEN_CELLS = Limit(4_000_000, "Cells in the table that lines of moves des
 _OTHERWISE = "The game is solved numerically or on a grid, and with free letters it is refused."
 MAX_SIGNS = Limit(
     400_000,
-    "Comparisons in the exact solution of a game with real numbers or letters. They take about "
-    "twenty seconds.",
+    "Comparisons in the exact solution of a game with letters. They take about twenty seconds. A "
+    "game without letters gets a third as many.",
     instead=_OTHERWISE,
 )
 MAX_ALGEBRAIC_DEGREE = Limit(
