@@ -261,3 +261,115 @@ def test_volunteers_with_private_costs(count):
     (found,) = ludens.solve(game).equilibria
     cutoff = float(found.choices["act"].parts[0].parts[1]())
     assert cutoff == pytest.approx((1 - cutoff) ** (count - 1))
+
+
+def lines(text):
+    return text.replace("; ", "\n")
+
+
+TWO_SETS = "B chooses y from 0 to 1 when e == H; B chooses y from 2 to 3 when e == L; "
+
+
+def test_a_move_has_one_set_for_each_type():
+    game = f"chance draws e from {{H: 1/2, L: 1/2}}; {TWO_SETS}A chooses x from 0 to 5; "
+    (found,) = ludens.solve(lines(game + "A gets -(x - y)^2; B gets -(y - x)^2")).equilibria
+    assert found.choices["x"] == Fraction(3, 2)
+
+
+def test_a_move_with_two_sets_is_not_taken_for_unmade():
+    seen = lines(f"A chooses e from {{H, L}}; {TWO_SETS}A gets -y; B gets y")
+    assert ludens.verify(seen, "e=H, y=1 if e == H else 3").regret == 0
+    unseen = f"B chooses e from {{H, L}}; {TWO_SETS}A chooses x from 0 to 1; A gets x; B gets y"
+    with pytest.raises(InputError, match="set of y is not settled"):
+        ludens.verify(lines(unseen), "e=L, y=3, x=1")
+
+
+@pytest.mark.parametrize(
+    ("game", "strategies", "regret"),
+    [
+        # Nobody foresees its own later draw.
+        (
+            "2 F each choose x from 0 to 1; 2 F each draw v from {0: 1/2, 1: 1/2}; "
+            "F each get -(x - v)^2",
+            "x=1/2",
+            0,
+        ),
+        # A threat goes no further than the set does.
+        (
+            "A chooses x from 0 to 1; B chooses y from 0 to 1 knowing x; A gets 2x - y; B gets 0",
+            "x=0, y=100x",
+            1,
+        ),
+        (
+            "chance draws s from {H: 1/2, L: 1/2}; chance draws t from uniform(0, 1) when s == H; "
+            "chance draws t from uniform(2, 3) when s == L; A chooses x from 0 to 3; "
+            "A gets -(x - t)^2",
+            "x=1",
+            Fraction(1, 4),
+        ),
+    ],
+)
+def test_verify_keeps_to_what_players_know_and_can_do(game, strategies, regret):
+    assert ludens.verify(lines(game), strategies).regret == regret
+
+
+@pytest.mark.parametrize("extra", ["-50 * max(y - 25, 0)", "20 * (y == 0)"])
+def test_players_who_differ_at_a_threshold_are_not_alike(extra):
+    game = "A chooses x from 0 to infinity; B chooses y from 0 to infinity; p = 100 - x - y; "
+    with pytest.raises(InputError, match="No two players"):
+        ludens.solve(lines(game + f"A gets x * p; B gets y * p; B gets {extra}"), symmetric=True)
+
+
+def test_a_total_does_not_tell_whether_one_part_is_past_a_far_threshold():
+    game = (
+        "A chooses x from 0 to infinity; B chooses y from 0 to infinity; "
+        "C chooses z from 0 to 1 knowing x + y; A gets -x; B gets -y; C gets z if x > 25 else -z"
+    )
+    with pytest.raises(InputError, match="learns only part"):
+        ludens.verify(lines(game), "x=0, y=0, z=0")
+
+
+def test_the_worst_type_may_lie_beyond_a_jump():
+    game = (
+        "chance draws t from uniform(0, 1); A chooses x from 0 to 2 knowing t; "
+        "B chooses y from 0 to 2; A gets -(x - (2 if t > 1/4 and t < 1/2 else t))^2; "
+        "B gets y * (3/2 - x)"
+    )
+    with pytest.raises(InputError, match="not at the ends"):
+        ludens.solve(lines(game), concept="safety-level")
+
+
+def test_tiny_payoffs_do_not_pass_for_indifference():
+    game = (
+        "k = 1e-12; A chooses x from 0 to 1; B chooses y from 0 to 1; "
+        "A gets k * x * exp(-3x - y * x); B gets k * y * (exp(-2y) + x^2.5/100)"
+    )
+    (found,) = ludens.solve(lines(game)).equilibria
+    assert found.choices["x"] == pytest.approx(1 / (3 + found.choices["y"]))
+
+
+@pytest.mark.parametrize(
+    ("game", "reason"),
+    [
+        (
+            "A chooses x from 0 to 1; B chooses y from 0 to 1; "
+            "chance draws t from {1: x, 0: 1 - x}; C chooses z from 0 to 1 knowing x + y; "
+            "A gets z - x/2; B gets -y; C gets -(z - t)^2",
+            "learns only part",
+        ),
+        (
+            "chance draws t from {0: 1/3, 1: 1/3, 2: 1/3}; A chooses x from 0 to 1 when t == 0; "
+            "A chooses y from 0 to 2; B chooses z from 0 to 1; A gets -(y - t)^2; B gets z",
+            "only in some plays",
+        ),
+        (
+            "chance draws t from {0: 1/2, 1: 1/2}; A chooses x from {0, 1} knowing t; "
+            "B chooses y from 0 to 1 knowing t when x == 1; B chooses z from 0 to 1 knowing x; "
+            "A gets -x; B gets -(z - t)^2",
+            "only in some plays",
+        ),
+    ],
+)
+def test_algebra_does_not_tell_a_mover_more_than_the_game_does(game, reason):
+    with pytest.raises(InputError, match=reason):
+        ludens.verify(lines(game), "x=0, y=0, z=0")

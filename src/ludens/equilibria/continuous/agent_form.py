@@ -1,5 +1,6 @@
 """Moves at once after finite private draws, as a game between the players' types (Selten 1975)."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ from ludens.equilibria.continuous.best_replies import Mover, Stage
 from ludens.equilibria.continuous.plays import Case, Known, Play, rule_of
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Move
-from ludens.games.formulas import ONE, UNMADE, Formula, make, name, substituted
+from ludens.games.formulas import ONE, UNMADE, ZERO, Formula, make, name, substituted
 from ludens.games.written import states
 from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import Intractable
@@ -50,7 +51,13 @@ class AgentForm:
         self, chance: Formula | None, draws: dict[str, Formula], twins: Mapping[str, str]
     ) -> None:
         values, seen = dict(draws), dict[int, Type]()
+        lines = Counter(move.name for move in self.game.choices)
         for move, knows in zip(self.game.choices, self.game.knowledge, strict=True):
+            if lines[move.name] > 1 and (when := move.given(values).when) is not ONE:
+                if when is not ZERO:
+                    raise Intractable(f"the set of {move.name} depends on a move that nobody sees")
+                values.setdefault(move.name, UNMADE)
+                continue
             player = self.game.players.index(str(move.owner))
             kind = tuple(own for own in draws.items() if own[0] in knows | move.needs)
             if seen.setdefault(player, kind) != kind:

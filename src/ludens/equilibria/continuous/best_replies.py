@@ -5,6 +5,7 @@ each choice is a best reply. If the moves that follow have several equilibria, a
 worst of them for the deviator, which yields all subgame-perfect plays (Harris 1985).
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -76,6 +77,12 @@ class Stage:
     worth: Callable[[Mover, Known], Value] = lambda mover, known: Exactly(known)(mover.payoff)
     has_holes: bool = False
     ordered: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # A line that does not apply would wipe out the value from the one that does.
+        for own, lines in Counter(move.name for move in self.moves).items():
+            if lines > 1:
+                raise Intractable(f"the set of {own} is not settled before the choices begin")
 
     @property
     def moves(self) -> list[Move]:

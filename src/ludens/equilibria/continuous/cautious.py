@@ -26,7 +26,6 @@ from ludens.numerics.real_algebra.reals import (
     Intractable,
     Undefined,
     Value,
-    derivative,
     key,
     sign,
     variables_of,
@@ -195,8 +194,9 @@ class _Between(Bayesian):
                 return False
         for bidder, rule in zip(self.bidders, rules, strict=True):
             if isinstance(rule, Rule):
-                cells = sweep("type", *self.types(bidder), partial(_slope, rule), points=False)
-                if {-1, 1} <= {cell.result for cell in cells}:
+                ends = self.types(bidder)
+                cells = sweep("type", *ends, partial(_is_outside, rule, ends), points=False)
+                if any(cell.result for cell in cells):
                     return False
         return True
 
@@ -229,5 +229,9 @@ class _Between(Bayesian):
         return Piece(Play(choices, self._payoffs(strategies, self.known)))
 
 
-def _slope(rule: Rule, kind: Any) -> int:
-    return sign(derivative(rule.at(kind), kind.symbols[0]))
+def _is_outside(rule: Rule, ends: Sequence[Any], kind: Any) -> bool:
+    """Whether a type's choice does not lie between those of the lowest and highest types."""
+    own, low, high = map(rule.at, (kind, *ends))
+    if not all(isinstance(each, Value) for each in (own, low, high)):
+        return own not in (low, high)
+    return sign(own - low) * sign(own - high) > 0

@@ -7,7 +7,7 @@ from ludens.equilibria.continuous.best_replies import Mover, Stage
 from ludens.equilibria.continuous.groups import Flat
 from ludens.equilibria.continuous.plays import Known, Spread, expected
 from ludens.games.description import Choices, Move
-from ludens.games.formulas import UNMADE, Formula, make, name, substituted
+from ludens.games.formulas import UNMADE, ZERO, Formula, make, name, substituted
 from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value
 
@@ -55,16 +55,16 @@ def payoffs_of(flat: Flat, strategies: Strategies) -> list[Value]:
 def best_payoff(flat: Flat, strategies: Strategies, player: str) -> Value | None:
     """The supremum of what a player can get against the others, or None if there is no bound."""
     moves, values = _following(flat, strategies, player)
+    possible = {move.name for move in moves if move.when is not ZERO}
+    moves = [move for move in moves if move.when is not ZERO or move.name not in possible]
     own, draws = (
         [move for move in moves if not move.is_draw],
         [move for move in moves if move.is_draw],
     )
-    drawn, known = (
-        {draw.name for draw in draws},
-        {draw.name for draw in draws if draw.owner == player},
-    )
+    drawn, known = {draw.name for draw in draws}, set[str]()
     for position, move in enumerate(own):
         seen = {formula.value for formula in move.knows} | move.needs
+        seen |= {each.name for each in moves[: moves.index(move)] if each.owner == player} & drawn
         hints = frozenset().union(*(values[name].names for name in seen & values.keys())) & drawn
         if (hints | seen & drawn) - known - (set() if position else seen):
             raise Intractable(f"{player} learns something of chance in the course of play")

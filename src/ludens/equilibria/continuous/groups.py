@@ -240,9 +240,18 @@ def like_twins(game: Description) -> dict[str, str]:
     return twins
 
 
+def _thresholds(game: Description) -> list[Fraction]:
+    """The numbers at which a payoff may jump or bend, which random points would miss."""
+    nodes = {node for own in game.payoffs.values() for node in own.nodes()}
+    bends = (own for own in nodes if own.is_condition or own.operation in ("min", "max", "abs"))
+    numbers = {own.value for bend in bends for own in bend.nodes() if own.is_number}
+    return sorted({Fraction(str(own)) * side for own in numbers for side in (1, -1)})
+
+
 def _probes(game: Description) -> Iterator[dict[str, Formula]]:
     generator = Random(0)
-    for _ in range(_PROBES):
+    marks = _thresholds(game)
+    for count in range(_PROBES * (2 if marks else 1)):
         point = {letter: number(Fraction(generator.randint(1, 99), 7)) for letter in game.letters}
         shares = [
             Fraction(generator.randint(1, 999), 1000) ** generator.randint(1, 3) for _ in range(3)
@@ -253,6 +262,13 @@ def _probes(game: Description) -> Iterator[dict[str, Formula]]:
                 point[move.name] = low + ((move.among.high or low + 20) - low) * generator.choice(
                     shares
                 )
+                if count >= _PROBES:
+                    own = number(
+                        generator.choice(marks) * (1 + generator.randint(0, 1) * shares[0])
+                    )
+                    for side, end in (("max", move.among.low), ("min", move.among.high)):
+                        own = make(side, own, end) if end else own
+                    point[move.name] = own
             else:
                 point[move.name] = generator.choice(move.among.values)
         yield point

@@ -15,7 +15,7 @@ from ludens.equilibria.continuous.numerical import FloatGame
 from ludens.equilibria.continuous.plays import Spread, ends_of, expected
 from ludens.equilibria.continuous.records import Distribution, Recorder
 from ludens.games.continuous import ContinuousGame
-from ludens.games.description import Choices, Description, Move, numbered
+from ludens.games.description import Choices, Description, Interval, Move, numbered
 from ludens.games.formulas import ONE, UNMADE, Formula, make, name, number
 from ludens.games.formulas.evaluation import floats
 from ludens.games.formulas.parser import Scope, Span, free_scope
@@ -60,7 +60,10 @@ def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, A
         for move, entries in typed.items()
         for k in range(1 if flat.alike else whole.size(str(owners[move])))
     }
-    return flat, {move: _read(flat, move, own) for move, own in places.items()}
+    try:
+        return flat, {move: _read(flat, move, own) for move, own in places.items()}
+    except Intractable as error:
+        raise InputError(f"These strategies cannot be tested, since {error}.") from None
 
 
 def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
@@ -69,10 +72,8 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
     try:
         with exactly():
             _check_allowed(flat, strategies)
-            payoffs, best = (
-                payoffs_of(flat, strategies),
-                {who: best_payoff(flat, strategies, who) for who in deviators(flat)},
-            )
+            payoffs, kept = payoffs_of(flat, strategies), _within_sets(flat, strategies)
+            best = {who: best_payoff(flat, kept, who) for who in deviators(flat)}
             gains = [
                 inf if (most := best.get(who, own)) is None else most - own
                 for who, own in zip(flat.game.payoffs, payoffs, strict=True)
@@ -87,6 +88,20 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
         ) from None
     except Intractable as error:
         return _by_intervals(flat, strategies, str(error))
+
+
+def _within_sets(flat: Flat, strategies: Mapping[str, Any]) -> dict[str, Any]:
+    """After a deviation a reply stops at the ends of its set, since a threat must be possible."""
+    chosen = {move.name for move in flat.game.moves if not move.is_draw}
+    kept = dict(strategies)
+    for move in flat.game.moves:
+        plan = kept.get(move.name)
+        if isinstance(plan, Formula) and plan.names & chosen and isinstance(move.among, Interval):
+            inside = plan
+            for operation, end in (("max", move.among.low), ("min", move.among.high)):
+                inside = make(operation, inside, end) if end else inside
+            kept[move.name] = make("if", move.when, inside, plan)
+    return kept
 
 
 def _by_intervals(flat: Flat, strategies: Mapping[str, Any], why: str) -> Assessment:

@@ -183,6 +183,15 @@ class FloatGame:
             alone, box, float(reached), allowed, until_beaten=until_beaten
         ) - float(reached)
 
+    def _stake(self, mover: Mover, profile: Floats) -> float:
+        """The largest of a mover's own payoffs, which may all be tiny beside another's."""
+        values, largest = self.values(profile), 0.0
+        for move in mover.moves:
+            points = np.append(self.scan(self.names.index(move.name)), values[move.name])
+            sizes = np.abs(floats([mover.payoff], {**values, move.name: points})[0] + 0 * points)
+            largest = max(largest, sizes[np.isfinite(sizes)].max(initial=0))
+        return float(largest) or math.inf
+
     def equilibria(self, tolerance: float | None) -> Iterator[tuple[dict[str, float], float]]:
         """Each with a bound on its regret. By default that is at most 1e-9 of the payoffs."""
         seen: list[Floats] = []
@@ -198,7 +207,7 @@ class FloatGame:
             sizes = floats([mover.payoff for mover in self.movers], self.values(profile))
             regret, usual = 0.0, max(*np.abs(sizes), 1e-3)
             for mover in self.movers:
-                allowed = tolerance or 1e-9 * float(usual)
+                allowed = tolerance or 1e-9 * min(float(usual), self._stake(mover, profile))
                 if not (gain := self.gain_bound(mover, exact, allowed / 2)) <= allowed:
                     break
                 regret = max(regret, gain)

@@ -233,6 +233,9 @@ def expected(
     if not draws:
         return function(known)
     first, *rest = draws
+    # A line that does not apply leaves the value that an earlier line of its name drew.
+    if known.get(first.name) is not None and not Exactly(known).holds(first.when):
+        return expected(rest, known, function)
     return averaged(
         first, known, lambda own: (expected(rest, {**known, first.name: own}, function), None)
     )[0]

@@ -15,6 +15,10 @@ from ludens.games.written import states
 from ludens.numerics.real_algebra.reals import Intractable
 from ludens.runtime.limits.language import MAX_AGENT_STATES
 
+# The long ones cross thresholds that lie far from every probe.
+_STEPS = (1, 10_007, -10_007)
+_SIGNAL = "signal #"
+
 
 def with_signals(
     game: Description, probes: Sequence[dict[str, Formula]]
@@ -26,7 +30,7 @@ def with_signals(
 
     def signal(formula: Formula) -> Formula:
         if formula not in signals.values():
-            signals[own := f"signal #{len(signals)}"] = formula
+            signals[own := f"{_SIGNAL}{len(signals)}"] = formula
             moves.append(Move(own, None, Choices(("",), (formula,), (ONE,)), is_draw=True))
         return name(next(own for own, each in signals.items() if each is formula))
 
@@ -49,7 +53,38 @@ def with_signals(
                 raise Intractable(f"{move.owner} learns only part of what came before")
         moves.append(replace(move, when=when, knows=(*map(name, sorted(seen)), *knows)))
         sure |= seen | {move.name} if move.when is ONE else {move.name}
+    _check_recall(moves)
     return replace(game, moves=tuple(moves)), signals
+
+
+def _check_recall(moves: Sequence[Move]) -> None:
+    """Refuse a game in which it is down to chance whether a mover has learnt of a draw.
+
+    The solvers take a player to recall what it knew at each earlier line, made or not.
+    """
+    draws = {move.name for move in moves if move.is_draw}
+    binary = {
+        move.name
+        for move in moves
+        if move.is_draw and move.when is ONE
+        if isinstance(move.among, Choices) and len(move.among.values) == 2
+    } | {move.name for move in moves if move.name.startswith(_SIGNAL)}
+    by_chance, sure = set(draws), dict[str | None, set[str]]()
+    perhaps: dict[str | None, list[tuple[Formula, set[str]]]] = {}
+    for move in (own for own in moves if not own.is_draw):
+        seen = {own.value for own in move.knows} | sure.setdefault(move.owner, set())
+        conditions = {move.when, *(move.when.parts if move.when.operation == "and" else ())}
+        for when, learnt in perhaps.setdefault(move.owner, []):
+            if learnt - seen and when not in conditions:
+                raise Intractable(f"{move.owner} learns of a draw only in some plays")
+        if (seen | move.needs) & by_chance or perhaps[move.owner]:
+            by_chance.add(move.name)
+        if move.when is ONE:
+            sure[move.owner] = seen
+        elif move.when.names & by_chance:
+            # Not being asked to move reveals a draw that has only two values.
+            told = move.when.names & binary if len(move.when.names) == 1 else set()
+            perhaps[move.owner].append((move.when, seen & draws - told))
 
 
 def _tells_all(
@@ -75,13 +110,15 @@ def _tells_all(
         return False
     # Of several choices only the total is seen. It must be all that matters from here on.
     later = game.moves[game.moves.index(move) :]
+    draws = [own for own in game.moves if own.is_draw]
     formulas = [
         *(game.payoffs[own.owner] for own in later if own.owner),
-        *(f for own in later for f in (own.when, *own.among.formulas)),
+        *(f for own in (*later, *draws) for f in (own.when, *own.among.formulas)),
     ]
     shifts = [
-        {a: name(a) + ONE / slopes[a] / 7, b: name(b) - ONE / slopes[b] / 7}
+        {a: name(a) + ONE * step / slopes[a] / 7, b: name(b) - ONE * step / slopes[b] / 7}
         for a, b in pairwise(slopes)
+        for step in _STEPS
     ]
     return all(
         substituted(substituted(own, shift), point) is substituted(own, point)
