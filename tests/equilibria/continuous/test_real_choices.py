@@ -373,3 +373,36 @@ def test_tiny_payoffs_do_not_pass_for_indifference():
 def test_algebra_does_not_tell_a_mover_more_than_the_game_does(game, reason):
     with pytest.raises(InputError, match=reason):
         ludens.verify(lines(game), "x=0, y=0, z=0")
+
+
+@pytest.mark.parametrize(
+    ("assume", "choice"),
+    [
+        ("max(a, 1) < 2, a > 1", 0),
+        ("a > 1e30 and a < 1e30 + 1", 1),
+        ("a < 1e-70", 0),
+        ("a < -1e20", 0),
+    ],
+)
+def test_an_assumption_may_hold_commas_and_numbers_of_any_size(assume, choice):
+    game = lines("a = 1; A chooses x from 0 to 1; A gets x * (a - 3)")
+    (case,) = ludens.solve(game, free="a", assume=assume).details.cases
+    assert [own.choices["x"] for own in case.equilibria] == [choice]
+
+
+def test_free_probabilities_must_come_to_one():
+    game = (
+        "p = 1/2; chance draws t from {0: p, 1: 1/2}; A chooses x from 0 to 1 knowing t; "
+        "B chooses y from 0 to 1; A gets -(x - t)^2; B gets -(y - x)^2"
+    )
+    (case,) = ludens.solve(lines(game), free="p").details.cases
+    assert case.example == {"p": Fraction(1, 2)}
+
+
+def test_a_check_that_rounding_spoils_is_a_refusal():
+    game = (
+        "a = 1; A chooses x from {0, 1}; B chooses y from {0, 1}; "
+        "A gets (a^2 - 2) * 1e12 * (x == y); B gets (x != y) + a * y/3"
+    )
+    with pytest.raises(InputError, match="rounding spoils"):
+        ludens.solve(lines(game), free="a")

@@ -181,6 +181,8 @@ class Induction:
             assert chance
             if sign(Exactly(known)(chance)) < 0:
                 raise Undefined
+        if sign(sum((Exactly(known)(own) for own, _, _ in form.states if own), fmpq(-1))):
+            raise Undefined
         payoffs = [
             form.mean(player, range(len(form.states))) for player in range(len(game.players))
         ]

@@ -32,7 +32,7 @@ from ludens.games.written import FormulaTable, FormulaTree, fault_in, is_simulta
 from ludens.numerics.real_algebra.cases import EXCLUDED, Leaf, as_cases, decomposed
 from ludens.numerics.real_algebra.cells import Range, moved, written
 from ludens.numerics.real_algebra.formulas import Exactly, Unmade, approximate, rational
-from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, compare, exactly
+from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, compare, exactly, sign
 from ludens.results import Solution
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_LETTERS, MAX_SIGNS
@@ -134,11 +134,8 @@ def letter_cases(
 
 def _assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, set[str]]:
     """A letter is positive unless the user compares it with zero, or with less."""
-    given = (
-        free_scope(game.letters).amount(Span(str(assume).replace(",", " and "), "The assumption"))
-        if assume
-        else make("and")
-    )
+    parts = Span(str(assume), "The assumption").split(",") if assume else ()
+    given = make("and", *map(free_scope(game.letters).amount, parts))
     positive = set(game.letters) - set(game.signed)
     for node in given.nodes():
         if (
@@ -342,6 +339,8 @@ def _solved(
         point = _example(case.leaves[0])
         named = {own.name: value for own, value in point.items()}
         if not method.confirms(named, moved(case.result, point).equilibria):
+            if not all(isinstance(own, fmpq) for own in point.values()):
+                raise Intractable("rounding spoils the check of a case at an irrational value")
             raise AssertionError("A case failed its check.")
         cases.append(
             LetterCase(
@@ -370,14 +369,10 @@ def _example(leaf: Leaf[Any]) -> dict[Any, Value]:
         if not isinstance(own := moved(place, point), Range):
             point[letter] = own
             continue
-        low, high = (None if end is None else approximate(end) for end in (own.low, own.high))
-        middle = (
-            (0 if high is None else high - 1)
-            if low is None
-            else 2 * abs(low) + 2
-            if high is None
-            else (low + high) / 2
-        )
-        nearest = (rational(Fraction(round(middle * 2**k), 2**k)) for k in range(200))
-        point[letter] = next(value for value in nearest if own.holds(value))
+        middle = own.middle
+        if own.low is not None and own.high is None:
+            middle = 2 * own.low * sign(own.low) + 2
+        rough = Fraction(approximate(middle))
+        nearest = (rational(Fraction(round(rough * 2**k), 2**k)) for k in range(200))
+        point[letter] = next((value for value in nearest if own.holds(value)), middle)
     return point
