@@ -406,3 +406,43 @@ def test_a_check_that_rounding_spoils_is_a_refusal():
     )
     with pytest.raises(InputError, match="rounding spoils"):
         ludens.solve(lines(game), free="a")
+
+
+@pytest.mark.parametrize(
+    ("game", "fault"),
+    [
+        (
+            "A chooses x from 0 to 1; chance draws t from {1: x, 0: x}; A gets t - x^2",
+            "do not sum to 1 after some choices, such as x = ",
+        ),
+        (
+            "A chooses x from 0 to 2; B chooses y from x to 1 knowing x; A gets x; B gets y",
+            "the set of y is empty after some choices",
+        ),
+        ("A chooses x from -2 to -1; A gets log(x)", "payoff of A is undefined"),
+    ],
+)
+def test_a_fault_that_shows_only_in_play_is_named(game, fault):
+    with pytest.raises(InputError, match=fault):
+        ludens.solve(lines(game))
+
+
+def test_an_effort_that_is_a_probability_need_not_be_capped():
+    game = "A chooses e from 0 to infinity; chance draws t from {1: e, 0: 1 - e}; A gets t - e^2"
+    (found,) = ludens.solve(lines(game)).equilibria
+    assert found.choices["e"] == Fraction(1, 2)
+
+
+def test_a_threat_outside_a_finite_set_deters_nobody():
+    game = lines(
+        "A chooses x from 0 to 1; B chooses y from {0, 1} knowing x; A gets 2x - y; B gets 0"
+    )
+    assert ludens.verify(game, "x=0, y=100x").regret == 1
+
+
+def test_a_grid_always_gives_its_reason():
+    game = lines(
+        "chance draws t from {1: 1/2, 2: 1/2}; S chooses e from {0, 1} knowing t; "
+        "R chooses w from 0 to infinity knowing e; S gets -w; R gets -(w-t)^2 + 2e*w^2"
+    )
+    assert "since its search for a pure equilibrium found none" in str(ludens.solve(game))

@@ -96,12 +96,10 @@ class Bayesian:
             is_plain = (
                 move.when is ONE and sum(other.owner == move.owner for other in game.choices) == 1
             )
-            if (
-                not is_plain
-                or own[1:]
-                or not all(draw.is_real and draw.when is ONE for draw in own)
-            ):
+            if not is_plain or own[1:]:
                 raise Intractable(f"{move.owner} has several moves or several private draws")
+            if not all(draw.is_real and draw.when is ONE for draw in own):
+                raise Intractable(f"a draw that {move.owner} sees is tied to other moves or draws")
             self.everyone.append(Bidder(move, own[0] if own else None, game.payoff_of(move)))
         self.bidders = [own for own in self.everyone if own.move.name not in self.twins]
         pending = {turn.move.name for turn in game.turns}

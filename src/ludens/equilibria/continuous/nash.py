@@ -26,6 +26,7 @@ from ludens.equilibria.continuous.iteration import SIMPLE_DENOMINATOR
 from ludens.equilibria.continuous.plays import INTUITIVE, Play, Plays, representative
 from ludens.equilibria.continuous.records import Recorder
 from ludens.equilibria.continuous.reply_functions import Reply, Supporter
+from ludens.equilibria.continuous.well_posed import check_chances, check_defined
 from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
 from ludens.games.formulas import UNMADE, number
@@ -88,6 +89,7 @@ def continuous_equilibria(
     flats, obstacle = list[Flat](), ""
     try:
         for flat in flattenings(whole, symmetric=symmetric):
+            check_chances(flat.game)
             flats.append(flat)
             try:
                 with exactly(
@@ -98,6 +100,8 @@ def continuous_equilibria(
             except Intractable as error:
                 obstacle = str(error)
                 continue
+            if not solution.equilibria:
+                check_defined(flat.game)
             if flats[1:] and flat.alike and not solution.equilibria:
                 # With nothing else to show, the other equilibria are worth a longer search.
                 with suppress(Intractable), exactly():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from math import inf
 from typing import Any
 
@@ -91,17 +92,27 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
 
 
 def _within_sets(flat: Flat, strategies: Mapping[str, Any]) -> dict[str, Any]:
-    """After a deviation a reply stops at the ends of its set, since a threat must be possible."""
+    """After a deviation a reply is the nearest choice in its set: a threat must be possible."""
     chosen = {move.name for move in flat.game.moves if not move.is_draw}
     kept = dict(strategies)
     for move in flat.game.moves:
         plan = kept.get(move.name)
-        if isinstance(plan, Formula) and plan.names & chosen and isinstance(move.among, Interval):
-            inside = plan
-            for operation, end in (("max", move.among.low), ("min", move.among.high)):
-                inside = make(operation, inside, end) if end else inside
-            kept[move.name] = make("if", move.when, inside, plan)
+        if isinstance(plan, Formula) and plan.names & chosen:
+            kept[move.name] = make("if", move.when, _nearest(move, plan), plan)
     return kept
+
+
+def _nearest(move: Move, plan: Formula) -> Formula:
+    if isinstance(among := move.among, Interval) and (move.is_real or move.needs):
+        for operation, end in (("max", among.low), ("min", among.high)):
+            plan = make(operation, plan, end) if end else plan
+        return plan
+    if not all(own.is_number for own in move.choices.values):
+        return plan
+    values = sorted(move.choices.values, key=lambda own: own.value)
+    return make(
+        "+", values[0], *((b - a) * make(">", plan, (a + b) / 2) for a, b in pairwise(values))
+    )
 
 
 def _by_intervals(flat: Flat, strategies: Mapping[str, Any], why: str) -> Assessment:

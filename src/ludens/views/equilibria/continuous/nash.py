@@ -43,7 +43,8 @@ class FindingsView(SolutionView[Findings]):
         later = ", since after some choices the rest of the game has none" * found.fails_later
         if found.grid:
             steps = found.grid.title.rpartition(", on a grid")[2]
-            why = f"ludens cannot solve the game itself, since {found.obstacle}"
+            obstacle = found.obstacle or "its search for a pure equilibrium found none"
+            why = f"ludens cannot solve the game itself, since {obstacle}"
             why = (
                 f"The game itself has no {name} equilibrium {scope}{later}"
                 if found.all_pure
