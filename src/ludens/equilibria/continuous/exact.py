@@ -18,6 +18,7 @@ from ludens.equilibria.continuous.groups import (
 from ludens.equilibria.continuous.induction import Induction, PrivateInformation
 from ludens.equilibria.continuous.iteration import Iteration
 from ludens.equilibria.continuous.mixed import mixed_equilibrium
+from ludens.equilibria.continuous.mixed_by_type import mixed_by_type
 from ludens.equilibria.continuous.plays import Known, Play, Plays
 from ludens.equilibria.continuous.stationary import stationary_plays, with_continuations
 from ludens.equilibria.typed.criteria import BAYES, RATIO, REGRET, SAFETY
@@ -133,14 +134,20 @@ class Exact:
         if self.pairs:
             alike = [kept for own in found.plays for kept in own.where(self._is_symmetric)]
             found = replace(found, plays=alike)
-        if self.pure or found.concept != NASH:
-            return found
-        # A vain search for a mixed equilibrium is to split no cases.
-        with unnoted():
-            mixed = mixed_equilibrium(self.flat, known)
-        if mixed and (mixed := mixed_equilibrium(self.flat, known) if known else mixed):
+        if not self.pure and (mixed := self._mixed(found, known)):
             return replace(found, plays=[*found.plays, Piece(mixed)], complete=False)
         return found
+
+    def _mixed(self, found: Found, known: Known) -> Play | None:
+        """Beside pure equilibria one is sought only where that is quick."""
+        if found.concept == BAYES and not (found.plays or known):
+            return mixed_by_type(self.flat)
+        if found.concept != NASH or (self.flat.whole.moves[2:] and (found.plays or self.pairs)):
+            return None
+        # A vain search is to split no cases.
+        with unnoted():
+            mixed = mixed_equilibrium(self.flat, known)
+        return mixed_equilibrium(self.flat, known) if mixed and known else mixed
 
     def _pure(self, known: Known) -> Found:
         if self.flat.whole.is_endless:

@@ -214,7 +214,10 @@ def _read(flat: Flat, move: str, given: Any) -> Formula | Choices | Spread:
     if not is_list(mixture.get("atoms")) or not all(
         is_list(own) and len(own) == 2 for own in mixture["atoms"]
     ):
-        raise InputError("A mixture has atoms: pairs of a choice and its probability.")
+        raise InputError(
+            "A mixture has atoms: pairs of a choice and its probability. One that differs by "
+            "type cannot be tested."
+        )
     values, chances = ([formula(own[k]) for own in mixture["atoms"]] for k in (0, 1))
     if cdf := mixture.get("cdf"):
         low, high = (

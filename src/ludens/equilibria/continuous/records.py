@@ -57,8 +57,8 @@ class ContinuousEquilibrium:
 
     Attributes:
         choices: Each move that is made: a Fraction, a float or a label; a `Formula` if it depends
-            on chance or on letters; a `Distribution`; or a list of these for a group's members,
-            unless they play alike.
+            on chance or on letters; a `Distribution`; a mapping from what the mover knows, such
+            as ``"v = 2"``, to one of these; or a list for members who play differently.
         regret: The most that any one player gains by deviating, or a bound on that.
         strategies: For each player, what it would choose at each of its moves, on the path of play
             or off it. A move is None where that was not worked out.
@@ -74,12 +74,13 @@ class ContinuousEquilibrium:
 
     @property
     def pure(self) -> bool:
-        every = (
-            own
-            for value in self.choices.values()
-            for own in (value if isinstance(value, list) else [value])
-        )
-        return not any(isinstance(own, Distribution) for own in every)
+        return not _mixes(self.choices)
+
+
+def _mixes(choice: Any) -> bool:
+    if isinstance(choice, Mapping | list):
+        return any(map(_mixes, choice.values() if isinstance(choice, Mapping) else choice))
+    return isinstance(choice, Distribution)
 
 
 def condition_of(ranges: Sequence[Range], rounds: Any = None) -> Formula:
@@ -139,6 +140,12 @@ class Recorder:
             low, high = map(self.amount, value.ends)
             cdf = substituted(self.formula(value.function), {own: name(own.partition(" ")[0])})
             return Distribution(atoms, cdf, low, high, own.partition(" ")[0])
+        if isinstance(value, Rule) and any(isinstance(own.choice, Mixture) for own in value.cases):
+            return {
+                f"{draw.partition(' ')[0]} = {drawn}": self.amount(case.choice)
+                for case in value.cases
+                for draw, drawn in case.values.items()
+            }
         if isinstance(value, Value) and not (self.is_exact or variables_of(value)):
             return approximate(value)
         if isinstance(value, Real) and not value.variables:

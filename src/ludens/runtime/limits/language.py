@@ -50,6 +50,11 @@ MAX_INTEGRATED = Limit(
 MAX_PARTITION = Limit(
     25, "Intervals in an equilibrium of cheap talk.", instead="Finer partitions are not listed."
 )
+MAX_MIXING = Limit(
+    8,
+    "Unlike players, or private types, in a contest with a mixed equilibrium.",
+    instead="Only pure equilibria are looked for.",
+)
 MAX_UNLIKE = Limit(
     50,
     "Members of a group with real choices whose equilibria are all sought.",

@@ -1,6 +1,6 @@
 """Reaction curves, bidding functions and mixed distributions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -168,13 +168,17 @@ def _functions(solution: Solution[Findings]) -> Iterator[Figure]:
 def _distributions(equilibria: Sequence[ContinuousEquilibrium]) -> Iterator[Figure]:
     mixed = next((own for own in equilibria if not own.pure), None)
     series: list[Series] = []
-    for move, own in mixed.choices.items() if mixed else ():
+    choices = dict(mixed.choices) if mixed else {}
+    for move, rule in list(choices.items()):
+        by_type = rule.items() if isinstance(rule, Mapping) else ()
+        choices |= {f"{move} if {seen}": own for seen, own in by_type if getattr(own, "cdf", None)}
+    for label, own in choices.items():
         if isinstance(own, Distribution) and not any(
             isinstance(value, str) for value, _ in own.atoms
         ):
             # The first is broad, so that it shows under a second that is the same.
-            style: Any = "line" if series or len(mixed.choices if mixed else ()) < 2 else "band"
-            series.append(Series(move, *_cumulative(move, own), style))
+            style: Any = "line" if series or not mixed or len(mixed.choices) < 2 else "band"
+            series.append(Series(label, *_cumulative(own.move, own), style))
     if series:
         panel = Panel("", "choice", "chance of at most this", series[:_MAX_DRAWN])
         yield LineChart(name="distributions", title="The mixed equilibrium", panels=[panel])

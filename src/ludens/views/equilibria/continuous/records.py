@@ -73,11 +73,15 @@ def _distribution_text(own: Distribution) -> str:
 
 def choice_texts(choices: Mapping[str, Any]) -> list[str]:
     """A choice that ranges freely is its own name, and is left to the condition."""
-    return [
-        f"{move}{' is' if isinstance(own, Distribution) else ' ='} {amount_text(own)}"
-        for move, own in choices.items()
-        if str(own) != move or not isinstance(own, Formula)
-    ]
+    texts = []
+    for move, own in choices.items():
+        if isinstance(own, Mapping) and any(getattr(each, "cdf", None) for each in own.values()):
+            texts += [f"if {seen}, {choice_texts({move: each})[0]}" for seen, each in own.items()]
+        elif str(own) != move or not isinstance(own, Formula):
+            texts.append(
+                f"{move} {'is' if isinstance(own, Distribution) else '='} {amount_text(own)}"
+            )
+    return texts
 
 
 def condition_text(when: Formula) -> str:
