@@ -47,14 +47,17 @@ class PrivateInformation(Intractable):
 
 def simultaneous(stage: Stage, known: Known) -> Plays:
     """The equilibria of a last stage, by the quickest method that fits."""
-    count, found = len(stage.movers), None
-    if count > MAX_SWEPT:
+    count = len(stage.movers)
+    # A large linear system is slow to solve in letters, or in the earlier choices.
+    is_linear_quick = count <= MAX_SWEPT or not known
+    found = concave_quadratic(stage, known) if is_linear_quick else None
+    if found is None and count > MAX_SWEPT:
         try:
             found = aggregative(stage, known)
         except Intractable:
             if count > MAX_SWEPT + 1 + bool(stage.ordered):
                 raise
-    for method in (concave_quadratic, piecewise_quadratic):
+    for method in (concave_quadratic, piecewise_quadratic)[is_linear_quick:]:
         found = method(stage, known) if found is None else found
     return stage.equilibria(known) if found is None else found
 

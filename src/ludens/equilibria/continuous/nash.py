@@ -44,6 +44,8 @@ INTERVALS, GRID = "interval-arithmetic", "grid"
 # Comparisons that an attempt may take if another method is sure to follow it.
 _TRIAL = MAX_SIGNS // 10
 _EFFORT = MAX_SIGNS // 3
+# Where many choose at once the work grows with their number, by about this much for each.
+_EFFORT_A_MOVE = 1_000
 # A grid whose regret is more than this share of its payoffs says nothing of the game.
 _USELESS = 0.25
 
@@ -91,10 +93,10 @@ def continuous_equilibria(
         for flat in flattenings(whole, symmetric=symmetric):
             check_chances(flat.game)
             flats.append(flat)
+            is_trial = whole.groups and not flat.alike and not symmetric
+            effort = max(_EFFORT, min(MAX_SIGNS, _EFFORT_A_MOVE * len(flat.game.moves)))
             try:
-                with exactly(
-                    _TRIAL if whole.groups and not flat.alike and not symmetric else _EFFORT
-                ):
+                with exactly(_TRIAL if is_trial else effort):
                     solver = Exact(flat, concept, symmetric=symmetric, pure=pure)
                     solution = _by_algebra(game, solver, symmetric=symmetric)
             except Intractable as error:

@@ -23,7 +23,7 @@ _OTHERWISE = "The game is solved numerically or on a grid, and with free letters
 MAX_SIGNS = Limit(
     400_000,
     "Comparisons in the exact solution of a game with letters. They take about twenty seconds. A "
-    "game without letters gets a third as many.",
+    "game without letters gets a third as many, or a thousand for each move.",
     instead=_OTHERWISE,
 )
 MAX_ALGEBRAIC_DEGREE = Limit(
