@@ -15,7 +15,7 @@ from benchmarks.timing import duration, print_table, timed
 
 FIRMS = (2, 5, 20, 200)
 DEMAND = 1000
-PATIENCE = 60
+PATIENCE = 40
 GAMES = {
     "Cournot": (
         f"({DEMAND} - total - {{c}}) * {{q}}",
@@ -91,6 +91,7 @@ def quadratic(count: int) -> np.ndarray:
 def main() -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # JAX has no setting for one thread.
     rows = []
+    quadratic(2)  # Imports the peer.
     for name, (formula, _) in GAMES.items():
         for count in FIRMS:
             seconds, (choices, complete) = timed(partial(ours, text(count, formula)), seconds=1)

@@ -80,9 +80,9 @@ def main() -> None:
     ]
     columns = ["Learner", *SETTINGS, "Average from Nash"]
     print_table("Steps per second, and times the fastest peer", columns, rows)
-    ratio = ours["regret-matching"][-1] / fastest
-    peer = max(theirs, key=theirs.get).partition(",")[0]
-    print_headline("Eight runs of regret matching in a 10x10 game", {peer: ratio})
+    peer = {max(theirs, key=theirs.get).partition(",")[0]: 1 / fastest}
+    alone, both = (1 / rate for rate in ours["regret-matching"][1:])
+    print_headline("Eight runs of regret matching in a 10x10 game", peer, alone, both)
     program = (
         "from ludens.learning.learn import learn; "
         "learn('shapley', ['regret-matching'] * 2, runs=2, rounds={})"

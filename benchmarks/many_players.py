@@ -41,7 +41,9 @@ def regret(payoffs: np.ndarray, profile: Any) -> float:
 
 
 def by_solve(game: ludens.NormalForm) -> list[Any]:
-    return [found.strategies for found in ludens.solve(game, tolerance=TOLERANCE).equilibria]
+    return [
+        found.strategies for found in ludens.solve(game, workers=1, tolerance=TOLERANCE).equilibria
+    ]
 
 
 def by_one_equilibrium(game: ludens.NormalForm) -> list[Any]:
@@ -84,8 +86,9 @@ def main() -> None:
             results = {name: measure(*solver, tables) for name, solver in solvers.items()}
             peer = median(results["Gambit IPA"][0])
             if (players, without_pure) == (5, False):
-                ratio = peer / median(results["`ludens.solve`"][0])
-                print_headline("One equilibrium, 5 players with 5 actions", {"Gambit's IPA": ratio})
+                job = "One equilibrium, 5 players with 5 actions"
+                alone = median(results["`ludens.solve`"][0])
+                print_headline(job, {"Gambit's IPA": peer}, alone, None)
             for name, (times, regrets) in results.items():
                 solved = sum(value <= TOLERANCE for value in regrets)
                 speeds = (

@@ -33,8 +33,9 @@ LARGE = "leduc:ranks=27"
 PEER_SECONDS = 20
 
 
-def _ours(name: str, value: float, target: float) -> tuple[float, int]:
-    solve = partial(ludens.solve, ludens.load(name), method=DEFAULT_RULE, exploitability=target)
+def _ours(name: str, value: float, target: float, workers: int = 1) -> tuple[float, int]:
+    options = {"method": DEFAULT_RULE, "exploitability": target, "workers": workers}
+    solve = partial(ludens.solve, ludens.load(name), **options)
     solve()  # Compiles.
     seconds, solution = timed(solve)
     assert solution.exploitability <= target
@@ -108,7 +109,8 @@ def to_a_target() -> None:
             label = f"NoRegret {variant}"
             if name == "leduc":
                 job = f"Leduc poker to exploitability 1e-4 ({duration(seconds)})"
-                print_headline(job, {"NoRegret": peer / seconds})
+                peers = {"NoRegret": peer, "LiteEFG": _liteefg(theirs, target)}
+                print_headline(job, peers, seconds, _ours(name, value, target, 2)[0])
         row = [f"`{name}`", f"{target:.0e}", f"{iterations:,}", duration(seconds), label]
         over = "over " * (peer == PEER_SECONDS)
         rows.append([*row, over + duration(peer), f"{over}{peer / seconds:.0f}"])

@@ -60,5 +60,6 @@ def main() -> None:
         [name, f"{rate:,.0f}", f"{rates['ludens'] / rate:,.1f}"] for name, rate in rates.items()
     ]
     print_table("Sampled play, 8 strategies", ["Program", "Rounds a second", "Ratio"], rows)
-    job = f"Sampled noisy matches ({rates['ludens'] / 1e6:,.0f} million rounds a second)"
-    print_headline(job, {peer: rates["ludens"] / rates[peer] for peer in ("EGTtools", "Axelrod")})
+    both, alone, *peers = (1 / rate for rate in rates.values())
+    named = dict(zip(("EGTtools", "Axelrod"), peers, strict=True))
+    print_headline("Sampled noisy matches of eight classic strategies", named, alone, both)

@@ -52,7 +52,8 @@ def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:
         print("| " + " | ".join(row) + " |", flush=True)
 
 
-def print_headline(job: str, ratios: dict[str, float]) -> None:
-    """Print a row for the README, with each peer's ratio to two significant figures."""
-    rounded = "; ".join(f"{float(f'{ratio:.2g}'):,g}" for ratio in ratios.values())
-    print("\n" + HEADLINE.format(f"{job} | {'; '.join(ratios)} | {rounded}"), flush=True)
+def print_headline(job: str, peers: dict[str, float], alone: float, both: float | None) -> None:
+    """Print a row for the README from times: the fastest peer's, and ours on one thread and two."""
+    peer = min(peers, key=peers.__getitem__)
+    ratios = (f"{float(f'{peers[peer] / own:.2g}'):,g}" if own else "" for own in (alone, both))
+    print("\n" + HEADLINE.format(" | ".join([job, peer, *ratios])), flush=True)

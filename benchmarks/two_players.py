@@ -43,9 +43,10 @@ def all_equilibria(title: str, values: int, sizes: list[int], *, with_quantecon:
             inexact, _ = timed(partial(quantecon.vertex_enumeration, _peer_game(payoffs)))
             row += [duration(inexact), f"{inexact / ours:.1f}"]
             if size == 16:
-                ratios = {"lrsnash": exact / ours, "QuantEcon, inexactly": inexact / ours}
-                job = f"Every equilibrium of a random 16x16 game, exactly ({duration(ours)})"
-                print_headline(job, ratios)
+                job = f"Every equilibrium of a random 16x16 game, exactly ({duration(alone)})"
+                print_headline(
+                    job, {"lrsnash": exact, "QuantEcon, inexactly": inexact}, alone, ours
+                )
         rows.append(row)
     columns = ["Size", "Equilibria", "ludens", "One thread", "lrsnash", "Ratio"]
     print_table(title, columns + ["QuantEcon", "Ratio"] * with_quantecon, rows)
