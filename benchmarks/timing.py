@@ -20,11 +20,18 @@ def timed(call: Callable[[], Answer], *, seconds: float = 2.0) -> tuple[float, A
     # Not at the top, where it would count in the memory of programs that import a benchmark.
     from numba.core.event import install_recorder
 
-    start = time.perf_counter()
+    from ludens.runtime.compiler import background
+
+    start, requests = time.perf_counter(), len(background.requests)
     with install_recorder("numba:compile") as compilations:
         answer = call()
-    if (first := time.perf_counter() - start) > seconds:
-        return timed(call, seconds=seconds) if compilations.buffer else (first, answer)
+    first = time.perf_counter() - start
+    for request in list(background.requests):
+        background.wait(request)
+    if compilations.buffer or len(background.requests) > requests:
+        return timed(call, seconds=seconds)
+    if first > seconds:
+        return first, answer
     times: list[float] = []
     while len(times) < 3 or (sum(times) < seconds and len(times) < 50):
         start = time.perf_counter()

@@ -37,7 +37,7 @@ def test_a_damaged_cache_heals_itself(tmp_path):
     script = f"""if True:
         import four_kernel
         for kernel in map(vars(four_kernel).get, {list(damage)}):
-            print(kernel(), len(kernel.stats.cache_hits))
+            print(kernel(), len(kernel.compiled.stats.cache_hits))
     """
 
     def outcomes():

@@ -15,6 +15,8 @@ import numpy as np
 from ludens.games.numbers import Floats
 
 LANES = 4
+# What a kernel over lanes `needs`.
+INSTRUCTIONS = ("ludens.learning.lanes_kernel",)
 _CACHE_LINE = 64
 
 

@@ -1,4 +1,4 @@
-"""The functions of `lanes` as instructions. A kernel that uses them imports this module.
+"""The functions of `lanes` as instructions.
 
 Nothing is fused or regrouped, so every processor gives the same digits.
 """

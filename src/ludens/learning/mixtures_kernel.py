@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from ludens.learning import lanes_kernel  # noqa: F401
-from ludens.learning.lanes import above, in_lane, rows
+from ludens.learning.lanes import INSTRUCTIONS, above, in_lane, rows
 from ludens.runtime.jit import kernel
 
 TIE = 1e-12
 
 
-@kernel
+@kernel(needs=INSTRUCTIONS)
 def stationary(score: Any, k: int, prior: Any, flows: Any, weight: Any) -> None:
     """Fill `weight` so that the flows of the k×k regrets in `score` balance."""
     # Rows go in pairs. An odd one out is its own partner.
@@ -50,7 +49,7 @@ def stationary(score: Any, k: int, prior: Any, flows: Any, weight: Any) -> None:
         weight[end] = total
 
 
-@kernel
+@kernel(needs=INSTRUCTIONS)
 def independent(chances: Any, sizes: Any, but: int, odds: Any) -> int:
     """Fill `odds` with the chance of each joint move of the players `but` one, and count those."""
     odds[0], count = 1.0, 1

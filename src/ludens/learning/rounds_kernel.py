@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from ludens.learning import lanes_kernel  # noqa: F401
 from ludens.learning.lanes import (
+    INSTRUCTIONS,
     LANES,
     above,
     exponential,
@@ -30,7 +30,7 @@ def _packing(k: int, lanes: int) -> tuple[int, int]:
     return (k * lanes + LANES - 1) // LANES, (k + LANES - 1) // LANES * lanes
 
 
-@kernel
+@kernel(needs=INSTRUCTIONS)
 def play_rounds(
     first: int,
     last: int,

@@ -59,6 +59,12 @@ class Progress:
                 aside(line)
             self._due = now + _LOG_SECONDS
 
+    def announce(self, text: str) -> None:
+        """Say at once what is being done, since a wait is certain."""
+        if text != self._text:
+            self._due = 0.0
+            self.update(text)
+
     def close(self) -> None:
         """Erase the line."""
         if self._width:
@@ -119,6 +125,11 @@ class Budget:
         """Say what is being done. The text is the program's own, never the user's."""
         if self.progress:
             self.progress.update(text)
+
+    def announce(self, text: str) -> None:
+        """As `report`, but without the usual second of silence."""
+        if self.progress:
+            self.progress.announce(text)
 
 
 _UNLIMITED = Budget()

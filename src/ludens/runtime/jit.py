@@ -1,100 +1,116 @@
-"""The one decorator that compiles kernels.
+"""Kernels: loops that are written once, and run compiled or as plain Python.
 
-Importing this module loads Numba, which takes about half a second. So kernels live in modules
-named ``*_kernel``, imported inside the function that needs them. Numba's cache notices a change
-only in a kernel's own file, so its name in the cache also depends on the kernel modules it imports.
+Loading Numba takes about half a second, and a first compilation several. So a small job runs the
+plain form, and a job of middling size runs it while another process fills the cache. The plain form
+also takes arrays of Fractions.
 """
 
-import inspect
-import zlib
+import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from functools import cached_property, partial
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar, cast, overload
 
-import numba
-from numba.core import caching
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+# A step is a line or two of a loop's body, or about half a microsecond of plain Python.
+_FEW_STEPS = 50_000
+_FEW_STEPS_ONCE_LOADED = 2_000
+# The plain form cannot be stopped when the compiled one is ready, so one call must be shorter.
+_STEPS_WHILE_COMPILING = 4_000_000
+
+
+def loaded() -> bool:
+    """Whether this process has already paid for loading Numba."""
+    return "numba.np.arraymath" in sys.modules  # Imported only to compile or load machine code.
+
+
+class Kernel(Generic[Arguments, Outcome]):
+    """Call ``kernel.over(steps)(...)``. A bare call takes the compiled form, whatever the wait."""
+
+    def __init__(
+        self,
+        function: Callable[Arguments, Outcome],
+        inline: bool = False,
+        reorder: bool = False,
+        needs: tuple[str, ...] = (),
+    ) -> None:
+        self.function: Any = function
+        self.inline, self.reorder, self.needs = inline, reorder, needs
+        self.__module__, self.__doc__ = function.__module__, function.__doc__
+
+    def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Outcome:
+        return self.compiled(*arguments, **named)
+
+    def __reduce__(self) -> str:
+        return str(self.function.__name__)
+
+    def over(self, steps: float) -> Callable[Arguments, Outcome]:
+        """The form that suits a call of about so many steps. Both must give the same digits."""
+        if steps <= (min(_FEW_STEPS, _FEW_STEPS_ONCE_LOADED) if loaded() else _FEW_STEPS):
+            return self.plain
+        if steps > _STEPS_WHILE_COMPILING:
+            return self.compiled
+
+        def either(*arguments: Any) -> Any:
+            form: Any = self.compiled if self.ready(*arguments) else self.plain
+            return form(*arguments)
+
+        return cast(Callable[Arguments, Outcome], either)
+
+    def ready(self, *arguments: Any) -> bool:
+        """Whether a call would not wait for the compiler. If it would, compilation is started."""
+        compiled: Any = self.compiled
+        return bool(compiled.ready(arguments))
+
+    @cached_property
+    def plain(self) -> Callable[Arguments, Outcome]:
+        return self._calling("plain")
+
+    @cached_property
+    def compiled(self) -> Callable[Arguments, Outcome]:
+        from ludens.runtime.compiler import Compiled
+
+        known = self.function.__globals__.values()
+        modules = {each.__module__ for each in known if isinstance(each, Kernel)}
+        others = modules - {self.__module__} | set(self.needs)
+        return Compiled(self._calling("_callee"), self.inline, self.reorder, others)
+
+    @cached_property
+    def _callee(self) -> Callable[Arguments, Outcome]:
+        """The form that other kernels call. A private one needs no cache of its own."""
+        from ludens.runtime.compiler import callee
+
+        if self.inline or self.function.__name__.startswith("_"):
+            return callee(self._calling("_callee"), self.inline, self.reorder)
+        return self.compiled
+
+    def _calling(self, form: str) -> Callable[Arguments, Outcome]:
+        """A copy of the function that calls a given form of each kernel that it uses."""
+        own = self.function
+        used = {name: own.__globals__.get(name) for name in own.__code__.co_names}
+        forms = {name: getattr(each, form) for name, each in used.items() if type(each) is Kernel}
+        copy = FunctionType(
+            own.__code__, own.__globals__ | forms, own.__name__, own.__defaults__, own.__closure__
+        )
+        copy.__qualname__ = own.__qualname__
+        return copy
 
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel(function: Callable[Arguments, Outcome], /) -> Kernel[Arguments, Outcome]: ...
 @overload
-def kernel(*, inline: bool = ..., reorder: bool = ...) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, *, inline: bool = False, reorder: bool = False) -> Any:
-    """Compile a function to run without the interpreter lock, cached on disk where possible.
+def kernel(
+    *, inline: bool = ..., reorder: bool = ..., needs: tuple[str, ...] = ...
+) -> Callable[[Callable[Arguments, Outcome]], Kernel[Arguments, Outcome]]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Make a function a `Kernel`. Compiled, it runs without the interpreter lock.
 
     Args:
-        inline: Paste the function into its callers, which spares small helpers that take arrays
-            the cost of counting references.
+        inline: Paste the function into its callers.
         reorder: Let sums be regrouped and fused, so that they use vector instructions.
+        needs: Modules that teach Numba functions which this one calls.
     """
-    options = {
-        "nogil": True,
-        "error_model": "numpy",
-        "inline": "always" if inline else "never",
-        "fastmath": {"reassoc", "contract", "nsz"} if reorder else False,
-    }
-
-    def decorate(plain: Function) -> Function:
-        njit: Any = numba.njit
-        plain.__qualname__ += _stamp(plain)
-        compiled = njit(**options)(plain)
-        with suppress(RuntimeError, OSError):  # No folder for the cache is writable.
-            compiled._cache = _Cache(plain)
-        return cast(Function, compiled)
-
+    decorate: Any = partial(Kernel, **options)
     return decorate if function is None else decorate(function)
-
-
-class _Cache(caching.FunctionCache):
-    """Numba's cache, except that an entry which cannot be read or written is compiled again."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)  # type: ignore[no-untyped-call]
-        self._cache_file.__class__ = _CheckedFiles
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except Exception:  # Damaged bytes can make unpickling raise anything.
-            with suppress(OSError):
-                self.flush()  # type: ignore[no-untyped-call]
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # The index may be damaged and beyond repair, or the disk full.
-            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
-
-
-class _CheckedFiles(caching.IndexDataCacheFile):
-    """Files that end in a checksum, since damaged machine code would crash instead of raising."""
-
-    def _dump(self, obj: Any) -> bytes:
-        content = super()._dump(obj)  # type: ignore[no-untyped-call]
-        return content + zlib.crc32(content).to_bytes(4)
-
-    def _load_data(self, name: str) -> Any:
-        content = Path(self._data_path(name)).read_bytes()  # type: ignore[no-untyped-call]
-        if zlib.crc32(content[:-4]).to_bytes(4) != content[-4:]:
-            raise ValueError(f"{name} is damaged")
-        return super()._load_data(name)  # type: ignore[no-untyped-call]
-
-
-def _stamp(function: Callable[..., Any]) -> str:
-    modules = {
-        inspect.getmodule(value) for value in function.__globals__.values() if _is_code(value)
-    }
-    others = modules - {inspect.getmodule(function)}
-    return "".join(sorted(_checksum(m) for m in others if m and m.__name__.endswith("_kernel")))
-
-
-def _is_code(value: object) -> bool:
-    return inspect.ismodule(value) or callable(value)
-
-
-@cache
-def _checksum(module: Any) -> str:
-    return f"_{zlib.crc32(inspect.getsource(module).encode()):08x}"

@@ -11,7 +11,7 @@ from ludens import Tree, chance, choice, solve
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.subgames import subgame_roots
-from ludens.runtime import loops
+from ludens.runtime import jit
 from tests.equilibria.trees import oracles
 from tests.games.trees.generators import random_tree, trees
 
@@ -99,7 +99,7 @@ def test_subgames_are_found(tree):
 def test_backward_induction_compiled_and_past_64_bits(monkeypatch, room, compiled):
     games = [random_tree(seed, players=3, depth=5, hidden=0, payoffs=(-9, 9)) for seed in range(3)]
     monkeypatch.setattr("ludens.equilibria.trees.backward_induction._ROOM", room)
-    monkeypatch.setattr(loops, "_FEW_STEPS", 0 if compiled else 10**9)
+    monkeypatch.setattr(jit, "_FEW_STEPS", 0 if compiled else 10**9)
     for tree in games:
         found = backward_induction(tree)
         play = {move: int(move in found.moves) for move in range(tree.policy_size)}

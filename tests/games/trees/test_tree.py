@@ -15,7 +15,7 @@ from ludens.games.trees.policies import (
     policy_from,
     uniform_policy,
 )
-from ludens.runtime import loops
+from ludens.runtime import jit
 from tests.games.trees.generators import random_tree, trees
 
 STOP = {"a": (0, 0), "b": (1, 1)}
@@ -79,7 +79,7 @@ def test_regret_is_that_of_the_best_pure_strategy(tree):
 def test_the_compiled_walks_agree_with_the_plain_ones(monkeypatch):
     plain = random_tree(5, depth=6)
     expected = assess_policy(plain, uniform_policy(plain))
-    monkeypatch.setattr(loops, "_FEW_STEPS", 0)
+    monkeypatch.setattr(jit, "_FEW_STEPS", 0)
     monkeypatch.setattr(walks, "_SORTED_NODES", ())
     monkeypatch.setattr(sequences, "_LEVELLED_NODES", ())
     compiled = random_tree(5, depth=6)

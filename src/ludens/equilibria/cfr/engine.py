@@ -21,7 +21,7 @@ from ludens.games.trees import Tree
 from ludens.games.trees.policies import move_weights, tree_stakes, uniform_policy
 from ludens.games.trees.sequences import Sequences, leaf_chances, over_sets, reach, sequences_of
 from ludens.runtime.executors import in_step, interruptibly
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 Places = NDArray[np.uint32]
 Counts = NDArray[np.int64]
@@ -98,7 +98,7 @@ def _centred(payoffs: Floats) -> Floats:
     return payoffs - values[counts.argmax()]
 
 
-@Loop
+@kernel
 def _descend(starts: Any, above: Any, standing: Any, depths: Any, tops: Any) -> None:
     """Find the unforced sequence that stands for each, and each set's depth and topmost set."""
     holder = np.full(len(standing), -1, np.int32)
@@ -151,7 +151,7 @@ def _arranged(
     return shapes, places, int(bases[-1] + counts[-1] * actions[-1])
 
 
-@Loop
+@kernel
 def _scatter(
     rows: Any, others: Any, payoffs: Any, cursors: Any, columns: Any, terms: Any, lanes: int
 ) -> None:

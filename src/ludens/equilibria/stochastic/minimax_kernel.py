@@ -3,13 +3,13 @@
 import numpy as np
 
 from ludens.games.numbers import Floats, Integers
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 _TIE = 1e-14
 _SMALLEST_PIVOT = 1e-10
 
 
-@Loop
+@kernel
 def solve_tables(
     cells: Floats, layout: Integers, values: Floats, rows: Floats, columns: Floats
 ) -> None:

@@ -17,7 +17,7 @@ from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.walks import Indices
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 _SLICE, _SLOW_SLICE = 400_000, 128
 _ROOM = 2**62
@@ -32,7 +32,7 @@ class Induction:
     tied: bool
 
 
-@Loop
+@kernel
 def _induce(
     nodes: Any,
     shape: tuple[Any, Any, Any, Any],

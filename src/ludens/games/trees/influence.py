@@ -13,7 +13,7 @@ from ludens.games.stakes import may_have_outliers, stakes_of_differences
 from ludens.games.trees.menus import CHANCE
 from ludens.games.trees.sequences import over_sets, reach
 from ludens.games.trees.tree import Tree
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 
 def range_may_mislead(tree: Tree) -> bool:
@@ -29,7 +29,7 @@ def _chance_of_play(tree: Tree) -> float:
     return float(reached[(tree.sets >= 0) & (tree.sets < tree.sets_of(CHANCE).start)].sum())
 
 
-@Loop
+@kernel
 def _mean_up(parents: Any, moves: Any, weights: Any, values: Any) -> None:
     for node in range(len(parents) - 1, 0, -1):
         values[parents[node]] += weights[moves[node]] * values[node]

@@ -17,7 +17,7 @@ from ludens.games.trees.menus import CHANCE, Menu
 from ludens.games.trees.sequences import over_sets, reach, recall_fault
 from ludens.games.trees.tree import Tree
 from ludens.runtime.budget import current_budget
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 Flags = NDArray[np.bool_]
 
@@ -91,7 +91,7 @@ def _live(tree: Tree, kept: Flags) -> Flags:
     return reach(tree, kept.astype(np.float64)) > 0
 
 
-@Loop
+@kernel
 def _least(parents: Any, moves: Any, weights: Any, first_chance: int, values: Any) -> None:
     """Carry values up from the leaves: chance takes their mean, and a player their least."""
     for node in range(len(parents) - 1, 0, -1):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.runtime.loops import Loop
+from ludens.runtime.jit import kernel
 
 Indices = NDArray[np.int32]
 
@@ -19,7 +19,7 @@ def linker(nodes: int) -> Callable[[Indices, Indices, Indices, Indices, Indices]
     return link_by_sorting if nodes in _SORTED_NODES else link.over(nodes)
 
 
-@Loop
+@kernel
 def link(
     sets: Indices, first_moves: Indices, parents: Indices, moves: Indices, ends: Indices
 ) -> bool:
@@ -73,14 +73,14 @@ def link_by_sorting(
     return True
 
 
-@Loop
+@kernel
 def sum_down(parents: Indices, values: NDArray[Any]) -> None:
     """Add to each node's value those of its ancestors."""
     for node in range(1, len(parents)):
         values[node] += values[parents[node]]
 
 
-@Loop
+@kernel
 def multiply_down(
     parents: Indices, moves: Indices, weights: NDArray[Any], out: NDArray[Any]
 ) -> None:
@@ -89,7 +89,7 @@ def multiply_down(
         out[node] = out[parents[node]] * weights[moves[node]]
 
 
-@Loop
+@kernel
 def last_moves(parents: Indices, moves: Indices, start: int, stop: int, out: Indices) -> None:
     """Fill `out` with the last move in a range on the path to each node, counted from 1."""
     out[0] = 0
@@ -98,7 +98,7 @@ def last_moves(parents: Indices, moves: Indices, start: int, stop: int, out: Ind
         out[node] = moves[node] - start + 1 if own else out[parents[node]]
 
 
-@Loop
+@kernel
 def best_sequences(
     first_moves: Indices, above: Indices, values: NDArray[Any], best: Indices
 ) -> None:
@@ -118,7 +118,7 @@ def best_sequences(
         values[above[own]] += values[chosen]
 
 
-@Loop
+@kernel
 def count_plans(first_moves: Indices, above: Indices, counts: NDArray[Any], most: float) -> None:
     """Multiply into each sequence's count, up to `most`, the ways to play on after it."""
     for own in range(len(above) - 1, -1, -1):

@@ -145,7 +145,8 @@ class Climber:
 
     def climb(self, starts: Floats) -> tuple[list[Orbit], Floats]:
         """Up to `lanes` runs, cut short if the budget ends, and their tracks."""
-        size, budget, advance = self._size, current_budget(), steps.advance
+        size, budget = self._size, current_budget()
+        advance = steps.advance if self.compiled else steps.advance.plain
         state = blank(steps.GROUPS, max(size, 2), self.lanes)
         track = blank(len(self.marks), size + 1, self.lanes)
         quarters, done = blank(4, 2 * size + 2, self.lanes), 0
@@ -157,8 +158,6 @@ class Climber:
             state[steps.LOGITS, :size, : len(starts)] = np.maximum(np.log(starts.T), _NEVER)
             state[steps.SEEN, :size, : len(starts)] = starts.T
             while done < self._rounds and going.any() and not budget.stopped:
-                if self.compiled:
-                    from ludens.learning.gradients.steps_kernel import advance
                 until, mark = min(self._rounds, done + self._slice), self.marks.searchsorted(done)
                 advance(*self._setting, *written, done, until, int(mark))
                 done = until

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
-from ludens.learning.lanes import above, exponential, rows
+from ludens.learning.lanes import INSTRUCTIONS, above, exponential, rows
+from ludens.runtime.jit import kernel
 
 PLAIN, SYMPLECTIC, OPTIMISTIC, EXTRA = range(4)
 # The groups of the state: the logits; the last gradient; the probabilities; their sum over the
@@ -23,6 +24,7 @@ LOGITS, BEFORE, SEEN, SUMMED, MISSED, PROGRESS, SCRATCH, GROUPS = 0, 1, 2, 3, 4,
 _BIAS = 0.1
 
 
+@kernel(needs=INSTRUCTIONS)
 def advance(
     table: Floats,
     firsts: NDArray[np.int64],
