@@ -14,6 +14,10 @@ def test_splitmix64_reference_vector():
     ]
     assert [random_bits(np.uint64(1234567), counter) for counter in range(5)] == expected
     assert random_uniform(np.uint64(1234567), 2) == (expected[2] >> 11) / 2**53
+    assert random_bits.plain(np.uint64(1234567), np.arange(5)).tolist() == expected
+    for counter in (-2, -1, 3):
+        key = np.uint64(2**64 - 5)
+        assert random_uniform.plain(key, counter) == random_uniform(key, counter)
 
 
 def test_a_stream_depends_on_its_whole_task():
