@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, StochasticGame, load_stochastic, stochastic
+from ludens import InputError, StochasticGame, load_stochastic, stochastic, verify
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.best_replies import guarantee
@@ -230,3 +230,39 @@ def test_the_command(capsys):
     assert run(["stochastic", "two-rooms", "--discount", "1/2", "--json"]) == 0
     values = json.loads(capsys.readouterr().out)["values"]
     assert values == pytest.approx({"Poor room": 2, "Rich room": 4}, abs=1e-5)
+
+
+def wide_game(size, reach, discount, ruin=0):
+    """States on a ring whose cells lead to three others within reach. The last has no way out."""
+    generator = np.random.default_rng(size)
+    payoffs = generator.integers(-5, 6, (size, 2, 2))
+    targets = np.arange(size)[:, None, None, None] + generator.integers(1, reach, (size, 2, 2, 1))
+    targets = (targets - [0, reach // 2, reach - 1]) % (size - 1)
+    targets[-1], payoffs[-1] = [size - 1] * 3, ruin
+    states = {
+        state: {
+            "payoffs": own,
+            "next": [[dict.fromkeys(cell, 1 / 3) for cell in row] for row in to],
+        }
+        for state, (own, to) in enumerate(zip(payoffs[:-1], targets.tolist(), strict=False))
+    }
+    game = StochasticGame(states | {size - 1: {"payoffs": payoffs[-1]}}, discount=discount)
+    return game, payoffs, targets
+
+
+@pytest.mark.parametrize(("reach", "discount"), [(7, 0.9), (900, 0.9), (900, 0.99999)])
+def test_policies_of_many_states_are_valued_as_by_a_dense_system(reach, discount):
+    game, payoffs, targets = wide_game(1000, reach, discount, ruin=-(10**9))
+    steps = np.zeros((1000, 1000))
+    np.add.at(steps, (np.arange(1000)[:, None], targets.reshape(1000, -1)), 1 / 12)
+    system = np.eye(1000) - discount * steps
+    expected = np.linalg.solve(system[:-1, :-1], payoffs[:-1].mean(axis=(1, 2)))
+    assert verify(game, ["1/2 1, 1/2 2"] * 2).payoffs[0] == pytest.approx(expected[0])
+
+
+@pytest.mark.parametrize("discount", [0.9, "average"])
+def test_a_game_of_many_states_is_solved_and_checked(discount):
+    game = wide_game(1000, 900, discount)[0]
+    result = stochastic(game)
+    assert result.converged
+    assert result.exploitability <= 1e-5 * game.horizon

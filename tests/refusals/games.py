@@ -53,8 +53,8 @@ CASES = {
     "MAX_STRATEGIES": (reduced(*[3] * 13), "at most 1,000,000 strategies"),
     "MAX_PLANNED_MOVES": (reduced(*[2] * 19, *[1] * 21), "at most 500,000 strategies"),
     "MAX_STOCHASTIC_STATES": (
-        lambda: ludens.StochasticGame(dict.fromkeys(range(4_001))),
-        "limit of 4,000",
+        lambda: ludens.StochasticGame(dict.fromkeys(range(50_001))),
+        "limit of 50,000",
     ),
     "MAX_STATE_ACTIONS": (
         lambda: ludens.StochasticGame({"s": {"payoffs": [[0] * 101]}}),

@@ -7,16 +7,13 @@ For the long run this is the multichain form (Puterman, Markov Decision Processe
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.numbers import Floats
+from ludens.numerics.chain_systems import sparse_solver, tangled_solver
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
-from ludens.runtime.executors import interruptibly
 
 # Floats, or rationals in an array of objects.
 Numbers = NDArray[Any]
@@ -26,8 +23,6 @@ Positions = NDArray[np.integer[Any]]
 TIE = 1e-13
 # A tie as wide as this share of the rewards' unit would hide real differences.
 WIDEST_TIE = 1e-6
-_LARGE = 1e3
-_STATES_SOLVED_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -35,15 +30,14 @@ class Chain:
     """A Markov chain as a list of steps, with the mean reward in each state.
 
     Attributes:
-        dense: Whether floats are solved for as a full matrix, which suits a chain that is small or
-            whose steps lead everywhere.
+        tangled: Whether the steps may lead anywhere, so that sparse factors could fill in.
     """
 
     sources: Positions
     targets: Positions
     chances: Numbers
     rewards: Numbers
-    dense: bool = False
+    tangled: bool = False
 
     def totals(self, discount: Any) -> Numbers:
         """The discounted sum of rewards from each state."""
@@ -110,29 +104,7 @@ class Chain:
             return lambda totals: np.array(
                 table.solve(fmpq_mat(size, 1, totals.tolist())).entries()
             )
-        if self.dense:
-            system = np.bincount(rows * size + columns, values, size**2).reshape(size, size)
-            solve = partial(_solved, system)
-            if size <= _STATES_SOLVED_AT_ONCE:
-                return solve
-            return lambda totals: interruptibly(partial(solve, totals))
-        from scipy.sparse import csc_array
-
-        try:
-            return factored(csc_array((values, (rows, columns)), shape=(size, size))).solve
-        except RuntimeError:  # SuperLU's way of saying that rounding made the system singular.
-            raise InputError(
-                "Floating point cannot settle so large a chain when some of its moves are this "
-                "rare. Try a fixed number of rounds, or a chance of another round further from 1."
-            ) from None
-
-
-def _solved(system: NDArray[Any], right: Floats) -> Floats:
-    solution = np.linalg.solve(system, right)
-    if abs(right).max() > _LARGE:
-        # Pivoting spreads a ruinous state's rounding to the others, and the transpose needs none.
-        solution = np.linalg.inv(system.T).T @ right
-    return np.asarray(solution, np.float64)
+        return (tangled_solver if self.tangled else sparse_solver)(size, rows, columns, values)
 
 
 def matrix(size: int, rows: Numbers, columns: Numbers, entries: Numbers) -> Any:
@@ -143,14 +115,6 @@ def matrix(size: int, rows: Numbers, columns: Numbers, entries: Numbers) -> Any:
     for row, column, entry in zip(rows.tolist(), columns.tolist(), entries.tolist(), strict=True):
         table[row, column] += entry
     return table
-
-
-def factored(system: Any) -> Any:
-    """The LU factors of a sparse system that is close to I - P, and so pivots on its diagonal."""
-    from scipy.sparse.linalg import splu
-
-    options = {"SymmetricMode": True}
-    return interruptibly(lambda: splu(system.tocsc(), "MMD_AT_PLUS_A", 1e-3, options=options))
 
 
 class Process(ABC):

@@ -13,6 +13,7 @@ import numpy as np
 
 from ludens.equilibria.many_players.logit import Branch
 from ludens.equilibria.many_players.mixtures import Expectation
+from ludens.equilibria.stochastic.best_replies import chain_of
 from ludens.equilibria.stochastic.minimax import minimax_solution
 from ludens.equilibria.stochastic.pruning import pruned
 from ludens.equilibria.stochastic.shapley import DEFAULT_TOLERANCE
@@ -28,7 +29,7 @@ from ludens.equilibria.stochastic.stationary import (
     pure_pairs,
     pure_profiles,
     pure_values,
-    relative_inverse,
+    relative_system,
     with_payoffs,
 )
 from ludens.games.numbers import Floats, Integers
@@ -182,12 +183,14 @@ class _Agents(Expectation):
         for own, chances in zip(action_of, met, strict=True):
             moves = own[game.sources], game.successors
             np.add.at(leads, moves, chances[game.sources] * game.chances)
-        steps = np.add.reduceat(mixtures[0][:, None] * leads[: self._rows], stages.starts[0][:-1])
-        inverse = relative_inverse(steps, self._discount, game.start)
+        chain, system = chain_of(game, stages, self.tables[0], weights), np.zeros((size, size))
+        rows, columns, entries = relative_system(chain, self._discount, game.start)
+        np.add.at(system, (rows, columns), entries)
+        inverse = np.linalg.inv(system)
         later = self._discount * np.delete(leads, game.start, 1) @ np.delete(inverse, game.start, 0)
         values, slopes = np.zeros(count), np.zeros((count, count))
         for player, (own, other) in enumerate((action_of, action_of[::-1])):
-            cells = advantages(game, self.tables[player], weights, inverse, self._discount)
+            cells = advantages(game, self.tables[player], weights, inverse.dot, self._discount)
             # What any action, of either player, is worth to this one.
             worth = np.add(*(sums(action_of[p], cells * met[p], count) for p in (0, 1)))
             mine = self._player_of == player

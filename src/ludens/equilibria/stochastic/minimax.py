@@ -24,6 +24,7 @@ from ludens.equilibria.stochastic.stationary import (
 )
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
+from ludens.numerics.chain_systems import Unsettled
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
 from ludens.runtime.options import real_number
@@ -42,7 +43,7 @@ class StateValues:
         bounds: For each state, two numbers between which its true value is proved to lie.
         error_bound: The furthest that any of `values` can be from the truth.
         exploitability: What best replies to the two policies gain together, from the worst state.
-            It is None if the budget ended before that was known.
+            It is None if the budget ended before that was known, or if floats cannot settle it.
         history: The width of the bounds after some of the sweeps.
     """
 
@@ -149,6 +150,9 @@ def _by_iteration(
         equilibria = [StationaryEquilibrium(policies, (first, total - first), float(regret))]
     except Stopped as stop:
         stopped = str(stop)
+    except Unsettled:
+        if last.gap <= width * last.stakes:  # Bounds that stay open claim nothing to be checked.
+            raise
     values, lows, highs = _in_units(game, np.array([last.values, last.lower, last.upper])).tolist()
     error = max((last.values - last.lower).max(), (last.upper - last.values).max())
     details = StateValues(

@@ -14,6 +14,7 @@ from ludens.equilibria.stochastic.best_replies import evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Solved, Stages, sums
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
+from ludens.numerics.chain_systems import Unsettled
 from ludens.runtime.budget import Stopped, current_budget
 
 DEFAULT_TOLERANCE = 1e-6
@@ -153,7 +154,10 @@ def _jumped(
 
 def _tightened(game: StochasticGame, stages: Stages, rewards: Floats, sweep: Sweep) -> Sweep:
     """Bounds for each state apart, without which states of different worth would never close."""
-    lower, upper = guarantees(game, stages, rewards, sweep.solved)
+    try:
+        lower, upper = guarantees(game, stages, rewards, sweep.solved)
+    except Unsettled:
+        return sweep
     return replace(
         sweep, lower=np.maximum(sweep.lower, lower), upper=np.minimum(sweep.upper, upper)
     )

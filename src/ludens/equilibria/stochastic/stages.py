@@ -1,7 +1,7 @@
 """The tables of all states in flat arrays, which is all that a learner is told of a game."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,14 +51,17 @@ class Stages:
         self._layout = np.column_stack(
             [heights, widths, cells[:-1], starts[0][:-1], starts[1][:-1]]
         )
-        self._compiled = solve_tables.over(effort) is not solve_tables.plain
-        # The first call may compile.
-        interruptibly(lambda: self.update(self.blank(), np.zeros(cells[-1]), 0))
+        self._is_loaded = False
+        if solve_tables.over(effort) is solve_tables.compiled:
+            # The first call may compile.
+            interruptibly(lambda: self.update(self.blank(), np.zeros(cells[-1]), 0))
 
-    @property
-    def _solve(self) -> Callable[..., None]:
-        """Looked up by name, since a kernel that was sent to a worker would be compiled again."""
-        return solve_tables.compiled if self._compiled else solve_tables.plain
+    def _solve(self, *arguments: Any) -> None:
+        """Found by name, since a kernel that was sent to a worker would be compiled again."""
+        form: Any = solve_tables.compiled if self._is_loaded else solve_tables.over(self._effort)
+        form(*arguments)
+        # Asking whether it is ready costs more than a learner's step.
+        self._is_loaded = form is not solve_tables.plain and bool(solve_tables.compiled.overloads)
 
     def __len__(self) -> int:
         return len(self.shapes)

@@ -16,9 +16,11 @@ import numpy as np
 from ludens.equilibria.stochastic.best_replies import chain_of, evaluate, guarantee
 from ludens.equilibria.stochastic.stages import Stages, sums
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, exact
+from ludens.games.numbers import Floats, Integers, exact
 from ludens.games.profiles import Assessment
 from ludens.games.stochastic import MAX_DISCOUNT, StochasticGame
+from ludens.numerics.chain_systems import Solver, tangled_solver
+from ludens.numerics.mdp import Chain
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.games import MAX_STATIONARY_VALUES
 
@@ -137,31 +139,35 @@ def action_values(game: StochasticGame, profile: Profile) -> ActionValues:
     stages, weights = layout(game), cell_chances(game, profile)
     discount, size = MAX_DISCOUNT if game.discount is None else game.discount, len(stages)
     chain = chain_of(game, stages, game.rewards[0], weights)
-    steps = sums(chain.sources * size + chain.targets, chain.chances, size**2).reshape(size, size)
-    inverse, values = relative_inverse(steps, discount, game.start), []
+    rows, columns, entries = relative_system(chain, discount, game.start)
+    solve, values = tangled_solver(size, rows, columns, entries), []
     for player, rewards in enumerate(game.rewards):
-        cells = advantages(game, rewards, weights, inverse, discount)
+        cells = advantages(game, rewards, weights, solve, discount)
         values.append(float(game.scale) * stages.against(cells, profile[1 - player], 1 - player))
-    visits = inverse[game.start].clip(0)
+    visits = tangled_solver(size, columns, rows, entries)(np.eye(1, size, game.start)[0]).clip(0)
     return ActionValues(tuple(values), visits / visits.sum())
 
 
-def relative_inverse(steps: Floats, discount: float, start: int) -> Floats:
-    """From each state's reward to its value less the start's, and at the start to the mean reward.
+def relative_system(chain: Chain, discount: float, start: int) -> tuple[Integers, Integers, Floats]:
+    """The equations for each state's value less the start's, and at the start for the mean reward.
 
     Unlike the values themselves, these differences stay small as the discount nears 1.
     """
-    system = np.eye(len(steps)) - discount * steps
-    system[:, start] = 1
-    return np.asarray(np.linalg.inv(system), np.float64)
+    states, onward = np.arange(len(chain.rewards)), chain.targets != start
+    others = states[states != start]
+    return (
+        np.concatenate([chain.sources[onward], others, states]),
+        np.concatenate([chain.targets[onward], others, np.full_like(states, start)]),
+        np.append(-discount * chain.chances[onward], np.ones(2 * len(states) - 1)),
+    )
 
 
 def advantages(
-    game: StochasticGame, rewards: Floats, weights: Floats, inverse: Floats, discount: float
+    game: StochasticGame, rewards: Floats, weights: Floats, solve: Solver, discount: float
 ) -> Floats:
     """What each cell earns now and later, less the value of its state."""
     state_of = layout(game).state_of
-    values = inverse @ sums(state_of, weights * rewards)
+    values = solve(sums(state_of, weights * rewards))
     mean, values[game.start] = values[game.start], 0
     ahead = sums(game.sources, game.chances * values[game.successors])
     return rewards - mean + discount * ahead - values[state_of]

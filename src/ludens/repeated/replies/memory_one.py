@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.numerics.mdp import Numbers, Positions, factored
+from ludens.numerics.chain_systems import factored
+from ludens.numerics.mdp import Numbers, Positions
 from ludens.repeated.replies.field import ENTRIES, Field, Score, table_machine
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import Stopped, current_budget

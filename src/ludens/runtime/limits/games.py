@@ -28,9 +28,12 @@ MAX_STRATEGIES_WITHOUT_RECALL = Limit(
     instead="An upper bound stands for their number.",
 )
 
-MAX_STOCHASTIC_STATES = Limit(
-    4_000,
-    "States in a stochastic game. A policy is checked by a dense system with an equation for each.",
+MAX_STOCHASTIC_STATES = Limit(50_000, "States in a stochastic game.")
+MAX_FACTOR_ENTRIES = Limit(
+    20_000_000,
+    "Entries expected in a factor of the linear system that checks a policy of a stochastic game, "
+    "if play mixes too slowly for a short iteration.",
+    instead="The iteration goes on longer, and the game is refused if that fails.",
 )
 MAX_STATE_ACTIONS = Limit(100, "Actions of a player in one state of a stochastic game.")
 MAX_STATE_CELLS = Limit(500_000, "Cells in all the states of a stochastic game.")
