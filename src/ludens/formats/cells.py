@@ -14,6 +14,9 @@ from ludens.runtime.errors import InputError, quoted
 ABSENT = ("NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", ".")
 
 _UNSIGNED = r"(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
+# A number as programs write it. Rows of these are split at once, without a look at each cell.
+PLAIN = r"-?+(?:0|[1-9][0-9]*+)(?:[./][0-9]++)?+(?:e[+-]?+[0-9]++)?+"
+_PLAIN = re.compile(PLAIN)
 _NUMBER = rf"[+-]?{_UNSIGNED}(?: ?/ ?{_UNSIGNED})?"
 _NUMBERS = re.compile(_NUMBER)
 _LIST = re.compile(rf"{_NUMBER}(?:(?:\s*+[,;|]\s*+|[ \t\r\n]++){_NUMBER})*+")
@@ -78,6 +81,8 @@ def payoffs_in(cell: str) -> list[str]:
     """The numbers of a cell that holds nothing else, such as ``(3, -1/2)``; otherwise none."""
     if isinstance(cell, Lettered):
         return cell.payoffs
+    if _PLAIN.fullmatch(cell):
+        return [cell]
     text = cell.partition(" #")[0].translate(_SPELLINGS).strip()
     text = DECIMAL_COMMA.sub(".", text) if ";" in text else text
     text = _VULGAR.sub(lambda found: str(int(found[1] or 0) + _fraction(found[2])), text)

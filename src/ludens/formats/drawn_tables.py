@@ -1,13 +1,20 @@
 """Tables that are drawn with bars or divided by spaces, as grids."""
 
 import html
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ludens.formats.cells import LETTER_PAIR, payoffs_in
-from ludens.formats.grid import COMMENT, DELIMITERS, SAMPLE_CHARACTERS, Grid, Row, delimited_grid
+from ludens.formats.cells import LETTER_PAIR, PLAIN, payoffs_in
+from ludens.formats.grid import (
+    COMMENT,
+    DELIMITERS,
+    SAMPLE_CHARACTERS,
+    Grid,
+    Row,
+    delimited_grid,
+    lines_of,
+)
 from ludens.formats.latex_tables import plain_math
 from ludens.runtime.errors import InputError, quoted
 
@@ -21,6 +28,7 @@ _WORD = re.compile(rf"(?P<pair>{_PAIR})|(?P<number>{_NUMBER}(?!\S))|(?P<text>[^ 
 _CELL = re.compile(rf"{_PAIR}|\S++(?: (?!{_PAIR})\S++)*+")
 # Among wider gaps, one space may be inside a label or a number, as in "Bid 2" or "1 250".
 _CLOSE = re.compile(r"(?<! ) ([^-−–+ ]\S*)")
+_EVENLY_SPACED = re.compile(rf" *+{PLAIN}(?:(?: {PLAIN})++|(?:  ++{PLAIN})++)")
 _UNDERLINE = re.compile(r"\s*[-=_]{3}[-=_\s]*$")
 _DELIMITER = re.compile(f"[{DELIMITERS}]")
 _REMARK = re.compile(r" # .*")
@@ -32,7 +40,7 @@ def aligned_grid(text: str, source: str) -> Grid | None:
     grid = Grid(source, rows := list[Row]())
 
     def uncommented() -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(io.StringIO(text.replace("\xa0", " "), newline=None), 1):
+        for number, line in enumerate(lines_of(text.replace("\xa0", " ")), 1):
             if COMMENT.match(line):
                 grid.comments.append(Row(number, _CELL.findall(line)))
             elif not _UNDERLINE.match(line):
@@ -44,8 +52,12 @@ def aligned_grid(text: str, source: str) -> Grid | None:
     if kinds.count(kind) <= max(1, kinds.count("delimited")):
         return None
     for number, line in (*sample, *lines):
-        singles = kind == "number" and _kind(line) == kind
-        cells = _singles(line, f"{source}, line {number}") if singles else _CELL.findall(line)
+        if kind == "number" and _EVENLY_SPACED.fullmatch(line):
+            cells = line.split()
+        elif kind == "number" and _kind(line) == kind:
+            cells = _singles(line, f"{source}, line {number}")
+        else:
+            cells = _CELL.findall(line)
         rows.append(Row(number, cells))
 
     first, second, *_ = (n for n, each in enumerate(kinds) if each == kind)
@@ -76,6 +88,8 @@ def _kind(line: str) -> str | None:
     """Whether a line is delimited, or else ends in several pairs or several numbers."""
     if " " not in line or "\t" in line:
         return "delimited" if _DELIMITER.search(line) else None
+    if _EVENLY_SPACED.fullmatch(line):
+        return "number"
     last: tuple[str | None, str | None] = (None, None)
     for word in _WORD.finditer(line):
         if word.lastgroup == "text" and _DELIMITER.search(word[0]):
@@ -124,7 +138,7 @@ def markdown_grids(text: str, source: str) -> list[Grid]:
     heading, inside = "", False
     # Commented text keeps its line breaks, so that later lines keep their numbers.
     text = re.sub(r"(?s)(?<!\\)<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), text)
-    for number, raw in enumerate(io.StringIO(text, newline=None), 1):
+    for number, raw in enumerate(lines_of(text), 1):
         line = raw.strip().lstrip("> ")
         if _BORDER.fullmatch(line):
             continue

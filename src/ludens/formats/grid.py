@@ -5,9 +5,11 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from ludens.formats.cells import LETTER_PAIR
 from ludens.runtime.errors import InputError
+from ludens.runtime.limits.files import MAX_CELL_CHARACTERS
 
 DELIMITERS = "\t;,|"
 SAMPLE_CHARACTERS = 100_000
@@ -32,7 +34,7 @@ class Row:
 
     @classmethod
     def of(cls, line: int, cells: Sequence[str]) -> "Row":
-        stripped = [cell.strip() for cell in cells]
+        stripped = list(map(str.strip, cells))
         while stripped and not stripped[-1]:
             stripped.pop()
         return cls(line, stripped)
@@ -79,6 +81,12 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
+def lines_of(text: str, newline: str | None = None) -> Iterator[str]:
+    """The lines as a file gives them. `io.StringIO` would hold four bytes for each character."""
+    content = io.BytesIO(text.encode(errors="surrogatepass"))
+    return io.TextIOWrapper(content, "utf-8", "surrogatepass", newline)
+
+
 def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> Grid:
     """The cells of text divided by tabs, semicolons, commas or bars.
 
@@ -93,7 +101,7 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
 
     def lines() -> Iterator[str]:
         nonlocal start
-        for number, line in enumerate(io.StringIO(text, newline=""), 1):
+        for number, line in enumerate(lines_of(text, newline=""), 1):
             if start or not COMMENT.match(line):
                 start = start or number
                 yield line
@@ -105,7 +113,13 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
 
     bracketed = any(opener in text for opener in ("(", "[", "“", '\t"'))
     try:
-        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+        for line in (remaining := lines()):
+            # Splitting is several times quicker, and the same where nothing is quoted or too long.
+            if bracketed or '"' in line or len(line) > MAX_CELL_CHARACTERS:
+                record = chain([line], remaining)
+                cells = next(csv.reader(record, delimiter=delimiter, skipinitialspace=True))
+            else:
+                cells = line.split(delimiter)
             rows.append(Row.of(start, _rejoined(cells, delimiter) if bracketed else cells))
             if len(rows) > 1 and not (rows[-1].cells or rows[-2].cells):
                 del rows[-2]  # One blank row stands for a run of any length.
@@ -136,6 +150,9 @@ def delimiter_in(text: str) -> str:
 
 
 def _rejoined(cells: list[str], delimiter: str) -> list[str]:
+    text = "\n".join(cells) + "\n"
+    if not (any(opener in text for opener in '[“"') or _UNCLOSED.search(text)):
+        return cells
     joined: list[str] = []
     opened = None
     for cell in cells:

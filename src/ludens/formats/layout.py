@@ -39,6 +39,13 @@ class Layout:
     above: list[Row]
     below: list[Row]
 
+    def cells(self, row: Row) -> list[str]:
+        """The text of a row in the columns of payoffs."""
+        first, end = self.columns[0], self.columns[-1] + 1
+        if end - first == len(self.columns) and end <= len(row.cells):
+            return row.cells[first:end]
+        return list(map(row.cell, self.columns))
+
     def fault(self, row: Row, column: int, advice: str = "") -> InputError:
         fault = fault_in(row.cell(column), self.per_cell)
         return InputError(f"{self.grid.place(row, column)}: {fault} {advice}".rstrip())
@@ -47,6 +54,13 @@ class Layout:
 def filled(row: Row) -> list[int]:
     """The columns in which a row has text."""
     return [column for column, cell in enumerate(row.cells) if cell]
+
+
+def _used_columns(rows: list[Row]) -> list[int]:
+    width = max(len(row.cells) for row in rows)
+    if any(len(row.cells) == width and all(row.cells) for row in rows):
+        return list(range(width))
+    return sorted({column for row in rows for column in filled(row)})
 
 
 def text_of(row: Row) -> str:
@@ -69,13 +83,13 @@ def find_layout(grid: Grid) -> Layout:
     if not holding:
         raise _no_table(grid)
     above, body = rows[: holding[0]], rows[holding[0] : holding[-1] + 1]
-    columns = sorted({column for row in body for column in filled(row)})
+    columns = _used_columns(body)
     header = None
     if above and _heads(above[-1], columns):
         header = above.pop()
     elif len(body) > 1 and _has_corner(body[0], body[1], columns[0]):
         header, *body = body
-        columns = sorted({column for row in body for column in filled(row)})
+        columns = _used_columns(body)
     _check_one_table(grid, body)
 
     if header and len(columns) > 2 and _holds_notes(body, header, columns[-1]):
@@ -120,7 +134,7 @@ def _numbers_per_cell(rows: list[Row]) -> int:
     if len(holding) > 1 and _has_corner(holding[0], holding[1], filled(holding[1])[0]):
         holding = holding[1:]
     for row in holding:
-        first, *others = (cell for cell in row.cells if cell)
+        first, *others = filter(None, row.cells)
         counts = filter(None, (len(payoffs_in(cell)) for cell in reversed(others)))
         if max(islice(counts, 2), default=len(payoffs_in(first))) > 1:
             return 2

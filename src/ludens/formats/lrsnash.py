@@ -16,7 +16,8 @@ _GAP = re.compile(r"\n[ \t]*+\n")
 
 def read_lrsnash(text: str, source: str, kind: str | None) -> NormalForm | None:
     """The game, or None if the text is not of this form."""
-    text = _COMMENT.sub("", re.sub("\r\n?", "\n", text) if "\r" in text else text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = _COMMENT.sub("", text) if "#" in text else text
     if not (sizes := _SIZES.match(text)) or _NOT_IN_NUMBERS.search(text := text.replace("−", "-")):
         return None
     shape = int(sizes[1]), int(sizes[2])

@@ -1,7 +1,9 @@
 """A game from payoffs that are Python objects, or that were pasted as Python prints them."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -18,10 +20,12 @@ from ludens.formats.cells import (
 from ludens.formats.grid import Grid, Row
 from ludens.formats.kinds import PAIRS, both_tables
 from ludens.formats.language import Letters
+from ludens.formats.numerals import read_decimals
 from ludens.formats.outcome_lists import is_outcome_header
 from ludens.formats.tables import read_table
 from ludens.games import NormalForm
 from ludens.games.labelled import Frame, stacked, unlabelled
+from ludens.games.numbers import Floats
 from ludens.games.sizes import check_table_size
 from ludens.games.validation import (
     declared_shape,
@@ -118,6 +122,8 @@ def is_pasted(text: str) -> bool:
 def read_pasted(text: str, source: str, kind: str | None, letters: Letters | None = None) -> Any:
     """The game that the same brackets would be in Python. Several matrices are one list."""
     with located(source):
+        if not letters and (floats := _dumped_floats(text)) is not None:
+            return game_of(floats, kind)
         _check_separators(bare := re.sub(_SKIPPED, "", text))
     if letters:
         return _with_letters(text, source, kind, letters)
@@ -128,6 +134,20 @@ def read_pasted(text: str, source: str, kind: str | None, letters: Letters | Non
         if advice := about_letters(re.sub(_OPENER, " ", bare)):
             raise InputError(f"{error}{advice}") from None
         raise
+
+
+def _dumped_floats(text: str) -> Floats | None:
+    """The array, if the text is many floats as `json.dump` or `print` writes their lists.
+
+    With no whole number among them, no comma can mark thousands or decimals.
+    """
+    with suppress(ValueError, RecursionError):
+        entries = np.array(json.loads(text, parse_float=str), object)
+        texts = entries.ravel().tolist()
+        read = '"' not in text and set(map(type, texts)) == {str} and read_decimals(texts)
+        if read and read[0].dtype.kind == "f":
+            return read[0].reshape(entries.shape)
+    return None
 
 
 def _with_letters(text: str, source: str, kind: str | None, letters: Letters) -> Any:

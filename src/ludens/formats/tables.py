@@ -3,27 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ludens.formats.amounts import check_points, with_decimal_points
-from ludens.formats.cells import Lettered, doubt_about, label_in, payoffs_in
+from ludens.formats.cells import PLAIN, Lettered, doubt_about, label_in, payoffs_in
 from ludens.formats.grid import Grid, Row, Spot
 from ludens.formats.kinds import PAIRS, both_tables
 from ludens.formats.language import Letters
 from ludens.formats.layout import Layout, captions, find_layout
 from ludens.formats.layout_checks import check_layout, check_margins
-from ludens.formats.numerals import Numbers
+from ludens.formats.numerals import Numbers, read_decimals
 from ludens.formats.outcome_lists import check_not_outcomes, is_outcome_header, read_outcome_list
 from ludens.games.sizes import check_table_size
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError, quoted
 
-# Rows spelled as programs write them are split at once, without a look at each cell.
-_PLAIN = r"-?(?:0|[1-9][0-9]*+)(?:[./][0-9]++)?+(?:e[+-]?[0-9]++)?+"
-_PLAIN_PAIR = rf"(?:\({_PLAIN}, ?{_PLAIN}\)|(?!-0,){_PLAIN}, ?{_PLAIN})"
-_PLAIN_ROW = {1: re.compile(rf"(?:{_PLAIN}\t)*+"), 2: re.compile(rf"(?:{_PLAIN_PAIR}\t)*+")}
+_PLAIN_PAIR = rf"(?:\({PLAIN}, ?{PLAIN}\)|(?!-0,){PLAIN}, ?{PLAIN})"
+_PLAIN_ROW = {1: re.compile(rf"(?:{PLAIN}\t)*+"), 2: re.compile(rf"(?:{_PLAIN_PAIR}\t)*+")}
 _PUNCTUATION = str.maketrans("(),", "   ")
 
 
@@ -57,9 +56,12 @@ def read_table(
         row, column = divmod(position // layout.per_cell, shape[1])
         return grid.place(layout.rows[row], layout.columns[column])
 
-    texts = [text for row in layout.rows for text in _payoffs(layout, row)]
+    # If every cell is one plain number, none needs a closer look.
+    texts = list(chain.from_iterable(map(layout.cells, layout.rows)))
+    if not (plain := layout.per_cell == 1 and not letters and read_decimals(texts)):
+        texts = list(chain.from_iterable(_payoffs(layout, row) for row in layout.rows))
     labels = [_labels(grid, layout.down), _labels(grid, layout.across)]
-    values, denominator = payoffs.read(texts, place)
+    values, denominator = plain or payoffs.read(texts, place)
     check_points(grid, texts, place)
     if layout.per_cell == 2:
         tables = np.moveaxis(values.reshape(*shape, 2), 2, 0)
@@ -112,7 +114,7 @@ def _paired(layout: Layout) -> Layout:
 
 def _check_widths(layout: Layout) -> None:
     """Blame a ragged table on the first row that differs from the header, or from most rows."""
-    widths = [sum(map(bool, row.cells[layout.columns[0] :])) for row in layout.rows]
+    widths = [len([*filter(None, row.cells[layout.columns[0] :])]) for row in layout.rows]
     labels, place = len(layout.across), layout.grid.place
     usual = labels if labels in widths else int(np.bincount(widths[:-1] or widths).argmax())
     for row, width in zip(layout.rows, widths, strict=True):
@@ -133,8 +135,7 @@ def _check_widths(layout: Layout) -> None:
 
 
 def _payoffs(layout: Layout, row: Row) -> list[str]:
-    padded = row.cells + [""] * (layout.columns[-1] + 1 - len(row.cells))
-    cells = [padded[column] for column in layout.columns]
+    cells = layout.cells(row)
     line = "\t".join(cells) + "\t"
     if _PLAIN_ROW[layout.per_cell].fullmatch(line) and line.count("\t") == len(cells):
         return line.translate(_PUNCTUATION).split()

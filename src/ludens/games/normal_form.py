@@ -1,6 +1,5 @@
 """A game in which every player chooses one action, all at once."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -17,6 +16,7 @@ from ludens.games.numbers import (
     Integers,
     exact,
     frozen,
+    in_lowest_terms,
     narrowed,
     over_common_denominator,
     quotients,
@@ -90,18 +90,18 @@ class NormalForm(Displayable):
     @classmethod
     def from_integers(cls, numerators: Integers, denominator: int, **labels: Any) -> "NormalForm":
         """The game that pays ``numerators / denominator``, without making a Fraction of each."""
-        if numerators.dtype == object and np.abs(numerators).max() > 10**MAX_EXPONENT:
+        wide = numerators.dtype == object
+        if wide and max(map(abs, numerators.flat)) > 10**MAX_EXPONENT:
             # The limit is on payoffs, and must not be applied to their numerators.
             return cls(numerators * Fraction(1, denominator), **labels)
-        game = cls(numerators, **labels)
-        game._hold(game.numerators, denominator)
+        game = cls(np.zeros(numerators.shape, np.int8) if wide else numerators, **labels)
+        game._hold(numerators if wide else game.numerators, denominator)
         return game
 
     def _hold(self, whole: Integers, denominator: int) -> None:
         """Take these payoffs, in their lowest terms."""
-        shared = math.gcd(int(np.gcd.reduce(whole, axis=None)), denominator)
-        scaled = narrowed(whole.astype(object) // shared if shared >= 2**62 else whole // shared)
-        self.__dict__.update(_given=frozen(scaled), _scaled=(scaled, denominator // shared))
+        scaled = in_lowest_terms(whole, denominator)
+        self.__dict__.update(_given=frozen(scaled[0]), _scaled=scaled)
 
     @property
     def shape(self) -> tuple[int, ...]:

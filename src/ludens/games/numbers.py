@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.games.decimals import shortest_decimals
 from ludens.games.sizes import check_exact_size
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_DIGITS, MAX_EXPONENT
@@ -26,6 +27,9 @@ _LARGEST = 10**MAX_EXPONENT
 _SMALL_INTEGER = 2**62
 # Two decimals of at most 15 digits never share a float, so one that rounds to it is its shortest.
 _UNIQUE_DIGITS = 15
+# Up to here a loop over numbers is quicker than the many array operations on their digits.
+FEW_DECIMALS = 200
+_NUMERATORS_AT_ONCE = 4_096
 
 
 def exact(value: object) -> Fraction:
@@ -79,6 +83,11 @@ def _parse(text: str) -> Fraction:
 
 def narrowed(integers: Integers) -> Integers:
     """Whole numbers as 64-bit integers if their differences fit, otherwise as Python's."""
+    if integers.dtype == object:
+        try:
+            integers = integers.astype(np.int64)
+        except OverflowError:
+            return integers.copy(order="C")
     small = int(integers.min()) > -_SMALL_INTEGER and int(integers.max()) < _SMALL_INTEGER
     return integers.astype(np.int64 if small else object, order="C")
 
@@ -90,6 +99,10 @@ def over_common_denominator(values: NDArray[Any]) -> tuple[Integers, int]:
     if values.dtype.kind == "f":
         if short := short_decimals(values):
             return short
+        if values.size > FEW_DECIMALS:
+            flat = values.ravel()
+            whole, common = over_power_of_ten(*shortest_decimals(np.abs(flat)), flat < 0)
+            return whole.reshape(values.shape), common
         ratios = [Decimal(repr(value)).as_integer_ratio() for value in values.ravel().tolist()]
     else:
         ratios = [value.as_integer_ratio() for value in values.ravel().tolist()]
@@ -101,6 +114,35 @@ def over_common_denominator(values: NDArray[Any]) -> tuple[Integers, int]:
     factors = {bottom: common // bottom for bottom in denominators}
     numerators = np.array([top * factors[bottom] for top, bottom in ratios], dtype=object)
     return narrowed(numerators.reshape(values.shape)), common
+
+
+def over_power_of_ten(
+    digits: Integers, exponents: Integers, negative: NDArray[np.bool_]
+) -> tuple[Integers, int]:
+    """`over_common_denominator` for a flat array of ``digits * 10**exponents``, with signs."""
+    exponents = np.where(digits == 0, 0, exponents)
+    places = max(0, -int(exponents.min()))
+    factors = [10**shift for shift in range(int(exponents.max()) + places + 1)]
+    small = digits.dtype != object and (int(digits.max()) + 1) * factors[-1] < _SMALL_INTEGER
+    signed = np.array([factors, [-own for own in factors]], np.int64 if small else object)
+    numerators = digits.astype(signed.dtype)
+    numerators *= signed[negative.view(np.uint8), exponents + places]
+    numerators, common = in_lowest_terms(numerators, 10**places)
+    check_exact_size(common.bit_length(), len(numerators))
+    return numerators, common
+
+
+def in_lowest_terms(numerators: Integers, denominator: int) -> tuple[Integers, int]:
+    """The same fractions in a new array, without a factor that all share."""
+    shared, start = denominator, 0
+    # A part of the numerators mostly shows that there is none.
+    while shared > 1 and start < numerators.size:
+        part = numerators.flat[start : (start := start + _NUMERATORS_AT_ONCE)]
+        shared = math.gcd(shared, *(part if part.dtype == object else [np.gcd.reduce(part)]))
+    if shared > 1:
+        wide = shared >= _SMALL_INTEGER
+        numerators = (numerators.astype(object) if wide else numerators) // shared
+    return narrowed(numerators), denominator // shared
 
 
 def short_decimals(values: Floats) -> tuple[Integers, int] | None:
