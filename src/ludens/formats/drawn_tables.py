@@ -31,7 +31,6 @@ _CLOSE = re.compile(r"(?<! ) ([^-−–+ ]\S*)")
 _EVENLY_SPACED = re.compile(rf" *+{PLAIN}(?:(?: {PLAIN})++|(?:  ++{PLAIN})++)")
 _UNDERLINE = re.compile(r"\s*[-=_]{3}[-=_\s]*$")
 _DELIMITER = re.compile(f"[{DELIMITERS}]")
-_REMARK = re.compile(r" # .*")
 _SAMPLE_LINES = 50
 
 
@@ -44,7 +43,7 @@ def aligned_grid(text: str, source: str) -> Grid | None:
             if COMMENT.match(line):
                 grid.comments.append(Row(number, _CELL.findall(line)))
             elif not _UNDERLINE.match(line):
-                yield number, _REMARK.sub("", line).rstrip()
+                yield number, line.partition(" # ")[0].rstrip()
 
     sample = list(islice(lines := uncommented(), _SAMPLE_LINES))
     kinds = [_kind(line) for _, line in sample]
@@ -127,7 +126,7 @@ _INLINE = re.compile(
 
 def text_grids(text: str, source: str) -> list[Grid]:
     """The tables in plain text, be they drawn with bars and rules, spaced out or delimited."""
-    if "--" in text and _DRAWN.match(text, 0, SAMPLE_CHARACTERS):
+    if "--" in text[:SAMPLE_CHARACTERS] and _DRAWN.match(text, 0, SAMPLE_CHARACTERS):
         return markdown_grids(text, source)
     return [aligned_grid(text, source) or delimited_grid(text, source)]
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ludens.formats.numerals import game_over, payoff_texts, ratio_text, read_numbers
 from ludens.games import NormalForm
-from ludens.games.numbers import Integers, over_common_denominator
+from ludens.games.numbers import Integers, in_lowest_terms, over_common_denominator
 from ludens.games.sizes import check_table_size
 from ludens.games.trees import Tree
 from ludens.games.validation import numbered_labels
@@ -190,7 +190,8 @@ def _outcomes(scanner: Scanner, players: int, cells: int) -> tuple[NDArray[Any],
             f"{place(bad)}: {quoted(words[bad])} is not the number of an outcome, "
             f"from 0 to {len(offsets) - 1}."
         )
-    return values.reshape(-1, players)[chosen], denominator
+    paid = values.reshape(-1, players)[chosen]
+    return (paid, 1) if paid.dtype.kind == "f" else in_lowest_terms(paid, denominator)
 
 
 def write_nfg(game: NormalForm, *, outcomes: bool) -> str:

@@ -111,7 +111,7 @@ def delimited_grid(text: str, source: str, *, delimiter: str | None = None) -> G
         if start:
             raise csv.Error("a quotation mark is never closed. Is the file cut short?")
 
-    bracketed = any(opener in text for opener in ("(", "[", "“", '\t"'))
+    bracketed = any(opener in text for opener in "([“") or ('"' in text and '\t"' in text)
     try:
         for line in (remaining := lines()):
             # Splitting is several times quicker, and the same where nothing is quoted or too long.

@@ -101,7 +101,7 @@ def _grouped(found: re.Match[str]) -> str:
 
 
 def has_latex_table(text: str) -> bool:
-    return "\\begin{" in text and bool(_BEGIN.search(text))
+    return "\\" in text and bool(_BEGIN.search(text))
 
 
 def latex_grids(text: str, source: str) -> list[Grid]:

@@ -139,7 +139,7 @@ def game_over(values: NDArray[Any], denominator: int, **labels: Any) -> NormalFo
     """The game whose payoffs are what `read_numbers` returned, once they are arranged."""
     if values.dtype.kind == "f":
         return NormalForm(values, **labels)
-    return NormalForm.from_integers(values, denominator, **labels)
+    return NormalForm.from_checked(values, denominator, **labels)
 
 
 class Numbers:

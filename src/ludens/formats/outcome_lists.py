@@ -22,7 +22,7 @@ _PAYOFF_TO = re.compile(r"(?ai)payoff[ _.]to[ _.]")
 def is_outcome_header(row: Row) -> bool:
     """Whether a row is players' names and as many payoff headings."""
     return (
-        "y" in (text := "".join(row.cells).lower())  # Far quicker to rule out than the pattern.
+        ("y" in (text := "".join(row.cells)) or "Y" in text)  # Far quicker than the pattern.
         and bool(_PAYOFF_TO.search(text))
         and bool(_columns(row))
         and all(len(payoffs_in(cell)) < 2 for cell in row.cells)

@@ -114,7 +114,10 @@ def _paired(layout: Layout) -> Layout:
 
 def _check_widths(layout: Layout) -> None:
     """Blame a ragged table on the first row that differs from the header, or from most rows."""
-    widths = [len([*filter(None, row.cells[layout.columns[0] :])]) for row in layout.rows]
+    widths = [
+        len(cells) - (0 if all(cells) else cells.count(""))
+        for cells in (row.cells[layout.columns[0] :] for row in layout.rows)
+    ]
     labels, place = len(layout.across), layout.grid.place
     usual = labels if labels in widths else int(np.bincount(widths[:-1] or widths).argmax())
     for row, width in zip(layout.rows, widths, strict=True):

@@ -98,6 +98,16 @@ class NormalForm(Displayable):
         game._hold(numerators if wide else game.numerators, denominator)
         return game
 
+    @classmethod
+    def from_checked(cls, numerators: Integers, denominator: int, **labels: Any) -> "NormalForm":
+        """`from_integers` for a private array that is `in_lowest_terms` and within the limits."""
+        game, held = (
+            cls(np.zeros(numerators.shape, bool), **labels),
+            np.ascontiguousarray(numerators),
+        )
+        game.__dict__.update(_given=frozen(held), _scaled=(held, denominator))
+        return game
+
     def _hold(self, whole: Integers, denominator: int) -> None:
         """Take these payoffs, in their lowest terms."""
         scaled = in_lowest_terms(whole, denominator)
@@ -193,9 +203,9 @@ class NormalForm(Displayable):
                 return True
             if np.ptp(first + second) > 1e-9 * np.abs(self._given).max():
                 return False
-        small = max(-int(self.numerators.min()), int(self.numerators.max())) < 2**56
+        small = self.numerators.dtype != object and np.abs(self.numerators).max() < 2**56
         totals = self.numerators.sum(axis=0, dtype=np.int64 if small else object)
-        return bool(totals.min() == totals.max())
+        return bool((totals == totals.flat[0]).all())
 
     @cached_property
     def is_symmetric(self) -> bool:

@@ -127,7 +127,11 @@ def over_power_of_ten(
     signed = np.array([factors, [-own for own in factors]], np.int64 if small else object)
     numerators = digits.astype(signed.dtype)
     numerators *= signed[negative.view(np.uint8), exponents + places]
-    numerators, common = in_lowest_terms(numerators, 10**places)
+    # A last digit such as 7 among the most places settles the denominator.
+    if math.gcd(10**places, *digits[exponents == -places][:64].tolist()) == 1:
+        numerators, common = narrowed(numerators), 10**places
+    else:
+        numerators, common = in_lowest_terms(numerators, 10**places)
     check_exact_size(common.bit_length(), len(numerators))
     return numerators, common
 

@@ -70,7 +70,7 @@ class Format:
 
 def _text(path: Path) -> str:
     text = read_text(path)
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError(f"{path} is empty.")
     for extension, (opening, content) in _OPENINGS.items():
         if opening.match(text) and path.suffix.lower() != extension:
