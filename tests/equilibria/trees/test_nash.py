@@ -186,7 +186,7 @@ def test_floats_give_way_to_fractions_when_they_miss_the_tolerance(monkeypatch):
     assert rough.payoffs[0] == pytest.approx(float(fine.payoffs[0]), abs=1e-12)
 
 
-@pytest.mark.parametrize("astray", [lambda table: None, lambda table: np.zeros(len(table), bool)])
+@pytest.mark.parametrize("astray", [lambda *_: None, lambda table, _: np.zeros(len(table), bool)])
 def test_the_exact_path_takes_over_from_lost_floats(monkeypatch, astray):
     monkeypatch.setattr(lemke, "_float_path", astray)
     assert solve(oracles.kuhn_poker(4, bonus=F(1, 4)), method="lemke").equilibria[0].regret == 0
@@ -195,6 +195,12 @@ def test_the_exact_path_takes_over_from_lost_floats(monkeypatch, astray):
 def test_floats_steer_lemke_s_path(monkeypatch):
     monkeypatch.delattr(lemke, "lemke")
     assert solve(oracles.kuhn_poker(9, bonus=F(1, 4)), method="lemke").equilibria[0].regret == 0
+
+
+def test_a_long_path_is_left_for_one_from_a_better_prior(monkeypatch):
+    monkeypatch.delattr(lemke, "lemke")
+    monkeypatch.setattr(lemke, "_FEW_PIVOTS", 1)
+    assert solve(oracles.kuhn_poker(12, bonus=F(1, 4)), method="lemke").equilibria[0].regret == 0
 
 
 def test_a_list_that_is_cut_short_is_not_complete(monkeypatch):

@@ -3,24 +3,28 @@
 A polynomial is positive when its lowest term is, so one run follows the path that every small
 enough ε would. Rows are sparse and kept free of common factors, which holds their degrees down.
 
-For a Nash equilibrium the path is steered by floats, and its end proved in whole numbers. If
-rounding leads the floats astray, the exact path with the lexicographic rule takes over.
+For a Nash equilibrium the path starts from a prior, is steered by floats, and has its end proved in
+whole numbers. If the floats fail, the exact path with the lexicographic rule takes over.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpz_poly
 
+from ludens.equilibria.cfr.engine import AVERAGE, Engine
+from ludens.equilibria.cfr.rules import RULES
 from ludens.equilibria.linear.lifting import SquareSystem, is_invertible
 from ludens.equilibria.trees.sequence_programs import Pair, whole_payoffs
-from ludens.games.numbers import Floats, Integers
-from ludens.games.trees import Tree
-from ludens.games.trees.policies import Policy
-from ludens.games.trees.sequence_form import policy_in_proportion, sequence_form
+from ludens.games.numbers import Floats, Integers, narrowed, quotients
+from ludens.games.trees import Tree, walks
+from ludens.games.trees.policies import Policy, uniform_policy
+from ludens.games.trees.sequence_form import SequenceForm, policy_in_proportion, sequence_form
+from ludens.games.trees.sequences import over_sets
+from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.trees import MAX_EXACT_SEQUENCES, MAX_LEMKE_SEQUENCES
 
@@ -117,7 +121,11 @@ def _positive(polynomial: fmpz_poly) -> fmpz_poly:
 # Sequences go by their last moves, and this is the one that has none.
 EMPTY = -1
 _FEW_ROWS = 16
-_PIVOTS_PER_ROW = 200
+# A small tree is mostly solved from uniform play, sooner than Numba loads to find a better prior.
+_FEW_MOVES, _FEW_PIVOTS = 400, 4_000
+_ATTEMPTS, _FIRST_ITERATIONS = 8, 256
+_LEAST_FINE = 1e-4
+_WAITING = 32
 _TIE, _SMALLEST_PIVOT = 1e-10, 1e-9
 
 
@@ -179,77 +187,137 @@ def complementarity_problem(
 
 def by_lemke(tree: Tree, pair: Pair) -> Policy:
     """An exact equilibrium of any two players (Koller, Megiddo and von Stengel 1996)."""
-    MAX_LEMKE_SEQUENCES.require(sum(len(tree.moves_of(k)) + 1 for k in pair))
+    size = sum(len(tree.moves_of(k)) for k in pair)
+    MAX_LEMKE_SEQUENCES.require(size + 2)
     current_budget().report("Following Lemke's path")
-    form, decisions = sequence_form(tree), []
+    form = sequence_form(tree)
     names = {player: np.array([EMPTY, *tree.moves_of(player)]) for player in pair}
     earnings: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for player, rival in (pair, pair[::-1]):
-        aboves = names[player][form.sequences[player].above].tolist()
-        for moves, above in zip(map(tree.moves_at, tree.sets_of(player)), aboves, strict=True):
-            decisions.append(Decision(moves, above, moves.start))
         rows, columns = (names[k][form.entries[k]].tolist() for k in (player, rival))
         for row, column, pay in zip(rows, columns, whole_payoffs(form, player), strict=True):
             earnings[row][column] += pay
-    weights = np.full(tree.policy_size, Fraction(0))
-    for move, weight in _solved(complementarity_problem(decisions, earnings)[0]).items():
-        weights[move] = weight
+
+    def problem(losses: Floats) -> dict[Any, Form]:
+        decisions = []
+        for player in pair:
+            aboves = names[player][form.sequences[player].above].tolist()
+            for moves, above in zip(map(tree.moves_at, tree.sets_of(player)), aboves, strict=True):
+                decisions.append(Decision(moves, above, min(moves, key=losses.__getitem__)))
+        return complementarity_problem(decisions, earnings)[0]
+
+    values = None
+    if _FEW_ROWS < size <= MAX_EXACT_SEQUENCES:
+        for prior, pivots in _priors(tree):
+            losses = _losses(form, pair, prior)
+            if values := _steered(problem(losses), losses, pivots):
+                break
+    if not values:
+        ratios = lemke(problem(np.zeros(tree.policy_size))).items()
+        values = {k: Fraction(int(top[0]), int(bottom[0])) for k, (top, bottom) in ratios}
+    weights = np.array([values.get(move, Fraction(0)) for move in range(tree.policy_size)], object)
     return policy_in_proportion(tree, weights)
 
 
-def _solved(basic: dict[Any, Form]) -> dict[int, Fraction]:
-    """The variables from 0 up at a solution. `basic` is as for `lemke`, and holds no ε."""
-    if _FEW_ROWS < len(basic) <= MAX_EXACT_SEQUENCES:
-        names = [*basic, *(~name for name in basic)]
-        columns = {name: k for k, name in enumerate([*names[len(basic) :], ARTIFICIAL, CONSTANT])}
-        table = np.zeros((len(basic), len(columns)), object)
-        for row, form in zip(table, basic.values(), strict=True):
-            current_budget().check()
-            row[[columns[name] for name in form]] = [int(entry[0]) for entry in form.values()]
-        swapped = _float_path(_scaled(table, np.array(list(basic)) < 0))
-        if swapped is not None and (values := _proved(table, swapped)) is not None:
-            return {name: value for name, value in zip(names, values, strict=True) if name >= 0}
-    ratios = lemke(basic).items()
-    return {k: Fraction(int(top[0]), int(bottom[0])) for k, (top, bottom) in ratios if k >= 0}
+def _priors(tree: Tree) -> Iterator[tuple[Policy, int]]:
+    """Policies to trace from, with the pivots that each deserves.
+
+    The nearer a prior is to an equilibrium, the shorter its path tends to be. But lengths vary
+    enormously, so a long path is left for one from a later prior.
+    """
+    size = tree.policy_size
+    if size <= _FEW_MOVES:
+        yield uniform_policy(tree), _FEW_PIVOTS
+    # In a general-sum game regret minimisation need not converge, but it mostly comes close.
+    engine = Engine(tree, RULES["cfr+"])
+    for attempt in range(_ATTEMPTS):
+        with engine.running():
+            while engine.standing.iterations < (due := _FIRST_ITERATIONS << attempt):
+                current_budget().check()
+                engine.advance(due)
+        yield engine.policy(engine.state[AVERAGE]), size << attempt
+
+
+def _losses(form: SequenceForm, pair: Pair, prior: Policy) -> Floats:
+    """What each move loses against the other player's prior, if the best play follows it.
+
+    With these as the fines, Lemke's path is the tracing procedure from that prior.
+    """
+    tree, payoffs = form.tree, [whole_payoffs(form, player) for player in pair]
+    worth, unit = np.zeros(tree.policy_size), max(1, *map(max, payoffs))
+    for player, rival, paid in zip(pair, pair[::-1], payoffs, strict=True):
+        own, moves = form.sequences[player], tree.moves_of(player)
+        earned = quotients(paid, unit) * form.plan(prior, rival)[form.entries[rival]]
+        values = np.bincount(form.entries[player], earned, len(own))
+        best = np.empty(len(own.above), np.int32)
+        walks.best_sequences.over(len(own))(own.starts, own.above, values, best)
+        worth[moves.start : moves.stop] = values[1:]
+    return over_sets(tree, worth, np.maximum) - worth
+
+
+def _steered(basic: dict[Any, Form], fines: Floats, most: int) -> dict[int, Fraction] | None:
+    """Every variable at a solution, if floats find one in so many pivots. `basic` holds no ε."""
+    names = [*basic, *(~name for name in basic)]
+    columns = {name: k for k, name in enumerate([*names[len(basic) :], ARTIFICIAL, CONSTANT])}
+    table = np.zeros((len(basic), len(columns)), object)
+    for row, form in zip(table, basic.values(), strict=True):
+        current_budget().check()
+        row[[columns[name] for name in form]] = [int(entry[0]) for entry in form.values()]
+    table, rows = narrowed(table), np.array(list(basic))
+    floats, regrets = _scaled(table, rows < 0), rows < 0
+    own = fines[~rows[regrets]]
+    floats[regrets, -2] = own / (own.max(initial=0) or 1) + _LEAST_FINE
+    with on_one_thread():
+        swapped = _float_path(floats, most)
+    if swapped is not None and (values := _proved(table, swapped)) is not None:
+        return dict(zip(names, values, strict=True))
+    return None
 
 
 def _scaled(table: Integers, regrets: Integers) -> Floats:
     """The table in floats, with regrets in a unit that makes the greatest payoff 1."""
     payoffs = np.ix_(regrets, np.append(regrets, [False, True]))
-    scaled = table.copy()
+    scaled = table.astype(object if table.dtype == object else np.float64)
     scaled[payoffs] /= max(np.abs(table[payoffs]).max(initial=0), 1)
     return scaled.astype(np.float64)
 
 
-def _float_path(table: Floats) -> Integers | None:
-    """Whether each pair has swapped sides at the end of the path, or None if it was lost.
+def _float_path(table: Floats, most: int) -> Integers | None:
+    """Whether each pair has swapped sides at the end of the path, or None if that is not reached.
 
-    Row k is variable k as a form in the columns. Column k holds its complement, `size + k`.
+    Row k is variable k as a form in the columns. Column k holds its complement, `size + k`. A pivot
+    reads one row and one column, so its changes to the others wait to be made in one product.
     """
     size = len(table)
     # A random column breaks ties as an infinitesimal change of the constants would.
-    table = np.column_stack([table, 1 + np.random.default_rng(0).random(size)])
+    sides = np.array([table[:, -1], 1 + np.random.default_rng(0).random(size)])
+    if sides[0].min() >= 0:
+        return np.zeros(size, bool)
+    table = table[:, :-1].copy()
+    columns, leads = np.zeros((_WAITING, size)), np.zeros((_WAITING, size + 1))
     basic, places = np.arange(size), np.append(np.zeros(size, int), np.arange(size + 1))
     entering = artificial = 2 * size
-    if table[:, -2].min() >= 0:
-        return np.zeros(size, bool)
-    for _ in range(_PIVOTS_PER_ROW * size):
+    for pivots in range(most):
         current_budget().check()
-        column = table[:, place := places[entering]].copy()
+        waiting, place = pivots % _WAITING, places[entering]
+        if pivots and not waiting:
+            table += columns.T @ leads
+        column = table[:, place] + leads[:waiting, place] @ columns[:waiting]
+        column[abs(column) < 1e-14] = 0
         falls = column if entering == artificial else -column
         rows = np.flatnonzero(falls > _SMALLEST_PIVOT * max(np.abs(column).max(), 1e-3))
         if not len(rows):
             return None
-        ratios = table[rows, -2] / falls[rows]
+        ratios = sides[0, rows] / falls[rows]
         rows = rows[ratios <= ratios.min() + _TIE]
         ends = rows[basic[rows] == artificial]
-        row = ends[0] if len(ends) else rows[(table[rows, -1] / falls[rows]).argmin()]
-        lead = table[row] / -column[row]
-        lead[place] = 1 / column[row]
-        touched = np.flatnonzero(np.abs(column) > 1e-14)
-        table[:, place] = 0
-        table[touched] += column[touched, None] * lead
-        table[row] = lead
+        row = ends[0] if len(ends) else rows[(sides[1, rows] / falls[rows]).argmin()]
+        lead = (table[row] + columns[:waiting, row] @ leads[:waiting]) / -column[row]
+        lead[place], reached = 1 / column[row], sides[:, row] / -column[row]
+        table[:, place] = leads[:, place] = table[row] = columns[:, row] = sides[:, row] = 0
+        column[row] = 1
+        columns[waiting], leads[waiting] = column, lead
+        sides += reached[:, None] * column
         leaving, basic[row] = basic[row], entering
         if leaving == artificial:
             return np.isin(np.arange(size, 2 * size), basic)
@@ -266,5 +334,6 @@ def _proved(table: Integers, swapped: Integers) -> list[Fraction] | None:
             return None
         values[swapped], scale = SquareSystem(square).solve((-table[swapped, -1]).tolist())
     used = np.flatnonzero(values)
-    values = np.append(table[:, used] @ values[used] + scale * table[:, -1], values)
+    basic = table[:, used].astype(object) @ values[used] + scale * table[:, -1].astype(object)
+    values = np.append(basic, values)
     return [Fraction(value, scale) for value in values] if values.min() >= 0 else None
