@@ -1,10 +1,11 @@
+import copy
 import json
 import random
 from dataclasses import replace
 
 import pytest
 
-from ludens import InputError, NormalForm, load_strategy
+from ludens import InputError, NormalForm, load_strategy, tournament
 from ludens.library.strategies import load_strategies
 from ludens.strategies.traits import traits
 from tests.interop.record_axelrod import RECORD, record
@@ -105,3 +106,66 @@ def test_other_games_are_refused():
 def test_traits_of_a_guest():
     found = traits(load_strategy(axl.TitFor2Tats), seat_for(200))
     assert found.text() == "nice, retaliatory, forgiving, memory 2 (by probing)"
+
+
+def test_a_match_is_skipped_only_if_no_seed_could_change_it():
+    skipped = 0
+    for kind in PLAYERS:
+        strategy, runs = load_strategy(kind), set()
+        for seed in range(0 if strategy.transparent else 3):
+            seat = replace(seat_for(30), seed=seed)
+            memory, played = strategy.start(seat), []
+            for other in SCRIPT[:30]:
+                played.append(strategy.move(memory, seat))
+                strategy.update(memory, played[-1], "CD".index(other), seat)
+            runs.add((*played, strategy.hidden_state(memory) is None))
+        if not all(run[-1] for run in runs):
+            skipped += 1
+            assert len(runs) == 1, kind
+    assert skipped > 100
+
+
+def test_a_players_word_that_it_is_deterministic_counts_for_nothing():
+    class Rare(axl.TitFor2Tats):
+        def strategy(self, opponent):
+            return self._random.random_choice(0.99)
+
+    class Veteran(axl.TitFor2Tats):
+        matches = 0
+
+        def __init__(self):
+            super().__init__()
+            Veteran.matches += 1
+
+        def strategy(self, opponent):
+            return axl.Action.D if self.matches > 50 else axl.Action.C
+
+    def rarely(player, opponent, action):
+        return action.flip() if DICE.random() < 0.01 else action
+
+    change = axl.strategy_transformers.StrategyTransformerFactory(rarely)(name_prefix=None)
+    for kind in (Rare, Veteran, change(axl.TitFor2Tats)):
+        assert 0 < tournament([kind], rounds=4, seed=1).cooperation[0, 0] < 1, kind
+    darwin = load_strategy(axl.Darwin)
+    before = darwin.hidden_state(None)
+    match(darwin, "alld", 5)
+    assert before is None or before != darwin.hidden_state(None)
+
+
+def test_the_quick_history_answers_as_the_library_s():
+    from ludens.interop.axelrod_matches import QuickHistory
+
+    def answers(history):
+        counts = history.cooperations, history.defections, dict(history.state_distribution)
+        return [*counts, history[:], list(history.coplays), str(history), history != history[:]]
+
+    ours, theirs = QuickHistory(), axl.History()
+    for moves in NOISY.split():
+        for history in (ours, theirs):
+            history.append(*map(axl.Action.from_char, moves))
+        assert answers(ours) == answers(theirs)
+    for change in (axl.History.flip_plays, lambda own: own.copy(), copy.deepcopy):
+        assert answers(change(ours)) == answers(change(theirs))
+    assert ours == theirs
+    ours.reset()
+    assert answers(ours) == answers(axl.History())

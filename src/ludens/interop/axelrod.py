@@ -2,16 +2,18 @@
 
 import copy
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
+from functools import lru_cache, partial
 from typing import Any
 
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_UNFOLDED_TRANSITIONS
 from ludens.strategies import Machine, Seat, Strategy, memory_one, memory_table, state_machine
+from ludens.strategies.adapters import Foreign
 from ludens.strategies.notation import mixed_action
+from ludens.strategies.snapshots import snapshot
 from ludens.strategies.strategy import Tailored, blaming, minimal, unfold
 
 # Everything through which a class can take part in a round.
@@ -147,46 +149,72 @@ def from_axelrod(source: Any) -> Strategy | None:
     return strategy.named(name)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Match:
     """A player, a stand-in that holds its opponent's history, and its choice for this round."""
 
     player: Any
     opponent: Any
+    dice: Any
     moves: tuple[Any, Any]
     choice: int | None = None
 
 
-class Guest(Strategy):
+class Guest(Foreign):
     """Runs a fresh copy of an Axelrod player in each match."""
-
-    transparent = False
 
     def __init__(self, player: Any) -> None:
         self._player = player
+        self._is_stock = _is_stock(type(player)) and snapshot(player.init_kwargs) is not None
 
     def start(self, seat: Seat) -> _Match:
-        axelrod = import_module("axelrod")
-        player = _seated(self._player, seat)
-        # NumPy's legacy generator, which the library uses, takes 32 bits.
-        player.set_seed(seat.seed % 2**32)
-        return _Match(player, axelrod.Player(), (axelrod.Action.C, axelrod.Action.D))
+        from ludens.interop.axelrod_matches import MOVES, Dice, Opponent, equip, made
 
-    def probabilities(self, memory: _Match, seat: Seat) -> Sequence[float]:
+        # The library's own players change neither their arguments nor the game.
+        own: Any = (lambda shared: shared) if self._is_stock else copy.deepcopy
+        player = made(type(self._player), own(self._player.init_kwargs))
+        _tell(player, seat, own(_game(seat)))
+        # NumPy's legacy generator, which the library uses, takes 32 bits.
+        equip(player, dice := Dice(seat.seed % 2**32))
+        return _Match(player, made(Opponent, {}), dice, MOVES)
+
+    def move(self, memory: _Match, seat: Seat) -> int:
         # Players change as they choose, so each is asked exactly once a round.
         if memory.choice is None:
             move = memory.player.strategy(memory.opponent)
-            if move not in memory.moves:
-                raise InputError(f"it returned {quoted(move)}, not the library's C or D")
-            memory.choice = memory.moves.index(move)
-        return (0.0, 1.0) if memory.choice else (1.0, 0.0)
+            try:
+                memory.choice = memory.moves.index(move)
+            except ValueError:
+                raise InputError(f"it returned {quoted(move)}, not the library's C or D") from None
+        return memory.choice
 
     def update(self, memory: _Match, own: int, other: int, seat: Seat) -> _Match:
-        self.probabilities(memory, seat)
-        memory.player.update_history(memory.moves[own], memory.moves[other])
-        memory.opponent.update_history(memory.moves[other], memory.moves[own])
+        if memory.choice is None:
+            self.move(memory, seat)
+        mine, theirs = memory.moves[own], memory.moves[other]
+        memory.player.update_history(mine, theirs)
+        memory.opponent.history.append(theirs, mine)
         memory.choice = None
         return memory
+
+    def hidden_state(self, memory: _Match | None) -> Any:
+        """A player's word that it is not stochastic counts for nothing: its dice are watched."""
+        if memory and memory.dice.thrown:
+            return None
+        kind = type(self._player)
+        stock = [*filter(_is_stock, kind.__mro__)]
+        return () if self._is_stock else snapshot((kind, self._player.init_kwargs), bases=stock)
+
+
+def _is_stock(kind: type) -> bool:
+    """Whether the library itself defines the class, and says that it keeps to the rules."""
+    traits = getattr(kind, "classifier", {})
+    # A transformer's class claims the module of the class that it wraps.
+    return (
+        _is_theirs(kind)
+        and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind
+        and not (traits.get("manipulates_state") or traits.get("manipulates_source"))
+    )
 
 
 def _fresh(player: Any) -> Any:
@@ -194,21 +222,20 @@ def _fresh(player: Any) -> Any:
     return type(player)(**copy.deepcopy(player.init_kwargs))
 
 
-def _seated(template: Any, seat: Seat) -> Any:
+@lru_cache(maxsize=8)
+def _game(seat: Seat) -> Any:
+    from ludens.interop.axelrod_matches import QuickGame
+
     seat.require_two_actions()
-    player, game = _fresh(template), None
-    if seat.game is not None:
-        own, other = seat.payoffs
-        game = import_module("axelrod").Game(*own.ravel().tolist())
-        # Players ask for R, P, S and T, which only the symmetric class offers.
-        game.B = other
-        game.scores = {moves: game.score(moves) for moves in game.scores}
+    return None if seat.game is None else QuickGame(*seat.payoffs)
+
+
+def _tell(player: Any, seat: Seat, game: Any) -> None:
     player.set_match_attributes(length=seat.rounds or math.inf, game=game)
-    return player
 
 
 def _machine(template: Any, seat: Seat) -> Machine:
-    player = _seated(template, seat)
+    _tell(player := _fresh(template), seat, _game(seat))
     convert = converter(player)
     if convert is None:
         raise InputError("it changed its way of playing on being told the game")

@@ -1,6 +1,6 @@
 """A `Strategy` as an `Agent`, and an `Agent` as a `Strategy`, in a table for two players."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -21,6 +21,26 @@ from ludens.strategies.seat import Seat, cooperation_first
 from ludens.strategies.strategy import Machine, Strategy, blaming, distribution
 
 _REMEMBERED_ANSWERS = 256
+
+
+class Foreign(Strategy):
+    """Runs code that was not written as a strategy, and checks its answers."""
+
+    transparent = False
+
+    def move(self, memory: Any, seat: Seat) -> Move:
+        raise NotImplementedError
+
+    def probabilities(self, memory: Any, seat: Seat) -> Sequence[float]:
+        return mixture(self.move(memory, seat), len(seat.actions))
+
+    def hidden_state(self, memory: Any) -> Any:
+        """All that the code keeps between matches, or None if that is not known or it threw dice.
+
+        Args:
+            memory: That with which the last match ended, or None before the first.
+        """
+        raise NotImplementedError
 
 
 class Adapted(BuiltIn):
@@ -83,11 +103,8 @@ class StrategyAgent(Adapted):
             raise InputError(f"{reason} (only perfect monitoring shows it the game)") from None
 
     def probabilities(self, memory: _Seated, observation: Observation) -> Move:
-        chances = tuple(self.strategy.probabilities(memory.memory, memory.seat))
-        try:
-            return _move(memory.size, memory.swaps[0], *chances)
-        except TypeError:  # Some number in it cannot be hashed.
-            return _move(memory.size, memory.swaps[0], *map(float, chances))
+        chances = self.strategy.probabilities(memory.memory, memory.seat)
+        return strategy_move(chances, memory.size, swapped=memory.swaps[0])
 
     def update(self, memory: _Seated, feedback: Any) -> _Seated:
         own, other = memory.swaps
@@ -106,6 +123,15 @@ class StrategyAgent(Adapted):
                 own, other = (slice(None, None, -1 if swap else 1) for swap in memory.swaps)
                 return Machine(machine.outputs[:, own], machine.transitions[:, own, other])
         return None
+
+
+def strategy_move(probabilities: Iterable[float], size: int, *, swapped: bool = False) -> Move:
+    """A strategy's answer, refused unless it is a distribution over so many actions."""
+    chances = tuple(probabilities)
+    try:
+        return _move(size, swapped, *chances)
+    except TypeError:  # Some number in it cannot be hashed.
+        return _move(size, swapped, *map(float, chances))
 
 
 @lru_cache(maxsize=_REMEMBERED_ANSWERS)

@@ -1,7 +1,7 @@
 """A plain Python function as a player: of the histories of a table, or of one observation."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -10,11 +10,11 @@ import numpy as np
 
 from ludens.games.environments import Environment, Monitoring, Observation, TablePlay
 from ludens.runtime.errors import InputError, quoted
-from ludens.strategies.adapters import StrategyAgent, Versatile
+from ludens.strategies.adapters import Foreign, StrategyAgent, Versatile
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.seat import Seat
-from ludens.strategies.strategy import Strategy
+from ludens.strategies.snapshots import snapshot
 
 
 class History(list[str]):
@@ -24,18 +24,20 @@ class History(list[str]):
     time in the square of its length.
     """
 
+    record = list.append
+
     def __init__(self) -> None:
-        self._counts: dict[object, int] = {}
+        # For each move that was asked about: the rounds that were counted, and the count.
+        self._counts: dict[object, tuple[int, int]] = {}
 
-    def record(self, move: str) -> None:
-        list.append(self, move)
-        self._counts[move] = self._counts.get(move, 0) + 1
-
-    def count(self, move: object) -> int:
-        return self._counts.get(move, 0)
+    def count(self, move: Any) -> int:
+        counted, count = self._counts.get(move, (0, 0))
+        count += self[counted:].count(move)
+        self._counts[move] = len(self), count
+        return count
 
     def __contains__(self, move: object) -> bool:
-        return move in self._counts
+        return self.count(move) > 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (self[:],)
@@ -47,14 +49,12 @@ class History(list[str]):
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
 
 
-class Function(Strategy):
+class Function(Foreign):
     """Plays what ``function(own_history, other_history)`` returns.
 
     The histories are lists of action labels. The answer is a label, the probability of C, or a
     probability for each action, as a list or by label. The probability is never a whole number.
     """
-
-    transparent = False
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, _name(function)
@@ -62,8 +62,11 @@ class Function(Strategy):
     def start(self, seat: Seat) -> tuple[History, History]:
         return History(), History()
 
-    def probabilities(self, memory: tuple[History, History], seat: Seat) -> Sequence[float]:
-        return _chances(self.function(*memory), seat.actions)
+    def move(self, memory: tuple[History, History], seat: Seat) -> Move:
+        return _move(self.function(*memory), seat.actions)
+
+    def hidden_state(self, memory: Any) -> Any:
+        return snapshot(self.function)
 
     def update(
         self, memory: tuple[History, History], own: int, other: int, seat: Seat
@@ -107,7 +110,7 @@ class _InCompany(BuiltIn):
 
     def probabilities(self, memory: Any, observation: Observation) -> Move:
         play = self._function(*(history for _, _, history in memory))
-        return as_move(_chances(play, observation.actions))
+        return _move(play, observation.actions)
 
     def update(self, memory: Any, feedback: Any) -> Any:
         for player, labels, history in memory:
@@ -124,7 +127,7 @@ class Reactive(BuiltIn):
         self._function, self.name = function, _name(function)
 
     def probabilities(self, memory: None, observation: Observation) -> Move:
-        return as_move(_chances(self._function(observation), observation.actions))
+        return _move(self._function(observation), observation.actions)
 
 
 def reads_observations(function: Callable[..., Any]) -> bool:
@@ -152,16 +155,22 @@ def _name(function: Callable[..., Any]) -> str:
     return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
-def _chances(play: Any, actions: tuple[str, ...]) -> Sequence[float]:
+def _move(play: Any, actions: tuple[str, ...]) -> Move:
+    if type(play) is str and play in actions:
+        return actions.index(play)
+    if type(play) is float and 0 < play < 1 and len(actions) == 2:
+        return play, 1 - play
     if isinstance(play, str | float):
-        return _plain_chances(play, actions)
+        return _plain_move(play, actions)
     if play is None:
         raise InputError("it returned None instead of an action or a probability")
-    return mixed_action(_unambiguous(play, actions), actions)
+    return as_move(mixed_action(_unambiguous(play, actions), actions))
 
 
 # Most functions give the same few answers in every round.
-_plain_chances = lru_cache(maxsize=256)(mixed_action)
+@lru_cache(maxsize=256)
+def _plain_move(play: str | float, actions: tuple[str, ...]) -> Move:
+    return as_move(mixed_action(play, actions))
 
 
 def _unambiguous(play: Any, actions: tuple[str, ...]) -> Any:

@@ -16,7 +16,7 @@ from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_PROBED_ROUNDS
 from ludens.strategies.seat import C, D, Seat
-from ludens.strategies.strategy import Strategy, checked_probabilities, fault
+from ludens.strategies.strategy import Strategy, checked_probabilities, fault, is_built_in
 
 _LENGTH = 40
 _PATIENCE = 100
@@ -135,7 +135,7 @@ def with_dice_declared(strategy: Strategy, seat: Seat) -> Strategy:
 
     Made into a machine, it would repeat one throw of them for ever.
     """
-    if not strategy.transparent or type(strategy).__module__.startswith("ludens."):
+    if not strategy.transparent or is_built_in(strategy):
         return strategy
     try:
         if not _varies(strategy, seat, _scripts(seat, _LENGTH)[::4]):

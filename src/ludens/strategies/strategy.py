@@ -83,6 +83,18 @@ class Strategy(Named):
         return unfold(self, seat) if self.transparent else None
 
 
+class Elementwise(Strategy):
+    """A strategy written in arithmetic alone, so that arrays of moves play many matches at once."""
+
+    def fits(self, seat: Seat, rounds: int) -> bool:
+        """Whether its numbers stay within 64 bits for so many rounds."""
+        return True
+
+
+def is_built_in(strategy: Strategy) -> bool:
+    return type(strategy).__module__.startswith("ludens.")
+
+
 def checked_probabilities(strategy: Strategy, memory: Any, seat: Seat) -> tuple[float, ...]:
     """The strategy's probabilities, refused unless they are a distribution over its actions."""
     return distribution(strategy.probabilities(memory, seat), len(seat.actions))

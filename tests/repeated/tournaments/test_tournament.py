@@ -384,11 +384,11 @@ def test_transcripts_of_hidden_dice_are_the_matches_that_were_scored(agent, endi
 def test_moves_that_were_not_kept_are_shown_only_if_they_come_again(monkeypatch):
     monkeypatch.setattr("ludens.repeated.tournaments.matches.MAX_RECORDED_BYTES", 0)
     field = {"dice": Gambler(), "coin": lambda *_: 0.5}
-    result = tournament(field, samples=40)
+    result = tournament(field, samples=120)
     assert result.transcript("dice", "coin").played == result.transcript("dice", "coin").played
-    assert result.transcript("coin", "coin", sample=39).complete
+    assert result.transcript("coin", "coin", sample=119).complete
     with pytest.raises(InputError, match="did not play the same matches"):
-        result.transcript("dice", "coin", sample=39)
+        result.transcript("dice", "coin", sample=119)
 
 
 def test_a_time_limit_that_passes_while_the_field_loads_gives_a_stopped_result():

@@ -7,12 +7,20 @@ from typing import Any
 
 from ludens.catalog.entries import Parameter, whole
 from ludens.catalog.strategies.entries import Published
-from ludens.strategies import Machine, Seat, Strategy
-from ludens.strategies.seat import C, D
+from ludens.strategies import Machine, Seat
+from ludens.strategies.strategy import Elementwise
 
 
-class Counting(Strategy):
-    """A strategy for C and D whose memory starts as `first`, and is as small as it can be."""
+def where(condition: Any, then: Any, otherwise: Any) -> Any:
+    """A conditional expression for whole numbers, or for arrays of them."""
+    return otherwise + condition * (then - otherwise)
+
+
+class Counting(Elementwise):
+    """A strategy for C and D whose memory starts as `first`, and is as small as it can be.
+
+    A comparison times a number stands in for a condition, since arrays cannot branch.
+    """
 
     first: Any = 0
 
@@ -29,7 +37,7 @@ class Counting(Strategy):
         return self.first
 
     def probabilities(self, memory: Any, seat: Seat) -> Sequence[float]:
-        cooperation = float(self.cooperation(memory, seat))
+        cooperation = 1.0 * self.cooperation(memory, seat)
         return cooperation, 1 - cooperation
 
     def machine(self, seat: Seat) -> Machine | None:
@@ -57,9 +65,9 @@ class Escalating(Counting):
 
     def update(self, memory: tuple[int, int], own: int, other: int, seat: Seat) -> tuple[int, int]:
         offences, wait = memory
-        if wait:
-            return offences + (self.counts_all and other == D), wait - 1
-        return (offences + 1, offences + self.calm) if other == D else memory
+        provoked = (wait == 0) * other
+        counted = other if self.counts_all else provoked
+        return offences + counted, wait - (wait > 0) + provoked * (offences + self.calm)
 
 
 @dataclass
@@ -75,7 +83,7 @@ class Majority(Counting):
         return memory >= self.least_lead
 
     def update(self, memory: int, own: int, other: int, seat: Seat) -> int:
-        return memory + (1 if other == C else -1)
+        return memory + 1 - 2 * other
 
 
 @dataclass
@@ -89,13 +97,15 @@ class Backstabber(Counting):
     def unfolds(self, rounds: int | None) -> bool:
         return (self.tolerance + 1) * (rounds or 1) <= 50_000
 
-    def cooperation(self, memory: tuple[int, int] | None, seat: Seat) -> float:
-        return memory is not None and (not seat.rounds or memory[0] < seat.rounds - self.last)
+    def cooperation(self, memory: tuple[int, int], seat: Seat) -> float:
+        played, suffered = memory
+        return (suffered <= self.tolerance) & (not seat.rounds or played < seat.rounds - self.last)
 
-    def update(self, memory: Any, own: int, other: int, seat: Seat) -> tuple[int, int] | None:
-        if not self.cooperation(memory, seat) or memory[1] + other > self.tolerance:
-            return None
-        return memory[0] + bool(seat.rounds), memory[1] + other
+    def update(self, memory: Any, own: int, other: int, seat: Seat) -> tuple[int, int]:
+        played, suffered = memory
+        goes_on = self.cooperation(memory, seat) * (suffered + other <= self.tolerance)
+        kept = where(goes_on, suffered + other, self.tolerance + 1)
+        return goes_on * (played + bool(seat.rounds)), kept
 
 
 ENTRIES = [

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ludens.catalog.entries import Parameter, whole
-from ludens.catalog.strategies.counting import Counting, Escalating
+from ludens.catalog.strategies.counting import Counting, Escalating, where
 from ludens.catalog.strategies.entries import Published, outcomes, smallest
 from ludens.runtime.limits.repeated import MAX_COUNTED_ROUNDS
 from ludens.strategies import Machine, Seat, state_machine
@@ -50,10 +50,10 @@ class Feld(Counting):
     first = (0, C)
 
     def cooperation(self, memory: tuple[int, int], seat: Seat) -> float:
-        return 0 if memory[1] == D else 1 - memory[0] / 398
+        return (memory[1] == C) * (1 - memory[0] / 398)
 
     def update(self, memory: tuple[int, int], own: int, other: int, seat: Seat) -> tuple[int, int]:
-        return min(memory[0] + 1, 199), other
+        return memory[0] + (memory[0] < 199), other
 
 
 class Tullock(Counting):
@@ -62,11 +62,12 @@ class Tullock(Counting):
     first = (0, 0)
 
     def cooperation(self, memory: tuple[int, int], seat: Seat) -> float:
-        return 1 if memory[0] < 11 else max(9 - memory[1].bit_count(), 0) / 10
+        defections = sum(memory[1] >> bit & 1 for bit in range(10))
+        return where(memory[0] < 11, 10, (defections < 9) * (9 - defections)) / 10
 
     def update(self, memory: tuple[int, int], own: int, other: int, seat: Seat) -> tuple[int, int]:
         played, window = memory
-        return min(played + 1, 11), (2 * window + other) % 1024 if played else 0
+        return played + (played < 11), (played > 0) * (2 * window + other) % 1024
 
 
 class Champion(Counting):
@@ -79,9 +80,8 @@ class Champion(Counting):
 
     def cooperation(self, memory: Sequence[int], seat: Seat) -> float:
         played, cooperations, last = memory
-        if played < 10 or last == C or (played >= 25 and 5 * cooperations >= 3 * played):
-            return 1
-        return 0 if played < 25 else cooperations / played
+        kind = (played < 10) | (last == C) | (played >= 25) & (5 * cooperations >= 3 * played)
+        return where(kind, 1, (played >= 25) * cooperations) / where(kind, 1, played)
 
     def update(self, memory: Sequence[int], own: int, other: int, seat: Seat) -> Sequence[int]:
         return memory[0] + 1, memory[1] + (other == C), other
@@ -92,7 +92,7 @@ class Eatherley(Champion):
 
     def cooperation(self, memory: Sequence[int], seat: Seat) -> float:
         played, cooperations, last = memory
-        return 1 if last == C else cooperations / played
+        return where(last == C, 1, cooperations) / where(last == C, 1, played)
 
 
 class _Account(NamedTuple):
@@ -117,36 +117,36 @@ class TidemanChieruzzi(Counting):
 
     def cooperation(self, memory: tuple[int, int, _Account], seat: Seat) -> float:
         played, _, account = memory
-        ending = seat.rounds is not None and played >= seat.rounds - 2
-        return not (ending or account.last == D or account.extra)
+        before_end = seat.rounds is None or played < seat.rounds - 2
+        return (account.last == C) & (account.extra == 0) & before_end
 
     def update(self, memory: Any, own: int, other: int, seat: Seat) -> tuple[int, int, _Account]:
         played, (_, fresh, old) = memory[0] + 1, memory
-        if fresh and played <= fresh + 2:
-            return played, fresh, old
-        begun, ended = (old.last, other) == (C, D), (old.last, other) == (D, C)
-        paid = old.last == C and old.extra > 0
+        # The account stays empty for two rounds after a fresh start.
+        heeds = (fresh == 0) | (played > fresh + 2)
+        begun, ended = old.last < other, old.last > other
+        paid = (old.last == C) & (old.extra > 0)
         new = _Account(
             old.played + 1,
             old.defections + other,
             old.runs + begun,
             old.lead + own - other,
             other,
-            old.runs - 1 if ended else old.extra - paid,
+            where(ended, old.runs - 1, old.extra - paid),
         )
-        if (
-            new.lead >= 2  # Ten points, at five for each round of exploitation.
-            and not begun
-            and (not fresh or played - fresh >= 20)
-            and (seat.rounds is None or seat.rounds - played >= 10)
-            and (2 * new.defections - new.played) ** 2 >= 9 * new.played
-        ):
-            return played, played, _Account()
-        return played, fresh, new
+        afresh = (
+            (new.lead >= 2)  # Ten points, at five for each round of exploitation.
+            & (old.last >= other)
+            & ((fresh == 0) | (played - fresh >= 20))
+            & (seat.rounds is None or seat.rounds - played >= 10)
+            & ((2 * new.defections - new.played) ** 2 >= 9 * new.played)
+        )
+        kept = heeds > afresh
+        return played, where(afresh, played, fresh), _Account(*[kept * count for count in new])
 
 
 class Downing(Counting):
-    """Remembers its last move, and how often each of its moves was answered by C and by D."""
+    """Remembers its last move, at first -1, and how often each move was answered by C and by D."""
 
     def unfolds(self, rounds: int | None) -> bool:
         return rounds is not None and rounds <= 20
@@ -154,24 +154,25 @@ class Downing(Counting):
     def start(self, seat: Seat) -> Any:
         payoffs = outcomes(seat)[0]
         unit = math.lcm(*(payoff.denominator for payoff in payoffs))
-        return None, (0, 0, 0, 0), tuple(int(payoff * unit) for payoff in payoffs)
+        return -1, (0, 0, 0, 0), tuple(int(payoff * unit) for payoff in payoffs)
+
+    def fits(self, seat: Seat, rounds: int) -> bool:
+        return 4 * (rounds + 2) ** 2 * max(map(abs, self.start(seat)[2])) < 2**62
 
     def cooperation(self, memory: Any, seat: Seat) -> float:
         last, (cc, cd, dc, dd), (r, s, t, p) = memory
-        cc, cd = (cc, cd) if cc + cd else (1, 1)
-        dc, dd = (dc, dd) if dc + dd else (1, 1)
+        no_c, no_d = cc + cd == 0, dc + dd == 0
+        cc, cd, dc, dd = cc + no_c, cd + no_c, dc + no_d, dd + no_d
         # Over a common denominator, so that ties are exact.
         cc, cd, dc, dd = cc * (dc + dd), cd * (dc + dd), dc * (cc + cd), dd * (cc + cd)
         kind, mean = 2 * (cc * r + cd * s), 2 * (dc * t + dd * p)
-        if dc * r + dd * s + cc * t + cd * p > max(kind, mean):
-            return last == D
-        return kind >= mean
+        turns = dc * r + dd * s + cc * t + cd * p
+        return where((turns > kind) & (turns > mean), 1 * (last == D), kind >= mean)
 
     def update(self, memory: Any, own: int, other: int, seat: Seat) -> Any:
         last, counts, payoffs = memory
-        if last is not None:
-            counts = tuple(n + (cell == 2 * last + other) for cell, n in enumerate(counts))
-        return own, counts, payoffs
+        answered = 2 * last + other
+        return own, tuple([n + (answered == cell) for cell, n in enumerate(counts)]), payoffs
 
 
 ENTRIES = [

@@ -15,8 +15,8 @@ from ludens.repeated.exact.chain import Intractable, joint_chain
 from ludens.repeated.exact.frequencies import chain_frequencies, outcome_frequencies
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import Run
-from ludens.runtime.limits.repeated import MAX_JOINT_STATES, MAX_JOINT_STEPS
-from ludens.strategies import Machine
+from ludens.runtime.limits.repeated import MAX_JOINT_STATES, MAX_JOINT_STEPS, MAX_MEMORY_STEPS
+from ludens.strategies import Machine, Strategy
 
 # Some pairs, and ``[pair, a0, a1]``, the frequencies of their outcomes.
 Batch = tuple[Pairs, Floats]
@@ -38,7 +38,26 @@ def evaluate_strategies(players: Players, pairs: Pairs, conditions: Conditions) 
     if not conditions.is_limit:
         first, second = (np.array([own.transparent for own in seat], bool) for seat in players)
         pairs = pairs[first[pairs[:, 0]] & second[pairs[:, 1]]]
+        for player, seat in enumerate(players if conditions.noise % 1 else ()):
+            many = [
+                k for k in np.unique(pairs[:, player]) if _outgrows(seat[k], player, conditions)
+            ]
+            pairs = pairs[~np.isin(pairs[:, player], many)]
     return _tractable(unthreaded(partial(_attempt, players, conditions), pairs.tolist()))
+
+
+def _outgrows(strategy: Strategy, player: int, conditions: Conditions) -> bool:
+    """Whether it has too many memories for any pair. With noise, every opponent leads to all."""
+    if isinstance(strategy, Machine):
+        return False
+    shape = conditions.seat(1 - player).shape
+    simplest = Machine(np.eye(1, shape[0]), np.zeros((1, *shape), int))
+    first, second = (simplest, strategy) if player else (strategy, simplest)
+    try:
+        joint_chain(first, second, conditions, MAX_MEMORY_STEPS)
+    except InputError as error:  # A fault is left for a match, which will name the opponent.
+        return isinstance(error, Intractable)
+    return False
 
 
 def evaluate_machines(machines: Machines, pairs: Pairs, conditions: Conditions) -> Iterator[Batch]:

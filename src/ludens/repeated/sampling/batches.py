@@ -4,10 +4,8 @@ Samples are cut into batches by the conditions alone and added up in order, so t
 same on any workers.
 """
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,61 +13,9 @@ from numpy.typing import NDArray
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.repeated import plain
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Pairs
-
-_ROUNDS_AT_ONCE = 2**14
-
-
-@dataclass(frozen=True, slots=True)
-class Recording:
-    """Some samples of one pair.
-
-    Attributes:
-        checksum: Of the moves and the matches' lengths, by which to know them if played again.
-        packed: The lengths and the moves, compressed, or None if there was no room for them.
-    """
-
-    samples: range
-    checksum: int
-    packed: tuple[bytes, bytes] | None
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.packed or ()))
-
-    def matches(self, conditions: Conditions, most: int) -> list[plain.Moves]:
-        """The first `most` rounds of each match."""
-        assert self.packed
-        lengths = np.frombuffer(zlib.decompress(self.packed[0]), np.int64)
-        kind, starts = _kind(conditions), np.cumsum(lengths) - lengths
-        wanted = 6 * kind.itemsize * int(starts[-1] + min(lengths[-1], most))
-        moves = np.frombuffer(zlib.decompressobj().decompress(self.packed[1], wanted), kind)
-        matches = np.split(moves.reshape(-1, 3, 2).astype(np.int32), starts[1:])
-        return [match[:most] for match in matches]
-
-
-def record(
-    matches: Iterable[Iterator[plain.Round]], samples: range, conditions: Conditions
-) -> tuple[Recording, NDArray[np.int64]]:
-    """Play the matches. With their recording comes ``[match, cell]``, the rounds played."""
-    rows, columns = conditions.game.shape
-    counts = np.zeros((len(samples), rows * columns), np.int64)
-    packer, parts, checksum, kind = zlib.compressobj(3), [], 0, _kind(conditions)
-    for own, match in zip(counts, matches, strict=True):
-        while len(moves := plain.recorded(islice(match, _ROUNDS_AT_ONCE))):
-            own += np.bincount(moves[:, 1, 0] * columns + moves[:, 1, 1], minlength=len(own))
-            raw = moves.astype(kind).tobytes()
-            checksum = zlib.crc32(raw, checksum)
-            parts.append(packer.compress(raw))
-    lengths = counts.sum(axis=1).tobytes()
-    packed = zlib.compress(lengths), b"".join([*parts, packer.flush()])
-    return Recording(samples, zlib.crc32(lengths, checksum), packed), counts
-
-
-def _kind(conditions: Conditions) -> np.dtype[np.unsignedinteger]:
-    return np.min_scalar_type(max(conditions.game.shape))
+from ludens.repeated.sampling.recordings import Recording
 
 
 class Batch(NamedTuple):
@@ -101,14 +47,22 @@ class Tally:
         return cls(count, np.zeros((pairs, game.floats[0].size), np.int64), np.zeros((pairs, 4, 3)))
 
     @classmethod
-    def of(cls, totals: Floats, counts: NDArray[np.int64], *recordings: Recording) -> "Tally":
-        """Of one pair, from each match's scaled total payoffs and its rounds in each cell."""
-        values = np.column_stack([totals, counts.sum(axis=1)])
+    def counted(
+        cls, counts: NDArray[np.int64], conditions: Conditions, *recordings: Recording
+    ) -> "Tally":
+        """From ``[pair, cell, match]``, the rounds played."""
+        weights = np.vstack([conditions.scaled.reshape(2, -1), np.ones(counts.shape[1])])
+        values = np.einsum("vc,pcm->pvm", weights, np.ascontiguousarray(counts, float))
+        return cls.of(values, counts.sum(axis=2), *recordings)
+
+    @classmethod
+    def of(cls, values: Floats, totals: NDArray[np.int64], *recordings: Recording) -> "Tally":
+        """From ``[pair, value, match]``: both scaled total payoffs, and the length."""
         # Measured from the first match, so that matches that are all alike have no spread at all.
-        shift = (values - values[0]).mean(axis=0)
-        gaps = values - values[0] - shift
-        moments = np.vstack([values[0] + shift, (gaps[:, :, None] * gaps[:, None]).sum(axis=0)])
-        return cls(len(totals), counts.sum(axis=0)[None], moments[None], [*recordings])
+        gaps = values - values[..., :1]
+        gaps -= (shift := gaps.mean(axis=2, keepdims=True))
+        moments = np.hstack([(values[..., :1] + shift).mT, np.einsum("pim,pjm->pij", gaps, gaps)])
+        return cls(values.shape[2], totals, moments, [*recordings])
 
     def absorb(self, other: "Tally") -> None:
         gap, count = other.moments[:, :1] - self.moments[:, :1], self.count + other.count

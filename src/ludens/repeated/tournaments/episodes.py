@@ -19,8 +19,9 @@ from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS
+from ludens.runtime.streams import stream_key
 from ludens.strategies.adapters import admitted
-from ludens.strategies.agents import Agent, Role, mixture
+from ludens.strategies.agents import Agent, Role, mixture, uniform_draws
 from ludens.strategies.stationary import Stationary, Uniform
 
 _BATCH_ROUNDS = 2**11
@@ -87,7 +88,8 @@ class Agents(Entrants):
         def work(batch: Batch) -> Tally:
             pair = [players[seat][k] for seat, k in enumerate(batch.pairs[0])]
             totals = [_match(environment, pair, rounds, seed, k) for k in batch.samples]
-            return Tally.of(np.array(totals) / units, np.full((len(totals), 1), rounds))
+            values = np.vstack([(np.array(totals) / units).T, np.full(len(totals), rounds)])
+            return Tally.of(values[None], np.array([[rounds * len(totals)]]))
 
         tasks = batches(pairs, 1, samples, max(1, _BATCH_ROUNDS // rounds))
         for pair, tally in summed(unthreaded(work, tasks), samples):
@@ -100,7 +102,9 @@ def _match(
 ) -> list[float]:
     """Both players' totals."""
     totals = [0.0, 0.0]
-    for _, _, _, seen, _ in match_steps(environment, pair, seed, sample):
+    task = ("plain match", pair[0].name, pair[1].name, sample)
+    seeds = [stream_key(seed, *task, player) >> 32 for player in (0, 1)]
+    for _, _, _, seen, _ in match_steps(environment, pair, uniform_draws(seed, *task), seeds):
         for player, feedback in enumerate(seen):
             totals[player] += float(feedback.payoff)
         if not (rounds := rounds - (environment.endless or feedback.ended)):

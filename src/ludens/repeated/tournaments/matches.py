@@ -16,8 +16,14 @@ from ludens.repeated.conditions import Conditions, log_columns
 from ludens.repeated.dispatch import Machines, Pairs, Players, check_portable, unthreaded
 from ludens.repeated.exact.batches import evaluate_machines, evaluate_strategies
 from ludens.repeated.plain import Moves
-from ludens.repeated.sampling.batches import Recording, record
+from ludens.repeated.sampling.lockstep import (
+    LEAST_SAMPLES,
+    moves_in_step,
+    sample_in_step,
+    takes_arrays,
+)
 from ludens.repeated.sampling.machines import sample_machines, sample_moves
+from ludens.repeated.sampling.recordings import Recorder, Recording
 from ludens.repeated.sampling.strategies import sample_strategies
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.scores import Scores
@@ -26,7 +32,7 @@ from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.forks import check_polars
-from ludens.runtime.limits.repeated import MAX_RECORDED_BYTES
+from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS, MAX_RECORDED_BYTES
 from ludens.strategies import Machine, Strategy
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.strategy import machine_if_any
@@ -98,9 +104,19 @@ class Strategies(Entrants):
 
     def score_by_sampling(self, pairs: Pairs, scores: Scores, samples: int, seed: int) -> None:
         conditions, machines = self.conditions, self._are_machines(pairs)
+        if not machines.all():
+            pair = self._seated(pairs[machines.argmin()])
+            names = " against ".join(quoted(own.name) for own in pair)
+            MAX_PLAIN_ROUNDS.require(samples * conditions.mean_length, f"That is for {names}.")
+        first, second = (
+            np.array([takes_arrays(own, conditions.seat(player), conditions) for own in seat])
+            for player, seat in enumerate(self.players)
+        )
+        in_step = first[pairs[:, 0]] & second[pairs[:, 1]] & ~machines & (samples >= LEAST_SAMPLES)
         terms, room = (conditions, samples, seed), int(MAX_RECORDED_BYTES)
         for some, tally in chain(
-            sample_strategies(self.players, pairs[~machines], *terms),
+            sample_strategies(self.players, pairs[~machines & ~in_step], *terms),
+            sample_in_step(self.players, pairs[in_step], *terms),
             sample_machines(self.machines, pairs[machines], *terms),
         ):
             if kept := tally.recordings:
@@ -123,25 +139,43 @@ class Strategies(Entrants):
         cooperation = np.array([frequencies[:, 0].sum(axis=1), frequencies[:, :, 0].sum(axis=1)])
         scores.enter(pairs, usual + terms.sum(axis=2), stakes, covariances, cooperation)
 
-    def moves(
-        self, pair: tuple[int, int], seed: int, sample: int, *, scored: bool, most: int
-    ) -> plain.Moves:
-        """The first `most` rounds of a match, on the engine that `scored` it if it was sampled."""
-        first, second = self.players[0][pair[0]], self.players[1][pair[1]]
-        if scored and isinstance(first, Machine) and isinstance(second, Machine):
-            return sample_moves(first, second, self.conditions, seed, sample, most)
-        match = plain.play(first, second, self.conditions, seed, sample)
-        return plain.recorded(islice(match, most))
+    def _seated(self, pair: Any) -> tuple[Strategy, Strategy]:
+        return self.players[0][pair[0]], self.players[1][pair[1]]
 
-    def recalled(
-        self, pair: tuple[int, int], seed: int, recording: Recording, *, most: int
-    ) -> list[plain.Moves]:
+    def moves(
+        self, pair: tuple[int, int], seed: int, wanted: range, samples: int | None, *, most: int
+    ) -> list[Moves]:
+        """The first `most` rounds of the `wanted` matches, on the engine that scored them.
+
+        Args:
+            samples: How many matches were scored, or None if the pair is exact.
+        """
+        (first, second), conditions = self._seated(pair), self.conditions
+        if not samples:
+            matches = (plain.play(first, second, conditions, seed, k) for k in wanted)
+            return [plain.recorded(islice(match, most)) for match in matches]
+        if isinstance(first, Machine) and isinstance(second, Machine):
+            return [sample_moves(first, second, conditions, seed, k, most) for k in wanted]
+        if pair not in self.recordings:
+            return moves_in_step((first, second), conditions, seed, wanted, most)
+        found = []
+        for own in self.recordings[pair]:
+            if own.samples.start < wanted.stop and wanted.start < own.samples.stop:
+                current_budget().check()
+                kept = zip(own.samples, self._recalled(pair, seed, own, most), strict=True)
+                found += [moves for sample, moves in kept if sample in wanted]
+        return found
+
+    def _recalled(
+        self, pair: tuple[int, int], seed: int, recording: Recording, most: int
+    ) -> list[Moves]:
         """The first `most` rounds of recorded matches, played again if they were not kept."""
         if recording.packed:
             return recording.matches(self.conditions, most)
-        first, second = self.players[0][pair[0]], self.players[1][pair[1]]
-        matches = (plain.play(first, second, self.conditions, seed, k) for k in recording.samples)
-        again, _ = record(matches, recording.samples, self.conditions)
+        first, second = self._seated(pair)
+        matches = plain.Matches((first, second), self.conditions, seed, recording.samples)
+        recorder = Recorder(self.conditions, varies=not recording.alike)
+        again, _ = recorder.record(matches, recording.samples)
         if again.checksum != recording.checksum:
             raise InputError(
                 f"The tournament was too large to keep every move, and {quoted(first.name)} and "

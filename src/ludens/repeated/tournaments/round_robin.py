@@ -128,16 +128,12 @@ class Tournament(Result):
         names = self.names[pair[0]], self.names[pair[1]]
         if np.isnan(self.payoffs[pair]):
             raise InputError(f"{quoted(names[0])} and {quoted(names[1])} have not played.")
-        scored = not self.exact[pair]
-        last = self.samples - 1 if scored and self.samples else MAX_SAMPLES
+        scored = None if self.exact[pair] else self.samples
+        last = scored - 1 if scored else MAX_SAMPLES
         sample, seed = whole_number("The sample", sample, 0, last), self.seed or 0
         turned = entrants.symmetric and names[0] > names[1]
         seated, most = (pair[1], pair[0]) if turned else pair, MAX_TRANSCRIPT_ROUNDS + 1
-        if seated in entrants.recordings:
-            own = next(own for own in entrants.recordings[seated] if sample in own.samples)
-            moves = entrants.recalled(seated, seed, own, most=most)[sample - own.samples.start]
-        else:
-            moves = entrants.moves(seated, seed, sample, scored=scored, most=most)
+        [moves] = entrants.moves(seated, seed, range(sample, sample + 1), scored, most=most)
         return Transcript(
             names=names,
             conditions=entrants.conditions,
@@ -158,14 +154,9 @@ class Tournament(Result):
         check_log_size(2 * entrants.conditions.mean_length * counts.sum(dtype=float))
         matches: list[Moves] = []
         for (first, second), count in zip(pairs.tolist(), counts.tolist(), strict=True):
-            pair, scored = (first, second), not self.exact[first, second]
-            seed = self.seed or 0
-            for recording in entrants.recordings.get(pair, ()):
-                budget.check()
-                matches += entrants.recalled(pair, seed, recording, most=MAX_LOG_ROWS)
-            for sample in range(0 if pair in entrants.recordings else count):
-                budget.check()
-                matches.append(entrants.moves(pair, seed, sample, scored=scored, most=MAX_LOG_ROWS))
+            budget.check()
+            pair, scored = (first, second), None if self.exact[first, second] else count
+            matches += entrants.moves(pair, self.seed or 0, range(count), scored, most=MAX_LOG_ROWS)
         return tidy_log(entrants, np.repeat(pairs, counts, axis=0), matches)
 
     def __repr__(self) -> str:
