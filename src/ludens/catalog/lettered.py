@@ -145,13 +145,13 @@ def tree(title: str, root: Fork, players: Sequence[str], *amounts: Amount) -> Tr
             assembler.leaf(None)
             leaves.append(node)
             continue
-        actions = tuple(node.branches)
+        actions = node.actions
         if node.chances:
             assembler.chance(actions, (Fraction(1, len(actions)),) * len(actions))
-            chances.append([*map(number, node.chances.values())])
+            chances.append([*map(number, node.chances)])
         else:
             assembler.decision(players.index(node.player), actions, node.information)
-        waiting += reversed([*node.branches.values()])
+        waiting += reversed(node.following)
     return FormulaTree(
         assembler.arrays(), _column(np.array(leaves, dtype=np.object_).T), chances, title
     )

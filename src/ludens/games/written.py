@@ -3,12 +3,11 @@
 Each stays in formulas while it has letters, and `at` gives the ordinary game once they have values.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from math import prod
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from ludens.games.numbers import Integers, exact, over_common_denominator
 from ludens.games.sizes import check_table_size
 from ludens.games.trees import Tree
 from ludens.games.trees.builder import Assembler
+from ludens.games.trees.estimates import refuse_if_surely_over
 from ludens.games.trees.menus import Menu, distribution
 from ludens.games.trees.tree import made_distinct
 from ludens.games.typed import UNINFORMED, TypedGame
@@ -34,7 +34,7 @@ from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
 
 Values = Mapping[str, Formula]
 _NODES_BEFORE_PROBING = 2_000
-_PROBES = 40
+_LONGER_STEP = "Take a longer step, or none."
 # The bits of a number that needs no check against the limit on payoffs.
 _SURELY_IN_RANGE = 900
 
@@ -256,29 +256,23 @@ def _typed(game: Description) -> TypedGame:
     )
 
 
-def _require_product(limit: Limit, moves: Iterable[Move]) -> None:
-    """Of the moves that are always made. A set is listed only if those before it have passed."""
-    count = 1
+def _require_product(limit: Limit, moves: Iterable[Move], *, nodes: bool = False) -> None:
+    """Of the moves that are always made. A set is listed only if those before it have passed.
+
+    Args:
+        nodes: Count the plays at every depth, and not only the whole ones.
+    """
+    count, earlier = 1, 0
     for move in (own for own in moves if own.when is ONE and not own.needs):
-        advice = "Take a longer step, or none." * isinstance(move.among, Interval)
-        limit.require(count := count * len(move.choices.values), advice)
+        count, earlier = count * len(move.choices.values), earlier + count * nodes
+        limit.require(count + earlier, _LONGER_STEP * isinstance(move.among, Interval))
 
 
-def _fewest_leaves(moves: Sequence[Move]) -> int:
-    """A cautious estimate. If a share s of random plays have chance 1/n, there are s n leaves."""
-    generator, counts, fewest = Random(0), list[int](), 0
-    for _ in range(_PROBES):
-        count, (history, move) = 1, History().next(moves)
-        while move and count < 100 * MAX_WRITTEN_NODES:
-            count *= (size := len(move.choices.values))
-            history, move = history.after(move, generator.randrange(size)).next(moves)
-        counts.append(count)
-        # The few longest plays may be flukes.
-        shares = [*enumerate(sorted(counts, reverse=True), 1)][4:]
-        fewest = max((rank * own for rank, own in shares), default=0) // (5 * _PROBES)
-        if fewest > MAX_WRITTEN_NODES:
-            break
-    return fewest
+def _branches(moves: Sequence[Move], history: History) -> tuple[int, Callable[[int], History]]:
+    history, move = history.next(moves)
+    if move is None:
+        return 0, lambda _: history
+    return len(move.choices.values), partial(history.after, move)
 
 
 class _Unfolding:
@@ -294,7 +288,7 @@ class _Unfolding:
 
     def tree(self) -> FormulaTree:
         moves, budget = self.game.moves, current_budget()
-        _require_product(MAX_WRITTEN_NODES, moves)
+        _require_product(MAX_WRITTEN_NODES, moves, nodes=True)
         waiting: list[Iterator[History]] = [iter([History()])]
         while waiting:
             if (history := next(waiting[-1], None)) is None:
@@ -304,7 +298,8 @@ class _Unfolding:
                 budget.check()
                 MAX_WRITTEN_NODES.require(len(self.assembler))
             if len(self.assembler) == _NODES_BEFORE_PROBING:
-                MAX_WRITTEN_NODES.require(_fewest_leaves(moves), "Take a longer step, or none.")
+                branches = partial(_branches, moves)
+                refuse_if_surely_over(MAX_WRITTEN_NODES, History(), branches, _LONGER_STEP)
             history, move = history.next(moves)
             if move is None:
                 self._leaf(history)

@@ -1,12 +1,14 @@
 """OpenSpiel's games unfolded into trees or sampled, and policies handed to it."""
 
-from random import Random
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.builder import Rules
+from ludens.games.trees.builder import Assembler, Rules
+from ludens.games.trees.estimates import estimated_nodes
 from ludens.games.trees.policies import Policy
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.games import MAX_UNFOLDED_NODES
@@ -14,6 +16,8 @@ from ludens.runtime.limits.games import MAX_UNFOLDED_NODES
 _SAMPLED_PER_DEPTH = 200
 # What `current_player` gives where no one player moves.
 _SIMULTANEOUS, _TERMINAL = -2, -4
+# In a simultaneous move, a player with no legal action still needs an entry.
+_NO_ACTION = 0
 
 
 class _Action(NamedTuple):
@@ -34,7 +38,7 @@ class _Place(NamedTuple):
 
 class SpielRules:
     def __init__(self, game: Any) -> None:
-        self._game, self._has_strings = game, game.get_type().provides_information_state_string
+        self._game, self.has_strings = game, game.get_type().provides_information_state_string
         self.players = [f"Player {number + 1}" for number in range(game.num_players())]
         self._first_named: dict[Any, list[_Action]] = {}
 
@@ -50,7 +54,7 @@ class SpielRules:
             elif state.legal_actions(len(chosen)):
                 return _Place(state, len(chosen), chosen)
             else:
-                chosen += (0,)  # A player with no legal action still needs an entry.
+                chosen += (_NO_ACTION,)
         return _Place(state, None if mover == _TERMINAL else mover)
 
     def mover(self, place: _Place) -> int | None:
@@ -73,7 +77,7 @@ class SpielRules:
         return self._place(place.state, (*place.chosen, action.number))
 
     def information(self, place: _Place) -> str | None:
-        if self._has_strings:
+        if self.has_strings:
             return str(place.state.information_state_string(place.mover))
         return None if place.chosen is None else str(place.state.history_str())
 
@@ -85,21 +89,84 @@ def _named(place: _Place, number: int) -> _Action:
     return _Action(place.state.action_to_string(place.mover, number), number)
 
 
-def _seems_too_large(rules: SpielRules) -> bool:
-    """Estimate each depth's width from a sample of the one before, which is exact while narrow."""
-    random, level, width, total = Random(0), [rules.start()], 1.0, 1.0
-    while level and total <= MAX_UNFOLDED_NODES:
-        branches = [
-            (place, number)
-            for place in level
-            if place.mover is not None
-            for number in place.state.legal_actions(place.mover)
-        ]
-        width *= len(branches) / len(level)
-        total += width
-        sample = random.sample(branches, min(len(branches), _SAMPLED_PER_DEPTH))
-        level = [rules.after(place, _Action("", number)) for place, number in sample]
-    return total > MAX_UNFOLDED_NODES
+def _branches(rules: SpielRules, place: _Place) -> tuple[int, Callable[[int], _Place]]:
+    legal = [] if place.mover is None else place.state.legal_actions(place.mover)
+    return len(legal), lambda position: rules.after(place, _Action("", legal[position]))
+
+
+def _walked(game: Any, rules: SpielRules) -> Assembler:
+    """The game's nodes, by as few calls to OpenSpiel as can be, since those take the time.
+
+    A node is a state or, within a simultaneous move, the arguments of `add_unseen`.
+    """
+    assembler, has_strings = Assembler(rules.players), rules.has_strings
+    node, known_sets = assembler.node, assembler.known_sets
+    # By mover and legal actions: those actions, and their names if no state changes them.
+    menus: dict[tuple[int, ...], tuple[Sequence[int], tuple[str, ...] | None]] = {}
+    first_legal: list[Sequence[int]] = []
+
+    def named(state: Any, mover: int, legal: Sequence[int]) -> tuple[str, ...]:
+        key = mover, *legal
+        if not (menu := menus.get(key)) or not (names := menu[1]):
+            names = tuple([state.action_to_string(mover, number) for number in legal])
+        if not menu:
+            # A game that gives the same names by itself has no need of a state for them.
+            fixed = all(
+                game.action_to_string(mover, n) == own for n, own in zip(legal, names, strict=True)
+            )
+            menus[key] = menu = legal, names if fixed else None
+        first_legal.append(menu[0])
+        return names
+
+    def decide(state: Any, mover: int, legal: list[int], information: str | None) -> None:
+        # An action's text can tell more than its player knows, so a set keeps the first one.
+        if (own := known_sets[mover].get(information)) is not None and first_legal[own] == legal:
+            node(own)
+        else:
+            assembler.decision(mover, named(state, mover, legal), information)
+            if own is not None:
+                first_legal.pop()  # The set was not new after all.
+
+    def add_unseen(state: Any, turns: list[Any], chosen: list[int]) -> Iterator[Any] | None:
+        if (mover := len(chosen)) == len(turns):
+            (state := state.clone()).apply_actions(chosen)
+            return add(state)
+        legal, information = turns[mover]
+        if not legal:
+            return add_unseen(state, turns, [*chosen, _NO_ACTION])
+        decide(state, mover, legal, information)
+        return iter([(state, turns, [*chosen, number]) for number in legal])
+
+    def add(state: Any) -> Iterator[Any] | None:
+        if type(state) is tuple:
+            return add_unseen(*state)
+        if (mover := state.current_player()) == _TERMINAL:
+            node(-1, tuple(state.returns()))
+            return None
+        if mover >= 0:
+            legal = state.legal_actions()
+            decide(
+                state, mover, legal, state.information_state_string(mover) if has_strings else None
+            )
+        elif mover == CHANCE:
+            legal, chances = zip(*state.chance_outcomes(), strict=True)
+            assembler.chance(named(state, CHANCE, legal), chances)
+        else:
+            turns = [
+                (
+                    legal := state.legal_actions(own),
+                    legal and rules.information(_Place(state, own, ())),
+                )
+                for own in range(len(rules.players))
+            ]
+            return add_unseen(state, turns, [])
+        # A copy costs more than a move, and the last child needs none.
+        children = [*map(state.child, legal[:-1]), state]
+        state.apply_action(legal[-1])
+        return iter(children)
+
+    assembler.walk(game.new_initial_state, add)
+    return assembler
 
 
 def unfolded(game: Any) -> Tree:
@@ -109,12 +176,12 @@ def unfolded(game: Any) -> Tree:
         raise InputError(f"{name} is a mean-field game, which has no tree.")
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         raise InputError(f"{name} samples chance's moves and does not give their probabilities.")
-    rules = SpielRules(game)
+    branches = partial(_branches, rules := SpielRules(game))
     try:
-        too_large = _seems_too_large(rules)
+        _, nodes = estimated_nodes(rules.start(), branches, _SAMPLED_PER_DEPTH, MAX_UNFOLDED_NODES)
     except RuntimeError as error:  # OpenSpiel's own errors are of this kind.
         raise InputError(f"{name} cannot be unfolded: {error}") from None
-    if too_large:
+    if nodes > MAX_UNFOLDED_NODES:
         raise InputError(
             f"{name} is too large: a sample of its tree puts it over the limit of "
             f"{MAX_UNFOLDED_NODES:,} nodes. Its parameters may give a smaller version."
@@ -124,7 +191,7 @@ def unfolded(game: Any) -> Tree:
         and not kind.provides_information_state_string
     ):
         raise InputError(f"{name} has no information-state strings to say what its players know.")
-    return Tree(rules, title=kind.long_name)
+    return Tree.from_arrays(**_walked(game, rules).arrays(), title=kind.long_name)
 
 
 def _is_spiel_game(game: object) -> bool:

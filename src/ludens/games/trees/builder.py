@@ -1,45 +1,58 @@
 """Writing a tree as it is drawn, or as the rules that generate it."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from fractions import Fraction
+from functools import cache, lru_cache, partial
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
-
-from ludens.games.numbers import exact, over_common_denominator
 from ludens.games.sizes import check_tree_size
+from ludens.games.trees.estimates import TooLarge, refuse_if_surely_over
 from ludens.games.trees.menus import CHANCE, Menu, distribution, few_actions
+from ludens.games.trees.outcomes import BadPayoffs, Outcomes
 from ludens.games.validation import distinct_labels
-from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.games import MAX_NODES
 
+_CHANCES_NEEDED = "give chance's actions as {action: probability}"
+_MOVES_QUOTED = 8
+_NODES_AT_ONCE = 8_192
+_NODES_BEFORE_SAMPLING = 8 * _NODES_AT_ONCE
+
 
 class Assembler:
-    """Add nodes, then pass `arrays()` to `Tree.from_arrays`.
+    """Add nodes depth first, then pass `arrays()` to `Tree.from_arrays`.
 
-    Its errors are clauses, to which the caller adds the line or the path.
+    Its errors are clauses, to which the caller adds the line or, as `walk` does, the path.
+
+    Attributes:
+        known_sets: For each player and then chance, the set that goes with some information.
     """
 
     def __init__(self, players: Sequence[str]) -> None:
-        self._players = players
-        self._sets, self._outcomes = array("i"), array("i")
-        self._owners, self._set_menus = array("i"), array("i")
+        self.players = players
+        self.known_sets: list[dict[Hashable, int]] = [{} for _ in range(len(players) + 1)]
+        self._sets, self._owners, self._set_menus = array("i"), array("i"), array("i")
         self._labels: list[str] = []
-        self._known_sets: dict[tuple[int, Hashable], int] = {}
         self._menus: list[Menu] = []
         self._known_menus: dict[Hashable, int] = {}
-        self._payoffs = [(Fraction(0),) * len(players)]
-        self._known_payoffs: dict[tuple[Any, ...], int] = {}
+        self._outcomes = Outcomes(len(players))
+        self._paid: dict[int, tuple[Any, ...]] = {}
 
     def __len__(self) -> int:
         return len(self._sets)
 
     def leaf(self, payoffs: Iterable[object] | None) -> None:
-        self._add(-1, payoffs)
+        self.node(-1, payoffs)
+
+    def node(self, information_set: int, payoffs: Any = None) -> None:
+        """One more node of a set that is known, or with -1 a leaf."""
+        if payoffs is not None:
+            if type(payoffs) is not tuple:
+                payoffs = tuple(payoffs if type(payoffs) is list else _in_order(payoffs))
+            self._paid[len(self._sets)] = payoffs
+        self._sets.append(information_set)
 
     def decision(
         self,
@@ -50,19 +63,20 @@ class Assembler:
         label: str | None = None,
     ) -> None:
         """Nodes of a player with equal `information` form a set. None is a set of its own."""
-        known = None if information is None else self._known_sets.get((player, information))
+        known = self.known_sets[player].get(information)
         if known is None:
-            text = "" if information is None else str(information)
-            known = self._new_set(player, actions, None, text if label is None else label)
-            if information is not None:
-                self._known_sets[player, information] = known
+            if label is None:
+                label = "" if information is None else str(information)
+            if (menu := self._known_menus.get(actions)) is None:
+                menu = self._new_menu(actions, actions, None)
+            known = self._new_set(player, menu, label, information)
         elif actions != (before := self._menus[self._set_menus[known]].actions):
             raise InputError(
                 f"the information set {quoted(self._labels[known] or information)} of "
-                f"{quoted(self._players[player])} has the actions {few_actions(actions)} here, "
+                f"{quoted(self.players[player])} has the actions {few_actions(actions)} here, "
                 f"but {few_actions(before)} elsewhere"
             )
-        self._add(known, payoffs)
+        self.node(known, payoffs)
 
     def chance(
         self,
@@ -73,54 +87,100 @@ class Assembler:
         information: Hashable | None = None,
     ) -> None:
         """Nodes with equal `information` form a set, and so must have the same branches."""
-        if (known := self._known_sets.get((CHANCE, information))) is None:
-            known = self._new_set(CHANCE, actions, chances, label)
-            if information is not None:
-                self._known_sets[CHANCE, information] = known
-        self._add(known, payoffs)
+        if (known := self.known_sets[CHANCE].get(information)) is None:
+            # A float equals the Fraction of its binary value, but means its decimal.
+            floats = {*map(type, chances)} == {float}
+            key = actions, chances if floats else tuple(map(str, chances))
+            if (menu := self._known_menus.get(key)) is None:
+                menu = self._new_menu(key, actions, chances)
+            known = self._new_set(CHANCE, menu, label, information)
+        self.node(known, payoffs)
 
-    def _new_set(
-        self, owner: int, actions: tuple[str, ...], chances: tuple[object, ...] | None, label: str
+    def _new_menu(
+        self, key: Hashable, actions: tuple[str, ...], chances: tuple[object, ...] | None
     ) -> int:
-        key = actions, chances and tuple(map(str, chances))
-        if key not in self._known_menus:
-            if not actions:
-                raise InputError("there are no actions to choose from")
-            self._menus.append(Menu(actions, None if chances is None else distribution(chances)))
-            self._known_menus[key] = len(self._menus) - 1
+        if not actions:
+            raise InputError("there are no actions to choose from")
+        self._menus.append(Menu(actions, None if chances is None else distribution(chances)))
+        return self._known_menus.setdefault(key, len(self._menus) - 1)
+
+    def _new_set(self, owner: int, menu: int, label: str, information: Hashable | None) -> int:
+        own = len(self._labels)
+        if information is not None:
+            self.known_sets[owner][information] = own
         self._owners.append(owner)
-        self._set_menus.append(self._known_menus[key])
+        self._set_menus.append(menu)
         self._labels.append(label)
-        return len(self._owners) - 1
+        return own
 
-    def _add(self, information_set: int, payoffs: Iterable[object] | None) -> None:
-        if len(self._sets) == MAX_NODES:
-            raise InputError(f"the tree is over the limit of {MAX_NODES:,} nodes")
-        self._sets.append(information_set)
-        self._outcomes.append(0 if payoffs is None else self._outcome(payoffs))
+    def walk(
+        self,
+        start: Callable[[], Any],
+        add: Callable[[Any], Iterator[Any] | None],
+        probe: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Add a whole tree. `add` adds one node, and gives its children if it has any.
 
-    def _outcome(self, payoffs: Iterable[object]) -> int:
-        if isinstance(payoffs, str | Mapping | Set) or not isinstance(payoffs, Iterable):
-            raise InputError(f"{quoted(payoffs)} is neither a move nor a payoff for each player")
-        # As text, because a float equals the Fraction of its binary value but means its decimal.
-        given = tuple(payoffs)
-        key = tuple(map(str, given))
-        if key not in self._known_payoffs:
-            if len(given) != len(self._players):
-                have, need = counted(len(given), "payoff"), counted(len(self._players), "player")
-                raise InputError(f"it has {have} for {need}")
-            self._payoffs.append(tuple(map(exact, given)))
-            self._known_payoffs[key] = len(self._payoffs) - 1
-        return self._known_payoffs[key]
+        Args:
+            probe: Called once the tree has turned out to be large, and may refuse it.
+        """
+        budget, sets, due = current_budget(), self._sets, _NODES_AT_ONCE
+        try:
+            waiting = [iter([start()])]
+            while waiting:
+                for node in waiting[-1]:
+                    if children := add(node):
+                        waiting.append(children)
+                        break
+                else:
+                    waiting.pop()
+                if len(sets) >= due:
+                    self._settle()
+                    budget.report(f"Building the tree: {len(sets):,} nodes")
+                    budget.check()
+                    if len(sets) > MAX_NODES:
+                        raise TooLarge(f"The tree is over the limit of {MAX_NODES:,} nodes.")
+                    if (due := due + _NODES_AT_ONCE) == _NODES_BEFORE_SAMPLING:
+                        probe()
+            self._settle()
+        except (Stopped, TooLarge):
+            raise
+        except Exception as error:
+            cause = str(error).rstrip(".")
+            if not isinstance(error, InputError):
+                cause = f"the rules raised {type(error).__name__}: {cause}"
+            place = self._place(error.node if isinstance(error, BadPayoffs) else len(sets))
+            raise InputError(f"{place}: {cause}.") from error
+
+    def _settle(self) -> None:
+        self._outcomes.add(self._paid, len(self._sets))
+        self._paid.clear()
+
+    def _place(self, node: int) -> str:
+        """The moves that lead to a node, or to the next one. Only a message is worth this work."""
+        path: list[list[str]] = []  # At each depth, the actions that are left, last first.
+        for own in self._sets[:node]:
+            if own >= 0:
+                path.append([*reversed(self._menus[self._set_menus[own]].actions)])
+                continue
+            while path and len(path[-1]) == 1:
+                path.pop()
+            if path:
+                path[-1].pop()
+        moves = ["…"] * (len(path) > _MOVES_QUOTED) + [quoted(a[-1]) for a in path[-_MOVES_QUOTED:]]
+        return f"After {', '.join(moves)}" if path else "At the root"
 
     def arrays(self) -> dict[str, Any]:
-        if not self._players:
+        """The tree's parts, after which no node can be added."""
+        if not self.players:
             raise InputError("A game needs a player. Name them with players=.")
-        numerators, denominator = over_common_denominator(np.array(self._payoffs, dtype=object))
+        self._settle()
+        self.known_sets.clear()
+        numerators, denominator = self._outcomes.table()
         return {
-            "players": self._players,
+            "players": self.players,
             "sets": self._sets,
-            "outcomes": self._outcomes,
+            "outcomes": self._outcomes.by_node,
             "owners": self._owners,
             "set_menus": self._set_menus,
             "menus": self._menus,
@@ -130,8 +190,10 @@ class Assembler:
         }
 
 
-_MOVES_QUOTED = 8
-_DONE: Any = object()
+def _in_order(payoffs: Any) -> Iterable[object]:
+    if isinstance(payoffs, str | Mapping | Set) or not isinstance(payoffs, Iterable):
+        raise InputError(f"{quoted(payoffs)} is neither a move nor a payoff for each player")
+    return payoffs
 
 
 @runtime_checkable
@@ -160,13 +222,15 @@ class Rules(Protocol):
         """Each player's payoff at the end."""
 
 
-@dataclass(frozen=True, eq=False)
+# Not frozen, which would double the time that `choice` takes.
+@dataclass(eq=False, slots=True)
 class Fork:
     """A node made by `choice` or `chance`. One can be used in several places."""
 
     player: str | None
-    branches: Mapping[Any, Any] = field(repr=False)
-    chances: Mapping[Any, Any] | None
+    actions: tuple[str, ...]
+    following: tuple[Any, ...] = field(repr=False)
+    chances: tuple[Any, ...] | None
     information: Hashable | None
     payoffs: Any
     size: int
@@ -183,54 +247,47 @@ def choice(
             By default the player knows everything that has happened.
         payoffs: Paid on reaching this node, on top of what follows.
     """
-    return _fork(str(player), branches, None, knows, payoffs)
+    if type(branches) is not dict and not isinstance(branches, Mapping):
+        raise InputError("Give a player's branches as {action: what follows}.")
+    following = (*branches.values(),)
+    return Fork(
+        str(player),
+        _shared((*map(str, branches),)),
+        following,
+        None,
+        knows,
+        payoffs,
+        _size(following),
+    )
 
 
 def chance(branches: Mapping[Any, tuple[Any, Any]], *, payoffs: Any = None) -> Fork:
     """A move by chance, as ``{label: (probability, what follows)}``."""
     try:
-        chances = {label: probability for label, (probability, _) in branches.items()}
+        chances = tuple([probability for probability, _ in branches.values()])
     except (AttributeError, TypeError, ValueError):
         raise InputError(
             "Give chance's branches as {label: (probability, what follows)}."
         ) from None
-    return _fork(None, {label: pair[1] for label, pair in branches.items()}, chances, None, payoffs)
+    following = tuple([own for _, own in branches.values()])
+    return Fork(
+        None, _shared((*map(str, branches),)), following, chances, None, payoffs, _size(following)
+    )
 
 
-def _fork(player: str | None, branches: Any, chances: Any, knows: Any, payoffs: Any) -> Fork:
-    if not isinstance(branches, Mapping):
-        raise InputError("Give a player's branches as {action: what follows}.")
-    size = 1 + sum(own.size if isinstance(own, Fork) else 1 for own in branches.values())
-    check_tree_size(size)
-    return Fork(player, dict(branches), chances, knows, payoffs, size)
+@lru_cache(1_024)
+def _shared(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy for the many forks that have the same."""
+    return labels
 
 
-@dataclass(frozen=True)
-class _Drawn:
-    """Forks as rules."""
-
-    root: Fork
-    players: Sequence[str]
-
-    def start(self) -> Any:
-        return self.root
-
-    def mover(self, state: Any) -> int | str | None:
-        if not isinstance(state, Fork):
-            return None
-        return CHANCE if state.player is None else state.player
-
-    def actions(self, state: Fork) -> Any:
-        return state.chances or list(state.branches)
-
-    def after(self, state: Fork, action: Any) -> Any:
-        return state.branches[action]
-
-    def information(self, state: Fork) -> Hashable | None:
-        return state.information
-
-    def payoffs(self, state: Any) -> Any:
-        return state
+def _size(following: tuple[Any, ...]) -> int:
+    size = 1
+    for own in following:
+        size += own.size if type(own) is Fork else 1
+    if size > MAX_NODES:
+        check_tree_size(size)
+    return size
 
 
 def assembled(game: Any, players: Iterable[object] | None) -> dict[str, Any]:
@@ -244,18 +301,24 @@ def assembled(game: Any, players: Iterable[object] | None) -> dict[str, Any]:
         players = _in_order_of_appearance(game) if isinstance(game, Fork) else game.players
     listed: Any = players if isinstance(players, str) else list(players)
     names = distinct_labels(listed, len(listed), "the players")
-    return _walk(_Drawn(game, names) if isinstance(game, Fork) else game, names).arrays()
+    assembler = Assembler(names)
+    if isinstance(game, Fork):
+        _walk_forks(assembler, game)
+    else:
+        _walk_rules(assembler, game)
+    return assembler.arrays()
 
 
 def _in_order_of_appearance(root: Fork) -> list[str]:
-    names, seen, stack = dict[str, None](), set(), [root]
+    names, seen, stack = dict[str | None, None](), set(), [root]
     while stack:
-        if isinstance(fork := stack.pop(), Fork) and fork not in seen:
+        if (fork := stack.pop()) not in seen:
             seen.add(fork)
-            if fork.player is not None:
-                names[fork.player] = None
-            stack.extend(reversed(list(fork.branches.values())))
-    return list(names)
+            names[fork.player] = None
+            for own in fork.following[::-1]:
+                if type(own) is Fork:
+                    stack.append(own)
+    return [name for name in names if name is not None]
 
 
 def owner_of(mover: object, players: Sequence[str]) -> int:
@@ -269,42 +332,51 @@ def owner_of(mover: object, players: Sequence[str]) -> int:
     return range(CHANCE, len(players)).index(mover) + CHANCE  # type: ignore[arg-type]
 
 
-def _walk(rules: Rules, players: Sequence[str]) -> Assembler:
-    assembler, budget = Assembler(players), current_budget()
-    stack: list[tuple[Any, Iterator[Any]]] = []
-    path: list[Any] = []
-    try:
-        state = rules.start()
-        while True:
-            if len(assembler) % 4096 == 4095:
-                budget.report(f"Building the tree: {len(assembler):,} nodes")
-                budget.check()
-            if (mover := rules.mover(state)) is None:
-                assembler.leaf(rules.payoffs(state))
-            else:
-                offered: Any = rules.actions(state)
-                actions = list(offered)
-                labels = tuple(map(str, actions))
-                on_the_way = state.payoffs if isinstance(state, Fork) else None
-                if (owner := owner_of(mover, players)) != CHANCE:
-                    assembler.decision(owner, labels, rules.information(state), on_the_way)
-                elif isinstance(offered, Mapping):
-                    assembler.chance(labels, tuple(offered.values()), on_the_way)
-                else:
-                    raise InputError("give chance's actions as {action: probability}")
-                stack.append((state, iter(actions)))
-                path.append(None)
-            while stack and (action := next(stack[-1][1], _DONE)) is _DONE:
-                del stack[-1], path[-1]
-            if not stack:
-                return assembler
-            path[-1] = action
-            state = rules.after(stack[-1][0], action)
-    except Stopped:
-        raise
-    except Exception as error:
-        moves = "…, " * (len(path) > _MOVES_QUOTED) + ", ".join(map(quoted, path[-_MOVES_QUOTED:]))
-        cause = str(error).rstrip(".")
-        if not isinstance(error, InputError):
-            cause = f"the rules raised {type(error).__name__}: {cause}"
-        raise InputError(f"{f'After {moves}' if path else 'At the root'}: {cause}.") from error
+def _walk_forks(assembler: Assembler, root: Fork) -> None:
+    owner, node = cache(partial(owner_of, players=assembler.players)), assembler.node
+
+    def add(fork: Any) -> Iterator[Any] | None:
+        if type(fork) is not Fork:
+            node(-1, fork)
+            return None
+        if fork.chances is not None:
+            assembler.chance(fork.actions, fork.chances, fork.payoffs)
+        elif (player := owner(fork.player)) == CHANCE:
+            raise InputError(_CHANCES_NEEDED)
+        else:
+            assembler.decision(player, fork.actions, fork.information, fork.payoffs)
+        return iter(fork.following)
+
+    assembler.walk(lambda: root, add)
+
+
+def _walk_rules(assembler: Assembler, rules: Rules) -> None:
+    owner, after = cache(partial(owner_of, players=assembler.players)), rules.after
+
+    def add(state: Any) -> Iterator[Any] | None:
+        if (mover := rules.mover(state)) is None:
+            assembler.node(-1, rules.payoffs(state))
+            return None
+        actions = list(offered := rules.actions(state))
+        labels = tuple(map(str, actions))
+        if (player := owner(mover)) != CHANCE:
+            assembler.decision(player, labels, rules.information(state))
+        elif isinstance(offered, Mapping):
+            assembler.chance(labels, tuple(offered.values()))
+        else:
+            raise InputError(_CHANCES_NEEDED)
+        return (after(state, action) for action in actions)
+
+    def branches(state: Any) -> tuple[int, Callable[[int], Any]]:
+        actions = [] if rules.mover(state) is None else list(rules.actions(state))
+        return len(actions), lambda position: after(state, actions[position])
+
+    def probe() -> None:
+        try:
+            refuse_if_surely_over(MAX_NODES, rules.start(), branches)
+        except (Stopped, TooLarge):
+            raise
+        except Exception:  # The walk will meet the same fault, and can say where it is.
+            return
+
+    assembler.walk(rules.start, add, probe)

@@ -53,23 +53,28 @@ def link_by_sorting(
     Picture a stack of the moves that await a node. Each node takes the top one and adds its own,
     last first. At any one height moves are added and taken in turn, so sorting pairs them off.
     """
+    # Narrow types, and arrays that are dropped once used, keep this smaller than the tree.
     widths = np.append(np.diff(first_moves), np.int32(0))[sets]
-    after = np.cumsum(widths - 1) + 1
-    if after[-1] or not after[:-1].all():
+    if widths.sum() != len(sets) - 1:
+        return False
+    after = np.cumsum(widths - 1, dtype=np.int32) + 1
+    if not after[:-1].all():
         return False
     small = np.min_scalar_type(int(after.max()))
-    adders = np.repeat(np.arange(len(sets)), widths)
-    positions = np.arange(len(adders)) - (np.cumsum(widths) - widths)[adders]
-    added = np.argsort((after[adders] - positions).astype(small), kind="stable")
-    takers = np.argsort(after[:-1].astype(small), kind="stable") + 1
+    adders = np.repeat(np.arange(len(sets), dtype=np.int32), widths)
+    positions = np.arange(len(adders), dtype=np.int32)
+    positions -= (np.cumsum(widths, dtype=np.int32) - widths)[adders]
+    added = np.argsort((after[adders] - positions).astype(small), kind="stable").astype(np.int32)
+    takers = np.argsort(after[:-1].astype(small), kind="stable").astype(np.int32) + 1
     parents[0] = moves[0] = -1
     parents[takers] = adders[added]
     moves[takers] = (first_moves[sets[adders]] + positions)[added]
+    del widths, adders, positions, added
     # A subtree ends at the next node that finds the stack one lower, or else with the tree.
-    keys = after[takers - 1] * len(sets) + takers
-    lower = np.searchsorted(np.append(len(sets), keys), keys - len(sets))
+    keys = np.append(np.int64(len(sets)), after[takers - 1] * np.int64(len(sets)) + takers)
+    lower = np.searchsorted(keys, keys[1:] - len(sets))
     ends[0] = len(sets)
-    ends[takers] = np.append(len(sets), takers)[lower]
+    ends[takers] = np.append(np.int32(len(sets)), takers)[lower]
     return True
 
 
