@@ -62,7 +62,7 @@ def test_published_figures_are_matched(name, printed, request):
 
 
 def test_the_first_tournament_is_matched_only_once_two_entries_are_amended(printed):
-    found = tables(printed(PUBLISHED / "first_tournament.py", "--samples", 10))
+    found = tables(printed(PUBLISHED / "first_tournament.py"))
     matches, ranks, amended_matches, amended_ranks = map(gaps, found)
     assert (
         matches["tit-for-tat against downing"] == amended_matches["nydegger against downing"] == 0

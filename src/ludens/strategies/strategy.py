@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import count, product
 from typing import Any, Self
 
 import numpy as np
@@ -84,7 +84,10 @@ class Strategy(Named):
 
 
 class Elementwise(Strategy):
-    """A strategy written in arithmetic alone, so that arrays of moves play many matches at once."""
+    """A strategy written in arithmetic alone, so that arrays of moves play many matches at once.
+
+    It takes no notice of which player it is, but for the payoffs.
+    """
 
     def fits(self, seat: Seat, rounds: int) -> bool:
         """Whether its numbers stay within 64 bits for so many rounds."""
@@ -273,6 +276,9 @@ def _order(labels: tuple[str, ...], known: tuple[str, ...]) -> list[int]:
 
 
 _MAX_REFINEMENT_WORK = 2 * 10**6
+_STEPS_AT_ONCE = 2**12
+# Fewer memories than this are not worth an array.
+_FEW = 8
 
 
 def unfold(strategy: Strategy, seat: Seat) -> Machine | None:
@@ -281,44 +287,67 @@ def unfold(strategy: Strategy, seat: Seat) -> Machine | None:
     The machine is valid for that seat only: it knows nothing beyond the last round, nor, unless
     the seat trembles, about moves that the strategy never chooses.
     """
-    budget = current_budget()
-    moves = list(product(*map(range, seat.shape)))
+    budget, width = current_budget(), math.prod(seat.shape)
     with blaming(strategy):
         first = strategy.start(seat)
     try:
         numbers = {first: 0}
     except TypeError:  # A list or an array: the memory cannot be compared with another.
         return None
-    queue = [(first, 1)]
-    outputs, transitions = [], []
-    for state, (memory, round_number) in enumerate(queue):
-        if len(queue) * len(moves) > MAX_UNFOLDED_TRANSITIONS:
+    outputs: list[Sequence[float]] = []
+    transitions: list[int] = []
+    queue, round_number, round_ends = [first], 1, 1
+    while (done := len(outputs)) < len(queue):
+        if len(queue) * width > MAX_UNFOLDED_TRANSITIONS:
             return None
-        if state % 1024 == 1023:
+        if done == round_ends:
+            round_number, round_ends = round_number + 1, len(queue)
+        memories = queue[done : min(round_ends, done + 1 + _STEPS_AT_ONCE // width)]
+        if len(transitions) > _STEPS_AT_ONCE:
             budget.check()
+        with blaming(strategy, f"in round {round_number}"):
+            chances, successors = _steps(strategy, memories, seat, round_number == seat.rounds)
+        outputs += chances
         try:
-            chances = checked_probabilities(strategy, memory, seat)
-            successors = [
-                strategy.update(memory, own, other, seat)
-                if round_number != seat.rounds and (seat.trembles or chances[own])
-                else memory
-                for own, other in moves
-            ]
-        except Stopped:
-            raise
-        except Exception as error:
-            raise fault(strategy, f"in round {round_number}", error) from error
-        outputs.append(chances)
-        for successor in successors:
-            try:
-                number = numbers.setdefault(successor, len(queue))
-            except TypeError:
-                return None
-            if number == len(queue):
-                queue.append((successor, round_number + 1))
-            transitions.append(number)
+            new = [memory for memory in dict.fromkeys(successors) if memory not in numbers]
+        except TypeError:
+            return None
+        numbers.update(zip(new, count(len(queue))))
+        queue += new
+        transitions += map(numbers.__getitem__, successors)
     table = np.reshape(transitions, (-1, *seat.shape))
     return minimal(Machine(outputs, table, name=strategy.name))
+
+
+def _steps(
+    strategy: Strategy, memories: list[Any], seat: Seat, is_last: bool
+) -> tuple[Any, list[Any]]:
+    """Each memory's probabilities, and the memory that follows it after each pair of moves."""
+    moves = list(product(*map(range, seat.shape)))
+    if isinstance(strategy, Elementwise) and len(memories) > _FEW and _is_flat(memories[0]):
+        held = np.array(memories).T[..., None]
+        mixtures = np.hstack(strategy.probabilities(tuple(held), seat))
+        own, other = np.array(moves).T
+        can_follow = ((mixtures[:, own] > 0) | seat.trembles) & (not is_last)
+        after = strategy.update(tuple(held), own, other, seat)
+        parts = (
+            np.where(can_follow, *pair).ravel().tolist() for pair in zip(after, held, strict=True)
+        )
+        return mixtures.tolist(), list(zip(*parts, strict=True))
+    chances, successors = [], []
+    for memory in memories:
+        chances.append(mixture := checked_probabilities(strategy, memory, seat))
+        successors += [
+            strategy.update(memory, own, other, seat)
+            if not is_last and (seat.trembles or mixture[own])
+            else memory
+            for own, other in moves
+        ]
+    return chances, successors
+
+
+def _is_flat(memory: Any) -> bool:
+    return type(memory) is tuple and all(type(part) is int for part in memory)
 
 
 def machine_if_any(strategy: Strategy, seat: Seat) -> Machine | None:
@@ -348,13 +377,11 @@ def minimal(machine: Machine) -> Machine:
     targets = machine.transitions.reshape(len(machine), -1)
     if targets.size > _MAX_REFINEMENT_WORK:
         return machine
-    _, classes = np.unique(machine.outputs, axis=0, return_inverse=True)
+    _, classes = _distinct(np.unique(own, return_inverse=True)[1] for own in machine.outputs.T)
+    # Many machines ignore their own move, and so repeat their columns.
+    columns = {column.tobytes(): column for column in targets.T}.values()
     for _ in range(1 + _MAX_REFINEMENT_WORK // (targets.size + 1000)):
-        finer = classes = classes.ravel()
-        for successors in classes[targets].T:
-            _, firsts, finer = np.unique(
-                finer * len(machine) + successors, return_index=True, return_inverse=True
-            )
+        firsts, finer = _distinct([classes, *(classes[column] for column in columns)])
         if len(firsts) == len(machine):
             break
         if len(firsts) == classes.max() + 1:
@@ -362,6 +389,16 @@ def minimal(machine: Machine) -> Machine:
             return _reduced(machine, kept, np.searchsorted(kept, firsts)[finer])
         classes = finer
     return machine
+
+
+def _distinct(columns: Iterable[NDArray[np.intp]]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first row of each kind and each row's kind, in columns of numbers below their length."""
+    keys: Any = np.zeros(1, np.int64)
+    for column in columns:
+        if keys.max() >= 2**62 // len(column):
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * len(column) + column
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 def reachable(transitions: NDArray[np.int32]) -> NDArray[np.bool_]:

@@ -123,13 +123,16 @@ def compiled(
     # A pair that overflows the greatest capacity is left to sampling, where that is possible.
     final = capacity == MAX_JOINT_STATES and not conditions.is_limit
     ending = (conditions.horizon or 0, conditions.rounds is not None, conditions.continuation)
+    sights = np.einsum("ax,by->abxy", conditions.perception(0), conditions.perception(1))
+    ways = np.ascontiguousarray(np.argwhere(sights), np.uint32), sights[sights > 0]
 
     def work(some: Pairs) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
         from ludens.repeated.exact import chains_kernel as chains
 
         counts = np.zeros((len(some), *conditions.game.shape))
         verdicts = np.empty(len(some), np.int8)
-        done = chains.evaluate(first, second, some, ending, width, capacity, counts, verdicts)
+        scratch = chains.workspace(capacity, width, prod(conditions.game.shape))
+        done = chains.evaluate(first, second, ways, some, ending, scratch, counts, verdicts)
         solved = verdicts[:done] == chains.SOLVED
         hopeless = (verdicts[:done] == chains.OVERFLOWED) & final
         counts = counts[:done][solved]
@@ -150,10 +153,10 @@ def compiled(
 
 def _packed(
     machines: Sequence[Machine | None], player: int, conditions: Conditions
-) -> tuple[NDArray[np.int64], Floats, NDArray[np.int32], Floats]:
-    """Each machine's first row, all rows of moves as played and of transitions, and perception."""
+) -> tuple[NDArray[np.int64], Floats, NDArray[np.int32]]:
+    """Each machine's first row, and all rows of moves as played and of transitions."""
     starts = np.cumsum([0, *(len(machine or ()) for machine in machines)], dtype=np.int64)
     outputs = np.concatenate([machine.outputs for machine in machines if machine])
     played = outputs @ conditions.execution(player) / outputs.sum(axis=1, keepdims=True)
     transitions = np.concatenate([machine.transitions for machine in machines if machine])
-    return starts, played, transitions, conditions.perception(1 - player)
+    return starts, played, transitions

@@ -28,6 +28,7 @@ _SLICE_WORK = 2e8
 _MAX_PAIR_WORK = 2e9
 # Products of numbers between this and its inverse neither underflow nor overflow.
 _SAFE = 1e-150
+_ONE, _EMPTY = np.uint64(1), np.uint32(2**32 - 1)
 
 
 def _combination(
@@ -81,36 +82,45 @@ def _combination(
 _combine: Any = intrinsic(_combination)
 
 
+def workspace(capacity: int, width: int, cells: int) -> tuple[Any, ...]:
+    """The scratch of `evaluate`, for chains of so many states with so many steps each."""
+    steps = capacity * _rounded_up.plain(width, _GROUP)
+    length = _rounded_up.plain(capacity, _PANEL)
+    side = min(length, _MAX_DENSE)
+    memory = np.empty(2 * side * (side + cells) + 8)
+    # A row that straddles two cache lines takes twice as long to load.
+    matrices = memory[-memory.ctypes.data // 8 % 8 :]
+    chain = np.empty((capacity, 2), np.uint32), np.empty(steps, np.uint32), np.empty(steps)
+    slots, every = np.empty(4 * capacity, np.uint32), np.arange(side, dtype=np.uint32)
+    return slots, *chain, matrices, every, *np.empty((3, length))
+
+
 @kernel
 def evaluate(
     first: Any,
     second: Any,
+    ways: Any,
     pairs: Any,
     ending: Any,
-    width: int,
-    capacity: int,
+    scratch: Any,
     counts: Any,
     verdicts: Any,
 ) -> int:
-    """Fill in `verdicts`, and `counts` in proportion to frequencies; return how many pairs."""
+    """Fill in `verdicts`, and `counts` in proportion to frequencies; return how many pairs.
+
+    Args:
+        ways: How a round can go: ``[way, move]`` for both moves as played and then as seen, and
+            the chance of seeing them so.
+    """
     horizon, fixed, continuation = ending
-    width = _rounded_up(width, _GROUP)
-    slots = np.empty(4 * capacity, np.int32)
-    states = np.empty((capacity, 3), np.int64)
-    targets, chances = np.empty(capacity * width, np.uint32), np.empty(capacity * width)
-    side = _rounded_up(min(capacity, _MAX_DENSE), _PANEL)
-    memory = np.empty(2 * side * (side + counts[0].size) + 8)
-    # A row that straddles two cache lines takes twice as long to load.
-    matrices = memory[-np.int64(memory.ctypes.data) // 8 % 8 :]
-    length = _rounded_up(capacity, _PANEL)
-    visits, present, spare = np.empty(length), np.empty(length), np.empty(length)
-    every = np.arange(side).astype(np.uint32)
+    slots, states, targets, chances, matrices, every, visits, present, spare = scratch
+    capacity, width = len(states), len(targets) // len(states)
     work = 0.0
     for pair in range(len(pairs)):
         if work > _SLICE_WORK:
             return pair
         one, two = pairs[pair, 0], pairs[pair, 1]
-        size = _explore(first, second, one, two, horizon, width, slots, states, targets, chances)
+        size = _explore(first, second, ways, one, two, horizon, slots, states, targets, chances)
         work += 20.0 * width * (size or capacity)
         stepping = 2.0 * horizon * size * width if horizon else np.inf
         dense = np.inf
@@ -119,7 +129,7 @@ def evaluate(
         verdicts[pair] = DECLINED if size else OVERFLOWED
         if not size or min(stepping, dense) > _MAX_PAIR_WORK:
             continue
-        work += min(stepping, dense)
+        work += dense if dense < stepping else 0.0
         if dense < stepping and not fixed:
             if _eliminate(
                 first[1], second[1], states, size, width, targets, chances, continuation,
@@ -133,12 +143,16 @@ def evaluate(
         if dense < stepping:
             _leap(size, width, targets, chances, horizon, matrices, every, visits, present, spare)
         else:
-            _step(size, width, targets, chances, horizon, continuation, visits, present, spare)
-        for state in range(size):
-            for own in range(counts.shape[1]):
-                share = visits[state] * first[1][states[state, 0], own]
-                for other in range(counts.shape[2]):
-                    counts[pair, own, other] += share * second[1][states[state, 1], other]
+            work += 2.0 * _step(
+                size, width, targets, chances, horizon, continuation, visits, present, spare
+            )
+        for own in range(counts.shape[1]):
+            for other in range(counts.shape[2]):
+                total = 0.0
+                for state in range(size):
+                    share = visits[state] * first[1][states[state, 0], own]
+                    total += share * second[1][states[state, 1], other]
+                counts[pair, own, other] = total
         verdicts[pair] = SOLVED
     return len(pairs)
 
@@ -157,69 +171,63 @@ def _place(row: int, column: Any, height: int) -> int:
 def _explore(
     first: Any,
     second: Any,
+    ways: Any,
     one: int,
     two: int,
     horizon: int,
-    width: int,
     slots: Any,
     states: Any,
     targets: Any,
     chances: Any,
 ) -> int:
-    """List reachable states as (row, row, round) with their steps; return their number, or 0."""
-    starts, played, transitions, sight = first
-    rival_starts, rival_played, rival_transitions, rival_sight = second
-    start, rival_start = starts[one], rival_starts[two]
-    rivals = rival_starts[two + 1] - rival_start
+    """List the reachable states as pairs of rows, with their steps; return their number, or 0."""
+    (starts, played, transitions), (rival_starts, rival_played, rival_transitions) = first, second
+    moves, sights = ways
+    # Unsigned numbers spare each look-up its test for a negative index.
+    start, rival_start = np.uint64(starts[one]), np.uint64(rival_starts[two])
+    rivals, width = rival_starts[two + 1] - rival_starts[two], len(targets) // len(states)
     # An open hash table, in which keys never collide unless the machines are very large.
-    keys, bits = (starts[one + 1] - start) * rivals, 0
-    while 1 << bits < min(keys, 2 * len(states)):
-        bits += 1
-    mask, direct = (1 << bits) - 1, keys <= 1 << bits
-    for slot in range(mask + 1):
-        slots[slot] = -1
-    slots[0], size = 0, 1
-    states[0, 0], states[0, 1], states[0, 2] = start, rival_start, 1
-    rows, columns = len(rival_sight), len(sight)
-    blurred = sight[0, -1] * (columns - 1) + rival_sight[0, -1] * (rows - 1) > 0
-    source = 0
+    keys, room = (starts[one + 1] - starts[one]) * rivals, 1
+    while 2 * room <= len(slots):
+        room *= 2
+    direct, mask = keys <= len(slots), np.uint64(room - 1)
+    for slot in range(keys if direct else room):
+        slots[slot] = _EMPTY
+    slots[0], states[0, 0], states[0, 1] = 0, start, rival_start
+    source, size, round_ends, number = np.uint64(0), _ONE, _ONE, 1
     while source < size:
-        state, rival, number = states[source, 0], states[source, 1], states[source, 2]
-        step = source * width
-        for own in range(rows if number != horizon else 0):
-            for other in range(columns):
-                if played[state, own] == 0 or rival_played[rival, other] == 0:
-                    continue
-                chance = played[state, own] * rival_played[rival, other]
-                for seen in range(0 if blurred else other, columns if blurred else other + 1):
-                    for shown in range(0 if blurred else own, rows if blurred else own + 1):
-                        if sight[other, seen] == 0 or rival_sight[own, shown] == 0:
-                            continue
-                        mine = transitions[state, own, seen]
-                        theirs = rival_transitions[rival, other, shown]
-                        slot = mine * rivals + theirs
-                        mine, theirs = mine + start, theirs + rival_start
-                        if not direct:
-                            slot = (slot * 0x5851F42D4C957F2D >> 32) & mask
-                            while slots[slot] >= 0 and (
-                                states[slots[slot], 0] != mine or states[slots[slot], 1] != theirs
-                            ):
-                                slot = (slot + 1) & mask
-                        if slots[slot] < 0:
-                            if size == len(states):
-                                return 0
-                            states[size, 0], states[size, 1] = mine, theirs
-                            states[size, 2], slots[slot] = number + 1, size
-                            size += 1
-                        targets[step] = slots[slot]
-                        # Never 0, so that elimination can tell a step too rare from no step.
-                        seen_so = chance * sight[other, seen] * rival_sight[own, shown]
-                        chances[step] = max(seen_so, 1e-300)
-                        step += 1
-        for padding in range(step, (source + 1) * width):
-            targets[padding], chances[padding] = source, padding == source * width
-        source += 1
-    return size
+        if source == round_ends:
+            round_ends, number = size, number + 1
+        state, rival, step = states[source, 0], states[source, 1], source * np.uint64(width)
+        first_step = step
+        for way in range(np.uint64(len(sights) if number != horizon else 0)):
+            own, other = moves[way, 0], moves[way, 1]
+            chance, rival_chance = played[state, own], rival_played[rival, other]
+            if chance == 0 or rival_chance == 0:
+                continue
+            mine = np.uint64(transitions[state, own, moves[way, 3]])
+            theirs = np.uint64(rival_transitions[rival, other, moves[way, 2]])
+            place = mine * np.uint64(rivals) + theirs
+            mine, theirs = mine + start, theirs + rival_start
+            if not direct:
+                place = place * np.uint64(0x5851F42D4C957F2D) >> np.uint64(32) & mask
+                while slots[place] != _EMPTY and (
+                    states[slots[place], 0] != mine or states[slots[place], 1] != theirs
+                ):
+                    place = place + _ONE & mask
+            if slots[place] == _EMPTY:
+                if size == np.uint64(len(states)):
+                    return 0
+                states[size, 0], states[size, 1], slots[place] = mine, theirs, size
+                size += _ONE
+            # Never 0, so that elimination can tell a step too rare from no step.
+            seen_so = chance * rival_chance * sights[way]
+            targets[step], chances[step] = slots[place], seen_so if seen_so > 1e-300 else 1e-300
+            step += _ONE
+        for padding in range(step, first_step + np.uint64(width)):
+            targets[padding], chances[padding] = source, padding == first_step
+        source += _ONE
+    return int(np.int64(size))
 
 
 @kernel
@@ -233,17 +241,36 @@ def _step(
     visits: Any,
     present: Any,
     spare: Any,
-) -> None:
-    """Add `rounds` rounds to `visits`, and move `present` past them."""
+) -> float:
+    """Add `rounds` rounds to `visits`, move `present` past them, and count the steps.
+
+    States are in order of discovery. So the mass of a machine that counts the rounds lies in a
+    narrow band of them, and no other needs a look.
+    """
+    low, high, work = np.uint64(0), np.uint64(size), 0.0
     for _ in range(rounds):
-        for state in range(size):
+        while low < high and present[low] == 0:
+            low += _ONE
+        while low < high and present[high - _ONE] == 0:
+            high -= _ONE
+        for state in range(low, high):
             visits[state] += present[state]
             spare[state], present[state] = discount * present[state], 0.0
-        for state in range(size):
+        band, least, most = range(low, high), np.uint32(low), np.uint32(low)
+        for state in band:
             mass = spare[state]
             if mass > 0:
-                for step in range(np.uint64(state * width), np.uint64((state + 1) * width)):
-                    present[targets[step]] += mass * chances[step]
+                for group in range(
+                    state * np.uint64(width), (state + _ONE) * np.uint64(width), np.uint64(_GROUP)
+                ):
+                    for member in range(_GROUP):
+                        step = group + np.uint64(member)
+                        target = targets[step]
+                        present[target] += mass * chances[step]
+                        least, most = min(least, target), max(most, target)
+        work += float(high - low) * width
+        low, high = np.uint64(least), np.uint64(most) + _ONE
+    return work
 
 
 @kernel(inline=True)

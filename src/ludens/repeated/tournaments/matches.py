@@ -35,7 +35,7 @@ from ludens.runtime.forks import check_polars
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS, MAX_RECORDED_BYTES
 from ludens.strategies import Machine, Strategy
 from ludens.strategies.probing import with_dice_declared
-from ludens.strategies.strategy import machine_if_any
+from ludens.strategies.strategy import Elementwise, machine_if_any
 
 Labels = tuple[list[str], ...]
 
@@ -70,7 +70,10 @@ class Strategies(Entrants):
         strategies, seats = self.strategies, [self.conditions.seat(player) for player in (0, 1)]
 
         def unfolded(position: int) -> list[Machine | None]:
-            return [machine_if_any(strategies[position], seat) for seat in seats]
+            own = strategies[position]
+            if self.symmetric and isinstance(own, Elementwise):
+                return [machine_if_any(own, seats[0])] * 2
+            return [machine_if_any(own, seat) for seat in seats]
 
         others = [k for k, strategy in enumerate(strategies) if type(strategy) is not Machine]
         for position in others if current_budget().cluster else ():
