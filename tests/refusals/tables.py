@@ -24,5 +24,5 @@ CASES = {
     "MAX_MAXIMIN_CELLS": (solving(2_501, 2_000, concept="maximin"), "limit of 5,000,000"),
     "MAX_COMMITMENT_CELLS": (solving(501, 500, concept="stackelberg"), "limit of 250,000"),
     "MAX_MEDIATED_CELLS": (solving(501, 500, concept="correlated"), "limit of 250,000"),
-    "MAX_PROGRAM_ENTRIES": (solving(41, 40, concept="correlated"), "ways to disobey"),
+    "MAX_PROGRAM_ENTRIES": (solving(137, 137, concept="correlated"), "ways to disobey"),
 }

@@ -36,8 +36,10 @@ KIND = Simultaneous(
     conversions={Environment: TablePlay, Tree: simultaneous_tree},
     solvers={
         "nash": Solver("nash:nash_equilibria", ("method", "tolerance")),
-        "correlated": Solver("concepts:correlated_equilibrium"),
-        "coarse-correlated": Solver("concepts:correlated_equilibrium", fixed={"coarse": True}),
+        "correlated": Solver("concepts:correlated_equilibrium", ("tolerance",)),
+        "coarse-correlated": Solver(
+            "concepts:correlated_equilibrium", ("tolerance",), {"coarse": True}
+        ),
         "stackelberg": Solver("concepts:stackelberg", ("leader",)),
         "maximin": Solver("concepts:maximin"),
         "minmax": Solver("concepts:minmax"),

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from fractions import Fraction as F
 from itertools import product
 
@@ -114,6 +115,32 @@ def test_correlated_welfare_agrees_with_scipy(coarse, game):
 @pytest.mark.parametrize("coarse", [False, True])
 def test_correlated_welfare_in_a_larger_game(coarse):
     check_correlated(NormalForm(np.random.default_rng(0).random((2, 9, 8))), coarse)
+
+
+def test_a_lottery_with_very_long_fractions_comes_in_floats_unless_they_miss_the_tolerance():
+    game = NormalForm(np.random.default_rng(0).random((2, 14, 14)))
+    rough, fine = (solve(game, concept="correlated", tolerance=t) for t in (None, 1e-20))
+    assert (rough.worst.exact, rough.to_dict()["exact"]) == (False, False)
+    assert (fine.worst.exact, fine.worst.regret) == (True, 0)
+    assert rough.worst.regret < 1e-9
+    assert rough.worst.payoffs == pytest.approx(tuple(map(float, fine.worst.payoffs)))
+    assert "floating" in str(rough)
+    assert "floating" not in str(fine)
+
+
+@pytest.mark.parametrize("fault", ["disobeyed", "not extreme"])
+def test_a_wrong_estimate_of_a_lottery_is_never_returned(fault, monkeypatch):
+    game = NormalForm(np.random.default_rng(0).random((2, 7, 7)))
+    expected, estimate = solve(game, concept="correlated").worst, correlation.estimate
+
+    def wrong(matrix, bounds, objective, pivots):
+        if fault == "not extreme":
+            return estimate(matrix, bounds, 2 - objective)
+        return estimate(replace(matrix, entries=matrix.entries - 0.01), bounds, objective)
+
+    monkeypatch.setattr(correlation, "MAX_EXACT_LOTTERY_BITS", 0)
+    monkeypatch.setattr(correlation, "estimate", wrong)
+    assert solve(game, concept="correlated").worst == expected
 
 
 def test_a_disobeyed_lottery_is_caught_whatever_the_program_says(monkeypatch):

@@ -1,15 +1,24 @@
 """Every way of solving a program gives an answer that duality proves, or the right refusal."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from ludens.equilibria.linear import Infeasible, Program, Unbounded, maximize, simplex, solver
+from ludens.equilibria.linear import (
+    Infeasible,
+    Program,
+    Unbounded,
+    lifting,
+    maximize,
+    simplex,
+    solver,
+)
 from ludens.equilibria.linear.lifting import SquareSystem
 from ludens.equilibria.linear.revised import Revised
-from ludens.equilibria.linear.simplex import Basis, Tableau
+from ludens.equilibria.linear.simplex import Basis, Sparse, Tableau
 from ludens.runtime.budget import Stopped, limited
 
 
@@ -91,10 +100,19 @@ def test_a_large_infeasible_program_is_proved_so():
         maximize(Program(program.matrix, -program.bounds, program.objective))
 
 
-def test_a_determinant_that_the_first_prime_divides():
+@pytest.mark.parametrize("most", [0, 100])
+def test_a_determinant_that_the_first_prime_divides(most, monkeypatch):
+    monkeypatch.setattr(lifting, "_FEW_EQUATIONS", most)
     prime = 2**61 - 1
     tops, bottom = SquareSystem(np.array([[prime, 0], [1, 1]])).solve([1, 0])
     assert [Fraction(top, bottom) for top in tops] == [Fraction(1, prime), Fraction(-1, prime)]
+
+
+def test_lifting_proves_a_program_given_by_its_entries(monkeypatch):
+    monkeypatch.setattr(lifting, "_FEW_EQUATIONS", 0)
+    program = large_program(10**20)
+    program.matrix[0, :2] = 10**320, 0
+    assert_optimal(program, maximize(replace(program, matrix=Sparse.of(program.matrix))))
 
 
 def test_a_spent_budget_stops_the_work():

@@ -5,29 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.linear.simplex import Basis
-from ludens.games.numbers import Floats, Integers
+from ludens.equilibria.linear.simplex import Basis, Sparse
+from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 from ludens.runtime.executors import interruptibly
-
-
-@dataclass(frozen=True)
-class Sparse:
-    """A matrix by its entries, in any order. No place occurs twice."""
-
-    rows: Integers
-    columns: Integers
-    entries: Floats
-
-
-def by_rows(matrix: Floats | Sparse) -> tuple[Integers, Integers, Floats]:
-    """The rows, columns and values of the entries, row by row."""
-    if isinstance(matrix, Sparse):
-        order = np.argsort(matrix.rows, kind="stable")
-        return matrix.rows[order], matrix.columns[order], matrix.entries[order]
-    rows, columns = np.nonzero(matrix)
-    return rows, columns, matrix[rows, columns]
-
 
 # From this many rows and columns, the interior-point method with crossover beats the simplex.
 _INTERIOR_FROM = 250
@@ -52,13 +33,20 @@ class Estimate:
         )
 
 
-def estimate(matrix: Floats | Sparse, bounds: Floats, objective: Floats) -> Estimate | None:
-    """Solve a `Program` whose entries are scaled to about 1. None means that HiGHS failed."""
+def estimate(
+    matrix: Floats | Sparse, bounds: Floats, objective: Floats, pivots: int | None = None
+) -> Estimate | None:
+    """Solve a `Program` whose entries are scaled to about 1. None means that HiGHS failed.
+
+    Args:
+        pivots: After so many, the simplex method gives way to the interior-point method.
+    """
     import highspy
 
     budget = current_budget()
     height, width = len(bounds), len(objective)
-    dense = not isinstance(matrix, Sparse)
+    patience = 100 * (height + width)
+    dense = not isinstance(matrix, Sparse) or 2 * len(matrix.entries) > height * width
 
     def interrupt(event: Any) -> None:
         # The caller has stopped waiting by then; this ends the thread that it left behind.
@@ -74,20 +62,27 @@ def estimate(matrix: Floats | Sparse, bounds: Floats, objective: Floats) -> Esti
             "solver": "ipm" if dense and min(height, width) >= _INTERIOR_FROM else "simplex",
             "primal_feasibility_tolerance": 1e-9,
             "dual_feasibility_tolerance": 1e-9,
-            "simplex_iteration_limit": 100 * (height + width),
+            "simplex_iteration_limit": pivots or patience,
             "ipm_iteration_limit": 300,
         }
         for name, value in options.items():
             solver.setOptionValue(name, value)
         solver.cbSimplexInterrupt += interrupt
         solver.cbIpmInterrupt += interrupt
-        rows, columns, entries = by_rows(matrix)
+        sparse = Sparse.of(matrix)
+        order = np.argsort(sparse.rows, kind="stable")
+        rows, columns, entries = sparse.rows[order], sparse.columns[order], sparse.entries[order]
         starts = np.searchsorted(rows, np.arange(height))
         solver.addVars(width, np.zeros(width), np.full(width, np.inf))
         solver.changeColsCost(width, np.arange(width), -objective)
         below = np.full(height, -np.inf)
         solver.addRows(height, below, bounds, len(rows), starts, columns, entries)
         solver.run()
+        if pivots and solver.getModelStatus() == highspy.HighsModelStatus.kIterationLimit:
+            solver.clearSolver()
+            solver.setOptionValue("solver", "ipm")
+            solver.setOptionValue("simplex_iteration_limit", patience)
+            solver.run()
         basis, solution = solver.getBasis(), solver.getSolution()
         if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal or not basis.valid:
             return None

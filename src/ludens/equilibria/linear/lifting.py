@@ -15,6 +15,8 @@ from ludens.games.numbers import Integers
 from ludens.runtime.budget import current_budget
 
 _PRIME = 2**61 - 1
+# Within both of these, FLINT's own solver is done in hundredths of a second.
+_FEW_EQUATIONS, _FEW_BITS = 150, 10_000
 
 
 def flint_matrix(table: Integers) -> Any:
@@ -23,44 +25,57 @@ def flint_matrix(table: Integers) -> Any:
     return fmpz_mat(height, width, table.ravel().tolist())
 
 
-def is_invertible(table: Integers) -> bool:
-    """True proves that a square table is invertible. False is wrong for one determinant in 2^61."""
-    return nmod_mat(flint_matrix(table), _PRIME).rank() == len(table)
+class Singular(ArithmeticError):
+    """The determinant is zero, or else is the one in 2^61 that a prime divides."""
 
 
 class SquareSystem:
-    """An invertible matrix of whole numbers."""
+    """An invertible matrix of whole numbers.
 
-    def __init__(self, table: Integers) -> None:
-        self._matrix = flint_matrix(table)
-        for self._prime in (odd for odd in count(_PRIME, 2) if fmpz(odd).is_prime()):
+    Args:
+        is_sure: Whether it is known to be invertible. If not, this may raise `Singular`.
+    """
+
+    def __init__(self, table: Integers, *, is_sure: bool = True) -> None:
+        self._matrix, self._prime = flint_matrix(table), _PRIME
+        while True:
             try:
                 self._inverse = nmod_mat(self._matrix, self._prime).inv()
-            except ZeroDivisionError:  # This prime divides the determinant; few others can.
-                current_budget().check()
-            else:
                 break
+            except ZeroDivisionError:  # This prime divides the determinant; few others can.
+                if not is_sure:
+                    raise Singular from None
+                current_budget().check()
+                self._prime = next(n for n in count(self._prime + 2, 2) if fmpz(n).is_prime())
+        self._steps = 2
+        bits = int(abs(table).max(initial=0)).bit_length()
+        self._is_brief = 0 < len(table) <= _FEW_EQUATIONS and len(table) * bits <= _FEW_BITS
 
     def solve(self, right: list[int], *, transposed: bool = False) -> Scaled:
-        """The solution, which has been multiplied out and compared with `right`."""
+        """The exact solution."""
         matrix, inverse, prime = self._matrix, self._inverse, self._prime
         if transposed:
             matrix, inverse = matrix.transpose(), inverse.transpose()
-        size = len(right)
+        size, budget = len(right), current_budget()
         target = residual = fmpz_mat(size, 1, right)
-        expansion, modulus, steps = fmpz_mat(size, 1), 1, 2
+        if self._is_brief:
+            tops, bottom = matrix.solve(target).numer_denom()
+            return list(map(int, tops.entries())), int(bottom)
+        expansion, modulus, due = fmpz_mat(size, 1), 1, self._steps
         while True:
-            for _ in range(steps):
-                current_budget().check()
+            for _ in range(due):
+                budget.check()
                 residues = (inverse * nmod_mat(residual, prime)).entries()
-                digits = fmpz_mat(size, 1, [int(residue) for residue in residues])
+                digits = fmpz_mat(size, 1, list(map(int, residues)))
                 residual = (residual - matrix * digits) / prime
                 expansion += digits * modulus
                 modulus *= prime
             found = _fractions(expansion.entries(), fmpz(modulus))
             if found and matrix * fmpz_mat(size, 1, found[0]) == target * found[1]:
+                # Denominators divide the determinant, so the next solution is about as long.
+                self._steps = 2 + 2 * found[1].bit_length() // prime.bit_length()
                 return found
-            steps += steps // 2
+            due = 1 + modulus.bit_length() // prime.bit_length() // 3
 
 
 def _fractions(residues: list[Any], modulus: Any) -> Scaled | None:

@@ -10,9 +10,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.games.numbers import Integers
 from ludens.numerics.pivoting import pivoted
@@ -31,24 +32,57 @@ class Unbounded(ArithmeticError):
 
 
 @dataclass(frozen=True)
+class Sparse:
+    """A matrix by its entries, in any order. No place occurs twice."""
+
+    rows: Integers
+    columns: Integers
+    entries: NDArray[Any]
+
+    @classmethod
+    def of(cls, matrix: "NDArray[Any] | Sparse") -> "Sparse":
+        if isinstance(matrix, Sparse):
+            return matrix
+        rows, columns = np.nonzero(matrix)
+        return cls(rows, columns, matrix[rows, columns])
+
+    def dense(self, height: int, width: int) -> NDArray[Any]:
+        table = np.zeros((height, width), self.entries.dtype)
+        table[self.rows, self.columns] = self.entries
+        return table
+
+
+@dataclass(frozen=True)
 class Program:
     """Maximise ``objective @ x`` subject to ``matrix @ x <= bounds`` and ``x >= 0``.
 
     An equation is two opposite rows, and a variable of either sign is two opposite columns.
     """
 
-    matrix: Integers
+    matrix: Integers | Sparse
     bounds: Integers
     objective: Integers
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.bounds), len(self.objective)
+
     @classmethod
-    def over_mixtures(cls, losses: Integers, objective: Integers) -> "Program":
+    def over_mixtures(cls, losses: Integers | Sparse, objective: Integers) -> "Program":
         """The program over weights that sum to at most 1, with ``losses @ x <= 0``.
 
         The constraints hold for any multiple of a point, so an optimum of positive value sums to 1.
         """
-        matrix = np.vstack([losses, np.ones(len(objective), dtype=np.int64)])
-        return cls(matrix, np.array([0] * len(losses) + [1]), objective)
+        ones = np.ones(len(objective), dtype=np.int64)
+        if not isinstance(losses, Sparse):
+            return cls(np.vstack([losses, ones]), np.array([0] * len(losses) + [1]), objective)
+        height = int(losses.rows.max(initial=-1)) + 1
+        matrix = Sparse(
+            np.append(losses.rows, height * ones),
+            np.append(losses.columns, np.arange(len(ones))),
+            np.append(losses.entries, ones),
+        )
+        return cls(matrix, np.array([0] * height + [1]), objective)
 
 
 @dataclass(frozen=True)
@@ -102,7 +136,7 @@ def optimize(program: Program, dictionary: Dictionary) -> Optimum:
         dictionary.pivot(leaving, entering)
         values, scale = dictionary.values()
 
-    height, width = program.matrix.shape
+    height, width = program.shape
     point, prices, total = [_ZERO] * width, [_ZERO] * height, 0
     for variable, value in zip(dictionary.basic, values, strict=True):
         if value and variable < width:
@@ -162,10 +196,12 @@ class Tableau:
     """Starts at the origin. The last row is the objective, and the last column the values."""
 
     def __init__(self, program: Program) -> None:
-        height, width = program.matrix.shape
+        height, width = program.shape
         self.nonbasic = list(range(width))
         self.basic = list(range(width, width + height))
-        pairs = zip((-program.matrix).tolist(), program.bounds.tolist(), strict=True)
+        matrix = program.matrix
+        table = matrix.dense(height, width) if isinstance(matrix, Sparse) else matrix
+        pairs = zip((-table).tolist(), program.bounds.tolist(), strict=True)
         self._rows = [[*row, bound] for row, bound in pairs]
         self._rows.append([*program.objective.tolist(), 0])
         self._scale = 1

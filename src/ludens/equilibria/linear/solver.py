@@ -1,13 +1,22 @@
 """Choosing how to solve a program exactly."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ludens.equilibria.linear.highs import estimate
-from ludens.equilibria.linear.simplex import Basis, Infeasible, Optimum, Program, Tableau, optimize
+from ludens.equilibria.linear.simplex import (
+    Basis,
+    Infeasible,
+    Optimum,
+    Program,
+    Sparse,
+    Tableau,
+    optimize,
+)
 from ludens.games.numbers import Floats, Integers, whole_numbers
 
 
@@ -31,19 +40,35 @@ def maximize(program: Program, *, start: Basis | None = None) -> Optimum:
         >>> maximize(program).point
         (Fraction(2, 5), Fraction(1, 5))
     """
-    if is_small(*program.matrix.shape):
+    if is_small(*program.shape):
         return optimize(program, Tableau(program))
     from ludens.equilibria.linear.revised import Revised
 
     if start is None:
-        rows = _scaled(np.column_stack([program.matrix, program.bounds]))
-        found = estimate(rows[:, :-1], rows[:, -1].copy(), _scaled(program.objective))
+        found = estimate(*scaled_rows(program), scaled(program.objective))
         start = found.basis if found else Basis([], [])
     return optimize(program, Revised(program, start))
 
 
-def _scaled(rows: Integers) -> Floats:
-    """Each row over its largest entry, which leaves the optimal bases as they are."""
+def scaled_rows(program: Program) -> tuple[Floats | Sparse, Floats]:
+    """The matrix and bounds, each row over its largest entry, which changes no optimal basis."""
+    matrix = program.matrix
+    if not isinstance(matrix, Sparse):
+        rows = scaled(np.column_stack([matrix, program.bounds]))
+        return rows[:, :-1], rows[:, -1].copy()
+    entries, bounds = matrix.entries, program.bounds
+    try:
+        entries, bounds = entries.astype(np.float64), bounds.astype(np.float64)
+    except OverflowError:
+        bounds = bounds.astype(object)
+    largest = np.maximum(np.abs(bounds), 1)
+    np.maximum.at(largest, matrix.rows, np.abs(entries))
+    entries = np.asarray(entries / largest[matrix.rows], np.float64)
+    return replace(matrix, entries=entries), np.asarray(bounds / largest, np.float64)
+
+
+def scaled(rows: Integers) -> Floats:
+    """Each row over its largest entry."""
     largest = np.maximum(np.abs(rows).max(axis=-1, keepdims=True), 1)
     return np.asarray(rows / largest, dtype=np.float64)
 

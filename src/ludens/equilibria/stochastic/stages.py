@@ -61,7 +61,7 @@ class Stages:
         form: Any = solve_tables.compiled if self._is_loaded else solve_tables.over(self._effort)
         form(*arguments)
         # Asking whether it is ready costs more than a learner's step.
-        self._is_loaded = form is not solve_tables.plain and bool(solve_tables.compiled.overloads)
+        self._is_loaded = form is not solve_tables.plain and solve_tables.ready(*arguments)
 
     def __len__(self) -> int:
         return len(self.shapes)

@@ -17,7 +17,7 @@ from flint import fmpz_poly
 
 from ludens.equilibria.cfr.engine import AVERAGE, Engine
 from ludens.equilibria.cfr.rules import RULES
-from ludens.equilibria.linear.lifting import SquareSystem, is_invertible
+from ludens.equilibria.linear.lifting import Singular, SquareSystem
 from ludens.equilibria.trees.sequence_programs import Pair, whole_payoffs
 from ludens.games.numbers import Floats, Integers, narrowed, quotients
 from ludens.games.trees import Tree, walks
@@ -330,9 +330,11 @@ def _proved(table: Integers, swapped: Integers) -> list[Fraction] | None:
     square, values = table[np.ix_(swapped, np.flatnonzero(swapped))], np.zeros(len(table), object)
     scale = 1
     if swapped.any():
-        if not is_invertible(square):
+        try:
+            system = SquareSystem(square, is_sure=False)
+        except Singular:
             return None
-        values[swapped], scale = SquareSystem(square).solve((-table[swapped, -1]).tolist())
+        values[swapped], scale = system.solve((-table[swapped, -1]).tolist())
     used = np.flatnonzero(values)
     basic = table[:, used].astype(object) @ values[used] + scale * table[:, -1].astype(object)
     values = np.append(basic, values)

@@ -5,13 +5,15 @@ The method is that of Koller, Megiddo and von Stengel (1996).
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.linear import Program, maximize
-from ludens.equilibria.linear.highs import Estimate, Sparse, estimate
+from ludens.equilibria.linear.highs import Estimate, estimate
+from ludens.equilibria.linear.simplex import Sparse
 from ludens.equilibria.linear.solver import is_small
 from ludens.games.numbers import Integers, narrowed, over_common_denominator
 from ludens.games.stakes import stakes
@@ -75,9 +77,8 @@ def by_linear_program(tree: Tree, pair: Pair, is_good: Callable[[Policy], bool])
                 return policy
     MAX_EXACT_SEQUENCES.require(size)
     matrix, bounds, objective = layout.program(whole_payoffs(form, pair[0]))
-    table = np.zeros(layout.shape, object)
-    table[matrix.rows, matrix.columns] = matrix.entries
-    program = Program(*map(narrowed, (table, bounds, objective)))
+    matrix = replace(matrix, entries=narrowed(np.append(0, matrix.entries))[1:])
+    program = Program(matrix, narrowed(bounds), narrowed(objective))
     best = maximize(program, start=found.basis if found else None)
     return layout.policy(np.array(best.point), np.array(best.prices))
 

@@ -17,6 +17,10 @@ MAX_TRIAL_ACTIONS = Limit(
 MAX_ENUMERATED_ACTIONS = Limit(
     1_000, "Undominated actions of both players, for the method `enumeration`."
 )
+MAX_BATCH_NUMBERS = Limit(
+    100_000_000,
+    "Payoffs of the games in one call of `solve_many`, and probabilities of their equilibria.",
+)
 MAX_LISTED_PROBABILITIES = Limit(
     10_000_000,
     "Probabilities in one list of equilibria, which is enough for the 262,143 of an 18x18 "
@@ -111,7 +115,19 @@ MAX_COMMITMENT_CELLS = Limit(
 MAX_MEDIATED_CELLS = Limit(250_000, "Cells of a table, for correlated equilibria.")
 MAX_PROGRAM_ENTRIES = Limit(
     5_000_000,
-    "Cells times ways to disobey the mediator, for correlated equilibria. That allows 40x40 "
-    "once dominated actions are gone, or 135x135 for coarse ones. An exact answer can spread "
-    "over most cells, with a fraction of thousands of digits in each.",
+    "Cells times ways to disobey the mediator in one cell, for correlated equilibria. That allows "
+    "135x135 once dominated actions are gone. The worst equilibrium of a random game spreads over "
+    "about half its cells, and can take far longer than the best.",
+)
+MAX_EXACT_LOTTERY_CELLS = Limit(
+    1_000,
+    "Cells in an exact correlated equilibrium, if each player's payoffs are whole steps, at most "
+    "1,023, above their least.",
+    instead="Floats are used if they meet the tolerance.",
+)
+MAX_EXACT_LOTTERY_BITS = Limit(
+    4_000,
+    "With finer payoffs, those cells times the bits of a payoff, which is about the length of each "
+    "fraction. That is some 60 cells for floats of full precision.",
+    instead="Floats are used if they meet the tolerance.",
 )

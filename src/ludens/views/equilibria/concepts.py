@@ -1,7 +1,6 @@
 """The solution concepts for tables other than Nash equilibrium, and efficiency."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from math import prod
 from typing import Any, TypeVar
 
@@ -130,6 +129,9 @@ class CorrelatedEquilibriaView(_ConceptView[CorrelatedEquilibria]):
         note = (
             f"Expected payoffs: {payoff_text(*equilibrium.payoffs)}. {_shortened(len(likeliest))}"
         )
+        if not equilibrium.exact:
+            regret = number_text(equilibrium.regret)
+            note = f"{note.strip()} It is in floating point, with a regret of {regret}."
         return Table(title, ["Cell", "Probability", "Payoffs"], rows, note=note.strip())
 
     def content(self) -> Mapping[str, Any]:
@@ -143,7 +145,7 @@ class CorrelatedEquilibriaView(_ConceptView[CorrelatedEquilibria]):
 
 
 def _lottery_content(lottery: Correlated) -> dict[str, Any]:
-    joint = np.full([len(strategy) for strategy in lottery.strategies], Fraction(0))
+    joint = np.full([len(strategy) for strategy in lottery.strategies], 0 * lottery.regret)
     for cell, probability in lottery.distribution.items():
         joint[cell] = probability
     return {**equilibrium_content(lottery), "welfare": lottery.welfare, "distribution": joint}
