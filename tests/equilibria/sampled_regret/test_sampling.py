@@ -1,6 +1,5 @@
 import json
 import shutil
-from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -10,9 +9,8 @@ import pytest
 
 from ludens import InputError, Tree, choice
 from ludens.catalog.cards import card_rules
-from ludens.equilibria.sampled_regret import sample_regret, sampling
-from ludens.equilibria.sampled_regret.source import Draws, Source
-from ludens.equilibria.sampled_regret.table import Table
+from ludens.equilibria.sampled_regret import sample_regret, sampling, table
+from ludens.equilibria.sampled_regret.source import Source
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits import Limit, regret
 from ludens.runtime.streams import pick
@@ -55,32 +53,25 @@ class Corridor:
         return [int(state[1] == "Right")]
 
 
-def expectations(source, table, player):
-    """By a full walk: the player's counterfactual regrets, and the weights of average play."""
-    rules, regrets, weights = source.rules, defaultdict(float), defaultdict(float)
-    count = len(source.players)
+def expectations(layout, player):
+    """By a full walk: each set's first counterfactual regret, and its weight in average play."""
+    count = len(layout.source.players)
+    regrets, weights = np.zeros((2, len(layout.owners)))
     averaged = 1 - player if count == 2 else player
 
-    def value(state, others, weight):
-        if (mover := source.mover(state)) is None:
-            return source.payoffs(state)[player]
-        actions = list(rules.actions(state))
-        entry = None if mover < 0 else table.find(state, mover, None)
-        play = entry.strategy if entry else source.chances(state)[1]
+    def value(node, others, weight):
+        if (own := layout.sets[node]) < 0:
+            return layout.payoffs[layout.starts[node] + player]
+        mover = layout.owners[own]
+        play = np.array(layout.strategy[layout.firsts[own] : layout.firsts[own + 1]])
         fixed = play if mover in (-1, averaged) else [1 if count == 2 else 1 / 2] * 2
-        values = np.array(
-            [
-                value(rules.after(state, a), others * (1 if mover == player else p), weight * f)
-                for a, p, f in zip(actions, play, fixed, strict=True)
-            ]
-        )
-        if mover == player:
-            regrets[entry] += others * (values[0] - values @ play)
-        if mover == averaged:
-            weights[entry] += weight
+        steps = zip(layout.children[layout.starts[node] :], play, fixed, strict=False)
+        values = [value(n, others * (1 if mover == player else p), weight * f) for n, p, f in steps]
+        regrets[own] += others * (values[0] - values @ play) * (mover == player)
+        weights[own] += weight * (mover == averaged)
         return values @ play
 
-    value(rules.start(), 1, 1)
+    value(0, 1, 1)
     return regrets, weights
 
 
@@ -89,20 +80,34 @@ def expectations(source, table, player):
 def test_a_pass_is_unbiased(name, method):
     source = Source(name)
     source.probe()
-    table, random, count = Table(source, 1e9), np.random.default_rng(0), 2_500
-    sampler = sampling.Sampler(table, method, Draws(1, "test").draw)
-    for turn in range(900):
-        sampler.sample(turn % len(source.players))
-    for entry in table.entries.values():
-        entry.add_regrets(random.uniform(0.3, 1, 2).tolist())
-    updates = [sampler.sample(0) for _ in range(count)]
-    regrets, weights = expectations(source, table, 0)
-    gains = [{entry: own[0] for entry, own in update.gains} for update in updates]
-    for expected, samples in ((regrets, gains), (weights, [u.weights for u in updates])):
-        assert set().union(*samples) == set(expected)
-        for entry, mean in expected.items():
-            drawn = np.array([sample.get(entry, 0) for sample in samples])
-            assert abs(drawn.mean() - mean) < 4 * drawn.std() / count**0.5
+    layout, count = sampling.WholeTree(source, tree := source.small_tree()), 2_500
+    start = np.random.default_rng(0).uniform(0.3, 1, tree.policy_size)
+    sets = tree.policy_size // 2
+    regrets, totals, strategy = (
+        np.asarray(own)[: 2 * sets] for own in (layout.regrets, layout.totals, layout.strategy)
+    )
+    samples = []
+    for seed in range(count + 1):
+        regrets[:], totals[:] = start, 0
+        strategy[:] = start / start.reshape(-1, 2).sum(axis=1).repeat(2)
+        if seed < count:
+            sampling.Sampler(layout, method, seed).advance(1, lambda: None)
+            samples.append([(regrets - start)[::2], totals[::2] + totals[1::2]])
+    errors = np.mean(samples, axis=0) - np.array(expectations(layout, 0))[:, :sets]
+    assert (abs(errors) <= 4 * np.std(samples, axis=0) / count**0.5).all()
+
+
+@each_method
+@pytest.mark.parametrize("name", ["leduc", "kuhn:players=3"])
+@pytest.mark.parametrize("assess", [True, False])
+def test_the_kernel_gives_the_same_digits_plain_and_compiled(name, method, assess, monkeypatch):
+    monkeypatch.setattr("ludens.equilibria.sampled_regret.minimisation._PLAYS", 50)
+    monkeypatch.setattr(sampling.loop.sample, "ready", lambda *_: True)
+    answers = []
+    for is_compiled in (False, True):
+        monkeypatch.setattr(sampling, "worth_loading", lambda _, own=is_compiled: own)
+        answers.append(sample_regret(name, method=method, iterations=200, seed=3, assess=assess))
+    assert answers[0].to_dict() == answers[1].to_dict()
 
 
 @each_method
@@ -128,19 +133,20 @@ def test_form_and_units_change_nothing(method):
 @each_method
 @pytest.mark.parametrize("assess", [True, False])
 def test_an_interrupted_run_resumes_as_if_it_had_not_stopped(method, assess, tmp_path, monkeypatch):
-    monkeypatch.setattr(sampling, "_NODES_BETWEEN_CHECKS", 1)
-    monkeypatch.setattr(sampling, "_ROOM", 200)
+    monkeypatch.setattr(sampling, "_NODES_BETWEEN_CHECKS", 3)
+    monkeypatch.setattr(sampling, "_NEW_NODES_BETWEEN_CHECKS", 1)
+    monkeypatch.setattr(table, "_ROOM", 200)
     monkeypatch.setattr("ludens.equilibria.sampled_regret.minimisation._PLAYS", 50)
-    rules, calls = card_rules("kuhn:players=3"), []
+    run, calls = sampling.Sampler._run, []
 
-    def after(state, action):
-        calls.append(action)
-        if len(calls) == 2_001:
+    def interrupted(self, goal):
+        calls.append(goal)
+        if len(calls) == 500:
             current_budget().interrupt.set()
-        return rules.after(state, action)
+        return run(self, goal)
 
-    game, options = Altered(rules, after=after), {"method": method, "assess": assess}
-    options |= {"iterations": 120}
+    monkeypatch.setattr(sampling.Sampler, "_run", interrupted)
+    game, options = "kuhn:players=3", {"method": method, "assess": assess, "iterations": 120}
     cut = sample_regret(game, seed=5, checkpoint=tmp_path / "run", **options)
     assert (cut.stopped, 0 < cut.iterations < 120) == ("interrupted", True)
     resumed = sample_regret(game, checkpoint=tmp_path / "run", **options)
@@ -149,9 +155,9 @@ def test_an_interrupted_run_resumes_as_if_it_had_not_stopped(method, assess, tmp
 
 @each_method
 def test_keeping_nodes_changes_nothing(method, monkeypatch):
-    options = {"method": method, "iterations": 60, "seed": 1}
+    options = {"method": method, "iterations": 60, "seed": 1, "assess": False}
     kept = sample_regret("kuhn", **options)
-    monkeypatch.setattr(sampling, "_ROOM", 0)
+    monkeypatch.setattr(table, "_ROOM", 0)
     assert sample_regret("kuhn", **options).to_dict() == kept.to_dict()
 
 
@@ -232,10 +238,5 @@ def test_faulty_rules(game, message, monkeypatch):
         sample_regret(game)
 
 
-def test_draws_resume_anywhere_and_skip_the_impossible():
-    draws = Draws(1, "test")
-    numbers = [draws.draw() for _ in range(4_100)]
-    for position in (0, 7, 4_095, 4_096):
-        resumed = Draws(1, "test", position)
-        assert (resumed.position, resumed.draw()) == (position, numbers[position])
+def test_a_draw_skips_the_impossible():
     assert (pick([0.0, 1.0], 0.0), pick([0.5, 0.49999, 0.0], 0.999999)) == (1, 0)

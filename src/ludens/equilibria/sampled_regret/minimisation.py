@@ -29,8 +29,8 @@ from ludens.equilibria.cfr.targets import (
     iteration_count,
 )
 from ludens.equilibria.records import are_allowed
-from ludens.equilibria.sampled_regret.sampling import Sampler
-from ludens.equilibria.sampled_regret.source import Draws, Source, blaming_rules
+from ludens.equilibria.sampled_regret.sampling import Sampler, WholeTree
+from ludens.equilibria.sampled_regret.source import Source, blaming_rules, draws
 from ludens.equilibria.sampled_regret.table import Table
 from ludens.equilibria.trees.solution import TreeEquilibrium
 from ludens.games.trees import CHANCE
@@ -74,7 +74,7 @@ def estimated(table: Table, seed: int) -> EstimatedProfile:
         own = [entry for entry in table.entries.values() if entry.owner == player]
         labels = made_distinct([entry.label for entry in own], range(1, len(own) + 1))
         pairs = list(zip(labels, own, strict=True))
-        strategies.append({label: tuple(entry.average()) for label, entry in pairs})
+        strategies.append({label: tuple(table.average(entry)) for label, entry in pairs})
         actions.append({label: entry.actions for label, entry in pairs})
     paid, means, errors = np.array(_plays(table, seed)), None, None
     if len(paid) > 1:
@@ -85,7 +85,7 @@ def estimated(table: Table, seed: int) -> EstimatedProfile:
 
 
 def _plays(table: Table, seed: int) -> list[tuple[float, ...]]:
-    source, draw, budget = table.source, Draws(seed, "payoffs").draw, current_budget()
+    source, draw, budget = table.source, draws(seed, "payoffs"), current_budget()
     paid, deadline = list[tuple[float, ...]](), None
     trail: int | None
     while len(paid) < _PLAYS:
@@ -100,7 +100,7 @@ def _plays(table: Table, seed: int) -> list[tuple[float, ...]]:
                 actions, chances = source.chances(state)
             else:
                 actions, entry = list(source.rules.actions(state)), table.find(state, mover, trail)
-                chances = entry.average() if entry else [1 / len(actions)] * len(actions)
+                chances = table.average(entry) if entry else [1 / len(actions)] * len(actions)
             position = pick(chances, draw())
             state, trail = (
                 source.rules.after(state, actions[position]),
@@ -112,7 +112,7 @@ def _plays(table: Table, seed: int) -> list[tuple[float, ...]]:
 
 _DEFAULT_ITERATIONS = 10_000
 # A check takes about as long as an iteration for every so many nodes.
-_NODES_PER_ITERATION = 500
+_NODES_PER_ITERATION = {"external-sampling": 40, "outcome-sampling": 10}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,7 +188,12 @@ def sample_regret(
             if pruning and pruning.tree is not tree:
                 source = Source(pruning.tree)
                 source.probe()
-            run = _Run(Table(source, room), pruning, method, seed)
+            run = _Run(
+                WholeTree(source, pruning.tree) if pruning else Table(source, room),
+                pruning,
+                method,
+                seed,
+            )
             with checkpointed(run, checkpoint) as save_if_due:
                 stopped = run.until(most, tolerance, save_if_due)
         except Stopped as stop:
@@ -201,14 +206,12 @@ def sample_regret(
 
 
 class _Run:
-    def __init__(
-        self, table: Table, pruning: Pruning | None, method: str, seed: int | None
-    ) -> None:
+    def __init__(self, table: Any, pruning: Pruning | None, method: str, seed: int | None) -> None:
         self._table, self._pruning, self._method = table, pruning, method
         self._tree = pruning.tree if pruning else None
         self._players = len(table.source.players)
         self._seed, self._is_seeded = settled_seed(seed), seed is not None
-        self._passes = self._drawn = 0
+        self._sampler = Sampler(table, method, self._seed)
         self._history: dict[int, float] = {}
 
     @cached_property
@@ -220,43 +223,39 @@ class _Run:
         return identity
 
     def snapshot(self) -> tuple[Progress, Arrays]:
-        progress = {"seed": self._seed, "passes": self._passes, "drawn": self._drawn}
+        progress = {
+            "seed": self._seed,
+            "passes": self._sampler.passes,
+            "drawn": self._sampler.drawn,
+        }
         return progress | {"history": list(self._history.items())}, self._table.arrays()
 
     def restore(self, progress: Progress, arrays: Arrays) -> None:
         if self._is_seeded and progress["seed"] != self._seed:
             raise OtherRun("seed")
         self._seed, self._history = progress["seed"], dict(progress["history"])
-        self._passes, self._drawn = progress["passes"], progress["drawn"]
+        place = progress["passes"], progress["drawn"]
+        self._sampler = Sampler(self._table, self._method, self._seed, *place)
+        if not len(arrays["regrets"]) == len(arrays["totals"]) == arrays["sets"][:, 1].sum():
+            raise ValueError("The arrays do not fit together.")
         self._table.restore(arrays)
 
     def until(
         self, most: int, tolerance: float | None, save_if_due: Callable[[], None]
     ) -> str | None:
         """Sample, and say why if that ended early."""
-        tree, budget, players = self._tree, current_budget(), self._players
-        draws = Draws(self._seed, "regret", self._drawn)
-        sampler = Sampler(self._table, self._method, draws.draw)
-
-        def advance(passes: int) -> None:
-            while self._passes < passes:
-                budget.report(f"Iteration {self._passes // players:,}")
-                budget.check()
-                with blaming_rules():
-                    for _ in range(min(16, passes - self._passes)):
-                        sampler.sample(self._passes % players).apply()
-                        self._passes, self._drawn = self._passes + 1, draws.position
-                save_if_due()
-
+        tree, sampler, players = self._tree, self._sampler, self._players
         # Checks fall on the same iterations wherever a run pauses.
-        due = 10 + len(tree) // _NODES_PER_ITERATION if tree else most
+        due = max(10, len(tree) // _NODES_PER_ITERATION[self._method]) if tree else most
         try:
-            while self._passes < most * players:
-                while due * players < self._passes:
+            if not tree:
+                self._table.open()
+            while sampler.passes < most * players:
+                while due * players < sampler.passes:
                     due += due // 4
-                advance(min(due, most) * players)
+                sampler.advance(min(due, most) * players, save_if_due)
                 if tree and due <= most:
-                    gains = assess_policy(tree, self._table.policy(tree)).gains
+                    gains = assess_policy(tree, self._table.policy()).gains
                     self._history[due] = float(sum(gains)) / players
                     if tolerance is not None and max(gains) <= tolerance:
                         break
@@ -269,8 +268,8 @@ class _Run:
         """The solution with the average play so far, measured in the tree if there is one."""
         details = replace(
             blank.details,
-            iterations=self._passes // self._players,
-            sets_met=len(self._table.entries),
+            iterations=self._sampler.passes // self._players,
+            sets_met=len(self._table),
             history=tuple(self._history.items()),
         )
         if self._pruning is None:
@@ -281,7 +280,7 @@ class _Run:
             )
             return replace(blank, seed=self._seed, equilibria=(estimate,), details=details)
         whole, tree = self._pruning.whole, self._pruning.tree
-        worth = assess_policy(tree, policy := self._table.policy(tree))
+        worth = assess_policy(tree, policy := self._table.policy())
         profile = TreeEquilibrium(whole, self._pruning.lifted(policy), worth.payoffs, worth.regret)
         details = replace(
             details,

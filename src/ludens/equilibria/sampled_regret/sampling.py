@@ -1,200 +1,229 @@
-"""External and outcome sampling (Lanctot, Waugh, Zinkevich and Bowling 2009).
+"""The sampler's arrays, and the loop that drives its kernel. They hold a whole tree or grow."""
 
-A pass for one player estimates that player's counterfactual regrets without bias. It changes
-nothing until it is over, so a run can stop anywhere and lose only the pass in hand.
-
-Average play must be weighted by the chance that a set's owner plays to reach it. With two players
-the other's pass samples exactly that. With any other number the remaining players' changing
-strategies would enter the weight, so one more play is sampled in which they move uniformly.
-
-Asking the rules takes most of a pass's time, so the nodes that are met first are kept. They are
-the whole of a small game, and include the opening deals of a large one.
-"""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from operator import mul
+from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import Any
 
-from ludens.equilibria.sampled_regret.table import Entry, Move, Table, Way, moved
-from ludens.games.trees import CHANCE
+import numpy as np
+from numpy.typing import NDArray
+
+from ludens.equilibria.cfr.checkpoints import OtherRun
+from ludens.equilibria.sampled_regret import sampling_kernel as loop
+from ludens.equilibria.sampled_regret.source import BLOCK, Source, blaming_rules, block_of_draws
+from ludens.games.numbers import Floats
+from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.policies import move_weights, uniform_policy
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
-from ludens.runtime.limits import regret as limits
-from ludens.runtime.streams import pick
+from ludens.runtime.jit import worth_loading
 
-_NODES_BETWEEN_CHECKS = 256
-# A kept node counts for its actions and a little more. The room comes to some tens of megabytes.
-_ROOM, _OVERHEAD = 1_000_000, 20
+Arrays = Mapping[str, NDArray[Any]]
+
+_NODES_BETWEEN_CHECKS = 20_000
+_NEW_NODES_BETWEEN_CHECKS = 256
+# The steps of plain Python, as `jit` counts them, that go with one drawn number.
+_STEPS_PER_DRAW = 12
+
+# Each array's type, what it starts as, and what it has an entry for.
+_ARRAYS: dict[str, tuple[type, int, str]] = {
+    "sets": (np.int32, -1, "nodes"),
+    "starts": (np.int64, -1, "nodes"),
+    "children": (np.int32, -1, "branches"),
+    "payoffs": (np.float64, 0, "payoffs"),
+    "owners": (np.int32, 0, "sets"),
+    "firsts": (np.int64, 0, "sets"),
+    "strategy": (np.float64, 0, "moves"),
+    "regrets": (np.float64, 0, "moves"),
+    "totals": (np.float64, 0, "moves"),
+    "met": (np.int32, -1, "sets"),
+    "gains": (np.float64, 0, "moves"),
+    "weights": (np.float64, -1, "sets"),
+    "touched": (np.int32, 0, "sets"),
+    "path": (np.int32, 0, "sets"),
+    "positions": (np.int32, 0, "sets"),
+    "chances": (np.float64, 0, "sets"),
+}
 
 
-class Node:
-    """A player's move has an `entry`, chance's has `chances`, and an end has `payoffs`.
+class Layout:
+    """A game and what has been learned of it. Chance's sets have a strategy that never changes.
 
     Attributes:
-        moves: Each player's last move on the way here.
-        children: Those that are kept, by position; None if this node is not kept itself.
+        sets: Per node, or -1 at an end.
+        starts: Per node, its first place in `children`, or at an end in `payoffs`; -1 for neither.
+        children: The nodes that actions lead to, or -1 where that is not kept.
+        firsts: Per set, its first move; then the number of moves.
+        met: Per set, a node of it that a pass has reached, or -1.
     """
 
-    __slots__ = (
-        "actions", "chances", "children", "depth", "entry", "moves", "payoffs", "state", "way",
-    )  # fmt: skip
+    sets: Any
+    starts: Any
+    children: Any
+    payoffs: Any
+    owners: Any
+    firsts: Any
+    strategy: Any
+    regrets: Any
+    totals: Any
+    met: Any
 
-    def __init__(self, state: Any, way: Way, moves: tuple[Move, ...], depth: int) -> None:
-        self.state, self.way, self.moves, self.depth = state, way, moves, depth
-        self.entry: Entry | None = None
-        self.actions: Sequence[Any] = ()
-        self.chances: Sequence[float] = ()
-        self.payoffs: tuple[float, ...] = ()
-        self.children: dict[int, Node] | None = None
+    def __init__(self, source: Source) -> None:
+        self.source, self._sizes = source, {group: 0 for _, _, group in _ARRAYS.values()}
+        self._arrays: dict[str, Any] = {name: np.empty(0, own[0]) for name, own in _ARRAYS.items()}
 
+    def reserve(self, group: str, size: int) -> None:
+        """Make room. The attributes are views, whose entries are quick for Python to reach."""
+        if size < self._sizes[group]:
+            return
+        size = self._sizes[group] = max(size + 1, self._sizes[group] * 3 // 2)
+        for name, (kind, blank, own) in _ARRAYS.items():
+            if own == group:
+                grown: Any = np.full(size, blank, kind) if blank else np.zeros(size, kind)
+                grown[: len(self._arrays[name])] = self._arrays[name]
+                self._arrays[name] = grown
+                setattr(self, name, grown.data)
+        self.compiled = _grouped(*self._arrays.values())
+        self.plain = _grouped(*(own.data for own in self._arrays.values()))
 
-class Nodes:
-    """The nodes of a table's game. Reaching a player's node enters its set in the table."""
+    def take_up(self, own: int, arrays: Arrays, start: int) -> None:
+        """Give a set its regrets and totals from a checkpoint."""
+        first, end = self.firsts[own], self.firsts[own + 1]
+        for name in "regrets", "totals":
+            self._arrays[name][first:end] = arrays[name][start : start + end - first]
+        loop.match.plain(self.regrets, self.strategy, first, end)
 
-    def __init__(self, table: Table) -> None:
-        self._table, self._source = table, table.source
-        self._room, self._made = _ROOM, 0
-
-    @cached_property
-    def root(self) -> Node:
-        unmoved = (None,) * len(self._source.players)
-        root = self._described(Node(self._source.rules.start(), [None, 0, 0], unmoved, 0))
-        root.children = {}
-        return root
-
-    def after(self, node: Node, position: int) -> Node:
-        """The node that an action leads to. Raises `Stopped` when the budget ends."""
-        children = node.children
-        if children and (child := children.get(position)):
-            return child
-        self._made += 1
-        if not self._made % _NODES_BETWEEN_CHECKS:
-            current_budget().check()
-            limits.MAX_MOVES_IN_A_PLAY.require(node.depth)
-        state = self._source.rules.after(node.state, node.actions[position])
-        moves = moved(node.moves, node.entry, position) if node.entry else node.moves
-        child = self._described(Node(state, [node.way, position, None], moves, node.depth + 1))
-        if children is not None and self._room > 0:
-            self._room -= _OVERHEAD + len(child.actions)
-            children[position], child.children = child, {}
-        return child
-
-    def _described(self, node: Node) -> Node:
-        source, state = self._source, node.state
-        if (mover := source.mover(state)) is None:
-            node.payoffs = source.payoffs(state)
-        elif mover == CHANCE:
-            node.actions, node.chances = source.chances(state)
-        else:
-            node.entry, node.actions = self._table.meet(state, mover, node.way, node.moves[mover])
-        return node
+    def saved(self, trails: Any, sets: Mapping[int, int]) -> dict[str, NDArray[Any]]:
+        """A checkpoint's arrays, from the trails and the trail to each set."""
+        firsts, met = self._arrays["firsts"], np.fromiter(sets, np.int64, len(sets))
+        sizes = firsts[met + 1] - firsts[met]
+        moves = np.arange(sizes.sum()) + np.repeat(firsts[met] + sizes - sizes.cumsum(), sizes)
+        return {
+            "trails": np.array(trails, np.int64).reshape(-1, 2),
+            "sets": np.column_stack([np.array(list(sets.values()), np.int64), sizes]),
+            "regrets": self._arrays["regrets"][moves],
+            "totals": self._arrays["totals"][moves],
+        }
 
 
-# The share of uniform play in outcome sampling that the paper found best.
-_EXPLORATION = 0.6
-_LEAST_CHANCE = 1e-250
+def _grouped(*arrays: Any) -> tuple[Any, ...]:
+    return arrays[:6], arrays[6:10], arrays[10:]
 
 
-@dataclass
-class Update:
-    """What a pass adds: gains to regrets, and weights of current play to the averages."""
+class WholeTree(Layout):
+    """The layout of a tree that has been built, of which the rules need never be asked."""
 
-    gains: list[tuple[Entry, list[float]]] = field(default_factory=list)
-    weights: dict[Entry, float] = field(default_factory=dict)
+    def __init__(self, source: Source, tree: Tree) -> None:
+        super().__init__(source)
+        self._tree, payoffs = tree, source.scaled_leaves(tree).T.ravel()
+        starts = np.append(np.diff(tree.first_moves), 0)[tree.sets].cumsum()
+        starts = np.append(0, starts[:-1])
+        parents = tree.parents[1:]
+        children = np.empty(len(parents), np.int32)
+        places = starts[parents] + tree.moves[1:] - tree.first_moves[tree.sets[parents]]
+        children[places] = np.arange(1, len(tree), dtype=np.int32)
+        starts[tree.leaves] = np.arange(0, len(payoffs), len(tree.players))
+        strategy = move_weights(tree, uniform_policy(tree))
+        given = tree.sets, starts, children, payoffs, tree.owners, tree.first_moves, strategy
+        for (name, (_, _, group)), own in zip(_ARRAYS.items(), given, strict=False):
+            self.reserve(group, len(own) + (name == "owners"))
+            self._arrays[name][: len(own)] = own
 
-    def apply(self) -> None:
-        for entry, weight in self.weights.items():
-            entry.add_play(weight)
-        for entry, gains in self.gains:
-            entry.add_regrets(gains)
+    def _met(self) -> list[int]:
+        return np.flatnonzero(self._arrays["met"][: self._tree.sets_of(CHANCE).start] >= 0).tolist()
+
+    def __len__(self) -> int:
+        return len(self._met())
+
+    def policy(self) -> Floats:
+        """Average play, and uniform play at sets that were never met."""
+        tree = self._tree
+        totals, policy = self._arrays["totals"][: tree.policy_size], uniform_policy(tree)
+        if len(policy):
+            firsts = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
+            sums = np.repeat(np.add.reduceat(totals, firsts[:-1]), np.diff(firsts))
+            np.divide(totals, sums, policy, where=sums > 0)
+        return policy
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        tree, met = self._tree, self._met()
+        ends = nodes = self._arrays["met"][met]
+        is_passed = np.arange(len(tree)) == 0
+        while len(nodes := np.unique(nodes[~is_passed[nodes]])):
+            is_passed[nodes], nodes = True, tree.parents[nodes]
+        parents = tree.parents[nodes := np.flatnonzero(is_passed)[1:]]
+        numbers = is_passed.cumsum() - 1
+        positions = tree.moves[nodes] - tree.first_moves[tree.sets[parents]]
+        trails = np.column_stack([numbers[parents], positions])
+        return self.saved(trails, dict(zip(met, numbers[ends].tolist(), strict=True)))
+
+    def restore(self, arrays: Arrays) -> None:
+        tree, nodes, start = self._tree, [0], 0
+        for before, position in arrays["trails"].tolist():
+            if (child := next(islice(tree.children(nodes[before]), position, None), None)) is None:
+                raise OtherRun("game")
+            nodes.append(child)
+        for trail, size in arrays["sets"].tolist():
+            own = self.sets[nodes[trail]]
+            if own < 0 or self.owners[own] == CHANCE or len(tree.moves_at(own)) != size:
+                raise OtherRun("game")
+            self.met[own] = nodes[trail]
+            self.take_up(own, arrays, start)
+            start += size
 
 
 class Sampler:
-    def __init__(self, table: Table, method: str, draw: Callable[[], float]) -> None:
-        self._nodes, self._draw, self._players = Nodes(table), draw, len(table.source.players)
-        self._regrets = self._external if method == "external-sampling" else self._outcome
+    """Passes for each player in turn.
 
-    def sample(self, player: int) -> Update:
-        update = self._regrets(player)
-        if self._players != 2:
+    Args:
+        passes: How many have been made before, in which so many numbers were `drawn`.
+    """
 
-            def behave(entry: Entry) -> list[float]:
-                count = len(entry.actions)
-                return entry.strategy if entry.owner == player else [1 / count] * count
+    def __init__(
+        self, layout: Layout, method: str, seed: int, passes: int = 0, drawn: int = 0
+    ) -> None:
+        self._layout, self._seed, self._block = layout, seed, -1
+        self._kind = len(layout.source.players), int(method == "external-sampling")
+        self._state = np.zeros(loop.STATE_SIZE, np.int64)
+        self._state[[loop.PASSES, loop.DRAWN, loop.SETTLED]] = passes, drawn, drawn
+        self._is_compiled = False
 
-            steps, _ = self._play(behave)
-            update.weights = {entry: 1.0 for entry, _, _ in steps if entry.owner == player}
-        return update
+    @property
+    def passes(self) -> int:
+        return int(self._state[loop.PASSES])
 
-    def _external(self, player: int) -> Update:
-        """Try each of the player's actions, and sample everyone else's."""
-        node, after, draw, update = self._nodes.root, self._nodes.after, self._draw, Update()
-        weights = update.weights
-        # The player's own nodes on the way here, each with the values of the actions tried.
-        stack: list[tuple[Node, Entry, list[float]]] = []
-        while True:
-            if node.chances:
-                position = pick(node.chances, draw())
-            elif entry := node.entry:
-                if entry.owner == player:
-                    position = 0
-                    stack.append((node, entry, []))
-                else:
-                    position = pick(entry.strategy, draw())
-                    weights[entry] = weights.get(entry, 0.0) + 1
-            else:
-                value = node.payoffs[player]
-                while stack:
-                    node, entry, values = stack[-1]
-                    values.append(value)
-                    if (position := len(values)) < len(node.actions):
-                        break
-                    value = sum(map(mul, entry.strategy, values))
-                    update.gains.append((entry, [v - value for v in values]))
-                    stack.pop()
-                else:
-                    return update
-            node = after(node, position)
+    @property
+    def drawn(self) -> int:
+        return int(self._state[loop.SETTLED])
 
-    def _play(
-        self, behave: Callable[[Entry], list[float]]
-    ) -> tuple[list[tuple[Entry, int, float]], tuple[float, ...]]:
-        """One play: each player's move with the chance that it had, and the payoffs."""
-        node, after, draw, steps = self._nodes.root, self._nodes.after, self._draw, []
-        while node.actions:
-            if entry := node.entry:
-                position = pick(chances := behave(entry), draw())
-                steps.append((entry, position, chances[position]))
-            else:
-                position = pick(node.chances, draw())
-            node = after(node, position)
-        return steps, node.payoffs
-
-    def _outcome(self, player: int) -> Update:
-        """Sample one play in which the player explores, and divide by the chance of its moves."""
-
-        def behave(entry: Entry) -> list[float]:
-            if entry.owner != player:
-                return entry.strategy
-            floor = _EXPLORATION / len(entry.actions)
-            return [floor + (1 - _EXPLORATION) * p for p in entry.strategy]
-
-        (steps, payoffs), update, sampled = self._play(behave), Update(), 1.0
-        for entry, _, chance in steps:
-            if entry.owner != player:
-                update.weights[entry] = 1 / sampled
-            elif (sampled := sampled * chance) < _LEAST_CHANCE:
+    def advance(self, last: int, now_and_then: Callable[[], None]) -> None:
+        """Go on until `last` passes are done. Raises `Stopped` when the budget ends."""
+        layout, state, budget = self._layout, self._state.data, current_budget()
+        while state[loop.PASSES] < last:
+            budget.report(f"Iteration {self.passes // self._kind[0]:,}")
+            budget.check()
+            if (block := state[loop.DRAWN] // BLOCK) != self._block:
+                self._draws, self._block = block_of_draws(self._seed, "regret", block), block
+            goal = *self._kind, last, _NODES_BETWEEN_CHECKS, block * BLOCK
+            if not self._is_compiled and worth_loading(_STEPS_PER_DRAW * BLOCK):
+                arguments = *layout.compiled, self._draws, self._state, goal
+                self._is_compiled = loop.sample.ready(*arguments)
+            with blaming_rules():
+                verdict = self._run(goal)
+            if verdict == loop.TOO_UNLIKELY:
                 raise InputError(
-                    "a player makes so many choices in one play that outcome sampling's weights "
-                    "would overflow"
+                    "A player makes so many choices in one play that outcome sampling's weights "
+                    "would overflow."
                 )
-        value = payoffs[player] / sampled
-        for entry, position, _ in reversed(steps):
-            if entry.owner == player:
-                gains = [-value * entry.strategy[position]] * len(entry.actions)
-                gains[position] += value
-                update.gains.append((entry, gains))
-                value *= entry.strategy[position]
-        return update
+            now_and_then()
+
+    def _run(self, goal: Any) -> int:
+        layout: Any = self._layout
+        state, is_compiled = self._state.data, self._is_compiled
+        form: Any = loop.sample.compiled if is_compiled else loop.sample.plain
+        rest = (self._draws, self._state, goal) if is_compiled else (self._draws.data, state, goal)
+        for _ in range(_NEW_NODES_BETWEEN_CHECKS):
+            verdict: int = form(*(layout.compiled if is_compiled else layout.plain), *rest)
+            if verdict != loop.UNKNOWN_NODE:
+                break
+            state[loop.NODE] = layout.after(state[loop.NODE], state[loop.POSITION])
+        return verdict

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import chain, count
+from math import lcm
 from os.path import isfile
 from typing import Any
 
+import numpy as np
+
 from ludens.catalog.cards import CARD_RULES, CardRules
 from ludens.equilibria.cfr.checkpoints import fingerprint
-from ludens.games.numbers import exact
+from ludens.games.numbers import Floats, exact, quotients
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.builder import Rules, owner_of
 from ludens.games.trees.menus import distribution
@@ -24,30 +28,17 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import regret as limits
 from ludens.runtime.streams import pick, stream
 
-_BLOCK = 4_096
+BLOCK = 4_096
 
 
-class Draws:
-    """Each block of numbers has its own key, so a run can be taken up at any `position`."""
+def block_of_draws(seed: int, task: str, block: int) -> Floats:
+    """Each block has its own key, so a run can be taken up anywhere."""
+    return stream(seed, task, block).random(BLOCK)[::-1].copy()
 
-    def __init__(self, seed: int, task: str, position: int = 0) -> None:
-        self._key = seed, task
-        self._blocks, used = divmod(position, _BLOCK)
-        self._refill()
-        del self._left[_BLOCK - used :]
 
-    def _refill(self) -> None:
-        self._left: list[float] = stream(*self._key, self._blocks).random(_BLOCK).tolist()
-        self._blocks += 1
-
-    @property
-    def position(self) -> int:
-        return self._blocks * _BLOCK - len(self._left)
-
-    def draw(self) -> float:
-        if not self._left:
-            self._refill()
-        return self._left.pop()
+def draws(seed: int, task: str) -> Callable[[], float]:
+    """A function that gives those numbers one by one."""
+    return chain.from_iterable(block_of_draws(seed, task, n).tolist() for n in count()).__next__
 
 
 _PROBES = 64
@@ -116,9 +107,19 @@ class Source:
         scales = zip(self._exact(payoffs), self.centres, self.spreads, strict=True)
         return tuple(float((payoff - centre) / spread) for payoff, centre, spread in scales)
 
+    def scaled_leaves(self, tree: Tree) -> Floats:
+        """`payoffs` as ``[player, leaf]``, in the tree of this game."""
+        unit, rows = 1 if self._tree else tree.denominator, []
+        for own, centre, spread in zip(tree.leaf_payoffs, self.centres, self.spreads, strict=True):
+            factor = lcm((centre * unit).denominator, (spread * unit).denominator)
+            is_small = (int(abs(own).max()) + 1) * factor < 2**61
+            tops = (own if is_small else own.astype(object)) * factor - int(centre * unit * factor)
+            rows.append(quotients(tops, int(spread * unit * factor)))
+        return np.array(rows)
+
     def probe(self) -> None:
         """Settle the scale of payoffs, an estimate of size (Knuth 1975) and an `identity`."""
-        draw, budget, digest = Draws(0, "probe").draw, current_budget(), hashlib.sha256()
+        draw, budget, digest = draws(0, "probe"), current_budget(), hashlib.sha256()
         ends, nodes, moves = list[list[Fraction]](), 0.0, 0
         while len(ends) < _PROBES and moves < _PROBED_MOVES:
             state, width, depth = self.rules.start(), 1.0, 0
