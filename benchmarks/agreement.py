@@ -6,7 +6,7 @@ import ludens
 from benchmarks import lrsnash
 from benchmarks.timing import print_table
 from ludens.equilibria.two_players.steered_search import SteeredSearch
-from ludens.equilibria.two_players.vertices import as_strategy
+from ludens.games.profiles import as_strategy
 
 GAMES = 5_000
 

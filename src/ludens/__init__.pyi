@@ -43,6 +43,7 @@ from ludens.studies.commitment.ranking import rank as rank
 
 from ludens.sweeps.sweep import sweep as sweep
 
+from ludens.solving.batches import solve_many as solve_many
 from ludens.solving.talk import with_cheap_talk as with_cheap_talk
 from ludens.formats.lab_logs import read_decisions as read_decisions
 from ludens.games import NormalForm as NormalForm

@@ -5,6 +5,7 @@ Checking on arrival means that a run which is stopped has nothing left to do but
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from ludens.equilibria.records import Checked, Equilibrium, are_allowed, is_same
@@ -15,6 +16,7 @@ from ludens.runtime.limits.tables import MAX_LISTED_PROBABILITIES
 
 Item = TypeVar("Item")
 Found = TypeVar("Found", bound=Checked)
+_Order = tuple[int, list[int], list[float]]
 
 
 class ListIsFull(Exception):
@@ -59,7 +61,7 @@ class TableListing(Listing[Equilibrium]):
         worth = self.assessor(profile)
         found = Equilibrium(profile, worth.payoffs, worth.regret)
         if found.exact:
-            return found, found.regret == 0
+            return found, not found.regret
         return found, are_allowed(worth.gains, self._game, profile, self._tolerance)
 
     def extend(self, profiles: Iterable[Profile]) -> None:
@@ -87,23 +89,25 @@ class TableListing(Listing[Equilibrium]):
     def _add(self, profile: Profile) -> None:
         found, passed = self.checked(profile)
         if passed:
-            orders = [self._order(strategy, found.exact) for strategy in profile]
-            self._orders.append((sum(order[0] for order in orders), orders))
+            orders = list(map(self._exact_order if found.exact else _rough_order, profile))
+            self._orders.append((sum(map(itemgetter(0), orders)), orders))
             self.equilibria.append(found)
         else:
             self.reject(found)
 
-    def _order(self, strategy: Strategy, exact: bool) -> tuple[int, list[int], list[float]]:
-        if exact:
-            own = self.assessor.weights(strategy)
-            return len(own.actions), own.actions, [-weight / own.total for weight in own.weights]
-        played = support(strategy)
-        return len(played), played, [-float(strategy[action]) for action in played]
+    def _exact_order(self, strategy: Strategy) -> _Order:
+        own = self.assessor.weights(strategy)
+        return len(own.actions), own.actions, list(map((-own.total).__rtruediv__, own.weights))
 
     def simplest_first(self) -> list[Equilibrium]:
         """The list in an order that does not depend on how its entries were found."""
         places = sorted(range(len(self._orders)), key=self._orders.__getitem__)
         return [self.equilibria[place] for place in places]
+
+
+def _rough_order(strategy: Strategy) -> _Order:
+    played = support(strategy)
+    return len(played), played, [-float(strategy[action]) for action in played]
 
 
 def by_outcome(

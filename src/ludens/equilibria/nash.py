@@ -91,7 +91,7 @@ class _Job:
 
     def _enumerate_if_quick(self) -> Search | None:
         search = Enumeration(self.undominated)
-        if not search.is_small or (not search.is_plain and self.undominated.has_outliers):
+        if not search.is_small or (not search.is_tiny and self.undominated.has_outliers):
             search = Enumeration(self.core)
         if search.is_small:
             return self._enumerate(search, trial=False)
@@ -252,21 +252,26 @@ def _by_payoffs(
     equilibria: list[Equilibrium], symmetric: Reduction | None
 ) -> tuple[list[Equilibrium], int]:
     """`by_outcome`, where an outcome is everyone's payoffs. Symmetric play is favoured."""
-    rounded = {id(e): tuple([f"{float(p) + 0.0:.11g}" for p in e.payoffs]) for e in equilibria}
-    # Ratios hash far quicker than Fractions.
-    exact = {id(e): tuple([p.as_integer_ratio() for p in e.payoffs]) for e in equilibria if e.exact}
-    nearest = {rounded[key]: paid for key, paid in exact.items()}
+
+    def rounded(found: Equilibrium) -> tuple[str, ...]:
+        return tuple([f"{float(payoff) + 0.0:.11g}" for payoff in found.payoffs])
+
+    def ratios(found: Equilibrium) -> Hashable:
+        return tuple([payoff.as_integer_ratio() for payoff in found.payoffs])  # Quick to hash.
+
+    are_exact = all(found.exact for found in equilibria)
+    nearest = {} if are_exact else {rounded(e): ratios(e) for e in equilibria if e.exact}
 
     def outcome(found: Equilibrium) -> Hashable:
-        return exact.get(id(found)) or nearest.get(own := rounded[id(found)], own)
+        return ratios(found) if found.exact else nearest.get(own := rounded(found), own)
 
     if not symmetric:
-        return by_outcome(equilibria, outcome, mirrored=lambda found: rounded[id(found)])
+        return by_outcome(equilibria, outcome, mirrored=rounded)
     return by_outcome(
         equilibria,
         outcome,
         favoured=lambda found: symmetric.plays_alike(found.strategies),
-        mirrored=lambda found: tuple(sorted(rounded[id(found)])),
+        mirrored=lambda found: tuple(sorted(rounded(found))),
     )
 
 

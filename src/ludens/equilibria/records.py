@@ -1,6 +1,6 @@
 """What solvers hand back, and the checked equilibria that users receive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import le
@@ -85,15 +85,17 @@ def assessed(game: NormalForm, profile: Profile) -> Equilibrium:
     return Equilibrium(profile, worth.payoffs, worth.regret)
 
 
-def is_same(first: Sequence[Sequence[Number]], second: Sequence[Sequence[Number]]) -> bool:
+def is_same(first: Iterable[Iterable[Number]], second: Iterable[Iterable[Number]]) -> bool:
     """Whether two profiles are equal, or differ by no more than the noise of a numerical search."""
-    pairs = zip(chain(*first), chain(*second), strict=True)
-    return all(
-        abs(float(p) - float(q)) < _NOISE
-        if isinstance(p, float) or isinstance(q, float)
-        else p is q or p == q
-        for p, q in pairs
-    )
+    for p, q in zip(chain(*first), chain(*second), strict=True):
+        if p is q:
+            continue
+        if isinstance(p, float) or isinstance(q, float):
+            if not abs(float(p) - float(q)) < _NOISE:
+                return False
+        elif p != q:
+            return False
+    return True
 
 
 def allowed_gains(

@@ -80,11 +80,10 @@ class Reduction:
 
     def plays_alike(self, profile: Profile) -> bool:
         """Whether all play alike in a profile of the whole, if this is a `symmetric` part."""
-        first, *rest = (
-            ([own[action] for action in order],)
-            for own, order in zip(profile, self.kept, strict=True)
+        return all(
+            is_same([map(profile[0].__getitem__, self.kept[0])], [map(own.__getitem__, order)])
+            for own, order in zip(profile[1:], self.kept[1:], strict=True)
         )
-        return all(first == other or is_same(first, other) for other in rest)
 
 
 def with_zeros(weights: Sequence[Any], kept: Sequence[int], size: int) -> tuple[Any, ...]:
@@ -146,15 +145,19 @@ def matching_actions(game: NormalForm) -> list[list[int]] | None:
         return None
     first = game.actions[0]
     orders = [list(range(len(first)))] * len(game.shape)
-    if all(set(own) == set(first) for own in game.actions):
+    if len(set(game.actions)) > 1 and all(set(own) == set(first) for own in game.actions):
         places = ({label: place for place, label in enumerate(own)} for own in game.actions)
         orders = [[own[label] for label in first] for own in places]
     # The order within one line tells most games apart, at no cost even in a large table.
-    rest = [own[0] for own in orders[2:]]
     tables: Any = game.comparable
-    lines = tables[0, 0, orders[1], *rest], tables[1, :, orders[1][0], *rest]
-    if (lines[0].argsort(kind="stable") != lines[1].argsort(kind="stable")).any():
+    rest = [own[0] for own in orders[2:]]
+    across, down = tables[0, 0, :, *rest].tolist(), tables[1, :, orders[1][0], *rest].tolist()
+    if sorted(orders[0], key=lambda a: across[orders[1][a]]) != sorted(
+        orders[0], key=down.__getitem__
+    ):
         return None
+    if orders[1] == orders[0] and len(orders) == 2 and (tables[0] == tables[1].T).all():
+        return orders
     if np.abs(np.sort(game.normalized[0], None) - np.sort(game.normalized[1], None)).max() > 1e-9:
         return None
     aligned = game.restricted(orders)

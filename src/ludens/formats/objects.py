@@ -73,6 +73,8 @@ class _FrameGrid(Grid):
 
 def game_of(payoffs: Any, kind: str | None) -> NormalForm:
     """The game of arrays, nested lists, data frames or a dict of cells."""
+    if type(payoffs) is np.ndarray and payoffs.ndim > 2 and kind != PAIRS:
+        return NormalForm(payoffs)
     if is_frame(payoffs := stacked(payoffs)):
         frame = Frame.of(payoffs)
         if frame.down or frame.across or isinstance(frame.cells[0][0], str):

@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games.sizes import check_table_size
@@ -156,6 +157,8 @@ def unlabelled(payoffs: Any, actions: Sequence[Sequence[object]] = ()) -> tuple[
     Args:
         actions: Labels that the caller has. Where they are the same ones, they give the order.
     """
+    if type(payoffs) is np.ndarray:
+        return payoffs, []
     payoffs = stacked(payoffs)
     is_pair = isinstance(payoffs, list | tuple) and len(payoffs) == 2
     parts = list(map(stacked, payoffs)) if is_pair else [payoffs]

@@ -113,7 +113,7 @@ class NormalForm(Displayable):
         scaled = in_lowest_terms(whole, denominator)
         self.__dict__.update(_given=frozen(scaled[0]), _scaled=scaled)
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         """The number of actions of each player."""
         return self._given.shape[1:]
@@ -173,15 +173,21 @@ class NormalForm(Displayable):
         Rescaling or shifting a player's payoffs leaves this array as it is, so solvers that read
         only this or `normalized` cannot be affected by units.
         """
-        tables = []
-        for own in self.numerators:
-            shifted = own - own.min()
-            tables.append(shifted // (np.gcd.reduce(shifted, axis=None) or 1))
-        return frozen(narrowed(np.stack(tables)))
+        rows = self.numerators.reshape(len(self.shape), -1)
+        rows = rows - np.minimum.reduce(rows, 1, keepdims=True)
+        rows //= np.maximum(np.gcd.reduce(rows, 1, keepdims=True), 1)
+        return frozen(narrowed(rows.reshape(self._given.shape)))
 
     @cached_property
     def normalized(self) -> Floats:
         """Each player's payoffs mapped onto [0, 1], to within 1e-14 of the exact values."""
+        if self._given.dtype == np.int64:
+            rows = self.canonical.reshape(len(self.shape), -1)
+            return frozen(
+                (rows / rows.max(1, keepdims=True, initial=1))
+                .astype(float)
+                .reshape(self._given.shape)
+            )
         tables = np.empty(self._given.shape)
         for player, (low, high) in enumerate(self.bounds):
             # Far from zero, a float's distance from its shortest decimal is too much of the range.

@@ -5,10 +5,10 @@ A profile of Fractions is assessed exactly, and one that holds a float in floati
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, compress, count
 from operator import mul
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,9 @@ _FLOAT_SLACK = 1e-9
 # Among more actions than this, floats first rule out those that trail by far more than rounding.
 _MAX_ACTIONS_UNSCREENED = 40
 _CLEARLY_WORSE = 1e-7
+_MAX_ACTIONS_IN_LISTS = 20
+# The equilibria of a game with many ties repeat a few fractions.
+ratio: Callable[[int, int], Fraction] = lru_cache(maxsize=4096)(Fraction)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ class Assessment:
 
     @property
     def regret(self) -> Number:
-        return max(self.gains)
+        # Fractions compare slowly, and mostly there is nothing to compare.
+        return max(self.gains) if any(self.gains) else self.gains[0]
 
     def stakes(self, game: Any) -> list[Fraction]:
         """For each player, the amount beside which a gain is called small."""
@@ -52,7 +56,14 @@ class Assessment:
 
 def is_exact(profile: Sequence[Sequence[Number]]) -> bool:
     """Whether no probability is a float."""
-    return not any(issubclass(kind, float) for kind in set(map(type, chain(*profile))))
+    kinds = set(map(type, chain(*profile)))
+    return kinds == {Fraction} or not any(issubclass(kind, float) for kind in kinds)
+
+
+def as_strategy(weights: Sequence[int]) -> Strategy:
+    """Whole weights as probabilities."""
+    total = sum(weights)
+    return tuple([ratio(weight, total) if weight else _ZERO for weight in weights])
 
 
 def support(strategy: Sequence[Number]) -> list[int]:
@@ -84,7 +95,7 @@ def cell_payoffs(game: "NormalForm", cell: Sequence[int]) -> tuple[Fraction, ...
 
 def best_reply_marks(game: "NormalForm") -> NDArray[np.bool_]:
     """``marks[player, a0, a1, ...]``: whether the player's action is a best reply in that cell."""
-    return np.stack(
+    return np.array(
         [own == own.max(axis=player, keepdims=True) for player, own in enumerate(game.comparable)]
     )
 
@@ -153,7 +164,7 @@ def assess(game: "NormalForm", profile: Sequence[Sequence[Number]]) -> Assessmen
     return Assessor(game)(profile)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class WholeWeights:
     """An exact strategy as whole numbers on its support."""
 
@@ -173,17 +184,22 @@ class Assessor:
     """Assesses many profiles of one game, sharing work where they share strategy objects."""
 
     def __init__(self, game: "NormalForm") -> None:
-        self._game = game
+        self._game, self._shape = game, game.shape
+        # For each of two players, the payoffs against each opposing action. NumPy's calls would
+        # cost more than the sums of a small table.
+        self._lines: list[list[list[int]]] = []
+        if len(self._shape) == 2 and max(self._shape) <= _MAX_ACTIONS_IN_LISTS:
+            self._lines = [game.numerators[0].T.tolist(), game.numerators[1].tolist()]
         # Keyed by identity, because hashing a tuple of Fractions costs more than it would save.
         self._weights: dict[int, WholeWeights] = {}
         self._replies: dict[tuple[object, ...], tuple[list[int], Fraction]] = {}
 
     def __call__(self, profile: Sequence[Sequence[Number]]) -> Assessment:
-        if tuple(map(len, profile)) != self._game.shape:
-            raise InputError(f"Give one strategy per player, of lengths {self._game.shape}.")
-        if not is_exact([strategy for strategy in profile if id(strategy) not in self._weights]):
+        if tuple(map(len, profile)) != self._shape:
+            raise InputError(f"Give one strategy per player, of lengths {self._shape}.")
+        if not is_exact(profile):
             return self._in_floats([np.asarray(strategy, dtype=np.float64) for strategy in profile])
-        mixtures = [self.weights(strategy) for strategy in profile]
+        mixtures = list(map(self.weights, profile))
         payoffs, gains = [], []
         for player, own in enumerate(mixtures):
             replies, best = self.best_replies(mixtures, player)
@@ -198,40 +214,48 @@ class Assessor:
 
     def weights(self, strategy: Sequence[Any]) -> WholeWeights:
         """A strategy of Fractions or integers, checked to be a distribution."""
-        if id(strategy) not in self._weights:
-            actions = support(strategy)
-            bottoms = [int(strategy[action].denominator) for action in actions]
-            total = math.lcm(*bottoms)
-            weights = [
-                int(strategy[action].numerator) * (total // bottom)
-                for action, bottom in zip(actions, bottoms, strict=True)
-            ]
-            if sum(weights) != total or min(weights) < 0:
-                raise InputError("A strategy's probabilities are not negative and sum to 1.")
-            self._weights[id(strategy)] = WholeWeights(strategy, actions, weights, total)
-        return self._weights[id(strategy)]
+        if known := self._weights.get(id(strategy)):
+            return known
+        actions, tops, bottoms = [], [], []
+        for action, share in enumerate(strategy):
+            if share is not _ZERO and (top := share.numerator):
+                actions.append(action)
+                tops.append(int(top))
+                bottoms.append(int(share.denominator))
+        total = math.lcm(*bottoms)
+        weights = list(map(mul, tops, map(total.__floordiv__, bottoms)))
+        if sum(weights) != total or min(weights) < 0:
+            raise InputError("A strategy's probabilities are not negative and sum to 1.")
+        known = self._weights[id(strategy)] = WholeWeights(strategy, actions, weights, total)
+        return known
 
     def best_replies(
         self, mixtures: Sequence[WholeWeights], player: int
     ) -> tuple[list[int], Fraction]:
         """The player's best replies to the others' strategies, and what they earn."""
         key = (player, *mixtures[:player], *mixtures[player + 1 :])
-        if key not in self._replies:
-            game = self._game
-            actions: Sequence[int] = range(game.shape[player])
-            if len(actions) > _MAX_ACTIONS_UNSCREENED and game.comparable.dtype.kind == "f":
-                rough = contract(game.normalized[player], [m.floats() for m in mixtures], player)
-                actions = np.flatnonzero(rough > rough.max() - _CLEARLY_WORSE).tolist()
-            values, denominator = self.values(mixtures, player, actions)
-            best = max(values)
-            replies = [a for a, value in zip(actions, values, strict=True) if value == best]
-            self._replies[key] = replies, Fraction(best, denominator)
-        return self._replies[key]
+        if known := self._replies.get(key):
+            return known
+        game = self._game
+        actions: Sequence[int] = range(self._shape[player])
+        if len(actions) > _MAX_ACTIONS_UNSCREENED and game.comparable.dtype.kind == "f":
+            rough = contract(game.normalized[player], [m.floats() for m in mixtures], player)
+            actions = np.flatnonzero(rough > rough.max() - _CLEARLY_WORSE).tolist()
+        values, denominator = self.values(mixtures, player, actions)
+        best = max(values)
+        replies = list(compress(actions, map(best.__eq__, values)))
+        known = self._replies[key] = replies, ratio(best, denominator)
+        return known
 
     def values(
         self, mixtures: Sequence[WholeWeights], player: int, actions: Sequence[int]
     ) -> tuple[list[int], int]:
         """What some of the player's actions earn, as numerators and their denominator."""
+        if self._lines:
+            other = mixtures[1 - player]
+            lines = zip(*map(self._lines[player].__getitem__, other.actions), strict=False)
+            values = [sum(map(mul, line, other.weights)) for line in lines]
+            return list(map(values.__getitem__, actions)), self._game.denominator * other.total
         axes: list[Any] = [mixture.actions for mixture in mixtures]
         axes[player] = actions
         # As `np.ix_`, whose checks would cost more than the rest of a small assessment.

@@ -57,7 +57,7 @@ def payoff_array(payoffs: Any, *, cells: bool = False) -> NDArray[Any]:
 
 def _has_cells(payoffs: Any, shape: tuple[int, ...]) -> bool:
     """Tuples inside lists are cells. Inside tuples, or beside lists, they may as well be rows."""
-    if len(shape) < 3 or prod(shape) > MAX_PAYOFFS:
+    if len(shape) < 3 or prod(shape) > MAX_PAYOFFS or _is_numeric(payoffs):
         return False
     holders = _tuple_holders(payoffs, len(shape))
     if holders == {None} or not holders & {None, tuple}:
@@ -139,6 +139,8 @@ def _unwrapped(value: Any) -> Any:
 
 def declared_shape(payoffs: Any) -> tuple[int, ...]:
     """The lengths of nested lists, by their first entries."""
+    if _is_numeric(payoffs) and payoffs.size and payoffs.ndim <= MAX_PLAYERS + 1:
+        return tuple(payoffs.shape)
     shape: list[int] = []
     while is_list(payoffs := _unwrapped(payoffs)):
         if not len(payoffs):
@@ -150,13 +152,19 @@ def declared_shape(payoffs: Any) -> tuple[int, ...]:
     return tuple(shape)
 
 
+def _is_numeric(value: Any) -> bool:
+    """Whether it is a plain array whose entries NumPy holds as they are meant."""
+    return type(value) is np.ndarray and (value.dtype.kind in "iub" or value.dtype == np.float64)
+
+
 def _numeric_array(payoffs: Any, shape: tuple[int, ...]) -> NDArray[Any] | None:
     """The payoffs without a Python loop, if they are arrays that stack with nothing rounded."""
+    if _is_numeric(payoffs):
+        return payoffs
     parts = list(map(_unwrapped, _unwrapped(payoffs)))
     if not all(isinstance(part, np.ndarray) and part.shape == shape[1:] for part in parts):
         return None
-    kind = parts[0].dtype
-    if all(part.dtype == kind for part in parts) and (kind.kind in "iub" or kind == np.float64):
+    if _is_numeric(parts[0]) and all(part.dtype == parts[0].dtype for part in parts):
         return np.asarray(payoffs)
     return None
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from ludens.games.profiles import Assessment
@@ -26,7 +28,13 @@ class Solver:
     fixed: Options = field(default_factory=dict)
 
     def __call__(self, game: Any, options: Options) -> Solution[Any]:
-        return resolve_name(f"ludens.equilibria.{self.function}")(game, **self.fixed, **options)
+        module, name = self.function.split(":")
+        return getattr(_module(module), name)(game, **self.fixed, **options)
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"ludens.equilibria.{name}")
 
 
 @dataclass(frozen=True)

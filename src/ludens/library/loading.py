@@ -9,6 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ludens.catalog import GAMES
 from ludens.catalog.entries import GRID_PARAMETERS, Entry
 from ludens.catalog.lettered import LetteredEntry
@@ -102,6 +104,8 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
     # Most commands name a game of the catalogue, and so start without the readers.
     from ludens.formats.objects import game_of, is_pasted, read_pasted
 
+    if type(source) in (np.ndarray, list) and is_list(source):
+        return game_of(source, kind)
     if isinstance(source, str) and is_game_text(source) and not is_pasted(source):
         return read_game_text(source, "The game", Letters(free=free))
     if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):

@@ -19,11 +19,21 @@ _FEW_STEPS = 50_000
 _FEW_STEPS_ONCE_LOADED = 2_000
 # The plain form cannot be stopped when the compiled one is ready, so one call must be shorter.
 _STEPS_WHILE_COMPILING = 4_000_000
+_STEPS_OF_LOADING = 1_000_000
+
+_plain_steps = 0.0
 
 
 def loaded() -> bool:
     """Whether this process has already paid for loading Numba."""
     return "numba.np.arraymath" in sys.modules  # Imported only to compile or load machine code.
+
+
+def worth_loading(steps: float) -> bool:
+    """Whether Numba is loaded, or these steps bring the plain ones so far to the cost of that."""
+    global _plain_steps
+    _plain_steps += steps
+    return _plain_steps > _STEPS_OF_LOADING or loaded()
 
 
 class Kernel(Generic[Arguments, Outcome]):
@@ -48,7 +58,7 @@ class Kernel(Generic[Arguments, Outcome]):
 
     def over(self, steps: float) -> Callable[Arguments, Outcome]:
         """The form that suits a call of about so many steps. Both must give the same digits."""
-        if steps <= (min(_FEW_STEPS, _FEW_STEPS_ONCE_LOADED) if loaded() else _FEW_STEPS):
+        if steps <= _FEW_STEPS and (steps <= _FEW_STEPS_ONCE_LOADED or not worth_loading(steps)):
             return self.plain
         if steps > _STEPS_WHILE_COMPILING:
             return self.compiled

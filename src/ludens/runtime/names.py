@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -23,6 +24,7 @@ def deferred(function: str, **fixed: Any) -> Callable[..., Any]:
     return lambda *given: resolve_name(f"ludens.{function}")(*given, **fixed)
 
 
+@lru_cache(1_024)
 def plain_name(text: str) -> str:
     """A name as catalogues spell it: ``Prisoner's Dilemma`` becomes ``prisoners-dilemma``."""
     return re.sub(r"[\s_]+", "-", re.sub("['’]", "", text.strip().casefold()))

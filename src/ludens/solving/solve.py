@@ -134,8 +134,9 @@ def solve(
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
     game = game if as_given else load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     with limited(time_limit, workers):
-        result = solved(game, concept, options, BY_SAMPLING if as_given else None)
-    result = replace(result, settings={**result.settings, "time_limit": time_limit})
+        result = solved(
+            game, concept, options, BY_SAMPLING if as_given else None, time_limit=time_limit
+        )
     if policy is not None and getattr(result, "equilibria", None):
         from ludens.library.policies import save_policy
 
@@ -144,9 +145,13 @@ def solve(
 
 
 def solved(
-    game: Any, concept: str, options: Options, solver: Solver | None = None
+    game: Any, concept: str, options: Options, solver: Solver | None = None, **noted: Any
 ) -> Solution[Any]:
-    """`solve` under the current budget, for a loaded game. Options that are None are left out."""
+    """`solve` under the current budget, for a loaded game. Options that are None are left out.
+
+    Args:
+        noted: Further settings to record in the answer.
+    """
     options = {name: value for name, value in options.items() if value is not None}
     taken: dict[str, Any] = {}
     try:
@@ -159,7 +164,7 @@ def solved(
             taken = {"method": solver.fixed["method"], **taken}
     except Stopped as stop:
         result = Solution(game=game, concept=concept, stopped=str(stop))
-    return replace(result, settings={**result.settings, "concept": concept, **taken})
+    return replace(result, settings={**result.settings, "concept": concept, **taken, **noted})
 
 
 def _concept_named(name: object) -> str:

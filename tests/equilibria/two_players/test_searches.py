@@ -1,6 +1,7 @@
 import hashlib
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,12 +10,12 @@ from hypothesis import strategies as st
 
 from benchmarks.agreement import tied_game
 from ludens import NormalForm
-from ludens.equilibria.two_players import steered_search
-from ludens.equilibria.two_players import zero_sum as optima
+from ludens.equilibria.two_players import minors, steered_search
+from ludens.equilibria.two_players.enumeration import Enumeration
 from ludens.equilibria.two_players.exact_search import search_exactly, sides_of
 from ludens.equilibria.two_players.steered_search import SteeredSearch
-from ludens.equilibria.two_players.vertices import as_strategy
 from ludens.games.numbers import narrowed
+from ludens.games.profiles import as_strategy
 from tests.equilibria.two_players.oracle import extreme_equilibria
 from tests.generators import games
 
@@ -33,21 +34,18 @@ def digest(found):
 
 
 @given(games(actions=(1, 5), payoffs=(0, 2)) | games(actions=(1, 5), payoffs=(-50, 50)))
-def test_both_searches_meet_each_extreme_equilibrium_once(game):
+def test_every_search_meets_each_extreme_equilibrium_once(game):
     expected = sorted(extreme_equilibria(game))
     assert profiles(exactly(game)) == expected
     assert profiles(SteeredSearch(game)) == expected
+    assert profiles(minors.extreme_equilibria(game.canonical)) == expected
 
 
 @given(games(actions=(1, 7), payoffs=(0, 2)))
 def test_starting_among_the_optima_loses_no_equilibrium_of_a_constant_sum_game(game):
     game = NormalForm([game.numerators[0], 5 - game.numerators[0]])
-    assert sorted(optima.few_optima(game)) == sorted(SteeredSearch(game))
-
-
-def test_too_many_optima_are_left_to_the_compiled_search(monkeypatch):
-    monkeypatch.setattr(optima, "_MAX_STEPS", 3)
-    assert optima.few_optima(NormalForm(np.zeros((2, 3, 3)))) is None
+    with patch.object(minors, "_MAX_WORK", 0):
+        assert sorted(Enumeration(game).profiles()) == profiles(SteeredSearch(game))
 
 
 def test_recorded_answers_of_lrsnash():
@@ -57,6 +55,8 @@ def test_recorded_answers_of_lrsnash():
         game = NormalForm(tied_game(seed))
         found = exactly(game) if seed % 8 == 0 else SteeredSearch(game)
         assert digest(profiles(found)) == expected, seed
+        if seed % 4 == 1:
+            assert digest(sorted(Enumeration(game).profiles())) == expected, seed
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ tried, two each way, and the question may stay open.
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -151,6 +151,7 @@ def _outweighs(wins: Integers, losses: Integers) -> bool:
 
 
 _MAX_CELLS_FOR_FLOATS = 10_000
+_MAX_SURVEYED_ACTIONS = 20
 _LEVERAGE = 100
 _PROJECTIONS = 8
 # Supports kept to judge others by. Without a bound, a long list would take quadratic time.
@@ -173,6 +174,11 @@ class Perfection:
         self._undominated = [deque[int](maxlen=_MAX_PRECEDENTS) for _ in game.shape]
         self._known: dict[tuple[int, int], bool] = {}
         self._allowance: int = MAX_TREMBLING_PAYOFFS
+        self._is_small = (
+            len(game.shape) == 2 <= len(every) and max(game.shape) <= _MAX_SURVEYED_ACTIONS
+        )
+        self._is_surveyed = False
+        self._beaten, self._together = [0] * len(game.shape), [False] * len(game.shape)
 
     def __call__(self, play: Play) -> bool | None:
         """Whether the equilibrium is perfect, or None if that was not settled."""
@@ -184,7 +190,9 @@ class Perfection:
                 return True
             small = game.comparable[0].size <= _MAX_CELLS_FOR_FLOATS
             return False if small and self._uses_dominated(play) else None
-        if tuple(map(len, play.supports)) == game.shape or self._stands_alone(play):
+        if tuple(map(len, play.supports)) == game.shape:
+            return True
+        if not all(self._together) and self._stands_alone(play):
             return True
         if self._uses_dominated(play):
             return False
@@ -199,25 +207,41 @@ class Perfection:
     def _stands_alone(self, play: Play) -> bool:
         """An isolated equilibrium of two players that uses all their best replies is regular."""
         return len(play.supports) == 2 and all(
-            self._uses[player, *played] == 1 and play.best_replies(player) == played
+            play.best_replies(player) == played and self._uses[player][tuple(played)] == 1
             for player, played in enumerate(play.supports)
         )
 
     @cached_property
-    def _uses(self) -> Counter[tuple[int, ...]]:
-        """How many extreme equilibria give each player each support."""
-        uses: Counter[tuple[int, ...]] = Counter()
-        for equilibrium in self._every:
-            current_budget().check()
-            for player, played in enumerate(self._reader.supports(equilibrium)):
-                uses[player, *played] += 1
-        return uses
+    def _uses(self) -> list[Counter[tuple[int, ...]]]:
+        """For each of two players, how many extreme equilibria have each support."""
+        supports = list(map(self._reader.supports, self._every))
+        return [Counter([tuple(own[player]) for own in supports]) for player in range(2)]
 
     def _uses_dominated(self, play: Play) -> bool:
-        return any(self._is_dominated(play, player) for player in self._choosers)
+        if self._is_small and not self._is_surveyed:
+            self._survey()
+        return any(map(partial(self._is_dominated, play), self._choosers))
+
+    def _survey(self) -> None:
+        """In a small table of two players with ties, settle most supports at once.
+
+        An action that another dominates spoils every support, and often the rest all go together.
+        """
+        first, second = self._game.canonical
+        for player, table in enumerate([first, second.T]):
+            if not (player and np.array_equal(first, table)):
+                covered = (table[:, None] <= table).all(axis=2)
+                beaten = (covered > covered.T).any(axis=1)
+                rest = np.flatnonzero(~beaten).tolist()
+                together = len(rest) == 1 or not dominating_support(table, rest, rest)
+            self._beaten[player] = _bits(np.flatnonzero(beaten).tolist())
+            self._together[player] = together
+        self._is_surveyed = True
 
     def _is_dominated(self, play: Play, player: int) -> bool:
         bits = _bits(play.supports[player])
+        if bits & self._beaten[player] or self._together[player]:
+            return bits & self._beaten[player] > 0
         if (player, bits) not in self._known:
             if any(bits & known == known for known in self._dominated[player]):
                 verdict = True
@@ -260,7 +284,7 @@ class Perfection:
 
 
 def _bits(actions: list[int]) -> int:
-    return sum(1 << action for action in actions)
+    return sum(map((1).__lshift__, actions))
 
 
 def _can_stay_tied(play: Play, player: int, rivals: list[int]) -> bool:

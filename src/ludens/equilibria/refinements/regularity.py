@@ -96,7 +96,11 @@ def played_actions(strategy: Strategy) -> list[int]:
 
 
 class Play:
-    """One equilibrium of the reader's game."""
+    """One equilibrium of the reader's game.
+
+    Attributes:
+        strict_cell: The cell that is played, if it is pure and every deviation from it loses.
+    """
 
     def __init__(self, reader: Reader, equilibrium: Equilibrium) -> None:
         self.game = reader.game
@@ -105,6 +109,7 @@ class Play:
         # An approximate equilibrium has regret, whether it is written in floats or in fractions.
         self.exact = equilibrium.exact and not equilibrium.regret
         self._reader, self._assessor = reader, reader.assessor
+        self.strict_cell = self._strict_cell()
 
     @cached_property
     def floats(self) -> list[Floats]:
@@ -116,12 +121,12 @@ class Play:
             own[played] = [float(strategy[action]) for action in played]
         return tables
 
-    @cached_property
-    def strict_cell(self) -> tuple[int, ...] | None:
-        """The cell that is played, if it is pure and every deviation from it loses."""
-        if any(len(played) > 1 for played in self.supports):
+    def _strict_cell(self) -> tuple[int, ...] | None:
+        if sum(map(len, self.supports)) > len(self.supports):
             return None
-        cell = tuple(played[0] for played in self.supports)
+        cell = tuple([played[0] for played in self.supports])
+        if self.exact:
+            return cell if all(len(self.best_replies(p)) == 1 for p in range(len(cell))) else None
         for player, own in enumerate(self.game.comparable):
             line = own[*cell[:player], :, *cell[player + 1 :]]
             if np.count_nonzero(line >= own[cell]) > 1:
@@ -141,5 +146,5 @@ class Play:
 
     def best_replies(self, player: int) -> list[int]:
         """The player's best replies in an exact equilibrium."""
-        weights = [self._assessor.weights(strategy) for strategy in self.equilibrium.strategies]
+        weights = list(map(self._assessor.weights, self.equilibrium.strategies))
         return self._assessor.best_replies(weights, player)[0]

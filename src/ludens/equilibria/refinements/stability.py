@@ -30,7 +30,7 @@ def is_evolutionarily_stable(play: Play, order: Mapping[int, int]) -> bool | Non
     """Whether both play one strategy and no mutant can invade it; None if that was not settled."""
     own, other = play.equilibrium.strategies
     played = play.supports[0]
-    if sorted(order[row] for row in played) != play.supports[1]:
+    if sorted(map(order.__getitem__, played)) != play.supports[1]:
         return False
     if play.exact and any(own[row] != other[order[row]] for row in played):
         return False

@@ -4,9 +4,9 @@ Payoff dominance and risk dominance are those of Harsanyi and Selten (1988).
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from operator import gt
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,14 @@ def payoff_dominant(game: NormalForm, equilibria: Sequence[Equilibrium]) -> dict
     best = equilibria[place]
     verdict: bool | None = True
     for rival in (*equilibria[:place], *equilibria[place + 1 :]):
+        if best.exact and rival.exact:
+            if not all(map(gt, best.payoffs, rival.payoffs)):
+                return {}
+            continue
         blurs = [allowed_gains(game, None, play=e.strategies) for e in (best, rival) if not e.exact]
         for player, (low, high) in enumerate(game.bounds):
             ours, theirs = best.payoffs[player], rival.payoffs[player]
-            slack = max((blur[player] + 1e-15 * abs(float(ours)) for blur in blurs), default=0)
+            slack = max(blur[player] + 1e-15 * abs(float(ours)) for blur in blurs)
             if low == high or ours - theirs <= -slack:
                 return {}
             if ours - theirs <= slack:
@@ -83,6 +87,7 @@ PERFECT = "trembling-hand perfect"
 STABLE = "evolutionarily stable"
 PAYOFF_DOMINANT = "payoff-dominant"
 RISK_DOMINANT = "risk-dominant"
+_TAGS = STRICT, PERFECT, STABLE, PAYOFF_DOMINANT, RISK_DOMINANT
 _MAX_SCREENING = 16
 
 
@@ -108,38 +113,56 @@ def tag_equilibria(
     reader, two = Reader(game, assessor, part), len(game.players) == 2
     symmetric = symmetric_part(reader.undominated) if two else None
     order = dict(zip(*symmetric.kept, strict=True)) if symmetric else None
-    cells = pure_equilibria(game).tolist() if two else []
-    screen = cache(lambda: _surely_undominated(reader, cells, equilibria[-_MAX_SCREENING:]))
     every = equilibria if complete else ()
     perfection, richest = Perfection(reader, every), payoff_dominant(game, every)
-    applicable: dict[str, bool | None] = {
-        STRICT: None,
-        PERFECT: None,
-        STABLE: None if order else False,
-        PAYOFF_DOMINANT: False,
-        RISK_DOMINANT: None if two else False,
-    }
+    risk = _Risk(reader, equilibria)
     tagged = []
-    for place, equilibrium in enumerate(equilibria):
-        verdicts = {**applicable, PAYOFF_DOMINANT: richest.get(place, False)}
-        with suppress(Stopped):
+    for place, found in enumerate(equilibria):
+        strict: bool | None = None
+        perfect, stable, safest = strict, None if order else False, None if two else False
+        try:
             budget.check()
-            play = Play(reader, equilibrium)
+            play = Play(reader, found)
             cell = play.strict_cell
-            verdicts[STRICT] = cell is not None
-            verdicts[RISK_DOMINANT] = bool(
-                cell
-                and len(cells) > 1
-                and is_risk_dominant(screen(), cell)
-                and is_risk_dominant(reader.undominated.core, cell)
-            )
-            verdicts[PERFECT] = perfection(play)
-            if order:
-                verdicts[STABLE] = is_evolutionarily_stable(play, order)
-        tags = tuple(name for name, verdict in verdicts.items() if verdict)
-        undecided = tuple(name for name, verdict in verdicts.items() if verdict is None)
-        tagged.append(replace(equilibrium, tags=tags, undecided=undecided))
+            strict = cell is not None
+            safest = two and len(every) != 1 and cell is not None and risk.is_dominant(cell)
+            perfect = perfection(play)
+            stable = is_evolutionarily_stable(play, order) if order else False
+        except Stopped:
+            pass
+        names = _named(strict, perfect, stable, richest.get(place, False), safest)
+        tagged.append(Equilibrium(found.strategies, found.payoffs, found.regret, *names))
     return tuple(tagged)
+
+
+@cache
+def _named(*verdicts: bool | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The tags that hold, and those that are undecided."""
+    pairs = list(zip(_TAGS, verdicts, strict=True))
+    return tuple(tag for tag, own in pairs if own), tuple(tag for tag, own in pairs if own is None)
+
+
+@dataclass
+class _Risk:
+    """Risk dominance among the undominated actions, which are sought only if that may matter."""
+
+    reader: Reader
+    equilibria: Sequence[Equilibrium]
+
+    @cached_property
+    def _cells(self) -> list[list[int]]:
+        return pure_equilibria(self.reader.game).tolist()
+
+    @cached_property
+    def _screen(self) -> Reduction:
+        return _surely_undominated(self.reader, self._cells, self.equilibria[-_MAX_SCREENING:])
+
+    def is_dominant(self, cell: tuple[int, ...]) -> bool:
+        return (
+            len(self._cells) > 1
+            and is_risk_dominant(self._screen, cell)
+            and is_risk_dominant(self.reader.undominated.core, cell)
+        )
 
 
 def _surely_undominated(
@@ -173,9 +196,7 @@ def with_tags(found: Equilibrium, *tags: str) -> Equilibrium:
 
 def symmetric_part(part: Reduction) -> Reduction | None:
     """The undominated part in matching order, if all have the same choice there or throughout."""
-    labels = {
-        frozenset(own[a] for a in kept)
-        for own, kept in zip(part.whole.actions, part.kept, strict=True)
-    }
+    pairs = zip(part.whole.actions, part.kept, strict=True)
+    labels = {frozenset(map(own.__getitem__, kept)) for own, kept in pairs}
     alike = len(labels) == 1 and len(part.kept[0]) > 1
     return part.symmetric() if alike or matching_actions(part.whole) else None

@@ -1,30 +1,35 @@
-"""Every extreme equilibrium of a two-player table, exactly. `exact_search` explains how."""
+"""Every extreme equilibrium of a two-player table, exactly, by the quickest of three searches.
+
+The smallest tables go to `minors`. The others go to `exact_search`, or to its compiled form in
+`steered_search` once that is worth loading. All three give the same list.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import chain
+from functools import cached_property
+from itertools import chain, count
 
 import numpy as np
 
 from ludens.equilibria.reduction import Reduction, undominated, with_zeros
-from ludens.equilibria.two_players.exact_search import Weights, search_exactly, sides_of
-from ludens.equilibria.two_players.steered_search import SteeredSearch
-from ludens.equilibria.two_players.vertices import as_strategy
-from ludens.equilibria.two_players.zero_sum import few_optima
+from ludens.equilibria.two_players import minors
+from ludens.equilibria.two_players.exact_search import Weights, exact_steps, sides_of
+from ludens.equilibria.two_players.zero_sum import optimal_node
 from ludens.games import NormalForm
-from ludens.games.profiles import Profile, Strategy, pure_equilibria
+from ludens.games.profiles import Profile, Strategy, as_strategy, pure_equilibria
+from ludens.runtime.jit import worth_loading
 from ludens.runtime.limits.tables import (
     MAX_ENUMERATED_ACTIONS,
     MAX_ENUMERATED_SUPPORTS,
     MAX_TRIAL_ACTIONS,
 )
 
+Pair = tuple[Weights, Weights]
+
 # Sizes are counted in pairs of equal-sized supports, so that thin tables compare with square ones.
-_SUPPORTS_WITHOUT_KERNEL = math.comb(20, 10)
-_ACTIONS_WITHOUT_KERNEL = 40
-# Up to 11x11. A thin table with as many supports takes far longer.
-_FEW_ACTIONS = 22
+_SUPPORTS_WITHOUT_KERNEL = math.comb(28, 14)
+# For a constant-sum game. These cover the reduced normal form of Kuhn poker.
+_CELLS_WITHOUT_KERNEL, _PLAIN_TRIAL_STEPS = 2_000, 12_000
 # About a second.
 _TRIAL_WORK = 8 * 10**8
 
@@ -46,15 +51,15 @@ class Enumeration:
             and math.comb(self._actions, len(self._kept[0])) <= most
         )
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether the search is quick in whole numbers alone, with no kernel."""
-        return self._actions <= _FEW_ACTIONS or (
-            self._actions <= _ACTIONS_WITHOUT_KERNEL
-            and self._supports_within(_SUPPORTS_WITHOUT_KERNEL)
-        )
+    @cached_property
+    def is_tiny(self) -> bool:
+        """Whether the search is over at once, and never rounds."""
+        if self._actions == 2:
+            return True
+        game = self._part.game
+        return minors.are_few(game.shape, 0) and minors.are_few(game.shape, game.canonical.max())
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         """Whether the game is small enough to search to the end by default."""
         return self._supports_within(MAX_ENUMERATED_SUPPORTS)
@@ -65,40 +70,78 @@ class Enumeration:
         return self._actions <= MAX_TRIAL_ACTIONS
 
     def profiles(self, *, trial: bool = False) -> Iterator[Profile]:
-        """Each extreme equilibrium once, pure ones first. Equal strategies are one object.
+        """Each extreme equilibrium once, and in a long list pure ones first.
+
+        Equal strategies are one object.
 
         Raises:
             Stopped: When the budget ends.
             OutOfSteps: When a `trial` has used up its effort.
         """
         MAX_ENUMERATED_ACTIONS.require(self._actions, "Try the method 'lemke-howson'.")
-        game = self._part.game
-        effort = _TRIAL_WORK if trial else math.inf
-        found: Iterable[tuple[Weights, Weights]]
-        if self.is_plain:
-            found = search_exactly(sides_of(game.canonical), np.zeros((2, self._actions), np.int8))
-        elif optima := few_optima(game):
-            found = optima
-        elif game.shape[0] <= game.shape[1]:
-            found = SteeredSearch(game, effort)
-        else:
-            # The search splits the first player's polyhedron finely, so that should be the smaller.
-            swapped = NormalForm(game.canonical[::-1].swapaxes(1, 2))
-            found = ((x, y) for y, x in SteeredSearch(swapped, effort))
+        strategies: tuple[dict[Weights, Strategy], ...] = {}, {}
 
-        @cache
         def strategy(player: int, weights: Weights) -> Strategy:
-            return as_strategy(
-                with_zeros(weights, self._kept[player], self._part.whole.shape[player])
-            )
+            if (known := strategies[player].get(weights)) is None:
+                kept, size = self._kept[player], self._part.whole.shape[player]
+                whole = weights if len(kept) == size else with_zeros(weights, kept, size)
+                known = strategies[player][weights] = as_strategy(whole)
+            return known
 
-        @cache
-        def certain(player: int, action: int) -> Weights:
-            return with_zeros((1,), [action], game.shape[player])
+        for x, y in self.weights(trial=trial):
+            yield strategy(0, x), strategy(1, y)
 
-        pure = ((certain(0, i), certain(1, j)) for i, j in pure_equilibria(game).tolist())
-        seen = set()
-        for pair in chain(pure, found):
-            if pair not in seen:
-                seen.add(pair)
-                yield strategy(0, pair[0]), strategy(1, pair[1])
+    def weights(self, *, trial: bool = False) -> Iterable[Pair]:
+        """The same, as weights on the actions that are not dominated."""
+        if self._actions == 2:
+            return [((1,), (1,))]
+        game = self._part.game
+        if self.is_tiny:
+            return minors.extreme_equilibria(game.canonical)
+        height, width = game.shape
+        pure = (
+            (with_zeros((1,), [row], height), with_zeros((1,), [column], width))
+            for row, column in pure_equilibria(game).tolist()
+        )
+        if height <= width:
+            return _distinct(chain(pure, self._search(game, trial)))
+        # The search splits the first player's polyhedron finely, so that should be the smaller.
+        swapped = self._search(NormalForm(game.canonical[::-1].swapaxes(1, 2)), trial)
+        return _distinct(chain(pure, ((x, y) for y, x in swapped)))
+
+    def _search(self, game: NormalForm, trial: bool) -> Iterator[Pair]:
+        """Plain Python works until the kernel is due. That starts afresh, so pairs may repeat."""
+        from ludens.equilibria.two_players.steered_search import SteeredSearch
+
+        steered = SteeredSearch(game, _TRIAL_WORK if trial else math.inf)
+        cells, node = math.prod(game.shape), np.zeros((2, self._actions), np.int8)
+        is_short = self._supports_within(_SUPPORTS_WITHOUT_KERNEL)
+        if game.is_constant_sum:
+            node, only = optimal_node(game)
+            if only:
+                yield only
+                return
+            is_short |= cells <= _CELLS_WITHOUT_KERNEL
+
+        def is_due(step: int) -> bool:
+            if trial:  # Whether a trial succeeds must not depend on what is compiled.
+                return not is_short or step == _PLAIN_TRIAL_STEPS
+            return (not is_short or worth_loading(cells)) and steered.is_ready
+
+        steps = exact_steps(sides_of(game.canonical), node)
+        for step in count():
+            if is_due(step):
+                break
+            if (found := next(steps, ())) == ():
+                return
+            if found:
+                yield found
+        yield from steered.beneath(node)
+
+
+def _distinct(pairs: Iterable[Pair]) -> Iterator[Pair]:
+    seen = set()
+    for pair in pairs:
+        if pair not in seen:
+            seen.add(pair)
+            yield pair

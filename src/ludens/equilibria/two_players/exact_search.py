@@ -17,7 +17,7 @@ A *node* of the search is an array ``[side, label]`` of the codes below.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from math import gcd
 
 import numpy as np
@@ -169,9 +169,19 @@ def exact_steps(sides: tuple[Side, Side], node: Node) -> Iterator[tuple[Weights,
         state = stack.pop()
         if any(len(face.free) > codes.count(UNDECIDED) for face, codes in state):
             continue  # Too few variables are left to cut the face down to a vertex.
-        if any(codes[label] == POSITIVE for face, codes in state for label in face.pinned()):
+        pinned = {
+            codes[label]: (side, label)
+            for side, (face, codes) in enumerate(state)
+            for label in face.pinned()
+        }
+        if POSITIVE in pinned:
             continue
-        choice = _next_variable(state)
+        if UNDECIDED in pinned:
+            # Ties pin many variables, and each that is known to be zero spares a branching.
+            stack.extend(filter(None, [_zero(state, *pinned[UNDECIDED])]))
+            yield None
+            continue
+        choice = _next_variable(state, sides)
         if choice is None:
             yield state[0][0].strategy(sides[0]), state[1][0].strategy(sides[1])
         else:
@@ -191,18 +201,25 @@ def _reach(sides: tuple[Side, Side], node: Node) -> _State | None:
     return state
 
 
-def _next_variable(state: _State) -> tuple[int, int] | None:
-    """The label furthest from complementarity, or else any variable of a face that is no point."""
+def _next_variable(state: _State, sides: tuple[Side, Side]) -> tuple[int, int] | None:
+    """Whether some action is a best reply, or else any variable of a face that is no point.
+
+    The label whose variables are furthest from zero on both sides comes first, as its branches are
+    the likeliest to be empty. Shortfalls go before probabilities, since ties leave a few sets of
+    best replies but very many supports.
+    """
     (first, first_codes), (second, second_codes) = state
     open_labels = [
         label for label, code in enumerate(first_codes) if code == UNDECIDED == second_codes[label]
     ]
     if open_labels:
         x, y = first.values(), second.values()
-        return 0, max(open_labels, key=lambda label: x.get(label, 0) * y.get(label, 0))
+        label = max(open_labels, key=lambda label: x.get(label, 0) * y.get(label, 0))
+        return int(label in sides[0].own), label
     for side, (face, codes) in enumerate(state):
         if face.free:
-            return side, codes.index(UNDECIDED)
+            labels = chain(sides[side].opposing, sides[side].own)
+            return side, next(label for label in labels if codes[label] == UNDECIDED)
     return None
 
 

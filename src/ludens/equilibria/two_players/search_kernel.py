@@ -110,7 +110,7 @@ def search(
         if taken >= steps + labels or count + 2 * labels + 3 >= len(found):
             break
 
-        side, label = _choose(tables, names, frames, codes, depth, scores, sizes)
+        side, label = _choose(tables, names, frames, codes, depth, scores, sizes, entry_bits)
         for s in range(2):
             if label >= 0 and _proves_pinned(
                 tables[s], names, s, frames[depth, s], codes, depth, residues[s], entry_bits[s],
@@ -175,11 +175,11 @@ def _choose(
     depth: int,
     scores: Floats,
     sizes: tuple[int, int],
+    entry_bits: Floats,
 ) -> tuple[int, int]:
     """The side and label to branch on, or (0, -1) at a leaf and (1, -1) at a dead end.
 
-    It prefers the label whose variables are furthest from zero on both sides, as its branches are
-    the likeliest to be empty. The small constants only damp that estimate.
+    The order is that of the exact search. The small constants only damp the scores.
     """
     labels = codes.shape[2]
     paired = 0
@@ -191,6 +191,21 @@ def _choose(
             undecided += codes[depth, side, label] == _UNDECIDED
         if undecided < sizes[side] - frames[depth, side]:
             return 1, -1
+    for side in range(2):
+        level, size, table = frames[depth, side], sizes[side], tables[side]
+        for row in range(labels - size):
+            if abs(table[level, 0, row]) < _SMALL and entry_bits[side] < _PRIME_BITS - 1:
+                rises, pinned = False, -1
+                for column in range(1, size - level + 1):
+                    entry, label = table[level, column, row], names[side, level, column]
+                    rises |= entry > _SMALL
+                    if entry < -_SMALL and codes[depth, side, label] == _UNDECIDED:
+                        pinned = label
+                if pinned >= 0 and not rises:
+                    return (
+                        side,
+                        pinned,
+                    )  # `_proves_pinned` will cut the branch where it is positive.
     # Once every label is covered, what is left is to cut each face down to its vertices.
     first, last = 0, 1
     if not paired:
@@ -200,7 +215,8 @@ def _choose(
 
     for label in range(labels):
         is_open = codes[depth, first, label] == _UNDECIDED == codes[depth, last, label]
-        scores[label] = 1.0 if is_open else -1.0
+        is_shortfall = not paired and (label >= sizes[0]) == (first == 0)
+        scores[label] = (1e9 if is_shortfall else 1.0) if is_open else -1.0
     for side in range(first, last + 1):
         level, size, table = frames[depth, side], sizes[side], tables[side]
         for row in range(labels - size):
@@ -215,7 +231,7 @@ def _choose(
     for label in range(labels):
         if not scores[label] < 0 and (chosen < 0 or scores[label] > scores[chosen]):
             chosen = label
-    return first, chosen
+    return (int(chosen < sizes[0]) if paired else first), chosen
 
 
 @kernel

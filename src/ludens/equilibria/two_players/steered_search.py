@@ -18,6 +18,7 @@ from ludens.equilibria.two_players.exact_search import (
     search_exactly,
     sides_of,
 )
+from ludens.equilibria.two_players.search_kernel import search
 from ludens.equilibria.two_players.vertices import equalizing_strategy
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
@@ -73,8 +74,17 @@ class SteeredSearch:
             np.array(self._bits),
         )
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether the search can start without waiting for the compiler."""
+        nodes = np.zeros((1, 2, self._labels), np.int8)
+        return search.ready(*self._arguments, nodes[0], 0, nodes, np.zeros(1, np.int64))
+
     def __iter__(self) -> Iterator[tuple[Weights, Weights]]:
-        run = Run(self._slice, [[np.zeros((2, self._labels), np.int8)]])
+        return self.beneath(np.zeros((2, self._labels), np.int8))
+
+    def beneath(self, start: Node) -> Iterator[tuple[Weights, Weights]]:
+        run = Run(self._slice, [[start]])
         work = 0
         for _, (leaves, doubtful, unsearched, steps) in run:
             work += steps * self._step_work
@@ -96,8 +106,6 @@ class SteeredSearch:
 
     def _slice(self, nodes: list[Node]) -> tuple[list[Node], list[Node], list[Node], int]:
         """Search beneath the last nodes, the deepest, until a slice's steps are used up."""
-        from ludens.equilibria.two_players.search_kernel import search
-
         found = np.empty((_NODES_PER_SLICE + 2 * self._labels, 2, self._labels), np.int8)
         verdicts = np.empty(len(found), np.int64)
         allowed = max(_SLICE_WORK // self._step_work, self._labels)

@@ -1,6 +1,5 @@
 """Exact vertices of a best-response polyhedron, from the labels that define them."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,7 @@ from ludens.equilibria.reduction import with_zeros
 from ludens.equilibria.two_players.exact_search import Weights
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers
-from ludens.games.profiles import Profile, Strategy
-
-_ZERO = Fraction(0)
+from ludens.games.profiles import Profile, as_strategy
 
 
 def equalizing_strategy(block: Integers) -> Weights | None:
@@ -29,13 +26,6 @@ def equalizing_strategy(block: Integers) -> Weights | None:
         return None
     # Over their least common denominator, shares of 1 have no common factor.
     return tuple(map(int, solution.numer_denom()[0].entries()))
-
-
-def as_strategy(weights: Weights) -> Strategy:
-    """Weights as probabilities."""
-    total = sum(weights)
-    shares = {weight: Fraction(weight, total) if weight else _ZERO for weight in set(weights)}
-    return tuple([shares[weight] for weight in weights])
 
 
 def profile_on_supports(game: NormalForm, rows: list[int], columns: list[int]) -> Profile | None:

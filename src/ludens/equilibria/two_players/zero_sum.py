@@ -2,40 +2,34 @@
 
 Optimal strategies are interchangeable. So, given one pair, every optimal strategy plays only best
 replies to the other's, and makes a best reply of all that the other's plays. That decides so many
-labels at once that the exact search is quick, and no kernel is needed.
+labels at once that little is left to search.
 """
 
 from fractions import Fraction
-from itertools import islice
 
 import numpy as np
 
 from ludens.equilibria.linear.matrix_games import saddle_point, safest_play
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, Search
-from ludens.equilibria.two_players.exact_search import FIXED, Weights, exact_steps, sides_of
+from ludens.equilibria.two_players.exact_search import FIXED, Node, Weights
 from ludens.equilibria.two_players.vertices import profile_on_supports
 from ludens.games import NormalForm
+from ludens.games.numbers import whole_numbers
 from ludens.games.profiles import Profile, action_values, is_exact, support
 from ludens.runtime.budget import current_budget
 
-# These take about as long as loading Numba, and cover the reduced normal form of Kuhn poker.
-_MAX_CELLS = 2_000
-_MAX_STEPS = 12_000
 
-
-def few_optima(game: NormalForm) -> list[tuple[Weights, Weights]] | None:
-    """Every extreme equilibrium, or None unless the game is constant-sum and that is quick."""
-    if game.shape[0] * game.shape[1] > _MAX_CELLS or not game.is_constant_sum:
-        return None
-    saddle, sides = saddle_point(game.canonical[0]), sides_of(game.canonical)
+def optimal_node(game: NormalForm) -> tuple[Node, tuple[Weights, Weights] | None]:
+    """The node beneath which all equilibria lie, and the equilibrium if there is no other."""
+    saddle = saddle_point(game.canonical[0])
     optimum = saddle.rows, saddle.columns
     node = np.zeros((2, sum(game.shape)), np.int8)
-    for player, side in enumerate(sides):
-        values, labels = np.array(action_values(game, optimum, player)), np.array(side.own)
+    for player, labels in enumerate(np.split(np.arange(sum(game.shape)), game.shape[:1])):
+        values = np.array(action_values(game, optimum, player))
         node[player, labels[values < values.max()]] = FIXED
         node[1 - player, labels[support(optimum[player])]] = FIXED
-    steps = list(islice(exact_steps(sides, node), _MAX_STEPS))
-    return list(filter(None, steps)) if len(steps) < _MAX_STEPS else None
+    x, y = (tuple(whole_numbers(own)[0]) for own in optimum)
+    return node, (x, y) if _is_only_optimum(game, optimum) else None
 
 
 def solve_zero_sum(game: NormalForm, tolerance: float | None = None) -> Search:
