@@ -128,7 +128,8 @@ def _equilibria(tables: NDArray[Any]) -> Iterator[_Rows]:
     largest = int(np.abs(whole[0]).max()) if whole else 2**63
     if minors.are_few(shape, 0) and (2 * largest).bit_length() * (min(shape) - 1) > 60:
         batch = minors.batch_of(unit)
-        rows, failed = checked(batch.games, batch.weights)
+        with np.errstate(invalid="ignore"):  # Rounding can leave a singular basis no weights.
+            rows, failed = checked(batch.games, batch.weights)
         batch.doubtful[failed] = True
         left = np.flatnonzero(batch.doubtful)
         sure: Any = [own[~batch.doubtful[batch.games]] for own in rows] if len(left) else rows
