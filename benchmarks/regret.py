@@ -155,10 +155,8 @@ def building() -> None:
 
 
 def large_games() -> None:
-    spot = "'Ks 7d 2c 9h', out_of_position='any', in_position='any', stack=400, bets='50%,100%'"
     jobs = {
         f"`{LARGE}`, {len(ludens.load(LARGE)):,} nodes, to the default": f"solve({LARGE!r})",
-        "Hold'em turn, full ranges, two bet sizes, stacks of 4 pots, to 0.5%": f"holdem({spot})",
     }
     rows = []
     for job, call in jobs.items():

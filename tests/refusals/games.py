@@ -34,6 +34,10 @@ def endless_spiel_game():
     ludens.load(game)
 
 
+def verifying_a_flop():
+    ludens.verify(ludens.Spot("Ks7d2c", out_of_position="any", in_position="any"), ["1,0", "1,0"])
+
+
 def holdem(first="QQ", **options):
     ranges = {"out_of_position": first, "in_position": "AK"}
     return lambda: ludens.holdem("Ks7d2c9h", **ranges, pot=10, stack=10**6, **options)
@@ -78,6 +82,7 @@ CASES = {
         lambda: ludens.convert(Spot("Ks7d2c9h", out_of_position="any", in_position="AA"), to="efg"),
         "limit of 1,000,000",
     ),
+    "MAX_VERIFIED_HANDS": (verifying_a_flop, "limit of 20,000,000"),
     "MAX_RAISES": (holdem(most_raises=21), "0 to 20"),
     "MAX_BETTING_NODES": (holdem(bets="0.1,0.5", raises="0.1,0.5,1", most_raises=20), "200,000"),
 }

@@ -1,6 +1,7 @@
 """Hold'em spots."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ from ludens.formats.documents import document_writers
 from ludens.formats.holdem import SPOT_FORMAT, spot_fields, spot_in
 from ludens.games.environments import Environment
 from ludens.games.holdem import Spot
-from ludens.games.holdem.betting import Node
 from ludens.games.holdem.play import SpotPlay, spot_tree
+from ludens.games.holdem.spot import Dealt
 from ludens.games.numbers import Floats
 from ludens.games.profiles import Assessment
 from ludens.games.trees import Tree
 from ludens.kinds.base import Kind, Options, Solver
+from ludens.runtime.limits.games import MAX_VERIFIED_HANDS
 
 _TAKES = ("method", "tolerance", "exploitability", "iterations", "checkpoint", "memory_limit")
 
@@ -33,17 +35,21 @@ def _assess(spot: Spot, strategies: Any) -> Assessment:
     from ludens.equilibria.behaviour import read_behaviour
     from ludens.equilibria.holdem.best_replies import assess_play
 
-    tables: dict[tuple[Node, int | None], Floats] = {}
-
-    def play(point: Node, river: int | None) -> Floats:
-        if (point, river) not in tables:
-            tables[point, river] = np.zeros((len(point.children), len(spot.hands[point.kind])))
-        return tables[point, river]
-
     environment = SpotPlay(spot)
+    MAX_VERIFIED_HANDS.require(sum(map(len, environment.sets)))
+    rows = {
+        point: row
+        for own in spot.streets
+        for point, (*_, row) in zip(own.points, own.nodes.tolist(), strict=True)
+    }
+
+    @cache
+    def play(player: int, dealt: Dealt) -> Floats:
+        return np.zeros((spot.streets[len(dealt)].rows[player], len(spot.hands[player])))
+
     for sets, plays in zip(environment.sets, read_behaviour(environment, strategies), strict=True):
-        for (point, (river, hand)), chances in zip(sets.places(), plays, strict=True):
-            play(point, river)[:, hand] = chances
+        for (point, (dealt, hand)), chances in zip(sets.places(), plays, strict=True):
+            play(point.kind, dealt)[rows[point] : rows[point] + len(chances), hand] = chances
     return assess_play(spot, play)
 
 

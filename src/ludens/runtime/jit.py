@@ -69,6 +69,18 @@ class Kernel(Generic[Arguments, Outcome]):
 
         return cast(Callable[Arguments, Outcome], either)
 
+    def often(self, steps: float) -> Callable[Arguments, Outcome]:
+        """As `over`, for very many calls with the same types. Once compiled, it asks no more."""
+        is_ready = steps > _STEPS_WHILE_COMPILING / 20
+
+        def either(*arguments: Any) -> Any:
+            nonlocal is_ready
+            is_ready = is_ready or (worth_loading(steps) and self.ready(*arguments))
+            form: Any = self.compiled if is_ready else self.plain
+            return form(*arguments)
+
+        return cast(Callable[Arguments, Outcome], either)
+
     def ready(self, *arguments: Any) -> bool:
         """Whether a call would not wait for the compiler. If it would, compilation is started."""
         compiled: Any = self.compiled

@@ -1,4 +1,4 @@
-"""`holdem`: solve a turn or river spot to a share of the pot."""
+"""`holdem`: solve a spot to a share of the pot."""
 
 from dataclasses import replace
 from typing import Any, Unpack
@@ -43,10 +43,10 @@ def holdem(
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Solution[SolvedSpot]:
-    """Solve heads-up Texas hold'em from the turn or the river.
+    """Solve heads-up Texas hold'em from the flop, the turn or the river.
 
     Args:
-        board: Four or five cards, such as Ks 7d 2c 9h.
+        board: Three to five cards, such as Ks 7d 2c 9h.
         out_of_position: The range of the player who acts first, such as `QQ+,AKs,A5s:0.5` or `any`.
         in_position: The other player's range. In Python, a range may also map its items to weights.
         pot: The chips in the middle.

@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ludens import InputError, Tree, chance, choice, holdem, solve
+from ludens.equilibria.holdem.best_replies import assess_play
 from ludens.equilibria.holdem.endgame import Endgame
+from ludens.games.holdem import Spot
 from ludens.games.holdem.betting import SHOWDOWN
 from ludens.games.holdem.cards import hand_text, read_range
+from ludens.games.holdem.symmetry import ITEMS, Symmetry
 from ludens.games.trees.policies import assess_policy
 from ludens.runtime.budget import current_budget
+from ludens.runtime.jit import Kernel
 from tests.games.test_hand_ranking import best_five
 
 RIVER = "Ks 7d 2c 9h 3s"
@@ -26,9 +30,10 @@ def as_tree(solution):
 
     def node(point, places, dealt, path):
         hands = [own[k].tolist() for own, k in zip(spot.hands, places, strict=True)]
-        if point.river:
-            cards = [card for card in spot.rivers if card not in hands[0] + hands[1]]
-            return chance({c: ("1/44", node(point.river, places, c, f"{path} {c}")) for c in cards})
+        if point.following:
+            cards = spot.deck((*dealt, *hands[0], *hands[1]))
+            follows = {c: node(point.following, places, (*dealt, c), f"{path} {c}") for c in cards}
+            return chance({c: (Fraction(1, len(cards)), own) for c, own in follows.items()})
         if point.children:
             label = f"{hand_text(hands[point.kind])}{path}"
             plays[label] = solution.endgame.strategy(point, dealt)[:, places[point.kind]]
@@ -36,7 +41,7 @@ def as_tree(solution):
             return choice("AB"[point.kind], follows, knows=label)
         won = 1 if point.kind % 2 else -1
         if point.kind == SHOWDOWN:
-            board = [*spot.board, *[dealt] * (dealt is not None)]
+            board = [*spot.board, *dealt]
             first, second = (best_five((*board, *hand)) for hand in hands)
             won = (first > second) - (first < second)
         return spot.pot / 2 + won * point.stake, spot.pot / 2 - won * point.stake
@@ -47,7 +52,7 @@ def as_tree(solution):
         if not {*spot.hands[0][i]} & {*spot.hands[1][j]}
     }
     total = sum(weights.values())
-    deals = {p: (weight / total, node(spot.root, p, None, "")) for p, weight in weights.items()}
+    deals = {p: (weight / total, node(spot.root, p, (), "")) for p, weight in weights.items()}
     tree = Tree(chance(deals), ["A", "B"])
     return tree, np.concatenate([plays[label] for label in tree.labels[: len(plays)]])
 
@@ -66,6 +71,55 @@ def test_the_generic_solver_agrees_on_small_ranges(board, stack):
     assert solution.worth.payoffs[0] == pytest.approx(value, abs=0.4)
 
 
+def test_the_generic_check_agrees_from_the_flop():
+    ranges = {"out_of_position": "AhAd,6s5s", "in_position": "QhQd"}
+    solution = holdem("Ks 7s 2c", **ranges, bets="all-in", exploitability=0, iterations=6)
+    worth = assess_policy(*as_tree(solution))
+    assert worth.payoffs + worth.gains == pytest.approx(
+        solution.worth.payoffs + solution.worth.gains
+    )
+    river = solution.at("check, check, 3s, check, check, 3d")
+    label = "6s5s after check, check, 3s, check, check, 3d"
+    assert river.strategy["6s5s"] == solution.equilibria[0].strategies[0][label]
+    with pytest.raises(InputError, match="add the turn card"):
+        solution.at("check, check")
+
+
+@pytest.mark.parametrize("board", ["Ks 7s 2s 9s", "Ks 7d 2c 9h", "Ks Kd 7c 7h", "Ks 7s 2s 9s 9d"])
+@pytest.mark.parametrize("hands", ["99+,AK,K7", "TT+,AKs,A9o:0.5,87s", "QQ+,AhJh,AdJd,AQ"])
+def test_merging_suits_changes_nothing(board, hands, monkeypatch):
+    options = {
+        "out_of_position": hands,
+        "in_position": "JJ,A9,AK",
+        "bets": "all-in",
+        "iterations": 2,
+    }
+    merged = holdem(board, **options)
+    in_full = assess_play(merged.game, merged.endgame.play)
+    assert in_full.gains == pytest.approx(merged.worth.gains)
+    assert merged.history[-1][1] == pytest.approx(merged.exploitability, abs=1e-6)
+    monkeypatch.setattr(Symmetry, "of", lambda _: Symmetry(np.zeros((0, ITEMS), int)))
+    assert holdem(board, **options).worth.payoffs == pytest.approx(in_full.payoffs, abs=0.05)
+
+
+def test_a_false_symmetry_is_caught(monkeypatch):
+    options = {"out_of_position": "AK", "in_position": "AQ", "iterations": 1}
+    false = Symmetry.of(Spot("Ks 7d 2c 9h", out_of_position="any", in_position="any"))
+    solution = holdem("Ks 7s 2s 9h", **options)
+    with pytest.raises(ArithmeticError):
+        assess_play(solution.game, solution.endgame.play, false)
+
+
+@pytest.mark.parametrize("board", [RIVER, "Ks 7s 2s 9s"])
+def test_the_kernels_give_the_same_digits_plain_and_compiled(board, monkeypatch):
+    answers = []
+    for form in "plain", "compiled":
+        monkeypatch.setattr(Kernel, "often", lambda self, _, form=form: getattr(self, form))
+        options = {"out_of_position": "AA,65s", "in_position": "QQ", "bets": "all-in"}
+        answers.append(holdem(board, **options, iterations=2).to_dict())
+    assert answers[0] == answers[1]
+
+
 @pytest.mark.parametrize("size", [0.5, 1, 2])
 def test_a_polarised_range_bluffs_and_is_called_as_theory_says(size):
     solution = holdem(
@@ -79,10 +133,17 @@ def test_a_polarised_range_bluffs_and_is_called_as_theory_says(size):
     assert solution.at("all in").frequencies["call"] == pytest.approx(1 / (1 + size), abs=0.01)
 
 
-def test_full_ranges_with_ties_agree_with_the_pairwise_check():
+def test_full_ranges_with_ties_agree_with_every_pair_of_hands():
     solution = holdem("As Ad Kc Kd 2d", out_of_position="any", in_position="any", iterations=8)
     assert solution.history[-1] == pytest.approx((8, solution.exploitability), abs=1e-6)
     assert len(solution.strategy) == 1081
+    spot = Spot("As Ad Kc 7d 2d", out_of_position="any", in_position="22+,A2+,K9s+:0.5", stack=0)
+    first, second = (
+        [best_five((*spot.board, *hand)) for hand in own.tolist()] for own in spot.hands
+    )
+    shares = np.array([[(a > b) + (a == b) / 2 for b in second] for a in first]) * spot.compatible
+    equity = spot.weights[0] @ shares @ spot.weights[1] / spot.deals
+    assert solve(spot).worth.payoffs[0] == pytest.approx(100 * equity)
     assert len(solution.plot("strategy").axes[0].texts) == 169
 
 
@@ -97,31 +158,38 @@ def test_resuming_and_workers_change_nothing(tmp_path):
         holdem(RIVER, checkpoint=tmp_path / "a", **SMALL)
 
 
-def test_a_checkpoint_of_the_first_format_still_resumes(tmp_path):
-    stored = shutil.copy(Path(__file__).with_name("river-checkpoint-1.npz"), tmp_path)
-    options = {**SMALL, "exploitability": 0}
-    assert holdem(RIVER, iterations=1, checkpoint=stored, **options).iterations == 5
-    resumed = holdem(RIVER, iterations=9, checkpoint=stored, **options)
-    whole = holdem(RIVER, iterations=9, **options)
+@pytest.mark.parametrize(
+    ("name", "board", "options"),
+    [
+        ("river", RIVER, SMALL),
+        ("turn", "Ks 7s 2s 9s", {"out_of_position": "AA", "in_position": "QQ", "bets": "all-in"}),
+    ],
+)
+def test_a_checkpoint_of_the_first_format_still_resumes(name, board, options, tmp_path):
+    stored = shutil.copy(Path(__file__).with_name(f"{name}-checkpoint-1.npz"), tmp_path)
+    options = {**options, "exploitability": 0}
+    assert holdem(board, iterations=1, checkpoint=stored, **options).iterations == 5
+    resumed = holdem(board, iterations=9, checkpoint=stored, **options)
+    whole = holdem(board, iterations=9, **options)
     assert resumed.worth.gains == pytest.approx(whole.worth.gains, rel=1e-4)
 
 
 @pytest.mark.parametrize("saved", [False, True])
 def test_an_interrupt_waits_for_the_iteration_only_to_save_it(saved, tmp_path, monkeypatch):
-    river, calls = Endgame._river, []
+    river, calls = Endgame._pass, []
 
     def interrupting(*arguments):
         calls.append(None)
-        # The first iteration and its check each take 48 cards for both players.
-        if len(calls) == 200:
+        # After one to load, the first iteration and its check take 23 boards for each player.
+        if len(calls) == 100:
             current_budget().interrupt.set()
         return river(*arguments)
 
     options = {**SMALL, "iterations": 3, "exploitability": 0, "workers": 1}
     path = tmp_path / "run" if saved else None
-    monkeypatch.setattr(Endgame, "_river", interrupting)
+    monkeypatch.setattr(Endgame, "_pass", interrupting)
     cut = holdem(RIVER[:-3], checkpoint=path, **options)
-    assert (cut.stopped, len(calls)) == ("interrupted", 288 if saved else 200)
+    assert (cut.stopped, len(calls)) == ("interrupted", 1 + 6 * 23 if saved else 100)
     assert "after 1 iteration" in str(cut)
     if saved:
         resumed = holdem(RIVER[:-3], checkpoint=path, **options)
@@ -195,7 +263,8 @@ def test_any_range_is_read_or_refused(text):
     ("board", "options", "message"),
     [
         ("Ks 7d 2c Ks", {}, "board: the card Ks appears twice"),
-        ("Ks 7d 2c", {}, "3 cards"),
+        ("Ks 7d", {}, "2 cards"),
+        ("Ks 7d 2c", {"in_position": "any", "out_of_position": "any,AsKd:0.5", "stack": 900}, "GB"),
         ("Ks 7d 2c 1x", {}, "'1X' is not a card"),
         (RIVER, {"in_position": ""}, "in position: it is empty"),
         (RIVER, {"in_position": "AhAh"}, "'AhAh', the card Ah appears twice"),

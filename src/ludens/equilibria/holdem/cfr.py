@@ -6,6 +6,7 @@ from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Se
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -50,8 +51,8 @@ class AverageStrategy(Mapping[str, list[float]]):
         return lru_cache(64)(self.endgame.strategy)
 
     def __getitem__(self, label: str) -> list[float]:
-        point, (river, hand) = self._sets.find(label)
-        return self._play(point, river)[:, hand].tolist()
+        point, (dealt, hand) = self._sets.find(label)
+        return self._play(point, dealt)[:, hand].tolist()
 
     def __iter__(self) -> Iterator[str]:
         return (each.label for each in self._sets)
@@ -63,8 +64,8 @@ class AverageStrategy(Mapping[str, list[float]]):
         """Far quicker than finding each label again."""
         places = zip(self, self._sets.places(), strict=True)
         return {
-            label: self._play(point, river)[:, hand].tolist()
-            for label, (point, (river, hand)) in places
+            label: self._play(point, dealt)[:, hand].tolist()
+            for label, (point, (dealt, hand)) in places
         }.items()
 
 
@@ -114,16 +115,13 @@ class SolvedSpot:
         spot, line = self.endgame.spot, self.line
         if not self.actions:
             return []
-        reach = [
-            w * (own != line.river).all(axis=1)
-            for w, own in zip(spot.weights, spot.hands, strict=True)
-        ]
-        for point, action, river in line.steps:
-            reach[point.kind] *= self.endgame.strategy(point, river)[action]
+        reach = [own * spot.live(player, line.dealt) for player, own in enumerate(spot.weights)]
+        for point, action, dealt in line.steps:
+            reach[point.kind] *= self.endgame.strategy(point, dealt)[action]
         player = line.point.kind
         meets = spot.compatible.T if player else spot.compatible
         chances = reach[player] * (meets * reach[1 - player]).sum(axis=1)
-        play = self.endgame.strategy(line.point, line.river).T
+        play = self.endgame.strategy(line.point, line.dealt).T
         cards = map(tuple, spot.hands[player].tolist())
         total = chances.sum()
         return [(h, c / total, p) for h, c, p in zip(cards, chances, play, strict=True) if c > 0]
@@ -165,14 +163,14 @@ def solve_spot(
     target = min(mean, allowed / 2) / spot.pot if has_target or iterations is None else 0
     endgame = Endgame(spot)
     # A checkpoint is put together in memory before it replaces the last.
-    needed = endgame.table_bytes * (1 if checkpoint is None else 3)
-    check_memory(needed + endgame.working_bytes + _OTHER_BYTES, memory_limit, "This spot")
+    copies = 0 if checkpoint is None else 2 * 4 * sum(math.prod(own[1]) for own in endgame.stored())
+    check_memory(endgame.bytes_needed + copies + _OTHER_BYTES, memory_limit, "This spot")
     run, budget, worth = _Run(endgame, method), current_budget(), None
     with suppress(Stopped):
         with checkpointed(run, checkpoint) as save_if_due:
             run.until(target - _MARGIN, most, save_if_due, whole=checkpoint is not None)
-        budget.report("Rechecking against every pair of hands")
-        worth = assess_play(spot, endgame.strategy)
+        budget.report("Rechecking the strategies")
+        worth = assess_play(spot, endgame.play, endgame.root.symmetry)
     figure, converged, equilibria = run.history[-1][1] if run.history else None, False, []
     if worth:
         gain = float(sum(worth.gains)) / 2
@@ -209,21 +207,31 @@ class _Run:
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        spot, streets = self._endgame.spot, (self._endgame.first, *self._endgame.later)
-        parts = [*spot.hands, *spot.weights, *(a for s in streets for a in (s.nodes, s.stakes))]
+        spot = self._endgame.spot
+        parts: list[Any] = [*spot.hands, *spot.weights]
+        for street in spot.streets:
+            for start, end in pairwise([*street.roots, len(street.nodes)]):
+                nodes = street.nodes[start:end] - [0, start, 0, 0]
+                parts += [nodes, street.stakes[start:end] / spot.pot]
         text = repr([spot.board, *(part.tolist() for part in parts)])
         return {"game": hashlib.sha256(text.encode()).hexdigest(), "method": self._method}
 
     def snapshot(self) -> tuple[Progress, Arrays]:
-        stages = enumerate(self._endgame.tables)
-        tables = {f"stage{k}_player{p}": table for k, own in stages for p, table in enumerate(own)}
+        tables = {}
+        for name, shape, player, boards in self._endgame.stored():
+            tables[name] = stored = np.zeros(shape, np.float32)
+            for place, dealt in enumerate(boards):
+                table, columns = self._endgame.columns(player, dealt)
+                stored[:, place, :, : len(columns)] = table[..., columns]
         return {"iterations": self.done, "history": self.history}, tables
 
     def restore(self, progress: Progress, arrays: Arrays) -> None:
         self.done = progress["iterations"]
         self.history = [(t, figure) for t, figure in progress["history"]]
-        for name, table in self.snapshot()[1].items():
-            table[:] = arrays[name]
+        for name, _, player, boards in self._endgame.stored():
+            for place, dealt in enumerate(boards):
+                table, columns = self._endgame.columns(player, dealt)
+                table[..., columns] = arrays[name][:, place, :, : len(columns)]
 
     def until(
         self, target: float, most: int, save_if_due: Callable[[], None], *, whole: bool
@@ -236,20 +244,24 @@ class _Run:
         """
         endgame, rule, budget = self._endgame, RULES[self._method], current_budget()
         interruptibly(endgame.load)
-        with in_step(len(endgame.spot.rivers)) as each:
+        with in_step(len(endgame.root.following)) as each:
 
-            def watched(task: Callable[[int], Any], rivers: range) -> Any:
-                def unless_stopped(river: int) -> Any:
+            def watched(task: Callable[[Any], Any], boards: Iterable[Any]) -> Any:
+                def unless_stopped(board: Any) -> Any:
                     budget.check()
-                    return task(river)
+                    return task(board)
 
-                return each(unless_stopped, rivers)
+                return each(unless_stopped, boards)
 
             while True:
                 budget.check()
                 checked, figure = self.history[-1] if self.history else (0, math.inf)
-                # A check costs about an iteration.
-                if self.done >= checked + max(1, min(checked, 10), checked // 10):
+                # A check costs about an iteration, and the figure falls no faster than 1 / t^2.
+                wait = (
+                    checked * (math.sqrt(figure / target) - 1) if target > 0 < checked else math.inf
+                )
+                wait = min(max(wait, checked // 25), checked, max(10, checked // 3))
+                if self.done >= checked + max(1, wait):
                     self.history.append((self.done, figure := endgame.exploitability(watched)))
                     budget.report(f"Iteration {self.done:,}: {figure:.2%} of the pot")
                     checked = self.done

@@ -1,199 +1,190 @@
-"""A spot's tables, and passes over them. Each river card is a task of its own for the threads."""
+"""A spot's tables, and passes over them. Each next card is a task of its own for the threads."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.holdem import Spot
-from ludens.games.holdem.betting import FOLDED, Node
-from ludens.games.holdem.spot import RIVERS
+from ludens.equilibria.holdem.boards import Board
+from ludens.equilibria.holdem.streets_kernel import Singles, ascend, descend
+from ludens.games.holdem.betting import FOLDED, SHOWDOWN, Node, Street
+from ludens.games.holdem.spot import Dealt, Spot
+from ludens.games.holdem.symmetry import Indices
 from ludens.games.numbers import Floats
 
-
-@dataclass(frozen=True)
-class Street:
-    """One round, breadth first, in the form that `streets_kernel` describes.
-
-    Attributes:
-        stakes: As shares of the starting pot.
-    """
-
-    points: list[Node]
-    nodes: NDArray[np.int64]
-    stakes: Floats
-
-
-def flattened(roots: list[Node], pot: float) -> tuple[list[Street], list[int]]:
-    """Rounds that share tables, and the rows of each player's tables."""
-    streets, rows = [], [0, 0]
-    for root in roots:
-        points, nodes = [root], []
-        for point in points:
-            acts = point.kind < FOLDED
-            nodes.append([point.kind, len(points), len(point.children), acts and rows[point.kind]])
-            points.extend(point.children.values())
-            if acts:
-                rows[point.kind] += len(point.children)
-        stakes = np.array([point.stake / pot for point in points])
-        streets.append(Street(points, np.array(nodes, np.int64), stakes))
-    return streets, rows
-
-
-@dataclass(frozen=True)
-class Lineup:
-    """Both players' live hands: on a river in rising strength, and before it as they come.
-
-    Attributes:
-        orders: Per player, the positions in the spot's hands.
-        sides: Per player, those hands' cards and strengths.
-        twins: Per player, where the other player has the same two cards, or -1.
-    """
-
-    orders: tuple[NDArray[np.intp], ...]
-    sides: tuple[tuple[NDArray[np.uint8], NDArray[np.int32]], ...]
-    twins: tuple[NDArray[np.int64], ...]
-
-    @classmethod
-    def on(cls, spot: Spot, river: int | None) -> "Lineup":
-        orders, sides = [], []
-        for player, hands in enumerate(spot.hands):
-            strengths = (
-                np.ones(len(hands), np.int32) if river is None else spot.strengths(player, river)
-            )
-            order = np.argsort(strengths, kind="stable")[np.count_nonzero(strengths == 0) :]
-            orders.append(order)
-            sides.append((hands[order], strengths[order]))
-        places = np.full((2, 52, 52), -1)
-        for player, (cards, _) in enumerate(sides):
-            places[player, *cards.T] = np.arange(len(cards))
-        twins = (places[1 - player, *cards.T] for player, (cards, _) in enumerate(sides))
-        return cls(tuple(orders), tuple(sides), tuple(twins))
-
-
-Singles = NDArray[np.float32]
 REGRETS, AVERAGE = 0, 1
 # As `rates`: update nothing, and find a best reply to the average.
-_REPLY = np.zeros(0)
+_REPLY = np.zeros(0, np.float32)
+# The values of so many nodes stay in the processor's cache.
+_NODES_AT_ONCE = 200
+_STEPS_PER_ENTRY = 10
+_BOARD_BYTES, _CLASS_BYTES = 30_000, 50
+
+
+class _Plan(NamedTuple):
+    """Some rounds of a street, for one player's pass.
+
+    Attributes:
+        places: For each node, its row of the opponent's weights, which own actions leave alone.
+        stakes: What the player wins at each end, as a share of the starting pot.
+    """
+
+    nodes: NDArray[np.int64]
+    roots: Indices
+    places: Indices
+    folds: Indices
+    showdowns: Indices
+    stakes: Singles
+    player: int
+
+
+def _plans(street: Street, player: int, pot: float) -> Iterator[tuple[slice, int, Any]]:
+    """Each plan, after the rounds that it covers and its number of places."""
+    starts, first = [*street.roots, len(street.nodes)], 0
+    for last, end in enumerate(starts[1:], 1):
+        if end < starts[-1] and (len(street.deals) or end - starts[first] < _NODES_AT_ONCE):
+            continue
+        nodes = street.nodes[starts[first] : end] - np.array([0, starts[first], 0, 0], np.int64)
+        places, kinds = np.arange(len(nodes)), nodes[:, 0]
+        for node in np.flatnonzero(kinds == player):
+            places[nodes[node, 1] : nodes[node, 1] + nodes[node, 2]] = places[node]
+        stakes = (
+            street.stakes[starts[first] : end] * np.where(kinds == FOLDED + player, -1, 1) / pot
+        )
+        plan = _Plan(
+            nodes,
+            np.array(starts[first:last]) - starts[first],
+            places := np.unique(places, return_inverse=True)[1],
+            np.flatnonzero((kinds >= FOLDED) & (kinds < SHOWDOWN)),
+            np.flatnonzero(kinds == SHOWDOWN),
+            stakes.astype(np.float32),
+            player,
+        )
+        yield slice(first, first := last), places.max() + 1, tuple(plan)
 
 
 class Endgame:
-    """A spot's tables. Stage 0 is the first round of betting, and stage 1 the river after a turn.
-
-    Nothing large is allocated until `tables` is read.
-    """
+    """A spot's tables. Nothing large is allocated until `tables` is read."""
 
     def __init__(self, spot: Spot) -> None:
-        self.spot = spot
-        (self.first,), first_rows = flattened([spot.root], spot.pot)
-        self._deals = [node for node, point in enumerate(self.first.points) if point.river]
-        roots = [point.river for point in self.first.points if point.river]
-        self.later, later_rows = flattened(roots, spot.pot)
-        self._shapes = [
-            [(2, boards, rows[player], len(spot.hands[player])) for player in range(2)]
-            for boards, rows in ((1, first_rows), (len(spot.rivers), later_rows))
-        ]
+        self.spot, self.root = spot, Board(spot)
+        self._plans = [[list(_plans(own, k, spot.pot)) for k in (0, 1)] for own in spot.streets]
+        self._shapes = {
+            board: [
+                (2, spot.streets[len(board.dealt)].rows[k], len(board.firsts(k))) for k in (0, 1)
+            ]
+            for board in self.root.below()
+        }
         self._rows = {
-            id(point): row
-            for street in (self.first, *self.later)
+            point: row
+            for street in spot.streets
             for point, row in zip(street.points, street.nodes[:, 3].tolist(), strict=True)
         }
+        steps = _STEPS_PER_ENTRY * len(spot.streets[-1].nodes) * len(self.root.firsts(0))
+        self._descend, self._ascend = descend.often(steps), ascend.often(steps)
 
     @property
-    def table_bytes(self) -> int:
-        return 4 * sum(int(np.prod(shape)) for stage in self._shapes for shape in stage)
-
-    @property
-    def working_bytes(self) -> int:
-        """For a pass or the final check, each of which holds a few vectors per node."""
-        nodes = sum(len(street.nodes) for street in (self.first, *self.later))
-        return 28 * nodes * max(map(len, self.spot.hands))
-
-    @cached_property
-    def tables(self) -> list[list[Singles]]:
-        """``[stage][player][REGRETS or AVERAGE, board, row, hand]``, hands as in `lineups`."""
-        return [[np.zeros(shape, np.float32) for shape in stage] for stage in self._shapes]
+    def bytes_needed(self) -> int:
+        """For the tables, and for a pass or the final check, which hold a few vectors per node."""
+        shapes = [shape for own in self._shapes.values() for shape in own]
+        tables = sum(
+            (8 * rows + _CLASS_BYTES) * classes + _BOARD_BYTES for _, rows, classes in shapes
+        )
+        nodes = sum(len(street.nodes) for street in self.spot.streets)
+        return tables + 56 * nodes * max(map(len, self.spot.hands))
 
     @cached_property
-    def lineups(self) -> list[list[Lineup]]:
-        """``[stage][board]``."""
-        rivers = [Lineup.on(self.spot, river) for river in self.spot.rivers]
-        return [[Lineup.on(self.spot, None)], rivers] if self.later else [rivers]
+    def tables(self) -> dict[Board, list[Singles]]:
+        """``[board][player][REGRETS or AVERAGE, row, class of hands]``."""
+        shapes = self._shapes.items()
+        return {board: [np.zeros(shape, np.float32) for shape in own] for board, own in shapes}
 
     def load(self) -> None:
-        """Rank the hands and load the kernels, by a pass that changes nothing."""
-        self._round(self.first, 0, 0, 0, _REPLY, self._weights(1), lambda _: 0)
+        """Load the kernels, by a pass that changes nothing."""
+        self._values(0, _REPLY, lambda *_: [])
 
     def iterate(self, rates: Floats, each: Callable[..., Any]) -> None:
-        """Update both players in turn. `each` maps a function over the river cards, in order."""
+        """Update both players in turn. `each` maps a function over the next cards, in order."""
         for player in range(2):
-            self._values(player, rates, each)
+            self._values(player, rates.astype(np.float32), each)
 
     def exploitability(self, each: Callable[..., Any]) -> float:
         """The engine's own figure for the average strategies, as a share of the pot."""
-        replies = (self._values(k, _REPLY, each) @ self._weights(k) for k in range(2))
-        return max(0.0, float(sum(replies)) / self.spot.deals / 2)
+        root, total = self.root, 0.0
+        for k, weights in enumerate(self.spot.weights):
+            total += self._values(k, _REPLY, each)[root.classes[k, root.items[k]]] @ weights
+        return max(0.0, float(total) / self.spot.deals / 2)
 
-    def _weights(self, player: int) -> Floats:
-        return self.spot.weights[player][self.lineups[0][0].orders[player]]
+    def _values(self, player: int, rates: Singles, each: Callable[..., Any]) -> Singles:
+        weights = self.spot.weights[1 - player][self.root.orders[1 - player]].astype(np.float32)
+        size = len(self.root.orders[player])
+        return self._pass(player, rates, weights[None], size, self.root, each)[0]
 
-    def _values(self, player: int, rates: Floats, each: Callable[..., Any]) -> Singles:
-        def deal(reach: Singles) -> Any:
-            river = partial(self._river, player, rates, reach)
-            return sum(each(river, range(len(self.spot.rivers)))) / RIVERS
-
-        return self._round(self.first, 0, 0, player, rates, self._weights(1 - player), deal)
-
-    def _river(self, player: int, rates: Floats, reach: Singles, board: int) -> Floats:
-        orders = self.lineups[1][board].orders
-        values = np.zeros((len(self.later), len(self.spot.hands[player])))
-        for street, weights, out in zip(
-            self.later, reach[:, orders[1 - player]], values, strict=True
-        ):
-            out[orders[player]] = self._round(street, 1, board, player, rates, weights, None)
-        return values
-
-    def _round(
-        self,
-        street: Street,
-        stage: int,
-        board: int,
-        player: int,
-        rates: Floats,
-        weights: NDArray[Any],
-        deal: Callable[[Singles], Any] | None,
+    def _pass(
+        self, player: int, rates: Singles, above: Singles, size: int, board: Board, each: Any = map
     ) -> Singles:
-        from ludens.equilibria.holdem.streets_kernel import ascend, descend
-
-        lineup = self.lineups[stage][board]
-        own, other = lineup.sides[player], lineup.sides[1 - player]
-        reach = np.empty((len(street.nodes), len(weights)), np.float32)
-        values = np.empty((len(street.nodes), len(own[0])), np.float32)
-        reach[0] = weights
-        rival = self.tables[stage][1 - player][:, board]
-        source, fading = (rival[REGRETS], rates[2]) if len(rates) else (rival[AVERAGE], 1.0)
-        descend(street.nodes, player, len(weights), source, rival[AVERAGE], fading, reach)
-        if deal and self._deals:
-            values[self._deals] = deal(reach[self._deals])
-        regrets, twins = self.tables[stage][player][REGRETS, board], lineup.twins[player]
-        ascend(
-            street.nodes, street.stakes, player, own, other, twins, regrets, rates, reach, values
+        """A board's share of the values where it is dealt, for the `size` classes before it."""
+        own, other, stage = board.sides[player], board.sides[1 - player], len(board.dealt)
+        regrets, rival = self.tables[board][player][REGRETS], self.tables[board][1 - player]
+        source, fading = (
+            (rival[REGRETS], rates[2]) if len(rates) else (rival[AVERAGE], np.float32(1))
         )
-        return values[0]
+        shares = np.zeros((len(above), size), np.float32)
+        for rounds, rows, plan in self._plans[stage][player]:
+            reach = np.empty((rows, len(other[0])), np.float32)
+            values = np.empty((len(plan[0]), len(own[0])), np.float32)
+            self._descend(plan, above[rounds], other[4], source, rival[AVERAGE], fading, reach)
+            if board.following:
+                deals = self.spot.streets[stage].deals
+                later = partial(self._pass, player, rates, reach[plan[2][deals]], len(own[0]))
+                values[deals] = sum(each(later, board.following.values()))
+            self._ascend(plan, own, other, regrets, rates, reach, values, shares[rounds])
+        return shares
 
-    def strategy(self, point: Node, river: int | None = None) -> Floats:
-        """``[action, hand]``: the average strategy where a player acts, hands as in the spot.
+    def play(self, player: int, dealt: Dealt) -> Floats:
+        """``[row, hand]``: the average strategy on a street, with hands as in the spot."""
+        board, moved = self.root.find(dealt)
+        nodes = self.spot.streets[len(dealt)].nodes
+        _, _, sizes, rows = nodes[nodes[:, 0] == player].T
+        table = self.tables[board][player][AVERAGE]
+        return _shares(table, rows, sizes, board.classes[player, moved[board.items[player]]])
 
-        Args:
-            river: The card that was dealt, for a point after the turn.
-        """
-        stage, board = (0, 0) if river is None else (1, self.spot.rivers.index(river))
-        order, row = self.lineups[stage][board].orders[point.kind], self._rows[id(point)]
-        table = self.tables[stage][point.kind][AVERAGE, board]
-        weights = np.zeros((len(point.children), table.shape[1]))
-        weights[:, order] = table[row : row + len(weights), : len(order)]
-        weights[:, ~weights.any(axis=0)] = 1
-        return weights / weights.sum(axis=0)
+    def strategy(self, point: Node, dealt: Dealt = ()) -> Floats:
+        """``[action, hand]``: the same at one point."""
+        (board, moved), player, row = self.root.find(dealt), point.kind, self._rows[point]
+        table = self.tables[board][player][AVERAGE, row : row + len(point.children)]
+        return _shares(table, [0], [len(table)], board.classes[player, moved[board.items[player]]])
+
+    def stored(self) -> Iterator[tuple[str, tuple[int, ...], int, list[Dealt]]]:
+        """A checkpoint's arrays, which merge nothing: each one's name, shape, player and boards."""
+        for stage, street in enumerate(self.spot.streets):
+            boards = self.spot.boards(stage)
+            for k, hands in enumerate(self.spot.hands):
+                yield (
+                    f"stage{stage}_player{k}",
+                    (2, len(boards), street.rows[k], len(hands)),
+                    k,
+                    boards,
+                )
+
+    def columns(self, player: int, dealt: Dealt) -> tuple[Singles, Indices]:
+        """A board's table, and its column for each live hand in rising strength."""
+        (board, moved), items = self.root.find(dealt), self.root.items[player]
+        places = np.full(len(moved), -1)
+        places[items] = np.arange(len(items))
+        strengths = board.strengths(player)[places[moved[items]]]
+        order = strengths.argsort(kind="stable")[np.count_nonzero(strengths == 0) :]
+        return self.tables[board][player], board.classes[player, moved[items[order]]]
+
+
+def _shares(table: Singles, rows: Any, sizes: Any, classes: Indices) -> Floats:
+    """A hand that never gets to a point plays uniformly there, as does one that is not live."""
+    weights = np.zeros((len(table), table.shape[1] + 1))
+    weights[:, :-1] = table
+    for row, size in zip(rows, sizes, strict=True):
+        own = weights[row : row + size]
+        own += (totals := own.sum(axis=0)) == 0
+        own /= np.where(totals, totals, size)
+    return weights.take(classes, axis=1)

@@ -123,7 +123,7 @@ class WholeTree(Layout):
         children[places] = np.arange(1, len(tree), dtype=np.int32)
         starts[tree.leaves] = np.arange(0, len(payoffs), len(tree.players))
         strategy = move_weights(tree, uniform_policy(tree))
-        given = tree.sets, starts, children, payoffs, tree.owners, tree.first_moves, strategy
+        given: Any = tree.sets, starts, children, payoffs, tree.owners, tree.first_moves, strategy
         for (name, (_, _, group)), own in zip(_ARRAYS.items(), given, strict=False):
             self.reserve(group, len(own) + (name == "owners"))
             self._arrays[name][: len(own)] = own

@@ -1,4 +1,4 @@
-"""Heads-up Texas hold'em from the turn or the river."""
+"""Heads-up Texas hold'em from the flop, the turn or the river."""
 
 from ludens.games.holdem.spot import Spot
 

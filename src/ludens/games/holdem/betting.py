@@ -1,9 +1,12 @@
-"""One round of no-limit betting with a few sizes, as a tree of public actions."""
+"""No-limit betting with a few sizes, as a tree of public actions."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ludens.games.numbers import exact_share
 from ludens.runtime.errors import InputError, quoted
@@ -12,8 +15,8 @@ from ludens.runtime.limits.games import MAX_BETTING_NODES
 # What happens at a node: player 0 or 1 acts, one of them has folded, or the round is over.
 FOLDED, SHOWDOWN, DEAL = 2, 4, 5
 _LARGEST_SIZE = 10
-# Each player's chips in the pot when a round began, and whether it is the turn.
-_Start = tuple[float, bool]
+# Each player's chips in the pot when a round began, and the cards to come.
+_Start = tuple[float, int]
 
 
 def read_sizes(sizes: str | float | Iterable[object]) -> tuple[float, ...]:
@@ -40,18 +43,18 @@ class Node:
         kind: The player to act, `FOLDED` plus the one who folded, `SHOWDOWN` or `DEAL`.
         stake: Half the matched pot, which is what changes hands if play ends here.
         children: Each action's label and what follows. An amount is the total for the round.
-        river: After the turn's betting, the river's.
+        following: Where a card is dealt, the next round.
     """
 
     kind: int
     stake: float
     children: dict[str, "Node"] = field(default_factory=dict)
-    river: "Node | None" = None
+    following: "Node | None" = None
 
     def below(self) -> Iterator["Node"]:
-        """This point and all that can follow it, the river's betting included."""
+        """This point and all that can follow it, later rounds included."""
         yield self
-        for child in [self.river] if self.river else self.children.values():
+        for child in [self.following] if self.following else self.children.values():
             yield from child.below()
 
 
@@ -63,33 +66,35 @@ class Betting:
     raises: tuple[float, ...]
     most_raises: int
 
-    def tree(self, pot: float, stack: float, *, from_turn: bool) -> Node:
+    def tree(self, pot: float, stack: float, to_come: int) -> Node:
         ceiling, count = pot / 2 + stack, 0
 
         def node(player: int, own: float, other: float, raised: int, start: _Start) -> Node:
             """`own` and `other` are each player's chips in the pot; `raised` is -1 before a bet."""
             nonlocal count
             MAX_BETTING_NODES.require(count := count + 3, "Allow fewer sizes or raises.")
-            stake, turn = start
+            stake, left = start
             if own < other:
-                children = {"fold": Node(FOLDED + player, own), "call": over(other, turn)}
+                children = {"fold": Node(FOLDED + player, own), "call": over(other, left)}
             else:
-                children = {"check": over(own, turn) if player else node(1, own, own, -1, start)}
+                children = {"check": over(own, left) if player else node(1, own, own, -1, start)}
             for total in self._totals(own, other, raised, ceiling):
                 word = "all-in" if total == ceiling else "bet" if own == other else "raise"
                 reply = node(1 - player, other, total, raised + 1, start)
                 children[f"{word} {total - stake:.6g}"] = reply
             return Node(player, own, children)
 
-        def opening(stake: float, turn: bool) -> Node:
+        def opening(stake: float, left: int) -> Node:
             return (
-                node(0, stake, stake, -1, (stake, turn)) if stake < ceiling else over(stake, turn)
+                node(0, stake, stake, -1, (stake, left)) if stake < ceiling else over(stake, left)
             )
 
-        def over(stake: float, turn: bool) -> Node:
-            return Node(DEAL, stake, river=opening(stake, False)) if turn else Node(SHOWDOWN, stake)
+        def over(stake: float, left: int) -> Node:
+            if not left:
+                return Node(SHOWDOWN, stake)
+            return Node(DEAL, stake, following=opening(stake, left - 1))
 
-        return opening(pot / 2, from_turn)
+        return opening(pot / 2, to_come)
 
     def _totals(self, own: float, other: float, raised: int, ceiling: float) -> Iterator[float]:
         last = other
@@ -99,3 +104,30 @@ class Betting:
             total = ceiling if total > ceiling * (1 - 1e-9) else total
             if total > last and (last == other or total == ceiling or total > last * (1 + 1e-5)):
                 yield (last := total)
+
+
+class Street:
+    """All the betting between two cards, as one round for each way to get there, breadth first.
+
+    A player's strategy on a street is a table with a row for each action at each of its points.
+
+    Attributes:
+        nodes: For each of the `points`: its kind, first child, number of children and first row.
+        roots: Where each round starts. They follow the `deals` of the street before, in order.
+        rows: How many each player has.
+    """
+
+    def __init__(self, roots: list[Node]) -> None:
+        self.points, self.roots, self.rows, nodes = list[Node](), list[int](), [0, 0], []
+        for root in roots:
+            self.roots.append(start := len(self.points))
+            for point in (points := [root]):
+                row = self.rows[point.kind] if point.children else 0
+                nodes.append([point.kind, start + len(points), len(point.children), row])
+                points.extend(point.children.values())
+                if point.children:
+                    self.rows[point.kind] += len(point.children)
+            self.points += points
+        self.nodes: NDArray[np.int64] = np.array(nodes, np.int64)
+        self.stakes = np.array([point.stake for point in self.points])
+        self.deals = np.flatnonzero(self.nodes[:, 0] == DEAL)

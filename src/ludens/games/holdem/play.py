@@ -13,7 +13,7 @@ from ludens.games.environments import Actions, Draws, Environment, Feedback, Obs
 from ludens.games.holdem.betting import FOLDED, SHOWDOWN, Node
 from ludens.games.holdem.cards import card_text, hand_text
 from ludens.games.holdem.decisions import InformationSets
-from ludens.games.holdem.spot import RIVERS, Spot
+from ludens.games.holdem.spot import Dealt, Spot
 from ludens.games.numbers import Floats, exact
 from ludens.games.trees import Tree
 from ludens.runtime.limits.games import MAX_SPOT_NODES
@@ -26,12 +26,11 @@ class Deal(NamedTuple):
 
     Attributes:
         hands: The position of each player's in its range.
-        river: The card that was dealt after the turn, if any.
     """
 
     hands: tuple[int, ...]
     point: Node
-    river: int | None = None
+    dealt: Dealt = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +53,9 @@ class SpotPlay(Environment):
         return self._past_chance(Deal(hands, self.game.root), draws)
 
     def observe(self, state: Deal) -> Sequence[Observation | None]:
-        hands, point, river = state
+        hands, point, dealt = state
         return [
-            sets.at(point, (river, hands[player])) if player == point.kind else None
+            sets.at(point, (dealt, hands[player])) if player == point.kind else None
             for player, sets in enumerate(self.sets)
         ]
 
@@ -76,17 +75,16 @@ class SpotPlay(Environment):
     def cards(self, hands: Sequence[int]) -> list[Any]:
         return [own[hand].tolist() for own, hand in zip(self.game.hands, hands, strict=True)]
 
-    def rivers(self, state: Deal) -> list[int]:
+    def deck(self, state: Deal) -> list[int]:
         """The cards that can still fall."""
         first, second = self.cards(state.hands)
-        return [card for card in self._rivers if card not in first and card not in second]
+        return self.game.deck((*state.dealt, *first, *second))
 
     def payoffs(self, state: Deal) -> tuple[Fraction, Fraction]:
         """When the hand is over."""
-        hands, point, river = state
+        hands, point, dealt = state
         if point.kind == SHOWDOWN:
-            card = self._rivers[0] if river is None else river
-            first, second = (self._strengths(p, card)[hand] for p, hand in enumerate(hands))
+            first, second = (self.game.strengths(p, dealt).item(own) for p, own in enumerate(hands))
             sign = (first > second) - (first < second)
         else:
             sign = -1 if point.kind == FOLDED else 1
@@ -94,21 +92,14 @@ class SpotPlay(Environment):
         return half + won, half - won
 
     @cached_property
-    def _rivers(self) -> list[int]:
-        return self.game.rivers
-
-    @cached_property
-    def _strengths(self) -> Any:
-        return lru_cache(None)(lambda player, river: self.game.strengths(player, river).tolist())
-
-    @cached_property
     def _running_weights(self) -> Floats:
         return (np.outer(*self.game.weights) * self.game.compatible).cumsum()
 
     def _past_chance(self, state: Deal, draws: Draws) -> Deal:
-        if not state.point.river:
-            return state
-        return Deal(state.hands, state.point.river, self.rivers(state)[int(next(draws) * RIVERS)])
+        while following := state.point.following:
+            deck = self.deck(state)
+            state = Deal(state.hands, following, (*state.dealt, deck[int(next(draws) * len(deck))]))
+        return state
 
 
 class _Rules:
@@ -118,13 +109,13 @@ class _Rules:
         self._spot, self._play, self.players = spot, SpotPlay(spot), spot.players
         pairs = map(tuple, np.argwhere(spot.compatible).tolist())
         self._deals = {" ".join(map(hand_text, self._play.cards(own))): own for own in pairs}
-        self._cards = {card_text(card): card for card in spot.rivers}
+        self._cards = {card_text(card): card for card in spot.deck()}
 
     def start(self) -> None:
         return None
 
     def mover(self, state: Deal | None) -> int | str | None:
-        if state is None or state.point.river:
+        if state is None or state.point.following:
             return "chance"
         return state.point.kind if state.point.children else None
 
@@ -134,20 +125,21 @@ class _Rules:
             weights = {name: first[i] * second[j] for name, (i, j) in self._deals.items()}
             total = sum(weights.values())
             return {name: weight / total for name, weight in weights.items()}
-        if state.point.river:
-            return dict.fromkeys(map(card_text, self._play.rivers(state)), Fraction(1, RIVERS))
+        if state.point.following:
+            deck = self._play.deck(state)
+            return dict.fromkeys(map(card_text, deck), Fraction(1, len(deck)))
         return list(state.point.children)
 
     def after(self, state: Deal | None, action: str) -> Deal:
         if state is None:
             return Deal(self._deals[action], self._spot.root)
-        if state.point.river:
-            return Deal(state.hands, state.point.river, self._cards[action])
-        return Deal(state.hands, state.point.children[action], state.river)
+        if state.point.following:
+            return Deal(state.hands, state.point.following, (*state.dealt, self._cards[action]))
+        return Deal(state.hands, state.point.children[action], state.dealt)
 
     def information(self, state: Deal) -> str:
-        hands, point, river = state
-        return self._play.sets[point.kind].at(point, (river, hands[point.kind])).label
+        hands, point, dealt = state
+        return self._play.sets[point.kind].at(point, (dealt, hands[point.kind])).label
 
     def payoffs(self, state: Deal) -> tuple[Fraction, Fraction]:
         return self._play.payoffs(state)
@@ -156,13 +148,13 @@ class _Rules:
 def spot_tree(spot: Spot) -> Tree:
     """Chance deals both hands at the root."""
     MAX_SPOT_NODES.require(
-        1 + int(spot.compatible.sum()) * _size(spot.root),
+        1 + int(spot.compatible.sum()) * _size(spot.root, len(spot.deck()) - 4),
         "Narrow the ranges or the bets. `solve` finds the Nash equilibrium without a tree.",
     )
     return Tree(_Rules(spot), title=spot.title or f"Hold'em on {spot.board_text}")
 
 
-def _size(point: Node) -> int:
-    if point.river:
-        return 1 + RIVERS * _size(point.river)
-    return 1 + sum(map(_size, point.children.values()))
+def _size(point: Node, cards: int) -> int:
+    if point.following:
+        return 1 + cards * _size(point.following, cards - 1)
+    return 1 + sum(_size(child, cards) for child in point.children.values())

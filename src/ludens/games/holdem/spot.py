@@ -1,15 +1,16 @@
-"""A situation on the turn or river: the board, the money, the ranges and the bets allowed."""
+"""A situation after the flop: the board, the money, the ranges and the bets allowed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import permutations
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.holdem.betting import Betting, Node, read_sizes
+from ludens.games.holdem.betting import Betting, Node, Street, read_sizes
 from ludens.games.holdem.cards import card_text, read_cards, read_range
 from ludens.games.holdem.ranking import hand_strengths
 from ludens.games.numbers import Floats, exact, frozen
@@ -19,13 +20,13 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.games import MAX_RAISES
 from ludens.runtime.options import real_number, whole_number
 
-# Cards that can fall on the river, once the board and both hands are known.
-RIVERS = 44
+# The cards that have been dealt since the spot began, in order.
+Dealt = tuple[int, ...]
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Spot(Displayable):
-    """Heads-up hold'em from the turn or the river. The arguments are those of `ludens.holdem`.
+    """Heads-up hold'em from the flop, turn or river. The arguments are those of `ludens.holdem`.
 
     The player out of position, 0, acts first in each round. A payoff is a player's chips from the
     pot, less what it adds to the pot.
@@ -66,10 +67,10 @@ class Spot(Displayable):
     ) -> None:
         with located("The board"):
             cards = read_cards("".join(map(str, board if isinstance(board, Iterable) else [board])))
-            if len(cards) not in (4, 5):
+            if len(cards) not in (3, 4, 5):
                 raise InputError(
-                    f"it has {len(cards)} cards; give 4 for the turn or 5 for the river. Earlier "
-                    "streets are too large to solve"
+                    f"it has {len(cards)} cards; give 3 for the flop, 4 for the turn or 5 for the "
+                    "river"
                 )
         ranges, hands, weights = (_range_text(out_of_position), _range_text(in_position)), [], []
         for name, text in zip(self.players, ranges, strict=True):
@@ -101,7 +102,7 @@ class Spot(Displayable):
             title=str(title),
             hands=tuple(map(frozen, hands)),
             weights=tuple(map(frozen, weights)),
-            root=betting.tree(pot, least, from_turn=len(cards) == 4),
+            root=betting.tree(pot, least, 5 - len(cards)),
         )
         if not self.compatible.any():
             raise InputError("The ranges cannot meet: every pair of hands shares a card.")
@@ -112,10 +113,21 @@ class Spot(Displayable):
         half, most = exact(self.pot) / 2, exact(max(point.stake for point in self.root.below()))
         return ((half - most, half + most),) * 2
 
-    @property
-    def rivers(self) -> list[int]:
-        """The cards that may complete the board, or the one that has."""
-        return [*self.board[4:]] or [card for card in range(52) if card not in self.board]
+    @cached_property
+    def streets(self) -> list[Street]:
+        """The betting before each card that is to come, and after the last."""
+        streets = [Street([self.root])]
+        while roots := [point.following for point in streets[-1].points if point.following]:
+            streets.append(Street(roots))
+        return streets
+
+    def deck(self, dealt: Dealt = ()) -> list[int]:
+        """The cards that are not on the board. Four of them are in the players' hands."""
+        return sorted(set(range(52)).difference(self.board, dealt))
+
+    def boards(self, cards: int) -> list[Dealt]:
+        """Every way to deal so many more cards."""
+        return list(permutations(self.deck(), cards))
 
     @property
     def board_text(self) -> str:
@@ -124,21 +136,39 @@ class Spot(Displayable):
     @cached_property
     def compatible(self) -> NDArray[np.bool_]:
         """``[first hand, second hand]``: whether they share no card."""
-        first, second = (
-            np.bitwise_or.reduce(1 << own.astype(np.int64), axis=1) for own in self.hands
-        )
-        return first[:, None] & second == 0
+        return self._bits[0][:, None] & self._bits[1] == 0
 
     @cached_property
     def deals(self) -> float:
         """The total weight of the pairs of hands that can be dealt."""
         return float(self.weights[0] @ (self.compatible * self.weights[1]).sum(axis=1))
 
-    def strengths(self, player: int, river: int) -> NDArray[np.int32]:
-        """Each hand's strength on a full board, higher being better, or 0 if it holds the river."""
-        hands = self.hands[player]
-        board = np.tile([*self.board[:4], river], (len(hands), 1))
-        return hand_strengths(np.hstack([board, hands])) * (hands != river).all(axis=1)
+    def live(self, player: int, dealt: Dealt) -> NDArray[np.bool_]:
+        """Which hands hold none of these cards."""
+        return self._bits[player] & sum(1 << card for card in dealt) == 0
+
+    def strengths(self, player: int, dealt: Dealt) -> NDArray[np.int32]:
+        """Each hand's strength on a full board, higher being better, or 0 if it is not `live`."""
+        return self._strengths(frozenset(dealt))[player]
+
+    @cached_property
+    def _bits(self) -> list[NDArray[np.int64]]:
+        return [np.bitwise_or.reduce(1 << own.astype(np.int64), axis=1) for own in self.hands]
+
+    @cached_property
+    def _strengths(self) -> Callable[[frozenset[int]], list[NDArray[np.int32]]]:
+        hands, places = np.unique(np.vstack(self.hands), axis=0, return_inverse=True)
+        parts = np.split(places.ravel(), [len(self.hands[0])])
+
+        def ranked(dealt: frozenset[int]) -> list[NDArray[np.int32]]:
+            board = np.tile([*self.board, *dealt], (len(hands), 1))
+            strengths = hand_strengths(np.hstack([board, hands]))
+            return [strengths[own] * self.live(k, (*dealt,)) for k, own in enumerate(parts)]
+
+        return cache(ranked)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: own for name, own in vars(self).items() if name != "_strengths"}
 
     def _key(self) -> tuple[Any, ...]:
         held = [part.tobytes() for parts in (self.hands, self.weights) for part in parts]

@@ -64,6 +64,9 @@ MAX_BETTING_NODES = Limit(200_000, "Nodes in the betting of a hold'em spot.")
 MAX_SPOT_NODES = Limit(
     1_000_000, "Nodes in a hold'em spot's tree, which repeats the betting for every deal."
 )
+MAX_VERIFIED_HANDS = Limit(
+    20_000_000, "Hands times decisions in the strategies of a hold'em spot that `verify` reads."
+)
 MAX_LISTED_HANDS = Limit(
     50_000,
     "Hands times decisions in the JSON of a hold'em solution.",
