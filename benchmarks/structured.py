@@ -1,9 +1,18 @@
-"""Families of two-player games with the ties and patterns of a course's exercises."""
+"""All equilibria of games with the ties and patterns of a course's exercises, beside lrsnash."""
 
+import subprocess
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
+
+import ludens
+from benchmarks import lrsnash
+from benchmarks.timing import duration, print_headline, print_table, timed
+
+SIZES = (4, 6, 8, 11, 14, 18, 24, 30)
+SECONDS = 10
 
 
 def _symmetric(payoff: Callable[[np.ndarray, np.ndarray, int], np.ndarray]) -> Callable:
@@ -40,3 +49,37 @@ FAMILIES = {
     "Bertrand": _symmetric(lambda a, b, n: _wins(b, a) * a * (n - a)),
     "Blotto": blotto,
 }
+
+
+def by_lrsnash(payoffs: np.ndarray) -> tuple[float, set] | None:
+    with lrsnash.running(payoffs, SECONDS) as run:
+        try:
+            seconds, output = timed(run, seconds=0.1)
+        except subprocess.TimeoutExpired:
+            return None
+    return seconds, lrsnash.equilibria_in(output)
+
+
+def main() -> None:
+    # As in a process that has solved a larger game before.
+    timed(partial(ludens.solve, np.random.default_rng(0).random((2, 16, 16))), seconds=0.1)
+    rows = []
+    for name, family in FAMILIES.items():
+        cells, peer, is_done = [], True, True
+        for payoffs in map(family, SIZES):
+            solve = partial(ludens.solve, payoffs, method="enumeration", time_limit=SECONDS)
+            peer = peer and by_lrsnash(payoffs)
+            if is_done:
+                ours, found = timed(partial(solve, workers=1), seconds=0.1)
+            if not (is_done := is_done and found.complete and not found.stopped):
+                cells.append(f"unfinished; lrsnash {duration(peer[0])}" if peer else "neither")
+                continue
+            assert not peer or peer[1] == {own.strategies for own in found.equilibria}
+            ratio = float(f"{(peer[0] if peer else SECONDS) / ours:.2g}")
+            cells.append(f"{duration(ours)}, {'' if peer else 'over '}{ratio:,g}x")
+            if (name, len(payoffs[0])) == ("Second-price auction", 14):
+                job = "All equilibria of a 14x14 second-price auction"
+                print_headline(job, {"lrsnash": peer[0]}, ours, timed(solve, seconds=0.1)[0])
+        rows.append([name, *cells])
+    title = f"Structured games: our time and how many times faster, given {SECONDS} s each"
+    print_table(title, ["Family", *(f"{size}x{size}" for size in SIZES)], rows)

@@ -33,15 +33,7 @@ def endless_play():
 
 
 def deep_stacks():
-    ludens.holdem(
-        "Ks 7s 2c 9c",
-        out_of_position="any",
-        in_position="any,AdKd:0.5",
-        stack=10_000,
-        bets="25%,50%,75%,150%",
-        raises="50%,100%",
-        most_raises=3,
-    )
+    ludens.holdem("Ks 7s 2c", out_of_position="any", in_position="any", stack=2_000)
 
 
 CASES = {

@@ -15,7 +15,7 @@ Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 
 # A step is a line or two of a loop's body, or about half a microsecond of plain Python.
-_FEW_STEPS = 50_000
+_FEW_STEPS = 300_000
 _FEW_STEPS_ONCE_LOADED = 2_000
 # The plain form cannot be stopped when the compiled one is ready, so one call must be shorter.
 _STEPS_WHILE_COMPILING = 4_000_000
@@ -64,14 +64,15 @@ class Kernel(Generic[Arguments, Outcome]):
             return self.compiled
 
         def either(*arguments: Any) -> Any:
-            form: Any = self.compiled if self.ready(*arguments) else self.plain
+            compiled: Any = self.compiled
+            form: Any = compiled if compiled.overloads or self.ready(*arguments) else self.plain
             return form(*arguments)
 
         return cast(Callable[Arguments, Outcome], either)
 
     def often(self, steps: float) -> Callable[Arguments, Outcome]:
         """As `over`, for very many calls with the same types. Once compiled, it asks no more."""
-        is_ready = steps > _STEPS_WHILE_COMPILING / 20
+        is_ready = steps > _FEW_STEPS
 
         def either(*arguments: Any) -> Any:
             nonlocal is_ready

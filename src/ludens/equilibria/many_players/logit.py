@@ -11,9 +11,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from ludens.equilibria.many_players import logit_kernel as loop
 from ludens.equilibria.many_players.mixtures import (
     SMALL_STAKES,
     Expectation,
@@ -35,16 +37,12 @@ from ludens.runtime.options import real_number
 
 LOST = "The logit path could not be followed to its end in floating point."
 
-# Precisions are for stakes of 1. Past the greatest, rounding outweighs the responses.
-_GREATEST_PRECISION = 1e13
 _HIGH_PRECISION = 1e8
 _PRECISION_OF_OUTLIERS = 1e4
-_FIRST_STEP = 0.05
-_LONGEST_STEP = 0.5
 _LONGEST_MOVE = 0.08
-_SHARPEST_TURN = 0.25
-_SHORTEST_STEP = 1e-11
-_CORRECTIONS = 7
+# Past these, NumPy and LAPACK are about as quick as the kernel, and need no loading.
+_KERNEL_ACTIONS, _KERNEL_PAYOFFS = 18, 1_000
+_KERNEL_POINTS = 1_000
 
 
 @dataclass(frozen=True)
@@ -103,19 +101,21 @@ class Tracer(Curve[Point]):
     def __iter__(self) -> Iterator[Point]:
         start = np.append(-np.log(np.repeat(self._shape, self._shape)), 0.0)
         first = self._point(start, self.equations(start, self._upward)[1])
-        for point in chain([first], self.follow(first, _FIRST_STEP, MAX_LOGIT_STEPS)):
+        for point in chain([first], self.follow(first, loop.FIRST_STEP, MAX_LOGIT_STEPS)):
             yield point
             at_rest = point.precision >= self._high and point.speed < 1e-6
-            if at_rest or point.precision >= min(self._until, _GREATEST_PRECISION / self._stakes):
+            if at_rest or point.precision >= min(
+                self._until, loop.GREATEST_PRECISION / self._stakes
+            ):
                 self.ended = True
                 return
         self.ended = point.precision >= self._high
 
     def longest_step(self, point: Point) -> float:
-        return min(_LONGEST_STEP, _LONGEST_MOVE / max(point.speed, 1e-9))
+        return min(loop.LONGEST_STEP, _LONGEST_MOVE / max(point.speed, 1e-9))
 
     def shortest_step(self, point: Point) -> float:
-        return point.resolution / 4 if point.precision >= self._high else _SHORTEST_STEP
+        return point.resolution / 4 if point.precision >= self._high else loop.SHORTEST_STEP
 
     def advanced(self, point: Point, step: float) -> tuple[Point, float] | None:
         guess = point.position + step * point.tangent
@@ -126,7 +126,7 @@ class Tracer(Curve[Point]):
         turn = np.sqrt(metric @ (following.tangent - point.tangent) ** 2)
         drift = np.sqrt(metric @ (following.position - guess) ** 2) / max(step, point.resolution)
         # Tangents are scaled by the local metric, which itself changes by about the step.
-        strain = float(max(turn - step, 2 * drift)) / _SHARPEST_TURN
+        strain = float(max(turn - step, 2 * drift)) / loop.SHARPEST_TURN
         # A change of orientation is a jump to a neighbouring branch, unless it survives however
         # short the step. Then branches truly cross here, and this one goes straight on.
         jumped = following.orientation != point.orientation and step > point.resolution
@@ -141,7 +141,7 @@ class Tracer(Curve[Point]):
 
     def _corrected(self, position: Floats, normal: Floats) -> Point | None:
         """Newton's method within the plane through `position` that has this normal."""
-        for _ in range(_CORRECTIONS):
+        for _ in range(loop.CORRECTIONS):
             current_budget().check()
             if not position[:-1].max() < 1:
                 break
@@ -211,10 +211,30 @@ class Branch(Tracer):
         return residual, jacobian
 
 
-def trace(
-    game: NormalForm, weights: Floats | None = None, until: float = np.inf
-) -> tuple[list[Point], bool, str | None]:
-    """The points of the branch, whether they reach its end, and the budget's reason if it ended.
+class Path(NamedTuple):
+    """A branch as far as it was traced.
+
+    Attributes:
+        positions: A row for each point, as in `Point`.
+        stopped: The budget's reason, if it ended.
+        tables: The payoffs in units of the stakes at its end, if those are known.
+    """
+
+    positions: Floats
+    ended: bool
+    stopped: str | None = None
+    tables: Floats | None = None
+
+    def limit(self, game: NormalForm) -> Floats:
+        """The last profile, after Newton's polish."""
+        profile = np.exp(self.positions[-1, :-1])
+        if self.tables is None:
+            return polished(game, profile)
+        return Expectation(self.tables).polished(profile)[0]
+
+
+def trace(game: NormalForm, weights: Floats | None = None, until: float = np.inf) -> Path:
+    """The principal branch, up to a precision or to its limit.
 
     A branch that leads where the stakes are small is traced again, now that their size is known.
 
@@ -222,7 +242,16 @@ def trace(
         weights: Each player's range of payoffs, at most 1. By default all have equal stakes.
     """
     scale = 1.0 if weights is None else weights.reshape(-1, *[1] * len(weights))
-    branch = Branch(game.normalized * scale, until)
+    tables, size = game.normalized * scale, sum(game.shape)
+    if size <= _KERNEL_ACTIONS and tables.size <= _KERNEL_PAYOFFS and not current_budget().stopped:
+        rows, positions = tables.reshape(len(tables), -1), np.empty((_KERNEL_POINTS, size + 1))
+        high = _HIGH_PRECISION / min(filter(None, rows.max(axis=1).tolist()), default=1.0)
+        follow = loop.follow.over(250 * (size**3 // 2 + 3 * rows.size * len(rows)))
+        pace, layout = (high, _LONGEST_MOVE, 0.0), loop.layout_of(game.shape)
+        count, ended = follow(rows, layout, np.array([until]), pace, positions)
+        if ended and not outlying(game, np.exp(positions[count - 1, :-1])):
+            return Path(positions[:count], True, tables=game.normalized)
+    branch = Branch(tables, until)
     assumed = np.ones([len(game.shape), *[1] * len(game.shape)])
     points: list[Point] = []
 
@@ -239,23 +268,23 @@ def trace(
                 if due and (found := smaller_stakes(point)):
                     break
             if not (found := found or smaller_stakes(points[-1])):
-                return points, branch.ended, None
+                return Path(np.array([own.position for own in points]), bool(branch.ended))
             tables, assumed = found[0], np.minimum(found[1], assumed)
             scale = assumed.min() / assumed if weights is None else scale
             branch = Branch(tables * scale, until, assumed * scale)
             points.clear()
     except Stopped as stop:
-        return points, False, str(stop)
+        return Path(np.array([own.position for own in points]), False, str(stop))
 
 
 def logit_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
     """The limit of the principal logit branch, with each player's payoffs mapped onto [0, 1]."""
     check_actions(game)
-    points, ended, stopped = trace(game)
-    if not (ended or stopped):
+    path = trace(game)
+    if not (path.ended or path.stopped):
         return Search([], gap=LOST)
-    profile = points[-1].profile
-    return single_answer(game, polished(game, profile) if ended else profile, tolerance, stopped)
+    profile = path.limit(game) if path.ended else np.exp(path.positions[-1, :-1])
+    return single_answer(game, profile, tolerance, path.stopped)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -296,17 +325,16 @@ def quantal_response(
     unit = max(*ranges, Fraction(1, 10**290)) if any(ranges) else Fraction(1)
     weights = np.array([float(own / unit) for own in ranges])
     until = np.inf if precision is None else precision * float(unit)
-    points, ended, stopped = trace(game, weights, until)
+    positions, ended, stopped, _ = traced = trace(game, weights, until)
 
-    precisions = np.array([point.precision for point in points]) / float(unit)
-    path = np.array([point.profile for point in points])
+    precisions, path = positions[:, -1] / float(unit), np.exp(positions[:, :-1])
     ends, gap = [], ""
     if not ended:
         gap = "The path was stopped before its end." if stopped else LOST
-    elif precision is not None and points[-1].precision == until:
+    elif precision is not None and positions[-1, -1] == until:
         ends, precisions[-1] = [as_profile(game.shape, path[-1])], precision
     else:
-        search = single_answer(game, polished(game, path[-1]), tolerance)
+        search = single_answer(game, traced.limit(game), tolerance)
         ends, gap = list(search.profiles), search.gap
     probabilities = tuple(path[:, block] for block in blocks(game.shape))
     return Solution(

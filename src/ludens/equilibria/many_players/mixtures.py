@@ -47,6 +47,9 @@ def outlying(game: NormalForm, profile: Floats) -> tuple[Floats, Floats] | None:
 
     Both are shares of the range. What the others' choices alone pay a player cancels exactly.
     """
+    # No stakes are less than one step of whole payoffs.
+    if game.comparable.dtype == np.int64 and game.canonical.max() * SMALL_STAKES < 1:
+        return None
     mixtures = [profile[block] for block in blocks(game.shape)]
     shares = np.array([share or 1.0 for share in stake_shares(game, mixtures)])
     if shares.min() > SMALL_STAKES:

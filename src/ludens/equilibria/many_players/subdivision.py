@@ -82,8 +82,9 @@ def incidence(shape: Sequence[int]) -> NDArray[np.bool_]:
 
 def batches(game: NormalForm) -> Iterator[list[System]]:
     """Systems of one shape at a time, smallest first, for the supports that dominance allows."""
-    canonical = interruptibly(lambda: game.canonical)  # Slow for millions of long decimals.
-    tables = [np.moveaxis(own, player, 0) for player, own in enumerate(canonical)]
+    if game.comparable.size > _BATCH_ENTRIES:
+        interruptibly(lambda: game.canonical)  # Slow for millions of long decimals.
+    tables = [np.moveaxis(own, player, 0) for player, own in enumerate(game.canonical)]
     actions = undominated(game).kept
     counts = [len(own) for own in actions]
 

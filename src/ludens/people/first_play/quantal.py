@@ -1,14 +1,15 @@
 """Logit quantal response equilibrium (McKelvey and Palfrey 1995) as a model of first play."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ludens.equilibria.many_players.logit import LOST, Branch, Point
+from ludens.equilibria.many_players.logit_kernel import layout_of, responses
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import Position
@@ -77,26 +78,20 @@ def log_responses(batch: Batch, precisions: Floats) -> Floats:
     size = rows + columns
     logs = np.full((games, size, len(precisions)), np.nan)
     if size <= _MAX_KERNEL_ACTIONS:
-        trace = _compiled()
-        links = np.zeros((games, size, size))
-        links[:, :rows, rows:], links[:, rows:, :rows] = batch.own, batch.other
-        step = 1 + _WORK_AT_ONCE // size**3
+        tables = np.stack([batch.own, batch.other.swapaxes(1, 2)], 1).reshape(games, 2, -1)
+        step, layout = 1 + _WORK_AT_ONCE // size**3, layout_of((rows, columns))
+        trace = responses.often(min(step, games) * (10 + 2 * len(precisions)) * size**3)
         for start in range(0, games, step):
             current_budget().check()
-            trace(links[start : start + step], rows, precisions, logs[start : start + step])
+            call = partial(
+                trace, tables[start : start + step], layout, precisions, logs[start : start + step]
+            )
+            # The first call may wait for the compiler.
+            interruptibly(call) if games > step and not start else call()
     for game in np.flatnonzero(np.isnan(logs[:, 0, -1])):
         path = _path(np.stack([batch.own[game], batch.other[game].T]).tobytes(), rows)
         logs[game] = path.at(precisions)
     return logs
-
-
-@cache
-def _compiled() -> Callable[[Floats, int, Floats, Floats], None]:
-    """The kernel, loaded or compiled where Ctrl-C and the time limit can cut in."""
-    from ludens.people.first_play.quantal_kernel import trace
-
-    interruptibly(lambda: trace(np.empty((0, 2, 2)), 1, np.zeros(1), np.empty((0, 2, 1))))
-    return trace
 
 
 class _Path:
