@@ -6,6 +6,8 @@ do cooperate in a prisoner's dilemma. It must also cost far more than is at stak
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from ludens.runtime.budget import current_budget
 Kept = list[NDArray[np.bool_]]
 # No dominated action in the games that the default model was fitted on loses this many ranges.
 _MAX_RANGES_LOST = 8
+_FEW_ACTIONS = 6
 
 
 def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) -> list[list[int]]:
@@ -27,6 +30,8 @@ def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) ->
         taken: Actions that somebody did take, which are always kept.
     """
     tables = [game.floats[0], game.floats[1].T]
+    if _is_even(game.floats):
+        return [list(range(size)) for size in game.shape]
     # Best replies that lead round in a circle are never eliminated, and are cheap to find.
     rows = [0]
     while rows[-1] not in rows[:-1]:
@@ -41,6 +46,23 @@ def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) ->
             tables, [[*own, *more] for own, more in zip(surviving, taken, strict=True)]
         )
     return [np.flatnonzero(own).tolist() for own in kept]
+
+
+def _is_even(payoffs: Floats) -> bool:
+    """Whether, in a small table, any two actions of each player set a scale that admits all."""
+    if not 2 <= min(payoffs.shape) <= max(payoffs.shape) <= _FEW_ACTIONS:
+        return False
+    blocks = payoffs.reshape(2, -1)[:, _blocks(*payoffs.shape[1:])]
+    highs, lows = np.maximum.reduce(blocks, 1), np.minimum.reduce(blocks, 1)
+    spans = (highs - lows).min(axis=1) * (_MAX_RANGES_LOST - 1)
+    return bool((spans > highs.max(axis=1) - lows.min(axis=1)).all())
+
+
+@cache
+def _blocks(height: int, width: int) -> NDArray[np.intp]:
+    """``[corner, block]``: the cells of every 2x2 part of a table."""
+    pairs = product(combinations(range(height), 2), combinations(range(width), 2))
+    return np.array([[row * width + column for row, column in product(*own)] for own in pairs]).T
 
 
 def _ordinary(tables: Sequence[Floats], seeds: Sequence[Any]) -> Kept:

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from ludens import NormalForm, fit, predict
+from ludens.people import forbidden
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 GAMES, CHOICES = EXAMPLES / "first-play-games.csv", EXAMPLES / "first-play-choices.csv"
@@ -69,3 +70,11 @@ def test_errors_allow_for_the_same_people_in_every_game(tmp_path):
     # Two of ten people err, which is a tremble of 0.4 with twice the binomial's error.
     assert found.intervals["tremble"] == pytest.approx([0, 0.4 + 1.96 * 2 * 0.4 / 3], abs=0.01)
     assert found.log_loss[1] == pytest.approx(np.log(4) * 0.4 / 3, abs=0.01)
+
+
+def test_the_quick_test_of_small_tables_changes_nothing(monkeypatch):
+    tables = np.random.default_rng(0).integers(-3, 4, (300, 2, 3, 2)) ** 3
+    quick = [forbidden.open_actions(NormalForm(own)) for own in tables]
+    monkeypatch.setattr(forbidden, "_FEW_ACTIONS", 0)
+    assert quick == [forbidden.open_actions(NormalForm(own)) for own in tables]
+    assert any(len(rows) < 3 for rows, _ in quick)

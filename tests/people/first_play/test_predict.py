@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 
+import ludens
 from ludens import InputError, NormalForm, design, predict, save_model
 from ludens.people.first_play.data import read_experiment
 from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
@@ -243,3 +244,22 @@ def test_a_shift_too_large_for_floats_changes_nothing(model):
     near, far = (predict(NormalForm(payoffs + shift), model=model) for shift in (0, 10**18))
     for role in 0, 1:
         np.testing.assert_allclose(far.probabilities[role], near.probabilities[role])
+
+
+@pytest.mark.parametrize("model", ["default", "level-1"])
+def test_a_batch_gives_each_game_its_own_prediction(model):
+    payoffs = np.random.default_rng(0).integers(-5, 60, (30, 2, 3, 2))
+    payoffs[4, 0, 1] = -(10**6)
+    mixed = ["chicken", *map(ludens.NormalForm, payoffs[:5]), "rock-paper-scissors"]
+    for given in payoffs, payoffs.tolist(), mixed:
+        batch = ludens.predict(given, model=model)
+        for found, game in zip(batch, given, strict=True):
+            alone = ludens.predict(game, model=model)
+            assert np.hstack(found.probabilities) == pytest.approx(np.hstack(alone.probabilities))
+            assert (found.oddities, found.open_actions) == (alone.oddities, alone.open_actions)
+    assert "First play in 7 games" in str(batch)
+    assert len(batch.to_dict()["predictions"]) == 7
+    with pytest.raises(ludens.InputError, match="If they are three games"):
+        ludens.predict(payoffs[:3])
+    with pytest.raises(ludens.InputError, match="Game 1 of the list"):
+        ludens.predict(["chicken", "kuhn"])

@@ -19,7 +19,7 @@ from ludens.runtime.errors import InputError
 
 # Values this close, in payoffs of range 1, are tied. Sums depend that little on their order.
 TIE = 1e-10
-_CELLS_AT_ONCE = 50_000
+CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def batches(positions: Sequence[Position]) -> Iterator[tuple[list[int], Batch]]:
     for place, (mine, *_) in enumerate(sides):
         shapes.setdefault(mine.shape, []).append(place)
     for (rows, columns), places in shapes.items():
-        size = max(1, _CELLS_AT_ONCE // (rows * columns))
+        size = max(1, CELLS_AT_ONCE // (rows * columns))
         for start in range(0, len(places), size):
             part = places[start : start + size]
             mine, theirs, own, other = (np.array([sides[at][i] for at in part]) for i in range(4))

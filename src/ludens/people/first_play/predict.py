@@ -1,8 +1,9 @@
 """`predict`: what people play the first time they meet a game."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike, fspath
 from typing import Any, Unpack
@@ -11,12 +12,13 @@ import numpy as np
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.games.validation import declared_shape, is_list
 from ludens.library.loading import load
-from ludens.people.first_play.batches import Batch, greatest
+from ludens.people.first_play.batches import CELLS_AT_ONCE, Batch, greatest
 from ludens.people.first_play.default.network import oddities, shipped
 from ludens.people.forbidden import open_actions
 from ludens.results import Result
-from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits.first_play import MAX_PREDICTED_CELLS
@@ -70,6 +72,24 @@ class Prediction(Result):
         return all(set(np.flatnonzero(chances)) <= set(best) for chances, best in pairs)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Predictions(Result):
+    """A `Prediction` for each of many games, as ``[k]``; none if the work was stopped."""
+
+    each: Sequence[Prediction] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.each)
+
+    def __getitem__(self, game: int) -> Prediction:
+        return self.each[game]
+
+    @property
+    def probabilities(self) -> list[tuple[Floats, ...]]:
+        """``[game][player][action]``."""
+        return [own.probabilities for own in self.each]
+
+
 def _earnings(payoffs: Floats, chances: Sequence[Floats]) -> tuple[Floats, ...]:
     return payoffs[0] @ chances[1], chances[0] @ payoffs[1]
 
@@ -91,8 +111,10 @@ def predict(
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
-) -> Prediction:
+) -> Any:
     """Predict what people play the first time they meet a game.
+
+    In Python, a list of games or an array ``[game, player, row, column]`` gives an answer for each.
 
     Args:
         model: A name such as `level-1` or `quantal-response:precision=5`, or a file from `ludens
@@ -105,19 +127,42 @@ def predict(
         >>> predict("matching-pennies").probabilities[0].round(3).tolist()
         [0.5, 0.5]
     """
-    game = load(game, kind=kind)
-    if reason := unpredictable(game, MAX_PREDICTED_CELLS):
-        raise InputError(reason)
-    assert isinstance(game, NormalForm)
+    is_batch = _is_batch(game)
+    games = [load(own, kind=kind) for own in (game if is_batch else [game])]
+    for place, own in enumerate(games):
+        if reason := unpredictable(own, MAX_PREDICTED_CELLS):
+            raise InputError(f"Game {place} of the list: {reason}" if is_batch else reason)
     is_default = isinstance(model, str) and plain_name(model) == DEFAULT
     predictor = _by_default if is_default else partial(_by_other_model, source=model)
     with limited(time_limit):
         try:
-            prediction = interruptibly(lambda: _without_forbidden(predictor, game))
+            found, stopped = interruptibly(lambda: _without_forbidden(predictor, games)), None
         except Stopped as stop:
-            name = fspath(model) if isinstance(model, PathLike) else str(model)
-            prediction = Prediction(game=game, probabilities=(), model=name, stopped=str(stop))
-    return replace(prediction, settings={"model": prediction.model})
+            found, stopped = [], str(stop)
+    name = found[0].model if found else fspath(model) if isinstance(model, PathLike) else str(model)
+    if is_batch:
+        return Predictions(each=found, stopped=stopped, settings={"model": name})
+    return (
+        found[0]
+        if found
+        else Prediction(
+            game=games[0], probabilities=(), model=name, stopped=stopped, settings={"model": name}
+        )
+    )
+
+
+def _is_batch(given: Any) -> bool:
+    if not is_list(given) or not len(given):
+        return False
+    if isinstance(given[0], str | PathLike | NormalForm):
+        return True
+    if len(shape := declared_shape(given)) == 4 and shape[:2] == (3, 2):
+        raise InputError(
+            "First play is predicted for two players, and these payoffs may be one game of three. "
+            "If they are three games, give each as a NormalForm."
+        )
+    # Tuples inside lists are the cells of one table.
+    return len(shape) == 4 and shape[1] == 2 and not isinstance(given[0][0][0], tuple)
 
 
 def unpredictable(game: object, most_cells: int) -> str | None:
@@ -133,44 +178,57 @@ def unpredictable(game: object, most_cells: int) -> str | None:
 
 def default_prediction(game: NormalForm) -> Prediction:
     """The shipped model's prediction for a two-player table."""
-    return _without_forbidden(_by_default, game)
+    return _without_forbidden(_by_default, [game])[0]
+
+
+# Each game's probabilities, the fields that all their predictions share, and each one's oddities.
+_Found = tuple[Sequence[Floats], dict[str, Any], Sequence[tuple[str, ...] | None]]
 
 
 def _without_forbidden(
-    predictor: Callable[[NormalForm], Prediction], game: NormalForm
-) -> Prediction:
-    kept = open_actions(game)
-    found, chances = predictor(game.restricted(kept)), tuple(map(np.zeros, game.shape))
-    for whole, places, own in zip(chances, kept, found.probabilities, strict=True):
-        whole[places] = own
-    return replace(found, game=game, probabilities=chances, open_actions=kept)
+    predictor: Callable[[list[NormalForm]], _Found], games: Sequence[NormalForm]
+) -> list[Prediction]:
+    found, opened = [], list(map(open_actions, games))
+    shares, shared, odd = predictor(list(map(NormalForm.restricted, games, opened)))
+    for place, (game, kept) in enumerate(zip(games, opened, strict=True)):
+        chances = tuple(map(np.zeros, game.shape))
+        for player, whole in enumerate(chances):
+            whole[kept[player]] = shares[2 * place + player]
+        own: Any = {"oddities": odd[place], "settings": {"model": shared["model"]}}
+        found.append(
+            Prediction(game=game, probabilities=chances, open_actions=kept, **shared, **own)
+        )
+    return found
 
 
-def _by_default(game: NormalForm) -> Prediction:
-    # Exact bounds keep apart payoffs whose differences a float of their size would lose.
-    least = min(low for low, _ in game.bounds)
-    span = max(high for _, high in game.bounds) - least or 1
-    first, second = (
-        float((low - least) / span) + table * max(float((high - low) / span), _LEAST_STAKE)
-        for table, (low, high) in zip(game.normalized, game.bounds, strict=True)
-    )
-    batch = Batch(first[None], second.T[None])
-    return Prediction(
-        game=game,
-        probabilities=tuple(shipped().respond(side)[0] for side in (batch, batch.swapped)),
-        model=DEFAULT,
-        oddities=tuple(oddities(game, batch)),
-    )
+def _by_default(games: list[NormalForm]) -> _Found:
+    shapes, shares, odd = defaultdict(list), list[Any]([None]) * 2 * len(games), []
+    for place, game in enumerate(games):
+        if place:
+            current_budget().check()
+        # Exact bounds keep apart payoffs whose differences a float of their size would lose.
+        least = min(low for low, _ in game.bounds)
+        span = max(high for _, high in game.bounds) - least or 1
+        first, second = (
+            float((low - least) / span) + table * max(float((high - low) / span), _LEAST_STAKE)
+            for table, (low, high) in zip(game.normalized, game.bounds, strict=True)
+        )
+        odd.append(tuple(oddities(game, first, second)))
+        shapes[game.shape, place * first.size // CELLS_AT_ONCE].append((2 * place, first, second.T))
+    for alike in shapes.values():
+        places, *sides = map(np.array, zip(*alike, strict=True))
+        batch = Batch(sides[0], sides[1])
+        for player, side in enumerate([batch, batch.swapped]):
+            for place, chances in zip(places + player, shipped().respond(side), strict=True):
+                shares[place] = chances
+    return shares, {"model": DEFAULT}, odd
 
 
-def _by_other_model(game: NormalForm, source: Any) -> Prediction:
+def _by_other_model(games: list[NormalForm], source: Any) -> _Found:
     from ludens.people.first_play.calibration import ready_model
     from ludens.people.first_play.parametric import Parametric
 
     name, model = ready_model(source)
-    return Prediction(
-        game=game,
-        probabilities=tuple(model.predict_proba([(game, 0), (game, 1)])),
-        model=name,
-        parameters=model.parameters if isinstance(model, Parametric) else {},
-    )
+    shares = model.predict_proba([(game, player) for game in games for player in (0, 1)])
+    parameters = model.parameters if isinstance(model, Parametric) else {}
+    return shares, {"model": name, "parameters": parameters}, [None] * len(games)

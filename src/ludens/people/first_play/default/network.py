@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -83,10 +84,11 @@ _USUAL_GAP = 0.6
 _USUAL_OUTLIER = 0.95
 
 
-def oddities(game: NormalForm, batch: Batch) -> list[str]:
-    """A key for each way in which the game, which is the batch's only one, is unusual."""
+def oddities(game: NormalForm, first: Floats, second: Floats) -> list[str]:
+    """A key for each way in which a game is unusual, given its payoffs on one scale."""
     stakes = sorted(high - low for low, high in game.bounds)
-    levels = np.unique([*batch.mine.flat, *batch.theirs.flat])
+    ones, others = first.ravel().tolist(), second.ravel().tolist()
+    levels = sorted({*ones, *others})
     span = levels[-1] - levels[0]
     criteria = {
         "many actions": max(game.shape) > USUAL_ACTIONS,
@@ -94,9 +96,8 @@ def oddities(game: NormalForm, batch: Batch) -> list[str]:
         "losses": min(low for low, _ in game.bounds) < 0,
         "unequal stakes": stakes[1] > USUAL_STAKE_RATIO * stakes[0],
         "unequal payoffs": (
-            max(batch.mine.min() - batch.theirs.max(), batch.theirs.min() - batch.mine.max())
-            > _USUAL_GAP * span
+            max(min(ones) - max(others), min(others) - max(ones)) > _USUAL_GAP * span
         ),
-        "outlier": len(levels) > 2 and np.diff(levels).max() > _USUAL_OUTLIER * span,
+        "outlier": len(levels) > 2 and max(map(sub, levels[1:], levels)) > _USUAL_OUTLIER * span,
     }
     return [key for key, met in criteria.items() if met]

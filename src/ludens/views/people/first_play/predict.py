@@ -7,10 +7,10 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.default.network import USUAL_ACTIONS, USUAL_STAKE_RATIO
-from ludens.people.first_play.predict import Prediction, leaders
+from ludens.people.first_play.predict import Prediction, Predictions, leaders
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import ShareChart, Shares
-from ludens.results.values import listed, number_text
+from ludens.results.values import counted, listed, number_text
 from ludens.views import View
 from ludens.views.sentences import if_stopped
 
@@ -158,3 +158,20 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005 or 0.995 <= share < 1:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
+
+
+class PredictionsView(View[Predictions]):
+    def heading(self) -> str:
+        return f"First play in {counted(len(self.shown), 'game')}"
+
+    def describe(self) -> Sequence[Block]:
+        if self.shown.stopped:
+            text = f"The work ended before there was an answer: {self.shown.stopped}."
+            return [Text(text, "warning")]
+        first = enumerate(self.shown.each[:_MAX_LISTED])
+        rows = [[str(place), PredictionView(own).summary()] for place, own in first]
+        note = "Index the answer for any one game's prediction in full."
+        return [Table("The first games", ["Game", "Prediction"], rows, note=note)]
+
+    def content(self) -> Mapping[str, Any]:
+        return {"predictions": [PredictionView(own).content() for own in self.shown.each]}
