@@ -62,3 +62,27 @@ def test_a_cache_that_cannot_be_written_costs_only_time(monkeypatch):
 
     monkeypatch.setattr(os, "replace", full)
     assert kernel(lambda: 7)() == 7
+
+
+def test_a_first_run_works_plainly_while_another_process_compiles(tmp_path):
+    source = KERNEL.format("", "quick", 7) + KERNEL.format("", "long", 8)
+    (tmp_path / "two_kernel.py").write_text(source)
+    script = """if True:
+        from ludens.runtime.budget import Progress, limited
+        from ludens.runtime.compiler import background
+        from two_kernel import long, quick
+        Progress.logged = True
+        with limited():
+            print(quick.over(10**6)(), len(quick.compiled.overloads), long.over(10**9)())
+        for request in list(background.requests):
+            background.wait(request)
+    """
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True
+        )
+        for _ in range(2)
+    )
+    assert (first.stdout.split(), b"Compiling" in first.stderr) == ([b"7", b"0", b"8"], True)
+    assert (second.stdout.split(), b"Compiling" in second.stderr) == ([b"7", b"1", b"8"], False)

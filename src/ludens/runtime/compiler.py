@@ -26,6 +26,7 @@ import numba
 from numba.core import caching, registry
 
 from ludens.runtime.budget import current_budget
+from ludens.runtime.jit import COMPILING
 
 # A kernel's module, its name there, and the types of its arguments.
 Request = tuple[str, str, tuple[Any, ...]]
@@ -82,7 +83,7 @@ class Compiled(registry.CPUDispatcher):
         # Numba calls this when it holds no machine code for the arguments.
         types = tuple(map(self.typeof_pyval, arguments))
         if not self._is_cached(types):
-            current_budget().announce("Compiling for this kind of job, which happens only once")
+            current_budget().announce(COMPILING)
             if (request := (*self._address, types)) in background.requests:
                 background.wait(request)
         return super()._compile_for_args(*arguments, **named)  # type: ignore[misc]

@@ -251,9 +251,9 @@ def test_a_batch_gives_each_game_its_own_prediction(model):
     payoffs = np.random.default_rng(0).integers(-5, 60, (30, 2, 3, 2))
     payoffs[4, 0, 1] = -(10**6)
     mixed = ["chicken", *map(ludens.NormalForm, payoffs[:5]), "rock-paper-scissors"]
-    for given in payoffs, payoffs.tolist(), mixed:
-        batch = ludens.predict(given, model=model)
-        for found, game in zip(batch, given, strict=True):
+    for listed in payoffs, payoffs.tolist(), mixed:
+        batch = ludens.predict(listed, model=model)
+        for found, game in zip(batch, listed, strict=True):
             alone = ludens.predict(game, model=model)
             assert np.hstack(found.probabilities) == pytest.approx(np.hstack(alone.probabilities))
             assert (found.oddities, found.open_actions) == (alone.oddities, alone.open_actions)

@@ -26,7 +26,7 @@ from ludens.runtime.executors import interruptibly
 _FEW_PAYOFFS = 1_500
 # Work is counted in multiplications, not seconds, so that answers do not depend on the machine.
 _SLICE_WORK = 10**7
-_NEWTON_WORK_PER_PAYOFF = 10_000
+_USUAL_WORK_PER_PAYOFF, _NEWTON_WORK_PER_PAYOFF = 200, 10_000
 _MAX_NEWTON_WORK = 3 * 10**9
 _STARTS_PER_SLICE = 64
 
@@ -80,7 +80,10 @@ def newton_candidates(expectation: Expectation) -> Iterator[tuple[Floats, float]
 
         draws = spread * generator.random((_STARTS_PER_SLICE, actions))
         profile = 1 / spread
-        return profile, *descend(tables, starts, strides, draws, _SLICE_WORK, profile)
+        # Most slices end long before their work is used up.
+        form = descend.over(_USUAL_WORK_PER_PAYOFF * tables.size)
+        with np.errstate(all="ignore"):
+            return profile, *form(tables, starts, strides, draws, _SLICE_WORK, profile)
 
     # The first slice may have to load or compile the kernel.
     profile, regret, work = interruptibly(run_slice)
