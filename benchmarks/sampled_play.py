@@ -23,8 +23,14 @@ FIELD = {
 MATCHES = len(FIELD) * (len(FIELD) + 1) // 2
 
 
-def ours(workers: int | None, samples: int = 50_000) -> float:
-    play = partial(ludens.tournament, list(FIELD), rounds=ROUNDS, noise=NOISE)
+def tables() -> list[str]:
+    """Random memory-one strategies, in which no move is certain."""
+    chances = np.random.default_rng(0).random((len(FIELD), 5)).round(3)
+    return ["memory-one:cc={},cd={},dc={},dd={},first={}".format(*own) for own in chances]
+
+
+def ours(field: list[str], workers: int | None, samples: int = 50_000) -> float:
+    play = partial(ludens.tournament, field, rounds=ROUNDS, noise=NOISE)
     seconds, result = timed(partial(play, samples=samples, seed=1, workers=workers))
     assert (np.abs(result.payoffs - play().payoffs) < 5 * result.standard_errors).all()
     return MATCHES * samples * ROUNDS / seconds
@@ -54,12 +60,18 @@ def egttools() -> float:
 
 
 def main() -> None:
-    rates = {"ludens": ours(None), "ludens, one thread": ours(1)}
-    rates |= {"EGTtools": egttools(), "Axelrod": axelrod()}
-    rows = [
-        [name, f"{rate:,.0f}", f"{rates['ludens'] / rate:,.1f}"] for name, rate in rates.items()
-    ]
-    print_table("Sampled play, 8 strategies", ["Program", "Rounds a second", "Ratio"], rows)
-    both, alone, *peers = (1 / rate for rate in rates.values())
-    named = dict(zip(("EGTtools", "Axelrod"), peers, strict=True))
-    print_headline("Sampled noisy matches of eight classic strategies", named, alone, both)
+    peers = {"EGTtools": egttools(), "Axelrod": axelrod()}
+    rows = [[name, f"{rate:,.0f}", ""] for name, rate in peers.items()]
+    for name, field in ("classic strategies", list(FIELD)), ("random memory-one tables", tables()):
+        rates = {"one thread": ours(field, 1), "two": ours(field, 2)}
+        for threads, rate in rates.items():
+            rows.append(
+                [f"ludens, {name}, {threads}", f"{rate:,.0f}", f"{rate / peers['EGTtools']:.0f}"]
+            )
+        times = {peer: 1 / rate for peer, rate in peers.items()}
+        print_headline(
+            f"Sampled noisy matches of eight {name}", times, *(1 / r for r in rates.values())
+        )
+    print_table(
+        "Sampled play, 8 strategies", ["Program", "Rounds a second", "Times EGTtools"], rows
+    )

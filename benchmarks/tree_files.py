@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import ludens
+from benchmarks.release import now_and_then
 from benchmarks.timing import duration, peak_memory, print_table, timed
 from ludens.games.trees import Menu, Tree
 
@@ -73,7 +74,32 @@ def gambit(path: Path, nodes: int, ours: float) -> list[str]:
     return [duration(seconds), f"{seconds / ours:.1f}"]
 
 
+# The setup and the job, for trees as users make them.
+BUILDS = {
+    "797,161 nodes by `choice`": (
+        "from random import randrange as draw\n"
+        "def node(depth):\n"
+        "    if not depth: return draw(100), draw(100)\n"
+        "    return ludens.choice('AB'[depth % 2], {a: node(depth - 1) for a in 'xyz'})",
+        "ludens.Tree(node(12))",
+    ),
+    "OpenSpiel's tic-tac-toe": ("import pyspiel", "ludens.load(pyspiel.load_game('tic_tac_toe'))"),
+    "OpenSpiel's liar's dice": ("import pyspiel", "ludens.load(pyspiel.load_game('liars_dice'))"),
+}
+
+
+def building() -> None:
+    rows = []
+    for name, (setup, job) in BUILDS.items():
+        now, then = now_and_then(job, f"{setup}\nludens.load('kuhn')")
+        times = duration(now.seconds), duration(then.seconds), f"{then.seconds / now.seconds:.1f}"
+        rows.append([name, *times, f"{now.megabytes:.0f} MB", f"{then.megabytes:.0f} MB"])
+    columns = ["Tree", "Now", "0.2.0", "Times faster", "Memory now", "In 0.2.0"]
+    print_table("Building a tree in Python", columns, rows)
+
+
 def main() -> None:
+    building()
     cases = {
         "Binary, perfect information, an outcome per leaf": bushy(19, 2),
         "Ten actions, six sets, 100 outcomes": bushy(6, 10, outcomes=100, hidden=True),

@@ -14,6 +14,7 @@ from ludens.games.trees import CHANCE, Menu, Tree
 from ludens.games.trees.sequence_form import sequence_form
 
 LEDUC_FILE = Path(__file__).parents[2] / "shared/data/game-files/open-spiel/leduc_poker.efg"
+GENERAL_SUM_FILE = Path(__file__).parents[2] / "shared/slow/general-sum-4573.efg"
 
 
 def from_shape(inner: np.ndarray, owners: np.ndarray) -> Tree:
@@ -108,7 +109,7 @@ def linear_programs() -> None:
         trees["Leduc (OpenSpiel)"] = ludens.load(pyspiel.load_game("leduc_poker"))
     rows = []
     for name, tree in trees.items():
-        program, _ = timed(partial(by_linear_program, tree, (0, 1), 1e-6))
+        program, _ = timed(partial(by_linear_program, tree, (0, 1), lambda _: True))
         whole, answer = timed(partial(ludens.solve, tree, method="linear-program"))
         alone, value = highs_alone(tree)
         found = answer.equilibria[0]
@@ -126,6 +127,14 @@ def linear_programs() -> None:
     print_table("Sequence-form linear program", columns, rows)
 
 
+def general_sum() -> None:
+    if GENERAL_SUM_FILE.exists():
+        seconds, answer = timed(partial(ludens.solve, GENERAL_SUM_FILE, workers=1))
+        row = [f"{len(answer.game):,}", duration(seconds), str(answer.equilibria[0].regret)]
+        print_table("Lemke's method in a general-sum tree", ["Nodes", "Time", "Regret"], [row])
+
+
 def main() -> None:
+    general_sum()
     induction()
     linear_programs()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import Machine
+from ludens import Machine, load_strategy
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact import outcome_frequencies
 from ludens.repeated.sampling import machines as sampling
@@ -80,6 +80,17 @@ def test_samples_approach_the_exact_expectation(first, second, conditions):
 def test_machines_that_only_slip_play_the_replayed_matches(states, ending, samples, noise):
     generator, conditions = np.random.default_rng(1), Conditions.of(noise=noise, **ending)
     pair = [random_machine(generator, states, name=name) for name in "ab"]
+    played = np.vstack([moves(*pair, conditions, sample)[1] for sample in range(samples)])
+    shares = np.bincount(played @ [2, 1], minlength=4) / len(played)
+    assert estimate(*pair, conditions, samples).frequencies.ravel().tolist() == shares.tolist()
+
+
+@pytest.mark.parametrize("noise", [0, 0.05, 0.7, 1])
+@pytest.mark.parametrize(("rounds", "samples"), [(1, 9), (21, 300), (140_001, 1)])
+def test_memory_one_machines_play_the_replayed_matches(rounds, samples, noise):
+    conditions = Conditions.of(noise=noise, rounds=rounds)
+    tables = "cc=0.9,cd=0,dc=1,dd=0.35,first=0.5", "cc=0.2,cd=0.61,dc=0.7,dd=0.1,first=1"
+    pair = [load_strategy(f"memory-one:{own}") for own in tables]
     played = np.vstack([moves(*pair, conditions, sample)[1] for sample in range(samples)])
     shares = np.bincount(played @ [2, 1], minlength=4) / len(played)
     assert estimate(*pair, conditions, samples).frequencies.ravel().tolist() == shares.tolist()

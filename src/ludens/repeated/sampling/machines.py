@@ -53,6 +53,13 @@ class _Player:
         self._machines, self._conditions, self._seed, self._cost = machines, conditions, seed, cost
         self._payoffs = np.array(conditions.scaled.reshape(2, -1), order="C")
         slipping = conditions.game.shape == (2, 2) and not conditions.misperception
+        self._memory_one = [
+            [
+                slipping and own is not None and (own.transitions == own.transitions[0]).all()
+                for own in seat
+            ]
+            for seat in machines
+        ]
         slipping &= conditions.noise <= 1 / 4
         self._only_slips = [
             [slipping and own is not None and not (own.outputs % 1).any() for own in seat]
@@ -70,7 +77,7 @@ class _Player:
 
     def _counts(self, one: int, two: int, samples: range) -> NDArray[np.int64]:
         """``[match, cell]``: the rounds played."""
-        from ludens.repeated.sampling.rounds_kernel import by_rounds, by_slips
+        from ludens.repeated.sampling.rounds_kernel import by_cells, by_rounds, by_slips
 
         first, second = self._machines[0][one], self._machines[1][two]
         assert first is not None
@@ -85,6 +92,8 @@ class _Player:
         if tabulated and self._only_slips[0][one] and self._only_slips[1][two]:
             play = by_slips
             terms: Any = conditions.noise, joint <= min(_LEAPING_STATES, rounds // _ROUNDS_TO_LEAP)
+        elif conditions.rounds and self._memory_one[0][one] and self._memory_one[1][two]:
+            play, terms = by_cells, [conditions.noise]
         else:
             remembered = np.zeros(256 * joint * tabulated, np.uint32)
             terms = conditions.noise, conditions.misperception, remembered, _LANES
