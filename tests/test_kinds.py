@@ -107,6 +107,13 @@ def test_the_manuals_table(game, verb, cell):
         assert str(globals()[verb](game))
 
 
+def test_a_limit_that_ends_the_building_of_a_game_is_no_crash():
+    spot = ludens.Spot("Ks 7d 2c 9h 3s", out_of_position="77+,AT+", in_position="22-JJ,A8-AQ")
+    assert ludens.learn(spot, ["q-learning"] * 2, time_limit=1e-3).stopped
+    with pytest.raises(ludens.InputError, match="before it had any answer"):
+        ludens.learn(spot, ["hedge"] * 2, time_limit=1e-3)
+
+
 def test_the_table_has_every_kind():
     # A game with free letters exists only inside `solve --free`.
     every = {k.name for k in kinds()} - {"a game with free letters"}

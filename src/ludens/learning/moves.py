@@ -252,6 +252,9 @@ def _moves_for(game: Any, sources: Sequence[Any]) -> Moves:
         return GroupMoves(game)
     try:
         return valued_moves(game)
+    except Stopped:
+        if any(isinstance(load_strategy(own), Regretful) for own in sources):
+            raise
     except InputError as refusal:
         for strategy in map(load_strategy, sources):
             if isinstance(strategy, Regretful):

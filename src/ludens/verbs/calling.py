@@ -12,6 +12,8 @@ from typing import Annotated, Any, TypeVar, cast, get_origin
 
 from ludens.results import Result
 from ludens.results.base import PAGE
+from ludens.runtime.budget import Stopped
+from ludens.runtime.errors import InputError
 from ludens.runtime.files import decoding, named_files
 from ludens.runtime.outputs import Output, Writes, check_apart, recording
 from ludens.verbs.args import Files
@@ -59,7 +61,13 @@ class Verb:
                 check_apart(outputs.values(), _possible_files(inputs))
                 for name, path in outputs.items():
                     self.output(name).check(path)
-            result = self.function(**keywords)
+            try:
+                result = self.function(**keywords)
+            except Stopped as stop:
+                # As when a large game was still being built.
+                raise InputError(
+                    f"The work was stopped ({stop}) before it had any answer."
+                ) from None
             show(result)
             if page is not None:
                 result.to_html(page)

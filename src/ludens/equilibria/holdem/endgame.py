@@ -19,7 +19,8 @@ REGRETS, AVERAGE = 0, 1
 _REPLY = np.zeros(0, np.float32)
 # The values of so many nodes stay in the processor's cache.
 _NODES_AT_ONCE = 200
-_STEPS_PER_ENTRY = 10
+# Plain Python is slow on single precision, and a spot needs hundreds of passes.
+_STEPS_PER_ENTRY = 400
 _BOARD_BYTES, _CLASS_BYTES = 30_000, 50
 
 
@@ -82,7 +83,7 @@ class Endgame:
             for street in spot.streets
             for point, row in zip(street.points, street.nodes[:, 3].tolist(), strict=True)
         }
-        steps = _STEPS_PER_ENTRY * len(spot.streets[-1].nodes) * len(self.root.firsts(0))
+        steps = _STEPS_PER_ENTRY * len(spot.streets[-1].nodes) * (len(self.root.firsts(0)) + 4)
         self._descend, self._ascend = descend.often(steps), ascend.often(steps)
 
     @property

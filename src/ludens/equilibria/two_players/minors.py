@@ -99,6 +99,17 @@ class _Plan:
     minors: NDArray[np.int32]
     labels: NDArray[np.int8]
 
+    @cached_property
+    def bits(self) -> NDArray[np.uint32]:
+        return np.uint32(1) << self.labels.astype(np.uint32)
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.int32]:
+        """``[own action, basis]``: the position of its minor, or -1 if it is not played."""
+        places = np.full((self.labels.max() + 1, self.labels.shape[1]), -1, np.int32)
+        np.put_along_axis(places, self.labels, self.minors, axis=0)
+        return places
+
 
 class _Subsets:
     """The subsets of one size. A minor's rows and columns go by their positions here."""
@@ -181,20 +192,17 @@ class _Vertices:
         self._minors = np.concatenate(self._levels)
         signs = np.sign(self._minors).astype(np.int8)
         variables = np.concatenate([signs, -signs]).take(plan.minors, 0).reshape(opposing, -1)
-        # The sum is zero if the signs differ, and if the basis is singular.
-        feasible = (np.maximum.reduce(variables) + np.minimum.reduce(variables)).nonzero()[0]
-        basis, game = np.divmod(feasible, self._games)
-        bits = np.left_shift(variables.take(feasible, 1) & 1, plan.labels.take(basis, 1), dtype=int)
-        keys = game << _MAX_LABELS | np.add.reduce(bits)
-        keys = keys[order := keys.argsort()]
+        # The extremes are opposite if the signs differ, and if the basis is singular.
+        feasible = (np.maximum.reduce(variables) != -np.minimum.reduce(variables)).nonzero()[0]
+        basis = feasible // self._games
+        game, width = feasible - basis * self._games, plan.labels.shape[1].bit_length()
+        bits = variables.take(feasible, 1).astype(bool) * plan.bits.take(basis, 1)
+        keys = np.sort((game << _MAX_LABELS | np.bitwise_or.reduce(bits)) << width | basis)
         is_new = np.ones(len(keys), dtype=bool)
-        is_new[1:] = keys[1:] != keys[:-1]
-        order = order[is_new]
-        self.game, self.basis, self.labels = (
-            game[order],
-            basis[order],
-            keys[is_new].astype(np.uint32),
-        )
+        is_new[1:] = keys[1:] ^ keys[:-1] >= 1 << width
+        keys = keys[is_new]
+        self.game, self.basis = keys >> width + _MAX_LABELS, keys & (1 << width) - 1
+        self.labels = (keys >> width).astype(np.uint32)
 
     @cached_property
     def firsts(self) -> Indices:
@@ -211,11 +219,9 @@ class _Vertices:
 
     def weights(self, vertices: Indices) -> Any:
         """``[vertex, own action]``, in proportion to the probabilities."""
-        bases, plan = self.basis[vertices], self._plan
-        values = self._minors[plan.minors.take(bases, 1) % len(self._minors), self.game[vertices]]
-        point = np.zeros((len(bases), self._own + len(values)), values.dtype)
-        point[np.arange(len(bases)), plan.labels.take(bases, 1)] = np.abs(values)
-        return point[:, : self._own]
+        places = self._plan.probabilities[: self._own].take(self.basis[vertices], 1)
+        values = self._minors.take(places * self._games + self.game[vertices], mode="wrap")
+        return (np.abs(values) * (places >= 0)).T
 
     def strategies(self, vertices: Indices) -> list[Weights]:
         weights = self.weights(vertices)

@@ -18,7 +18,10 @@ from ludens.games.numbers import Floats, exact
 from ludens.games.trees import Tree
 from ludens.runtime.limits.games import MAX_SPOT_NODES
 
-_exact = lru_cache(4_096)(exact)
+
+@lru_cache(4_096)
+def _shares(pot: float, won: float) -> tuple[Fraction, Fraction]:
+    return exact(pot) / 2 + exact(won), exact(pot) / 2 - exact(won)
 
 
 class Deal(NamedTuple):
@@ -88,8 +91,7 @@ class SpotPlay(Environment):
             sign = (first > second) - (first < second)
         else:
             sign = -1 if point.kind == FOLDED else 1
-        half, won = _exact(self.game.pot) / 2, sign * _exact(point.stake)
-        return half + won, half - won
+        return _shares(self.game.pot, sign * point.stake)
 
     @cached_property
     def _running_weights(self) -> Floats:

@@ -1,7 +1,7 @@
 """Many pairs at once. Machines go to the kernel, unless it is quicker not to load it."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from math import prod
 from typing import Any
 
@@ -38,9 +38,17 @@ def evaluate_strategies(players: Players, pairs: Pairs, conditions: Conditions) 
     if not conditions.is_limit:
         first, second = (np.array([own.transparent for own in seat], bool) for seat in players)
         pairs = pairs[first[pairs[:, 0]] & second[pairs[:, 1]]]
-        for player, seat in enumerate(players if conditions.noise % 1 else ()):
+        outgrows = cache(lambda player, k: _outgrows(players[player][k], player, conditions))
+        for player in (0, 1) if conditions.noise % 1 else ():
             many = [
-                k for k in np.unique(pairs[:, player]) if _outgrows(seat[k], player, conditions)
+                k
+                for k in np.unique(pairs[:, player])
+                if outgrows(
+                    0
+                    if conditions.game.is_symmetric and players[0][k] is players[player][k]
+                    else player,
+                    k,
+                )
             ]
             pairs = pairs[~np.isin(pairs[:, player], many)]
     return _tractable(unthreaded(partial(_attempt, players, conditions), pairs.tolist()))
@@ -103,6 +111,10 @@ def _while_cheap(
 ) -> Generator[Batch, None, Pairs]:
     allowance = _PLAIN_EFFORT - len(pairs) * _PAIR_EFFORT
     pairs = _largest_first(machines, pairs)
+    # With noise every state of a machine is reached, by a step for each cell.
+    sizes = (max(map(len, _seated(machines, pair))) for pair in pairs.tolist())
+    if conditions.noise % 1 and sum(sizes) * prod(conditions.game.shape) > allowance:
+        return pairs
     for position, pair in enumerate(pairs):
         try:
             chain = joint_chain(*_seated(machines, pair), conditions, allowance)
