@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import duration, print_table
+from benchmarks.timing import HEADLINE, duration, print_table
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r'(?ms)^(`{3,})(console|\w+ title="[\w.-]+")\n(.*?)^\1$')
@@ -95,3 +95,6 @@ def main() -> None:
         f"\nOf {len(times)} commands, {len(slowed)} load a kernel. Their first run takes a median "
         f"of {median(ratios):.1f} times as long as a later one, and for {over} it is over twice."
     )
+    first, later = slowed[worst[0]]
+    job = f"A first run: within twice a later one for {len(times) - over} of {len(times)} commands"
+    print("\n" + HEADLINE.format(f"{job}, at worst {duration(first)} for {duration(later)} | | |"))

@@ -96,6 +96,18 @@ def test_memory_one_machines_play_the_replayed_matches(rounds, samples, noise):
     assert estimate(*pair, conditions, samples).frequencies.ravel().tolist() == shares.tolist()
 
 
+def test_memory_one_machines_approach_the_exact_expectation_and_slip_at_the_rate():
+    conditions = Conditions.of(noise=0.1, rounds=30)
+    tables = "cc=0.9,cd=0,dc=1,dd=0.35,first=0.5", "cc=0.2,cd=0.61,dc=0.7,dd=0.1,first=1"
+    pair = [load_strategy(f"memory-one:{own}") for own in tables]
+    exact = outcome_frequencies(*pair, conditions)
+    assert estimate(*pair, conditions, 50_000).frequencies == pytest.approx(exact, abs=0.002)
+    chosen, played, _ = moves(*pair, Conditions.of(noise=0.1, rounds=50_000), 0)
+    for move in 0, 1:
+        slips = ((chosen != played) & (chosen == move)).sum(axis=0) / (chosen == move).sum(axis=0)
+        assert slips == pytest.approx([0.1, 0.1], abs=0.01)
+
+
 def test_noise_finer_than_a_byte_keeps_its_rate():
     cooperator = Machine([[1, 0]], [[[0, 0], [0, 0]]])
     sampled = estimate(cooperator, cooperator, Conditions.of(rounds=1000, noise=1e-4), 50_000)

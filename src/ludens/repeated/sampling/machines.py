@@ -1,6 +1,7 @@
 """Sampled play between machines, in kernels."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -11,6 +12,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.repeated.dispatch import Machines, Pairs, shared_out
 from ludens.repeated.plain import Moves
 from ludens.repeated.sampling.batches import Batch, Tally, batches, summed
+from ludens.repeated.sampling.memory_one_kernel import by_cells, cuts_of, replay_cells
 from ludens.runtime.budget import current_budget
 from ludens.runtime.streams import stream_key
 from ludens.strategies import Machine
@@ -42,8 +44,20 @@ def sample_moves(
     from ludens.repeated.sampling.rounds_kernel import replay
 
     keys, _, length = _begun(first, second, conditions, seed, range(sample, sample + 1))
+    if _goes_by_cells(first, second, conditions):
+        return replay_cells(cuts_of(first, second, conditions.noise), keys[0], min(most, length))
     rates = conditions.noise, conditions.misperception
     return replay(*_tables(first, second), *rates, keys[0], min(most, length))
+
+
+def _goes_by_cells(first: Machine, second: Machine, conditions: Conditions) -> bool:
+    return bool(
+        conditions.rounds
+        and conditions.game.shape == (2, 2)
+        and not conditions.misperception
+        and all((own.transitions == own.transitions[0]).all() for own in (first, second))
+        and any((own.outputs % 1).any() for own in (first, second))
+    )
 
 
 class _Player:
@@ -53,13 +67,6 @@ class _Player:
         self._machines, self._conditions, self._seed, self._cost = machines, conditions, seed, cost
         self._payoffs = np.array(conditions.scaled.reshape(2, -1), order="C")
         slipping = conditions.game.shape == (2, 2) and not conditions.misperception
-        self._memory_one = [
-            [
-                slipping and own is not None and (own.transitions == own.transitions[0]).all()
-                for own in seat
-            ]
-            for seat in machines
-        ]
         slipping &= conditions.noise <= 1 / 4
         self._only_slips = [
             [slipping and own is not None and not (own.outputs % 1).any() for own in seat]
@@ -77,7 +84,7 @@ class _Player:
 
     def _counts(self, one: int, two: int, samples: range) -> NDArray[np.int64]:
         """``[match, cell]``: the rounds played."""
-        from ludens.repeated.sampling.rounds_kernel import by_cells, by_rounds, by_slips
+        from ludens.repeated.sampling.rounds_kernel import by_rounds, by_slips
 
         first, second = self._machines[0][one], self._machines[1][two]
         assert first is not None
@@ -88,19 +95,19 @@ class _Player:
         matches = keys, lengths, np.zeros_like(keys), counts
         joint, rounds = len(first) * len(second), len(samples) * self._cost
         tabulated = cells < 256 and joint <= min(_REMEMBERED_STATES, rounds // _ROUNDS_TO_REMEMBER)
-        play: Any = by_rounds
+        play: Any = partial(by_rounds, *_tables(first, second))
         if tabulated and self._only_slips[0][one] and self._only_slips[1][two]:
-            play = by_slips
+            play = partial(by_slips, *_tables(first, second))
             terms: Any = conditions.noise, joint <= min(_LEAPING_STATES, rounds // _ROUNDS_TO_LEAP)
-        elif conditions.rounds and self._memory_one[0][one] and self._memory_one[1][two]:
-            play, terms = by_cells, [conditions.noise]
+        elif _goes_by_cells(first, second, conditions):
+            play, terms = by_cells, [cuts_of(first, second, conditions.noise)]
         else:
             remembered = np.zeros(256 * joint * tabulated, np.uint32)
             terms = conditions.noise, conditions.misperception, remembered, _LANES
         stride = _BATCH_ROUNDS // _LANES
         for start in range(0, longest, stride):
             current_budget().check()
-            play(*_tables(first, second), *terms, matches, (start, start + stride))
+            play(*terms, matches, (start, start + stride))
         return counts
 
 

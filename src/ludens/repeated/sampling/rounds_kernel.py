@@ -2,14 +2,12 @@
 
 One uniform number decides a whole round. It is placed in nested intervals for each player's
 chosen, played and seen move, and its first eight bits nearly always settle all six. So a round
-costs a look-up and an eighth of a random word. `by_rounds`, `by_slips`, `by_cells` and `replay`
-play the very same matches.
+costs a look-up and an eighth of a random word. `by_rounds`, `by_slips` and `replay` play the very
+same matches.
 
 A match's stream gives the bytes of rounds 8k to 8k+7 at counter k, and the remaining bits of round
 t at counter -2-t.
 """
-
-from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -30,7 +28,6 @@ Matches = tuple[Words, Counts, Words, Counts]
 _BYTE, _ONES = np.uint64(255), np.uint64(0x0101010101010101)
 # Four counters of 16 bits share a word for so many rounds.
 _STRETCH = 2**15
-_CELL_LANES, _ALMOST = 256, 1 - 2.0**-44
 
 
 @kernel(inline=True)
@@ -67,15 +64,10 @@ def _byte(word: np.uint64, position: int) -> np.uint64:
 
 
 @kernel(inline=True)
-def _refined(word: np.uint64, key: np.uint64, number: int) -> float:
-    """A round's number, scaled by 256 and kept below the next byte when the sum is rounded."""
-    rest = random_uniform(key, -2 - number)
-    return int(np.int64(_byte(word, number & 7))) + (rest if rest < _ALMOST else _ALMOST)
-
-
-@kernel(inline=True)
 def _uniform(key: np.uint64, number: int) -> float:
-    return _refined(random_bits(key, number >> 3), key, number)
+    """A round's number, scaled by 256 and kept below the next byte when the sum is rounded."""
+    byte = int(np.int64(_byte(random_bits(key, number >> 3), number & 7)))
+    return byte + min(random_uniform(key, -2 - number), 1 - 2.0**-44)
 
 
 @kernel(inline=True)
@@ -255,83 +247,6 @@ def by_slips(
             for cell in range(4):
                 counts[match, cell] += np.int64(tally >> np.uint64(16 * cell)) & 0xFFFF
         states[match] = state
-
-
-@kernel(inline=True)
-def _either(
-    first: float, second: float, u: float, low: float, width: float
-) -> tuple[bool, float, float]:
-    """`_draw` between two chances, and `_mistake` between two moves, without a branch."""
-    cut = low + width * first
-    is_second = (second > 0) & (u >= cut)
-    return is_second, cut if is_second else low, width * (second if is_second else first)
-
-
-@kernel(inline=True)
-def _in_cell(chances: Any, own: bool, other: bool) -> Any:
-    return (chances[3] if other else chances[2]) if own else (chances[1] if other else chances[0])
-
-
-@kernel
-def by_cells(
-    outputs: Outputs,
-    transitions: Transitions,
-    noise: float,
-    matches: Matches,
-    window: tuple[int, int],
-) -> None:
-    """`by_rounds` for memory-one machines, in equally long matches of a 2x2 game with only noise.
-
-    The last cell is then the whole state, so a round needs no look-up, and rounds of many matches
-    become vector instructions.
-    """
-    keys, lengths, states, counts = matches
-    # By the first round or a later one, then player and action, then the last cell.
-    table = np.empty((2, 4, 4))
-    for cell in range(4):
-        following = transitions[0][0, cell >> 1, cell & 1], transitions[1][0, cell & 1, cell >> 1]
-        for row in range(4):
-            table[0, row, cell] = outputs[row >> 1][0, row & 1]
-            table[1, row, cell] = outputs[row >> 1][following[row >> 1], row & 1]
-    words, tallies = np.empty(_CELL_LANES, np.uint64), np.zeros(_CELL_LANES, np.uint64)
-    draws, lows = np.empty(_CELL_LANES), np.empty(_CELL_LANES)
-    widths, chosen = np.empty(_CELL_LANES), np.empty(_CELL_LANES, np.int64)
-    for start in range(0, len(keys), _CELL_LANES):
-        own_keys, cells = keys[start : start + _CELL_LANES], states[start : start + _CELL_LANES]
-        end = min(window[1], lengths[0])
-        for number in range(window[0], end):
-            if number & 7 == 0:
-                for lane in range(len(cells)):
-                    words[lane] = random_bits(own_keys[lane], number >> 3)
-            now = table[min(number, 1)]
-            c0, d0, c1, d1 = _row(now, 0), _row(now, 1), _row(now, 2), _row(now, 3)
-            # In short loops the processor overlaps more of the work of different matches.
-            for lane in range(len(cells)):
-                draws[lane] = _refined(words[lane], own_keys[lane], number)
-            for lane in range(len(cells)):
-                u = draws[lane]
-                a, b = cells[lane] > np.uint64(1), cells[lane] & np.uint64(1) > np.uint64(0)
-                own, low, width = _either(_in_cell(c0, a, b), _in_cell(d0, a, b), u, 0.0, 256.0)
-                other, low, width = _either(_in_cell(c1, a, b), _in_cell(d1, a, b), u, low, width)
-                chosen[lane], lows[lane], widths[lane] = 2 * own + other, low, width
-            for lane in range(len(cells)):
-                u = draws[lane]
-                slip, low, width = _either(1 - noise, noise, u, lows[lane], widths[lane])
-                other_slip = _either(1 - noise, noise, u, low, width)[0]
-                played = np.uint64(chosen[lane] ^ (2 * slip + other_slip))
-                cells[lane] = played
-                tallies[lane] += np.uint64(1) << (played << np.uint64(4))
-            if number + 1 == end or (number + 1) % _STRETCH == 0:
-                for lane in range(len(cells)):
-                    for cell in range(4):
-                        count = np.int64(tallies[lane] >> np.uint64(16 * cell)) & 0xFFFF
-                        counts[start + lane, cell] += count
-                    tallies[lane] = 0
-
-
-@kernel(inline=True)
-def _row(table: Floats, row: int) -> tuple[float, float, float, float]:
-    return table[row, 0], table[row, 1], table[row, 2], table[row, 3]
 
 
 @kernel
