@@ -43,7 +43,7 @@ def main() -> None:
         ("Five functions, with noise", FUNCTIONS, [*named(FUNCTIONS)], 20, 0.05),
         ("Eight of Axelrod's players", None, [*named(PLAYERS)], 10, 0),
         ("The same, with noise", None, [*named(PLAYERS)], 10, 0.05),
-        ("Every third of its library", None, axelrod.strategies[::3], 2, 0),
+        ("Every third of its quick players", None, axelrod.short_run_time_strategies[::3], 2, 0),
     ):
         entrants = entrants or [kind() for kind in kinds]
         ours, _ = timed(partial(play, entrants, samples=samples, noise=noise))

@@ -76,6 +76,7 @@ if TYPE_CHECKING:
 
 TIME_LIMIT = "time limit"
 INTERRUPTED = "interrupted"
+COMPILING = "Compiling for this kind of job, which happens only once"
 
 
 class Stopped(Exception):

@@ -25,8 +25,7 @@ from typing import IO, Any, TypeVar, cast
 import numba
 from numba.core import caching, registry
 
-from ludens.runtime.budget import current_budget
-from ludens.runtime.jit import COMPILING
+from ludens.runtime.budget import COMPILING, current_budget
 
 # A kernel's module, its name there, and the types of its arguments.
 Request = tuple[str, str, tuple[Any, ...]]

@@ -21,8 +21,6 @@ _FEW_STEPS_ONCE_LOADED = 2_000
 _STEPS_WHILE_COMPILING = 4_000_000
 _STEPS_OF_LOADING = 1_000_000
 
-COMPILING = "Compiling for this kind of job, which happens only once"
-
 _plain_steps = 0.0
 
 

@@ -39,16 +39,16 @@ from ludens.equilibria.beliefs.trembles import (
 from ludens.equilibria.beliefs.verdict import Judge, blank_findings
 from ludens.equilibria.listing import by_outcome
 from ludens.equilibria.records import allowed_gains
-from ludens.equilibria.trees.backward_induction import backward_induction
-from ludens.equilibria.trees.nash import nash, subgame_perfect
-from ludens.equilibria.trees.pure_outcomes import fairest
-from ludens.equilibria.trees.solution import (
+from ludens.equilibria.tree_records import (
     Caveat,
     Coverage,
     TreeEquilibrium,
     checked,
     outcomes_text,
 )
+from ludens.equilibria.trees.backward_induction import backward_induction
+from ludens.equilibria.trees.nash import nash, subgame_perfect
+from ludens.equilibria.trees.pure_outcomes import fairest
 from ludens.equilibria.trees.subgame_perfection import merges
 from ludens.equilibria.trees.subgames import Stages
 from ludens.equilibria.two_players.enumeration import Enumeration

@@ -34,7 +34,7 @@ from ludens.equilibria.cfr.targets import (
     iteration_count,
 )
 from ludens.equilibria.records import allowed_gains
-from ludens.equilibria.trees.solution import TreeEquilibrium
+from ludens.equilibria.tree_records import TreeEquilibrium
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
 from ludens.games.trees.influence import range_may_mislead

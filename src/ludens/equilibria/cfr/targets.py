@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ludens.equilibria.cfr.rules import RULES, SAMPLING_METHODS
-from ludens.equilibria.trees.solution import Coverage
+from ludens.equilibria.tree_records import Coverage
 from ludens.games.trees import Tree
 from ludens.games.trees.pruning import pruned
 from ludens.runtime.errors import InputError

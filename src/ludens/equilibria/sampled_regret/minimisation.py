@@ -32,7 +32,7 @@ from ludens.equilibria.records import are_allowed
 from ludens.equilibria.sampled_regret.sampling import Sampler, WholeTree
 from ludens.equilibria.sampled_regret.source import Source, blaming_rules, draws
 from ludens.equilibria.sampled_regret.table import Table
-from ludens.equilibria.trees.solution import TreeEquilibrium
+from ludens.equilibria.tree_records import TreeEquilibrium
 from ludens.games.trees import CHANCE
 from ludens.games.trees.policies import assess_policy
 from ludens.games.trees.pruning import Pruning

@@ -35,7 +35,7 @@ from ludens.equilibria.signalling.solution import (
     Survival,
 )
 from ludens.equilibria.spans import Span
-from ludens.equilibria.trees.solution import TreeEquilibrium, checked
+from ludens.equilibria.tree_records import TreeEquilibrium, checked
 from ludens.games.numbers import in_proportion
 from ludens.games.trees import Tree
 from ludens.results import Solution

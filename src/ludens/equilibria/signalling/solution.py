@@ -6,7 +6,7 @@ from typing import Literal
 
 from ludens.equilibria.signalling.criteria import Refutation
 from ludens.equilibria.spans import Span
-from ludens.equilibria.trees.solution import TreeEquilibrium
+from ludens.equilibria.tree_records import TreeEquilibrium
 from ludens.games.numbers import Number
 from ludens.games.trees.policies import Behaviour
 

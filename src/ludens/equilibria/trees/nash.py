@@ -12,6 +12,13 @@ import numpy as np
 
 from ludens.equilibria.listing import by_outcome
 from ludens.equilibria.records import are_allowed
+from ludens.equilibria.tree_records import (
+    PERFECT,
+    Coverage,
+    TreeEquilibrium,
+    checked,
+    is_equilibrium,
+)
 from ludens.equilibria.trees.backward_induction import backward_induction
 from ludens.equilibria.trees.cells import Play, TooMany
 from ludens.equilibria.trees.enumeration import (
@@ -27,13 +34,6 @@ from ludens.equilibria.trees.one_equilibrium import (
     default_method,
 )
 from ludens.equilibria.trees.pure_outcomes import Outcomes, fairest
-from ludens.equilibria.trees.solution import (
-    PERFECT,
-    Coverage,
-    TreeEquilibrium,
-    checked,
-    is_equilibrium,
-)
 from ludens.equilibria.trees.subgame_perfection import (
     Listing,
     avoided_moves,

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from ludens.equilibria.tree_records import is_equilibrium
 from ludens.equilibria.trees.sequence_programs import are_opposed, by_linear_program, pair_of
-from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.games.trees import Tree
 from ludens.games.trees.normal_forms import reduced_normal_form
 from ludens.games.trees.policies import Policy, best_reply, pure_policy

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.many_players.logit import LOST, Point, Tracer
-from ludens.equilibria.trees.solution import Coverage, checked, is_equilibrium
+from ludens.equilibria.tree_records import Coverage, checked, is_equilibrium
 from ludens.games.numbers import Floats, Integers, quotients
 from ludens.games.stakes import stakes
 from ludens.games.trees import CHANCE, Tree, walks

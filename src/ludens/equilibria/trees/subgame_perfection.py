@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.equilibria.records import allowed_gains
+from ludens.equilibria.tree_records import is_equilibrium
 from ludens.equilibria.trees.cells import Cell, Corner, Joiner, Play, TooMany
 from ludens.equilibria.trees.enumeration import Found, capacity, extreme_equilibria
 from ludens.equilibria.trees.one_equilibrium import any_equilibrium
 from ludens.equilibria.trees.sequence_programs import movers_of
-from ludens.equilibria.trees.solution import is_equilibrium
 from ludens.equilibria.trees.subgames import Stage, Stages, Values, average
 from ludens.games.numbers import in_proportion
 from ludens.games.trees import CHANCE, Tree

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ludens.equilibria.records import allowed_gains
-from ludens.equilibria.trees.solution import EmptyThreat
+from ludens.equilibria.tree_records import EmptyThreat
 from ludens.equilibria.trees.subgame_perfection import avoided_moves
 from ludens.equilibria.trees.subgames import Stage
 from ludens.games.numbers import Number

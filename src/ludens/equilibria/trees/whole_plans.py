@@ -28,8 +28,8 @@ from ludens.equilibria.records import (
     assessed,
     mixture_text,
 )
+from ludens.equilibria.tree_records import PERFECT
 from ludens.equilibria.trees.pure_outcomes import Outcomes
-from ludens.equilibria.trees.solution import PERFECT
 from ludens.equilibria.trees.subgames import Stage, Stages
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Number, in_proportion

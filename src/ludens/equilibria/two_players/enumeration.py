@@ -17,8 +17,8 @@ from ludens.equilibria.two_players.exact_search import Weights, exact_steps, sid
 from ludens.equilibria.two_players.zero_sum import optimal_node
 from ludens.games import NormalForm
 from ludens.games.profiles import Profile, Strategy, as_strategy, pure_equilibria
-from ludens.runtime.budget import current_budget
-from ludens.runtime.jit import COMPILING, worth_loading
+from ludens.runtime.budget import COMPILING, current_budget
+from ludens.runtime.jit import worth_loading
 from ludens.runtime.limits.tables import (
     MAX_ENUMERATED_ACTIONS,
     MAX_ENUMERATED_SUPPORTS,

@@ -7,7 +7,7 @@ from ludens.equilibria.cfr.targets import Convergence, History
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, estimate_text, listed
-from ludens.views.equilibria.trees.solution import ListView
+from ludens.views.equilibria.tree_records import ListView
 
 _MAX_MOVES_SHOWN = 100
 

@@ -10,7 +10,7 @@ from ludens.games.trees import CHANCE
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Figure
 from ludens.views.equilibria.logit_paths import path_blocks, path_chart, points_to_show
-from ludens.views.equilibria.trees.solution import ListView
+from ludens.views.equilibria.tree_records import ListView
 from ludens.views.games.trees import strategy_text
 
 _ROWS = 8

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ludens.equilibria.nash import NashDetails
-from ludens.equilibria.trees.solution import PERFECT
+from ludens.equilibria.tree_records import PERFECT
 from ludens.equilibria.trees.whole_plans import SEARCHED, WholePlans
 from ludens.games.trees.sequences import recall_fault
 from ludens.results import Block, Figure, Text

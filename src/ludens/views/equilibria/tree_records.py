@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ludens.equilibria.trees.solution import (
+from ludens.equilibria.tree_records import (
     PERFECT,
     Coverage,
     EmptyThreat,
