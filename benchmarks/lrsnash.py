@@ -19,7 +19,9 @@ def running(payoffs: np.ndarray, seconds: float | None = None) -> Iterator[Calla
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "game")
         path.write_text("\n\n".join(["{} {}".format(*payoffs.shape[1:]), *tables]) + "\n")
-        yield lambda: subprocess.check_output(["lrsnash", path], text=True, timeout=seconds)
+        yield lambda: subprocess.check_output(
+            ["lrsnash", path], text=True, timeout=seconds, stderr=subprocess.DEVNULL
+        )
 
 
 def extreme_equilibria(payoffs: np.ndarray) -> set[Profile]:
