@@ -12,6 +12,7 @@ from ludens.repeated.societies.engine import (
     Society,
     Terms,
     bits,
+    bits_kernel,
     evaluator,
     play_generation,
     rounds,
@@ -212,3 +213,13 @@ def test_a_costly_society_is_refused_with_the_estimate():
         Society([kind], Terms(noise=0.01))
     with pytest.raises(InputError, match="GB, over the limit"):
         Society([replace(kind, strategy=BULLY, count=10**9)], Terms(noise=0.01))
+
+
+@pytest.mark.parametrize("players", [2, 64, 70])
+def test_noise_flips_the_same_bits_plain_and_compiled(players):
+    results = []
+    for flip in bits_kernel.flip.plain, bits_kernel.flip.compiled:
+        source = bits.pack(np.random.default_rng(0).random((players, players)) < 0.5).ravel()
+        flip(source, players, *bits.gap_table(0.3), np.uint64(7), words := np.empty_like(source))
+        results.append(words.tolist())
+    assert results[0] == results[1]

@@ -257,9 +257,11 @@ class Engine:
         index, floats = np.zeros(1, np.uint32), np.zeros((BEST + 1, 2))
         groups = np.array([[1, 0, 0, 0]])
         idle = (groups, index, groups[0, :0], index[:0], index[None], floats[0])
-        regret_kernel.reply(idle, floats[PLAN], floats[VALUES])
+        # On a first run, another process compiles this one meanwhile.
+        regret_kernel.reply.ready(idle, floats[PLAN], floats[VALUES])
         regret_kernel.alternate(idle, idle, floats, np.zeros((0, 4)), floats)
         regret_kernel.update(idle, floats, np.zeros((1, 4)), 0, floats)
+        regret_kernel.reply(idle, floats[PLAN], floats[VALUES])
 
     def advance(self, until: int) -> None:
         """Iterate up to a count, or for one slice if that is less."""

@@ -68,6 +68,8 @@ _CELLS_JUDGED_AT_ONCE = 2**20
 _SLICE_SECONDS = 0.02
 # For each unit of work in a block of runs, and for what a run costs beside its updates.
 _PLAIN_SECONDS, _COMPILED_SECONDS, _RUN_SECONDS = 3e-6, 1e-9, 5e-4
+# A lone run needs no arrays.
+_LONE_SECONDS = 7e-7
 # About what loading Numba costs.
 _LOADING_SECONDS = 0.5
 _PLAIN_LANES = 64
@@ -136,10 +138,10 @@ class Climber:
         )
         passes = 1 + len({steps.SYMPLECTIC, steps.EXTRA} & {rule.code for rule in rules})
         work = passes * (normalized.size * players // 2 + 10 * self._size)
-        blocks = ceil(runs / _PLAIN_LANES)
-        self.compiled = _PLAIN_SECONDS * work * rounds * blocks > _LOADING_SECONDS
+        blocks, plain = ceil(runs / _PLAIN_LANES), _PLAIN_SECONDS if runs > 1 else _LONE_SECONDS
+        self.compiled = plain * work * rounds * blocks > _LOADING_SECONDS
         self.lanes = lanes_for(runs) if self.compiled else min(runs, _PLAIN_LANES)
-        update = work * (_COMPILED_SECONDS if self.compiled else _PLAIN_SECONDS)
+        update = work * (_COMPILED_SECONDS if self.compiled else plain)
         self._slice = ceil(_SLICE_SECONDS / update)
         self.seconds = update * rounds * ceil(runs / self.lanes) + _RUN_SECONDS * runs
 

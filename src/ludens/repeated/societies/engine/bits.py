@@ -1,10 +1,13 @@
 """Relations between players as bit matrices, 64 pairs to a word."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ludens.repeated.societies.engine import bits_kernel
+from ludens.runtime.jit import loaded
 
 Words = NDArray[np.uint64]
 ONES = ~np.uint64(0)
@@ -15,16 +18,13 @@ _GAPS = 1024
 
 
 def _is_plain(players: int) -> bool:
-    """Once noise has loaded the kernels, they are the quicker at any size."""
-    return players <= FEW_PLAYERS and not kernels.cache_info().currsize
+    """Once Numba is loaded, the kernels are the quicker at any size."""
+    return players <= FEW_PLAYERS and not loaded()
 
 
-@cache
-def kernels() -> Any:
-    """The compiled loops. An import statement in each call would slow a noisy round."""
-    from ludens.repeated.societies.engine import bits_kernel
-
-    return bits_kernel
+@lru_cache(maxsize=8)
+def _flip(players: int) -> Any:
+    return bits_kernel.flip.often(100 + players**2)
 
 
 def words_for(players: int) -> int:
@@ -61,7 +61,7 @@ def transposed(words: Words) -> Words:
         return pack(unpack(words, players).swapaxes(-1, -2))
     result = np.empty_like(words)
     shape = -1, players, words.shape[-1]
-    kernels().transpose(words.reshape(shape), result.reshape(shape))
+    bits_kernel.transpose(words.reshape(shape), result.reshape(shape))
     return result
 
 
@@ -70,7 +70,7 @@ def union(table: Words, chosen: Words) -> Words:
     if _is_plain(len(table)):
         return np.bitwise_or.reduce(table[unpack(chosen, len(table)) == 1], axis=0)
     result = np.zeros(table.shape[1], np.uint64)
-    kernels().unite(np.ascontiguousarray(table), np.ascontiguousarray(chosen), result)
+    bits_kernel.unite(np.ascontiguousarray(table), np.ascontiguousarray(chosen), result)
     return result
 
 
@@ -80,7 +80,7 @@ def flipped(words: Words, chance: float, key: int) -> Words:
     The diagonal and the padding are cleared, in `words` too.
     """
     result = np.empty_like(words)
-    kernels().flip(words.ravel(), len(words), *gap_table(chance), np.uint64(key), result.ravel())
+    _flip(len(words))(words.ravel(), len(words), *gap_table(chance), np.uint64(key), result.ravel())
     return result
 
 
@@ -116,5 +116,5 @@ def tally(moves: Words, received: Words, starts: NDArray[np.int64]) -> NDArray[n
         by_target = np.add.reduceat(both, starts[:-1], axis=2, dtype=np.int64)
         return np.add.reduceat(by_target, starts[:-1], axis=1)
     counts = np.zeros((2, len(starts) - 1, len(starts) - 1), np.int64)
-    kernels().count(moves, received, starts, counts)
+    bits_kernel.count(moves, received, starts, counts)
     return counts

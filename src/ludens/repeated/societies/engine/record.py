@@ -5,10 +5,10 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
+from ludens.repeated.societies.engine import bits_kernel
 from ludens.repeated.societies.engine.bits import (
     Words,
     identity,
-    kernels,
     pack,
     transposed,
     words_for,
@@ -42,7 +42,7 @@ class Frame:
         moves = self.matrix("D")
         seen = np.empty((len(observers), *moves.shape), np.uint64)
         key = np.uint64(self._key)
-        kernels().notice(moves, observers.start, float(self._observation), key, seen)
+        bits_kernel.notice(moves, observers.start, float(self._observation), key, seen)
         return seen
 
     def bare(self) -> "Frame":
