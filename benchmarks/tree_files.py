@@ -109,7 +109,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "tree.efg"
         for name, tree in cases.items():
-            writing, _ = timed(lambda tree=tree: ludens.save(tree, path))
+            writing, _ = timed(lambda tree=tree: ludens.save(tree, path, overwrite=True))
             reading, back = timed(lambda: ludens.load(path))
             assert back == tree
             ours = [duration(writing), duration(reading)]

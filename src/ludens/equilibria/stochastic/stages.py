@@ -58,8 +58,10 @@ class Stages:
 
     def _solve(self, *arguments: Any) -> None:
         """Found by name, since a kernel that was sent to a worker would be compiled again."""
-        form: Any = solve_tables.compiled if self._is_loaded else solve_tables.over(self._effort)
-        form(*arguments)
+        if self._is_loaded:
+            solve_tables(*arguments)
+            return
+        (form := solve_tables.over(self._effort))(*arguments)
         # Asking whether it is ready costs more than a learner's step.
         self._is_loaded = form is not solve_tables.plain and solve_tables.ready(*arguments)
 
