@@ -143,7 +143,12 @@ class TreeMoves(ValuedMoves):
             self._entries.append(places[form.entries[player]])
             self._levels.append(self._levels_of(player, places[own.above]))
             parents.append(places[own.above])
-        self._parents = self.spread(np.concatenate(parents))
+        # Parents, grandparents and so on by doubling, so that a deep tree takes few steps.
+        empty = self.size + np.arange(len(self.players))
+        self._ancestors, above = [], np.append(self.spread(np.concatenate(parents)), empty)
+        while (above < self.size).any():
+            self._ancestors.append(above)
+            above = above[above]
 
     def _levels_of(self, player: int, above: Indices) -> list[_Level]:
         sets, depths = self.observed_by[player], np.zeros(self.size + len(self.players), np.intp)
@@ -168,9 +173,8 @@ class TreeMoves(ValuedMoves):
     def _downwards(self, values: Floats, combine: np.ufunc) -> Floats:
         """The values of each sequence's moves, combined."""
         out = np.append(values, np.full(len(self.players), combine.identity))
-        for levels in self._levels:
-            for moves, _, _ in levels:
-                out[moves] = combine(out[moves], out[self._parents[moves]])
+        for above in self._ancestors:
+            out = combine(out, out[above])
         return out
 
     def _values(self, plans: Floats, player: int, policy: Floats | None) -> Floats:
