@@ -37,11 +37,6 @@ def _assess(spot: Spot, strategies: Any) -> Assessment:
 
     environment = SpotPlay(spot)
     MAX_VERIFIED_HANDS.require(sum(map(len, environment.sets)))
-    rows = {
-        point: row
-        for own in spot.streets
-        for point, (*_, row) in zip(own.points, own.nodes.tolist(), strict=True)
-    }
 
     @cache
     def play(player: int, dealt: Dealt) -> Floats:
@@ -49,7 +44,7 @@ def _assess(spot: Spot, strategies: Any) -> Assessment:
 
     for sets, plays in zip(environment.sets, read_behaviour(environment, strategies), strict=True):
         for (point, (dealt, hand)), chances in zip(sets.places(), plays, strict=True):
-            play(point.kind, dealt)[rows[point] : rows[point] + len(chances), hand] = chances
+            play(point.kind, dealt)[spot.streets[len(dealt)].rows_at(point), hand] = chances
     return assess_play(spot, play)
 
 

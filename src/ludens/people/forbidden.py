@@ -29,9 +29,9 @@ def open_actions(game: NormalForm, taken: Sequence[Iterable[int]] = ((), ())) ->
     Args:
         taken: Actions that somebody did take, which are always kept.
     """
-    tables = [game.floats[0], game.floats[1].T]
     if _is_even(game.floats):
         return [list(range(size)) for size in game.shape]
+    tables = [game.floats[0], game.floats[1].T]
     # Best replies that lead round in a circle are never eliminated, and are cheap to find.
     rows = [0]
     while rows[-1] not in rows[:-1]:

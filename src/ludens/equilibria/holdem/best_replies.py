@@ -11,7 +11,7 @@ import numpy as np
 
 from ludens.games.holdem.betting import FOLDED, SHOWDOWN
 from ludens.games.holdem.spot import Dealt, Spot
-from ludens.games.holdem.symmetry import ITEMS, Symmetry, items_of
+from ludens.games.holdem.symmetry import ITEMS, Symmetry, items_of, places_of
 from ludens.games.numbers import Floats
 from ludens.games.profiles import Assessment
 from ludens.runtime.budget import current_budget
@@ -77,9 +77,8 @@ class _Walk:
 
     def _next_card(self, dealt: Dealt, reach: _Reach, symmetry: Symmetry) -> list[Floats]:
         spot, deck, totals = self.spot, self.spot.deck(dealt), list[Any]([0, 0])
-        items, places = list(map(items_of, spot.hands)), np.full((2, ITEMS), -1)
-        for own, held in zip(places, items, strict=True):
-            own[held] = np.arange(len(held))
+        items = list(map(items_of, spot.hands))
+        places = list(map(places_of, items))
         known: dict[int, list[Floats]] = {}
         for card in sorted(deck, key=symmetry.firsts.__getitem__):
             moved = symmetry.to_first(card)
@@ -88,7 +87,7 @@ class _Walk:
             for k in 0, 1:
                 own = known[first][k]
                 if first != card:
-                    hands = places[k, moved[items[k]]]
+                    hands = places[k][moved[items[k]]]
                     self._require_alike(k, (*dealt, card), (*dealt, first), hands, reach[k])
                     own = own.take(hands, axis=2)
                 totals[k] += own
@@ -117,9 +116,7 @@ class _Walk:
         listed, rivals = keys[1].ravel()[order], order % keys[1].shape[1]
         starts, lists = listed.searchsorted(np.arange(54) << 32), keys[0] >> 32
         weaker, no_stronger = (listed.searchsorted(keys[0], side) for side in ("left", "right"))
-        twins = np.full(ITEMS, -1)
-        twins[items_of(spot.hands[1 - player])] = np.arange(keys[1].shape[1])
-        twins = twins[items_of(spot.hands[player])]
+        twins = places_of(items_of(spot.hands[1 - player]))[items_of(spot.hands[player])]
         for is_showdown, marks in enumerate(
             [(kinds >= FOLDED) & (kinds < SHOWDOWN), kinds == SHOWDOWN]
         ):

@@ -11,7 +11,7 @@ from ludens.equilibria.holdem.boards import Board
 from ludens.equilibria.holdem.streets_kernel import Singles, ascend, descend
 from ludens.games.holdem.betting import FOLDED, SHOWDOWN, Node, Street
 from ludens.games.holdem.spot import Dealt, Spot
-from ludens.games.holdem.symmetry import Indices
+from ludens.games.holdem.symmetry import Indices, places_of
 from ludens.games.numbers import Floats
 
 REGRETS, AVERAGE = 0, 1
@@ -77,11 +77,6 @@ class Endgame:
                 (2, spot.streets[len(board.dealt)].rows[k], len(board.firsts(k))) for k in (0, 1)
             ]
             for board in self.root.below()
-        }
-        self._rows = {
-            point: row
-            for street in spot.streets
-            for point, row in zip(street.points, street.nodes[:, 3].tolist(), strict=True)
         }
         steps = _STEPS_PER_ENTRY * len(spot.streets[-1].nodes) * (len(self.root.firsts(0)) + 4)
         self._descend, self._ascend = descend.often(steps), ascend.often(steps)
@@ -154,8 +149,8 @@ class Endgame:
 
     def strategy(self, point: Node, dealt: Dealt = ()) -> Floats:
         """``[action, hand]``: the same at one point."""
-        (board, moved), player, row = self.root.find(dealt), point.kind, self._rows[point]
-        table = self.tables[board][player][AVERAGE, row : row + len(point.children)]
+        (board, moved), player = self.root.find(dealt), point.kind
+        table = self.tables[board][player][AVERAGE, self.spot.streets[len(dealt)].rows_at(point)]
         return _shares(table, [0], [len(table)], board.classes[player, moved[board.items[player]]])
 
     def stored(self) -> Iterator[tuple[str, tuple[int, ...], int, list[Dealt]]]:
@@ -173,9 +168,7 @@ class Endgame:
     def columns(self, player: int, dealt: Dealt) -> tuple[Singles, Indices]:
         """A board's table, and its column for each live hand in rising strength."""
         (board, moved), items = self.root.find(dealt), self.root.items[player]
-        places = np.full(len(moved), -1)
-        places[items] = np.arange(len(items))
-        strengths = board.strengths(player)[places[moved[items]]]
+        strengths = board.strengths(player)[places_of(items)[moved[items]]]
         order = strengths.argsort(kind="stable")[np.count_nonzero(strengths == 0) :]
         return self.tables[board][player], board.classes[player, moved[items[order]]]
 

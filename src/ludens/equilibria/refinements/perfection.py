@@ -284,7 +284,7 @@ class Perfection:
 
 
 def _bits(actions: list[int]) -> int:
-    return sum(map((1).__lshift__, actions))
+    return sum(1 << action for action in actions)
 
 
 def _can_stay_tied(play: Play, player: int, rivals: list[int]) -> bool:

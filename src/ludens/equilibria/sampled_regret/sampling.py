@@ -5,19 +5,16 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ludens.equilibria.cfr.checkpoints import OtherRun
+from ludens.equilibria.cfr.checkpoints import Arrays, OtherRun
 from ludens.equilibria.sampled_regret import sampling_kernel as loop
 from ludens.equilibria.sampled_regret.source import BLOCK, Source, blaming_rules, block_of_draws
-from ludens.games.numbers import Floats
 from ludens.games.trees import CHANCE, Tree
-from ludens.games.trees.policies import move_weights, uniform_policy
+from ludens.games.trees.policies import Policy, move_weights, uniform_policy
+from ludens.games.trees.sequence_form import policy_in_proportion
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.jit import worth_loading
-
-Arrays = Mapping[str, NDArray[Any]]
 
 _NODES_BETWEEN_CHECKS = 20_000
 _NEW_NODES_BETWEEN_CHECKS = 256
@@ -92,7 +89,7 @@ class Layout:
             self._arrays[name][first:end] = arrays[name][start : start + end - first]
         loop.match.plain(self.regrets, self.strategy, first, end)
 
-    def saved(self, trails: Any, sets: Mapping[int, int]) -> dict[str, NDArray[Any]]:
+    def saved(self, trails: Any, sets: Mapping[int, int]) -> Arrays:
         """A checkpoint's arrays, from the trails and the trail to each set."""
         firsts, met = self._arrays["firsts"], np.fromiter(sets, np.int64, len(sets))
         sizes = firsts[met + 1] - firsts[met]
@@ -134,17 +131,11 @@ class WholeTree(Layout):
     def __len__(self) -> int:
         return len(self._met())
 
-    def policy(self) -> Floats:
+    def policy(self) -> Policy:
         """Average play, and uniform play at sets that were never met."""
-        tree = self._tree
-        totals, policy = self._arrays["totals"][: tree.policy_size], uniform_policy(tree)
-        if len(policy):
-            firsts = tree.first_moves[: tree.sets_of(CHANCE).start + 1]
-            sums = np.repeat(np.add.reduceat(totals, firsts[:-1]), np.diff(firsts))
-            np.divide(totals, sums, policy, where=sums > 0)
-        return policy
+        return policy_in_proportion(self._tree, self._arrays["totals"][: self._tree.policy_size])
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
+    def arrays(self) -> Arrays:
         tree, met = self._tree, self._met()
         ends = nodes = self._arrays["met"][met]
         is_passed = np.arange(len(tree)) == 0

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ludens.equilibria.cfr.checkpoints import OtherRun
-from ludens.equilibria.sampled_regret.sampling import Arrays, Layout
+from ludens.equilibria.cfr.checkpoints import Arrays, OtherRun
+from ludens.equilibria.sampled_regret.sampling import Layout
 from ludens.equilibria.sampled_regret.source import Source, blaming_rules
 from ludens.games.trees import CHANCE
 from ludens.games.trees.menus import few_actions

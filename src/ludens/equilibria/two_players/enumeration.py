@@ -89,10 +89,10 @@ class Enumeration:
                 known = strategies[player][weights] = as_strategy(whole)
             return known
 
-        for x, y in self.weights(trial=trial):
+        for x, y in self._weights(trial):
             yield strategy(0, x), strategy(1, y)
 
-    def weights(self, *, trial: bool = False) -> Iterable[Pair]:
+    def _weights(self, trial: bool) -> Iterable[Pair]:
         """The same, as weights on the actions that are not dominated."""
         if self._actions == 2:
             return [((1,), (1,))]
@@ -114,7 +114,6 @@ class Enumeration:
         """Plain Python works until the kernel is due. That starts afresh, so pairs may repeat."""
         from ludens.equilibria.two_players.steered_search import SteeredSearch
 
-        steered = SteeredSearch(game, _TRIAL_WORK if trial else math.inf)
         cells, node = math.prod(game.shape), np.zeros((2, self._actions), np.int8)
         is_short = self._supports_within(_SUPPORTS_WITHOUT_KERNEL)
         if game.is_constant_sum:
@@ -123,6 +122,7 @@ class Enumeration:
                 yield only
                 return
             is_short |= cells <= _CELLS_WITHOUT_KERNEL
+        steered = SteeredSearch(game, _TRIAL_WORK if trial else math.inf)
 
         def is_due(step: int) -> bool:
             if trial:  # Whether a trial succeeds must not depend on what is compiled.

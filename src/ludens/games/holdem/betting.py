@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -131,3 +132,12 @@ class Street:
         self.nodes: NDArray[np.int64] = np.array(nodes, np.int64)
         self.stakes = np.array([point.stake for point in self.points])
         self.deals = np.flatnonzero(self.nodes[:, 0] == DEAL)
+
+    def rows_at(self, point: Node) -> slice:
+        """The rows of a point's actions in its player's table."""
+        first = self._first_rows[point]
+        return slice(first, first + len(point.children))
+
+    @cached_property
+    def _first_rows(self) -> dict[Node, int]:
+        return dict(zip(self.points, self.nodes[:, 3].tolist(), strict=True))

@@ -27,6 +27,13 @@ def items_of(hands: NDArray[np.uint8]) -> Indices:
     return _ITEMS[*hands.T]
 
 
+def places_of(items: Indices) -> Indices:
+    """For every item, its position among these, or -1."""
+    places = np.full(ITEMS, -1)
+    places[items] = np.arange(len(items))
+    return places
+
+
 @dataclass(frozen=True, eq=False)
 class Symmetry:
     """A group, by exchanges that generate it, as ``[exchange, item]``."""

@@ -86,8 +86,10 @@ def log_responses(batch: Batch, precisions: Floats) -> Floats:
             call = partial(
                 trace, tables[start : start + step], layout, precisions, logs[start : start + step]
             )
-            # The first call may wait for the compiler.
-            interruptibly(call) if games > step and not start else call()
+            if games > step and not start:  # The first call may wait for the compiler.
+                interruptibly(call)
+            else:
+                call()
     for game in np.flatnonzero(np.isnan(logs[:, 0, -1])):
         path = _path(np.stack([batch.own[game], batch.other[game].T]).tobytes(), rows)
         logs[game] = path.at(precisions)

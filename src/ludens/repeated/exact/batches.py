@@ -38,20 +38,22 @@ def evaluate_strategies(players: Players, pairs: Pairs, conditions: Conditions) 
     if not conditions.is_limit:
         first, second = (np.array([own.transparent for own in seat], bool) for seat in players)
         pairs = pairs[first[pairs[:, 0]] & second[pairs[:, 1]]]
-        outgrows = cache(lambda player, k: _outgrows(players[player][k], player, conditions))
-        for player in (0, 1) if conditions.noise % 1 else ():
-            many = [
-                k
-                for k in np.unique(pairs[:, player])
-                if outgrows(
-                    0
-                    if conditions.game.is_symmetric and players[0][k] is players[player][k]
-                    else player,
-                    k,
-                )
-            ]
-            pairs = pairs[~np.isin(pairs[:, player], many)]
+        if conditions.noise % 1:
+            pairs = _without_outgrowing(players, pairs, conditions)
     return _tractable(unthreaded(partial(_attempt, players, conditions), pairs.tolist()))
+
+
+def _without_outgrowing(players: Players, pairs: Pairs, conditions: Conditions) -> Pairs:
+    outgrows = cache(lambda player, k: _outgrows(players[player][k], player, conditions))
+    for player in 0, 1:
+        many = []
+        for k in np.unique(pairs[:, player]):
+            # In a symmetric game, the first seat's answer holds for the second too.
+            is_alike = conditions.game.is_symmetric and players[0][k] is players[player][k]
+            if outgrows(0 if is_alike else player, k):
+                many.append(k)
+        pairs = pairs[~np.isin(pairs[:, player], many)]
+    return pairs
 
 
 def _outgrows(strategy: Strategy, player: int, conditions: Conditions) -> bool:
