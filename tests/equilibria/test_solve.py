@@ -147,11 +147,13 @@ def test_an_interrupted_concept_still_gives_a_result(concept):
     assert str(result)
 
 
-def test_a_full_list_is_not_complete(monkeypatch):
+# Minors give no pure equilibrium first, so a symmetric one joins the list when it is full.
+@pytest.mark.parametrize(("by_minors", "listed"), [(False, 5), (True, 6)])
+def test_a_full_list_is_not_complete(by_minors, listed, monkeypatch):
+    monkeypatch.setattr("ludens.equilibria.two_players.minors.are_few", lambda *_: by_minors)
     monkeypatch.setattr(listing, "MAX_LISTED_PROBABILITIES", 40)
     solution = ludens.solve([np.eye(4)] * 2)
-    # A symmetric equilibrium may join even a full list.
-    assert (solution.complete, len(solution.equilibria) in (5, 6)) == (False, True)
+    assert (solution.complete, len(solution.equilibria)) == (False, listed)
     assert "limit of 5" in solution.gap
 
 

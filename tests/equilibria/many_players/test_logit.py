@@ -35,6 +35,22 @@ def test_the_path_holds_logit_responses_and_ends_in_an_equilibrium(game):
             assert own == pytest.approx(odds / odds.sum(), abs=1e-9)
 
 
+@pytest.mark.parametrize("shape", [(2, 2), (3, 5), (6, 6), (2, 3, 2)])
+@pytest.mark.parametrize("precision", [0.0005, 0.008, None])
+def test_the_kernel_ends_where_the_plain_tracer_does(shape, precision, monkeypatch):
+    game = random_game(shape, 0)
+
+    def end():
+        result = ludens.solve(game, concept="quantal-response", precision=precision)
+        return np.hstack([own[-1] for own in result.probabilities])
+
+    with monkeypatch.context() as patch:
+        patch.delattr("ludens.equilibria.many_players.logit.Branch")
+        quick = end()
+    monkeypatch.setattr("ludens.equilibria.many_players.logit._KERNEL_ACTIONS", 0)
+    assert quick == pytest.approx(end(), abs=1e-7)
+
+
 def test_a_backward_bend_is_followed():
     result = ludens.solve(BENDING, concept="quantal-response")
     assert (np.diff(result.precisions) < 0).any()

@@ -93,8 +93,11 @@ def test_a_pass_is_unbiased(name, method):
         if seed < count:
             sampling.Sampler(layout, method, seed).advance(1, lambda: None)
             samples.append([(regrets - start)[::2], totals[::2] + totals[1::2]])
-    errors = np.mean(samples, axis=0) - np.array(expectations(layout, 0))[:, :sets]
-    assert (abs(errors) <= 4 * np.std(samples, axis=0) / count**0.5).all()
+    expected = np.array(expectations(layout, 0))[:, :sets]
+    is_drawn = np.any(samples, axis=0)
+    assert (is_drawn == (expected != 0)).all()
+    drawn = np.array(samples)[:, is_drawn]
+    assert (abs(drawn.mean(axis=0) - expected[is_drawn]) < 4 * drawn.std(axis=0) / count**0.5).all()
 
 
 @each_method
