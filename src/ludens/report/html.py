@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ludens.report.text import numeric_columns, printable
-from ludens.results import Displayable, Figure, Preformatted, Section, Table, Text
+from ludens.results import Displayable, Equations, Figure, Preformatted, Section, Table, Text
 from ludens.runtime.version import __version__
 
 _COMMAND = re.compile(r"`(ludens [^`]*)`")
@@ -37,6 +37,7 @@ def _environment() -> Environment:
     environment.tests.update(
         text=lambda block: isinstance(block, Text),
         table=lambda block: isinstance(block, Table),
+        equations=lambda block: isinstance(block, Equations),
         preformatted=lambda block: isinstance(block, Preformatted),
         section=lambda block: isinstance(block, Section),
     )

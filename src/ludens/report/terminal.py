@@ -15,7 +15,17 @@ from rich.table import Table as Grid
 from rich.text import Text as Line
 
 from ludens.report.text import numeric_columns, printable
-from ludens.results import Block, Cell, Displayable, Marked, Preformatted, Section, Table, Text
+from ludens.results import (
+    Block,
+    Cell,
+    Displayable,
+    Equations,
+    Marked,
+    Preformatted,
+    Section,
+    Table,
+    Text,
+)
 
 _GAP = 3  # A space of padding on each side of a blank border.
 _NARROWEST_TEXT = 16
@@ -107,7 +117,7 @@ _PIPE_WIDTH = 100
 _PROSE_WIDTH = 88
 _STYLES = {"lead": "bold", "body": "", "note": "dim", "warning": "yellow"}
 # Escaped, these signs would run into the digits beside them, or break up an outline.
-_ASCII_SIGNS = str.maketrans("≈×−…’λ→├└│─", "~x-.'L>|`|-")
+_ASCII_SIGNS = str.maketrans("≈×−…’λ→├└│─·", "~x-.'L>|`|-*")
 
 
 def plain_text(shown: Displayable) -> str:
@@ -150,12 +160,25 @@ def _lines(blocks: Sequence[Block], console: Console, rule: str, depth: int) -> 
                     yield from (Line(printable(line)) for line in block.lines)
                 if block.note:
                     yield from _wrapped(block.note, _STYLES["note"], console)
+            case Equations():
+                yield from _equations(block, console)
             case Section():
                 title = _wrapped(block.title, "bold cyan", console)
                 yield from title
                 underline = rule if depth else "="
                 yield Line(underline * max(line.cell_len for line in title), "cyan")
                 yield from _lines(block.blocks, console, rule, depth + 1)
+
+
+def _equations(block: Equations, console: Console) -> Iterator[Line]:
+    """Indented, with the mathematics lined up after the words."""
+    labels = [Line(printable(label)) for label, _ in block.lines]
+    width = max(label.cell_len for label in labels)
+    for label, (_, mathematics) in zip(labels, block.lines, strict=True):
+        label.align("left", width + 2 * bool(width))
+        room = max(console.width - 4 - label.cell_len, _WIDEST_UNBROKEN)
+        for number, line in enumerate(Line(printable(mathematics)).wrap(console, room)):
+            yield Line.assemble("    ", " " * label.cell_len if number else label, line)
 
 
 def _wrapped(text: str, style: str, console: Console) -> list[Line]:

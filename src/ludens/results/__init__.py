@@ -1,7 +1,18 @@
 """How answers describe themselves, once, for the terminal, the page, the notebook and JSON."""
 
-from ludens.results.base import Detailed, Displayable, Result
-from ludens.results.blocks import Block, Cell, Figure, Marked, Preformatted, Section, Table, Text
+from ludens.results.base import Detailed, Displayable, Result, Step
+from ludens.results.blocks import (
+    Block,
+    Cell,
+    Equations,
+    Figure,
+    Marked,
+    Math,
+    Preformatted,
+    Section,
+    Table,
+    Text,
+)
 from ludens.results.solution import Solution
 
 __all__ = [
@@ -9,12 +20,15 @@ __all__ = [
     "Cell",
     "Detailed",
     "Displayable",
+    "Equations",
     "Figure",
     "Marked",
+    "Math",
     "Preformatted",
     "Result",
     "Section",
     "Solution",
+    "Step",
     "Table",
     "Text",
 ]

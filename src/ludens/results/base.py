@@ -60,18 +60,24 @@ def _report() -> Any:
     return report
 
 
+class Step(Displayable):
+    """One step of a worked solution. Each kind is a frozen dataclass, which a view words."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result(Displayable):
     """An answer, with what is needed to reproduce it.
 
     Attributes:
         stopped: Why the work ended early (``"time limit"`` or ``"interrupted"``), or None.
+        working: The steps that lead to it, if they were asked for.
     """
 
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
     stopped: str | None = None
     version: str = __version__
+    working: Sequence[Step] = ()
 
     def content(self) -> Mapping[str, Any]:
         """The answer's own entries in `to_dict`. Fractions, arrays and tuples may stay as such."""

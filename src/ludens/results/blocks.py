@@ -13,6 +13,24 @@ class Text:
     role: Literal["body", "lead", "note", "warning"] = "body"
 
 
+class Math(str):
+    """Mathematics as plain text, which also has a spelling for LaTeX's math mode."""
+
+    latex: str
+
+    def __new__(cls, text: str, latex: str = "") -> "Math":
+        self = super().__new__(cls, text)
+        self.latex = latex
+        return self
+
+
+@dataclass(frozen=True)
+class Equations:
+    """Lines of mathematics, each after a few words that may be empty."""
+
+    lines: Sequence[tuple[str, Math]]
+
+
 @dataclass(frozen=True)
 class Marked:
     """A cell of several values, some of them marked, such as payoffs with best replies."""
@@ -62,4 +80,4 @@ class Section:
     blocks: Sequence["Block"]
 
 
-Block = Text | Table | Preformatted | Section
+Block = Text | Table | Equations | Preformatted | Section

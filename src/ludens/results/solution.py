@@ -37,6 +37,11 @@ class Solution(Detailed, Generic[Details]):
         floats = any(isinstance(each.regret, float | None) for each in self.equilibria)
         return getattr(self.details, "exact", not floats)
 
+    @property
+    def steps(self) -> Sequence[Any]:
+        """The worked solution if it was asked for, or else the steps of iterated dominance."""
+        return self.working or getattr(self.details, "steps", ())
+
     def summary(self) -> str:
         """The answer in a sentence or two."""
         return self._view.summary()

@@ -58,6 +58,7 @@ def solve(
     game: args.Game,
     *,
     concept: str = "nash",
+    steps: bool = False,
     symmetric: bool = False,
     free: args.ListedNames = None,
     assume: args.Condition = None,
@@ -88,6 +89,7 @@ def solve(
             `backward-induction`, `subgame-perfect`, `perfect-bayesian`, `sequential` or
             `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`, `safety-level`,
             `minimax-regret` or `competitive-ratio`.
+        steps: Show the working, as it would go on the board.
         symmetric: Keep only the equilibria in which like players play alike.
         free: Leave these parameters as letters, such as `a,c`, and give the answer case by case.
         assume: What is known of the letters, such as 'a > c'. Unless this lets one be zero or
@@ -137,6 +139,10 @@ def solve(
         result = solved(
             game, concept, options, BY_SAMPLING if as_given else None, time_limit=time_limit
         )
+        if steps:
+            from ludens.equilibria.steps.working import worked
+
+            result = worked(result)
     if policy is not None and getattr(result, "equilibria", None):
         from ludens.library.policies import save_policy
 

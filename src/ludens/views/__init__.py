@@ -76,9 +76,12 @@ def view_of(shown: Any) -> View[Any]:
     for subject in shown.details if isinstance(shown, Detailed) else None, shown:
         kind: type = type(subject)
         if view := _view_class(kind):
-            if grid := getattr(shown, "__dict__", {}).get("on_grid"):
-                return import_module(f"{__name__}.grids").OnGridView(view(shown), grid)
-            return view(shown)
+            found, fields = view(shown), getattr(shown, "__dict__", {})
+            if grid := fields.get("on_grid"):
+                found = import_module(f"{__name__}.grids").OnGridView(found, grid)
+            if steps := fields.get("working"):
+                found = import_module(f"{__name__}.working").WorkedView(found, steps)
+            return found
     raise NotImplementedError(f"{type(shown).__name__} has no view")
 
 

@@ -1,0 +1,188 @@
+"""Formulas as they are written on a board, in plain text and in LaTeX."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from ludens.equilibria.steps.claims import Claim
+from ludens.formats.latex import latex_text
+from ludens.games.formulas import Formula, number
+from ludens.games.formulas.formula import COMPARISONS
+from ludens.results import Math
+from ludens.results.values import number_text
+
+_CASES, _LOGIC, _COMPARISON, _SUM, _SIGNED, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(9)
+_GREEK = dict(
+    zip(
+        "alpha beta gamma delta epsilon theta lambda mu pi rho sigma tau".split(),  # noqa: SIM905
+        "αβγδεθλμπρστ",
+        strict=True,
+    )
+)
+_SUBSCRIPTED = re.compile(r"(\w+?)[_ ]?([0-9]+)|([^_]+)_(.+)")
+_HALF = number(Fraction(1, 2))
+
+
+def _latex_name(text: str) -> str:
+    parts = _SUBSCRIPTED.fullmatch(text)
+    if parts:
+        stem, suffix = filter(None, parts.groups())
+        return f"{_latex_name(stem)}_{{{suffix if suffix.isdigit() else _latex_name(suffix)}}}"
+    spelled = latex_text(_GREEK.get(text, text))
+    if re.fullmatch(r"[A-Za-z]'*|\$\\[A-Za-z]+\$", spelled):
+        return spelled.strip("$") + " " * spelled.startswith("$")
+    return rf"\textit{{{spelled}}}"
+
+
+@dataclass(frozen=True)
+class _Notation:
+    """How one medium spells each part of a formula."""
+
+    signs: Mapping[str, str]
+    name: Callable[[str], str]
+    word: Callable[[str], str]
+    brackets: str
+    times: str
+    root: str
+    function: str
+    is_stacked: bool
+
+    def __call__(self, node: Formula, least: int = _CASES) -> str:
+        text, tightness = self._written(node)
+        return text if tightness >= least else self.brackets.format(text)
+
+    def _written(self, node: Formula) -> tuple[str, int]:
+        """The formula, and how tightly it binds."""
+        operation, parts = node.operation, node.parts
+        if (positive := _negated(node)) is not None:
+            return "-" + self(positive, _QUOTIENT), _SIGNED
+        if operation == "number":
+            return self._number(node)
+        if operation == "name":
+            return self.name(node.value), _ATOM
+        if not parts:
+            return self.word(node.value if operation == "label" else str(node)), _ATOM
+        if operation in COMPARISONS:
+            return self.signs[operation].join(self(own, _SUM) for own in parts), _COMPARISON
+        match operation:
+            case "+":
+                return self(parts[0], _SUM) + "".join(map(self._added, parts[1:])), _SUM
+            case "*":
+                return self._product(parts), _PRODUCT
+            case "/":
+                return self._quotient(*parts), _QUOTIENT
+            case "^":
+                return self._power(*parts)
+            case "and" | "or":
+                joint = self.word(f" {operation} ")
+                return joint.join(self(own, _COMPARISON) for own in parts), _LOGIC
+            case "if":
+                condition, yes, no = (self(own, _LOGIC) for own in parts)
+                no = self(parts[2])
+                return f"{yes}{self.word(' if ')}{condition}{self.word(', else ')}{no}", _CASES
+        inner = self.brackets.format(", ".join(map(self, parts)))
+        return self.function.format(node.value or operation) + inner, _ATOM
+
+    def _number(self, node: Formula) -> tuple[str, int]:
+        top, bottom = int(node.value.p), int(node.value.q)
+        if bottom == 1:
+            return str(top), _ATOM
+        # A textbook has 3/4 and 1/10, but 0.95 and 2.7.
+        is_decimal = not 10**12 % bottom and (bottom > 10 or (top > bottom > 4 and bottom != 8))
+        if is_decimal and "e" not in (text := number_text(Fraction(top, bottom), decimal=True)):
+            return text, _ATOM
+        return self._quotient(number(top), number(bottom)), _QUOTIENT
+
+    def _added(self, term: Formula) -> str:
+        positive = _negated(term)
+        return f" + {self(term, _SUM)}" if positive is None else f" - {self(positive, _QUOTIENT)}"
+
+    def _product(self, factors: tuple[Formula, ...]) -> str:
+        text = self(factors[0], _QUOTIENT if self.is_stacked else _PRODUCT)
+        for before, factor in pairwise(factors):
+            own = self(factor, _QUOTIENT if self.is_stacked else _PRODUCT)
+            is_word = any(len(name) > 1 for name in _edge_names(before) | _edge_names(factor))
+            text += self.times * bool(is_word or re.match(r"[0-9]|\\frac|[a-z\\]{3}", own)) + own
+        return text
+
+    def _quotient(self, top: Formula, bottom: Formula) -> str:
+        if self.is_stacked:
+            return rf"\frac{{{self(top)}}}{{{self(bottom)}}}"
+        return f"{self(top, _PRODUCT)}/{self(bottom, _POWER)}"
+
+    def _power(self, base: Formula, exponent: Formula) -> tuple[str, int]:
+        if exponent is _HALF:
+            return self.root.format(self(base, _CASES if self.is_stacked else _ATOM)), _POWER
+        if self.is_stacked:
+            return f"{{{self(base, _ATOM)}}}^{{{self(exponent)}}}", _POWER
+        raised = {"2": "²", "3": "³"}.get(text := self(exponent, _ATOM), f"^{text}")
+        return self(base, _ATOM) + raised, _POWER
+
+
+def _negated(node: Formula) -> Formula | None:
+    """The formula without its leading minus sign, if it has one."""
+    if node.is_number:
+        return -node if node.value < 0 else None
+    if node.operation not in ("*", "/") or (first := _negated(node.parts[0])) is None:
+        return None
+    rest = node.parts[1:]
+    if node.operation == "*" and first is number(1) and rest[0].names:
+        return rest[0] if len(rest) == 1 else Formula("*", rest)
+    return Formula(node.operation, (first, *rest))
+
+
+def _edge_names(factor: Formula) -> set[str]:
+    """The name that a factor is, or raises to a power: it would run into a neighbour's letters."""
+    base = factor.parts[0] if factor.operation == "^" else factor
+    return {_GREEK.get(base.value, base.value)} if base.operation == "name" else set()
+
+
+_PLAIN = _Notation(
+    {"==": " = ", "!=": " ≠ ", "<": " < ", "<=": " ≤ ", ">": " > ", ">=": " ≥ "},
+    name=lambda text: text.replace(" ", "_"),
+    word=str,
+    brackets="({})",
+    times="·",
+    root="√{}",
+    function="{}",
+    is_stacked=False,
+)
+_LATEX = _Notation(
+    {"==": " = ", "!=": r" \neq ", "<": " < ", "<=": r" \leq ", ">": " > ", ">=": r" \geq "},
+    name=_latex_name,
+    word=lambda text: rf"\text{{{latex_text(text)}}}",
+    brackets=r"\left({}\right)",
+    times=r" \cdot ",
+    root=r"\sqrt{{{}}}",
+    function=r"\operatorname{{{}}}",
+    is_stacked=True,
+)
+
+
+def mathematics(subject: Any) -> Math:
+    """An exact number, a `Formula` or a `Claim`.
+
+    Example:
+        >>> from ludens.games.formulas import make, name
+        >>> line = mathematics(make("<=", (12 - name("y")) / 2, 3 * name("x") ** 2))
+        >>> print(line, line.latex, sep="\\n")
+        (12 - y)/2 ≤ 3x²
+        \\frac{12 - y}{2} \\leq 3{x}^{2}
+    """
+    line = subject if isinstance(subject, Claim) else Claim((number(subject),), ())
+    least = _SUM if line.relations else _CASES
+
+    def written(notation: _Notation) -> str:
+        first, *rest = (notation(term, least) for term in line.terms)
+        links = zip(line.relations, rest, strict=True)
+        return first + "".join(notation.signs[relation] + term for relation, term in links)
+
+    return Math(written(_PLAIN), written(_LATEX))
+
+
+def equation(left: Any, right: Any) -> Math:
+    """A definition or a result, such as ``p = 2/3``."""
+    return mathematics(Claim((number(left), number(right)), ("==",)))
