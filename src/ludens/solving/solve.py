@@ -38,6 +38,7 @@ _PURPOSES = {
     "symmetric": "the Nash equilibria of a table or of a game with a group",
     "assume": "letters that are left free, as by --free a,c",
     "leader": "the concept 'stackelberg'",
+    "disagreement": "the concept 'nash-bargaining'",
     "precision": "the concept 'quantal-response'",
     "exploitability": "regret minimisation without sampling, as by the method 'cfr+'",
     "iterations": "regret minimisation, as by the method 'cfr+'",
@@ -60,9 +61,11 @@ def solve(
     concept: str = "nash",
     steps: bool = False,
     symmetric: bool = False,
+    unreduced: bool = False,
     free: args.ListedNames = None,
     assume: args.Condition = None,
     leader: args.Player = None,
+    disagreement: args.List = None,
     precision: float | None = None,
     method: str | None = "auto",
     tolerance: float | None = None,
@@ -85,16 +88,19 @@ def solve(
     Args:
         concept: For any game: `nash`, `correlated`, `coarse-correlated`, `stackelberg`, `maximin`,
             `minmax`, `dominant`, `iterated-dominance`, `iterated-weak-dominance`, `rationalizable`,
-            `pareto`, `ess`, `quantal-response`, `trembling-hand` or `proper`. Chiefly for trees:
-            `backward-induction`, `subgame-perfect`, `perfect-bayesian`, `sequential` or
-            `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`, `safety-level`,
-            `minimax-regret` or `competitive-ratio`.
+            `pareto`, `nash-bargaining`, `ess`, `quantal-response`, `trembling-hand` or `proper`.
+            Chiefly for trees: `backward-induction`, `subgame-perfect`, `perfect-bayesian`,
+            `sequential` or `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`,
+            `safety-level`, `minimax-regret` or `competitive-ratio`.
         steps: Show the working, as it would go on the board.
         symmetric: Keep only the equilibria in which like players play alike.
+        unreduced: Solve a tree as its table of whole plans, one action at every information set.
         free: Leave these parameters as letters, such as `a,c`, and give the answer case by case.
         assume: What is known of the letters, such as 'a > c'. Unless this lets one be zero or
             less, it is positive.
         leader: For `stackelberg`, the player who commits first.
+        disagreement: For `nash-bargaining`, what each player gets if they do not agree, such as
+            `1,1`.
         precision: For `quantal-response`, how sharply players reply: the logit parameter.
         method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program` or
             `logit`; for tables also `lemke-howson`, `supports` or `homotopy`; for trees also
@@ -121,6 +127,7 @@ def solve(
         "symmetric": symmetric or None,
         "assume": assume,
         "leader": leader,
+        "disagreement": disagreement,
         "precision": precision,
         "exploitability": exploitability,
         "iterations": iterations,
@@ -136,6 +143,10 @@ def solve(
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
     game = game if as_given else load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     with limited(time_limit, workers):
+        if unreduced:
+            from ludens.library.unreduced import unreduced_table
+
+            game = unreduced_table(game)
         result = solved(
             game, concept, options, BY_SAMPLING if as_given else None, time_limit=time_limit
         )
