@@ -8,7 +8,8 @@ from typer.core import TyperCommand
 from ludens.verbs.declarations import THEMES, declarations
 
 COMMON = (
-    *("--kind", "--encoding", "--seed", "--html", "--json", "--overwrite"),
+    *("--kind", "--encoding", "--seed", "--html", "--latex", "--figures", "--figure-format"),
+    *("--json", "--overwrite"),
     *("--time-limit", "--workers", "--cluster", "-h"),
 )
 # Stands in for a hyphen while lines are wrapped, so that no name is broken in two.

@@ -161,6 +161,18 @@ class Files(TypedDict, total=False):
         str | os.PathLike[str] | None,
         Spelling("FILE", meaning="Also write the answer as one page with figures."),
     ]
+    latex: Annotated[
+        str | os.PathLike[str] | None,
+        Spelling("FILE", meaning="Also write the answer as LaTeX, to compile or to paste from."),
+    ]
+    figures: Annotated[
+        str | os.PathLike[str] | None,
+        Spelling("FOLDER", meaning="Also save each picture as a file in this folder."),
+    ]
+    figure_format: Annotated[
+        str | None,
+        Spelling("NAME", meaning="The format of those files: pdf (the default), svg or png."),
+    ]
     encoding: Annotated[
         str | None,
         Spelling("NAME", meaning="The encoding of the text files to read, if it is not UTF-8."),

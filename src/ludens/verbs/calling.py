@@ -53,7 +53,8 @@ class Verb:
     ) -> Any:
         """The answer, which `show` gets before the page is drawn. `writes` learns of the files."""
         keywords, outputs = dict(given), self.outputs(given)
-        page, encoding, overwrite = (keywords.pop(name, None) for name in Files.__annotations__)
+        files = {name: keywords.pop(name, None) for name in Files.__annotations__}
+        page, encoding, overwrite = files["html"], files["encoding"], files["overwrite"]
         writes.overwrite = bool(overwrite)
         with decoding(encoding), recording(writes):
             if outputs:

@@ -104,7 +104,7 @@ def _parameters(
     missing: list[ast.expr | None] = [None] * (len(listed.args) - len(listed.defaults))
     defaults = [*missing, *listed.defaults, *listed.kw_defaults]
     for each, default in zip([*listed.args, *listed.kwonlyargs], defaults, strict=True):
-        usual = "" if each in listed.args else "--" + each.arg.replace("_", "-")
+        usual = "" if each in listed.args else _flag(each.arg)
         spelling = _spelling(each.annotation)
         yield Parameter(
             each.arg,
@@ -116,7 +116,11 @@ def _parameters(
         )
     for name, hint in args.Files.__annotations__.items():
         spelling = hint.__metadata__[0]
-        yield Parameter(name, (f"--{name}",), spelling, spelling.meaning)
+        yield Parameter(name, (_flag(name),), spelling, spelling.meaning)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def _spelling(hint: ast.expr | None) -> Spelling | None:
