@@ -39,6 +39,7 @@ def _environment() -> Environment:
         table=lambda block: isinstance(block, Table),
         equations=lambda block: isinstance(block, Equations),
         preformatted=lambda block: isinstance(block, Preformatted),
+        figure=lambda block: isinstance(block, Figure),
         section=lambda block: isinstance(block, Section),
     )
     return environment

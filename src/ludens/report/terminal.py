@@ -20,6 +20,7 @@ from ludens.results import (
     Cell,
     Displayable,
     Equations,
+    Figure,
     Marked,
     Preformatted,
     Section,
@@ -75,7 +76,7 @@ def _cells(cells: Sequence[Cell]) -> list[Line]:
 
 
 def _marked(cell: Marked, widths: dict[int, int]) -> Line:
-    line = Line(style="green" if cell.highlighted else "")
+    line = Line(style="dim strike" if cell.struck else "green" if cell.highlighted else "")
     for place, (value, marked) in enumerate(zip(cell.values, cell.marks, strict=True)):
         line.append(printable(value).rjust(widths[place]) + "*" * marked, "bold" * marked)
         if place + 1 < len(cell.values):
@@ -147,6 +148,8 @@ def _document(shown: Displayable, console: Console, rule: str) -> Line:
 
 def _lines(blocks: Sequence[Block], console: Console, rule: str, depth: int) -> Iterator[Line]:
     for block in blocks:
+        if isinstance(block, Figure):
+            continue
         yield Line()
         match block:
             case Text():

@@ -33,11 +33,16 @@ class Equations:
 
 @dataclass(frozen=True)
 class Marked:
-    """A cell of several values, some of them marked, such as payoffs with best replies."""
+    """A cell of several values, some of them marked, such as payoffs with best replies.
+
+    Attributes:
+        struck: Whether it is crossed out, as when dominance is about to remove it.
+    """
 
     values: Sequence[str]
     marks: Sequence[bool]
     highlighted: bool = False
+    struck: bool = False
 
 
 Cell = str | Marked
@@ -65,7 +70,10 @@ class Preformatted:
 
 @dataclass(frozen=True, kw_only=True)
 class Figure:
-    """The data of a picture. Each kind is a subclass, which the report layer knows how to draw."""
+    """The data of a picture. Each kind is a subclass, which the report layer knows how to draw.
+
+    It may stand among the blocks, beside the text that it belongs to. A terminal leaves it out.
+    """
 
     name: str
     title: str
@@ -74,10 +82,15 @@ class Figure:
 
 @dataclass(frozen=True)
 class Section:
-    """Blocks under a heading."""
+    """Blocks under a heading.
+
+    Attributes:
+        new_page: Whether it starts a page when it is printed.
+    """
 
     title: str
     blocks: Sequence["Block"]
+    new_page: bool = False
 
 
-Block = Text | Table | Equations | Preformatted | Section
+Block = Text | Table | Equations | Preformatted | Figure | Section
