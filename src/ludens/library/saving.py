@@ -13,6 +13,7 @@ from ludens.kinds.base import StandIn
 from ludens.library.files import FORMATS, format_for, read_game
 from ludens.library.grids import OnGrid
 from ludens.library.loading import load
+from ludens.library.unreduced import unreduced_table
 from ludens.results import Result
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import named_files, read_bytes
@@ -76,6 +77,7 @@ def convert(
     output: args.File | None = None,
     *,
     to: str | None = None,
+    unreduced: bool = False,
     kind: args.Kind = None,
     **_files: Unpack[args.Files],
 ) -> Conversion:
@@ -90,6 +92,8 @@ def convert(
         output: The file to write; by default standard output. In Python, the text is then the
             result's `text`.
         to: A name from `ludens list formats`; by default the format of the output's extension.
+        unreduced: Write a tree's table with a strategy for every full plan, which also names the
+            moves that the player's own earlier moves rule out.
 
     Example:
         $ ludens convert chicken chicken.csv
@@ -99,7 +103,10 @@ def convert(
     """
     path = None if output is None else expanded(output)
     form = format_for(path, to)
-    content = form.write(game := load(game, kind=kind))
+    game = load(game, kind=kind)
+    if unreduced:
+        game = unreduced_table(game)
+    content = form.write(game)
     if path:
         GAME.write(path, content)
     elif isinstance(content, bytes):
@@ -113,5 +120,5 @@ def convert(
         text=text,
         stand_in=stand_in,
         grid=grid,
-        settings={"kind": kind},
+        settings={"kind": kind, "unreduced": unreduced},
     )

@@ -1,9 +1,9 @@
-"""From a tree to its reduced normal form, and from a table to a tree of simultaneous moves."""
+"""From a tree to its normal form, reduced or not, and from a table to a tree of simultaneous moves."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from math import prod
 from typing import Any
 
@@ -184,7 +184,8 @@ def reduced_normal_form(tree: Tree) -> ReducedForm:
     """Raises `InputError`, with the size, if the table is too large to build."""
     decisions = [decisions_of(tree, player) for player in range(len(tree.players))]
     shape = tuple(map(_count, decisions))
-    _check_size(tree, shape, all(own.remembered for own in decisions))
+    known = all(own.remembered for own in decisions)
+    _check_size(tree, shape, f"The tree's reduced normal form would be{'' if known else ' up to'}")
     plans, players_of = zip(*(_plans(tree, *own) for own in enumerate(decisions)), strict=True)
     stakes, denominator = leaf_stakes(tree)
     spans = [
@@ -202,12 +203,51 @@ def reduced_normal_form(tree: Tree) -> ReducedForm:
     return ReducedForm(tree, game, plans)
 
 
-def _check_size(tree: Tree, shape: tuple[int, ...], known: bool) -> None:
+def unreduced_normal_form(tree: Tree) -> NormalForm:
+    """The table whose strategies name a move at every set, even one that own play avoids.
+
+    Raises:
+        InputError: With the size, if the table is too large to build.
+    """
+    offered = [list(map(tree.moves_at, tree.sets_of(k))) for k in range(len(tree.players))]
+    shape = tuple(map(_count_unreduced, offered))
+    _check_size(tree, shape, "The tree's unreduced normal form would be")
+    reduced = reduced_normal_form(tree)
+    plans, rows = zip(*map(_completed, reduced.plans, offered), strict=True)
+    return NormalForm.from_integers(
+        reduced.game.numerators[np.ix_(range(len(shape)), *rows)],
+        reduced.game.denominator,
+        actions=[_labels(tree, *own) for own in enumerate(plans)],
+        players=tree.players,
+        title=tree.title,
+        comment=tree.comment,
+    )
+
+
+def _count_unreduced(offered: Sequence[range]) -> int:
+    count = 1
+    for moves in offered:
+        count = min(count * len(moves), int(MAX_COUNTED_STRATEGIES))
+    return count
+
+
+def _completed(plans: Indices, offered: Sequence[range]) -> tuple[Indices, Indices]:
+    """Every way to fill the gaps in reduced plans, in order, and the plan that each came from."""
+    filled = []
+    for row, plan in enumerate(plans.tolist()):
+        current_budget().check()
+        choices = [own if move < 0 else [move] for move, own in zip(plan, offered, strict=True)]
+        filled += [(*whole, row) for whole in product(*choices)]
+    ordered = np.array(sorted(filled), np.int32)
+    return ordered[:, :-1], ordered[:, -1]
+
+
+def _check_size(tree: Tree, shape: tuple[int, ...], opening: str) -> None:
     sizes = " x ".join(
         f"{size:,}" if size < 10**15 else f"{'over ' * (size >= MAX_COUNTED_STRATEGIES)}{size:.1e}"
         for size in shape
     )
-    subject = f"The tree's reduced normal form would be {'' if known else 'up to '}{sizes}"
+    subject = f"{opening} {sizes}"
     if len(shape) * prod(shape) > MAX_PAYOFFS:
         raise InputError(f"{subject}, which is over the limit of {MAX_PAYOFFS:,} payoffs.")
     for player, size in enumerate(shape):
