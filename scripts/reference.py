@@ -157,7 +157,7 @@ def api_page() -> str:
     }
     methods = (
         f"- `.{call(name, getattr(Result, name))}`: {summary(getattr(Result, name))}"
-        for name in ("to_dict", "plot", "to_html")
+        for name in ("to_dict", "plot", "to_html", "to_latex", "save_figures")
     )
     sections = {
         "Shared arguments": "\n".join(

@@ -1,28 +1,38 @@
 """`analyze`, and the four parts of its answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, TypeVar, Unpack
 
 from ludens.analysis.forms import Form, Playable, playable
 from ludens.analysis.learners import Learners, learners_by_moves, learners_play
-from ludens.analysis.parts import TOO_LARGE, ended
+from ludens.analysis.parts import NOT_ASKED, TOO_LARGE, ended
 from ludens.analysis.people import People, people_play
 from ludens.analysis.population import Population, population_by_moves, population_play
-from ludens.analysis.rational import Rational, rational_play
+from ludens.analysis.rational import Rational, rational_left_out, rational_play
 from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
 from ludens.games.trees import Tree
 from ludens.games.typed import TypedGame
 from ludens.library import load
-from ludens.results import Result
+from ludens.people.first_play.predict import unpredictable
+from ludens.results import Block, Result, Solution
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.verbs import args, verb
+from ludens.runtime.names import choose
+from ludens.solving.solve import solve
+from ludens.verbs import args, spellings, verb
 
 Adapting = TypeVar("Adapting", Learners, Population)
+Found = TypeVar("Found", Learners, Population, People)
 
+PARTS = ("rational", "learners", "population", "people")
+
+# Up to here the equilibria take a moment, so people are compared with them even if asked for alone.
+_MAX_CELLS_COMPARED = 144
 _NO_MODEL = (
     "The model of first play was fitted to small tables, and says nothing about a choice among all "
     "the numbers of a range."
@@ -46,11 +56,16 @@ class Analysis(Result):
     population: Population
     people: People
 
+    def illustrated(self) -> Sequence[Block]:
+        """The game and the answers side by side, with the rest folded away."""
+        return self._view.illustrated()
+
 
 @verb("start", measures=("people.probabilities", "rational.equilibria.*.strategies"))
 def analyze(
     game: args.Game,
     *,
+    only: args.ListedNames = None,
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
@@ -61,16 +76,21 @@ def analyze(
     To type a game of your own, put a table in a .csv file, with labels in the first row and column
     and both payoffs in each cell, as in "3, 0".
 
+    Args:
+        only: The answers to work out, such as `rational,people`. The other two are `learners` and
+            `population`. By default all four.
+
     Example:
         $ ludens analyze stag-hunt --html stag-hunt.html
 
         >>> analyze("stag-hunt").rational.nash.summary()
         'The game has exactly 3 Nash equilibria, 2 pure and 1 mixed.'
     """
+    asked = _asked(only)
     game = load(game, kind=kind)
     with limited(time_limit, workers):
-        rational = rational_play(game)
-        population, learners, people = _players(game, rational)
+        rational = rational_play(game) if "rational" in asked else rational_left_out(game)
+        population, learners, people = _players(game, rational, asked)
     return Analysis(
         game=game,
         rational=rational,
@@ -78,43 +98,84 @@ def analyze(
         population=population,
         people=people,
         stopped=population.stopped or learners.stopped or rational.stopped,
-        settings={"time_limit": time_limit},
+        settings={"only": asked, "time_limit": time_limit},
     )
 
 
-def _players(game: Any, rational: Rational) -> tuple[Population, Learners, People]:
+def _asked(only: Any) -> tuple[str, ...]:
+    if only is None:
+        return PARTS
+    names = spellings.items(only if isinstance(only, list | tuple | set) else [only])
+    chosen = {choose("section", name, PARTS) for name in names}
+    if not chosen:
+        raise InputError(f"Name at least one section: {', '.join(PARTS)}.")
+    return tuple(name for name in PARTS if name in chosen)
+
+
+def _players(
+    game: Any, rational: Rational, asked: Collection[str]
+) -> tuple[Population, Learners, People]:
+    forms = cache(partial(playable, game))
+    population = Population(unavailable=NOT_ASKED)
+    learners, people = Learners(unavailable=NOT_ASKED), People(unavailable=NOT_ASKED)
+    if "population" in asked:
+        population = _tried(Population, partial(_population, game, forms))
+    if "learners" in asked:
+        learners = _tried(Learners, partial(_learners, game, forms))
+    if "people" in asked:
+        nash = rational.nash if "rational" in asked else _quick_nash(game)
+        people = _tried(People, partial(_people, game, forms, nash))
+    return population, learners, people
+
+
+def _tried(part: type[Found], find: Callable[[], Found]) -> Found:
+    try:
+        return find()
+    except Stopped as stop:
+        return part(unavailable=ended(str(stop)), stopped=str(stop))
+    except InputError as refusal:
+        return part(unavailable=str(refusal))
+
+
+def _population(game: Any, forms: Callable[[], Playable]) -> Population:
     if isinstance(game, ContinuousGame):
-        from ludens.analysis.continuous import adjusters, traits
+        from ludens.analysis.continuous import traits
 
-        people = People(unavailable=_NO_MODEL)
-        return _tried(Population, traits, game), _tried(Learners, adjusters, game), people
-    try:
-        forms = playable(game)
-    except (InputError, Stopped) as error:
-        missing = _missing(error)
-        return Population(**missing), Learners(**missing), _people(game, People(**missing))
-    # A group of any size evolves as one population, which its table would not give.
-    evolving = Playable(Form.MOVES, by_moves=game) if isinstance(game, GroupGame) else forms
-    population = _adapting(Population, evolving, population_play, population_by_moves)
-    learners = _adapting(Learners, forms, learners_play, learners_by_moves)
-    if not forms.table or isinstance(game, Tree | TypedGame):
-        return population, learners, _people(game, People(unavailable=TOO_LARGE))
-    # Another kind's equilibria are not strategies of its table, so they cannot be compared.
-    people = people_play(forms.table, rational.nash if forms.table is game else None)
-    return population, learners, replace(people, form=forms.form)
-
-
-def _tried(part: type[Adapting], find: Callable[[Any], Adapting], game: Any) -> Adapting:
-    try:
         current_budget().check()
-        return find(game)
-    except (InputError, Stopped) as error:
-        return part(**_missing(error))
+        return traits(game)
+    # A group of any size evolves as one population, which its table would not give.
+    evolving = Playable(Form.MOVES, by_moves=game) if isinstance(game, GroupGame) else forms()
+    return _adapting(Population, evolving, population_play, population_by_moves)
 
 
-def _people(game: Any, otherwise: People) -> People:
-    """The model's own reason for a tree or a game with types, which it was never fitted to."""
-    return people_play(game) if isinstance(game, Tree | TypedGame) else otherwise
+def _learners(game: Any, forms: Callable[[], Playable]) -> Learners:
+    if isinstance(game, ContinuousGame):
+        from ludens.analysis.continuous import adjusters
+
+        current_budget().check()
+        return adjusters(game)
+    return _adapting(Learners, forms(), learners_play, learners_by_moves)
+
+
+def _people(game: Any, forms: Callable[[], Playable], nash: Solution[Any] | None) -> People:
+    if isinstance(game, ContinuousGame):
+        return People(unavailable=_NO_MODEL)
+    if isinstance(game, Tree | TypedGame):
+        return people_play(
+            game
+        )  # The model gives its own reason, since it was never fitted to these.
+    if not (table := forms().table):
+        return People(unavailable=TOO_LARGE)
+    # Another kind's equilibria are not strategies of its table, so they cannot be compared.
+    return replace(people_play(table, nash if table is game else None), form=forms().form)
+
+
+def _quick_nash(game: Any) -> Solution[Any] | None:
+    if not isinstance(game, NormalForm) or unpredictable(game, _MAX_CELLS_COMPARED):
+        return None
+    with suppress(InputError, Stopped):
+        return solve(game)
+    return None
 
 
 def _adapting(
@@ -125,18 +186,9 @@ def _adapting(
 ) -> Adapting:
     """In the table where that is the same game and small enough, and otherwise move by move."""
     found = part(unavailable=TOO_LARGE)
-    try:
-        if forms.table and forms.form is not Form.STATIONARY:
-            found = replace(in_table(forms.table), form=forms.form)
-        if found.unavailable == TOO_LARGE and forms.by_moves:
-            current_budget().check()
-            found = replace(by_moves(forms.by_moves), form=Form.MOVES)
-    except (InputError, Stopped) as error:
-        return part(**_missing(error))
+    if forms.table and forms.form is not Form.STATIONARY:
+        found = replace(in_table(forms.table), form=forms.form)
+    if found.unavailable == TOO_LARGE and forms.by_moves:
+        current_budget().check()
+        found = replace(by_moves(forms.by_moves), form=Form.MOVES)
     return found
-
-
-def _missing(error: InputError | Stopped) -> dict[str, Any]:
-    if isinstance(error, Stopped):
-        return {"unavailable": ended(str(error)), "stopped": str(error)}
-    return {"unavailable": str(error)}

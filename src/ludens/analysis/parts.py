@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from ludens.analysis.forms import Form
 from ludens.equilibria.forbidden import Allowed, allowed_actions, originals
 from ludens.games import NormalForm
-from ludens.results import Result
+from ludens.results import Result, Section
 
 TOO_LARGE = "The game is too large for analyze to include this."
+NOT_ASKED = "This was not asked for."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,10 @@ class Part(Result):
     def summary(self) -> str:
         """The answer in a few sentences."""
         return self._view.summary()
+
+    def card(self) -> Section:
+        """The heading, the main picture and the summary, as the page of an analysis opens."""
+        return self._view.card()
 
 
 def ended(reason: str) -> str:

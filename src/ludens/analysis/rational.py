@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ludens.analysis.forms import has_many_plans, table_of_plans
-from ludens.analysis.parts import TOO_LARGE, Part, ended
+from ludens.analysis.parts import NOT_ASKED, TOO_LARGE, Part, ended
 from ludens.equilibria import concepts
 from ludens.games import NormalForm
 from ludens.games.trees import CHANCE, Tree
@@ -109,6 +109,14 @@ def rational_play(game: Any) -> Rational:
         except InputError as refusal:
             unavailable[key] = str(refusal)
     return Rational(game=game, answers=answers, unavailable=unavailable, stopped=stopped)
+
+
+def rational_left_out(game: Any) -> Rational:
+    """The game's concepts, with none worked out."""
+    answers: dict[str, Any] = {}
+    for concept in _concepts(game, answers):
+        answers[concept.key] = None
+    return Rational(game=game, answers=answers, unavailable=dict.fromkeys(answers, NOT_ASKED))
 
 
 def _found(concept: _Concept) -> Any:

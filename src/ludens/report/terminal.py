@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text as Line
 
+from ludens.report.columns import WIDEST_UNBROKEN, fitted_widths, least_width, parts, span
 from ludens.report.text import numeric_columns, printable
 from ludens.results import (
     Block,
@@ -24,14 +25,10 @@ from ludens.results import (
     Marked,
     Preformatted,
     Section,
+    SideBySide,
     Table,
     Text,
 )
-
-_GAP = 3  # A space of padding on each side of a blank border.
-_NARROWEST_TEXT = 16
-# Longer than any number as it is written for reading, so only labels are ever folded.
-_WIDEST_UNBROKEN = 32
 
 
 def table_lines(table: Table, console: Console, rule: str) -> Iterator[Line]:
@@ -41,11 +38,11 @@ def table_lines(table: Table, console: Console, rule: str) -> Iterator[Line]:
         for index, heading in enumerate(table.columns)
     ]
     natural = [max(1, *(line.cell_len for line in column)) for column in columns]
-    least = [_least_width(column) for column in columns]
+    least = [least_width([line.plain for line in column]) for column in columns]
     numeric = numeric_columns(table)
     box = Box(f"    \n    \n {rule}{rule} \n" + "    \n" * 5, ascii=True)
-    for number, part in enumerate(_parts(least, table.label_columns, console.width)):
-        widths = _widths([least[i] for i in part], [natural[i] for i in part], console.width)
+    for number, part in enumerate(parts(least, table.label_columns, console.width)):
+        widths = fitted_widths([least[i] for i in part], [natural[i] for i in part], console.width)
         grid = Grid(box=box, show_edge=False, padding=(0, 1), pad_edge=False, border_style="dim")
         for index, width in zip(part, widths, strict=True):
             grid.add_column(
@@ -58,7 +55,7 @@ def table_lines(table: Table, console: Console, rule: str) -> Iterator[Line]:
             grid.add_row(*row)
         if number:
             yield Line()
-        room = console.options.update_width(_span(widths))
+        room = console.options.update_width(span(widths))
         for segments in console.render_lines(grid, room, pad=False):
             yield Line.assemble(*((text, style or "") for text, style, _ in segments))
 
@@ -82,36 +79,6 @@ def _marked(cell: Marked, widths: dict[int, int]) -> Line:
         if place + 1 < len(cell.values):
             line.append(", " if marked else ",  ")
     return line
-
-
-def _least_width(column: Sequence[Line]) -> int:
-    natural = max(line.cell_len for line in column)
-    longest = max((cell_len(word) for line in column for word in line.plain.split()), default=1)
-    return max(min(longest, _WIDEST_UNBROKEN), min(natural, _NARROWEST_TEXT))
-
-
-def _span(widths: Sequence[int]) -> int:
-    return sum(widths) + _GAP * (len(widths) - 1)
-
-
-def _parts(least: Sequence[int], labels: int, room: int) -> Iterator[list[int]]:
-    """Groups of columns that fit. Each repeats the labels and has at least one other column."""
-    part = list(range(labels))
-    for index in range(labels, len(least)):
-        if len(part) > labels and _span([least[i] for i in (*part, index)]) > room:
-            yield part
-            part = list(range(labels))
-        part.append(index)
-    yield part
-
-
-def _widths(least: Sequence[int], natural: Sequence[int], room: int) -> list[int]:
-    """The widths that fit when only the widest columns wrap, or else the least ones."""
-    for cap in range(room, 0, -1):
-        widths = [max(low, min(full, cap)) for low, full in zip(least, natural, strict=True)]
-        if _span(widths) <= room:
-            return widths
-    return list(least)
 
 
 _PIPE_WIDTH = 100
@@ -150,6 +117,9 @@ def _lines(blocks: Sequence[Block], console: Console, rule: str, depth: int) -> 
     for block in blocks:
         if isinstance(block, Figure):
             continue
+        if isinstance(block, SideBySide):
+            yield from _lines(block.blocks, console, rule, depth)
+            continue
         yield Line()
         match block:
             case Text():
@@ -179,7 +149,7 @@ def _equations(block: Equations, console: Console) -> Iterator[Line]:
     width = max(label.cell_len for label in labels)
     for label, (_, mathematics) in zip(labels, block.lines, strict=True):
         label.align("left", width + 2 * bool(width))
-        room = max(console.width - 4 - label.cell_len, _WIDEST_UNBROKEN)
+        room = max(console.width - 4 - label.cell_len, WIDEST_UNBROKEN)
         for number, line in enumerate(Line(printable(mathematics)).wrap(console, room)):
             yield Line.assemble("    ", " " * label.cell_len if number else label, line)
 

@@ -9,6 +9,7 @@ _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_BREAKS = re.compile(r"[\t\n\r\u2028\u2029]+")
+COMMAND = re.compile(r"`(ludens [^`]*)`")
 _NUMBER = re.compile(r"≈?-?[0-9][0-9.,/e+-]*%?")
 
 

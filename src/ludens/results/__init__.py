@@ -10,6 +10,7 @@ from ludens.results.blocks import (
     Math,
     Preformatted,
     Section,
+    SideBySide,
     Table,
     Text,
 )
@@ -27,6 +28,7 @@ __all__ = [
     "Preformatted",
     "Result",
     "Section",
+    "SideBySide",
     "Solution",
     "Step",
     "Table",

@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from ludens.results.blocks import Block, Figure
+from ludens.results.blocks import Block, Figure, Section
 from ludens.results.values import jsonable
 from ludens.runtime.files import read_bytes
-from ludens.runtime.outputs import File, Output
+from ludens.runtime.names import choose
+from ludens.runtime.outputs import File, Output, expanded
 from ludens.runtime.version import __version__
 
 PAGE = Output("a page", lambda path: b"<footer>Made with ludens " in read_bytes(path)[-200:])
+LATEX = Output("a LaTeX document", lambda path: read_bytes(path).startswith(b"% Made with ludens "))
+PICTURE_MARK = "Drawn by ludens"
+PICTURE = Output("a picture", lambda path: PICTURE_MARK.encode() in read_bytes(path))
+
+
+def picture_format(name: object) -> str:
+    return choose("figure format", name, ("pdf", "svg", "png"))
 
 
 class Displayable:
@@ -32,6 +41,17 @@ class Displayable:
         """The pictures, as data. Only pages and notebooks ask for them."""
         return self._view.figures()
 
+    def illustrated(self) -> Sequence[Block]:
+        """The description with the pictures in their places, as a page shows it.
+
+        They follow the opening answer, ahead of the sections that give its details. Where there is
+        no opening, as in a worked solution, they come last.
+        """
+        blocks = list(self.describe())
+        sections = (place for place, block in enumerate(blocks) if isinstance(block, Section))
+        opening = next(sections, 0) or len(blocks)
+        return [*blocks[:opening], *self.figures(), *blocks[opening:]]
+
     def plot(self, name: str | None = None) -> Any:
         """The figure of that name, by default the first, as a Matplotlib figure."""
         return _report().plot(self, name)
@@ -42,6 +62,24 @@ class Displayable:
         if path is not None:
             PAGE.write(path, text, overwrite=overwrite)
         return text
+
+    def to_latex(
+        self, path: File | None = None, *, overwrite: bool = False, pictures: Sequence[Path] = ()
+    ) -> str:
+        """A LaTeX document, which is also written to `path` if that is given.
+
+        A figure with too much detail for TikZ is taken from `pictures`, which `save_figures` gives.
+        """
+        text = _report().latex_document(self, pictures, expanded(path or "").parent)
+        if path is not None:
+            LATEX.write(path, text, overwrite=overwrite)
+        return text
+
+    def save_figures(
+        self, folder: File, figure_format: str = "pdf", *, overwrite: bool = False
+    ) -> list[Path]:
+        """Save each picture in the folder as `pdf`, `svg` or `png`, and give the files' paths."""
+        return _report().save_figures(self, folder, figure_format, overwrite=overwrite)
 
     def __str__(self) -> str:
         return _report().plain_text(self)

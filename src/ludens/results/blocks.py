@@ -1,6 +1,6 @@
 """The parts of a description. Every string in them is plain text, which renderers escape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -86,11 +86,28 @@ class Section:
 
     Attributes:
         new_page: Whether it starts a page when it is printed.
+        folded: Whether a web page shows only the heading until it is clicked.
     """
 
     title: str
     blocks: Sequence["Block"]
     new_page: bool = False
+    folded: bool = False
 
 
-Block = Text | Table | Equations | Preformatted | Figure | Section
+@dataclass(frozen=True)
+class SideBySide:
+    """Blocks that stand in a row where there is room. Sections among them are set as cards."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Text | Table | Equations | Preformatted | Figure | Section | SideBySide
+
+
+def flattened(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Every block at any depth, in the order of reading."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section | SideBySide):
+            yield from flattened(block.blocks)

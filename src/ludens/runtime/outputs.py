@@ -96,16 +96,9 @@ class Output:
             raise InputError(
                 f"{self.name.capitalize()} is written as {kinds}, which {path} is not."
             )
-        try:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                os.stat(path)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", "no file can have that name")
-            raise InputError(f"Cannot write {path}: {cause}.") from None
+        _check_place(path)
         if os.path.isdir(path):
             raise InputError(f"Cannot write {path}: it is a folder.")
-        if not os.path.isdir(path.parent):
-            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
         if os.path.isfile(path) and not (overwrite or writes.overwrite or path in writes.done):
             advice = "Name another file, or add --overwrite to replace it."
             # The system lets an administrator write anything, so the mode is read as well.
@@ -136,6 +129,27 @@ class Output:
             if writes is not None:
                 writes.failed.pop(path, None)
                 writes.done += [path] * (path not in writes.done)
+
+
+def _check_place(path: Path) -> None:
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.stat(path)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "no file can have that name")
+        raise InputError(f"Cannot write {path}: {cause}.") from None
+    if not os.path.isdir(path.parent):
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def check_folder(folder: File) -> Path:
+    """The path, refused unless it is a folder that takes files or one can be made there."""
+    _check_place(path := expanded(folder))
+    if os.path.lexists(path) and not path.is_dir():
+        raise InputError(f"Cannot write in {path}: it is not a folder.")
+    if not os.access(path if path.is_dir() else path.parent, os.W_OK):
+        raise InputError(f"Cannot write in {path}: permission denied.")
+    return path
 
 
 def _checksum(data: bytes) -> bytes:

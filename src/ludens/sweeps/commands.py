@@ -35,7 +35,7 @@ def check_option(command: str, name: str) -> None:
     """Refuse an option that the runs of a sweep cannot each have."""
     if name in _SWEEPS_OWN:
         raise InputError(f"A run cannot be given {name}. {_SWEEPS_OWN[name]}")
-    if name == "html" or name in verb_named(command).writes:
+    if name in ("html", "latex", "figures", "figure_format") or name in verb_named(command).writes:
         raise InputError(f"A run cannot be given {name}, since every run would write that file.")
 
 

@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from importlib import import_module
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar, cast, get_origin
 
 from ludens.results import Result
-from ludens.results.base import PAGE
-from ludens.runtime.budget import Stopped
+from ludens.results.base import LATEX, PAGE, picture_format
+from ludens.runtime.budget import Stopped, aside
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import decoding, named_files
-from ludens.runtime.outputs import Output, Writes, check_apart, recording
+from ludens.runtime.outputs import Output, Writes, check_apart, check_folder, recording
 from ludens.verbs.args import Files
 
 Function = TypeVar("Function", bound=Callable[..., Result])
+
+_DOCUMENTS = {"html": PAGE, "latex": LATEX}
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,13 @@ class Verb:
     unswept: str = ""
 
     def output(self, option: str) -> Output:
-        own = self.writes.get(option, PAGE)
+        own = {**_DOCUMENTS, **self.writes}[option]
         return resolve_name(f"ludens.{own}") if isinstance(own, str) else own
 
     def outputs(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The files that a call is asked to write, by option."""
-        return {name: given[name] for name in (*self.writes, "html") if given.get(name) is not None}
+        options = (*self.writes, *_DOCUMENTS)
+        return {name: given[name] for name in options if given.get(name) is not None}
 
     def __call__(
         self,
@@ -54,12 +58,12 @@ class Verb:
         """The answer, which `show` gets before the page is drawn. `writes` learns of the files."""
         keywords, outputs = dict(given), self.outputs(given)
         files = {name: keywords.pop(name, None) for name in Files.__annotations__}
-        page, encoding, overwrite = files["html"], files["encoding"], files["overwrite"]
-        writes.overwrite = bool(overwrite)
-        with decoding(encoding), recording(writes):
+        writes.overwrite = bool(files["overwrite"])
+        with decoding(files["encoding"]), recording(writes):
+            folders = _folder_for_figures(files)
             if outputs:
                 inputs = [own for name, own in keywords.items() if name not in outputs]
-                check_apart(outputs.values(), _possible_files(inputs))
+                check_apart([*outputs.values(), *folders], _possible_files(inputs))
                 for name, path in outputs.items():
                     self.output(name).check(path)
             try:
@@ -70,9 +74,29 @@ class Verb:
                     f"The work was stopped ({stop}) before it had any answer."
                 ) from None
             show(result)
-            if page is not None:
-                result.to_html(page)
+            _write(result, files)
         return result
+
+
+def _folder_for_figures(files: Mapping[str, Any]) -> list[Path]:
+    """The folder, checked, if one is named. Its files' names are known only after the work."""
+    if files["figure_format"] is not None:
+        picture_format(files["figure_format"])
+        if files["figures"] is None:
+            raise InputError("--figure-format needs --figures, the folder to save the pictures in.")
+    return [] if files["figures"] is None else [check_folder(files["figures"])]
+
+
+def _write(result: Result, files: Mapping[str, Any]) -> None:
+    pictures = []
+    if files["html"] is not None:
+        result.to_html(files["html"])
+    if files["figures"] is not None:
+        pictures = result.save_figures(files["figures"], files["figure_format"] or "pdf")
+        if not pictures:
+            aside("This answer has no picture to save.")
+    if files["latex"] is not None:
+        result.to_latex(files["latex"], pictures=pictures)
 
 
 def verb(

@@ -6,25 +6,29 @@ on a narrow screen.
 
 import pkgutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from io import BytesIO
 from typing import Any
 from xml.etree import ElementTree
 
 import matplotlib
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure as Plot
 from matplotlib.text import Text
 
 from ludens.report.drawing import kinds
 from ludens.report.drawing.style import INK, Sketch, fallback_families, label, plain_axes, sketches
 from ludens.results import Figure
+from ludens.results.base import PICTURE_MARK
 
 for _module in pkgutil.iter_modules(kinds.__path__):
     import_module(f"{kinds.__name__}.{_module.name}")
 
 _PANEL_INCHES = 4.7
 _MAX_ACROSS = 3
+_DOTS_PER_INCH = 200
 _TITLE_INCHES = 0.45
 # Words of 9 points then come out at 9 to 14 pixels, and a signalling game fits a phone.
 _EMS_PER_INCH = (4.4, 7)
@@ -51,11 +55,43 @@ def plot(figure: Figure) -> Plot:
     return drawing
 
 
+def picture_file(figure: Figure, kind: str) -> bytes:
+    """The whole figure as PDF, SVG or PNG. With no date in it, the file is reproducible."""
+    stamps: dict[str, Any] = {
+        "pdf": {"Creator": PICTURE_MARK, "CreationDate": None},
+        "svg": {"Creator": PICTURE_MARK, "Date": None},
+        "png": {"Software": PICTURE_MARK},
+    }
+    picture = BytesIO()
+    with _saving({"svg.hashsalt": "ludens", "pdf.fonttype": 42}):
+        plot(figure).savefig(picture, format=kind, dpi=_DOTS_PER_INCH, metadata=stamps[kind])
+    return picture.getvalue()
+
+
+def render_panels(figure: Figure, renderer: Callable[[], RendererBase]) -> Iterator[Any]:
+    """For each panel, its size in points and a new renderer that has drawn it."""
+    for sketch in sketches(figure):
+        drawing, drawn = _drawn([sketch]), renderer()
+        drawing.set(dpi=72, frameon=False)
+        for axes in drawing.axes:
+            axes.patch.set_visible(False)
+        with _saving({}):
+            drawing.draw(drawn)
+        yield drawing.bbox.size, drawn
+
+
+@contextmanager
+def _saving(settings: dict[Any, Any]) -> Iterator[None]:
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        # A letter that no installed font has shows as a box, which says as much.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
 def svg_panels(figure: Figure) -> list[str]:
     """Each panel as an ``<svg>`` element whose ink is the colour of the surrounding text."""
     pictures = []
-    with matplotlib.rc_context(_SVG_SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+    with _saving(_SVG_SETTINGS):
         for sketch in sketches(figure):
             picture = BytesIO()
             _drawn([sketch]).savefig(picture, format="svg", transparent=True)

@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
@@ -41,6 +42,13 @@ def label(text: str, longest: int = 46) -> str:
         return text
     tail = set_cell_size(text[::-1], longest // 3)[::-1]
     return set_cell_size(text, longest - longest // 3 - 1) + "…" + tail
+
+
+def on_two_lines(text: str, longest: int) -> str:
+    """A label that is broken at a space if that spares it from being shortened."""
+    lines = textwrap.wrap(printable(text), longest, break_long_words=False, break_on_hyphens=False)
+    fits = len(lines) <= 2 and all(cell_len(line) <= longest for line in lines)
+    return "\n".join(lines) if fits else label(text, longest)
 
 
 def plain_axes(axes: Axes) -> Axes:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ludens.analysis.forms import Form
 from ludens.analysis.parts import Part
 from ludens.games.numbers import Number
-from ludens.results import Block, Table, Text
+from ludens.results import Block, Section, Table, Text
 from ludens.results.values import abridged, listed
 from ludens.views import View
 from ludens.views.equilibria.wording import payoff_text
@@ -37,6 +37,27 @@ class PartView(View[Shown]):
         return (
             [Text(self.summary()), Text(f"{self.note} {more}".strip(), "note")] if self.note else []
         )
+
+    def card(self) -> Section:
+        paragraphs = [Text(text) for text in self.paragraphs() if text]
+        if not paragraphs:
+            # The description then only says why there is no answer.
+            return Section(self.heading(), self.describe())
+        return Section(self.heading(), [*self.figures()[:1], *paragraphs, *self.cautions()])
+
+    def paragraphs(self) -> Sequence[str]:
+        return [self.summary()]
+
+    def cautions(self) -> list[Text]:
+        """What a reader of the summary alone must know."""
+        warnings = (own for own in self.describe() if isinstance(own, Text))
+        notes = [Text(self.note, "note")] * bool(self.note)
+        return [*notes, *(own for own in warnings if own.role == "warning")]
+
+    def rest(self) -> list[Block]:
+        """What the card leaves out."""
+        told = [block for block in self.card().blocks if isinstance(block, Text)]
+        return [*(block for block in self.describe() if block not in told), *self.figures()[1:]]
 
     def terms(self) -> dict[str, str]:
         return {"form": self.shown.form.value} | ({"note": self.note} if self.note else {})

@@ -6,6 +6,7 @@ from typing import Any
 
 from ludens.analysis.population import INDIVIDUALS, Population
 from ludens.results import Block, Figure, Text
+from ludens.results.charts import IntervalChart, Intervals
 from ludens.results.values import listed
 from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.evolution.portraits import (
@@ -14,6 +15,7 @@ from ludens.views.evolution.portraits import (
 )
 
 _MAX_NAMED = 3
+_MAX_DRAWN = 6
 
 
 class PopulationView(PartView[Population]):
@@ -76,7 +78,22 @@ class PopulationView(PartView[Population]):
                 replace(distance, name="evolution", title="Populations: distance from Nash"),
                 *shares,
             ]
-        return self.shown.portrait.figures() if self.shown.portrait else []
+        return (self.shown.portrait.figures() or [self._long_run()]) if self.shown.portrait else []
+
+    def _long_run(self) -> Figure:
+        """For a game with too many actions to draw the flow."""
+        chain = self.shown.rare_mutation
+        assert chain
+        ranked = sorted(zip(chain.states, chain.stationary, strict=True), key=lambda own: -own[1])
+        states, shares = zip(*ranked[:_MAX_DRAWN], strict=True)
+        return IntervalChart(
+            name="long-run",
+            title="The long run with rare mutations",
+            caption=f"The time that {INDIVIDUALS} imitators spend in each state."
+            + f" These are the commonest of {len(ranked):,}." * (len(ranked) > _MAX_DRAWN),
+            measure="Share of the time",
+            panels=[Intervals("", states, shares, None)],
+        )
 
     def _favourite(self) -> str:
         """Which of several ends wins in the long run, if they are pure like the chain's states."""

@@ -33,6 +33,10 @@ class Treatment:
         solved = self.describe()
         return [block for block in self.game.describe() if block not in solved]
 
+    def game_pictured(self) -> Sequence[Block]:
+        """The game as a page shows it."""
+        return self.game_blocks()
+
     def describe(self) -> Sequence[Block]:
         if not self.nash:
             return [Text(self.rational.unavailable["nash"], "note")]

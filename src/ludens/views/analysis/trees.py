@@ -86,6 +86,10 @@ class TreeTreatment(Treatment):
         title, play = self._plays()[0]
         return tree_blocks(self.game, *play, title=title)
 
+    def game_pictured(self) -> Sequence[Block]:
+        (figure,) = tree_figures(self.game)
+        return [replace(figure, name="game")]
+
     def figures(self) -> Sequence[Figure]:
         return [
             replace(figure, name=figure.name + f"-{number}" * (number > 1))

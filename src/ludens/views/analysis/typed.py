@@ -7,12 +7,14 @@ from typing import Any
 from ludens.analysis.rational import BAYES_NASH
 from ludens.equilibria.typed.criteria import PRIOR_FREE, agents
 from ludens.results import Block, Figure, Section, Solution, Table, Text
+from ludens.results.charts import ShareChart, Shares
 from ludens.results.values import counted, listed
 from ludens.views.analysis.treatment import Treatment
 from ludens.views.equilibria.typed import WORDING, guarantee_text
 from ludens.views.equilibria.wording import strategy_text
 
 _MAX_TYPES_COMPARED = 24
+_MAX_ACTIONS_DRAWN = 8
 
 
 class TypedTreatment(Treatment):
@@ -53,7 +55,31 @@ class TypedTreatment(Treatment):
         ]
 
     def figures(self) -> Sequence[Figure]:
-        return ()
+        """The first equilibrium of the first concept that has one."""
+        solved = [own for own in self.rational.answers.values() if own and own.equilibria]
+        if not solved or max(self.game.shape) > _MAX_ACTIONS_DRAWN:
+            return []
+        game, first = self.game, solved[0].equilibria[0]
+        types = agents(game)[:_MAX_TYPES_COMPARED]
+        actions = list(
+            dict.fromkeys(label for player, _ in types for label in game.actions[player])
+        )
+        values = []
+        for player, kind in types:
+            chances = dict(zip(game.actions[player], first.strategies[player][kind], strict=True))
+            values.append([float(chances.get(action, 0)) for action in actions])
+        name = solved[0].concept.replace("nash", "Nash")
+        return [
+            ShareChart(
+                name="strategies",
+                title=f"{name[0].upper()}{name[1:]} equilibrium"
+                + " #1" * (len(solved[0].equilibria) > 1),
+                caption="One bar for each type, divided among the actions that it plays."
+                + f" Only the first {len(types)} types are drawn." * (types != agents(game)),
+                bars=[game.name_of(*each) for each in types],
+                panels=[Shares("", actions, values)],
+            )
+        ]
 
     def content(self) -> Mapping[str, Any]:
         entries = super().content()

@@ -10,7 +10,7 @@ from ludens.report.drawing.style import INK, Sketch, sketches
 from ludens.results.charts import IntervalChart, Intervals
 
 _FRAME_INCHES = 1.0
-_BAR_INCHES = 0.26
+_BAR_INCHES = 0.33
 
 
 @sketches.register
@@ -25,7 +25,7 @@ def _draw(panel: Intervals, measure: str, axes: Axes) -> None:
     if panel.bounds:
         bounds = np.array(panel.bounds).T
         axes.plot(bounds, [rows, rows], "|-", color=INK, linewidth=1.1, clip_on=False)
-    axes.set_yticks(rows, [style.label(label, 26) for label in panel.labels])
+    axes.set_yticks(rows, [style.on_two_lines(label, 26) for label in panel.labels])
     axes.set(xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6), axisbelow=True)
     axes.grid(axis="x", color=INK, alpha=0.08)
     style.name_axes(axes, panel.title, measure, "")

@@ -37,7 +37,7 @@ def _draw(panel: Shares, bars: Sequence[str], axes: Axes) -> None:
             middle = starts[bar, part] + shares[bar] / 2
             text = f"{shares[bar]:.3g}" if shares[bar] > 0.99 else f"{shares[bar]:.2g}"
             axes.text(middle, bar, text, color=_ON_BARS, fontsize=9, ha="center", va="center")
-    axes.set_yticks(range(len(bars)), [style.label(bar, 16) for bar in bars])
+    axes.set_yticks(range(len(bars)), [style.on_two_lines(bar, 16) for bar in bars])
     axes.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5))
     axes.spines["left"].set_visible(False)
     style.name_axes(axes, panel.title, "Probability", "")

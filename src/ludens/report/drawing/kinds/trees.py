@@ -4,13 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ludens.report.drawing.style import INK, Sketch, sketches
-from ludens.report.drawing.trees.labels import POINTS, mover_colour
+from ludens.report.drawing.trees.labels import POINTS, STROKES, mover_colour
 from ludens.report.drawing.trees.scenes import Scene, scene_of
 from ludens.results.charts import TreeDiagram
 
 _MARGIN = 0.1 + 0.1j
-# The width and the opacity of a move's line.
-_STROKES = {"open": (1.2, 0.9), "played": (3.2, 1), "planned": (1.5, 1), "unused": (0.7, 0.35)}
 
 
 @sketches.register
@@ -34,7 +32,7 @@ def _panels(diagram: TreeDiagram) -> list[Sketch]:
 def _draw_lines(axes: Axes, diagram: TreeDiagram, scene: Scene) -> None:
     nodes = diagram.nodes
     for node, edge in zip(nodes[1:], scene.edges, strict=True):
-        line, (width, opacity) = scene.visible(edge), _STROKES[node.play]
+        line, (width, opacity) = scene.visible(edge), STROKES[node.play]
         mover = nodes[node.parent]
         axes.plot(
             line.real,
@@ -62,7 +60,7 @@ def _draw_nodes(axes: Axes, diagram: TreeDiagram, scene: Scene) -> None:
             axes.text(
                 centre.real,
                 centre.imag - 0.36 * POINTS / 72,
-                word.text,
+                word.text + word.ending,
                 color=word.colour,
                 alpha=0.68 if word.faint else 1,
                 size=POINTS,

@@ -11,6 +11,8 @@ from ludens.report.drawing import style
 from ludens.report.drawing.style import INK
 from ludens.results.charts import Node, TreeDiagram, mover_name
 
+# The width and the opacity of a move's line.
+STROKES = {"open": (1.2, 0.9), "played": (3.2, 1), "planned": (1.5, 1), "unused": (0.7, 0.35)}
 POINTS = 9
 _EM = POINTS / 72
 _LINE = 1.22 * _EM
@@ -21,14 +23,17 @@ _LONGEST_LINE = 13
 
 @dataclass(frozen=True)
 class Word:
+    """Its `ending`, such as a comma, is apart from the text, which may be mathematics."""
+
     text: str
     colour: str = INK
     bold: bool = False
     faint: bool = False
+    ending: str = ""
 
     @cached_property
     def width(self) -> float:
-        return sum(map(_advance, self.text)) * (1.14 if self.bold else 1)
+        return sum(map(_advance, self.text + self.ending)) * (1.14 if self.bold else 1)
 
 
 @dataclass(frozen=True)
@@ -66,10 +71,9 @@ def move_label(node: Node, *, stacked: bool) -> Label:
 def node_label(diagram: TreeDiagram, node: Node, *, stacked: bool) -> Label:
     """Who moves, knowing and believing what; or the payoffs."""
     commas = [","] * (len(node.payoffs) - 1) + [""]
+    in_a_line = not stacked or node.mover is not None
     payoffs = [
-        Word(
-            payoff + commas[player] * (not stacked or node.mover is not None), style.colour(player)
-        )
+        Word(payoff, style.colour(player), ending=commas[player] * in_a_line)
         for player, payoff in enumerate(node.payoffs)
     ]
     omitted = [Word(f"… {node.omitted}", faint=True)] * bool(node.omitted)
