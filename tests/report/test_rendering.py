@@ -1,7 +1,7 @@
 import io
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 
 import matplotlib
@@ -167,3 +167,13 @@ def test_plots_are_chosen_by_name():
         everywhere("x").plot("share")
     with pytest.raises(InputError, match="no figure"):
         Shown([]).plot()
+
+
+def test_figures_among_blocks_are_drawn_in_place_and_saved_apart(tmp_path):
+    chart = replace(everywhere("x").pictures[0], name="../Tree")
+    shown = Shown([Section("One", [chart]), Section("Two", [chart], new_page=True)])
+    assert "x" not in str(shown)
+    assert re.findall(r"<h2>\w+|<svg|<section class", shown.to_html()) == [
+        *("<h2>One", "<svg", "<section class", "<h2>Two", "<svg")
+    ]
+    assert shown.save_figures(tmp_path) == [tmp_path / "tree.pdf", tmp_path / "tree-2.pdf"]

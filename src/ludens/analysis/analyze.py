@@ -97,7 +97,7 @@ def analyze(
         learners=learners,
         population=population,
         people=people,
-        stopped=population.stopped or learners.stopped or rational.stopped,
+        stopped=population.stopped or learners.stopped or people.stopped or rational.stopped,
         settings={"only": asked, "time_limit": time_limit},
     )
 

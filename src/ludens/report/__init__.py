@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ludens.report.pictures import figures_among, named_apart, save_figures
 from ludens.results import Block, Displayable
+from ludens.results.base import PICTURE
 from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose
 from ludens.views import view_of
@@ -69,7 +70,8 @@ def latex_document(shown: Displayable, pictures: Sequence[Path], folder: Path) -
     """A document to be kept in the folder, which may include some of the saved pictures."""
     from ludens.report.latex import document
 
-    return document(shown, {path.stem: Path(os.path.relpath(path, folder)) for path in pictures})
+    saved = filter(PICTURE.owns, pictures)  # Another file may have been in the way.
+    return document(shown, {path.stem: Path(os.path.relpath(path, folder)) for path in saved})
 
 
 def plot(shown: Displayable, name: str | None = None) -> "Plot":

@@ -71,7 +71,8 @@ class _Strokes(RendererBase):
             for left, right in _runs(im[bottom]):
                 if (rgba := im[bottom, left] / 255)[3]:
                     low, high = _at((x + left, y + bottom)), _at((x + right + 0.3, y + top + 0.3))
-                    self._add(self._paint("fill", rgba), [low, "rectangle", high])
+                    opaque = [*(1 - rgba[3] * (1 - rgba[:3])), 1]
+                    self._add(self._paint("fill", opaque), [low, "rectangle", high])
 
     def draw_path(self, gc: Any, path: Path, transform: Any, rgbFace: Any = None) -> None:
         options = []

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from textwrap import shorten, wrap
+from textwrap import shorten
 
-from ludens.formats.latex import latex_text, stand_ins, with_lookalikes
+from ludens.formats.latex import stand_ins, with_lookalikes
 from ludens.report.latex import tables
 from ludens.report.latex.text import environment, fitted, prose, words
 from ludens.report.pictures import drawn_titles, named_apart
-from ludens.report.text import printable
 from ludens.results import (
     Block,
     Displayable,
@@ -43,7 +43,6 @@ _FONTS = [r"\else", r"  \usepackage{fontspec}", r"  % \setmainfont{Noto Serif}",
 _HEADINGS = ("section", "subsection", "subsubsection")
 _ROLES = {"body": "{}", "lead": "{}", "note": r"{{\small {}\par}}", "warning": r"\textbf{{{}}}"}
 _INCLUDABLE = re.compile(r"[\w ./-]+\.(pdf|png)", re.ASCII)
-_LONGEST_LINE = 90
 
 
 def document(shown: Displayable, pictures: Mapping[str, Path]) -> str:
@@ -75,12 +74,12 @@ class _Pieces:
                 case Text():
                     yield _piece("text", "", [_ROLES[block.role].format(prose(block.text))])
                 case Table():
-                    yield from _table(block)
+                    yield from _series("table", block.title, tables.tabulars(block), _note(block))
                 case Equations():
                     for box in tables.equations(block):
-                        yield _piece("equations", "", box)
+                        yield _piece("equations", "", [r"\noindent", *box])
                 case Preformatted() if block.title not in self.drawn:
-                    yield _piece("lines", block.title, _typed(block))
+                    yield from _series("lines", block.title, tables.typed(block), block.note)
                 case Figure():
                     yield from self._figure(block)
                 case SideBySide():
@@ -102,11 +101,9 @@ class _Pieces:
         except charts.TooDetailed:
             yield self._included(figure)
             return
-        share = 0.65 if len(panels) == 1 else 0.48
-        for start in range(0, len(panels), 2):
-            pair = [line for own in panels[start : start + 2] for line in fitted(own, share)]
-            caption = figure.caption * (start + 2 >= len(panels))
-            yield _shown("picture", figure.title * (not start), pair, caption)
+        boxes = [fitted(own, 0.8 if len(panels) == 1 else 0.48) for own in panels]
+        pairs = (list(chain(*boxes[start : start + 2])) for start in range(0, len(boxes), 2))
+        yield from _series("picture", figure.title, pairs, figure.caption)
 
     def _included(self, figure: Figure) -> str:
         path = self.pictures.get(figure.name, Path()).as_posix()
@@ -119,26 +116,18 @@ class _Pieces:
         return _piece("picture", figure.title, advice)
 
 
-def _table(table: Table) -> Iterator[str]:
-    boxes, note = list(tables.tabulars(table)), table.note
-    if tables.has_payoffs(table):
-        note = note.replace("* marks", "Underlining marks")
-    for number, box in enumerate(boxes, 1):
-        title = table.title + " (continued)" * bool(table.title and number > 1)
-        yield _shown("table", title, box, note * (number == len(boxes)))
+def _note(table: Table) -> str:
+    """Marked payoffs have a star in plain text, but are underlined here."""
+    is_marked = tables.has_payoffs(table)
+    return table.note.replace("* marks", "Underlining marks") if is_marked else table.note
 
 
-def _typed(block: Preformatted) -> Iterator[str]:
-    """Not ``verbatim``, which a line could end and a plain beamer frame cannot hold."""
-    if block.title:
-        yield rf"\textbf{{{words(block.title)}}}\par\nopagebreak"
-    yield r"{\small\ttfamily\setlength{\parskip}{0pt}\setlength{\parindent}{0pt}"
-    for line in block.lines:
-        for part in wrap(printable(line), _LONGEST_LINE - 4, subsequent_indent="    ") or [""]:
-            yield rf"  \strut {latex_text(part).replace(' ', '~')}\par"
-    yield "}"
-    if block.note:
-        yield _ROLES["note"].format(prose(block.note))
+def _series(kind: str, title: str, boxes: Iterable[list[str]], note: str) -> Iterator[str]:
+    """The parts of one thing, with its note under the last."""
+    parts = list(boxes)
+    for number, box in enumerate(parts, 1):
+        heading = title + " (continued)" * bool(title and number > 1)
+        yield _shown(kind, heading, box, note * (number == len(parts)))
 
 
 def _shown(kind: str, title: str, box: Sequence[str], note: str) -> str:

@@ -1,13 +1,15 @@
-"""Tables and equations in LaTeX. One that is too wide or too long continues in another."""
+"""Tables, equations and typed lines. What is too wide or too long continues in another part."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
+from textwrap import wrap
 
+from ludens.formats.latex import latex_text
 from ludens.report.columns import fitted_widths, least_width, parts
 from ludens.report.latex.text import environment, fitted, payoff, width, words
 from ludens.report.text import numeric_columns, printable
-from ludens.results import Cell, Equations, Marked, Math, Table
+from ludens.results import Cell, Equations, Marked, Math, Preformatted, Table
 
 # In digits, which are half an em wide. The page holds 90, and a fuller table shrinks a little.
 _ROOM = 100
@@ -15,6 +17,7 @@ _ROOM_FOR_PAYOFFS = 130
 _MAX_LINES = 32
 _MAX_EQUATIONS = 10
 _LONGEST_PLAYER = 24
+_ROOMY = r"\renewcommand{\arraystretch}{1.5}%"
 _ALIGNMENTS = {"l": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}
 
 
@@ -39,9 +42,9 @@ def tabulars(table: Table) -> Iterator[list[str]]:
     """The table in as many parts as it needs, each with the headings and the rows' labels."""
     is_matrix, numeric = has_payoffs(table), numeric_columns(table)
     room = _ROOM_FOR_PAYOFFS if is_matrix else _ROOM
-    texts = [list(map(_plain, own)) for own in zip(table.columns, *table.rows, strict=True)]
-    for part in parts([least_width(own, width) for own in texts], table.label_columns, room):
-        columns = _columns([texts[index] for index in part], room)
+    cells = list(zip(table.columns, *table.rows, strict=True))
+    for part in parts(list(map(_least_width, cells)), table.label_columns, room):
+        columns = _columns([cells[index] for index in part], room)
         headings = [table.columns[index] for index in part]
         for rows in _pages([[row[index] for index in part] for row in table.rows], columns):
             page = replace(table, columns=headings, rows=rows)
@@ -56,9 +59,22 @@ def equations(block: Equations) -> Iterator[list[str]]:
     for start in range(0, len(block.lines), _MAX_EQUATIONS):
         lines = block.lines[start : start + _MAX_EQUATIONS]
         labels, formulas = _columns(list(zip(*lines, strict=True)), _ROOM)
-        rows = [rf"{words(label)} & {_displayed(line)} \\ \addlinespace" for label, line in lines]
+        rows = [
+            rf"{words(label)} & {_displayed(line)} \\ \addlinespace[1ex]" for label, line in lines
+        ]
         formats = rf"{{@{{\quad}}{labels.format('l')}{formulas.format('l')}}}"
         yield fitted(environment("tabular", formats, rows))
+
+
+def typed(block: Preformatted) -> Iterator[list[str]]:
+    """Not ``verbatim``, which a line could end and a plain beamer frame cannot hold."""
+    rows = [
+        _row([latex_text(part).replace(" ", "~")])
+        for line in block.lines
+        for part in wrap(printable(line), _ROOM, subsequent_indent="    ") or [""]
+    ]
+    for start in range(0, len(rows), _MAX_LINES):
+        yield fitted(environment("tabular", r"{>{\ttfamily}l}", rows[start : start + _MAX_LINES]))
 
 
 def _displayed(line: str) -> str:
@@ -67,9 +83,15 @@ def _displayed(line: str) -> str:
     )
 
 
-def _columns(texts: Sequence[Sequence[str]], room: int) -> list[_Column]:
-    natural = [max(1, *map(width, own)) for own in texts]
-    widths = fitted_widths([least_width(own, width) for own in texts], natural, room)
+def _least_width(column: Sequence[Cell]) -> int:
+    """What is underlined, shaded or crossed out cannot wrap."""
+    whole = (width(_plain(cell)) for cell in column if isinstance(cell, Marked))
+    return max([least_width(list(map(_plain, column)), width), *whole])
+
+
+def _columns(cells: Sequence[Sequence[Cell]], room: int) -> list[_Column]:
+    natural = [max(1, *(width(_plain(cell)) for cell in own)) for own in cells]
+    widths = fitted_widths(list(map(_least_width, cells)), natural, room)
     return [_Column(own, own < full) for own, full in zip(widths, natural, strict=True)]
 
 
@@ -93,7 +115,8 @@ def _ruled(table: Table, columns: Sequence[_Column], numeric: Sequence[bool]) ->
     ]
     heading, *rows = (_row([*map(_cell, row)]) for row in (table.columns, *table.rows))
     lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"]
-    return environment("tabular", f"{{{''.join(formats)}}}", lines)
+    is_tall = any(isinstance(cell, Math) for row in table.rows for cell in row)
+    return [*[_ROOMY] * is_tall, *environment("tabular", f"{{{''.join(formats)}}}", lines)]
 
 
 def _matrix(table: Table, columns: Sequence[_Column]) -> list[str]:
@@ -118,7 +141,7 @@ def _matrix(table: Table, columns: Sequence[_Column]) -> list[str]:
     for number, row in enumerate(table.rows):
         lines.append(_row(["" if number else side, *map(_cell, row)]) + rule)
     grid = f"{{@{{}}r{''.join(formats[:labels])}|{'|'.join(formats[labels:])}|}}"
-    return [r"\renewcommand{\arraystretch}{1.5}%", *environment("tabular", grid, lines)]
+    return [_ROOMY, *environment("tabular", grid, lines)]
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -136,6 +159,4 @@ def _cell(cell: Cell) -> str:
     text = ", ".join(rf"\underline{{{own}}}" if marked else own for own, marked in values)
     if cell.struck:
         return rf"\textcolor{{gray}}{{$\cancel{{\mbox{{{text}}}}}$}}"
-    # A box cannot wrap, and the marks say the same.
-    is_short = width(_plain(cell)) <= _LONGEST_PLAYER
-    return rf"\colorbox{{teal!15}}{{{text}}}" if cell.highlighted and is_short else text
+    return rf"\colorbox{{teal!15}}{{{text}}}" if cell.highlighted else text

@@ -51,5 +51,5 @@ def environment(name: str, arguments: str, lines: Iterable[str]) -> list[str]:
 
 def fitted(lines: Iterable[str], share: float = 1) -> list[str]:
     """A box that shrinks if it must, to a share of the line and most of the page's height."""
-    limits = rf"{{max width={share:g}\linewidth, max totalheight=0.72\textheight}}"
+    limits = rf"{{max width={share:g}\linewidth, max totalheight=0.65\textheight}}"
     return environment("adjustbox", limits, lines)

@@ -54,6 +54,11 @@ class TypedTreatment(Treatment):
             for own in (block.blocks if isinstance(block, Section) else [block])
         ]
 
+    def game_pictured(self) -> Sequence[Block]:
+        """The states' tables stand side by side, so they need their note only once."""
+        *others, last = self.game_blocks()
+        return [*(replace(own, note="") if isinstance(own, Table) else own for own in others), last]
+
     def figures(self) -> Sequence[Figure]:
         """The first equilibrium of the first concept that has one."""
         solved = [own for own in self.rational.answers.values() if own and own.equilibria]
