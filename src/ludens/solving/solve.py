@@ -16,6 +16,7 @@ from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
+from ludens.runtime.options import refuse_options
 from ludens.verbs import args, verb
 
 _SPELLINGS = {
@@ -52,6 +53,7 @@ _PURPOSES = {
     writes={
         "checkpoint": "equilibria.cfr.checkpoints:CHECKPOINT",
         "policy": "formats.policy_files:POLICY",
+        "punishments": "formats.strategy_files.machine_writer:MACHINES",
     },
     measures=("equilibria.*.payoffs", "equilibria.*.strategies", "equilibria.*.regret"),
 )
@@ -60,6 +62,11 @@ def solve(
     *,
     concept: str = "nash",
     steps: bool = False,
+    repeat: args.Repeats = None,
+    discount: args.ExactProbability = None,
+    payoff: args.List = None,
+    outcome: args.List = None,
+    punishments: args.File | None = None,
     symmetric: bool = False,
     unreduced: bool = False,
     free: args.ListedNames = None,
@@ -93,6 +100,16 @@ def solve(
             `sequential` or `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`,
             `safety-level`, `minimax-regret` or `competitive-ratio`.
         steps: Show the working, as it would go on the board.
+        repeat: Play the game this many times, or `inf` for ever, and find the payoffs of the
+            subgame-perfect equilibria in pure actions.
+        discount: With `repeat`, the discount factor, such as 0.9 or 2/3. Without it a finite game
+            is not discounted, and an endless one gets the folk theorem's set.
+        payoff: With `repeat`, the payoffs to give a plan for, such as `7,7`. They are totals in a
+            finite game. In an endless one they are averages, and get their least discount factor.
+        outcome: In an endless game, the cell to play in every round, such as `C,C`. It gets its
+            least discount factor.
+        punishments: In an endless game at a discount, save the harshest punishments as .toml, for
+            `sustain`.
         symmetric: Keep only the equilibria in which like players play alike.
         unreduced: Solve a tree as its table of whole plans, one action at every information set.
         free: Leave these parameters as letters, such as `a,c`, and give the answer case by case.
@@ -138,6 +155,16 @@ def solve(
     }
     if (method := plain_name("auto" if method is None else str(method))) != "auto":
         options = {"method": method, **options}
+    repetition = {
+        "discount": discount,
+        "payoff": payoff,
+        "outcome": outcome,
+        "punishments": punishments,
+    }
+    if repeat is None:
+        refuse_options("is for a repeated game. Add --repeat N or --repeat inf", **repetition)
+    else:
+        _check_repeatable(concept, {**options, "free": free or None})
     # Sampling takes rules as they are, since their tree may be far too large to build.
     as_given = kind is None and concept == "nash" and method in SAMPLING_METHODS
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
@@ -147,6 +174,10 @@ def solve(
             from ludens.library.unreduced import unreduced_table
 
             game = unreduced_table(game)
+        if repeat is not None:
+            from ludens.solving.repetition import solve_repeated
+
+            return solve_repeated(game, repeat=repeat, steps=steps, **repetition)
         result = solved(
             game, concept, options, BY_SAMPLING if as_given else None, time_limit=time_limit
         )
@@ -182,6 +213,15 @@ def solved(
     except Stopped as stop:
         result = Solution(game=game, concept=concept, stopped=str(stop))
     return replace(result, settings={**result.settings, "concept": concept, **taken, **noted})
+
+
+def _check_repeatable(concept: str, options: Options) -> None:
+    if concept not in ("nash", "subgame-perfect", "backward-induction"):
+        raise InputError(
+            f"With --repeat the equilibria are subgame perfect. Leave out the concept '{concept}'."
+        )
+    unmet = {name: own for name, own in options.items() if name not in _ALWAYS_MET}
+    refuse_options("does not apply to a repeated game. Leave out either it or --repeat", **unmet)
 
 
 def _concept_named(name: object) -> str:

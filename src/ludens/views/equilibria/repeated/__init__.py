@@ -1,0 +1,1 @@
+"""How the equilibria of repeated games are shown."""
