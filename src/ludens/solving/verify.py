@@ -10,9 +10,17 @@ import numpy as np
 
 from ludens.equilibria.beliefs.notation import Given, given_profile, read_beliefs
 from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree
-from ludens.equilibria.beliefs.verdict import Failure, Judge, Verdict, blank_findings
+from ludens.equilibria.beliefs.verdict import (
+    ActionValues,
+    Failure,
+    Judge,
+    Verdict,
+    blank_findings,
+    values_at_sets,
+)
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, allowed_gains
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
 from ludens.games.numbers import exact
 from ludens.games.profiles import Assessment, action_values, assess
 from ludens.games.trees import Tree
@@ -45,6 +53,7 @@ def verify(
     """Test whether a profile is a Nash, subgame-perfect or sequential equilibrium.
 
     A table, a stochastic game, an auction, a road network or a hold'em spot gets the first test.
+    For a table, a tree or real choices it also shows what every action earns.
 
     Args:
         strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or 'Strong: Beer;
@@ -128,6 +137,10 @@ def _of_own_kind(
     )
     try:
         worth = assessor(game, given.strategies)
+        if isinstance(game, ContinuousGame):
+            from ludens.equilibria.steps.calculus import every_choice
+
+            verdict = replace(verdict, earnings=every_choice(game, given.strategies))
     except Stopped as stop:
         return replace(verdict, stopped=str(stop))
     slack = [exact(tolerance or 0)] * len(game.players)
@@ -152,9 +165,11 @@ def _of_table(game: NormalForm, given: Given, tolerance: float | None) -> Verdic
     )
     worth, slack, failures = assess(game, profile), _slack(game, profile, tolerance), []
     gains = [Fraction(gain) for gain in worth.gains]
+    earnings = []
     for player, (name, gain) in enumerate(zip(game.players, gains, strict=True)):
+        values = action_values(game, profile, player)
+        earnings.append(ActionValues(name, "", game.actions[player], profile[player], values))
         if gain > slack[player]:
-            values = action_values(game, profile, player)
             action = game.actions[player][values.index(max(values))]
             failures.append(Failure("nash", name, action=action, gain=gain))
     return Verdict(
@@ -164,6 +179,7 @@ def _of_table(game: NormalForm, given: Given, tolerance: float | None) -> Verdic
         regret=max(gains),
         tests={"nash": not failures},
         failures=tuple(failures),
+        earnings=earnings,
     )
 
 
@@ -172,6 +188,7 @@ def _of_tree(tree: Tree, given: Given, tolerance: float | None) -> Verdict:
     layout, policy = Layout(tree), policy_from(tree, given.strategies)
     findings, stopped, regret = blank_findings(None), None, None
     payoffs: tuple[Fraction, ...] = ()
+    earnings: list[ActionValues] = []
     slack, rounding = _slack(tree, policy, tolerance), ZERO
     try:
         play = Play(layout, policy.tolist())
@@ -183,6 +200,7 @@ def _of_tree(tree: Tree, given: Given, tolerance: float | None) -> Verdict:
         payoffs = play.payoffs
         regret = max(play.better_plan(player, {0: ONE}).gain for player in range(len(slack)))
         Judge(play, findings, slack, rounding).run()
+        earnings += values_at_sets(play, findings.beliefs)
     except Stopped as stop:
         stopped = str(stop)
     held = None if findings.beliefs is None else np.array(layout.per_node(findings.beliefs))
@@ -194,6 +212,7 @@ def _of_tree(tree: Tree, given: Given, tolerance: float | None) -> Verdict:
         tests=findings.tests,
         failures=tuple(findings.failures),
         beliefs=held,
+        earnings=earnings,
         beliefs_given=given.beliefs is not None,
         doubt=findings.doubt,
         stopped=stopped,

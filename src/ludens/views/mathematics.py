@@ -71,7 +71,7 @@ class _Notation:
             case "+":
                 return self(parts[0], _SUM) + "".join(map(self._added, parts[1:])), _SUM
             case "*":
-                return self._product(parts), _PRODUCT
+                return self._product(parts), _QUOTIENT if parts[-1].operation == "/" else _PRODUCT
             case "/":
                 return self._quotient(*parts), _QUOTIENT
             case "^":
@@ -103,7 +103,11 @@ class _Notation:
     def _product(self, factors: tuple[Formula, ...]) -> str:
         text = self(factors[0], _QUOTIENT if self.is_stacked else _PRODUCT)
         for before, factor in pairwise(factors):
-            own = self(factor, _QUOTIENT if self.is_stacked else _PRODUCT)
+            # In a line of text a last factor such as v/2 needs no brackets.
+            is_last = (
+                factor is factors[-1] and len(factors) == 2 and bool(before.names and factor.names)
+            )
+            own = self(factor, _QUOTIENT if self.is_stacked or is_last else _PRODUCT)
             is_word = any(len(name) > 1 for name in _edge_names(before) | _edge_names(factor))
             text += self.times * bool(is_word or re.match(r"[0-9]|\\frac|[a-z\\]{3}", own)) + own
         return text
@@ -137,11 +141,11 @@ def _negated(node: Formula) -> Formula | None:
 def _edge_names(factor: Formula) -> set[str]:
     """The name that a factor is, or raises to a power: it would run into a neighbour's letters."""
     base = factor.parts[0] if factor.operation == "^" else factor
-    return {_GREEK.get(base.value, base.value)} if base.operation == "name" else set()
+    return {re.sub(r"[_ ]?[0-9']+$", "", base.value)} if base.operation == "name" else set()
 
 
 _PLAIN = _Notation(
-    {"==": " = ", "!=": " ≠ ", "<": " < ", "<=": " ≤ ", ">": " > ", ">=": " ≥ "},
+    {"==": " = ", "!=": " ≠ ", "<": " < ", "<=": " ≤ ", ">": " > ", ">=": " ≥ ", "≈": " ≈ "},
     name=lambda text: text.replace(" ", "_"),
     word=str,
     brackets="({})",
@@ -151,7 +155,15 @@ _PLAIN = _Notation(
     is_stacked=False,
 )
 _LATEX = _Notation(
-    {"==": " = ", "!=": r" \neq ", "<": " < ", "<=": r" \leq ", ">": " > ", ">=": r" \geq "},
+    {
+        "==": " = ",
+        "!=": r" \neq ",
+        "<": " < ",
+        "<=": r" \leq ",
+        ">": " > ",
+        ">=": r" \geq ",
+        "≈": r" \approx ",
+    },
     name=_latex_name,
     word=lambda text: rf"\text{{{latex_text(text)}}}",
     brackets=r"\left({}\right)",
@@ -173,7 +185,7 @@ def mathematics(subject: Any) -> Math:
         \\frac{12 - y}{2} \\leq 3{x}^{2}
     """
     line = subject if isinstance(subject, Claim) else Claim((number(subject),), ())
-    least = _SUM if line.relations else _CASES
+    least = _SUM if line.relations[1:] else _CASES
 
     def written(notation: _Notation) -> str:
         first, *rest = (notation(term, least) for term in line.terms)

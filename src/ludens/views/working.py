@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from ludens.results import Block, Equations, Section, Step, Table, Text
@@ -11,6 +12,9 @@ from ludens.views import Shown, View, view_of
 
 class StepView(View[Shown]):
     """Subclass ``StepView[X]`` for a kind of step. Its `content` adds to what every step has."""
+
+    # A step that only opens a case or an equilibrium has no number.
+    is_numbered = True
 
     def content(self) -> Mapping[str, Any]:
         return {}
@@ -27,10 +31,12 @@ class WorkedView:
         return getattr(self.view, name)
 
     def describe(self) -> Sequence[Block]:
-        sections = [
-            Section(f"Step {number}. {step.heading()}", step.describe())
-            for number, step in enumerate(self.steps, 1)
-        ]
+        numbers, sections = count(1), []
+        for view in map(view_of, self.steps):
+            number = (
+                f"Step {next(numbers)}. " if isinstance(view, StepView) and view.is_numbered else ""
+            )
+            sections.append(Section(number + view.heading(), view.describe()))
         return [*sections, Section("The answer", self.view.describe())]
 
     def content(self) -> Mapping[str, Any]:

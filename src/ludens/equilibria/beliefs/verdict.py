@@ -209,6 +209,35 @@ class Judge:
         return replace(failure, action=self._tree.actions(own)[action], gain=deviation.gain)
 
 
+@dataclass(frozen=True)
+class ActionValues:
+    """What each action earns at one decision if all else is as in the profile.
+
+    Attributes:
+        place: In a tree, the information set, or one of its nodes if no belief is held there.
+    """
+
+    player: str
+    place: str
+    actions: Sequence[str]
+    chances: Sequence[Number]
+    payoffs: Sequence[Number]
+
+
+def values_at_sets(play: Play, held: Beliefs | None) -> Iterator[ActionValues]:
+    layout, tree = play.layout, play.layout.tree
+    for own, nodes in enumerate(watched(layout.members)):
+        if belief := (held or play.bayes).get(own) or ({} if nodes[1:] else {nodes[0]: ONE}):
+            beliefs = {tree.set_name(own): belief}
+        else:
+            beliefs = {tree.node_name(node): {node: ONE} for node in nodes}
+        player, chances = layout.owners[own], [play.policy[k] for k in layout.moves_at[own]]
+        for place, belief in beliefs.items():
+            now = sum(chance * play.values[player][node] for node, chance in belief.items())
+            payoffs = [now + gain for gain in play.gains(own, belief)]
+            yield ActionValues(tree.players[player], place, tree.actions(own), chances, payoffs)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Result):
     """Which tests a profile passes.
@@ -218,6 +247,7 @@ class Verdict(Result):
         tests: Each test that applies, with True, False, or None if it is undecided.
         beliefs: For each node, its probability within its set: as given, or else as found.
         regret: The most that any one player gains by changing its whole strategy.
+        earnings: For each decision, `ActionValues` or, with real choices, a step of a working.
         doubt: Why a test is undecided.
         first_of: If the profile is a solution's first by default, the number of its equilibria.
         stated_regret: What the solution gave as the profile's regret.
@@ -231,6 +261,7 @@ class Verdict(Result):
     tests: Mapping[str, bool | None]
     failures: tuple[Failure, ...]
     beliefs: NDArray[Any] | None = field(default=None, repr=False)
+    earnings: Sequence[Any] = field(default=(), repr=False)
     beliefs_given: bool = False
     doubt: Doubt | None = None
     first_of: int = 1

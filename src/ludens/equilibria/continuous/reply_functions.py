@@ -187,8 +187,13 @@ def _stage_replies(
     )
     for move in (own for own in game.stage if leaves and own.name not in dict(game.twins)):
         own = [Leaf(leaf.letters, leaf.places, leaf.result.get(move.name)) for leaf in leaves]
-        *cases, last = sorted(as_cases(own), key=lambda case: len(str(case.when)))
-        formula = Recorder().formula(last.result)
-        for case in reversed(cases):
-            formula = make("if", case.when, Recorder().formula(case.result), formula)
-        yield Reply(move.name, str(move.owner), history, formula)
+        yield Reply(move.name, str(move.owner), history, piecewise(own))
+
+
+def piecewise(leaves: Sequence[Leaf[Any]]) -> Formula:
+    """One formula, case by case, for the choices in these cells."""
+    *cases, last = sorted(as_cases(leaves), key=lambda case: len(str(case.when)))
+    formula = Recorder().formula(last.result)
+    for case in reversed(cases):
+        formula = make("if", case.when, Recorder().formula(case.result), formula)
+    return formula

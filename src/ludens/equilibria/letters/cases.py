@@ -336,7 +336,7 @@ def _solved(
         )
     cases = []
     for case in as_cases(leaves, _form):
-        point = _example(case.leaves[0])
+        point = example_in(case.leaves[0])
         named = {own.name: value for own, value in point.items()}
         if not method.confirms(named, moved(case.result, point).equilibria):
             if not all(isinstance(own, fmpq) for own in point.values()):
@@ -362,7 +362,7 @@ def _solved(
     )
 
 
-def _example(leaf: Leaf[Any]) -> dict[Any, Value]:
+def example_in(leaf: Leaf[Any]) -> dict[Any, Value]:
     """A point of the cell, in numbers that are as round as it allows."""
     point: dict[Any, Value] = {}
     for letter, place in zip(leaf.letters, leaf.places, strict=True):

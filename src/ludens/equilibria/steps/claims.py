@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
+from math import isclose
 from typing import Any
 
-from ludens.games.formulas import ONE, ZERO, Formula, number
-from ludens.numerics.real_algebra.formulas import Exactly
-from ludens.numerics.real_algebra.reals import exactly
+from ludens.games.formulas import ONE, UNMADE, ZERO, Formula, label, number
+from ludens.numerics.real_algebra.formulas import Exactly, approximate
+from ludens.numerics.real_algebra.reals import Intractable, exactly
 
 Point = Mapping[str, Formula]
+
+# The relation between numbers that were found numerically, and are shown to six digits.
+NEARLY = "≈"
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -22,9 +28,23 @@ class Claim:
     def holds(self, point: Point) -> bool:
         """Whether it is true, exactly, where its names have these values."""
         with exactly():
-            value = Exactly({name: Exactly({})(own) for name, own in point.items()})
+            value = exactly_at(point)
             links = zip(self.relations, pairwise(self.terms), strict=True)
-            return all(value.comparison(relation, *pair) for relation, pair in links)
+            return all(
+                are_near(*(approximate(value(term)) for term in pair))
+                if relation == NEARLY
+                else value.comparison(relation, *pair)
+                for relation, pair in links
+            )
+
+
+def exactly_at(point: Point) -> Exactly:
+    """Exact arithmetic in which the names have these values."""
+    return Exactly({k: None if own is UNMADE else Exactly({})(own) for k, own in point.items()})
+
+
+def are_near(first: float, second: float) -> bool:
+    return isclose(first, second, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
 
 
 def claim(*chain: Any, at: Point | None = None) -> Claim:
@@ -34,13 +54,28 @@ def claim(*chain: Any, at: Point | None = None) -> Claim:
     """
     terms, relations = [number(chain[0])], list[str]()
     for relation, term in zip(chain[1::2], map(number, chain[2::2]), strict=True):
-        if relation != "==" or term is not terms[-1]:
+        if relation not in ("==", NEARLY) or term is not terms[-1]:
             terms.append(term)
             relations.append(relation)
     line = Claim(tuple(terms), tuple(relations))
     if not line.holds(at or {}):
+        if NEARLY in relations:
+            raise Intractable("the answer is not precise enough")
         raise AssertionError(f"A step failed its check: {line}")
     return line
+
+
+def as_formula(amount: Any) -> Formula:
+    """A number of an answer. A float that stands for no known root is rounded for reading."""
+    if isinstance(amount, str):
+        return label(amount)
+    if isinstance(amount, float):
+        return getattr(amount, "formula", None) or number(Fraction(f"{amount:.6g}"))
+    return number(amount)
+
+
+def is_rounded(amounts: Iterable[Any]) -> bool:
+    return any(isinstance(own, float) and not getattr(own, "formula", None) for own in amounts)
 
 
 def weighted(pairs: Iterable[tuple[Any, Any]]) -> Formula:

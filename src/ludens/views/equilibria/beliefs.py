@@ -1,21 +1,23 @@
 """What `verify` says about a profile."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ludens.equilibria.beliefs.verdict import Failure, Flaw, Verdict
+from ludens.equilibria.beliefs.verdict import ActionValues, Failure, Flaw, Verdict
 from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
+from ludens.games.numbers import Number
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
-from ludens.results import Block, Figure, Table, Text
+from ludens.results import Block, Cell, Figure, Marked, Section, Table, Text
 from ludens.results.values import abridged, number_text
 from ludens.runtime.limits.games import MAX_PLAYERS
-from ludens.views import View
+from ludens.views import View, view_of
 from ludens.views.games.trees import belief_rows, beliefs_by_label, strategy_text, tree_figures
 from ludens.views.sentences import ReasonView
 
 _MAX_FAILURES_SHOWN = 12
+_MAX_EARNINGS_SHOWN = 40
 _MAX_NAMED = 4
 _FAILURE_KEYS = ("test", "reason", "player", "information_set", "action", "gain")
 _TESTS = {
@@ -80,6 +82,17 @@ def _at(tree: Tree, own: int) -> str:
     return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
 
 
+def _marked(payoff: Number, best: Number) -> Marked:
+    return Marked([number_text(payoff, decimal=True)], [payoff == best])
+
+
+def _earnings_content(own: Any) -> Mapping[str, Any]:
+    if not isinstance(own, ActionValues):
+        return view_of(own).content()
+    earnings = dict(zip(own.actions, own.payoffs, strict=True))
+    return {"player": own.player, "place": own.place, "earnings": earnings}
+
+
 class VerdictView(View[Verdict]):
     def content(self) -> dict[str, Any]:
         verdict, game = self.shown, self.shown.game
@@ -92,6 +105,7 @@ class VerdictView(View[Verdict]):
             "regret": verdict.regret,
             "tests": verdict.tests,
             "failures": [{k: getattr(own, k) for k in _FAILURE_KEYS} for own in verdict.failures],
+            "earnings": list(map(_earnings_content, verdict.earnings)),
             "notes": verdict.notes,
         }
 
@@ -135,7 +149,28 @@ class VerdictView(View[Verdict]):
             title = "Beliefs" if self.shown.beliefs_given else "Beliefs that support it"
             if rows := list(belief_rows(self.shown.game, self.shown.beliefs)):
                 blocks.append(Table(title, ["Player", "At", "Believes"], rows))
-        return [*blocks, *(Text(note, "note") for note in self.shown.notes)]
+        return [*blocks, *self._earnings(), *(Text(note, "note") for note in self.shown.notes)]
+
+    def _earnings(self) -> Iterator[Block]:
+        rows: list[list[Cell]] = []
+        is_tree = isinstance(self.shown.game, Tree)
+        for own in self.shown.earnings:
+            if not isinstance(own, ActionValues):
+                yield Section(own.heading(), own.describe())
+            elif len(rows) <= _MAX_EARNINGS_SHOWN:
+                best, where = max(own.payoffs), [own.player, *[own.place] * is_tree]
+                rows += [
+                    [*where, action, number_text(chance), _marked(paid, best)]
+                    for action, chance, paid in zip(
+                        own.actions, own.chances, own.payoffs, strict=True
+                    )
+                ]
+        columns = ["Player", *["At"] * is_tree, "Action", "Chance", "Earns"]
+        note = "* marks a best reply, with all other play as in the profile."
+        note += " --json has the other actions." * (len(rows) > _MAX_EARNINGS_SHOWN)
+        if rows:
+            labels = len(columns) - 2
+            yield Table("What each action earns", columns, rows[:_MAX_EARNINGS_SHOWN], labels, note)
 
     def notes(self) -> Iterator[str]:
         verdict, stated = self.shown, self.shown.stated_regret

@@ -1,18 +1,19 @@
 """A game's payoffs as a table for reading, with best replies marked."""
 
-from fractions import Fraction
+from collections.abc import Callable, Sequence
 from math import prod
 
 import numpy as np
 
 from ludens.games import NormalForm
-from ludens.games.profiles import best_reply_marks
+from ludens.games.profiles import Position, best_reply_marks
 from ludens.results import Block, Cell, Marked, Table, Text
 from ludens.results.values import listed, number_text
 from ludens.views import View
 
 _MAX_ROWS = 64
 _MAX_COLUMNS = 12
+MARKS = "* marks a best reply. A cell with every payoff marked is a pure equilibrium."
 
 
 class TableView(View[NormalForm]):
@@ -25,36 +26,42 @@ class TableView(View[NormalForm]):
 
 
 def payoff_table(game: NormalForm) -> list[Block]:
-    """The second player picks the column; the first, and any others, pick the row."""
-    count = len(game.players)
-    across = min(1, count - 1)
-    down = [player for player in (*range(2, count), 0) if player != across]
-    if prod(game.shape[player] for player in down) > _MAX_ROWS or (
-        game.shape[across] > _MAX_COLUMNS
-    ):
+    down, across = _axes(len(game.players))
+    if prod(game.shape[player] for player in down) > _MAX_ROWS or game.shape[across] > _MAX_COLUMNS:
         size = "×".join(map(str, game.shape))
         return [Text(f"The {size} payoff table is too large to show.", "note")]
-
     marks = best_reply_marks(game)
+
+    def entry(cell: Position) -> Marked:
+        texts = [number_text(payoff, decimal=True) for payoff in game.payoffs[:, *cell]]
+        return Marked(texts, marks[:, *cell].tolist(), highlighted=bool(marks[:, *cell].all()))
+
+    return [laid_out(game.players, game.actions, entry, MARKS)]
+
+
+def _axes(count: int) -> tuple[list[int], int]:
+    """The second player picks the column; the first, and any others, pick the row."""
+    across = min(1, count - 1)
+    return [player for player in (*range(2, count), 0) if player != across], across
+
+
+def laid_out(
+    players: Sequence[str],
+    actions: Sequence[Sequence[str]],
+    entry: Callable[[Position], Marked],
+    note: str = "",
+) -> Table:
+    """A table of payoffs with these entries in its cells."""
+    down, across = _axes(len(players))
     rows: list[list[Cell]] = []
-    for choices in np.ndindex(*(game.shape[player] for player in down)):
+    for choices in np.ndindex(*(len(actions[player]) for player in down)):
         chosen = dict(zip(down, choices, strict=True))
-        row: list[Cell] = [game.actions[player][action] for player, action in chosen.items()]
-        for chosen[across] in range(game.shape[across]):  # noqa: B020
-            cell = (slice(None), *(chosen[player] for player in range(count)))
-            payoffs: list[Fraction] = game.payoffs[cell].tolist()
-            texts = [number_text(payoff, decimal=True) for payoff in payoffs]
-            row.append(Marked(texts, marks[cell].tolist(), highlighted=bool(marks[cell].all())))
+        row: list[Cell] = [actions[player][action] for player, action in chosen.items()]
+        for chosen[across] in range(len(actions[across])):  # noqa: B020
+            row.append(entry(tuple(chosen[player] for player in range(len(players)))))
         rows.append(row)
-    headings = [game.players[player] for player in down]
+    headings = [players[player] for player in down]
     if headings:
-        headings[-1] += f" \\ {game.players[across]}"
-    return [
-        Table(
-            f"Payoffs to {listed(game.players)}",
-            [*headings, *game.actions[across]],
-            rows,
-            label_columns=len(down),
-            note="* marks a best reply. A cell with every payoff marked is a pure equilibrium.",
-        )
-    ]
+        headings[-1] += f" \\ {players[across]}"
+    title = f"Payoffs to {listed(players)}"
+    return Table(title, [*headings, *actions[across]], rows, label_columns=len(down), note=note)

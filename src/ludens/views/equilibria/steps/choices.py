@@ -1,0 +1,111 @@
+"""What a decision's actions earn, and the equations of a mixed equilibrium."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ludens.equilibria.steps.choices import Balance, Decision, Earnings, Indifference
+from ludens.results import Block, Equations, Text
+from ludens.results.values import listed
+from ludens.views.mathematics import mathematics
+from ludens.views.working import StepView
+
+
+def who(decision: Decision) -> str:
+    """The player and its place, as the subject of a sentence."""
+    player = f"Player {decision.player}" if decision.player.isdigit() else decision.player
+    return f"{player} {decision.place}".strip()
+
+
+def play_text(actions: Sequence[str], chances: Sequence[Any]) -> str:
+    """``Stag``, or ``Stag with probability p and Hare with 1 - p``."""
+    shares = [(action, mathematics(own)) for action, own in zip(actions, chances, strict=True)]
+    (first, chance), *rest = (own for own in shares if own[1] != "0")
+    parts = [f"{first} with probability {chance}", *(f"{a} with {p}" for a, p in rest)]
+    return listed(parts) if rest else first
+
+
+def verdict(step: Earnings) -> str:
+    """Which action is best, and the comparison that shows it."""
+    decision = step.decision
+    values = [line.terms[-1] for line in step.earnings]
+    best = [
+        k
+        for k, own in enumerate(values)
+        if k in decision.played or own is values[decision.played[0]]
+    ]
+    reasons = listed([mathematics(line) for line in step.comparisons[:4]])
+    since = f"Since {reasons}, " if 0 < len(step.comparisons) <= 4 else "So "
+    play = play_text(decision.actions, decision.mixture)
+    if not best[1:]:
+        return f"{since}{decision.player} plays {play}."
+    tied = listed([decision.actions[k] for k in best])
+    return f"{since}{decision.player} is indifferent between {tied}, and here plays {play}."
+
+
+class EarningsView(StepView[Earnings]):
+    def heading(self) -> str:
+        return f"The choice of {who(self.shown.decision)}"
+
+    def describe(self) -> Sequence[Block]:
+        lines = zip(self.shown.decision.actions, self.shown.earnings, strict=True)
+        return [
+            Equations([(f"{action} earns", mathematics(line)) for action, line in lines]),
+            Text(verdict(self.shown)),
+        ]
+
+    def content(self) -> Mapping[str, Any]:
+        decision, values = self.shown.decision, (own.terms[-1] for own in self.shown.earnings)
+        earnings = dict(zip(decision.actions, map(str, values), strict=True))
+        return {"player": decision.player, "place": decision.place, "earnings": earnings}
+
+
+class IndifferenceView(StepView[Indifference]):
+    def heading(self) -> str:
+        return f"The probabilities in equilibrium {self.shown.number}"
+
+    def describe(self) -> Sequence[Block]:
+        step = self.shown
+        plays = [f"{who(own)} plays {play_text(own.actions, own.mixture)}" for own in step.unknowns]
+        opening = f"Suppose that {plays[0]}." + "".join(f" {own}." for own in plays[1:])
+        if step.are_alike:
+            opening += " So does every other player."
+        blocks: list[Block] = [Text(opening)]
+        for balance in step.balances:
+            blocks += self._equation(balance)
+        if step.solution:
+            blocks.append(Text("These conditions are all met by:"))
+            blocks.append(Equations([("", mathematics(line)) for line in step.solution]))
+        for balance in step.balances:
+            blocks += self._unplayed(balance)
+        return blocks
+
+    def _equation(self, balance: Balance) -> Iterator[Block]:
+        decision = balance.decision
+        if not balance.tied[1:]:
+            return
+        tied = listed([decision.actions[action] for action, _ in balance.tied])
+        if len(decision.played) == len(balance.tied):
+            yield Text(f"{who(decision)} will mix only if {tied} earn the same.")
+        else:
+            yield Text(f"In this equilibrium {who(decision)} is indifferent between {tied}.")
+        lines = [(f"{decision.actions[k]} earns", mathematics(line)) for k, line in balance.tied]
+        if balance.equation.relations:
+            lines.append(("Equating,", mathematics(balance.equation)))
+        yield Equations([*lines, *(("so", mathematics(line)) for line in balance.solution)])
+
+    def _unplayed(self, balance: Balance) -> Iterator[Block]:
+        decision = balance.decision
+        if balance.unplayed:
+            play = listed([decision.actions[action] for action in decision.played], "or")
+            yield Text(f"At these values {who(decision)} cannot do better than {play}.")
+            lines = ((decision.actions[k], mathematics(line)) for k, line in balance.unplayed)
+            yield Equations([(f"{action} earns", line) for action, line in lines])
+
+    def content(self) -> Mapping[str, Any]:
+        step = self.shown
+        solved = [*(line for own in step.balances for line in own.solution), *step.solution]
+        return {
+            "equilibrium": step.number,
+            "equations": [mathematics(own.equation) for own in step.balances if own.tied[1:]],
+            "solution": {str(line.terms[0]): str(line.terms[1]) for line in solved},
+        }
