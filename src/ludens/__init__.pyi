@@ -12,6 +12,7 @@ from ludens.solving.signal import signal as signal
 from ludens.solving.talk import talk as talk
 from ludens.studies.motives.regimes import motives as motives
 from ludens.solving.holdem import holdem as holdem
+from ludens.studies.exercises.problem_sets import exercises as exercises
 
 from ludens.repeated.tournaments.round_robin import tournament as tournament
 from ludens.repeated.replies.best_reply import reply as reply

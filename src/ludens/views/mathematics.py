@@ -23,6 +23,8 @@ _GREEK = dict(
     )
 )
 _SUBSCRIPTED = re.compile(r"(\w+?)[_ ]?([0-9]+)|([^_]+)_(.+)")
+# What would read as part of the factor before it: a number, a fraction or a function's name.
+_RUNS_ON = re.compile(r"[0-9]|\\frac|\\operatorname|[a-z]{3}")
 _HALF = number(Fraction(1, 2))
 
 
@@ -109,7 +111,7 @@ class _Notation:
             )
             own = self(factor, _QUOTIENT if self.is_stacked or is_last else _PRODUCT)
             is_word = any(len(name) > 1 for name in _edge_names(before) | _edge_names(factor))
-            text += self.times * bool(is_word or re.match(r"[0-9]|\\frac|[a-z\\]{3}", own)) + own
+            text += self.times * bool(is_word or _RUNS_ON.match(own)) + own
         return text
 
     def _quotient(self, top: Formula, bottom: Formula) -> str:

@@ -13,4 +13,6 @@ MAX_WORKED_CHOICES = Limit(
     "finite history.",
     _LEFT_OUT,
 )
+MAX_PROBLEMS = Limit(30, "Problems on each sheet of a problem set.")
+MAX_DRAWS = Limit(5_000, "Attempts at one student's game that differs from all before it.")
 MAX_STUDENTS = Limit(2_000, "Students in a problem set.")

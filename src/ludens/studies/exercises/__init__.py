@@ -1,0 +1,1 @@
+"""Problem sets in which each student has a game of their own."""
