@@ -28,6 +28,13 @@ def crowded(*costs, bound=2):
     return lambda: congest(costs, bound=bound)
 
 
+def routed(trips="A,B,1", network=(("A", "B", "x"),), **options):
+    return lambda: congest(network=network, trips=trips, **options)
+
+
+LADDER = [(place, place + 1, "x") for place in range(10)] * 2
+STAR = [(place, "Hub", "1") for place in range(3_200)]
+
 CASES = {
     "MAX_BIDDERS": (sold(values="0..10000"), "limit of 10,000"),
     "MAX_SLOTS": (sold("gsp", clicks=range(101, 0, -1)), "limit of 100"),
@@ -62,6 +69,15 @@ CASES = {
     "MAX_DEGREE": (crowded("x^20 x"), "limit of 20"),
     "MAX_COEFFICIENT_BITS": (crowded("(((9^20)^20)^20)x"), "limit of 4,000"),
     "MAX_TABULATED_LOADS": (crowded(math.sqrt, bound=4_000_001), "limit of 4,000,000"),
+    "MAX_ROADS": (routed(network=repeat(("A", "B", "x"))), "limit of 50,000"),
+    "MAX_TRIPS": (routed([("A", "B", 1)] * 500_001), "limit of 500,000"),
+    "MAX_TRAFFIC": (routed("A,B,2e15"), "limit of 1,000,000,000,000,000"),
+    "MAX_ROAD_FLOWS": (routed(STAR, STAR), "limit of 10,000,000"),
+    "MAX_DRIVERS": (routed("A,B,10001", whole=True), "limit of 10,000"),
+    "MAX_ROUTES": (
+        lambda: solve(routed("0,10,2", LADDER, whole=True)().game, concept="maximin"),
+        "limit of 1,000",
+    ),
     "MAX_PROGRAMS": (lambda: programs(DILEMMA, dict.fromkeys(range(201), "C")), "limit of 200"),
     "MAX_PROGRAM_CHARACTERS": (lambda: programs(DILEMMA, {"P": "C" * 5_001}), "limit of 5,000"),
     "MAX_CELLS": (lambda: mediate(NormalForm(np.zeros((2, 101, 100), int))), "limit of 10,000"),

@@ -1,4 +1,4 @@
-"""Auctions and congestion games in JSON and TOML. The keys are the options of their commands."""
+"""Auctions and congestion in JSON and TOML. The keys are the options of their commands."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -9,12 +9,14 @@ from ludens.games.auctions.public_values import PublicValueAuction
 from ludens.games.auctions.rules import SINGLE_ITEM, amount_label, grid_text
 from ludens.games.congestion import CongestionGame, Polynomial, Schedule
 from ludens.games.numbers import exact
+from ludens.games.roads import RoadNetwork
 from ludens.games.validation import located, named_fields
 from ludens.runtime.errors import InputError, quoted
 
 AUCTION_FORMAT = "ludens-auction"
 PRIVATE_AUCTION_FORMAT = "ludens-private-auction"
 CONGESTION_FORMAT = "ludens-congestion"
+NETWORK_FORMAT = "ludens-road-network"
 
 _AUCTION_OPTIONS = ("bids", "bidders", "reserve", "ties", "players")
 
@@ -78,6 +80,28 @@ def _written(name: str, cost: Polynomial | Schedule) -> str | Sequence[Fraction]
     return cost.values
 
 
+def network_fields(game: RoadNetwork) -> dict[str, Any]:
+    is_unit = game.load == 1
+    roads = [
+        {"from": road.start, "to": road.end, "cost": road.cost.text}
+        | ({"name": road.name} if road.name else {})
+        for road in game.roads
+    ]
+    trips = [
+        {"from": trip.origin, "to": trip.destination, "trips": trip.size if game.counted else ""}
+        for trip in game.trips
+    ]
+    return {
+        "title": game.title or None,
+        "whole": (is_unit and not game.splittable) or None,
+        "active": game.size if game.load and not is_unit else None,
+        "bound": game.bound,
+        "splittable": game.splittable or None,
+        "trips": trips,
+        "roads": roads,
+    }
+
+
 def auction_in(document: Mapping[str, Any]) -> PublicValueAuction:
     given = _options(document, ("auction", "values"), (*_AUCTION_OPTIONS, "clicks", "qualities"))
     return PublicValueAuction(given.pop("auction"), **given)
@@ -90,9 +114,18 @@ def private_auction_in(document: Mapping[str, Any]) -> PrivateValueAuction:
 
 def congestion_in(document: Mapping[str, Any]) -> CongestionGame:
     given = _options(document, ("costs",), ("active", "bound", "splittable"))
-    if not isinstance(given.get("splittable", False), bool):
-        raise InputError('"splittable" is true or false, without quotes.')
     return CongestionGame(**given)
+
+
+def network_in(document: Mapping[str, Any]) -> RoadNetwork:
+    from ludens.formats.roads import road_network
+
+    given = _options(document, ("roads", "trips"), ("whole", "active", "bound", "splittable"))
+    for key in "roads", "trips":
+        # Text would be taken for the name of another file.
+        if not (isinstance(given[key], list) and all(isinstance(row, dict) for row in given[key])):
+            raise InputError(f'"{key}" is a list of tables, each with "from" and "to".')
+    return road_network(given.pop("roads"), **given)
 
 
 def _options(
@@ -103,6 +136,9 @@ def _options(
     del given["format"], given["version"]
     if missing := [key for key in needed if key not in given]:
         raise InputError(f'The key "{missing[0]}" is missing.')
+    for key in given.keys() & {"splittable", "whole"}:
+        if not isinstance(given[key], bool):
+            raise InputError(f'"{key}" is true or false, without quotes.')
     for key in given.keys() & {"bidders", "active", "bound"}:
         with located(f'"{key}"'):
             given[key] = exact(given[key])

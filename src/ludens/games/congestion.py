@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -51,13 +51,20 @@ class Polynomial:
     text: str = field(compare=False)
 
     def __call__(self, load: Any) -> Fraction:
-        return evaluate(self.terms, load)
+        return Fraction(evaluate(self.terms, load))
+
+    def slope(self, load: Any) -> Fraction:
+        return evaluate([power * term for power, term in enumerate(self.terms)][1:], load)
+
+    @property
+    def is_constant(self) -> bool:
+        return not any(self.terms[1:])
 
     def reach(self, needed: int, wanted: int) -> int:
-        """How far towards the load `wanted` it increases, as it must up to `needed`."""
+        """How far towards the load `wanted` it is constant or increases, as it must to `needed`."""
         from ludens.games.polynomials import first_fall
 
-        if fall := first_fall(self.terms, max(wanted - 1, 1)):
+        if not self.is_constant and (fall := first_fall(self.terms, max(wanted - 1, 1))):
             if fall < max(needed, 2):
                 raise _not_increasing(fall, self(fall), self(fall + 1))
             wanted = fall
@@ -111,8 +118,59 @@ class _Crowd(Sequence[Any]):
         return tuple(map(self.entry, found)) if isinstance(found, range) else self.entry(found)
 
 
+class Congested(Displayable):
+    """A game in which an action is a set of resources, and costs their sum (Rosenthal 1973)."""
+
+    splittable: bool
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def cost_to(self, resource: int, users: int) -> Fraction:
+        """What a resource costs each of so many players."""
+        raise NotImplementedError
+
+    def choices(self) -> Sequence[Mapping[str, Sequence[int]]]:
+        """Each player's actions by name. Raises `InputError` if there is no such list."""
+        raise NotImplementedError
+
+    def _check_finite(self) -> None:
+        if self.splittable:
+            raise InputError(
+                "A job may be split in any proportions, so there is no finite list of actions, "
+                "which this needs. Leave out --splittable, so that each player picks one "
+                "resource or route, or use `ludens solve` or `ludens verify`."
+            )
+
+    def table(self) -> NormalForm:
+        """The table of these actions."""
+        choices = self.choices()
+        MAX_PLAYERS.require(
+            len(choices), "That is too many for a table; `ludens solve` needs none."
+        )
+        check_table_size(shape := list(map(len, choices)))
+        resources = sorted({used for own in choices for action in own.values() for used in action})
+        loads = range(1, len(choices) + 1)
+        values = [[0, *(-self.cost_to(used, load) for load in loads)] for used in resources]
+        whole, denominator = over_common_denominator(np.array(values, object))
+        # The sum along a route may outgrow the type that holds each of its costs.
+        is_small = int(np.abs(whole).max()) * len(resources) < 2**63
+        payoffs = np.zeros((len(shape), *shape), np.int64 if is_small else object)
+        for resource, costs in zip(resources, whole.astype(payoffs.dtype), strict=True):
+            current_budget().check()
+            uses = [[resource in action for action in own.values()] for own in choices]
+            takers = np.ix_(*map(np.flatnonzero, uses))
+            paid = costs[sum(np.ix_(*(np.array(own, np.int8) for own in uses)))]
+            for player, actions in enumerate(takers):
+                cells = (*[slice(None)] * player, actions.ravel())
+                payoffs[player][cells] += paid[cells]
+        labels = {"actions": list(map(tuple, choices)), "players": self.players}
+        return NormalForm.from_integers(payoffs, denominator, title=self.heading(), **labels)
+
+
 @dataclass(frozen=True, init=False, repr=False)
-class CongestionGame(Displayable):
+class CongestionGame(Congested):
     """An immutable game in which each player picks a resource, or divides one unit among them.
 
     The arguments are those of `congest`. The players are the `active` ones or, if only a `bound`
@@ -193,47 +251,41 @@ class CongestionGame(Displayable):
         ends = -max(cost(self.size) for cost in self.costs), -least
         return self._for_each(lambda _: ends)
 
-    def _check_finite(self) -> None:
-        if self.splittable:
-            raise InputError(
-                "A job may be split in any proportions, so there is no finite list of actions, "
-                "which this needs. Leave out --splittable, so that each player picks one "
-                "resource, or use `ludens solve` or `ludens verify`."
-            )
+    def cost_to(self, resource: int, users: int) -> Fraction:
+        return self.costs[resource](users)
 
-    def table(self) -> NormalForm:
-        """The table in which each resource is an action."""
+    def choices(self) -> Sequence[Mapping[str, Sequence[int]]]:
         self._check_finite()
-        MAX_PLAYERS.require(self.size, "That is too many for a table; `ludens solve` needs none.")
-        check_table_size(shape := [len(self.costs)] * self.size)
-        loads = range(1, self.size + 1)
-        values = np.array([[-cost(load) for load in loads] for cost in self.costs], object)
-        whole, denominator = over_common_denominator(values)
-        picks = np.indices(shape, np.int16)
-        payoffs = np.stack([whole[own, (picks == own).sum(axis=0) - 1] for own in picks])
-        labels = {"actions": [self.resources] * self.size, "players": self.players}
-        return NormalForm.from_integers(payoffs, denominator, title=self.heading(), **labels)
+        own = {name: (resource,) for resource, name in enumerate(self.resources)}
+        return self._for_each(lambda _: own)
 
 
 @dataclass(frozen=True, eq=False)
 class CongestionPlay(OneShotPlay):
-    """Players who pick a resource again and again, and pay by its load."""
+    """Players who pick resources again and again, and pay by their loads."""
 
-    game: CongestionGame
+    game: Congested
 
     def __post_init__(self) -> None:
-        self.game._check_finite()
-        MAX_SEATED.require(self.game.size, "`ludens solve` takes any number.")
+        MAX_SEATED.require(len(self.game.choices()), "`ludens solve` takes any number.")
 
     @cached_property
     def _observed(self) -> tuple[Observation, ...]:
-        return (Observation(0, "", self.game.resources),) * self.game.size
+        return tuple(Observation(0, "", tuple(own)) for own in self.game.choices())
+
+    @cached_property
+    def _resources(self) -> list[list[Sequence[int]]]:
+        return [list(own.values()) for own in self.game.choices()]
 
     def step(self, state: None, actions: Actions, draws: Draws) -> tuple[None, Sequence[Feedback]]:
-        paid = {own: -self.game.costs[own or 0](load) for own, load in Counter(actions).items()}
-        payoffs = tuple(paid[own] for own in actions)
-        seen = {own: Feedback(own, payoff, actions, payoffs) for own, payoff in paid.items()}
-        return None, [seen[own] for own in actions]
+        taken = [own[action or 0] for own, action in zip(self._resources, actions, strict=True)]
+        loads = Counter(chain.from_iterable(taken))
+        costs = {used: self.game.cost_to(used, load) for used, load in loads.items()}
+        paid = {own: -sum((costs[used] for used in own), Fraction(0)) for own in set(taken)}
+        payoffs = tuple(paid[own] for own in taken)
+        plays = list(zip(actions, taken, strict=True))
+        seen = {play: Feedback(play[0], paid[play[1]], actions, payoffs) for play in set(plays)}
+        return None, [seen[play] for play in plays]
 
 
 def each_cost(
@@ -276,15 +328,13 @@ def _polynomial(text: str, splittable: bool, needed: int) -> Polynomial:
     from ludens.games.polynomials import read_polynomial
 
     cost = Polynomial(terms := read_polynomial(text), text.strip())
-    if len(terms) < 2:
-        raise InputError("it is constant, and costs must strictly increase with the load x")
     if splittable and min(terms[1:]) < 0:
         raise InputError(
             "for split jobs a cost must increase and be convex, so only its constant term may "
             "be negative"
         )
     cost.reach(needed, needed)
-    if (cost(2) - cost(1)) * _LARGEST < 1:
+    if not cost.is_constant and (cost(2) - cost(1)) * _LARGEST < 1:
         raise InputError(f"its first step is under the limit of 1e-{MAX_EXPONENT}")
     return cost
 
@@ -317,5 +367,5 @@ def _not_increasing(load: int, before: Any, after: Any) -> InputError:
     first, second = (number_text(value, decimal=True) for value in (before, after))
     return InputError(
         f"it is {first} at load {load:,} and {second} at load {load + 1:,}, but costs must "
-        "strictly increase"
+        "strictly increase, or be one number"
     )

@@ -75,7 +75,10 @@ def _parser() -> Lark:
 
 
 def read_polynomial(text: str) -> tuple[Fraction, ...]:
-    """The coefficients of text such as ``1 + 2(x - 1)^2``. The caller adds the place to errors."""
+    """The coefficients of text such as ``1 + 2(x - 1)^2``. The caller adds the place to errors.
+
+    A constant has a slope of 0, so there are at least two.
+    """
     MAX_COST_CHARACTERS.require(len(text))
     try:
         polynomial: Any = _parser().parse(text.translate(_SYMBOLS))
@@ -84,7 +87,8 @@ def read_polynomial(text: str) -> tuple[Fraction, ...]:
             f"{quoted(text)} is not a polynomial in the load x, such as 1+2x^2, "
             "or a list of values, such as 1,3,9"
         ) from None
-    return tuple(Fraction(int(term.p), int(term.q)) for term in polynomial.coeffs())
+    terms = (polynomial[power] for power in range(max(len(polynomial), 2)))
+    return tuple(Fraction(int(term.p), int(term.q)) for term in terms)
 
 
 def first_fall(coefficients: Sequence[Fraction], last: int) -> int | None:

@@ -214,7 +214,7 @@ def test_the_first_fall_is_found(lower, leading):
         (["x"], {"active": 6, "bound": 5}, "more than the bound of 5"),
         (["x"], {}, "Give the number"),
         (["x"], {"active": 2.5}, "whole number"),
-        (["x", "Tram=3"], {"bound": 3}, "'Tram': it is constant"),
+        (["x", "Tram=3-x"], {"bound": 3}, "'Tram': it is 2 at load 1 and 1 at load 2"),
         (["1,3,3"], {"bound": 2}, "3 at load 2 and 3 at load 3"),
         (["x(2000-x)"], {"bound": 10**6}, "at load 1,000 and"),
         ([lambda x: min(x, 4)], {"bound": 9}, "must strictly increase"),

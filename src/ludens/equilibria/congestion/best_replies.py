@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -56,11 +56,13 @@ def assess_congestion(game: CongestionGame, strategies: Any) -> Assessment:
     return Assessment(payoffs, gains)
 
 
-def _picked(game: CongestionGame, own: Shares, others: Counter[Shares]) -> tuple[Number, Number]:
-    """The payoff and the gain of a player who picks one resource."""
-    mixing = sum(count for shares, count in others.items() if 1 not in shares)
+def expected_costs(
+    costs: Sequence[Callable[[int], Any]], others: Counter[Shares]
+) -> tuple[list[Any], bool]:
+    """What each resource costs one who joins the others, and whether that is summed exactly."""
+    mixing = sum(count for shares, count in others.items() if not {*shares} <= {0, 1})
     exactly, expected = mixing <= limits.MAX_SUMMED_EXACTLY, []
-    for resource, cost in enumerate(game.costs):
+    for resource, cost in enumerate(costs):
         sure, chances = 1, np.ones(1, object if exactly else float)
         for shares, count in others.items():
             share = reported(shares[resource], exactly=exactly)
@@ -69,6 +71,12 @@ def _picked(game: CongestionGame, own: Shares, others: Counter[Shares]) -> tuple
                 current_budget().check()
                 chances = np.convolve(chances, [1 - share, share])
         expected.append(sum(p * cost(load) for load, p in enumerate(chances.tolist(), sure) if p))
+    return expected, exactly
+
+
+def _picked(game: CongestionGame, own: Shares, others: Counter[Shares]) -> tuple[Number, Number]:
+    """The payoff and the gain of a player who picks one resource."""
+    expected, exactly = expected_costs(game.costs, others)
     paid: Any = sum(share * cost for share, cost in zip(own, expected, strict=True))
     return reported(-paid, exactly=exactly), reported(
         max(paid - min(expected), Fraction(0)), exactly=exactly

@@ -1,12 +1,18 @@
 """What players gain from knowing only a bound on their number, and which bound is best."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Protocol
 
-from ludens.equilibria.congestion.prices import Cost, priced, reported
-from ludens.equilibria.congestion.water_filling import Symmetric, symmetric_equilibrium, true_cost
+from ludens.equilibria.congestion.prices import priced, reported
+from ludens.equilibria.congestion.water_filling import (
+    Shares,
+    Symmetric,
+    symmetric_equilibrium,
+    true_cost,
+)
 from ludens.games.congestion import CongestionGame
 from ludens.games.numbers import Number
 from ludens.results import Solution
@@ -18,8 +24,6 @@ from ludens.runtime.options import whole_number
 _SEARCHED_MULTIPLE = 4
 _LEAST_SEARCHED = 64
 _GRID = 16
-# Approximate costs that differ by less than this part of their size count as equal.
-_ROUNDING = Fraction(1, 10**13)
 
 
 @dataclass(frozen=True)
@@ -37,14 +41,61 @@ class Announcement:
     value: Number
 
 
+class Choice(Protocol):
+    """What like players choose among: single resources, or the routes of a network.
+
+    Attributes:
+        reach: The most players for whom every cost is known and in order.
+        floor: What the cheapest choice costs when it is empty.
+        rounding: Approximate costs that differ by less than this part of their size count as equal.
+    """
+
+    reach: int
+    floor: Fraction
+    rounding: Fraction
+
+    def equilibrium(self, players: int) -> Symmetric:
+        """The symmetric one."""
+
+    def cost(self, weights: Shares, active: int) -> Number:
+        """What each of `active` players pays if all of them use `weights`."""
+
+    def is_straight(self, players: int) -> bool:
+        """Whether the prices that matter to so many players are straight lines."""
+
+
+class _Resources:
+    rounding = Fraction(1, 10**13)
+
+    def __init__(self, game: CongestionGame, wanted: int) -> None:
+        self._costs, self.reach = priced(game, wanted)
+        self.floor = min(cost.base for cost in self._costs)
+
+    def equilibrium(self, players: int) -> Symmetric:
+        return symmetric_equilibrium(self._costs, players)
+
+    def cost(self, weights: Shares, active: int) -> Fraction:
+        return true_cost(self._costs, weights, active)
+
+    def is_straight(self, players: int) -> bool:
+        """A resource that is dearer than the others' level even when empty does not matter."""
+        straight = [cost for cost in self._costs if cost.slope(players) is not None]
+        if len(straight) == len(self._costs):
+            return True
+        if not straight or players > self.reach:
+            return False
+        pairs = zip(straight, symmetric_equilibrium(straight, players).weights, strict=True)
+        level = min(cost.price(share, players) for cost, share in pairs)
+        return all(cost.base >= level for cost in self._costs if cost.slope(players) is None)
+
+
 class Survey:
     """The bounds tried so far for one number of active players."""
 
-    def __init__(self, costs: Sequence[Cost], informed: Symmetric, reach: int) -> None:
-        self._reach = reach
-        self._costs, self._informed, self._active = costs, informed, informed.players
-        self._paid = true_cost(costs, informed.weights, self._active)
-        self._noise = _ROUNDING * (self._paid - min(cost.base for cost in costs))
+    def __init__(self, choice: Choice, informed: Symmetric) -> None:
+        self._choice, self._informed, self._active = choice, informed, informed.players
+        self._paid = Fraction(choice.cost(informed.weights, self._active))
+        self._noise = choice.rounding * (self._paid - choice.floor)
         self.tried: dict[int, Announcement] = {}
         self.add(informed)
 
@@ -53,37 +104,29 @@ class Survey:
         """2k - 1 if the prices that matter are straight lines up to there, and otherwise None.
 
         The prices for 2k - 1 players are then the gradient of the cost to k players, so levelling
-        them minimises that convex cost over all symmetric strategies. A resource that is dearer
-        than that level even when empty cannot help, whatever its shape.
+        them minimises that convex cost over all symmetric strategies.
         """
         bound = 2 * self._active - 1
-        straight = [cost for cost in self._costs if cost.slope(bound) is not None]
-        if len(straight) == len(self._costs) or bound == 1:
-            return bound
-        if not straight or bound > self._reach:
-            return None
-        pairs = zip(straight, symmetric_equilibrium(straight, bound).weights, strict=True)
-        level = min(cost.price(share, bound) for cost, share in pairs)
-        curved = (cost for cost in self._costs if cost.slope(bound) is None)
-        return bound if all(cost.base >= level for cost in curved) else None
+        return bound if bound == 1 or self._choice.is_straight(bound) else None
 
     def add(self, equilibrium: Symmetric) -> None:
-        cost = true_cost(self._costs, equilibrium.weights, self._active)
-        exactly = equilibrium.exact and self._informed.exact
-        value = self._paid - cost
+        cost = self._choice.cost(equilibrium.weights, self._active)
+        is_exact = equilibrium.exact and isinstance(cost, Fraction)
+        exactly = is_exact and self._informed.exact
+        value = self._paid - Fraction(cost)
         if not exactly and abs(value) <= self._noise:
             value = Fraction(0)
         self.tried[equilibrium.players] = Announcement(
             equilibrium.players,
             equilibrium.shares,
-            reported(cost, exactly=equilibrium.exact),
+            reported(Fraction(cost), exactly=is_exact),
             reported(value, exactly=exactly),
         )
 
     def visit(self, bounds: Iterable[int]) -> None:
         for bound in bounds:
             if bound not in self.tried:
-                self.add(symmetric_equilibrium(self._costs, bound))
+                self.add(self._choice.equilibrium(bound))
 
     def search(self, last: int) -> None:
         """Try every bound up to `last`, or if they are many, a grid and then close in."""
@@ -158,30 +201,60 @@ class Congestion:
         """The true cost and the value of ignorance under `bound`."""
         return next((tried for tried in self.announcements if tried.bound == self.bound), None)
 
+    def under(self, concept: str) -> Symmetric | None:
+        """The equilibrium that answers `nash` or `safety-level`."""
+        is_known = not self.bound or (self.active and concept == "nash")
+        return self.symmetric if is_known else self.safety_level
+
 
 def congestion_equilibria(
     game: CongestionGame, concept: str, up_to: int | None = None
 ) -> Solution[Congestion]:
     """The symmetric equilibrium, as `nash` or `safety-level`, and the bounds up to `up_to`."""
-    active, bound = game.active, game.bound
-    needed = last = bound or game.size
+    asked = Congestion(
+        active=game.active, bound=game.bound, splittable=game.splittable, resources=game.resources
+    )
+    found, stopped = surveyed(asked, partial(_Resources, game), up_to)
+    own = found.under(concept)
+    return Solution(
+        game=game,
+        concept=concept,
+        equilibria=[SymmetricProfile(game.size, own.shares, own.cost, own.regret)] if own else [],
+        method="water filling",
+        gap="Only the symmetric equilibrium is sought.",
+        stopped=stopped,
+        details=found,
+    )
+
+
+def surveyed(
+    found: Congestion,
+    choice_for: Callable[[int], Choice],
+    up_to: int | None,
+    most: int = limits.MAX_CROWD,
+) -> tuple[Congestion, str | None]:
+    """The answers for `active` and `bound`, and why the work ended early if it did.
+
+    Args:
+        choice_for: Prepares the costs for up to so many players.
+        most: The largest bound that may be asked for.
+    """
+    active, bound = found.active, found.bound
+    last = bound or active or 1
     if up_to is not None:
         if not active:
             raise InputError("Bounds can be compared only for a given number of active players.")
-        up_to = whole_number("The largest bound to compare", up_to, active, limits.MAX_CROWD)
+        up_to = whole_number("The largest bound to compare", up_to, active, most)
     if active:
         last = up_to or max(_SEARCHED_MULTIPLE * active, active + _LEAST_SEARCHED - 1)
-    found = Congestion(
-        active=active, bound=bound, splittable=game.splittable, resources=game.resources
-    )
     survey = stopped = None
     try:
-        costs, reach = priced(game, max(needed, last, 2 * (active or 1) - 1))
+        choice = choice_for(max(bound or 1, last, 2 * (active or 1) - 1))
         if bound:
-            found = replace(found, safety_level=symmetric_equilibrium(costs, bound))
+            found = replace(found, safety_level=choice.equilibrium(bound))
         if active:
-            informed = symmetric_equilibrium(costs, active)
-            survey, last = Survey(costs, informed, reach), min(last, reach)
+            informed = choice.equilibrium(active)
+            survey, last = Survey(choice, informed), min(last, choice.reach)
             found = replace(found, symmetric=informed)
             if found.safety_level:
                 survey.add(found.safety_level)
@@ -195,13 +268,4 @@ def congestion_equilibria(
         tried = tuple(survey.tried[bound] for bound in sorted(survey.tried))
         best_known = found.best or survey.best()
         found = replace(found, announcements=tried, best=best_known, searched_to=last)
-    own = found.symmetric if not bound or (active and concept == "nash") else found.safety_level
-    return Solution(
-        game=game,
-        concept=concept,
-        equilibria=[SymmetricProfile(game.size, own.shares, own.cost, own.regret)] if own else [],
-        method="water filling",
-        gap="Only the symmetric equilibrium is sought.",
-        stopped=stopped,
-        details=found,
-    )
+    return found, stopped

@@ -108,7 +108,7 @@ class Link(PolynomialPrice):
 
 
 class TabulatedResource(Cost):
-    """A strictly increasing value for each load from 1."""
+    """A value for each load from 1, which never falls."""
 
     def __init__(self, values: Sequence[Any]) -> None:
         self._first = [exact(value) for value in values[:MAX_SUMMED_EXACTLY]]
@@ -125,8 +125,10 @@ class TabulatedResource(Cost):
 
     def rise(self, players: int) -> Callable[[float], float]:
         others, rises = players - 1, self._rises
+        if not rises[others] > 0:
+            return lambda share: 0.0
         # By Hoeffding's inequality. A cost that grows quickly needs more of the tail.
-        growth = math.log(rises[others]) - math.log(rises[1])
+        growth = math.log(rises[others]) - math.log(rises[rises > 0][0])
         radius = math.sqrt(others * (_NEGLIGIBLE + growth) / 2) + 1
 
         def expected(share: float) -> float:

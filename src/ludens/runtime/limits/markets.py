@@ -68,7 +68,7 @@ MAX_WRITTEN_CHANCES = Limit(
     100_000,
     "Probabilities in the `strategies` of the JSON for an auction or a congestion game.",
     instead="A sure bid stands for its list of probabilities, bids with private values are given "
-    "by quantile, and a congestion game's symmetric strategy once for all players.",
+    "by quantile, a congestion game's symmetric strategy once for all players, and routes by name.",
 )
 
 MAX_CROWD = Limit(10**12, "Players in a congestion game.")
@@ -93,6 +93,46 @@ MAX_COMPARED_BOUNDS = Limit(
     256,
     "Bounds on the number of players that are all compared.",
     instead="A grid of them is tried and narrowed round its best point, and the answer says so.",
+)
+
+MAX_ROADS = Limit(50_000, "Rows in a table of roads.")
+MAX_TRIPS = Limit(500_000, "Rows in a table of trips.")
+MAX_TRAFFIC = Limit(10**15, "Travellers on one trip.")
+MAX_ROAD_FLOWS = Limit(
+    10_000_000,
+    "Roads times the places where trips start. With --splittable, roads times trips.",
+)
+MAX_DRIVERS = Limit(10_000, "Whole or splitting players on a road network.")
+MAX_ROUTES = Limit(
+    1_000, "Routes of a road network that is turned into a table, learned or played."
+)
+MAX_ASSIGNMENT_STEPS = Limit(
+    2_000,
+    "Newton steps towards a flow on a road network.",
+    instead="The flow is given with its gap, as not converged.",
+)
+MAX_EXACT_ROUTES = Limit(
+    100,
+    "Routes in use beyond one for each trip, for a flow in exact fractions.",
+    instead="The flow is given in decimals, with its gap.",
+)
+MAX_COMPARED_LOADS = Limit(
+    20_000_000,
+    "Ways to put whole players on routes, times routes, times roads, when all are compared.",
+    instead="Best replies find one pure equilibrium, and the answer says so.",
+)
+MAX_PURE_ROUTINGS = Limit(
+    200,
+    "Pure equilibria of a road network that are listed.",
+    instead="The best and the worst are given.",
+)
+MAX_CLOSURE_WORK = Limit(
+    20_000,
+    "Roads that are closed in turn to look for Braess's paradox, times roads, times origins.",
+    instead="Those that selfish traffic overuses most are tried, and the answer says how many.",
+)
+MAX_DRAWN_PLACES = Limit(
+    1_000, "Places in a drawing of a road network.", instead="There is no drawing."
 )
 
 MAX_PROGRAMS = Limit(200, "Programs in a program game.")

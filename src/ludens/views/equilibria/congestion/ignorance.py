@@ -47,11 +47,13 @@ class CongestionView(SolutionView[Congestion]):
         blocks: list[Block] = [Text(" ".join(self._summary()), "lead")]
         if self.shown.stopped:
             blocks.append(Text(f"The work ended early: {self.shown.stopped}.", "warning"))
+        return [*blocks, *self.tables()]
+
+    def tables(self) -> Iterator[Block]:
         if self.details.symmetric or self.details.safety_level:
-            blocks.append(self._equilibria())
+            yield self._equilibria()
         if self.details.best:
-            blocks += [self._values(), Text(self._advice(self.details.best))]
-        return blocks
+            yield from (self._values(), Text(self._advice(self.details.best)))
 
     def _summary(self) -> Iterator[str]:
         if self.details.symmetric:

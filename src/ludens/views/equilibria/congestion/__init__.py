@@ -1,0 +1,1 @@
+"""Congestion on single resources and on road networks."""
