@@ -44,7 +44,7 @@ def polygon(points: Iterable[Point]) -> list[Point]:
 
 
 def lottery(corners: Sequence[Point], point: Point) -> Lottery:
-    """A lottery over at most three corners of a polygon, whose mean is the point if it is inside."""
+    """A lottery over at most three corners of a polygon, whose mean is any point inside."""
     if len(corners) == 1:
         weights = {0: Fraction(1)}
     elif len(corners) == 2:

@@ -18,6 +18,7 @@ from ludens.games.validation import located
 from ludens.kinds import as_form, forms
 from ludens.numerics.polytopes import Point
 from ludens.results import Solution
+from ludens.results.values import number_text
 from ludens.runtime.budget import Stopped
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.supergames import MAX_EXPECTED_ROUNDS, MAX_REPETITIONS, MAX_STAGE_CELLS
@@ -49,13 +50,11 @@ def solve_repeated(
     settings = {"concept": "subgame-perfect", "repeat": rounds or "inf", "discount": factor}
     try:
         stage = Stage(_table(game))
-        chosen = None if payoff is None else _payoffs(stage, payoff)
-        result: Solution[Any]
-        if rounds:
-            result = finitely_repeated(stage, rounds, factor or Fraction(1), chosen)
+        if payoff is None:
+            aim = _outcome(stage, outcome, by_default=steps and not rounds)
         else:
-            aim = Outcome(chosen) if chosen else _outcome(stage, outcome, by_default=steps)
-            result = discounted(stage, factor, aim) if factor else folk_theorem(stage, aim)
+            aim = Outcome(_payoffs(stage, payoff))
+        result = _solved(stage, rounds, factor, aim)
         if _hides_plans(game, stage.game):
             result = replace(result, details=replace(result.details, hides_plans=True))
         if punishments is not None:
@@ -68,6 +67,14 @@ def solve_repeated(
         result = Solution(game=game, concept="subgame-perfect", stopped=str(stop))
     aims = {"payoff": payoff, "outcome": outcome}
     return replace(result, settings=settings | {k: v for k, v in aims.items() if v is not None})
+
+
+def _solved(
+    stage: Stage, rounds: int | None, factor: Fraction | None, aim: Outcome | None
+) -> Solution[Any]:
+    if rounds:
+        return finitely_repeated(stage, rounds, factor or Fraction(1), aim.payoffs if aim else None)
+    return discounted(stage, factor, aim) if factor else folk_theorem(stage, aim)
 
 
 def _rounds(repeat: Any) -> int | None:
@@ -85,7 +92,8 @@ def _discount(given: Any, rounds: int | None) -> Fraction:
     with located("The discount factor"):
         factor = exact_share(given)
     if not 0 < factor <= 1:
-        raise InputError(f"The discount factor is above 0 and at most 1, not {float(factor):g}.")
+        shown = number_text(factor, decimal=True)
+        raise InputError(f"The discount factor is above 0 and at most 1, not {shown}.")
     if not rounds:
         advice = "Leave out --discount for the folk theorem's set."
         if factor == 1:
@@ -149,10 +157,12 @@ def _outcome(stage: Stage, given: Any, *, by_default: bool) -> Outcome | None:
         labels = _parts(stage, given, "outcome", "an action")
         with located("The option outcome"):
             cell = stage.number(tuple(map(action_position, labels, stage.game.actions)))
+    elif not by_default:
+        return None
     else:
         above = stage.earned - stage.best.min(axis=0)
-        cells = np.flatnonzero(((above > 0) | (stage.gains == 0)).all(axis=1))
-        if not (by_default and len(cells)):
+        cells = np.flatnonzero(((above > 0) | (stage.gains == 0)).all(axis=1)).tolist()
+        if not cells:
             return None
         cell = max(cells, key=lambda k: (sum(stage.payoffs(k)), min(stage.payoffs(k))))
     return Outcome(stage.payoffs(cell), stage.position(cell))

@@ -130,11 +130,11 @@ def discounted(
     details = DiscountedRepetition(
         stage=stage,
         payoff_set=corners if found.exact else [tuple(map(float, own)) for own in corners],
-        patience=outcome and least_discount(stage, outcome),
+        patience=least_discount(stage, outcome) if outcome else None,
         discount=discount,
         exact=found.exact,
         error=found.error,
-        sustained=outcome and equilibrium_with(stage, outcome, found),
+        sustained=equilibrium_with(stage, outcome, found) if outcome else None,
     )
     gap = "The corners could not be confirmed as equilibria. They only enclose the true set."
     return Solution(
@@ -154,7 +154,7 @@ def folk_theorem(stage: Stage, outcome: Outcome | None) -> Solution[FolkTheorem]
     mixed, mixed_corners = _mixed_minmax(stage), None
     if mixed and not any(isinstance(own, float) for own in mixed):
         mixed_corners = corners if mixed == stage.minmax else corners_above(stage.points, mixed)
-    patience = outcome and least_discount(stage, outcome)
+    patience = least_discount(stage, outcome) if outcome else None
     return Solution(
         game=stage.game,
         concept="subgame-perfect",

@@ -25,7 +25,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.supergames import MAX_PLANS, MAX_TOTALS, MAX_TOTALS_TRIED
 
-_ADVICE = "Try fewer rounds, or --repeat inf."
+_ADVICE = "Try fewer rounds, or --repeat inf. A discount makes far more totals differ."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +109,7 @@ def _endings(stage: Stage, rounds: int, discount: Fraction) -> Iterator[_Ending]
         unit = bottom**left
         bits = (4 * largest * (left + 1) * unit * bottom).bit_length()
         kind, cost = (np.int64, 1) if bits < 63 else (object, 10 + bits // 200)
-        MAX_TOTALS_TRIED.require(len(cells) * len(totals) * cost, _ADVICE)
+        MAX_TOTALS_TRIED.require(len(cells) * totals.size * cost, _ADVICE)
         earned, gains = (table[cells].astype(kind) * unit for table in (stage.earned, stage.gains))
         later = totals.astype(kind) * top
         at_stake = later - later.min(axis=0)
@@ -127,7 +127,7 @@ def _endings(stage: Stage, rounds: int, discount: Fraction) -> Iterator[_Ending]
 def _distinct_cells(stage: Stage) -> NDArray[np.intp]:
     """One of the cells that pay and tempt alike. Those that make for simple plans come first."""
     cells = _first_of_each(np.hstack([stage.earned, stage.gains])).tolist()
-    needs_threats, sums = (stage.gains > 0).any(axis=1), stage.earned.astype(object).sum(axis=1)
+    needs_threats, sums = stage.gains.max(axis=1) > 0, stage.earned.astype(object).sum(axis=1)
     return np.array(sorted(cells, key=lambda cell: (needs_threats[cell], -sums[cell], cell)))
 
 

@@ -51,7 +51,7 @@ class LeastDiscount:
 
     @property
     def value(self) -> Fraction | float | None:
-        """The least discount factor: a fraction, a float to six places, or None if it is unknown."""
+        """The least discount factor: a fraction, a float to six places, or None if unknown."""
         if self.high is None or self.high - self.low > 3 * _PRINTED:
             return None
         return self.high if self.high - self.low <= 10 * _WIDTH else float(self.high)
@@ -127,6 +127,9 @@ def equilibrium_with(
 
 def _kept_up(stage: Stage, cell: int, plan: Plan) -> RepeatedEquilibrium:
     """Play the cell until somebody deviates, and then that player's worst phase of the plan."""
+    for number, phase in enumerate(plan.phases):
+        if (phase.cell, phase.then) == (stage.position(cell), surely(number)):
+            return plan.equilibrium(surely(number))
     count = len(plan.phases)
     threats = tuple(
         min(range(count), key=lambda k: plan.values[k][p]) if stage.gains[cell, p] else None
@@ -165,15 +168,16 @@ def _by_bisection(stage: Stage, outcome: Outcome, low: Fraction) -> LeastDiscoun
         return _allows(stage, outcome, outer_corners(stage, discount), discount, _ROUNDING)
 
     current_budget().report("Searching for the least discount factor")
-    high = next((rung for rung in _RUNGS if rung > low and suffices(rung)), None)
-    if high is None:
+    enough = high = next((rung for rung in _RUNGS if rung > low and suffices(rung)), None)
+    if enough is None or high is None:
         return LeastDiscount(outcome, max(low, _RUNGS[-1]), proved=False)
     while high - low > _WIDTH:
         middle = (low + high) / 2
         low, high = (low, middle) if suffices(middle) else (middle, high)
     tidy = high.limit_denominator(_LONGEST_DENOMINATOR)
-    rounded = [_PRINTED * (math.ceil(high / _PRINTED) + more) for more in (0, 1)]
-    for discount in [tidy] * (tidy > 0 and abs(tidy - high) <= 5 * _WIDTH) + rounded:
+    rounded = [_PRINTED * (math.ceil(high / _PRINTED) + more) for more in (0, 1, 100)]
+    is_tidy = tidy > 0 and abs(tidy - high) <= 5 * _WIDTH
+    for discount in [tidy] * is_tidy + rounded + [enough]:
         if found := equilibrium_with(stage, outcome, payoff_set(stage, discount)):
             least = low if discount == tidy else min(low, discount - _PRINTED)
             return LeastDiscount(outcome, min(least, discount), discount, found, proved=False)

@@ -102,7 +102,7 @@ class Plan:
         return gain + 2 * error * (1 / self.weight if self.endless else len(self.phases))
 
     def path(self, start: int) -> list[int]:
-        """The phases that follow if nobody deviates and no coin is tossed, until one comes again."""
+        """The phases that follow if nobody deviates and no coin is tossed, each once."""
         visited = {start: None}
         while (then := self.phases[start].then) and (start := then[0][0]) not in visited:
             visited[start] = None

@@ -2,8 +2,8 @@
 
 By Abreu (1988), one path of play for each player is enough: whoever deviates from either has their
 own path started afresh. The paths here are some rounds and then a short cycle. They are built
-backwards from the cycles, keeping those that a hoped-for pair of threats would enforce. If the worst
-of them is as bad as was hoped, the threats are credible. If not, the search hopes for less.
+backwards from the cycles, keeping those that a hoped-for pair of threats would enforce. If the
+worst of them is as bad as was hoped, the threats are credible. If not, the search hopes for less.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,6 +29,8 @@ _MOST_CYCLES, _LONGEST_CYCLE = 5_000, 4
 # Of the paths of each length, one is kept in each square of a grid over their payoffs.
 _GRID, _MOST_TRIED = 24, 20_000
 _ATTEMPTS = 24
+# A punishment is not made longer for this share of the payoffs' range, unless it is then harshest.
+_NEGLIGIBLE = 5e-4
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ class Punishment:
 
     @property
     def is_harshest(self) -> bool:
-        """Whether it is proved that no equilibrium, with a coin or without, is worse."""
-        return bool(self.payoffs[self.player] <= self.bound)
+        """Whether no equilibrium, with a coin or without, is worse."""
+        return type(self.bound)(self.payoffs[self.player]) <= self.bound
 
     @property
     def machines(self) -> tuple[Machine, Machine]:
@@ -95,7 +97,7 @@ def harshest_punishments(
     stage: Stage, discount: Fraction, bounds: Sequence[Fraction | float]
 ) -> tuple[Punishment, ...]:
     """A checked punishment of each of two players, or none if none is found."""
-    for paths in _candidates(stage, float(discount), stage.scale(tuple(map(Fraction, bounds)))):
+    for paths in _candidates(stage, float(discount), stage.scale(tuple(bounds))):
         starts = [0, len(paths[0].opening) + len(paths[0].cycle)]
         phases = [
             own
@@ -118,8 +120,8 @@ def _candidates(stage: Stage, discount: float, hope: Floats) -> Iterator[list[_P
             hope = hope + 10 * _SLACK
         else:
             # Hopes could creep up for ever, so the later steps are longer.
-            step = 1e-4 * (1.7 ** max(0, attempt - 8) - 1)
-            hope = np.where(reached > hope + _SLACK, np.maximum(reached, hope + step), hope)
+            step = _NEGLIGIBLE * 1.5 ** max(0, attempt - 8)
+            hope = np.where(reached > hope + _SLACK, reached + step, hope)
     if stage.equilibria:
         worst = [min(stage.equilibria, key=lambda k: stage.earned[k, p]) for p in stage.players]
         yield [_Path((), (cell,), stage.scaled[0][cell]) for cell in worst]

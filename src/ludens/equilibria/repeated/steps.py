@@ -68,6 +68,13 @@ class Patience(Step):
     is_minmax: bool
 
 
+@dataclass(frozen=True)
+class EndlessPlan(Step):
+    """A plan that has the outcome at the least discount factor, to be checked phase by phase."""
+
+    found: RepeatedEquilibrium
+
+
 def with_steps(solution: Solution[Any]) -> Solution[Any]:
     details = solution.details
     if isinstance(details, FiniteRepetition):
@@ -112,12 +119,14 @@ def _endless(details: Endless) -> Iterator[Step]:
             threats = tuple(map(min, zip(*found.plan.values, strict=True)))
             if threats != stage.minmax:
                 yield _patience(stage, patience, stage.number(cell), threats)
-    if found and not found.regret:
-        yield from _phases(found, skip=int(cell is not None))
+    if found and patience.high:
+        yield EndlessPlan(found)
+        if not found.regret:
+            yield from _phases(found)
 
 
-def _phases(found: RepeatedEquilibrium, skip: int) -> Iterator[Step]:
-    for label, phase in list(enumerate(found.plan.reached(found.start), 1))[skip:]:
+def _phases(found: RepeatedEquilibrium) -> Iterator[Step]:
+    for label, phase in enumerate(found.plan.reached(found.start), 1):
         if lines := _lines(found.plan, phase):
             yield Incentives(found.plan, phase, label, lines)
 

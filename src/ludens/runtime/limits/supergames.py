@@ -10,7 +10,7 @@ MAX_TOTALS = Limit(
     "for 64 bits counts as ten, or more if it has hundreds of digits.",
 )
 MAX_TOTALS_TRIED = Limit(
-    3 * 10**7, "Cells times the payoffs that may follow them, in one round of a repeated game."
+    2 * 10**7, "Players times cells times the payoffs that may follow, in a round of such a game."
 )
 MAX_PLANS = Limit(
     100,

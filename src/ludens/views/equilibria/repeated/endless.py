@@ -66,7 +66,8 @@ class _EndlessView(RepetitionView[Details]):
         what = outcome_text(self.shown.game, patience.outcome)
         what, low, high = what[0].upper() + what[1:], patience.low, patience.high
         if low == 1:
-            return f"{what} is not subgame perfect at any discount factor: {self._why_never(patience)}."
+            why = self._why_never(patience)
+            return f"{what} is not subgame perfect at any discount factor: {why}."
         if high == 0:
             return f"{what} needs no patience: Nash equilibria of the stage game give it."
         if high is not None and patience.value is not None:
@@ -81,7 +82,8 @@ class _EndlessView(RepetitionView[Details]):
                 f"{_factor(low)}. The factors between were not settled."
             )
         if low:
-            return f"{what} is not subgame perfect when δ < {_factor(low)}. Greater factors were not settled."
+            below = f"{what} is not subgame perfect when δ < {_factor(low)}."
+            return f"{below} Greater factors were not settled."
         return (
             f"{what} is in the set. The discount factor that it needs is found only for two "
             "players; with more, name a cell with --outcome, or use `ludens sustain`."
@@ -103,7 +105,9 @@ class _EndlessView(RepetitionView[Details]):
         if not (patience := self.details.patience):
             return []
         blocks: list[Block] = [Text(f"{self._patience(patience)} {verdict}".strip())]
-        if (found := found or patience.equilibrium) and patience.high != 0:
+        # A worked solution has shown the plan at the least discount factor already.
+        found = found or (None if self.shown.working else patience.equilibrium)
+        if found and found.plan.discount:
             blocks.append(phases_table(f"A plan at δ = {_factor(found.plan.discount)}", found))
         return [Section("The least discount factor", blocks)]
 
@@ -130,8 +134,8 @@ class _EndlessView(RepetitionView[Details]):
                 colour=4,
             ),
         ]
-        labels = (f"Average payoff of {name}" for name in game.players)
-        panel = Panel("", *labels, [own for own in every if own.x])
+        across, up = (f"Average payoff of {name}" for name in game.players)
+        panel = Panel("", across, up, [own for own in every if own.x])
         return [
             LineChart(
                 name="payoff-set", title="Equilibrium payoffs", caption=caption, panels=[panel]
@@ -157,7 +161,7 @@ class _EndlessView(RepetitionView[Details]):
 
 
 def _with_phases(found: RepeatedEquilibrium | None) -> dict[str, Any] | None:
-    return found and {**equilibrium_content(found), "phases": phases_content(found.plan)}
+    return {**equilibrium_content(found), "phases": phases_content(found.plan)} if found else None
 
 
 class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
@@ -178,7 +182,8 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
         facts = (
             f"{stage_sentence(game, details.stage_equilibria)} The minmax value in pure actions is "
         )
-        verdict = f"At δ = {payoff_text(details.discount)} it {'holds' if details.sustained else 'fails'}."
+        holds = "holds" if details.sustained else "fails"
+        verdict = f"At δ = {payoff_text(details.discount)} it {holds}."
         return [
             Text(self.summary(), "lead"),
             *self.warnings(),
@@ -196,9 +201,12 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
         )
         if not self.shown.equilibria:
             return scope
-        error = f"{self.details.error:.0e}"
+        error = f"{self.details.error:.1g}"
         if self.details.exact:
-            return f"{scope} Each corner is checked exactly, and iteration rules out payoffs more than about {error} outside."
+            return (
+                f"{scope} Each corner is proved to be an equilibrium's payoffs. A numerical search "
+                f"leaves room for no others more than about {error} away."
+            )
         return f"{scope} No fractions were found for the corners, which are right to about {error}."
 
     def _punishments(self) -> list[Block]:
@@ -207,11 +215,8 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
         players, found = self.shown.game.players, self.details.punishments
         worst = _each(self.shown.game, self.details.worst_payoffs)
         if not found:
-            return [
-                Text(
-                    f"The worst equilibrium payoff is {worst}. No equilibrium that does without the coin was found."
-                )
-            ]
+            none = "No equilibrium that does without the coin was found."
+            return [Text(f"The worst equilibrium payoff is {worst}. {none}")]
         rows = [
             [players[own.player], path_text(own.plan, own.start), point_text(own.payoffs)]
             for own in found
@@ -222,7 +227,8 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
                 [f"{players[own.player]} to {payoff_text(own.bound)}" for own in milder]
             )
             notes.append(
-                f"The coin would hold {bounds}, and a longer punishment without it may come nearer to that."
+                f"With the coin, an equilibrium can hold {bounds}. Without it, a punishment that "
+                "was not tried may come nearer to that."
             )
         else:
             notes.append("No equilibrium is harsher, even with the coin.")
@@ -231,8 +237,8 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
 
     def figures(self) -> Sequence[Figure]:
         caption = (
-            "Lotteries over the cells give the feasible payoffs. Every equilibrium pays each player "
-            "at least their minmax value, and more patience can only enlarge the set."
+            "Lotteries over the cells give the feasible payoffs. Every equilibrium pays each "
+            "player at least their minmax value, and more patience can only enlarge the set."
         )
         label = f"Equilibrium payoffs at δ = {payoff_text(self.details.discount)}"
         return self._figure([self._answer(label)], caption)
@@ -304,7 +310,8 @@ class FolkTheoremView(_EndlessView[FolkTheorem]):
 
     def _minmax(self) -> str:
         game, details = self.shown.game, self.details
-        text = f"The set uses the minmax value in pure actions, which is {_each(game, details.minmax)}."
+        pure = _each(game, details.minmax)
+        text = f"The set uses the minmax value in pure actions, which is {pure}."
         if details.mixed_minmax is None:
             return f"{text} Mixing may lower it; --concept minmax tells."
         if details.mixed_minmax == details.minmax:

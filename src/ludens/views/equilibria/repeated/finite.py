@@ -20,7 +20,7 @@ from ludens.views.equilibria.repeated.plans import (
 from ludens.views.equilibria.wording import cell_text, payoff_text
 
 _MAX_LISTED, _MAX_DOTS = 24, 20_000
-_PURE = "Only pure actions are used: mixed equilibria of the stage game are no rewards or threats."
+_PURE = "All actions are pure. Mixed equilibria of the stage game are not used to reward or punish."
 
 
 class FiniteRepetitionView(RepetitionView[FiniteRepetition]):
@@ -109,6 +109,7 @@ class FiniteRepetitionView(RepetitionView[FiniteRepetition]):
             tuple(length * own for own in cell_payoffs(game, cell))
             for cell in self.details.stage_equilibria
         }
+        across, up = (f"Total of {name}" for name in game.players)
         step = 1 + len(totals) // _MAX_DOTS
         drawn = [
             series("Equilibrium totals", totals[::step], style="dots", colour=0),
@@ -121,7 +122,7 @@ class FiniteRepetitionView(RepetitionView[FiniteRepetition]):
                 name="payoff-set",
                 title="Equilibrium payoffs",
                 caption=caption + f" One in {step} is drawn." * (step > 1),
-                panels=[Panel("", *(f"Total of {name}" for name in game.players), drawn)],
+                panels=[Panel("", across, up, drawn)],
             )
         ]
 

@@ -22,14 +22,15 @@ _MAX_RUNS = 6
 
 class RepetitionView(SolutionView[Details]):
     def content(self) -> Mapping[str, Any]:
-        equilibria, details = self.shown.equilibria, self.shown
+        equilibria = self.shown.equilibria
         return {
             "complete": self.shown.complete,
+            "gap": self.shown.gap,
             "exact": self.shown.exact,
             "players": self.shown.game.players,
-            "payoff_set": details.payoff_set,
-            "stage_equilibria": details.stage_equilibria,
-            "hides_plans": details.hides_plans,
+            "payoff_set": self.shown.payoff_set,
+            "stage_equilibria": self.shown.stage_equilibria,
+            "hides_plans": self.shown.hides_plans,
             "equilibria": list(map(equilibrium_content, equilibria)),
             "phases": phases_content(equilibria[0].plan) if equilibria else [],
         }
@@ -98,6 +99,8 @@ def phases_table(title: str, found: RepeatedEquilibrium) -> Table:
             for name, threat in zip(plan.game.players, phase.threats, strict=True)
             if threat is not None
         ]
+        if len(set(phase.threats)) == 1 and (threat := phase.threats[0]) is not None:
+            threats = [f"anyone: phase {order.index(threat) + 1}"]
         worth = point_text(tuple(map(float, phase.payoffs)) if plan.regret else phase.payoffs)
         play = cell_text(plan.game, phase.cell)
         rows.append(
@@ -108,7 +111,7 @@ def phases_table(title: str, found: RepeatedEquilibrium) -> Table:
         note += " The public coin makes each draw."
     if len(order) > MAX_ROWS:
         note += f" These are the first {MAX_ROWS} of {len(order)} phases; --json has them all."
-    return Table(title, ["Phase", "Play", "Then", "After a deviation", "Worth"], rows, 4, note)
+    return Table(title, ["Phase", "Play", "Then", "If one deviates", "Worth"], rows, 4, note)
 
 
 def equilibrium_content(found: RepeatedEquilibrium) -> dict[str, Any]:

@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 
-from ludens.equilibria.repeated.steps import Incentives, LastRound, MinmaxValues, Patience
+from ludens.equilibria.repeated.steps import (
+    EndlessPlan,
+    Incentives,
+    LastRound,
+    MinmaxValues,
+    Patience,
+)
 from ludens.results import Block, Equations, Math, Text
 from ludens.results.values import counted, number_text
-from ludens.views.equilibria.repeated.plans import path_text, stage_sentence
+from ludens.views.equilibria.repeated.plans import path_text, phases_table, stage_sentence
 from ludens.views.equilibria.wording import cell_text, payoff_text
 from ludens.views.games.normal_form import payoff_table
 from ludens.views.mathematics import mathematics
@@ -32,11 +38,8 @@ class IncentivesView(StepView[Incentives]):
         step, game = self.shown, self.shown.plan.game
         blocks: list[Block] = []
         if step.skipped:
-            blocks.append(
-                Text(
-                    f"After {counted(step.skipped, 'more round')} of the same reasoning, we reach the first."
-                )
-            )
+            between = counted(step.skipped, "more round")
+            blocks.append(Text(f"After {between} of the same reasoning, we reach the first."))
         if not step.lines:
             return [
                 *blocks,
@@ -55,9 +58,8 @@ class IncentivesView(StepView[Incentives]):
         plan, phase = self.shown.plan, self.shown.plan.phases[self.shown.phase]
         if plan.endless:
             return (
-                f"At δ = {number_text(plan.discount)}, this round counts for 1 - δ and the future "
-                "for δ. Keeping to the plan, on the left, must pay at least as much as the best "
-                "deviation followed by the player's worst equilibrium."
+                "Keeping to the plan, on the left, pays at least as much as the best deviation "
+                "followed by the threat."
             )
         threats = {
             plan.game.players[player]: path_text(plan, threat)
@@ -75,6 +77,18 @@ class IncentivesView(StepView[Incentives]):
         )
 
 
+class EndlessPlanView(StepView[EndlessPlan]):
+    def heading(self) -> str:
+        return f"A plan at δ = {number_text(self.shown.found.plan.discount)}"
+
+    def describe(self) -> Sequence[Block]:
+        text = (
+            "By the one-shot deviation principle, the plan is subgame perfect if nobody gains by "
+            "deviating once in any phase. A phase that plays a Nash equilibrium needs no check."
+        )
+        return [phases_table("Phases", self.shown.found), Text(text)]
+
+
 class MinmaxValuesView(StepView[MinmaxValues]):
     def heading(self) -> str:
         return "The minmax values"
@@ -82,9 +96,9 @@ class MinmaxValuesView(StepView[MinmaxValues]):
     def describe(self) -> Sequence[Block]:
         game = self.shown.game
         text = (
-            "For each pure choice of the others, take what the player's best reply earns. The least "
-            "of these is the minmax value. No equilibrium pays less, since the player could make a "
-            "best reply in every round."
+            "For each pure choice of the others, take what the player's best reply earns. The "
+            "least of these is the minmax value. No equilibrium pays less, since the player could "
+            "make a best reply in every round."
         )
         lines = [
             (f"{name}, at {cell_text(game, cell)}:", mathematics(line))
@@ -104,8 +118,8 @@ class PatienceView(StepView[Patience]):
         if not self.shown.lines:
             return [Text("This is a Nash equilibrium of the stage game, so nobody is tempted.")]
         text = (
-            "On average, the cell must pay at least as much as the best deviation, which counts for "
-            "1 - δ, followed by the threat, which counts for δ."
+            "On average, the cell must pay at least as much as the best deviation followed by the "
+            "threat. This round's payoff has the weight 1 - δ, and the future's has δ."
         )
         lines: list[tuple[str, Math]] = []
         hopeless: list[Block] = []
@@ -130,12 +144,15 @@ class PatienceView(StepView[Patience]):
         if patience.low == 1:
             return []
         if not self.shown.is_minmax:
-            text = "These threats are equilibria from the discount factor in the answer on."
+            text = "These threats are the worst phases of the plan that follows."
         elif patience.low == patience.high and patience.proved:
-            text = "No threat is harsher, and the plan below is credible at the greatest of these bounds, so that is the least δ."
+            text = (
+                "No threat is harsher, so no smaller δ will do. It remains to show that such "
+                "threats are credible at the greatest of these bounds."
+            )
         else:
             text = (
-                "No threat is harsher, so no smaller δ will do. But a threat must also be credible, "
-                "which can take more patience."
+                "No threat is harsher, so no smaller δ will do. But a threat must also be "
+                "credible, which can take more patience."
             )
         return [Text(text)]
