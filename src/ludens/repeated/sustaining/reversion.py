@@ -1,11 +1,12 @@
-"""Nash reversion on real choices (Friedman 1971): collude until someone strays, then compete.
+"""Nash reversion (Friedman 1971): all collude until someone strays, and then they punish.
 
-A player who earns C by colluding, at most D by straying and N in the stage equilibrium keeps to
-the agreement if (1 - δ) D + δ N ≤ C. The punishment is an equilibrium, so that is all there is to
-check, for Nash equilibrium and for subgame perfection alike.
+A player who earns C by colluding, at most D by straying and at most P while it is punished keeps to
+the agreement if (1 - δ) D + δ P ≤ C, or with L rounds of punishment D - C ≤ (δ + … + δ^L)(C - P).
+That is all that Nash equilibrium asks. Nothing rewards a punisher, so the strategies are subgame
+perfect as well just if the punishment is an equilibrium of one round.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,25 +14,20 @@ from typing import Any
 
 from flint import fmpq_poly
 
-from ludens.equilibria.continuous.grids import check_ends
-from ludens.equilibria.continuous.groups import Flat, like_twins
-from ludens.equilibria.continuous.nash import continuous_equilibria
-from ludens.equilibria.continuous.notation import assess_strategies, read_strategies
-from ludens.equilibria.continuous.records import ContinuousEquilibrium, Recorder
-from ludens.games.continuous import ContinuousGame
-from ludens.games.description import Description, Move
-from ludens.games.formulas import ONE, Formula, make, name, number, substituted
+from ludens.equilibria.continuous.records import Irrational, Recorder
+from ludens.games.formulas import Formula, number
+from ludens.games.letters import GameWithLetters
 from ludens.numerics.real_algebra.formulas import Exactly, rational
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, exactly
 from ludens.repeated.sustaining.algebraic_numbers import (
+    ZERO,
     DiscountFactors,
     Interval,
+    Root,
     Rounded,
     nowhere_positive,
 )
-from ludens.results import Result
-from ludens.runtime.errors import InputError
-from ludens.runtime.limits.language import MAX_SWEPT
+from ludens.results import Result, Step
 
 # Of the payoffs. A numerical answer cannot tell a smaller difference from none.
 _ROUNDING = 1e-8
@@ -43,9 +39,11 @@ class Incentive:
 
     Attributes:
         player: Its position; for a group, that of the first member who earns this.
-        straying: The supremum over its choices while the others collude.
-        threshold: The least discount factor at which it keeps to the agreement, or None if it
-            earns no more by colluding than in the equilibrium, and can gain.
+        straying: The supremum over its other choices while the others collude.
+        punished: The most that it can earn while the others punish.
+        threshold: The least discount factor at which it keeps to the agreement, or None if there
+            is none.
+        length: The rounds of punishment, or None for ever.
     """
 
     player: int
@@ -53,195 +51,199 @@ class Incentive:
     straying: Any
     punished: Any
     threshold: Any
+    length: int | None = None
 
     def gain(self, discount: Fraction, rounds: int | None = None) -> Any:
         """By straying in the best round: in all, or at a discount factor of 1 in the mean."""
         once, later = self.straying - self.colluding, self.punished - self.colluding
         if rounds:
-            return once + (rounds - 1) * max(later, 0)
-        return later if discount == 1 else once + later * discount / (1 - discount)
+            return once + min(rounds - 1, self.length or rounds) * max(later, 0)
+        if discount == 1:
+            return (once + self.length * later) / (self.length + 1) if self.length else later
+        spared = discount ** (self.length + 1) if self.length else 0
+        return once + later * (discount - spared) / (1 - discount)
+
+    @property
+    def polynomial(self) -> fmpq_poly:
+        """One in δ that is positive where straying pays."""
+        agreed, once, later = map(rational, (self.colluding, self.straying, self.punished))
+        rest = [later - agreed] * self.length if self.length else [later - once]
+        return fmpq_poly([once - agreed, *rest])
+
+    @property
+    def factors(self) -> DiscountFactors:
+        """Those at which it keeps to the agreement."""
+        if self.threshold is None:
+            return DiscountFactors(())
+        found = nowhere_positive([self.polynomial])
+        amounts = self.colluding, self.straying, self.punished
+        if not (found and self.threshold) or all(isinstance(own, Fraction) for own in amounts):
+            return found
+        least = Root if isinstance(self.threshold, Fraction) else Rounded
+        return DiscountFactors(
+            (Interval(least.at(rational(self.threshold)), found.intervals[0].high),)
+        )
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A player who earns more in a round of the punishment by not taking its part in it."""
+
+    player: int
+    action: str
+    punishing: Any
+    lapsing: Any
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reversion(Result):
-    """When a grim trigger keeps up collusion in a game with real numbers to choose.
+    """When a trigger strategy keeps up collusion among many players, on real choices or in letters.
 
     Attributes:
-        collusion: The agreed value of each move.
+        length: The rounds of punishment, or None for ever.
+        collusion: The agreed value of each move; in a finite game, each player's or group's action.
         is_named: Whether the user named it. Otherwise it maximises the total payoff.
         is_alike: Whether some players are alike, and were held to playing alike in that.
-        equilibrium: The stage equilibrium to which play reverts: of those found, the one with the
-            greatest total.
+        punishment: The play once someone has strayed, in the same form.
+        equilibrium: That play if the user did not name it: of the stage equilibria found, the one
+            with the greatest total. In a finite game, those that pay nobody more than the
+            agreement come first.
+        lapse: Why a punishment that was named is no equilibrium of one round, if it is not.
         harsher: The threshold if each who strays is met by its worst equilibrium, where lower.
         tempted: The player who needs the most patience.
         temptation: Its best choices while the others collude; empty if no choice is best.
+        facing: What it earns then: a formula in its own moves, or an amount for each action.
         ending: The discount factor, and the number of rounds or None, if the user gave an ending.
+        cases: With free letters, the answer under each condition on them. If there is only one,
+            the other attributes are those of that answer, with formulas for numbers.
     """
 
-    game: ContinuousGame
+    game: Any
     names: tuple[str, str]
+    players: Sequence[str] = ()
+    length: int | None = None
     collusion: Mapping[str, Any] | None = None
     is_named: bool = False
     is_alike: bool = False
     payoffs: Sequence[Any] = ()
-    equilibrium: ContinuousEquilibrium | None = None
+    punishment: Mapping[str, Any] | None = None
+    equilibrium: Any = None
+    lapse: Lapse | None = None
     incentives: Sequence[Incentive] = ()
     harsher: Any = None
     tempted: Incentive | None = None
     temptation: Mapping[str, Any] | None = None
+    facing: Formula | Mapping[str, Any] | None = None
     ending: tuple[Fraction, int | None] | None = None
+    cases: Sequence["ReversionCase"] = ()
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        """The worked solution, if it was asked for."""
+        return self.working
 
     @property
     def threshold(self) -> Any:
-        """The least discount factor that keeps up the collusion, or None if there is none."""
+        """The least discount factor at which nobody strays, or None if there is none."""
         return self.tempted and self.tempted.threshold
 
     @property
-    def subgame_perfect_factors(self) -> DiscountFactors | None:
-        """None for a fixed number of rounds, or if the work was stopped."""
-        if not self.incentives or (self.ending and self.ending[1]):
+    def nash_factors(self) -> DiscountFactors | None:
+        """None for a fixed number of rounds, with letters, or if the work was stopped."""
+        has_letters = isinstance(self.game, GameWithLetters)
+        if not self.incentives or has_letters or (self.ending and self.ending[1]):
             return None
-        lines = (
-            [own.straying - own.colluding, own.punished - own.straying] for own in self.incentives
-        )
-        if (least := self.threshold) is None:
+        each = [own.factors.intervals for own in self.incentives]
+        if not all(each):
             return DiscountFactors(())
-        found = nowhere_positive(fmpq_poly([*map(rational, own)]) for own in lines)
-        if not found or isinstance(least, Fraction):
-            return found
-        return DiscountFactors((Interval(Rounded.at(rational(least)), found.intervals[0].high),))
-
-    nash_factors = subgame_perfect_factors
+        # What straying gains is monotonic in δ, so each player has one interval.
+        low, high = max([ZERO, *(own[0].low for own in each)]), min(own[0].high for own in each)
+        return DiscountFactors((Interval(low, high),) if low <= high else ())
 
     @property
-    def subgame_perfect(self) -> bool | None:
+    def subgame_perfect_factors(self) -> DiscountFactors | None:
+        factors = self.nash_factors
+        return DiscountFactors(()) if factors and self.lapse else factors
+
+    @property
+    def nash(self) -> bool | None:
         """Whether nobody gains by straying, with the ending that was given."""
         if not (self.ending and self.incentives):
             return None
         return all(own.gain(*self.ending) <= 0 for own in self.incentives)
 
-    nash = subgame_perfect
+    @property
+    def subgame_perfect(self) -> bool | None:
+        """Whether, besides, nobody gains by leaving the punishment to the others."""
+        is_one_round = bool(self.ending and self.ending[1] == 1)
+        return self.nash and (is_one_round or not self.lapse)
 
 
-def with_incentives(result: Reversion, collude: Any) -> Reversion:
-    game = result.game
-    check_ends(game.description)
-    if not game.is_simultaneous:
-        raise InputError(
-            "Nash reversion on real choices needs a game without chance in which all choose at "
-            "once. For two players, put :grid=3 after the game's name to repeat its table of plans."
-        )
-    agreed = _greatest_total(game.description) if collude is None else collude
-    flat, strategies = read_strategies(game, agreed)
-    if not all(isinstance(own, Formula) for own in strategies.values()):
-        raise InputError("Straying from a mixture cannot be seen. Name one value for each move.")
-    assessed, equilibria = assess_strategies(game, agreed), _stage_equilibria(game)
-    if float("inf") in assessed.gains:
-        raise InputError("A player can earn any amount by straying, so nothing deters it.")
-    mildest = max(equilibria, key=lambda own: (sum(map(float, own.payoffs)), not own.continuum))
-    incentives = _incentives(game, assessed.payoffs, assessed.gains, mildest.payoffs)
-    tempted = _most_tempted(incentives)
-    worst = [min(own) for own in zip(*(own.payoffs for own in equilibria), strict=True)]
-    harsher = _most_tempted(_incentives(game, assessed.payoffs, assessed.gains, worst)).threshold
-    with exactly():
-        values = {move: Exactly({})(own) for move, own in strategies.items()}
-        choices = Recorder(flat, is_exact=_is_exact(agreed)).choices(
-            values | {twin: values[own] for twin, own in flat.twins.items()}
-        )
+@dataclass(frozen=True)
+class ReversionCase:
+    """The answer where the letters meet a condition.
+
+    Attributes:
+        answer: It has no incentives if one round has no pure equilibrium or no greatest total.
+        example: Values of the letters that meet the condition.
+        ceiling: If some player likes the punishment better than the agreement, the greatest
+            discount factor at which nobody provokes it.
+    """
+
+    when: Formula
+    answer: Reversion
+    example: Mapping[str, Formula]
+    ceiling: Any = None
+
+
+def mildest(equilibria: Iterable[Any]) -> Any:
+    """The first with the greatest total payoff."""
+    return max(equilibria, key=lambda own: sum(map(float, own.payoffs)))
+
+
+def with_incentives(
+    result: Reversion, owners: Sequence[Any], gains: Sequence[Any], punishments: Sequence[Any]
+) -> Reversion:
+    """The result, which has the `payoffs` of collusion, with who would stray and when.
+
+    Args:
+        owners: Each player's group.
+        gains: What each gains in a round by straying, or None if it has no other choice.
+        punishments: Each player's payoff under the punishment, and then under any others.
+    """
+
+    def incentives(punished: Sequence[Any]) -> list[Incentive]:
+        firsts: dict[Any, int] = {}
+        for player, key in enumerate(zip(owners, result.payoffs, gains, punished, strict=True)):
+            if gains[player] is not None:
+                firsts.setdefault(key, player)
+        return [
+            _incentive(k, result.payoffs[k], gains[k], punished[k], result.length)
+            for k in firsts.values()
+        ]
+
+    found = incentives(punishments[0])
+    tempted = _most_tempted(found)
+    harsher = _most_tempted(incentives([*map(min, zip(*punishments, strict=True))])).threshold
     return replace(
         result,
-        collusion=choices,
-        is_named=collude is not None,
-        is_alike=bool(game.description.groups or like_twins(game.description)),
-        payoffs=assessed.payoffs,
-        equilibrium=mildest,
-        incentives=incentives,
-        harsher=None if harsher == tempted.threshold else harsher,
+        incentives=found,
         tempted=tempted,
-        temptation=_temptation(flat, strategies, game.players[tempted.player]),
+        harsher=None if harsher == tempted.threshold else harsher,
     )
 
 
-def _is_exact(agreed: Any) -> bool:
-    return not isinstance(agreed, dict) or not any(type(own) is float for own in agreed.values())
-
-
-def _best_choices(moves: Sequence[Move], payoff: Formula) -> Mapping[str, Any]:
-    """Those of one player who makes all these moves; none if no maximum is found."""
-    if sum(own.is_real for own in moves) > MAX_SWEPT + 1:
-        return {}
-    alone = Description(tuple(replace(own, owner="One") for own in moves), {"One": payoff})
-    with suppress(InputError):
-        solution = continuous_equilibria(ContinuousGame(alone), method="pure")
-        if solution.equilibria and not solution.details.grid:
-            return max(solution.equilibria, key=lambda own: own.payoffs[0]).choices
-    return {}
-
-
-def _greatest_total(whole: Description) -> dict[str, Any]:
-    game = whole.in_classes({group: [size] for group, size in whole.groups.items()})
-    twins = like_twins(game)
-    sizes = (whole.groups.get(owner, ONE) for owner in whole.payoffs)
-    total = make("+", *(size * own for size, own in zip(sizes, game.payoffs.values(), strict=True)))
-    best = _best_choices(
-        [move for move in game.moves if move.name not in twins],
-        substituted(total, {twin: name(own) for twin, own in twins.items()}),
-    )
-    if not best:
-        example = ",".join(f"{move.name}=1" for move in whole.moves[:3])
-        raise InputError(
-            "ludens found no play at which the total payoff is greatest. Name the play to keep "
-            f"up, as in --collude {example}."
-        )
-    found = (best[twins.get(own.name, own.name)] for own in game.moves)
-    return {
-        move.name: getattr(own, "formula", None) or (float(own) if isinstance(own, float) else own)
-        for move, own in zip(whole.moves, found, strict=True)
-    }
-
-
-def _temptation(flat: Flat, strategies: Mapping[str, Any], player: str) -> Mapping[str, Any]:
-    moves = [move for move in flat.game.moves if move.owner == player]
-    others = {
-        move.name: strategies[flat.twins.get(move.name, move.name)]
-        for move in flat.game.moves
-        if move.owner != player
-    }
-    best = _best_choices(moves, substituted(flat.game.payoffs[player], others)) if moves else {}
-    return {move.partition(" ")[0]: own for move, own in best.items()}
-
-
-def _stage_equilibria(game: ContinuousGame) -> Sequence[ContinuousEquilibrium]:
-    """Members of a group play alike if they can, as they do when they collude."""
-    for symmetric in dict.fromkeys([bool(game.description.groups), False]):
-        solution = continuous_equilibria(game, symmetric=symmetric)
-        if solution.equilibria and not solution.details.grid:
-            return solution.equilibria
-    raise InputError(
-        "ludens found no equilibrium of one round to revert to. For two players, put :grid=11 "
-        "after the game's name and name the actions, as in grim:cooperate=A,punish=B."
-    )
-
-
-def _incentives(
-    game: ContinuousGame, payoffs: Sequence[Any], gains: Sequence[Any], punished: Sequence[Any]
-) -> list[Incentive]:
-    whole = game.description
-    owners = (owner for owner in whole.payoffs for _ in range(whole.size(owner)))
-    firsts: dict[Any, int] = {}
-    for player, key in enumerate(zip(owners, payoffs, gains, punished, strict=True)):
-        firsts.setdefault(key, player)
-    return [_incentive(player, *key[1:]) for key, player in firsts.items()]
-
-
-def _incentive(player: int, colluding: Any, gain: Any, punished: Any) -> Incentive:
+def _incentive(
+    player: int, colluding: Any, gain: Any, punished: Any, length: int | None
+) -> Incentive:
     amounts = colluding, gain, punished
     is_exact = all(isinstance(own, Fraction) or getattr(own, "formula", None) for own in amounts)
     small = 0 if is_exact else _ROUNDING * max(map(abs, amounts))
     if abs(colluding - punished) <= small:
         punished = colluding
     if gain <= small:
-        return Incentive(player, colluding, colluding, punished, Fraction(0))
+        straying = colluding + gain if gain < -small else colluding
+        return Incentive(player, colluding, straying, punished, Fraction(0), length)
     straying, threshold = colluding + gain, None
     if colluding > punished:
         threshold = gain / (straying - punished)
@@ -250,7 +252,17 @@ def _incentive(player: int, colluding: Any, gain: Any, punished: Any) -> Incenti
         with suppress(Intractable, Undefined), exactly():
             straying = Recorder().amount(Exactly({})(agreed + more))
             threshold = threshold and Recorder().amount(Exactly({})(more / (agreed + more - worst)))
-    return Incentive(player, colluding, straying, punished, threshold)
+    found = Incentive(player, colluding, straying, punished, threshold, length)
+    return replace(found, threshold=_least_root(found)) if length else found
+
+
+def _least_root(own: Incentive) -> Any:
+    if not (factors := nowhere_positive([own.polynomial])):
+        return None
+    root = factors.intervals[0].low
+    if not all(isinstance(each, Fraction) for each in (own.colluding, own.straying, own.punished)):
+        return float(root)
+    return root.fraction or Irrational(float(root))
 
 
 def _most_tempted(incentives: Sequence[Incentive]) -> Incentive:

@@ -1,5 +1,6 @@
 """`sustain`: whether, and at which discount factors, two machines are an equilibrium."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, prod
@@ -7,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ludens.catalog.strategies import STRATEGIES
 from ludens.games.continuous import ContinuousGame
+from ludens.games.letters import GameWithLetters
 from ludens.library import load
 from ludens.library.strategies import load_strategy
 from ludens.repeated.conditions import Conditions, ending_of
 from ludens.repeated.replies.field import finite_machine
-from ludens.repeated.replies.rationals import meant
 from ludens.repeated.sustaining.algebraic_numbers import DiscountFactors
 from ludens.repeated.sustaining.thresholds import discount_factors
 from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict, counterexample, verdict
-from ludens.results import Result
+from ludens.results import Result, Step
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import repeated as limits
@@ -54,6 +55,11 @@ class Sustainability(Result):
     excess_pairs: int | None = None
 
     @property
+    def steps(self) -> Sequence[Step]:
+        """The worked solution, if it was asked for."""
+        return self.working
+
+    @property
     def omitted(self) -> str | None:
         """Why the discount factors are missing, if it is for the machines' size."""
         return self._view.omitted()
@@ -75,7 +81,10 @@ def sustain(
     second: args.Name = None,
     *,
     game: args.StageGame = "prisoners-dilemma",
+    steps: bool = False,
     collude: args.Choices = None,
+    free: args.ListedNames = None,
+    assume: args.Condition = None,
     rounds: args.Rounds = None,
     continuation: args.Continuation = None,
     noise: args.Noise = 0.0,
@@ -85,14 +94,18 @@ def sustain(
 ) -> "Sustainability | Reversion":
     """Tell when two strategies are an equilibrium of a repeated game.
 
-    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect. In a
-    game with real numbers to choose, for any number of players, `grim` is Nash reversion.
+    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect. With
+    more than two players, real numbers to choose or free letters, `grim` is Nash reversion: all
+    keep to an agreement until someone strays, and then play an equilibrium of one round.
 
     Args:
         first: The row player's strategy.
         second: The column player's; by default the same.
-        collude: With real numbers to choose, the play to keep up, such as `x=3,y=3`. By default it
-            makes the total payoff greatest.
+        steps: Show the inequalities behind the answer, as they would go on the board.
+        collude: For Nash reversion, the play to keep up, such as `x=3,y=3` or an action for each
+            player. By default it makes the total payoff greatest.
+        free: Leave these parameters as letters, such as `T,R,P,S`.
+        assume: What is known of the letters, such as 'a > c'.
         rounds: Judge the pair over this many rounds, or `inf` for the long-run mean.
         continuation: Judge the pair at this discount factor, such as 0.9 or 2/3.
 
@@ -103,14 +116,21 @@ def sustain(
         δ ≥ 2/3
     """
     judged = continuation is not None or rounds is not None
-    if isinstance(game := load(game, kind=kind), ContinuousGame):
-        _check_reversion([first, first if second is None else second], noise)
+    letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
+    game = load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
+    if assume and not isinstance(game, GameWithLetters):
+        raise InputError("The assume option is for letters that are left free, as by --free T,R.")
+    if isinstance(game, ContinuousGame | GameWithLetters) or len(game.players) > 2:
+        from ludens.repeated.sustaining.triggers import Trigger, reversion
+
+        trigger = Trigger.of(game, first, second, collude, noise)
+        ending = ending_of(rounds, continuation) if judged else None
         with limited(time_limit):
-            return _reversion(game, collude, ending_of(rounds, continuation) if judged else None)
+            return reversion(game, trigger, ending, assume, steps=steps)
     if collude is not None:
         raise InputError(
-            "The collude option is for a game with real numbers to choose. In a table, name the "
-            "actions, as in grim:cooperate=A,punish=B."
+            "The collude option is for a game with real numbers to choose, or with more than two "
+            "players. In a table for two, name the actions, as in grim:cooperate=A,punish=B."
         )
     conditions = Conditions.of(
         game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
@@ -136,47 +156,14 @@ def sustain(
             if not conditions.rounds:
                 result = _with_factors(result, pair)
                 result = _with_remedy(result, [first, first if second is None else second])
+            if steps:
+                from ludens.repeated.sustaining.machine_steps import machine_steps
+
+                found = result.nash_factors, result.subgame_perfect_factors
+                result = replace(result, working=machine_steps(pair, result.verdict, *found))
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     return result
-
-
-def _check_reversion(sources: list[Any], noise: float) -> None:
-    advice = "For two players, put :grid=11 or :step=1 after the game's name to get a table."
-    for source in sources:
-        load_strategy(source)  # A mistyped name is told so.
-        entry = STRATEGIES.entry(source) if isinstance(source, str) else None
-        if entry is None or entry.name != "grim":
-            raise InputError(f"With real numbers to choose, only grim can be judged. {advice}")
-        if split_parameters(source)[1] not in ({}, {"watch": "both"}):
-            raise InputError(
-                "With real numbers to choose, grim takes no parameters. Name the play to keep up "
-                "with --collude."
-            )
-    if noise:
-        raise InputError(f"Noise needs a finite list of actions. {advice}")
-
-
-def _reversion(
-    game: ContinuousGame, collude: Any, ending: tuple[int | None, float] | None
-) -> "Reversion":
-    from ludens.repeated.sustaining.reversion import Reversion, with_incentives
-
-    rounds, continuation = ending or (None, None)
-    result = Reversion(
-        game=game,
-        names=("grim", "grim"),
-        ending=ending and (meant(ending[1]), rounds),
-        settings={
-            "game": game.heading(),
-            "rounds": rounds,
-            "continuation": None if rounds else continuation,
-        },
-    )
-    try:
-        return with_incentives(result, collude)
-    except Stopped as stop:
-        return replace(result, stopped=str(stop))
 
 
 def _most_pairs(conditions: Conditions, judged: bool) -> int:

@@ -27,20 +27,22 @@ from ludens.runtime.budget import current_budget
 
 
 @dataclass(frozen=True)
-class _Totals:
+class Totals:
     """A way of playing, as polynomials in δ over one denominator that is positive on [0, 1).
 
     Attributes:
-        start: The discounted sum of payoffs from state 0.
+        played: ``[state, action]``, the chance of each own move.
+        sums: The discounted sum of payoffs from each state.
         gains: What each single deviation, in each state, adds to that state's sum.
     """
 
     denominator: fmpq_poly
-    start: fmpq_poly
+    played: Numbers
+    sums: list[fmpq_poly]
     gains: list[fmpq_poly]
 
     @classmethod
-    def of(cls, decisions: Decisions, played: Numbers) -> "_Totals":
+    def of(cls, decisions: Decisions, played: Numbers) -> "Totals":
         chain, size = decisions.chain(played), len(decisions)
         steps = matrix(size, chain.sources, chain.targets, chain.chances)
         denominator = fmpq_poly(steps.charpoly().coeffs()[::-1])
@@ -62,21 +64,25 @@ class _Totals:
         now = np.fromiter((denominator * payoff for payoff in decisions.payoffs.flat), object)
         worth = decisions.expected(now.reshape(decisions.payoffs.shape) + later[decisions.targets])
         gains = [one - total for row, total in zip(worth, totals, strict=True) for one in row]
-        return cls(denominator, totals[0], gains)
+        return cls(denominator, played, totals, gains)
+
+    def lead(self, other: "Totals") -> fmpq_poly:
+        """How much more it earns than another from the start, over both denominators."""
+        return self.sums[0] * other.denominator - other.sums[0] * self.denominator
 
 
 def discount_factors(pair: Pair) -> tuple[DiscountFactors, DiscountFactors]:
     """Where the pair is a Nash equilibrium, and where it is subgame perfect."""
-    kept = [_Totals.of(side.joint, side.played) for side in pair.sides]
+    kept = [Totals.of(side.joint, side.played) for side in pair.sides]
     switches = (
-        reply.start * own.denominator - own.start * reply.denominator
+        reply.lead(own)
         for side, own in zip(pair.sides, kept, strict=True)
-        for reply in _best_replies(side.alone)
+        for reply in best_replies(side.alone)
     )
     return nowhere_positive(switches), nowhere_positive(g for own in kept for g in own.gains)
 
 
-def _best_replies(decisions: Decisions) -> Iterator[_Totals]:
+def best_replies(decisions: Decisions) -> Iterator[Totals]:
     """Policies among which one is optimal at each δ.
 
     A policy that is optimal at a point stays so until one of its gains has a root. The ends of the
@@ -88,7 +94,7 @@ def _best_replies(decisions: Decisions) -> Iterator[_Totals]:
         discount = between(low, high)
         policy = best_policy(decisions, discount)[0]
         if (key := policy.tobytes()) not in known:
-            totals = _Totals.of(decisions, decisions.execution[policy])
+            totals = Totals.of(decisions, decisions.execution[policy])
             known[key] = {root for gain in totals.gains if gain for root in roots(gain)}
             yield totals
         point = Root.at(discount)

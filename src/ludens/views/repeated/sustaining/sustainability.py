@@ -20,6 +20,17 @@ from ludens.views.sentences import if_stopped
 _MAX_STRETCHES_TOLD = 8
 
 
+def after(history: Sequence[tuple[str, str]]) -> str:
+    """The opening of a sentence, such as ``After 3 rounds of (C, C) and (C, D)``."""
+    stretches = []
+    for (a, b), run in groupby(history):
+        length, moves = len(list(run)), f"({a}, {b})"
+        stretches.append(moves if length == 1 else f"{counted(length, 'round')} of {moves}")
+    if len(stretches) > _MAX_STRETCHES_TOLD:
+        stretches[_MAX_STRETCHES_TOLD - 2 : -1] = ["…"]
+    return f"After {listed(stretches)}" if stretches else "In the first round"
+
+
 class SustainabilityView(View[Sustainability]):
     def heading(self) -> str:
         first, second = self.shown.names
@@ -118,13 +129,8 @@ class SustainabilityView(View[Sustainability]):
         return blocks
 
     def _deviation(self, found: Deviation) -> str:
-        game, stretches = self.shown.conditions.game, []
-        for (a, b), run in groupby(found.history):
-            length, moves = len(list(run)), f"({game.actions[0][a]}, {game.actions[1][b]})"
-            stretches.append(moves if length == 1 else f"{counted(length, 'round')} of {moves}")
-        if len(stretches) > _MAX_STRETCHES_TOLD:
-            stretches[_MAX_STRETCHES_TOLD - 2 : -1] = ["…"]
-        when = f"After {listed(stretches)}" if stretches else "In the first round"
+        game = self.shown.conditions.game
+        when = after([(game.actions[0][a], game.actions[1][b]) for a, b in found.history])
         gains = (
             f"{when}, {game.players[found.player]} gains {number_text(found.gain, decimal=True)}"
         )
