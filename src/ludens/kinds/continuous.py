@@ -56,6 +56,7 @@ KIND = Kind(
     solvers={
         **{name: Solver(_SOLVER, ("method", "symmetric", "tolerance")) for name in _WITH_PRIOR},
         **{name: Solver(_SOLVER, ("symmetric",), {"concept": name}) for name in _WITHOUT},
+        "nash-bargaining": Solver("bargaining.real_choices:nash_bargaining", ("disagreement",)),
     },
     stand_in=StandIn(
         stand_in_grid,

@@ -12,5 +12,11 @@ _SOLVERS = {
 KIND = Kind(
     "a game with free letters",
     GameWithLetters,
-    solvers={**_SOLVERS, "backward-induction": _SOLVERS["subgame-perfect"]},
+    solvers={
+        **_SOLVERS,
+        "backward-induction": _SOLVERS["subgame-perfect"],
+        "nash-bargaining": Solver(
+            "bargaining.real_choices:bargaining_cases", ("disagreement", "assume")
+        ),
+    },
 )

@@ -49,6 +49,7 @@ KIND = Simultaneous(
         "iterated-dominance": Solver("concepts:iterated_dominance"),
         "iterated-weak-dominance": Solver("concepts:iterated_dominance", fixed={"weak": True}),
         "pareto": Solver("concepts:pareto_efficient"),
+        "nash-bargaining": Solver("bargaining.tables:nash_bargaining", ("disagreement",)),
         "dominant": Solver("typed:dominant_in"),
         "quantal-response": Solver("many_players:quantal_response", ("precision", "tolerance")),
     },
