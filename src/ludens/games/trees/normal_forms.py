@@ -1,4 +1,4 @@
-"""From a tree to its normal form, reduced or not, and from a table to a tree of simultaneous moves."""
+"""From a tree to its table, reduced or not, and from a table to a tree of simultaneous moves."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
