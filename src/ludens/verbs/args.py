@@ -17,6 +17,7 @@ PLAIN = {
 }
 
 File = Annotated[str | os.PathLike[str], Spelling("FILE")]
+Address = Annotated[str, Spelling("ADDRESS")]
 Folder = Annotated[str | os.PathLike[str], Spelling("FOLDER")]
 # In Python these also take the object that the file, name or list stands for.
 Source = Annotated[Any, Spelling("FILE")]

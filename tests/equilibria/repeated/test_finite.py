@@ -127,3 +127,7 @@ def test_a_time_limit_gives_no_partial_set():
     solution = ludens.solve(REWARDS, repeat=100, time_limit=1e-9)
     assert solution.stopped
     assert not solution.complete
+
+
+def test_nash_reversion_is_the_threat_wherever_it_is_enough():
+    assert "Row or Column plays B (B, B) for 7 rounds" in words(ludens.solve(REWARDS, repeat=8))

@@ -49,7 +49,10 @@ class FiniteRepetition:
 
 @dataclass(frozen=True)
 class _Ending:
-    """The equilibria of the last few rounds, one for each total.
+    """The equilibria of the last few rounds.
+
+    There is one for each total, and then for each player Nash reversion, which repeats the stage
+    equilibrium that pays them least. It is the simplest threat.
 
     Attributes:
         totals: ``[equilibrium, player]``, times `unit` and the game's denominator.
@@ -64,6 +67,10 @@ class _Ending:
     rests: NDArray[np.intp]
     worst: list[int]
 
+    @property
+    def distinct(self) -> Integers:
+        return self.totals[: -len(self.worst)]
+
 
 def finitely_repeated(
     stage: Stage, rounds: int, discount: Fraction, chosen: Point | None
@@ -73,11 +80,11 @@ def finitely_repeated(
     equilibria = []
     if stage.equilibria:
         endings = list(_endings(stage, rounds, discount))
-        totals = _exactly(stage, endings[-1], endings[-1].totals)
-        starts = _by_merit(endings[-1].totals)[:MAX_PLANS]
+        totals = _exactly(stage, endings[-1], endings[-1].distinct)
+        starts = _by_merit(endings[-1].distinct)[:MAX_PLANS]
         if chosen is not None:
             starts = list(dict.fromkeys([_place(chosen, totals), *starts]))[:MAX_PLANS]
-        plan = Plan(stage.game, discount, False, list(_phases(stage, endings, starts)))
+        plan = Plan(stage.game, discount, False, list(_phases(stage, discount, endings, starts)))
         if plan.regret:
             raise AssertionError("A plan failed its check by one-shot deviations.")
         equilibria = [plan.equilibrium(surely(phase)) for phase in range(len(starts))]
@@ -103,7 +110,8 @@ def _endings(stage: Stage, rounds: int, discount: Fraction) -> Iterator[_Ending]
     """The equilibria of the last round, of the last two, and so on."""
     top, bottom = discount.as_integer_ratio()
     cells, largest = _distinct_cells(stage), int(np.abs(stage.earned).max()) + 1
-    totals, kept = np.zeros((1, len(stage.players)), np.int64), 0
+    reverting, count = stage.worst_equilibria, len(stage.players)
+    totals, kept = np.zeros((count, count), np.int64), 0
     for left in range(rounds):
         current_budget().report(f"Working back from the last round: {left:,} of {rounds:,}")
         unit = bottom**left
@@ -116,12 +124,13 @@ def _endings(stage: Stage, rounds: int, discount: Fraction) -> Iterator[_Ending]
         deterred = [gains[:, None, p] <= at_stake[None, :, p] for p in stage.players]
         firsts, rests = np.nonzero(np.logical_and.reduce(deterred))
         current_budget().check()
-        totals = earned[firsts] + later[rests]
-        distinct = _first_of_each(totals)
-        totals = totals[distinct]
+        distinct = _first_of_each(earned[firsts] + later[rests])
+        firsts = np.append(cells[firsts[distinct]], reverting)
+        rests = np.append(rests[distinct], np.arange(len(later) - count, len(later)))
+        totals = stage.earned[firsts].astype(kind) * unit + later[rests]
         MAX_TOTALS.require(kept := kept + len(totals) * cost, _ADVICE)
         worst = [_mildest_to_others(totals, player) for player in stage.players]
-        yield _Ending(totals, unit, cells[firsts[distinct]], rests[distinct], worst)
+        yield _Ending(totals, unit, firsts, rests, worst)
 
 
 def _distinct_cells(stage: Stage) -> NDArray[np.intp]:
@@ -175,7 +184,9 @@ def _in_full(number: Fraction) -> str:
     return str(number) if text.startswith("≈") else text
 
 
-def _phases(stage: Stage, endings: list[_Ending], starts: list[int]) -> Iterator[Phase]:
+def _phases(
+    stage: Stage, discount: Fraction, endings: list[_Ending], starts: list[int]
+) -> Iterator[Phase]:
     """The phases of these equilibria of the whole game, round by round, the starts first."""
     wanted, count = starts, 0
     for left in reversed(range(len(endings))):
@@ -183,14 +194,30 @@ def _phases(stage: Stage, endings: list[_Ending], starts: list[int]) -> Iterator
         ending, count = endings[left], count + len(wanted)
         following: dict[int, int] = {}
         for own, total in zip(wanted, _exactly(stage, ending, ending.totals[wanted]), strict=True):
-            cell = ending.cells[own]
-            threats = [
-                endings[left - 1].worst[p] if stage.gains[cell, p] else None for p in stage.players
-            ]
-            rest, *punished = (
-                None if after is None else following.setdefault(after, count + len(following))
-                for after in (int(ending.rests[own]) if left else None, *threats)
+            cell, rest = ending.cells[own], int(ending.rests[own])
+            if not left:
+                yield Phase(stage.position(cell), total, (), (None,) * len(total))
+                continue
+            threats = _threats(stage.gains[cell].tolist(), discount, endings[left - 1], rest)
+            then = following.setdefault(rest, count + len(following))
+            numbers = tuple(
+                None if threat is None else following.setdefault(threat, count + len(following))
+                for threat in threats
             )
-            then = () if rest is None else surely(rest)
-            yield Phase(stage.position(cell), total, then, tuple(punished))
+            yield Phase(stage.position(cell), total, surely(then), numbers)
         wanted = list(following)
+
+
+def _threats(
+    gains: list[int], discount: Fraction, ending: _Ending, rest: int
+) -> Iterator[int | None]:
+    """For each player who is tempted, Nash reversion if that deters, and otherwise the worst."""
+    for player, gain in enumerate(gains):
+        reversion = len(ending.distinct) + player
+        loss = int(ending.totals[rest, player] - ending.totals[reversion, player])
+        if not gain:
+            yield None
+        elif discount * loss >= gain * ending.unit:
+            yield reversion
+        else:
+            yield ending.worst[player]

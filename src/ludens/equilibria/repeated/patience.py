@@ -87,11 +87,10 @@ def _for_cell(stage: Stage, outcome: Outcome, cell: int) -> LeastDiscount:
     if low == 1:
         return LeastDiscount(outcome, low)
     answer = LeastDiscount(outcome, low)
-    if stage.equilibria:
-        worst = [min(stage.equilibria, key=lambda k: stage.earned[k, p]) for p in stage.players]
+    if worst := stage.worst_equilibria:
         threats = tuple(stage.payoffs(own)[p] for p, own in enumerate(worst))
         if (high := deterring_discount(stage, cell, threats)) < 1:
-            reversion = _kept_up(stage, cell, repeated_equilibria(stage, worst, high))
+            reversion = _kept_up(stage, cell, _repeated(stage, worst, high))
             answer = LeastDiscount(outcome, low, high, reversion)
     if answer.high == low or len(stage.players) != 2:
         return answer
@@ -103,7 +102,7 @@ def _for_cell(stage: Stage, outcome: Outcome, cell: int) -> LeastDiscount:
     return searched
 
 
-def repeated_equilibria(stage: Stage, cells: Sequence[int], discount: Fraction) -> Plan:
+def _repeated(stage: Stage, cells: Sequence[int], discount: Fraction) -> Plan:
     """A plan with a phase for each of these Nash equilibria, which repeats it whatever happens."""
     ignored = (None,) * len(stage.players)
     phases = [

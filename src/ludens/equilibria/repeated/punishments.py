@@ -29,8 +29,8 @@ _MOST_CYCLES, _LONGEST_CYCLE = 5_000, 4
 # Of the paths of each length, one is kept in each square of a grid over their payoffs.
 _GRID, _MOST_TRIED = 24, 20_000
 _ATTEMPTS = 24
-# A punishment is not made longer for this share of the payoffs' range, unless it is then harshest.
-_NEGLIGIBLE = 5e-4
+# Past a few rounds, a punishment is not made longer for this share of the payoffs' range.
+_SHORT, _NEGLIGIBLE = 5, 5e-4
 
 
 @dataclass(frozen=True)
@@ -120,10 +120,10 @@ def _candidates(stage: Stage, discount: float, hope: Floats) -> Iterator[list[_P
             hope = hope + 10 * _SLACK
         else:
             # Hopes could creep up for ever, so the later steps are longer.
-            step = _NEGLIGIBLE * 1.5 ** max(0, attempt - 8)
+            is_short = [attempt < 6 and len(path.opening) <= _SHORT for path in paths]
+            step = np.where(is_short, 0, _NEGLIGIBLE * 1.5 ** max(0, attempt - 10))
             hope = np.where(reached > hope + _SLACK, reached + step, hope)
-    if stage.equilibria:
-        worst = [min(stage.equilibria, key=lambda k: stage.earned[k, p]) for p in stage.players]
+    if worst := stage.worst_equilibria:
         yield [_Path((), (cell,), stage.scaled[0][cell]) for cell in worst]
 
 

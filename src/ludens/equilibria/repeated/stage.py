@@ -47,6 +47,13 @@ class Stage:
         return np.flatnonzero((self.gains == 0).all(axis=1)).tolist()
 
     @cached_property
+    def worst_equilibria(self) -> list[int]:
+        """For each player, the one of those that pays them least, if there are any."""
+        if not self.equilibria:
+            return []
+        return [self.equilibria[k] for k in self.earned[self.equilibria].argmin(axis=0)]
+
+    @cached_property
     def minmax(self) -> Point:
         """How low the others' pure actions can hold each player."""
         return self.exactly(self.best.min(axis=0))

@@ -84,7 +84,7 @@ class EndlessPlanView(StepView[EndlessPlan]):
     def describe(self) -> Sequence[Block]:
         text = (
             "By the one-shot deviation principle, the plan is subgame perfect if nobody gains by "
-            "deviating once in any phase. A phase that plays a Nash equilibrium needs no check."
+            "deviating once in any phase. Nobody is tempted in a Nash equilibrium."
         )
         return [phases_table("Phases", self.shown.found), Text(text)]
 
@@ -144,7 +144,10 @@ class PatienceView(StepView[Patience]):
         if patience.low == 1:
             return []
         if not self.shown.is_minmax:
-            text = "These threats are the worst phases of the plan that follows."
+            text = (
+                "These threats are the worst phases of the plan that follows. Less patient players "
+                "may be unable to carry them out, so the least δ can be above these bounds."
+            )
         elif patience.low == patience.high and patience.proved:
             text = (
                 "No threat is harsher, so no smaller δ will do. It remains to show that such "
