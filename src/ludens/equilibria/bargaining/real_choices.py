@@ -64,6 +64,9 @@ class _Problem:
         payoffs = tuple(found.payoffs[1 + seat] for seat in self.seats)
         return Outcome(self.joint.spelled(found.choices), payoffs)
 
+    def best_product(self) -> Outcome | None:
+        return self.best(_product(self.gains, self.joint.sizes))
+
 
 def _formula(amount: Any) -> Formula:
     if isinstance(amount, float):
@@ -113,13 +116,12 @@ def nash_bargaining(game: ContinuousGame, disagreement: Any = None) -> Solution[
         )
     details = Bargain(disagreement=point, basis=basis, parties=parties)
     problem = _Problem(whole, point, alike=len({point[k] for k in parties}) == 1)
-    sure = problem.best(_product(problem.gains, problem.joint.sizes))
+    sure = problem.best_product()
     if sure is None:
         raise InputError(
             "ludens found no agreement at which the product of the gains is greatest: it may have "
             f"no bound, or be out of the algebra's reach. {_ON_A_GRID}"
         )
-    has_gains = min(_gains(sure, details)) > 0
     lottery, is_settled, is_exact = _mixed(whole, sure, details)
     if not (lottery or is_settled):
         raise InputError(f"No sure agreement was found that pays every player more. {_ON_A_GRID}")
@@ -127,7 +129,7 @@ def nash_bargaining(game: ContinuousGame, disagreement: Any = None) -> Solution[
         details,
         has_gains=bool(lottery),
         lottery=lottery,
-        sure=sure if has_gains and lottery[1:] else None,
+        sure=_best_sure(whole, details) if lottery[1:] else None,
         exact=is_exact and not any(type(own) is float for own in point),
     )
     return Solution(
@@ -138,6 +140,12 @@ def nash_bargaining(game: ContinuousGame, disagreement: Any = None) -> Solution[
         gap="" if is_settled else _UNTESTED,
         details=details,
     )
+
+
+def _best_sure(whole: Description, terms: Bargain) -> Outcome | None:
+    """Where payoffs are not a convex set, like players may do best by playing differently."""
+    found = _Problem(whole, terms.disagreement, alike=False).best_product()
+    return found if found and min(_gains(found, terms)) > 0 else None
 
 
 def _gains(outcome: Outcome, terms: Bargain) -> Point:

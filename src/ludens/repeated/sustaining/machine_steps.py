@@ -84,9 +84,10 @@ def _shortest(entries: list[Any], start: int) -> tuple[tuple[Any, ...], tuple[An
 def _earned(path: _Path | None, top: fmpq_poly, bottom: fmpq_poly) -> Stream | Formula:
     """Round by round if that is certain and short, and checked against the solver's quotient."""
     shared = top.gcd(bottom)
+    shared *= (bottom // shared)(0)
     top, bottom = top // shared, bottom // shared
-    scale = bottom(0) / (bottom / bottom(0)).denom()
-    quotient = in_delta(top / scale) / in_delta(bottom / scale)
+    whole = top.denom().lcm(bottom.denom())
+    quotient = in_delta(top * whole) / in_delta(bottom * whole)
     stream = path and Stream(*_shortest(path.payoffs, path.start))
     if not stream or len(stream.first + stream.cycle) > _MOST_ROUNDS_WRITTEN:
         return quotient

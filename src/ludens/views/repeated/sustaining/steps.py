@@ -123,7 +123,7 @@ class ConclusionView(StepView[Conclusion]):
             met = "these conditions hold" if step.conditions[1:] else "that condition holds"
             reason = f"Where {met}, no {tried} pays either player."
         else:
-            reason = "At every δ, one of these deviations pays."
+            reason = "At every δ, some deviation pays."
         if step.concept == PERFECT and step.factors:
             reason += " By the one-shot deviation principle, nothing else needs checking."
         return [Text(f"{reason} So the pair is {what} for {step.factors}.")]
