@@ -1,15 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PEERS ?= .venv-peers
 REGRET_PEERS ?= .venv-regret
 
-.PHONY: demo test lint lowest wheels docs benchmarks
+.PHONY: demo serve test test-pages lint lowest wheels docs benchmarks
 
 demo: .venv/installed
 	$(BIN)/ludens analyze examples/price-war.csv
 
+serve: .venv/installed
+	$(BIN)/ludens serve
+
 test: .venv/installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
+# The browser app in a real Chromium. If there is none on the PATH, Debian's is installed.
+test-pages: .venv/installed
+	command -v chromium || { $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium; }
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 tests/pages
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -25,7 +34,7 @@ lowest: .venv-lowest/installed
 	$(PYTHON) -m venv .venv-lowest
 	$(PYTHON) -m scripts.requirements lowest > .venv-lowest/requirements.txt
 	.venv-lowest/bin/pip install --quiet --only-binary :all: --editable . \
-		--requirement .venv-lowest/requirements.txt hypothesis pandas pytest pytest-xdist
+		--requirement .venv-lowest/requirements.txt httpx hypothesis pandas pytest pytest-xdist
 	touch $@
 
 # Installing needs no compiler: every dependency has a wheel for Linux on ARM and on x86.

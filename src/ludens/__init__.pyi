@@ -3,6 +3,7 @@
 # ruff: noqa: I001
 
 from ludens.analysis.analyze import analyze as analyze
+from ludens.browser.serve import serve as serve
 from ludens.listing import list_names as _list
 from ludens.library.saving import convert as convert
 

@@ -22,6 +22,8 @@ VERBS = declarations()
 NAMES = sorted(VERBS)
 NUMBERS = {spellings.real, spellings.whole, spellings.chance, spellings.length}
 
+ANSWERING = [name for name in NAMES if VERBS[name].has_answer]
+
 every_command = pytest.mark.parametrize("name", NAMES)
 
 
@@ -83,7 +85,7 @@ def test_help_has_an_example_to_copy(name, capsys):
     assert all(each.help.endswith(".") for each in command(name).params)
 
 
-@every_command
+@pytest.mark.parametrize("name", ANSWERING)
 def test_mistakes_get_one_message(name, capsys):
     hint = f"See `ludens {name} --help`."
     assert refusal([*example(name), "--jsn"], capsys).endswith(hint)
@@ -125,13 +127,13 @@ def test_no_output_replaces_an_input(arguments, capsys):
 
 
 # These need a person, a file of settings, or too little work to be stopped.
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"play", "sweep", "verify"}))
+@pytest.mark.parametrize("name", sorted(set(ANSWERING) - {"play", "sweep", "verify"}))
 def test_a_stop_is_reported_alike(name, capsys):
     if "--time-limit" not in declared(name):
-        assert name in {"compute", "convert", "list"}
+        assert name in {"compute", "convert", "exercises", "list"}
         return
     files = {"games.csv": "first-play-games.csv", "choices.csv": "first-play-choices.csv"}
-    files |= {"log.csv": "lab-log.csv", "links.txt": "endorsements.csv"}
+    files |= {"log.csv": "lab-log.csv", "links.txt": "endorsements.csv", "examples/braess.csv": "braess.csv"}
     words = [str(EXAMPLES / files[word]) if word in files else word for word in example(name)]
     arguments = [*takewhile("--html".__ne__, words), "--time-limit=1e-9", "--json"]
     assert run(arguments) == 0

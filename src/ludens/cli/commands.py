@@ -23,7 +23,8 @@ _JSON = Parameter("json", ("--json",), args.PLAIN["bool"], "Print the answer as 
 def parameters_of(declared: Declaration) -> dict[str, Parameter]:
     """What can be typed after the command's name."""
     extra = playing.OPTIONS if declared.name == "play" else ()
-    return {p.name: p for p in (*declared.parameters.values(), *extra, _JSON) if p.spelling}
+    listed = *declared.parameters.values(), *extra, *[_JSON] * declared.has_answer
+    return {p.name: p for p in listed if p.spelling}
 
 
 @cache
@@ -34,7 +35,11 @@ def command(name: str) -> Any:
     parameters = parameters_of(declared)
 
     def callback(**typed: Any) -> None:
-        _perform(name, dict(_values(parameters, typed)))
+        given = dict(_values(parameters, typed))
+        if declared.has_answer:
+            _perform(name, given)
+        else:
+            verb_named(name).function(**given)
 
     callback.__dict__["__signature__"] = inspect.Signature([*map(_typer, parameters.values())])
     text = "\n\n".join([*map(plain, declared.description), f"Example: {declared.example}"])

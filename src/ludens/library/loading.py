@@ -27,7 +27,7 @@ from ludens.interop import from_peer
 from ludens.kinds import as_form, kind_of
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import decoding
+from ludens.runtime.files import check_reachable, decoding
 from ludens.runtime.names import choose, split_parameters, typed_parameters
 
 
@@ -129,6 +129,7 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
 
 
 def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]) -> Any:
+    check_reachable(source)
     path, values = Path(os.path.expanduser(source)), dict[str, str]()
     file, _, parameters = os.path.expanduser(source).rpartition(":")
     if not os.path.exists(path) and (

@@ -1,6 +1,7 @@
 """Reading whole files, with failures reported as bad input."""
 
 import codecs
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,10 +14,34 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_FILE_BYTES
 
 _encoding: ContextVar[Any] = ContextVar("encoding", default=webencodings.UTF8)
+_confinements: list[Path] = []
+
+
+@contextmanager
+def confined() -> Iterator[None]:
+    """Within a block, no thread reads a file outside the working folder, or a user's module."""
+    _confinements.append(Path.cwd().resolve())
+    try:
+        yield
+    finally:
+        _confinements.pop()
+
+
+def is_confined() -> bool:
+    return bool(_confinements)
+
+
+def check_reachable(path: str | os.PathLike[str]) -> None:
+    """Refuse a path that leaves the folder of a `confined` block, whether or not it exists."""
+    if _confinements and not Path(os.path.abspath(os.path.expanduser(path))).is_relative_to(
+        _confinements[-1]
+    ):
+        raise InputError("In the browser a file is uploaded, and cannot be named by its place.")
 
 
 def read_bytes(path: Path) -> bytes:
     """The content of a file that is within the size limit."""
+    check_reachable(path)
     try:
         if (size := path.stat().st_size) <= MAX_FILE_BYTES:
             with path.open("rb") as file:

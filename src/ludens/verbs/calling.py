@@ -19,7 +19,7 @@ from ludens.runtime.files import decoding, named_files
 from ludens.runtime.outputs import Output, Writes, check_apart, check_folder, recording
 from ludens.verbs.args import Files
 
-Function = TypeVar("Function", bound=Callable[..., Result])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _DOCUMENTS = {"html": PAGE, "latex": LATEX}
 
@@ -104,6 +104,8 @@ def verb(
 ) -> Callable[[Function], Function]:
     """Declare a verb. Its last parameter, for type checkers, is ``**_files: Unpack[args.Files]``.
 
+    A verb that has no answer leaves that out.
+
     Args:
         theme: Its place in ``ludens --help``, as a key of `declarations.THEMES`.
         flags: The command line's names for options that do not go by their own.
@@ -112,6 +114,9 @@ def verb(
 
     def decorate(function: Function) -> Function:
         declared = Verb(function, **traits)
+        if "_files" not in inspect.signature(function).parameters:
+            function.__dict__.update(verb=declared)
+            return function
         signature = _public_signature(function)
         names = list(signature.parameters)
         positional, known = function.__code__.co_argcount, frozenset(names)

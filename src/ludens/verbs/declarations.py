@@ -57,6 +57,11 @@ class Declaration:
     example: str
     parameters: Mapping[str, Parameter]
 
+    @property
+    def has_answer(self) -> bool:
+        """One that has none, such as a server, has no options about writing it."""
+        return "html" in self.parameters
+
 
 @cache
 def declaration(name: str) -> Declaration | None:
@@ -114,7 +119,7 @@ def _parameters(
             required=default is None,
             default=default and ast.literal_eval(default),
         )
-    for name, hint in args.Files.__annotations__.items():
+    for name, hint in args.Files.__annotations__.items() if listed.kwarg else ():
         spelling = hint.__metadata__[0]
         yield Parameter(name, (_flag(name),), spelling, spelling.meaning)
 

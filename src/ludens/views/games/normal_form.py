@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 
 from ludens.games import NormalForm
-from ludens.games.profiles import Position, best_reply_marks
+from ludens.games.profiles import Position, best_reply_marks, cell_payoffs
 from ludens.results import Block, Cell, Marked, Table, Text
 from ludens.results.values import listed, number_text
 from ludens.views import View
@@ -33,8 +33,9 @@ def payoff_table(game: NormalForm) -> list[Block]:
     marks = best_reply_marks(game)
 
     def entry(cell: Position) -> Marked:
-        texts = [number_text(payoff, decimal=True) for payoff in game.payoffs[:, *cell]]
-        return Marked(texts, marks[:, *cell].tolist(), highlighted=bool(marks[:, *cell].all()))
+        texts = [number_text(payoff, decimal=True) for payoff in cell_payoffs(game, cell)]
+        best = [bool(own[cell]) for own in marks]
+        return Marked(texts, best, highlighted=all(best))
 
     return [laid_out(game.players, game.actions, entry, MARKS)]
 

@@ -1,0 +1,1 @@
+"""A class that plays a game on its phones."""

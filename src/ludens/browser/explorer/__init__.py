@@ -1,0 +1,1 @@
+"""The explorer: a game to edit, and its four answers."""

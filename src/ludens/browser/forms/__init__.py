@@ -1,0 +1,1 @@
+"""A form for each verb, made from its declaration."""

@@ -1,0 +1,44 @@
+"""The app in a real browser. `make test-pages` runs these, and `make test` does not."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.conftest import server  # noqa: F401
+
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(chromium, server):  # noqa: F811
+    """Opens a page in a browser of its own. A script's error or a request elsewhere is a fault."""
+    contexts, faults = [], []
+
+    def opened(path, *, lecturer=True, viewport=LAPTOP):
+        contexts.append(context := chromium.new_context(viewport=viewport, base_url=server.address))
+        if lecturer:
+            context.request.get(server.lecturers_address, max_redirects=0)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on(
+            "request",
+            lambda own: (
+                server.address in own.url or own.url.startswith("data:") or faults.append(own.url)
+            ),
+        )
+        page.goto(path)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not faults
