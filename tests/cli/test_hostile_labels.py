@@ -52,6 +52,10 @@ CASES = [
     "signal @signal.toml",
     "society @=2 bully=2 --strategies @rule.toml --rounds 3",
     "solve @.json",
+    "solve @.json --steps",
+    "solve @tree.json --steps --concept sequential",
+    "solve @.json --repeat 2 --steps",
+    "exercises mixed --students @,Ben",
     "solve @tree.json",
     "stochastic @patrol.toml",
     "sustain @one.toml",
@@ -61,7 +65,7 @@ CASES = [
     "verify @.json @ @",
 ]
 # These take no labels: only cards, the variables of a formula, or a name from the catalogue.
-UNLABELLED = {"holdem", "compute", "list"}
+UNLABELLED = {"holdem", "compute", "list", "serve"}
 
 
 class Document(HTMLParser):

@@ -25,9 +25,7 @@ def posted(path, size):
 
 def first_errors(count, files):
     async def errors(jobs):
-        async for event in jobs.run("app:application", {}, files):
-            if "error" in event:
-                return event["error"]
+        return [event async for event in jobs.run("app:application", {}, files)][-1]["error"]
 
     async def ask():
         jobs = Jobs()
@@ -35,6 +33,7 @@ def first_errors(count, files):
         try:
             raise InputError(await next(asyncio.as_completed(asked)))
         finally:
+            await asyncio.gather(*asked)
             await jobs.close()
 
     return lambda: asyncio.run(ask())
@@ -51,5 +50,5 @@ CASES = {
     "MAX_STUDENT_BYTES": (posted("/join", 17 * 2**10), "16 kB"),
     "MAX_UPLOADS": (first_errors(1, dict.fromkeys(map(str, range(21)), "")), "limit of 20"),
     "MAX_REQUEST_RATE": (flood, "refused"),
-    "MAX_WAITING_JOBS": (first_errors(40, None), "Too much work"),
+    "MAX_WAITING_JOBS": (first_errors(40, "no files"), "Too much work"),
 }

@@ -23,6 +23,7 @@ from ludens.runtime.errors import InputError, quoted
 
 _PLAIN_PAIR = rf"(?:\({PLAIN}, ?{PLAIN}\)|(?!-0,){PLAIN}, ?{PLAIN})"
 _PLAIN_ROW = {1: re.compile(rf"(?:{PLAIN}\t)*+"), 2: re.compile(rf"(?:{_PLAIN_PAIR}\t)*+")}
+_TITLE_ROWS = 10
 _PUNCTUATION = str.maketrans("(),", "   ")
 
 
@@ -45,6 +46,11 @@ def read_table(
     for position, row in enumerate(grid.rows):
         if is_outcome_header(row):
             return read_outcome_list(grid, position, payoffs)
+        if position < _TITLE_ROWS and {*map(str.casefold, row.cells)} >= {"from", "to", "cost"}:
+            raise InputError(
+                f"{source} is a list of roads, which needs trips to be a game. Use `ludens congest "
+                "--network FILE --trips A,B,100`, whose --save-game writes a file for any command."
+            )
     layout = find_layout(grid := with_decimal_points(grid, kind))
     check_not_outcomes(layout)
     check_layout(layout, kind)

@@ -78,8 +78,6 @@ def congest(
                 save(game, save_game)
             result = solved(game, concept, {"up_to": up_to, "tolerance": tolerance})
         except Stopped as stop:
-            if network is not None:
-                raise
             unread = Congestion(**players)
             result = Solution(game=None, concept=concept, stopped=str(stop), details=unread)
     settings = {"splittable": splittable, "up_to": up_to, "time_limit": time_limit}

@@ -54,9 +54,6 @@ class Bargain:
     exact: bool = True
     cases: Sequence[Any] = ()
     assumed: Formula = ONE
-    # Like the details of other concepts, it tells `worked` that no finite game stood in.
-    grid: None = None
-    form: None = None
 
 
 def disagreement_point(

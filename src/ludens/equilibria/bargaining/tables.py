@@ -16,7 +16,7 @@ from ludens.equilibria.bargaining.records import (
     equilibrium_payoffs,
 )
 from ludens.equilibria.concepts import maximin, pareto_efficient
-from ludens.equilibria.concepts.correlation import _assessed
+from ludens.equilibria.concepts.correlation import assessed_lottery
 from ludens.equilibria.nash import nash_equilibria
 from ludens.games import NormalForm
 from ludens.games.profiles import cell_payoffs
@@ -55,7 +55,7 @@ def nash_bargaining(game: NormalForm, disagreement: Any = None) -> Solution[Barg
     gains = [tuple(own[k] - Fraction(point[k]) for k in parties) for own in outcomes]
     lottery = [Outcome(cells[outcomes[k]], outcomes[k], p) for k, p in best_lottery(gains)]
     chances = {own.choices: own.chance for own in lottery}
-    agreed = [_assessed(game, chances, False)[0]] if lottery else []
+    agreed = [assessed_lottery(game, chances, False)[0]] if lottery else []
     details = Bargain(
         disagreement=point,
         basis=basis,

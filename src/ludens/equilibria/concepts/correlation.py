@@ -146,7 +146,7 @@ class _Mediator:
             if found and is_costly and (rounded := self._rounded(found, scaled(objective))):
                 return rounded
         point = maximize(replace(self._program, objective=objective), start=start).point
-        exact, gains = _assessed(self._game, self._lottery(np.array(point)), self._coarse)
+        exact, gains = assessed_lottery(self._game, self._lottery(np.array(point)), self._coarse)
         if any(gains):
             raise ArithmeticError("A lottery that was found to be an equilibrium is not one.")
         return exact
@@ -166,7 +166,7 @@ class _Mediator:
         excess = (objective - np.bincount(matrix.columns, fines)).max() - objective @ point
         unit = 2 * self.spread / game.denominator
         misses = [(abs(excess), unit, stakes(objective, point))] if self.spread else []
-        rounded, gains = _assessed(game, self._lottery(point), self._coarse)
+        rounded, gains = assessed_lottery(game, self._lottery(point), self._coarse)
         chances: Any = np.bincount(self._cells, point, prod(game.shape)).reshape(game.shape)
         cell: Any = np.unravel_index(chances.argmax(), game.shape)
         for player, (gain, (low, high)) in enumerate(zip(gains, game.bounds, strict=True)):
@@ -198,7 +198,9 @@ def _temptations(payoffs: Integers, coarse: bool) -> Sparse:
     return Sparse(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _assessed(game: NormalForm, lottery: Lottery, coarse: bool) -> tuple[Correlated, list[Number]]:
+def assessed_lottery(
+    game: NormalForm, lottery: Lottery, coarse: bool
+) -> tuple[Correlated, list[Number]]:
     """The lottery with each player's gain from disobeying, from the game and not the program."""
     cells, weights = np.array(list(lottery)).T, np.array(list(lottery.values()))
     is_exact, total = weights.dtype == object, 1

@@ -108,7 +108,7 @@ def letter_cases(
     symmetric: bool = False,
 ) -> Solution[Cases]:
     MAX_LETTERS.require(len(game.letters))
-    assumed, positive = _assumptions(game, assume)
+    assumed, positive = assumptions(game, assume)
     obstacle = ""
     try:
         for method in _methods(game, concept, symmetric=symmetric):
@@ -132,7 +132,7 @@ def letter_cases(
     )
 
 
-def _assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, set[str]]:
+def assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, set[str]]:
     """A letter is positive unless the user compares it with zero, or with less."""
     parts = Span(str(assume), "The assumption").split(",") if assume else ()
     given = make("and", *map(free_scope(game.letters).amount, parts))

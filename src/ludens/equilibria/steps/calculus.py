@@ -163,7 +163,12 @@ class WorkedChoices:
     """An equilibrium of a game with real choices, as a plan for each move."""
 
     def __init__(self, flat: Flat, plans: Mapping[str, Any], region: Region) -> None:
-        self.flat, self.plans, self.region = flat, plans, region
+        self.flat, self.plans, self.region = flat, dict(plans), region
+        for twin, move in flat.twins.items():
+            if isinstance(plan := plans.get(move), Formula) and twin not in plans:
+                member = twin.rpartition(" ")[2]
+                theirs = {v: name(k) for k, v in flat.twins.items() if k.endswith(f" {member}")}
+                self.plans[twin] = substituted(plan, theirs)
         self.game = flat.observed[0]
         self.lines = {move.name: move for move in self.game.moves}
         self.knows = dict(zip(flat.subgame.choices, flat.subgame.knowledge, strict=True))

@@ -34,6 +34,8 @@ from ludens.runtime.limits.steps import MAX_WORKED_CELLS, MAX_WORKED_EQUILIBRIA,
 _NASH_OR_FINER = ("nash", "trembling-hand", "proper", "ess")
 _BY_DOMINANCE = ("iterated-dominance", "iterated-weak-dominance", "rationalizable")
 _WITH_BELIEFS = ("perfect-bayesian", "sequential", "trembling-hand", "quasi-perfect")
+_IN_TREES = ("nash", "bayes-nash", PERFECT, "backward-induction", *_WITH_BELIEFS)
+_WORKED = {*_NASH_OR_FINER, *_BY_DOMINANCE, *_IN_TREES, "maximin", "correlated"}
 _NO_METHOD = "ludens has no worked solution for this concept in this kind of game"
 
 
@@ -57,6 +59,8 @@ def worked(solution: Solution[Any]) -> Solution[Any]:
     """The solution with its `working`, unless its solver gave it one."""
     if solution.working or solution.details is None:
         return solution
+    if solution.concept not in _WORKED:
+        return replace(solution, working=(Omission("this answer", _NO_METHOD),))
     steps: list[Step] = []
     try:
         steps.extend(
@@ -191,7 +195,7 @@ def _of_tree(
     tree = game if isinstance(game, Tree) else game.shape
     if len(tree) > MAX_WORKED_NODES:
         raise Intractable(f"a tree of over {MAX_WORKED_NODES} nodes is too large for a board")
-    if concept not in ("nash", "bayes-nash", PERFECT, "backward-induction", *_WITH_BELIEFS):
+    if concept not in _IN_TREES:
         raise Intractable(_NO_METHOD)
     whole, shown = WorkedTree(game, region), set[object]()
     if concept == "bayes-nash":
@@ -239,9 +243,6 @@ def _by_set(tree: Tree, strategies: Sequence[Any], typed: TypedGame | None) -> d
 def _of_real_choices(
     concept: str, game: Description, equilibria: Sequence[Any], region: Region
 ) -> Iterator[Step]:
-    if concept not in ("nash", "bayes-nash", PERFECT, "perfect-bayesian"):
-        raise Intractable(_NO_METHOD)
-
     def steps(_: int, found: Any) -> Iterator[Step]:
         own = _rounded_as(region, [list(each.values()) for each in found.strategies])
         if concept == "perfect-bayesian":

@@ -14,7 +14,7 @@ from ludens.equilibria.continuous.exact import NASH, Exact, flattenings
 from ludens.equilibria.continuous.joint import Joint
 from ludens.equilibria.continuous.plays import Known, representative
 from ludens.equilibria.continuous.records import Recorder
-from ludens.equilibria.letters.cases import _assumptions, example_in
+from ludens.equilibria.letters.cases import assumptions, example_in
 from ludens.games.continuous import ContinuousGame
 from ludens.games.counts import TableByCounts
 from ludens.games.description import Description, Move, numbered
@@ -198,7 +198,7 @@ def with_letters(
         raise InputError("With free letters δ is free too, so give no rounds or continuation.")
     if "δ" in game.letters:
         raise InputError("The letter δ stands for the discount factor. Give yours another name.")
-    assumed, positive = _assumptions(game, assume)
+    assumed, positive = assumptions(game, assume)
     try:
         with exactly():
             stage = _stage(game, agreement, punishment)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ludens.analysis.parts import TOO_LARGE, ended
 from ludens.analysis.rational import Rational
+from ludens.games.roads import RoadNetwork
 from ludens.kinds import kind_of
 from ludens.results import Block, Figure, Text
 from ludens.results.values import counted, listed
@@ -21,6 +22,8 @@ class Treatment:
         """What kind of game this is."""
         kind = kind_of(type(self.game))
         assert kind
+        if isinstance(self.game, RoadNetwork) and not self.game.load:
+            return f"This is {kind.name}, for a continuum of drivers."
         return f"This is {kind.name}, for {counted(len(self.game.players), 'player')}."
 
     def verdicts(self) -> Iterator[str]:

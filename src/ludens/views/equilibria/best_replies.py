@@ -11,6 +11,7 @@ import numpy as np
 from ludens.equilibria.records import Equilibrium
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
+from ludens.numerics.polytopes import polygon
 from ludens.results import Figure, Solution
 from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 
@@ -229,23 +230,9 @@ def _strategies(solution: Solution[Any]) -> Figure:
 
 
 def _hull(points: Iterable[Point]) -> list[Point]:
-    """The corners of the convex hull, clockwise from the least point, by Andrew's monotone chain.
-
-    Qhull would do this in floating point, and refuses the flat regions of zero-sum games.
-    """
-    ordered = sorted(set(points))
-    corners: list[Point] = []
-    for sweep in ordered, ordered[::-1]:
-        chain: list[Point] = []
-        for x, y in sweep:
-            while len(chain) > 1:
-                (x0, y0), (x1, y1) = chain[-2:]
-                if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
-                    break
-                chain.pop()
-            chain.append((x, y))
-        corners += chain[:-1]
-    return corners or ordered
+    """The corners of the convex hull, clockwise from the least point."""
+    corners = polygon(points)
+    return corners[:1] + corners[:0:-1]
 
 
 def _frontier(hull: Sequence[Point]) -> Sequence[Point]:
