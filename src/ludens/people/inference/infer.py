@@ -11,6 +11,7 @@ from ludens.library.loading import load_table
 from ludens.people.inference.population.candidates import sources_in
 from ludens.people.inference.population.frequencies import Frequencies, estimate_frequencies
 from ludens.people.inference.roles import logged_actions
+from ludens.people.tabulated import TABLE, Tabulated
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 @verb(
     "people",
     flags={"strategies": "--strategies", "columns": "--column", "priors": "--prior"},
+    writes={"table": TABLE},
     measures=("groups.*.shares", "groups.*.tremble", "groups.*.log_likelihood"),
 )
 def infer(
@@ -58,6 +60,7 @@ def infer(
     priors: args.Definitions | None = None,
     method: str | None = None,
     draws: int | None = None,
+    table: args.File | None = None,
     kind: args.Kind = None,
     seed: args.Seed = None,
     time_limit: args.TimeLimit = None,
@@ -95,6 +98,7 @@ def infer(
         priors: For a subject, the prior of a trait, such as `p=beta:2,2`. In Python, a mapping.
         method: For a subject, `exact` or `sampled`; by default exact if possible.
         draws: For a subject, the most draws in a chain; by default 16,000.
+        table: Also write the groups' estimates side by side, for a paper, as .tex or .csv.
 
     Example:
         $ ludens infer log.csv --strategies tit-for-tat,grim,always-defect
@@ -136,6 +140,8 @@ def infer(
     reading = {"columns": columns, "coding": coding, "cooperate": cooperate, "actions": actions}
     if isinstance(log, Decisions) and any(own is not None for own in (columns, coding, cooperate)):
         raise InputError("These decisions are already read. Give that option to read_decisions.")
+    if table is not None and answer is not estimate_frequencies:
+        raise InputError(f"The option 'table' does not apply to {asked}.")
     check_polars()
 
     def read() -> Decisions:
@@ -148,7 +154,10 @@ def infer(
             decisions = interruptibly(read) if decisions is None else decisions
         except Stopped as stop:
             return Frequencies(groups={}, stopped=str(stop))
-        return replace(answer(decisions, **options), stage=None if learner else stage)
+        result = replace(answer(decisions, **options), stage=None if learner else stage)
+    if table is not None and isinstance(result, Tabulated):
+        result.to_table(table)
+    return result
 
 
 def _question(

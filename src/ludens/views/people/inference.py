@@ -28,6 +28,7 @@ from ludens.results.charts import (
 from ludens.results.values import counted, listed
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.views import View
+from ludens.views.people.paper_table import Column, PaperTable
 from ludens.views.repeated.conditions import cooperation_note
 from ludens.views.sentences import if_stopped
 
@@ -80,6 +81,19 @@ class FrequenciesView(_InferredView[Frequencies]):
         if any(group.samples for group in self.shown.groups.values()):
             notes.append(f"Resampled with seed {self.shown.seed}.")
         return [*blocks, *(Text(note, "note") for note in notes)]
+
+    def paper_table(self) -> PaperTable:
+        columns = {
+            name: Column(
+                estimates=_in_rows(vars(group)),
+                errors=_in_rows(group.standard_errors) if group.standard_errors else {},
+                subjects=len(group.subjects),
+                observations=group.decisions,
+                log_likelihood=group.log_likelihood,
+            )
+            for name, group in self.shown.groups.items()
+        }
+        return PaperTable(self.heading(), columns)
 
     def _blocks(self, group: Group) -> Iterator[Block]:
         commonest = max(group.shares, key=group.shares.__getitem__)
@@ -182,6 +196,13 @@ def _group_content(group: Group) -> dict[str, Any]:
         "subjects": len(group.subjects),
         "posteriors": {who: dict(zip(group.shares, row, strict=True)) for who, row in rows},
     }
+
+
+def _in_rows(values: Mapping[str, Any]) -> dict[str, float | None]:
+    """A group's estimates or errors, under the names of a table's rows."""
+    free = values["probabilities"]
+    chances = {f"{key} of {name}": free[name][key] for name in free for key in free[name]}
+    return {**values["shares"], **chances, "Tremble": values["tremble"]}
 
 
 def _verdict(test: Comparison, size: float) -> list[Text]:

@@ -33,6 +33,7 @@ class Group:
         probabilities: By candidate, its free probabilities, with None for one that is never used.
         posteriors: ``[subject, entry of shares]``.
         intervals: Bounds for ``shares``, ``tremble`` and ``probabilities``, laid out like them.
+        standard_errors: The standard deviations over the resamples, laid out in the same way.
         unit: What is resampled, such as ``"session"``. There are `units` of them.
         samples: The bootstrap samples behind the intervals. EM fell short in `unconverged` of them.
         selection: The best set of candidates of each size that was tried, best first.
@@ -51,6 +52,7 @@ class Group:
     unit: str
     units: int
     intervals: Mapping[str, Any] | None = None
+    standard_errors: Mapping[str, Any] | None = None
     samples: int = 0
     unconverged: int = 0
     selection: Sequence[Mapping[str, Any]] = field(default=())
@@ -150,8 +152,10 @@ class Fit:
             low, high = _wilson(estimate[:count], people, level)
             bounds[0, :count] = np.minimum(bounds[0, :count], low)
             bounds[1, :count] = np.maximum(bounds[1, :count], high)
+        errors = self._summed(found.points).std(axis=1) * math.sqrt(drawn / (drawn - 1))
         return replace(
             group,
+            standard_errors=self._laid_out(errors.round(_DIGITS).tolist()),
             intervals=self._laid_out([*map(tuple, bounds.T.round(_DIGITS).tolist())]),
             samples=len(found.converged),
             unconverged=int((~found.converged).sum()),

@@ -15,6 +15,7 @@ from ludens.people.inference.population.bootstrap import Fit, Group
 from ludens.people.inference.population.candidates import gather, load_candidates
 from ludens.people.inference.population.comparisons import Comparison, comparison, selection
 from ludens.people.inference.result import Inferred
+from ludens.people.tabulated import Tabulated
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
@@ -27,7 +28,7 @@ from ludens.strategies import Seat
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Frequencies(Inferred):
+class Frequencies(Inferred, Tabulated):
     """How common each candidate is, in each of `groups`: a value of the column, or ``"all"``.
 
     Attributes:
