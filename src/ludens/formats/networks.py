@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ludens.formats.cells import identifier
 from ludens.formats.edge_lists import read_edges
 from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import names_a_file
 from ludens.runtime.limits.files import MAX_EDGES
 from ludens.runtime.names import choose, plain_name, split_parameters
 from ludens.runtime.options import one_or_several
@@ -44,7 +45,7 @@ def links(network: Any, size: int, names: Sequence[str] = ()) -> tuple[Nodes, No
     """
     if isinstance(network, str | os.PathLike):
         path = Path(os.path.expanduser(network))
-        if isinstance(network, str) and not (os.path.isfile(path) or path.suffix):
+        if isinstance(network, str) and not (names_a_file(path) or path.suffix):
             first, second = _shape(network, size)
         else:
             first, second = _linked(read_edges(path, ("first", "second"), names), size, names)

@@ -21,6 +21,7 @@ from ludens.games.road_costs import read_cost
 from ludens.games.roads import ARROW, Road, RoadNetwork, Trip
 from ludens.games.validation import is_frame, is_list, located
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.files import names_a_file
 from ludens.runtime.limits import Limit
 from ludens.runtime.limits.markets import MAX_DRIVERS, MAX_ROADS, MAX_TRAFFIC, MAX_TRIPS
 from ludens.runtime.options import one_or_several, whole_number
@@ -277,7 +278,7 @@ def _typed_trip(text: str) -> list[str]:
 def _is_file(source: Any) -> bool:
     if not isinstance(source, str):
         return isinstance(source, os.PathLike)
-    return os.path.isfile(source) or ("," not in source and Path(source).suffix[1:].isalpha())
+    return names_a_file(source) or ("," not in source and Path(source).suffix[1:].isalpha())
 
 
 def _table(source: Any, layout: _Layout) -> tuple[Records, dict[str, int]]:

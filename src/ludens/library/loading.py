@@ -27,7 +27,7 @@ from ludens.interop import from_peer
 from ludens.kinds import as_form, kind_of
 from ludens.results import Displayable
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import check_reachable, decoding
+from ludens.runtime.files import check_reachable, decoding, names_a_file
 from ludens.runtime.names import choose, split_parameters, typed_parameters
 
 
@@ -98,7 +98,7 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
         isinstance(source, str)
         and "\n" not in source
         and source in GAMES
-        and not os.path.isfile(source)
+        and not names_a_file(source)
     ):
         return _from_catalog(source, free)
     # Most commands name a game of the catalogue, and so start without the readers.
@@ -108,7 +108,7 @@ def _game(source: Any, kind: str | None, free: Sequence[str]) -> Any:
         return game_of(source, kind)
     if isinstance(source, str) and is_game_text(source) and not is_pasted(source):
         return read_game_text(source, "The game", Letters(free=free))
-    if isinstance(source, str) and is_pasted(source) and not os.path.isfile(source):
+    if isinstance(source, str) and is_pasted(source) and not names_a_file(source):
         matrix, values = re.split(r"(?<=[\])]):(?=[^][]*$)|$", source, maxsplit=1)
         letters = Letters(typed_parameters(source, values), free)
         return read_pasted(matrix, "The matrix", kind, letters)
@@ -133,7 +133,7 @@ def _named(source: str | os.PathLike[str], kind: str | None, free: Sequence[str]
     path, values = Path(os.path.expanduser(source)), dict[str, str]()
     file, _, parameters = os.path.expanduser(source).rpartition(":")
     if not os.path.exists(path) and (
-        os.path.isfile(file) or ("=" in parameters and Path(file).suffix)
+        names_a_file(file) or ("=" in parameters and Path(file).suffix)
     ):
         path, values = Path(file), typed_parameters(os.fspath(source), parameters)
     if source and os.path.exists(path):

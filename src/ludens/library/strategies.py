@@ -16,7 +16,7 @@ from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.games import NormalForm
 from ludens.interop.axelrod import from_axelrod
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import decoding
+from ludens.runtime.files import decoding, names_a_file
 from ludens.runtime.names import matching, plain_name
 from ludens.runtime.options import one_or_several
 from ludens.strategies import Strategy
@@ -172,7 +172,7 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return [RULES.build(source).named(source)]
     if file := _FILE.fullmatch(source):
         return _from_file(*file.groups())
-    if os.path.isfile(source):
+    if names_a_file(source):
         return _from_file(source, None)
     from ludens.planners.catalogue import POLICIES, STOCHASTIC_LEARNERS
 

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ludens.runtime.errors import InputError, missing_extra, quoted
+from ludens.runtime.files import is_confined
 
 _ADDRESS = re.compile(r"\S+:\d{1,5}")
 _CONNECT_SECONDS = 10
@@ -52,6 +53,8 @@ def joined(cluster: Any, workers: int) -> Iterator[Cluster]:
     Args:
         workers: The number of processes in a local cluster.
     """
+    if is_confined():
+        raise InputError("The browser cannot use a cluster. Run the command in a terminal.")
     if not (find_spec("distributed") and find_spec("cryptography")):
         raise InputError(missing_extra("A cluster", "Dask", "cluster"))
     from distributed import Client

@@ -19,7 +19,7 @@ _confinements: list[Path] = []
 
 @contextmanager
 def confined() -> Iterator[None]:
-    """Within a block, no thread reads a file outside the working folder, or a user's module."""
+    """Within a block, no thread uses a file outside the working folder, or a cluster."""
     _confinements.append(Path.cwd().resolve())
     try:
         yield
@@ -31,12 +31,24 @@ def is_confined() -> bool:
     return bool(_confinements)
 
 
+def _is_reachable(path: str | os.PathLike[str]) -> bool:
+    if not _confinements:
+        return True
+    # A way out and back in would show which folders exist, and a tilde which users do.
+    if ".." in Path(path).parts or os.fspath(path).startswith("~"):
+        return False
+    return Path(os.path.abspath(path)).is_relative_to(_confinements[-1])
+
+
 def check_reachable(path: str | os.PathLike[str]) -> None:
     """Refuse a path that leaves the folder of a `confined` block, whether or not it exists."""
-    if _confinements and not Path(os.path.abspath(os.path.expanduser(path))).is_relative_to(
-        _confinements[-1]
-    ):
+    if not _is_reachable(path):
         raise InputError("In the browser a file is uploaded, and cannot be named by its place.")
+
+
+def names_a_file(path: str | os.PathLike[str]) -> bool:
+    """Whether there is such a file. Outside the folder of a `confined` block there is none."""
+    return _is_reachable(path) and os.path.isfile(path)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ludens.runtime.errors import InputError
+from ludens.runtime.files import check_reachable, names_a_file
 
 File = str | os.PathLike[str]
 
@@ -69,6 +70,7 @@ def check_writes() -> None:
 
 
 def expanded(path: File) -> Path:
+    check_reachable(path)
     return Path(os.path.expanduser(path))
 
 
@@ -167,7 +169,7 @@ def _is_edited(path: Path) -> bool:
 def check_apart(outputs: Iterable[File], inputs: Iterable[str]) -> None:
     """Refuse outputs that would replace an input or one another, which nobody ever means."""
     written = list(map(expanded, outputs))
-    read = list(filter(os.path.isfile, map(os.path.expanduser, inputs))) if written else []
+    read = list(filter(names_a_file, map(os.path.expanduser, inputs))) if written else []
     for position, path in enumerate(written):
         if os.path.isfile(path) and any(os.path.samefile(path, each) for each in read):
             raise InputError(f"{path} is being read. Write to another file, so nothing is lost.")

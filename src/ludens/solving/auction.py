@@ -17,6 +17,7 @@ from ludens.library.saving import GAME, save
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
+from ludens.runtime.files import names_a_file
 from ludens.runtime.limits.markets import MAX_BIDDERS
 from ludens.runtime.limits.repeated import MAX_ROUNDS
 from ludens.runtime.names import choose, plain_name
@@ -153,7 +154,7 @@ def auction(
 
 def _is_distribution(item: Any) -> bool:
     if isinstance(item, str):
-        return bool(_DISTRIBUTION.fullmatch(item.strip())) and not os.path.isfile(item)
+        return bool(_DISTRIBUTION.fullmatch(item.strip())) and not names_a_file(item)
     return hasattr(item, "cdf") or hasattr(item, "__len__")
 
 
@@ -161,7 +162,7 @@ def _with_sample(given: Any) -> Any:
     """The distribution itself, unless it names a file that holds a sample."""
     name, _, rest = given.partition(":") if isinstance(given, str) else ("", "", "")
     path = Path(os.path.expanduser(rest.strip()))
-    if plain_name(name) == "sample" and (path.suffix[1:].isalpha() or os.path.isfile(path)):
+    if plain_name(name) == "sample" and (path.suffix[1:].isalpha() or names_a_file(path)):
         return replace(prior_of(read_sample(path)), label=given.strip())
     return given
 
@@ -170,7 +171,7 @@ def _bidders(values: Any, qualities: Any) -> dict[str, Any]:
     """The values, qualities and names, which may be in a table of bidders."""
     names = None
     typed_file = isinstance(values, str) and (
-        os.path.isfile(values) or re.search(r"\.[A-Za-z]+$", values)
+        names_a_file(values) or re.search(r"\.[A-Za-z]+$", values)
     )
     if typed_file or isinstance(values, os.PathLike):
         rows = read_bidders(Path(os.path.expanduser(values)))

@@ -16,7 +16,7 @@ from ludens.games.numbers import exact
 from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import named_files, read_bytes, read_text
+from ludens.runtime.files import named_files, names_a_file, read_bytes, read_text
 from ludens.runtime.limits.runs import MAX_SWEEP_NESTING, MAX_SWEEP_RUNS
 from ludens.runtime.names import column_name
 from ludens.runtime.options import real_number, whole_number
@@ -99,7 +99,7 @@ class Plan:
 
     def _found(self, name: str) -> Path | None:
         paths = (folder / os.path.expanduser(name) for folder in (self.folder, Path.cwd()))
-        return next(filter(os.path.isfile, paths), None) if "." in name else None
+        return next(filter(names_a_file, paths), None) if "." in name else None
 
     @cached_property
     def inputs(self) -> Mapping[str, Path]:

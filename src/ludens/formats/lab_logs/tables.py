@@ -19,7 +19,7 @@ from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
 from ludens.formats.workbook import workbook_grids
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import read_bytes, read_text
+from ludens.runtime.files import names_a_file, read_bytes, read_text
 from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
 from ludens.runtime.names import column_name
 
@@ -129,7 +129,7 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
 def _opening(path: Path) -> bytes:
     """The first bytes of a file, or none if it is a pipe, which can be read only once."""
     with suppress(OSError, ValueError):
-        if path.is_file():
+        if names_a_file(path):
             with path.open("rb") as file:
                 return file.read(_OPENING_BYTES)
     return b""

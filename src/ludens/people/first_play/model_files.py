@@ -9,7 +9,7 @@ from ludens.formats.experiments import File
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.models import MODELS
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.files import read_bytes, read_text
+from ludens.runtime.files import names_a_file, read_bytes, read_text
 from ludens.runtime.outputs import Output
 
 _FORMAT = "ludens-first-play-model"
@@ -50,7 +50,7 @@ def is_saved(source: Any) -> bool:
     return isinstance(source, os.PathLike) or (
         isinstance(source, str)
         and source not in MODELS
-        and (source.lower().endswith(".json") or os.path.isfile(source))
+        and (source.lower().endswith(".json") or names_a_file(source))
     )
 
 

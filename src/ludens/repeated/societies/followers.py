@@ -10,6 +10,7 @@ from ludens.catalog.strategies import STRATEGIES
 from ludens.library.strategies import load_strategies, read_strategies
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.files import names_a_file
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import one_or_several
 from ludens.strategies import Machine, Seat, Strategy
@@ -59,7 +60,7 @@ def strategies_of(sources: Any, known: Mapping[str, Any]) -> list[Strategy]:
         elif plain_name(source) == "all":
             found += known
         else:
-            is_file = os.path.isfile(source) or os.path.isfile(source.rpartition(":")[0])
+            is_file = names_a_file(source) or names_a_file(source.rpartition(":")[0])
             found.append(Rule(source) if _FORMULA.search(source) and not is_file else source)
     return load_strategies(found, defined=known)
 

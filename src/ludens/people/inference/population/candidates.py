@@ -1,6 +1,5 @@
 """Candidates, and how often each subject made a choice that one gives each probability."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from ludens.games.numbers import Floats
 from ludens.library.strategies import load_field, load_strategy
 from ludens.people.inference.likelihood import situations
 from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.files import names_a_file
 from ludens.runtime.limits.people import MAX_CANDIDATES, MAX_COUNTS
 from ludens.runtime.names import split_parameters
 from ludens.strategies import Seat, Strategy
@@ -66,7 +66,7 @@ class Evidence:
 
 def sources_in(given: Any) -> Iterator[Any]:
     """The sources of strategies in text with commas, a list of such, or anything else."""
-    if isinstance(given, str) and not os.path.isfile(given):
+    if isinstance(given, str) and not names_a_file(given):
         yield from filter(None, map(str.strip, _BETWEEN_NAMES.split(given)))
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
         for source in given:
