@@ -7,7 +7,9 @@ when it is asked to can be killed. Messages are lines of JSON.
 import asyncio
 import json
 import secrets
+import shutil
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import suppress
 from typing import Any
@@ -25,20 +27,21 @@ _IDLE_SECONDS = 60
 
 
 class _Worker:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
-        self._process = process
+    def __init__(self, process: asyncio.subprocess.Process, folder: str) -> None:
+        self._process, self._folder = process, folder
         self._deadline: asyncio.TimerHandle | None = None
 
     @classmethod
     async def started(cls) -> "_Worker":
+        folder = tempfile.mkdtemp(prefix="ludens-")
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "ludens.browser.worker"),
+            *(sys.executable, "-P", "-m", "ludens.browser.worker", folder),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             limit=_LONGEST_LINE,
             start_new_session=True,  # Ctrl-C is for the server, which ends its workers.
         )
-        return cls(process)
+        return cls(process, folder)
 
     @property
     def is_alive(self) -> bool:
@@ -67,6 +70,7 @@ class _Worker:
     def kill(self) -> None:
         with suppress(ProcessLookupError):
             self._process.kill()
+        shutil.rmtree(self._folder, ignore_errors=True)  # It cannot clear its uploads away now.
 
     async def next_event(self) -> Event | None:
         """None at the end of the job, or of the worker."""
@@ -115,6 +119,7 @@ class Jobs:
                 yield event
             is_over = True
             if not worker.is_alive:
+                worker.kill()
                 yield {"error": "The work was ended before it had an answer."}
         finally:
             del self._running[job]
@@ -146,6 +151,7 @@ class Jobs:
         if worker.is_alive:
             return worker
         self._workers.remove(worker)
+        worker.kill()
         return await self._free_worker()
 
     async def _release(self, worker: _Worker, is_over: bool) -> None:

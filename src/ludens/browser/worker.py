@@ -1,12 +1,15 @@
 """The process that does the browser's jobs, one at a time, in a folder that holds only uploads.
 
-A task is a generator of events, which takes the job's arguments as keywords.
+A task is a generator of events, which takes the job's arguments as keywords. The process's
+one argument is the folder in which it makes those of its jobs.
 """
 
 import base64
 import json
 import os
 import queue
+import re
+import shutil
 import sys
 import tempfile
 import threading
@@ -28,6 +31,8 @@ _PROGRESS_SECONDS = 0.3
 _NICENESS = 5
 # Loaded before the first job, so that the first answer is as quick as the later ones.
 _USUAL = ("analysis.analyze", "views.analysis.analyze", "report.html", "formats.objects")
+# Python, Matplotlib and Numba may take such a file in the working folder as code or settings.
+_NOT_DATA = re.compile(r"\..*|matplotlibrc|.*\.(py[cwd]?|pth|so|dll|dylib)", re.I | re.S)
 
 
 class _Channel(Progress):
@@ -64,6 +69,7 @@ def _listen(jobs: "queue.Queue[tuple[Any, threading.Event]]") -> None:
                 interrupt.set()
             else:
                 jobs.put((message, interrupt := threading.Event()))
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
     os._exit(0)  # The server is gone, and so is any reason to go on.
 
 
@@ -73,7 +79,7 @@ def _save(uploads: Any) -> None:
     MAX_UPLOADS.require(len(uploads))
     for name, content in uploads.items():
         try:
-            if Path(name).name != name or set(name) & set("\\:"):
+            if Path(name).name != name or set(name) & set("\\:") or _NOT_DATA.fullmatch(name):
                 raise ValueError
             Path(name).write_bytes(base64.b64decode(content, validate=True))
         except (ValueError, TypeError, OSError):
@@ -83,7 +89,8 @@ def _save(uploads: Any) -> None:
 def _perform(job: Mapping[str, Any], interrupt: threading.Event, channel: _Channel) -> None:
     budget = Budget(time.monotonic() + MAX_JOB_SECONDS, interrupt=interrupt, progress=channel)
     try:
-        with tempfile.TemporaryDirectory() as folder, chdir(folder), confined(), under(budget):
+        scratch = tempfile.TemporaryDirectory(dir=sys.argv[1])
+        with scratch as folder, chdir(folder), confined(), under(budget):
             _save(job["files"] or {})
             for event in resolve_name(f"ludens.browser.{job['task']}")(**job["arguments"]):
                 channel.send(event)
