@@ -374,7 +374,7 @@ def test_labels_stay_text(undrawn):
 def test_every_command_that_gives_numbers_can_be_swept():
     verbs = {name: getattr(getattr(ludens, name), "verb", None) for name in dir(ludens)}
     unswept = {name for name, verb in verbs.items() if verb and verb.unswept}
-    assert unswept == {"convert", "list", "play", "sweep"}
+    assert unswept == {"convert", "exercises", "list", "play", "serve", "sweep"}
 
 
 SOLVE = 'command = "solve"\n'

@@ -9,7 +9,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
-from ludens.results import Block, Cell, Figure, Marked, Section, Table, Text
+from ludens.results import Block, Cell, Figure, Marked, Table, Text
 from ludens.results.values import abridged, number_text
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.views import View, view_of
@@ -134,7 +134,7 @@ class VerdictView(View[Verdict]):
         blocks: list[Block] = [Text(self.summary(), "lead")]
         if self.shown.stopped:
             blocks.append(Text(f"The work ended early: {self.shown.stopped}.", "warning"))
-        blocks.append(self._profile())
+        blocks += [self._profile(), *self._earnings()]
         if len(self.shown.tests) > 1:
             rows = [
                 [name, _ANSWERS[self.shown.tests[k]]]
@@ -149,14 +149,14 @@ class VerdictView(View[Verdict]):
             title = "Beliefs" if self.shown.beliefs_given else "Beliefs that support it"
             if rows := list(belief_rows(self.shown.game, self.shown.beliefs)):
                 blocks.append(Table(title, ["Player", "At", "Believes"], rows))
-        return [*blocks, *self._earnings(), *(Text(note, "note") for note in self.shown.notes)]
+        return [*blocks, *(Text(note, "note") for note in self.shown.notes)]
 
     def _earnings(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []
         is_tree = isinstance(self.shown.game, Tree)
         for own in self.shown.earnings:
             if not isinstance(own, ActionValues):
-                yield Section(own.heading(), own.describe())
+                yield from own.describe()
             elif len(rows) <= _MAX_EARNINGS_SHOWN:
                 best, where = max(own.payoffs), [own.player, *[own.place] * is_tree]
                 rows += [
