@@ -49,13 +49,18 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Declaration:
-    """A verb. Its `description` is paragraphs, of which the first is a summary in one line."""
+    """A verb. Its `description` is paragraphs, of which the first is a summary in one line.
+
+    Attributes:
+        writes: The options that name files to write.
+    """
 
     name: str
     theme: str
     description: tuple[str, ...]
     example: str
     parameters: Mapping[str, Parameter]
+    writes: tuple[str, ...] = ()
 
     @property
     def has_answer(self) -> bool:
@@ -89,6 +94,7 @@ def _declared(name: str, node: ast.FunctionDef) -> Declaration:
     assert isinstance(decorator, ast.Call)
     traits = {each.arg: each.value for each in decorator.keywords}
     flags = ast.literal_eval(traits.get("flags", "{}"))
+    written = getattr(traits.get("writes"), "keys", ())
     opening, *rest = _SECTION.split(ast.get_docstring(node) or "")
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
     meanings = {
@@ -100,6 +106,7 @@ def _declared(name: str, node: ast.FunctionDef) -> Declaration:
         description=tuple(" ".join(part.split()) for part in opening.strip().split("\n\n")),
         example=sections["Example"].partition("$ ")[2].partition("\n")[0],
         parameters={each.name: each for each in _parameters(node.args, flags, meanings)},
+        writes=tuple(map(ast.literal_eval, written)),
     )
 
 
