@@ -1,6 +1,6 @@
 """`analyze`, and the four parts of its answer."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -89,8 +89,8 @@ def analyze(
     asked = _asked(only)
     game = load(game, kind=kind)
     with limited(time_limit, workers):
-        rational = rational_play(game) if "rational" in asked else rational_left_out(game)
-        population, learners, people = _players(game, rational, asked)
+        parts = dict(parts_of(game, asked))
+    rational, learners, population, people = (parts[name] for name in PARTS)
     return Analysis(
         game=game,
         rational=rational,
@@ -112,20 +112,22 @@ def _asked(only: Any) -> tuple[str, ...]:
     return tuple(name for name in PARTS if name in chosen)
 
 
-def _players(
-    game: Any, rational: Rational, asked: Collection[str]
-) -> tuple[Population, Learners, People]:
+def parts_of(game: Any, asked: Collection[str] = PARTS) -> Iterator[tuple[str, Any]]:
+    """Each answer about a loaded game with its name, as soon as it is found."""
+    rational = rational_play(game) if "rational" in asked else rational_left_out(game)
+    yield "rational", rational
     forms = cache(partial(playable, game))
-    population = Population(unavailable=NOT_ASKED)
-    learners, people = Learners(unavailable=NOT_ASKED), People(unavailable=NOT_ASKED)
-    if "population" in asked:
-        population = _tried(Population, partial(_population, game, forms))
-    if "learners" in asked:
-        learners = _tried(Learners, partial(_learners, game, forms))
-    if "people" in asked:
-        nash = rational.nash if "rational" in asked else _quick_nash(game)
-        people = _tried(People, partial(_people, game, forms, nash))
-    return population, learners, people
+
+    def people() -> People:
+        return _people(game, forms, rational.nash if "rational" in asked else _quick_nash(game))
+
+    finders: dict[str, tuple[Any, Any]] = {
+        "population": (Population, partial(_population, game, forms)),
+        "learners": (Learners, partial(_learners, game, forms)),
+        "people": (People, people),
+    }
+    for name, (part, find) in finders.items():
+        yield name, _tried(part, find) if name in asked else part(unavailable=NOT_ASKED)
 
 
 def _tried(part: type[Found], find: Callable[[], Found]) -> Found:

@@ -1,24 +1,29 @@
 """Where a population that plays the game ends up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ludens.analysis.parts import TOO_LARGE, Part, essential
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.evolution.portraits import Portrait, is_portrayable, portrait
 from ludens.evolution.rare_mutation import COMPARISON, RareMutation, rare_mutation
-from ludens.evolution.replicator import Flow
+from ludens.evolution.replicator import Flow, replicator
 from ludens.games import NormalForm
+from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from ludens.evolution.result import Evolution
 
 INDIVIDUALS = 100
+_PATH_POINTS, _PATH_PACE = 1_500, 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +36,7 @@ class Population(Part):
         left_out: Copies of actions and forbidden ones, which no population holds.
         evolution: In their place, the answer of `evolve` if the game is played move by move.
         unavailable: The reason, if there is neither.
+        path: ``[time, strategy]``, the shares from a start that was `followed`.
     """
 
     portrait: Portrait | None = None
@@ -38,6 +44,7 @@ class Population(Part):
     left_out: Sequence[str] = ()
     evolution: "Evolution | None" = None
     unavailable: str | None = None
+    path: Floats | None = None
 
 
 def population_play(game: NormalForm) -> Population:
@@ -56,6 +63,20 @@ def population_play(game: NormalForm) -> Population:
         rare_mutation=rare_mutation(populations, sizes, COMPARISON, inf),
         left_out=kept.forbidden,
     )
+
+
+def followed(population: Population, shares: Sequence[Any]) -> Population:
+    """The same answer, with the path from these shares of each population's strategies in turn."""
+    if not population.portrait:
+        raise InputError("This game has no flow diagram to start in.")
+    flow = population.portrait.flow
+    are_shares = all(isinstance(own, int | float) and 0 <= own <= 1 for own in shares)
+    if not are_shares or len(shares) != len(flow.populations.names):
+        raise InputError("A start gives each strategy a share from 0 to 1.")
+    start = np.array(shares, np.float64)
+    if not np.allclose(flow.populations.totals(start), 1):
+        raise InputError("In each population, the shares of a start add up to 1.")
+    return replace(population, path=replicator(flow, start, _PATH_POINTS, _PATH_PACE))
 
 
 def population_by_moves(game: Any) -> Population:

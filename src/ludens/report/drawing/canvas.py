@@ -19,7 +19,15 @@ from matplotlib.figure import Figure as Plot
 from matplotlib.text import Text
 
 from ludens.report.drawing import kinds
-from ludens.report.drawing.style import INK, Sketch, fallback_families, label, plain_axes, sketches
+from ludens.report.drawing.style import (
+    INK,
+    OUTLINE,
+    Sketch,
+    fallback_families,
+    label,
+    plain_axes,
+    sketches,
+)
 from ludens.results import Figure
 from ludens.results.base import PICTURE_MARK
 
@@ -139,8 +147,9 @@ def _inline(document: bytes, inches: float | None) -> str:
         element.attrib = {
             _local(name): value.replace(INK, "currentColor") for name, value in element.items()
         }
-        if element.tag == "g":  # These names would repeat in every picture of a page.
-            element.attrib.pop("id", None)
+        # The groups' names would repeat in every picture of a page.
+        if element.tag == "g" and element.attrib.pop("id", None) == OUTLINE:
+            element.set("class", OUTLINE)
     for parent in list(root.iter()):
         # A style sheet inside an inline picture would apply to the whole page.
         parent[:] = [child for child in parent if child.tag not in {"style", "metadata"}]

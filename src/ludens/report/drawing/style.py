@@ -15,6 +15,8 @@ from ludens.report.text import printable
 from ludens.results import Figure
 
 INK = "#1f2934"
+# The class of the shape around a flow, by which a page tells where in it the reader has clicked.
+OUTLINE = "flow-outline"
 # Middle tones, which show on white and on black. Neighbours differ in lightness as well as hue.
 _PALETTE = ("#3585d6", "#ee8a35", "#2aa876", "#c95fa9", "#d6b52a", "#55bfdc", "#9277d9", "#a88465")
 _LEGEND_ROW_INCHES = 0.21

@@ -10,6 +10,7 @@ from ludens.results.charts import IntervalChart, Intervals
 from ludens.results.values import listed
 from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.evolution.portraits import (
+    flow_charts,
     portrait_content,
     portrait_table,
 )
@@ -78,7 +79,9 @@ class PopulationView(PartView[Population]):
                 replace(distance, name="evolution", title="Populations: distance from Nash"),
                 *shares,
             ]
-        return (self.shown.portrait.figures() or [self._long_run()]) if self.shown.portrait else []
+        if not (portrait := self.shown.portrait):
+            return []
+        return flow_charts(portrait, self.shown.path) or [self._long_run()]
 
     def _long_run(self) -> Figure:
         """For a game with too many actions to draw the flow."""

@@ -40,7 +40,7 @@ def _draw(chart: FlowChart, axes: Axes) -> None:
     velocity[np.abs(velocity) < _STILL] = 0
     x = np.linspace(0, 1, velocity.shape[2])
     height = outline[:, 1].max()
-    axes.fill(*outline.T, fill=False, edgecolor=to_rgba(INK, 0.6), linewidth=1.2)
+    axes.fill(*outline.T, gid=style.OUTLINE, fill=False, edgecolor=to_rgba(INK, 0.6), linewidth=1.2)
     if chart.shape == "line":
         for marker, sign in ("<", -1), (">", 1):
             places = x[2::4][np.sign(velocity[0, 0, 2::4]) == sign]
