@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 import shlex
 from pathlib import Path
 
@@ -92,3 +93,34 @@ def test_malformed_requests_are_refused(lecturer):
         assert lecturer.post("/verbs/solve/answer", json=body).status_code == 400
     for name in ("html", "figures", "cluster", "overwrite"):
         assert "no field" in answered(lecturer, "tournament", {name: "local"})[0]["error"]
+
+
+def test_odd_texts_get_an_answer_or_a_clear_error(lecturer):
+    odd = [
+        "",
+        "-1",
+        "0",
+        "nan",
+        "1/0",
+        "'",
+        "''",
+        "=",
+        ":",
+        ",",
+        "a=b",
+        "<b>",
+        "é\n",
+        "x" * 5_000,
+        ".",
+    ]
+    chance = random.Random(1)
+    for verb in FORMS:
+        fields = fields_of(declarations()[verb])
+        typed = [name for name, own in fields.items() if own.control in ("text", "game")]
+        for _ in range(2):
+            texts = {n: chance.choice(odd[1:]) for n in typed if not fields[n].parameter.flags}
+            texts |= {"time_limit": "0.01"} if "time_limit" in fields else {}
+            texts[chance.choice(typed)] = chance.choice(odd)
+            found = answered(lecturer, verb, texts)
+            assert found
+            assert "failed inside" not in found[-1].get("error", ""), (verb, texts)
