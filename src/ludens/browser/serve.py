@@ -1,5 +1,7 @@
 """`serve`: ludens in a browser."""
 
+import asyncio
+import logging
 import socket
 import webbrowser
 from contextlib import suppress
@@ -55,12 +57,19 @@ def serve(
                 timeout_graceful_shutdown=1,
             )
         )
+        logging.getLogger("uvicorn.error").addFilter(_is_fault)
         print(f"Open {site.lecturers_address}", flush=True)
         print("Press Ctrl-C to stop.", flush=True)
         if not no_browser:
             webbrowser.open(site.lecturers_address)
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _is_fault(record: logging.LogRecord) -> bool:
+    """It is none that Ctrl-C cuts off the pages that are waiting for news."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, asyncio.CancelledError) and "graceful" not in str(record.msg)
 
 
 def _listening(host: str, port: Any) -> socket.socket:
