@@ -3,7 +3,8 @@
 import pytest
 
 from ludens import InputError, NormalForm
-from ludens.formats.experiments import Choice, read_choices, read_games
+from ludens.formats.choices import Choice, read_choices
+from ludens.formats.experiments import read_games
 from ludens.formats.networks import adjacency
 
 GAMES = {"1": NormalForm([[[1.5], [-2]], [[3], [1200]]], [["Up", "Down"], ["Left"]])}

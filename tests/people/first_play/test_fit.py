@@ -11,10 +11,11 @@ from ludens import InputError, NormalForm, fit, load_model
 from ludens.cli import run
 from ludens.people.first_play.bagged_trees import action_features
 from ludens.people.first_play.batches import batches
-from ludens.people.first_play.cross_validation import assigned_folds, cross_validated
+from ludens.people.first_play.cross_validation import assigned_folds
 from ludens.people.first_play.data import copy_groups, read_experiment
 from ludens.people.first_play.estimator import floor_losses, hits, ratio
 from ludens.people.first_play.models import MODELS
+from ludens.people.first_play.scores import cross_validated
 from ludens.people.first_play.type_mixture import TYPES, TypeMixture, trembling, type_rules
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -85,8 +86,8 @@ def test_selection(files):
     assert [each.game_id for each in read_experiment(*files(), select="study=y")] == ["b"]
     with pytest.raises(InputError, match="'Z' under 'study'"):
         read_experiment(*files(), select="study=X,Z")
-    with pytest.raises(InputError, match="two different games"):
-        fit(*files(), select="study=X")
+    alone = fit(*files(), select="study=X", models="level-1").fits["level-1"]
+    assert (alone.held_out, alone.parameters["tremble"]) == (False, pytest.approx(0.5, abs=1e-5))
 
 
 def test_copies_are_found_whatever_their_labels_and_units():

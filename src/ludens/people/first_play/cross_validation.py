@@ -1,80 +1,69 @@
 """`fit`: models of first play estimated, and scored on games that they have not seen."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Any, Unpack
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.base import clone
 
+from ludens.formats.choices import Choice
+from ludens.formats.experiments import is_games_file
+from ludens.formats.records import heading
 from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.bagged_trees import BaggedTrees, DecisionTree, readable_tree
-from ludens.people.first_play.data import Experiment, Observation, read_experiment
-from ludens.people.first_play.estimator import Model, floor_losses, hits, log_chances, losses, ratio
+from ludens.people.first_play.clusters import Clusters, clusterings
+from ludens.people.first_play.data import Experiment, Observation, read_experiment, table_of
+from ludens.people.first_play.estimator import Model, floor_losses
 from ludens.people.first_play.model_files import MODEL, is_saved, named_model, save_model
 from ludens.people.first_play.parametric import Parametric
+from ludens.people.first_play.scores import ModelFit, PairedTest, assessed, paired_test, ranked
 from ludens.people.first_play.type_mixture import Persons, TypeMixture, study_persons
-from ludens.results import Result
+from ludens.people.first_play.yardsticks import SHIPPED, Shipped, Yardsticks, yardsticks
+from ludens.people.tabulated import TABLE, Tabulated
 from ludens.results.values import listed
-from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
-from ludens.runtime.executors import Run
-from ludens.runtime.names import choose
+from ludens.runtime.limits.files import MAX_COUNT
+from ludens.runtime.limits.fitting import MAX_TREATMENTS
+from ludens.runtime.names import choose, plain_name
 from ludens.runtime.options import one_or_several, whole_number
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
 
-Estimate = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class ModelFit:
-    """A model fitted to all the games, and its held-out scores, each with its standard error.
-
-    Attributes:
-        held_out: False for a saved model, which is scored as it is and may have seen these games.
-        hits: For each observation, the chance that the predicted action is the most frequent.
-        completeness: The share of the gap in log loss from guessing to the noise floor it closes.
-        accuracy_completeness: The same for accuracy, from guessing to always being right.
-        log_likelihood: The total over all the choices, in sample.
-    """
-
-    model: Model
-    held_out: bool
-    hits: Floats
-    accuracy: Estimate
-    log_loss: Estimate
-    completeness: Estimate
-    accuracy_completeness: Estimate
-    log_likelihood: float
-    intervals: Mapping[str, Sequence[float]]
-
-    @property
-    def parameters(self) -> dict[str, float]:
-        return self.model.parameters if isinstance(self.model, Parametric) else {}
-
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Result):
+class Comparison(Tabulated):
     """Models of first play on one experiment.
 
     Attributes:
         unfinished: The models that a time limit or an interruption left out.
+        left_out: The usual models that these data do not suit, each with the reason.
+        clusterings: The ways of dividing the choices of which the widest error is given.
+        tests: One for each pair of models, with the better ranked first.
         small_tree: One that is small enough to read, if bagged trees were among the models.
         persons: The mixture of types, if subjects are known and played several games.
+        beside: Equilibrium and the prediction, if the games are few enough to show.
+        groups: The same models in each treatment, fitted and scored in sample.
         saved: The name of the model that was written to a file.
     """
 
     experiment: Experiment
     fits: Mapping[str, ModelFit]
     unfinished: Sequence[str]
+    left_out: Mapping[str, str]
+    clusterings: Sequence[Clusters]
+    tests: Sequence[PairedTest]
+    notes: Sequence[str]
     noise_floor: float
     distinct_games: int
-    compared: Sequence[str]
-    small_tree: DecisionTree | None
-    persons: Persons | None
-    saved: str | None
+    compared: Sequence[str] = ()
+    small_tree: DecisionTree | None = None
+    persons: Persons | None = None
+    beside: Yardsticks | None = None
+    groups: Mapping[str, "Comparison"] = field(default_factory=dict)
+    saved: str | None = None
 
     @property
     def tree(self) -> list[str]:
@@ -94,11 +83,6 @@ class Comparison(Result):
         return [each for each, our, their in rows if their < 1 - 1e-9 < our]
 
 
-def ranked(fits: Mapping[str, ModelFit]) -> list[str]:
-    """By log loss, except that models which may have seen the games come last."""
-    return sorted(fits, key=lambda name: (not fits[name].held_out, fits[name].log_loss[0]))
-
-
 USUAL_MODELS = (
     "uniform",
     "uniform-nash",
@@ -113,44 +97,80 @@ USUAL_MODELS = (
     "bagged-trees",
     "hybrid",
 )
-_NO_FOLD = -1
+MODELS_FOR_ANY_GAME = (
+    "uniform",
+    "level-1",
+    "level-2",
+    "quantal-hierarchy",
+    "quantal-response",
+    "fehr-schmidt",
+    SHIPPED,
+)
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    """A model that the user did not ask for gives way where it does not suit the data."""
+
+    model: Model
+    refit: bool
+    asked: bool
 
 
 @verb(
     "people",
-    flags={"models": "--model"},
-    writes={"save": MODEL},
+    flags={"models": "--model", "columns": "--column", "actions": "--action"},
+    writes={"save": MODEL, "table": TABLE},
     measures=("models.*.log_loss", "models.*.accuracy"),
 )
 def fit(
-    games: args.File,
+    games: args.Game,
     choices: args.File,
     *,
     models: args.Names = None,
+    by: args.Column = None,
+    unit: args.Unit = None,
+    select: args.Texts = None,
+    columns: args.Columns = None,
+    actions: args.Pairs | None = None,
+    subjects: int | None = None,
+    scale: str | None = None,
     folds: int = 10,
     split: str = "grouped",
-    select: Any = None,
     index: args.File | None = None,
     compare: args.TwoNames | None = None,
     save: args.File | None = None,
+    table: args.File | None = None,
+    kind: args.Kind = None,
     seed: args.Seed = None,
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Comparison:
-    """Fit models of first play to an experiment, and compare them on held-out games.
+    """Fit models of how people play to the choices made in one game or several, and compare them.
+
+    With several games, each model is scored on games that it was not fitted to.
 
     Args:
-        games: A file with the columns game_id, row, col, row_payoff and col_payoff.
-        choices: A file with the columns game_id, role and action, and optionally count and subject.
-        models: A name such as `level-1-alpha`, which is fitted, or a saved file, which is only
-            scored. By default twelve standard models are fitted. In Python, also an estimator.
+        games: Any game. In its name, `{size}` stands for each row's cell in the column `size` of
+            the choices. Or a file of two-player tables, with the columns game_id, row, col,
+            row_payoff and col_payoff.
+        choices: A form's export, a classroom's log, or a file with the column action and, as
+            needed, game_id, role, observation, count or share, subject and session.
+        models: A name such as `quantal-response`, which is fitted; or `shipped` or a saved file,
+            which is only scored. By default several standard models. In Python, also an estimator.
+        by: Also fit each treatment apart. This column of the choices names them.
+        select: Keep only the games or choices that meet a condition such as `round=1`.
+        actions: What the choices call an action, as in `Volunteer=1`. In Python, a mapping.
+        subjects: How many people each role's shares are of, if no column says.
+        scale: `payoffs` fits one precision per unit of payoff, and `range` one per range of each
+            player's payoffs in each game. By default `range` for a file of tables, else `payoffs`.
         folds: The number of folds of cross-validation. With fewer games, each is a fold.
         split: With `grouped`, copies of a game share a fold; with `random` they need not.
-        select: Keep only the games that meet a condition such as `study=A,B`.
         index: A file with game_id and the condition's column, if the games' file lacks that.
         compare: List the games that only one of these two models gets right.
-        save: Write the model of least held-out log loss, fitted to all the games, as JSON.
+        save: Write the best of the fitted models as JSON.
+        table: Also write the estimates side by side, for a paper, as .tex or .csv.
 
     Example:
         $ ludens fit games.csv choices.csv --model level-1 --model level-2
@@ -159,46 +179,51 @@ def fit(
     split = choose("split", split, ("grouped", "random"))
     if compare is not None and not (isinstance(compare, list | tuple) and len(compare) == 2):
         raise InputError("Give two models to compare.")
-    sources = [] if models is None else one_or_several(models)
-    sources = [*sources, *(compare or ())] or [*USUAL_MODELS]
-    named = [named_model(source) for source in sources]
-    entrants = {n: (m, is_saved(source)) for (n, m), source in zip(named, sources, strict=True)}
-    fits: dict[str, ModelFit] = {}
-    tree, persons, stopped = None, None, None
-    experiment = read_experiment(games, choices, select=select, index=index)
-    groups, fold_of = experiment.groups, assigned_folds(experiment, folds, split, seed)
-    if not fold_of.any() and not all(saved for _, saved in entrants.values()):
-        raise InputError("Cross-validation needs choices in at least two different games.")
-    with limited(time_limit, workers) as budget:
-        try:
-            for number, (name, (model, saved)) in enumerate(entrants.items(), 1):
-                budget.report(f"Fitting model {number} of {len(entrants)}")
-                fits[name] = _assessed(model, experiment, groups, None if saved else fold_of)
-            if any(isinstance(model, BaggedTrees) for model, _ in entrants.values()):
-                tree = readable_tree(experiment.X, experiment.y)
-            persons = study_persons(experiment, folds, seed)
-        except Stopped as stop:
-            stopped = str(stop)
-    saved_name = None
-    if save is not None and not stopped:
-        saved_name = ranked(fits)[0]
-        model = fits[saved_name].model
-        by_subject = isinstance(model, TypeMixture) and not entrants[saved_name][1]
-        save_model(persons.model if persons and by_subject else model, save)
-    return Comparison(
-        experiment=experiment,
-        fits=fits,
-        unfinished=[name for name in entrants if name not in fits],
-        noise_floor=float(floor_losses(experiment.y).sum() / sum(map(np.sum, experiment.y))),
-        distinct_games=int(groups.max()) + 1,
-        compared=[name for name, _ in named[-2:]] if compare else [],
-        small_tree=tree,
-        persons=persons,
-        saved=saved_name,
-        settings={"folds": int(fold_of.max()) + 1, "split": split, "select": select, "save": save},
-        seed=seed,
-        stopped=stopped,
+    if not all(own is None or isinstance(own, Mapping) for own in (columns, actions)):
+        raise InputError("Give columns and actions as mappings from our names to the file's.")
+    asked = [*([] if models is None else one_or_several(models)), *(compare or ())]
+    usual = USUAL_MODELS if is_games_file(games) else MODELS_FOR_ANY_GAME
+    entrants = dict(_entrant(source, bool(asked)) for source in asked or usual)
+    treatments, units = _columns_in(by), _columns_in(unit)
+    experiment = read_experiment(
+        games,
+        choices,
+        select=select,
+        index=index,
+        scale=None if scale is None else choose("scale", scale, ("payoffs", "range")),
+        kind=kind,
+        columns=columns,
+        actions=actions,
+        wanted=[*treatments, *units],
+        subjects=None if subjects is None else whole_number("--subjects", subjects, 1, MAX_COUNT),
     )
+    parts = _treatments(experiment, treatments)
+    if save is not None:
+        _check_saving(experiment, entrants)
+    fold_of = assigned_folds(experiment, folds, split, seed)
+    with limited(time_limit, workers):
+        result = _compared(entrants, experiment, units, fold_of if fold_of.any() else None)
+        try:
+            if not result.stopped:
+                result = _with_details(result, folds, seed)
+            for name, part in {} if result.stopped else parts.items():
+                own = _compared({n: entrants[n] for n in result.fits}, part, units, None)
+                if own.stopped:
+                    raise Stopped(own.stopped)
+                result = replace(result, groups={**result.groups, name: own})
+        except Stopped as stop:
+            result = replace(result, stopped=str(stop))
+    settings = {"folds": int(fold_of.max()) + 1, "split": split, "select": select, "save": save}
+    result = replace(
+        result,
+        compared=[_entrant(source, True)[0] for source in compare or ()],
+        saved=None if save is None or result.stopped else _save_best(result, save),
+        settings=settings | {"by": ", ".join(treatments) or None},
+        seed=seed if fold_of.any() else None,
+    )
+    if table is not None and not result.stopped:
+        result.to_table(table)
+    return result
 
 
 def assigned_folds(experiment: Experiment, folds: int, split: str, seed: int) -> Integers:
@@ -209,80 +234,102 @@ def assigned_folds(experiment: Experiment, folds: int, split: str, seed: int) ->
     return stream(seed, "folds").permutation(count)[units] % min(folds, count)
 
 
-def cross_validated(
-    model: Model, experiment: Experiment, fold_of: Integers
-) -> tuple[Model, list[Floats]]:
-    """A copy fitted to everything, and each observation's chances from one that did not see it."""
-
-    def work(fold: int) -> tuple[Model, dict[int, Floats]]:
-        held = np.flatnonzero(fold_of == fold).tolist()
-        rest = Experiment(experiment[place] for place in np.flatnonzero(fold_of != fold))
-        fitted = clone(model).fit(rest.X, rest.y)
-        chances = fitted.predict_proba(Experiment(experiment[place] for place in held).X)
-        return fitted, dict(zip(held, chances, strict=True))
-
-    found: dict[int, Floats] = {}
-    run = Run(work, [_NO_FOLD, *np.unique(fold_of).tolist()])
-    for fold, (fitted, chances) in run:
-        found |= chances
-        if fold == _NO_FOLD:
-            whole = fitted
-    if run.stopped:
-        raise Stopped(run.stopped)
-    return whole, [found[place] for place in range(len(experiment))]
+def _entrant(source: Any, asked: bool) -> tuple[str, _Entrant]:
+    if isinstance(source, str) and plain_name(source) == SHIPPED:
+        return SHIPPED, _Entrant(Shipped(), False, asked)
+    name, model = named_model(source)
+    return name, _Entrant(model, not is_saved(source), asked)
 
 
-def _assessed(
-    model: Model, experiment: Experiment, groups: Integers, fold_of: Integers | None
-) -> ModelFit:
-    """The scores of a model, which is taken as it is if there are no folds."""
-    X, y, intervals = experiment.X, experiment.y, {}
-    if fold_of is None:
-        predictions = model.predict_proba(X)
-    else:
-        model, predictions = cross_validated(model, experiment, fold_of)
-        intervals = model.intervals(X, y) if isinstance(model, Parametric) else {}
-    sizes, widths = np.array([(counts.sum(), len(counts)) for counts in y]).T
-    right, lost, guessed = hits(predictions, y), losses(predictions, y), sizes * np.log(widths)
-    lucky = hits([np.ones(len(counts)) for counts in y], y)
-    found = ModelFit(
-        model=model,
-        held_out=fold_of is not None,
-        hits=right,
-        accuracy=ratio(right, np.ones(len(y)), groups),
-        log_loss=ratio(lost, sizes, groups),
-        completeness=ratio(guessed - lost, guessed - floor_losses(y), groups),
-        accuracy_completeness=ratio(right - lucky, 1 - lucky, groups),
-        log_likelihood=-float(losses(model.predict_proba(X), y).sum()),
-        intervals=intervals,
+def _columns_in(given: Any) -> list[str]:
+    if given is None:
+        return []
+    from ludens.formats.lab_logs import names_in  # Loads Polars.
+
+    return [heading(name) for name in names_in(given)]
+
+
+def _treatments(experiment: Experiment, columns: Sequence[str]) -> dict[str, Experiment]:
+    """In the order in which the file first has them."""
+    rows: dict[str, list[Choice]] = defaultdict(list)
+    for row in experiment.rows if columns else ():
+        rows[", ".join(row.cells[column] or "blank" for column in columns)].append(row)
+    MAX_TREATMENTS.require(len(rows))
+    return {name: experiment.of_rows(own) for name, own in rows.items()}
+
+
+def _compared(
+    entrants: Mapping[str, _Entrant],
+    experiment: Experiment,
+    units: Sequence[str],
+    fold_of: Integers | None,
+) -> Comparison:
+    clusters, notes = clusterings(experiment, units or None)
+    fits, left_out, stopped = dict[str, ModelFit](), dict[str, str](), None
+    try:
+        for number, (name, own) in enumerate(entrants.items(), 1):
+            current_budget().report(f"Fitting model {number} of {len(entrants)}")
+            current_budget().check()
+            try:
+                _check_suited(name, own, experiment)
+                fits[name] = assessed(own.model, experiment, clusters, fold_of, refit=own.refit)
+            except InputError as refusal:
+                if own.asked:
+                    raise
+                left_out[name] = str(refusal)
+    except Stopped as stop:
+        stopped = str(stop)
+    counts: Floats = np.concatenate(experiment.y)
+    return Comparison(
+        experiment=experiment,
+        fits=fits,
+        unfinished=[name for name in entrants if name not in fits | left_out],
+        left_out=left_out,
+        clusterings=clusters,
+        tests=[paired_test(pair, fits, counts, clusters) for pair in combinations(ranked(fits), 2)],
+        notes=[*experiment.notes, *notes],
+        noise_floor=float(floor_losses(experiment.y).sum() / counts.sum()),
+        distinct_games=int(experiment.groups.max()) + 1,
+        stopped=stopped,
     )
-    return _allowing_for_subjects(found, experiment, predictions)
 
 
-def _allowing_for_subjects(
-    found: ModelFit, experiment: Experiment, predictions: Sequence[Floats]
-) -> ModelFit:
-    """Games that the same people played are not independent, so take the wider of two errors."""
-    names, people = np.unique([move.subject for move in experiment.decisions], return_inverse=True)
-    if not 1 < len(names) < len(people):
-        return found
-    place_of = {(each.game_id, each.role): place for place, each in enumerate(experiment)}
-    moves = [(place_of[move.game_id, move.role], move.action) for move in experiment.decisions]
-    counts = np.array([move.count for move in experiment.decisions], float)
-    lost = -counts * log_chances(np.array([predictions[place][action] for place, action in moves]))
-    error = float(np.fmax(found.log_loss[1], ratio(lost, counts, people)[1]))
-    intervals = dict(found.intervals)
-    if intervals and isinstance(found.model, Parametric):
-        # Each action of each game becomes an observation, which its choosers share.
-        taken, kinds = np.unique(moves, axis=0, return_inverse=True)
-        totals, X, y = np.bincount(kinds, counts), experiment.X, experiment.y
-        own = found.model.intervals(
-            [X[place] for place, _ in taken],
-            [y[place] * (np.arange(len(y[place])) == action) for place, action in taken],
-            csr_array((counts / totals[kinds], (people, kinds))),
+def _check_suited(name: str, entrant: _Entrant, experiment: Experiment) -> None:
+    model = entrant.model
+    if not model.takes(experiment.X):
+        raise InputError(
+            f"The model {quoted(name)} is for two-player tables. These are for any game: "
+            f"{listed(MODELS_FOR_ANY_GAME)}."
         )
-        intervals = {
-            name: [min(low, own[name][0]), max(high, own[name][1])]
-            for name, (low, high) in intervals.items()
-        }
-    return replace(found, log_loss=(found.log_loss[0], error), intervals=intervals)
+    shares = sum(len(counts) - 1 for counts in experiment.y)
+    if not entrant.asked and isinstance(model, Parametric) and len(model.free) > shares:
+        raise InputError("There are more parameters than the shares of these choices can settle.")
+
+
+def _with_details(result: Comparison, folds: int, seed: int) -> Comparison:
+    experiment, tree, persons = result.experiment, None, None
+    if any(isinstance(own.model, BaggedTrees) for own in result.fits.values()):
+        tree = readable_tree(experiment.X, experiment.y)
+    if result.distinct_games > 1 and all(table_of(game) for game, _ in experiment.X):
+        persons = study_persons(experiment, folds, seed)
+    shipped = result.fits[SHIPPED].chances if SHIPPED in result.fits else None
+    return replace(result, small_tree=tree, persons=persons, beside=yardsticks(experiment, shipped))
+
+
+def _check_saving(experiment: Experiment, entrants: Mapping[str, _Entrant]) -> None:
+    if set(entrants) == {SHIPPED}:
+        raise InputError("The shipped model needs no saving. Name another with --model.")
+    forms = (each.form for each in experiment)
+    if not all(f.span is None or np.allclose(np.ptp(f.bounds, axis=1), f.span) for f in forms):
+        raise InputError(
+            "A saved model's precision is per range of a player's payoffs, and the ranges differ "
+            "here. Add --scale range to fit it that way."
+        )
+
+
+def _save_best(result: Comparison, path: args.File) -> str:
+    name = next(name for name in ranked(result.fits) if name != SHIPPED)
+    best = result.fits[name]
+    by_subject = isinstance(best.model, TypeMixture) and best.refitted
+    save_model(result.persons.model if result.persons and by_subject else best.model, path)
+    return name

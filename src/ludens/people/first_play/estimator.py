@@ -1,6 +1,6 @@
 """What every model of first play is: a scikit-learn estimator over (game, role) and counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 
 from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.batches import Batch, batches, best, by_position, greatest
-from ludens.people.first_play.data import Position
+from ludens.people.first_play.data import Position, table_of
+from ludens.people.first_play.stacks import Stack
 from ludens.runtime.errors import InputError
 
 _LEAST_CHANCE = 1e-300
@@ -63,10 +64,10 @@ def ratio(tops: Floats, bottoms: Floats, groups: Integers) -> tuple[float, float
 
 @dataclass(frozen=True)
 class Sample:
-    """A batch with ``counts[game, action]``, and the places of its games in the data."""
+    """A `Batch` or a `Stack` with ``counts[game, action]``, and the places of its games in the data."""
 
     places: list[int]
-    batch: Batch
+    batch: Any
     counts: Floats
 
 
@@ -90,9 +91,13 @@ class Model(BaseEstimator):  # type: ignore[misc]
         """The model that `to_data` describes."""
         raise NotImplementedError
 
+    def takes(self, X: Sequence[Position]) -> bool:
+        """Whether it has a meaning in these games."""
+        return all(table_of(game) is not None for game, _ in X)
+
     def predict_proba(self, X: Sequence[Position]) -> list[Floats]:
         """For each game and role, the chance of each action."""
-        return by_position(X, self.respond)
+        return by_position(as_tables(X), self.respond)
 
     def predict(self, X: Sequence[Position]) -> Integers:
         """The likeliest action in each game, or the first of them. Scores split ties instead."""
@@ -103,19 +108,39 @@ class Model(BaseEstimator):  # type: ignore[misc]
         return -log_loss(self.predict_proba(X), y)
 
 
-def samples(X: Sequence[Position], y: Sequence[Floats]) -> list[Sample]:
-    """Checked data, by shape."""
+def as_tables(X: Sequence[Position]) -> list[Position]:
+    """The positions with each game that is a two-player table as one."""
+    return [(table_of(game) or game, role) for game, role in X]
+
+
+def table_batches(X: Sequence[Position]) -> Iterable[tuple[list[int], Any]]:
+    return batches(as_tables(X))
+
+
+def samples(
+    X: Sequence[Position],
+    y: Sequence[Floats],
+    batched: Callable[[Sequence[Position]], Iterable[tuple[list[int], Any]]] = table_batches,
+) -> list[Sample]:
+    """Checked data, by shape. Counts are padded with zeros where the actions are fewer."""
     wrong = InputError("Give each game and role a count of at least 0 for each of its actions.")
     if len(X) != len(y) or not len(X):
         raise wrong
     found = []
-    for places, batch in batches(X):
-        if any(len(y[place]) != batch.actions for place in places):
+    for places, batch in batched(X):
+        widths = widths_of(batch)
+        if [len(y[place]) for place in places] != widths.tolist():
             raise wrong
-        counts = np.array([y[place] for place in places], dtype=float)
+        counts = np.zeros((len(places), widths.max()))
+        counts[np.arange(widths.max()) < widths[:, None]] = np.concatenate([y[k] for k in places])
         if not (np.isfinite(counts).all() and counts.min() >= 0):
             raise wrong
         if not counts.any(axis=1).all():
             raise InputError("Leave out the games and roles in which nobody chose.")
         found.append(Sample(places, batch, counts))
     return found
+
+
+def widths_of(batch: Batch | Stack) -> Integers:
+    """Each observation's number of actions."""
+    return batch.widths if isinstance(batch, Stack) else np.full(len(batch.mine), batch.actions)

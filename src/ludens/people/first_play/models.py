@@ -35,6 +35,8 @@ _TREMBLE = _fitted("tremble", "the chance of choosing uniformly instead", "ε")
 _ALPHA = _fitted("alpha", "the power of the utility x^α", "α")
 _PRECISION = _fitted("precision", "the logit precision, per payoff range", "λ")
 _TAU = _fitted("tau", "the mean level", "τ")
+_RHO = _fitted("rho", "the weight on the other's payoff when ahead", "ρ")
+_SIGMA = _fitted("sigma", "the weight on the other's payoff when behind", "σ")
 _TREES = Parameter("trees", "50", "the number of trees", whole(1, MAX_TREES))
 _LEAF = Parameter("leaf", "5", "the fewest cases in a leaf", whole(1, MAX_LEAF_CASES))
 
@@ -91,6 +93,34 @@ MODELS: Catalog["Model"] = Catalog(
             "Logit equilibrium",
             _builder("quantal", "QuantalResponse"),
             [_PRECISION],
+        ),
+        Entry(
+            "quantal-response-alpha",
+            "Logit equilibrium with risk aversion",
+            _builder("preferences", "RiskAverseResponse"),
+            [_ALPHA, _PRECISION],
+        ),
+        Entry(
+            "fehr-schmidt",
+            "Logit equilibrium with aversion to inequality",
+            _builder("preferences", "FehrSchmidt"),
+            [
+                _fitted("alpha", "the cost of each unit of being behind", "α"),
+                _fitted("beta", "the cost of each unit of being ahead", "β"),
+                _PRECISION,
+            ],
+        ),
+        Entry(
+            "charness-rabin",
+            "Logit equilibrium with a weight on the other's payoff",
+            _builder("preferences", "CharnessRabin"),
+            [_RHO, _SIGMA, _PRECISION],
+        ),
+        Entry(
+            "reciprocity",
+            "Charness and Rabin's model, with less weight on one who misbehaved",
+            _builder("preferences", "Reciprocity"),
+            [_RHO, _SIGMA, _fitted("theta", "the weight lost by misbehaving", "θ"), _PRECISION],
         ),
         Entry("mixture", "A population of player types", _builder("type_mixture", "TypeMixture")),
         Entry(

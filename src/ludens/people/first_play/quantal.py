@@ -10,11 +10,14 @@ from scipy.interpolate import CubicSpline
 
 from ludens.equilibria.many_players.logit import LOST, Branch, Point
 from ludens.equilibria.many_players.logit_kernel import layout_of, responses
+from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.people.first_play.agent_logit import logit_equilibria
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import Position
 from ludens.people.first_play.estimator import Sample, samples
 from ludens.people.first_play.parametric import Parametric, Range
+from ludens.people.first_play.stacks import Cases
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
@@ -38,8 +41,15 @@ class QuantalResponse(Parametric):
         precisions, order = np.unique(values["precision"], return_inverse=True)
         return np.exp(log_responses(batch, precisions)[:, : batch.actions, order])
 
-    def fit(self, X: Sequence[Position], y: Sequence[Floats]) -> Self:
-        """One pass along the branches scores a grid, and a second a finer one near its best."""
+    def policy(self, cases: Cases) -> Floats:
+        return logit_equilibria(cases.agents, cases.payoffs, cases.values["precision"])
+
+    def fit(
+        self, X: Sequence[Position], y: Sequence[Floats], start: Mapping[str, float] | None = None
+    ) -> Self:
+        """In tables, one pass along the branches scores a grid, and a second a finer one."""
+        if not all(isinstance(game, NormalForm) for game, _ in X):
+            return super().fit(X, y, start)
         data, self.estimates_ = samples(X, y), {}
         if not self._fixed():
             pairs = [_both_roles(part, X) for part in data]

@@ -1,19 +1,21 @@
 """Models of first play that state how people reason.
 
-Each player's payoffs are mapped onto [0, 1] in each game, so a precision is per payoff range and no
-unit matters. Ties are split evenly. A rule that names one action gets a *tremble*, the chance of
+Payoffs are measured against their range, so a precision is per payoff range and no unit matters.
+Ties are split evenly. A rule that names one action gets a *tremble*, the chance of
 choosing uniformly instead, without which one stray choice would have likelihood zero.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, best, logit
-from ludens.people.first_play.estimator import Sample, modal_hits
+from ludens.people.first_play.data import Position, actions_at
+from ludens.people.first_play.estimator import Sample, modal_hits, samples
 from ludens.people.first_play.parametric import Parametric, Range, middle_best
+from ludens.people.first_play.stacks import Cases, Values
 from ludens.runtime.limits.first_play import MAX_LEVEL
 from ludens.runtime.options import whole_number
 
@@ -21,14 +23,24 @@ HIGHEST_HIERARCHY_LEVEL = 7
 _TREMBLE = Range((0.0, 0.1, 0.3, 0.6, 1.0))
 _PRECISION = Range((0.0, 3.0, 10.0, 30.0, 200.0))
 
-Values = Mapping[str, Floats]
-
 
 class Uniform(Parametric):
     """Every action is equally likely."""
 
     def chances(self, batch: Batch, values: Values) -> Floats:
         return batch.uniform
+
+    def policy(self, cases: Cases) -> Floats:
+        return cases.agents.uniform
+
+    def predict_proba(self, X: Sequence[Position]) -> list[Floats]:
+        """This needs no payoffs, so no game is too large."""
+        widths = (len(actions_at(*position)) for position in X)
+        return [np.full(width, 1 / width) for width in widths]
+
+    def fit(self, X: Sequence[Position], y: Sequence[Floats], start: Any = None) -> Self:
+        self.estimates_ = {}
+        return self
 
 
 class Rule(Parametric):
@@ -71,6 +83,13 @@ class LevelK(Rule):
     def intended(self, batch: Batch, values: Values) -> Floats:
         return best(batch.level_values(whole_number("The level", self.k, 1, MAX_LEVEL)))
 
+    def policy(self, cases: Cases) -> Floats:
+        agents, tremble = cases.agents, cases.values["tremble"]
+        policy = agents.uniform
+        for _ in range(whole_number("The level", self.k, 1, MAX_LEVEL)):
+            policy = agents.reply(cases.payoffs, policy, agents.best)
+        return (1 - tremble) * policy + tremble * agents.uniform
+
 
 class LevelOneAlpha(Rule):
     """Level 1 with utility x^α (Fudenberg and Liang 2019), and −|x|^α for losses.
@@ -93,13 +112,18 @@ class LevelOneAlpha(Rule):
         if self.alpha is not None:
             return {}
         grid = np.array(self.ranges["alpha"].grid)
-        totals = self._merits(data, {"alpha": grid}).sum(axis=0)
+        totals = sum(self._hits(part, {"alpha": grid}).sum(axis=0) for part in data)
         return {"alpha": float(grid[middle_best(totals)])}
 
-    def _merits(self, data: Sequence[Sample], values: Values) -> Floats:
-        return np.concatenate(
-            [modal_hits(self.intended(part.batch, values), part.counts[..., None]) for part in data]
-        )
+    def _hits(self, part: Sample, values: Values) -> Floats:
+        return modal_hits(self.intended(part.batch, values), part.counts[..., None])
+
+    def _merits(self, X: Sequence[Position], y: Sequence[Floats], values: Values) -> Floats:
+        """The choices of an observation share its hit."""
+        shares = np.empty((len(X), len(values["alpha"])))
+        for part in samples(X, y):
+            shares[part.places] = self._hits(part, values) / part.counts.sum(axis=1, keepdims=True)
+        return shares.repeat(list(map(len, y)), axis=0)
 
 
 class QuantalLevelOne(Parametric):
@@ -116,6 +140,10 @@ class QuantalLevelOne(Parametric):
     def chances(self, batch: Batch, values: Values) -> Floats:
         return logit(values["precision"] * batch.risk_averse_values(values["alpha"]))
 
+    def policy(self, cases: Cases) -> Floats:
+        utility = cases.risk_averse(cases.values["alpha"])
+        return cases.agents.reply(utility, cases.agents.uniform, cases.logit)
+
 
 class CognitiveHierarchy(Parametric):
     """Poisson levels of mean τ, each replying to those below (Camerer, Ho and Chong 2004)."""
@@ -129,6 +157,9 @@ class CognitiveHierarchy(Parametric):
 
     def chances(self, batch: Batch, values: Values) -> Floats:
         return _hierarchy(batch, values["tau"], best)
+
+    def policy(self, cases: Cases) -> Floats:
+        return _hierarchy_policy(cases, cases.agents.best)
 
 
 class QuantalHierarchy(Parametric):
@@ -145,17 +176,35 @@ class QuantalHierarchy(Parametric):
     def chances(self, batch: Batch, values: Values) -> Floats:
         return _hierarchy(batch, values["tau"], lambda worth: logit(values["precision"] * worth))
 
+    def policy(self, cases: Cases) -> Floats:
+        return _hierarchy_policy(cases, cases.logit)
+
 
 def _hierarchy(batch: Batch, tau: Floats, reply: Callable[[Floats], Floats]) -> Floats:
     """The play of all levels up to the highest, whose Poisson weights are scaled to total 1."""
     mine, theirs = batch.uniform, batch.swapped.uniform
-    weight = total = np.ones_like(tau)
-    for level in range(1, HIGHEST_HIERARCHY_LEVEL + 1):
-        weight = weight * tau / level
-        total = total + weight
-        share = weight / total
+    for share in _newcomers(tau):
         mine, theirs = (
             (1 - share) * mine + share * reply(batch.own @ theirs),
             (1 - share) * theirs + share * reply(batch.other @ mine),
         )
     return mine
+
+
+def _hierarchy_policy(cases: Cases, choose: Callable[[Floats], Floats]) -> Floats:
+    """The same in any game. In a tree, a player's earlier moves are evidence of its level."""
+    agents = cases.agents
+    policy, plan = agents.uniform, agents.plan(agents.uniform)
+    for share in _newcomers(cases.values["tau"]):
+        plan = (1 - share) * plan + share * agents.plan(agents.reply(cases.payoffs, policy, choose))
+        policy = plan / agents.over_sets(plan)
+    return policy
+
+
+def _newcomers(tau: Floats) -> Iterator[Floats]:
+    """The share of each level from 1 among all the levels up to it."""
+    weight = total = np.ones_like(tau)
+    for level in range(1, HIGHEST_HIERARCHY_LEVEL + 1):
+        weight = weight * tau / level
+        total = total + weight
+        yield weight / total

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, by_position
 from ludens.people.first_play.data import Experiment, Position
-from ludens.people.first_play.estimator import Model, log_chances, ratio, samples
+from ludens.people.first_play.estimator import Model, as_tables, log_chances, ratio, samples
 from ludens.people.first_play.structural import LevelK, ParetoNash, Uniform, UniformNash
 from ludens.runtime.budget import current_budget
 from ludens.runtime.options import probability, real_number
@@ -124,7 +124,7 @@ def trembling(rules: Floats, tremble: float) -> Floats:
 
 def type_rules(X: Sequence[Position]) -> list[Floats]:
     """For each game and role, what each type intends, as ``[action, type]``."""
-    return by_position(X, _rules)
+    return by_position(as_tables(X), _rules)
 
 
 def _rules(batch: Batch) -> Floats:

@@ -2,85 +2,99 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from ludens.formats.experiments import ROLES
 from ludens.people.first_play.bagged_trees import FEATURES, LEAF, DecisionTree
-from ludens.people.first_play.cross_validation import Comparison, Estimate, ModelFit, ranked
-from ludens.people.first_play.data import Observation
+from ludens.people.first_play.clusters import CHOICE, GAME, Clusters
+from ludens.people.first_play.cross_validation import Comparison
+from ludens.people.first_play.data import Observation, table_of
+from ludens.people.first_play.parametric import Parametric
+from ludens.people.first_play.scores import Estimate, ModelFit, PairedTest, ranked
 from ludens.people.first_play.type_mixture import Persons
-from ludens.results import Block, Figure, Table, Text
+from ludens.people.first_play.yardsticks import SHIPPED
+from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.blocks import Preformatted
 from ludens.results.charts import RankingChart
 from ludens.results.values import counted, listed
 from ludens.views import View
+from ludens.views.people.first_play.shares import SharesBeside
+from ludens.views.people.paper_table import Column, PaperTable
 
 _MAX_GAMES_LISTED = 40
+_FEW_CLUSTERS = 8
+_SIGNIFICANT = 0.05
 
 
 class ComparisonView(View[Comparison]):
     def content(self) -> Mapping[str, Any]:
+        shown = self.shown
         return {
-            "models": {name: _fit_content(fit) for name, fit in self.shown.fits.items()},
-            "unfinished": self.shown.unfinished,
+            "models": {name: _fit_content(fit) for name, fit in shown.fits.items()},
+            "unfinished": shown.unfinished,
+            "left_out": shown.left_out,
             "games": self._games(),
-            "distinct_games": self.shown.distinct_games,
+            "distinct_games": shown.distinct_games,
             "choices": self._choices(),
-            "unit": "game or subject" if self.shown.persons else "game",
-            "noise_floor": self.shown.noise_floor,
+            "unit": " or ".join(own.name for own in reversed(shown.clusterings)) or None,
+            "clusters": {own.name: len(own) for own in shown.clusterings},
+            "noise_floor": shown.noise_floor,
+            "tests": list(map(asdict, shown.tests)),
             "only_right": {
-                name: [{"game_id": each.game_id, "role": ROLES[each.role]} for each in found]
+                name: [{"game_id": each.game_id, "role": _role(each)} for each in found]
                 for name, found in self._differences().items()
             },
-            "tree": self.shown.tree,
-            "types": PersonsView(self.shown.persons).content() if self.shown.persons else None,
-            "saved": self.shown.saved,
+            "shares": SharesBeside(shown).content() if shown.beside else None,
+            "tree": shown.tree,
+            "types": PersonsView(shown.persons).content() if shown.persons else None,
+            "groups": {name: ComparisonView(own).content() for name, own in shown.groups.items()},
+            "notes": [*self._cautions(), *shown.notes],
+            "saved": shown.saved,
         }
 
     def heading(self) -> str:
-        return (
-            f"First play: {counted(self._choices(), 'choice')} in {counted(self._games(), 'game')}"
-        )
+        choices, games = self._choices(), counted(self._games(), "game")
+        what = "shares" if choices is None else counted(choices, "choice")
+        return f"First play: {what} in {self.shown.experiment[0].game_id if self._games() == 1 else games}"
 
     def describe(self) -> Sequence[Block]:
-        parts: list[Block] = []
-        if self.shown.stopped:
-            lack = f" Not fitted: {listed(self.shown.unfinished)}." if self.shown.unfinished else ""
-            lack += " No model was saved." if self.shown.settings["save"] else ""
-            parts.append(Text(f"Stopped early ({self.shown.stopped}).{lack}", "warning"))
-        if not self.shown.fits:
+        shown, parts = self.shown, list[Block]()
+        if shown.stopped:
+            lack = f" Not fitted: {listed(shown.unfinished)}." if shown.unfinished else ""
+            lack += " No model was saved." if shown.settings["save"] else ""
+            parts.append(Text(f"Stopped early ({shown.stopped}).{lack}", "warning"))
+        parts += [Text(text, "warning") for text in self._cautions()]
+        if not shown.fits:
             return parts
-        lead = f"On held-out games, {ranked(self.shown.fits)[0]} has the least log loss."
-        parts += [Text(lead, "lead")] * (sum(self._held_out()) > 1) + [self._scores()]
-        estimates = [
-            [name, parameter, f"{fit.parameters[parameter]:.3f}", f"{low:.3f} to {high:.3f}"]
-            for name, fit in self.shown.fits.items()
-            for parameter, (low, high) in fit.intervals.items()
-        ]
-        if estimates:
-            columns = ["Model", "Parameter", "Estimate", "95% interval"]
-            parts.append(Table("Fitted to all the games", columns, estimates, label_columns=2))
+        parts += self._lead()
+        parts += SharesBeside(shown).tables() if shown.beside else []
+        parts += [self._scores(), *self._criteria(), *self._estimates()]
         for name, found in self._differences().items():
-            places = [e.game_id + " (col)" * e.role for e in found[:_MAX_GAMES_LISTED]]
+            places = list(map(_place, found[:_MAX_GAMES_LISTED]))
             more = ", … (--json has all)" * (len(found) > len(places))
             names = f": {', '.join(places)}{more}" if found else ""
             parts.append(Text(f"Only {name} is right in {counted(len(found), 'case')}{names}."))
-        if self.shown.tree:
+        if shown.tree:
             note = (
                 "A margin is an action's lead over the best other, as a share of the payoff range."
             )
-            parts.append(Preformatted("How often an action is chosen", self.shown.tree, note))
-        if self.shown.persons:
-            parts += PersonsView(self.shown.persons).describe()
-        if self.shown.saved:
-            parts.append(
-                Text(f"Saved {self.shown.saved} as {self.shown.settings['save']}.", "note")
-            )
-        return parts
+            parts.append(Preformatted("How often an action is chosen", shown.tree, note))
+        if shown.persons:
+            parts += PersonsView(shown.persons).describe()
+        if shown.groups:
+            parts.append(Section(f"By {shown.settings['by']}", self.paper_table().describe()))
+        notes = [*shown.notes, *self._left_out()]
+        if shown.saved:
+            notes.append(f"Saved {shown.saved} as {shown.settings['save']}.")
+        return parts + [Text(text, "note") for text in notes]
 
     def figures(self) -> Sequence[Figure]:
         names = ranked(self.shown.fits)
-        return [
+        scores = {"log_loss": "Log loss"} | (
+            {"accuracy": "Modal accuracy"} if self._is_many else {}
+        )
+        rankings = [
             RankingChart(
                 name=score.replace("_", "-"),
                 title=measure + " on held-out games" * all(self._held_out()),
@@ -90,35 +104,214 @@ class ComparisonView(View[Comparison]):
                 values=[getattr(self.shown.fits[name], score)[0] for name in names],
                 margins=[getattr(self.shown.fits[name], score)[1] for name in names],
             )
-            for score, measure in (("log_loss", "Log loss"), ("accuracy", "Modal accuracy"))
+            for score, measure in scores.items()
             if names
         ]
+        shares = SharesBeside(self.shown).figures() if self.shown.beside else []
+        return [*rankings, *shares] if self._is_many else [*shares, *rankings]
 
     def outline(self) -> list[str]:
         return _outline(self.shown.small_tree) if self.shown.small_tree else []
 
+    def paper_table(self) -> PaperTable:
+        """A column for each treatment, or without treatments for each model."""
+        shown = self.shown
+        if shown.groups:
+            parts = {**shown.groups, "All" + " together" * ("All" in shown.groups): shown}
+            columns = {
+                name: ComparisonView(own)._column([*shown.fits]) for name, own in parts.items()
+            }
+        else:
+            parts, columns = {"": shown}, {name: self._column([name]) for name in shown.fits}
+        kinds = [own.name for part in parts.values() for own in part.clusterings]
+        kinds = [name for name in dict.fromkeys(kinds) if name != CHOICE]
+        note = f"They are clustered by {listed(kinds, 'or')}." if kinds else ""
+        if any("precision" in name for own in columns.values() for name in own.estimates):
+            note += (
+                f" Precision is per {'unit of payoff' if self._has_one_span else 'payoff range'}."
+            )
+        if any(None in own.estimates.values() for own in columns.values()):
+            note += " A blank estimate is not identified."
+        return PaperTable(self.heading(), columns, note.strip())
+
+    def _column(self, names: Sequence[str]) -> Column:
+        estimates, errors, totals = {}, {}, {}
+        fits = {name: self.shown.fits[name] for name in names if name in self.shown.fits}
+        for name, fit in fits.items():
+            prefix = f"{name}: " * (len(names) > 1)
+            for parameter in fit.model.free if fit.refitted and fit.parameters else ():  # type: ignore[attr-defined]
+                per = parameter == "precision" and self._has_one_span
+                unit = self.shown.experiment.spans[0] if per else 1
+                is_known = parameter not in fit.uncertainty.unidentified
+                estimates[prefix + parameter] = (
+                    fit.parameters[parameter] / unit if is_known else None
+                )
+                if parameter in fit.uncertainty.errors:
+                    errors[prefix + parameter] = fit.uncertainty.errors[parameter] / unit
+            if prefix:
+                totals[f"{prefix}log likelihood"] = fit.log_likelihood
+            else:
+                totals |= {"AIC": fit.aic, "BIC": fit.bic}
+        people = [
+            own for own in self.shown.clusterings if own.name not in (GAME, CHOICE, "subject")
+        ]
+        return Column(
+            estimates=estimates,
+            errors=errors,
+            subjects=len({row.subject for row in self.shown.experiment.decisions}) or None,
+            observations=self._choices(),
+            log_likelihood=fits[names[0]].log_likelihood if len(names) == len(fits) == 1 else None,
+            totals={**{"Clusters": len(own) for own in people}, **totals},
+        )
+
+    def _cautions(self) -> list[str]:
+        experiment, found = self.shown.experiment, []
+        if grids := [each.form.game.title for each in experiment if each.form.moves.is_grid]:
+            found.append(
+                f"Each choice is rounded to the nearest point of a grid, and the models play on "
+                f"that grid: {grids[0]}."
+            )
+        if not experiment.are_counted:
+            found.append(
+                "The file gives shares without the number of people. So every role counts equally, "
+                "errors show only how the games or sessions differ, and there is no likelihood, AIC "
+                "or BIC. Add a column 'subjects', or --subjects N."
+            )
+        return found
+
+    def _lead(self) -> list[Block]:
+        fits = self.shown.fits
+        best, *rest = ranked(fits)
+        if any(self._held_out()):
+            if sum(self._held_out()) < 2:
+                return []
+            lead = f"On held-out games, {best} has the least log loss."
+        elif rest:
+            score = "log loss" if fits[best].aic is None else "AIC"
+            lead = f"In these choices, {best} has the least {score}."
+        else:
+            return []
+        tests = self._against_best().items()
+        if alike := [
+            n for n, own in tests if own.p_value is not None and own.p_value >= _SIGNIFICANT
+        ]:
+            lead += f" It is not significantly better than {listed(alike, 'or')}."
+        if better := [n for n, own in tests if own.difference < 0 and not fits[n].refitted]:
+            lead += f" Without being fitted here, {listed(better)} did better still." * any(
+                self._held_out()
+            )
+        return [Text(lead, "lead")]
+
     def _scores(self) -> Table:
+        shown, settings = self.shown, self.shown.settings
+        scores = {
+            "Modal accuracy": "accuracy",
+            "Log loss": "log_loss",
+            "Completeness": "completeness",
+        }
+        if not self._is_many:  # One game's noise floor is mostly noise.
+            del scores["Completeness"]
         rows = [
-            [self._label(name), *map(_with_error, (fit.accuracy, fit.log_loss, fit.completeness))]
-            for name in ranked(self.shown.fits)
-            for fit in [self.shown.fits[name]]
+            [
+                self._label(name),
+                *(_with_error(getattr(shown.fits[name], s)) for s in scores.values()),
+            ]
+            for name in ranked(shown.fits)
         ]
         note = (
-            f"± one standard error over {counted(self.shown.distinct_games, 'distinct game')}. "
             "Completeness is the share closed of the gap in log loss from guessing to the noise "
-            f"floor, {self.shown.noise_floor:.3f}. Seed {self.shown.seed}."
-        )
-        settings = self.shown.settings
-        title = f"Scores in {counted(settings['folds'], settings['split'] + ' fold')}"
-        if self.shown.persons:
-            note += " Errors of the log loss, and intervals, are over subjects where that is wider."
-        if not all(self._held_out()):
+            f"floor, {shown.noise_floor:.3f}."
+        ) * self._is_many
+        title = "Scores in sample" if any(fit.refitted for fit in shown.fits.values()) else "Scores"
+        if any(self._held_out()):
+            title = f"Scores in {counted(settings['folds'], settings['split'] + ' fold')}"
+            note += f" Seed {shown.seed}."
+        if shown.clusterings:
+            note = f"± one standard error. {note}".strip()
+        if any(not fit.refitted and name != SHIPPED for name, fit in shown.fits.items()):
             note += " A model that is not refitted is flattered if it was fitted to these games."
-        if not any(self._held_out()):
-            title = "Scores"
-        return Table(
-            title, ["Model", "Modal accuracy", "Log loss", "Completeness"], rows, note=note
-        )
+        elif SHIPPED in shown.fits:
+            note += " The shipped model is flattered if these are among its published data."
+        return Table(title, ["Model", *scores], rows, note=note.strip())
+
+    def _criteria(self) -> list[Block]:
+        fits, tests = self.shown.fits, self._against_best()
+        columns = {
+            "Parameters": [_number(fits[name].free_parameters, "d") for name in ranked(fits)],
+            **{
+                title: [_number(getattr(fits[name], score), "z,.1f") for name in ranked(fits)]
+                for title, score in [
+                    ("Log likelihood", "log_likelihood"),
+                    ("AIC", "aic"),
+                    ("BIC", "bic"),
+                ]
+            },
+            "p": [_p_text(tests[name].p_value) if name in tests else "" for name in ranked(fits)],
+        }
+        columns = {title: cells for title, cells in columns.items() if any(cells)}
+        note = "Parameters that are not identified count only as far as the data determine them."
+        note *= any(fit.uncertainty.unidentified for fit in fits.values())
+        if "p" in columns:
+            scores = "held-out log losses" if any(self._held_out()) else "log likelihoods"
+            note = f"p is for Vuong's paired test of the {scores} against {ranked(fits)[0]}. {note}"
+        rows = list(zip(ranked(fits), *columns.values(), strict=True))
+        return [Table("Comparing the models", ["Model", *columns], rows, note=note.strip())]
+
+    def _estimates(self) -> list[Block]:
+        rows, notes = [], [_clustering_text(self.shown.clusterings)]
+        for name, fit in self.shown.fits.items():
+            if fit.refitted and isinstance(fit.model, Parametric):
+                rows += [[name, *row] for own in fit.model.free for row in self._estimate(fit, own)]
+        if not rows:
+            return []
+        cells = {cell for row in rows for cell in row}
+        if "not identified" in cells:
+            notes.append("Where a parameter is not identified, other values fit as well.")
+        if any(cell.endswith("*") for cell in cells):
+            notes.append("* At an end of the parameter's range, where its error is only a guide.")
+        if "precision" in cells:
+            least, greatest = self.shown.experiment.spans
+            span = f"{least:g}" if self._has_one_span else f"from {least:g} to {greatest:g}"
+            notes.append(f"Precision is per payoff range, which is {span} here.")
+        title = "Fitted to all the games" if self._games() > 1 else "Estimates"
+        columns = ["Model", "Parameter", "Estimate", "Std. error", "95% interval"]
+        return [Table(title, columns, rows, label_columns=2, note=" ".join(filter(None, notes)))]
+
+    def _estimate(self, fit: ModelFit, parameter: str) -> list[list[str]]:
+        """Its row, and for a precision another in the payoffs' own units."""
+        if parameter in fit.uncertainty.unidentified:
+            return [[parameter, "not identified", "", ""]]
+        value, error = fit.parameters[parameter], fit.uncertainty.errors.get(parameter)
+        grid = fit.model.ranges[parameter].grid  # type: ignore[attr-defined]
+        star = "*" * (min(value - grid[0], grid[-1] - value) < 1e-4)
+
+        def row(label: str, unit: float, form: str) -> list[str]:
+            ends = " to ".join(f"{end / unit:{form}}" for end in fit.intervals.get(parameter, ()))
+            return [
+                label,
+                f"{value / unit:{form}}{star}",
+                _number(error and error / unit, form),
+                ends,
+            ]
+
+        rows = [row(parameter, 1, "z.3f")]
+        if parameter == "precision" and self._has_one_span:
+            rows.append(row("per unit of payoff", self.shown.experiment.spans[0], "#.3g"))
+        elif parameter == "precision" and fit.precision_per_payoff:
+            span = "{:.3g} to {:.3g}".format(*fit.precision_per_payoff)
+            rows.append(["per unit of payoff", span, "", ""])
+        return rows
+
+    def _left_out(self) -> list[str]:
+        reasons = self.shown.left_out
+        return [
+            f"Not fitted: {listed([name for name in reasons if reasons[name] == reason])}. {reason}"
+            for reason in dict.fromkeys(reasons.values())
+        ]
+
+    def _against_best(self) -> dict[str, PairedTest]:
+        best = ranked(self.shown.fits)[0]
+        return {own.second: own for own in self.shown.tests if own.first == best}
 
     def _differences(self) -> dict[str, list[Observation]]:
         if not all(name in self.shown.fits for name in self.shown.compared):
@@ -127,24 +320,66 @@ class ComparisonView(View[Comparison]):
         return {first: self.shown.only_right(first, second) for first, second in pairs}
 
     def _label(self, name: str) -> str:
-        return name + " (not refitted)" * (not self.shown.fits[name].held_out)
+        return name + " (not refitted)" * (not self.shown.fits[name].refitted)
 
     def _held_out(self) -> list[bool]:
         return [fit.held_out for fit in self.shown.fits.values()]
 
+    @property
+    def _is_many(self) -> bool:
+        return self.shown.distinct_games > 1
+
+    @property
+    def _has_one_span(self) -> bool:
+        return math.isclose(*self.shown.experiment.spans)
+
     def _games(self) -> int:
         return len({each.game_id for each in self.shown.experiment})
 
-    def _choices(self) -> int:
-        return int(sum(counts.sum() for counts in self.shown.experiment.y))
+    def _choices(self) -> int | None:
+        experiment = self.shown.experiment
+        return (
+            round(sum(counts.sum() for counts in experiment.y)) if experiment.are_counted else None
+        )
 
 
 def _fit_content(fit: ModelFit) -> dict[str, Any]:
     scores: dict[str, Any] = {}
     for name in "accuracy", "log_loss", "completeness", "accuracy_completeness":
         scores[name], scores[f"{name}_error"] = getattr(fit, name)
-    others = "held_out", "log_likelihood", "parameters", "intervals"
-    return scores | {name: getattr(fit, name) for name in others}
+    others = "held_out", "refitted", "log_likelihood", "free_parameters", "aic", "bic"
+    others += "parameters", "intervals", "precision_per_payoff"  # type: ignore[assignment]
+    return {
+        **scores,
+        **{name: getattr(fit, name) for name in others},
+        "standard_errors": fit.uncertainty.errors,
+        "unidentified": fit.uncertainty.unidentified,
+    }
+
+
+def _role(each: Observation) -> str:
+    return ROLES[each.role] if table_of(each.game) else each.form.moves.sets[each.role].name
+
+
+def _place(each: Observation) -> str:
+    return each.game_id + f" ({_role(each)})" * (_role(each) != ROLES[0])
+
+
+def _clustering_text(clusterings: Sequence[Clusters]) -> str:
+    if not (parts := [own for own in clusterings if own.name != CHOICE]):
+        return "The choices are taken as independent." * bool(clusterings)
+    texts = [f"by {own.name} ({len(own):,})" for own in parts]
+    text = f"Errors are clustered {listed(texts, 'or')}{', whichever is wider' * (len(parts) > 1)}."
+    few = " With so few clusters they are rough, and the intervals wide."
+    return text + few * (len(parts[0]) < _FEW_CLUSTERS)
+
+
+def _number(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def _p_text(p_value: float | None) -> str:
+    return "<0.001" if p_value is not None and p_value < 0.001 else _number(p_value, ".3f")
 
 
 def _outline(tree: DecisionTree, node: int = 0) -> list[str]:

@@ -1,0 +1,189 @@
+"""Which move of a game a row of data means, from its role, its observation and its action."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+from ludens.games import NormalForm
+from ludens.games.numbers import exact
+from ludens.results.values import listed
+from ludens.runtime.errors import InputError, quoted
+
+_ROLE_NAMES = (("row",), ("col", "column"))
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:/\d+)?")
+_MAX_NAMES_LISTED = 8
+
+
+@dataclass(frozen=True)
+class InformationSet:
+    """Where somebody chooses. The first of its `roles` and of its `labels` is the one to show."""
+
+    roles: Sequence[str]
+    actions: Sequence[str]
+    labels: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return ": ".join([self.roles[0], *self.labels[:1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """A game's information sets.
+
+    Attributes:
+        are_alike: Whether the first player can stand for all, so that a row needs no role.
+        is_grid: Whether the numbers among its labels stand for all that are near them.
+    """
+
+    sets: Sequence[InformationSet]
+    are_alike: bool = False
+    is_grid: bool = False
+
+    def find(self, role: str, observation: str, action: str) -> tuple[int, int]:
+        """The positions of the set and of the action. What is blank must follow from the rest.
+
+        Raises:
+            InputError: With a clause, in which ``the game`` may be replaced by its name.
+        """
+        places = self._of_role(role)
+        if observation and any(self.sets[place].labels for place in places):
+            places = self._observing(observation, places)
+        found = [
+            (place, position)
+            for place in places
+            for position in matches(action, self.sets[place].actions, nearest=self.is_grid)
+        ]
+        if not found:
+            known = [label for place in places for label in self.sets[place].actions]
+            who = f" for {role}" * bool(role)
+            raise InputError(f"the game has no action {quoted(action)}{who}, only {_some(known)}")
+        if len(found) > 1:
+            raise InputError(self._doubt(action, [self.sets[place] for place, _ in found]))
+        return found[0]
+
+    def _of_role(self, role: str) -> list[int]:
+        role = role or self.sets[0].roles[0] * self.are_alike
+        if not role:
+            return list(range(len(self.sets)))
+        # A player's own name comes before another's nickname, as when "Column" picks the row.
+        for names in slice(1), slice(None):
+            places = [k for k, own in enumerate(self.sets) if _among(role, own.roles[names])]
+            if places:
+                return places
+        names = list(dict.fromkeys(own.roles[0] for own in self.sets))
+        if [name.casefold() for name in names] == ["row", "column"]:
+            names = [own[0] for own in _ROLE_NAMES]
+        raise InputError(
+            f"the role is {listed(names[:_MAX_NAMES_LISTED], 'or')}, not {quoted(role)}"
+        )
+
+    def _observing(self, observation: str, places: list[int]) -> list[int]:
+        owners = [place for place in places for _ in self.sets[place].labels]
+        labels = [label for place in places for label in self.sets[place].labels]
+        if not (found := matches(observation, labels, nearest=self.is_grid)):
+            shown = [label for place in places for label in self.sets[place].labels[:1]]
+            raise InputError(
+                f"the game has no information set {quoted(observation)}, only {_some(shown)}"
+            )
+        return list(dict.fromkeys(owners[position] for position in found))
+
+    @staticmethod
+    def _doubt(action: str, sets: Sequence[InformationSet]) -> str:
+        roles = list(dict.fromkeys(own.roles[0] for own in sets))
+        if len(roles) > 1:
+            return f"{quoted(action)} may be a move of {_some(roles)}. Say whose in a column 'role'"
+        if labels := [label for own in sets if own != sets[0] for label in own.labels[:1]]:
+            where = _some([sets[0].labels[0], *labels])
+            return f"{quoted(action)} may be taken at {where}. Say where in a column 'observation'"
+        return f"the game has several actions like {quoted(action)}"
+
+
+def table_moves(game: NormalForm, *, is_grid: bool = False) -> Moves:
+    """Each player has one set. Of two, the first is also called ``row`` and the second ``col``."""
+    is_pair = len(game.players) == 2
+    group = {name.rpartition(" ")[0] for name in game.players}
+    are_alike = is_pair and game.actions[0] == game.actions[1] and game.is_symmetric
+    nicknames = [[*own] for own in _ROLE_NAMES] if is_pair else [[] for _ in game.players]
+    if are_alike and len(group) == 1:
+        nicknames[0] += filter(None, group)
+    sets = [
+        InformationSet((player, *others), actions)
+        for player, others, actions in zip(game.players, nicknames, game.actions, strict=True)
+    ]
+    return Moves(sets, are_alike, is_grid)
+
+
+def matches(typed: str, labels: Sequence[str], *, nearest: bool = False) -> list[int]:
+    """The positions of the labels that the text means. ``3`` may mean ``Offer 3``."""
+    found = [k for k, label in enumerate(labels) if label == typed]
+    found = found or [k for k, label in enumerate(labels) if same(label, typed)]
+    words, numbers = _parts(typed)
+    if found or not numbers:
+        return found
+    rivals = {
+        k: own
+        for k, (text, own) in enumerate(map(_parts, labels))
+        if len(own) == len(numbers) and words in ("", text)
+    }
+    if nearest and rivals:
+        axes = zip(*rivals.values(), strict=True)
+        numbers = tuple(map(_nearest, numbers, axes))
+    return [k for k, own in rivals.items() if own == numbers]
+
+
+def _nearest(number: Fraction, points: Sequence[Fraction]) -> Fraction:
+    """The nearest point of a grid, unless the number is more than a step beyond its ends."""
+    points = sorted(set(points))
+    step = max((high - low for low, high in pairwise(points)), default=0)
+    # Halves go to every other point, so that rounding shifts no mean.
+    gap, _, point = min((abs(point - number), k % 2, point) for k, point in enumerate(points))
+    return point if gap <= step else number
+
+
+@lru_cache(10_000)
+def _parts(text: str) -> tuple[str, tuple[Fraction, ...]]:
+    """A label's words, and its numbers."""
+    if (number := number_in(text)) is not None:
+        return "", (number,)
+    numbers = [number_in(own) for own in _NUMBER.findall(text)]
+    words = re.sub(r"[\W_]", "", _NUMBER.sub("", text)).casefold()
+    return words, tuple(own for own in numbers if own is not None)
+
+
+def amounts_in(labels: Sequence[str]) -> list[float] | None:
+    """The number in each label, if all are the same words around one number."""
+    parts = list(map(_parts, labels))
+    if len({words for words, _ in parts}) > 1 or any(len(own) != 1 for _, own in parts):
+        return None
+    return [float(own[0]) for _, own in parts]
+
+
+@lru_cache(10_000)
+def number_in(text: str) -> Fraction | None:
+    try:
+        return exact(re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", text))
+    except InputError:
+        return None
+
+
+def same(first: str, second: str) -> bool:
+    """Whether two cells differ only in letter case or in how they spell a number."""
+    number = number_in(first)
+    return first.casefold() == second.casefold() or (
+        number is not None and number == number_in(second)
+    )
+
+
+def _among(typed: str, names: Sequence[str]) -> bool:
+    return any(same(typed, name) for name in names)
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(map(quoted, names[:_MAX_NAMES_LISTED])) + ", …" * (
+        len(names) > _MAX_NAMES_LISTED
+    )

@@ -1,0 +1,252 @@
+"""Any game as its information sets, each with an agent of its own (Selten 1975)."""
+
+import os
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ludens.formats.cells import identifier
+from ludens.formats.choices import NamedGames
+from ludens.formats.moves import InformationSet, Moves, number_in, table_moves
+from ludens.formats.records import heading
+from ludens.games import NormalForm
+from ludens.games.auctions.private_values import PrivateValueAuction
+from ludens.games.auctions.rules import RANDOM
+from ludens.games.continuous import ContinuousGame
+from ludens.games.counts import TableByCounts
+from ludens.games.groups import GroupGame
+from ludens.games.numbers import Floats, quotients
+from ludens.games.trees import CHANCE, Tree
+from ludens.games.typed import TypedGame
+from ludens.kinds import as_form
+from ludens.library.loading import load
+from ludens.people.first_play import outcomes
+from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.fitting import MAX_FITTED_MOVES, MAX_NAMED_GAMES
+
+_PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
+_GRID_PLAYS, _GRID_POINTS = 4_000, 21
+_AUCTION_PLAYS, _AUCTION_POINTS = 20_000, 11
+
+
+@dataclass(frozen=True, eq=False)
+class AgentForm:
+    """A game for models that work one information set at a time.
+
+    Like players of a game for three or more share one set.
+
+    Attributes:
+        source: The game as it was given.
+        game: The table, tree, game with types or groups that stands for it, perhaps on a grid.
+        span: The payoff that a precision is measured against, or None for each player's range.
+    """
+
+    source: Any
+    game: NormalForm | Tree | TypedGame | GroupGame
+    span: float | None = None
+
+    @classmethod
+    def of(cls, game: Any) -> "AgentForm":
+        return cls(game, as_form(_on_grid(game), NormalForm, Tree, TypedGame, GroupGame))
+
+    @property
+    def is_plain_table(self) -> bool:
+        """Whether it was given as a table for two players."""
+        return isinstance(self.source, NormalForm) and len(self.source.players) == 2
+
+    @property
+    def identity(self) -> Hashable:
+        """What equal games share."""
+        game = self.game
+        return (game.description.text or id(game)) if isinstance(game, GroupGame) else game
+
+    @cached_property
+    def is_pooled(self) -> bool:
+        """Whether a table's players, who are more than two, are all alike."""
+        game = self.game
+        if not isinstance(game, NormalForm) or len(game.players) < 3:
+            return False
+        alike = len({*game.bounds}) == len({*game.actions}) == 1
+        return alike and len(TableByCounts(game).groups) == 1
+
+    @cached_property
+    def seats(self) -> list[tuple[int, Any]]:
+        """For each set, its player, and its key in that player's entry of ``strategies``."""
+        game = self.game
+        if isinstance(game, Tree):
+            own = range(game.sets_of(CHANCE).start)
+            return [(int(game.owners[each]), game.labels[each]) for each in own]
+        if isinstance(game, TypedGame):
+            return [(who, k) for who, own in enumerate(game.type_names) for k in range(len(own))]
+        if isinstance(game, GroupGame):
+            return [(members.start, None) for members in game.members]
+        return [(player, None) for player in range(1 if self.is_pooled else len(game.players))]
+
+    @cached_property
+    def moves(self) -> Moves:
+        """What a file of choices may call the sets and their actions."""
+        game = self.game
+        is_grid = "on a grid" in game.title
+        if isinstance(game, NormalForm) and not self.is_pooled:
+            return table_moves(game, is_grid=is_grid)
+        if isinstance(game, Tree):
+            sets = [
+                InformationSet((game.players[who],), game.actions(k), (game.set_name(k), label))
+                for k, (who, label) in enumerate(self.seats)
+            ]
+        elif isinstance(game, TypedGame):
+            sets = [
+                InformationSet((game.players[who],), game.actions[who], (game.type_names[who][k],))
+                for who, k in self.seats
+            ]
+        elif isinstance(game, GroupGame):
+            sets = [
+                InformationSet((group, *game.players[own.start : own.stop]), labels)
+                for group, own, labels in zip(game.groups, game.members, game.labels, strict=True)
+            ]
+        else:
+            sets = [InformationSet(("Everybody", *game.players), game.actions[0])]
+        return Moves(sets, _are_alike(game), is_grid)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """``[set, least or greatest]``: the payoffs of its player."""
+        return np.array([self.game.bounds[player] for player, _ in self.seats], float)
+
+    @property
+    def spans(self) -> Floats:
+        """For each set, the payoff that counts as 1."""
+        ranges = np.ptp(self.bounds, axis=1)
+        return np.where(ranges > 0, ranges, 1.0) if self.span is None else 0 * ranges + self.span
+
+    @cached_property
+    def outcomes(self) -> outcomes.Outcomes:
+        game = self.game
+        MAX_FITTED_MOVES.require(sum(len(own.actions) for own in self.moves.sets))
+        if isinstance(game, Tree):
+            return outcomes.of_tree(game)
+        if isinstance(game, TypedGame):
+            return outcomes.of_types(game)
+        if isinstance(game, GroupGame):
+            if linear := outcomes.of_linear_group(game):
+                return linear
+            outcomes.require_listable(game)
+            tables = [quotients(*game.listed(group)) for group in range(len(game.groups))]
+            return outcomes.of_groups(game, tables)
+        if not self.is_pooled:
+            return outcomes.of_table(game.floats)
+        counted = TableByCounts(game)
+        table, (low, high) = counted.listed(0)[0], self.bounds[0]
+        shares = quotients(table - table.min(), int(table.max() - table.min()) or 1)
+        return outcomes.of_groups(counted, [low + (high - low) * shares])
+
+    def by_set(self, strategies: Sequence[Any]) -> list[Floats]:
+        """The chances at each set, from an answer's ``strategies`` or ``probabilities``."""
+        return [
+            np.array(strategies[player] if key is None else strategies[player][key], float)
+            for player, key in self.seats
+        ]
+
+
+class GameSource:
+    """One game, or a name in which ``{column}`` stands for a cell of each row of the choices.
+
+    Attributes:
+        forms: The games that have been asked for, by their ids.
+    """
+
+    def __init__(self, source: Any, kind: str | None = None) -> None:
+        self._source, self._kind, self.forms = source, kind, dict[str, AgentForm]()
+        is_name = isinstance(source, str | os.PathLike) and "\n" not in os.fspath(source)
+        found = _PLACEHOLDER.findall(os.fspath(source)) if is_name else []
+        self._columns = list(dict.fromkeys(map(heading, found)))
+        self.named = NamedGames(self._columns, self._find)
+        if not self._columns:
+            game = load(source, kind=kind)
+            self.forms[game.title or "The game"] = AgentForm.of(game)
+
+    def _find(self, *cells: str) -> tuple[str, Moves]:
+        if not self._columns:
+            return next((name, form.moves) for name, form in self.forms.items())
+        values = dict(zip(self._columns, map(_respelled, cells), strict=True))
+        name = ", ".join(f"{column}={value}" for column, value in values.items())
+        if name not in self.forms:
+            current_budget().check()
+            MAX_NAMED_GAMES.require(len(self.forms) + 1)
+            text = _PLACEHOLDER.sub(lambda own: values[heading(own[1])], os.fspath(self._source))
+            self.forms[name] = AgentForm.of(load(text, kind=self._kind))
+        return name, self.forms[name].moves
+
+
+def _respelled(cell: str) -> str:
+    """A number with a decimal comma would read as two parameters."""
+    return identifier(cell) if number_in(cell) is None else identifier(cell.replace(",", "."))
+
+
+def _are_alike(game: Any) -> bool:
+    """Whether the first of a game's players with types can stand for all."""
+    if not isinstance(game, TypedGame) or game.prior is None:
+        return False
+    if len({*game.type_names}) > 1 or len({*game.actions}) > 1:
+        return False
+    states = {own: state for state, own in enumerate(zip(*game.types, strict=True))}
+    for player in range(1, len(game.players)):
+        order = list(range(len(game.players)))
+        order[0], order[player] = player, 0
+        for types, state in states.items():
+            mirror = states.get(tuple(types[k] for k in order))
+            if mirror is None or game.prior[mirror] != game.prior[state]:
+                return False
+            swapped = game.tables[mirror].floats[order].swapaxes(1, player + 1)
+            if not np.array_equal(game.tables[state].floats, swapped):
+                return False
+    return len(states) == len(game.states)
+
+
+def _on_grid(game: Any) -> Any:
+    """The game itself, unless it has real numbers to choose."""
+    if isinstance(game, ContinuousGame):
+        from ludens.equilibria.continuous.grids import points_within
+        from ludens.kinds.continuous import stand_in_grid, usual_points
+
+        points = points_within(game.description, _GRID_PLAYS, _GRID_POINTS)
+        return stand_in_grid(game, min(max(points, usual_points(game)), _GRID_POINTS))
+    if isinstance(game, PrivateValueAuction):
+        return _auction_on_grid(game)
+    return game
+
+
+def _auction_on_grid(auction: PrivateValueAuction) -> Any:
+    """Values at the middles of equally likely intervals, and evenly spaced bids."""
+    if auction.bids is not None and all(prior.sample for prior in auction.distributions):
+        return auction
+    points = min(_AUCTION_POINTS, int(_AUCTION_PLAYS ** (0.5 / len(auction.players))))
+    if points < 3:
+        raise InputError(
+            "This auction has too many bidders for a grid of its values and bids. Give it a sample "
+            "of a few values, and a list of bids."
+        )
+    middles = (np.arange(points - 1) + 0.5) / (points - 1)
+    values = [
+        "sample:" + ",".join(f"{value:.4g}" for value in prior.value_at(middles))
+        if prior.sample is None
+        else prior
+        for prior in auction.bidders
+    ]
+    top = Fraction(f"{auction.usual_values[1]:.3g}")
+    return PrivateValueAuction(
+        auction.rules.format,
+        values,
+        bids=auction.bids or [top * k / (points - 1) for k in range(points)],
+        reserve=auction.rules.reserve,
+        # Real bids never tie, so the ties that a grid makes must favour nobody.
+        ties=RANDOM if auction.bids is None else auction.rules.ties,
+        players=auction.players,
+        title=f"{auction.heading()}, on a grid",
+    )

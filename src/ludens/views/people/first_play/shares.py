@@ -1,0 +1,132 @@
+"""The shares of an experiment's choices, beside equilibrium, the prediction and the best fit."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ludens.formats.moves import amounts_in
+from ludens.games.numbers import Floats
+from ludens.people.first_play.cross_validation import Comparison
+from ludens.people.first_play.scores import ranked
+from ludens.results import Block, Figure, Table
+from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
+
+_MAX_ROWS, _MAX_PANELS, _MAX_PARTS = 24, 6, 6
+
+
+class SharesBeside:
+    """Each source of chances has an entry for each observation, which may be None."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        assert comparison.beside
+        self._experiment, beside = comparison.experiment, comparison.beside
+        self._sets = [each.form.moves.sets[each.role] for each in self._experiment]
+        self._is_only = beside.is_only
+        self._sources: dict[str, Sequence[Floats | None]] = {
+            "Data": [counts / counts.sum() for counts in self._experiment.y],
+            "Equilibrium": beside.equilibrium,
+            "Prediction": beside.prediction or [None] * len(self._sets),
+        }
+        fitted = [
+            name for name in ranked(comparison.fits) if comparison.fits[name].free_parameters != 0
+        ]
+        self._best = fitted[0] if fitted else None
+        if self._best:
+            self._sources["Fitted"] = comparison.fits[self._best].chances
+
+    def content(self) -> list[Mapping[str, Any]]:
+        return [
+            {
+                "game_id": each.game_id,
+                "role": own.roles[0],
+                "observation": own.labels[0] if own.labels else None,
+                "actions": own.actions,
+                "counts": each.counts if self._experiment.are_counted else None,
+                **{name.lower(): chances[k] for name, chances in self._sources.items()},
+            }
+            for k, (each, own) in enumerate(zip(self._experiment, self._sets, strict=True))
+        ]
+
+    def tables(self) -> list[Block]:
+        """Where all will not fit, the sets with the most choices, and their commonest actions."""
+        places, rows = self._busiest(_MAX_ROWS // 2), []
+        sources = self._given(places)
+        for place in places:
+            counts = self._experiment[place].counts
+            shown = sorted(np.argsort(-counts, kind="stable")[: max(2, _MAX_ROWS // len(places))])
+            for action in shown:
+                chances = [own[place] for own in sources.values()]
+                rows.append(
+                    [
+                        self._name(place) if action == shown[0] else "",
+                        self._sets[place].actions[action],
+                        *[f"{counts[action]:,.0f}"] * self._experiment.are_counted,
+                        *("" if own is None else f"{own[action]:.1%}" for own in chances),
+                    ]
+                )
+        note = self._caption(sources)
+        if len(rows) < sum(map(len, self._experiment.y)):
+            note += " Only the commonest choices are shown; --json has all."
+        columns = ["Who", "Action", *["Count"] * self._experiment.are_counted, *sources]
+        return [Table("The choices", columns, rows, label_columns=2, note=note)]
+
+    def figures(self) -> list[Figure]:
+        """Amounts are drawn along an axis, and other actions as the parts of a bar."""
+        along = {k: amounts_in(own.actions) for k, own in enumerate(self._sets)}
+        many = [k for k, own in along.items() if own and len(own) > _MAX_PARTS]
+        lines = self._busiest(_MAX_PANELS, many)
+        bars = self._busiest(_MAX_PANELS, [k for k in along if k not in many])
+        title, found = "The choices, beside equilibrium and the prediction", list[Figure]()
+        if lines:
+            panels = [self._panel(place, along[place] or ()) for place in lines]
+            caption = self._caption(self._given(lines))
+            found.append(LineChart(name="amounts", title=title, caption=caption, panels=panels))
+        if bars:
+            given = self._given(bars).items()
+            sources = {n: own for n, own in given if all(own[k] is not None for k in bars)}
+            shares = [
+                Shares(self._name(k), self._sets[k].actions, [own[k] for own in sources.values()])  # type: ignore[misc]
+                for k in bars
+            ]
+            caption = self._caption(sources)
+            found.append(
+                ShareChart(
+                    name="shares", title=title, caption=caption, bars=[*sources], panels=shares
+                )
+            )
+        return found
+
+    def _panel(self, place: int, amounts: Sequence[float]) -> Panel:
+        series = [
+            Series(name, amounts, chances.tolist(), "band" if name == "Data" else "line", colour)
+            for colour, (name, own) in enumerate(self._sources.items())
+            if (chances := own[place]) is not None
+        ]
+        return Panel(self._name(place), "Choice", "Share", series)
+
+    def _busiest(self, most: int, among: Sequence[int] | None = None) -> list[int]:
+        places = range(len(self._sets)) if among is None else among
+        return sorted(sorted(places, key=lambda k: -self._experiment[k].counts.sum())[:most])
+
+    def _given(self, places: Sequence[int]) -> dict[str, Sequence[Floats | None]]:
+        sources = self._sources.items()
+        return {name: own for name, own in sources if any(own[k] is not None for k in places)}
+
+    def _name(self, place: int) -> str:
+        each, experiment = self._experiment[place], self._experiment
+        is_alone = sum(own.game_id == each.game_id for own in experiment) == 1
+        is_everybody = is_alone and (each.form.moves.are_alike or len(each.form.seats) == 1)
+        name = "Everybody" if is_everybody else self._sets[place].name
+        if experiment[0].game_id == experiment[-1].game_id:
+            return name
+        return each.game_id + f", {name}" * (not is_everybody)
+
+    def _caption(self, sources: Mapping[str, object]) -> str:
+        texts = {
+            "Equilibrium": "The equilibrium is the nearest to the data of those found."
+            * (not self._is_only),
+            "Prediction": "The prediction is that of `ludens predict`.",
+            "Fitted": f"The fitted model is {self._best}.",
+        }
+        return " ".join(text for name, text in texts.items() if name in sources and text)
