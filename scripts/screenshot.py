@@ -14,7 +14,7 @@ SCREEN = "#name=battle-of-the-sexes&start=0.25,0.75,0.9,0.1"
 def photograph(address: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1800, "height": 800})
+        page = browser.new_page(viewport={"width": 1860, "height": 810})
         page.goto(address + SCREEN)
         page.locator("#people .picture svg").first.wait_for()
         page.locator("#stop").wait_for(state="hidden")

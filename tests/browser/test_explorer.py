@@ -72,6 +72,7 @@ def test_each_form_of_a_catalogue_game_is_that_game(name):
     [
         ({"text": POKER}, {"stake": "7/2"}),
         ({"text": MOVES}, {"a": "5"}),
+        ({"text": MOVES.replace("3", "25%")}, {"a": "50%"}),
         ({"name": "hawk-dove"}, {"cost": "9"}),
         ({"name": "beer-quiche"}, {"strong": "1/4"}),
         ({"name": "meet-or-avoid"}, {"meet": "1/5"}),

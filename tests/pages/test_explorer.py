@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import ludens
 from tests.pages.conftest import PHONE
+from tests.serving import serving
 
 expect.set_options(timeout=30_000)
 
@@ -145,10 +146,49 @@ def test_a_click_in_the_flow_starts_a_path(open_page):
 
 
 def test_long_work_can_be_stopped_and_an_edit_replaces_it(open_page):
-    page = open_page("/#name=random&.size=17")
-    expect(page.get_by_label("size", exact=True)).to_have_value("17")
+    page = open_page("/#name=hotelling&.players=4")
+    expect(page.get_by_label("players", exact=True)).to_have_value("4")
     press(page, "Stop")
     expect(page.locator("#people .badge")).to_have_text("stopped")
     press(page, "Start again")
-    page.get_by_label("size", exact=True).fill("2")
+    page.get_by_label("players", exact=True).fill("2")
     says(page, "Nash")
+
+
+def test_shift_joins_two_nodes(open_page):
+    page = open_page("/#name=ultimatum&.pie=1")
+    says(page, "subgame-perfect")
+    first, second = page.locator('.node[aria-level="2"] .halo').all()
+    first.click()
+    second.click(modifiers=["Shift"])
+    assert ludens.load(text_of(page)).sets.max() == 1
+
+
+def test_a_drag_ends_with_the_answer_for_its_last_value(open_page):
+    page = open_page("/#name=hawk-dove&open=details")
+    says(page, "exactly 3 Nash")
+    page.get_by_label("cost, slider").evaluate(
+        """async (slider) => {
+            for (let tenths = 60; tenths >= 40; tenths--) {
+                slider.value = tenths / 10;
+                slider.dispatchEvent(new Event("input"));
+                await new Promise(requestAnimationFrame);
+            }
+        }"""
+    )
+    expect(page.locator("#command")).to_have_text("ludens analyze hawk-dove:cost=4")
+    says(page, "1/2 Dove")
+    expect(page.locator("#details .content:not(.stale)")).to_contain_text("What people play")
+    press(page, "Play it in class")
+    expect(page.locator("main")).to_contain_text("Hawk-dove")
+
+
+def test_the_servers_own_game_opens_first(chromium, tmp_path):
+    with serving(tmp_path, "stag-hunt:R=4") as server, chromium.new_context() as context:
+        (page := context.new_page()).goto(server.lecturers_address)
+        expect(page.get_by_label("reward", exact=True)).to_have_value("4")
+        page.get_by_role("link", name="All games").click()
+        page.reload()
+        expect(page.get_by_label("Search the catalogue")).to_be_visible()
+        page.go_back()
+        expect(page.locator("#title")).to_have_text("Stag hunt")

@@ -16,7 +16,7 @@ GROUPS: dict[str, Sequence[Entry[Any]]] = {
     "Private information": [*typed.ENTRIES, *distributed.TYPED],
     "Tables of any size": [*families.ENTRIES, *distributed.TABLES],
     "Cards and dice": CARD_GAMES,
-    "Hidden motives": MOTIVES,
+    "Hidden motives": [*MOTIVES],
     "Stochastic games": [*STOCHASTIC_GAMES],
 }
 CATALOGUE = {entry.name: entry for group in GROUPS.values() for entry in group}

@@ -23,7 +23,7 @@ from ludens.results import Figure, Section
 from ludens.results.charts import FlowChart
 from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
-from ludens.runtime.errors import InputError
+from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
 from ludens.solving.solve import solve
 
@@ -105,7 +105,7 @@ def _fixed(draft: Draft) -> str:
     """A warning of the parameters that the text has as numbers, mostly as they set its size."""
     kept = {*map(plain_name, parameters_in(draft.text))}
     names = [own["name"] for own in draft.parameters() if own["default"]]
-    lost = [name for name in names if plain_name(name) not in kept]
+    lost = [quoted(name) for name in names if plain_name(name) not in kept]
     return (
         f"Once you edit the game, {listed(lost)} can no longer be set."
         if lost and draft.text

@@ -143,7 +143,7 @@ def parameters_in(text: str) -> dict[str, str]:
     found = {}
     for name, span in _preamble(text).typed.items():
         with suppress(InputError):
-            exact(span.text)
+            exact(span.text.removesuffix("%"))
             found[name] = span.text
     return found
 
@@ -154,5 +154,5 @@ def with_parameters(text: str, values: Mapping[str, str]) -> str:
     given = {name: value for name, value in values.items() if name in known}
     for name, value in given.items():
         with Span(value, f"The value of {name}").blamed():
-            exact(value)
+            exact(value.removesuffix("%"))
     return _preamble(text).with_values(text, given)

@@ -22,8 +22,9 @@ export function redraw(box, ...children) {
   const scrolled = box.querySelector(".scrolls")?.scrollLeft;
   box.replaceChildren(...children.flat().filter(Boolean));
   if (scrolled) box.querySelector(".scrolls")?.scrollTo(scrolled, 0);
-  const again = dataset?.key && box.querySelector(`[data-key="${CSS.escape(dataset.key)}"]`);
-  if (!again) return;
+  if (!dataset?.key) return;
+  const again = box.querySelector(`[data-key="${CSS.escape(dataset.key)}"]`);
+  if (!again) return box.querySelector("button, [aria-selected=true]")?.focus();
   again.focus({ preventScroll: true });
   if (typeof selectionStart === "number") again.setSelectionRange(selectionStart, selectionEnd);
 }

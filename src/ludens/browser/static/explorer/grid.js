@@ -60,7 +60,9 @@ function step(event, r, c, player) {
   if (!move) return;
   event.preventDefault();
   const line = 2 * r + player + move;
-  byId("table-view").querySelector(`[data-key="${Math.floor(line / 2)} ${c} ${line % 2}"]`)?.select();
+  const next = byId("table-view").querySelector(`[data-key="${Math.floor(line / 2)} ${c} ${line % 2}"]`);
+  next?.focus();
+  next?.select();
 }
 
 function addRow({ nodes }) {

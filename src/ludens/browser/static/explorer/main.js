@@ -73,7 +73,7 @@ async function solve() {
       return;
     }
     if (event.stopped) return (ending = "stopped");
-    if (event.error || event.kinds) ending = "out of date";
+    if (event.error || event.kinds) ending = "waiting for the game";
     Object.assign(heard, event, { current: true });
     if (!event.forms && !ending) return;
     // A slider that goes too far leaves the last table in view.
@@ -126,7 +126,7 @@ function drawEditor() {
   const isBehind = !known.current && (view === "text" ? state.game.text === undefined : !state.game.sketch);
   byId("text").readOnly = isBehind;
   byId("table-view").inert = byId("tree-view").inert = isBehind;
-  const amounts = known.forms?.amounts;
+  const amounts = known.error ? null : known.forms?.amounts;
   const marks = { faulty: known.node, amounts: amounts?.length === drawn?.nodes.length ? amounts : null };
   if (view === "table") drawGrid(drawn, editSketch, marks);
   if (view === "tree") drawTree(drawn, editSketch, marks);

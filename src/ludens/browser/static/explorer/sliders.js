@@ -19,7 +19,7 @@ function rangeOf(parameter, value) {
 }
 
 function row(parameter, set) {
-  const { name, meaning } = parameter, usual = numberIn(parameter.default || "1");
+  const { name, meaning } = parameter, usual = numberIn(parameter.default || "10");
   const slider = element("input", { type: "range", "aria-label": `${name}, slider`, hidden: Number.isNaN(usual) });
   const box = element("input", { "aria-label": name, placeholder: parameter.default || "none", autocomplete: "off" });
   Object.assign(slider, rangeOf(parameter, usual));
