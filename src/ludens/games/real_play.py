@@ -63,7 +63,7 @@ def _amount(formula: Formula, what: str) -> Fraction:
 def _ends(move: Move) -> list[Fraction | None]:
     assert isinstance(move.among, Interval)
     ends = move.among.low, move.among.high
-    low, high = (end and _amount(end, f"The range of {move.name}") for end in ends)
+    low, high = (_amount(end, f"The range of {move.name}") if end else None for end in ends)
     if low is not None and high is not None and high < low:
         raise InputError(f"The range of {move.name} is empty.")
     return [low, high]

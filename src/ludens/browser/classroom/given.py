@@ -9,12 +9,17 @@ from typing import Any
 
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import classroom as limits
-from ludens.runtime.options import whole_number
 
 _NUMBER = re.compile(r"-?([0-9]{1,12}(\.[0-9]{0,12}|/[0-9]{1,12})?|\.[0-9]{1,12})")
 # Some phones have no decimal point. 1,000 could mean two things, and is refused.
 _DECIMAL_COMMA = re.compile(r",(?![0-9]{3}$)")
 _LONGEST_WAIT, _LONGEST_NAME = 3_600, 200
+
+
+def whole(name: str, value: Any, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}.")
+    return value
 
 
 def _one_of(body: Mapping[str, Any], name: str, *words: str) -> str:
@@ -41,8 +46,8 @@ def terms_in(body: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(robot, str) or not 0 < len(robot.strip()) <= _LONGEST_NAME:
         raise InputError("Name the robots' strategy, such as equilibrium or tit-for-tat.")
     most = limits.MAX_CLASS_ROUNDS
-    rounds = whole_number("The number of rounds", body.get("rounds", 1), 1, most)
-    matches = whole_number("The number of matches", body.get("matches", 1), 1, most)
+    rounds = whole("The number of rounds", body.get("rounds", 1), 1, most)
+    matches = whole("The number of matches", body.get("matches", 1), 1, most)
     most.require(matches * (rounds if chance is None else 1))
     mode = _one_of(body, "mode", "class", "rehearsal", "alone")
     return {
@@ -53,9 +58,9 @@ def terms_in(body: Mapping[str, Any]) -> dict[str, Any]:
         "continuation": chance,
         "matches": matches,
         "robot": robot.strip(),
-        "seconds": whole_number("The time for a move", body.get("seconds", 0), 0, _LONGEST_WAIT),
+        "seconds": whole("The time for a move", body.get("seconds", 0), 0, _LONGEST_WAIT),
         "automatic": mode == "alone" or body.get("automatic") is True,
-        "seat": whole_number("The seat", body.get("seat", 0), 0, limits.MAX_CLASS_SEATS),
+        "seat": whole("The seat", body.get("seat", 0), 0, limits.MAX_CLASS_SEATS),
     }
 
 
@@ -100,4 +105,4 @@ def entry_in(body: Mapping[str, Any]) -> dict[str, Any]:
         return {"rule": rule}
     if not isinstance(table := body.get("table"), list) or len(table) != 5:
         raise InputError("Enter a rule, or a table of five percentages.")
-    return {"table": [whole_number("A percentage", own, 0, 100) for own in table]}
+    return {"table": [whole("A percentage", own, 0, 100) for own in table]}

@@ -26,6 +26,10 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+# All rows go in one statement. Between several, the thread would wait each time for the busy server
+# to give up Python's lock.
+_COLUMNS = ", ".join(f"json_extract(value, '$[{k}]')" for k in range(4))
+_ROWS = f"SELECT {_COLUMNS} FROM json_each(?)"
 
 
 class Unsaved(Exception):
@@ -44,10 +48,13 @@ class Journal:
         if path.exists() and (path.is_dir() or path.stat().st_size):
             self._open()
 
+    def _connected(self) -> sqlite3.Connection:
+        return sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+
     def _open(self) -> None:
         advice = "Name another file with --classes."
         try:
-            self._connection = sqlite3.connect(self._path, check_same_thread=False)
+            self._connection = self._connected()
             marks = "SELECT * FROM pragma_application_id, pragma_user_version"
             [(application, version)] = self._read(marks)
             if application != _APPLICATION:
@@ -80,10 +87,8 @@ class Journal:
         try:
             with self._lock:
                 if self._connection is None:
-                    made = sqlite3.connect(self._path, check_same_thread=False)
-                    self._connection = made.executescript(_SCHEMA).connection
-                with self._connection:
-                    self._connection.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", rows)
+                    self._connection = self._connected().executescript(_SCHEMA).connection
+                self._connection.execute(f"INSERT INTO {table} {_ROWS}", [json.dumps(rows)])
         except sqlite3.Error as error:
             raise Unsaved(f"The file of classes cannot be written: {error}.") from None
 

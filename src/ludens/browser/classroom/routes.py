@@ -17,7 +17,6 @@ from ludens.browser.classroom.room import Room
 from ludens.browser.classroom.school import School, work
 from ludens.browser.web import body_of, page
 from ludens.runtime.errors import InputError
-from ludens.runtime.options import whole_number
 
 # However fast the class moves, the projector is sent at most five pages in a second.
 _PUSH_SECONDS = 0.2
@@ -123,7 +122,7 @@ async def _control(request: Request) -> Response:
         case "rank" if not is_game:
             await request.app.state.school.rank(room)
         case "remove" if room.students:
-            number = whole_number("The student", body.get("student"), 0, len(room.students) - 1)
+            number = given.whole("The student", body.get("student"), 0, len(room.students) - 1)
             room.record("marked", student=number, status="removed")
         case "lock":
             room.record("locked", is_locked=body.get("is_locked") is True)

@@ -130,7 +130,7 @@ def _means(strategies: Sequence[Any]) -> dict[str, float]:
     found = defaultdict[str, list[float]](list)
     for own in (own for own in strategies if isinstance(own, Mapping)):
         if "quantiles" in own:
-            found["bid"].append(np.trapezoid(own["bids"], own["quantiles"]))
+            found["bid"].append(float(np.trapezoid(own["bids"], own["quantiles"])))
             continue
         for move, choice in own.items():
             with suppress(TypeError, ValueError):

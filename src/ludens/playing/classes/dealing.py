@@ -82,10 +82,11 @@ class _Group:
 
     def played(self, number: int, moves: Moves, absent: Sequence[int]) -> dict[str, Any]:
         environment, chance, away = self.environment, _draws(self.key, number), set(absent)
-        self.decisions = made = [[] for _ in moves]
+        self.decisions = [[] for _ in moves]
+        made = self.decisions
         if self.state is None or not environment.endless:
             self.state = environment.start(chance)
-        payoffs = [Fraction(0)] * len(moves)
+        payoffs: list[Any] = [Fraction(0)] * len(moves)
         while True:
             current_budget().check()
             observed = environment.observe(self.state)

@@ -10,7 +10,8 @@ import numpy as np
 from ludens.equilibria.continuous.records import Distribution
 from ludens.games.auctions.rules import SECOND_PRICE
 from ludens.games.environments import Environment, Monitoring
-from ludens.games.formulas import Formula, number, rounded, substituted
+from ludens.games.formulas import Formula, rounded, substituted
+from ludens.games.formulas.evaluation import floats
 from ludens.games.real_play import RealAuctionPlay, Situation, readable
 from ludens.library.strategies import load_agent
 from ludens.runtime.errors import InputError, quoted
@@ -22,7 +23,7 @@ from ludens.strategies.stationary import Stationary
 EQUILIBRIUM, RANDOM = "equilibrium", "random"
 # How far a random choice goes where the range has no end.
 _REACH = 10
-_HALVINGS = 40
+_HALVINGS = 30
 
 
 def agents_for(environment: Environment, name: str, policy: Any) -> list[Agent]:
@@ -84,12 +85,14 @@ def _sampled(mixed: Distribution, draw: float) -> Any:
         return mixed.atoms[pick([float(chance) for _, chance in mixed.atoms], draw)][0]
 
     def reached(amount: float) -> bool:
-        return rounded(substituted(cdf, {mixed.move: number(Fraction(amount))})) >= draw
+        return floats([cdf], {mixed.move: amount})[0] >= draw
 
     low = float(mixed.low)
     high = low + 1 if mixed.high is None else float(mixed.high)
     for _ in range(_HALVINGS * (mixed.high is None)):
-        high = high if reached(high) else 2 * high - low
+        if reached(high):
+            break
+        high = 2 * high - low
     # The atoms outside the range of the distribution function take what it leaves.
     below = 0.0
     for atom, chance in sorted(mixed.atoms):

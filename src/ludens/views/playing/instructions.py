@@ -116,7 +116,8 @@ def _table(game: NormalForm, seat: int) -> Table:
         return ", ".join(game.actions[p][k] for p, k in zip(others, profile, strict=True))
 
     def cell(own: int, profile: Sequence[int]) -> str:
-        paid = game.floats[:, *profile[:seat], own, *profile[seat:]].tolist()
+        index: Any = (slice(None), *profile[:seat], own, *profile[seat:])
+        paid = game.floats[index].tolist()
         return ", ".join(_points(paid, seat))
 
     actions, note = list(enumerate(game.actions[seat])), "Your points come first in each cell."
