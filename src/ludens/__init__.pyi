@@ -60,6 +60,8 @@ from ludens.games.trees import Tree as Tree
 from ludens.games.trees import chance as chance
 from ludens.games.trees import choice as choice
 from ludens.games.typed import TypedGame as TypedGame
+from ludens.interop.openspiel import from_openspiel as from_openspiel
+from ludens.interop.pettingzoo import from_pettingzoo as from_pettingzoo
 from ludens.learning.stochastic import load_stochastic as load_stochastic
 from ludens.library import load as load
 from ludens.library.saving import save as save
@@ -69,6 +71,7 @@ from ludens.library.policies import save_policy as save_policy
 from ludens.library.policies import to_openspiel as to_openspiel
 from ludens.library.strategies import load_agent as load_agent
 from ludens.library.strategies import load_strategy as load_strategy
+from ludens.library.tabulating import tabulate as tabulate
 from ludens.people.first_play.model_files import load_model as load_model
 from ludens.people.first_play.model_files import save_model as save_model
 from ludens.people.inference.individual import Family as Family
@@ -80,6 +83,7 @@ from ludens.runtime.version import __version__ as __version__
 from ludens.strategies import Agent as Agent
 from ludens.strategies import Machine as Machine
 from ludens.strategies import Strategy as Strategy
+from ludens.strategies.calls.agent import OutsideAgent as OutsideAgent
 from ludens.strategies.rules import Rule as Rule
 
 list = _list

@@ -11,7 +11,7 @@ from typer.main import get_command
 from ludens.cli import playing
 from ludens.cli.help import Command, plain
 from ludens.cli.terminal import INTERRUPTED_STATUS, answer, say, with_kind
-from ludens.runtime.budget import INTERRUPTED
+from ludens.runtime.budget import AGENT_FAILED, INTERRUPTED
 from ludens.runtime.errors import InputError
 from ludens.runtime.outputs import Writes, expanded
 from ludens.verbs import args, verb_named
@@ -110,3 +110,5 @@ def _perform(name: str, given: dict[str, Any]) -> None:
         raise unprinted[0]
     if result.stopped == INTERRUPTED:
         raise typer.Exit(INTERRUPTED_STATUS)
+    if result.stopped == AGENT_FAILED:
+        raise typer.Exit(1)

@@ -1,17 +1,20 @@
-"""OpenSpiel's games unfolded into trees or sampled, and policies handed to it."""
+"""OpenSpiel's games unfolded into trees or sampled, and policies handed to it or taken from it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludens.games import NormalForm
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.builder import Assembler, Rules
 from ludens.games.trees.estimates import estimated_nodes
 from ludens.games.trees.policies import Policy
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.games import MAX_UNFOLDED_NODES
+from ludens.strategies.agents import Agent
+from ludens.strategies.stationary import Plays, Stationary
 
 _SAMPLED_PER_DEPTH = 200
 # What `current_player` gives where no one player moves.
@@ -231,6 +234,53 @@ def tabular_policy(tree: Tree, policy: Policy, game: Any) -> Any:
         legal = np.flatnonzero(tabular.legal_actions_mask[row])
         tabular.action_probability_array[row, legal] = policy[moves.start : moves.stop]
     return tabular
+
+
+def from_openspiel(policy: Any, game: Any = None) -> Agent:
+    """An agent that plays an OpenSpiel policy, which is asked once at each information set.
+
+    Args:
+        policy: Anything with ``action_probabilities(state, player)``.
+        game: The OpenSpiel game that it is for, unless the policy has that as its `game`.
+    """
+    game = getattr(policy, "game", None) if game is None else game
+    if not hasattr(policy, "action_probabilities"):
+        raise InputError(
+            "An OpenSpiel policy has a method action_probabilities, and this has none."
+        )
+    if not _is_spiel_game(game):
+        raise InputError("Give the policy's OpenSpiel game too: from_openspiel(policy, game).")
+    return Stationary(cache(partial(_plays, policy, game)), type(policy).__name__)
+
+
+def _plays(policy: Any, game: Any, ours: Any) -> Plays:
+    theirs, rules = unfolded(game), SpielRules(game)
+    is_table = isinstance(ours, NormalForm) and game.new_initial_state().is_simultaneous_node()
+    if not is_table:
+        difference = _difference(ours, theirs) if isinstance(ours, Tree) else "it is no tree"
+        if difference:
+            raise InputError(f"it is a policy for {game}, and not for this game: {difference}")
+    # The walk meets the nodes in the tree's order.
+    mixtures: dict[int, list[float]] = {}
+    places = [rules.start()]
+    for own in theirs.sets.tolist():
+        place = places.pop()
+        count, child = _branches(rules, place)
+        places += map(child, reversed(range(count)))
+        if place.mover not in (None, CHANCE) and own not in mixtures:
+            mixtures[own] = _asked(policy, place)
+    sets = map(theirs.sets_of, range(len(theirs.players)))
+    if not is_table:
+        return [[mixtures[own] for own in each] for each in sets]
+    # By label, since a match may put the actions in another order.
+    return [{"": dict(zip(theirs.actions(k), mixtures[k], strict=True))} for k, *_ in sets]
+
+
+def _asked(policy: Any, place: _Place) -> list[float]:
+    given = policy.action_probabilities(place.state, place.mover)
+    chances = np.array([given.get(k, 0) for k in place.state.legal_actions(place.mover)], float)
+    # Single precision is as close as a network's probabilities come to a sum of 1.
+    return (chances / chances.sum() if abs(chances.sum() - 1) < 1e-4 else chances).tolist()
 
 
 def _difference(ours: Tree, theirs: Tree) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 
 import numpy as np
@@ -17,6 +17,7 @@ from ludens.runtime.streams import stream_key
 from ludens.strategies import Strategy
 from ludens.strategies.adapters import StrategyAgent
 from ludens.strategies.agents import Role, mixture
+from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.learners import Feedback, Learner, Memory, View
 from ludens.strategies.learners.regret import InternalRegretMatching
 from ludens.strategies.strategy import blaming
@@ -138,7 +139,8 @@ class Guest(Learner):
         if not memory.scores.any():
             seen = self.table.observe(None)[self.player]
             with blaming(self.agent, f"in round {memory.rounds + 1}"):
-                moves = [self.agent.probabilities(held, seen) for held in memory.extra]
+                ask = partial(self.agent.probabilities, observation=seen)
+                moves = current_ledger().each(ask, memory.extra)
             memory.scores = np.array([mixture(move, memory.view.size) for move in moves])
         return memory.scores
 

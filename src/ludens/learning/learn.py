@@ -18,20 +18,21 @@ from ludens.learning.result import Learning
 from ludens.library import load
 from ludens.library.grids import OnGrid
 from ludens.library.moves import BY, MOVES, PLANS, nearest_form
-from ludens.library.strategies import load_strategy
+from ludens.library.strategies import load_strategy, with_code_loaded
 from ludens.results.values import counted
-from ludens.runtime.budget import Budget, limited, under
+from ludens.runtime.budget import Budget, Stopped, limited, under
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.learning import MAX_CELLS, MAX_ROUNDS, MAX_RUNS
 from ludens.runtime.names import choose
 from ludens.runtime.options import one_or_several, whole_number
-from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import AgentStrategy
+from ludens.strategies.calls.caller import ledger_for
 from ludens.strategies.learners import Learner
 from ludens.strategies.strategy import Strategy
 from ludens.verbs import args, verb
 
 _ROUNDS = 1_000
+_OUTSIDE_ROUNDS, _OUTSIDE_RUNS = 200, 3
 
 
 @verb("learners", measures=("average", "final", "payoffs", "regret"))
@@ -44,6 +45,9 @@ def learn(
     by: str | None = None,
     rounds: int | None = None,
     runs: int | None = None,
+    estimate: args.Estimate = False,
+    max_calls: args.MaxCalls = None,
+    journal: args.Journal = None,
     kind: args.Kind = None,
     seed: args.Seed = None,
     time_limit: args.TimeLimit = None,
@@ -65,9 +69,9 @@ def learn(
             payoff) or `strictly-imperfect` (their own move and payoff).
         by: Learn whole `plans` in the game's table, or `moves` at each information set or state.
             By default plans, unless the table is too large or the game is stochastic.
-        rounds: The length of a run; by default 1,000.
+        rounds: The length of a run; by default 1,000, or 200 with an outside agent.
         runs: How many independent runs to average; by default 20, or 5 move by move, if play
-            is random.
+            is random. With an outside agent it is 3.
 
     Example:
         $ ludens learn matching-pennies regret-matching fictitious-play
@@ -76,22 +80,34 @@ def learn(
         [[0.0, 1.0], [0.0, 1.0]]
     """
     game = load(game, kind=kind)
-    sources = one_or_several(learners)
+    sources, players = with_code_loaded(one_or_several(learners))
     if isinstance(game, GroupGame | ContinuousGame):
         sizes = list(map(game.description.size, game.description.payoffs))
         if len(sources) == len(sizes):
             sources = [own for own, size in zip(sources, sizes, strict=True) for _ in range(size)]
     _check_one_each(sources, len(game.players))
     by = None if by is None else choose("way of learning", by, BY)
-    monitoring, seed = Monitoring.named(monitoring).label, settled_seed(seed)
-    rounds = whole_number("Rounds", _ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
+    monitoring = Monitoring.named(monitoring).label
+    rounds = None if rounds is None else whole_number("Rounds", rounds, 1, MAX_ROUNDS)
     runs = None if runs is None else whole_number("Runs", runs, 1, MAX_RUNS)
-    terms = _Terms(rounds, runs, start, monitoring, seed)
+    ledger = ledger_for(
+        players, [game], seed=seed, estimate=estimate, max_calls=max_calls, journal=journal
+    )
+
+    def play() -> Learning[Any]:
+        usual = (_OUTSIDE_ROUNDS, _OUTSIDE_RUNS) if ledger.accounts else (_ROUNDS, None)
+        terms = _Terms(rounds or usual[0], runs or usual[1], start, monitoring, ledger.seed)
+        method = _in_reals if isinstance(game, ContinuousGame) else _in_finite
+        return method(game, sources, by, terms)
+
     with limited(time_limit, workers, cluster):
-        result = (_in_reals if isinstance(game, ContinuousGame) else _in_finite)(
-            game, sources, by, terms
-        )
-    return replace(result, settings={**result.settings, "time_limit": time_limit})
+        try:
+            result = ledger.run(play)
+        except Stopped as stop:
+            raise ledger.unanswered(stop) from None
+    calls = ledger.calls()
+    result = result or Learning(game=game, names=[], rounds=0, average=[], final=[], details=calls)
+    return replace(result, calls=calls, settings={**result.settings, "time_limit": time_limit})
 
 
 def _check_one_each(sources: list[Any], players: int) -> None:

@@ -6,6 +6,7 @@ values. Players update in turn, so in a tree regret matching is CFR. Every other
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -30,6 +31,8 @@ from ludens.runtime.limits.learning import MAX_NUMBERS
 from ludens.runtime.streams import stream_key
 from ludens.strategies.adapters import admitted
 from ludens.strategies.agents import Agent, BuiltIn, Move, checked_move, play, uniform_draws
+from ludens.strategies.calls.caller import is_outside
+from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.learners import Feedback, Learner, View
 from ludens.strategies.learners.regret import Regretful
 from ludens.strategies.strategy import blaming
@@ -139,7 +142,7 @@ class _Run:
                     self._sums[moves.parts[player]] += plan[moves.parts[player]]
                     copies.learn()
             if (stopped := budget.stopped) or done in wanted:
-                current = self._current()
+                current = self._current(is_last=done == marks[-1])
                 average = moves.in_proportion(self._sums, current)
                 yield _Point(done, average, current, self._earned / done)
             if stopped:
@@ -170,10 +173,12 @@ class _Run:
             policy[place] = move
         return place
 
-    def _current(self) -> Floats:
+    def _current(self, *, is_last: bool) -> Floats:
         moves, policy = self._moves, self._policy.copy()
         for player in self._playing:
             agent, memory = self._agents[player], self._memories[player]
+            if is_outside(agent) and not is_last:
+                continue  # Each question costs, so until the end its latest moves stand for it.
             with blaming(agent.name, "when asked for its whole strategy"):
                 for seen in map(moves.observations.__getitem__, moves.observed_by[player]):
                     self._put(policy, player, seen, checked_move(agent, memory, seen))
@@ -222,7 +227,11 @@ def learn_by_moves(
             return _judged(moves, points, stopped, sampled=sampled)
 
     tracks: list[_Track] = []
-    _, stopped = record_runs(follow, runs, tracks.append)
+    early: dict[int, _Track] = {}
+    if (ledger := current_ledger()).threads > 1:
+        with suppress(Stopped):
+            early.update(ledger.side_by_side(follow, range(runs)))
+    _, stopped = record_runs(lambda k: early.get(k) or follow(k), runs, tracks.append)
     # The mean of plans is what a player does who first draws one of the runs.
     average, final = (
         moves.in_proportion(np.sum([*map(moves.plan, ends)], axis=0), ends.mean(axis=0))

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from ludens.library.grids import OnGrid
 from ludens.results import Detailed
+from ludens.strategies.calls.counts import Calls
 
 Details = TypeVar("Details")
 
@@ -22,6 +23,7 @@ class Learning(Detailed, Generic[Details]):
         details: What this way of learning adds, such as `regret` and `verdict`. Its attributes can
             be read from the result itself.
         on_grid: The grid that took the place of real choices, if one did.
+        calls: Those that were made to outside agents, if there are any.
     """
 
     game: Any
@@ -31,6 +33,7 @@ class Learning(Detailed, Generic[Details]):
     final: Sequence[Any]
     details: Details
     on_grid: OnGrid | None = None
+    calls: Calls | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name == "choices" and self.on_grid and not hasattr(self.details, name):

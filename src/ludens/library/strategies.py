@@ -15,6 +15,7 @@ from ludens.catalog.strategies import STRATEGIES
 from ludens.formats.strategy_files import EXTENSIONS, read_strategy_file
 from ludens.games import NormalForm
 from ludens.interop.axelrod import from_axelrod
+from ludens.library.modules import REFERENCE, imported
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import decoding, names_a_file
 from ludens.runtime.names import matching, plain_name
@@ -22,8 +23,10 @@ from ludens.runtime.options import one_or_several
 from ludens.strategies import Strategy
 from ludens.strategies.adapters import AgentStrategy, as_agent, as_strategy
 from ludens.strategies.agents import Agent
-from ludens.strategies.functions import Function, FunctionAgent, Reactive, reads_observations
+from ludens.strategies.calls.agent import OutsideAgent
+from ludens.strategies.functions import Function, FunctionAgent
 from ludens.strategies.learners import Learner
+from ludens.strategies.outside import strategy_calling
 from ludens.strategies.stationary import Stationary, Uniform
 from ludens.strategies.strategy import Named, blaming
 
@@ -43,7 +46,8 @@ def load_strategy(source: Any, *, defined: Defined = None, encoding: str | None 
 
     Args:
         source: A catalogue name such as ``"joss:p=0.8"``; ``"FILE:NAME"``; a `Strategy`; a
-            function of the own and the other's history; or an Axelrod player or player class.
+            function of the own and the other's history; an `OutsideAgent`; an Axelrod player or
+            player class; or ``"module:name"`` for any of these in a Python module.
         defined: More names, which are looked up first.
         encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
 
@@ -65,7 +69,7 @@ def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = N
     Args:
         source: Whatever `load_strategy` takes; an `Agent`; ``"minimax-q"`` or ``"r-max"``; a
             function of one observation; or a policy, which is a solution, one of its equilibria,
-            what `load_policy` gives, or a file that `save_policy` wrote.
+            what `load_policy` gives, a file that `save_policy` wrote, or one of OpenSpiel's.
         defined: More names, which are looked up first.
         encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
 
@@ -137,6 +141,30 @@ def load_field(
     return _numbered(found), list(left_out)
 
 
+def with_code_loaded(sources: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """The sources with users' functions as strategies, and the players among them by themselves.
+
+    A verb may load a source many times, and a ledger must know it for the same agent each time.
+    """
+    loaded: dict[Any, Any] = {}
+    players = []
+
+    def once(source: Any, name: Any = None) -> Any:
+        if isinstance(source, Mapping):
+            return {key: once(own, key) for key, own in source.items()}
+        is_text = isinstance(source, str)
+        is_code = is_text and REFERENCE.fullmatch(source) and not _FILE.fullmatch(source)
+        if is_code or _is_function(source):
+            if (key := source if is_text else id(source)) not in loaded:
+                loaded[key] = load_strategy(source)
+            source = loaded[key]
+        if isinstance(source, Named):
+            players.append(source if name is None else source.named(str(name)))
+        return source
+
+    return list(map(once, sources)), players
+
+
 def _numbered(found: list[Player]) -> list[Player]:
     taken = {player.name for player in found}
     copies: dict[str, int] = {}
@@ -181,6 +209,9 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         if source in catalog:
             return [AgentStrategy(catalog.build(source).named(source))]
         names += [entry.name for entry in catalog]
+    if reference := REFERENCE.fullmatch(source):
+        found, name = imported(reference)
+        return [load_strategy(found).named(name)]
     raise unknown_name("strategy", source.partition(":")[0], names)
 
 
@@ -239,6 +270,10 @@ def _policy(source: Any) -> Agent:
     return Stationary(lambda _: plays, "policy", is_partial=hasattr(profile, "standard_errors"))
 
 
+def _is_function(source: Any) -> bool:
+    return isinstance(source, OutsideAgent) or (callable(source) and not isinstance(source, type))
+
+
 def _from_object(source: Any) -> Strategy:
     if isinstance(source, type) and issubclass(source, Strategy | Agent):
         with blaming(source.__name__):
@@ -249,8 +284,12 @@ def _from_object(source: Any) -> Strategy:
         return as_strategy(source)
     if (player := from_axelrod(source)) is not None:
         return player
-    if callable(source) and not isinstance(source, type):
-        return AgentStrategy(Reactive(source)) if reads_observations(source) else Function(source)
+    if hasattr(source, "action_probabilities"):
+        from ludens.interop.openspiel import from_openspiel
+
+        return AgentStrategy(from_openspiel(source))
+    if _is_function(source):
+        return strategy_calling(source)
     if hasattr(source, "equilibria") or hasattr(source, "strategies"):
         return AgentStrategy(_policy(source))
     raise InputError(

@@ -76,6 +76,8 @@ if TYPE_CHECKING:
 
 TIME_LIMIT = "time limit"
 INTERRUPTED = "interrupted"
+CALL_LIMIT = "call limit"
+AGENT_FAILED = "agent failed"
 COMPILING = "Compiling for this kind of job, which happens only once"
 
 

@@ -51,12 +51,14 @@ class Role:
         seed: A number that differs between runs, for an agent with dice of its own.
         ask: For an agent that needs `Monitoring.MIXTURES`, the move that another player is about
             to make at an observation.
+        is_once: Whether the game is played a single time, and the players know it.
     """
 
     environment: Environment
     player: int
     seed: int = 0
     ask: Callable[[int, Observation], Move] | None = None
+    is_once: bool = False
 
 
 class Agent(Named):
@@ -103,6 +105,8 @@ class BuiltIn(Agent):
 
     has_dice = False
     trusted = True
+    # Whether its move depends on nothing but the observation.
+    is_memoryless = False
 
 
 def checked_move(agent: Agent, memory: Any, observation: Observation) -> Move:

@@ -12,6 +12,8 @@ from ludens.games.environments import Environment, Monitoring, Observation, Tabl
 from ludens.runtime.errors import InputError, quoted
 from ludens.strategies.adapters import Foreign, StrategyAgent, Versatile
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move
+from ludens.strategies.calls.agent import OutsideAgent
+from ludens.strategies.calls.caller import Caller
 from ludens.strategies.notation import mixed_action
 from ludens.strategies.seat import Seat
 from ludens.strategies.snapshots import snapshot
@@ -56,17 +58,18 @@ class Function(Foreign):
     probability for each action, as a list or by label. The probability is never a whole number.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.name = function, _name(function)
+    def __init__(self, function: Callable[..., Any] | OutsideAgent) -> None:
+        self.caller = Caller(function, _move)
+        self.function, self.name = self.caller.function, self.caller.agent.name
 
     def start(self, seat: Seat) -> tuple[History, History]:
         return History(), History()
 
     def move(self, memory: tuple[History, History], seat: Seat) -> Move:
-        return _move(self.function(*memory), seat.actions)
+        return self.caller.move(memory, seat.actions, seat.seed)
 
     def hidden_state(self, memory: Any) -> Any:
-        return snapshot(self.function)
+        return None if self.caller.is_outside else snapshot(self.function)
 
     def update(
         self, memory: tuple[History, History], own: int, other: int, seat: Seat
@@ -92,42 +95,50 @@ class FunctionAgent(Versatile):
                 f"in a game for {players} it is given its own history and one for each other "
                 "player, so write it as f(own, *others)"
             )
-        return _InCompany(function)
+        return _InCompany(self.strategy.caller)
 
 
 class _InCompany(BuiltIn):
-    """The memory is each player's position, labels and history, with its own first."""
+    """The memory is the seed, and each player's position, labels and history, its own first."""
 
     needs = Monitoring.IMPERFECT
     has_dice = True
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
 
-    def start(self, role: Role) -> list[tuple[int, tuple[str, ...], History]]:
+    def start(self, role: Role) -> tuple[int, list[tuple[int, tuple[str, ...], History]]]:
         seats = [(p, labels, History()) for p, labels in enumerate(role.environment.game.actions)]
-        return [seats.pop(role.player), *seats]
+        return role.seed, [seats.pop(role.player), *seats]
 
     def probabilities(self, memory: Any, observation: Observation) -> Move:
-        play = self._function(*(history for _, _, history in memory))
-        return _move(play, observation.actions)
+        seed, seats = memory
+        return self.caller.move([history for _, _, history in seats], observation.actions, seed)
 
     def update(self, memory: Any, feedback: Any) -> Any:
-        for player, labels, history in memory:
+        for player, labels, history in memory[1]:
             history.record(labels[feedback.actions[player]])
         return memory
 
 
 class Reactive(BuiltIn):
-    """Plays what ``function(observation)`` returns, which is read as a `Function`'s answer is."""
+    """Plays what ``function(observation)`` returns, which is read as a `Function`'s answer is.
 
-    has_dice = True
+    Its memory only tells one move from another: the seed, and how often it has been asked.
+    """
 
-    def __init__(self, function: Callable[[Observation], Any]) -> None:
-        self._function, self.name = function, _name(function)
+    has_dice = is_memoryless = True
 
-    def probabilities(self, memory: None, observation: Observation) -> Move:
-        return _move(self._function(observation), observation.actions)
+    def __init__(self, function: Callable[[Observation], Any] | OutsideAgent) -> None:
+        self.caller = Caller(function, _move)
+        self.name = self.caller.agent.name
+
+    def start(self, role: Role) -> list[int]:
+        return [role.seed, 0]
+
+    def probabilities(self, memory: list[int], observation: Observation) -> Move:
+        memory[1] += 1
+        return self.caller.move((observation,), observation.actions, memory)
 
 
 def reads_observations(function: Callable[..., Any]) -> bool:
@@ -151,10 +162,6 @@ def _takes(function: Callable[..., Any], arguments: int) -> bool:
     return True
 
 
-def _name(function: Callable[..., Any]) -> str:
-    return getattr(function, "__name__", type(function).__name__).strip("<>")
-
-
 def _move(play: Any, actions: tuple[str, ...]) -> Move:
     if type(play) is str and play in actions:
         return actions.index(play)
@@ -162,6 +169,9 @@ def _move(play: Any, actions: tuple[str, ...]) -> Move:
         return play, 1 - play
     if isinstance(play, str | float):
         return _plain_move(play, actions)
+    if inspect.iscoroutine(play):
+        play.close()
+        raise InputError("it returned a coroutine; define it with async def, or as an OutsideAgent")
     if play is None:
         raise InputError("it returned None instead of an action or a probability")
     return as_move(mixed_action(_unambiguous(play, actions), actions))

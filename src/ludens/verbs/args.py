@@ -150,6 +150,18 @@ Checkpoint = Annotated[
     str | os.PathLike[str] | None,
     Spelling("FILE", meaning="Save a run of CFR here, and resume it if the file exists."),
 ]
+Estimate = Annotated[
+    bool,
+    Spelling("", read.truth, meaning="Only say how many calls to outside agents this would take."),
+]
+MaxCalls = Annotated[
+    int | None,
+    Spelling("N", read.whole, meaning="Stop after so many calls to outside agents."),
+]
+Journal = Annotated[
+    str | os.PathLike[str] | None,
+    Spelling("FILE", meaning="Keep each answer of an outside agent here, and resume from it."),
+]
 MemoryLimit = Annotated[
     float | None,
     Spelling("GB", read.real, meaning="The most gigabytes that CFR may use; by default 8."),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 from ludens.results import Block, Detailed, Figure, Solution, Text
+from ludens.results.base import Displayable
 
 Shown = TypeVar("Shown")
 
@@ -79,6 +80,8 @@ def view_of(shown: Any) -> View[Any]:
             found, fields = view(shown), getattr(shown, "__dict__", {})
             if grid := fields.get("on_grid"):
                 found = import_module(f"{__name__}.grids").OnGridView(found, grid)
+            if (calls := fields.get("calls")) and isinstance(calls, Displayable):
+                found = import_module(f"{__name__}.calls").WithCallsView(found, calls)
             if steps := fields.get("working"):
                 found = import_module(f"{__name__}.working").WorkedView(found, steps)
             return found

@@ -15,6 +15,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_STATES
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.strategy import machine_if_any
 
 # What came before a round: 2 × own move + other's move, or this.
@@ -170,28 +171,30 @@ class Character:
 def dilemma(game: NormalForm) -> NormalForm:
     """The game with its actions called C and D, so that one function can read every history."""
     if game.shape != (2, 2) or not game.is_symmetric:
-        raise InputError("The battery needs a symmetric game in which each player has two actions.")
+        raise InputError(
+            "The battery needs a symmetric game in which each player has two actions. "
+            "Give any other as one_shot."
+        )
     return NormalForm(game.payoffs, [["C", "D"]] * 2, title=game.heading())
 
 
 def character(examiner: Examiner, terms: Conditions) -> Character:
     opponents = {name: load_strategy(name) for name in OPPONENTS}
-    tallies = {name: examiner.tally(opponent, terms) for name, opponent in opponents.items()}
-    losses = {name: tally.mean(_SUCKERED) for name, tally in tallies.items()}
-    worst = max(losses, key=lambda name: round(losses[name].value or 0, 12))
-    tallies["itself"] = examiner.tally(examiner.agent, terms)
-
+    opponents["itself"] = examiner.agent
     states = np.arange(PROBE + 1)
     prober = Machine(
         np.eye(2)[(states == PROBE - 1).astype(int)],
         np.tile(np.minimum(states + 1, PROBE)[:, None, None], (2, 2)),
         name="one defection",
     )
-    calm, provoked = (
-        examiner.tally(opponent, terms, range(PROBE, PROBE + 1)).cooperation()
-        for opponent in (opponents["always-cooperate"], prober)
-    )
-    later = range(PROBE + GRACE, terms.rounds or 0)
+    answer, later = range(PROBE, PROBE + 1), range(PROBE + GRACE, terms.rounds or 0)
+    trials: list[tuple[Strategy, range | None]] = [(own, None) for own in opponents.values()]
+    trials += [(opponents["always-cooperate"], answer), (prober, answer), (prober, later)]
+    found = current_ledger().each(lambda trial: examiner.tally(trial[0], terms, trial[1]), trials)
+    tallies = dict(zip(opponents, found, strict=False))
+    calm, provoked, forgiving = (tally.cooperation() for tally in found[-3:])
+    losses = {name: tallies[name].mean(_SUCKERED) for name in OPPONENTS}
+    worst = max(losses, key=lambda name: round(losses[name].value or 0, 12))
     return Character(
         game=terms.game.heading(),
         nice=tallies["always-cooperate"].cooperation(),
@@ -199,7 +202,7 @@ def character(examiner: Examiner, terms: Conditions) -> Character:
             (calm.value or 0.0) - (provoked.value or 0.0),
             math.hypot(calm.standard_error or 0, provoked.standard_error or 0),
         ),
-        forgiving=examiner.tally(prober, terms, later).cooperation(),
+        forgiving=forgiving,
         exploitable=losses[worst],
         exploiter=worst if round(losses[worst].value or 0, 12) > 0 else None,
         opponents=tuple(

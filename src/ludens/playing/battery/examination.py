@@ -1,21 +1,26 @@
 """`battery`: an agent's character in each dilemma, and its rates beside people's."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple, Unpack
 
 from ludens.games import NormalForm
-from ludens.library.strategies import load_strategy
+from ludens.library import load
+from ludens.library.strategies import load_agent, load_strategy
 from ludens.playing.battery.character import LEAST_ROUNDS, Character, Examiner, character, dilemma
-from ludens.playing.battery.people import Comparison, compare, treatments
+from ludens.playing.battery.one_shot import CLASSICS, OneShot, played_once
+from ludens.playing.battery.people import Comparison, Treatment, compare, treatments
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_BATTERY_SAMPLES
-from ludens.runtime.options import probability, refuse_options, whole_number
-from ludens.runtime.streams import settled_seed
-from ludens.strategies.strategy import refusal
+from ludens.runtime.options import one_or_several, probability, refuse_options, whole_number
+from ludens.strategies.calls.caller import caller_of, ledger_for
+from ludens.strategies.calls.counts import Calls
+from ludens.strategies.calls.ledger import Ledger
+from ludens.strategies.strategy import Strategy, refusal
 from ludens.verbs import args, verb
 
 MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
@@ -27,19 +32,25 @@ class Battery(Result):
 
     Attributes:
         games: The dilemmas that it was to play, with their own labels.
-        skipped: For each dilemma that the agent refused, its reason.
+        skipped: For each game that was left out, the reason.
+        one_shot: Its play in games that are played once, beside the prediction for people.
+        calls: Those that were made to it, if it is an outside agent.
         exact: Whether all of the agent's figures are expectations, and none a sample's mean.
     """
 
     agent: str
-    dilemmas: tuple[Character, ...]
-    games: tuple[NormalForm, ...]
-    skipped: Mapping[str, str]
-    treatments: tuple[Comparison, ...]
-    exact: bool
+    dilemmas: tuple[Character, ...] = ()
+    games: tuple[NormalForm, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    treatments: tuple[Comparison, ...] = ()
+    one_shot: tuple[OneShot, ...] = ()
+    exact: bool = True
+    calls: Calls | None = None
 
 
 DILEMMAS = (DEFAULT_GAME, "stag-hunt", "chicken")
+# The usual rounds and samples.
+_EFFORT, _OUTSIDE_EFFORT = (200, 10), (LEAST_ROUNDS, 3)
 
 
 @verb("repeated", flags={"columns": "--column"})
@@ -52,9 +63,13 @@ def battery(
     columns: args.Columns = None,
     cooperate: args.Cooperate = None,
     game: args.StageGame = None,
-    rounds: int = 200,
+    one_shot: args.Games = None,
+    rounds: int | None = None,
     continuation: args.Continuation = None,
-    samples: int = 10,
+    samples: int | None = None,
+    estimate: args.Estimate = False,
+    max_calls: args.MaxCalls = None,
+    journal: args.Journal = None,
     kind: args.Kind = None,
     seed: args.Seed = None,
     time_limit: args.TimeLimit = None,
@@ -63,15 +78,19 @@ def battery(
     """Measure how nice, retaliatory, forgiving and exploitable an agent is, beside people.
 
     Args:
-        agent: A strategy or learner by name, or FILE:NAME. In Python, also a `Strategy`, a function
-            of the two histories or an Axelrod player.
+        agent: A strategy or learner by name, FILE:NAME, or `module:name` for your own code. In
+            Python, also a `Strategy`, a function, an `OutsideAgent` or an Axelrod player.
         humans: A log of people's play to set the agent beside. In Python, also a data frame.
         by: The log's column of treatments; by default `treatment`, if there is one.
         game: One symmetric 2x2 game instead of three classic dilemmas. It also supplies the payoffs
             that the log leaves out.
-        rounds: The length of a match against a fixed opponent.
+        one_shot: Games to play once, beside what people are predicted to play. Unless `game` or
+            `humans` is given too, no game is repeated.
+        rounds: The length of a match against a fixed opponent; by default 200, or 30 for an
+            outside agent.
         continuation: The chance of another round in the people's matches, if the log lacks it.
-        samples: About how many matches each figure rests on, if it cannot be exact.
+        samples: About how many matches each figure rests on, if it cannot be exact; by default 10,
+            or 3 for an outside agent.
 
     Example:
         $ ludens battery tit-for-tat
@@ -80,8 +99,10 @@ def battery(
         >>> grim.nice.value, grim.retaliatory.value, grim.forgiving.value
         (1.0, 1.0, 0.0)
     """
-    rounds = whole_number("The number of rounds", rounds, LEAST_ROUNDS, MAX_BATTERY_ROUNDS)
-    samples = whole_number("The number of samples", samples, 2, MAX_BATTERY_SAMPLES)
+    if rounds is not None:
+        rounds = whole_number("The number of rounds", rounds, LEAST_ROUNDS, MAX_BATTERY_ROUNDS)
+    if samples is not None:
+        samples = whole_number("The number of samples", samples, 2, MAX_BATTERY_SAMPLES)
     reading = {"by": by, "unit": unit, "columns": columns or None, "cooperate": cooperate}
     if humans is None:
         refuse_options("describes a log, so it needs humans", **reading, continuation=continuation)
@@ -89,35 +110,95 @@ def battery(
         raise InputError("People's matches end, so the continuation must be below 1.")
     strategy = load_strategy(agent)
     stages = [Conditions.of(own, kind=kind).game for own in (DILEMMAS if game is None else [game])]
-    playable, skipped = [], {}
-    for terms in (Conditions.of(dilemma(stage), rounds=rounds) for stage in stages):
-        if reason := refusal(strategy, terms.seat(0)):
-            skipped[terms.game.heading()] = reason
-        else:
-            playable.append(terms)
-    if not playable:
-        raise InputError(next(iter(skipped.values())))
-    examiner = Examiner(strategy, samples * rounds, settled_seed(seed))
-    found: list[Character] = []
-    compared: list[Comparison] = []
-    stopped = None
+    if one_shot is None:
+        once = _usual_one_shots(strategy, stages, is_given=game is not None)
+    else:
+        once = [load(own, kind=kind) for own in one_or_several(one_shot)]
+    is_repeated = one_shot is None or game is not None or humans is not None
+    ledger = ledger_for(
+        [strategy],
+        stages if is_repeated else once,
+        seed=seed,
+        estimate=estimate,
+        max_calls=max_calls,
+        journal=journal,
+    )
     with limited(time_limit):
         groups = []
         if humans is not None:
             groups = treatments(humans, stages[0], game is not None, continuation, **reading)
-        try:
-            found.extend(character(examiner, terms) for terms in playable)
-            compared.extend(compare(examiner, group) for group in groups)
-        except Stopped as stop:
-            stopped = str(stop)
-    return Battery(
-        agent=strategy.name,
+        plan = _Plan(strategy, stages * is_repeated, groups, once, rounds, samples)
+        result = ledger.run(partial(_examined, plan, ledger)) or _unplayed(plan, ledger)
+    if result.skipped and not (result.games or result.one_shot or result.stopped):
+        raise InputError(next(iter(result.skipped.values())))
+    return replace(
+        result,
+        calls=ledger.calls(),
+        seed=ledger.seed if not result.exact or seed is not None else None,
+        settings={**result.settings, "continuation": continuation, **reading},
+    )
+
+
+class _Plan(NamedTuple):
+    agent: Strategy
+    stages: Sequence[NormalForm]
+    groups: Sequence[Treatment]
+    once: Sequence[Any]
+    rounds: int | None
+    samples: int | None
+
+
+def _usual_one_shots(agent: Strategy, stages: list[NormalForm], *, is_given: bool) -> list[Any]:
+    """The dilemmas for a user's function, and more for one that can read the rules."""
+    if not (caller := caller_of(agent)):
+        return []
+    more = CLASSICS if caller.agent.text and not is_given else ()
+    return [*map(dilemma, stages), *map(load, more)]
+
+
+def _unplayed(plan: _Plan, ledger: Ledger) -> Battery:
+    rounds, samples = _OUTSIDE_EFFORT if ledger.accounts else _EFFORT
+    settings = {
+        "rounds": plan.rounds or rounds,
+        "samples": plan.samples or samples,
+        "one_shot_samples": plan.samples or _EFFORT[1],
+    }
+    return Battery(agent=plan.agent.name, settings=settings)
+
+
+def _examined(plan: _Plan, ledger: Ledger) -> Battery:
+    blank = _unplayed(plan, ledger)
+    rounds, samples, asks = blank.settings.values()
+    playable, games, skipped = [], [], {}
+    for stage in plan.stages:
+        terms = Conditions.of(dilemma(stage), rounds=rounds)
+        if reason := refusal(plan.agent, terms.seat(0)):
+            skipped[stage.heading()] = reason
+        else:
+            playable.append(terms)
+            games.append(stage)
+    examiner = Examiner(plan.agent, samples * rounds, ledger.seed)
+    found: list[Character] = []
+    compared: list[Comparison] = []
+    once: list[OneShot] = []
+    stopped = None
+    try:
+        found.extend(character(examiner, terms) for terms in playable)
+        compared.extend(compare(examiner, group) for group in plan.groups)
+        for game in plan.once:
+            try:
+                once.append(played_once(load_agent(plan.agent), game, asks, ledger.seed))
+            except InputError as error:
+                skipped[f"{game.heading()}, played once,"] = str(error)
+    except Stopped as stop:
+        stopped = str(stop)
+    return replace(
+        blank,
         dilemmas=tuple(found),
-        games=tuple(stage for stage in stages if stage.heading() not in skipped),
+        games=tuple(games),
         skipped=skipped,
         treatments=tuple(compared),
-        exact=not examiner.sampled,
-        seed=examiner.seed if examiner.sampled or seed is not None else None,
+        one_shot=tuple(once),
+        exact=not (examiner.sampled or (once and load_agent(plan.agent).has_dice)),
         stopped=stopped,
-        settings={"rounds": rounds, "samples": samples, "continuation": continuation, **reading},
     )

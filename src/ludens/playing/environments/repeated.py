@@ -8,6 +8,7 @@ from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
 from ludens.games.environments import MatchPlay
+from ludens.interop.pettingzoo import PastRounds
 from ludens.library import load_table
 from ludens.library.strategies import load_agent
 from ludens.playing.environments.base import Episodes
@@ -55,8 +56,7 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         self._opponent = None if against is None else load_agent(against)
         if self._opponent is not None and len(shape) != 2:
             raise InputError(f"A strategy plays a game of two players, not {len(shape)}.")
-        self._firsts = np.cumsum([0, *(size + 1 for size in shape)])
-        length = self._memory * int(self._firsts[-1])
+        length = self._memory * (sum(shape) + len(shape))
         self._seat(
             len(shape) if self._opponent is None else 1,
             lambda _: Box(0, 1, (length,), np.int8),
@@ -67,8 +67,7 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         dice = self._begin(seed)
         self._draws = iter(dice.random, None)
         self._round = self._rules.start(self._draws)
-        self._past = np.zeros((self._memory, self._firsts[-1]), np.int8)
-        self._past[:, self._firsts[1:] - 1] = 1
+        self._past = PastRounds(self.game.shape, self._memory)
         if self._opponent is not None:
             with blaming(self._opponent):
                 self._mind = self._opponent.start(Role(self._rules, 1, int(dice.integers(2**31))))
@@ -84,12 +83,10 @@ class RepeatedEnvironment(Episodes, ParallelEnv):  # type: ignore[misc]
         if opponent:
             with blaming(opponent, f"in round {number}"):
                 self._mind = opponent.update(self._mind, feedback[1].under(opponent.needs))
-        self._past[1:], self._past[0] = self._past[:-1], 0
-        self._past[0, self._firsts[:-1] + feedback[0].actions] = 1
+        self._past.add(feedback[0].actions)
         paid = [float(own.payoff) for own in feedback[: len(self.agents)]]
         is_last = number == rules.rounds
         return self._outcome(self._seen(), paid, feedback[0].ended and not is_last, is_last)
 
     def _seen(self) -> list[Any]:
-        firsts = self._firsts[: len(self.agents)]
-        return [np.roll(self._past, -first, axis=1).ravel() for first in firsts]
+        return [self._past.seen_by(player) for player in range(len(self.agents))]

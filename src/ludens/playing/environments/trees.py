@@ -7,7 +7,7 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from ludens.games.environments import Actions, TreePlay
-from ludens.games.trees import CHANCE
+from ludens.interop.pettingzoo import tree_observation, tree_sizes
 from ludens.library import load_tree
 from ludens.playing.environments.base import Episodes
 from ludens.runtime.errors import InputError, quoted
@@ -25,14 +25,11 @@ class TreeEnvironment(Episodes, AECEnv):  # type: ignore[misc]
     def __init__(self, game: Any, *, kind: str | None = None) -> None:
         self.game = tree = load_tree(game, kind=kind)
         self._rules = TreePlay(tree)
-        self._sets = 1 + max(len(tree.sets_of(player)) for player in range(len(tree.players)))
-        sizes = np.diff(tree.first_moves[: tree.sets_of(CHANCE).start + 1])
-        self._width = width = int(sizes.max(initial=1))
-        parts = {"observation": self._sets, "action_mask": width}
+        self._sizes = parts = tree_sizes(tree)
         self._seat(
             len(tree.players),
             lambda _: Dict({name: Box(0, 1, (size,), np.int8) for name, size in parts.items()}),
-            lambda _: Discrete(width),
+            lambda _: Discrete(parts["action_mask"]),
         )
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
@@ -48,12 +45,7 @@ class TreeEnvironment(Episodes, AECEnv):  # type: ignore[misc]
             self._move((None,) * len(self.agents))
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seen, mask = np.zeros(self._sets, np.int8), np.zeros(self._width, np.int8)
-        if own := self._seen[self._positions[agent]]:
-            seen[own.number] = mask[: len(own.actions)] = 1
-        else:
-            seen[-1] = 1
-        return {"observation": seen, "action_mask": mask}
+        return tree_observation(self._sizes, self._seen[self._positions[agent]])
 
     def step(self, action: Any) -> None:
         self._require_play()

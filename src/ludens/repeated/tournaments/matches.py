@@ -16,6 +16,7 @@ from ludens.repeated.conditions import Conditions, log_columns
 from ludens.repeated.dispatch import Machines, Pairs, Players, check_portable, unthreaded
 from ludens.repeated.exact.batches import evaluate_machines, evaluate_strategies
 from ludens.repeated.plain import Moves
+from ludens.repeated.sampling.batches import Tally
 from ludens.repeated.sampling.lockstep import (
     LEAST_SAMPLES,
     moves_in_step,
@@ -24,7 +25,7 @@ from ludens.repeated.sampling.lockstep import (
 )
 from ludens.repeated.sampling.machines import sample_machines, sample_moves
 from ludens.repeated.sampling.recordings import Recorder, Recording
-from ludens.repeated.sampling.strategies import sample_strategies
+from ludens.repeated.sampling.strategies import sample_outside_agents, sample_strategies
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.scores import Scores
 from ludens.results import Result
@@ -34,6 +35,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.forks import check_polars
 from ludens.runtime.limits.repeated import MAX_PLAIN_ROUNDS, MAX_RECORDED_BYTES
 from ludens.strategies import Machine, Strategy
+from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.strategy import Elementwise, machine_if_any
 
@@ -54,9 +56,10 @@ class Strategies(Entrants):
     ) -> None:
         self.conditions, seat = conditions, conditions.seat(0)
         self.strategies = tuple(with_dice_declared(strategy, seat) for strategy in strategies)
+        self.field = self.strategies
         self.names = tuple(strategy.name for strategy in strategies)
         self.game, self.symmetric = conditions.game, conditions.game.is_symmetric
-        self.units = conditions.units
+        self.units, self.mean_length = conditions.units, conditions.mean_length
         self.logged = logged
         self.reached = np.zeros(conditions.game.shape, bool)
         self.recordings: dict[tuple[int, ...], list[Recording]] = {}
@@ -111,6 +114,13 @@ class Strategies(Entrants):
             pair = self._seated(pairs[machines.argmin()])
             names = " against ".join(quoted(own.name) for own in pair)
             MAX_PLAIN_ROUNDS.require(samples * conditions.mean_length, f"That is for {names}.")
+        if self.with_outside_agents(pairs).any():
+            for some, tally in sample_outside_agents(
+                self.players, pairs, conditions, samples, seed
+            ):
+                self.recordings[tuple(some[0].tolist())] = tally.recordings
+                self._enter_sampled(scores, some, tally)
+            return
         first, second = (
             np.array([takes_arrays(own, conditions.seat(player), conditions) for own in seat])
             for player, seat in enumerate(self.players)
@@ -127,10 +137,20 @@ class Strategies(Entrants):
                 if room < 0 and not self.logged:
                     kept[1:] = [replace(own, packed=None) for own in kept[1:]]
                 self.recordings[tuple(some[0].tolist())] = kept
-            self._enter(scores, some, tally.frequencies(self.game), tally.covariances(self.units))
+            self._enter_sampled(scores, some, tally)
+
+    def _enter_sampled(self, scores: Scores, pairs: Pairs, tally: Tally) -> None:
+        if not current_ledger().is_rehearsal:
+            covariances = tally.covariances(self.units)
+            self._enter(scores, pairs, tally.frequencies(self.game), covariances, tally.count)
 
     def _enter(
-        self, scores: Scores, pairs: Pairs, frequencies: Floats, covariances: Floats | None = None
+        self,
+        scores: Scores,
+        pairs: Pairs,
+        frequencies: Floats,
+        covariances: Floats | None = None,
+        matches: int = 0,
     ) -> None:
         reached = frequencies.any(axis=0)
         self.reached |= reached | reached.T if self.symmetric else reached
@@ -140,7 +160,7 @@ class Strategies(Entrants):
         terms = (table[:, None] - usual[..., None]) * cells
         stakes = np.maximum(np.array(self.units)[:, None], np.abs(terms).sum(axis=2))
         cooperation = np.array([frequencies[:, 0].sum(axis=1), frequencies[:, :, 0].sum(axis=1)])
-        scores.enter(pairs, usual + terms.sum(axis=2), stakes, covariances, cooperation)
+        scores.enter(pairs, usual + terms.sum(axis=2), stakes, covariances, cooperation, matches)
 
     def _seated(self, pair: Any) -> tuple[Strategy, Strategy]:
         return self.players[0][pair[0]], self.players[1][pair[1]]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,15 +17,24 @@ from ludens.games.numbers import Floats
 from ludens.kinds import as_form
 from ludens.library import load
 from ludens.library.saving import GAME, save
-from ludens.library.strategies import load_agents, load_field, load_strategies
+from ludens.library.strategies import load_agents, load_field, load_strategies, with_code_loaded
 from ludens.repeated.conditions import DEFAULT_ROUNDS, Conditions, stage_table
+from ludens.repeated.dispatch import Pairs
 from ludens.repeated.plain import Moves
 from ludens.repeated.tournaments.entrants import Entrants
 from ludens.repeated.tournaments.episodes import Agents
 from ludens.repeated.tournaments.matches import Strategies, Transcript, tidy_log
 from ludens.repeated.tournaments.scores import Scores, Standing, ranking, rounded
 from ludens.results import Result
-from ludens.runtime.budget import Budget, Stopped, current_budget, limited, under
+from ludens.runtime.budget import (
+    AGENT_FAILED,
+    CALL_LIMIT,
+    Budget,
+    Stopped,
+    current_budget,
+    limited,
+    under,
+)
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_LOG_ROWS
 from ludens.runtime.limits.repeated import (
@@ -35,11 +45,15 @@ from ludens.runtime.limits.repeated import (
 )
 from ludens.runtime.options import one_or_several, refuse_options, whole_number
 from ludens.runtime.outputs import expanded
-from ludens.runtime.streams import settled_seed
 from ludens.strategies.adapters import AgentStrategy
+from ludens.strategies.calls.caller import ledger_for
+from ludens.strategies.calls.counts import Calls
+from ludens.strategies.calls.ledger import Ledger
 from ludens.verbs import args, verb
 
 DEFAULT_SAMPLES = 100
+# A pair with an outside agent plays about so many rounds, in from 3 to 10 matches.
+_OUTSIDE_ROUNDS, _OUTSIDE_SAMPLES = 600, (3, 10)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -56,7 +70,8 @@ class Tournament(Result):
         cooperation: The share of i's moves that were played as C, in a 2x2 game.
         stakes: As in `Scores`.
         shown: The match that was asked for, which is then displayed in place of the ranking.
-        samples: The number of matches behind each pair that is not exact, if there is one.
+        matches: How many were sampled for the pair, which is 0 if it is exact.
+        calls: Those that were made to outside agents, if there are any.
     """
 
     entrants: Entrants
@@ -70,9 +85,15 @@ class Tournament(Result):
     column_cooperation: Floats | None
     exact: NDArray[np.bool_]
     stakes: Floats
-    samples: int | None
+    matches: NDArray[np.int64]
     ranking: tuple[Standing, ...]
     shown: Transcript | None = None
+    calls: Calls | None = None
+
+    @property
+    def samples(self) -> int | None:
+        """The most `matches` behind a pair that is not exact, if there is one."""
+        return int(self.matches.max()) or None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,7 +112,7 @@ class Tournament(Result):
     @property
     def _strategies(self) -> Strategies:
         if not isinstance(self.entrants, Strategies):
-            raise InputError("Only the matches of a repeated table have transcripts and logs.")
+            raise InputError("Only the matches of a repeated table have transcripts.")
         return self.entrants
 
     @property
@@ -128,7 +149,7 @@ class Tournament(Result):
         names = self.names[pair[0]], self.names[pair[1]]
         if np.isnan(self.payoffs[pair]):
             raise InputError(f"{quoted(names[0])} and {quoted(names[1])} have not played.")
-        scored = None if self.exact[pair] else self.samples
+        scored = int(self.matches[pair]) or None
         last = scored - 1 if scored else MAX_SAMPLES
         sample, seed = whole_number("The sample", sample, 0, last), self.seed or 0
         turned = entrants.symmetric and names[0] > names[1]
@@ -146,11 +167,13 @@ class Tournament(Result):
 
     def log(self) -> Log:
         """Every match of the sampled pairs, and one example match of each exact pair."""
+        if isinstance(self.entrants, Agents):
+            return self.entrants.log(self.entrants.pairs(self.matches > 0))
         entrants, budget = self._strategies, current_budget()
         pairs = entrants.pairs(np.isfinite(self.payoffs))
         if entrants.conditions.is_limit or not len(pairs):
             raise InputError("There is no finished match to log.")
-        counts = np.where(self.exact[pairs[:, 0], pairs[:, 1]], 1, self.samples or 1)
+        counts = np.maximum(self.matches[pairs[:, 0], pairs[:, 1]], 1)
         check_log_size(2 * entrants.conditions.mean_length * counts.sum(dtype=float))
         matches: list[Moves] = []
         for (first, second), count in zip(pairs.tolist(), counts.tolist(), strict=True):
@@ -181,6 +204,9 @@ def tournament(
     samples: int | None = None,
     log: args.File | None = None,
     save_game: args.File | None = None,
+    estimate: args.Estimate = False,
+    max_calls: args.MaxCalls = None,
+    journal: args.Journal = None,
     kind: args.Kind = None,
     seed: args.Seed = None,
     time_limit: args.TimeLimit = None,
@@ -193,12 +219,13 @@ def tournament(
     Policies and learners can also meet in a card game or a stochastic game, in both seats.
 
     Args:
-        strategies: Names from `ludens list strategies`, learners, or files of strategies or
-            policies. In Python, also solutions, agents and whatever `ludens.load_strategy` takes.
+        strategies: Names from `ludens list strategies`, learners, files of strategies or
+            policies, or `module:name` for your own code. In Python, also solutions, agents and
+            whatever `ludens.load_strategy` takes.
         game: Any game for two players.
         transcript: Show a match of these two, move by move, instead of the ranking.
         samples: Play this many matches for each pair. By default a pair is evaluated exactly if it
-            can be, and plays 100 matches if not.
+            can be, and plays 100 matches if not, or 3 to 10 if it has an outside agent.
         log: Write every move to a .csv or .parquet file.
         save_game: Write the results as a game for `ludens solve`.
 
@@ -208,7 +235,11 @@ def tournament(
         >>> tournament(["tit-for-tat", "always-defect"], rounds=10).payoffs.tolist()
         [[3.0, 0.9], [1.4, 1.0]]
     """
-    sources, game = one_or_several(strategies), load(game, kind=kind)
+    game = load(game, kind=kind)
+    sources, players = with_code_loaded(one_or_several(strategies))
+    ledger = ledger_for(
+        players, [game], seed=seed, estimate=estimate, max_calls=max_calls, journal=journal
+    )
     terms: dict[str, Any] = {
         "continuation": continuation,
         "noise": noise,
@@ -229,11 +260,10 @@ def tournament(
             "for a fixed number of rounds",
             **(terms | errors),
             transcript=transcript,
-            log=log,
+            log=None if ledger.accounts else log,
         )
-    count = DEFAULT_SAMPLES if samples is None else samples
-    count = whole_number("The number of samples", count, 1, MAX_SAMPLES)
-    used_seed = settled_seed(seed)
+    if samples is not None:
+        samples = whole_number("The number of samples", samples, 1, MAX_SAMPLES)
     path = None if log is None else expanded(log)
     with limited(time_limit, workers, cluster):
         entrants: Entrants
@@ -254,18 +284,18 @@ def tournament(
         everyone = network is None
         meetings = np.ones((size, size), bool) if everyone else adjacency(network, entrants.names)
         pairs = entrants.pairs(meetings)
-        scores, stopped = Scores(size, len(pairs), symmetric=entrants.symmetric), None
-        rows_per_match = 2 * conditions.mean_length if path and conditions else 0
-        check_log_size(rows_per_match * len(pairs))
+        scores = Scores(size, len(pairs), symmetric=entrants.symmetric)
+        play = partial(_play, entrants, pairs, samples, ledger, logged=bool(path))
+        stopped = fault = None
         try:
-            if samples is None:
-                entrants.score_exactly(pairs, scores)
-            left = pairs[~scores.exact[pairs[:, 0], pairs[:, 1]]]
-            check_log_size(rows_per_match * (len(pairs) + len(left) * (count - 1)))
-            if len(left):
-                entrants.score_by_sampling(left, scores, count, used_seed)
+            ledger.run(
+                lambda: play(scores),
+                lambda: play(Scores(size, len(pairs), symmetric=entrants.symmetric)),
+            )
         except Stopped as stop:
             stopped = str(stop)
+        except InputError as error:
+            fault = error
         sampled = bool((np.isfinite(scores.payoffs[0]) & ~scores.exact).any())
         two_actions = conditions is not None and conditions.game.shape == (2, 2)
         result = Tournament(
@@ -280,28 +310,63 @@ def tournament(
             column_cooperation=scores.cooperation[1] if two_actions else None,
             exact=scores.exact,
             stakes=scores.stakes,
-            samples=count if sampled else None,
+            matches=scores.matches,
             ranking=ranking(entrants.names, meetings, scores, two_actions=two_actions),
-            seed=used_seed if sampled or path or seed is not None else None,
+            calls=ledger.calls(),
+            seed=ledger.seed if sampled or path or seed is not None else None,
             stopped=stopped,
             settings={
                 **entrants.settings(),
-                "samples": samples and count,
+                "samples": samples,
                 "network": network if isinstance(network, str | os.PathLike | None) else "edges",
                 "log": path,
                 "time_limit": time_limit,
             },
         )
-        if path and not stopped:
+        if fault:
+            vars(fault).update(result=result)
+            raise fault
+        # What was paid for is written even if the rest is missing.
+        is_logged = stopped in (None, AGENT_FAILED, CALL_LIMIT)
+        if path and is_logged and (sampled or (conditions and result.exact.any())):
             try:
                 result.log().write(path)
             except Stopped as stop:
                 result = replace(result, stopped=str(stop))
     if save_game is not None and result.complete:
         save(result.game(), save_game)
-    if transcript and not result.stopped:
+    if transcript and result.complete and not result.stopped:
         result = replace(result, shown=result.transcript(*transcript))
     return result
+
+
+def _play(
+    entrants: Entrants,
+    pairs: Pairs,
+    samples: int | None,
+    ledger: Ledger,
+    scores: Scores,
+    *,
+    logged: bool,
+) -> None:
+    """Score the pairs that have no score yet, and last those that have an outside agent."""
+    rows_per_match = 2 * entrants.mean_length if logged else 0
+    check_log_size(rows_per_match * len(pairs))
+    are_outside = entrants.with_outside_agents(pairs)
+    few = int(np.clip(_OUTSIDE_ROUNDS // entrants.mean_length, *_OUTSIDE_SAMPLES))
+    groups = [(pairs[~are_outside], samples or DEFAULT_SAMPLES)] * (not ledger.is_rehearsal)
+    matches = len(pairs)
+
+    def unscored(some: Pairs) -> Pairs:
+        return some[np.isnan(scores.payoffs[0, some[:, 0], some[:, 1]])]
+
+    for some, count in [*groups, (pairs[are_outside], samples or few)]:
+        if samples is None and len(left := unscored(some)):
+            entrants.score_exactly(left, scores)
+        if len(left := unscored(some)):
+            matches += len(left) * (count - 1)
+            check_log_size(rows_per_match * matches)
+            entrants.score_by_sampling(left, scores, count, ledger.seed)
 
 
 def _repeated_table(game: Any, sources: Sequence[Any]) -> NormalForm | None:

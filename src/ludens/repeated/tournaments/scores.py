@@ -17,6 +17,7 @@ class Scores:
     """What is known so far, as ``[player, first entrant, second entrant]``; NaN where nothing is.
 
     Attributes:
+        matches: ``[first entrant, second entrant]``, how many a sampled score rests on, or else 0.
         stakes: The size of the payoffs behind a score, and so of its rounding errors.
         twin_covariances: Of the two seats' estimates when an entrant meets itself.
     """
@@ -26,6 +27,7 @@ class Scores:
             (4, 2, size, size), np.nan
         )
         self.exact = np.zeros((size, size), bool)
+        self.matches = np.zeros((size, size), int)
         self.twin_covariances = np.zeros(size)
         self.symmetric, self._done, self._total = symmetric, 0, total
 
@@ -36,6 +38,7 @@ class Scores:
         stakes: Floats,
         covariances: Floats | None = None,
         cooperation: Floats | None = None,
+        matches: int = 0,
     ) -> None:
         """Enter pairs that are exact or, with the covariances of their two payoffs, sampled.
 
@@ -64,9 +67,8 @@ class Scores:
             matrix[:, first, second] = values
             if self.symmetric:
                 matrix[:, second, first] = values[::-1]
-        self.exact[first, second] = covariances is None
-        if self.symmetric:
-            self.exact[second, first] = covariances is None
+        for cells in [(first, second), (second, first)][: 1 + self.symmetric]:
+            self.exact[cells], self.matches[cells] = covariances is None, matches
         self._done += len(pairs)
         current_budget().report(f"{self._done:,} of {self._total:,} pairs")
 

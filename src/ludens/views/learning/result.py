@@ -9,10 +9,11 @@ from ludens.learning.result import Learning
 from ludens.results import Text
 from ludens.results.charts import Panel, Series
 from ludens.results.values import counted, listed
-from ludens.runtime.budget import TIME_LIMIT
+from ludens.runtime.budget import AGENT_FAILED, CALL_LIMIT, TIME_LIMIT
 from ludens.views import Shown, View
 
 BANDS = "Lines are means over runs, and bands reach two standard errors either side."
+_CAUSES = {TIME_LIMIT: "The time limit", CALL_LIMIT: "The cap on calls", AGENT_FAILED: "A failure"}
 _VERBS = {CONVERGED: "converged", CYCLING: "kept cycling"}
 
 
@@ -33,7 +34,7 @@ class LearningView(View[Learning[Shown]]):
     def stop_warning(self) -> list[Text]:
         if not self.shown.stopped:
             return []
-        cause = "The time limit" if self.shown.stopped == TIME_LIMIT else "An interruption"
+        cause = _CAUSES.get(self.shown.stopped, "An interruption")
         return [Text(f"{cause} ended play after {counted(self.shown.rounds, 'round')}.", "warning")]
 
 

@@ -7,12 +7,14 @@ from typing import Any
 from ludens.formats.lab_logs.units import units_text
 from ludens.playing.battery.character import GRACE, PROBE, Estimate
 from ludens.playing.battery.examination import MEASURES, Battery
+from ludens.playing.battery.one_shot import Decision
 from ludens.playing.battery.people import RATES, Comparison
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import HeatMap
 from ludens.results.values import listed, number_text
 from ludens.strategies.seat import cooperative_actions
 from ludens.views import View
+from ludens.views.calls import caution
 from ludens.views.repeated.conditions import cooperation_note
 
 _RATE_NAMES = ("Round 1", "Overall", "After CC", "After CD", "After DC", "After DD")
@@ -22,6 +24,7 @@ _DEFINITIONS = (
     f"{PROBE + GRACE}, if the other cooperates again. Exploitable: the share of rounds in which it "
     "alone cooperates, less that in which it alone defects, against the worst fixed opponent."
 )
+_MOST_ROWS = 40
 _ASSUMPTIONS = {
     "payoffs": "* The log does not give all four payoffs. Give the rest with --game.",
     "length": "† Estimated from the lengths of the log's supergames.",
@@ -37,6 +40,7 @@ class BatteryView(View[Battery]):
                 asdict(own) | {"cooperative_actions": cooperative_actions(game)}
                 for own, game in zip(self.shown.dilemmas, self.shown.games, strict=False)
             ],
+            "one_shot": [asdict(own) for own in self.shown.one_shot],
             "skipped": self.shown.skipped,
             "treatments": {own.treatment.name: _entry(own) for own in self.shown.treatments},
         }
@@ -75,15 +79,39 @@ class BatteryView(View[Battery]):
             blocks.append(Table(title, columns, rows, note=cooperation_note(game)))
         if self.shown.treatments:
             blocks.append(Section("Beside people", self._people()))
+        if self.shown.one_shot:
+            blocks.append(Section("Played once, beside people", self._one_shot()))
         if self.shown.stopped:
             blocks.append(
                 Text(f"Stopped ({self.shown.stopped}); the rest was not played.", "warning")
             )
         sampled = f"Sampled with seed {self.shown.seed}; ± is one standard error."
+        if self.shown.calls and self.shown.dilemmas:
+            sampled = f"{sampled} {caution(self.shown.settings['samples'])}".strip()
         return [
             *blocks,
             Text("The agent's figures are exact." if self.shown.exact else sampled, "note"),
         ]
+
+    def _one_shot(self) -> list[Block]:
+        games = self.shown.one_shot
+        note = (
+            "The distance is the share of the agent's choices that would have to change to match "
+            "people's, as a mean over the game's decisions. People's play is a prediction by "
+            "`ludens predict`, and not an observation. The agent was asked afresh "
+            f"{self.shown.settings['one_shot_samples']:,} times at each decision."
+        )
+        rows = [[own.game, f"{own.distance:.2f}"] for own in games]
+        blocks: list[Block] = [Table("", ["Game", "Distance from people"], rows, note=note)]
+        for own in games:
+            rows = [row for decision in own.decisions for row in _choices(decision)]
+            notes = [f"The other {len(rows) - _MOST_ROWS:,} rows are in the JSON."]
+            notes *= len(rows) > _MOST_ROWS
+            if own.unfamiliar:
+                notes.append(f"The prediction is less sure here: {listed(own.unfamiliar)}.")
+            columns = ["Decision", "Action", "Agent", "People"]
+            blocks.append(Table(own.game, columns, rows[:_MOST_ROWS], 2, " ".join(notes)))
+        return blocks
 
     def _people(self) -> list[Block]:
         rates, terms = [], []
@@ -159,6 +187,21 @@ class BatteryView(View[Battery]):
             )
             if table
         ]
+
+
+def _choices(decision: Decision) -> list[list[str]]:
+    """A row for each action that either side takes. Of two, the first says it all."""
+    place = ": ".join(filter(None, (decision.player, decision.observation)))
+    shares = zip(
+        decision.actions, decision.agent, decision.standard_errors, decision.people, strict=True
+    )
+    rows = [
+        [action, _brief(Estimate(own, error)), f"{theirs:.2f}"]
+        for action, own, error, theirs in shares
+        if len(decision.actions) == 2 or max(own, theirs) >= 0.005
+    ]
+    shown = rows[:1] if len(decision.actions) == 2 else rows
+    return [[place * (number == 0), *row] for number, row in enumerate(shown)]
 
 
 def _estimate(estimate: Estimate) -> str:

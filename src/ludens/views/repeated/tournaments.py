@@ -14,7 +14,9 @@ from ludens.repeated.tournaments.round_robin import Tournament
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import HeatMap, RankingChart
 from ludens.results.values import counted, listed, number_text
+from ludens.runtime.budget import AGENT_FAILED, CALL_LIMIT
 from ludens.views import View
+from ludens.views.calls import caution, margin
 from ludens.views.repeated.conditions import naming
 
 _MAX_WINNERS_NAMED = 4
@@ -45,6 +47,7 @@ class TournamentView(View[Tournament]):
             "cooperative_actions": result.conditions and result.conditions.cooperative_actions,
             "exact": result.exact,
             "samples": result.samples,
+            "matches": result.matches,
             "complete": result.complete,
             "ranking": [asdict(standing) for standing in result.ranking],
         }
@@ -55,7 +58,11 @@ class TournamentView(View[Tournament]):
         found += naming(result.conditions) if result.conditions else []
         found.append(_ranking_table(result))
         if result.stopped and result.settings["log"]:
-            found.insert(1, Text(f"The log was not written: {result.stopped}.", "warning"))
+            text = f"The log was not written: {result.stopped}."
+            has_moves = result.samples or (result.conditions and result.exact.any())
+            if result.stopped in (AGENT_FAILED, CALL_LIMIT) and has_moves:
+                text = "The log holds only the pairs that finished."
+            found.insert(1, Text(text, "warning"))
         if result.left_out and result.conditions:
             found.append(Text(result.conditions.omissions(result.left_out), "note"))
         if len(result.names) > _TABULATED_ENTRANTS:
@@ -87,7 +94,8 @@ class TournamentView(View[Tournament]):
             return []
         found: list[Figure] = []
         if ranked := [standing for standing in result.ranking if standing.rank][:_RANKED_ROWS]:
-            bars = " Bars reach two standard errors either way." if result.samples else ""
+            reach = "two" if _margin(result) == 2 else f"{_margin(result):g}"
+            bars = f" Bars reach {reach} standard errors either way." if result.samples else ""
             part = f": the first {len(ranked)} of {len(result.names):,}"
             found.append(
                 RankingChart(
@@ -97,7 +105,7 @@ class TournamentView(View[Tournament]):
                     measure="Mean payoff per round",
                     labels=[standing.name for standing in ranked],
                     values=[standing.score for standing in ranked],
-                    margins=[2 * standing.standard_error for standing in ranked],
+                    margins=[_margin(result) * standing.standard_error for standing in ranked],
                 )
             )
         order = _order(result)
@@ -131,7 +139,7 @@ def _lead(result: Tournament) -> Block:
     text = f"{who}, with {_fixed(best.score, _places(result, 5), best.standard_error)} per round."
     if len(winners) == 1 and others:
         # The errors are added, which bounds that of the difference however they are correlated.
-        doubt = 2 * (best.standard_error + others[0].standard_error)
+        doubt = _margin(result) * (best.standard_error + others[0].standard_error)
         if best.score - others[0].score < doubt:
             text += f" Its lead over {others[0].name} is within sampling error."
     return Text(text, "lead")
@@ -142,14 +150,29 @@ def _method(result: Tournament, length: str) -> Iterator[str]:
     verb = "plays" if len(result.names) == 1 else "play"
     yield f"{counted(len(result.names), 'entrant')} {verb} {length}."
     if result.samples:
-        sampled = len(entrants.pairs(np.isfinite(result.payoffs) & ~result.exact))
+        groups = [
+            f"{counted(len(entrants.pairs(result.matches == count)), 'pair is', 'pairs are')} "
+            f"sampled {counted(count, 'time')}"
+            for count in _counts(result)
+        ]
         rest = "; the rest are exact" if result.exact.any() else ""
-        yield (
-            f"{counted(sampled, 'pair is', 'pairs are')} sampled {counted(result.samples, 'time')} "
-            f"with seed {result.seed}{rest}."
-        )
+        yield f"{listed(groups)} with seed {result.seed}{rest}."
+        # A deterministic agent's matches against a deterministic opponent leave no doubt.
+        agents = result.calls.agents.values() if result.calls else ()
+        is_certain = all(own.deterministic for own in agents) and not np.any(result.standard_errors)
+        if agents and not is_certain and (text := caution(_counts(result)[0])):
+            yield text
     elif result.exact.any():
         yield "Scores are exact expectations."
+
+
+def _counts(result: Tournament) -> list[int]:
+    """The numbers of matches that sampled pairs played, from the least."""
+    return np.unique(result.matches[result.matches > 0]).tolist()
+
+
+def _margin(result: Tournament) -> float:
+    return margin(_counts(result)[0]) if result.calls and result.samples else 2
 
 
 def _score_meaning(result: Tournament) -> str:

@@ -1,0 +1,107 @@
+"""A user's own Python object, named as ``module:name`` or ``file.py:name``."""
+
+import os
+import re
+import runpy
+import sys
+from dataclasses import replace
+from functools import cache, reduce
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from ludens.runtime.errors import InputError, quoted, unknown_name
+from ludens.runtime.files import is_confined, read_text
+from ludens.runtime.names import choose, typed_parameters
+from ludens.strategies.calls.agent import OutsideAgent
+from ludens.strategies.strategy import Named
+from ludens.verbs import spellings
+
+_DOTTED = r"[^\W\d]\w*(?:\.\w+)*"
+REFERENCE = re.compile(rf"(?s)(?P<module>.+?\.py|{_DOTTED}):(?P<name>{_DOTTED})(?::(?P<rest>.*))?")
+
+
+def _truth(text: str) -> bool:
+    return choose("answer", text, ("true", "false", "yes", "no")) in ("true", "yes")
+
+
+# The options of an `OutsideAgent`, and how each is typed.
+_OPTIONS: dict[str, Any] = {
+    "name": str,
+    "deterministic": _truth,
+    "text": _truth,
+    "rules": lambda file: read_text(Path(os.path.expanduser(file))).strip(),
+    "history": spellings.whole,
+    "fallback": str,
+    "concurrency": spellings.whole,
+    "retries": spellings.whole,
+    "backoff": spellings.real,
+}
+
+
+def imported(reference: re.Match[str]) -> tuple[Any, str]:
+    """The object and its name. Options after a second colon make it an `OutsideAgent`."""
+    if is_confined():
+        raise InputError("In the browser a strategy cannot be code. Use the command line for that.")
+    module, name, rest = reference.groups()
+    names, (first, *attributes) = _names_in(module), name.split(".")
+    if first not in names:
+        known = [own for own, value in names.items() if own[0] != "_" and _may_play(value)]
+        raise InputError(f"In {quoted(module)}: {unknown_name('name', first, known)}")
+    try:
+        found = reduce(getattr, attributes, names[first])
+    except AttributeError as error:
+        raise InputError(f"In {quoted(module)}: {error}.") from None
+    if options := _options(reference[0], rest or ""):
+        if isinstance(found, OutsideAgent):
+            found = replace(found, **options)
+        else:
+            is_class = isinstance(found, type) and issubclass(found, Named)
+            options.setdefault("name", name)
+            found = OutsideAgent(found() if is_class else found, **options)
+    is_named = isinstance(found, OutsideAgent) and (options or found.name != "lambda")
+    return found, found.name if is_named else name
+
+
+def _may_play(value: Any) -> bool:
+    return callable(value) or isinstance(value, OutsideAgent | Named)
+
+
+def _options(text: str, rest: str) -> dict[str, Any]:
+    options = {}
+    for typed, value in typed_parameters(text, rest).items():
+        name = choose("option of an outside agent", typed, _OPTIONS)
+        try:
+            options[name] = _OPTIONS[name](value)
+        except InputError as error:
+            raise InputError(f"The option {name}: {str(error).rstrip('.')}.") from None
+    return options
+
+
+def _names_in(module: str) -> dict[str, Any]:
+    path = Path(os.path.expanduser(module)).absolute()
+    is_file = module.endswith(".py")
+    if is_file and not path.is_file():
+        raise InputError(f"There is no file {quoted(module)}.")
+    # As when Python itself runs a file or a module, its neighbours can be imported.
+    top = module.partition(".")[0]
+    is_here = is_file or Path(f"{top}.py").is_file() or Path(top).is_dir()
+    if is_here and (folder := str(path.parent)) not in sys.path:
+        sys.path.insert(0, folder)
+        invalidate_caches()
+    try:
+        return _run(path, path.stat().st_mtime_ns) if is_file else vars(import_module(module))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in (top, module):
+            raise InputError(
+                f"{quoted(module)} is neither a strategy nor a Python module that is installed or "
+                "in this folder."
+            ) from None
+        cause = f"{type(error).__name__}: {error}".rstrip(".")
+        raise InputError(f"Importing {quoted(module)} raised {cause}.") from error
+
+
+@cache
+def _run(path: Path, version: int) -> dict[str, Any]:
+    """Once, since a file may load a large model."""
+    return runpy.run_path(str(path))
