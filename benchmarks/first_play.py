@@ -1,17 +1,28 @@
-"""Fitting quantal response against a loop over pygambit, and screening games for a design."""
+"""Fitting models of first play: speed, the recovery of known parameters, and screening games."""
 
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 import pygambit
 from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_array
 
+from benchmarks.first_moves import RESPONSE, jobs
 from benchmarks.timing import duration, peak_memory, print_table, timed
+from ludens import fit
+from ludens.people.first_play.clusters import Clusters, by_choice
 from ludens.people.first_play.data import read_experiment
 from ludens.people.first_play.design import design
+from ludens.people.first_play.models import MODELS
+from ludens.people.first_play.power import decisions_in, positions_in
 from ludens.people.first_play.quantal import QuantalResponse
+from ludens.people.first_play.sessions import Laboratory
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "initial-play" / "zhu2025"
+HUMAN_PLAY = DATA.parents[1] / "human-play"
+_AMOUNTS = ("oa", "ob", "la", "lb", "ra", "rb")
 
 
 def fitting() -> None:
@@ -58,6 +69,65 @@ def fitting() -> None:
     )
 
 
+def human_play() -> None:
+    rows = []
+    with TemporaryDirectory() as folder:
+        for name, game, choices, options in jobs(HUMAN_PLAY, Path(folder)):
+            start = time.process_time()
+            answer = fit(game, choices, seed=1, **options).to_dict()
+            seconds, scores = time.process_time() - start, answer["models"]
+            best = min(scores, key=lambda own: scores[own]["log_loss"])
+            sizes = answer["games"], answer["choices"] or "shares", len(scores)
+            rows.append([name, *map(str, sizes), best, duration(seconds)])
+    columns = ["Data", "Games", "Choices", "Models", "Least log loss", "CPU time"]
+    print_table("`fit` with its usual models, intervals and folds", columns, rows)
+
+
+def recovery(experiments: int = 200, sessions: int = 12) -> None:
+    """Sessions of 12 subjects and 3 rounds, with the correlations that `design` assumes."""
+    random = np.random.default_rng(0)
+    outline = RESPONSE[RESPONSE.index("players") :]
+    settings = (map("{} = {}\n".format, _AMOUNTS, random.integers(0, 10, 6)) for _ in range(12))
+    trees = ["".join(own) + outline for own in settings]
+    cases = [
+        ("Groups", [f"volunteers-dilemma:players={n}" for n in (2, 3, 6)], "quantal-response:λ=6"),
+        ("A tree", ["centipede"], "quantal-response:λ=10"),
+        ("Types", ["meet-or-avoid"], "quantal-response:λ=3"),
+        ("A grid", ["cournot:step=2"], "quantal-response:λ=10"),
+        ("Tables", [f"random:seed={k}" for k in range(12)], "quantal-hierarchy:τ=1.5,λ=10"),
+        ("Trees", trees, "fehr-schmidt:α=0.5,β=0.3,λ=8"),
+        ("Trees", trees, "charness-rabin:ρ=0.4,σ=-0.1,λ=8"),
+    ]
+    rows = []
+    for kind, games, name in cases:
+        X = [position for own in positions_in(games).values() for position in own]
+        truth = MODELS.build(name)
+        chances = truth.predict_proba(X)
+        scores = [np.arange(len(own), dtype=float) for own in chances]
+        pool = Laboratory(3).sessions(decisions_in(X, chances, scores, 12), random).clip(min=0)
+        cuts = np.cumsum(list(map(len, chances)))[:-1]
+        found = []
+        for _ in range(experiments):
+            counts = random.choice(pool, sessions)
+            y = np.split(counts.sum(axis=0) + 1e-9, cuts)
+            model = MODELS.build(name.partition(":")[0]).fit(X, y)
+            ways = Clusters("session", csr_array(counts)), by_choice(counts.sum(axis=0))
+            found.append(
+                (model.parameters, *(model.uncertainty(X, y, [w]).intervals for w in ways))
+            )
+        for parameter, value in truth.parameters.items():
+            estimates, *intervals = (
+                np.array([own[k][parameter] for own in found]) for k in range(3)
+            )
+            covered = [
+                f"{np.mean((own[:, 0] <= value) & (value <= own[:, 1])):.0%}" for own in intervals
+            ]
+            label = f"{name.partition(':')[0]}, {parameter}"
+            rows.append([kind, label, f"{value:g}", f"{np.median(estimates):.3g}", *covered])
+    columns = ["Game", "Parameter", "True", "Median", "Covered", "Without clustering"]
+    print_table(f"95% intervals in {experiments} experiments of {sessions} sessions", columns, rows)
+
+
 def screening() -> None:
     models = ("level-1:tremble=0.5", "quantal-hierarchy:tau=1.1,precision=20")
     rows = []
@@ -77,6 +147,8 @@ def screening() -> None:
 def main() -> None:
     if DATA.is_dir():
         fitting()
+        human_play()
     else:
         print("\nFitting is skipped: the public data folder ../shared/data is absent.")
+    recovery()
     screening()

@@ -62,7 +62,7 @@ class Choices(list[Choice]):
 
 @dataclass(frozen=True)
 class NamedGames:
-    """The columns that say which game a row is about, and the id and moves that their cells give."""
+    """The columns that name a row's game, and the id and the moves that their cells give."""
 
     columns: Sequence[str]
     find: Callable[..., tuple[str, Moves]]

@@ -65,13 +65,21 @@ class Moves:
             raise InputError(self._doubt(action, [self.sets[place] for place, _ in found]))
         return found[0]
 
+    def first(self, role: str, action: str) -> tuple[int, int]:
+        """As `find`, for the role's first set that has the action. A blank one is the first."""
+        places = self._of_role(role)
+        for place in places:
+            if found := matches(action, self.sets[place].actions) if action else [0]:
+                return place, found[0]
+        return self.find(role, "", action)
+
     def _of_role(self, role: str) -> list[int]:
         role = role or self.sets[0].roles[0] * self.are_alike
         if not role:
             return list(range(len(self.sets)))
         # A player's own name comes before another's nickname, as when "Column" picks the row.
-        for names in slice(1), slice(None):
-            places = [k for k, own in enumerate(self.sets) if _among(role, own.roles[names])]
+        for tried in slice(1), slice(None):
+            places = [k for k, own in enumerate(self.sets) if _among(role, own.roles[tried])]
             if places:
                 return places
         names = list(dict.fromkeys(own.roles[0] for own in self.sets))

@@ -71,7 +71,7 @@ def test_subjects_suffice_and_far_fewer_do_not():
             evidence = evidence + np.log(true / false)[moves].sum(axis=1)
         return np.mean(evidence <= 0)
 
-    needed = subjects_needed(first, second, 0)
+    needed = subjects_needed(first, second, 0, correlation=0)
     assert max(error_rate(needed, first, second), error_rate(needed, second, first)) < 0.065
     assert error_rate(needed * 2 // 3, first, second) > 0.065
     assert subjects_needed(first, first, 0) is None

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from ludens.library.loading import load
 from ludens.people.first_play import outcomes
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
+from ludens.runtime.files import names_a_file
 from ludens.runtime.limits.fitting import MAX_FITTED_MOVES, MAX_NAMED_GAMES
 
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
@@ -114,6 +116,12 @@ class AgentForm:
             sets = [InformationSet(("Everybody", *game.players), game.actions[0])]
         return Moves(sets, _are_alike(game), is_grid)
 
+    def stands_for(self, place: int) -> int:
+        """How many of the players choose as the agent of this set does."""
+        if isinstance(self.game, GroupGame):
+            return self.game.sizes[place]
+        return len(self.game.players) if self.is_pooled or self.moves.are_alike else 1
+
     @cached_property
     def bounds(self) -> Floats:
         """``[set, least or greatest]``: the payoffs of its player."""
@@ -168,8 +176,10 @@ class GameSource:
         self._columns = list(dict.fromkeys(map(heading, found)))
         self.named = NamedGames(self._columns, self._find)
         if not self._columns:
-            game = load(source, kind=kind)
-            self.forms[game.title or "The game"] = AgentForm.of(game)
+            game, is_file = load(source, kind=kind), is_name and names_a_file(source)
+            self.forms[game.title or (Path(source).stem if is_file else "the game")] = AgentForm.of(
+                game
+            )
 
     def _find(self, *cells: str) -> tuple[str, Moves]:
         if not self._columns:

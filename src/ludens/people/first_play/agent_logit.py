@@ -5,6 +5,7 @@ The few whose branch turns back on the way are left to the tracer that `solve` u
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.equilibria.many_players.logit import LOST, Tracer
 from ludens.games.numbers import Floats
@@ -41,7 +42,7 @@ def logit_equilibria(agents: Agents, utility: Floats, precisions: Floats) -> Flo
 def _equations(
     agents: Agents, utility: Floats, logs: Floats, precisions: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """The logit reply less the policy, its slope in λ, and minus its ``[case, move, move]`` slopes."""
+    """The logit reply less the policy; its slope in λ; and minus each case's Jacobian."""
     values, slopes = agents.linearized(utility, logs)
     replies = agents.log_logit(precisions * values)
     chances = np.exp(replies)
@@ -63,7 +64,7 @@ def _newton(
     return changes, tangents, jacobians
 
 
-def _climb(agents: Agents, utility: Floats, logs: Floats, precisions: Floats) -> Floats:
+def _climb(agents: Agents, utility: Floats, logs: Floats, precisions: Floats) -> NDArray[np.bool_]:
     """Move `logs` up each branch to near its goal, and say in which cases that failed."""
     goals, count = np.log1p(precisions), len(precisions)
     heights, steps, signs = np.zeros(count), np.full(count, _FIRST_STEP), np.ones(count)

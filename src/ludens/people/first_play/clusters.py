@@ -90,8 +90,8 @@ def _by_people(experiment: Experiment, unit: Any) -> tuple[list[Clusters], list[
             return [], []
         name, numbers = "subject", people
         notes.append(
-            f"All {counted(len(names), 'subject')} are in one {units.name}, so the errors treat them "
-            "as independent. They are too small if the subjects influenced one another."
+            f"All {counted(len(names), 'subject')} are in one {units.name}, so the errors treat "
+            "them as independent. They are too small if the subjects influenced one another."
         )
     widths = list(map(len, experiment.y))
     firsts = zip(experiment, np.cumsum(widths) - widths, strict=True)

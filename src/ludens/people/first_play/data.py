@@ -1,6 +1,6 @@
 """An experiment: games, and how often each action was taken in them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -38,11 +38,9 @@ class Observation:
     role: int
     counts: Floats
 
-    @property
+    @cached_property
     def form(self) -> "AgentForm":
-        from ludens.people.first_play.agent_form import AgentForm
-
-        return self.game if isinstance(self.game, AgentForm) else AgentForm(self.game, self.game)
+        return form_of(self.game)
 
 
 class Experiment(list[Observation]):
@@ -140,13 +138,23 @@ def read_experiment(
             f"{choices} has no choices in {'the selected' if select else 'any'} games."
         )
     forms, rows = _without_forbidden(forms, rows)
-    measured: dict[str, Any]
+    observations = _added_up(measured(forms, scale or "payoffs"), rows)
+    return Experiment(observations, rows, read.notes, read.are_counted)
+
+
+def measured(forms: "Mapping[str, AgentForm]", scale: str) -> dict[str, Any]:
+    """The games as models take them. On the scale ``payoffs``, all share the greatest range."""
     if scale == "range":
-        measured = {n: own.game if own.is_plain_table else own for n, own in forms.items()}
-    else:
-        span = max(np.ptp(form.bounds, axis=1).max() for form in forms.values()) or 1.0
-        measured = {name: replace(form, span=float(span)) for name, form in forms.items()}
-    return Experiment(_added_up(measured, rows), rows, read.notes, read.are_counted)
+        return {name: own.game if own.is_plain_table else own for name, own in forms.items()}
+    span = max(np.ptp(form.bounds, axis=1).max() for form in forms.values()) or 1.0
+    return {name: replace(form, span=float(span)) for name, form in forms.items()}
+
+
+def form_of(game: Any) -> "AgentForm":
+    """A position's game as an `AgentForm`, which is loaded only now since it needs SciPy."""
+    from ludens.people.first_play.agent_form import AgentForm
+
+    return game if isinstance(game, AgentForm) else AgentForm(game, game)
 
 
 def _selected(

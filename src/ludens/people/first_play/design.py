@@ -1,14 +1,9 @@
-"""`design`: random games screened for those that test a model hardest, and the subjects needed.
-
-Every subject makes one independent choice in each position, and the verdict goes to the model with
-the higher likelihood. Both models' parameters are taken as known.
-"""
+"""`design`: the power of an experiment, and random games screened for those that test a model."""
 
 import math
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -23,6 +18,23 @@ from ludens.people.first_play.calibration import Family, calibrated, entrant, is
 from ludens.people.first_play.data import copy_key
 from ludens.people.first_play.estimator import Model, log_chances
 from ludens.people.first_play.parametric import Parametric
+from ludens.people.first_play.power import (
+    FEWEST_PAIRED,
+    USUAL_SESSIONS,
+    Plan,
+    Power,
+    of_games,
+    of_models,
+    of_shares,
+    positions_in,
+)
+from ludens.people.first_play.sessions import (
+    SESSION_CORRELATION,
+    SIMULATED,
+    SUBJECT_CORRELATION,
+    Decision,
+    Laboratory,
+)
 from ludens.results import Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError, quoted
@@ -34,13 +46,15 @@ from ludens.runtime.limits.first_play import (
     MAX_SCREENED_GAMES,
     MAX_SUBJECTS,
 )
-from ludens.runtime.options import whole_number
+from ludens.runtime.limits.fitting import MAX_SESSION_CHOICES, MAX_SESSIONS
+from ludens.runtime.options import one_or_several, probability, refuse_options, whole_number
 from ludens.runtime.outputs import Output, expanded, overwriting
 from ludens.runtime.streams import settled_seed, stream
 from ludens.verbs import args, verb
 
 # A model fails where more than this share of choices is predicted to go against it.
 FAILURE = 0.5
+_USUAL_SUBJECTS = 12
 
 
 @dataclass(frozen=True)
@@ -120,39 +134,35 @@ EXPERIMENT, _TABLE = _Folder("an experiment"), Output("a table")
 
 
 ERROR_RATE = 0.05
-_EXPERIMENTS = 2_000
+_SUBJECTS_SIMULATED = 300
+_NORMAL_QUANTILE = 1.645
 
 
-def subjects_needed(first: list[Floats], second: list[Floats], seed: int) -> int | None:
-    """How many make the verdict wrong at most `ERROR_RATE` of the time, whichever model is true.
+def subjects_needed(
+    first: list[Floats], second: list[Floats], seed: int, correlation: float = SUBJECT_CORRELATION
+) -> int | None:
+    """How many make the likelier model the wrong one at most `ERROR_RATE` of the time.
 
-    Chernoff's bound gives a number that surely suffices, and simulated experiments lower it. The
-    answer is None if the models are too alike for any number that could be recruited.
+    One subject's choices in many games are not so many independent ones, and however plainly two
+    models differ, a few people can be unlike the rest. So subjects are the units, and the answer is
+    never below the fewest with which a sign test can be significant. It is None if the models are
+    too alike for any number that could be recruited.
     """
-    pairs = [np.array(pair) for pair in zip(first, second, strict=True)]
-    logs = [log_chances(pair) for pair in pairs]
-    tilts = np.linspace(0.05, 0.95, 19)[:, None]
-    exponents = sum(
-        -log_chances(np.exp(tilts * ours + (1 - tilts) * theirs).sum(axis=1))
-        for ours, theirs in logs
-    )
-    if np.max(exponents) * MAX_SUBJECTS < -math.log(ERROR_RATE):
-        return None
-    enough = math.ceil(-math.log(ERROR_RATE) / np.max(exponents))
-
-    def suffices(subjects: int) -> bool:
-        random = stream(seed, "power")
-        for truth in 0, 1:
-            evidence = sum(
-                random.multinomial(subjects, pair[truth], _EXPERIMENTS)
-                @ (own[truth] - own[1 - truth])
-                for pair, own in zip(pairs, logs, strict=True)
-            )
-            if np.mean(evidence <= 1e-9) > ERROR_RATE:
-                return False
-        return True
-
-    return 1 + bisect_left(range(1, enough), True, key=suffices)
+    leads = [log_chances(a) - log_chances(b) for a, b in zip(first, second, strict=True)]
+    random, needed = stream(seed, "power"), FEWEST_PAIRED
+    for sign, truth in (1, first), (-1, second):
+        decisions = list(map(Decision, truth, leads))
+        choices = Laboratory(1, 0, correlation).sessions(decisions, random)
+        evidence = sign * choices @ np.concatenate(leads)
+        if evidence.mean() * math.sqrt(MAX_SUBJECTS) <= _NORMAL_QUANTILE * evidence.std() + 1e-6:
+            return None
+        enough = math.ceil((_NORMAL_QUANTILE * evidence.std() / evidence.mean()) ** 2)
+        if enough <= _SUBJECTS_SIMULATED:  # Too few for the normal approximation.
+            totals = random.choice(evidence, (2 * enough + FEWEST_PAIRED, SIMULATED)).cumsum(axis=0)
+            failing = np.flatnonzero((totals <= 1e-9).mean(axis=1) > ERROR_RATE)
+            enough = int(failing.max(initial=-1)) + 2
+        needed = max(needed, enough)
+    return needed
 
 
 @verb("people", writes={"out": EXPERIMENT})
@@ -160,6 +170,16 @@ def design(
     model: args.Name = "level-1",
     against: args.Name = None,
     *,
+    game: args.Games = None,
+    shares: args.Numbers = None,
+    sessions: args.Numbers = None,
+    subjects: args.Numbers = None,
+    rounds: int | None = None,
+    within: bool = False,
+    role: args.Player = None,
+    action: args.Name = None,
+    session_correlation: args.Probability | None = None,
+    subject_correlation: args.Probability | None = None,
     people: args.Name = "default",
     games: int = 10,
     candidates: int = 100_000,
@@ -171,14 +191,29 @@ def design(
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
-) -> Design:
-    """Find games on which a model of first play should fail, or two models disagree.
+) -> Any:
+    """Find the power of an experiment, or games on which a model of first play should fail.
+
+    Give two games or two shares to compare as treatments, or two models and the games in which to
+    tell them apart. With no game and no shares, random games are screened.
 
     Args:
         model: The model to test: a name, or a file from `ludens fit --save`. Whatever it leaves
-            open is fitted to people's predicted play in random games.
-        against: Seek disagreement with this model. Without one, games are kept in which under half
+            open is fitted to people's predicted play.
+        against: The model to tell it from. Without one, random games are kept in which under half
             of the people are predicted to take the first model's likeliest action.
+        game: A game of the experiment. Repeat it for several, or give a file of games as for `fit`.
+        shares: The shares who take some action in two treatments, such as `0.5,0.3`.
+        sessions: The numbers of sessions to try, of each treatment; by default from 2 to 32.
+        subjects: The numbers of subjects in a session to try; by default 12.
+        rounds: How often each subject plays each game; by default once.
+        within: Every subject plays both treatments.
+        role: The player whose choices are compared; by default the first.
+        action: The action whose share is compared. By default the mean of a number that is chosen,
+            or else the first action.
+        session_correlation: How alike the choices of two subjects in one session are; by default
+            0.05.
+        subject_correlation: How alike two choices of one subject are; by default 0.5.
         people: The fitted model that stands in for people.
         games: How many games to keep. No two are copies of one another.
         candidates: How many random games to screen.
@@ -188,9 +223,96 @@ def design(
         out: A new or empty folder for the tables, and for the files that `ludens fit` reads.
 
     Example:
+        $ ludens design --shares 0.5,0.3 --subjects 16
         $ ludens design level-1 --games 2 --candidates 200
     """
-    seed, family = settled_seed(seed), _family(shape, payoffs, asymmetric)
+    seed = settled_seed(seed)
+    sizes = {"sessions": sessions, "subjects": subjects, "rounds": rounds}
+    sizes |= {
+        "session_correlation": session_correlation,
+        "subject_correlation": subject_correlation,
+    }
+    outcome = {"within": within or None, "role": role, "action": action}
+    if game is not None or shares is not None:
+        refuse_options(
+            "does not apply to the power of an experiment", out=out, asymmetric=asymmetric or None
+        )
+        with limited(time_limit, workers):
+            return _power([model, against], game, shares, people, _plan(seed, **sizes), **outcome)
+    refuse_options("needs --game or --shares", **sizes, **outcome)
+    family = _family(shape, payoffs, asymmetric)
+    result = _screening(
+        [model, against], people, family, games, candidates, seed, time_limit, workers
+    )
+    if out is not None and result.found:
+        result.write(out)
+    return replace(result, settings={**result.settings, "out": out if result.found else None})
+
+
+def _plan(
+    seed: int,
+    sessions: Any,
+    subjects: Any,
+    rounds: Any,
+    session_correlation: Any,
+    subject_correlation: Any,
+) -> Plan:
+    def numbers(what: str, given: Any, usual: Sequence[int], least: int, most: int) -> list[int]:
+        listed = usual if given is None else one_or_several(given) or usual
+        whole = (int(n) if isinstance(n, float) and n.is_integer() else n for n in listed)
+        return sorted({whole_number(f"A number of {what}", n, least, most) for n in whole})
+
+    shared = SESSION_CORRELATION if session_correlation is None else session_correlation
+    shared = probability("The correlation within a session", shared)
+    personal = (
+        max(SUBJECT_CORRELATION, shared) if subject_correlation is None else subject_correlation
+    )
+    if probability("The correlation within a subject", personal) < shared:
+        raise InputError(
+            "One subject's choices are in one session, so their correlation is at least "
+            f"{shared:g}. Lower --session-correlation too."
+        )
+    rounds = whole_number("The number of rounds", 1 if rounds is None else rounds, 1)
+    return Plan(
+        numbers("sessions", sessions, USUAL_SESSIONS, 2, MAX_SESSIONS),
+        numbers("subjects", subjects, [_USUAL_SUBJECTS], 1, MAX_SESSION_CHOICES),
+        Laboratory(rounds, shared, float(personal)),
+        seed,
+    )
+
+
+def _power(
+    models: Sequence[Any], game: Any, shares: Any, people: Any, plan: Plan, **outcome: Any
+) -> Power:
+    is_paired = bool(outcome.pop("within"))
+    if models[1] is None and models[0] != "level-1":
+        raise InputError(
+            "Name a second model to tell it from, or use --people to say how people play."
+        )
+    if shares is not None:
+        refuse_options("does not apply to --shares", game=game, against=models[1], **outcome)
+        if len(shares := one_or_several(shares)) != 2:
+            raise InputError("Give the share in each of two treatments, as in --shares 0.5,0.3.")
+        return of_shares([probability("A share", own) for own in shares], plan, is_paired=is_paired)
+    games = positions_in(one_or_several(game))
+    if models[1] is not None:
+        refuse_options("does not apply to telling two models apart", **outcome)
+        return of_models(models, games, people, plan)
+    role, action = ("" if own is None else str(own) for own in outcome.values())
+    return of_games(games, people, role, action, plan, is_paired=is_paired)
+
+
+def _screening(
+    sources: Sequence[Any],
+    people: Any,
+    family: Family,
+    games: int,
+    candidates: int,
+    seed: int,
+    time_limit: float | None,
+    workers: int | None,
+) -> Design:
+    model, against = sources
     games = whole_number("The number of games", games, 1, MAX_DESIGNED_GAMES)
     candidates = whole_number("The number of candidates", candidates, 1, MAX_SCREENED_GAMES)
     judge = _people(people)
@@ -220,7 +342,7 @@ def design(
         for at, (score, game) in enumerate(kept)
         for ours, theirs in [(first[at * step :][:step], second[at * step :][:step])]
     ]
-    result = Design(
+    return Design(
         names=[name for name, _ in entrants],
         parameters=[each.parameters if isinstance(each, Parametric) else {} for each in models],
         aim="failure" if against is None else "disagreement",
@@ -235,14 +357,10 @@ def design(
             "shape": family.shape,
             "payoffs": [family.low, family.high],
             "symmetric": family.symmetric,
-            "out": out if found else None,
         },
         seed=seed,
         stopped=stopped,
     )
-    if out is not None and found:
-        result.write(out)
-    return result
 
 
 def _screened(

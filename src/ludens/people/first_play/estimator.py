@@ -64,7 +64,7 @@ def ratio(tops: Floats, bottoms: Floats, groups: Integers) -> tuple[float, float
 
 @dataclass(frozen=True)
 class Sample:
-    """A `Batch` or a `Stack` with ``counts[game, action]``, and the places of its games in the data."""
+    """A `Batch` or a `Stack` with ``counts[game, action]``, and its places in the data."""
 
     places: list[int]
     batch: Any

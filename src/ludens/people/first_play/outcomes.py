@@ -177,11 +177,9 @@ def _wronged(tree: Tree, payoffs: Floats) -> Floats:
         wronged[children] = wronged[node]
         endings = best[[child for child in children if tree.sets[child] < 0]]
         for child in (own for own in children if tree.sets[own] >= 0 and mover != CHANCE):
-            losers = (endings[endings[:, -1] >= best[child, -1], :-1] > best[child, :-1]).any(
-                axis=0
-            )
-            losers[mover] = False
-            wronged[child] |= losers
+            spurned = endings[endings[:, -1] >= best[child, -1], :-1]
+            losers = spurned.max(axis=0, initial=-np.inf) > best[child, :-1]
+            wronged[child] |= losers & (np.arange(len(payoffs)) != mover)
     return wronged.astype(float)
 
 
@@ -196,14 +194,14 @@ def of_groups(game: Counted, tables: Sequence[Floats]) -> Outcomes:
         return tables[owners[move]][*ranks, move - starts[owners[move]]]
 
     moves, counts, logs, amounts = [], [], [], []
-    for move, group in enumerate(owners):
+    for move, group in enumerate(owners.tolist()):
         current_budget().check()
         vectors = list(map(count_vectors, game.met_by(group), shape))
         places = np.indices(list(map(len, vectors))).reshape(len(shape), -1)
         met = [own[place] for own, place in zip(vectors, places, strict=True)]
         others = np.hstack(met)
         theirs = np.zeros(others.T.shape)
-        for other in np.flatnonzero(others.any(axis=0)):
+        for other in np.flatnonzero(others.any(axis=0)).tolist():
             taken = others[:, other] > 0
             theirs[other, taken] = paid(other, others[taken] + unit[move] - unit[other])
         amounts.append(amounts_of(paid(move, others), theirs, others.T / (sum(game.sizes) - 1), 0))
@@ -224,7 +222,7 @@ def require_listable(game: Counted) -> None:
 
 
 def of_linear_group(game: GroupGame) -> Outcomes | None:
-    """One group in which a payoff is a term for one's own action plus a multiple of the others' sum.
+    """One group whose payoff is a term for one's own action plus a multiple of the others' sum.
 
     Such is a public good. Two members' payoffs then differ by an amount that the rest do not
     affect, so one partner stands for them all, however many they are.

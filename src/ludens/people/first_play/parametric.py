@@ -213,7 +213,9 @@ class Parametric(Model):
             bounds=np.log(ends + offset[:, None]) + np.array([2 * step, 0]),
             options={"ftol": 1e-11, "gtol": 1e-6},
         )
-        values = np.clip(np.exp(found.x) - offset, ends[:, 0], ends[:, 1])
+        values = np.exp(found.x) - offset
+        for end in ends.T:
+            values = np.where(np.abs(values - end) < 1e-6 * (1 + end**2) ** 0.5, end, values)
         return dict(zip(names, values.tolist(), strict=True))
 
     def _derivatives(

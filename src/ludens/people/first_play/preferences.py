@@ -63,7 +63,7 @@ class FehrSchmidt(_LogitEquilibrium):
 
 
 class CharnessRabin(_LogitEquilibrium):
-    """The other's payoff has weight ρ when one is ahead, and σ when behind (Charness, Rabin 2002)."""
+    """The other's payoff has weight ρ when ahead, and σ when behind (Charness and Rabin 2002)."""
 
     ranges: ClassVar[Mapping[str, Range]] = {
         "rho": _WEIGHT,

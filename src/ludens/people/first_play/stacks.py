@@ -1,6 +1,7 @@
 """Games that differ only in their payoffs, solved together for many settings of a model.
 
-A *case* is one game at one setting. Policies are ``[move, case]`` and utilities ``[outcome, case]``.
+A *case* is one game at one setting. Policies are ``[move, case]``, and utilities are
+``[outcome, case]``.
 """
 
 from collections import defaultdict
@@ -45,7 +46,7 @@ class Agents:
 
     def best(self, values: Floats) -> Floats:
         """Equal chances of the moves of greatest value."""
-        tied = 1.0 * (values >= self.over_sets(values, np.maximum) - TIE)
+        tied = (values >= self.over_sets(values, np.maximum) - TIE).astype(float)
         return tied / self.over_sets(tied)
 
     def weights(self, logs: Floats, own: Floats | None = None) -> Floats:
@@ -87,7 +88,7 @@ class Agents:
         return int(self.plans.paths.sum(axis=1).max()) if self.plans else 1
 
     def plan(self, policy: Floats) -> Floats:
-        """The chance of making each move and the own moves before it. Mixing players mixes these."""
+        """The chance of making each move and the own moves before it, which is what mixes."""
         if not self.plans:
             return policy
         return np.exp(self.plans.paths @ np.log(np.maximum(policy, _UNLIKELY)))

@@ -112,7 +112,7 @@ class LevelOneAlpha(Rule):
         if self.alpha is not None:
             return {}
         grid = np.array(self.ranges["alpha"].grid)
-        totals = sum(self._hits(part, {"alpha": grid}).sum(axis=0) for part in data)
+        totals = np.concatenate([self._hits(part, {"alpha": grid}) for part in data]).sum(axis=0)
         return {"alpha": float(grid[middle_best(totals)])}
 
     def _hits(self, part: Sample, values: Values) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -89,7 +90,7 @@ def sandwich(
     )
 
 
-def _determined(information: Floats, sizes: Floats, choices: float) -> tuple[Floats, Floats]:
+def _determined(information: Floats, sizes: Floats, choices: float) -> tuple[Floats, Any]:
     """The directions in which the chances change, and the parameters that have a part in others.
 
     The parameters are locally identified just where Fisher's information is regular (Rothenberg

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
 from ludens.people.first_play.agent_form import AgentForm
-from ludens.people.first_play.data import Experiment, Observation, Position
+from ludens.people.first_play.data import Experiment, Observation, Position, form_of
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.predict import predict
 from ludens.runtime.budget import current_budget
@@ -32,8 +33,7 @@ class Shipped(Model):
         for game, _ in X:
             if id(game) not in chances:
                 current_budget().check()
-                form = game if isinstance(game, AgentForm) else AgentForm(game, game)
-                chances[id(game)] = _predicted(form)
+                chances[id(game)] = _predicted(form_of(game))
         return [chances[id(game)][role] for game, role in X]
 
 
@@ -79,7 +79,7 @@ def _nearest(observations: Sequence[Observation]) -> tuple[list[Floats] | None, 
 
     form = observations[0].form
     has_one_role = len({form.seats[each.role][0] for each in observations}) == 1
-    is_pooled = len({player for player, _ in form.seats}) < len(form.game.players)
+    is_pooled = isinstance(form.game, GroupGame) or form.is_pooled
     is_tree = isinstance(form.game, Tree)
     try:
         solution = solve(

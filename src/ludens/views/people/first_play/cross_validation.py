@@ -56,7 +56,8 @@ class ComparisonView(View[Comparison]):
     def heading(self) -> str:
         choices, games = self._choices(), counted(self._games(), "game")
         what = "shares" if choices is None else counted(choices, "choice")
-        return f"First play: {what} in {self.shown.experiment[0].game_id if self._games() == 1 else games}"
+        where = self.shown.experiment[0].game_id if self._games() == 1 else games
+        return f"First play: {what} in {where}"
 
     def describe(self) -> Sequence[Block]:
         shown, parts = self.shown, list[Block]()
@@ -139,7 +140,7 @@ class ComparisonView(View[Comparison]):
         fits = {name: self.shown.fits[name] for name in names if name in self.shown.fits}
         for name, fit in fits.items():
             prefix = f"{name}: " * (len(names) > 1)
-            for parameter in fit.model.free if fit.refitted and fit.parameters else ():  # type: ignore[attr-defined]
+            for parameter in fit.model.free if fit.refitted and fit.parameters else ():
                 per = parameter == "precision" and self._has_one_span
                 unit = self.shown.experiment.spans[0] if per else 1
                 is_known = parameter not in fit.uncertainty.unidentified
@@ -161,7 +162,7 @@ class ComparisonView(View[Comparison]):
             subjects=len({row.subject for row in self.shown.experiment.decisions}) or None,
             observations=self._choices(),
             log_likelihood=fits[names[0]].log_likelihood if len(names) == len(fits) == 1 else None,
-            totals={**{"Clusters": len(own) for own in people}, **totals},
+            totals={"Clusters": len(people[0]) if people else None, **totals},
         )
 
     def _cautions(self) -> list[str]:
@@ -174,8 +175,8 @@ class ComparisonView(View[Comparison]):
         if not experiment.are_counted:
             found.append(
                 "The file gives shares without the number of people. So every role counts equally, "
-                "errors show only how the games or sessions differ, and there is no likelihood, AIC "
-                "or BIC. Add a column 'subjects', or --subjects N."
+                "errors show only how the games or sessions differ, and there is no likelihood, "
+                "AIC or BIC. Add a column 'subjects', or --subjects N."
             )
         return found
 
@@ -282,7 +283,7 @@ class ComparisonView(View[Comparison]):
         if parameter in fit.uncertainty.unidentified:
             return [[parameter, "not identified", "", ""]]
         value, error = fit.parameters[parameter], fit.uncertainty.errors.get(parameter)
-        grid = fit.model.ranges[parameter].grid  # type: ignore[attr-defined]
+        grid = fit.model.ranges[parameter].grid
         star = "*" * (min(value - grid[0], grid[-1] - value) < 1e-4)
 
         def row(label: str, unit: float, form: str) -> list[str]:

@@ -88,7 +88,9 @@ class DesignView(View[Design]):
         )
         return (
             f"With {who} playing all these games, the likelier model is the true one at least "
-            f"{1 - ERROR_RATE:.0%} of the time, if one of them is true and choices are independent."
+            f"{1 - ERROR_RATE:.0%} of the time, if one of them is true as it stands here. "
+            "A significant result takes more: write the games with --out FOLDER, and give both "
+            "models with --game FOLDER/games.csv to see how many sessions."
         )
 
 
