@@ -62,6 +62,8 @@ benchmarks: $(PEERS)/installed $(REGRET_PEERS)/installed
 $(PEERS)/installed: benchmarks/requirements.txt
 	$(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet --editable ".[cluster]" --requirement $<
+	$(PEERS)/bin/pip install --quiet cython setuptools wheel
+	$(PEERS)/bin/pip install --quiet --no-deps --no-build-isolation sgamesolver==1.0.2
 	touch $@
 
 $(REGRET_PEERS)/installed: benchmarks/requirements-regret.txt

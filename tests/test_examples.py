@@ -17,6 +17,7 @@ MATCHING = {
     "poker": (8, None),
     "refinements": (8, None),
     "repeated_dilemma": (6, None),
+    "stationary": (2, None),
     "strategy_frequencies": (6, "repeated-play/df2011"),
     "unknown_opponents": (10, None),
 }

@@ -54,6 +54,34 @@ def test_no_pure_reply_beats_an_equilibrium_from_any_state(seed, discount):
                 assert (values_of(dense, changed, factor) - earned)[:, player].max() < 1e-5
 
 
+def best_values(dense, profile, player, discount):
+    """A best reply's values as means per step, by plain value iteration."""
+    against = "i,ij...->j..." if player else "j,ij...->i..."
+    parts = [
+        (np.einsum(against, mix, r[player]), np.einsum(against, mix, p))
+        for (r, p), mix in zip(dense, profile[1 - player], strict=True)
+    ]
+    values = np.zeros(len(dense))
+    for _ in range(250):
+        values = np.array([((1 - discount) * r + discount * p @ values).max() for r, p in parts])
+    return values
+
+
+def test_larger_games_are_solved_by_either_method():
+    methods = set()
+    for seed in 0, 1, 20, 57:
+        game, dense = random_game(seed, 0.9, size=16)
+        solution = solve(game)
+        methods.add(solution.method)
+        profile = [list(own.values()) for own in solution.equilibria[0].strategies]
+        earned = values_of(dense, profile, 0.9)
+        for player in (0, 1):
+            assert best_values(dense, profile, player, 0.9) == pytest.approx(
+                earned[:, player], abs=1e-6
+            )
+    assert methods == {"policy-iteration", "logit"}
+
+
 def test_pure_equilibria_are_listed():
     state = {"payoffs": [[2, 0], [0, 1]], "column_payoffs": [[1, 0], [0, 2]]}
     solution = solve(StochasticGame({"on": state}, discount=0.5))

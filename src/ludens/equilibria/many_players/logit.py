@@ -97,9 +97,10 @@ class Tracer(Curve[Point]):
         self.ended, self._stakes = False, stakes
         self._shape, self._high, self._until = np.array(shape), high, until
         self._upward = np.append(np.zeros(sum(shape)), 1.0)
+        self.origin = -np.log(np.repeat(self._shape, self._shape))
 
     def __iter__(self) -> Iterator[Point]:
-        start = np.append(-np.log(np.repeat(self._shape, self._shape)), 0.0)
+        start = np.append(self.origin, 0.0)
         first = self._point(start, self.equations(start, self._upward)[1])
         for point in chain([first], self.follow(first, loop.FIRST_STEP, MAX_LOGIT_STEPS)):
             yield point
@@ -209,6 +210,20 @@ class Branch(Tracer):
             sizes = np.append(1 + logs[base] - logs, 1.0)
             return residual / sizes, jacobian / sizes[:, None]
         return residual, jacobian
+
+
+class BranchFrom(Branch):
+    """The branch that starts at a given profile, to whose probabilities it adds the logit weights.
+
+    It is short if that profile is nearly an equilibrium.
+    """
+
+    def __init__(self, expectation: Expectation, start: Floats) -> None:
+        super().__init__(expectation)
+        self.origin = np.log(start / expectation.totals(start))
+
+    def scores(self, values: Floats, slopes: Floats, precision: float) -> tuple[Floats, ...]:
+        return self.origin + precision * values, precision * slopes, values
 
 
 class Path(NamedTuple):

@@ -1,20 +1,23 @@
 """Stationary equilibria from every state, in a game that need not be zero-sum.
 
-Under a discount there is always one (Fink 1964). Pure profiles are tried first, and then the limit
-of the logit path in which each player's choice in each state is an agent of its own.
+Under a discount there is always one (Fink 1964). Pure profiles are tried first, then policy
+iteration, and last the limit of a logit path in which each player's choice in each state is an
+agent of its own.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.many_players.logit import Branch
+from ludens.equilibria.many_players.logit import Branch, BranchFrom
 from ludens.equilibria.many_players.mixtures import Expectation
 from ludens.equilibria.stochastic.best_replies import chain_of
 from ludens.equilibria.stochastic.minimax import minimax_solution
+from ludens.equilibria.stochastic.policy_iteration import iterated_profile
 from ludens.equilibria.stochastic.pruning import pruned
 from ludens.equilibria.stochastic.shapley import DEFAULT_TOLERANCE
 from ludens.equilibria.stochastic.stages import sums
@@ -44,6 +47,11 @@ _MAX_PURE_LISTED = 100
 # Under average reward the path is followed at this discount, and only its end is moved to 1.
 _PATIENT = 0.9999
 _FIRST_POLISH = 100
+_TOO_LARGE = f" The surer search takes up to {MAX_STATIONARY_ACTIONS:,} actions in all."
+_SOLVED = 1e-11
+_MAX_ENLARGEMENTS = 8
+# The probability with which an action starts a logit path, if it was not played before.
+_NEWCOMER = 0.01
 
 
 @dataclass(frozen=True)
@@ -65,9 +73,10 @@ def markov_perfect(
     try:
         if pure_pairs(game) * len(game.states) <= _FEW_VALUES:
             found += filter(None, (_checked(game, each, tolerance) for each in _pure(game)))
-        if not found and is_small:
-            method, tries = "logit", (_checked(game, each, tolerance) for each in _limits(game))
-            found += filter(None, [next(filter(None, tries), None)])
+        guesses = _guesses(game, is_small)
+        while not found and (attempt := next(guesses, None)):
+            method, guess = attempt
+            found += filter(None, [_checked(game, guess, tolerance)])
     except Stopped as stop:
         stopped = str(stop)
     return Solution(
@@ -84,7 +93,7 @@ def markov_perfect(
 def _gap(game: StochasticGame, found: bool, is_small: bool) -> str:
     if found:
         return "There may be other equilibria, stationary or with threats that need memory."
-    size = "" if is_small else f" The search takes up to {MAX_STATIONARY_ACTIONS:,} actions in all."
+    size = "" if is_small else _TOO_LARGE
     if game.discount is None:
         return f"Under average reward there need be none, as there is under a discount.{size}"
     return f"Under a discount one always exists.{size}"
@@ -110,6 +119,39 @@ def _pure(game: StochasticGame) -> Iterator[Profile]:
     best = [own == own.max(axis=player, keepdims=True) for player, own in enumerate(values)]
     for row, column in np.argwhere(np.all(best, axis=(0, 3)))[:_MAX_PURE_LISTED]:
         yield strategies[0][row], strategies[1][column]
+
+
+def _guesses(game: StochasticGame, is_small: bool) -> Iterator[tuple[str, Profile]]:
+    """Each with its method, the quickest first."""
+    yield "policy-iteration", (near := iterated_profile(game))
+    if is_small:
+        yield from (("logit", own) for own in chain(_limits_near(game, near), _limits(game)))
+
+
+def _limits_near(game: StochasticGame, near: Profile) -> Iterator[Profile]:
+    """Policy iteration misses equilibria in which a state's supports differ in size.
+
+    It cycles near them, so a logit path from there is short, and needs only the actions that were
+    played. Any other that proves to be a best reply joins them.
+    """
+    whole = _Agents(game, _PATIENT if game.discount is None else game.discount)
+    start = np.concatenate(near)
+    for _ in range(_MAX_ENLARGEMENTS):
+        part = whole.within([np.flatnonzero(start[block]) for block in whole.blocks])
+        due, end = float(_FIRST_POLISH), None
+        for point in BranchFrom(part, start[start > 0]):
+            if point.precision > due:
+                due = 3 * point.precision
+                with suppress(np.linalg.LinAlgError):
+                    end, regret = part.polished(point.profile)
+                    if regret < _SOLVED:
+                        break
+        if end is None:
+            return
+        yield (profile := part.profile(end))
+        found = np.concatenate(profile)
+        is_better = whole.linearized(found)[0] > _SOLVED
+        start = found + _NEWCOMER * (is_better | (start > 0))
 
 
 def _limits(game: StochasticGame) -> Iterator[Profile]:
@@ -181,12 +223,11 @@ class _Agents(Expectation):
         # ``[action, state]``: where an action leads, against the other's mixture.
         leads = np.zeros((count, size))
         for own, chances in zip(action_of, met, strict=True):
-            moves = own[game.sources], game.successors
-            np.add.at(leads, moves, chances[game.sources] * game.chances)
-        chain, system = chain_of(game, stages, self.tables[0], weights), np.zeros((size, size))
-        rows, columns, entries = relative_system(chain, self._discount, game.start)
-        np.add.at(system, (rows, columns), entries)
-        inverse = np.linalg.inv(system)
+            moves = own[game.sources] * size + game.successors
+            leads += sums(moves, chances[game.sources] * game.chances, leads.size).reshape(-1, size)
+        steps = chain_of(game, stages, self.tables[0], weights)
+        rows, columns, entries = relative_system(steps, self._discount, game.start)
+        inverse = np.linalg.inv(sums(rows * size + columns, entries, size**2).reshape(size, size))
         later = self._discount * np.delete(leads, game.start, 1) @ np.delete(inverse, game.start, 0)
         values, slopes = np.zeros(count), np.zeros((count, count))
         for player, (own, other) in enumerate((action_of, action_of[::-1])):

@@ -136,16 +136,31 @@ def with_payoffs(
 
 def action_values(game: StochasticGame, profile: Profile) -> ActionValues:
     """What learning and evolution need of a profile, state by state."""
-    stages, weights = layout(game), cell_chances(game, profile)
-    discount, size = MAX_DISCOUNT if game.discount is None else game.discount, len(stages)
-    chain = chain_of(game, stages, game.rewards[0], weights)
-    rows, columns, entries = relative_system(chain, discount, game.start)
-    solve, values = tangled_solver(size, rows, columns, entries), []
-    for player, rewards in enumerate(game.rewards):
-        cells = advantages(game, rewards, weights, solve, discount)
-        values.append(float(game.scale) * stages.against(cells, profile[1 - player], 1 - player))
-    visits = tangled_solver(size, columns, rows, entries)(np.eye(1, size, game.start)[0]).clip(0)
-    return ActionValues(tuple(values), visits / visits.sum())
+    stages, cells = layout(game), cell_advantages(game, profile)
+    values = (stages.against(cells[p], profile[1 - p], 1 - p) for p in (0, 1))
+    first, second = (float(game.scale) * own for own in values)
+    rows, columns, entries = _system(game, cell_chances(game, profile))
+    start = np.eye(1, len(stages), game.start)[0]
+    visits = tangled_solver(len(stages), columns, rows, entries)(start).clip(0)
+    return ActionValues((first, second), visits / visits.sum())
+
+
+def cell_advantages(game: StochasticGame, profile: Profile) -> Floats:
+    """``[player, cell]``: the `advantages` of a profile, in the units of the game's rewards."""
+    weights = cell_chances(game, profile)
+    solve = tangled_solver(len(game.states), *_system(game, weights))
+    return np.array(
+        [advantages(game, own, weights, solve, _discount(game)) for own in game.rewards]
+    )
+
+
+def _discount(game: StochasticGame) -> float:
+    return MAX_DISCOUNT if game.discount is None else game.discount
+
+
+def _system(game: StochasticGame, weights: Floats) -> tuple[Integers, Integers, Floats]:
+    chain = chain_of(game, layout(game), game.rewards[0], weights)
+    return relative_system(chain, _discount(game), game.start)
 
 
 def relative_system(chain: Chain, discount: float, start: int) -> tuple[Integers, Integers, Floats]:

@@ -44,10 +44,10 @@ MAX_STATIONARY_VALUES = Limit(
     "pair has its own linear system.",
 )
 MAX_STATIONARY_ACTIONS = Limit(
-    400,
+    1_200,
     "Actions of both players over all states, in a stochastic game that is not zero-sum and whose "
     "logit path is followed.",
-    instead="No mixed equilibrium is looked for.",
+    instead="Only policy iteration is tried, which may not settle.",
 )
 
 MAX_STEPS = Limit(100_000, "Steps in `ultimatum`, moves in `centipede` and levels in `trust`.")
