@@ -163,3 +163,9 @@ def test_a_printed_answer_reads_as_its_game():
 def test_a_printed_tree_that_is_cut_short_is_refused(text):
     with pytest.raises(InputError, match="cut short"):
         load(text())
+
+
+def test_a_mover_on_a_line_of_its_own_may_have_a_sibling_after_it():
+    inline = "Ann:\n  In: Bob:\n    Fight: 0, 0\n    Share: 2, 1\n  Out: 1, 2\n"
+    below = "Ann:\n  In:\n    Bob:\n      Fight: 0, 0\n      Share: 2, 1\n  Out: 1, 2\n"
+    assert load(below) == load(inline)

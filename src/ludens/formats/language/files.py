@@ -17,7 +17,7 @@ GAME_FORMAT = "ludens-game-language"
 _SIGN = re.compile(
     r"(?im)\s(?:choose|pick|draw|get)s?\s|:[^\S\n]*+(?:#.*)?$|[├└]─|^[ \t]++\S[^:\n]*+:"
 )
-_DRAWN = re.compile(r"(?m)^[^\S\n]*+(?:[├└]─|[|`]-[-*o] )")
+DRAWN = re.compile(r"(?m)^[^\S\n]*+(?:[├└]─|[|`]-[-*o] )")
 # By the second line, a file that was typed is never taken for one that may be replaced.
 _OPENING = f"version: {VERSION}\n# Written by ludens.\n"
 
@@ -37,10 +37,10 @@ def read_game_text(text: str, source: str, letters: Letters) -> Any:
 
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " ")
     preamble = Preamble()
-    if _DRAWN.search(text):
+    if DRAWN.search(text):
         lines, is_outline = drawn_lines(text, source, preamble), True
     else:
-        lines, is_outline = _body(text, source, preamble)
+        lines, is_outline = body_lines(text, source, preamble)
     if is_outline:
         tree, spelled = read_outline(lines, preamble, letters)
         game = game_written(tree, tuple(spelled[own] for own in letters.free))
@@ -58,7 +58,7 @@ def read_game_text(text: str, source: str, letters: Letters) -> Any:
     return game
 
 
-def _body(text: str, source: str, preamble: Preamble) -> tuple[list[tuple[str, Span]], bool]:
+def body_lines(text: str, source: str, preamble: Preamble) -> tuple[list[tuple[str, Span]], bool]:
     """The lines that the preamble does not take, indentation first, and if they are an outline."""
     from ludens.formats.language.moves import is_statement
 

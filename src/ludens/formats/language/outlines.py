@@ -42,6 +42,7 @@ class _Node:
     after: Span
     indent: str
     branches: list["_Node"] = field(default_factory=list)
+    branch_indent: str = ""
 
 
 def read_outline(
@@ -49,11 +50,11 @@ def read_outline(
 ) -> tuple[FormulaTree, dict[str, str]]:
     """The tree in lines that each have their indentation, and the spelling of each letter."""
     MAX_WRITTEN_NODES.require(len(lines))
-    nodes, source = _nodes(lines), lines[0][1].source
+    nodes, source = outline_nodes(lines), lines[0][1].source
     spans = (span for node in nodes for span in _formulas(node))
     spelled = letters.settle(preamble.scope, preamble.parameters(spans) if letters else (), source)
     preamble.scope.read_definitions()
-    tree = _Reader(preamble).tree(nodes)
+    tree = OutlineReader(preamble).tree(nodes)
     preamble.check_used(spelled, source)
     return tree, spelled
 
@@ -62,16 +63,16 @@ def _formulas(node: _Node) -> list[Span]:
     """The pieces of a line, and of its branches, in which a parameter may stand."""
     if not node.branches:
         return [node.after]
-    chances = [own.action[k:] for own in node.branches if (k := _opening(own.action)) > 0]
+    chances = [own.action[k:] for own in node.branches if (k := chance_start(own.action)) > 0]
     return [*chances, Span(node.after.text.partition("(adds ")[2])]
 
 
-def _opening(action: Span) -> int:
+def chance_start(action: Span) -> int:
     found = _CHANCE.fullmatch(action.text) if action.text.endswith(("]", ")")) else None
     return found.start(found.lastindex or 0) if found else -1
 
 
-def _nodes(lines: Sequence[tuple[str, Span]]) -> list[_Node]:
+def outline_nodes(lines: Sequence[tuple[str, Span]]) -> list[_Node]:
     """The nodes from top to bottom, which is depth first."""
     (indent, line), *rest = lines
     nodes = [_Node(line[:0], line, indent)]
@@ -86,7 +87,7 @@ def _nodes(lines: Sequence[tuple[str, Span]]) -> list[_Node]:
                 "tree starts"
             )
         parent = path[-1]
-        if parent.branches and indent != parent.branches[0].indent:
+        if parent.branches and indent != parent.branch_indent:
             raise line.error(
                 f"the indentation differs from that of line {parent.branches[0].action.line}. "
                 "Indent a mover's actions alike, with either spaces or tabs"
@@ -100,11 +101,12 @@ def _nodes(lines: Sequence[tuple[str, Span]]) -> list[_Node]:
         start = end + 1 if line.text[end : end + 1] in ":→" else line.text.index(">", end) + 1
         nodes.append(node := _Node(line[:end], line[start:], indent))
         parent.branches.append(node)
+        parent.branch_indent = indent
         path.append(node)
     return nodes
 
 
-class _Reader:
+class OutlineReader:
     def __init__(self, preamble: Preamble) -> None:
         self.preamble, self.scope = preamble, preamble.scope
         self.players = [unquoted(own.text) for own in preamble.players]
@@ -211,7 +213,7 @@ class _Reader:
             raise node.after.error(error) from None
 
     def _draw(self, action: Span) -> tuple[Span, Formula]:
-        if (start := _opening(action)) < 0:
+        if (start := chance_start(action)) < 0:
             raise action.error("give the probability in square brackets, as in High [1/2]")
         return action[: start - 1], self._amount(action[start:-1])
 

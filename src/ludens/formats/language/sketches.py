@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ludens.formats.language.files import _DRAWN, _body
-from ludens.formats.language.outlines import _nodes, _opening, _Reader
+from ludens.formats.language.files import DRAWN, body_lines
+from ludens.formats.language.outlines import OutlineReader, chance_start, outline_nodes
 from ludens.formats.language.settings import Preamble, lines_of, quoted_label
 from ludens.games.formulas.labels import unquoted
 from ludens.games.formulas.parser import Span
@@ -98,19 +98,19 @@ class Sketch:
 
 def sketch_of(text: str) -> Sketch | None:
     """That of an outline which can be read. Lines of moves and printed trees have none."""
-    if _DRAWN.search(text):
+    if DRAWN.search(text):
         return None
-    lines, is_outline = _body(text, _SOURCE, preamble := Preamble())
+    lines, is_outline = body_lines(text, _SOURCE, preamble := Preamble())
     if not is_outline:
         return None
-    reader, rest = _Reader(preamble), dict(enumerate(text.splitlines(), 1))
+    reader, rest = OutlineReader(preamble), dict(enumerate(text.splitlines(), 1))
     for indent, line in lines:
         rest[line.line] = rest[line.line][len(indent) + len(line.text) :]
     nodes, waiting = [], [(0, False)]
-    for own in _nodes(lines):
+    for own in outline_nodes(lines):
         (depth, is_drawn), action, chance = waiting.pop(), own.action, ""
         if is_drawn:
-            start = _opening(action)
+            start = chance_start(action)
             action, chance = action[: start - 1], action[start:-1].text
         node, paid = Node(depth, unquoted(action.text), chance), own.after
         if own.branches:
@@ -131,7 +131,7 @@ def _preamble(text: str) -> Preamble:
     preamble = Preamble()
     with suppress(InputError):
         if any(line.text.endswith(":") for line in lines_of(text, _SOURCE)):
-            _body(text, _SOURCE, preamble)
+            body_lines(text, _SOURCE, preamble)
         else:
             for line in lines_of(text, _SOURCE):
                 preamble.takes(line)
