@@ -1,97 +1,180 @@
-"""Refit the shipped model of first play: ``python scripts/refit_default.py DATA``.
+"""Refit the shipped model of first play: ``python -m scripts.refit_default DATA``.
 
-DATA is a folder that holds ``lab/`` and ``zhu2025/``, each with ``games.csv`` and ``choices.csv``.
+DATA is a folder that holds ``initial-play/`` and ``human-play/``. The widths of the intervals come
+from refitting without each study in turn, so this takes a few minutes.
 """
 
 import json
+import sys
 from argparse import ArgumentParser
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+if not __package__:
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from ludens import NormalForm
 from ludens.people.first_play import default
-from ludens.people.first_play.data import Experiment, Observation, read_experiment
-from ludens.people.first_play.default.blend import Blend
-from ludens.people.first_play.estimator import Model, losses
-from ludens.runtime.errors import InputError
+from ludens.people.first_play.batches import Batch
+from ludens.people.first_play.data import copy_key
+from ludens.people.first_play.default.intervals import COVERAGE, family, misses
+from ludens.people.first_play.default.network import Network
+from ludens.people.first_play.default.reasons import reasons
+from ludens.people.first_play.default.salience import salience
+from ludens.people.first_play.default.training import Choices, fitted_network, fitted_population
+from ludens.people.first_play.readings import reading
 from ludens.runtime.outputs import write_atomically
+from scripts.human_play import CREDITS, Played, read_all
 
-EMPHASES = (1, 4)
-SOURCES = {
-    "lab": "Ten studies collected by Wright and Leyton-Brown (2017)",
-    "zhu2025": "Zhu, Peterson, Enke and Griffiths (2025)",
-}
+MEMBERS, PENALTY = 4, 100.0
+# For the population, the most choices that one decision and one data set count for. Otherwise
+# the largest sets would settle every parameter that they touch.
+_MOST_AT_A_DECISION, _MOST_IN_A_SET = 150, 4_000
+# For the network, the weight of a choice among more than two actions, of which there are few.
+_EMPHASIS = 2
+# The share among fewer people is mostly sampling error, and says little about an interval.
+LEAST_PEOPLE = 15
 
 
-def families(data: Experiment) -> np.ndarray:
+@dataclass(frozen=True)
+class Data:
+    """Observed decisions. Every array has an entry for each.
+
+    Attributes:
+        kin: A number that a game shares with its copies and near copies.
+        families: The kind of game, for the width of its intervals.
+    """
+
+    choices: Choices
+    sets: np.ndarray
+    studies: np.ndarray
+    names: np.ndarray
+    kin: np.ndarray
+    families: np.ndarray
+
+    @property
+    def people(self) -> np.ndarray:
+        return self.choices.decisions.each(np.add, self.choices.counts)
+
+    def part(self, kept: np.ndarray) -> "Data":
+        choices, *labels = vars(self).values()
+        return Data(choices.part(kept), *(own[kept] for own in labels))
+
+
+def prepared(played: list[Played]) -> Data:
+    parts, labels = [], []
+    for own, kin in zip(played, kinship(played), strict=True):
+        read = reading(own.game)
+        moves, table = read.situation.decisions, read.situation.table()
+        if table is None:
+            counts = [own.counts.get(k, np.zeros(size)) for k, size in enumerate(moves.sizes)]
+            every = Choices.of(reasons(read.situation, read.salience), np.concatenate(counts))
+            parts.append(every.part(np.isin(np.arange(len(counts)), list(own.counts))))
+        else:
+            batch, amounts = Batch(table[:1], table[1].T[None]), [d.amounts for d in read.decisions]
+            for role, counts in own.counts.items():
+                marks = salience(amounts[:: 1 - 2 * role], moves.sizes[:: 1 - 2 * role])
+                parts.append(
+                    Choices.in_tables(batch.swapped if role else batch, counts[None], marks)
+                )
+        kind = family(moves.sizes.max(), table is not None)
+        labels += [(own.data_set, own.study, own.name, kin, kind)] * len(own.counts)
+    return Data(Choices.joined(parts), *map(np.array, zip(*labels, strict=True)))
+
+
+def kinship(played: list[Played]) -> np.ndarray:
     """Groups of copies, joined where 3×3 games differ only by rounding or in one payoff.
 
     Some studies reran earlier games in other units, rounded, and a few tables have a misprint.
     """
-    groups = data.groups
-    tables = {
-        group: each.game.normalized[0]
-        for group, each in zip(groups, data, strict=True)
-        if each.game.shape == (3, 3) and each.game.is_symmetric
-    }
-    links = np.eye(groups.max() + 1, dtype=bool)
+    numbers, groups, tables = {}, [], {}
+    for own in played:
+        is_table = isinstance(own.game, NormalForm) and len(own.game.shape) == 2
+        key = copy_key(*own.game.normalized) if is_table else (own.data_set, own.name)
+        groups.append(numbers.setdefault(key, len(numbers)))
+        if is_table and own.game.shape == (3, 3) and own.game.is_symmetric:
+            table = own.game.normalized[0]
+            tables[groups[-1]] = np.array([table[np.ix_(p, p)] for p in permutations(range(3))])
+    links = np.eye(len(numbers), dtype=bool)
     for (first, one), (second, other) in combinations(tables.items(), 2):
-        links[first, second] = any(
-            (np.abs(one - other[np.ix_(order, order)]) > 0.06).sum() <= 1
-            for order in permutations(range(3))
-        )
+        links[first, second] = (np.abs(one[0] - other) > 0.06).sum(axis=(1, 2)).min() <= 1
     return connected_components(links, directed=False)[1][groups]
 
 
-def folds_of(data: Experiment, count: int, seed: int = 0) -> np.ndarray:
-    """A fold for each observation, shared by its whole family."""
-    groups = families(data)
-    return np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % count
+def fitted(data: Data, members: int = MEMBERS) -> Network:
+    def weighted(weights: np.ndarray) -> Choices:
+        return replace(
+            data.choices, counts=data.choices.counts * weights.repeat(data.choices.sizes)
+        )
+
+    counted = np.minimum(data.people, _MOST_AT_A_DECISION)
+    sets = np.unique(data.sets, return_inverse=True)[1]
+    counted *= np.minimum(1, _MOST_IN_A_SET / np.bincount(sets, counted))[sets]
+    people = fitted_population(weighted(counted / data.people))
+    emphasised = weighted(np.where(data.choices.sizes > 2, _EMPHASIS, 1))
+    return fitted_network(emphasised, people, members=members, penalty=PENALTY)
 
 
-def held_out(fit: Callable[[Experiment], Model], data: Experiment, folds: np.ndarray) -> list:
-    """Each observation's prediction by the model that `fit` makes of the other folds."""
-    found, positions = {}, data.X
+def predicted(model: Network, choices: Choices) -> list[np.ndarray]:
+    """What `predict` gives, but for its floor on an obvious action."""
+    scores = np.log(choices.chances(model.population)) + model.scores(choices.described)
+    return choices.decisions.split(choices.decisions.logit(scores))
+
+
+def held_out(data: Data, folds: np.ndarray, members: int = MEMBERS) -> list[np.ndarray]:
+    """Each decision's prediction by a model that saw neither its fold nor any game of its kin."""
+    found = {}
     for fold in np.unique(folds):
-        model = fit(Experiment(data[at] for at in np.flatnonzero(folds != fold)))
-        tested = np.flatnonzero(folds == fold)
-        found.update(zip(tested, model.predict_proba([positions[t] for t in tested]), strict=True))
-    return [found[at] for at in range(len(data))]
+        tested = folds == fold
+        model = fitted(data.part(~np.isin(data.kin, data.kin[tested])), members)
+        found.update(
+            zip(np.flatnonzero(tested), predicted(model, data.choices.part(tested)), strict=True)
+        )
+    return [found[at] for at in range(len(folds))]
 
 
-def tuned(data: Experiment) -> Blend:
-    """The model, with the few games of 3 to 8 actions weighted as predicts those games best."""
-    folds = folds_of(data, 3)
+def missed(
+    data: Data, chances: list[np.ndarray], kept: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each action's miss and its weight. Studies count alike, as do the decisions of each.
 
-    def loss(emphasis: int) -> float:
-        found = held_out(lambda part: _fitted(Blend(members=1), part, emphasis), data, folds)
-        return losses(found, data.y) @ [_is_scarce(each) for each in data]
+    The actions of a decision count by the mean of their predicted and observed shares, so that the
+    many that nobody takes do not flatter the intervals.
+    """
+    kept = kept & (data.people >= LEAST_PEOPLE)
+    counts, sizes, weights = data.choices.decisions.split(data.choices.counts), [], []
+    for at in np.flatnonzero(kept):
+        shares = counts[at] / counts[at].sum()
+        sizes.append(misses(chances[at], shares))
+        weights.append((chances[at] + shares) / 2 / (data.studies[kept] == data.studies[at]).sum())
+    return np.concatenate([[], *sizes]), np.concatenate([[], *weights])
 
-    return _fitted(Blend(), data, min(EMPHASES, key=loss))
 
-
-def _is_scarce(observation: Observation) -> bool:
-    return 3 <= max(observation.game.shape) <= 8
-
-
-def _fitted(model: Blend, data: Experiment, emphasis: int) -> Blend:
-    return model.fit(data.X, [each.counts * (emphasis if _is_scarce(each) else 1) for each in data])
+def width(data: Data, chances: list[np.ndarray], kept: np.ndarray) -> float:
+    sizes, weights = missed(data, chances, kept)
+    return float(np.quantile(sizes, COVERAGE, weights=weights, method="inverted_cdf"))
 
 
 def refit(folder: Path, target: Path) -> None:
-    data, sources = Experiment(), []
-    for name, credit in SOURCES.items():
-        part = read_experiment(folder / name / "games.csv", folder / name / "choices.csv")
-        games, choices = len({each.game_id for each in part}), int(sum(map(sum, part.y)))
-        sources.append({"credit": credit, "games": games, "choices": choices})
-        data += part
-    model = tuned(data)
-    content = {"fitted_on": sources, **model.to_data()}
+    data = prepared(played := read_all(folder))
+    unseen = held_out(data, data.studies, members=1)
+    content = {
+        "fitted_on": [
+            {"set": name, "credit": credit, "games": sum(own.data_set == name for own in played)}
+            for name, credit in CREDITS.items()
+        ],
+        "widths": {
+            str(own): round(width(data, unseen, data.families == own), 3)
+            for own in np.unique(data.families)
+        },
+        **fitted(data).to_data(),
+    }
     write_atomically(target, json.dumps(content, separators=(",", ":")) + "\n")
-    print(f"Wrote {target}. Log loss in sample: {-model.score(data.X, data.y):.4f}.")
+    print(f"Wrote {target}.")
 
 
 if __name__ == "__main__":
@@ -101,5 +184,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     try:
         refit(arguments.data, arguments.out)
-    except InputError as error:
+    except OSError as error:
         parser.error(str(error))

@@ -1,7 +1,6 @@
 """`analyze`, and the four parts of its answer."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, TypeVar, Unpack
@@ -9,34 +8,23 @@ from typing import Any, TypeVar, Unpack
 from ludens.analysis.forms import Form, Playable, playable
 from ludens.analysis.learners import Learners, learners_by_moves, learners_play
 from ludens.analysis.parts import NOT_ASKED, TOO_LARGE, ended
-from ludens.analysis.people import People, people_play
+from ludens.analysis.people import People, people_play, quick_nash
 from ludens.analysis.population import Population, population_by_moves, population_play
 from ludens.analysis.rational import Rational, rational_left_out, rational_play
 from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
-from ludens.games.trees import Tree
-from ludens.games.typed import TypedGame
 from ludens.library import load
-from ludens.people.first_play.predict import unpredictable
-from ludens.results import Block, Result, Solution
+from ludens.results import Block, Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.names import choose
-from ludens.solving.solve import solve
 from ludens.verbs import args, spellings, verb
 
 Adapting = TypeVar("Adapting", Learners, Population)
 Found = TypeVar("Found", Learners, Population, People)
 
 PARTS = ("rational", "learners", "population", "people")
-
-# Up to here the equilibria take a moment, so people are compared with them even if asked for alone.
-_MAX_CELLS_COMPARED = 144
-_NO_MODEL = (
-    "The model of first play was fitted to small tables, and says nothing about a choice among all "
-    "the numbers of a range."
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +107,7 @@ def parts_of(game: Any, asked: Collection[str] = PARTS) -> Iterator[tuple[str, A
     forms = cache(partial(playable, game))
 
     def people() -> People:
-        return _people(game, forms, rational.nash if "rational" in asked else _quick_nash(game))
+        return people_play(game, rational.nash if "rational" in asked else quick_nash(game))
 
     finders: dict[str, tuple[Any, Any]] = {
         "population": (Population, partial(_population, game, forms)),
@@ -157,27 +145,6 @@ def _learners(game: Any, forms: Callable[[], Playable]) -> Learners:
         current_budget().check()
         return adjusters(game)
     return _adapting(Learners, forms(), learners_play, learners_by_moves)
-
-
-def _people(game: Any, forms: Callable[[], Playable], nash: Solution[Any] | None) -> People:
-    if isinstance(game, ContinuousGame):
-        return People(unavailable=_NO_MODEL)
-    if isinstance(game, Tree | TypedGame):
-        return people_play(
-            game
-        )  # The model gives its own reason, since it was never fitted to these.
-    if not (table := forms().table):
-        return People(unavailable=TOO_LARGE)
-    # Another kind's equilibria are not strategies of its table, so they cannot be compared.
-    return replace(people_play(table, nash if table is game else None), form=forms().form)
-
-
-def _quick_nash(game: Any) -> Solution[Any] | None:
-    if not isinstance(game, NormalForm) or unpredictable(game, _MAX_CELLS_COMPARED):
-        return None
-    with suppress(InputError, Stopped):
-        return solve(game)
-    return None
 
 
 def _adapting(

@@ -1,18 +1,29 @@
 """What people play the first time, and where that parts from equilibrium."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from ludens.analysis.parts import Part
+from ludens.analysis.parts import TOO_LARGE, Part
 from ludens.games import NormalForm
-from ludens.people.first_play.predict import Prediction, default_prediction, unpredictable
+from ludens.games.numbers import Floats
+from ludens.games.trees import Tree
+from ludens.people.first_play.predict import Prediction, default_predictions
 from ludens.results import Solution
-from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS
+from ludens.runtime.budget import Stopped
+from ludens.runtime.errors import InputError
+from ludens.runtime.limits.analysis import MAX_ANALYZED_CELLS, MAX_SIZE_BY_MOVES
+from ludens.solving.solve import solve
 
 # Differences that agree to so many decimals are tied, and the first is named.
 _DECIMALS = 9
+# Up to here the equilibria take a moment, so people are compared with them even if asked for alone.
+_MAX_CELLS_COMPARED = 144
+_MAX_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,9 @@ class Departure:
 
     Attributes:
         nearest: The position of the listed equilibrium that is nearest to people's play.
-        distance: The share of people who would have to switch to reach it, averaged over roles.
+        distance: The share of people who would have to switch to reach it, averaged over the
+            decisions that they meet.
+        place: What the player knows there, if it has other decisions.
     """
 
     nearest: int
@@ -30,6 +43,7 @@ class Departure:
     action: str
     people: float
     equilibrium: float
+    place: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,40 +52,94 @@ class People(Part):
 
     Attributes:
         departure: Where they part from the nearest of the equilibria in `nash`. None if their
-            play is an equilibrium, or none was found.
+            play is an equilibrium, or none was found that can be set beside it.
+        nearest: That equilibrium's mixture at each of the prediction's decisions.
         unavailable: The reason, if there is no prediction.
     """
 
     prediction: Prediction | None = None
     nash: Solution[Any] | None = None
     departure: Departure | None = None
+    nearest: Sequence[Floats] = ()
     unavailable: str | None = None
 
 
-def people_play(game: object, nash: Solution[Any] | None = None) -> People:
-    """Predict first play in any game that allows it, and compare that with its equilibria."""
-    if reason := unpredictable(game, MAX_ANALYZED_CELLS):
+def people_play(game: Any, nash: Solution[Any] | None = None) -> People:
+    """Predict first play, and compare that with the game's equilibria."""
+    if isinstance(game, NormalForm) and (cells := prod(game.shape)) > MAX_ANALYZED_CELLS:
+        reason = (
+            f"First play is predicted here for up to {MAX_ANALYZED_CELLS:,} cells, not {cells:,}."
+        )
         return People(unavailable=reason)
-    assert isinstance(game, NormalForm)
-    prediction = default_prediction(game)
-    parts = nash and nash.equilibria and not prediction.is_equilibrium
-    departure = _departure(prediction, nash) if nash and parts else None
-    return People(prediction=prediction, nash=nash, departure=departure)
+    if isinstance(game, Tree) and len(game) > MAX_SIZE_BY_MOVES:
+        return People(unavailable=TOO_LARGE)
+    (prediction,) = default_predictions([game])
+    if not nash or prediction.is_equilibrium:
+        return People(prediction=prediction, nash=nash)
+    most = len(nash.equilibria) if prediction.open_actions else _MAX_COMPARED
+    listed = {
+        k: own
+        for k in range(min(most, len(nash.equilibria)))
+        if (own := _by_decision(prediction, nash.equilibria[k]))
+    }
+    departure = _departure(prediction, listed) if listed else None
+    nearest = listed[departure.nearest] if departure else ()
+    return People(prediction=prediction, nash=nash, departure=departure, nearest=nearest)
 
 
-def _departure(prediction: Prediction, nash: Solution[Any]) -> Departure:
-    game, people = prediction.game, np.concatenate(prediction.probabilities)
-    listed = np.array([[*e.strategies[0], *e.strategies[1]] for e in nash.equilibria], float)
-    distances = np.abs(people - listed).sum(axis=1) / 4
+def quick_nash(game: Any) -> Solution[Any] | None:
+    if (
+        isinstance(game, NormalForm)
+        and len(game.shape) == 2
+        and prod(game.shape) <= _MAX_CELLS_COMPARED
+    ):
+        with suppress(InputError, Stopped):
+            return solve(game)
+    return None
+
+
+def _by_decision(prediction: Prediction, equilibrium: Any) -> list[Floats] | None:
+    """The equilibrium's mixtures, if it has one over the same actions at every decision.
+
+    Where like players differ in it, their mixtures are averaged.
+    """
+    decisions, given = prediction.decisions, getattr(equilibrium, "strategies", None)
+    if not given or any(own.form != "list" for own in decisions):
+        return None
+    totals = [np.zeros(len(own.actions)) for own in decisions]
+    try:
+        for at, mixture in _paired(prediction.arranged(range(len(decisions))), given):
+            totals[at] += np.array(mixture, float).reshape(totals[at].shape)
+    except (LookupError, TypeError, ValueError):
+        return None
+    return [own / own.sum() for own in totals] if all(own.any() for own in totals) else None
+
+
+def _paired(layout: Any, given: Any) -> Iterator[tuple[int, Any]]:
+    if isinstance(layout, int):
+        yield layout, given
+        return
+    keys = layout if isinstance(layout, Mapping) else range(len(layout))
+    for key in keys:
+        yield from _paired(layout[key], given[key])
+
+
+def _departure(prediction: Prediction, listed: Mapping[int, Sequence[Floats]]) -> Departure:
+    sizes, reached = [len(own) for own in prediction.chances], np.array(prediction.reached)
+    people, weights = np.concatenate(prediction.chances), reached.repeat(sizes)
+    played = np.array([np.concatenate(own) for own in listed.values()])
+    distances = np.abs(people - played) @ weights / (2 * reached.sum())
     nearest = int(distances.round(_DECIMALS).argmin())
-    excess = (people - listed[nearest]).round(_DECIMALS)
+    excess = ((people - played[nearest]) * weights).round(_DECIMALS)
     # Of two equal gaps, the action that people overplay says more.
     at = int(np.lexsort((-excess, -np.abs(excess)))[0])
+    decision, action = [(own, text) for own in prediction.decisions for text in own.actions][at]
     return Departure(
-        nearest=nearest,
+        nearest=list(listed)[nearest],
         distance=float(distances[nearest]),
-        player=game.players[at >= game.shape[0]],
-        action=[*game.actions[0], *game.actions[1]][at],
+        player=decision.who,
+        action=action,
         people=float(people[at]),
-        equilibrium=float(listed[nearest, at]),
+        equilibrium=float(played[nearest, at]),
+        place=decision.place,
     )

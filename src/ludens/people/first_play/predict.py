@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike, fspath
 from typing import Any, Unpack
 
@@ -12,12 +12,25 @@ import numpy as np
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.games.stochastic import StochasticGame
 from ludens.games.validation import declared_shape, is_list
 from ludens.library.loading import load
 from ludens.people.first_play.batches import CELLS_AT_ONCE, Batch, greatest
-from ludens.people.first_play.default.network import oddities, shipped
+from ludens.people.first_play.default.intervals import bounds, family
+from ludens.people.first_play.default.network import oddities, shipped, shipped_data
+from ludens.people.first_play.default.reasons import reasons
+from ludens.people.first_play.default.salience import salience
+from ludens.people.first_play.readings import reading
+from ludens.people.first_play.readings.base import (
+    Decision,
+    Reading,
+    amounts_in,
+    arranged,
+    strategies,
+)
+from ludens.people.first_play.readings.finite import on_scale, one_scale
 from ludens.people.forbidden import open_actions
-from ludens.results import Result
+from ludens.results import Displayable, Result
 from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
@@ -31,44 +44,83 @@ class Prediction(Result):
     """The share of people who take each action.
 
     Attributes:
-        probabilities: An array for each player, or none if the work was stopped.
+        probabilities: An entry for each player, in the shape of an equilibrium's `strategies`, or
+            none if the work was stopped.
         model: The name of the model.
+        decisions: The choices that the players may face. Like players in a group share theirs.
+        chances: For each of the `decisions`, the share of each action.
+        reached: For each of the `decisions`, the chance that people have to make it.
         oddities: The ways in which the game is unlike those that the default model was fitted
             on, or None for another model.
         parameters: The values used, if the model has named parameters.
-        open_actions: The positions of each player's actions, without those that are forbidden.
+        open_actions: In a two-player table, the positions of the actions that are not forbidden.
     """
 
-    game: NormalForm
-    probabilities: tuple[Floats, ...]
+    game: Any
+    probabilities: tuple[Any, ...]
     model: str
+    decisions: Sequence[Decision] = field(default=(), repr=False)
+    chances: Sequence[Floats] = field(default=(), repr=False)
+    reached: Sequence[float] = field(default=(1.0, 1.0), repr=False)
     oddities: tuple[str, ...] | None = None
     parameters: Mapping[str, float] = field(default_factory=dict)
     open_actions: Sequence[Sequence[int]] = ()
+    _layout: Sequence[Any] = field(default=(), repr=False)
+    _family: str = field(default="", repr=False)
+    # What each action earns, less a constant, and that constant. A table's are worked out on demand.
+    _earned: tuple[Sequence[Floats], float] = field(default=((), 0.0), repr=False)
 
     @property
     def unfamiliar(self) -> tuple[str, ...] | None:
         """A clause for each of the `oddities`."""
         return self._view.unfamiliar()
 
-    @property
-    def expected_payoffs(self) -> tuple[Floats, ...]:
-        """What each action of each player earns against the people in the other role."""
-        return _earnings(self.game.floats, self.probabilities) if self.probabilities else ()
+    def arranged(self, entries: Sequence[Any]) -> tuple[Any, ...]:
+        """An entry for each of the `decisions`, put where `probabilities` has its mixture."""
+        return arranged(self._layout, entries)
+
+    @cached_property
+    def bounds(self) -> list[Floats] | None:
+        """For each of the `decisions`, ``[action, end]``. Only the default model has intervals."""
+        if not self._family:
+            return None
+        return [bounds(own, shipped_data()["widths"][self._family]) for own in self.chances]
 
     @property
-    def best_replies(self) -> tuple[list[int], ...]:
-        """The positions of the actions that earn most against people."""
+    def intervals(self) -> tuple[Any, ...] | None:
+        """For each action, the ends between which nine in ten experiments' shares fell."""
+        return None if self.bounds is None else self.arranged(self.bounds)
+
+    @cached_property
+    def earnings(self) -> Sequence[Floats]:
+        """For each of the `decisions`, what each action earns if people make all other moves."""
+        if self.open_actions:
+            return _earnings(self.game.floats, self.chances)
+        return [own + self._earned[1] for own in self._earned[0]]
+
+    @property
+    def expected_payoffs(self) -> tuple[Any, ...]:
+        """The `earnings`, player by player."""
+        return self.arranged(self.earnings)
+
+    @cached_property
+    def replies(self) -> list[list[int]]:
+        """For each of the `decisions`, the positions of the actions that earn most."""
         if not (kept := self.open_actions):
-            return ()
-        chances = [own[places] for own, places in zip(self.probabilities, kept, strict=True)]
+            return [leaders(own / (np.abs(own).max() or 1)) for own in self._earned[0]]
+        chances = [own[places] for own, places in zip(self.chances, kept, strict=True)]
         values = _earnings(self.game.restricted(kept).normalized, chances)
-        return tuple([kept[player][at] for at in leaders(own)] for player, own in enumerate(values))
+        return [[kept[player][at] for at in leaders(own)] for player, own in enumerate(values)]
+
+    @property
+    def best_replies(self) -> tuple[Any, ...]:
+        """The `replies`, player by player."""
+        return self.arranged(self.replies)
 
     @property
     def is_equilibrium(self) -> bool:
         """Whether people play nothing but best replies to each other."""
-        pairs = zip(self.probabilities, self.best_replies, strict=True)
+        pairs = zip(self.chances, self.replies, strict=True)
         return all(set(np.flatnonzero(chances)) <= set(best) for chances, best in pairs)
 
 
@@ -85,8 +137,8 @@ class Predictions(Result):
         return self.each[game]
 
     @property
-    def probabilities(self) -> list[tuple[Floats, ...]]:
-        """``[game][player][action]``."""
+    def probabilities(self) -> list[tuple[Any, ...]]:
+        """``[game][player]``."""
         return [own.probabilities for own in self.each]
 
 
@@ -99,8 +151,6 @@ def leaders(values: Floats) -> list[int]:
 
 
 DEFAULT = "default"
-# A smaller part of the common scale would lose a player's preferences to rounding.
-_LEAST_STAKE = 1e-5
 
 
 @verb("people", measures=("probabilities",))
@@ -129,14 +179,14 @@ def predict(
     """
     is_batch = _is_batch(game)
     games = [load(own, kind=kind) for own in (game if is_batch else [game])]
-    for place, own in enumerate(games):
-        if reason := unpredictable(own, MAX_PREDICTED_CELLS):
-            raise InputError(f"Game {place} of the list: {reason}" if is_batch else reason)
     is_default = isinstance(model, str) and plain_name(model) == DEFAULT
-    predictor = _by_default if is_default else partial(_by_other_model, source=model)
+    for place, own in enumerate(games):
+        if reason := _unpredictable(own, is_default):
+            raise InputError(f"Game {place} of the list: {reason}" if is_batch else reason)
+    work = default_predictions if is_default else partial(_in_tables, partial(_by_other, model))
     with limited(time_limit):
         try:
-            found, stopped = interruptibly(lambda: _without_forbidden(predictor, games)), None
+            found, stopped = interruptibly(lambda: work(games)), None
         except Stopped as stop:
             found, stopped = [], str(stop)
     name = found[0].model if found else fspath(model) if isinstance(model, PathLike) else str(model)
@@ -154,81 +204,123 @@ def predict(
 def _is_batch(given: Any) -> bool:
     if not is_list(given) or not len(given):
         return False
-    if isinstance(given[0], str | PathLike | NormalForm):
+    if isinstance(given[0], str | PathLike | Displayable):
         return True
     if len(shape := declared_shape(given)) == 4 and shape[:2] == (3, 2):
         raise InputError(
-            "First play is predicted for two players, and these payoffs may be one game of three. "
-            "If they are three games, give each as a NormalForm."
+            "These payoffs may be one game of three players, or three games of two. If they are "
+            "three games, give each as a NormalForm, and if they are one, give that as one."
         )
     # Tuples inside lists are the cells of one table.
     return len(shape) == 4 and shape[1] == 2 and not isinstance(given[0][0][0], tuple)
 
 
-def unpredictable(game: object, most_cells: int) -> str | None:
-    """Why there is no prediction for a game, if there is none."""
-    if not isinstance(game, NormalForm):
-        return "First play is predicted for tables, and not for trees or other kinds of game."
-    if len(game.players) != 2:
-        return f"First play is predicted for two players, and this game has {len(game.players)}."
-    if (cells := math.prod(game.shape)) > most_cells:
-        return f"First play is predicted here for up to {most_cells:,} cells, not {cells:,}."
+def is_pair_table(game: object) -> bool:
+    return isinstance(game, NormalForm) and len(game.players) == 2
+
+
+def _unpredictable(game: object, is_default: bool) -> str | None:
+    """Why there is no prediction for a game, if that is plain from its kind and size."""
+    if not is_default and not is_pair_table(game):
+        return (
+            "This model is for tables of two players, and not for trees or other kinds of game. "
+            "The default model takes them all."
+        )
+    if isinstance(game, NormalForm) and (cells := math.prod(game.shape)) > MAX_PREDICTED_CELLS:
+        return f"First play is predicted for up to {MAX_PREDICTED_CELLS:,} cells, not {cells:,}."
     return None
 
 
-def default_prediction(game: NormalForm) -> Prediction:
-    """The shipped model's prediction for a two-player table."""
-    return _without_forbidden(_by_default, [game])[0]
+def default_predictions(games: Sequence[Any]) -> list[Prediction]:
+    """The shipped model's predictions. Two-player tables are done together, which is quicker."""
+    tables = iter(_in_tables(_by_default, [*filter(is_pair_table, games)]))
+    return [next(tables) if is_pair_table(game) else _in_any_game(game) for game in games]
 
 
-# Each game's probabilities, the fields that all their predictions share, and each one's oddities.
-_Found = tuple[Sequence[Floats], dict[str, Any], Sequence[tuple[str, ...] | None]]
+def _in_any_game(game: Any) -> Prediction:
+    if isinstance(game, StochasticGame):
+        from ludens.people.first_play.readings.states import read_states
+
+        read, profile = read_states(game, shipped())
+    else:
+        read = reading(game)
+        profile = _profile(read)
+    situation, moves = read.situation, read.situation.decisions
+    chances, seen = moves.split(profile), situation.against(profile)
+    return Prediction(
+        game=game,
+        probabilities=strategies(read.layout, read.decisions, chances),
+        model=DEFAULT,
+        decisions=read.decisions,
+        chances=chances,
+        reached=situation.reached(profile).tolist(),
+        oddities=read.oddities,
+        settings={"model": DEFAULT},
+        _layout=read.layout,
+        _family=family(moves.sizes.max(initial=1), situation.table() is not None),
+        _earned=(moves.split(read.unit * seen.expected(seen.mine)), read.zero),
+    )
 
 
-def _without_forbidden(
+def _profile(read: Reading) -> Floats:
+    """A game that is a two-player table in all but its writing is predicted as that table."""
+    if not read.decisions:
+        return np.zeros(0)
+    if (table := read.situation.table()) is None:
+        people = shipped().population
+        assert people
+        return people.respond(reasons(read.situation, read.salience))
+    labels = [read.decisions[0].actions, read.decisions[-1].actions]
+    (found,) = _in_tables(_by_default, [NormalForm(table, labels)])
+    return np.concatenate(found.chances[: len(read.decisions)])
+
+
+# Each game's probabilities, and the fields of its prediction that depend on the model.
+_Found = tuple[Sequence[Floats], Sequence[dict[str, Any]]]
+
+
+def _in_tables(
     predictor: Callable[[list[NormalForm]], _Found], games: Sequence[NormalForm]
 ) -> list[Prediction]:
+    """The model sees each game without its forbidden actions."""
     found, opened = [], list(map(open_actions, games))
-    shares, shared, odd = predictor(list(map(NormalForm.restricted, games, opened)))
-    for place, (game, kept) in enumerate(zip(games, opened, strict=True)):
+    shares, fields = predictor(list(map(NormalForm.restricted, games, opened)))
+    for place, (game, kept, own) in enumerate(zip(games, opened, fields, strict=True)):
         chances = tuple(map(np.zeros, game.shape))
         for player, whole in enumerate(chances):
             whole[kept[player]] = shares[2 * place + player]
-        own: Any = {"oddities": odd[place], "settings": {"model": shared["model"]}}
-        found.append(
-            Prediction(game=game, probabilities=chances, open_actions=kept, **shared, **own)
-        )
+        own |= {"chances": chances, "_layout": (0, 1), "settings": {"model": own["model"]}}
+        own["decisions"] = list(map(Decision, game.players, (0, 1), game.actions))
+        found.append(Prediction(game=game, probabilities=chances, open_actions=kept, **own))
     return found
 
 
 def _by_default(games: list[NormalForm]) -> _Found:
-    shapes, shares, odd = defaultdict(list), list[Any]([None]) * 2 * len(games), []
+    alike, shares, fields = defaultdict(list), list[Any]([None]) * 2 * len(games), []
     for place, game in enumerate(games):
         if place:
             current_budget().check()
-        # Exact bounds keep apart payoffs whose differences a float of their size would lose.
-        least = min(low for low, _ in game.bounds)
-        span = max(high for _, high in game.bounds) - least or 1
-        first, second = (
-            float((low - least) / span) + table * max(float((high - low) / span), _LEAST_STAKE)
-            for table, (low, high) in zip(game.normalized, game.bounds, strict=True)
-        )
-        odd.append(tuple(oddities(game, first, second)))
-        shapes[game.shape, place * first.size // CELLS_AT_ONCE].append((2 * place, first, second.T))
-    for alike in shapes.values():
-        places, *sides = map(np.array, zip(*alike, strict=True))
-        batch = Batch(sides[0], sides[1])
-        for player, side in enumerate([batch, batch.swapped]):
-            for place, chances in zip(places + player, shipped().respond(side), strict=True):
+        first, second = on_scale(game.normalized, game.bounds, one_scale(game.bounds))
+        odd, own = tuple(oddities(game, first, second)), family(max(game.shape), is_table=True)
+        fields.append({"model": DEFAULT, "oddities": odd, "_family": own})
+        amounts = tuple(map(amounts_in, game.actions))
+        key = game.shape, amounts, place * first.size // CELLS_AT_ONCE
+        alike[key].append((2 * place, first, second.T))
+    for (shape, amounts, _), members in alike.items():
+        places, mine, theirs = map(np.array, zip(*members, strict=True))
+        each = [own for own in amounts for _ in places]
+        marks = salience(each, np.repeat(shape, len(places))) if any(amounts) else None
+        for player, side in enumerate(shipped().in_both_roles(Batch(mine, theirs), marks)):
+            for place, chances in zip(places + player, side, strict=True):
                 shares[place] = chances
-    return shares, {"model": DEFAULT}, odd
+    return shares, fields
 
 
-def _by_other_model(games: list[NormalForm], source: Any) -> _Found:
+def _by_other(source: Any, games: list[NormalForm]) -> _Found:
     from ludens.people.first_play.calibration import ready_model
     from ludens.people.first_play.parametric import Parametric
 
     name, model = ready_model(source)
     shares = model.predict_proba([(game, player) for game in games for player in (0, 1)])
     parameters = model.parameters if isinstance(model, Parametric) else {}
-    return shares, {"model": name, "parameters": parameters}, [None] * len(games)
+    return shares, [{"model": name, "parameters": parameters} for _ in games]

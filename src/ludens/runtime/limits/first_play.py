@@ -3,6 +3,14 @@
 from ludens.runtime.limits import Limit
 
 MAX_PREDICTED_CELLS = Limit(1_000_000, "Cells of a table for `predict`.")
+MAX_PREDICTED_STEPS = Limit(
+    5_000_000, "Ways to play a game times the moves in the longest, for `predict`."
+)
+MAX_PREDICTED_PLAYS = Limit(
+    200_000, "Ways to play a game with real numbers on its coarsest grid, for `predict`."
+)
+MAX_PREDICTED_ROLES = Limit(30, "Unlike groups, bidders or trips in a game, for `predict`.")
+MAX_PREDICTED_OPTIONS = Limit(20_000, "Actions of all of those and their types together.")
 
 MAX_LEVEL = Limit(50, "The k of a level-k model.")
 MAX_TREES = Limit(2_000, "Trees in a model of bagged trees.")

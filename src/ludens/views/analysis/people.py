@@ -1,17 +1,14 @@
 """The section of an analysis on people."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
-from ludens.analysis.forms import Form
 from ludens.analysis.people import People
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Text
 from ludens.views.analysis.parts import PartView
-from ludens.views.people.first_play.predict import PredictionView, percent
+from ludens.views.people.first_play.predict import PredictionView, named, percent
 
 # A smaller gap is within the model's own error on games that it has not seen.
 _CLOSE = 0.05
@@ -39,33 +36,28 @@ class PeopleView(PartView[People]):
         if not self.shown.prediction:
             return ""
         sentences = [self._prediction.summary(), self._parting(), self._prediction.advice()]
-        if self.shown.prediction.unfamiliar:
-            sentences.append("The model has seen few games like this one.")
         return " ".join(filter(None, sentences))
 
     def describe(self) -> Sequence[Block]:
         if not self.shown.prediction:
             return [Text(str(self.shown.unavailable), "note")]
-        gist = self.gist("The model was fitted to games of one move, so here it extrapolates.")
-        return [*gist, *self._prediction.cautions(), self._prediction.table(self._compared())]
+        return [*self._prediction.cautions(), self._prediction.table(self._compared())]
 
     def figures(self) -> Sequence[Figure]:
-        if not self.shown.prediction:
+        if not (self.shown.prediction and self.shown.prediction.decisions):
             return []
-        chart = self._prediction.chart(self._compared())
-        return [replace(chart, caption=f"{chart.caption} {self.note}".strip())]
+        return [self._prediction.chart(self._compared())]
 
     def _compared(self) -> dict[str, Sequence[Floats]]:
         if not (self.shown.nash and self.shown.departure):
             return {}
         at = self.shown.departure.nearest
         name = "Equilibrium" + f" #{at + 1}" * (len(self.shown.nash.equilibria) > 1)
-        return {name: [np.array(own, float) for own in self.shown.nash.equilibria[at].strategies]}
+        return {name: self.shown.nearest}
 
     def _parting(self) -> str:
         if self.shown.prediction and self.shown.prediction.is_equilibrium:
-            where = " of the table, though maybe not of the game"
-            return f"That is an equilibrium{where * (self.shown.form is Form.STATIONARY)}."
+            return "That is an equilibrium."
         if not (self.shown.prediction and self.shown.nash and (gap := self.shown.departure)):
             return ""
         which = "the equilibrium"
@@ -73,7 +65,9 @@ class PeopleView(PartView[People]):
             which = f"the nearest listed equilibrium (#{gap.nearest + 1})"
         if gap.distance < _CLOSE and abs(gap.people - gap.equilibrium) < _CLOSE:
             return f"That is close to {which}."
-        role = f" as {gap.player}" * (len(self._prediction.roles(self._compared())) > 1)
+        role = f" as {named(gap.player, gap.place)}" * (
+            len(self._prediction.roles(self._compared())) > 1
+        )
         return (
             f"They part most from {which} on {gap.action}{role}, which {percent(gap.people)} of "
             f"them play instead of {percent(gap.equilibrium)}."

@@ -1,1 +1,1 @@
-"""The default model of first play. All but `blend` needs only NumPy."""
+"""The default model of first play. All but `blend` and `training` need only NumPy."""

@@ -40,8 +40,7 @@ def features(batch: Batch) -> Floats:
 def head_starts(batch: Batch) -> Floats:
     """Scores that weigh dominant actions against the rest as a whole, however many those are.
 
-    This is assumed and not fitted: nearly all the data have two or three actions, and without it
-    a long list of dominated actions would draw most of the play.
+    Only files of version 1 need this. They have no population to say how people meet a long list.
     """
     dominant = greatest(batch.own).all(axis=2)
     count = np.maximum(dominant.sum(1, keepdims=True), 1)
@@ -62,9 +61,9 @@ def _alone(own: Floats, mine: Floats) -> list[Floats]:
     lead = margins(own)
     return [
         own.mean(2),
-        _utility(own).mean(2),
+        utility(own).mean(2),
         mine.mean(2),
-        _utility(own).min(2),
+        utility(own).min(2),
         own.max(2),
         lead.min(2) / 2,
     ]
@@ -87,20 +86,20 @@ def _strategic(own: Floats, other: Floats, product: Floats) -> list[Floats]:
 
     Last comes what an action earns if the other foresees it.
     """
-    utility, opposed = _utility(own), _utility(other).swapaxes(1, 2)
+    felt, opposed = utility(own), utility(other).swapaxes(1, 2)
     beliefs = []
     for precision in _PRECISIONS:
-        me, them = logit(precision * utility.mean(2)), logit(precision * opposed.mean(2))
+        me, them = logit(precision * felt.mean(2)), logit(precision * opposed.mean(2))
         for _ in range(_LEVELS):
             beliefs.append(them)
             me, them = (
-                (me + logit(precision * np.einsum("gij,gj->gi", utility, them))) / 2,
+                (me + logit(precision * np.einsum("gij,gj->gi", felt, them))) / 2,
                 (them + logit(precision * np.einsum("gji,gi->gj", opposed, me))) / 2,
             )
     sharp = _PRECISIONS[-1]
     beliefs += [logit(sharp * value) for value in (opposed.min(2), other.max(1), product.max(1))]
-    foreseen = (utility * logit(sharp * other.swapaxes(1, 2)).swapaxes(1, 2)).sum(2)
-    return [*(np.einsum("gij,gj->gi", utility, belief) for belief in beliefs), foreseen]
+    foreseen = (felt * logit(sharp * other.swapaxes(1, 2)).swapaxes(1, 2)).sum(2)
+    return [*(np.einsum("gij,gj->gi", felt, belief) for belief in beliefs), foreseen]
 
 
 def _marks(batch: Batch) -> list[Any]:
@@ -130,6 +129,6 @@ def _context(own: Floats, other: Floats, mine: Floats, theirs: Floats) -> list[F
     ]
 
 
-def _utility(payoffs: Floats) -> Floats:
+def utility(payoffs: Floats) -> Floats:
     # Unlike a power, this has a finite slope at zero, and so does not magnify rounding.
     return np.log1p(_CURVATURE * payoffs) / np.log1p(_CURVATURE)

@@ -1,12 +1,13 @@
-"""The default model's arithmetic: a logit choice among actions, each scored in the same way.
+"""The default model: a population of types for any game, and a network for small tables.
 
-An action's score is a weighted sum of its margins, in which gates that see all its features raise
-or lower the weights. So how much people heed level-2 reasoning, say, can depend on how plain the
-other player's choice is. No action or player is known by its position, so labels cannot matter.
+Small two-player tables have enough data to correct the population's scores. The correction is a
+weighted sum of an action's margins, in which gates that see all its features raise or lower the
+weights. So how much people heed level-2 reasoning, say, can depend on how plain the other player's
+choice is. No action or player is known by its position.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -25,56 +26,92 @@ from ludens.people.first_play.default.features import (
     head_starts,
     obvious,
 )
+from ludens.people.first_play.default.population import Population
+from ludens.people.first_play.default.reasons import reasons
+from ludens.people.first_play.default.situations import Tables
 
-# Raise this whenever the features change, since weights mean nothing without them.
-_VERSION = 1
+_ARRAYS = ("base", "shifts", "gates", "bias")
 _DECIMALS = 4
 # Far from the data the weights can overlook an obvious action, so the play of others is capped.
 _MAX_MISSED = 1 / 3
+MAX_CORRECTED_ACTIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """``base[margin]``, ``shifts[margin, gate]``, ``gates[feature, gate]`` and ``bias[gate]``."""
+    """``base[margin]``, ``shifts[margin, gate]``, ``gates[feature, gate]`` and ``bias[gate]``.
+
+    Attributes:
+        population: None in a file of version 1, whose network scores every table by itself.
+    """
 
     base: Floats
     shifts: Floats
     gates: Floats
     bias: Floats
+    population: Population | None = None
 
     def respond(self, batch: Batch) -> Floats:
         """The chance of each action, as ``[game, action]``."""
-        described = features(batch)
+        return next(self.in_both_roles(batch))
+
+    def in_both_roles(
+        self, batch: Batch, salience: dict[str, Floats] | None = None
+    ) -> Iterator[Floats]:
+        """The batch's own role, and then the other."""
+        sides = batch, batch.swapped
+        if not self.population:
+            yield from (capped(s, logit(head_starts(s) + self.scores(features(s)))) for s in sides)
+            return
+        chances = self.population.respond(reasons(Tables(batch), salience))
+        for side, own in zip(sides, np.split(chances, [batch.uniform.size]), strict=True):
+            own = own.reshape(-1, side.actions)
+            if max(batch.mine.shape[1:]) <= MAX_CORRECTED_ACTIONS:
+                own = logit(np.log(own + 1e-300) + self.scores(features(side)))
+            yield capped(side, own)
+
+    def scores(self, described: Floats) -> Floats:
         margins, openings = described[..., :MARGINS], np.tanh(described @ self.gates + self.bias)
-        scores = margins @ self.base + (margins @ self.shifts * openings).sum(axis=2)
-        chances, plain = logit(head_starts(batch) + scores), obvious(batch)
-        missed = (chances * ~plain).sum(axis=1, keepdims=True) * plain.any(axis=1, keepdims=True)
-        kept = _MAX_MISSED / np.maximum(missed, _MAX_MISSED)
-        return kept * chances + (1 - kept) * plain
+        return margins @ self.base + (margins @ self.shifts * openings).sum(axis=-1)
 
     def to_data(self) -> dict[str, Any]:
-        weights = {name: array.round(_DECIMALS).tolist() for name, array in vars(self).items()}
-        return {"version": _VERSION, **weights}
+        """The version must rise whenever the features change, as weights mean nothing without."""
+        weights = {name: getattr(self, name).round(_DECIMALS).tolist() for name in _ARRAYS}
+        if not self.population:
+            return {"version": 1, **weights}
+        return {"version": 2, **weights, "population": self.population.to_data()}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Network":
         """Raises ValueError unless the data are weights for the present features."""
-        arrays = [np.array(data[name], float) for name in ("base", "shifts", "gates", "bias")]
-        gates = arrays[-1].size
-        shapes = [(MARGINS,), (MARGINS, gates), (FEATURES, gates), (gates,)]
+        base, shifts, gates, bias = arrays = [np.array(data[name], float) for name in _ARRAYS]
+        shapes = [(MARGINS,), (MARGINS, bias.size), (FEATURES, bias.size), (bias.size,)]
         if (
-            data["version"] != _VERSION
+            data["version"] not in (1, 2)
             or [array.shape for array in arrays] != shapes
             or not all((np.abs(array) < 1e100).all() for array in arrays)
         ):
             raise ValueError("These are no weights for the default model's features.")
-        return cls(*arrays)
+        people = Population.from_data(data["population"]) if data["version"] == 2 else None
+        return cls(base, shifts, gates, bias, people)
+
+
+def capped(batch: Batch, chances: Floats) -> Floats:
+    plain = obvious(batch)
+    missed = (chances * ~plain).sum(axis=1, keepdims=True) * plain.any(axis=1, keepdims=True)
+    kept = _MAX_MISSED / np.maximum(missed, _MAX_MISSED)
+    return kept * chances + (1 - kept) * plain
+
+
+@cache
+def shipped_data() -> dict[str, Any]:
+    """What ``scripts/refit_default.py`` wrote."""
+    return json.loads((files(__package__) / "weights.json").read_bytes())
 
 
 @cache
 def shipped() -> Network:
-    """The weights that ``scripts/refit_default.py`` fitted."""
-    return Network.from_data(json.loads((files(__package__) / "weights.json").read_bytes()))
+    return Network.from_data(shipped_data())
 
 
 # Fewer than one in a hundred of the fitted games lies beyond each of these.

@@ -1,0 +1,100 @@
+"""People as a mixture of types, each of whom makes a logit choice for a few reasons.
+
+The context of a decision, such as the size of the group or how the mover has been treated, changes
+how common each type is and how precisely it chooses. A mixture, unlike one sum of scores, stays
+moderate in a game far from the data.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ludens.games.numbers import Floats
+from ludens.people.first_play.batches import logit
+from ludens.people.first_play.default.reasons import CONTEXTS, Reasons
+from ludens.people.first_play.default.salience import SALIENT
+from ludens.people.first_play.default.situations import Runs
+
+
+def _weighing(**scales: float) -> dict[str, float]:
+    named = {name.replace("_", " "): weight for name, weight in scales.items()}
+    return {name + form: own for name, own in named.items() for form in ("", ", noticed")}
+
+
+def _exactly(scale: str) -> dict[str, float]:
+    return {scale: 3, f"{scale}, noticed": 3, f"{scale}, best": 1}
+
+
+# Each type's reasons, with the weights that fitting starts from and shrinks towards.
+TYPES: dict[str, dict[str, float]] = {
+    "level 0": {"hopeless": 2, **_weighing(loss=0)},
+    "level 1": {
+        "hopeless": 2,
+        "max-max, noticed": 0,
+        **_weighing(cautious_level_1=3, loss=1, maximin=0),
+    },
+    "exact level 1": _exactly("level 1"),
+    "exact level 2": _exactly("level 2"),
+    "exact level 3": _exactly("level 3"),
+    "level 2": {"hopeless": 2, **_weighing(noisy_level_2=3, noisy_level_3=1, loss=0)},
+    "worldly": {"hopeless": 2, **_weighing(worldly=2, wary=2, loss=0)},
+    "safe": {"maximin, best": 1, **_weighing(maximin=3, cautious_level_1=1)},
+    "hopeful": {"max-max": 3, "max-max, noticed": 3, **_weighing(level_1=1)},
+    "team player": {"joint best, best": 1, **_weighing(joint_best=2, fair_best=1, welfare=1)},
+    "fair": {"fair best, best": 1, **_weighing(fair_best=2, earnings=1, envy=1, guilt=1)},
+    "reciprocal": _weighing(earnings=3, kindness=0.5, envy=1, guilt=1, reward=1, punishment=1),
+}
+REASONS = (*dict.fromkeys(name for own in TYPES.values() for name in own), *SALIENT)
+_DECIMALS = 4
+
+
+def reason_table(found: Reasons) -> Floats:
+    """``[move, reason]``."""
+    absent = np.zeros(found.decisions.sizes.sum())
+    return np.array([found.values.get(name, absent) for name in REASONS]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """``weights[reason, type]``, and ``[context, type]`` for the logarithms of the other two.
+
+    Precision multiplies every reason but the salience of numbers.
+    """
+
+    weights: Floats
+    shares: Floats
+    precisions: Floats
+
+    def respond(self, found: Reasons) -> Floats:
+        """The chance of each move."""
+        return self.chances(found.decisions, reason_table(found), found.context)
+
+    def chances(self, moves: Runs, table: Floats, context: Floats) -> Floats:
+        cut = -len(SALIENT)
+        scores = moves.spread(np.exp(context @ self.precisions))
+        scores *= table[:, :cut] @ self.weights[:cut]
+        chances = moves.logit(scores + table[:, cut:] @ self.weights[cut:])
+        return np.einsum("mt,mt->m", chances, moves.spread(logit(context @ self.shares)))
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: array.round(_DECIMALS).tolist() for name, array in vars(self).items()}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Population":
+        """Raises ValueError unless the data are weights for the present types."""
+        arrays = [np.array(data[name], float) for name in ("weights", "shares", "precisions")]
+        shapes = [(rows, len(TYPES)) for rows in (len(REASONS), len(CONTEXTS), len(CONTEXTS))]
+        if [own.shape for own in arrays] != shapes or not (np.abs(arrays[2]) < 50).all():
+            raise ValueError("These are no weights for the default model's types.")
+        if not all((np.abs(own) < 1e100).all() for own in arrays):
+            raise ValueError("The weights are not finite.")
+        return cls(*arrays)
+
+    @classmethod
+    def prior(cls) -> "Population":
+        """Types that are equally common, and like round numbers a little."""
+        typical = dict.fromkeys(SALIENT[:2], 0.5)
+        weights = [[(typical | own).get(name, 0.0) for own in TYPES.values()] for name in REASONS]
+        return cls(np.array(weights, float), *np.zeros((2, len(CONTEXTS), len(TYPES))))

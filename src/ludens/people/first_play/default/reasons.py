@@ -1,0 +1,192 @@
+"""What each way of reasoning makes of each move of any game, in numbers free of labels and units.
+
+Payoffs are measured against the range of those that a decision can still lead to. Beliefs have
+round constants that are not fitted, so all of this is worked out once before any fitting.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ludens.games.numbers import Floats
+from ludens.people.first_play.default.features import utility
+from ludens.people.first_play.default.situations import Outcomes, Runs, Situation
+from ludens.runtime.budget import current_budget
+
+CONTEXTS = (
+    "always",
+    "three or more",
+    "crowd",
+    "many actions",
+    "leads",
+    "follows",
+    "treated well",
+    "treated badly",
+)
+
+_TIE = 1e-9
+# A difference of this share of the range has half the effect of the largest.
+_NOTICED = 0.1
+_PRECISION = 8.0
+_SLIP = 1e-6
+# Fehr and Schmidt's dislike of being behind and of being ahead, as others are expected to have them.
+_ENVY, _GUILT = 0.5, 0.3
+_LARGEST_CROWD, _FEW_ACTIONS, _MANY_ACTIONS = 20, 3, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    """``values[name][move]`` and ``context[decision, context]``."""
+
+    decisions: Runs
+    values: dict[str, Floats]
+    context: Floats
+
+
+def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> Reasons:
+    """Each scale gives a move's gap to the best move, that gap as it is noticed, and a mark."""
+    judge, moves = _Judge(situation), situation.decisions
+    considerate = judge.beliefs(judge.considerate, 3)[-1]
+    scales = {**judge.alone(), **judge.strategic(), **judge.social(considerate)}
+    kindness = judge.kindness(scales["kindness"])
+    scales["reward"] = scales["kindness"] * moves.spread(np.maximum(kindness, 0))
+    scales["punishment"] = scales["kindness"] * moves.spread(np.minimum(kindness, 0))
+    values = {"hopeless": -1.0 * judge.hopeless(), **(salience or {})}
+    for name, scale in scales.items():
+        gaps = scale - moves.over(np.maximum, scale)
+        values[name] = gaps
+        values[f"{name}, noticed"] = gaps / (_NOTICED - moves.over(np.minimum, gaps))
+        values[f"{name}, best"] = judge.best(scale) * np.log(moves.spread(moves.sizes))
+    return Reasons(moves, values, _context(situation, kindness))
+
+
+def _context(situation: Situation, kindness: Floats) -> Floats:
+    moves, answered = situation.decisions, situation.answered
+    is_answered = np.isin(np.arange(moves.sizes.sum()), answered)
+    others = min(max(situation.players - 1, 1), _LARGEST_CROWD)
+    many = np.log(situation.most_actions / _FEW_ACTIONS) / np.log(_MANY_ACTIONS / _FEW_ACTIONS)
+    columns = (
+        1.0,
+        others > 1,
+        np.log(others) / np.log(_LARGEST_CROWD),
+        many.clip(0, 1),
+        moves.each(np.logical_or, is_answered),
+        answered >= 0,
+        np.maximum(kindness, 0),
+        np.maximum(-kindness, 0),
+    )
+    return np.stack(np.broadcast_arrays(*columns), axis=1)
+
+
+class _Judge:
+    """Values of moves. `own` payoffs are on the mover's scale, and the rest on one for all."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.situation, self.moves = situation, situation.decisions
+        self.blind = blind = situation.against(situation.uniform)
+        lows, highs = (
+            [self.moves.over(f, blind.by_move.each(f, own)) for own in (blind.mine, blind.theirs)]
+            for f in (np.minimum, np.maximum)
+        )
+        span = np.maximum(*highs) - np.minimum(*lows)
+        self.span = np.where(span > 0, span, 1.0)
+        # Payoffs that were worked out in floats may differ by rounding alone.
+        stake = highs[0] - lows[0]
+        self.low, self.stake = lows[0], np.where(stake > 1e-13 * np.abs(highs[0]), stake, np.inf)
+        own = self.own(blind)
+        self.worst, self.top = (blind.by_move.each(f, own) for f in (np.minimum, np.maximum))
+        self.secure = self.moves.over(np.maximum, self.worst)
+
+    def own(self, seen: Outcomes) -> Floats:
+        scaled = (seen.mine - seen.by_move.spread(self.low)) / seen.by_move.spread(self.stake)
+        return scaled.clip(0, 1)
+
+    def selfish(self, seen: Outcomes) -> Floats:
+        return (seen.expected(seen.mine) - self.low) / self.stake
+
+    def cautious(self, seen: Outcomes) -> Floats:
+        return seen.expected(utility(self.own(seen)))
+
+    def considerate(self, seen: Outcomes) -> Floats:
+        lead = seen.mine - seen.theirs
+        felt = seen.mine + np.minimum(_ENVY * lead, -_GUILT * lead)
+        return seen.expected(felt) / self.span
+
+    def best(self, values: Floats) -> Floats:
+        return 1.0 * (values >= self.moves.over(np.maximum, values) - _TIE)
+
+    def hopeless(self) -> Floats:
+        """Whether a move can do worse than another is sure to, and never better."""
+        return (self.top <= self.secure + _TIE) & (self.worst < self.secure - _TIE)
+
+    def beliefs(self, value: Callable[[Outcomes], Floats], steps: int) -> list[Outcomes]:
+        """Play after each step, in which half of the people make a noisy reply to the last."""
+        found, profile = [self.blind], self.situation.uniform
+        for step in range(steps):
+            current_budget().check()
+            reply = self.moves.logit(_PRECISION * value(found[-1]))
+            profile = (profile + reply) / 2 if step else reply
+            found.append(self.situation.against(profile + _SLIP * self.situation.uniform))
+        return found[1:]
+
+    def alone(self) -> dict[str, Floats]:
+        """A loss is a payoff below the most that the mover could have made sure of."""
+        blind = self.blind
+        losses = np.minimum(self.own(blind) - blind.by_move.spread(self.secure), 0)
+        return {
+            "cautious level 1": self.cautious(blind),
+            "loss": blind.expected(losses),
+            "maximin": self.worst,
+            "max-max": self.top,
+        }
+
+    def strategic(self) -> dict[str, Floats]:
+        noisy = self.beliefs(self.cautious, 4)
+        return {
+            **dict(zip(("level 1", "level 2", "level 3"), self._levels(), strict=False)),
+            "noisy level 2": self.cautious(noisy[0]),
+            "noisy level 3": self.cautious(noisy[1]),
+            "worldly": self.cautious(noisy[-1]),
+        }
+
+    def _levels(self) -> Iterator[Floats]:
+        seen = self.blind
+        while True:
+            yield (values := self.selfish(seen))
+            profile = self.moves.shares(self.best(values))
+            seen = self.situation.against(profile + _SLIP * self.situation.uniform)
+
+    def social(self, seen: Outcomes) -> dict[str, Floats]:
+        """Given the outcomes among people who dislike inequality."""
+        blind, lead, players = self.blind, seen.mine - seen.theirs, max(self.situation.players, 2)
+
+        def hoped(values: Floats) -> Floats:
+            return blind.by_move.each(np.maximum, values)
+
+        shared = {
+            "earnings": seen.expected(seen.mine),
+            "kindness": seen.expected(seen.theirs),
+            "envy": seen.expected(np.minimum(lead, 0)),
+            "guilt": seen.expected(np.minimum(-lead, 0)),
+            "welfare": seen.expected(seen.mine + (players - 1) * seen.theirs) / 2,
+            "joint best": hoped(blind.mine + (players - 1) * blind.theirs) / 2,
+            "fair best": hoped(np.minimum(blind.mine, blind.theirs)),
+        }
+        scaled = {name: values / self.span for name, values in shared.items()}
+        for name in "welfare", "joint best":
+            # In a large group the total can move by many times the range of one payoff.
+            spread = self.moves.over(np.maximum, scaled[name]) - self.moves.over(
+                np.minimum, scaled[name]
+            )
+            scaled[name] /= np.maximum(spread, 1)
+        return {**scaled, "wary": self.cautious(seen)}
+
+    def kindness(self, given: Floats) -> Floats:
+        """For each decision, from -1 to 1, how generous the move that it answers was.
+
+        As in Rabin (1993), that is measured from halfway between the most and the least generous.
+        """
+        least, most = (self.moves.over(f, given) for f in (np.minimum, np.maximum))
+        generosity = (2 * given - least - most) / (most - least + _NOTICED)
+        return np.append(generosity, 0.0)[self.situation.answered]
