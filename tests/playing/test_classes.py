@@ -90,3 +90,10 @@ def test_the_second_player_reads_the_table_from_its_own_seat():
 @pytest.mark.parametrize("source", ["prisoners-dilemma", "ultimatum", "meet-or-avoid", "cournot"])
 def test_learners_are_compared_in_each_kind_of_game(source):
     assert "Learners" in [own["name"] for own in answers.other_answers(ludens.load(source))]
+
+
+@pytest.mark.parametrize("source", ["meet-or-avoid", "kuhn", str(EXAMPLES / "patrol.toml")])
+@pytest.mark.parametrize("learner", ["q-learning", "random"])
+def test_a_learner_takes_over_from_a_student(source, learner):
+    dealer = Dealer(ludens.load(source), learner, None)
+    assert None not in dealer.deal(0, [[[0], [0]], [[0], [0]], [[], []]], [0, 1], 1)["payoffs"]

@@ -40,7 +40,8 @@ class Journal:
     """The file is checked at once if it exists, and is otherwise made for the first class."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock, self._turn = path, threading.Lock(), asyncio.Lock()
+        self._path, self._lock = path, threading.Lock()
+        self._commit: asyncio.Task[None] | None = None
         self._connection: sqlite3.Connection | None = None
         self._waiting: list[tuple[str, int, str, str]] = []
         self._written = 0
@@ -101,17 +102,20 @@ class Journal:
 
     async def saved(self) -> None:
         """Return once all that has been noted so far is on the disk."""
-        if self._waiting:
+        count = self._written + len(self._waiting)
+        while self._written < count:
+            self._commit = self._commit or asyncio.create_task(self._save())
             # A request that is cancelled must not leave a commit half accounted for.
-            await asyncio.shield(self._save(self._written + len(self._waiting)))
+            await asyncio.shield(self._commit)
 
-    async def _save(self, count: int) -> None:
-        async with self._turn:
-            if self._written < count:
-                batch = self._waiting[:]
-                await asyncio.to_thread(self._write, "events", batch)
-                self._written += len(batch)
-                del self._waiting[: len(batch)]
+    async def _save(self) -> None:
+        batch = self._waiting[:]
+        try:
+            await asyncio.to_thread(self._write, "events", batch)
+        finally:
+            self._commit = None
+        self._written += len(batch)
+        del self._waiting[: len(batch)]
 
     def story(self, code: str) -> tuple[Any, list[tuple[str, Any]]]:
         """A class's plan and its events."""

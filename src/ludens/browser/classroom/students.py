@@ -1,5 +1,6 @@
 """The routes that are open to the room. A student is known by a secret in a cookie."""
 
+import asyncio
 import hashlib
 import secrets
 import time
@@ -26,12 +27,18 @@ _BARRED_SECONDS = 10
 
 
 class Door:
-    """The rates at which codes may be guessed, students may join, and each may move."""
+    """The rates at which codes may be guessed, students may join and move, and news is sent."""
 
     def __init__(self) -> None:
         self.joins, self.moves = Rates(limits.MAX_JOIN_RATE), Rates(limits.MAX_MOVE_RATE)
         self._guesses = Rates(limits.MAX_WRONG_CODES / 60, 60)
         self._barred_until: dict[object, float] = {}
+        self._pushing = asyncio.Lock()
+
+    async def turn_to_push(self) -> None:
+        """A new round is news to every phone. They are told one by one, and moves go between."""
+        async with self._pushing:
+            await asyncio.sleep(0)
 
     def check_code(self, address: object, is_right: bool) -> None:
         """While an address is barred a right code is refused too, or it could go on guessing."""
@@ -130,6 +137,7 @@ async def _join(request: Request) -> Response:
 async def _state(request: Request) -> Response:
     room, student = await _seated(request)
     await student.signal.past(request.query_params.get("after"), WAIT_SECONDS)
+    await request.app.state.door.turn_to_push()
     return await answered(request, pages.phone(room, student))
 
 

@@ -22,7 +22,6 @@ Events = Iterator[dict[str, Any]]
 
 _MOST_EXPORTED_CELLS = 10_000
 _STRATEGIES = ["tit-for-tat", "grim", "always-cooperate", "always-defect"]
-_LEARNERS = ["regret-matching", "q-learning"]
 
 
 def _described(game: Any, source: str) -> dict[str, Any]:
@@ -32,7 +31,8 @@ def _described(game: Any, source: str) -> dict[str, Any]:
     seats = {role: roles.index(role) for role in roles}
     is_table = isinstance(game, NormalForm) and len(roles) == 2
     is_small = is_table and game.shape == (2, 2)
-    named = [] if is_real(environment) else _STRATEGIES * is_small + _LEARNERS
+    named = _STRATEGIES * is_small + ["regret-matching"] * is_table
+    named += ["q-learning"] * (not is_real(environment))
 
     def rules(seat: int) -> Sequence[Block]:
         return payoff_rules(game, environment, seat) or rules_in_brief(game, source)

@@ -111,13 +111,15 @@ class _Group:
                 return {"decisions": made, "payoffs": [_finite(own) for own in payoffs]}
 
     def _action(self, seat: int, seen: Any, given: int | str | None, draw: float) -> Any:
+        if not isinstance(seen, Situation):
+            # It is asked even when a student moves, since a learner notes where it has been.
+            move = checked_move(self.dealer.agents[seat], self.memories[seat], seen)
+            own = move if isinstance(move, int) else pick(move, draw)
+            return own if given is None else given
         if given is not None:
             return Fraction(given) if isinstance(given, str) else given
-        if isinstance(seen, Situation):
-            action = self._par(seat, seen, draw) if self.dealer.robot == EQUILIBRIUM else None
-            return random_action(seen, draw) if action is None else action
-        move = checked_move(self.dealer.agents[seat], self.memories[seat], seen)
-        return move if isinstance(move, int) else pick(move, draw)
+        action = self._par(seat, seen, draw) if self.dealer.robot == EQUILIBRIUM else None
+        return random_action(seen, draw) if action is None else action
 
     def _par(self, seat: int, seen: Situation, draw: float) -> Any:
         equilibrium = self.dealer.equilibrium
