@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
@@ -52,6 +53,8 @@ def imported(reference: re.Match[str]) -> tuple[Any, str]:
         found = reduce(getattr, attributes, names[first])
     except AttributeError as error:
         raise InputError(f"In {quoted(module)}: {error}.") from None
+    if isinstance(found, ModuleType):
+        raise InputError(f"{quoted(reference[0])} is a module, and not a strategy.")
     if options := _options(reference[0], rest or ""):
         if isinstance(found, OutsideAgent):
             found = replace(found, **options)
@@ -59,7 +62,7 @@ def imported(reference: re.Match[str]) -> tuple[Any, str]:
             is_class = isinstance(found, type) and issubclass(found, Named)
             options.setdefault("name", name)
             found = OutsideAgent(found() if is_class else found, **options)
-    is_named = isinstance(found, OutsideAgent) and (options or found.name != "lambda")
+    is_named = isinstance(found, OutsideAgent) and found.name != "lambda"
     return found, found.name if is_named else name
 
 

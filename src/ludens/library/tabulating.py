@@ -25,7 +25,7 @@ def tabulate(
 
     Example:
         >>> tabulate(lambda seen: seen.actions[0], "kuhn").strategies[0]["K"]
-        [1.0, 0.0]
+        (1.0, 0.0)
     """
     player, environment = load_agent(agent), TreePlay(tree := load_tree(game))
     roles = [Role(environment, seat, seat, is_once=True) for seat in range(len(tree.players))]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 
 from ludens.games import NormalForm
 from ludens.library import load
-from ludens.library.strategies import load_agent, load_strategy
+from ludens.library.strategies import load_agent, load_strategy, with_code_loaded
 from ludens.playing.battery.character import LEAST_ROUNDS, Character, Examiner, character, dilemma
 from ludens.playing.battery.one_shot import CLASSICS, OneShot, played_once
 from ludens.playing.battery.people import Comparison, Treatment, compare, treatments
@@ -17,6 +17,7 @@ from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_BATTERY_SAMPLES
 from ludens.runtime.options import one_or_several, probability, refuse_options, whole_number
+from ludens.strategies.agents import Agent
 from ludens.strategies.calls.caller import caller_of, ledger_for
 from ludens.strategies.calls.counts import Calls
 from ludens.strategies.calls.ledger import Ledger
@@ -108,7 +109,8 @@ def battery(
         refuse_options("describes a log, so it needs humans", **reading, continuation=continuation)
     if continuation is not None and probability("The continuation", continuation) == 1:
         raise InputError("People's matches end, so the continuation must be below 1.")
-    strategy = load_strategy(agent)
+    [source], _ = with_code_loaded([agent])
+    strategy = load_strategy(source)
     stages = [Conditions.of(own, kind=kind).game for own in (DILEMMAS if game is None else [game])]
     if one_shot is None:
         once = _usual_one_shots(strategy, stages, is_given=game is not None)
@@ -127,7 +129,9 @@ def battery(
         groups = []
         if humans is not None:
             groups = treatments(humans, stages[0], game is not None, continuation, **reading)
-        plan = _Plan(strategy, stages * is_repeated, groups, once, rounds, samples)
+        plan = _Plan(
+            strategy, load_agent(source), stages * is_repeated, groups, once, rounds, samples
+        )
         result = ledger.run(partial(_examined, plan, ledger)) or _unplayed(plan, ledger)
     if result.skipped and not (result.games or result.one_shot or result.stopped):
         raise InputError(next(iter(result.skipped.values())))
@@ -140,7 +144,10 @@ def battery(
 
 
 class _Plan(NamedTuple):
+    """The `agent` repeats the `stages`, and as a `newcomer` plays other games `once`."""
+
     agent: Strategy
+    newcomer: Agent
     stages: Sequence[NormalForm]
     groups: Sequence[Treatment]
     once: Sequence[Any]
@@ -187,7 +194,7 @@ def _examined(plan: _Plan, ledger: Ledger) -> Battery:
         compared.extend(compare(examiner, group) for group in plan.groups)
         for game in plan.once:
             try:
-                once.append(played_once(load_agent(plan.agent), game, asks, ledger.seed))
+                once.append(played_once(plan.newcomer, game, asks, ledger.seed))
             except InputError as error:
                 skipped[f"{game.heading()}, played once,"] = str(error)
     except Stopped as stop:
@@ -199,6 +206,6 @@ def _examined(plan: _Plan, ledger: Ledger) -> Battery:
         skipped=skipped,
         treatments=tuple(compared),
         one_shot=tuple(once),
-        exact=not (examiner.sampled or (once and load_agent(plan.agent).has_dice)),
+        exact=not (examiner.sampled or (once and plan.newcomer.has_dice)),
         stopped=stopped,
     )

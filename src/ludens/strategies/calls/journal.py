@@ -6,7 +6,7 @@ can damage none but the last, and a damaged line only means that its question is
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -112,10 +112,10 @@ class Journal:
         if not self._is_new:
             first, *rest = _lines(self.path)
             self.seed = self._checked(first).seed
-            for answer in self._read(filter(bytes.strip, rest)):
-                earlier = self.answers.get(answer[:2])
-                if earlier is None or earlier.move is None:
-                    self.answers[answer[:2]] = answer
+            found = [_answer(line) for line in rest if line.strip()]
+            # A question is asked again only if its earlier line was of no use.
+            self.answers = {(own.agent, own.key): own for own in found if own}
+            self.damaged = found.count(None)
 
     def _checked(self, line: bytes) -> Heading:
         ours, advice = self._heading, "Name another file for this run."
@@ -140,13 +140,6 @@ class Journal:
             )
             raise InputError(f"{self.path} is the journal of another game, {other}. {advice}")
         return theirs
-
-    def _read(self, lines: Iterable[bytes]) -> Iterator[Answer]:
-        for line in lines:
-            if answer := _answer(line):
-                yield answer
-            else:
-                self.damaged += 1
 
     def begin(self) -> None:
         """Make sure that the file takes answers, before any is paid for."""

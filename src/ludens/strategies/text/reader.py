@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ludens.games.environments import Feedback, Monitoring, Observation, TreePlay
-from ludens.results.values import counted
+from ludens.results.values import counted, listed
 from ludens.strategies.agents import BuiltIn, Move, Role
 from ludens.strategies.calls.agent import OutsideAgent
 from ludens.strategies.calls.caller import Caller
@@ -13,6 +13,7 @@ from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.text.replies import read_move
 from ludens.strategies.text.rules import choices, gains, name_only, names, rules_of, terms_of
 
+_MOST_NAMED = 4
 _REMINDER = "\n\nYour last answer could not be read. Write one of the actions, and nothing else."
 
 
@@ -84,7 +85,11 @@ class Reader(BuiltIn):
         now = [f"This is round {played + 1}."] * (most != 0 and not memory.role.is_once)
         now += [f"You know: [{seen}]"] * bool(seen)
         now.append(f"Your actions: {' | '.join(observation.actions)}")
-        now.append('Choose one. End your reply with a line "Answer: " followed by that action.')
+        is_brief = len(observation.actions) <= _MOST_NAMED
+        which = (
+            f"Do you choose {listed(observation.actions, 'or')}" if is_brief else "Which is yours"
+        )
+        now.append(f"{which}? Reply with the action alone.")
         prompt = Prompt("\n\n".join([*parts, "\n".join(now)]))
         prompt.rules, prompt.history = memory.rules, history
         prompt.observation, prompt.actions = seen, observation.actions

@@ -25,8 +25,8 @@ _IN_FULL = {"cooperate": "C", "defect": "D"}
 def read_move(reply: Any, actions: tuple[str, ...]) -> int:
     """The position of the action that a reply states.
 
-    That is the one on its last line of the form ``Answer: X``, or else the one that its last line
-    is, unless another line is another. A JSON object with an ``answer`` counts as such a line.
+    It is in a line of the form ``Answer: X``, in a JSON object's ``answer``, or else alone in the
+    last line. Of lines that disagree none counts, unless the last is a ``Final answer: X``.
 
     Example:
         >>> read_move("C is tempting, but no.\\n**Answer:** D", ("C", "D"))
@@ -39,7 +39,10 @@ def read_move(reply: Any, actions: tuple[str, ...]) -> int:
     if reply.strip() in actions:
         return actions.index(reply.strip())
     tags = (_TAG.fullmatch(line.replace("**", "").lstrip(_OPENING)) for line in lines)
-    stated = [tag[1] for tag in tags if tag and tag[1].strip(_CLOSING)][-1:] or lines
+    tagged = [tag for tag in tags if tag and tag[1].strip(_CLOSING)]
+    if tagged and "final" in tagged[-1][0].casefold():
+        del tagged[:-1]
+    stated = [tag[1] for tag in tagged] or lines
     moves = [_move(line, actions) for line in stated]
     if not moves or moves[-1] is None or len(set(moves) - {None}) > 1:
         raise InputError(f"the answer {quoted(reply)} does not state one of the actions")
