@@ -46,6 +46,8 @@ def serve(
     from ludens.browser.site import Site
 
     with _listening(str(host), port) as listener:
+        # Or an answer's body waits some 40 ms for its head to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         site = Site.at(str(host), listener.getsockname()[1], classes, game)
         server = uvicorn.Server(
             # Pages keep streams open, which would otherwise hold up Ctrl-C.
