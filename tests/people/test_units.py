@@ -137,7 +137,7 @@ def test_the_commands_take_a_unit(tmp_path, capsys):
         ({"unit": "city"}, "Unknown column 'city'"),
         ({"unit": "room"}, "row 1: the unit 'room' is blank"),
         ({"unit": "session", "subject": "0/1"}, "does not apply"),
-        ({"by": "session", "learner": "ewa", "game": "prisoners-dilemma"}, "does not apply"),
+        ({"by": "session", "society": True}, "does not apply"),
     ],
 )
 def test_bad_units(options, message):

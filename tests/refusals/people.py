@@ -1,4 +1,7 @@
+import gzip
+import tempfile
 from itertools import count
+from pathlib import Path
 
 import polars as pl
 
@@ -27,6 +30,21 @@ class Restless(ludens.Strategy):
         return [chance, 1 - chance]
 
 
+def packed_zeros():
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "log.rds")).write_bytes(gzip.compress(bytes(2**20)) * 257)
+        ludens.infer(path)
+
+
+def many_amounts():
+    rows = log(500_002).with_columns(choice=0, other_choice=0)
+    ludens.infer(rows, learner="ewa", actions="0..99", payoff="choice", unit="subject")
+
+
+def many_words():
+    ludens.infer(log(32).with_columns(town=pl.format("town {}", "cohort")), covariates="town")
+
+
 TRAITS = {f"trait{number}": "beta:1,1" for number in range(13)}
 
 CASES = {
@@ -35,6 +53,9 @@ CASES = {
     "MAX_SAMPLES": (infer(samples=100_001), "to 100,000"),
     "MAX_STARTS": (infer(starts=10_001), "to 10,000"),
     "MAX_COUNTS": (infer(Restless(), 7_100), "limit of 50,000,000"),
+    "MAX_UNPACKED_R_BYTES": (packed_zeros, "limit of 268,435,456"),
+    "MAX_COVARIATES": (many_words, "limit of 30"),
+    "MAX_EARNINGS": (many_amounts, "limit of 50,000,000"),
     "MAX_TRAITS": (infer(ludens.Family("wide", dict, TRAITS), subject=0), "limit of 12"),
     "MAX_DRAWS": (infer(subject=0, draws=100_001), "to 100,000"),
     "MAX_SOCIETY_MEMBERS": (infer("grim", 2_002, society=True), "limit of 2,000"),

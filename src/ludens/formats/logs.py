@@ -55,14 +55,11 @@ def column_names(path: Path) -> list[str]:
         return file.readline(10_000).removesuffix("\n").split(",")
 
 
-if TYPE_CHECKING:
-    import polars as pl
-
 _COLUMNS = [
     *("subject", "supergame", "round", "choice", "other_choice", "played"),
     *("strategy", "opponent", "payoff"),
 ]
-_OPTIONAL = ("partner", "announced", "role", "cooperative_action")
+_OPTIONAL = ("partner", "announced", "role", "cooperative_action", "observation")
 
 
 def _is_simulated(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """The public way in, which checks its arguments before Polars is loaded."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,8 @@ from ludens.formats.lab_logs.decisions import Decisions
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import decoding
 from ludens.runtime.forks import check_polars
-from ludens.runtime.names import column_name
+from ludens.runtime.limits.files import MAX_LOGGED_ACTIONS
+from ludens.runtime.names import choose, column_name
 
 
 def read_decisions(
@@ -19,18 +21,22 @@ def read_decisions(
     cooperate: Any = None,
     actions: str | Sequence[str] | None = None,
     by: str | Sequence[str] | None = None,
+    select: str | Sequence[str] | None = None,
+    others: str | None = None,
     encoding: str | None = None,
 ) -> Decisions:
     """The checked decisions in a log.
 
     Args:
-        source: A text table, a workbook, a Stata or Parquet file, an export of oTree or z-Tree,
-            a Polars or pandas frame, or a `Log`.
+        source: A text table, a workbook, a file of Stata, R or Parquet, an export of oTree or
+            z-Tree, a Polars or pandas frame, or a `Log`.
         columns: What the source calls a column such as ``choice``, or None to do without it.
         coding: The action that each of the log's words, or a range like ``"0..9"``, stands for.
         cooperate: The log's word for the first of two actions. Its other word is the second.
-        actions: The moves, by default C and D.
+        actions: The moves, by default C and D. ``"0..20"`` stands for those whole numbers.
         by: Other columns that must be there, within which subjects are counted afresh.
+        select: Conditions that the rows must meet, such as ``"game=SH"`` or ``"match=1..10"``.
+        others: In groups, which move stands for the others': their ``mean``, ``min`` or ``max``.
         encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
     """
     from ludens.formats.lab_logs.columns import read
@@ -42,9 +48,28 @@ def read_decisions(
     groups = [*dict.fromkeys(map(column_name, names_in(by)))]
     if fixed := {*groups} & {"round", "choice", "other_choice", "played"}:
         raise InputError(f"Subjects cannot be grouped by {min(fixed)}, which changes as they play.")
-    moves = tuple(names_in(actions)) or ("C", "D")
+    moves = tuple(move for own in names_in(actions) for move in _spelled_out(own)) or ("C", "D")
+    conditions = select if isinstance(select, list | tuple) else [select] * bool(select)
+    summary = others and choose("summary of the others", others, ("mean", "min", "max"))
     with decoding(encoding):
-        return read(source, name, columns or {}, groups, moves, coding, cooperate)
+        return read(
+            source,
+            name,
+            columns or {},
+            groups,
+            moves,
+            coding,
+            cooperate,
+            select=list(map(str, conditions)),
+            summary=summary,
+        )
+
+
+def _spelled_out(action: str) -> list[str]:
+    if not (span := re.fullmatch(r"(-?[0-9]{1,9})\.\.(-?[0-9]{1,9})", action)):
+        return [action]
+    # One too many is enough for the reader to refuse them.
+    return list(map(str, range(int(span[1]), int(span[2]) + 1)[: MAX_LOGGED_ACTIONS + 1]))
 
 
 def names_in(given: Any) -> list[str]:

@@ -8,14 +8,20 @@ import polars as pl
 
 from ludens.formats.lab_logs.decisions import COLUMNS, Decisions, columns_naming, refuse_rows
 from ludens.formats.lab_logs.exports import own_fields_first, unpacked
-from ludens.formats.lab_logs.moves import MOVES, coded
+from ludens.formats.lab_logs.groups import TOTALS, as_numbers, with_others
+from ludens.formats.lab_logs.moves import LAGGED, MOVES, coded
+from ludens.formats.lab_logs.selection import selected
 from ludens.formats.lab_logs.supergames import (
     SCOPES,
+    changed,
     changes,
+    group_sizes,
     in_order,
     numbered,
+    scopes_for,
     with_partners,
     with_rounds,
+    with_supergames,
 )
 from ludens.formats.lab_logs.tables import read_table, tidied
 from ludens.results.values import counted, listed
@@ -34,6 +40,8 @@ def read(
     by: Sequence[str],
     actions: tuple[str, ...],
     *coding: Any,
+    select: Sequence[str],
+    summary: str | None,
 ) -> Decisions:
     """See `read_decisions`."""
     theirs = {choose("column", o, COLUMNS): column_name(str(t or "")) for o, t in columns.items()}
@@ -42,7 +50,10 @@ def read(
         read_table(source, name, [*landmarks, theirs.get("choice") or "choice"])
     )
     current_budget().check()
+    frame = selected(frame, select, {**short, **theirs}, name)
     frame, notes = _renamed(frame, short, theirs, by, name), list[str]()
+    # An export that seems to have no supergames may only lack the name of their column.
+    may_change = "supergame" not in frame.columns and (not short or "supergame" in theirs)
     if short:
         frame, notes = _played_periods(frame, "round" not in theirs, name)
     else:
@@ -54,16 +65,35 @@ def read(
     else:
         who = "supergame"
         notes.append("The log names no subjects, so each supergame counts as a subject of its own.")
+    if "supergame" not in frame.columns:
+        frame, note = with_supergames(frame, [*scopes, "subject"])
+        notes.append(note)
     if "role" in frame.columns and "role" not in scopes:
         # Buyer 1 and seller 1 are two people if both have a row in one round.
         key = [*scopes, who, "supergame", "round"]
         if numbered(frame, [*key, "role"]).n_unique() > numbered(frame, key).n_unique():
             scopes.append("role")
-    frame = in_order(coded(frame, name, actions, *coding), [*scopes, who], name)
+    frame = _prepared(frame, [*scopes, who])
+    frame = _unlagged(in_order(coded(frame, name, actions, *coding), [*scopes, who], name))
     current_budget().check()
     if "played" not in frame.columns:
         frame = frame.with_columns(played="choice")
-    frame = with_partners(frame, by, name)
+    others = None
+    if _is_in_groups(frame, by):
+        within = scopes_for(frame, by, "subject", 1)
+        frame, others = with_others(frame, within, actions, summary or "mean", name)
+        low, high = others.number.min() + 1, others.number.max() + 1
+        notes.append(
+            f"The log is read as play in groups of {low}{f' to {high}' * bool(high > low)}."
+        )
+    elif summary:
+        raise InputError(f"The option 'others' is for groups, and {name} shows play in pairs.")
+    else:
+        frame = with_partners(frame, by, name, may_change)
+    company = "group" if others else "#partner"
+    rematched = company in frame.columns and frame.select(changed(company).any()).item()
+    if rematched:
+        notes.append("Partners change between rounds. What a subject has seen is carried over.")
     goes_on = pl.col("round").shift(-1) > 1
     for column in MOVES[1:]:
         why = "which it may be only in a supergame's last round"
@@ -85,9 +115,39 @@ def read(
         played=played,
         other=other,
         partner=frame["#partner"].fill_null(-1).to_numpy() if "#partner" in frame.columns else None,
-        frame=frame.drop(*MOVES, "#person", "#partner", "#part", strict=False),
+        frame=frame.drop(*MOVES, "#person", "#partner", "#part", "#amount", strict=False),
         notes=tuple(notes),
+        others=others,
+        rematched=rematched,
     )
+
+
+def _prepared(frame: pl.DataFrame, person: Sequence[str]) -> pl.DataFrame:
+    """Ready for coding, which loses the choices' numbers and would refuse a lag's filler."""
+    if "other_choice" not in frame.columns and "partner" not in frame.columns:
+        frame = frame.with_columns(as_numbers(frame["choice"]).alias("#amount"))
+    is_later = pl.col("round") > pl.col("round").min().over(*person, "supergame")
+    return frame.with_columns(pl.when(is_later).then(own) for own in LAGGED if own in frame.columns)
+
+
+def _unlagged(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each lagged move in the row of its own round. That of a last round stays unknown."""
+    lagged = [own for own in LAGGED if own in frame.columns]
+    return frame.with_columns(pl.col(own).shift(-1).alias(LAGGED[own]) for own in lagged).drop(
+        lagged
+    )
+
+
+def _is_in_groups(frame: pl.DataFrame, by: Sequence[str]) -> bool:
+    """Whether the others' moves must come from totals, or from groups that are mostly no pairs."""
+    if "other_choice" in frame.columns or "partner" in frame.columns:
+        return False
+    if "group" not in frame.columns:
+        return True
+    sizes = group_sizes(frame, by)
+    if any(own in frame.columns for own in TOTALS):
+        return bool((sizes != 2).any())
+    return bool(2 * (sizes > 2).sum() > len(sizes))
 
 
 def _renamed(
@@ -100,8 +160,9 @@ def _renamed(
     """Our names for the columns. An optional one that is blank throughout counts as absent."""
     found = {column: column for column in frame.columns}
     found |= {ours: own for ours, own in short.items() if own in found}
-    if "other.choice" in found:  # R writes "other choice" with a point.
-        found.setdefault("other_choice", "other.choice")
+    for ours in COLUMNS:
+        if (dotted := ours.replace("_", ".")) in found:  # R writes "other choice" with a point.
+            found.setdefault(ours, dotted)
     sessions = columns_naming(_SESSIONS, frame.columns)
     if sessions and "session" not in found:
         # A label may be blank or shared by several sessions, where a code is not.
@@ -114,20 +175,26 @@ def _renamed(
     names = {
         o: t for o, t in names.items() if o in given or o not in COLUMNS or t not in given.values()
     }
-    optional = {"played", "other_choice", "partner", "group", "role", *SCOPES} - {*by}
+    optional = {"played", "other_choice", "partner", "group", "role", *SCOPES, *TOTALS} - {*by}
     names = {o: t for o, t in names.items() if o not in optional or frame[t].count()}
     needed = [*["subject"] * (given.get("subject") != ""), "round", "choice"]
-    needed += ["supergame"] * (not short)
     if not ("subject" in names and frame[names["subject"]].count()):
         names.pop("partner", None)
-    needed += ["other_choice"] * ("group" not in names and "partner" not in names)
+        needed += ["supergame"] * (not short)
+    shows_others = not names.keys().isdisjoint(["other_choice", "group", "partner", *TOTALS])
+    for lagged, move in LAGGED.items():
+        if move in names or (shows_others and not given.get(lagged)):
+            names.pop(lagged, None)
+    needed += ["other_choice"] * (not shows_others and "last_other" not in names)
     for column in [*needed, *by]:
         if column not in names:
             has = ", ".join(map(quoted, known[:_MAX_COLUMNS_LISTED]))
             if (more := len(known) - _MAX_COLUMNS_LISTED) > 0:
                 has += f" and {more:,} more"
             advice = f" Say which it is, as in --column {column}=NAME" * (column in COLUMNS)
-            advice += ", or name a partner or group column" * (column == "other_choice")
+            advice += ", or name a partner or group column, or last_other or group_total" * (
+                column == "other_choice"
+            )
             raise InputError(
                 f"{name} has no column {quoted(column)}. It has {has}.{advice}{advice and '.'}"
             )

@@ -1,22 +1,46 @@
 """A checked log as flat arrays."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError, quoted
-
-if TYPE_CHECKING:
-    import polars as pl
 
 COLUMNS = (
     *("subject", "supergame", "round", "choice", "other_choice", "played"),
     *("partner", "group", "session", "treatment", "role"),
+    *("last_choice", "last_other", "group_total", "others_total", "group_size"),
 )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Others:
+    """The rest of the group at each decision, as far as the log shows it.
+
+    Attributes:
+        number: How many they were.
+        counts: ``[decision, action]``, how many played each action.
+        total: Failing that, the sum of their choices, if each action is one number.
+    """
+
+    number: NDArray[np.int64]
+    counts: NDArray[np.int32] | None = None
+    total: Floats | None = None
+
+    def where(self, kept: NDArray[np.bool_]) -> "Others":
+        return Others(**{key: own[kept] for key, own in vars(self).items() if own is not None})
+
+
+def amounts_of(actions: Sequence[str]) -> Floats | None:
+    """The actions as numbers, if they are. Of two words, such as C and D, the first counts 1."""
+    if all(re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", action) for action in actions):
+        return np.array(actions, float)
+    return np.array([1.0, 0.0]) if len(actions) == 2 else None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -33,6 +57,8 @@ class Decisions:
         frame: The other columns in the same order, as enumerations of text under names in lower
             case. ``round`` is a number from 1, and ``#row`` is the row's place in the source.
         notes: What was assumed or left out in reading, for the user to see.
+        others: In groups, what the rest did. `other` is then one move that stands for them all.
+        rematched: Whether partners or groups change within a supergame.
     """
 
     name: str
@@ -46,6 +72,8 @@ class Decisions:
     partner: NDArray[np.int32] | None
     frame: "pl.DataFrame"
     notes: tuple[str, ...] = ()
+    others: Others | None = None
+    rematched: bool = False
 
     def __len__(self) -> int:
         return len(self.choice)
@@ -64,7 +92,20 @@ class Decisions:
             starts=np.flatnonzero(frame["round"].to_numpy() == 1),
             partner=None,
             frame=frame,
+            others=self.others and self.others.where(kept),
             **{name: getattr(self, name)[kept] for name in ("choice", "played", "other")},
+        )
+
+    def by_supergame(self) -> "Decisions":
+        """The log in which each supergame of a subject is a subject of its own."""
+        pairs = zip(self.subject[self.starts], self.frame["supergame"][self.starts], strict=True)
+        note = "Subjects may switch strategies, so each of their supergames counts as a subject."
+        return replace(
+            self,
+            subjects=tuple(f"{self.subjects[who]}/{number}" for who, number in pairs),
+            subject=np.arange(len(self.starts), dtype=np.int32).repeat(self.ends - self.starts),
+            partner=None,
+            notes=(*self.notes, note),
         )
 
     @property

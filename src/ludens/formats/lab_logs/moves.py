@@ -13,6 +13,8 @@ from ludens.runtime.names import plain_name
 from ludens.strategies.seat import action_position
 
 MOVES = ("choice", "played", "other_choice")
+# Each of these holds a move of the round before.
+LAGGED = {"last_choice": "played", "last_other": "other_choice"}
 _RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)")
 _ADVICE = (
     "State the coding with --cooperate WORD or as in --coding 1=C,0=D, or name other moves with "
@@ -26,7 +28,7 @@ def coded(
     """The frame with each move as its position in `actions`."""
     if not 2 <= len(set(map(plain_name, actions))) == len(actions) <= MAX_LOGGED_ACTIONS:
         raise InputError(f"Name from 2 to {MAX_LOGGED_ACTIONS} actions, and none twice.")
-    columns = [column for column in MOVES if column in frame.columns]
+    columns = [column for column in (*MOVES, *LAGGED) if column in frame.columns]
     if "cooperative_action" in frame.columns and len(actions) == 2 and not coding:
         # Our own logs have this column where a label misleads, as C for Confess does.
         label = pl.col("cooperative_action").cast(pl.String)

@@ -1,12 +1,14 @@
 """Sorting rows into supergames, and setting each beside its partner's."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ludens.formats.lab_logs.decisions import refuse_rows
+from ludens.formats.lab_logs.tables import tidied
 
 # Labs number subjects, supergames and groups afresh within these.
 SCOPES = ("treatment", "session")
@@ -38,6 +40,18 @@ def with_rounds(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     rounds = frame["round"].replace_strict(words, numbers, default=None, return_dtype=pl.Int32)
     refuse_rows(frame, rounds.is_null(), name, "round", "not a whole number")
     return frame.with_columns(rounds)
+
+
+def with_supergames(frame: pl.DataFrame, person: Sequence[str]) -> tuple[pl.DataFrame, str]:
+    """Number the supergames of a log that does not, and say how."""
+    now = pl.col("round")
+    opens = now == now.min()
+    if frame.select(opens.sum().over(person).max()).item() == 1:
+        numbers, how = pl.lit(1), "each subject's rounds count as one supergame"
+    else:
+        numbers, how = opens.cum_sum().over(person), "one starts wherever the rounds start again"
+    labels = frame.with_columns(supergame=numbers)["supergame"]
+    return frame.with_columns(tidied(labels)), f"The log numbers no supergames, so {how}."
 
 
 def _refuse_split_people(frame: pl.DataFrame, person: Sequence[str], name: str) -> None:
@@ -108,15 +122,26 @@ def _sharers(frame: pl.DataFrame, scopes: Sequence[str], column: str) -> pl.Data
     )
 
 
-def with_partners(frame: pl.DataFrame, by: Sequence[str], name: str) -> pl.DataFrame:
+def scopes_for(frame: pl.DataFrame, by: Sequence[str], column: str, size: int) -> list[str]:
+    """The scopes within which the most labels of a column are shared by so many rows of a round."""
+    return _needed_scopes(frame, by, lambda s: (_sharers(frame, s, column)["size"] != size).sum())
+
+
+def group_sizes(frame: pl.DataFrame, by: Sequence[str]) -> pl.Series:
+    """The size of each row's group, if labels are read so as to give as many pairs as they can."""
+    return _sharers(frame, scopes_for(frame, by, "group", 2), "group")["size"]
+
+
+def changed(column: str) -> pl.Expr:
+    """Whether a row differs in this column from the round before."""
+    return (pl.col("round") > 1) & (pl.col(column) != pl.col(column).shift())
+
+
+def with_partners(
+    frame: pl.DataFrame, by: Sequence[str], name: str, may_change: bool
+) -> pl.DataFrame:
     """The frame with ``#partner``, a ``#person``, and the other's moves filled in and checked."""
-    recorded = "other_choice" in frame.columns
-
-    def scopes(column: str, size: int) -> list[str]:
-        return _needed_scopes(
-            frame, by, lambda s: (_sharers(frame, s, column)["size"] != size).sum()
-        )
-
+    recorded, scopes = "other_choice" in frame.columns, partial(scopes_for, frame, by)
     if "partner" in frame.columns:
         rows = _named_rows(frame, scopes("subject", 1), name)
         why = "who has no row for supergame {supergame}, round {round}"
@@ -135,9 +160,11 @@ def with_partners(frame: pl.DataFrame, by: Sequence[str], name: str) -> pl.DataF
     frame = frame.with_columns(
         theirs["#person"].alias("#partner"), theirs["#row"].alias("#their_row")
     )
-    moved = (pl.col("round") > 1) & (pl.col("#partner") != pl.col("#partner").shift())
-    why = "where the partner changes. Say which column numbers matches with --column supergame=NAME"
-    refuse_rows(frame, moved, name, "round", why)
+    why = (
+        "where the partner changes. Say which column numbers matches with --column supergame=NAME, "
+        "or write --column supergame= if partners were drawn afresh in each round"
+    )
+    refuse_rows(frame, changed("#partner") & (not may_change), name, "round", why)
     if not recorded:
         return frame.drop("#their_row").with_columns(other_choice=theirs["played"])
     column = "partner" if "partner" in frame.columns else "group"

@@ -5,8 +5,11 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ from ludens.formats.workbook import workbook_grids
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.files import names_a_file, read_bytes, read_text
 from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
+from ludens.runtime.limits.people import MAX_UNPACKED_R_BYTES
 from ludens.runtime.names import column_name
 
 # Where the first line ends otherwise, a carriage return in quotes is part of a label.
@@ -29,6 +33,8 @@ _RETURN_ENDS_LINES = re.compile(r"[^\r\n]*+\r")
 _TELLING_COLUMNS = 4
 _OPENING_BYTES = 200
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
 def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame:
@@ -103,6 +109,8 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
             return pl.read_parquet(io.BytesIO(read_bytes(path)), n_rows=MAX_LOG_ROWS + 1)
         case ".dta":
             return _stata(read_bytes(path), name)
+        case ".rda" | ".rdata" | ".rds":
+            return _cells(_r_frame(read_bytes(path), name, header), name, header)
     # z-Tree calls its text file .xls, and Excel may save a true workbook under that name.
     opening = _opening(path)
     if opening.startswith(_OLD_EXCEL):
@@ -198,6 +206,50 @@ def _stata(content: bytes, name: str) -> pl.DataFrame:
         tidied(frame[column]).cast(pl.String).replace({str(v): text for v, text in labels.items()})
         for column, labels in about.variable_value_labels.items()
     )
+
+
+def _r_frame(content: bytes, name: str, header: re.Pattern[str]) -> Any:
+    """The one data frame among R's saved objects that looks like a log. No code of R's is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of classes that it takes as plain data.
+            objects = dict(_r_lists(_unpacked(content)))
+    except InputError:
+        raise
+    except Exception:  # The library raises whatever a damaged file happens to cause.
+        raise InputError(f"{name} cannot be read as a file of R's data.") from None
+    frames = {str(key): own for key, own in objects.items() if hasattr(own, "columns")}
+    logs = {k: own for k, own in frames.items() if header.search("\t".join(map(str, own.columns)))}
+    if len(found := logs or frames) != 1:
+        has = f"several ({', '.join(map(quoted, found))})" if found else "none"
+        raise InputError(f"{name} needs one data frame with the moves, and has {has}.")
+    return next(iter(found.values()))
+
+
+def _r_lists(content: bytes) -> Iterator[tuple[str, Any]]:
+    """Each saved list or data frame. The library fails on some other things, such as functions."""
+    from rdata.conversion import convert
+    from rdata.parser import RObjectType, parse_data
+
+    saved: Any = parse_data(content)
+    if (link := saved.object).info.type is RObjectType.VEC:
+        yield "", convert(saved)
+    while link.info.type is RObjectType.LIST:
+        name, (value, link) = link.tag, link.value
+        if value.info.type is RObjectType.VEC:
+            yield convert(replace(saved, object=name)), convert(replace(saved, object=value))
+
+
+def _unpacked(content: bytes) -> bytes:
+    """R compresses what it saves, and the library would unpack it without a limit."""
+    for mark, module in _COMPRESSIONS.items():
+        if content.startswith(mark):
+            with import_module(module).open(io.BytesIO(content)) as file:
+                content = file.read(MAX_UNPACKED_R_BYTES + 1)
+            MAX_UNPACKED_R_BYTES.require(len(content), "Save the log as Parquet instead.")
+            break
+    if content.startswith(tuple(_COMPRESSIONS)):
+        raise ValueError("R compresses just once.")
+    return content
 
 
 def _headed(frame: pl.DataFrame, above: int, source: str) -> pl.DataFrame:

@@ -7,6 +7,7 @@ makes tests reject too often. So a label that recurs in two treatments is taken 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -38,6 +39,10 @@ def units_text(count: int, unit: str) -> str:
     return counted(count, *_NOUNS.get(unit, (f"value of {unit}", f"values of {unit}")))
 
 
+def unit_noun(unit: str) -> str:
+    return units_text(1, unit).removeprefix("1 ")
+
+
 @dataclass(frozen=True, eq=False)
 class Units:
     """The unit of each of some subjects, numbered from 0, and what such a unit is called."""
@@ -58,8 +63,11 @@ class Contacts:
     """
 
     def __init__(self, log: Decisions, unit: Any = None) -> None:
-        self._log, self._rows = log, log.frame[log.starts]
-        self._owners = log.subject[log.starts].astype(np.intp)
+        # People meet at the start of each supergame, or else in every round.
+        self._met = np.arange(len(log)) if log.rematched else log.starts
+        self._log, self._rows = log, log.frame[self._met]
+        self._owners = log.subject[self._met].astype(np.intp)
+        self._places = np.arange(len(log.subjects))
         known = [column for column in log.frame.columns if column not in ("#row", "round")]
         known += ["group", "partner"] * bool(unit and self.partners.size)
         self._named = [choose("column", column_name(name), known) for name in names_in(unit)]
@@ -68,10 +76,16 @@ class Contacts:
                 row = log.frame["#row"].filter(blank).min()
                 raise InputError(f"{log.name}, row {row!s}: the unit {quoted(column)} is blank.")
 
+    def for_subjects(self, labels: Sequence[str]) -> "Contacts":
+        """The same contacts, for a part of the log whose subjects are these of the whole."""
+        part, places = copy(self), {own: place for place, own in enumerate(self._log.subjects)}
+        part._places = np.array([places[label] for label in labels])
+        return part
+
     def among(self, subjects: Any) -> Units:
         """The largest units of which these subjects fill at least two, or else the smallest."""
         found = [
-            Units(name, np.unique(components[subjects], return_inverse=True)[1])
+            Units(name, np.unique(components[self._places[subjects]], return_inverse=True)[1])
             for name, components in self._levels
         ]
         return next((units for units in found if len(units) > 1), found[-1])
@@ -92,8 +106,10 @@ class Contacts:
         """Subjects who played each other."""
         log = self._log
         if log.partner is not None:
-            links = np.array([self._owners, log.partner[log.starts]], np.intp)
+            links = np.array([self._owners, log.partner[self._met]], np.intp)
             return links[:, links[1] >= 0]
+        if log.others:
+            return np.empty((2, 0), np.intp)
         # The logs of tournaments give each match a number of its own.
         matches = self._keys(["treatment", "session", "supergame"])
         sizes = np.unique(matches, return_counts=True)[1]
@@ -108,7 +124,7 @@ class Contacts:
         # Groups that the reader took for pairs are partners, whatever they are numbered within.
         pairs = self._log.partner is not None and self._log.partner.min() >= 0
         pairs &= "partner" not in self._rows.columns
-        place = ["treatment", "session", "supergame"]
+        place = ["treatment", "session", "supergame", "round"]
         columns = columns_naming(_GROUPS, self._rows.columns)
         columns = [c for c in columns if not (pairs and self._rows[c].equals(self._rows["group"]))]
         return np.hstack([self.partners, *(self._alike([*place, own], own) for own in columns)])
@@ -135,7 +151,7 @@ class Contacts:
         return levels
 
     def _keys(self, columns: Sequence[str]) -> NDArray[np.int64]:
-        """For each supergame, a number for its values in those of the columns that the log has."""
+        """For each meeting, a number for its values in those of the columns that the log has."""
         from ludens.formats.lab_logs.supergames import numbered
 
         return numbered(self._rows, [c for c in columns if c in self._rows.columns]).to_numpy()

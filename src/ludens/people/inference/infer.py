@@ -1,30 +1,31 @@
 """`infer`: reading a log, and handing it to the method that answers the question."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ludens.formats.lab_logs import Decisions, read_decisions
-from ludens.library.loading import load_table
+from ludens.games import NormalForm
 from ludens.people.inference.population.candidates import sources_in
 from ludens.people.inference.population.frequencies import Frequencies, estimate_frequencies
-from ludens.people.inference.roles import logged_actions
+from ludens.people.inference.roles import EITHER, logged_actions, players_in, roles_in, round_game
+from ludens.people.rounds import are_alike
 from ludens.people.tabulated import TABLE, Tabulated
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.forks import check_polars
-from ludens.strategies.seat import cooperation_first
+from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
 if TYPE_CHECKING:
     from ludens.people.inference.individual.subject import Posterior
-    from ludens.people.inference.learners import LearnerFit
+    from ludens.people.inference.learners import LearnerFit, LearnerFits
     from ludens.people.inference.societies import RulePosteriors
 
-    Inference = Frequencies | Posterior | LearnerFit | RulePosteriors
+    Inference = Frequencies | Posterior | LearnerFit | LearnerFits | RulePosteriors
 
 
 @verb(
@@ -39,21 +40,26 @@ def infer(
     *,
     define: args.Rules = None,
     by: args.Column = None,
+    select: args.Texts = None,
     unit: args.Unit = None,
     columns: args.Columns = None,
     cooperate: args.Cooperate = None,
     coding: args.Pairs | None = None,
     actions: args.List = None,
+    others: str | None = None,
     subject: args.Name = None,
     learner: str | None = None,
     society: bool = False,
-    player: int | None = None,
+    player: args.Player = None,
     game: args.StageGame = None,
+    payoff: Any = None,
+    covariates: args.List = None,
+    trembles: str | None = None,
+    switching: bool = False,
     history: str | None = None,
     starts: int | None = None,
     samples: int | None = None,
     level: args.Probability | None = None,
-    select: str | None = None,
     compare: args.List = None,
     tremble: args.ProbabilityOrPrior = None,
     weights: args.Weights | None = None,
@@ -75,23 +81,32 @@ def infer(
     other_choice, as in those that `ludens play` and `ludens tournament --log FILE` write.
 
     Args:
-        log: One row for each decision (.csv, .tsv, .xlsx, .dta, .parquet), or an export of oTree or
-            z-Tree. In Python, also a data frame, a tournament's log or `Decisions`.
+        log: One row for each decision (.csv, .tsv, .xlsx, .dta, .rda, .rds, .parquet), or an export
+            of oTree or z-Tree. In Python, also a data frame, a tournament's log or `Decisions`.
         strategies: The candidates, as names with commas between or as a file. A `?` is estimated,
             as in 'reactive:p=?,q=?'. By default they are the six of that paper.
         by: Estimate each value of this column apart, such as `treatment`.
-        coding: What the log's moves mean, as in `1=C,0=D`. In Python, a mapping.
-        actions: The moves, if they are not C and D.
+        select: Keep the rows that meet a condition such as `game=SH` or `match=1..10`. Or rank sets
+            of the candidates by `aic` or `bic`. It may be given several times.
+        coding: What the log's moves mean, as in `1=C,0=D`, or for two roles `1=inspect/cheat`. In
+            Python, a mapping.
+        actions: The moves, if they are not C and D, such as `r,p,s` or `0..20`.
+        others: In groups, what candidates react to: the `mean` (the default), `min` or `max` of the
+            others' choices.
         subject: Give this one subject's posterior instead.
         learner: Fit this learning rule instead.
         society: Give each member's posterior over rules instead, from a society's log.
-        player: In a game that is not symmetric, the role of the subjects: 1 or 2.
+        player: In a game that is not symmetric, the role to estimate: 1, 2, its name or `both`.
         game: The game of each round, for its actions and for candidates that need payoffs.
+        payoff: For a learner, in place of a game, a formula in `choice`, `others` (their total),
+            `players` and the log's columns.
+        covariates: Columns on which the shares depend, such as `age,treatment`.
+        trembles: One that is `common` to the candidates (the default), or one for `each`.
+        switching: Let subjects take up another candidate in each supergame.
         history: Which own moves the candidates remember: `played` (the default) or `prescribed`.
         starts: The runs of EM, of which the best is kept; by default 20.
         samples: The resamples for intervals and tests; by default 1,000.
         level: The level of the intervals; by default 95%.
-        select: Rank sets of the candidates by `aic` or `bic`.
         compare: Test whether these groups, or `all`, differ.
         tremble: For a subject or a society, a known tremble or its prior.
         weights: For a subject or a society, the prior over candidates; by default all are equal.
@@ -110,42 +125,51 @@ def infer(
         {'tft or grim': 0.5, 'alld': 0.5}
     """
     strategies = strategies if strategies is None else list(sources_in(strategies))
-    answer, asked = _question(subject, learner, society)
-    stage = None if game is None else cooperation_first(load_table(game, kind=kind))
+    conditions, select = _conditions_and_criterion(select)
+    stage = round_game(game, kind)
+    players = players_in(player, stage)
+    in_groups = subject is None and bool(by or compare or len(players) > 1)
+    answer, asked = _question(subject, learner, society, in_groups)
     if stage is not None:
-        if len(stage.shape) != 2 or not (learner or stage.is_symmetric):
+        if not (learner or player or are_alike(stage)):
             raise InputError(
-                "Candidates need a symmetric game of two players. For a game with two roles, fit "
-                "a learner, as in --learner ewa --player 1."
+                "Candidates need a symmetric game, or else the role that they play. Add --player "
+                "1, 2 or both."
             )
         if actions is not None and not learner:
             raise InputError("The game names the actions. Use a coding to match the log with them.")
-        if actions is None and not learner:
-            actions = stage.actions[0]
-        actions = actions or logged_actions(stage, cooperate is not None)
+        actions = actions or _moves(stage, coding, cooperate, bool(learner or player))
+    # Candidates meet one move that stands for a group's, so they get no payoffs there.
+    pair = stage if isinstance(stage, NormalForm) and len(stage.players) == 2 else None
     given: dict[str, Any] = {"strategies": strategies, "history": history, "starts": starts}
     given |= {"samples": samples, "level": level, "select": select, "compare": compare}
     given |= {"tremble": tremble, "priors": priors, "weights": weights, "method": method}
-    given |= {"draws": draws, "player": player, "define": define, "unit": unit}
+    given |= {"draws": draws, "player": players[0], "define": define, "unit": unit}
+    given |= {"payoff": payoff, "covariates": covariates, "trembles": trembles}
+    given |= {"switching": switching or None}
     options = {key: value for key, value in given.items() if value is not None}
     accepted = inspect.signature(answer).parameters
     for key in sorted(options.keys() - accepted.keys()):
         raise InputError(f"The option {quoted(key)} does not apply to {asked}.")
     # For one subject, groups serve to tell apart those who have the same number.
     if by and subject is None and "by" not in accepted:
-        raise InputError(
-            f"The option 'by' does not apply to {asked}. Give each group's rows alone."
-        )
-    options |= {k: v for k, v in {"by": by, "game": stage, "seed": seed}.items() if k in accepted}
-    reading = {"columns": columns, "coding": coding, "cooperate": cooperate, "actions": actions}
-    if isinstance(log, Decisions) and any(own is not None for own in (columns, coding, cooperate)):
-        raise InputError("These decisions are already read. Give that option to read_decisions.")
-    if table is not None and answer is not estimate_frequencies:
+        raise InputError(f"The option 'by' does not apply to {asked}. Use --select for each group.")
+    if table is not None and not learner and answer is not estimate_frequencies:
         raise InputError(f"The option 'table' does not apply to {asked}.")
+    if len(players) > 1 and (compare or subject is not None):
+        raise InputError("Name one player, to compare its groups or to fit one subject.")
+    more = {"by": by, "game": stage if learner else pair, "seed": seed}
+    options |= {key: value for key, value in more.items() if key in accepted}
+    reading = {"columns": columns, "coding": coding, "cooperate": cooperate, "others": others}
+    reading["select"] = conditions or None
+    if isinstance(log, Decisions) and any(own is not None for own in reading.values()):
+        raise InputError("These decisions are already read. Give that option to read_decisions.")
     check_polars()
 
     def read() -> Decisions:
-        return log if isinstance(log, Decisions) else read_decisions(log, by=by, **reading)
+        if isinstance(log, Decisions):
+            return log
+        return read_decisions(log, by=by, actions=actions, **reading)
 
     # Only a population has an answer before its log is read, so only that reading is timed.
     decisions = None if answer is estimate_frequencies else read()
@@ -154,14 +178,57 @@ def infer(
             decisions = interruptibly(read) if decisions is None else decisions
         except Stopped as stop:
             return Frequencies(groups={}, stopped=str(stop))
-        result = replace(answer(decisions, **options), stage=None if learner else stage)
+        if len(players) > 1:
+            result = _in_both_roles(answer, decisions, pair, options)
+        else:
+            result = answer(decisions, **options)
+    result = replace(result, stage=None if learner else pair)
+    if conditions:
+        result = replace(result, settings={**result.settings, "rows": conditions})
     if table is not None and isinstance(result, Tabulated):
         result.to_table(table)
     return result
 
 
+def _conditions_and_criterion(select: Any) -> tuple[list[str], str | None]:
+    given = list(map(str, select if isinstance(select, list | tuple) else [select] * bool(select)))
+    criteria = [own for own in given if "=" not in own]
+    if len(criteria) > 1:
+        raise InputError("Select rows as column=value, and candidates by one of aic and bic.")
+    return [own for own in given if "=" in own], next(iter(criteria), None)
+
+
+def _moves(stage: Any, coding: Any, cooperate: Any, has_roles: bool) -> tuple[str, ...]:
+    """The moves that the log is expected to hold."""
+    known = logged_actions(stage, cooperate is not None) if has_roles else stage.actions[0]
+    meanings = list(map(str, coding.values())) if isinstance(coding, Mapping) else []
+    is_shared = has_roles and any(EITHER in own and own not in known for own in meanings)
+    return tuple(dict.fromkeys(meanings)) if is_shared else known
+
+
+def _in_both_roles(
+    answer: Callable[..., Any], log: Decisions, game: NormalForm | None, options: dict[str, Any]
+) -> "Inference":
+    """One answer whose groups are those of the first player, and then those of the second."""
+    if game is None or roles_in(log, game) is None:
+        raise InputError(
+            "Both players need a game of two, and a log that says who had which role. Name the "
+            "column that holds 1 or 2, as in --column role=NAME."
+        )
+    options = options | {"seed": settled_seed(options["seed"])}
+    first, second = (answer(log, **options | {"player": player}) for player in (1, 2))
+    by = first.settings["by"]
+    groups = {
+        f"{role}/{name}" if by else role: group
+        for role, own in zip(game.players, (first, second), strict=True)
+        for name, group in own.groups.items()
+    }
+    settings = {**first.settings, "by": ["player", *by], "player": "both"}
+    return replace(first, groups=groups, settings=settings, stopped=first.stopped or second.stopped)
+
+
 def _question(
-    subject: Any, learner: str | None, society: bool
+    subject: Any, learner: str | None, society: bool, in_groups: bool
 ) -> tuple[Callable[..., "Inference"], str]:
     """The function of the decisions that was asked for, and what it is about."""
     if society:
@@ -171,8 +238,10 @@ def _question(
             raise InputError("A society's members are inferred together, and not as learners.")
         return infer_society, "a society"
     if learner is not None:
-        from ludens.people.inference.learners import fit_learner
+        from ludens.people.inference.learners import fit_learner, fit_learners
 
+        if in_groups:
+            return partial(fit_learners, learner=learner), "a learner"
         whose = {} if subject is None else {"subject": subject}
         return partial(fit_learner, learner=learner, **whose), "a learner"
     if subject is not None:

@@ -2,45 +2,45 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from ludens.catalog.learners import LEARNERS
+from ludens.formats.lab_logs import names_in
 from ludens.formats.lab_logs.units import Contacts
-from ludens.games.numbers import Floats
-from ludens.people.inference.individual.attractions import Experience
+from ludens.people.inference.earnings import with_earnings
+from ludens.people.inference.individual.attractions import POSITIVE, Experience, OpenLearner
 from ludens.people.inference.individual.profile_likelihood import Surface
-from ludens.people.inference.individual.scoring import as_decisions, only, stage_game
+from ludens.people.inference.individual.scoring import as_decisions, only
 from ludens.people.inference.result import Inferred
-from ludens.people.inference.roles import in_role, logged_actions, with_payoffs
+from ludens.people.inference.roles import in_role, logged_actions, round_game
+from ludens.people.inference.treatments import Comparison, compared_in, members_of, score_test
+from ludens.people.tabulated import Tabulated
 from ludens.runtime.blas import on_one_thread
-from ludens.runtime.budget import Stopped, limited
+from ludens.runtime.budget import Stopped, current_budget, limited
 from ludens.runtime.errors import InputError
-from ludens.runtime.names import choose, plain_name, split_parameters
-
-_LIKELIHOODS = {
-    "roth-erev": Experience.roth_erev,
-    "experience-weighted-attraction": Experience.experience_weighted_attraction,
-    "ewa": Experience.experience_weighted_attraction,
-}
-# These are searched on a logarithmic scale, from 1 / WIDEST to WIDEST. The rest are shares.
-_POSITIVE, WIDEST = ("strength", "precision", "experience"), 1_000.0
+from ludens.runtime.limits.people import MAX_SAMPLES
+from ludens.runtime.options import whole_number
+from ludens.runtime.streams import settled_seed
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 95% profile interval, which is None if the work stopped before that."""
+    """A value with its 95% profile interval, which is None if the work stopped before that.
+
+    A value at the end of its range, or on which the likelihood is flat, has no standard error.
+    """
 
     value: float
     low: float | None
     high: float | None
+    standard_error: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnerFit(Inferred):
+class LearnerFit(Inferred, Tabulated):
     """The parameters that all the subjects are taken to share.
 
     Attributes:
@@ -53,6 +53,7 @@ class LearnerFit(Inferred):
     """
 
     learner: str
+    subjects: int
     decisions: int
     parameters: Mapping[str, Estimate]
     fixed: Mapping[str, float]
@@ -74,18 +75,100 @@ class LearnerFit(Inferred):
         return math.log(self.decisions) * len(self.parameters) - 2 * self.log_likelihood
 
 
-def _parameters(learner: str) -> tuple[dict[str, float], list[str]]:
-    """The values that the text fixes, and the names of the others."""
-    head, given = split_parameters(learner)
-    built = LEARNERS.build(learner)
-    entry = next(own for own in LEARNERS if plain_name(head) in (own.name, *own.aliases))
-    names = [own.name for own in entry.parameters if own.name in given or own.symbol in given]
-    free = [own.name for own in entry.parameters if own.name not in names]
-    return {name: getattr(built, name) for name in names}, free
+@dataclass(frozen=True, kw_only=True)
+class LearnerFits(Inferred, Tabulated):
+    """A fit for each of `groups`, which are treatments or roles, and any test between them."""
+
+    learner: str
+    groups: Mapping[str, LearnerFit]
+    comparison: Comparison | None = None
 
 
-def _value(name: str, place: float) -> float:
-    return float(WIDEST ** (2 * place - 1) if name in _POSITIVE else place)
+class _Study:
+    """One role's decisions with their payoffs, of which any subjects can be fitted."""
+
+    def __init__(
+        self, log: Any, learner: str, game: Any, payoff: Any, player: Any, subject: Any, unit: Any
+    ) -> None:
+        self.learner = OpenLearner(learner)
+        self.settings = {"learner": learner, "player": player, "subject": subject, "unit": unit}
+        self.settings["payoff"] = payoff
+        if (game is None) == (payoff is None):
+            raise InputError(
+                "A learner learns from payoffs. Give the game that was played, or else a formula "
+                "for the payoff."
+            )
+        if game is None and player is not None:
+            raise InputError("A formula gives one role's payoff. Keep its rows with --select.")
+        stage = round_game(game)
+        whole = as_decisions(log, None if stage is None else logged_actions(stage))
+        contacts = Contacts(whole, unit)
+        asked = kept = whole if subject is None else only(whole, subject)
+        if stage is not None:
+            kept = in_role(asked, stage, player, subject is None and contacts.partners.size > 0)
+        self.log, self._table, self._rows = with_earnings(kept, stage, payoff, player)
+        self.contacts, self.left_out = contacts.for_subjects(kept.subjects), len(asked) - len(kept)
+
+    def experience(self, subjects: Any) -> tuple[Experience, Any]:
+        """The likelihood for these subjects, and the place among them of each decision's maker."""
+        places = np.full(len(self.log.subjects), -1)
+        places[subjects] = np.arange(len(subjects))
+        kept = places[self.log.subject] >= 0
+        experience = Experience(self.learner, self.log.where(kept), self._table, self._rows[kept])
+        return experience, places[self.log.subject[kept]]
+
+    # The optimiser's matrices are tiny, and waking threads for them takes most of its time.
+    @on_one_thread()
+    def fit(self, subjects: Any) -> LearnerFit:
+        learner, units = self.learner, self.contacts.among(subjects)
+        experience, makers = self.experience(subjects)
+        surface = Surface(experience, len(learner.free), units.numbers[makers])
+        unknown: dict[str, Any] = dict.fromkeys(learner.free)
+        lows = highs = errors = unknown
+        flat, rising, stopped = list[str](), list[str](), None
+        try:
+            surface.maximise()
+            ends = surface.intervals()
+            lows, highs = map(learner.values, ends.T)
+            is_flat = (ends == [0, 1]).all(axis=1)
+            flat = [name for k, name in enumerate(learner.free) if is_flat[k]]
+            rising = [
+                own
+                for k, own in enumerate(learner.free)
+                if own in POSITIVE and surface.rises_at_end(k)
+            ]
+            spreads = surface.standard_errors(~is_flat) * learner.stretches(surface.point)
+            errors = {n: float(e) or None for n, e in zip(learner.free, spreads, strict=True)}
+        except Stopped as stop:
+            stopped = str(stop)
+        return LearnerFit(
+            learner=learner.name,
+            subjects=len(subjects),
+            decisions=len(makers),
+            parameters={
+                name: Estimate(value, lows[name], highs[name], errors[name])
+                for name, value in learner.values(surface.point).items()
+            },
+            fixed=learner.fixed,
+            log_likelihood=surface.height,
+            guessing=-len(makers) * math.log(len(self.log.actions)),
+            converged=surface.converged and not (stopped or rising),
+            undetermined=flat,
+            unit=units.name if self.settings["subject"] is None else "subject",
+            units=len(units),
+            rising=rising,
+            stopped=stopped,
+            settings=self.settings,
+        )
+
+    @on_one_thread()
+    def compare(self, groups: Mapping[str, Any], samples: int, seed: int) -> Comparison:
+        subjects = np.concatenate(list(groups.values()))
+        experience, makers = self.experience(subjects)
+        surface = Surface(experience, len(self.learner.free), makers)
+        surface.maximise()
+        slopes = dict(zip(self.learner.free, experience(surface.point)[1], strict=True))
+        return score_test(groups, self.contacts.among(subjects), slopes, makers, samples, seed)
 
 
 def fit_learner(
@@ -93,6 +176,7 @@ def fit_learner(
     learner: str,
     *,
     game: Any = None,
+    payoff: str | None = None,
     player: int | None = None,
     subject: Any = None,
     unit: Any = None,
@@ -104,62 +188,64 @@ def fit_learner(
     Args:
         learner: ``"roth-erev"`` or ``"ewa"``. Parameters that it gives, as in ``"ewa:kappa=0"``,
             are held fixed.
+        payoff: In place of a game, a formula in ``choice``, ``others`` (the total of the others'
+            choices), ``players`` and the log's columns.
         player: The role to fit, 1 or 2. A game that is not symmetric needs it.
         subject: Fit this subject alone.
         unit: The column of independent units. By default, the largest that the log shows.
     """
-    name = choose("learner to fit", str(learner).partition(":")[0], _LIKELIHOODS)
-    fixed, free = _parameters(learner)
-    if (stage := stage_game(game)) is None:
-        raise InputError("A learner learns from payoffs. Give the game that was played.")
-    whole = as_decisions(log, logged_actions(stage))
-    contacts = Contacts(whole, unit)
-    asked = whole if subject is None else only(whole, subject)
-    decisions = in_role(asked, stage, player, subject is None and contacts.partners.size > 0)
-    decisions, payoffs = with_payoffs(decisions, stage, player)
-    places = {label: place for place, label in enumerate(whole.subjects)}
-    units = contacts.among([places[label] for label in decisions.subjects])
-    experience = Experience(decisions, payoffs, units.numbers)
-
-    def log_likelihoods(point: Floats) -> Floats:
-        values = {own: _value(own, place) for own, place in zip(free, point, strict=True)}
-        return _LIKELIHOODS[name](experience, fixed | values)
-
-    sizes = np.bincount(units.numbers[decisions.subject]).astype(float)
-    surface, ends, stopped = Surface(log_likelihoods, len(free), sizes), {}, None
-    rising: list[str] = []
-    # The optimiser's matrices are tiny, and waking threads for them takes most of its time.
-    with limited(time_limit), on_one_thread():
-        try:
-            surface.maximise()
-            ends = dict(zip(free, surface.intervals().tolist(), strict=True))
-            rising = [
-                own for k, own in enumerate(free) if own in _POSITIVE and surface.rises_at_end(k)
-            ]
-        except Stopped as stop:
-            stopped = str(stop)
-    parameters = {}
-    for own, place in zip(free, surface.point, strict=True):
-        low, high = (_value(own, end) for end in ends[own]) if ends else (None, None)
-        parameters[own] = Estimate(_value(own, place), low, high)
-    result = LearnerFit(
-        learner=name,
-        decisions=len(decisions),
-        parameters=parameters,
-        fixed=fixed,
-        log_likelihood=surface.height,
-        guessing=-len(decisions) * math.log(len(decisions.actions)),
-        converged=surface.converged and not (stopped or rising),
-        undetermined=[own for own, span in ends.items() if span == [0, 1]],
-        unit=units.name if subject is None else "subject",
-        units=len(units),
-        rising=rising,
-        left_out=len(asked) - len(decisions),
-        log_notes=decisions.notes,
-        unit_notes=contacts.notes if len(units) > 1 else (),
-        stopped=stopped,
-        settings={"learner": learner, "player": player, "subject": subject, "unit": unit},
+    study = _Study(log, learner, game, payoff, player, subject, unit)
+    with limited(time_limit):
+        result = study.fit(np.arange(len(study.log.subjects)))
+    result = replace(
+        result,
+        left_out=study.left_out,
+        log_notes=study.log.notes,
+        unit_notes=study.contacts.notes if result.units > 1 else (),
     )
     if html:
         result.to_html(html)
     return result
+
+
+def fit_learners(
+    log: Any,
+    learner: str,
+    *,
+    by: Any = None,
+    game: Any = None,
+    payoff: str | None = None,
+    player: int | None = None,
+    unit: Any = None,
+    compare: Any = None,
+    samples: int = 1000,
+    seed: int | None = None,
+) -> LearnerFits:
+    """`fit_learner` for each value of the columns `by`. See `infer`."""
+    samples = whole_number("The number of samples", samples, 0, MAX_SAMPLES)
+    study = _Study(log, learner, game, payoff, player, None, unit)
+    members = members_of(study.log, by)
+    compared = {name: members[name] for name in compared_in(compare, list(members), samples)}
+    if compared and not study.learner.free:
+        raise InputError("Every parameter is fixed, so the groups have nothing to differ in.")
+    seed, groups, test, stopped = settled_seed(seed) if compared else None, {}, None, None
+    try:
+        for done, (name, subjects) in enumerate(members.items()):
+            current_budget().check()
+            current_budget().report(f"Fitting group {done + 1} of {len(members)}")
+            groups[name] = study.fit(subjects)
+            stopped = groups[name].stopped
+        if seed is not None:
+            test = study.compare(compared, samples, seed)
+    except Stopped as stop:
+        stopped = str(stop)
+    return LearnerFits(
+        learner=study.learner.name,
+        groups=groups,
+        comparison=test,
+        log_notes=study.log.notes,
+        unit_notes=study.contacts.notes,
+        seed=seed,
+        stopped=stopped,
+        settings=study.settings | {"by": names_in(by), "samples": samples},
+    )

@@ -41,10 +41,18 @@ def situations(
     strategy: Strategy, decisions: Decisions, history: str, game: NormalForm | None
 ) -> tuple[Floats, NDArray[Any]]:
     """`prescribed` in short: rows of probabilities, and the row of each decision."""
-    seat = Seat(decisions.actions, decisions.actions, game)
+    seat = seat_of(decisions, game)
     if (machine := strategy.machine(seat)) is None:
         return replayed(strategy, decisions, history, seat), np.arange(len(decisions))
     return machine.outputs, _states(machine, decisions, history)
+
+
+def seat_of(decisions: Decisions, game: NormalForm | None) -> Seat:
+    """The subjects are the game's first player."""
+    has_roles = game is not None and game.actions[0] == decisions.actions
+    return Seat(
+        decisions.actions, game.actions[1] if game and has_roles else decisions.actions, game
+    )
 
 
 def _states(machine: Machine, decisions: Decisions, history: str) -> NDArray[np.int32]:

@@ -16,6 +16,13 @@ MAX_COUNTS = Limit(
 MAX_SEARCHED_CANDIDATES = Limit(
     10, "Candidates of which selection tries every set.", instead="They are dropped one at a time."
 )
+MAX_UNPACKED_R_BYTES = Limit(2**28, "Bytes in a log from R once it is unpacked.")
+MAX_COVARIATES = Limit(
+    30, "Covariates of the shares. A column of words counts all but one of them."
+)
+MAX_EARNINGS = Limit(
+    50_000_000, "Decisions times actions, when a learner is fitted to groups or with a formula."
+)
 
 MAX_TRAITS = Limit(12, "Traits of one candidate for a single player.")
 MAX_DRAWS = Limit(100_000, "Draws of each chain for a single player.")

@@ -5,16 +5,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ludens.formats.lab_logs.units import units_text
+from ludens.formats.lab_logs.units import unit_noun, units_text
 from ludens.library.strategies import left_out_note
+from ludens.people.inference.individual.attractions import POSITIVE, WIDEST
 from ludens.people.inference.individual.conjugate import Trait
 from ludens.people.inference.individual.subject import Posterior
-from ludens.people.inference.learners import WIDEST, LearnerFit
+from ludens.people.inference.learners import LearnerFit, LearnerFits
 from ludens.people.inference.population.bootstrap import Group
-from ludens.people.inference.population.comparisons import Comparison
 from ludens.people.inference.population.frequencies import Frequencies
 from ludens.people.inference.result import Inferred
 from ludens.people.inference.societies import RulePosteriors
+from ludens.people.inference.treatments import Comparison
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import (
     HeatMap,
@@ -85,15 +86,23 @@ class FrequenciesView(_InferredView[Frequencies]):
     def paper_table(self) -> PaperTable:
         columns = {
             name: Column(
-                estimates=_in_rows(vars(group)),
-                errors=_in_rows(group.standard_errors) if group.standard_errors else {},
+                estimates=_in_rows(vars(group), group.reference),
+                errors=_in_rows(group.standard_errors, group.reference)
+                if group.standard_errors
+                else {},
                 subjects=len(group.subjects),
                 observations=group.decisions,
                 log_likelihood=group.log_likelihood,
+                totals={"Independent units": group.units},
             )
             for name, group in self.shown.groups.items()
         }
-        return PaperTable(self.heading(), columns)
+        method = (
+            "are clustered" if self.shown.settings.get("covariates") else "come from resampling"
+        )
+        groups = self.shown.groups.values()
+        note = _errors_note(method, [own.unit for own in groups if own.standard_errors])
+        return PaperTable(self.heading(), columns, note)
 
     def _blocks(self, group: Group) -> Iterator[Block]:
         commonest = max(group.shares, key=group.shares.__getitem__)
@@ -115,10 +124,18 @@ class FrequenciesView(_InferredView[Frequencies]):
         )
         if group.tremble is not None:
             value, *span = _cells(group.tremble, bounds, "tremble")
-            fit = f"Tremble {value}{''.join(f' ({own})' for own in span)}. {fit}"
+            fit = f"Tremble {value}{''.join(f' ({own})' for own in span if own)}. {fit}"
         if bounds:
-            fit += f" Intervals come from resampling {units_text(group.units, group.unit)}."
+            how = "standard errors clustered in" if group.reference else "resampling"
+            fit += f" Intervals come from {how} {units_text(group.units, group.unit)}."
         yield Table("", ["Strategy", "Share", *[level] * bool(bounds)], rows, note=fit)
+        if group.trembles:
+            rows = [[n, *_cells(p, bounds, "trembles", n)] for n, p in group.trembles.items()]
+            yield Table("Trembles", ["Strategy", "Tremble", *[level] * bool(bounds)], rows)
+        if group.reference:
+            yield from _coefficients(group, level)
+        elif self.shown.settings["covariates"]:
+            yield Text("These estimates are still without the covariates.", "warning")
         for name, free in group.probabilities.items():
             rows = [
                 [key, *_cells(p, bounds, "probabilities", name, key)] for key, p in free.items()
@@ -130,7 +147,7 @@ class FrequenciesView(_InferredView[Frequencies]):
                 "not influence one another, use --unit subject.",
                 "warning",
             )
-        if bounds and (group.unconverged or group.samples < self.shown.settings["samples"]):
+        if group.unconverged or 0 < group.samples < self.shown.settings["samples"]:
             short = f", in {group.unconverged:,} of which EM did not converge" * (
                 group.unconverged > 0
             )
@@ -198,14 +215,56 @@ def _group_content(group: Group) -> dict[str, Any]:
     }
 
 
-def _in_rows(values: Mapping[str, Any]) -> dict[str, float | None]:
+def _in_rows(values: Mapping[str, Any], reference: str | None) -> dict[str, float | None]:
     """A group's estimates or errors, under the names of a table's rows."""
     free = values["probabilities"]
     chances = {f"{key} of {name}": free[name][key] for name in free for key in free[name]}
-    return {**values["shares"], **chances, "Tremble": values["tremble"]}
+    trembles = {f"Tremble of {name}": own for name, own in values["trembles"].items()}
+    effects = {
+        f"Log odds of {name} against {reference}: {key}": value
+        for name, own in values.get("coefficients", {}).items()
+        for key, value in own.items()
+    }
+    return {
+        **values["shares"],
+        **chances,
+        **(trembles or {"Tremble": values["tremble"]}),
+        **effects,
+    }
 
 
-def _verdict(test: Comparison, size: float) -> list[Text]:
+def _errors_note(method: str, units: Sequence[str]) -> str:
+    names = [unit_noun(unit) for unit in dict.fromkeys(units)]
+    return (
+        f"They {method}, with each {listed(names, 'or')} as an independent unit." if names else ""
+    )
+
+
+def _coefficients(group: Group, level: str) -> Iterator[Block]:
+    if not group.coefficients:
+        yield Text(f"Everybody is taken to play {group.reference}, whatever the covariates.")
+        return
+    bounds = group.intervals
+    rows = [
+        [name, key, *_cells(value, bounds, "coefficients", name, key)]
+        for name, own in group.coefficients.items()
+        for key, value in own.items()
+    ]
+    note = (
+        "The shares above are means over the subjects. Without the covariates the log likelihood "
+        f"is {group.log_likelihood_without_covariates:z.2f}."
+    )
+    columns = ["Strategy", "Covariate", "Coefficient", *[level] * bool(bounds)]
+    yield Table(f"Effects on the log odds against {group.reference}", columns, rows, 2, note)
+    if bounds and any(not row[-1] for row in rows):
+        yield Text(
+            "The log does not pin down a coefficient that has no interval, as when nobody in some "
+            "treatment plays a strategy. Do not rely on its size.",
+            "warning",
+        )
+
+
+def _verdict(test: Comparison, size: float, statistic: str = "likelihood ratio") -> list[Text]:
     question, units = f"Do {listed(test.groups)} differ?", units_text(test.units, test.unit)
     ways = (
         f"all {test.samples:,} permutations" if test.exact else counted(test.samples, "permutation")
@@ -213,7 +272,7 @@ def _verdict(test: Comparison, size: float) -> list[Text]:
     lead = f"{question} The test cannot be made with {units}."
     if test.p_value is not None:
         lead = (
-            f"{question} The likelihood ratio statistic is {test.statistic:.1f}, and "
+            f"{question} The {statistic} statistic is {test.statistic:.1f}, and "
             f"p = {test.p_value:.3g} over {ways} of {units}."
         )
     blocks = [Text(lead, "lead")]
@@ -241,9 +300,10 @@ def _cells(value: float | None, bounds: Any, *keys: str) -> list[str]:
     """An estimate, and its interval if there are any."""
     if value is None:
         return ["unknown", *[""] * bool(bounds)]
+    span = bounds
     for key in keys:
-        bounds = bounds and bounds[key]
-    return [f"{value:.3f}", *([f"{bounds[0]:.3f} to {bounds[1]:.3f}"] if bounds else [])]
+        span = span and span[key]
+    return [f"{value:z.3f}", *[f"{span[0]:z.3f} to {span[1]:z.3f}" if span else ""] * bool(bounds)]
 
 
 class PosteriorView(_InferredView[Posterior]):
@@ -347,13 +407,16 @@ class LearnerFitView(View[LearnerFit]):
         return {
             **{
                 name: getattr(self.shown, name)
-                for name in (*plain.split(), "unit", "units", "notes")
+                for name in (*plain.split(), "subjects", "unit", "units", "notes")
             },
             "parameters": {name: vars(own) for name, own in self.shown.parameters.items()},
         }
 
     def heading(self) -> str:
         return f"A fit of {self.shown.learner}"
+
+    def paper_table(self) -> PaperTable:
+        return _learners_table(self.heading(), {"all": self.shown})
 
     def describe(self) -> Sequence[Block]:
         lead = (
@@ -388,6 +451,76 @@ class LearnerFitView(View[LearnerFit]):
             *(Text(warning, "warning") for warning in warnings),
             *(Text(note, "note") for note in self.shown.notes),
         ]
+
+
+def _learners_table(title: str, fits: Mapping[str, LearnerFit]) -> PaperTable:
+    columns = {
+        name: Column(
+            estimates={key: own.value for key, own in fit.parameters.items()}
+            | {f"{key} (fixed)": float(value) for key, value in fit.fixed.items()},
+            errors={key: own.standard_error for key, own in fit.parameters.items()},
+            subjects=fit.subjects,
+            observations=fit.decisions,
+            log_likelihood=fit.log_likelihood,
+            totals={"Independent units": fit.units},
+        )
+        for name, fit in fits.items()
+    }
+    notes = [_errors_note("are clustered", [fit.unit for fit in fits.values() if fit.units > 1])]
+    if any(None in column.errors.values() for column in columns.values()):
+        notes.append("An estimate without one is at the end of its range, or is not determined.")
+    if unsettled := [name for name, fit in fits.items() if not fit.converged]:
+        notes.append(f"The fit did not converge for {listed(unsettled)}.")
+    return PaperTable(title, columns, " ".join(notes))
+
+
+class LearnerFitsView(_InferredView[LearnerFits]):
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        yield from self.shown.unit_notes
+
+    def content(self) -> dict[str, Any]:
+        return {
+            "learner": self.shown.learner,
+            "groups": {name: fit.content() for name, fit in self.shown.groups.items()},
+            "comparison": self.shown.comparison and vars(self.shown.comparison),
+            "notes": self.shown.notes,
+        }
+
+    def heading(self) -> str:
+        return f"Fits of {self.shown.learner}"
+
+    def paper_table(self) -> PaperTable:
+        return _learners_table(self.heading(), self.shown.groups)
+
+    def describe(self) -> Sequence[Block]:
+        by, blocks = "/".join(self.shown.settings["by"]), list[Block]()
+        if self.shown.stopped:
+            lacks = "Groups or tests that were not reached are left out"
+            blocks.append(Text(f"Stopped early ({self.shown.stopped}). {lacks}.", "warning"))
+        blocks += [Section(f"{by} {n}", fit.describe()) for n, fit in self.shown.groups.items()]
+        if test := self.shown.comparison:
+            blocks += _verdict(test, 0.05, "score")
+            if each := [f"{p:.3g} for {name}" for name, p in test.p_values.items() if p]:
+                blocks.append(Text(f"For each parameter on its own, p is {listed(each)}."))
+        return [*blocks, *(Text(note, "note") for note in self.shown.notes)]
+
+    def figures(self) -> Sequence[Figure]:
+        fits = dict(list(self.shown.groups.items())[:_MAX_GROUPS_DRAWN])
+        panels = []
+        for name in next(iter(fits.values())).parameters if fits else ():
+            if name not in POSITIVE:
+                found = [fit.parameters[name] for fit in fits.values()]
+                spans = [(own.low or 0, 1 if own.high is None else own.high) for own in found]
+                panels.append(Intervals(name, list(fits), [own.value for own in found], spans))
+        chart = IntervalChart(
+            name="parameters",
+            title="The parameters that run from 0 to 1",
+            caption="Bars are 95% intervals.",
+            measure="Estimate",
+            panels=panels,
+        )
+        return [chart] if panels else []
 
 
 class RulePosteriorsView(_InferredView[RulePosteriors]):

@@ -1,66 +1,75 @@
-"""The likelihood of a log under reinforcement learning and experience-weighted attraction.
+"""The likelihood of a log under reinforcement learning and experience-weighted attraction."""
 
-Given the moves, both learners' scores are discounted sums of known gains, so one linear filter
-gives them for a whole supergame. The tests compare this with the learners that play.
-"""
-
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import signal, special
 
+from ludens.catalog.learners import LEARNERS
 from ludens.formats.lab_logs import Decisions
 from ludens.games.numbers import Floats
+from ludens.people.inference.individual import attractions_kernel
+from ludens.runtime.names import choose, plain_name, split_parameters
 
-# Keeps a propensity that has faded away from making a choice impossible.
-_LEAST_PROPENSITY = 1e-300
+_KERNELS = {
+    "roth-erev": attractions_kernel.roth_erev,
+    "experience-weighted-attraction": attractions_kernel.experience_weighted_attraction,
+    "ewa": attractions_kernel.experience_weighted_attraction,
+}
+# These are searched on a logarithmic scale, from 1 / WIDEST to WIDEST. The rest are shares.
+POSITIVE, WIDEST = ("strength", "precision", "experience"), 1_000.0
+_STEPS_AN_ACTION = 8
+
+
+class OpenLearner:
+    """A learner whose `free` parameters are given by a point in the unit cube."""
+
+    def __init__(self, text: str) -> None:
+        self.name = choose("learner to fit", str(text).partition(":")[0], _KERNELS)
+        head, given = split_parameters(text)
+        built = LEARNERS.build(text)
+        entry = next(own for own in LEARNERS if plain_name(head) in (own.name, *own.aliases))
+        self.names = [own.name for own in entry.parameters]
+        self.fixed: Mapping[str, float] = {
+            own.name: getattr(built, own.name)
+            for own in entry.parameters
+            if own.name in given or own.symbol in given
+        }
+        self.free = [name for name in self.names if name not in self.fixed]
+
+    def values(self, point: Any) -> dict[str, float]:
+        return {
+            name: float(WIDEST ** (2 * place - 1) if name in POSITIVE else place)
+            for name, place in zip(self.free, point, strict=True)
+        }
+
+    def stretches(self, point: Floats) -> Floats:
+        """The derivative of each of the `values`."""
+        values = self.values(point).items()
+        return np.array([2 * math.log(WIDEST) * v if name in POSITIVE else 1 for name, v in values])
 
 
 class Experience:
-    """Supergames in blocks ``[action, supergame, round]`` of similar lengths.
+    """A learner that is led through a log.
 
     Args:
-        table: ``[other's move, own move]``, the payoffs from 0 to 1 in the log's order of actions.
-        units: A number for each subject. Log likelihoods are totalled for each number.
+        table: ``[row, own move]``, payoffs from 0 to 1 in the log's order of actions.
+        rows: The row that applies to each decision.
     """
 
-    def __init__(self, log: Decisions, table: Floats, units: Any) -> None:
-        self._owners: Any = np.empty(0, np.intp)
-        self._size, self._blocks = table.shape[1], []
-        lengths, actions = log.ends - log.starts, np.arange(self._size)[:, None, None]
-        classes = np.ceil(np.log2(lengths))
-        for own in np.unique(classes):
-            rounds = np.arange(lengths[classes == own].max())
-            real = rounds < lengths[classes == own, None]
-            now = np.where(real, log.starts[classes == own, None] + rounds, 0)
-            # Each round holds the gains of the one before it, and the first holds none.
-            values = table.T[:, log.other[now - 1]] * (rounds > 0)
-            played = log.played[now - 1] == actions
-            chosen = np.nonzero((log.choice[now] == actions) & real)
-            self._blocks.append((rounds, chosen, played, values * played, values * ~played))
-            self._owners = np.append(self._owners, units[log.subject[now[chosen[1:]]]])
+    def __init__(self, learner: OpenLearner, log: Decisions, table: Floats, rows: Any) -> None:
+        self._learner, self._size = learner, len(log)
+        moves = rows, log.frame["round"].to_numpy(), log.choice, log.played
+        self._data = np.array(table, float, order="C"), *(np.array(own, np.intp) for own in moves)
+        steps = len(log) * table.shape[1] * _STEPS_AN_ACTION
+        self._kernel: Any = _KERNELS[learner.name].often(steps)
 
-    def roth_erev(self, given: Mapping[str, float]) -> Floats:
-        kept, spilt, logs = 1 - given["forgetting"], given["experimentation"], []
-        for rounds, chosen, played, earned, _ in self._blocks:
-            gains = np.where(played, 1 - spilt, spilt / (self._size - 1)) * earned.sum(axis=0)
-            start = given["strength"] / self._size * kept**rounds + _LEAST_PROPENSITY
-            scores = _discounted(gains, kept) + start
-            logs.append(np.log(scores[chosen] / scores.sum(axis=0)[chosen[1:]]))
-        return self._totals(logs)
-
-    def experience_weighted_attraction(self, given: Mapping[str, float]) -> Floats:
-        fading, logs = given["retention"] * (1 - given["cumulation"]), []
-        for rounds, chosen, _, earned, forgone in self._blocks:
-            experience = _discounted(np.where(rounds, 1.0, given["experience"]), fading)
-            scores = _discounted(earned + given["imagination"] * forgone, given["retention"])
-            logs.append(special.log_softmax(scores * (given["precision"] / experience), 0)[chosen])
-        return self._totals(logs)
-
-    def _totals(self, logs: list[Floats]) -> Floats:
-        return np.asarray(np.bincount(self._owners, np.concatenate(logs)), float)
-
-
-def _discounted(gains: Any, factor: float) -> Floats:
-    return signal.lfilter([1.0], [1.0, -factor], gains)
+    def __call__(self, point: Floats) -> tuple[Floats, Floats]:
+        """Each decision's log likelihood, and its slopes as ``[coordinate, decision]``."""
+        learner = self._learner
+        given = {**learner.fixed, **learner.values(point)}
+        logs, slopes = np.empty(self._size), np.empty((len(given), self._size))
+        self._kernel(np.array([given[n] for n in learner.names], float), *self._data, logs, slopes)
+        free = [learner.names.index(name) for name in learner.free]
+        return logs, slopes[free] * learner.stretches(point)[:, None]

@@ -7,11 +7,13 @@ its loss of log likelihood. Near the peak that is the t test with a cluster-robu
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import optimize, stats
 
 from ludens.games.numbers import Floats
+from ludens.people.inference import sandwich
 from ludens.runtime.budget import current_budget
 
 # Half the 95% quantile of χ² with one degree of freedom.
@@ -24,21 +26,30 @@ class Surface:
     """A log likelihood, and the highest `point` that has been seen on it.
 
     Args:
-        function: The log likelihood of each independent unit.
-        weights: Each unit's number of decisions.
+        function: Each decision's log likelihood, and its slopes as ``[coordinate, decision]``.
+        units: Each decision's independent unit.
     """
 
-    def __init__(self, function: Callable[[Floats], Floats], size: int, weights: Floats) -> None:
+    def __init__(
+        self, function: Callable[[Floats], tuple[Floats, Floats]], size: int, units: Any
+    ) -> None:
         self._function, self.point, self.height = function, np.full(size, 0.5), -np.inf
-        self._shares, self.converged = weights / weights.sum(), False
-        units = len(weights)
-        self._student = units > 1 and stats.t.ppf(0.975, units - 1) * np.sqrt(units / (units - 1))
+        self._units, self._shares, self.converged = units, np.bincount(units) / len(units), False
+        count = len(self._shares)
+        self._student = count > 1 and stats.t.ppf(0.975, count - 1) * np.sqrt(count / (count - 1))
+
+    def _with_slopes(self, point: Floats) -> tuple[float, Floats]:
+        current_budget().check()
+        logs, slopes = self._function(point)
+        if (height := float(logs.sum())) > self.height:
+            self.point, self.height = point, height
+        return height, slopes.sum(axis=1)
 
     def _at(self, point: Floats) -> float:
-        current_budget().check()
-        if (height := float(self._function(point).sum())) > self.height:
-            self.point, self.height = point, height
-        return height
+        return self._with_slopes(point)[0]
+
+    def _by_unit(self, point: Floats) -> Floats:
+        return np.asarray(np.bincount(self._units, self._function(point)[0]), float)
 
     def _climb(self, start: Floats, held: int | None = None) -> tuple[Floats, float, bool]:
         free = np.arange(len(start)) != held
@@ -52,9 +63,15 @@ class Surface:
             return start, self._at(start), True
         # The optimiser's first step is as long as the slope, so a steep start would hit a bound.
         scale = 1 + abs(self._at(start))
+
+        def loss(values: Floats) -> tuple[float, Floats]:
+            height, slopes = self._with_slopes(placed(values))
+            return -height / scale, -slopes[free] / scale
+
         found = optimize.minimize(
-            lambda values: -self._at(placed(values)) / scale,
+            loss,
             start[free],
+            jac=True,
             method="L-BFGS-B",
             bounds=[(0, 1)] * int(free.sum()),
             options={"ftol": 1e-6 / scale, "gtol": 1e-3 / scale},
@@ -84,6 +101,21 @@ class Surface:
         inward = self.point - _FIRST_STEP * (np.arange(len(self.point)) == held)
         return self.point[held] == 1 and self._climb(inward, held)[1] < self.height - _IMPROVEMENT
 
+    def standard_errors(self, determined: Any) -> Floats:
+        """Clustered by unit. Coordinates at a bound or not `determined` are held, and get 0."""
+        point, errors = self.point, np.zeros(len(self.point))
+        if not (free := determined & sandwich.is_inside(point)).any():
+            return errors
+        hessian = sandwich.derivatives(lambda at: self._function(at)[1].sum(axis=1), point, free)
+        if (covariance := sandwich.inverse_curvature(hessian[free])) is None:
+            return errors
+        if self._student:
+            slopes = sandwich.unit_totals(self._function(point)[1][free], self._units)
+            errors[free] = sandwich.standard_errors(covariance @ slopes)
+        else:
+            errors[free] = np.sqrt(covariance.diagonal())
+        return errors
+
     def intervals(self) -> Floats:
         """``[parameter, end]``. A profile that finds a higher peak starts them all afresh."""
         while True:
@@ -94,14 +126,14 @@ class Surface:
             self._settle()
 
     def _end(self, peak: Floats, height: float, held: int, bound: int) -> float:
-        inside, best = [peak], self._function(peak)
+        inside, best = [peak], self._by_unit(peak)
 
         @cache
         def excess(value: float) -> float:
             start = inside[-1].copy()
             start[held] = value
             point, there, _ = self._climb(start, held)
-            losses = best - self._function(point)
+            losses = best - self._by_unit(point)
             error = np.linalg.norm(losses - self._shares * losses.sum())
             allowed = max(DROP, self._student * error / 2)
             if height - there < allowed:

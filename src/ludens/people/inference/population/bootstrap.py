@@ -29,13 +29,15 @@ class Group:
         shares: By candidate. Those that the log cannot tell apart have one entry, ``"a or b"``,
             and `indistinguishable` lists them under the same name.
         tremble: The chance of another move than the prescribed one, or None if every probability
-            is free.
+            is free or each candidate has its own. Those are the `trembles`.
         probabilities: By candidate, its free probabilities, with None for one that is never used.
         posteriors: ``[subject, entry of shares]``.
         intervals: Bounds for ``shares``, ``tremble`` and ``probabilities``, laid out like them.
         standard_errors: The standard deviations over the resamples, laid out in the same way.
         unit: What is resampled, such as ``"session"``. There are `units` of them.
         samples: The bootstrap samples behind the intervals. EM fell short in `unconverged` of them.
+        coefficients: With covariates, each one's effect on the log odds of each candidate against
+            the `reference`. The shares are then means over the subjects.
         selection: The best set of candidates of each size that was tried, best first.
     """
 
@@ -56,6 +58,10 @@ class Group:
     samples: int = 0
     unconverged: int = 0
     selection: Sequence[Mapping[str, Any]] = field(default=())
+    trembles: Mapping[str, float | None] = field(default_factory=dict)
+    coefficients: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    reference: str | None = None
+    log_likelihood_without_covariates: float | None = None
 
     @property
     def aic(self) -> float:
@@ -93,23 +99,29 @@ class Fit:
         posteriors = ratios * self.point[: mixture.size, None, None]
         self._posteriors = self.members @ posteriors[..., 0]
         trials = mixture.expected(posteriors * mixture.weights[:, None], self.point[:, None])[1]
-        self.known = trials[:, 0] > _LEAST_TRIALS
+        self.known = self.known_rates(trials[:, 0])
         self._sets = [
             [evidence[k].name for k in np.flatnonzero(row).tolist()] for row in self.members
         ]
         self.names = [" or ".join(names) for names in self._sets]
 
+    @staticmethod
+    def known_rates(trials: Floats) -> Any:
+        return trials > _LEAST_TRIALS
+
     def parameters(self, kept: Any) -> int:
         """How many numbers are estimated when these entries are the candidates."""
         candidates = self.members[kept].any(axis=0)
-        trembles = any(len(self.evidence[k].levels) for k in np.flatnonzero(candidates).tolist())
-        return int(np.sum(kept) - 1 + trembles + candidates[self.mixture.owners].sum())
+        chosen = [self.evidence[k] for k in np.flatnonzero(candidates).tolist()]
+        guess = 1 / self.mixture.actions
+        trembles = {own.tremble for own in chosen if not np.allclose(own.levels, guess)}
+        return int(np.sum(kept) - 1 + len(trembles) + candidates[self.mixture.owners].sum())
 
     def group(self, labels: Sequence[str], units: Units) -> Group:
         """The estimates, without intervals. `labels` names all of the log's subjects."""
         sets = zip(self.names, self._sets, strict=True)
         return Group(
-            **self._laid_out(self._summed(self.point).round(_DIGITS).tolist()),
+            **self.laid_out(self._summed(self.point).round(_DIGITS).tolist()),
             log_likelihood=self.log_likelihood,
             converged=self.converged,
             parameters=self.parameters(np.ones(len(self.names), bool)),
@@ -147,30 +159,38 @@ class Fit:
         bounds = np.where(np.abs(bounds - estimate) < 1e-4, estimate, bounds)
         if drawn < people:
             bounds = (estimate + (bounds - estimate) * _widening(drawn, level)).clip(0, 1)
-        if (count := len(self.names)) > 1:
-            # Resamples miss what few subjects play. Even known strategies leave this much doubt.
-            low, high = _wilson(estimate[:count], people, level)
-            bounds[0, :count] = np.minimum(bounds[0, :count], low)
-            bounds[1, :count] = np.maximum(bounds[1, :count], high)
+        bounds = self.allowing_for_few(bounds, estimate, level)
         errors = self._summed(found.points).std(axis=1) * math.sqrt(drawn / (drawn - 1))
         return replace(
             group,
-            standard_errors=self._laid_out(errors.round(_DIGITS).tolist()),
-            intervals=self._laid_out([*map(tuple, bounds.T.round(_DIGITS).tolist())]),
+            standard_errors=self.laid_out(errors.round(_DIGITS).tolist()),
+            intervals=self.laid_out([*map(tuple, bounds.T.round(_DIGITS).tolist())]),
             samples=len(found.converged),
             unconverged=int((~found.converged).sum()),
         )
+
+    def allowing_for_few(self, bounds: Floats, estimate: Floats, level: float) -> Floats:
+        """Resamples miss what few subjects play. Even known strategies leave Wilson's doubt."""
+        if (count := len(self.names)) > 1:
+            low, high = _wilson(estimate[:count], len(self.subjects), level)
+            bounds[0, :count] = np.minimum(bounds[0, :count], low)
+            bounds[1, :count] = np.maximum(bounds[1, :count], high)
+        return bounds
 
     def _summed(self, points: Floats) -> Floats:
         size = self.mixture.size
         return np.concatenate([self.members @ points[:size], points[size:]])
 
-    def _laid_out(self, values: list[Any]) -> dict[str, Any]:
-        rates = zip(values[len(self.names) :], self.known, strict=True)
+    def laid_out(self, values: list[Any], are_known: Any = None) -> dict[str, Any]:
+        """Values for the entries and then the rates, in the shape of a `Group`'s fields."""
+        are_known = self.known if are_known is None else are_known
+        rates = zip(values[len(self.names) :], are_known, strict=True)
         known = (value if is_known else None for value, is_known in rates)
+        trembling = [own.name for own in self.evidence if own.tremble is not None]
         return {
             "shares": dict(zip(self.names, values, strict=False)),
-            "tremble": next(known),
+            "tremble": None if trembling else next(known),
+            "trembles": {name: next(known) for name in trembling},
             "probabilities": {
                 own.name: {key: next(known) for key in own.free}
                 for own in self.evidence

@@ -56,12 +56,14 @@ class Evidence:
         counts: ``[subject, kind of choice]``. The kinds are the choices to which the candidate
             gives each of `levels`, then those with each `free` probability, then those with its
             complement.
+        tremble: Which of the trembles is this candidate's. None stands for one that all share.
     """
 
     name: str
     levels: Floats
     free: Sequence[str]
     counts: NDArray[np.int32]
+    tremble: int | None = None
 
 
 def sources_in(given: Any) -> Iterator[Any]:

@@ -5,26 +5,25 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ludens.formats.lab_logs import Decisions, names_in
 from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
-from ludens.people.inference.likelihood import HISTORIES
+from ludens.people.inference.likelihood import HISTORIES, seat_of
 from ludens.people.inference.population.bootstrap import Fit, Group
 from ludens.people.inference.population.candidates import gather, load_candidates
-from ludens.people.inference.population.comparisons import Comparison, comparison, selection
+from ludens.people.inference.population.comparisons import comparison, selection
 from ludens.people.inference.result import Inferred
+from ludens.people.inference.roles import in_role, seen_by
+from ludens.people.inference.treatments import Comparison, compared_in, members_of
 from ludens.people.tabulated import Tabulated
 from ludens.results.values import counted
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
-from ludens.runtime.limits.people import MAX_GROUPS, MAX_SAMPLES, MAX_STARTS
+from ludens.runtime.limits.people import MAX_SAMPLES, MAX_STARTS
 from ludens.runtime.names import choose, column_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
-from ludens.strategies import Seat
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -52,6 +51,10 @@ def estimate_frequencies(
     by: Any = None,
     unit: Any = None,
     game: NormalForm | None = None,
+    player: int | None = None,
+    covariates: Any = None,
+    trembles: str = "common",
+    switching: bool = False,
     history: str = "played",
     starts: int = 20,
     samples: int = 1000,
@@ -66,27 +69,50 @@ def estimate_frequencies(
     samples = whole_number("The number of samples", samples, 0, MAX_SAMPLES)
     level = real_number("The level", level, 0.5, 0.999)
     select = select and choose("criterion", select, ("aic", "bic"))
-    actions, budget = len(decisions.actions), current_budget()
-    candidates, left_out = load_candidates(
-        strategies, Seat(decisions.actions, decisions.actions, game)
-    )
-    members = _members(decisions, [column_name(column) for column in names_in(by)])
-    compared = _compared(compare, list(members), samples)
+    trembles, covariates = choose("trembles", trembles, ("common", "each")), names_in(covariates)
+    if covariates and (select or compare):
+        raise InputError(
+            "With covariates, candidates are not ranked and groups are not compared. To compare "
+            "treatments, make their column a covariate."
+        )
     contacts = Contacts(decisions, unit)
+    if player is not None:
+        if game is None:
+            raise InputError("A player is a role in a game. Give the game, or use --by role.")
+        decisions = in_role(decisions, game, player, contacts.partners.size > 0)
+        decisions, game = seen_by(decisions, game, player)
+    people = decisions.subjects
+    if switching:
+        people = tuple(people[own] for own in decisions.subject[decisions.starts])
+        decisions = decisions.by_supergame()
+    contacts = contacts.for_subjects(people)
+    actions, budget = len(decisions.actions), current_budget()
+    candidates, left_out = load_candidates(strategies, seat_of(decisions, game))
+    members = members_of(decisions, by)
+    compared = compared_in(compare, list(members), samples)
+    if covariates:
+        from ludens.people.inference.population.regression import Regression, covariates_of
+
+        values = covariates_of(decisions, covariates)
     roles = decisions.frame.get_column("role", default=None)
-    has_roles = roles is not None and roles.n_unique() > 1
+    has_roles = player is None and roles is not None and roles.n_unique() > 1
     fits: dict[str, Fit] = {}
     groups: dict[str, Group] = {}
     test, stopped = None, None
     # Every group gets its estimates before any gets its intervals, in case time runs out.
     try:
         evidence = interruptibly(partial(gather, candidates, decisions, history, game))
+        if trembles == "each":
+            evidence = [replace(own, tremble=k) for k, own in enumerate(evidence)]
         for name, subjects in members.items():
             fits[name] = interruptibly(partial(Fit, evidence, subjects, actions, starts))
             groups[name] = fits[name].group(decisions.subjects, contacts.among(subjects))
         for done, (name, fit) in enumerate(fits.items()):
-            budget.report(f"Resampling group {done + 1} of {len(fits)}")
             units, key = contacts.among(fit.subjects), (seed, "bootstrap", name)
+            if covariates:
+                groups[name] = Regression(fit, values, starts).group(groups[name], units, level)
+                continue
+            budget.report(f"Resampling group {done + 1} of {len(fits)}")
             groups[name] = fit.with_intervals(groups[name], units, samples, level, *key)
             if groups[name].samples < samples:
                 budget.check()
@@ -113,6 +139,10 @@ def estimate_frequencies(
             "strategies": [candidate.name for candidate in candidates],
             "by": names_in(by),
             "unit": names_in(unit),
+            "player": player,
+            "covariates": covariates,
+            "trembles": trembles,
+            "switching": switching,
             "history": history,
             "starts": starts,
             "samples": samples,
@@ -120,32 +150,3 @@ def estimate_frequencies(
             "select": select,
         },
     )
-
-
-def _members(decisions: Decisions, by: Sequence[str]) -> dict[str, Any]:
-    """The subjects of each group."""
-    if not by:
-        return {"all": np.arange(len(decisions.subjects))}
-    by = [choose("column", column, decisions.frame.columns) for column in by]
-    firsts = decisions.subject.searchsorted(np.arange(len(decisions.subjects), dtype=np.int32))
-    rows = decisions.frame.select(*dict.fromkeys(by))
-    people = rows[firsts]
-    if not rows.equals(people[decisions.subject]):
-        raise InputError("A subject is in several groups. Give `by` to read_decisions as well.")
-    MAX_GROUPS.require(people.n_unique())
-    groups = people.with_row_index("#person").group_by(people.columns).agg("#person")
-    return {
-        "/".join(value or "(blank)" for value in values): np.array(subjects)
-        for *values, subjects in groups.sort(people.columns).iter_rows()
-    }
-
-
-def _compared(compare: Any, groups: list[str], samples: int) -> list[str]:
-    if not compare:
-        return []
-    if compare is not True and compare != "all":
-        named = (choose("group", n, groups) for n in names_in(compare))
-        groups = [*dict.fromkeys(named)]
-    if len(groups) < 2 or not samples:
-        raise InputError("A comparison needs samples, and at least two of the groups of --by.")
-    return groups

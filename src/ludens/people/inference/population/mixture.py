@@ -1,6 +1,6 @@
 """The finite mixture of candidates, and its maximum likelihood by EM.
 
-A point is a column: the candidates' shares, then the rates, which are the tremble and the free
+A point is a column: the candidates' shares, then the rates, which are the trembles and the free
 probabilities. Many points, each with its own weights on the subjects, move at once, so a block of
 bootstrap samples takes a few array operations a step and nothing needs compiling. Where candidates
 are nearly alike, EM needs tens of thousands of steps to divide their share. So after a few, the
@@ -51,6 +51,10 @@ class Mixture:
 
     Attributes:
         patterns: Each subject's pattern.
+        trembles: How many there are: one for all, or one for each candidate.
+        levels: The probabilities that candidates give, once for each tremble that blurs them.
+        blurs: ``[tremble, level]``, whether it does.
+        ceilings: The most that each rate may be.
         owners: The candidate of each free probability.
         twins: For each candidate, the first that has the same counts.
     """
@@ -61,20 +65,30 @@ class Mixture:
             rows.view(f"V{rows[0].nbytes}").ravel(), True, True, True
         )
         self.size, self.actions, people = len(evidence), actions, len(firsts)
-        self.levels = np.unique(np.concatenate([own.levels for own in evidence]))[:, None]
+        pairs = [(own.tremble or 0, level) for own in evidence for level in own.levels.tolist()]
+        places = {pair: place for place, pair in enumerate(sorted(set(pairs)))}
+        self.trembles = 1 + (evidence[-1].tremble or 0)
+        self._sources = np.array([tremble for tremble, _ in places], int)
+        self.levels = np.array([level for _, level in places])[:, None]
+        # No tremble changes the chance of a move that is as likely as by guessing.
+        self.blurs = np.equal.outer(range(self.trembles), self._sources) * 1.0
+        self.blurs[:, np.isclose(self.levels[:, 0], 1 / actions, rtol=0, atol=1e-11)] = 0
         self.owners = np.repeat(np.arange(self.size), [len(own.free) for own in evidence])
+        # With a larger tremble a candidate would stand for its own opposite.
+        self.ceilings = np.repeat([1 - 1 / actions, 1 - _FLOOR], [self.trembles, len(self.owners)])
         width = len(self.levels) + 2 * len(self.owners)
         blocks: list[Any] = []
         seen: dict[bytes, int] = {}
         self.twins = []
         for position, own in enumerate(evidence):
             free = len(self.levels) + np.flatnonzero(self.owners == position)
-            columns = np.r_[
-                self.levels[:, 0].searchsorted(own.levels), free, free + len(self.owners)
-            ]
+            fixed = np.array([places[own.tremble or 0, p] for p in own.levels.tolist()], int)
+            columns = np.r_[fixed, free, free + len(self.owners)]
             counts = own.counts[subjects[firsts]]
             used = counts.any(axis=0)
-            key = columns[used].tobytes() + counts[:, used].tobytes()
+            key = (
+                np.r_[own.levels, -1 - free, -1 - free][used].tobytes() + counts[:, used].tobytes()
+            )
             self.twins.append(seen.setdefault(key, position))
             blocks.append(_spread(counts, columns, width))
         if width > _MAX_DENSE_KINDS:
@@ -93,9 +107,9 @@ class Mixture:
         """Equal shares, and then points at random. They are the same in every run."""
         generator = stream(0, "starts")
         shares = generator.dirichlet(np.ones(self.size), count).T
-        rates = generator.uniform(0.02, 0.98, (1 + len(self.owners), count))
-        rates[0] /= 2
-        shares[:, 0], rates[0, 0] = 1 / self.size, 0.1
+        rates = generator.uniform(0.02, 0.98, (len(self.ceilings), count))
+        rates[: self.trembles] /= 2
+        shares[:, 0], rates[: self.trembles, 0] = 1 / self.size, 0.1
         return np.vstack([shares, rates])
 
     def near(self, point: Floats) -> Floats:
@@ -105,8 +119,8 @@ class Mixture:
 
     def ratios(self, points: Floats) -> tuple[Floats, Floats]:
         """Likelihoods as ``[candidate, pattern, point]`` over the mixture's, and its logarithm."""
-        shares, free = points[: self.size], points[self.size + 1 :]
-        chances = np.vstack([sum(self._ways(points[self.size])), free, 1 - free])
+        shares, free = points[: self.size], points[self.size + self.trembles :]
+        chances = np.vstack([sum(self._ways(points)), free, 1 - free])
         ratios = (self.counts @ np.log(chances)).reshape(self.size, len(self.weights), -1)
         if not shares.all():
             np.copyto(ratios, -np.inf, where=shares[:, None] == 0)
@@ -117,17 +131,18 @@ class Mixture:
         ratios *= 1 / total
         return ratios, top + np.log(total)
 
-    def _ways(self, tremble: Floats) -> tuple[Floats, Floats]:
+    def _ways(self, points: Floats) -> tuple[Floats, Floats]:
         """The chance of a choice at each level by design, and by a tremble from another move."""
+        tremble = points[self.size + self._sources]
         return self.levels * (1 - tremble), (1 - self.levels) * tremble / (self.actions - 1)
 
     def expected(self, weighted: Floats, points: Floats) -> tuple[Floats, Floats]:
         """Each rate's expected successes and trials, from posteriors times their weights."""
         totals = self.counts.T @ weighted.reshape(-1, points.shape[1])
         fixed, (hits, misses) = totals[: len(self.levels)], np.split(totals[len(self.levels) :], 2)
-        meant, slipped = self._ways(points[self.size])
-        trembles = (fixed * slipped / (meant + slipped)).sum(axis=0)
-        return np.vstack([trembles, hits]), np.vstack([fixed.sum(axis=0), hits + misses])
+        meant, slipped = self._ways(points)
+        trembles = self.blurs @ (fixed * slipped / (meant + slipped))
+        return np.vstack([trembles, hits]), np.vstack([self.blurs @ fixed, hits + misses])
 
     @on_one_thread()
     def climb(self, starts: Floats, weights: Any, tolerance: float) -> Maxima:
@@ -147,9 +162,7 @@ class Mixture:
             weighted = posteriors * weights
             hits, trials = self.expected(weighted, points)
             rates = np.divide(hits, trials, out=points[size:].copy(), where=trials > 0)
-            rates = rates.clip(_FLOOR, 1 - _FLOOR)
-            # Past this a candidate would stand for its own opposite.
-            rates[0] = np.minimum(rates[0], 1 - 1 / self.actions)
+            rates = rates.clip(_FLOOR, self.ceilings[:, None])
             # A rate that next to no decision depends on may drift for ever.
             drift = (np.abs(rates - points[size:]) * np.minimum(trials, 1)).max(axis=0)
             # At a maximum no share would grow, however small it is.
