@@ -157,10 +157,9 @@ class _Reader:
         for condition in conditions:
             kept = condition.among({table.cell(row, condition.column) for row in self.rows}, table)
             self.rows = [row for row in self.rows if table.cell(row, condition.column) in kept]
-        if (rounds := len(self._distinct("round"))) > 1:
-            self.notes.append(
-                f"All {rounds:,} rounds are pooled. To fit first moves alone, add --select round=1."
-            )
+        if pooled := [name for name in ("supergame", "round") if len(self._distinct(name)) > 1]:
+            firsts = " ".join(f"--select {name}=1" for name in pooled)
+            self.notes.append(f"All rounds are pooled. To fit first moves alone, add {firsts}.")
         told = [*self._games.columns, *self._wanted]
         is_told = table.has("game_id") and table.position("game_id") in map(table.position, told)
         if not self._games.columns and not is_told and len(self._distinct("game_id")) > 1:

@@ -1,6 +1,7 @@
 """Which move of a game a row of data means, from its role, its observation and its action."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -181,9 +182,11 @@ def number_in(text: str) -> Fraction | None:
 def same(first: str, second: str) -> bool:
     """Whether two cells differ only in letter case or in how they spell a number."""
     number = number_in(first)
-    return first.casefold() == second.casefold() or (
-        number is not None and number == number_in(second)
-    )
+    return _folded(first) == _folded(second) or (number is not None and number == number_in(second))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _among(typed: str, names: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ from ludens import InputError, NormalForm, fit, load, solve
 from ludens.cli import run
 from ludens.games.trees import Tree
 from ludens.kinds import as_form
-from ludens.people.first_play import agent_logit
+from ludens.people.first_play import agent_form, agent_logit
 from ludens.people.first_play.agent_form import AgentForm
 from ludens.people.first_play.models import MODELS
 
@@ -128,6 +128,20 @@ def test_a_level_foresees_its_own_later_moves():
     assert [own.tolist() for own in found] == [[0, 1], [1, 0], [0, 1]]
 
 
+def test_a_large_group_is_simulated(saved, monkeypatch):
+    game, model = "beauty-contest:players=7,grid=6", "cognitive-hierarchy:tau=1.5"
+    (listed,) = played(model, game)
+    monkeypatch.setattr(agent_form, "MAX_FITTED_OUTCOMES", 10)
+    assert played(model, game)[0] == pytest.approx(listed)
+    result = fit(
+        "beauty-contest:players=30", saved("guess\n33\n22\n30\n31\n70\n"), models="level-1"
+    )
+    assert result.fits["level-1"].chances[0].argmax() == 3
+    assert "simulated groups" in " ".join(str(result).split())
+    with pytest.raises(InputError, match="too many outcomes"):
+        played("quantal-response:precision=1", game)
+
+
 def test_one_game_by_hand(saved):
     choices = saved("action,count\nStag,12\nHare,18\n")
     answer = fit("stag-hunt", choices, models=["uniform", "quantal-response"]).to_dict()
@@ -204,13 +218,12 @@ def test_a_column_gives_each_rows_game_and_treatments_stand_side_by_side(tmp_pat
     rows = {
         row[0]: row[1:] for row in csv.reader((tmp_path / "table.csv").read_text().splitlines())
     }
-    assert rows["Parameter"][::2] == ["2", "4", "8", "All"]
-    for size, cell in zip((2, 4, 8), rows["precision"][::2], strict=False):
+    assert rows["Parameter"][::2] == ["size = 2", "size = 6", "size = 12", "All"]
+    for size, cell in zip((2, 6, 12), rows["precision"][::2], strict=False):
         (counts,) = result.groups[str(size)].experiment.y
         share = counts[0] / counts.sum()
         gain = 4 * (1 - share) ** (size - 1) - 1
-        if (precision := math.log(share / (1 - share)) / gain) > 0:
-            assert float(cell) == pytest.approx(precision, rel=1e-3)
+        assert float(cell) == pytest.approx(math.log(share / (1 - share)) / gain, rel=1e-3)
     result.to_table(tmp_path / "table.tex")
     assert "clustered by session" in (tmp_path / "table.tex").read_text()
 

@@ -24,15 +24,17 @@ from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats, quotients
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.typed import TypedGame
-from ludens.kinds import as_form
+from ludens.kinds import as_form, forms, unsuited
 from ludens.library.loading import load
 from ludens.people.first_play import outcomes
+from ludens.people.first_play.agents import Agents, SimulatedAgents
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import names_a_file
-from ludens.runtime.limits.fitting import MAX_FITTED_MOVES, MAX_NAMED_GAMES
+from ludens.runtime.limits.fitting import MAX_FITTED_MOVES, MAX_FITTED_OUTCOMES, MAX_NAMED_GAMES
 
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
+_FINITE = (NormalForm, Tree, TypedGame, GroupGame)
 _GRID_PLAYS, _GRID_POINTS = 4_000, 21
 _AUCTION_PLAYS, _AUCTION_POINTS = 20_000, 11
 
@@ -55,7 +57,10 @@ class AgentForm:
 
     @classmethod
     def of(cls, game: Any) -> "AgentForm":
-        return cls(game, as_form(_on_grid(game), NormalForm, Tree, TypedGame, GroupGame))
+        finite = _on_grid(game)
+        if not any(issubclass(form, _FINITE) for form, _ in forms(finite)):
+            raise unsuited(finite, "Models of first play need a game that ends")
+        return cls(game, as_form(finite, *_FINITE))
 
     @property
     def is_plain_table(self) -> bool:
@@ -134,16 +139,33 @@ class AgentForm:
         return np.where(ranges > 0, ranges, 1.0) if self.span is None else 0 * ranges + self.span
 
     @cached_property
-    def outcomes(self) -> outcomes.Outcomes:
+    def is_simulated(self) -> bool:
+        """Whether it is one group whose outcomes are too many to list."""
         game = self.game
+        if not isinstance(game, GroupGame) or len(game.groups) > 1:
+            return False
+        return game.cells(game.every_action) > MAX_FITTED_OUTCOMES and self._linear is None
+
+    @cached_property
+    def agents(self) -> Agents:
         MAX_FITTED_MOVES.require(sum(len(own.actions) for own in self.moves.sets))
+        if self.is_simulated and isinstance(self.game, GroupGame):
+            return SimulatedAgents(self.game)
+        return Agents(self._outcomes())
+
+    @cached_property
+    def _linear(self) -> outcomes.Outcomes | None:
+        return outcomes.of_linear_group(self.game) if isinstance(self.game, GroupGame) else None
+
+    def _outcomes(self) -> outcomes.Outcomes:
+        game = self.game
         if isinstance(game, Tree):
             return outcomes.of_tree(game)
         if isinstance(game, TypedGame):
             return outcomes.of_types(game)
         if isinstance(game, GroupGame):
-            if linear := outcomes.of_linear_group(game):
-                return linear
+            if self._linear:
+                return self._linear
             outcomes.require_listable(game)
             tables = [quotients(*game.listed(group)) for group in range(len(game.groups))]
             return outcomes.of_groups(game, tables)

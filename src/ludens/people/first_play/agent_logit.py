@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.many_players.logit import LOST, Tracer
 from ludens.games.numbers import Floats
-from ludens.people.first_play.stacks import Agents
+from ludens.people.first_play.agents import Agents
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 

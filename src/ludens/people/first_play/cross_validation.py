@@ -101,6 +101,7 @@ MODELS_FOR_ANY_GAME = (
     "uniform",
     "level-1",
     "level-2",
+    "cognitive-hierarchy",
     "quantal-hierarchy",
     "quantal-response",
     "fehr-schmidt",

@@ -76,6 +76,11 @@ class Experiment(list[Observation]):
         """The counts of each observation."""
         return [each.counts for each in self]
 
+    @property
+    def choices(self) -> int | None:
+        """How many there are, if that is known."""
+        return round(sum(counts.sum() for counts in self.y)) if self.are_counted else None
+
     @cached_property
     def spans(self) -> tuple[float, float]:
         """The least and the greatest payoff that a precision is measured against."""

@@ -29,6 +29,7 @@ from ludens.people.first_play.estimator import (
 from ludens.people.first_play.stacks import Cases, Stack, Values, stacks
 from ludens.people.first_play.uncertainty import Derivatives, Uncertainty, bootstrap, sandwich
 from ludens.runtime.budget import current_budget
+from ludens.runtime.errors import InputError
 from ludens.runtime.options import real_number
 
 Likelihood = Callable[[Values], Floats]
@@ -45,6 +46,10 @@ class Range:
     grid: Sequence[float]
     smooth: bool = True
     starts: Sequence[float] = ()
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.grid[0], self.grid[-1]
 
 
 class Parametric(Model):
@@ -132,9 +137,7 @@ class Parametric(Model):
         """Sandwich errors for smooth parameters, and for the others a bootstrap over their grid."""
         found = Uncertainty()
         if smooth := [name for name in self.estimates_ if self.ranges[name].smooth]:
-            ends = {
-                name: (self.ranges[name].grid[0], self.ranges[name].grid[-1]) for name in smooth
-            }
+            ends = {name: self.ranges[name].ends for name in smooth}
             found = sandwich(self.estimates_, ends, self._derivatives(X, y, smooth), clusterings)
         for name in (own for own in self.estimates_ if own not in smooth):
             grid = self.ranges[name].grid
@@ -154,7 +157,7 @@ class Parametric(Model):
 
     def _fixed(self) -> dict[str, float]:
         return {
-            name: real_number(f"The parameter {name}", value, span.grid[0], span.grid[-1])
+            name: real_number(f"The parameter {name}", value, *span.ends)
             for name, span in self.ranges.items()
             if (value := getattr(self, name)) is not None
         }
@@ -170,6 +173,11 @@ class Parametric(Model):
     def _batches(self, X: Sequence[Position]) -> Iterator[tuple[list[int], Batch | Stack]]:
         forms = {k: own for k, own in enumerate(X) if isinstance(own[0], AgentForm)}
         forms = forms if self.has_policy else {}
+        if "precision" in self.ranges and any(form.is_simulated for form, _ in forms.values()):
+            raise InputError(
+                "This group has too many outcomes for a model with a precision. Levels and the "
+                "cognitive hierarchy can be fitted, or take a coarser grid, as in GAME:grid=5."
+            )
         rest = [place for place in range(len(X)) if place not in forms]
         yield from stacks(forms)
         for places, batch in table_batches([X[place] for place in rest]):
@@ -194,7 +202,7 @@ class Parametric(Model):
     def _polished(
         self, likelihood: Likelihood, start: Mapping[str, float], names: list[str], choices: float
     ) -> dict[str, float]:
-        ends = np.array([[self.ranges[name].grid[end] for end in (0, -1)] for name in names])
+        ends = np.array([self.ranges[name].ends for name in names])
         # In the logarithm of a value's distance from just below zero, all scales are alike.
         offset, step = np.where(ends[:, 0] < 0, 1 - ends[:, 0], 1e-2), 1e-7
         moves = np.vstack([np.zeros(len(names)), step * np.eye(len(names))])
@@ -223,7 +231,7 @@ class Parametric(Model):
     ) -> Derivatives:
         """By central differences, about a point that is moved just inside the ranges."""
         values = self.parameters
-        ends = np.array([[self.ranges[name].grid[end] for name in names] for end in (0, -1)])
+        ends = np.array([self.ranges[name].ends for name in names]).T
         centre = np.array([values[name] for name in names])
         steps = 1e-3 * (np.abs(centre) + 0.1)
         centre = centre.clip(ends[0] + 2 * steps, ends[1] - 2 * steps)

@@ -22,7 +22,6 @@ from ludens.people.first_play.estimator import Model, log_chances
 from ludens.people.first_play.model_files import is_saved, named_model
 from ludens.people.first_play.parametric import Parametric, mesh
 from ludens.people.first_play.sessions import SIMULATED, Decision, Laboratory
-from ludens.people.first_play.stacks import Agents
 from ludens.people.first_play.yardsticks import SHIPPED, Shipped
 from ludens.results import Result
 from ludens.runtime.budget import current_budget
@@ -202,7 +201,7 @@ def decisions_in(
         if form.seats[place][1] is not None:
             policy = [each for (other, _), each in zip(X, chances, strict=True) if other is game]
             policy *= len(form.seats) // len(policy)
-            agents = Agents(form.outcomes)
+            agents = form.agents
             reach = float(agents.reach(np.concatenate(policy)[:, None])[agents.starts[place], 0])
         people = subjects * form.stands_for(place) // players
         found.append(Decision(own, score, player, people, reach))

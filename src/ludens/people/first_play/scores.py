@@ -59,6 +59,18 @@ class ModelFit:
         return self.model.parameters if isinstance(self.model, Parametric) else {}
 
     @property
+    def estimated(self) -> list[str]:
+        """The names of the parameters that were fitted."""
+        return self.model.free if self.refitted and isinstance(self.model, Parametric) else []
+
+    @property
+    def at_bounds(self) -> list[str]:
+        """Those that are identified, and came out at an end of their range."""
+        ranges = self.model.ranges if isinstance(self.model, Parametric) else {}
+        known = (name for name in self.estimated if name not in self.uncertainty.unidentified)
+        return [name for name in known if self.parameters[name] in ranges[name].ends]
+
+    @property
     def intervals(self) -> Mapping[str, Sequence[float]]:
         return self.uncertainty.intervals
 

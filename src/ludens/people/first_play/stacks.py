@@ -1,102 +1,23 @@
 """Games that differ only in their payoffs, solved together for many settings of a model.
 
-A *case* is one game at one setting. Policies are ``[move, case]``, and utilities are
-``[outcome, case]``.
+A *case* is one game at one setting.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.agent_form import AgentForm
-from ludens.people.first_play.batches import TIE, Batch
-from ludens.people.first_play.outcomes import Outcomes, amounts_of, of_table
+from ludens.people.first_play.agents import Agents
+from ludens.people.first_play.batches import Batch
+from ludens.people.first_play.outcomes import amounts_of, of_table
 from ludens.runtime.budget import current_budget
 
 Values = Mapping[str, Floats]
 _ENTRIES_AT_ONCE = 500_000
-# A move that is never made still leads to sets at which somebody must have beliefs.
-_UNLIKELY = 1e-30
-
-
-class Agents:
-    """Values and replies in games that have these `outcomes`, whatever their payoffs."""
-
-    def __init__(self, outcomes: Outcomes) -> None:
-        self.outcomes, self.plans = outcomes, outcomes.plans
-        shape, moves = np.array(outcomes.shape), outcomes.moves
-        self.size, self.starts = int(shape.sum()), np.cumsum(shape) - shape
-        self.sets = np.repeat(np.arange(len(shape)), shape)
-        self.uniform = 1 / shape[self.sets, None]
-        self._firsts = moves.searchsorted(np.arange(self.size))
-        self._by_move = csr_array((np.ones(len(moves)), (moves, np.arange(len(moves)))))
-
-    def over_sets(self, values: Floats, combine: np.ufunc = np.add) -> Floats:
-        """For each move, the values of all the moves at its set, combined."""
-        return combine.reduceat(values, self.starts)[self.sets]
-
-    def log_logit(self, scores: Floats) -> Floats:
-        scores = scores - self.over_sets(scores, np.maximum)
-        return scores - np.log(self.over_sets(np.exp(scores)))
-
-    def best(self, values: Floats) -> Floats:
-        """Equal chances of the moves of greatest value."""
-        tied = (values >= self.over_sets(values, np.maximum) - TIE).astype(float)
-        return tied / self.over_sets(tied)
-
-    def weights(self, logs: Floats, own: Floats | None = None) -> Floats:
-        """The chance of each outcome given its move. The mover may follow a policy of its `own`."""
-        outcomes = self.outcomes
-        weights = outcomes.others @ logs + outcomes.logs[:, None]
-        if self.plans:
-            if own is not None:
-                weights = weights + (self.plans.paths @ (own - logs))[self.plans.lasts]
-            weights -= np.maximum.reduceat(weights, self._firsts)[outcomes.moves]
-        np.exp(weights, out=weights)
-        return weights / (self._by_move @ weights)[outcomes.moves]
-
-    def values(self, utility: Floats, logs: Floats, own: Floats | None = None) -> Floats:
-        return self._by_move @ (self.weights(logs, own) * utility)
-
-    def linearized(self, utility: Floats, logs: Floats) -> tuple[Floats, Floats]:
-        """The values, and their slopes as ``[move, logarithm of a move's chance, case]``."""
-        weights = self.weights(logs)
-        values = self._by_move @ (weights * utility)
-        weights *= utility - values[self.outcomes.moves]
-        return values, (self._by_pair @ weights).reshape(self.size, self.size, -1)
-
-    @cached_property
-    def _by_pair(self) -> csr_array:
-        others, moves = self.outcomes.others.tocoo(), self.outcomes.moves
-        pairs = moves[others.row].astype(np.int64) * self.size + others.col
-        return csr_array((others.data, (pairs, others.row)), (self.size**2, len(moves)))
-
-    def reply(self, utility: Floats, policy: Floats, choose: Callable[[Floats], Floats]) -> Floats:
-        """Each player's reply to the others' policy. A player foresees its own later moves."""
-        logs, own = np.log(np.maximum(policy, _UNLIKELY)), policy
-        for _ in range(self._own_moves):
-            own = choose(self.values(utility, logs, np.log(np.maximum(own, _UNLIKELY))))
-        return own
-
-    @cached_property
-    def _own_moves(self) -> int:
-        return int(self.plans.paths.sum(axis=1).max()) if self.plans else 1
-
-    def plan(self, policy: Floats) -> Floats:
-        """The chance of making each move and the own moves before it, which is what mixes."""
-        if not self.plans:
-            return policy
-        return np.exp(self.plans.paths @ np.log(np.maximum(policy, _UNLIKELY)))
-
-    def reach(self, policy: Floats) -> Floats:
-        """The chance that play comes to each move's set."""
-        logs = self.outcomes.others @ np.log(np.maximum(policy, _UNLIKELY))
-        return self._by_move @ np.exp(logs + self.outcomes.logs[:, None])
 
 
 @dataclass(frozen=True)
@@ -150,11 +71,13 @@ class Stack:
     def of(cls, positions: Sequence[tuple[AgentForm, int]]) -> "Stack":
         numbers: dict[AgentForm, int] = {}
         games = [numbers.setdefault(form, len(numbers)) for form, _ in positions]
-        agents = Agents(positions[0][0].outcomes)
+        agents = positions[0][0].agents
         movers = agents.sets[agents.outcomes.moves]
         return cls(
             agents,
-            np.stack([form.outcomes.amounts / form.spans[movers] for form in numbers], axis=-1),
+            np.stack(
+                [form.agents.outcomes.amounts / form.spans[movers] for form in numbers], axis=-1
+            ),
             np.stack([form.bounds.T / form.spans for form in numbers], axis=-1),
             np.array(games),
             np.array([own for _, own in positions]),
@@ -201,6 +124,6 @@ def stacks(positions: Mapping[int, tuple[AgentForm, int]]) -> Iterator[tuple[lis
     """Stacks, each with the keys of its positions."""
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for place, (form, _) in positions.items():
-        alike[form.outcomes.key].append(place)
+        alike[form if form.is_simulated else form.agents.outcomes.key].append(place)
     for places in alike.values():
         yield places, Stack.of([positions[place] for place in places])

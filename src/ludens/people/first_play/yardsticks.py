@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ludens.formats.moves import amounts_in
+from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
@@ -38,9 +41,29 @@ class Shipped(Model):
 
 
 def _predicted(form: AgentForm) -> list[Floats]:
-    prediction = predict(form.game)
+    """Real numbers that are chosen at once are predicted as such, and only then put on the grid."""
+    is_real = isinstance(form.source, ContinuousGame) and form.source.is_simultaneous
+    is_real = is_real and not isinstance(form.game, Tree)
+    found = predict(form.source if is_real else form.game).probabilities
     current_budget().check()
-    return form.by_set(prediction.probabilities)
+    if not is_real:
+        return form.by_set(found)
+    pairs = zip(form.seats, form.moves.sets, strict=True)
+    return [_on_grid(*found[player].values(), own.actions) for (player, _), own in pairs]  # type: ignore[call-arg]
+
+
+def _on_grid(mixture: Any, actions: Sequence[str]) -> Floats:
+    """Each atom stands for the numbers nearest to it, and so does each point of the grid."""
+    if "atoms" not in mixture:
+        return np.array([mixture[action] for action in actions])
+    values, chances = np.array(mixture["atoms"], float).T
+    points = np.array(amounts_in(actions))
+    if len(values) < 2:
+        return np.eye(len(points))[np.abs(points - values).argmin()]
+    middles = (values[1:] + values[:-1]) / 2
+    edges = [2 * values[0] - middles[0], *middles, 2 * values[-1] - middles[-1]]
+    below = np.interp((points[1:] + points[:-1]) / 2, edges, np.append(0, chances.cumsum()))
+    return np.diff(below, prepend=0, append=1).clip(min=0)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from ludens.runtime.limits import Limit
 
 MAX_FITTED_OUTCOMES = Limit(
     400_000,
-    "Pairs of a move and an outcome that follows it, in a game that a model is fitted to. Without "
-    "`--model`, a larger game is scored by guessing and by the shipped model alone.",
+    "Pairs of a move and an outcome that follows it, in a game that a model is fitted to. A larger "
+    "game is still scored by the shipped model, and levels are fitted in one large group.",
 )
 MAX_FITTED_MOVES = Limit(1_000, "Moves of all players in a game that a model is fitted to.")
 MAX_NAMED_GAMES = Limit(2_000, "Games that the columns of a file of choices name.")

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from ludens.formats.experiments import ROLES
+from ludens.people.first_play.agents import SIMULATED_GROUPS
 from ludens.people.first_play.bagged_trees import FEATURES, LEAF, DecisionTree
-from ludens.people.first_play.clusters import CHOICE, GAME, Clusters
+from ludens.people.first_play.clusters import CHOICE, Clusters
 from ludens.people.first_play.cross_validation import Comparison
 from ludens.people.first_play.data import Observation, table_of
-from ludens.people.first_play.parametric import Parametric
 from ludens.people.first_play.scores import Estimate, ModelFit, PairedTest, ranked
 from ludens.people.first_play.type_mixture import Persons
 from ludens.people.first_play.yardsticks import SHIPPED
@@ -19,8 +19,9 @@ from ludens.results.blocks import Preformatted
 from ludens.results.charts import RankingChart
 from ludens.results.values import counted, listed
 from ludens.views import View
+from ludens.views.people.first_play.paper import paper_table
 from ludens.views.people.first_play.shares import SharesBeside
-from ludens.views.people.paper_table import Column, PaperTable
+from ludens.views.people.paper_table import PaperTable
 
 _MAX_GAMES_LISTED = 40
 _FEW_CLUSTERS = 8
@@ -36,7 +37,7 @@ class ComparisonView(View[Comparison]):
             "left_out": shown.left_out,
             "games": self._games(),
             "distinct_games": shown.distinct_games,
-            "choices": self._choices(),
+            "choices": self.shown.experiment.choices,
             "unit": " or ".join(own.name for own in reversed(shown.clusterings)) or None,
             "clusters": {own.name: len(own) for own in shown.clusterings},
             "noise_floor": shown.noise_floor,
@@ -54,7 +55,7 @@ class ComparisonView(View[Comparison]):
         }
 
     def heading(self) -> str:
-        choices, games = self._choices(), counted(self._games(), "game")
+        choices, games = self.shown.experiment.choices, counted(self._games(), "game")
         what = "shares" if choices is None else counted(choices, "choice")
         where = self.shown.experiment[0].game_id if self._games() == 1 else games
         return f"First play: {what} in {where}"
@@ -115,55 +116,7 @@ class ComparisonView(View[Comparison]):
         return _outline(self.shown.small_tree) if self.shown.small_tree else []
 
     def paper_table(self) -> PaperTable:
-        """A column for each treatment, or without treatments for each model."""
-        shown = self.shown
-        if shown.groups:
-            parts = {**shown.groups, "All" + " together" * ("All" in shown.groups): shown}
-            columns = {
-                name: ComparisonView(own)._column([*shown.fits]) for name, own in parts.items()
-            }
-        else:
-            parts, columns = {"": shown}, {name: self._column([name]) for name in shown.fits}
-        kinds = [own.name for part in parts.values() for own in part.clusterings]
-        kinds = [name for name in dict.fromkeys(kinds) if name != CHOICE]
-        note = f"They are clustered by {listed(kinds, 'or')}." if kinds else ""
-        if any("precision" in name for own in columns.values() for name in own.estimates):
-            note += (
-                f" Precision is per {'unit of payoff' if self._has_one_span else 'payoff range'}."
-            )
-        if any(None in own.estimates.values() for own in columns.values()):
-            note += " A blank estimate is not identified."
-        return PaperTable(self.heading(), columns, note.strip())
-
-    def _column(self, names: Sequence[str]) -> Column:
-        estimates, errors, totals = {}, {}, {}
-        fits = {name: self.shown.fits[name] for name in names if name in self.shown.fits}
-        for name, fit in fits.items():
-            prefix = f"{name}: " * (len(names) > 1)
-            for parameter in fit.model.free if fit.refitted and fit.parameters else ():
-                per = parameter == "precision" and self._has_one_span
-                unit = self.shown.experiment.spans[0] if per else 1
-                is_known = parameter not in fit.uncertainty.unidentified
-                estimates[prefix + parameter] = (
-                    fit.parameters[parameter] / unit if is_known else None
-                )
-                if parameter in fit.uncertainty.errors:
-                    errors[prefix + parameter] = fit.uncertainty.errors[parameter] / unit
-            if prefix:
-                totals[f"{prefix}log likelihood"] = fit.log_likelihood
-            else:
-                totals |= {"AIC": fit.aic, "BIC": fit.bic}
-        people = [
-            own for own in self.shown.clusterings if own.name not in (GAME, CHOICE, "subject")
-        ]
-        return Column(
-            estimates=estimates,
-            errors=errors,
-            subjects=len({row.subject for row in self.shown.experiment.decisions}) or None,
-            observations=self._choices(),
-            log_likelihood=fits[names[0]].log_likelihood if len(names) == len(fits) == 1 else None,
-            totals={"Clusters": len(people[0]) if people else None, **totals},
-        )
+        return paper_table(self.heading(), self.shown)
 
     def _cautions(self) -> list[str]:
         experiment, found = self.shown.experiment, []
@@ -171,6 +124,11 @@ class ComparisonView(View[Comparison]):
             found.append(
                 f"Each choice is rounded to the nearest point of a grid, and the models play on "
                 f"that grid: {grids[0]}."
+            )
+        if any(each.form.is_simulated for each in experiment):
+            found.append(
+                "The group is too large to list its outcomes, so a level replies to "
+                f"{SIMULATED_GROUPS:,} simulated groups."
             )
         if not experiment.are_counted:
             found.append(
@@ -259,10 +217,13 @@ class ComparisonView(View[Comparison]):
         return [Table("Comparing the models", ["Model", *columns], rows, note=note.strip())]
 
     def _estimates(self) -> list[Block]:
-        rows, notes = [], [_clustering_text(self.shown.clusterings)]
-        for name, fit in self.shown.fits.items():
-            if fit.refitted and isinstance(fit.model, Parametric):
-                rows += [[name, *row] for own in fit.model.free for row in self._estimate(fit, own)]
+        fits, notes = self.shown.fits, [_clustering_text(self.shown.clusterings)]
+        rows = [
+            [name, *row]
+            for name, fit in fits.items()
+            for parameter in fit.estimated
+            for row in self._estimate(fit, parameter)
+        ]
         if not rows:
             return []
         cells = {cell for row in rows for cell in row}
@@ -283,8 +244,7 @@ class ComparisonView(View[Comparison]):
         if parameter in fit.uncertainty.unidentified:
             return [[parameter, "not identified", "", ""]]
         value, error = fit.parameters[parameter], fit.uncertainty.errors.get(parameter)
-        grid = fit.model.ranges[parameter].grid
-        star = "*" * (min(value - grid[0], grid[-1] - value) < 1e-4)
+        star = "*" * (parameter in fit.at_bounds)
 
         def row(label: str, unit: float, form: str) -> list[str]:
             ends = " to ".join(f"{end / unit:{form}}" for end in fit.intervals.get(parameter, ()))
@@ -337,12 +297,6 @@ class ComparisonView(View[Comparison]):
     def _games(self) -> int:
         return len({each.game_id for each in self.shown.experiment})
 
-    def _choices(self) -> int | None:
-        experiment = self.shown.experiment
-        return (
-            round(sum(counts.sum() for counts in experiment.y)) if experiment.are_counted else None
-        )
-
 
 def _fit_content(fit: ModelFit) -> dict[str, Any]:
     scores: dict[str, Any] = {}
@@ -354,6 +308,7 @@ def _fit_content(fit: ModelFit) -> dict[str, Any]:
         **scores,
         **{name: getattr(fit, name) for name in others},
         "standard_errors": fit.uncertainty.errors,
+        "at_bounds": fit.at_bounds,
         "unidentified": fit.uncertainty.unidentified,
     }
 

@@ -49,9 +49,9 @@ class PowerView(View[Power]):
         grids = [Text(f"Play is on a grid: {own}.", "warning") for own in shown.grids[:1]]
         assumed = (
             f"Each subject plays {counted(lab.rounds, 'round')}. Two choices have a correlation of "
-            f"{lab.session_correlation:g} within a session and {lab.subject_correlation:g} within "
-            "a subject; set these with --session-correlation and --subject-correlation. Each figure "
-            f"is from {SIMULATED:,} simulated experiments, and good to about 2 points. "
+            f"{lab.session_correlation:g} within a session and {lab.subject_correlation:g} "
+            "within a subject; set these with --session-correlation and --subject-correlation. "
+            f"Each figure is from {SIMULATED:,} simulated experiments, and good to about 2 points. "
             f"Seed {shown.seed}."
         )
         return [

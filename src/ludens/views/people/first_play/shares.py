@@ -77,7 +77,7 @@ class SharesBeside:
         many = [k for k, own in along.items() if own and len(own) > _MAX_PARTS]
         lines = self._busiest(_MAX_PANELS, many)
         bars = self._busiest(_MAX_PANELS, [k for k in along if k not in many])
-        title, found = "The choices, beside equilibrium and the prediction", list[Figure]()
+        title, found = "The choices, and theory", list[Figure]()
         if lines:
             panels = [self._panel(place, along[place] or ()) for place in lines]
             caption = self._caption(self._given(lines))
@@ -98,11 +98,15 @@ class SharesBeside:
         return found
 
     def _panel(self, place: int, amounts: Sequence[float]) -> Panel:
-        series = [
-            Series(name, amounts, chances.tolist(), "band" if name == "Data" else "line", colour)
-            for colour, (name, own) in enumerate(self._sources.items())
-            if (chances := own[place]) is not None
-        ]
+        series = []
+        for colour, (name, own) in enumerate(self._sources.items()):
+            if (chances := own[place]) is None:
+                continue
+            if name == "Equilibrium" and chances.max() == 1:  # Its spike would flatten the rest.
+                series.append(Series(name, [amounts[chances.argmax()]], [0], "answers"))
+            else:
+                style = "band" if name == "Data" else "line"
+                series.append(Series(name, amounts, chances.tolist(), style, colour))  # type: ignore[arg-type]
         return Panel(self._name(place), "Choice", "Share", series)
 
     def _busiest(self, most: int, among: Sequence[int] | None = None) -> list[int]:
