@@ -25,6 +25,7 @@ CREATE TABLE events (
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
+PRAGMA journal_mode = WAL;
 """
 # All rows go in one statement. Between several, the thread would wait each time for the busy server
 # to give up Python's lock.
