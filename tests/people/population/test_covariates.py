@@ -143,9 +143,9 @@ def test_each_role_has_its_own_actions_and_payoffs():
         "samples": 0,
     }
     groups = infer(log, player="both", **options).groups
-    # Ann's best replies would be down throughout, and Bob plays his after the first round.
+    # Ann's best replies would be down throughout, and Bob always plays his.
     assert groups["Ann"].tremble > 0.2
-    assert groups["Bob"].log_likelihood == pytest.approx(np.log(1 / 3))
+    assert groups["Bob"].log_likelihood == pytest.approx(0, abs=1e-6)
     assert infer(log, player="bob", **options).groups["all"].shares == groups["Bob"].shares
 
 
