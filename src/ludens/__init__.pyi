@@ -16,6 +16,7 @@ from ludens.solving.holdem import holdem as holdem
 from ludens.studies.exercises.problem_sets import exercises as exercises
 
 from ludens.repeated.tournaments.round_robin import tournament as tournament
+from ludens.studies.ratings.rate import rate as rate
 from ludens.repeated.replies.best_reply import reply as reply
 from ludens.repeated.sustaining.sustainability import sustain as sustain
 from ludens.repeated.inspection import inspect as inspect

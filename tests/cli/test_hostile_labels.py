@@ -47,12 +47,14 @@ CASES = [
     "programs @.json",
     "properties @ --strategies @rule.toml --players 2 --rounds 2 --against grim",
     "rank @links.csv",
+    "rate @matches.csv --samples 20",
     "reply @one.toml --rounds 2",
     "search @=5 --strategies @rule.toml --size 1 --extensions 0 --generations 1",
     "signal @signal.toml",
     "society @=2 bully=2 --strategies @rule.toml --rounds 3",
     "solve @.json",
     "solve @.json --steps",
+    "solve @.json --method double-oracle",
     "solve @tree.json --steps --concept sequential",
     "solve @.json --repeat 2 --steps",
     "exercises mixed --students @,Ben",
@@ -116,6 +118,7 @@ def folder(tmp_path_factory):
         sweep = 'command = "predict"\n[grid]\ngame = ["chicken", %s]'
         write_toml("sweep.toml", sweep % json.dumps(EVIL + ".json", ensure_ascii=False))
         write_table("bidders.csv", [["name", "value"], [EVIL, 2], [LONG, 1]])
+        write_table("matches.csv", [["first", "second", "result"], [*names, 1], [*names, 0.5]])
         write_table("links.csv", [["from", "to"], [EVIL, LONG], [LONG, EVIL]])
         log = [["treatment", "subject", "supergame", "round", "choice", "other_choice"]]
         write_table("log.csv", log + [[n, n, 1, k, "C", "C"] for n in names for k in (1, 2)])

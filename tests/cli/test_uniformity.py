@@ -134,6 +134,7 @@ def test_a_stop_is_reported_alike(name, capsys):
         return
     files = {"games.csv": "first-play-games.csv", "choices.csv": "first-play-choices.csv"}
     files |= {"log.csv": "lab-log.csv", "links.txt": "endorsements.csv", "examples/braess.csv": "braess.csv"}
+    files |= {"examples/matches.csv": "matches.csv"}
     words = [str(EXAMPLES / files[word]) if word in files else word for word in example(name)]
     arguments = [*takewhile("--html".__ne__, words), "--time-limit=1e-9", "--json"]
     assert run(arguments) == 0

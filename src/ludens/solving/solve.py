@@ -7,7 +7,9 @@ from numbers import Real
 from typing import Any, Unpack
 
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
-from ludens.kinds import Solver, forms, kind_of, kinds, unsuited
+from ludens.games import NormalForm
+from ludens.games.trees import Tree
+from ludens.kinds import Solver, as_form, forms, kind_of, kinds, unsuited
 from ludens.kinds.base import Options
 from ludens.kinds.tree import BY_SAMPLING
 from ludens.library import load
@@ -31,6 +33,8 @@ _SPELLINGS = {
     "rationalisable": "rationalizable",
     "evolutionarily-stable": "ess",
 }
+
+_DOUBLE_ORACLE = Solver("double_oracle:double_oracle", ("method", "tolerance", "iterations"))
 
 # An answer that is exact, certain or small meets these options without taking them.
 _ALWAYS_MET = ("tolerance", "seed", "memory_limit")
@@ -78,6 +82,8 @@ def solve(
     tolerance: float | None = None,
     exploitability: float | None = None,
     iterations: int | None = None,
+    replies: args.ListedNames = None,
+    start: args.List = None,
     checkpoint: args.Checkpoint = None,
     memory_limit: args.MemoryLimit = None,
     policy: args.File | None = None,
@@ -119,15 +125,19 @@ def solve(
         disagreement: For `nash-bargaining`, what each player gets if they do not agree, such as
             `1,1`.
         precision: For `quantal-response`, how sharply players reply: the logit parameter.
-        method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program` or
-            `logit`; for tables also `lemke-howson`, `supports` or `homotopy`; for trees also
-            `lemke`, `backward-induction`, `best-reply`, or regret minimisation: `blended-cfr`,
-            `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`, `predictive-cfr+`, `external-sampling`
-            or `outcome-sampling`.
+        method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program`,
+            `double-oracle` or `logit`; for tables also `lemke-howson`, `supports` or `homotopy`;
+            for trees also `lemke`, `backward-induction`, `best-reply`, or regret minimisation:
+            `blended-cfr`, `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`, `predictive-cfr+`,
+            `external-sampling` or `outcome-sampling`.
         tolerance: The most that a player may gain by deviating from an answer that is not exact. By
             default it is 1e-6 of what the player has at stake, or 1e-4 for regret minimisation.
         exploitability: For CFR, the most that the players may gain on average.
-        iterations: For CFR, the most iterations to run; with no target, exactly so many.
+        iterations: For CFR, the most iterations to run; with no target, exactly so many. For
+            the double oracle, the most.
+        replies: For the double oracle, your own function from a mixture to a best reply, or one
+            for each player, as `module:name`. The game is then a function of two strategies.
+        start: With `replies`, a strategy for each player to begin with.
         policy: Save a tree's first equilibrium as .json, .csv or .parquet.
 
     Example:
@@ -168,7 +178,15 @@ def solve(
     # Sampling takes rules as they are, since their tree may be far too large to build.
     as_given = kind is None and concept == "nash" and method in SAMPLING_METHODS
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
-    game = game if as_given else load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
+    solver = BY_SAMPLING if as_given else None
+    if replies is not None or start is not None or (method == "double-oracle" and callable(game)):
+        from ludens.solving.functions import game_of_functions
+
+        others = {"steps": steps or None, "repeat": repeat, "unreduced": unreduced or None}
+        refuse_options("does not apply with --replies", kind=kind, free=free or None, **others)
+        game, solver = game_of_functions(game, replies, start, concept, method), _DOUBLE_ORACLE
+    elif not as_given:
+        game = load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     with limited(time_limit, workers):
         if unreduced:
             from ludens.library.unreduced import unreduced_table
@@ -178,9 +196,7 @@ def solve(
             from ludens.solving.repetition import solve_repeated
 
             return solve_repeated(game, repeat=repeat, steps=steps, **repetition)
-        result = solved(
-            game, concept, options, BY_SAMPLING if as_given else None, time_limit=time_limit
-        )
+        result = solved(game, concept, options, solver, time_limit=time_limit)
         if steps:
             from ludens.equilibria.steps.working import worked
 
@@ -233,6 +249,10 @@ def _concept_named(name: object) -> str:
 
 def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable[[], Any]]:
     """The solver of the nearest form that has the concept, and what makes that form."""
+    if concept == "nash" and options.get("method") == "double-oracle":
+        own_form = as_form(game, NormalForm, Tree)
+        saves = ("policy",) if isinstance(own_form, Tree) else ()
+        return replace(_DOUBLE_ORACLE, takes=_DOUBLE_ORACLE.takes + saves), lambda: own_form
     for form, make in forms(game):
         if (kind := kind_of(form)) and (solver := kind.solver(make, concept, options)):
             return solver, make
