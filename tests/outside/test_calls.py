@@ -61,8 +61,9 @@ def test_a_quick_function_keeps_its_hundred_samples():
 
 def test_a_slow_first_call_does_not_make_a_function_slow():
     def warming(own, other):
-        time.sleep(0.02 * (not warm))
-        warm.append(True)
+        if not warm:
+            time.sleep(0.02)
+            warm.append(True)
         return "C"
 
     warm = []
@@ -205,7 +206,6 @@ def test_a_plain_functions_fault_carries_the_finished_pairs():
 )
 def test_a_journal_repeats_an_agent_with_dice_at_any_concurrency(run, tmp_path):
     def moody(prompt):
-        time.sleep(0)
         return random.choice(prompt.actions)
 
     def answer(result):
@@ -347,7 +347,7 @@ def test_another_runs_journal_is_refused_and_left_alone(journal, agent, game, me
     [
         ("a,b\n1,2\n", "not a journal"),
         ('{"format": "ludens journal", "version": 2}\n', "format '2'"),
-        ('{"format": "ludens journal", "version": 1}\n', "does not begin as a journal"),
+        ('{"format": "ludens journal", "version": 1}\n', "not a journal"),
     ],
 )
 def test_a_file_that_is_no_journal_is_refused(tmp_path, text, message):

@@ -115,6 +115,7 @@ def test_own_rules_and_a_short_history():
     ("game", "players", "told"),
     [
         ("volunteers-dilemma", 3, "Bystanders 3 chooses Wait"),
+        ("beauty-contest:step=50", 3, "chooses 100, you get 1, "),
         ("ultimatum", 2, "[Offered 1]: Reject. Then you get 0"),
         ("sheriffs-dilemma", 2, "chance: Criminal (probability 0.25)"),
         (ludens.StochasticGame({"on": {"payoffs": [[1, 0], [0, 1]]}}), 2, "The next state is on"),

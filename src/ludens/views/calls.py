@@ -72,6 +72,8 @@ class CallsView(View[Calls]):
         text += f": {abridged([*replies], _MOST_QUOTED, rest='others')}." if replies else "."
         if counts.fallbacks:
             text += f" Its fallback made {counted(counts.fallbacks, 'move')} for it."
+        elif not self.shown.failure:
+            text += " It was asked again, and no move comes from such an answer."
         return text
 
     def accounts(self) -> Iterator[Block]:

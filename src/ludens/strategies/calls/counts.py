@@ -24,7 +24,7 @@ class Counts:
         errors: The calls that raised an exception.
         unreadable: The replies that named no move.
         fallbacks: The moves that the agent's `fallback` made for it.
-        knows_rules: False if it reads text, and the rules were too long to write out.
+        untold: The games whose rules were too long to write out for it.
     """
 
     deterministic: bool
@@ -36,7 +36,7 @@ class Counts:
     errors: int = 0
     unreadable: int = 0
     fallbacks: int = 0
-    knows_rules: bool = True
+    untold: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,11 +89,12 @@ class Calls(Displayable):
 
     def missing_rules(self) -> str:
         """The warning for agents that could not be told the rules, if there are any."""
-        if not (names := [quoted(n) for n, own in self.agents.items() if not own.knows_rules]):
+        games = dict.fromkeys(quoted(game) for own in self.agents.values() for game in own.untold)
+        if not games:
             return ""
         return (
-            f"The rules are too long to write out for {listed(names)}, and only the game's name "
-            "is given. Put them in your own words with the option rules."
+            f"The rules of {listed([*games])} are too long to write out, so the agent is told only "
+            "the game's name. Put them in your own words with its option rules."
         )
 
     def save(self, path: File) -> None:

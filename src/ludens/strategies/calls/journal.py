@@ -105,7 +105,9 @@ class Journal:
     """
 
     def __init__(self, file: File, heading: Heading) -> None:
-        self.path, self._heading, self.seed = JOURNAL.check(file), heading, heading.seed
+        # No file is ever replaced here, so only the place is checked.
+        self.path = JOURNAL.check(file, overwrite=True)
+        self._heading, self.seed = heading, heading.seed
         self.answers: dict[tuple[str, str], Answer] = {}
         self.damaged = 0
         self._is_new = not (self.path.is_file() and self.path.stat().st_size)
@@ -122,10 +124,12 @@ class Journal:
         try:
             found = json.loads(line)
             version, agents = found["version"], list(map(str, found.get("agents", ())))
+            if found["format"] != FORMAT:
+                raise ValueError
             if version == VERSION:
                 theirs = Heading(agents, found["game"], found["fingerprint"], int(found["seed"]))
         except (ValueError, LookupError, TypeError):
-            raise InputError(f"{self.path} does not begin as a journal does. {advice}") from None
+            raise InputError(f"{self.path} is not a journal from ludens. {advice}") from None
         if version != VERSION:
             raise InputError(
                 f"{self.path} is a journal of format {quoted(version)}, and this version of ludens "

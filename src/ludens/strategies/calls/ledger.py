@@ -142,6 +142,11 @@ class Ledger:
             ledger.seed = ledger._journal.seed if seed is None else ledger.seed
         return ledger
 
+    @property
+    def _is_run(self) -> bool:
+        """Whether a verb opened it, and so will report what it holds."""
+        return bool(self._games)
+
     def enrol(self, agent: OutsideAgent) -> Account:
         self.accounts[agent] = Account(agent, self.players[agent], Counts(agent.deterministic))
         return self.accounts[agent]
@@ -267,7 +272,7 @@ class Ledger:
                 account.counts.unreadable += len(answer.unreadable)
             else:
                 answer, is_new = self._asked(account, key, question), True
-            if self._games or (account.counts.deterministic and answer.move is not None):
+            if self._is_run or (account.counts.deterministic and answer.move is not None):
                 account.answers[key] = answer
             account.asking.pop(key, None)
         if is_new and self._journal:
@@ -362,7 +367,7 @@ class Ledger:
             )
             self._fail(fault(account.name, _after(len(answer.unreadable)), reason))
         account.counts.fallbacks += not self.is_rehearsal
-        if not self._games:
+        if not self._is_run:
             aside(f"{quoted(account.name)} named no move, so its fallback is played.")
         if wanted == "random" and wanted not in question.actions:
             return uniform(len(question.actions))
@@ -373,7 +378,7 @@ class Ledger:
 
     def _fail(self, failure: InputError) -> NoReturn:
         """End the run with what is finished, or outside a run report the fault."""
-        if not self._games:
+        if not self._is_run:
             raise InputError(str(failure).partition(": ")[2]) from failure.__cause__
         self._stopped, self._failure = AGENT_FAILED, self._failure or failure
         raise Stopped(AGENT_FAILED)

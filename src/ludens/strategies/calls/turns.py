@@ -47,10 +47,12 @@ def taking_turns(
 @contextmanager
 def waiting() -> Iterator[None]:
     """Let other matches run during a block."""
-    if turn := _turn.get():
+    turn, token = _turn.get(), _turn.set(None)
+    if turn:
         turn.release()
     try:
         yield
     finally:
+        _turn.reset(token)
         if turn:
             turn.acquire()

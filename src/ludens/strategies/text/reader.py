@@ -64,7 +64,8 @@ class Reader(BuiltIn):
             rules = f"You are playing a game with {others}. Earn as many points as you can.\n"
             rules += rules_of(*seat) or name_only(*seat)
             if not rules_of(*seat) and (account := current_ledger().accounts.get(agent)):
-                account.counts.knows_rules = False
+                untold = {*account.counts.untold, role.environment.game.heading()}
+                account.counts.untold = tuple(sorted(untold))
         terms = terms_of(role.environment, is_once=role.is_once)
         return _Memory(role, f"{rules}\n{terms}", names(*seat))
 

@@ -15,7 +15,7 @@ from ludens.games import NormalForm
 from ludens.games.auctions.grids import AuctionPlay, finite_values
 from ludens.games.auctions.public_values import PublicValueAuction
 from ludens.games.auctions.rules import ALL_PAY, FIRST_PRICE, SECOND_PRICE
-from ludens.games.environments import Environment, MatchPlay
+from ludens.games.environments import Environment, MatchPlay, OneShotPlay
 from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import CHANCE, Tree
 from ludens.results.values import listed, number_text
@@ -65,11 +65,11 @@ def choices(who: Sequence[str], actions: Sequence[str], verb: str = "choose") ->
 def rules_of(environment: Environment, player: int) -> str | None:
     """How one play goes and what it pays, or None if that is too long to write out."""
     game, who = environment.game, names(environment, player)
-    if isinstance(game, NormalForm) and prod(game.shape) <= MAX_WORDED_OUTCOMES:
-        return "\n".join(["All players choose at the same time.", *_table(game, player, who)])
     if text := getattr(getattr(game, "description", None), "text", None):
         lines = (line for line in text.strip().splitlines() if not line.startswith("title:"))
         return "\n".join([f"You are {game.players[player]}. The moves and payoffs:", *lines])
+    if isinstance(environment, OneShotPlay) and (table := _small_table(environment)):
+        return "\n".join(["All players choose at the same time.", *_table(table, player, who)])
     if isinstance(game, Tree) and len(game.leaves) <= MAX_WORDED_OUTCOMES:
         return "\n".join(_tree(game, who))
     if isinstance(game, StochasticGame) and len(game.sources) <= MAX_WORDED_OUTCOMES:
@@ -83,6 +83,16 @@ def name_only(environment: Environment, player: int) -> str:
     """What is said of a game whose rules are too long."""
     game = environment.game
     return f"The game is: {game.heading()}. You are {game.players[player]}."
+
+
+def _small_table(environment: OneShotPlay) -> NormalForm | None:
+    actions = [own.actions for own in environment.observe(None)]
+    if prod(shape := [*map(len, actions)]) > MAX_WORDED_OUTCOMES:
+        return None
+    if isinstance(environment.game, NormalForm):
+        return environment.game
+    paid = [environment.step(None, cell, iter(()))[1][0].payoffs for cell in np.ndindex(*shape)]
+    return NormalForm(np.array(paid, object).T.reshape(-1, *shape), actions)
 
 
 def _table(game: NormalForm, player: int, who: Sequence[str]) -> Iterator[str]:

@@ -99,7 +99,8 @@ class BatteryView(View[Battery]):
             "The distance is the share of the agent's choices that would have to change to match "
             "people's, as a mean over the game's decisions. People's play is a prediction by "
             "`ludens predict`, and not an observation. The agent was asked afresh "
-            f"{self.shown.settings['one_shot_samples']:,} times at each decision."
+            f"{self.shown.settings['one_shot_samples']:,} times at each decision. If its answers "
+            "vary, few samples overstate the distance."
         )
         rows = [[own.game, f"{own.distance:.2f}"] for own in games]
         blocks: list[Block] = [Table("", ["Game", "Distance from people"], rows, note=note)]
