@@ -56,6 +56,11 @@ CASES = {
     "MAX_UNPACKED_R_BYTES": (packed_zeros, "limit of 268,435,456"),
     "MAX_COVARIATES": (many_words, "limit of 30"),
     "MAX_EARNINGS": (many_amounts, "limit of 50,000,000"),
+    "MAX_PREDICTED_ROUNDS": (lambda: ludens.predict("stag-hunt", rounds=1_001), "to 1,000"),
+    "MAX_COURSE_ACTIONS": (
+        lambda: ludens.predict("volunteers-dilemma:players=2501", rounds=2),
+        "limit of 5,000",
+    ),
     "MAX_TRAITS": (infer(ludens.Family("wide", dict, TRAITS), subject=0), "limit of 12"),
     "MAX_DRAWS": (infer(subject=0, draws=100_001), "to 100,000"),
     "MAX_SOCIETY_MEMBERS": (infer("grim", 2_002, society=True), "limit of 2,000"),

@@ -158,6 +158,8 @@ def predict(
     game: args.Game,
     *,
     model: args.Name = "default",
+    rounds: int | None = None,
+    partners: str | None = None,
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
@@ -170,6 +172,8 @@ def predict(
         model: A name such as `level-1` or `quantal-response:precision=5`, or a file from `ludens
             fit --save`. A rule has no tremble unless one is given, and other open parameters are
             fitted to the default model's predictions in random games. In Python, also an estimator.
+        rounds: Predict the shares in each of so many rounds, as people learn.
+        partners: Over those rounds, whether partners are `fixed` (the default) or `changing`.
 
     Example:
         $ ludens predict stag-hunt
@@ -180,6 +184,12 @@ def predict(
     is_batch = _is_batch(game)
     games = [load(own, kind=kind) for own in (game if is_batch else [game])]
     is_default = isinstance(model, str) and plain_name(model) == DEFAULT
+    if rounds is not None or partners is not None:
+        from ludens.people.course import course_of_play
+
+        if rounds is None or is_batch or not is_default:
+            raise InputError("The course of play needs --rounds, one game and the default model.")
+        return course_of_play(games[0], default_predictions, rounds, partners, time_limit)
     for place, own in enumerate(games):
         if reason := _unpredictable(own, is_default):
             raise InputError(f"Game {place} of the list: {reason}" if is_batch else reason)

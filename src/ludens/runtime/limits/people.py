@@ -23,6 +23,10 @@ MAX_COVARIATES = Limit(
 MAX_EARNINGS = Limit(
     50_000_000, "Decisions times actions, when a learner is fitted to groups or with a formula."
 )
+MAX_PREDICTED_ROUNDS = Limit(1_000, "Rounds over which the course of play is predicted.")
+MAX_COURSE_ACTIONS = Limit(
+    5_000, "Actions of all the players together, when the course of play is predicted."
+)
 
 MAX_TRAITS = Limit(12, "Traits of one candidate for a single player.")
 MAX_DRAWS = Limit(100_000, "Draws of each chain for a single player.")
