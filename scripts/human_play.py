@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ludens import NormalForm, Tree, choice, load
+from ludens.people.first_play.readings import reading
 
-ZHU, HARVARD = "ZPEG25", "FL19"
 CREDITS = {
     "lab": "Ten studies collected by Wright and Leyton-Brown (2017)",
     "2×2": "Zhu, Peterson, Enke and Griffiths (2025)",
@@ -97,7 +97,7 @@ def _three_by_three(folder: Path) -> Iterator[Played]:
     for row in _rows(folder / "three_by_three.csv"):
         payoffs = [[[float(row[f"{p}{i}{j}"]) for j in "123"] for i in "123"] for p in "rc"]
         counts = _PEOPLE * np.array([float(row[f"f{i}"]) for i in "123"])
-        yield Played(f"{row['kind']} 3×3", HARVARD, row["game"], NormalForm(payoffs), {0: counts})
+        yield Played(f"{row['kind']} 3×3", "FL19", row["game"], NormalForm(payoffs), {0: counts})
 
 
 def _boxes(folder: Path) -> Iterator[Played]:
@@ -192,8 +192,6 @@ def _public_goods(folder: Path) -> Iterator[Played]:
 
 def _guessing(folder: Path) -> Iterator[Played]:
     """Each guess counts for the nearest number that the model considers."""
-    from ludens.people.first_play.readings import reading
-
     roles = _grouped(_rows(folder / "guessing.csv"), "game")
     for (number,), rows in roles.items():
         if int(number) % 2 == 0:

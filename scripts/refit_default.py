@@ -22,7 +22,7 @@ from ludens.people.first_play import default
 from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import copy_key
 from ludens.people.first_play.default.intervals import COVERAGE, family, misses
-from ludens.people.first_play.default.network import Network
+from ludens.people.first_play.default.network import HEED, Network
 from ludens.people.first_play.default.reasons import reasons
 from ludens.people.first_play.default.salience import salience
 from ludens.people.first_play.default.training import Choices, fitted_network, fitted_population
@@ -34,8 +34,12 @@ MEMBERS, PENALTY = 4, 100.0
 # For the population, the most choices that one decision and one data set count for. Otherwise
 # the largest sets would settle every parameter that they touch.
 _MOST_AT_A_DECISION, _MOST_IN_A_SET = 150, 4_000
-# For the network, the weight of a choice among more than two actions, of which there are few.
-_EMPHASIS = 2
+# For the network, the most choices that a game of over two actions counts for with its copies; and
+# the weight of those outside the `lab` set, whose studies reuse a few designs.
+_MOST_IN_KIN, _EMPHASIS = 40, 3
+# How far a study may differ from the rest, against a context's effect; and one whose first rounds
+# open a repeated game with the same partners.
+_STUDY, _REPEATED = 0.5, 1.0
 # The share among fewer people is mostly sampling error, and says little about an interval.
 LEAST_PEOPLE = 15
 
@@ -114,14 +118,19 @@ def fitted(data: Data, members: int = MEMBERS) -> Network:
     counted = np.minimum(data.people, _MOST_AT_A_DECISION)
     sets = np.unique(data.sets, return_inverse=True)[1]
     counted *= np.minimum(1, _MOST_IN_A_SET / np.bincount(sets, counted))[sets]
-    people = fitted_population(weighted(counted / data.people))
-    emphasised = weighted(np.where(data.choices.sizes > 2, _EMPHASIS, 1))
+    leeway = np.where(data.sets == "public goods", _REPEATED, _STUDY)[:, None]
+    quirks = leeway * (data.studies[:, None] == np.unique(data.studies))
+    people = fitted_population(weighted(counted / data.people), quirks)
+    in_kin = np.bincount(data.kin, data.people)[data.kin]
+    larger = np.minimum(1, _MOST_IN_KIN / in_kin) * np.where(data.sets == "lab", 1, _EMPHASIS)
+    emphasised = weighted(np.where(data.choices.sizes > 2, larger, 1))
     return fitted_network(emphasised, people, members=members, penalty=PENALTY)
 
 
 def predicted(model: Network, choices: Choices) -> list[np.ndarray]:
     """What `predict` gives, but for its floor on an obvious action."""
-    scores = np.log(choices.chances(model.population)) + model.scores(choices.described)
+    heed = np.where(choices.is_small_table, HEED, 1).repeat(choices.sizes)
+    scores = heed * np.log(choices.chances(model.population)) + model.scores(choices.described)
     return choices.decisions.split(choices.decisions.logit(scores))
 
 

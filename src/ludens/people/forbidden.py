@@ -19,7 +19,7 @@ from ludens.runtime.budget import current_budget
 
 Kept = list[NDArray[np.bool_]]
 # No dominated action in the games that the default model was fitted on loses this many ranges.
-_MAX_RANGES_LOST = 8
+MAX_RANGES_LOST = 8
 _FEW_ACTIONS = 6
 
 
@@ -54,7 +54,7 @@ def _is_even(payoffs: Floats) -> bool:
         return False
     blocks = payoffs.reshape(2, -1)[:, _blocks(*payoffs.shape[1:])]
     highs, lows = np.maximum.reduce(blocks, 1), np.minimum.reduce(blocks, 1)
-    spans = (highs - lows).min(axis=1) * (_MAX_RANGES_LOST - 1)
+    spans = (highs - lows).min(axis=1) * (MAX_RANGES_LOST - 1)
     return bool((spans > highs.max(axis=1) - lows.min(axis=1)).all())
 
 
@@ -82,7 +82,7 @@ def _grown(tables: Sequence[Floats], seeds: Sequence[Any]) -> Kept:
             span = float(highs[own].max()) - floor
             if not own.all() and (own.sum() == 1 or not span):
                 nearest.append((own.sum() == 1, own, lows >= lows[~own].max()))
-            own |= lows >= floor - _MAX_RANGES_LOST * span
+            own |= lows >= floor - MAX_RANGES_LOST * span
         if sum(map(np.count_nonzero, kept)) == before:
             if not nearest:
                 return kept

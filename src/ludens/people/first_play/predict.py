@@ -20,6 +20,7 @@ from ludens.people.first_play.default.intervals import bounds, family
 from ludens.people.first_play.default.network import oddities, shipped, shipped_data
 from ludens.people.first_play.default.reasons import reasons
 from ludens.people.first_play.default.salience import salience
+from ludens.people.first_play.default.situations import Plays
 from ludens.people.first_play.readings import reading
 from ludens.people.first_play.readings.base import (
     Decision,
@@ -274,15 +275,23 @@ def _in_any_game(game: Any) -> Prediction:
 
 def _profile(read: Reading) -> Floats:
     """A game that is a two-player table in all but its writing is predicted as that table."""
+    whole, people = read.situation, shipped().population
+    assert people
     if not read.decisions:
         return np.zeros(0)
-    if (table := read.situation.table()) is None:
-        people = shipped().population
-        assert people
-        return people.respond(reasons(read.situation, read.salience))
-    labels = [read.decisions[0].actions, read.decisions[-1].actions]
-    (found,) = _in_tables(_by_default, [NormalForm(table, labels)])
-    return np.concatenate(found.chances[: len(read.decisions)])
+    if (table := whole.table()) is not None:
+        labels = [read.decisions[0].actions, read.decisions[-1].actions]
+        (found,) = _in_tables(_by_default, [NormalForm(table, labels)])
+        return np.concatenate(found.chances[: len(read.decisions)])
+    profile = people.respond(reasons(whole, read.salience))
+    if isinstance(whole, Plays) and not (allowed := whole.allowed()).all():
+        # What follows a forbidden move keeps the prediction that it has in the whole game.
+        part, made = whole.restricted(allowed)
+        profile[made] = people.respond(
+            reasons(part, {k: v[made] for k, v in read.salience.items()})
+        )
+        profile = whole.decisions.shares(profile * allowed)
+    return profile
 
 
 # Each game's probabilities, and the fields of its prediction that depend on the model.

@@ -22,11 +22,13 @@ _MAX_EXACT_OUTCOMES = 200_000
 _MAX_CLASSES = 10
 _SAMPLED_PAYOFFS = 400_000
 _SAMPLES = (24, 600)
-_AGREED = 5
+_MAX_AGREED = 101
 _NEGLIGIBLE = 1e-200
 
 # A number of players and their option, as arrays that broadcast to ``[own option, case]``.
 Class = tuple[Floats, Integers]
+# ``[own option, case]``: a member's payoff, the mean of the others', and the least of all.
+Paid = tuple[Floats, Floats, Floats]
 # From each role's classes to what a member of each is paid.
 Pay = Callable[[Sequence[Sequence[Class]]], Sequence[Sequence[Floats]]]
 
@@ -88,14 +90,13 @@ class Crowd(Situation):
         if self.players != 2 or any(len(role.types) > 1 for role in self._roles):
             return None
         # The cases are in the order of the count vectors, which is that of the actions reversed.
-        mine, theirs = self._listed[0][1] if self._listed else (None, None)
-        return None if mine is None else np.array([mine, theirs])[:, :, ::-1]
+        return np.array(self._listed[0][1][:2])[:, :, ::-1] if self._listed else None
 
     def _met_by(self, role: int) -> list[int]:
         return [int(own.size) - (other == role) for other, own in enumerate(self._roles)]
 
     @cached_property
-    def _listed(self) -> list[tuple[list[Integers], tuple[Floats, Floats]]]:
+    def _listed(self) -> list[tuple[list[Integers], Paid]]:
         """For each role the count vectors that it can meet, and the payoffs; none if too many."""
         options = [role.options for role in self._roles]
         met = [self._met_by(role) for role in range(len(options))]
@@ -117,16 +118,17 @@ class Crowd(Situation):
         counts = [min(met, _MAX_CLASSES) for met in self._met_by(role)]
         work = int(self._by_role.sizes.sum()) * (sum(counts) + 1)
         samples = int(np.clip(_SAMPLED_PAYOFFS // work, *_SAMPLES))
+        extremes = min(self._by_role.sizes.max(), _MAX_AGREED)
         random, classes = stream(0, "crowd"), []
         for met, count, own in zip(self._met_by(role), counts, chances, strict=True):
             strata = np.tile((np.arange(samples) + 0.5) / samples, (count, 1))
             drawn = own.cumsum()[:-1].searchsorted(random.permuted(strata, axis=1))
-            agreed = np.linspace(0, len(own) - 1, _AGREED).round().astype(int)
+            agreed = np.linspace(0, len(own) - 1, extremes).round().astype(int)
             sizes = [np.array((met + k) // count) for k in range(count)]
             classes.append(
                 [(size, np.append(row, agreed)) for size, row in zip(sizes, drawn, strict=True)]
             )
-        return classes, np.append(np.ones(samples), np.full(_AGREED, _NEGLIGIBLE))
+        return classes, np.append(np.ones(samples), np.full(extremes, _NEGLIGIBLE))
 
     def _flows(self, _: int, chances: Sequence[Floats]) -> tuple[list[list[Class]], Floats]:
         """The expected flows, and with no weight those in which all of a role take one option."""
@@ -136,15 +138,16 @@ class Crowd(Situation):
             classes.append([(role.size * flow, np.array(k)) for k, flow in enumerate(shares.T)])
         return classes, np.append(1.0, np.full(len(extremes), _NEGLIGIBLE))
 
-    def _paid(self, role: int, others: Sequence[list[Class]], cases: int) -> tuple[Floats, Floats]:
-        """``[own option, case]``: a member's payoff, and the mean of the others'."""
+    def _paid(self, role: int, others: Sequence[list[Class]], cases: int) -> Paid:
         options = np.arange(self._roles[role].options)[:, None]
         me = np.array(1 - self._is_continuum), options
         classes = [[me] * (other == role) + own for other, own in enumerate(others)]
         paid = [list(own) for own in self._pay(classes)]
-        mine, total, count = paid[role].pop(0), np.zeros((len(options), cases)), 0.0
+        total, count = np.zeros((len(options), cases)), 0.0
+        least = mine = np.broadcast_to(paid[role].pop(0), total.shape)
         for own, payoffs in zip(others, paid, strict=True):
             for (size, _), payoff in zip(own, payoffs, strict=True):
-                total, count = total + size * np.where(size > 0, payoff, 0), count + size
-        mine = np.broadcast_to(mine, total.shape)
-        return mine, total / count if np.any(count) else mine
+                # Where a class is empty its payoff means nothing.
+                payoff = payoff if size.all() else np.where(size > 0, payoff, mine)
+                total, count, least = total + size * payoff, count + size, np.minimum(least, payoff)
+        return mine, total / count if np.any(count) else mine, least

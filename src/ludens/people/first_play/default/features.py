@@ -13,8 +13,10 @@ from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import TIE, Batch, greatest, logit, margins, unit_range
 
 # The features of an action begin with its margins, and end with the context that all share.
-MARGINS = 50
-FEATURES = 63
+# The last says whether the table is larger than 2×2.
+# These are the numbers of margins and of all features, in each version of the model.
+SIZES = {1: (50, 63), 2: (70, 87)}
+MARGINS, FEATURES = SIZES[2]
 
 _CURVATURE = 4.0
 _PRECISIONS = (4.0, 12.0)
@@ -23,17 +25,23 @@ _LEVELS = 3
 _NOTICED = 12.0
 
 
-def features(batch: Batch) -> Floats:
+def features(batch: Batch, version: int = 2) -> Floats:
     """``[game, action, feature]``: margins over the best other action, and the game's context."""
     # Choices are judged on each player's own scale, and fairness on a scale that both share.
     own, other = batch.own, batch.other.swapaxes(1, 2)
     both = unit_range(np.concatenate([batch.mine, batch.theirs.swapaxes(1, 2)], axis=2))
     mine, theirs = np.split(both, 2, axis=2)
     graded = [*_alone(own, mine), *_social(mine, theirs), *_strategic(own, other, mine * theirs)]
+    context = _context(own, other, mine, theirs)
+    if version > 1:
+        symmetric = _is_symmetric(mine, theirs)
+        meeting = _meeting(batch, mine, theirs)
+        graded += [*meeting, *(symmetric[:, None] * scale for scale in meeting)]
+        context += [symmetric * 1.0, meeting[1].max(1), meeting[2].max(1)]
+        context.append(np.full(len(own), 1.0 * (max(own.shape[1:]) > 2)))
     leads = margins(np.stack(graded, axis=2))
     marks = margins(np.stack(_marks(batch), axis=2).astype(float))
-    context = np.stack(_context(own, other, mine, theirs), axis=1)
-    shared = np.repeat(context[:, None], own.shape[1], axis=1)
+    shared = np.repeat(np.stack(context, axis=1)[:, None], own.shape[1], axis=1)
     return np.concatenate([leads, np.tanh(_NOTICED * leads) / 2, marks / 2, shared], axis=2)
 
 
@@ -100,6 +108,29 @@ def _strategic(own: Floats, other: Floats, product: Floats) -> list[Floats]:
     beliefs += [logit(sharp * value) for value in (opposed.min(2), other.max(1), product.max(1))]
     foreseen = (felt * logit(sharp * other.swapaxes(1, 2)).swapaxes(1, 2)).sum(2)
     return [*(np.einsum("gij,gj->gi", felt, belief) for belief in beliefs), foreseen]
+
+
+def _meeting(batch: Batch, mine: Floats, theirs: Floats) -> list[Floats]:
+    """How good the cells are on which the two might meet: even ones, stable ones, or both.
+
+    In a symmetric game the even cells are those in which the other does as one does oneself.
+    """
+    least, is_even = np.minimum(mine, theirs), np.abs(mine - theirs) < TIE
+    temptation = mine.max(1, keepdims=True) - mine + theirs.max(2, keepdims=True) - theirs
+    cells = (
+        least * is_even,
+        least * batch.equilibria,
+        least - temptation,
+        (least - temptation / 2) * is_even,
+        least**3 * is_even,
+    )
+    return [own.max(2) for own in cells]
+
+
+def _is_symmetric(mine: Floats, theirs: Floats) -> NDArray[np.bool_]:
+    """Whether both players have the same payoffs, in whatever order."""
+    first, second = (np.sort(own.reshape(len(own), -1)) for own in (mine, theirs))
+    return (np.abs(first - second) < TIE).all(axis=1)
 
 
 def _marks(batch: Batch) -> list[Any]:

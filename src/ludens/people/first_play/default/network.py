@@ -8,7 +8,7 @@ choice is. No action or player is known by its position.
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from operator import sub
@@ -20,8 +20,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, logit
 from ludens.people.first_play.default.features import (
-    FEATURES,
-    MARGINS,
+    SIZES,
     features,
     head_starts,
     obvious,
@@ -30,11 +29,13 @@ from ludens.people.first_play.default.population import Population
 from ludens.people.first_play.default.reasons import reasons
 from ludens.people.first_play.default.situations import Tables
 
-_ARRAYS = ("base", "shifts", "gates", "bias")
+_ARRAYS = ("base", "shifts", "gates", "bias", "larger")
 _DECIMALS = 4
 # Far from the data the weights can overlook an obvious action, so the play of others is capped.
 _MAX_MISSED = 1 / 3
 MAX_CORRECTED_ACTIONS = 6
+# The weight of the population's scores in a small table, and what gates lose in a larger one.
+HEED, DAMPING = 0.5, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ class Network:
     """``base[margin]``, ``shifts[margin, gate]``, ``gates[feature, gate]`` and ``bias[gate]``.
 
     Attributes:
+        larger: What is added to `base` in tables larger than 2×2. Those have fewer data, so the
+            gates count for less there.
         population: None in a file of version 1, whose network scores every table by itself.
     """
 
@@ -49,6 +52,7 @@ class Network:
     shifts: Floats
     gates: Floats
     bias: Floats
+    larger: Floats | None = None
     population: Population | None = None
 
     def respond(self, batch: Batch) -> Floats:
@@ -61,22 +65,29 @@ class Network:
         """The batch's own role, and then the other."""
         sides = batch, batch.swapped
         if not self.population:
-            yield from (capped(s, logit(head_starts(s) + self.scores(features(s)))) for s in sides)
+            yield from (
+                capped(s, logit(head_starts(s) + self.scores(features(s, 1)))) for s in sides
+            )
             return
         chances = self.population.respond(reasons(Tables(batch), salience))
         for side, own in zip(sides, np.split(chances, [batch.uniform.size]), strict=True):
             own = own.reshape(-1, side.actions)
             if max(batch.mine.shape[1:]) <= MAX_CORRECTED_ACTIONS:
-                own = logit(np.log(own + 1e-300) + self.scores(features(side)))
+                own = logit(HEED * np.log(own + 1e-300) + self.scores(features(side)))
             yield capped(side, own)
 
     def scores(self, described: Floats) -> Floats:
-        margins, openings = described[..., :MARGINS], np.tanh(described @ self.gates + self.bias)
-        return margins @ self.base + (margins @ self.shifts * openings).sum(axis=-1)
+        margins = described[..., : len(self.base)]
+        openings = np.tanh(described @ self.gates + self.bias)
+        gated = (margins @ self.shifts * openings).sum(axis=-1)
+        if self.larger is not None:
+            gated += described[..., -1] * (margins @ self.larger - DAMPING * gated)
+        return margins @ self.base + gated
 
     def to_data(self) -> dict[str, Any]:
         """The version must rise whenever the features change, as weights mean nothing without."""
-        weights = {name: getattr(self, name).round(_DECIMALS).tolist() for name in _ARRAYS}
+        names = _ARRAYS if self.population else _ARRAYS[:-1]
+        weights = {name: getattr(self, name).round(_DECIMALS).tolist() for name in names}
         if not self.population:
             return {"version": 1, **weights}
         return {"version": 2, **weights, "population": self.population.to_data()}
@@ -84,16 +95,15 @@ class Network:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Network":
         """Raises ValueError unless the data are weights for the present features."""
-        base, shifts, gates, bias = arrays = [np.array(data[name], float) for name in _ARRAYS]
-        shapes = [(MARGINS,), (MARGINS, bias.size), (FEATURES, bias.size), (bias.size,)]
-        if (
-            data["version"] not in (1, 2)
-            or [array.shape for array in arrays] != shapes
-            or not all((np.abs(array) < 1e100).all() for array in arrays)
-        ):
-            raise ValueError("These are no weights for the default model's features.")
-        people = Population.from_data(data["population"]) if data["version"] == 2 else None
-        return cls(base, shifts, gates, bias, people)
+        is_first = data["version"] == 1
+        arrays: list[Any] = [np.array(data[name], float) for name in _ARRAYS[: 5 - is_first]]
+        (margins, inputs), gates = SIZES.get(data["version"], (-1, -1)), arrays[3].size
+        shapes = [(margins,), (margins, gates), (inputs, gates), (gates,), (margins,)]
+        for array, shape in zip(arrays, shapes, strict=False):
+            if array.shape != shape or not (np.abs(array) < 1e100).all():
+                raise ValueError("These are no weights for the default model's features.")
+        people = None if is_first else Population.from_data(data["population"])
+        return replace(cls(*arrays), population=people)
 
 
 def capped(batch: Batch, chances: Floats) -> Floats:

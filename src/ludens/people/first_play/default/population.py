@@ -27,26 +27,30 @@ def _exactly(scale: str) -> dict[str, float]:
     return {scale: 3, f"{scale}, noticed": 3, f"{scale}, best": 1}
 
 
-# Each type's reasons, with the weights that fitting starts from and shrinks towards.
+# Each type's reasons, the chief one first, with the weights that fitting shrinks towards.
 TYPES: dict[str, dict[str, float]] = {
-    "level 0": {"hopeless": 2, **_weighing(loss=0)},
+    "level 0": {**_weighing(loss=0), "max-max, noticed": 1, "hopeless": 2},
     "level 1": {
-        "hopeless": 2,
-        "max-max, noticed": 0,
         **_weighing(cautious_level_1=3, loss=1, maximin=0),
+        "max-max, noticed": 0,
+        "hopeless": 2,
     },
     "exact level 1": _exactly("level 1"),
     "exact level 2": _exactly("level 2"),
     "exact level 3": _exactly("level 3"),
-    "level 2": {"hopeless": 2, **_weighing(noisy_level_2=3, noisy_level_3=1, loss=0)},
-    "worldly": {"hopeless": 2, **_weighing(worldly=2, wary=2, loss=0)},
-    "safe": {"maximin, best": 1, **_weighing(maximin=3, cautious_level_1=1)},
+    "level 2": {**_weighing(noisy_level_2=3, noisy_level_3=1, loss=0), "hopeless": 2},
+    "worldly": {**_weighing(worldly=2, wary=2, loss=0), "hopeless": 2},
+    "safe": {**_weighing(maximin=3, cautious_level_1=1), "maximin, best": 1},
     "hopeful": {"max-max": 3, "max-max, noticed": 3, **_weighing(level_1=1)},
-    "team player": {"joint best, best": 1, **_weighing(joint_best=2, fair_best=1, welfare=1)},
-    "fair": {"fair best, best": 1, **_weighing(fair_best=2, earnings=1, envy=1, guilt=1)},
+    "team player": {**_weighing(joint_best=2, fair_best=1, welfare=1), "joint best, best": 1},
+    "fair": {**_weighing(fair_best=2, earnings=1, envy=1, guilt=1), "fair best, best": 1},
+    "equal split": {**_weighing(even_best=3, cautious_level_1=0.5), "even best, best": 1},
     "reciprocal": _weighing(earnings=3, kindness=0.5, envy=1, guilt=1, reward=1, punishment=1),
 }
 REASONS = (*dict.fromkeys(name for own in TYPES.values() for name in own), *SALIENT)
+_FIRST_REASONS = [REASONS.index(next(iter(own))) for own in TYPES.values()]
+# A type is half as common where its moves differ by this share of the range, and never absent.
+_TELLING, _RARE = 0.02, 0.01
 _DECIMALS = 4
 
 
@@ -54,6 +58,16 @@ def reason_table(found: Reasons) -> Floats:
     """``[move, reason]``."""
     absent = np.zeros(found.decisions.sizes.sum())
     return np.array([found.values.get(name, absent) for name in REASONS]).T
+
+
+def relevance(moves: Runs, table: Floats) -> Floats:
+    """``[decision, type]``, as logarithms: a type is rare where its first reason tells no moves apart.
+
+    Nobody is a team player when the total is fixed. They reason in some other way instead.
+    """
+    gaps = moves.each(np.maximum, -table[:, _FIRST_REASONS])
+    gaps[:, [0, -1]] = 1
+    return np.log(gaps / (gaps + _TELLING) + _RARE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +90,8 @@ class Population:
         scores = moves.spread(np.exp(context @ self.precisions))
         scores *= table[:, :cut] @ self.weights[:cut]
         chances = moves.logit(scores + table[:, cut:] @ self.weights[cut:])
-        return np.einsum("mt,mt->m", chances, moves.spread(logit(context @ self.shares)))
+        shares = logit(context @ self.shares + relevance(moves, table))
+        return np.einsum("mt,mt->m", chances, moves.spread(shares))
 
     def to_data(self) -> dict[str, Any]:
         return {name: array.round(_DECIMALS).tolist() for name, array in vars(self).items()}

@@ -25,8 +25,9 @@ CONTEXTS = (
     "treated badly",
 )
 
-_TIE = 1e-9
-# A difference of this share of the range has half the effect of the largest.
+_TIE, _TIE_BREAK = 1e-9, 1e-3
+# Between two moves, a gap of this share of the range has half the effect of the largest. Among
+# more, values lie closer together, and smaller gaps are noticed.
 _NOTICED = 0.1
 _PRECISION = 8.0
 _SLIP = 1e-6
@@ -53,10 +54,11 @@ def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> 
     scales["reward"] = scales["kindness"] * moves.spread(np.maximum(kindness, 0))
     scales["punishment"] = scales["kindness"] * moves.spread(np.minimum(kindness, 0))
     values = {"hopeless": -1.0 * judge.hopeless(), **(salience or {})}
+    noticed = _NOTICED * moves.spread(np.sqrt(2 / moves.sizes))
     for name, scale in scales.items():
         gaps = scale - moves.over(np.maximum, scale)
         values[name] = gaps
-        values[f"{name}, noticed"] = gaps / (_NOTICED - moves.over(np.minimum, gaps))
+        values[f"{name}, noticed"] = gaps / (noticed - moves.over(np.minimum, gaps))
         values[f"{name}, best"] = judge.best(scale) * np.log(moves.spread(moves.sizes))
     return Reasons(moves, values, _context(situation, kindness))
 
@@ -151,10 +153,11 @@ class _Judge:
         }
 
     def _levels(self) -> Iterator[Floats]:
+        """Each level expects the one below, when that is indifferent, to take the safer move."""
         seen = self.blind
         while True:
             yield (values := self.selfish(seen))
-            profile = self.moves.shares(self.best(values))
+            profile = self.moves.shares(self.best(values + _TIE_BREAK * self.cautious(seen)))
             seen = self.situation.against(profile + _SLIP * self.situation.uniform)
 
     def social(self, seen: Outcomes) -> dict[str, Floats]:
@@ -164,6 +167,9 @@ class _Judge:
         def hoped(values: Floats) -> Floats:
             return blind.by_move.each(np.maximum, values)
 
+        is_even = np.maximum(blind.mine, blind.theirs) - blind.least <= _TIE * blind.by_move.spread(
+            self.span
+        )
         shared = {
             "earnings": seen.expected(seen.mine),
             "kindness": seen.expected(seen.theirs),
@@ -171,7 +177,8 @@ class _Judge:
             "guilt": seen.expected(np.minimum(-lead, 0)),
             "welfare": seen.expected(seen.mine + (players - 1) * seen.theirs) / 2,
             "joint best": hoped(blind.mine + (players - 1) * blind.theirs) / 2,
-            "fair best": hoped(np.minimum(blind.mine, blind.theirs)),
+            "fair best": hoped(blind.least),
+            "even best": hoped(np.where(is_even, blind.mine, blind.by_move.spread(self.low))),
         }
         scaled = {name: values / self.span for name, values in shared.items()}
         for name in "welfare", "joint best":

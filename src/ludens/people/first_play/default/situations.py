@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.batches import Batch
+from ludens.people.forbidden import MAX_RANGES_LOST
 
 _LEAST_WEIGHT = 1e-300
 
@@ -48,12 +50,13 @@ class Runs:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """What may follow each move, with the mover's payoff and the mean of the others'."""
+    """What may follow each move, with the mover's payoff, the mean of the others' and the least."""
 
     by_move: Runs
     weights: Floats
     mine: Floats
     theirs: Floats
+    least: Floats
 
     @cached_property
     def _totals(self) -> Floats:
@@ -129,11 +132,12 @@ class Plays(Situation):
         self._mine = self.payoffs[self.decisions.spread(self.owners)[moves[order]], self._plays]
         others = self.payoffs.sum(axis=0)[self._plays] - self._mine
         self._theirs = others / (self.players - 1) if self.players > 1 else self._mine
+        self._least = self.payoffs.min(axis=0)[self._plays]
 
     def against(self, profile: Floats) -> Outcomes:
         reached = self.chances * np.append(profile, 1.0)[self.paths].prod(axis=0)
         weights = np.maximum(reached, _LEAST_WEIGHT)[self._plays]
-        return Outcomes(self._by_move, weights, self._mine, self._theirs)
+        return Outcomes(self._by_move, weights, self._mine, self._theirs, self._least)
 
     def reached(self, profile: Floats) -> Floats:
         by_move = self._by_move.each(np.add, self.against(profile).weights)
@@ -155,6 +159,35 @@ class Plays(Situation):
                 is_seen & is_choice[least] & (movers[least] != self.owners), least, found
             )
         return found
+
+    def allowed(self) -> NDArray[np.bool_]:
+        """Which moves do not fall short of a sure payoff by far more than is otherwise at stake.
+
+        As in a table, a decision keeps at least two moves.
+        """
+        best, worst = (self._by_move.each(f, self._mine) for f in (np.maximum, np.minimum))
+        shortfalls = self.decisions.over(np.maximum, worst) - best
+        for least in shortfalls.max() * 0.1 ** np.arange(12, 0, -1):
+            kept = (shortfalls <= least) | (shortfalls <= 0)
+            kept |= self.decisions.over(np.add, 1 * kept) < 2
+            if kept.all():
+                break
+            stake = np.ptp(self.payoffs[:, self._within(kept)], axis=1).max()
+            if 0 < MAX_RANGES_LOST * stake < shortfalls[~kept].min():
+                return kept
+        return np.ones(len(best), bool)
+
+    def restricted(self, kept: NDArray[np.bool_]) -> tuple["Plays", NDArray[np.bool_]]:
+        """The game of only these moves, and the moves that can still be made in it."""
+        plays = self._within(kept)
+        made = np.isin(np.arange(len(kept)), self.paths[:, plays])
+        sizes = self.decisions.each(np.add, 1 * made)
+        paths = np.append(made.cumsum() - 1, -1)[self.paths[:, plays]]
+        rest = paths, self.chances[plays], self.payoffs[:, plays]
+        return Plays(Runs(sizes[sizes > 0]), self.owners[sizes > 0], *rest), made
+
+    def _within(self, kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.append(kept, True)[self.paths].all(axis=0)
 
     def table(self) -> Floats | None:
         is_pair = self.players == 2 and sorted(self.owners) == [0, 1]
@@ -182,9 +215,10 @@ class Tables(Situation):
         sides = batch.mine, batch.theirs
         self._mine = np.concatenate(sides, axis=None)
         self._theirs = np.concatenate([side.swapaxes(1, 2) for side in sides[::-1]], axis=None)
+        self._least = np.minimum(self._mine, self._theirs)
 
     def against(self, profile: Floats) -> Outcomes:
         games, rows, columns = self._shape
         own, other = (part.reshape(games, -1) for part in np.split(profile, [games * rows]))
         weights = np.concatenate([np.tile(other, rows), np.tile(own, columns)], axis=None)
-        return Outcomes(self._by_move, weights, self._mine, self._theirs)
+        return Outcomes(self._by_move, weights, self._mine, self._theirs, self._least)

@@ -9,8 +9,14 @@ from scipy.optimize import minimize
 from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, logit
 from ludens.people.first_play.default.features import FEATURES, MARGINS, features
-from ludens.people.first_play.default.network import MAX_CORRECTED_ACTIONS, Network
-from ludens.people.first_play.default.population import REASONS, TYPES, Population, reason_table
+from ludens.people.first_play.default.network import DAMPING, HEED, MAX_CORRECTED_ACTIONS, Network
+from ludens.people.first_play.default.population import (
+    REASONS,
+    TYPES,
+    Population,
+    reason_table,
+    relevance,
+)
 from ludens.people.first_play.default.reasons import CONTEXTS, Reasons, reasons
 from ludens.people.first_play.default.salience import SALIENT
 from ludens.people.first_play.default.situations import Runs, Tables
@@ -20,10 +26,14 @@ from ludens.runtime.streams import stream
 _ITERATIONS = 150
 # The standard deviations of normal priors: on the weights of reasons and of salience, and on the
 # logarithms of shares and precisions. Contexts and types also share an effect on these two.
-_REASON, _SALIENCE, _SHARE, _PRECISION, _SHARED = 2.0, 0.15, 0.7, 0.3, 0.5
+_REASON, _SALIENCE, _SHARE, _PRECISION, _SHARED = 2.0, 0.03, 0.7, 0.3, 0.5
+# A reason keeps at least this share of its prior weight.
+_KEPT = 0.4
 _CUT = -len(SALIENT)
 _GATES, _START_SPREAD = 8, 0.2
-WEIGHTS = MARGINS + (MARGINS + FEATURES + 1) * _GATES
+# How far the weights of larger tables may stray from the common ones, against the spread of those.
+_LARGER = 0.7
+WEIGHTS = 2 * MARGINS + (MARGINS + FEATURES + 1) * _GATES
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,16 +96,22 @@ class Posterior:
 
     def __init__(self, data: Choices) -> None:
         self._data, self._moves, self._prior = data, Runs(data.sizes), Population.prior()
+        self._relevance = relevance(self._moves, data.table)
         self._reasons, self._salience = np.hsplit(data.table, [_CUT])
         is_used = np.array([[name in own for own in TYPES.values()] for name in REASONS[:_CUT]])
-        blocks = [(_SALIENCE, SALIENT), (_SHARE, CONTEXTS), (_PRECISION, CONTEXTS)]
-        own = np.vstack([_REASON * is_used, *(np.full((len(n), len(TYPES)), s) for s, n in blocks)])
-        shared = np.repeat([0, _SHARED, 0, _SHARED], [len(is_used), *(len(n) for _, n in blocks)])
+        contexts = data.context.shape[1]
+        blocks = {_SALIENCE: len(SALIENT), _SHARE: contexts, _PRECISION: contexts}
+        own = np.vstack(
+            [_REASON * is_used, *(np.full((n, len(TYPES)), s) for s, n in blocks.items())]
+        )
+        shared = np.repeat([0, _SHARED, 0, _SHARED], [len(is_used), *blocks.values()])
         self._spreads = np.column_stack([own, shared])
+        # Level 0 has nothing but salience to go on, and so may heed it more than the others.
+        self._spreads[len(is_used) : len(REASONS), 0] = _SHARED
         self._free = self._spreads > 0
-        # No type dislikes its own reasons, so that none turns perverse far from the data.
+        # No type drops its own reasons, so that none turns perverse far from the data.
         floors = np.full(self._spreads.shape, -np.inf)
-        floors[: len(is_used), :-1] = -self._prior.weights[:_CUT] / _REASON
+        floors[: len(is_used), :-1] = (_KEPT - 1) * self._prior.weights[:_CUT] / _REASON
         self.floors = floors[self._free]
 
     def population(self, point: Floats) -> Population:
@@ -108,7 +124,7 @@ class Posterior:
         """The value and its gradient."""
         current_budget().check()
         people, moves, data = self.population(point), self._moves, self._data
-        shares = logit(data.context @ people.shares)
+        shares = logit(data.context @ people.shares + self._relevance)
         precisions = moves.spread(np.exp(np.minimum(data.context @ people.precisions, 20)))
         scores = precisions * (self._reasons @ people.weights[:_CUT])
         chances = moves.logit(scores + self._salience @ people.weights[_CUT:])
@@ -129,7 +145,13 @@ class Posterior:
         return point @ point / 2 - data.counts @ np.log(mixed), point + slopes[self._free]
 
 
-def fitted_population(data: Choices) -> Population:
+def fitted_population(data: Choices, quirks: Floats | None = None) -> Population:
+    """``quirks[decision, quirk]``, such as its study, are fitted as contexts and then dropped.
+
+    Otherwise all that is odd about the one study of large groups, say, would be put down to size.
+    """
+    if quirks is not None:
+        data = replace(data, context=np.hstack([data.context, quirks]))
     posterior = Posterior(data)
     found = minimize(
         posterior,
@@ -139,7 +161,8 @@ def fitted_population(data: Choices) -> Population:
         bounds=[(floor, None) for floor in posterior.floors],
         options={"maxiter": _ITERATIONS},
     )
-    return posterior.population(found.x)
+    people, kept = posterior.population(found.x), len(CONTEXTS)
+    return replace(people, shares=people.shares[:kept], precisions=people.precisions[:kept])
 
 
 class Objective:
@@ -147,7 +170,8 @@ class Objective:
 
     def __init__(self, data: Choices, people: Population, penalty: float) -> None:
         self._moves, self._counts, self._penalty = data.decisions, data.counts, penalty
-        self._head_starts = np.log(data.chances(people) + 1e-300)
+        self._head_starts = HEED * np.log(data.chances(people) + 1e-300)
+        self._is_larger = data.described[:, -1].astype(np.float32)
         self._totals = self._moves.over(np.add, self._counts)
         # Gates are fitted to a centred context, so that the penalty favours no end of its range.
         self.centre = np.average(data.described, axis=0, weights=self._counts)
@@ -161,14 +185,17 @@ class Objective:
         current_budget().check()
         net = _unpacked(weights.astype(np.float32))
         openings = np.tanh(self._inputs @ net.gates + net.bias)
-        shifted = self._margins @ net.shifts
+        damped = 1 - DAMPING * self._is_larger[:, None]
+        shifted = self._margins @ net.shifts * damped
         scores = self._margins @ net.base + np.einsum("ag,ag->a", openings, shifted)
+        scores += self._is_larger * (self._margins @ net.larger)
         chances = self._moves.logit(self._head_starts + scores)
         excess = (self._totals * chances - self._counts).astype(np.float32)[:, None]
         inner = (1 - openings**2) * shifted * excess
         slopes = (
             self._margins.T @ excess,
-            self._margins.T @ (openings * excess),
+            self._margins.T @ (_LARGER * self._is_larger[:, None] * excess),
+            self._margins.T @ (openings * damped * excess),
             self._inputs.T @ inner,
             inner.sum(axis=0),
         )
@@ -192,10 +219,12 @@ def fitted_network(data: Choices, people: Population, *, members: int, penalty: 
         shifts=np.hstack([fit.shifts for fit in fits]) / members,
         gates=np.hstack([fit.gates for fit in fits]),
         bias=np.hstack([fit.bias - objective.centre @ fit.gates for fit in fits]),
+        larger=np.mean([np.asarray(fit.larger) for fit in fits], axis=0),
         population=people,
     )
 
 
 def _unpacked(weights: Floats) -> Network:
-    rows = weights[MARGINS:].reshape(-1, _GATES)
-    return Network(weights[:MARGINS], rows[:MARGINS], rows[MARGINS:-1], rows[-1])
+    base, larger, rest = np.split(weights, [MARGINS, 2 * MARGINS])
+    rows = rest.reshape(-1, _GATES)
+    return Network(base, rows[:MARGINS], rows[MARGINS:-1], rows[-1], _LARGER * larger)

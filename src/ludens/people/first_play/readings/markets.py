@@ -44,7 +44,8 @@ def read_auction(auction: Auction) -> Reading:
         at = range(len(decisions), len(decisions) + len(values))
         by_value = is_real or not is_finite
         entries[kind] = at[0] if is_public else ByValue(at) if by_value else at
-        who = auction.players[bidder] + " and the like" * (size > 1)
+        who = auction.players[bidder] + " and those like it" * (size > 1)
+        who = "Each bidder" if size == len(kinds) else who
         own = Decision(who, bidder, labels, "", bids.tolist(), "atoms" if is_real else "list")
         decisions += [replace(own, place=f"Value {v:.4g}" * (not is_public)) for v, _ in values]
         roles.append(Role(size, len(bids), [chance for _, chance in values]))
