@@ -2,6 +2,7 @@
 
 import json
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,3 +97,16 @@ def test_a_time_limit_leaves_the_generations_reached():
 def test_refusals(counts, options, message):
     with pytest.raises(InputError, match=message):
         evolve(counts, **{"game": "leduc", **options})
+
+
+@pytest.mark.parametrize("dynamics", ["ecological", "replicator"])
+def test_drivers_in_a_continuum_evolve_into_braesss_paradox(dynamics):
+    game = Path(__file__).parents[2] / "examples" / "braess.toml"
+    result = evolve(game=game, dynamics=dynamics, generations=400)
+    assert result.final["A → C → D → B"] == pytest.approx(4000, abs=1e-2)
+    assert result.payoffs == pytest.approx([-80], abs=1e-3)
+    closed = evolve({"A-C-B": 9, "A->D->B": 1}, game=game, dynamics=dynamics, generations=400)
+    assert closed.final["A → C → B"] == pytest.approx(2000)
+    assert (*closed.payoffs, *closed.regret) == pytest.approx((-65, 25))
+    with pytest.raises(InputError, match="continuum"):
+        evolve(game=game, dynamics="moran")

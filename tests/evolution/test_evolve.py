@@ -8,8 +8,8 @@ import pytest
 
 from ludens import InputError, Machine, Rule, Strategy, evolve, society, tournament
 from ludens.cli import run
-from ludens.evolution import simulation
 from ludens.evolution.evolve import DYNAMICS
+from ludens.evolution.graphs import Graph
 
 CLASSICS = {"always-cooperate": 30, "always-defect": 50, "tit-for-tat": 20}
 DOVES = {"hawk": 4, "dove": 12}
@@ -137,7 +137,7 @@ def test_a_regular_graph_is_isothermal():
     ],
 )
 def test_a_network_takes_memory_by_its_edges(network, neighbours):
-    starts, others = simulation.neighbourhoods(network, 20_000)
+    starts, others, _ = Graph.of(network, 20_000, "death-birth").adjacency
     assert others[: starts[1]].tolist() == neighbours
 
 

@@ -114,6 +114,7 @@ def test_the_stationary_distribution_matches_rational_arithmetic(plain_states, m
 
 
 def test_alpha_rank_counts_approach_the_stationary_distribution():
-    result = evolve(game="public-goods", dynamics="alpha-rank", generations=300)
+    each = {f"Player {k}/Give {gift}": 25 for k in (1, 2, 3) for gift in (0, 10)}
+    result = evolve(each, game="public-goods", dynamics="alpha-rank", generations=300)
     assert result.rare_mutation.favourites == ["(Give 0, Give 0, Give 0)"]
     assert list(result.final.values()) == pytest.approx([50, 0] * 3)

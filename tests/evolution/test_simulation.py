@@ -6,6 +6,7 @@ import pytest
 
 from ludens import NormalForm, evolve
 from ludens.evolution import simulation
+from ludens.evolution.graphs import Graph
 from ludens.evolution.populations import Populations
 from ludens.evolution.simulation import Process
 from ludens.runtime.random_kernel import random_uniform
@@ -68,7 +69,8 @@ def test_the_kernels_make_the_steps_of_the_definition(structure, is_moran, mutat
     single = structure != "two"
     populations = Populations.of(NormalForm([TABLE, TABLE.T if single else OTHER]), single=single)
     counts = np.array([3, 2, 2] if single else [3, 2, 2, 1, 1, 3])
-    graph = np.cumsum([0, *map(len, NEIGHBOURS)]), np.concatenate(NEIGHBOURS)
+    edges = [(node, other) for node, own in enumerate(NEIGHBOURS) for other in own]
+    graph = Graph.of(edges, 7, "birth-death" if is_moran else "pairwise-comparison")
     network = graph if structure == "network" else None
     process = Process(populations, counts, is_moran, 0.7, mutation, 30, network)
     assert process.run(4, 0)[0].tolist() == plain_run(process, 4).tolist()

@@ -21,5 +21,13 @@ CASES = {
         "limit of 10,000,000",
     ),
     "MAX_RUNS": (lambda: evolve(runs=10**6 + 1, **SIMULATED), "from 1 to 1,000,000"),
+    "MAX_MIXED_MUTANTS": (
+        lambda: evolve(mutants="memory-one", generations=10**9),
+        "limit of 1,000,000,000",
+    ),
+    "MAX_TRIALS": (
+        lambda: evolve(network="ring", update="imitation", trials=10**8 + 1),
+        "from 1 to 100,000,000",
+    ),
     "MAX_PACE": (lambda: evolve(dynamics="replicator", selection=10**8), "to 1e+08"),
 }

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ludens.analysis.parts import TOO_LARGE, Part, essential
+from ludens.evolution.groups import InGroups
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.evolution.portraits import Portrait, is_portrayable, portrait
 from ludens.evolution.rare_mutation import COMPARISON, RareMutation, rare_mutation
 from ludens.evolution.replicator import Flow, replicator
 from ludens.games import NormalForm
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.games.stochastic import StochasticGame
 from ludens.runtime.budget import current_budget
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from ludens.evolution.result import Evolution
 
 INDIVIDUALS = 100
+_MAX_TABULATED_PAYOFFS = 5_000
 _PATH_POINTS, _PATH_PACE = 1_500, 0.1
 
 
@@ -54,15 +57,22 @@ def population_play(game: NormalForm) -> Population:
     current_budget().check()
     kept = essential(game)
     game, single = kept.game, played_by_one(kept.game)
-    if not is_portrayable(game.shape[:1] if single else game.shape):
+    if single and len(game.players) > 2:
+        populations: Populations = InGroups.playing(single)
+    else:
+        populations = Populations.of(single or game, single=bool(single))
+    if not is_portrayable(populations):
         return Population(unavailable=TOO_LARGE)
-    populations = _without_units(Populations.of(single or game, single=bool(single)))
-    sizes = [INDIVIDUALS] * len(populations.shape)
-    return Population(
-        portrait=portrait(Flow(populations)),
-        rare_mutation=rare_mutation(populations, sizes, COMPARISON, inf),
-        left_out=kept.forbidden,
-    )
+    return _portrayed(populations, kept.forbidden)
+
+
+def _portrayed(populations: Populations, left_out: Sequence[str] = ()) -> Population:
+    populations = _without_units(populations)
+    sizes, chain = [INDIVIDUALS] * len(populations.shape), None
+    # A group is drawn from the population, which must therefore be larger.
+    if populations.met < INDIVIDUALS:
+        chain = rare_mutation(populations, sizes, COMPARISON, inf)
+    return Population(portrait=portrait(Flow(populations)), rare_mutation=chain, left_out=left_out)
 
 
 def followed(population: Population, shares: Sequence[Any]) -> Population:
@@ -80,7 +90,15 @@ def followed(population: Population, shares: Sequence[Any]) -> Population:
 
 
 def population_by_moves(game: Any) -> Population:
-    """Follow populations from one start, at which all moves are equally common."""
+    """Follow populations from one start, at which all moves are equally common.
+
+    A single group with few actions has the whole picture instead.
+    """
+    is_one_group = isinstance(game, GroupGame) and len(game.groups) == 1
+    if is_one_group and game.cells(game.every_action) <= _MAX_TABULATED_PAYOFFS:
+        populations = InGroups.playing(game)
+        if is_portrayable(populations):
+            return _portrayed(populations)
     from ludens.evolution.evolve import evolve
     from ludens.evolution.result import Evolution
 

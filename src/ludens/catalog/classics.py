@@ -45,6 +45,14 @@ def _hawk_dove(value: Amount, cost: Amount) -> Any:
     return _symmetric("Hawk-dove", ["Dove", "Hawk"], [[value / 2, 0], [value, (value - cost) / 2]])
 
 
+def _donation(benefit: Amount, cost: Amount) -> Any:
+    return _symmetric("Donation game", ["C", "D"], [[benefit - cost, -cost], [benefit, 0]])
+
+
+def _weak_dilemma(temptation: Amount) -> Any:
+    return _symmetric("Weak prisoner's dilemma", ["C", "D"], [[1, 0], [temptation, 0]])
+
+
 def _battle_of_the_sexes(favourite: Amount, other: Amount) -> Any:
     payoffs = [[[favourite, 0], [0, other]], [[other, 0], [0, favourite]]]
     return table("Battle of the sexes", payoffs, ["Opera", "Football"])
@@ -77,6 +85,21 @@ ENTRIES = [
         ("C", "D"),
         (3, 0, 5, 1),
         "T > R > P > S",
+    ),
+    LetteredEntry(
+        "donation",
+        "A cooperator pays a cost to give the other a benefit.",
+        _donation,
+        [
+            Parameter("benefit", "3", "what the other gains from C", positive, "b"),
+            Parameter("cost", "1", "what C costs", positive, "c"),
+        ],
+    ),
+    LetteredEntry(
+        "weak-dilemma",
+        "Nowak and May's dilemma: two cooperators earn 1, and nobody earns from a defector.",
+        _weak_dilemma,
+        [Parameter("temptation", "1.85", "the payoff for D against C", positive, "T")],
     ),
     _dilemma(
         "deadlock",

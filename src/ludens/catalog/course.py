@@ -74,6 +74,25 @@ players Bystanders each choose act from {Volunteer, Wait}
 Bystanders each get benefit when count(all.act == Volunteer) > 0
 Bystanders each get -cost when act == Volunteer
 """
+_GROUP_STAG_HUNT = """
+title: N-player stag hunt
+players Hunters each choose act from {C, D}
+helpers = count(all.act == C)
+Hunters each get multiplier * cost * helpers / players when helpers >= threshold
+Hunters each get -cost when act == C
+"""
+_OPTIONAL_PUBLIC_GOODS = """
+title: Optional public goods with punishment
+players Players each choose act from {Cooperate, Defect, Punish, Abstain}
+joined = count(all.act != Abstain)
+punishers = count(all.act == Punish)
+givers = count(all.act == Cooperate) + punishers
+plays = act != Abstain and joined > 1
+Players each get multiplier * cost * givers / max(joined, 1) if plays else loner
+Players each get -cost when plays and act != Defect
+Players each get -fine * punishers when act == Defect
+Players each get -fee * count(all.act == Defect) when act == Punish
+"""
 _WAR_OF_ATTRITION = """
 title: War of attrition
 2 Rivals each choose t from 0 to infinity
@@ -233,6 +252,38 @@ ENTRIES = [
             _players(3, "bystanders"),
             Parameter("benefit", "4", "what each gains if anybody volunteers", positive, "b"),
             Parameter("cost", "1", "what volunteering costs", positive, "c"),
+        ],
+        fixed=["players"],
+    ),
+    LetteredEntry(
+        "group-stag-hunt",
+        "The N-player stag hunt: contributions are multiplied and shared only if enough are made.",
+        lambda **_: _GROUP_STAG_HUNT,
+        [
+            _players(6, "hunters"),
+            Parameter(
+                "threshold", "3", "the fewest cooperators who succeed", whole(0, MAX_GROUP), "M"
+            ),
+            Parameter(
+                "multiplier", "5", "what their contributions are multiplied by", positive, "F"
+            ),
+            Parameter("cost", "1", "what a cooperator contributes", positive, "c"),
+        ],
+        fixed=["players", "threshold"],
+    ),
+    LetteredEntry(
+        "optional-public-goods",
+        "Players contribute or not, or contribute and fine those who do not, or stay out.",
+        lambda **_: _OPTIONAL_PUBLIC_GOODS,
+        [
+            _players(5, "players"),
+            Parameter("multiplier", "3", "what the pot is multiplied by", positive, "r"),
+            Parameter("cost", "1", "what a cooperator or punisher contributes", positive, "c"),
+            Parameter(
+                "loner", "1", "the payoff for abstaining, or for joining alone", not_negative
+            ),
+            Parameter("fine", "1", "what a defector loses to each punisher", not_negative),
+            Parameter("fee", "0.3", "what a punisher pays for each defector", not_negative),
         ],
         fixed=["players"],
     ),

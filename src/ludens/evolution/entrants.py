@@ -14,18 +14,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ludens.evolution.contenders import Flags, contenders
+from ludens.evolution.groups import InGroups, cooperative
 from ludens.evolution.populations import Populations, played_by_one
 from ludens.games import NormalForm
+from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS, MAX_STRATEGIES
 from ludens.runtime.names import matching
-from ludens.runtime.options import real_number
+from ludens.runtime.options import real_number, whole_number
 
 if TYPE_CHECKING:
     from ludens.repeated.conditions import Conditions
+    from ludens.repeated.tournaments.round_robin import Tournament
 
 DEFAULT_COUNT = 25
+
+# A table, or a single group that is held by counts.
+Stage = NormalForm | GroupGame
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Start:
         contending: Those of them that set the units of selection.
         passed_over: The catalogue's entries that ``"all"`` left out.
         lows: In repeated play, each player's least stage payoff when those meet.
+        cooperative: In one-shot play, the actions that count as cooperation.
     """
 
     populations: Populations
@@ -57,14 +64,32 @@ class Start:
     stopped: str | None = None
     passed_over: Sequence[str] = ()
     lows: Sequence[Fraction] = ()
+    cooperative: Sequence[str] = ()
+
+    def sizes(self, *, whole_counts: bool) -> list[int]:
+        """The number of individuals in each population."""
+        for name, count in zip(self.populations.names, self.counts.tolist(), strict=True):
+            if whole_counts:
+                whole_number(f"In a finite population the count of {quoted(name)}", count, 0)
+        totals = [round(self.counts[part].sum(), 6) for part in self.populations.parts]
+        return [whole_number("The size of a finite population", total, 2) for total in totals]
+
+    def widened(self, values: Floats) -> Floats:
+        """With zeros along the last axis for the strategies that are absent."""
+        if self.present.all():
+            return values
+        wide = np.zeros((*values.shape[:-1], len(self.present)))
+        wide[..., self.present] = values
+        return wide
 
 
-def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
+def entries_of(counts: Any, game: Stage) -> list[Entry]:
     """Check the user's counts. With none, every action of the game starts equally common."""
     if not isinstance(counts, Mapping):
         raise InputError("Give the counts as a mapping, such as {'grim': 10, 'random': 90}.")
     # Names are looked up one by one, so a list that cannot fit is refused first.
-    MAX_STRATEGIES.require(len(counts) / len(game.players) if counts else max(game.shape))
+    most = len(counts) / len(game.players) if counts else max(map(len, game.actions))
+    MAX_STRATEGIES.require(most)
     entries = []
     for source, count in counts.items():
         name = quoted(getattr(source, "name", source))
@@ -78,12 +103,16 @@ def entries_of(counts: Any, game: NormalForm) -> list[Entry]:
         entries.append(Entry(source, player, number))
     if entries:
         return entries
-    if played_by_one(game):
+    if _by_one(game):
         return [Entry(action, None, DEFAULT_COUNT) for action in game.actions[0]]
     return [Entry(a, p, DEFAULT_COUNT) for p, own in enumerate(game.actions) for a in own]
 
 
-def is_one_shot(entries: list[Entry], game: NormalForm) -> bool:
+def _by_one(game: Stage) -> Stage | None:
+    return game if isinstance(game, GroupGame) else played_by_one(game)
+
+
+def is_one_shot(entries: list[Entry], game: Stage) -> bool:
     """Whether the names are the game's actions, and not strategies for repeated play."""
     actions = [entry.source for entry in entries if _is_action(entry.source, game)]
     if len(actions) == len(entries):
@@ -99,18 +128,18 @@ def is_one_shot(entries: list[Entry], game: NormalForm) -> bool:
             f"{quoted(getattr(stranger, 'name', stranger))} is a strategy for repeated play. "
             "Count only actions or only strategies."
         )
-    raise unknown_name("action", str(stranger), [a for own in game.actions for a in own])
+    raise unknown_name("action", str(stranger), [a for own in _lists(game) for a in own])
 
 
 def one_shot(
-    entries: list[Entry], game: NormalForm, forbidden: Sequence[Any], *, mutates: bool
+    entries: list[Entry], game: Stage, forbidden: Sequence[Any], *, mutates: bool
 ) -> Start:
     """Populations of the game's own actions. `forbidden` has each player's labels."""
     among_rows = all(
         entry.player is None and position_of(entry.source, game.actions[0]) is not None
         for entry in entries
     )
-    single = played_by_one(game) if among_rows else None
+    single = _by_one(game) if among_rows else None
     stage = single or game
     members: list[dict[int, Entry]] = [{} for _ in range(1 if single else len(game.players))]
     for entry in entries:
@@ -123,20 +152,35 @@ def one_shot(
             if own.setdefault(action, entry) is not entry:
                 raise InputError(f"{quoted(entry.source)} is counted twice.")
     names, counts = _checked([list(own.values()) for own in members], game)
-    table = stage.restricted([list(own) for own in members] * (2 if single else 1))
-    labels: Any = {"actions": names, "players": game.players}
+    if isinstance(game, GroupGame):
+        names = [[game.labels[0][action] for action in members[0]]] * len(names)
+    populations = _populations(stage, [list(own) for own in members], names)
+    is_dilemma = single and (len(game.players) > 2 or len(game.actions[0]) == 2)
+    helpful = cooperative(stage) if is_dilemma else []
+    if helpful:
+        helps = np.array([[stage.actions[0][k] in helpful] for k in members[0]], dtype=np.float64)
+        populations = replace(populations, cooperation=helps.repeat(len(helps), axis=1))
+    present = (counts > 0) | mutates
+    labelled = zip(members, _lists(stage), forbidden, strict=False)
+    allowed = present & [labels[k] not in barred for own, labels, barred in labelled for k in own]
+    allowed |= present & (populations.totals(allowed) == 0)
+    contending = contenders(populations, counts, allowed, populations.game.floats)
+    return Start(populations, counts, present, contending, cooperative=helpful)
+
+
+def _populations(game: Stage, actions: list[list[int]], names: list[list[str]]) -> Populations:
+    """A population with each list of actions. A single one plays a symmetric game with itself."""
+    single = len(actions) == 1
+    if single and len(game.players) > 2:
+        return InGroups.playing(game, dict(zip(actions[0], names[0], strict=True)))
+    table = game.table() if isinstance(game, GroupGame) else game
+    table = table.restricted(actions * 2 if single else actions)
+    labels: Any = {"actions": names, "players": table.players}
     if table.comparable.dtype.kind == "f":
         table = NormalForm(table.floats, **labels)
     else:
         table = NormalForm.from_integers(table.numerators, table.denominator, **labels)
-    least = float(table.floats[: len(members)].min())
-    populations = Populations.of(table, single=bool(single), least=least)
-    present = (counts > 0) | mutates
-    labelled = zip(names[: len(members)], forbidden, strict=False)
-    allowed = present & [name not in barred for own, barred in labelled for name in own]
-    allowed |= present & (populations.totals(allowed) == 0)
-    contending = contenders(populations, counts, allowed, table.floats)
-    return Start(populations, counts, present, contending)
+    return Populations.of(table, single=single, least=float(table.floats[: len(actions)].min()))
 
 
 def repeated(
@@ -190,7 +234,8 @@ def repeated(
             stage = stage.restricted(
                 [np.flatnonzero(met.reached.any(axis=k)).tolist() for k in (1, 0)]
             )
-    populations = replace(populations, least=float(stage.floats.min()))
+    rates = _cooperation(played, [[places[name] for name in own] for own in names], single=single)
+    populations = replace(populations, least=float(stage.floats.min()), cooperation=rates)
     lows = [low for low, _ in stage.bounds]
     sampled = not (played.stopped or played.exact.all())
     return Start(
@@ -206,7 +251,19 @@ def repeated(
     )
 
 
-def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[str]], Floats]:
+def _cooperation(played: "Tournament", places: list[list[int]], *, single: bool) -> Floats | None:
+    """The `cooperation` of populations whose strategies have these places in the tournament."""
+    if played.stopped or played.cooperation is None or played.column_cooperation is None:
+        return None
+    rows, columns = (
+        own[np.ix_(*places)] for own in (played.cooperation, played.column_cooperation)
+    )
+    if single:
+        return rows
+    return np.block([[np.zeros((len(rows),) * 2), rows], [columns.T, np.zeros((len(rows.T),) * 2)]])
+
+
+def _checked(members: list[list[Entry]], game: Stage) -> tuple[list[list[str]], Floats]:
     """Each player's strategies by name, and all the counts."""
     for player, own in zip(game.players, members, strict=False):
         MAX_STRATEGIES.require(len(own))
@@ -221,8 +278,13 @@ def _checked(members: list[list[Entry]], game: NormalForm) -> tuple[list[list[st
     return names * (len(game.players) // len(members)), counts
 
 
-def _is_action(source: Any, game: NormalForm) -> bool:
-    return any(position_of(source, own) is not None for own in game.actions)
+def _lists(game: Stage) -> Sequence[Sequence[str]]:
+    """The lists of actions, with one for a whole group."""
+    return game.labels if isinstance(game, GroupGame) else game.actions
+
+
+def _is_action(source: Any, game: Stage) -> bool:
+    return any(position_of(source, own) is not None for own in _lists(game))
 
 
 def position_of(source: Any, labels: Sequence[str]) -> int | None:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.groups.moves import GroupMoves
+from ludens.equilibria.groups.moves import GroupMoves, RouteMoves
 from ludens.equilibria.moves import ValuedMoves
 from ludens.evolution.entrants import DEFAULT_COUNT, position_of
 from ludens.evolution.replicator import integrated
@@ -84,7 +84,7 @@ def move_counts(moves: ValuedMoves, names: Sequence[str], given: Any) -> Floats:
         raise InputError(f"Give the counts as a mapping, such as {{{quoted(names[0])}: 10}}.")
     counts, named = np.zeros((2, moves.size))
     for name, count in given.items():
-        if (move := position_of(name, names)) is None:
+        if (move := _position(moves, name, names)) is None:
             fault = unknown_name("move", str(getattr(name, "name", name)), names)
             raise InputError(f"This game evolves move by move, as in {quoted(names[0])}. {fault}")
         if named[move]:
@@ -94,7 +94,17 @@ def move_counts(moves: ValuedMoves, names: Sequence[str], given: Any) -> Floats:
     counts[moves.totals(named) == 0] = DEFAULT_COUNT
     if len(empty := np.flatnonzero(named * (moves.totals(counts) == 0))):
         raise InputError(f"Give a count above 0 to {quoted(names[empty[0]])} or to a rival move.")
+    if isinstance(moves, RouteMoves):
+        return moves.in_proportion(counts) * moves.drivers
     return counts
+
+
+def _position(moves: ValuedMoves, name: Any, names: Sequence[str]) -> int | None:
+    """A route may also be typed without arrows, and without its trip."""
+    found = position_of(name, names)
+    if found is None and isinstance(moves, RouteMoves) and isinstance(name, str):
+        return moves.named(name.rpartition("/")[2])
+    return found
 
 
 def _by_move(moves: ValuedMoves, values: Any) -> Floats:
@@ -105,7 +115,7 @@ def _by_move(moves: ValuedMoves, values: Any) -> Floats:
 def _bounds(moves: ValuedMoves, counts: Floats, mutation: float) -> tuple[Floats, Floats]:
     """Each player's least payoff and range, among the outcomes that the populations can reach."""
     game, lows = moves.environment.game, np.array([float(a) for a, _ in moves.environment.bounds])
-    if mutation or counts.all() or isinstance(moves, GroupMoves):
+    if mutation or counts.all() or isinstance(moves, GroupMoves | RouteMoves):
         return lows, moves.ranges
     policy = moves.in_proportion(np.sign(counts))
     if isinstance(game, StochasticGame):

@@ -4,17 +4,17 @@ A state is one flat vector with an entry for each strategy of each population in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, compress, pairwise
 from math import lcm
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.refinements.stability import mirror
+from ludens.equilibria.reduction import matching_actions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
 
@@ -34,6 +34,7 @@ class Populations:
         least: The least payoff of the stage game.
         exact: Whether the payoffs are exact numbers, and not the rounded scores of matches.
         has_losses: Whether some strategy can earn less than what leaves it no fitness.
+        cooperation: ``[strategy, partner]``: the share of its moves that cooperate, if any can.
     """
 
     game: NormalForm
@@ -42,6 +43,7 @@ class Populations:
     least: float
     exact: bool = True
     has_losses: bool = False
+    cooperation: Floats | None = field(default=None, compare=False)
 
     @classmethod
     def of(
@@ -58,6 +60,11 @@ class Populations:
     def shape(self) -> tuple[int, ...]:
         """The number of strategies of each population."""
         return self.game.shape[:1] if self.single else self.game.shape
+
+    @property
+    def met(self) -> int:
+        """How many others take part in a meeting."""
+        return len(self.game.players) - 1
 
     @cached_property
     def parts(self) -> list[slice]:
@@ -108,12 +115,14 @@ class Populations:
         own = [np.flatnonzero(chosen[part]).tolist() for part in self.parts]
         return own * len(self.game.players) if self.single else own
 
-    def among(self, chosen: NDArray[np.bool_]) -> "Populations":
+    def among(self, chosen: NDArray[np.bool_]) -> Self:
         """With only the chosen strategies."""
         if chosen.all():
             return self
         game = self.game.restricted(self.positions(chosen))
-        return replace(self, game=game, names=tuple(compress(self.names, chosen)))
+        rates = None if self.cooperation is None else self.cooperation[np.ix_(chosen, chosen)]
+        names = tuple(compress(self.names, chosen))
+        return replace(self, game=game, names=names, cooperation=rates)
 
     def sparing(self, chosen: NDArray[np.bool_]) -> "Populations":
         """With the negative payoffs of the chosen strategies raised to 0.
@@ -165,6 +174,32 @@ class Populations:
         shares, tables = counts / self.totals(counts), self.tables(self.game.floats)
         return np.concatenate([own @ self.meetings(k, shares) for k, own in enumerate(tables)])
 
+    def duels(self, table: Floats) -> tuple[Any, Any]:
+        """What a resident earns and what a mutant earns, in one population with this table.
+
+        Both are ``[mutants among those met][resident, mutant]``.
+        """
+        own = table.diagonal()
+        return (own[:, None], table), (table.T, own[None])
+
+    def against(self, table: Floats, rests: Integers) -> Floats:
+        """``[rest, strategy]``: one individual's mean payoff, by the counts of all the others."""
+        return rests @ table.T / rests[0].sum()
+
+    def cooperation_in(self, counts: NDArray[Any], *, finite: bool = False) -> Floats | None:
+        """For each row of counts, the share of moves that cooperate.
+
+        In a `finite` population nobody meets itself.
+        """
+        if (rates := self.cooperation) is None:
+            return None
+        totals = self.totals(counts[0])
+        shares = counts / totals
+        met = shares @ rates.T
+        if finite and self.single:
+            met = (met * totals - rates.diagonal()) / (totals - 1)
+        return ((shares * met).sum(axis=1) / len(self.shape)).clip(0, 1)
+
     def totals(self, state: Any) -> Any:
         """For each entry of a state, the sum over its population."""
         return self._together @ state
@@ -180,8 +215,6 @@ class Populations:
 
 
 def played_by_one(game: NormalForm) -> NormalForm | None:
-    """A game that is symmetric in some units, with its columns in the order of its rows."""
-    order = mirror(game)
-    if order is None:
-        return None
-    return game if order == sorted(order) else game.restricted([range(len(order)), order])
+    """A game that is symmetric in some units, with all actions in the first player's order."""
+    orders = matching_actions(game)
+    return None if orders is None else game.restricted(orders)

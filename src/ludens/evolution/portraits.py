@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from ludens.evolution.groups import InGroups
 from ludens.evolution.populations import Populations
 from ludens.evolution.replicator import Flow
 from ludens.evolution.rest_points import (
@@ -135,8 +136,13 @@ class Portrait(Displayable):
         return self._view.summary()
 
 
-def is_portrayable(shape: Sequence[int]) -> bool:
-    return sum(shape) <= MAX_PORTRAYED_STRATEGIES and math.prod(shape) <= MAX_PORTRAYED_PROFILES
+def is_portrayable(populations: Populations, mutation: float = 0.0) -> bool:
+    shape = populations.shape
+    profiles = math.prod(shape)
+    # Two strategies in groups of any size have exact basins, so no start is followed.
+    if isinstance(populations, InGroups) and (shape[0] > 2 or mutation):
+        profiles = len(populations.others)
+    return sum(shape) <= MAX_PORTRAYED_STRATEGIES and profiles <= MAX_PORTRAYED_PROFILES
 
 
 def portrait(flow: Flow, *, patient: bool = False) -> Portrait:
@@ -148,12 +154,17 @@ def portrait(flow: Flow, *, patient: bool = False) -> Portrait:
     populations = flow.populations
     starts = spread_starts(populations)
     basins: Sequence[float] | None = None
-    looks = follow(flow, starts)
+    looks, complete = follow(flow, starts), False
     if flow.mutation:
         *_, ends = islice(looks, _LOOKS)
         points = list(mutation_rest_points(flow, np.hstack([ends[:, ::4], starts[:, ::4]])))
+    elif isinstance(populations, InGroups):
+        from ludens.evolution.group_rest_points import GroupSearch
+
+        search = GroupSearch(flow, populations)
+        points, basins, complete = search.points, search.basins(), search.complete
     else:
-        points = exact_rest_points(populations)
+        points, complete = exact_rest_points(populations), is_searchable(populations)
         basins = _proved_basins(populations, points)
     followed = STARTS if basins is None else 0
     if basins is None:
@@ -172,7 +183,7 @@ def portrait(flow: Flow, *, patient: bool = False) -> Portrait:
         points = [
             replace(p, corners=tuple(tuple(map(float, c)) for c in p.corners)) for p in points
         ]
-    return Portrait(flow, tuple(points), is_searchable(populations) and not flow.mutation, followed)
+    return Portrait(flow, tuple(points), complete, followed)
 
 
 def _proved_basins(populations: Populations, points: list[RestPoint]) -> list[float] | None:

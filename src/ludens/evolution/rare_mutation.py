@@ -10,7 +10,7 @@ each k below the size of the products up to k of the ratios of stepping down to 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.evolution.chains import stationary
+from ludens.evolution.groups import drawn
 from ludens.evolution.populations import Populations
+from ludens.games.counts import count_vectors
 from ludens.games.numbers import Floats
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.evolution import MAX_CHAIN_STATES, MAX_FIXATION_TERMS
@@ -26,6 +28,11 @@ from ludens.runtime.limits.evolution import MAX_CHAIN_STATES, MAX_FIXATION_TERMS
 _TERMS_PER_SLICE = 2**18
 # Stands for a fitness of zero, so that the chain of rare mutations has its limiting distribution.
 LEAST_FITNESS = 1e-300
+# Sums of payoffs in groups are right to well within one part in this many.
+_STEPS = 2**40
+
+# What `Populations.duels` gives.
+Duels = tuple[Sequence[Floats], Sequence[Floats]]
 
 
 def with_constant_advantage(gains: Floats, sizes: Floats, strength: float) -> tuple[Floats, Floats]:
@@ -36,16 +43,17 @@ def with_constant_advantage(gains: Floats, sizes: Floats, strength: float) -> tu
     return np.maximum(-gains, 0) * (sizes - 1), np.log(np.where(advantage > 0, ratio, 1 / sizes))
 
 
-def by_comparison(table: Floats, size: int, strength: float) -> tuple[Floats, Floats]:
-    """For imitation by the Fermi rule. Costs are payoffs summed over ``size - 1`` opponents."""
-    costs, sums = np.zeros_like(table), np.ones_like(table)
-    first = _earnings(table, size, np.ones(1))
-    lag = first[1] - first[0]
-    own = table.diagonal()
-    bend = (table + table.T - own - own[:, None])[..., None]
-    for mutants in _slices(table, size):
-        # The sum, up to each number of mutants, of what a resident earns more than a mutant.
-        heights = mutants * lag + mutants * (mutants - 1) / 2 * bend
+def by_comparison(
+    duels: Duels, size: int, strength: float, grain: float = 0.0
+) -> tuple[Floats, Floats]:
+    """For imitation by the Fermi rule. Costs are ``size - 1`` times mean payoffs.
+
+    With a `grain`, they are counted in whole grains, so that rounding breaks no tie.
+    """
+    costs, sums = np.zeros(_shape(duels)), np.ones(_shape(duels))
+    for heights in _heights(duels, size):
+        if grain:
+            heights = np.rint(heights / grain)
         top = np.maximum(costs, heights.max(axis=-1))
         with np.errstate(over="ignore", under="ignore"):
             sums *= np.exp(strength * (costs - top))
@@ -54,13 +62,28 @@ def by_comparison(table: Floats, size: int, strength: float) -> tuple[Floats, Fl
     return costs, -np.log(sums)
 
 
-def by_birth(table: Floats, size: int) -> Floats:
-    """The logarithm of the chance in the Moran process, for a table of fitness."""
-    logs, height = np.zeros_like(table), np.zeros_like(table)
-    for mutants in _slices(table, size):
+def _heights(duels: Duels, size: int) -> Iterator[Floats]:
+    """The sum, up to each number of mutants, of what a resident earns more than a mutant."""
+    if len(duels[0]) == 2:
+        (a, b), (c, d) = duels
+        mutant, resident = _earnings(duels, size, np.ones(1))
+        lag, bend = resident - mutant, (b + c - a - d)[..., None]
+        for mutants in _slices(duels, size):
+            yield mutants * lag + mutants * (mutants - 1) / 2 * bend
+        return
+    heights = np.zeros(1)
+    for mutants in _slices(duels, size):
+        mutant, resident = _earnings(duels, size, mutants)
+        yield (heights := heights[..., -1:] + np.cumsum(resident - mutant, axis=-1))
+
+
+def by_birth(duels: Duels, size: int) -> Floats:
+    """The logarithm of the chance in the Moran process, for duels of fitness."""
+    logs, height = np.zeros((2, *_shape(duels)))
+    for mutants in _slices(duels, size):
         mutant, resident = (
             np.log(np.maximum(total / (size - 1), LEAST_FITNESS))
-            for total in _earnings(table, size, mutants)
+            for total in _earnings(duels, size, mutants)
         )
         heights = height[..., None] + np.cumsum(resident - mutant, axis=-1)
         height, top = heights[..., -1], heights.max(axis=-1)
@@ -69,23 +92,31 @@ def by_birth(table: Floats, size: int) -> Floats:
     return -logs
 
 
-def is_stillborn(table: Floats, size: int) -> NDArray[np.bool_]:
+def is_stillborn(duels: Duels, size: int) -> NDArray[np.bool_]:
     """Whether a lone mutant has no fitness while the residents have some."""
-    mutant, resident = _earnings(table, size, np.ones(1))
+    mutant, resident = _earnings(duels, size, np.ones(1))
     return ((mutant <= 0) & (resident > 0))[..., 0]
 
 
-def _earnings(table: Floats, size: int, mutants: Floats) -> tuple[Floats, Floats]:
-    """``[resident, mutant, count]``: what a mutant and a resident earn from all the others."""
-    own = table.diagonal()
-    return (
-        own[None, :, None] * (mutants - 1) + table.T[..., None] * (size - mutants),
-        own[:, None, None] * (size - mutants - 1) + table[..., None] * mutants,
-    )
+def _earnings(duels: Duels, size: int, mutants: Floats) -> tuple[Floats, Floats]:
+    """``[resident, mutant, count]``: ``size - 1`` times a mutant's and a resident's mean payoff."""
+
+    def total(payoffs: Sequence[Floats], around: Floats) -> Floats:
+        pools = np.column_stack([around, size - 1 - around])
+        if len(payoffs) == 2:
+            return payoffs[0][..., None] * pools[:, 1] + payoffs[1][..., None] * pools[:, 0]
+        chances = drawn(pools, count_vectors(len(payoffs) - 1, 2))
+        return np.tensordot(np.asarray(payoffs), chances.T, (0, 0)) * (size - 1)
+
+    return total(duels[1], mutants - 1), total(duels[0], mutants)
 
 
-def _slices(table: Floats, size: int) -> Iterator[Floats]:
-    length = math.ceil(_TERMS_PER_SLICE / table.size)
+def _shape(duels: Duels) -> tuple[int, ...]:
+    return np.shape(duels[0][-1])
+
+
+def _slices(duels: Duels, size: int) -> Iterator[Floats]:
+    length = math.ceil(_TERMS_PER_SLICE / max(math.prod(_shape(duels)), len(duels[0])))
     for first in range(1, size, length):
         current_budget().check()
         yield np.arange(first, min(first + length, size), dtype=np.float64)
@@ -127,6 +158,12 @@ class RareMutation:
         return [state for state, is_best in zip(self.states, best, strict=True) if is_best]
 
     @property
+    def cooperation(self) -> float | None:
+        """The share of moves that cooperate, in the long run."""
+        rates = self.populations.cooperation_in(self.holds.astype(np.float64))
+        return None if rates is None else float(self.stationary @ rates)
+
+    @property
     def holds(self) -> NDArray[np.bool_]:
         """``[state, strategy]``: whether the strategy is among the residents."""
         return _targets(self.populations) == np.arange(len(self.stationary))[:, None]
@@ -152,7 +189,7 @@ class RareMutation:
 
 def is_solvable(populations: Populations, sizes: list[int]) -> bool:
     states = math.prod(populations.shape)
-    terms = states**2 * sizes[0] * populations.single
+    terms = states**2 * sizes[0] * populations.single * populations.met
     return states <= MAX_CHAIN_STATES and terms <= MAX_FIXATION_TERMS
 
 
@@ -173,15 +210,17 @@ def rare_mutation(
         intercept, slope = populations.linear_fitness(selection)
         payoffs, strength = intercept + slope * payoffs, 1.0
 
+    duels: Duels = populations.duels(payoffs[0]) if populations.single else ((), ())
     if populations.single and dynamics == MORAN:
-        weights = by_birth(payoffs[0], sizes[0])
-        costs, stillborn = np.zeros_like(weights), is_stillborn(payoffs[0], sizes[0])
+        weights = by_birth(duels, sizes[0])
+        costs, stillborn = np.zeros_like(weights), is_stillborn(duels, sizes[0])
     elif populations.single and dynamics == COMPARISON:
         strength /= sizes[0] - 1
-        costs, weights = by_comparison(payoffs[0], sizes[0], strength)
+        grain = _grain(populations, sizes[0]) if selection == math.inf else 0.0
+        costs, weights = by_comparison(duels, sizes[0], strength, grain)
     else:
         if populations.single:
-            mutant, resident = payoffs[0].T, payoffs[0]
+            mutant, resident = duels[1][0], duels[0][1]
         else:
             flat = payoffs.reshape(len(sizes), -1)
             mutant, resident = flat[populations.owners, targets], flat[populations.owners, states]
@@ -201,6 +240,14 @@ def rare_mutation(
     all_weights = np.full_like(all_costs, -math.inf)
     all_costs[states, targets], all_weights[states, targets] = costs, weights
     return RareMutation(populations, logs, stationary(all_costs, all_weights, strength))
+
+
+def _grain(populations: Populations, size: int) -> float:
+    """What the costs in groups are multiples of, or else the least that rounding leaves alone."""
+    if populations.met == 1:
+        return 0.0
+    groups = min(math.comb(size - 1, populations.met), _STEPS)
+    return (size - 1) * max(1 / groups, populations.whole.max() * size / _STEPS)
 
 
 def _targets(populations: Populations) -> NDArray[np.intp]:

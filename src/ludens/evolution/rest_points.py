@@ -260,6 +260,11 @@ def mutation_rest_points(flow: Flow, guesses: Floats) -> Iterator[RestPoint]:
         states, jacobians = states[:, others], jacobians[others]
 
 
+def rates_at(flow: Flow, state: State) -> Any:
+    """The eigenvalues of the Jacobian."""
+    return np.linalg.eigvals(_jacobians(flow, np.array(state, dtype=np.float64)[:, None])[0])
+
+
 def _residual(flow: Flow, states: Any) -> Any:
     """The velocity, extended off the simplex so that a departure from it decays at rate 1."""
     totals = flow.populations.totals(states)

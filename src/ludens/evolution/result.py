@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,10 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.forbidden import Allowed
 from ludens.evolution.counts import Counts
+from ludens.evolution.critical_ratio import CriticalRatio
+from ludens.evolution.graph_fixation import GraphFixation
+from ludens.evolution.graphs import Graph
+from ludens.evolution.long_run import LongRun
 from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.portraits import Portrait
@@ -30,6 +35,18 @@ _CRAWL = 0.001
 _STALLED = 0.8
 
 
+class Gap(Enum):
+    """Why an exact result for a finite population is missing."""
+
+    SLOW_CHAIN = auto()
+    LARGE_CHAIN = auto()
+    STIFF_CHAIN = auto()
+    DISCONNECTED = auto()
+    LARGE_GRAPH = auto()
+    STIFF_GRAPH = auto()
+    NO_TRIALS = auto()
+
+
 def _from_part(part: str, name: str) -> Any:
     """An attribute of a part of the result, which is None where the part is."""
     return property(lambda self: (own := getattr(self, part)) and getattr(own, name))
@@ -48,6 +65,8 @@ class Evolution(Counts):
         sample: The runs of a simulation, with standard errors.
         portrait: The replicator dynamics' rest points and basins.
         rare_mutation: Exact fixation probabilities and the stationary distribution.
+        long_run: The exact stationary distribution at the given rate of mutation.
+        graph: The network, if there is one. `threshold` and `graph_fixation` are about it.
         too_large: Whether the `portrait` or `rare_mutation` is missing only for the game's size.
         passed_over: The catalogue's entries that ``"all"`` left out, as they cannot play here.
         allowed: If nobody was counted and some actions are forbidden, the others.
@@ -65,7 +84,12 @@ class Evolution(Counts):
     sample: Sample | None = None
     portrait: Portrait | None = None
     rare_mutation: RareMutation | None = None
+    long_run: LongRun | None = None
+    graph: Graph | None = None
+    threshold: CriticalRatio | None = None
+    graph_fixation: GraphFixation | None = None
     too_large: bool = False
+    gaps: Sequence[Gap] = ()
     passed_over: Sequence[str] = ()
     allowed: Allowed | None = None
     left_out: Sequence[str] = ()
@@ -86,6 +110,29 @@ class Evolution(Counts):
         """The standard errors of `takeovers`."""
         return self._by_name(self.sample.takeover_errors) if self.sample else None
 
+    @property
+    def cooperation(self) -> list[float] | None:
+        """The share of moves that cooperate in each generation, if the game has cooperation."""
+        if not self.populations:
+            return None
+        single = self.populations.single
+        if self.sample:
+            rates = self.sample.cooperation
+        elif self.rare_mutation and len(self.history) > 1:
+            # These counts are means over states in which everybody meets only its like.
+            alike = self.populations.cooperation_in(np.eye(len(self.names))) if single else None
+            rates = None if alike is None else self.history @ alike / self.history[0].sum()
+        else:
+            rates = self.populations.cooperation_in(self.history, finite=bool(self.rare_mutation))
+        return None if rates is None else rates.tolist()
+
+    @property
+    def fixation(self) -> Floats | None:
+        """``[resident state, mutant strategy]``: the chance that one mutant takes over."""
+        if self.graph_fixation:
+            return self.graph_fixation.chances
+        return self.rare_mutation.fixation if self.rare_mutation else None
+
     @cached_property
     def slow(self) -> bool:
         """Whether the shares hardly change in the later generations, though there is much to gain.
@@ -93,7 +140,7 @@ class Evolution(Counts):
         Chance or mutation can hold a table's shares still for good, so it is then not judged.
         """
         span = int(self.generations[-1])
-        if not span or self.sample or self.rare_mutation:
+        if not span or self.sample or self.graph or self.rare_mutation:
             return False
         late = self.history[span // 2 :]
         crawl = _CRAWL * (len(late) - 1)
@@ -123,8 +170,13 @@ class Evolution(Counts):
     starts = _from_part("portrait", "starts")
     states = _from_part("rare_mutation", "states")
     stationary = _from_part("rare_mutation", "stationary")
-    fixation = _from_part("rare_mutation", "fixation")
     log_fixation = _from_part("rare_mutation", "log_fixation")
+    stationary_cooperation = _from_part("rare_mutation", "cooperation")
+    critical_ratio = _from_part("threshold", "value")
+    critical_fraction = _from_part("threshold", "fraction")
+    fixation_intervals = _from_part("graph_fixation", "intervals")
+    trials = _from_part("graph_fixation", "trials")
+    lattices = _from_part("sample", "lattices")
 
     @property
     def omissions(self) -> list[str]:
@@ -144,7 +196,9 @@ def _is_selecting(populations: Populations, counts: Floats) -> bool:
     """Whether the members of some population earn very different payoffs."""
     state, earned = counts / populations.totals(counts), populations.earnings(counts) / 2
     shares = [state[part] for part in populations.parts]
-    chances = reduce(np.multiply.outer, shares * (1 + populations.single))
+    if populations.single:
+        shares.append(populations.meetings(0, state))
+    chances = reduce(np.multiply.outer, shares)
     for part, table in zip(populations.parts, populations.game.floats, strict=False):
         gains = earned[part] - state[part] @ earned[part]
         if state[part] @ np.abs(gains) > _GAIN * stakes(table / 2, chances) > 0:

@@ -16,13 +16,18 @@ _ARROW = re.compile("->|→")
 
 
 def read_edges(
-    path: Path, own_heading: tuple[str, str], names: Sequence[str] | None = None
+    path: Path,
+    own_heading: tuple[str, str],
+    names: Sequence[str] | None = None,
+    *,
+    weighted: bool = False,
 ) -> list[tuple[str, list[str]]]:
     """Each edge's place, for messages, and its ends. The caller checks that they are two.
 
     Args:
         own_heading: Titles of the two columns, beside ``source,target`` and ``from,to``.
         names: The nodes, which may also go by their positions. None if the file introduces them.
+        weighted: Give what a column headed ``weight`` holds after the ends, and do not refuse it.
     """
     grids = [replace(g, rows=[_divided(r) for r in g.rows if r.cells]) for g in file_grids(path)]
     known = {*(names or ())}
@@ -34,7 +39,7 @@ def read_edges(
 
     headers = [row for grid in grids for row in grid.rows[:_TITLE_ROWS] if ends(row)]
     if headers and (records := only_records(grids, headers.__contains__)):
-        return _headed(records, ends(records.header), known)
+        return _headed(records, ends(records.header), known, weighted)
     if len(grids) != 1:
         raise InputError(f"{path} needs one sheet with columns headed source and target.")
     rows = grids[0].rows
@@ -67,7 +72,9 @@ def _is_position(cell: str) -> bool:
     return identifier(cell).isdecimal()
 
 
-def _headed(records: Records, columns: list[int], known: set[str]) -> list[tuple[str, list[str]]]:
+def _headed(
+    records: Records, columns: list[int], known: set[str], weighted: bool
+) -> list[tuple[str, list[str]]]:
     grid, header = records.grid, records.header
     edges = [(grid.place(row), [row.cell(column) for column in columns]) for row in records.rows]
     nodes = known | {end for _, ends in edges for end in ends if end}
@@ -76,7 +83,10 @@ def _headed(records: Records, columns: list[int], known: set[str]) -> list[tuple
         if numbered or (row.cell(1) and not nodes.isdisjoint(row.cells[:2])):
             raise InputError(f"{grid.place(header)}: a heading must come before every link.")
     if "weight" in (titles := list(map(heading, header.cells))):
-        for row in records.rows:
-            if identifier(row.cell(column := titles.index("weight"))) not in ("", "1"):
+        column = titles.index("weight")
+        for row, (_, ends) in zip(records.rows, edges, strict=True):
+            if weighted:
+                ends.append(row.cell(column) or "1")
+            elif identifier(row.cell(column)) not in ("", "1"):
                 raise InputError(f"{grid.place(row, column)}: edges have no weights but 1.")
     return edges

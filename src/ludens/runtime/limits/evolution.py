@@ -34,6 +34,28 @@ MAX_FIXATION_TERMS = Limit(
     instead="Fixation probabilities are left out.",
 )
 
+MAX_STATIONARY_ENTRIES = Limit(
+    60_000_000,
+    "Numbers held for the exact stationary distribution with mutation. That is about a million "
+    "individuals with two strategies, 500 with three, 55 with four and 21 with five.",
+    instead="The distribution is left out.",
+)
+MAX_MIXED_MUTANTS = Limit(
+    10**9, "Mixed mutants over all runs. A run counts as at least 100,000 of them."
+)
+
+MAX_COALESCING_NODES = Limit(
+    2_500,
+    "Nodes of a network that is not regular, for the critical ratio.",
+    instead="The ratio is left out.",
+)
+MAX_FIXATION_ENTRIES = Limit(
+    3_000_000,
+    "Numbers held for exact fixation on a network. That is 12 nodes with two strategies.",
+    instead="Fixation is simulated.",
+)
+MAX_TRIALS = Limit(10**8, "Trials for each chance of fixation on a network.")
+
 MAX_PACE = Limit(
     10**8,
     "Selection times the range of the payoffs in the replicator dynamics, and its reciprocal.",

@@ -1,6 +1,6 @@
 """The section of an analysis on evolution."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,18 +31,18 @@ class PopulationView(PartView[Population]):
                 "generations": evolution.generations[-1],
                 **last,
             }
-        if not (self.shown.portrait and self.shown.rare_mutation):
+        if not self.shown.portrait:
             return {"unavailable": self.shown.unavailable}
-        populations = self.shown.rare_mutation.populations
+        populations, chain = self.shown.portrait.flow.populations, self.shown.rare_mutation
         return {
             **self.terms(),
             "populations": len(populations.shape),
             "names": populations.names,
             "left_out": self.shown.left_out,
             **portrait_content(self.shown.portrait),
-            "states": self.shown.rare_mutation.states,
-            "stationary": self.shown.rare_mutation.stationary,
-            "favourites": self.shown.rare_mutation.favourites,
+            **{
+                key: chain and getattr(chain, key) for key in ("states", "stationary", "favourites")
+            },
         }
 
     def heading(self) -> str:
@@ -81,15 +81,15 @@ class PopulationView(PartView[Population]):
             ]
         if not (portrait := self.shown.portrait):
             return []
-        return flow_charts(portrait, self.shown.path) or [self._long_run()]
+        return flow_charts(portrait, self.shown.path) or list(self._long_run())
 
-    def _long_run(self) -> Figure:
+    def _long_run(self) -> Iterator[Figure]:
         """For a game with too many actions to draw the flow."""
-        chain = self.shown.rare_mutation
-        assert chain
+        if not (chain := self.shown.rare_mutation):
+            return
         ranked = sorted(zip(chain.states, chain.stationary, strict=True), key=lambda own: -own[1])
         states, shares = zip(*ranked[:_MAX_DRAWN], strict=True)
-        return IntervalChart(
+        yield IntervalChart(
             name="long-run",
             title="The long run with rare mutations",
             caption=f"The time that {INDIVIDUALS} imitators spend in each state."
@@ -101,9 +101,8 @@ class PopulationView(PartView[Population]):
     def _favourite(self) -> str:
         """Which of several ends wins in the long run, if they are pure like the chain's states."""
         assert self.shown.portrait
-        assert self.shown.rare_mutation
         ends = [point for point in self.shown.portrait.rest_points if point.basin]
-        if len(ends) < 2 or not all(point.pure for point in ends):
+        if len(ends) < 2 or not all(point.pure for point in ends) or not self.shown.rare_mutation:
             return ""
         best = self.shown.rare_mutation.favourites
         setting = f"With rare mutations among {INDIVIDUALS} imitators,"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.evolution.groups import InGroups
 from ludens.evolution.portraits import Portrait
 from ludens.evolution.rest_points import RestPoint, State
 from ludens.games.numbers import Floats
@@ -80,7 +81,9 @@ def _sentences(portrait: Portrait) -> Iterator[str]:
             share = _percent(portrait, portrait.unsettled)
             yield f"From {share} no end was seen in the time followed."
     else:
-        where = "" if portrait.complete or portrait.flow.mutation else " at a pure state"
+        in_groups = isinstance(portrait.flow.populations, InGroups)
+        is_wide = portrait.complete or portrait.flow.mutation or in_groups
+        where = "" if is_wide else " at a pure state"
         yield f"{subject} {'was' if single else 'were'} not seen to settle{where}."
         if portrait.complete and all(p.stability == "unstable" for p in portrait.rest_points):
             yield "Every rest point is unstable."
@@ -102,13 +105,21 @@ def portrait_table(portrait: Portrait) -> Table:
     if hidden := len(portrait.rest_points) - len(rows):
         notes.append(f"The JSON has {hidden:,} more.")
     if not portrait.complete:
-        found, pure = "These were found numerically.", "Only pure states were examined."
-        notes.append(found if portrait.flow.mutation else pure)
+        notes.append(_extent(portrait))
         notes.append("There may be other rest points.")
     if portrait.starts:
         notes.append(f"Basins are shares of {portrait.starts} evenly spread starts.")
     title = "Rest points of the replicator dynamics"
     return Table(title, ["State", "Stability", "Basin"], rows, note=" ".join(notes))
+
+
+def _extent(portrait: Portrait) -> str:
+    """How far the search for rest points went, if it was not complete."""
+    if portrait.flow.mutation:
+        return "These were found numerically."
+    if isinstance(portrait.flow.populations, InGroups):
+        return "Those with three or more strategies were sought numerically."
+    return "Only pure states were examined."
 
 
 def _percent(portrait: Portrait, share: float) -> str:

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.moves import Moves
-from ludens.evolution.evolve import REPLICATOR
+from ludens.evolution.long_run import LongRun
 from ludens.evolution.moves import MoveShares
 from ludens.evolution.populations import Populations
 from ludens.evolution.rare_mutation import ALPHA_RANK, RareMutation
-from ludens.evolution.result import Evolution
+from ludens.evolution.result import Evolution, Gap
+from ludens.evolution.selection import REPLICATOR
 from ludens.games.groups import GroupGame
 from ludens.games.numbers import Floats
+from ludens.games.roads import RoadNetwork
 from ludens.games.stochastic import StochasticGame
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
@@ -21,6 +23,7 @@ from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
 from ludens.views.equilibria.wording import forbidden_text
+from ludens.views.evolution import networks
 from ludens.views.evolution.counts import stacked, stop_warning
 from ludens.views.evolution.portraits import flow_charts, portrait_content
 from ludens.views.repeated.conditions import cooperation_note
@@ -29,7 +32,20 @@ _MAX_ROWS = 40
 _MAX_NAMED = 3
 _MAX_STACKS = 4
 _MAX_STATES, _MAX_COLUMNS = 12, 6
-_CHAIN_KEYS = ("states", "stationary", "fixation", "log_fixation")
+_CHAIN_KEYS = ("states", "stationary", "fixation", "log_fixation", "stationary_cooperation")
+_MAX_LISTED_STATES = 100_000
+_GAPS = {
+    Gap.SLOW_CHAIN: "The exact long run at this rate of mutation takes some seconds, so it is "
+    "worked out only with --generations 0.",
+    Gap.LARGE_CHAIN: "There are too many states for the exact long run at this rate of mutation.",
+    Gap.STIFF_CHAIN: "The exact long run at this rate of mutation is left out: the population "
+    "passes between its stable states too seldom for floating point to weigh them.",
+    Gap.DISCONNECTED: "The network is in separate parts, so no mutant can take it over, and it has "
+    "no critical ratio. Give one part at a time.",
+    Gap.LARGE_GRAPH: "The network is irregular and too large for the critical ratio.",
+    Gap.STIFF_GRAPH: "The weights differ too widely for floating point to give the critical ratio.",
+    Gap.NO_TRIALS: "For the chances of fixation on this network, give --trials, such as 10000.",
+}
 
 
 class EvolutionView(View[Evolution]):
@@ -53,6 +69,7 @@ class EvolutionView(View[Evolution]):
             "slow": self.shown.slow,
             "omissions": self.shown.omissions,
             "cooperative_actions": self.shown.settings.get("cooperative_actions"),
+            "cooperation": self.shown.cooperation,
         }
         if sample := self.shown.sample:
             entries |= {
@@ -66,11 +83,32 @@ class EvolutionView(View[Evolution]):
             entries |= {key: getattr(shares, key) for key in ("strategies", "payoffs", "regret")}
         if portrait := self.shown.portrait:
             entries |= portrait_content(portrait)
-        if chain := self.shown.rare_mutation:
-            entries |= {key: getattr(chain, key) for key in _CHAIN_KEYS}
+        if self.shown.rare_mutation:
+            entries |= {key: getattr(self.shown, key) for key in _CHAIN_KEYS}
+        if exact := self.shown.long_run:
+            keys = ["shares", "alone", "cooperation"]
+            keys += ["counts", "chances"] * (len(exact.chances) <= _MAX_LISTED_STATES)
+            entries["long_run"] = {key: getattr(exact, key) for key in keys}
+        if self.shown.graph:
+            entries |= {key: getattr(self.shown, key) for key in networks.KEYS}
         return entries
 
+    @property
+    def _is_crowd(self) -> bool:
+        """Whether the moves are the actions of groups or the routes of trips."""
+        return bool(self.shown.by_move) and isinstance(self.shown.game, GroupGame | RoadNetwork)
+
+    @property
+    def _is_followed(self) -> bool:
+        """Whether the counts are the answer, and not only an exact result beside them."""
+        result = self.shown
+        if result.rare_mutation and not result.sample:
+            return False
+        return len(result.history) > 1 or not (result.threshold or result.graph_fixation)
+
     def heading(self) -> str:
+        if self.shown.settings.get("update") == self.shown.dynamics:
+            return f"Evolution on a network by {self.shown.dynamics} updating"
         return f"Evolution by {self.shown.dynamics.replace('moran', 'Moran')} dynamics"
 
     def describe(self) -> Sequence[Block]:
@@ -86,11 +124,11 @@ class EvolutionView(View[Evolution]):
         if self.shown.sampled_payoffs:
             note = "Some payoffs are means of sampled matches, and are taken as if they were exact."
             blocks.append(Text(note, "warning"))
-        if self.shown.by_move and isinstance(self.shown.game, GroupGame):
+        if self.shown.by_move and self._is_crowd:
             blocks += [self._table(), _move_tables(self.shown.by_move)[0]]
         elif self.shown.by_move:
             blocks += _move_tables(self.shown.by_move)
-        elif self.shown.dynamics != ALPHA_RANK or not self.shown.rare_mutation:
+        elif self._is_followed:
             blocks.append(self._table())
         if self.shown.portrait:
             blocks += self.shown.portrait.describe()
@@ -102,13 +140,19 @@ class EvolutionView(View[Evolution]):
                 blocks.append(
                     Text(note + "mutation. The basins are of starts that lack nothing.", "note")
                 )
+        if self.shown.long_run:
+            blocks.append(_long_run_table(self.shown.long_run, self.shown.settings["mutation"]))
+        if self.shown.graph_fixation:
+            blocks.append(networks.fixation_table(self.shown.graph_fixation, self.shown.names))
         if self.shown.rare_mutation:
             blocks.append(_chain_table(self.shown.rare_mutation))
         return [*blocks, *(Text(omission, "note") for omission in self.shown.omissions)]
 
     def _setting(self) -> str:
         game, conditions = self.shown.game, self.shown.conditions
-        if isinstance(game, GroupGame):
+        if isinstance(game, RoadNetwork) and self._is_crowd:
+            return f"The drivers of each trip are one population: {game.heading()}."
+        if self._is_crowd:
             return (
                 "Each group is one population, and its members meet others who are drawn at "
                 f"random: {game.heading()}."
@@ -116,10 +160,13 @@ class EvolutionView(View[Evolution]):
         if self.shown.by_move:
             place = "state" if isinstance(game, StochasticGame) else "information set"
             return f"Populations evolve move by move, at each {place}: {game.heading()}."
+        where = networks.setting(self.shown.graph) if self.shown.graph else ""
+        if self._populations.single and len(game.players) > 2:
+            where = f"One population meets in random groups of {len(game.players):,}."
         if not conditions:
-            return f"At each meeting the game is played once: {game.heading()}."
+            return f"{where} At each meeting the game is played once: {game.heading()}.".lstrip()
         text = f"At each meeting the game is repeated {conditions.text()}: {game.heading()}."
-        return f"{text} {cooperation_note(game)}".rstrip()
+        return f"{where} {text} {cooperation_note(game)}".strip()
 
     def omissions(self) -> Iterator[str]:
         result = self.shown
@@ -132,17 +179,21 @@ class EvolutionView(View[Evolution]):
             yield "There are too many strategies to find rest points and basins."
         elif result.too_large:
             yield "There are too many states for exact fixation probabilities."
+        yield from map(_GAPS.__getitem__, result.gaps)
 
     def figures(self) -> Sequence[Figure]:
         if self.shown.by_move:
             return [_distances(self.shown.by_move), *self._move_stacks(self.shown.by_move.moves)]
         flows = flow_charts(self.shown.portrait, self.shown.history) if self.shown.portrait else []
+        exact = self.shown.long_run
+        others = [*flows, *([_distribution(exact)] if exact else [])]
         if len(self.shown.history) == 1:
-            return flows
+            return others
         game = self._populations.game
         titles = [""] if self._populations.single else game.players
         labels = dict(zip(titles, game.actions, strict=False))
-        return [stacked(labels, self.shown.generations, self.shown.history), *flows]
+        lattices = [networks.lattice_chart(self.shown)] if self.shown.lattices else []
+        return [*lattices, stacked(labels, self.shown.generations, self.shown.history), *others]
 
     def _move_stacks(self, moves: Moves) -> Iterator[Figure]:
         """The choices that changed most."""
@@ -159,19 +210,40 @@ class EvolutionView(View[Evolution]):
             yield stacked(labels, self.shown.generations, history[:, columns])
 
     def summary(self) -> str:
-        if self.shown.dynamics == ALPHA_RANK and self.shown.rare_mutation:
-            best, share = (
-                self.shown.rare_mutation.favourites,
-                self.shown.rare_mutation.stationary.max(),
-            )
-            each = " each" * (len(best) > 1)
-            names = abridged(best, _MAX_NAMED, rest="others")
-            return f"Ranked first: {names}, with {100 * share:.3g}% of the time{each}."
+        result = self.shown
+        parts = [self._course()] if self._is_followed else []
+        if result.rare_mutation and not parts:
+            parts = [self._exact_summary(result.rare_mutation)]
+        if result.threshold:
+            parts.insert(0, networks.threshold_text(result.threshold))
+        return " ".join([*parts, *self._cooperation()]) or "The chances of fixation are below."
+
+    def _exact_summary(self, chain: RareMutation) -> str:
+        if exact := self.shown.long_run:
+            name, share = max(exact.shares.items(), key=lambda pair: pair[1])
+            return f"In the long run {name} is the commonest, with {100 * share:.3g}% on average."
+        each = " each" * (len(chain.favourites) > 1)
+        names = abridged(chain.favourites, _MAX_NAMED, rest="others")
+        opening = "Ranked first" if self.shown.dynamics == ALPHA_RANK else "With rare mutations"
+        return f"{opening}: {names}, with {100 * chain.stationary.max():.3g}% of the time{each}."
+
+    def _cooperation(self) -> Iterator[str]:
+        """Left unsaid where it is only the share of one of two actions."""
+        result, rates = self.shown, self.shown.cooperation
+        if not rates or (not result.conditions and len(result.game.actions[0]) == 2):
+            return
+        part = None if self._is_followed else result.long_run or result.rare_mutation
+        rate = part.cooperation if part else rates[-1]
+        actions = listed(result.settings["cooperative_actions"], "or")
+        meaning = "" if result.conditions else f", counting {actions}"
+        yield f"The rate of cooperation is {'' if part else 'then '}{rate:.1%}{meaning}."
+
+    def _course(self) -> str:
         average = (
             "On average, after" if self.shown.sample and self.shown.sample.runs > 1 else "After"
         )
         span = counted(int(self.shown.generations[-1]), "generation")
-        if isinstance(self.shown.game, GroupGame) and self.shown.by_move:
+        if self._is_crowd and self.shown.by_move:
             leaders = listed(list(self._leaders()))
             return f"After {span} {leaders}, and {regret_text(self.shown.by_move.regret)}."
         if self.shown.by_move:
@@ -244,6 +316,24 @@ def _distances(shares: MoveShares) -> Figure:
 def _count_text(count: float, error: float) -> str:
     count = float(estimate_text(count, error)) if error else count
     return f"{count:,.0f}" if count >= 1e4 else f"{count:.4g}" if count >= 1e-3 else f"{count:.2g}"
+
+
+def _long_run_table(exact: LongRun, mutation: float) -> Table:
+    ranked = sorted(exact.shares.items(), key=lambda pair: -pair[1])
+    rows = [[name, f"{share:.4g}", f"{exact.alone[name]:.4g}"] for name, share in ranked]
+    note = f"From the exact stationary distribution over all {len(exact.chances):,} states."
+    columns = ["Strategy", "Mean share", "Share of time alone"]
+    return Table(f"The long run with mutation {mutation:g}", columns, rows, note=note)
+
+
+def _distribution(exact: LongRun) -> Figure:
+    lines = []
+    for name, counts in zip(exact.populations.names, exact.counts.T, strict=True):
+        chances = np.bincount(counts, exact.chances)
+        shown = np.unique(np.linspace(0, len(chances) - 1, 2_000).round().astype(int))
+        lines.append(Series(name, shown.tolist(), chances[shown].tolist()))
+    panel = Panel("", "Count", "Share of time", lines)
+    return LineChart(name="stationary", title="The stationary distribution", panels=[panel])
 
 
 def _chain_table(chain: RareMutation) -> Table:
