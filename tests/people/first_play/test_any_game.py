@@ -168,6 +168,14 @@ def test_what_one_share_cannot_settle_is_called_unidentified(saved):
     assert "fehr-schmidt" in fit("stag-hunt", choices).left_out
 
 
+def test_a_few_choices_that_agree_get_no_false_precision(saved):
+    result = fit("prisoners-dilemma", saved("choice\nD\nD\nD\nD\n"), models="cognitive-hierarchy")
+    # Only level 0 cooperates, half of the time.
+    least = -math.log(2 * (1 - math.exp(-1.92 / 4)))
+    interval = result.fits["cognitive-hierarchy"].intervals["tau"]
+    assert interval == pytest.approx([least, 4], abs=0.06)
+
+
 def test_shares_without_subjects_get_no_false_precision(saved):
     choices = saved("action,share\nStag,40%\n")
     result = fit("stag-hunt", choices, models=["uniform", "level-1"])

@@ -108,7 +108,7 @@ class SimulatedAgents(Agents):
         actions = len(game.labels[0])
         moves, nothing = np.arange(actions), np.zeros((4, actions))
         super().__init__(
-            Outcomes((actions,), moves, csr_array((actions, actions)), moves * 0.0, nothing)
+            Outcomes((actions,), moves, csr_array((actions, actions)), nothing[0], nothing)
         )
         self._game, self._known = game, dict[bytes, Floats]()
         low, high = game.bounds[0]

@@ -237,8 +237,13 @@ def design(
         refuse_options(
             "does not apply to the power of an experiment", out=out, asymmetric=asymmetric or None
         )
+        plan = _plan(seed, **sizes)
         with limited(time_limit, workers):
-            return _power([model, against], game, shares, people, _plan(seed, **sizes), **outcome)
+            try:
+                return _power([model, against], game, shares, people, plan, **outcome)
+            except Stopped as stop:
+                aim: Any = "treatments" if against is None else "models"
+                return Power(aim=aim, laboratory=plan.laboratory, seed=seed, stopped=str(stop))
     refuse_options("needs --game or --shares", **sizes, **outcome)
     family = _family(shape, payoffs, asymmetric)
     result = _screening(

@@ -139,11 +139,13 @@ class Parametric(Model):
         if smooth := [name for name in self.estimates_ if self.ranges[name].smooth]:
             ends = {name: self.ranges[name].ends for name in smooth}
             found = sandwich(self.estimates_, ends, self._derivatives(X, y, smooth), clusterings)
-        for name in (own for own in self.estimates_ if own not in smooth):
+        for name in (each for each in self.estimates_ if each not in smooth):
             grid = self.ranges[name].grid
             axes = {other: [value] for other, value in self.parameters.items()}
             merits = self._merits(X, y, mesh({**axes, name: grid}))
-            found = bootstrap(name, grid, merits, np.concatenate(y), clusterings).beside(found)
+            is_likelihood = type(self)._merits is Parametric._merits
+            own = bootstrap(name, grid, merits, np.concatenate(y), clusterings, is_likelihood)
+            found = own.beside(found)
         return found
 
     def to_data(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -72,20 +72,21 @@ class Power(Result):
         outcome: What is compared between treatments: the role, and an action or None for an amount.
         means: That outcome in each treatment.
         parameters: Those of each model where it is the truth.
+        trials: None at all if the work was stopped.
         needed: For each number of subjects in a session, the fewest sessions with enough power.
         is_paired: Whether every session has everything, or else one treatment.
     """
 
     aim: Literal["treatments", "models"]
-    names: Sequence[str]
+    names: Sequence[str] = ()
     outcome: tuple[str, str | None] | None = None
     means: Sequence[float] = ()
     parameters: Sequence[Mapping[str, float]] = ()
     grids: Sequence[str] = ()
     laboratory: Laboratory
-    is_paired: bool
-    trials: Sequence[Trial]
-    needed: Mapping[int, int | None]
+    is_paired: bool = False
+    trials: Sequence[Trial] = ()
+    needed: Mapping[int, int | None] = field(default_factory=dict)
 
 
 # From the sessions that each simulated experiment draws, as ``[2, session, experiment]``, to the

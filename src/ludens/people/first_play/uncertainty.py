@@ -115,11 +115,20 @@ def bootstrap(
     merits: Floats,
     counts: Floats,
     clusterings: Sequence[Clusters],
+    is_likelihood: bool,
 ) -> Uncertainty:
-    """The widest range of the best value on a grid, when the clusters are drawn afresh."""
+    """The widest range of the best value on a grid, when the clusters are drawn afresh.
+
+    Choices that all agree would leave that no width. So it takes in every value that a likelihood
+    ratio test would accept, if the merits are log likelihoods.
+    """
     if np.ptp(counts @ merits) < 1e-9:
         return Uncertainty({}, {name: [grid[0], grid[-1]]}, [name])
     ends, errors, values = [], [], np.array(grid)
+    if is_likelihood:
+        whole = counts @ merits
+        ends += values[whole >= whole.max() - _NORMAL_QUANTILE**2 / 2].tolist()
+        errors.append((max(ends) - min(ends)) / (2 * _NORMAL_QUANTILE))
     for clusters in _usable(clusterings, 1) or [by_choice(counts)]:
         chances = clusters.sizes / clusters.sizes.sum()
         draws = stream(0, "interval").multinomial(len(clusters), chances, _RESAMPLES)

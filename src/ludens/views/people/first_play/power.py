@@ -40,19 +40,24 @@ class PowerView(View[Power]):
         }
 
     def heading(self) -> str:
+        if self.shown.stopped:
+            return "The power of an experiment"
         if self.shown.aim == "models":
             return "Power to tell {} from {}".format(*self._names)
         return "Power to tell two treatments apart"
 
     def describe(self) -> Sequence[Block]:
         shown, lab = self.shown, self.shown.laboratory
+        if shown.stopped:
+            return [
+                Text(f"Stopped early ({shown.stopped}), before there was an answer.", "warning")
+            ]
         grids = [Text(f"Play is on a grid: {own}.", "warning") for own in shown.grids[:1]]
         assumed = (
             f"Each subject plays {counted(lab.rounds, 'round')}. Two choices have a correlation of "
             f"{lab.session_correlation:g} within a session and {lab.subject_correlation:g} "
             "within a subject; set these with --session-correlation and --subject-correlation. "
-            f"Each figure is from {SIMULATED:,} simulated experiments, and good to about 2 points. "
-            f"Seed {shown.seed}."
+            f"Each figure is from {SIMULATED:,} simulated experiments, and good to a few points."
         )
         return [
             *grids,
@@ -63,6 +68,8 @@ class PowerView(View[Power]):
         ]
 
     def figures(self) -> Sequence[Figure]:
+        if self.shown.stopped:
+            return []
         series = [
             Series(
                 f"{counted(subjects, 'subject')} in a session",

@@ -103,7 +103,7 @@ class SharesBeside:
             if (chances := own[place]) is None:
                 continue
             if name == "Equilibrium" and chances.max() == 1:  # Its spike would flatten the rest.
-                series.append(Series(name, [amounts[chances.argmax()]], [0], "answers"))
+                series.append(Series(name, [amounts[int(chances.argmax())]], [0], "answers"))
             else:
                 style = "band" if name == "Data" else "line"
                 series.append(Series(name, amounts, chances.tolist(), style, colour))  # type: ignore[arg-type]
