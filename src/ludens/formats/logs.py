@@ -89,10 +89,12 @@ class Log:
 
     def write(self, path: File, *, overwrite: bool = False) -> None:
         """Write CSV or Parquet, by the extension. In CSV an apostrophe disarms any formula."""
-        LOG.write(path, frame_bytes(self.frame, Path(path).suffix, _cell), overwrite=overwrite)
+        LOG.write(
+            path, frame_bytes(self.frame, Path(path).suffix, harmless_cell), overwrite=overwrite
+        )
 
 
-def _cell(label: str) -> str:
+def harmless_cell(label: str) -> str:
     """Besides `escaped`, a label that reading a lab's log would take as absent, or respell."""
     if (cell := escaped(label, formulas=True)) != label:
         return cell

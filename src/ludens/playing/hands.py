@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count, repeat
+from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.cfr.rules import DEFAULT_RULE
 from ludens.games.environments import Draws, Environment, Observation, TreePlay
 from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
@@ -100,7 +102,7 @@ class Dealer:
         each_player = zip(*(step.feedback for step in steps), strict=True)
         payoffs = tuple(sum((seen.payoff for seen in own), Fraction(0)) for own in each_player)
         if isinstance(environment, _Deals):
-            return _path(environment.game, environment.leaf), payoffs
+            return path_to(environment.game, environment.leaf), payoffs
         return [move for step in steps for move in _moves(environment, step)], payoffs
 
     def _last_seen(self, moves: Sequence[_Move]) -> dict[int, str]:
@@ -140,7 +142,7 @@ def _moves(environment: Environment, step: Step) -> Iterator[_Move]:
             yield player, seen.label, seen.actions[action]
 
 
-def _path(tree: Tree, node: int) -> list[_Move]:
+def path_to(tree: Tree, node: int) -> list[_Move]:
     """The moves from the root to a node."""
     moves: list[_Move] = []
     while node:
@@ -149,3 +151,13 @@ def _path(tree: Tree, node: int) -> list[_Move]:
         action = tree.actions(own)[move - tree.first_moves[own]]
         moves.append((tree.owners.item(own), tree.given_label(own), action))
     return moves[::-1]
+
+
+def sensible_play(environment: Environment) -> dict[str, Any]:
+    """The options of `solve` for an opponent. People stray, so it must reply well off the path."""
+    if not isinstance(environment, TreePlay):
+        return {}
+    tree = environment.game
+    if (len(tree.players) > 2 or tree.is_constant_sum) and not tree.has_perfect_information:
+        return {"method": DEFAULT_RULE}
+    return {"concept": "subgame-perfect"}

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import cycle
 from typing import Any, Unpack
 
-from ludens.equilibria.cfr.rules import DEFAULT_RULE
 from ludens.formats.logs import LOG
 from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
@@ -25,7 +24,7 @@ from ludens.library.strategies import (
 )
 from ludens.playing.dialogue import Dialogue
 from ludens.playing.events import Hand, HandEnds, Seating, SitsDown
-from ludens.playing.hands import Dealer, noun_for
+from ludens.playing.hands import Dealer, noun_for, sensible_play
 from ludens.playing.matches import turns
 from ludens.playing.sitting import Sitting, sit
 from ludens.repeated.conditions import DEFAULT_GAME, Conditions, stage_table
@@ -226,12 +225,7 @@ def _solution(environment: Environment, policy: Any) -> tuple[Any, Any]:
     if fault := recall_fault(game):
         raise ImperfectRecall(fault)
     if policy is None:
-        is_poker = (
-            len(game.players) > 2 or game.is_constant_sum
-        ) and not game.has_perfect_information
-        # A person strays from the equilibrium's path, and the replies there should be sensible.
-        options = {"method": DEFAULT_RULE} if is_poker else {"concept": "subgame-perfect"}
-        policy = _solved(game, **options)
+        policy = _solved(game, **sensible_play(environment))
     chosen = (
         load_policy(policy, game) if isinstance(policy, str | os.PathLike) else tree_policy(policy)
     )

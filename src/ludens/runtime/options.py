@@ -1,16 +1,22 @@
 """Checks on the options that users give."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard, cast
 
 from ludens.runtime.errors import InputError, quoted
 
 
+def _is_finite(value: Any) -> TypeGuard[Real]:
+    """Whether it is a number that a float can hold. A whole number may be too large for one."""
+    return isinstance(value, Real) and abs(cast(float, value)) <= sys.float_info.max
+
+
 def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
     """The value as an integer in a range. `name` opens the message, as in ``"The seed"``."""
-    if isinstance(value, Real) and value % 1 == 0 and least <= float(value) <= most:
+    if _is_finite(value) and value % 1 == 0 and least <= float(value) <= most:
         return int(math.floor(value))  # noqa: RUF046
     span = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
     raise InputError(f"{name} must be a whole number {span}, not {quoted(value)}.")
@@ -20,7 +26,7 @@ def real_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf
 ) -> float:
     """The value as a finite float in a closed range."""
-    if isinstance(value, Real) and math.isfinite(value) and least <= float(value) <= most:
+    if _is_finite(value) and least <= float(value) <= most:
         return float(value)
     span = f"a number of at least {least:g}" if least > -math.inf else "a finite number"
     if most < math.inf:

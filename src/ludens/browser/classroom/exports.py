@@ -6,7 +6,7 @@ from io import StringIO
 from typing import Any
 
 from ludens.browser.classroom.room import Room
-from ludens.formats.logs import _cell
+from ludens.formats.logs import harmless_cell
 
 Rows = Iterator[Sequence[Any]]
 
@@ -70,6 +70,8 @@ def offered(room: Room) -> dict[str, Any]:
 
 def as_csv(rows: Rows) -> str:
     text = StringIO()
-    cells = ([_cell(own) if own and isinstance(own, str) else own for own in row] for row in rows)
+    cells = (
+        [harmless_cell(own) if own and isinstance(own, str) else own for own in row] for row in rows
+    )
     csv.writer(text).writerows(cells)
     return text.getvalue()

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.cfr.rules import DEFAULT_RULE
 from ludens.equilibria.continuous.records import Distribution
-from ludens.games.environments import Environment, OneShotPlay, TreePlay
+from ludens.games.environments import Environment, OneShotPlay
 from ludens.learning.learn import learn
 from ludens.people.first_play.predict import predict
 from ludens.playing.classes.seats import environment_of, is_real, roles_of
+from ludens.playing.hands import sensible_play
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.classroom import MAX_SOLVING_SECONDS
@@ -32,7 +32,7 @@ def equilibria(game: Any) -> tuple[list[Any], str]:
     environment = environment_of(game)
     try:
         with limited(MAX_SOLVING_SECONDS):
-            solution = solve(environment.game, **_concept(environment))
+            solution = solve(environment.game, **sensible_play(environment))
     except Stopped:
         return [], "No equilibrium was found in time."
     except InputError as error:
@@ -49,16 +49,6 @@ def equilibria(game: Any) -> tuple[list[Any], str]:
     if len(shown) < len(solution.equilibria) or getattr(found[0], "continuum", None):
         return shown, "The game has other equilibria too."
     return shown, "" if is_all else "The game may have other equilibria."
-
-
-def _concept(environment: Environment) -> dict[str, Any]:
-    """People stray from the path of play, and a robot's replies there should be sensible."""
-    if not isinstance(environment, TreePlay):
-        return {}
-    tree = environment.game
-    if (len(tree.players) > 2 or tree.is_constant_sum) and not tree.has_perfect_information:
-        return {"method": DEFAULT_RULE}
-    return {"concept": "subgame-perfect"}
 
 
 def _treats_alike(game: Any, policy: Policy) -> bool:

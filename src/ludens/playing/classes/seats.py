@@ -18,7 +18,7 @@ from ludens.games.typed import UNINFORMED, TypedGame
 from ludens.games.typed_play import TypedPlay
 from ludens.games.written import is_simultaneous
 from ludens.kinds import as_form
-from ludens.playing.hands import _path
+from ludens.playing.hands import path_to
 
 EVERYONE = "Everyone"
 
@@ -89,5 +89,5 @@ def moves_to(tree: Tree, node: int, names: Sequence[str] = ()) -> list[str]:
     names = names or tree.players
     return [
         f"{'Chance' if who == CHANCE else names[who]}: {action}"
-        for who, _, action in _path(tree, node)
+        for who, _, action in path_to(tree, node)
     ]
