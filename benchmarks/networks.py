@@ -13,7 +13,7 @@ from benchmarks.timing import print_headline, print_table, timed
 SIDE = 1_000
 TEMPTATION = 1.85
 COUNTS = {"C": 9 * SIDE**2 // 10, "D": SIDE**2 // 10}
-PEER_GENERATIONS = 10
+PEER_GENERATIONS = 200
 
 
 def with_numpy(defects: np.ndarray, generations: int) -> np.ndarray:
@@ -47,7 +47,7 @@ def main() -> None:
             seconds, result = timed(partial(evolve, workers=workers, **options))
             rates.append(result.sample.steps / seconds)
         peer = f"{theirs / 1e6:,.0f} million" if options is nowak_may else ""
-        rows.append([rule, peer, *(f"{rate / 1e6:,.0f} million" for rate in rates)])
+        rows.append([rule, peer, *(f"{rate / 1e6:,.1f} million" for rate in rates)])
         if peer:
             times = [1 / rate for rate in rates]
     columns = ["Rule", "NumPy", "1 thread", "2 threads"]

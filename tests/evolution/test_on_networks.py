@@ -144,13 +144,14 @@ def test_cooperators_hold_nearly_a_third_of_the_lattice():
 
 @pytest.mark.parametrize("self_play", [False, True])
 @pytest.mark.parametrize("neighbours", [4, 8])
-def test_the_lattices_kernel_agrees_with_that_for_any_graph(neighbours, self_play, monkeypatch):
+@pytest.mark.parametrize("actions", ["123", "12", "23"])
+def test_the_lattices_kernel_agrees_with_the_general(actions, neighbours, self_play, monkeypatch):
     table = np.array([[2, 0, 1], [1, 1, 1], [0, 2, 1]])
     options = NOWAK_MAY | {"game": [table, table.T], "self_play": self_play, "seed": 1}
     options |= {"network": f"lattice:width=9,neighbours={neighbours}", "generations": 6}
-    quick = evolve(dict.fromkeys("123", 21), **options)
+    quick = evolve(dict.fromkeys(actions, 18), **options)
     monkeypatch.setattr(simulation.Process, "copies_best_at_once", False)
-    general = evolve(dict.fromkeys("123", 21), **options)
+    general = evolve(dict.fromkeys(actions, 18), **options)
     assert quick.counts == general.counts
     assert np.array_equal(quick.lattices[6], general.lattices[6])
 

@@ -104,7 +104,9 @@ def entries_of(counts: Any, game: Stage) -> list[Entry]:
     if entries:
         return entries
     if _by_one(game):
-        return [Entry(action, None, DEFAULT_COUNT) for action in game.actions[0]]
+        # A finite population must be larger than the groups that are drawn from it.
+        count = max(DEFAULT_COUNT, len(game.players))
+        return [Entry(action, None, count) for action in game.actions[0]]
     return [Entry(a, p, DEFAULT_COUNT) for p, own in enumerate(game.actions) for a in own]
 
 

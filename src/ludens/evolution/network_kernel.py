@@ -14,8 +14,6 @@ _DEATH_BIRTH, _BIRTH_DEATH, _IMITATION, _BEST_NEIGHBOUR, _COMPARISON = range(5)
 _LEAST_FITNESS = 1e-100
 # The columns of a node's row: its payoffs and its weights summed over its links, and its score.
 _TOTAL, _WEIGHT, _SCORE = range(3)
-_KIND_BITS = 12
-_KINDS = 2**_KIND_BITS - 1
 
 
 @kernel(inline=True)
@@ -179,80 +177,4 @@ def on_network(
             for place in range(len(counts)):
                 history[due // interval, place] = counts[place]
             due += interval
-    return last
-
-
-@kernel
-def _rank_row(grid: Any, row: int, effects: Any, corners: int, itself: int, ranks: Any) -> None:
-    """Each site's total payoff and, in the lowest bits, its kind: of equals the first is highest.
-
-    `ranks` has a place before and after the row, for the sites across the seam.
-    """
-    height, width = grid.shape
-    above, here, below = grid[(row - 1) % height], grid[row % height], grid[(row + 1) % height]
-    a, b, c = np.uint16(above[-1]), np.uint16(here[-1]), np.uint16(below[-1])
-    d, e, f = np.uint16(above[0]), np.uint16(here[0]), np.uint16(below[0])
-    for site in range(1, width + 1):
-        right = np.uint64(site if site < width else 0)
-        g, h, i = np.uint16(above[right]), np.uint16(here[right]), np.uint16(below[right])
-        total = effects[e, b] + effects[e, d] + effects[e, f] + effects[e, h]
-        if corners:
-            total += effects[e, a] + effects[e, c] + effects[e, g] + effects[e, i]
-        if itself:
-            total += effects[e, e]
-        ranks[site] = (total << _KIND_BITS) + _KINDS - np.int64(e)
-        a, b, c, d, e, f = d, e, f, g, h, i
-    ranks[0], ranks[width + 1] = ranks[width], ranks[1]
-
-
-@kernel
-def _copy_best(above: Any, here: Any, below: Any, corners: int, chosen: Any) -> None:
-    """A site keeps its kind if one of the best has it. A corner that is no neighbour ranks as 0."""
-    for site in range(len(chosen)):
-        a, b, c = above[site] & -corners, above[site + 1], above[site + 2] & -corners
-        d, e, f = here[site], here[site + 1], here[site + 2]
-        g, h, i = below[site] & -corners, below[site + 1], below[site + 2] & -corners
-        best = max(a, b, c, d, e, f, g, h, i)
-        kept = (best & ~_KINDS) | (e & _KINDS)
-        stays = (a == kept) | (b == kept) | (c == kept) | (d == kept) | (e == kept)
-        stays |= (f == kept) | (g == kept) | (h == kept) | (i == kept)
-        chosen[site] = _KINDS - ((kept if stays else best) & _KINDS)
-
-
-@kernel
-def on_lattice(
-    grid: Any,
-    counts: Any,
-    history: Any,
-    effects: Any,
-    manner: tuple[int, int],
-    key: np.uint64,
-    span: tuple[int, int, int],
-) -> int:
-    """`on_network` for whole generations in which all sites of a torus copy their best neighbour.
-
-    Here `effects[i, j]` is what i earns from j. `manner` has 1 or 0 for whether corners touch, and
-    for whether sites play themselves. Three rows of ranks are all that is held at a time.
-    """
-    (corners, itself), (first, last, interval) = manner, span
-    height, width = grid.shape
-    following, ranks = np.empty_like(grid), np.empty((3, width + 2), np.int64)
-    for step in range(first, last, grid.size):
-        if count_alive(counts) == 1:
-            return step
-        for row in range(-1, height + 1):
-            _rank_row(grid, row, effects, corners, itself, ranks[row % 3])
-            if row > 0:
-                above, here, below = ranks[(row - 2) % 3], ranks[(row - 1) % 3], ranks[row % 3]
-                _copy_best(above, here, below, corners, following[row - 1])
-        # Neighbours are mostly alike, and separate tallies spare each from waiting for the last.
-        tallies = np.zeros((len(counts), 8), np.int64)
-        for row in range(height):
-            for site in range(width):
-                grid[row, site] = following[row, site]
-                tallies[np.uint16(following[row, site]), site & 7] += 1
-        for kind in range(len(counts)):
-            counts[kind] = tallies[kind].sum()
-            if (step + grid.size) % interval == 0:
-                history[(step + grid.size) // interval, kind] = counts[kind]
     return last

@@ -200,7 +200,8 @@ class Process:
         self, kinds: NDArray[np.int16], counts: Counts, history: Counts
     ) -> tuple[Callable[..., int], int]:
         """The kernel, bound to a population, and the steps in one of its slices."""
-        from ludens.evolution.network_kernel import on_lattice, on_network
+        from ludens.evolution.lattice_kernel import on_lattice, ranking
+        from ludens.evolution.network_kernel import on_network
         from ludens.evolution.simulation_kernel import well_mixed
 
         (effects, layout, groups), graph, size = self._tables, self.network, self.size
@@ -209,9 +210,9 @@ class Process:
             bound = partial(well_mixed, *state, counts @ effects, layout, groups, self._rule)
             return bound, 1 + _WORK_PER_SLICE // max(len(counts) + groups[1].size, 8)
         if self.copies_best_at_once and graph.lattice:
-            sites, earnings = kinds.reshape(graph.lattice.sides), np.ascontiguousarray(effects.T)
-            touching = int(graph.lattice.neighbours == 8), int(graph.self_play)
-            bound = partial(on_lattice, sites, counts, history, earnings, touching)
+            sites, corners = kinds.reshape(graph.lattice.sides), graph.lattice.neighbours == 8
+            ranks = ranking(effects.T, graph.lattice.width, corners, graph.self_play)
+            bound = partial(on_lattice, sites, counts, history, *ranks)
             return bound, (1 + _WORK_PER_SLICE // size) * size
         depth = (size - 1).bit_length() if graph.update == BIRTH_DEATH else 0
         room = np.zeros(2 << depth), np.empty_like(kinds)
