@@ -85,9 +85,10 @@ def test_functions_on_the_command_line(tmp_path, monkeypatch, capsys):
         "def match(mix): return max('HT', key=lambda a: dict(mix).get(a, 0))\n"
         "def dodge(mix): return min('HT', key=lambda a: dict(mix).get(a, 0))\n"
     )
-    assert run("solve mine.py:pay --replies mine.py:match,mine.py:dodge --start H,H".split()) == 0
+    replies = "--replies=mine.py:match,mine.py:dodge"
+    assert run(["solve", "mine.py:pay", replies, "--start=H,H"]) == 0
     assert "1/2 H, 1/2 T" in capsys.readouterr().out
-    assert run("rate mine.py:pay --agents H,T --budget 10".split()) == 0
+    assert run(["rate", "mine.py:pay", "--agents", "H,T", "--budget", "10"]) == 0
     assert "from 10 matches" in capsys.readouterr().out
 
 

@@ -10,9 +10,9 @@ import ludens
 LOGS = [
     "first,second,result\nAnn,Bob,1\nBob,Ann,0\nAnn,Bob,0.5\nAnn,Bob,0",
     "Club night\n\nFirst;Second;Result\nAnn;Bob;1\nBob;Ann;0,0\nAnn;Bob;0,5\nAnn;Bob;0",
-    "Round,White,Black,Result\n1,Ann,Bob,1-0\n2,Bob,Ann,0–1\n3,Ann,Bob,½-½\n4,Ann,Bob,0-1\n5,Ann,Bob,*",
+    "White,Black,Result\nAnn,Bob,1-0\nBob,Ann,0–1\nAnn,Bob,½-½\nAnn,Bob,0-1\nAnn,Bob,*",
     "white,black,result\nAnn,Bob,1:0\nBob,Ann,0 - 1\nAnn,Bob,1/2-1/2\nAnn,Bob,1½-2½",
-    "model_a,model_b,winner\nAnn,Bob,model_a\nBob,Ann,model_b\nAnn,Bob,tie (bothbad)\nAnn,Bob,model_b",
+    "model_a,model_b,winner\nAnn,Bob,model_a\nBob,Ann,model_b\nAnn,Bob,tie (bothbad)\nAnn,Bob,b",
     "Player 1,Player 2,Winner\nAnn,Bob,Ann\nBob,Ann,Ann\nAnn,Bob,Draw\nAnn,Bob,Bob\nAnn,Ann,Ann",
     "player1,player2,winner\nAnn,Bob,1\nBob,Ann,2\nAnn,Bob,draw\nAnn,Bob,2",
     "player,opponent,outcome\nAnn,Bob,W\nBob,Ann,loss\nAnn,Bob,D\nAnn,Bob,L",
@@ -25,6 +25,7 @@ LOGS = [
     "first,second,result,count\nAnn,Bob,1,2\nAnn,Bob,0.5,1\nBob,Ann,1,1",
     "first,second,wins,draws,losses\nAnn,Bob,2,1,1",
     "agent_a,agent_b,wins_a,wins_b,ties\nBob,Ann,1,2,1",
+    "first,second,wins,losses\nAnn,Bob,2½,1½\nAnn,Bob,,3",
     "first,second,win rate,games\nAnn,Bob,62.5%,4",
     ",Ann,Bob,Total\nAnn,x,2½,2½\nBob,1½,x,1½",
 ]
@@ -34,6 +35,7 @@ TABLES = [
     ",A,B,C\nA,50,90,\nB,10,50,70\nC,,30,50",
     "\tA\tB\tC\tMean\nA\t\t90%\t\t90%\nB\t10%\t\t70%\t40%\nC\t\t30%\t\t30%",
     '"A","B","C"\n"A",.5,.9,NA\n"B",.1,.5,.7\n"C",NA,.3,.5',
+    "a,Agent,b,c,Note\n.5,A,.9,,new\n.1,B,.5,.7,\n,C,.3,.5,old",
     "A,B,C\n.5,.9,\n.1,.5,.7\n,.3,.5",
     ",B,C\nA,.9,\nB,,.7",
     ",A,B,C\nA,,.85,\nB,.05,,.7\nC,,.3,",

@@ -83,6 +83,26 @@ def test_no_equilibrium_has_more_entropy(seed):
     assert best.fun > cost @ nash - 1e-5
 
 
+def test_many_copies_of_many_agents_change_no_nash_average():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        rates = 0.5 + (random_rates(rng, 30) - 0.5) * np.kron(np.eye(6), np.ones((5, 5)))
+        copies = np.append(np.arange(30), rng.integers(0, 30, 5))
+        assert ludens.rate(rates[np.ix_(copies, copies)]).regret < 1e-9
+        dense = random_rates(rng, 30)
+        once, again = (ludens.rate(own) for own in (dense, dense[np.ix_(copies, copies)]))
+        assert values(again.nash_average) == pytest.approx(values(once.nash_average)[copies])
+
+
+@pytest.mark.parametrize("blur", [1e-6, 1e-7, 1e-8, 1e-10])
+def test_near_copies_still_get_an_equilibrium(blur):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        copies = rng.integers(0, 8, 14)
+        rates = 0.5 + 0.9 * (random_rates(rng, 8, steps=2)[np.ix_(copies, copies)] - 0.5)
+        assert ludens.rate(rates + blur * (random_rates(rng, 14) - 0.5)).regret < 1e-6
+
+
 @pytest.mark.parametrize("alpha", [0, 0.1, 3, 100, math.inf])
 def test_alpha_rank_is_that_of_evolve_even_in_its_smallest_shares(alpha):
     rng = np.random.default_rng(1)
@@ -149,11 +169,15 @@ def test_circles_are_stated_as_firmly_as_the_matches_allow():
     assert square.circle.agents == ("a", "b", "c", "d")
 
 
-def test_intervals_cover_the_truth():
-    rng, truth = np.random.default_rng(0), ludens.rate(RATES)
+LADDER = 1 / (1 + np.exp(np.linspace(0, 2, 10) - np.linspace(0, 2, 10)[:, None]))
+
+
+@pytest.mark.parametrize("rates", [RATES, LADDER], ids=["circle", "ladder"])
+def test_intervals_cover_the_truth(rates):
+    rng, truth = np.random.default_rng(0), ludens.rate(rates)
     hits = {"elo": [], "nash": [], "nash_average": [], "alpha_rank": []}
-    for seed in range(50):
-        wins = np.triu(rng.binomial(41, RATES), 1)
+    for seed in range(30):
+        wins = np.triu(rng.binomial(41, rates), 1)
         found = ludens.rate(wins + np.tril(41 - wins.T, -1), seed=seed, samples=100)
         for measure, own in hits.items():
             low, high = values(found.intervals[measure]).T

@@ -32,7 +32,11 @@ _UNFINISHED = ("*", "-", "?")
 def read_log(source: Any, name: str, given: Mapping[str, str], landmarks: Sequence[str]) -> Results:
     for role in given:
         choose("column", role, ["first", "second", *ROLES])
-    return _Log(read_table(source, name, landmarks), name, given).results()
+    try:
+        frame = read_table(source, name, landmarks)
+    except InputError as error:
+        raise InputError(str(error).replace("has no moves", "has no matches")) from None
+    return _Log(frame, name, given).results()
 
 
 class _Log:
@@ -60,7 +64,7 @@ class _Log:
         points, matches, draws = self._tallies()
         unfinished, alone = np.isnan(points + matches), self.first == self.second
         for rows, why in (unfinished, "with no result"), (alone, "of an agent against itself"):
-            if count := np.count_nonzero(rows):
+            if count := int(rows.sum()):
                 self.notes.append(f"Left out: {counted(count, 'row')} {why}.")
         self._note_twins()
         kept, size = ~(unfinished | alone), len(self.names)
@@ -78,9 +82,9 @@ class _Log:
         count = self._read(roles["count"], _count) if "count" in roles else ones
         draws = self._read(roles["draws"], _tally) if "draws" in roles else 0 * ones
         if "wins" in roles and ("losses" in roles or "count" in roles):
-            wins = self._read(roles["wins"], _tally)
+            wins = self._read(roles["wins"], _count)
             if "losses" in roles:
-                count = wins + self._read(roles["losses"], _tally) + draws
+                count = wins + self._read(roles["losses"], _count) + draws
             self._refuse(wins + draws > count, "there are more wins and draws than matches")
             return wins + draws / 2, count, draws
         if "win_rate" in roles:
@@ -174,8 +178,9 @@ class _Log:
         return self.positions[cell]
 
     def _note_twins(self) -> None:
-        plain = Counter(map(heading, self.names))
-        if twins := [quoted(name) for name in self.names if plain[heading(name)] > 1]:
+        plain = {name: re.sub(r"[\s_.-]", "", name.casefold()) for name in self.names}
+        uses = Counter(plain.values())
+        if twins := [quoted(name) for name in self.names if uses[plain[name]] > 1]:
             self.notes.append(
                 f"These are spelt almost alike, and rated apart: {abridged(twins, 6)}."
             )
@@ -210,7 +215,7 @@ def _score(cell: str) -> float:
 
 
 def _count(cell: str) -> float:
-    if not re.fullmatch(r"[0-9]{1,15}(?:[.,]5)?", cell):
+    if not re.fullmatch(r"[0-9]{0,15}(?:[.,]5|1⁄2)?", cell):
         raise InputError(f"{quoted(cell)} is not a number of matches, such as 12 or 1200")
     return _score(cell)
 

@@ -18,8 +18,12 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.ratings import MAX_RATED_AGENTS
 
 _GAPS = {"", "-", "–", "—", "x", "X", "*", "?", "None", "<NA>", *ABSENT}
-_SCORELINE = re.compile(r"([0-9][0-9.,/⁄ ]*?) ?[-–—−:] ?([0-9][0-9.,/⁄ ]*)")
-_MIXED = re.compile(r"([0-9]+) ?½")
+_SCORELINE = re.compile(r"([0-9][0-9.,/]*) *[-–—−:] *([0-9][0-9.,/]*)")
+# Unicode's plain form of 2½ runs the digits together.
+_HALF = re.compile(r"([0-9]*) ?1⁄2")
+_TITLE_ROWS = 50
+# How many columns from the left may hold the names.
+_SIDES = 50
 # Rates that are rounded to two places may miss a sum of 1 by this much.
 _ROUNDING = 0.0101
 SHAPES = (
@@ -28,21 +32,25 @@ SHAPES = (
 )
 
 
+# The rows of agents, their names, and the name at each column.
+_Table = tuple[list[Row], list[str], dict[int, str]]
+
+
+def _plain(cell: str) -> str:
+    return _HALF.sub(r"0\1.5", unicodedata.normalize("NFKC", cell)).replace("⁄", "/")
+
+
 def number_in(cell: str) -> float | None:
     """A number such as ``0.5``, ``0,5``, ``50%``, ``1/2`` or ``2½``."""
-    if mixed := _MIXED.fullmatch(cell):
-        return int(mixed[1]) + 0.5
     try:
-        return float(exact_share(unicodedata.normalize("NFKC", cell).replace("⁄", "/")))
+        return float(exact_share(_plain(cell)))
     except InputError:
         return None
 
 
 def scoreline(cell: str) -> tuple[float, float] | None:
     """The two numbers in ``1-0``, ``½-½`` or ``3:1``."""
-    # Unicode's plain form of 2½ runs the digits together, as 21⁄2.
-    text = re.sub(r"([0-9]*)1⁄2", r"0\1.5", unicodedata.normalize("NFKC", cell))
-    if found := _SCORELINE.fullmatch(text):
+    if found := _SCORELINE.fullmatch(_plain(cell)):
         own, other = map(number_in, found.groups())
         if own is not None and other is not None:
             return own, other
@@ -55,54 +63,71 @@ def rates_in_grids(grids: Sequence[Grid]) -> Results | None:
         raise InputError(f"{grids[0].source} has tables on several sheets. Keep one.")
     if not found:
         return None
-    [(grid, across, rows, start)] = found
-    cells = np.full((len(rows), len(across)), np.nan)
-    down, has_percent = [_name(row.cell(start - 1)) for row in rows], False
+    [(grid, rows, down, across)] = found
+    cells, has_percent = np.full((len(rows), len(across)), np.nan), False
     for position, row in enumerate(rows):
-        if len(row.cells) > start + len(across):
-            raise InputError(f"{grid.place(row)}: there are more cells than the header has.")
-        for column, cell in enumerate(row.cells[start:]):
-            if across[column] != down[position] or number_in(cell) is not None:
-                cells[position, column] = _entry(cell, grid.place(row, start + column))
-                has_percent |= cell.endswith("%")
-    if not start:
-        down = across
-    return _results(*_squared(cells, down, across), are_shares=has_percent)
+        for place, (column, name) in enumerate(across.items()):
+            # The diagonal may be filled with anything.
+            if name != down[position] or _is_entry(row.cell(column)):
+                cells[position, place] = _entry(row.cell(column), grid.place(row, column))
+                has_percent |= row.cell(column).endswith("%")
+    return _results(*_squared(cells, down, list(across.values())), are_shares=has_percent)
 
 
 def _name(cell: str) -> str:
     return identifier(label_in(cell))
 
 
-def _table_in(grid: Grid) -> tuple[list[str], list[Row], int] | None:
-    """The labels across the top, the rows under them, and the column of their first numbers."""
+def _table_in(grid: Grid) -> _Table | None:
     rows = [row for row in grid.rows if row.cells]
-    for place, header in enumerate(rows[:50]):
-        below = rows[place + 1 :]
-        titles = list(map(_name, header.cells))
-        if len(list(filter(None, titles))) < 2 or not below:
-            continue
-        MAX_RATED_AGENTS.require(len(titles) - 1)
-        side = min(next(k for k, cell in enumerate(row.cells) if cell) for row in below)
-        labels = [_name(row.cell(side)) for row in below]
-        # R's write.table leaves out the corner.
-        across = titles[side:] if titles[side:][:1] == labels[:1] else titles[side + 1 :]
-        is_numeric = all(number_in(own) is not None for own in titles if own)
-        if is_numeric and not all(own.isdigit() or not own for own in titles):
-            continue
-        if 2 * len({*labels} & {*across}) >= max(len({*across}), 2) and len({*across}) > 1:
-            agents = [
-                row
-                for row, label in zip(below, labels, strict=True)
-                if len(row.cells) > side + 1 or label in across
-            ]
-            return across, agents, side + 1
-        if len(below) == len(titles) and all(_is_entry(row.cell(0)) for row in below):
-            return titles, below, 0
-    is_square = len(rows) > 1 and max(len(row.cells) for row in rows) == len(rows)
-    if is_square and all(_is_entry(cell) for row in rows for cell in row.cells):
-        return [str(k + 1) for k in range(len(rows))], rows, 0
+    for place, header in enumerate(rows[:_TITLE_ROWS]):
+        below, titles = rows[place + 1 :], list(map(_name, header.cells))
+        if below and len(list(filter(None, titles))) > 1 and not any(map(_is_fraction, titles)):
+            MAX_RATED_AGENTS.require(len(titles) - 1)
+            if table := _labelled(titles, below):
+                return table
+            if len(below) == len(titles) and _are_entries(below, len(titles)):
+                return below, titles, dict(enumerate(titles))
+    if len(rows) > 1 and _are_entries(rows, len(rows)):
+        names = [str(number) for number in range(1, len(rows) + 1)]
+        return rows, names, dict(enumerate(names))
     return None
+
+
+def _labelled(titles: list[str], rows: list[Row]) -> _Table | None:
+    """The table, if one column names most of the agents that the titles do."""
+    if titles[0] and len(rows[0].cells) == len(titles) + 1:
+        titles = ["", *titles]  # R's write.table leaves out the corner.
+    plain = {title.casefold() for title in titles if title}
+    sides = [[_name(row.cell(side)) for row in rows] for side in range(min(len(titles), _SIDES))]
+    shared = [len(plain & {label.casefold() for label in labels}) for labels in sides]
+    if 2 * max(shared) < len(plain) - 1 or not max(shared):
+        return None
+    labels = sides[side := shared.index(max(shared))]
+    # Where the two sides differ only in case, the rows' spelling is kept.
+    spelt = {label.casefold(): label for label in labels} | {label: label for label in labels}
+    across = {
+        column: spelt.get(title, spelt.get(title.casefold(), title))
+        for column, title in enumerate(titles)
+        if column != side
+        and (title or column > side)
+        and (title in labels or any(number_in(row.cell(column)) is not None for row in rows))
+    }
+    kept = [k for k, row in enumerate(rows) if any(map(row.cell, across)) or labels[k] in titles]
+    if not kept or not any(_is_entry(rows[kept[0]].cell(column)) for column in across):
+        return None
+    if long := next((rows[k] for k in kept if len(rows[k].cells) > len(titles)), None):
+        raise InputError(f"The table's line {long.line} has more cells than its header.")
+    return [rows[k] for k in kept], [labels[k] for k in kept], across
+
+
+def _is_fraction(cell: str) -> bool:
+    return bool(re.fullmatch(r"0?[.,][0-9]+", cell))
+
+
+def _are_entries(rows: list[Row], width: int) -> bool:
+    is_square = max(len(row.cells) for row in rows) == width
+    return is_square and all(_is_entry(cell) for row in rows for cell in row.cells)
 
 
 def _is_entry(cell: str) -> bool:

@@ -49,7 +49,7 @@ def elo(results: Results, prior: float) -> Elo:
 
 def chances(strength: Floats) -> Floats:
     """``[agent, opponent]``: the share of the points that the model expects."""
-    return _logistic(strength[:, None] - strength)
+    return _logistic(strength[..., None] - strength[..., None, :])
 
 
 def strengths(points: Floats, prior: float) -> Floats:
@@ -63,7 +63,7 @@ def strengths(points: Floats, prior: float) -> Floats:
 
     while True:
         current_budget().check()
-        step = np.linalg.solve(_information(matches, strength, prior), slope(strength))
+        step = np.linalg.solve(information(matches, strength, prior), slope(strength))
         # The likelihood is concave, so a step that ends on a rising slope has gained.
         while (length := np.abs(step).max()) > _SETTLED and slope(strength + step) @ step < 0:
             step *= 0.9 if length < 0.1 else 0.5
@@ -80,13 +80,14 @@ def _laplacian(weights: Floats) -> Floats:
     return np.diag(weights.sum(axis=1)) - weights
 
 
-def _information(matches: Floats, strength: Floats, prior: float) -> Floats:
+def information(matches: Floats, strength: Floats, prior: float) -> Floats:
+    """Fisher's information about the strengths."""
     expected = chances(strength)
-    information = _laplacian(matches * expected * expected.T)
+    among = _laplacian(matches * expected * expected.T)
     if prior:
-        return information + np.diag(prior * _logistic(strength) * _logistic(-strength))
+        return among + np.diag(prior * _logistic(strength) * _logistic(-strength))
     # Only differences matter, and this term holds the mean still.
-    return information + information.diagonal().mean() / len(strength)
+    return among + among.diagonal().mean() / len(strength)
 
 
 def _standard_errors(results: Results, strength: Floats, prior: float) -> Floats:
@@ -95,7 +96,7 @@ def _standard_errors(results: Results, strength: Floats, prior: float) -> Floats
     variances = results.matches * expected * expected.T
     # One more decisive match is imagined, so that a few draws do not pass for certainty.
     spared = variances * np.minimum(results.draws / (4 * variances + 1), 0.99)
-    information = _information(results.matches, strength, prior)
-    inverse = np.linalg.inv(information)
+    bend = information(results.matches, strength, prior)
+    inverse = np.linalg.inv(bend)
     centred = inverse - inverse.mean(axis=0)
-    return np.sqrt((centred @ (information - _laplacian(spared)) * centred).sum(axis=1))
+    return np.sqrt((centred @ (bend - _laplacian(spared)) * centred).sum(axis=1))

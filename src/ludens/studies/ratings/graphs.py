@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ludens.formats.matches import Results
 from ludens.games.numbers import Floats
+from ludens.runtime.budget import current_budget
 
 Links = NDArray[np.bool_]
 
@@ -51,11 +52,11 @@ def clearest_circle(results: Results, confidence: float) -> Circle | None:
     evidence = np.nan_to_num(rates - 0.5).round(12)
     if results.counted:
         evidence *= 2 * np.sqrt(results.matches)
-    levels = np.unique(evidence[evidence > 0]).tolist()
-    too_high = bisect_left(levels, True, key=lambda level: not _in_circles(evidence >= level).any())
+    levels = np.unique(evidence[evidence > 0])
+    too_high = bisect_left(levels, True, key=lambda level: _has_no_circle(evidence >= level))
     if not too_high:
         return None
-    weakest = levels[too_high - 1]
+    weakest = float(levels[too_high - 1])
     agents = _shortest_circle(evidence, weakest)
     # If strength has no circle, then some pair's result is the wrong way round by this much.
     pairs = np.count_nonzero(results.matches) / 2
@@ -67,14 +68,20 @@ def clearest_circle(results: Results, confidence: float) -> Circle | None:
     )
 
 
-def _in_circles(links: Links) -> Links:
-    return links & reachable(links).T
+def _has_no_circle(links: Links) -> bool:
+    """Whether taking away the unbeaten, again and again, leaves nobody."""
+    current_budget().check()
+    defeats, left = links.sum(axis=0), np.ones(len(links), bool)
+    while (unbeaten := left & (defeats == 0)).any():
+        defeats -= links[unbeaten].sum(axis=0)
+        left &= ~unbeaten
+    return not left.any()
 
 
 def _shortest_circle(evidence: Floats, weakest: float) -> list[int]:
     """By a breadth-first search from the loser of the weakest link back to its winner."""
-    links = _in_circles(evidence >= weakest)
-    winner, loser = np.argwhere(links & (evidence == weakest))[0].tolist()
+    links = evidence >= weakest
+    winner, loser = np.argwhere((evidence == weakest) & reachable(links).T)[0].tolist()
     paths, queue = {loser: [loser]}, [loser]
     for agent in queue:
         for beaten in np.flatnonzero(links[agent]).tolist():

@@ -64,26 +64,32 @@ def maximum_entropy_nash(advantages: Floats) -> Floats:
     rank = np.count_nonzero(sizes > _ZERO)
     error = level @ weights[used] - np.eye(len(level))[-1]
     point = weights[used] - right[:rank].T @ (left[:, :rank].T @ error / sizes[:rank])
-    others = -table[np.ix_(~used, used)]
-    if point.min() > 0:
+    walls = -table[np.ix_(~used, used)]
+    # Near copies can blur which agents are used. The central equilibrium is then kept as it is.
+    if point.min() > 0 and (walls @ point > 0).all():
         if rank < len(point):
-            point = _most_even(point, right[rank:].T, others[others @ point > 0])
+            point = _most_even(point, right[rank:].T, walls)
         weights[used] = point
     return weights
 
 
 def _most_even(point: Floats, directions: Floats, walls: Floats) -> Floats:
     """Maximise entropy along the directions, while a fading barrier keeps ``walls @ point > 0``."""
-    turned = walls @ directions
-    for barrier in 10.0 ** -np.arange(1, 15):
+    # The best weight can be too small for a float, so weights get the barrier too.
+    walls = np.vstack([walls, np.eye(len(point))])
+    turned = np.vstack([directions, walls @ directions])
+    for barrier in 10.0 ** -np.arange(1, 13):
         for _ in range(_MAX_STEPS):
             current_budget().check()
             room = walls @ point
-            slope = barrier * turned.T @ (1 / room) - directions.T @ np.log(point)
-            bend = directions.T / point @ directions + barrier * turned.T / room**2 @ turned
-            move = directions @ np.linalg.solve(bend, slope)
-            steepest = np.append(np.abs(move / point), np.abs(walls @ move / room)).max()
-            point = point + move / (1 + steepest)
+            # Newton's step as least squares, which stays well conditioned beside a wall.
+            roots = np.append(np.sqrt(point), room / np.sqrt(barrier))
+            slopes = np.append(-np.log(point), barrier / room)
+            move = directions @ np.linalg.lstsq(turned / roots[:, None], roots * slopes)[0]
+            steepest = np.abs(walls @ move / room).max()
+            if (walls @ (further := point + move / (1 + steepest))).min() <= 0:
+                return point  # It is within rounding of a wall.
+            point = further
             if steepest < 1e-3:
                 break
     return point

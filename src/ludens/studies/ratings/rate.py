@@ -192,11 +192,9 @@ def _rated(answer: Ratings, method: Method) -> Ratings:
             answer, elo=by_name(fit.ratings), circle=circle, regret=regret, intervals=spans, **found
         )
         if settings["samples"] and answer.seed is not None:
-            low, high = intervals(
-                results, method, settings["samples"], settings["confidence"], answer.seed
-            )
-            ends = np.stack([np.minimum(low, values), np.maximum(high, values)], axis=1)
-            spans = spans | dict(zip(MEASURES, map(by_name, ends), strict=True))
+            samples, confidence = settings["samples"], settings["confidence"]
+            ends = intervals(results, values, method, samples, confidence, answer.seed)
+            spans = spans | dict(zip(MEASURES, map(by_name, ends.swapaxes(0, 1)), strict=True))
         return replace(answer, intervals=spans)
     except Stopped as stop:
         return replace(answer, stopped=str(stop))

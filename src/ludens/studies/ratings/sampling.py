@@ -91,7 +91,7 @@ class Sampler:
     def _wanted(self) -> list[Pair]:
         if not self.top:
             return sorted(self.doubtful)
-        may_lead = reachable(~self.beats.T).all(axis=1)
+        may_lead = np.asarray(reachable(~self.beats.T).all(axis=1))
         return [pair for pair in sorted(self.doubtful) if may_lead[list(pair)].any()]
 
     def _batch(self, left: int) -> list[tuple[Pair, range]]:

@@ -1,5 +1,6 @@
 """The full table of win rates that Nash averaging and alpha-rank need, and their intervals."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,7 +13,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import in_order
 from ludens.runtime.streams import stream
 from ludens.studies.ratings.alpha_rank import alpha_rank
-from ludens.studies.ratings.elo import chances, strengths
+from ludens.studies.ratings.elo import chances, information, strengths
 from ludens.studies.ratings.nash_averaging import central_equilibria, maximum_entropy_nash
 
 MEASURES = ("nash", "nash_average", "alpha_rank")
@@ -67,39 +68,98 @@ def _short_of_certain(rates: Floats, results: Results) -> Floats:
 
 
 def intervals(
-    results: Results, method: Method, samples: int, confidence: float, seed: int
+    results: Results, values: Floats, method: Method, samples: int, confidence: float, seed: int
 ) -> Floats:
-    """``[low or high, measure, agent]``: the middle of the measures of tables drawn at random."""
-    length = max(_CELLS_PER_TASK // results.points.size, 1)
-    tasks = [(start, min(length, samples - start)) for start in range(0, samples, length)]
-    work = partial(_resampled, results, filled(results, method.unplayed), method, seed)
+    """``[low or high, measure, agent]``, from the measures of tables that are drawn at random.
+
+    Noise makes upsets, and upsets spread both measures over more agents. So tables that are drawn
+    pair by pair are biased, and their middle 95% can miss nearly always. The interval therefore
+    spans three: that middle, its mirror image about the estimate, and the middle of tables that are
+    pulled towards a ladder as far as the results allow.
+    """
+    length, half = max(_CELLS_PER_TASK // results.points.size, 1), math.ceil(samples / 2)
+    tasks = [
+        (is_pulled, start, min(length, half - start))
+        for is_pulled in (False, True)
+        for start in range(0, half, length)
+    ]
+    with on_one_thread():
+        work = partial(_resampled, _Posterior.of(results, method.unplayed), method, seed)
     drawn = np.concatenate(list(in_order(work, tasks, portable=True)), axis=1)
-    tail = (1 - confidence) / 2
-    return np.quantile(drawn, [tail, 1 - tail], axis=1, method="weibull")
+    tails = [(1 - confidence) / 2, (1 + confidence) / 2]
+    plain, pulled = (np.quantile(own, tails, 1, method="weibull") for own in np.split(drawn, 2, 1))
+    mirrored = 2 * values - plain
+    mirrored[:, [0, 2]] = mirrored[:, [0, 2]].clip(0, 1)
+    mirrored[:, 1] = mirrored[:, 1].clip(-math.inf if method.log_odds else -0.5, 0)
+    ends = np.concatenate([plain, pulled, mirrored, values[None]])
+    return np.array([ends.min(axis=0), ends.max(axis=0)])
+
+
+@dataclass(frozen=True)
+class _Posterior:
+    """Beta distributions of the win rates, under Jeffreys' prior or one that is centred on Elo.
+
+    Attributes:
+        points: A pair that never met counts as one match, shared as its gap was filled, so nearly
+            any rate may be drawn for it.
+        scatter: Turns independent normal numbers into errors of the `strength`.
+        pull: How many matches the prediction of Elo is worth.
+    """
+
+    points: Floats
+    strength: Floats
+    scatter: Floats
+    pull: float
+
+    @classmethod
+    def of(cls, results: Results, unplayed: str) -> "_Posterior":
+        rates, matches = filled(results, unplayed), results.matches
+        # Draws steady a rate as much as more matches would.
+        variances = matches * rates * rates.T + 0.25
+        points = results.points * variances / np.maximum(variances - results.draws / 4, 0.25)
+        strength = strengths(points, _FILLING_PRIOR)
+        covariance = np.linalg.inv(information(points + points.T, strength, _FILLING_PRIOR))
+        return cls(
+            np.where(matches > 0, points, rates),
+            strength,
+            np.linalg.cholesky(covariance).T,
+            _pull(points, chances(strength).clip(_SUREST, 1 - _SUREST)),
+        )
+
+    def tables(self, rng: np.random.Generator, count: int, *, is_pulled: bool) -> Floats:
+        size = len(self.points)
+        rows, columns = np.triu_indices(size, 1)
+        won, lost = np.full((2, count, len(rows)), 0.5)
+        if is_pulled:
+            drawn = self.strength + rng.standard_normal((count, size)) @ self.scatter
+            expected = chances(drawn)[:, rows, columns].clip(_SUREST, 1 - _SUREST)
+            won, lost = self.pull * expected, self.pull * (1 - expected)
+        rates = rng.beta(won + self.points[rows, columns], lost + self.points[columns, rows])
+        tables = np.full((count, size, size), 0.5)
+        tables[:, rows, columns] = rates = rates.clip(_SUREST, 1 - _SUREST)
+        tables[:, columns, rows] = 1 - rates
+        return tables
+
+
+def _pull(points: Floats, expected: Floats) -> float:
+    """The most that the beta-binomial model allows, judged by Pearson's statistic."""
+    met = np.triu(points + points.T) > 0
+    matches, rates = (points + points.T)[met], expected[met]
+    misfit = ((points[met] - matches * rates) ** 2 / (matches * rates * (1 - rates))).sum()
+    freedom = len(matches) - len(points) + 1
+    excess = misfit - freedom - 2 * math.sqrt(2 * freedom)
+    return max(matches.sum() / max(excess, _SUREST) - 1, 1)
 
 
 def _resampled(
-    results: Results, rates: Floats, method: Method, seed: int, task: tuple[int, int]
+    posterior: _Posterior, method: Method, seed: int, task: tuple[bool, int, int]
 ) -> Floats:
-    """``[measure, table, agent]``, with each rate drawn from its posterior under Jeffreys' prior.
-
-    A pair that never met counts as one match, shared as the gap was filled, so nearly any rate may
-    be drawn for it.
-    """
-    (start, count), size = task, len(rates)
-    upper, matches = np.triu_indices(size, 1), results.matches
-    # Draws steady a rate as much as more matches would.
-    variances = matches * rates * rates.T
-    worth = (variances + 0.25) / np.maximum(variances + 0.25 - results.draws / 4, 0.25)
-    points = np.where(matches > 0, results.points * worth, rates) + 0.5
-    drawn = stream(seed, "ratings", start).beta(
-        points[upper], points.T[upper], (count, len(upper[0]))
-    )
-    tables = np.full((count, size, size), 0.5)
-    tables[:, *upper] = drawn = drawn.clip(_SUREST, 1 - _SUREST)
-    tables[:, *upper[::-1]] = 1 - drawn
-    advantages = method.advantages(tables)
+    """``[measure, table, agent]``."""
+    is_pulled, start, count = task
     with on_one_thread():
+        rng = stream(seed, "ratings", is_pulled, start)
+        tables = posterior.tables(rng, count, is_pulled=is_pulled)
+        advantages = method.advantages(tables)
         nash = central_equilibria(advantages)
         averages = np.where(nash > 0, 0, (advantages @ nash[..., None])[..., 0])
         return np.array([nash, averages, alpha_rank(tables, method.alpha, method.population)])

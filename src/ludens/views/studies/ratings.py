@@ -18,7 +18,7 @@ from ludens.views.equilibria.wording import ended_early
 _MAX_ROWS = 40
 _MAX_DRAWN = 25
 _MAX_NAMED = 5
-_MAX_REGRET = 1e-7
+_MAX_REGRET = 1e-6
 # Each measure's title, and the format of its numbers.
 _MEASURES = {
     "elo": ("Elo", "z.0f"),
@@ -88,16 +88,19 @@ class RatingsView(View[Ratings]):
         values = getattr(self.shown, measure)
         known = [name for name in self._order if not math.isnan(values[name])]
         most = max((values[name] for name in known), default=0)
-        return [name for name in known if values[name] >= most - 1e-7]
+        return [name for name in known if most - values[name] <= 1e-7 and math.isfinite(most)]
 
     def _leaders(self) -> str:
         by_elo, by_alpha = self._best("elo"), self._best("alpha_rank")
         mixed = [name for name in self._order if self.shown.nash[name] > 0]
         if by_elo == by_alpha == mixed and len(mixed) == 1:
             return f"{mixed[0]} comes first by Elo, Nash averaging and alpha-rank."
-        elo = f"Elo puts {_few(by_elo)} first, and alpha-rank" if by_elo else "Alpha-rank puts"
+        if by_elo in ([], by_alpha):
+            first = f"{'Elo and alpha-rank put' if by_elo else 'Alpha-rank puts'} {_few(by_alpha)}"
+        else:
+            first = f"Elo puts {_few(by_elo)} first, while alpha-rank puts {_few(by_alpha)}"
         nash = f"{'mixes' if mixed[1:] else 'plays only'} {_few(mixed)}"
-        return f"{elo} {_few(by_alpha)}{'' if by_elo else ' first'}. The Nash equilibrium {nash}."
+        return f"{first} first. The Nash equilibrium {nash}."
 
     def _circle(self) -> str:
         if not (circle := self.shown.circle):
