@@ -30,8 +30,8 @@ CREDITS = {
     "public goods": "Alsobay, Rand, Watts and Almaatouq (2025)",
     "prisoner's dilemmas": "the studies collected by Nay and Vorobeychik (2016)",
 }
-START = Weights(1.5, 0.5, 0.9, 1, 0.1, 1, 0.8, 0.5)
-BOUNDS = [(0, 30), (0, 1), (0, 1), (0.05, 20), (0.01, 1), (0, 10), (0, 0.99), (0, 10)]
+START = Weights(1, 0.2, 0.9, 1, 0.8, 0.5)
+BOUNDS = [(0, 10), (0, 10), (0, 1), (0, 10), (0, 0.99), (0, 10)]
 # Later rounds would let the one long experiment settle how quickly people forget.
 MOST_ROUNDS = 70
 

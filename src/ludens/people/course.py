@@ -1,8 +1,9 @@
 """The course of play over rounds, from a learner that was fitted to people.
 
-The learner is experience-weighted attraction (Camerer and Ho 1999), starting from the prediction of
-first play. It also leans to its own earlier moves and, among fixed partners who are alike, to
-their last ones. Arrays are ``[action, person]``, and payoffs run from 0 to 1.
+As in experience-weighted attraction (Camerer and Ho 1999), the learner chooses by a logit of
+attractions that blend received and forgone payoffs. It starts from the prediction of first play. It
+also leans to its own earlier moves and, among fixed partners who are alike, to their last ones.
+Arrays are ``[action, person]``, and payoffs run from 0 to 1.
 """
 
 import json
@@ -31,6 +32,10 @@ WEIGHTS_FILE = Path(__file__).with_name("course.json")
 # Changing partners are drawn within a session of this many groups, as in a laboratory.
 SESSION_GROUPS = 6
 _PEOPLE = 6_000
+# The weight that first play keeps for ever. Fitted to next moves, it would be so small that the
+# shares drift towards guessing before anything is learned.
+_ANCHOR = 0.4
+_NO_STAKE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -38,21 +43,18 @@ class Weights:
     """The learner's parameters.
 
     Attributes:
-        precision: The weight of an action's attraction, which is a mean of its payoffs.
-        imagination: What a forgone payoff counts for, beside one that was received.
+        reinforcement: The weight of what an action paid when it was taken.
+        hindsight: The weight of how well it would have done, from 0 for a round's worst action to 1
+            for its best.
         retention: The share of the attractions that lasts from one round to the next.
-        experience: The rounds that the first impression is worth. It fades like them.
-        anchor: The weight that the first impression keeps for ever.
         habit: The weight of how often the person has taken an action.
         persistence: The share of that habit which lasts from one round to the next.
         imitation: The weight of the share of the partners who just took it.
     """
 
-    precision: float
-    imagination: float
+    reinforcement: float
+    hindsight: float
     retention: float
-    experience: float
-    anchor: float
     habit: float
     persistence: float
     imitation: float
@@ -70,7 +72,7 @@ class People:
         self._weights, self._imitate, self.chances = weights, imitate, first
         with np.errstate(divide="ignore"):  # A forbidden action stays so.
             self._first = np.log(first)
-        self._impression = self._experience = weights.experience
+        self._impression = self._experience = 1.0
         self._scores, self._habits = np.zeros(first.shape), np.zeros(first.shape)
 
     def learn(self, taken: Any, paid: Floats, seen: Any) -> None:
@@ -78,14 +80,16 @@ class People:
         own = self._weights
         self._impression *= own.retention
         self._experience = own.retention * self._experience + 1
-        self._scores = own.retention * self._scores + paid * np.where(taken, 1, own.imagination)
+        merits = (paid - paid.min(axis=0)) / (np.ptp(paid, axis=0) + _NO_STAKE)
+        gains = own.reinforcement * paid * taken + own.hindsight * merits
+        self._scores = own.retention * self._scores + gains
         self._habits = own.persistence * self._habits + (1 - own.persistence) * taken
-        pull = own.precision / self._experience * self._scores + own.habit * self._habits
+        pull = self._scores / self._experience + own.habit * self._habits
         if self._imitate:
             pull += own.imitation * seen
         # Among many actions, the same pull would be lost in the crowd of the others.
         logits = math.log2(len(pull)) * pull
-        logits += (own.anchor + self._impression / self._experience) * self._first
+        logits += (_ANCHOR + self._impression / self._experience) * self._first
         odds = np.exp(logits - logits.max(axis=0))
         self.chances = odds / odds.sum(axis=0)
 

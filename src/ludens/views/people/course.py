@@ -18,7 +18,8 @@ _MOST_ACTIONS_SHOWN = 6
 _MOST_ROLES_SHOWN = 6
 _ACCURACY = (
     "This is a rough guide. In experiments that it was not fitted to, a share was typically off by "
-    "15 to 20 points, and round 1 was as good a guess. It knows nothing of turn-taking, of threats or of a known last round."
+    "10 points, and by 25 or more in dilemmas among fixed partners. It knows nothing of taking "
+    "turns, of threats or of a known last round."
 )
 
 
@@ -84,6 +85,8 @@ class CourseView(View[Course]):
                 Series(label, rounds, own.tolist(), style)  # type: ignore[arg-type]
                 for label, own in zip(labels, shares.T, strict=True)
             ]
-            panels.append(Panel(name, "Round", "Share of people", lines))
+            # Two points that are not joined stretch the axis from 0 to 1.
+            scale = Series("", [1, np.nan, 1], [0, np.nan, 1])
+            panels.append(Panel(name, "Round", "Share of people", [*lines, scale]))
         title = f"Expected shares with {self.shown.partners} partners"
         return [LineChart(name="course", title=title, panels=panels)]

@@ -102,7 +102,7 @@ class FrequenciesView(_InferredView[Frequencies]):
         )
         groups = self.shown.groups.values()
         note = _errors_note(method, [own.unit for own in groups if own.standard_errors])
-        return PaperTable(self.heading(), columns, note)
+        return PaperTable(_title(self.shown), columns, note)
 
     def _blocks(self, group: Group) -> Iterator[Block]:
         commonest = max(group.shares, key=group.shares.__getitem__)
@@ -231,6 +231,11 @@ def _in_rows(values: Mapping[str, Any], reference: str | None) -> dict[str, floa
         **(trembles or {"Tremble": values["tremble"]}),
         **effects,
     }
+
+
+def _title(answer: Inferred) -> str:
+    by = answer.settings.get("by")
+    return f"{answer.heading()}, by {listed(by)}" if by else answer.heading()
 
 
 def _errors_note(method: str, units: Sequence[str]) -> str:
@@ -467,8 +472,13 @@ def _learners_table(title: str, fits: Mapping[str, LearnerFit]) -> PaperTable:
         for name, fit in fits.items()
     }
     notes = [_errors_note("are clustered", [fit.unit for fit in fits.values() if fit.units > 1])]
+    if lone := [name for name, fit in fits.items() if fit.units == 1]:
+        notes.append(f"With just one unit, they are not clustered for {listed(lone)}.")
     if any(None in column.errors.values() for column in columns.values()):
-        notes.append("An estimate without one is at the end of its range, or is not determined.")
+        notes.append(
+            "An estimate without one is at the end of its range or is not determined, and the "
+            "other errors take it as known."
+        )
     if unsettled := [name for name, fit in fits.items() if not fit.converged]:
         notes.append(f"The fit did not converge for {listed(unsettled)}.")
     return PaperTable(title, columns, " ".join(notes))
@@ -491,7 +501,7 @@ class LearnerFitsView(_InferredView[LearnerFits]):
         return f"Fits of {self.shown.learner}"
 
     def paper_table(self) -> PaperTable:
-        return _learners_table(self.heading(), self.shown.groups)
+        return _learners_table(_title(self.shown), self.shown.groups)
 
     def describe(self) -> Sequence[Block]:
         by, blocks = "/".join(self.shown.settings["by"]), list[Block]()
