@@ -1,4 +1,4 @@
-"""The public experiments that the default model is fitted on, each game as a user would enter it."""
+"""The experiments that the default model is fitted on, each game as a user would enter it."""
 
 import csv
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Refit the shipped model of first play: ``python -m scripts.refit_default DATA``.
+"""Refit the shipped model of first play: ``python scripts/refit_default.py DATA``.
 
 DATA is a folder that holds ``initial-play/`` and ``human-play/``. The widths of the intervals come
 from refitting without each study in turn, so this takes a few minutes.
@@ -128,7 +128,7 @@ def fitted(data: Data, members: int = MEMBERS) -> Network:
 
 
 def predicted(model: Network, choices: Choices) -> list[np.ndarray]:
-    """What `predict` gives, but for its floor on an obvious action."""
+    """What `predict` gives, but for its two assumed rules."""
     heed = np.where(choices.is_small_table, HEED, 1).repeat(choices.sizes)
     scores = heed * np.log(choices.chances(model.population)) + model.scores(choices.described)
     return choices.decisions.split(choices.decisions.logit(scores))

@@ -47,11 +47,20 @@ def test_a_long_list_of_actions_is_cut_but_keeps_equilibrium_and_best_reply():
 
 
 @pytest.mark.parametrize(
-    ("game", "reason"),
-    [("public-goods:players=3", "two"), ("entry-deterrence", "trees"), ("meet-or-avoid", "table")],
+    ("game", "is_compared"),
+    [
+        ("public-goods:players=3", True),
+        ("volunteers-dilemma:players=12", True),
+        ("entry-deterrence", True),
+        ("meet-or-avoid", True),
+        ("cournot", False),
+    ],
 )
-def test_other_games_have_a_reason(game, reason):
-    assert reason in analyze(game).to_dict()["people"]["unavailable"]
+def test_other_kinds_have_an_answer_and_a_picture(game, is_compared):
+    answer = analyze(game, only="rational,people")
+    people = answer.to_dict()["people"]
+    assert people["probabilities"] == predict(game).to_dict()["probabilities"]
+    assert (bool(people["departure"]), len(answer.people.figures())) == (is_compared, 1)
 
 
 def test_a_large_game_has_a_reason():

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -16,8 +17,10 @@ from sklearn.base import clone
 import ludens
 from ludens import InputError, NormalForm, design, predict, save_model
 from ludens.people.first_play.data import read_experiment
-from ludens.people.first_play.default.blend import WEIGHTS, Blend, Objective
+from ludens.people.first_play.default.blend import Blend
 from ludens.people.first_play.default.network import shipped
+from ludens.people.first_play.default.population import Population
+from ludens.people.first_play.default.training import WEIGHTS, Choices, Objective, Posterior
 from ludens.people.first_play.estimator import floor_losses, losses, samples
 from ludens.people.first_play.models import MODELS
 from tests.generators import games
@@ -130,14 +133,14 @@ def test_it_says_why_a_game_is_unfamiliar(payoffs, clause):
     prediction = predict(NormalForm(payoffs))
     (reason,) = prediction.unfamiliar
     assert clause in reason
-    assert "Trust the prediction less" in str(prediction)
+    assert "Likely range" in str(prediction)
 
 
 @pytest.mark.parametrize(
     ("game", "model", "message"),
     [
-        ("public-goods:players=3", "default", "two players"),
-        ("centipede", "default", "not for trees"),
+        ("public-goods:players=3", "level-1", "two players"),
+        ("centipede", "level-1", "not for trees"),
         ("chicken", "zzz", "Choose from: uniform, .*hybrid, default"),
         ("chicken", Blend(), "not fitted"),
         ("chicken", "defualt", "default"),
@@ -193,12 +196,29 @@ def cautious_players(seed, count):
     return [(NormalForm(t), 0) for t in tables], 200 * weights / weights.sum(1, keepdims=True)
 
 
+def cautious_choices():
+    (part,) = samples(*cautious_players(0, 20))
+    return Choices.in_tables(part.batch, part.counts)
+
+
 def test_the_gradient_matches_differences():
-    objective = Objective(samples(*cautious_players(0, 20)), 3.0)
+    objective = Objective(cautious_choices(), Population.prior(), 3.0)
     point, *directions = np.random.default_rng(0).normal(0, 0.1, (4, WEIGHTS))
     for way in directions:
         rise = objective(point + 0.01 * way)[0] - objective(point - 0.01 * way)[0]
         assert objective(point)[1] @ way == pytest.approx(rise / 0.02, rel=2e-3)
+
+
+def test_the_populations_gradient_matches_differences():
+    random, data = np.random.default_rng(0), cautious_choices()
+    noisy = {
+        name: random.normal(0, 0.3, getattr(data, name).shape) for name in ("table", "context")
+    }
+    posterior = Posterior(replace(data, context=noisy["context"], table=-abs(noisy["table"])))
+    point, *directions = random.normal(0, 0.3, (4, len(posterior.floors)))
+    for way in directions:
+        rise = posterior(point + 1e-5 * way)[0] - posterior(point - 1e-5 * way)[0]
+        assert posterior(point)[1] @ way == pytest.approx(rise / 2e-5, rel=1e-5)
 
 
 def test_a_refitted_model_learns_and_is_saved(tmp_path):
@@ -262,4 +282,4 @@ def test_a_batch_gives_each_game_its_own_prediction(model):
     with pytest.raises(ludens.InputError, match="If they are three games"):
         ludens.predict(payoffs[:3])
     with pytest.raises(ludens.InputError, match="Game 1 of the list"):
-        ludens.predict(["chicken", "kuhn"])
+        ludens.predict(["chicken", "kuhn"], model="level-1")

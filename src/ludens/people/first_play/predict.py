@@ -68,7 +68,7 @@ class Prediction(Result):
     open_actions: Sequence[Sequence[int]] = ()
     _layout: Sequence[Any] = field(default=(), repr=False)
     _family: str = field(default="", repr=False)
-    # What each action earns, less a constant, and that constant. A table's are worked out on demand.
+    # What each action earns less a constant, and the constant. A table's are found on demand.
     _earned: tuple[Sequence[Floats], float] = field(default=((), 0.0), repr=False)
 
     @property
@@ -152,6 +152,8 @@ def leaders(values: Floats) -> list[int]:
 
 
 DEFAULT = "default"
+# A smaller part of the common scale would lose a player's preferences to rounding.
+_LEAST_STAKE = 1e-5
 
 
 @verb("people", measures=("probabilities",))
@@ -319,7 +321,7 @@ def _by_default(games: list[NormalForm]) -> _Found:
     for place, game in enumerate(games):
         if place:
             current_budget().check()
-        first, second = on_scale(game.normalized, game.bounds, one_scale(game.bounds))
+        first, second = on_scale(game.normalized, game.bounds, one_scale(game.bounds), _LEAST_STAKE)
         odd, own = tuple(oddities(game, first, second)), family(max(game.shape), is_table=True)
         fields.append({"model": DEFAULT, "oddities": odd, "_family": own})
         amounts = tuple(map(amounts_in, game.actions))

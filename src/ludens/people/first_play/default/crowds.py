@@ -143,7 +143,7 @@ class Crowd(Situation):
         me = np.array(1 - self._is_continuum), options
         classes = [[me] * (other == role) + own for other, own in enumerate(others)]
         paid = [list(own) for own in self._pay(classes)]
-        total, count = np.zeros((len(options), cases)), 0.0
+        total, count = np.zeros((len(options), cases)), np.zeros(cases)
         least = mine = np.broadcast_to(paid[role].pop(0), total.shape)
         for own, payoffs in zip(others, paid, strict=True):
             for (size, _), payoff in zip(own, payoffs, strict=True):

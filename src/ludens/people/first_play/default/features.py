@@ -37,7 +37,7 @@ def features(batch: Batch, version: int = 2) -> Floats:
         symmetric = _is_symmetric(mine, theirs)
         meeting = _meeting(batch, mine, theirs)
         graded += [*meeting, *(symmetric[:, None] * scale for scale in meeting)]
-        context += [symmetric * 1.0, meeting[1].max(1), meeting[2].max(1)]
+        context += [symmetric.astype(float), meeting[1].max(1), meeting[2].max(1)]
         context.append(np.full(len(own), 1.0 * (max(own.shape[1:]) > 2)))
     leads = margins(np.stack(graded, axis=2))
     marks = margins(np.stack(_marks(batch), axis=2).astype(float))
@@ -127,10 +127,10 @@ def _meeting(batch: Batch, mine: Floats, theirs: Floats) -> list[Floats]:
     return [own.max(2) for own in cells]
 
 
-def _is_symmetric(mine: Floats, theirs: Floats) -> NDArray[np.bool_]:
+def _is_symmetric(mine: Floats, theirs: Floats) -> NDArray[Any]:
     """Whether both players have the same payoffs, in whatever order."""
     first, second = (np.sort(own.reshape(len(own), -1)) for own in (mine, theirs))
-    return (np.abs(first - second) < TIE).all(axis=1)
+    return np.abs(first - second).max(axis=1) < TIE
 
 
 def _marks(batch: Batch) -> list[Any]:

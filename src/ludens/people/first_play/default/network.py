@@ -25,7 +25,7 @@ from ludens.people.first_play.default.features import (
     head_starts,
     obvious,
 )
-from ludens.people.first_play.default.population import Population
+from ludens.people.first_play.default.population import Population, reason_table
 from ludens.people.first_play.default.reasons import reasons
 from ludens.people.first_play.default.situations import Tables
 
@@ -69,10 +69,16 @@ class Network:
                 capped(s, logit(head_starts(s) + self.scores(features(s, 1)))) for s in sides
             )
             return
-        chances = self.population.respond(reasons(Tables(batch), salience))
+        found = reasons(Tables(batch), salience)
+        is_small = max(batch.mine.shape[1:]) <= MAX_CORRECTED_ACTIONS
+        chances = (
+            self.population.chances(found.decisions, reason_table(found), found.context)
+            if is_small
+            else self.population.respond(found)
+        )
         for side, own in zip(sides, np.split(chances, [batch.uniform.size]), strict=True):
             own = own.reshape(-1, side.actions)
-            if max(batch.mine.shape[1:]) <= MAX_CORRECTED_ACTIONS:
+            if is_small:
                 own = logit(HEED * np.log(own + 1e-300) + self.scores(features(side)))
             yield capped(side, own)
 

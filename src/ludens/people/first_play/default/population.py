@@ -51,6 +51,7 @@ REASONS = (*dict.fromkeys(name for own in TYPES.values() for name in own), *SALI
 _FIRST_REASONS = [REASONS.index(next(iter(own))) for own in TYPES.values()]
 # A type is half as common where its moves differ by this share of the range, and never absent.
 _TELLING, _RARE = 0.02, 0.01
+_POINTLESS_ODDS = 1 / 19
 _DECIMALS = 4
 
 
@@ -61,9 +62,9 @@ def reason_table(found: Reasons) -> Floats:
 
 
 def relevance(moves: Runs, table: Floats) -> Floats:
-    """``[decision, type]``, as logarithms: a type is rare where its first reason tells no moves apart.
+    """``[decision, type]``, in logarithms: a type is rare where its chief reason is no guide.
 
-    Nobody is a team player when the total is fixed. They reason in some other way instead.
+    Nobody is a team player when the total is fixed. The first and last types are always there.
     """
     gaps = moves.each(np.maximum, -table[:, _FIRST_REASONS])
     gaps[:, [0, -1]] = 1
@@ -82,8 +83,16 @@ class Population:
     precisions: Floats
 
     def respond(self, found: Reasons) -> Floats:
-        """The chance of each move."""
-        return self.chances(found.decisions, reason_table(found), found.context)
+        """The chance of each move, in a game that is no small table.
+
+        The data have hardly any pointless moves, such as bids above one's value. So it is assumed
+        that few people make them, however many there are.
+        """
+        moves, pointless = found.decisions, found.pointless
+        chances = self.chances(moves, reason_table(found), found.context)
+        wasted, rest = (moves.over(np.add, chances * own) for own in (pointless, ~pointless))
+        kept = np.minimum(1, _POINTLESS_ODDS * rest / np.maximum(wasted, 1e-300))
+        return moves.shares(chances * np.where(pointless, kept, 1))
 
     def chances(self, moves: Runs, table: Floats, context: Floats) -> Floats:
         cut = -len(SALIENT)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.default.features import utility
@@ -31,18 +32,23 @@ _TIE, _TIE_BREAK = 1e-9, 1e-3
 _NOTICED = 0.1
 _PRECISION = 8.0
 _SLIP = 1e-6
-# Fehr and Schmidt's dislike of being behind and of being ahead, as others are expected to have them.
+# Fehr and Schmidt's dislike of being behind and of being ahead, as it is expected of others.
 _ENVY, _GUILT = 0.5, 0.3
 _LARGEST_CROWD, _FEW_ACTIONS, _MANY_ACTIONS = 20, 3, 30
 
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
-    """``values[name][move]`` and ``context[decision, context]``."""
+    """``values[name][move]`` and ``context[decision, context]``.
+
+    Attributes:
+        pointless: The moves that can only lose, and that neither help nor answer anybody.
+    """
 
     decisions: Runs
     values: dict[str, Floats]
     context: Floats
+    pointless: NDArray[np.bool_]
 
 
 def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> Reasons:
@@ -53,14 +59,18 @@ def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> 
     kindness = judge.kindness(scales["kindness"])
     scales["reward"] = scales["kindness"] * moves.spread(np.maximum(kindness, 0))
     scales["punishment"] = scales["kindness"] * moves.spread(np.minimum(kindness, 0))
-    values = {"hopeless": -1.0 * judge.hopeless(), **(salience or {})}
+    hopeless = judge.hopeless()
+    kindest = moves.over(np.maximum, np.where(hopeless, -np.inf, scales["kindness"]))
+    unprovoked = moves.spread(situation.answered < 0)
+    pointless = hopeless & unprovoked & (scales["kindness"] <= kindest + _TIE)
+    values = {"hopeless": -1.0 * hopeless, **(salience or {})}
     noticed = _NOTICED * moves.spread(np.sqrt(2 / moves.sizes))
     for name, scale in scales.items():
         gaps = scale - moves.over(np.maximum, scale)
         values[name] = gaps
         values[f"{name}, noticed"] = gaps / (noticed - moves.over(np.minimum, gaps))
         values[f"{name}, best"] = judge.best(scale) * np.log(moves.spread(moves.sizes))
-    return Reasons(moves, values, _context(situation, kindness))
+    return Reasons(moves, values, _context(situation, kindness), pointless)
 
 
 def _context(situation: Situation, kindness: Floats) -> Floats:
@@ -116,9 +126,9 @@ class _Judge:
         return seen.expected(felt) / self.span
 
     def best(self, values: Floats) -> Floats:
-        return 1.0 * (values >= self.moves.over(np.maximum, values) - _TIE)
+        return (values >= self.moves.over(np.maximum, values) - _TIE).astype(float)
 
-    def hopeless(self) -> Floats:
+    def hopeless(self) -> NDArray[np.bool_]:
         """Whether a move can do worse than another is sure to, and never better."""
         return (self.top <= self.secure + _TIE) & (self.worst < self.secure - _TIE)
 

@@ -6,6 +6,7 @@ knows a label, so a table, its tree and its group of like players are the same s
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,15 +28,15 @@ class Runs:
     def starts(self) -> Integers:
         return self.sizes.cumsum() - self.sizes
 
-    def each(self, operation: np.ufunc, values: Floats) -> Floats:
+    def each(self, operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """One value for each part."""
         return operation.reduceat(values, self.starts)
 
-    def spread(self, values: Floats) -> Floats:
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each part's value at all its places."""
         return np.repeat(values, self.sizes, axis=0)
 
-    def over(self, operation: np.ufunc, values: Floats) -> Floats:
+    def over(self, operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         return self.spread(self.each(operation, values))
 
     def shares(self, weights: Floats) -> Floats:
@@ -187,7 +188,7 @@ class Plays(Situation):
         return Plays(Runs(sizes[sizes > 0]), self.owners[sizes > 0], *rest), made
 
     def _within(self, kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.append(kept, True)[self.paths].all(axis=0)
+        return np.logical_and.reduce(np.append(kept, True)[self.paths])
 
     def table(self) -> Floats | None:
         is_pair = self.players == 2 and sorted(self.owners) == [0, 1]

@@ -188,7 +188,7 @@ class Objective:
         damped = 1 - DAMPING * self._is_larger[:, None]
         shifted = self._margins @ net.shifts * damped
         scores = self._margins @ net.base + np.einsum("ag,ag->a", openings, shifted)
-        scores += self._is_larger * (self._margins @ net.larger)
+        scores += self._is_larger * (self._margins @ np.asarray(net.larger))
         chances = self._moves.logit(self._head_starts + scores)
         excess = (self._totals * chances - self._counts).astype(np.float32)[:, None]
         inner = (1 - openings**2) * shifted * excess
@@ -200,7 +200,7 @@ class Objective:
             inner.sum(axis=0),
         )
         value = self._penalty / 2 * weights @ weights - self._counts @ np.log(chances + 1e-300)
-        return value, np.concatenate(slopes, axis=None) + self._penalty * weights
+        return float(value), np.concatenate(slopes, axis=None) + self._penalty * weights
 
 
 def fitted_network(data: Choices, people: Population, *, members: int, penalty: float) -> Network:

@@ -14,9 +14,6 @@ from ludens.people.first_play.default.situations import Plays, Runs
 from ludens.people.first_play.readings.base import Decision, Reading
 from ludens.runtime.limits.first_play import MAX_PREDICTED_STEPS
 
-# A smaller part of the common scale would lose a player's preferences to rounding.
-_LEAST_STAKE = 1e-5
-
 
 def one_scale(bounds: Any) -> tuple[Fraction, Fraction]:
     """The least of anybody's payoffs, and the range of them all."""
@@ -28,7 +25,7 @@ def on_scale(
     normalized: Any,
     bounds: Any,
     scale: tuple[Fraction, Fraction],
-    least_stake: float = _LEAST_STAKE,
+    least_stake: float = 0.0,
 ) -> Floats:
     """Exact bounds keep apart payoffs whose differences a float of their size would lose."""
     least, span = scale
@@ -56,10 +53,7 @@ def read_types(game: NormalForm | TypedGame) -> Reading:
         who, labels = game.players[player], game.actions[player]
         decisions += [Decision(who, player, labels, name * (len(names) > 1)) for name in names]
     prior = np.array(typed.prior if typed and typed.prior else [1] * len(tables), float)
-    least_stake = 0 if typed else _LEAST_STAKE
-    payoffs = [
-        on_scale(t.normalized, t.bounds, scale, least_stake).reshape(count, -1) for t in tables
-    ]
+    payoffs = [on_scale(t.normalized, t.bounds, scale).reshape(count, -1) for t in tables]
     plays = listed(decisions, np.array(paths), prior.repeat(prod(game.shape)), np.hstack(payoffs))
     odd = ("hidden", "no prior")[: 1 + (not typed.prior)] if typed and len(tables) > 1 else ()
     return Reading(plays, decisions, layout, float(scale[0]), float(scale[1]), odd)

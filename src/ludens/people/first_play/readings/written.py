@@ -23,7 +23,7 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.first_play import MAX_PREDICTED_PLAYS
 
 # The most parts into which a range is cut, from the finest that is tried to the coarsest.
-_PARTS = (200, 100, 50, 20, 10, 5, 2)
+_PARTS = (160, 100, 50, 20, 10, 5, 2)
 _PARTS_IN_CROWDS, _PARTS_OF_DRAWS = 100, 10
 _USUAL_PLAYS, _USUAL_DECISIONS = 60_000, 2_500
 
@@ -47,8 +47,10 @@ def _bounded(game: ContinuousGame) -> Description:
     return replace(
         whole,
         moves=tuple(
-            replace(move, among=Interval(*stepped.among.formulas[:2])) if cut else move
-            for move, stepped, cut in moves
+            replace(move, among=replace(grid.among, step=None))
+            if cut and isinstance(grid.among, Interval)
+            else move
+            for move, grid, cut in moves
         ),
     )
 
@@ -99,7 +101,7 @@ def _options(move: Move, known: Mapping[str, Any], parts: int) -> _Options:
     else:
         own = move.choices
         values, labels = np.array(floats(own.values, known), float), own.labels
-        chances = own.chances and np.array(floats(own.chances, known), float)
+        chances = np.array(floats(own.chances, known), float) if own.chances else None
     return _Options(
         values, np.full(len(values), 1 / len(values)) if chances is None else chances, labels
     )

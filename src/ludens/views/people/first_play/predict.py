@@ -17,7 +17,7 @@ from ludens.views import View
 from ludens.views.sentences import if_stopped
 
 _MAX_LISTED = 12
-_MAX_DRAWN = 7
+_MAX_DRAWN, _MAX_AS_BARS = 7, 15
 _MAX_NAMED = 3
 _MAX_ROWS, _MAX_DECISIONS, _MAX_PANELS = 40, 10, 4
 # Kinds of game of which there were no experiments, so that not even the intervals were tested.
@@ -96,7 +96,11 @@ class PredictionView(View[Prediction]):
             if len(top) == len(chances) > 1:
                 return "each action equally often"
             share = percent(chances.max()) + " each" * (len(top) > 1)
-            mean = f"; {_rough(chances @ amounts, np.ptp(amounts))} on average" if amounts else ""
+            mean = (
+                f"; {_rough(np.dot(chances, amounts), np.ptp(amounts))} on average"
+                if amounts
+                else ""
+            )
             return f"{self._named(at, top, 'and')} most often ({share}{mean})"
 
         if not self.shown.decisions:
@@ -159,7 +163,7 @@ class PredictionView(View[Prediction]):
     def _span(self, at: int) -> float:
         if self.shown.open_actions:
             return np.ptp(self.shown.game.floats[at][np.ix_(*self.shown.open_actions)])
-        return float(np.median(np.abs(self.shown.earnings[at])) or np.ptp(self.shown.earnings[at]))
+        return float(np.abs(self.shown.earnings[at][self.shown.chances[at] > 0]).max())
 
     def chart(self, others: Others) -> Figure:
         """The prediction above other profiles, or over the amounts if there are many."""
@@ -168,7 +172,7 @@ class PredictionView(View[Prediction]):
             "What people play the first time",
         )
         if numeric := [
-            at for at in roles if len(self.shown.decisions[at].amounts or ()) > _MAX_LISTED
+            at for at in roles if len(self.shown.decisions[at].amounts or ()) > _MAX_AS_BARS
         ]:
             lines = [self._over_amounts(at, roles[at], others) for at in numeric]
             return LineChart(name="people", title=title, panels=lines)
@@ -197,7 +201,9 @@ class PredictionView(View[Prediction]):
     def _foremost(self, roles: Mapping[int, str], most: int) -> dict[int, str]:
         """The decisions that are met most often, with one of each player before a second of any."""
         turns, order = dict[int, int](), {}
-        for at in sorted(roles, key=lambda at: (-round(self.shown.reached[at], 9), -at)):
+        # A bidder's highest values say the most.
+        ranked = sorted(roles, reverse="auction" in (self.shown.oddities or ()))
+        for at in sorted(ranked, key=lambda at: -round(self.shown.reached[at], 9)):
             player = self.shown.decisions[at].player
             turns[player] = order[at] = turns.get(player, 0) + 1
         return {at: roles[at] for at in sorted(sorted(order, key=order.__getitem__)[:most])}
