@@ -35,6 +35,7 @@ CASES = [
     "design --games 1 --candidates 30 --seed 1 --out @",
     "deviate @.json --rounds 12",
     "evolve @=5 tft=5 --strategies @one.toml --generations 2",
+    "evolve @=5 tft=4 --strategies @one.toml --network lattice --update imitation --generations 2",
     "fit @games.csv @choices.csv --model uniform --compare level-1 uniform --folds 2",
     "infer @log.csv --by treatment --samples 0",
     "infer @log.csv --subject @",
