@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Unpack
 
+from ludens.catalog.norms import ACTIONS, NORMS
 from ludens.catalog.rules import RULE_TEXTS
 from ludens.library.files import FORMATS
 from ludens.results import Result
@@ -36,6 +37,11 @@ class Listing(Result):
 def _records(category: str) -> Records:
     if category == "rules":
         return [{"name": n, "summary": s, "rule": rule} for n, (s, rule) in RULE_TEXTS.items()]
+    if category == "norms":
+        return [
+            {"name": name, "summary": summary, "aliases": aliases, "letters": letters}
+            for (name, *aliases), letters, summary in NORMS + ACTIONS
+        ]
     if category == "formats":
         keys = ("name", "summary", "extensions")
         return [{key: getattr(form, key) for key in keys} | {"readable": True} for form in FORMATS]
@@ -60,7 +66,7 @@ def list_names(category: str | None = None, **_files: Unpack[args.Files]) -> Lis
     Example:
         $ ludens list games
     """
-    known = [*_CATALOGUES, "rules", "formats"]
+    known = [*_CATALOGUES, "rules", "norms", "formats"]
     names = known if category is None else [choose("category", category, known)]
     categories = {name: _records(name) for name in names}
     return Listing(categories=categories, settings={"category": category})

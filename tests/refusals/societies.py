@@ -1,4 +1,5 @@
 from ludens import Rule, properties, search, society, tournament
+from ludens.strategies.norms import ACTION_RULES, ASSESSMENTS
 
 TOWN = {"police": 5, "bully": 1}
 
@@ -13,6 +14,10 @@ def chain(letter, atom, count, connective):
 
 def kinds(count):
     return {f"random:p={k / 1000}": 1 for k in range(count)}
+
+
+def norms(count, actions=("CD",)):
+    return {f"{letters}/{action}": 1 for letters in ASSESSMENTS[:count] for action in actions}
 
 
 CASES = {
@@ -63,4 +68,15 @@ CASES = {
     "MAX_EXHAUSTIVE_SIZE": (lambda: search(TOWN, size=7), "from 1 to 6"),
     "MAX_EXTENSIONS": (lambda: search(TOWN, extensions=10**7 + 1), "from 0 to 10,000,000"),
     "MAX_WINNERS": (lambda: search(TOWN, top=101), "from 1 to 100"),
+    "MAX_PUBLIC_NORMS": (lambda: society(norms(6)), "limit of 5"),
+    "MAX_PUBLIC_KINDS": (lambda: society(norms(3, ACTION_RULES)), "limit of 32"),
+    "MAX_PRIVATE_MEMBERS": (lambda: society({"L6": 5_001}, labels="private"), "limit of 5,000"),
+    "MAX_JUDGEMENTS": (
+        lambda: society({"L6": 101}, labels="private", rounds=10**9),
+        "limit of 100,000,000,000",
+    ),
+    "MAX_PRIVATE_TABLES": (
+        lambda: society(norms(100), labels="private", samples=1_001),
+        "limit of 10,000,000",
+    ),
 }

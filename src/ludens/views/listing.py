@@ -31,6 +31,13 @@ def _table(category: str, records: Records) -> Table:
     if category == "rules":
         rows = [[*record.values()] for record in records]
         return Table("Rules for societies", ["Name", "What it does", "Defects when"], rows, 3)
+    if category == "norms":
+        rows = [
+            [", ".join([own["name"], *own["aliases"][:1]]), own["letters"], own["summary"]]
+            for own in records
+        ]
+        note = "Write NORM or NORM/ACTION, with names or letters, as in L3/or or GBBG/CD."
+        return Table("Norms and action rules", ["Name", "Letters", "What it does"], rows, 3, note)
     if category == "formats":
         rows = [[own["name"], " ".join(own["extensions"]), own["summary"]] for own in records]
         note = (

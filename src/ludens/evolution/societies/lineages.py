@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ludens.evolution.ecology import grown, mutated
+from ludens.evolution.ecology import grown
+from ludens.evolution.generations import drawn, surviving
 from ludens.games.numbers import Floats
 from ludens.repeated.societies.engine import Encounters, Kind, Society, Terms, play_generation
 from ludens.repeated.societies.engine.record import Frame
@@ -13,8 +14,6 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.streams import stream
 from ludens.strategies import Seat
 
-# A kind of exactly one member must survive the rounding of a step that leaves it as it is.
-_ONE_MEMBER = 1 - 1e-9
 _MAX_REMEMBERED_SHARES = 10**7
 
 
@@ -106,11 +105,9 @@ class World:
                 shares = grown(counts, scores, payoffs.min()) / total
                 if self.finite:
                     dice = stream(self.seed, "births", lineage.sample, generation)
-                    shares = np.maximum(mutated(shares, self.mutation), 0)
-                    counts = dice.multinomial(round(total), shares / shares.sum()).astype(float)
+                    counts = drawn(shares, total, self.mutation, dice)
                 else:
-                    shares[shares * total < _ONE_MEMBER] = 0
-                    counts = np.maximum(shares / shares.sum() * total, shares > 0)
+                    counts = surviving(shares, total)
                 lineage.counts.append(counts)
                 budget.report(f"Generation {generation + 1:,} of {self.generations:,}")
 

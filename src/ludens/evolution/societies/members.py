@@ -1,8 +1,9 @@
 """From the names that a user gives to kinds, and to the moves that they point at."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
+from ludens.catalog.norms import is_norm, read_norm
 from ludens.evolution.entrants import position_of
 from ludens.library.strategies import load_strategy
 from ludens.repeated.societies.engine import Kind
@@ -13,30 +14,23 @@ from ludens.runtime.limits.societies import MAX_KINDS
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number, whole_number
 from ludens.strategies import Strategy
+from ludens.strategies.norms import Norm
 from ludens.strategies.rules import Rule
 from ludens.strategies.rules.rule import HONEST
 from ludens.strategies.strategy import blaming
 
+Conduct = TypeVar("Conduct")
+
 
 def kinds_of(counts: Any, define: Any, strategies: Any, announce: Any) -> list[Kind]:
     """The kinds in the user's order, those with no members included."""
-    counts = mapping("counts", counts, "{'police': 50, 'bully': 5}")
-    MAX_KINDS.require(len(counts))
-    known = known_rules(define, strategies)
-    members: dict[str, tuple[Strategy, float]] = {}
-    for source, count in counts.items():
+    counts, known = _counts(counts), known_rules(define, strategies)
+
+    def loaded(source: Any) -> tuple[str, Strategy]:
         strategy = load_strategy(source, defined=known)
-        name = source if isinstance(source, str) else strategy.name
-        number = real_number(f"The count of {quoted(name)}", count, 0, MAX_INDIVIDUALS)
-        if 0 < number < 1:
-            raise InputError(
-                f"Counts are members, not shares: give {quoted(name)} 0 or at least 1, not {count}."
-            )
-        if name in members:
-            raise InputError(f"Two kinds are named {quoted(name)}.")
-        members[name] = strategy, number
-    if not any(number for _, number in members.values()):
-        raise InputError("The society is empty. Give some kind a count, such as police=50.")
+        return source if isinstance(source, str) else strategy.name, strategy
+
+    members = _members((*loaded(source), count) for source, count in counts.items())
     said = {name: getattr(own, "announcement", None) for name, (own, _) in members.items()}
     for name, rule in mapping("announce", announce, "{'police': 'honest'}").items():
         said[_named(str(name), list(members))] = rule
@@ -44,6 +38,52 @@ def kinds_of(counts: Any, define: Any, strategies: Any, announce: Any) -> list[K
         Kind(name, strategy, number, _announcement(name, strategy, said[name]))
         for name, (strategy, number) in members.items()
     ]
+
+
+def has_norms(counts: Any, define: Any) -> bool:
+    """Whether some kind is a norm, and not a rule or a strategy."""
+    return any(map(is_norm, _definitions(counts, define).values()))
+
+
+def norms_of(counts: Any, define: Any) -> dict[str, tuple[Norm, float]]:
+    """Each kind's norm and count, in the user's order."""
+    norms = {source: read_norm(text) for source, text in _definitions(counts, define).items()}
+    return _members(
+        (source if isinstance(source, str) else norm.text, norm, counts[source])
+        for source, norm in norms.items()
+    )
+
+
+def _definitions(counts: Any, define: Any) -> dict[Any, Any]:
+    """What each kind stands for, which is itself unless the user has defined it."""
+    given = mapping("define", define, "{'copy': 'D(you, me, last)'}")
+    defined = {plain_name(str(name)): text for name, text in given.items()}
+    return {
+        source: defined.get(plain_name(source), source) if isinstance(source, str) else source
+        for source in _counts(counts)
+    }
+
+
+def _counts(counts: Any) -> Mapping[Any, Any]:
+    counts = mapping("counts", counts, "{'police': 50, 'bully': 5}")
+    MAX_KINDS.require(len(counts))
+    return counts
+
+
+def _members(kinds: Iterable[tuple[str, Conduct, Any]]) -> dict[str, tuple[Conduct, float]]:
+    members: dict[str, tuple[Conduct, float]] = {}
+    for name, conduct, count in kinds:
+        number = real_number(f"The count of {quoted(name)}", count, 0, MAX_INDIVIDUALS)
+        if 0 < number < 1:
+            raise InputError(
+                f"Counts are members, not shares: give {quoted(name)} 0 or at least 1, not {count}."
+            )
+        if name in members:
+            raise InputError(f"Two kinds are named {quoted(name)}.")
+        members[name] = conduct, number
+    if not any(number for _, number in members.values()):
+        raise InputError("The society is empty. Give some kind a count, such as police=50.")
+    return members
 
 
 def _announcement(name: str, strategy: Strategy, rule: Any) -> Rule | None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ludens.evolution.generations import mean_and_error
 from ludens.evolution.societies.defections import Defections, camps_of
 from ludens.evolution.societies.lineages import Lineage, World
 from ludens.evolution.stages import Stage
 from ludens.formats.logs import Log
-from ludens.games.numbers import Floats
 from ludens.repeated.conditions import log_columns
 from ludens.repeated.societies.engine import Kind, Society
 from ludens.repeated.societies.engine.bits import unpack
@@ -88,11 +88,13 @@ def gathered(
         runs, shares, stopped = _runs(world, samples, wanted * society.sampled)
     frames = runs[0].frames
     order = np.argsort([names.index(kind.name) for kind in world.kinds])
-    history, history_errors = _mean(np.array([run.counts[:] or [world.start] for run in runs]))
+    history, history_errors = mean_and_error(
+        np.array([run.counts[:] or [world.start] for run in runs])
+    )
     yield {"history": history[:, order], "history_errors": history_errors[:, order]}
     yield {"samples": len(runs)}
     if met := runs[0].first:
-        means, errors = _mean(np.array([run.scores for run in runs]))
+        means, errors = mean_and_error(np.array([run.scores for run in runs]))
         living = [kind.name for kind in society.kinds]
         shares = shares / len(runs) if len(runs) > 1 else met.defections
         yield {
@@ -144,14 +146,3 @@ def _runs(world: World, samples: int, recall: int) -> tuple[list[Lineage], Any, 
     except Stopped as stop:
         stopped = str(stop)
     return runs or [first], shares, stopped and (current_budget().stopped or stopped)
-
-
-def _mean(values: Floats) -> tuple[Floats, Floats]:
-    """Means over the first axis, and their standard errors, which one run does not have."""
-    if len(values) == 1:
-        return values[0], np.full(values.shape[1:], np.nan)
-    # In these units no square overflows, and what never varied comes out exactly.
-    unit = np.abs(np.nan_to_num(values)).max() or 1
-    changes = (values - values[0]) / unit
-    errors = changes.std(axis=0, ddof=1) / np.sqrt(len(values))
-    return values[0] + unit * changes.mean(axis=0), unit * errors

@@ -9,15 +9,17 @@ from typing import Any, Unpack
 import numpy as np
 
 from ludens.evolution.counts import Counts
+from ludens.evolution.reputation.model import Donations, labels_of
+from ludens.evolution.reputation.result import Reputations
 from ludens.evolution.societies.defections import Camps, Defections
 from ludens.evolution.societies.lineages import World
-from ludens.evolution.societies.members import kinds_of, move_of
+from ludens.evolution.societies.members import has_norms, kinds_of, move_of, norms_of
 from ludens.evolution.societies.samples import gathered, member_names
 from ludens.evolution.stages import Stage, filled
 from ludens.formats.logs import LOG, Log, check_log_size
 from ludens.formats.networks import adjacency
 from ludens.games.numbers import Floats
-from ludens.repeated.conditions import Conditions
+from ludens.repeated.conditions import DEFAULT_GAME, DEFAULT_ROUNDS, Conditions
 from ludens.repeated.societies.engine import Kind, Mistake, Terms
 from ludens.repeated.societies.explanation import Explanation, Question
 from ludens.repeated.societies.followers import society_conditions
@@ -27,7 +29,7 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits import societies as limits
 from ludens.runtime.limits.repeated import MAX_ROUNDS
-from ludens.runtime.options import probability, whole_number
+from ludens.runtime.options import probability, refuse_options, whole_number
 from ludens.runtime.outputs import expanded
 from ludens.runtime.streams import settled_seed
 from ludens.strategies import Seat
@@ -80,14 +82,18 @@ class SocietyResult(Counts):
         return f"<{self.heading()}, {counted(len(self.history) - 1, 'generation')}>"
 
 
-@verb("population", writes={"log": LOG}, measures=("cooperation", "scores", "counts.*[-1]"))
+@verb(
+    "population",
+    writes={"log": LOG},
+    measures=("cooperation", "good", "margin", "scores", "counts.*[-1]"),
+)
 def society(
     counts: args.Counts,
     *,
     define: args.Rules = None,
     strategies: args.StrategyFile = None,
-    game: args.StageGame = "prisoners-dilemma",
-    rounds: int = 200,
+    game: args.StageGame = None,
+    rounds: int | None = None,
     noise: args.Noise = 0.0,
     observation: args.Probability = 1.0,
     network: args.Network = None,
@@ -96,10 +102,14 @@ def society(
     channel_noise: args.Probability = 0.0,
     mistake: args.Move | None = None,
     explain: args.Move | None = None,
+    labels: str | None = None,
+    help_error: args.Probability | None = None,
+    assessment_error: args.Probability | None = None,
+    misperception: args.Probability = 0.0,
     generations: int = 0,
     finite: bool = False,
     mutation: args.Probability = 0.0,
-    samples: int = 1,
+    samples: int | None = None,
     log: args.File | None = None,
     kind: args.Kind = None,
     seed: args.Seed = None,
@@ -107,16 +117,24 @@ def society(
     workers: args.Workers = None,
     cluster: args.Cluster = None,
     **_files: Unpack[args.Files],
-) -> SocietyResult:
+) -> SocietyResult | Reputations:
     """Play a society whose members watch how others are treated.
 
-    In each round everyone meets everyone.
+    In each round everyone meets everyone. Or, if the kinds are norms such as `stern-judging`, a
+    donor helps or refuses one recipient, and is labelled good or bad for it.
 
     Args:
         counts: The members of each kind, such as `police=50`. A name is looked up among your own
-            rules, then among the shipped rules, then among all strategies. In Python, a mapping.
-        rounds: The number of rounds in a generation.
-        observation: The chance that a member notices a defection between two others.
+            rules, then among the shipped rules, then among all strategies. For norms, see
+            `ludens list norms`. In Python, a mapping.
+        define: A rule of your own, such as `copy=D(you, me, last)`, or a norm, such as
+            `mine=GBBG/CD`. In Python, a mapping.
+        game: The game of each round: by default `prisoners-dilemma`, and for norms
+            `donation:benefit=2,cost=1`.
+        rounds: The number of rounds in a generation: by default 200, and with private labels 2,000
+            for each member.
+        observation: The chance that a member notices a defection, or with norms any donation,
+            between two others.
         network: A member sees a move between two others only if it is linked to one of them. Give
             `ring`, `line`, `lattice`, `star`, `complete`, `ring:reach=5` or a file of links.
         shuffle: Place the members in the network at random, not kind by kind.
@@ -124,10 +142,18 @@ def society(
         channel_noise: The chance that an announcement is flipped.
         mistake: Force one wrong move in generation 0, and show the camps that follow.
         explain: Say why one kind did or did not defect on another in generation 0.
+        labels: For norms: `public`, where all agree and the population is infinite, or `private`,
+            where each member judges for itself. They are public unless something can be missed or
+            misread.
+        help_error: For norms, the chance that help fails; by default 0.02 in public, 0 in private.
+        assessment_error: For norms, the chance that a new label is flipped; by default 0.02 in
+            public, 0 in private.
+        misperception: For norms, the chance that a bystander misreads a donation that it sees.
         generations: How many generations to follow, as kinds that earn more multiply.
         finite: Draw each generation as whole members.
         mutation: The chance that an offspring is of another kind. It makes the population finite.
-        samples: How many runs to average, if anything is left to chance.
+        samples: How many runs to average, if anything is left to chance: by default 1, and 10 for
+            a single generation with private labels.
         log: Write every move of generation 0 to a .csv or .parquet file.
 
     Example:
@@ -139,11 +165,40 @@ def society(
         >>> result.explanation.text.partition(", ")[2]
         'because the bully defected on the grim in round 1.'
     """
-    rounds = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS)
-    conditions = society_conditions(game, rounds=rounds, noise=noise, kind=kind)
     generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
-    samples = whole_number("The number of samples", samples, 1, limits.MAX_SAMPLES)
+    if samples is not None:
+        samples = whole_number("The number of samples", samples, 1, limits.MAX_SAMPLES)
     mutation, seed = probability("Mutation", mutation), settled_seed(seed)
+    errors: dict[str, Any] = {"help_error": help_error, "assessment_error": assessment_error}
+    # A file's strategies may have any names, those of norms included.
+    if labels is not None or (strategies is None and has_norms(counts, define)):
+        from ludens.evolution.reputation.study import reputations
+
+        refuse_options("is for rules; norms take help_error", noise=noise or None)
+        for_rules = {"strategies": strategies, "network": network, "shuffle": shuffle or None}
+        for_rules |= {"announce": announce or None, "channel_noise": channel_noise or None}
+        refuse_options("is not for norms", **for_rules, mistake=mistake, explain=explain, log=log)
+        sight = {"observation": observation, "misperception": misperception}
+        labels = labels_of(labels, **sight)
+        with limited(time_limit, workers, cluster):
+            return reputations(
+                norms_of(counts, define),
+                labels,
+                Donations.of(labels, game=game, kind=kind, **errors, **sight),
+                rounds=rounds,
+                samples=samples,
+                generations=generations,
+                finite=finite,
+                mutation=mutation,
+                seed=seed,
+                time_limit=time_limit,
+            )
+    refuse_options("is for norms, such as L6=50", **errors, misperception=misperception or None)
+
+    rounds = DEFAULT_ROUNDS if rounds is None else rounds
+    rounds, samples = whole_number("The number of rounds", rounds, 1, MAX_ROUNDS), samples or 1
+    game = DEFAULT_GAME if game is None else game
+    conditions = society_conditions(game, rounds=rounds, noise=noise, kind=kind)
     finite = bool(finite or mutation)
     target = None if log is None else expanded(log)
     kinds = kinds_of(counts, define, strategies, announce)

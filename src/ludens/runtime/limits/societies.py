@@ -69,3 +69,16 @@ MAX_TRIAL_STEPS = Limit(
     instead="The rule is skipped and counted, and a society that costs so "
     "much by itself is refused.",
 )
+
+MAX_PUBLIC_NORMS = Limit(
+    5, "Different norms in a society with public labels. Each doubles the labels' combinations."
+)
+MAX_PUBLIC_KINDS = Limit(32, "Kinds in a society with public labels.")
+MAX_PRIVATE_MEMBERS = Limit(
+    5_000, "Members of a society with private labels. Each has an opinion of every other."
+)
+MAX_JUDGEMENTS = Limit(
+    10**11,
+    "Rounds times members in a generation with private labels. Some hundred million take a second.",
+)
+MAX_PRIVATE_TABLES = Limit(10**7, "Samples times pairs of kinds with private labels.")

@@ -8,7 +8,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.results import Result
 from ludens.strategies.rules import Rule
 
-INVADE, PROTECT = "invade", "protect"
+INVADE, PROTECT, NORMS = "invade", "protect", "norms"
 NEWCOMERS = "newcomers"
 
 

@@ -1,12 +1,15 @@
 """`search`: from the user's options to a trial, and from its best programs to checked rules."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
+from inspect import signature
 from typing import Any, Unpack
 
+from ludens.evolution.reputation.model import PUBLIC, Donations
 from ludens.evolution.societies.members import kinds_of
 from ludens.evolution.stages import Stage, filled
+from ludens.repeated.conditions import DEFAULT_GAME
 from ludens.repeated.societies.engine import Kind, Society, Terms, play_generation
 from ludens.repeated.societies.followers import follower_of, society_conditions
 from ludens.runtime.budget import limited
@@ -15,18 +18,20 @@ from ludens.runtime.executors import interruptibly
 from ludens.runtime.limits import societies as limits
 from ludens.runtime.limits.evolution import MAX_INDIVIDUALS
 from ludens.runtime.names import choose
-from ludens.runtime.options import real_number, whole_number
+from ludens.runtime.options import probability, real_number, refuse_options, whole_number
 from ludens.strategies import Machine, Seat
 from ludens.strategies.rules import Rule
-from ludens.studies.rule_search.discoveries import INVADE, PROTECT, Search
+from ludens.studies.rule_search.discoveries import INVADE, NORMS, PROTECT, Search
+from ludens.studies.rule_search.norms import NormSearch, tried_pairs
 from ludens.verbs import args, verb
 
 _INVADERS_PER_RESIDENT = 0.05
+_HIGH_COOPERATION = 0.9
 
 
 @verb("population")
 def search(
-    counts: args.Counts,
+    counts: args.Counts | None = None,
     *,
     goal: str = "invade",
     group: float | None = None,
@@ -36,30 +41,39 @@ def search(
     top: int = 3,
     define: args.Rules = None,
     strategies: args.StrategyFile = None,
-    game: args.StageGame = "prisoners-dilemma",
+    game: args.StageGame = None,
     rounds: int = 200,
     generations: int = 100,
+    help_error: args.Probability | None = None,
+    assessment_error: args.Probability | None = None,
+    cooperation: args.Probability | None = None,
     kind: args.Kind = None,
     time_limit: args.TimeLimit = None,
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
-) -> Search:
-    """Find short rules that invade a society, or that protect its cooperators.
+) -> Search | NormSearch:
+    """Find short rules that invade or protect a society, or the norms that keep up help.
 
     A rule's value is the number of newcomers (to invade) or of cooperators (to protect), averaged
-    over the generations and divided by their number at the start.
+    over the generations and divided by their number at the start. The goal `norms` takes no
+    residents, and tries all 4,096 pairs of norm and action rule with public labels.
 
     Args:
         counts: The residents of each kind, such as `police=50`. In Python, a mapping.
-        goal: What the rule should be good at: `invade` or `protect`.
+        goal: What the rule should be good at: `invade` or `protect`. Or `norms`.
         group: How many newcomers follow the rule. By default invaders are 5% of the residents and
             at least 2, and protectors are as many as the cooperators.
         cooperators: A kind to protect; by default those that never defect among the residents.
         size: Try every rule up to this size, at most 6.
         extensions: Then try this many variations of the best; by default up to 50,000.
         top: How many of the best rules to show, besides the best of each smaller size.
+        game: The game of each round: by default `prisoners-dilemma`, and for norms
+            `donation:benefit=2,cost=1`.
         rounds: The number of rounds in a generation.
         generations: How many generations to follow.
+        help_error: For norms, the chance that help fails; by default 0.02.
+        assessment_error: For norms, the chance that a new label is flipped; by default 0.02.
+        cooperation: For norms, the rate of help that a pair must exceed; by default 0.9.
 
     Example:
         $ ludens search always-cooperate=50 police=50 --size 3
@@ -68,7 +82,21 @@ def search(
         >>> found.best.text, round(found.best.final["newcomers"])
         ('not D(you, me, last)', 105)
     """
-    goal = choose("goal", goal, (INVADE, PROTECT))
+    goal = choose("goal", goal, (INVADE, PROTECT, NORMS))
+    errors: dict[str, Any] = {"help_error": help_error, "assessment_error": assessment_error}
+    if goal == NORMS:
+        if counts:
+            raise InputError("A search for norms tries each one alone, so it takes no residents.")
+        _refuse_changes(group=group, cooperators=cooperators, size=size, extensions=extensions)
+        _refuse_changes(top=top, define=define, strategies=strategies)
+        _refuse_changes(rounds=rounds, generations=generations)
+        donations = Donations.of(PUBLIC, game=game, kind=kind, **errors)
+        with limited(time_limit, workers):
+            return _norms(donations, cooperation, time_limit)
+    refuse_options(f"is for the goal '{NORMS}'", **errors, cooperation=cooperation)
+    if counts is None:
+        raise InputError(f"Name the residents, such as police=50, or give the goal '{NORMS}'.")
+    game = DEFAULT_GAME if game is None else game
     rounds = whole_number("The number of rounds", rounds, 1, limits.MAX_SEARCHED_ROUNDS)
     most = limits.MAX_SEARCHED_GENERATIONS
     generations = whole_number("The number of generations", generations, 1, most)
@@ -117,6 +145,19 @@ def search(
     with limited(time_limit, workers):
         result = filled(result, stages())
     return result
+
+
+def _refuse_changes(**options: Any) -> None:
+    usual = signature(search).parameters
+    changed = {name: own for name, own in options.items() if own != usual[name].default}
+    refuse_options("is for a search of rules, not of norms", **changed)
+
+
+def _norms(donations: Donations, least: float | None, time_limit: float | None) -> NormSearch:
+    least = probability("The rate of cooperation", _HIGH_COOPERATION if least is None else least)
+    settings = {**asdict(donations), "cooperation": least, "time_limit": time_limit}
+    result = NormSearch(donations=donations, least=least, settings=settings)
+    return filled(result, tried_pairs(donations, least))
 
 
 def _residents(kinds: Sequence[Kind], seat: Seat) -> list[Kind]:

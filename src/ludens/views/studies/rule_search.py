@@ -1,15 +1,21 @@
-"""The rules that a search found."""
+"""The rules or norms that a search found."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ludens.catalog.norms import LEADING_EIGHT, names_of
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.charts import Stack, StackChart
+from ludens.results.charts import RankingChart, Stack, StackChart
 from ludens.results.values import counted, listed, number_text
-from ludens.studies.rule_search.discoveries import NEWCOMERS, PROTECT, Discovery, Search
+from ludens.studies.rule_search.discoveries import NEWCOMERS, NORMS, PROTECT, Discovery, Search
+from ludens.studies.rule_search.norms import PAIRS, NormSearch
 from ludens.views import View
+from ludens.views.evolution.counts import stop_warning
+from ludens.views.evolution.reputation import terms_text
 from ludens.views.repeated.conditions import naming
+
+_MAX_DRAWN = 24
 
 
 class SearchView(View[Search]):
@@ -109,5 +115,75 @@ class SearchView(View[Search]):
                 caption=f"The newcomers defect when: {self.shown.best.text}",
                 generations=range(self.shown.settings["generations"] + 1),
                 panels=[Stack("", list(counts), list(counts.values()))],
+            )
+        ]
+
+
+class NormSearchView(View[NormSearch]):
+    def content(self) -> Mapping[str, Any]:
+        found = self.shown
+        return {
+            "goal": NORMS,
+            "norms": [
+                {"name": pair.name, **pair._asdict(), "norm": pair.norm.text}
+                for pair in found.norms
+            ],
+            "complete": found.tried == PAIRS,
+            "coverage": {
+                "tried": found.tried,
+                "mostly_good": found.mostly_good,
+                "helpful": len(found.helpful),
+                "stable": len(found.norms),
+            },
+        }
+
+    def heading(self) -> str:
+        return "Norms that keep up cooperation"
+
+    def describe(self) -> Sequence[Block]:
+        found = self.shown
+        blocks: list[Block] = [
+            Text(self._summary(), "lead"),
+            Text(
+                f"In {found.mostly_good:,} pairs most members are good. In {len(found.helpful):,} "
+                f"of those the rate of help is above {found.least:g}, and in {len(found.norms):,} "
+                "of those every rare mutant with another action rule earns less than a resident."
+            ),
+            Text(f"Labels are public. {terms_text(found.donations)}"),
+            *stop_warning(found),
+        ]
+        rows = [
+            [", ".join(names_of(norm.text)), norm.text, *(f"{own:.6g}" for own in figures)]
+            for norm, *figures in found.norms
+        ]
+        columns = ["Name", "Norm/action", "Good", "Help", "Margin"]
+        note = "The margin is a resident's payoff less that of the best rare mutant."
+        return [*blocks, Table("Stable pairs", columns, rows, 2, note)] if rows else blocks
+
+    def _summary(self) -> str:
+        found = {pair.name for pair in self.shown.norms}
+        text = (
+            f"Of {self.shown.tried:,} pairs of norm and action rule, {len(found) or 'none'} "
+            f"{'is' if len(found) < 2 else 'are'} cooperative and stable"
+        )
+        leading = found & set(LEADING_EIGHT)
+        if len(leading) == len(LEADING_EIGHT):
+            others = len(found - leading)
+            return f"{text}: the leading eight{f' and {others} more' * bool(others)}."
+        return (
+            f"{text}, with {len(leading) or 'none'} of the leading eight." if found else f"{text}."
+        )
+
+    def figures(self) -> Sequence[Figure]:
+        if not (best := sorted(self.shown.norms, key=lambda pair: -pair.margin)[:_MAX_DRAWN]):
+            return ()
+        return [
+            RankingChart(
+                name="margins",
+                title="The most stable pairs",
+                measure="Margin over the best rare mutant",
+                labels=[pair.name for pair in best],
+                values=[pair.margin for pair in best],
+                margins=[0] * len(best),
             )
         ]

@@ -71,12 +71,18 @@ class Group:
     role: str = ""
 
 
-def apportioned(kinds: Sequence[Kind]) -> list[Kind]:
+def whole_counts(real: Sequence[float]) -> list[int]:
     """Whole counts with the same rounded total: the largest remainders are rounded up."""
-    counts = [math.floor(kind.count) for kind in kinds]
-    spare = round(math.fsum(kind.count for kind in kinds)) - sum(counts)
-    for position in sorted(range(len(kinds)), key=lambda k: counts[k] - kinds[k].count)[:spare]:
+    counts = [math.floor(count) for count in real]
+    spare = round(math.fsum(real)) - sum(counts)
+    for position in sorted(range(len(real)), key=lambda k: counts[k] - real[k])[:spare]:
         counts[position] += 1
+    return counts
+
+
+def apportioned(kinds: Sequence[Kind]) -> list[Kind]:
+    """The kinds with `whole_counts`."""
+    counts = whole_counts([kind.count for kind in kinds])
     return [replace(kind, count=count) for kind, count in zip(kinds, counts, strict=True)]
 
 
