@@ -64,7 +64,8 @@ def is_norm(text: object) -> bool:
     if not isinstance(text, str):
         return isinstance(text, Norm)
     head = text.partition("/")[0].strip()
-    return plain_name(head) in _NORMS or bool(re.fullmatch("[GB]{2,}", head))
+    in_letters = re.fullmatch("[GB]{2,}", head) or re.fullmatch("[gb]{2,}(/[cd]+)?", text)
+    return plain_name(head) in _NORMS or bool(in_letters)
 
 
 def read_norm(text: object) -> Norm:

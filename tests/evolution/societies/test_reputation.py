@@ -227,6 +227,7 @@ def test_a_stop_keeps_finished_generations():
     [
         ("Stern Judging", "GBBGGBBG/CDCD"),
         ("l1", "GBGGGBGB/CDCC"),
+        ("gbbg/cd", "GBBGGBBG/CDCD"),
         ("GB", "GBGBGBGB/CDCD"),
         ("GBBB / c", "GBBBGBBB/CCCC"),
         ("L1/discriminator", "GBGGGBGB/CDCD"),

@@ -66,8 +66,9 @@ class ReputationsView(View[Reputations]):
             blocks.append(Text(self._verdict(self.shown.margin)))
         blocks += [Text(self._setting()), *stop_warning(self.shown), *self._notes(), self._kinds()]
         if 1 < len(self.shown.names) <= _MAX_TABULATED:
-            blocks.append(self._between("opinions", "Who thinks whom good", "Judge"))
-            blocks.append(self._between("helping", "Who helps whom", "Donor"))
+            opinions = self._between("opinions", "Who thinks whom good", "Judge")
+            helping = self._between("helping", "Who helps whom", "Donor")
+            blocks += [table for table in (opinions, helping) if table.rows]
         return blocks
 
     def _figure(self, *path: str) -> str:
