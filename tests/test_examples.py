@@ -12,9 +12,12 @@ PUBLISHED = EXAMPLES / "published"
 MATCHING = {
     "auctions": (11, None),
     "game_files": (9, "game-files/gambit"),
+    "leading_eight": (14, None),
     "learners": (9, None),
+    "outside_agents": (4, None),
     "peacekeepers": (18, None),
     "poker": (8, None),
+    "ratings": (6, None),
     "refinements": (8, None),
     "repeated_dilemma": (6, None),
     "stationary": (2, None),
