@@ -59,7 +59,7 @@ CASES = {
     ),
     "MAX_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
     "MAX_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),
-    "MAX_JUDGED_TRANSITIONS": (sustain(17, size=32), "more than 16 pairs"),
+    "MAX_JUDGED_TRANSITIONS": (sustain(17, size=64), "more than 16 pairs"),
     "MAX_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "limit of 2,000"),
     "MAX_UNROLLED_TRANSITIONS": (sustain(1, size=32, rounds=2_000), "at most 1,025 rounds"),
 }

@@ -18,7 +18,8 @@ _OWN_FORMS = NormalForm, Tree, StochasticGame
 
 def nearest_form(game: Any) -> type:
     """Whether the game is most like a table, a tree or a stochastic game, whatever its size."""
-    return next((form for form, _ in forms(game) if issubclass(form, _OWN_FORMS)), NormalForm)
+    found = (own for form, _ in forms(game) for own in _OWN_FORMS if issubclass(form, own))
+    return next(found, NormalForm)
 
 
 def valued_moves(game: Any) -> ValuedMoves:

@@ -124,7 +124,7 @@ MAX_SWEPT_PAIRS = Limit(
     "The same pairs, for the set of all discount factors. A verdict that is asked for is still "
     "given.",
 )
-MAX_JUDGED_TRANSITIONS = Limit(2**14, "The same pairs times pairs of moves, for either.")
+MAX_JUDGED_TRANSITIONS = Limit(2**16, "The same pairs times pairs of moves, for either.")
 MAX_JUDGED_ROUNDS = Limit(2_000, "Rounds for a verdict of `sustain` with a fixed length.")
 MAX_UNROLLED_TRANSITIONS = Limit(
     2**20, "Pairs of states times pairs of moves, summed over the rounds of a verdict."

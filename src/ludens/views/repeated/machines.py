@@ -10,6 +10,7 @@ from ludens.results.charts import MAX_DRAWN_STATES, Arrow, State, StateDiagram
 from ludens.strategies import Machine, Seat
 
 MAX_LISTED_STATES = 32
+_MAX_OUTCOMES_REPEATED = 36
 _MAX_OUTCOME_COLUMNS = 9
 _DRAWN_OF_MANY = 10
 _MAX_STATES_WITH_MISTAKES = 6
@@ -55,6 +56,9 @@ def state_table(machine: Machine, seat: Seat) -> Table:
             for cell, outcome in zip(cells, outcomes, strict=True):
                 groups.setdefault(cell, []).append(outcome)
             cells = ["; ".join(f"{to} after {', '.join(group)}" for to, group in groups.items())]
+            first = targets[: state + 1].tolist().index(row)
+            if first < state and len(outcomes) > _MAX_OUTCOMES_REPEATED:
+                cells = [f"as in state {state_label(machine, first)}"]
         plays = mixture(machine.outputs[state].tolist(), seat.actions)
         rows.append([state_label(machine, state), plays, *cells])
     columns = ["Next state"] if wide else [f"After {outcome}" for outcome in outcomes]
