@@ -61,7 +61,7 @@ def main() -> None:
         learn(payoffs, [name] * 2, rounds=ROUNDS, runs=1)
     for name in (entry.name for entry in (*LEARNERS, *RULES)):
         theirs = {peer: max(best, peer_rate(calls[peer])) for peer, best in theirs.items()}
-        play, ours[name] = partial(learn, payoffs, [name] * 2, rounds=ROUNDS, seed=0), []
+        play, ours[name] = partial(learn, payoffs, [name] * 2, rounds=ROUNDS, stable=0, seed=0), []
         for runs, workers in SETTINGS.values():
             seconds, result = timed(partial(play, runs=runs, workers=workers), seconds=0.7)
             ours[name].append(ROUNDS * runs / seconds)

@@ -23,7 +23,7 @@ def test_hedge_is_still_moving(game):
 
 @pytest.mark.parametrize("name", [entry.name for entry in LEARNERS])
 def test_no_learner_converges_short_of_defection(name):
-    result = ludens.learn(FORBIDDEN, [name] * 2, rounds=200, runs=3, seed=0)
+    result = ludens.learn(FORBIDDEN, [name] * 2, rounds=200, runs=3, stable=0, seed=0)
     assert all(own[1] > 0.85 for end in result.ends for own in end.strategies)
 
 

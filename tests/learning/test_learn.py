@@ -151,7 +151,8 @@ def test_units_change_nothing_and_nothing_is_nan(name):
     payoffs = np.random.default_rng(0).integers(0, 6, (2, 2, 3)).astype(object)
     odd = [payoffs[0] * Fraction(1, 10**40) - 7, payoffs[1] * 10**30 - 10**35]
     usual, other, flat = (
-        learn(game, [name] * 2, rounds=12, runs=3, seed=0) for game in (payoffs, odd, 0 * payoffs)
+        learn(game, [name] * 2, rounds=12, runs=3, stable=0, seed=0)
+        for game in (payoffs, odd, 0 * payoffs)
     )
     assert (usual.average, usual.final) == (other.average, other.final)
     assert "null" not in json.dumps([flat.to_dict()["trajectory"], other.to_dict()["regret"]])

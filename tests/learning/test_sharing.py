@@ -79,7 +79,7 @@ def test_the_legs_change_nothing(rounds, monkeypatch):
 
     whole = answer()
     monkeypatch.setattr(record, "_LEG_GROWTH", 1.5)
-    monkeypatch.setattr(record, "_SLICE_SECONDS", 1e-4)
+    monkeypatch.setattr(record, "SLICE_SECONDS", 1e-4)
     assert answer() == whole
 
 
@@ -101,7 +101,7 @@ def test_a_stop_reports_every_run_at_the_last_round_that_all_had_reached(monkeyp
 
     whole_leg = record._leg
     monkeypatch.setattr(record, "_leg", leg)
-    monkeypatch.setattr(record, "_SLICE_SECONDS", 1e-4)
+    monkeypatch.setattr(record, "SLICE_SECONDS", 1e-4)
     stopped = learn(10**6)
     assert (stopped.stopped, 1 < stopped.rounds <= 5_000) == (TIME_LIMIT, True)
     shorter = learn(stopped.rounds).record

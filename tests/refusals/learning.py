@@ -36,6 +36,10 @@ CASES = {
     "MAX_INTERNAL_ACTIONS": (learn("internal-regret-matching", 201, 1), "limit of 200"),
     "MAX_Q_MEMORY": (learn("q-learning:memory=11"), "to 10"),
     "MAX_Q_VALUES": (learn("q-learning:memory=10"), "limit of 1,048,576"),
+    "MAX_POLICY_TRANSITIONS": (
+        lambda: ludens.learn(flat(32, 32), ["calvano"] * 2, rounds=1, runs=1).machines(),
+        "limit of 1,000,000",
+    ),
     "MAX_FINAL_PROBABILITIES": (learn("gradient", 100, 1, runs=100_000), "to 99,009"),
     "MAX_HESSIAN_LOGITS": (
         lambda: game_hessian(flat(2_002, 1), logits=[0] * 2_001),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ludens.catalog import classics, course, distributed, families, trees, typed
+from ludens.catalog import classics, course, distributed, families, pricing, trees, typed
 from ludens.catalog.cards import CARD_GAMES
 from ludens.catalog.entries import Catalog, Entry
 from ludens.catalog.motives import MOTIVES
@@ -10,6 +10,7 @@ from ludens.catalog.motives import MOTIVES
 _ENTRIES: list[Entry[Any]] = [
     *classics.ENTRIES,
     *families.ENTRIES,
+    *pricing.ENTRIES,
     *distributed.TABLES,
     *course.ENTRIES,
     *trees.ENTRIES,

@@ -1,6 +1,8 @@
 """Learners from the literature, each with its source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from ludens.catalog.entries import Parameter, whole
 from ludens.catalog.strategies.entries import Published, Strategies
@@ -33,7 +35,23 @@ def _feedback(text: str) -> str:
 _positive = _number(_SMALLEST, _LARGEST, "a positive number from 1e-9 to 1e9")
 _share = _number(_SMALLEST, 1, "above 0 (at least 1e-9) and at most 1")
 _below_one = _number(0, 1 - _SMALLEST, "at least 0 and below 1")
+_decay = _number(1e-12, 1, "from 1e-12 to 1")
 
+
+def _q_learning(decay: float | None, **settings: Any) -> reinforcement.QLearning:
+    if decay is None:
+        return reinforcement.QLearning(**settings)
+    return reinforcement.DecayingQLearning(decay=decay, **settings)
+
+
+class _QEntry(Published):
+    def values(self, given: Mapping[str, str]) -> dict[str, Any]:
+        named = {self.parameter(key).name for key in given}
+        starts_at_one = "decay" in named and "exploration" not in named
+        return super().values({**given, "exploration": "1"} if starts_at_one else given)
+
+
+_DECAY = "exploration starts at 1 and shrinks by the factor exp(-decay) each round"
 _FEEDBACK = Parameter(
     "feedback", "sampled", "learn from sampled moves, or from expected payoffs", _feedback
 )
@@ -102,18 +120,31 @@ LEARNERS = Strategies(
             [Parameter("exploration", "0.1", "the chance of a random move", _share, "gamma")],
             source="Auer, Cesa-Bianchi, Freund and Schapire (2002)",
         ),
-        Published(
+        _QEntry(
             "q-learning",
             "Estimates each action's value, and mostly plays the best.",
-            reinforcement.QLearning,
+            _q_learning,
             [
                 Parameter("rate", "0.1", "the weight of the newest payoff", _share, "alpha"),
                 Parameter("exploration", "0.1", "the chance of a random move", chance, "epsilon"),
                 Parameter("discount", "0", "the weight of the next round", _below_one, "gamma"),
                 Parameter("memory", "0", "the rounds that make a state", whole(0, MAX_Q_MEMORY)),
                 Parameter("initial", None, "the first estimates, instead of the best possible"),
+                Parameter("decay", None, _DECAY, _decay, "beta"),
             ],
             source="Watkins (1989)",
+        ),
+        Published(
+            "calvano",
+            "Q-learning that remembers the last round and explores ever less, and may collude.",
+            partial(reinforcement.DecayingQLearning, exploration=1.0, initial=None),
+            [
+                Parameter("rate", "0.15", "the weight of the newest payoff", _share, "alpha"),
+                Parameter("decay", "0.000004", _DECAY, _decay, "beta"),
+                Parameter("discount", "0.95", "the weight of the next round", _below_one, "delta"),
+                Parameter("memory", "1", "the rounds that make a state", whole(0, MAX_Q_MEMORY)),
+            ],
+            source="Calvano, Calzolari, Denicolò and Pastorello (2020)",
         ),
         Published(
             "roth-erev",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
 from ludens.learning import rounds_kernel as kernel
-from ludens.learning.job import Job, SeatedMachine
+from ludens.learning.job import Job, Policies, SeatedMachine
 from ludens.learning.lanes import LANES, blank, lanes_for, narrowed
 from ludens.strategies.learners import View, regret, reinforcement
 
@@ -43,6 +43,11 @@ def _encoded(learner: Any, view: View) -> tuple[int, Sequence[float], Any]:
             return kernel.HEDGE, [learner.rate or 0, 8 * log(view.size)], scores
         case reinforcement.Exp3():
             return kernel.EXP3, [learner.exploration], scores
+        case reinforcement.DecayingQLearning():
+            greedy = scores.reshape(-1, view.size).argmax(axis=1)
+            settings = [learner.exploration, learner.rate, learner.discount, len(greedy)]
+            first = _followed(scores, np.hstack([greedy, 0, np.full(len(greedy), np.inf)]))
+            return kernel.DECAYING, [*settings, learner.decay, _filled(len(scores))], first
         case reinforcement.QLearning():
             settings = [learner.exploration, learner.rate, learner.discount]
             return kernel.Q_LEARNING, [*settings, len(scores) // view.size], scores
@@ -164,6 +169,16 @@ class CompiledEngine:
 
     def joint(self, state: _State) -> Floats:
         return state.by_run(state.joint)
+
+    def policies(self, state: _State, player: int) -> Policies:
+        seats = slice(player, None, len(self._job.learners))
+        learner, states = self._job.learners[player], state.states[seats].ravel()[: state.runs]
+        if isinstance(learner, SeatedMachine):
+            return learner.policies(states)
+        count, size = learner.scores_shape(self._job.views[player])
+        first = _filled(count * size)
+        kept = state.by_run(state.scores[seats, first : first + count + 1]).astype(np.int64)
+        return Policies(kept[:, :-1], states, kept[:, -1])
 
     def current(self, state: _State) -> list[Floats]:
         weights = state.by_run(state.weights).reshape(state.runs, -1, self._widest)

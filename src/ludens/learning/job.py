@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +91,20 @@ def independent(mixtures: Sequence[Floats], but: int | None = None) -> Floats:
     return joint
 
 
+class Policies(NamedTuple):
+    """What one player would do without exploring, in each of several runs.
+
+    Attributes:
+        actions: ``[run, state]``.
+        states: By run, the present one.
+        changed: By run, the last round that changed one of the `actions`, or 0.
+    """
+
+    actions: NDArray[np.int64]
+    states: NDArray[np.int64]
+    changed: NDArray[np.int64]
+
+
 @dataclass(frozen=True, eq=False)
 class SeatedMachine(Learner):
     """A machine: ``outputs[state, own]`` and ``transitions[state, other, own]``."""
@@ -104,6 +119,13 @@ class SeatedMachine(Learner):
 
     def begin(self, view: View, runs: int) -> Memory:
         return replace(super().begin(view, runs), extra=np.zeros(runs, np.intp))
+
+    def following(self, view: View, state: Any, own: Any, others: Any) -> Any:
+        return self.transitions[state, others, own]
+
+    def policies(self, states: NDArray[np.int64]) -> Policies:
+        actions = np.tile(self.outputs.argmax(axis=1), (len(states), 1))
+        return Policies(actions, states, np.zeros_like(states))
 
     def weights(self, memory: Memory) -> Floats:
         return self.outputs[memory.extra]

@@ -13,7 +13,7 @@ from ludens.games.continuous import ContinuousGame
 from ludens.games.environments import Monitoring
 from ludens.games.groups import GroupGame
 from ludens.kinds import as_form
-from ludens.learning.normal_form import learn_table
+from ludens.learning.normal_form import learn_table, prepare
 from ludens.learning.result import Learning
 from ludens.library import load
 from ludens.library.grids import OnGrid
@@ -28,14 +28,24 @@ from ludens.runtime.options import one_or_several, whole_number
 from ludens.strategies.adapters import AgentStrategy
 from ludens.strategies.calls.caller import ledger_for
 from ludens.strategies.learners import Learner
+from ludens.strategies.learners.reinforcement import DecayingQLearning
 from ludens.strategies.strategy import Strategy
 from ludens.verbs import args, verb
 
 _ROUNDS = 1_000
 _OUTSIDE_ROUNDS, _OUTSIDE_RUNS = 200, 3
+_NO_POLICIES = (
+    "The options stable and save-policies are for runs in a table that stop on convergence. They "
+    "need a Q-learner whose exploration decays, such as calvano or q-learning:decay=0.0001, and "
+    "every other player must be one too, or a machine that leaves nothing to chance."
+)
 
 
-@verb("learners", measures=("average", "final", "payoffs", "regret"))
+@verb(
+    "learners",
+    writes={"save_policies": "formats.strategy_files.machine_writer:MACHINES"},
+    measures=("average", "final", "payoffs", "regret", "profit_gain.mean"),
+)
 def learn(
     game: args.Game,
     learners: args.Names,
@@ -45,6 +55,8 @@ def learn(
     by: str | None = None,
     rounds: int | None = None,
     runs: int | None = None,
+    stable: int | None = None,
+    save_policies: args.File | None = None,
     estimate: args.Estimate = False,
     max_calls: args.MaxCalls = None,
     journal: args.Journal = None,
@@ -69,9 +81,13 @@ def learn(
             payoff) or `strictly-imperfect` (their own move and payoff).
         by: Learn whole `plans` in the game's table, or `moves` at each information set or state.
             By default plans, unless the table is too large or the game is stochastic.
-        rounds: The length of a run; by default 1,000, or 200 with an outside agent.
+        rounds: The length of a run; by default 1,000, or 200 with an outside agent. For runs
+            that stop once they are stable, it is the most that they may take.
         runs: How many independent runs to average; by default 20, or 5 move by move, if play
             is random. With an outside agent it is 3.
+        stable: With Q-learners whose exploration decays, such as `calvano`, stop a run once no
+            greedy action has changed for so many rounds: by default 100,000, or 0 for never.
+        save_policies: Write the policies of the median such run as machines, to a TOML file.
 
     Example:
         $ ludens learn matching-pennies regret-matching fictitious-play
@@ -90,6 +106,9 @@ def learn(
     monitoring = Monitoring.named(monitoring).label
     rounds = None if rounds is None else whole_number("Rounds", rounds, 1, MAX_ROUNDS)
     runs = None if runs is None else whole_number("Runs", runs, 1, MAX_RUNS)
+    stable = None if stable is None else whole_number("Stable", stable, 0, MAX_ROUNDS)
+    if (stable or save_policies) and (stable == 0 or not any(map(_decays, sources))):
+        raise InputError(_NO_POLICIES)
     ledger = ledger_for(
         players, [game], seed=seed, estimate=estimate, max_calls=max_calls, journal=journal
     )
@@ -97,14 +116,17 @@ def learn(
     def play() -> Learning[Any]:
         usual = (_OUTSIDE_ROUNDS, _OUTSIDE_RUNS) if ledger.accounts else (_ROUNDS, None)
         terms = _Terms(rounds or usual[0], runs or usual[1], start, monitoring, ledger.seed)
+        stop = _Stop(stable, rounds, saves=bool(save_policies))
         method = _in_reals if isinstance(game, ContinuousGame) else _in_finite
-        return method(game, sources, by, terms)
+        return method(game, sources, by, terms, stop)
 
     with limited(time_limit, workers, cluster):
         try:
             result = ledger.run(play)
         except Stopped as stop:
             raise ledger.unanswered(stop) from None
+    if save_policies and result:
+        result.save_policies(save_policies)
     calls = ledger.calls()
     result = result or Learning(game=game, names=[], rounds=0, average=[], final=[], details=calls)
     return replace(result, calls=calls, settings={**result.settings, "time_limit": time_limit})
@@ -131,11 +153,54 @@ class _Terms:
     seed: int
 
 
-def _in_finite(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> Learning[Any]:
-    if method := _special_method(sources):
+@dataclass(frozen=True)
+class _Stop:
+    """What was asked about stopping on convergence, and whether the policies will be saved."""
+
+    stable: int | None
+    rounds: int | None
+    saves: bool
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.stable or self.saves)
+
+
+def _decays(source: Any) -> bool:
+    is_listed = isinstance(source, str) and source in LEARNERS
+    return isinstance(LEARNERS.build(source) if is_listed else source, DecayingQLearning)
+
+
+def _until_stable(
+    table: NormalForm, sources: list[Any], terms: _Terms, stop: _Stop
+) -> Learning[Any] | None:
+    """None if some player has no policy that could be stable."""
+    from ludens.learning.collusion import STABLE, has_policy, learn_policies
+    from ludens.learning.greedy_play import check_machines
+
+    job = prepare(table, sources, terms.runs, terms.seed, monitoring=terms.monitoring)
+    if not all(map(has_policy, job.learners)):
+        return None
+    if terms.start is not None:
+        raise InputError("Q-learners whose exploration decays take no start.")
+    if stop.saves:
+        check_machines(job)
+    return learn_policies(job, stable=stop.stable or STABLE, rounds=stop.rounds)
+
+
+def _in_finite(
+    game: Any, sources: list[Any], by: str | None, terms: _Terms, stop: _Stop
+) -> Learning[Any]:
+    if not stop.is_needed and (method := _special_method(sources)):
         return method(_table_for(game, by), sources, terms)
     strategies, options = list(map(_strategy, sources)), dict(vars(terms))
-    if (table := _table(game, strategies, by)) is not None:
+    table = _table(game, strategies, by)
+    may_stop = stop.stable != 0 and any(map(_decays, strategies))
+    if table is not None and may_stop and (result := _until_stable(table, strategies, terms, stop)):
+        return result
+    if stop.is_needed:
+        raise InputError(_NO_POLICIES)
+    if table is not None:
         return learn_table(table, strategies, **options)
     if options.pop("start") is not None:
         raise InputError("A start is for a table. Move by move, play starts evenly mixed.")
@@ -144,14 +209,16 @@ def _in_finite(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> 
     return learn_by_moves(game, sources, **options)
 
 
-def _in_reals(game: Any, sources: list[Any], by: str | None, terms: _Terms) -> Learning[Any]:
+def _in_reals(
+    game: Any, sources: list[Any], by: str | None, terms: _Terms, stop: _Stop
+) -> Learning[Any]:
     from ludens.learning.continuous.seating import learn_reals
 
     def on_grid(grid: OnGrid, start: Any) -> Learning[Any]:
         # Plans that name a point for each point seen are too many to read.
         by_moves = not grid.is_table and all(isinstance(s, str) and s in LEARNERS for s in sources)
         way = by or (MOVES if by_moves else None)
-        return _in_finite(grid.game, sources, way, replace(terms, start=start))
+        return _in_finite(grid.game, sources, way, replace(terms, start=start), stop)
 
     return learn_reals(
         game,

@@ -17,6 +17,7 @@ from ludens.learning.convergence import End, JudgedRuns, brakes, judge
 from ludens.learning.job import Guest, Job, SeatedMachine, seated
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player, profile_of
+from ludens.learning.profit_gain import ProfitGain, profit_gain
 from ludens.learning.record import Engine, Record, checkpoints, correlated_distance, record
 from ludens.learning.result import Learning
 from ludens.learning.runs import Band, standard_error
@@ -39,6 +40,7 @@ _COMPILED = {
     by_regret.RegretMatching,
     by_regret.RegretMatchingPlus,
     by_regret.SmoothFictitiousPlay,
+    reinforcement.DecayingQLearning,
     reinforcement.Exp3,
     reinforcement.ExperienceWeightedAttraction,
     reinforcement.QLearning,
@@ -86,6 +88,12 @@ class TableRuns(JudgedRuns):
     def actions(self) -> Sequence[Sequence[str]]:
         return self.allowed.whole.actions
 
+    @property
+    def average_profit_gain(self) -> ProfitGain | None:
+        """That of all the rounds played, if the game has one."""
+        game = self.allowed.whole
+        return profit_gain(game, self.record.joint @ game.floats.reshape(len(game.shape), -1).T)
+
     def is_near(self, distance: str, tolerance: float) -> bool:
         """Whether one of the `distances` is within that share of what the play puts at stake."""
         shares = [
@@ -120,9 +128,9 @@ def learn_table(
 ) -> Learning[TableRuns]:
     """Play under the current budget, and if `plain` without compiled code."""
     leaning = None if start is None else profile_of(game, start, "The start")
-    job = prepare(game, sources, runs or _RUNS, seed, start, monitoring)
-    _check_size(job, rounds)
-    engine = PlainEngine(job) if plain else _engine(job, rounds)
+    job = prepare(game, sources, runs, seed, start, monitoring)
+    check_size(job, rounds)
+    engine = PlainEngine(job) if plain else engine_for(job, rounds)
     settings = {"rounds": rounds, "runs": job.runs, "monitoring": monitoring, "start": leaning}
     return replace(_measured(job, record(job, engine, rounds)), settings=settings)
 
@@ -130,7 +138,7 @@ def learn_table(
 def prepare(
     game: NormalForm,
     sources: Sequence[Any],
-    runs: int,
+    runs: int | None,
     seed: int,
     start: Any = None,
     monitoring: str = "perfect",
@@ -150,11 +158,12 @@ def prepare(
             )
         learners.append(learner)
         views.append(view_of(allowed, player, profile[player], bounded=learner.bounded))
-    job = Job(allowed, learners, views, runs, seed)
+    job = Job(allowed, learners, views, runs or _RUNS, seed)
     return job if job.samples else replace(job, runs=1)
 
 
-def _check_size(job: Job, rounds: int) -> None:
+def check_size(job: Job, rounds: int) -> None:
+    """Refuse runs that would not fit, with a record of so many rounds."""
     widest, shape = 0, job.game.shape
     for learner, view in zip(job.learners, job.views, strict=True):
         with blaming(learner):
@@ -165,7 +174,7 @@ def _check_size(job: Job, rounds: int) -> None:
     MAX_NUMBERS.require(job.runs * each, f"These learners can play at most {most} of this game.")
 
 
-def _engine(job: Job, rounds: int) -> Engine:
+def engine_for(job: Job, rounds: int) -> Engine:
     """The job alone decides, so a seed gives the same digits in any program."""
     plain = PlainEngine(job)
     small = rounds * plain.round_seconds(job.runs) <= _PLAIN_SECONDS

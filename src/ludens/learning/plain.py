@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ludens.games.environments import Monitoring
 from ludens.games.numbers import Floats
-from ludens.learning.job import Guest, Job, independent
+from ludens.learning.job import Guest, Job, Policies, SeatedMachine, independent
 from ludens.runtime.budget import current_budget
 from ludens.strategies.learners import Feedback, Memory
 
@@ -53,6 +53,12 @@ class PlainEngine:
     def current(self, state: _State) -> list[Floats]:
         pairs = zip(self._job.learners, state.memories, strict=True)
         return [learner.chances(memory) for learner, memory in pairs]
+
+    def policies(self, state: _State, player: int) -> Policies:
+        learner, memory = self._job.learners[player], state.memories[player]
+        if isinstance(learner, SeatedMachine):
+            return learner.policies(memory.extra)
+        return Policies(memory.scores.argmax(axis=2), memory.extra, memory.changed)
 
     def advance(self, state: _State, first: int, last: int) -> None:
         job, (keys, memories, joint), players = self._job, state, len(state.memories)

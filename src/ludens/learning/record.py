@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.learning.job import Job, independent
+from ludens.learning.job import Job, Policies, independent
 from ludens.learning.plain import PlainEngine
 from ludens.learning.profiles import by_player
 from ludens.learning.runs import in_order, shares_of, waves
@@ -75,7 +75,7 @@ _POINTS_PER_DOUBLING = 12
 # Points are measured together up to so many cells, since small calls of NumPy are mostly overhead.
 _BATCH_CELLS = 2**16
 _MEASURED_CELL_SECONDS = 2e-8
-_SLICE_SECONDS = 0.02
+SLICE_SECONDS = 0.02
 _STOPGAP_SECONDS = 0.2
 _SHARES = 128
 # Workers idle at the end of a leg, and a stop loses one: so it takes a part of the time so far.
@@ -110,6 +110,9 @@ class Engine(Protocol):
 
     def current(self, state: Any) -> list[Floats]:
         """For each player, ``[run, action]``: the chances for the next round."""
+
+    def policies(self, state: Any, player: int) -> Policies:
+        """Those of a machine, or of a Q-learner whose exploration decays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +165,7 @@ def record(job: Job, engine: Engine, rounds: int) -> Record:
     paths = np.empty((len(points), job.runs, 2 * size + len(job.views) + 2))
     done, stopped, opened = 0, None, time.monotonic()
     factor = _CLUSTER_FACTOR if budget.cluster else 1
-    first_seconds = factor * _SLICE_SECONDS
+    first_seconds = factor * SLICE_SECONDS
     # The estimate does not hold for users' strategies.
     length = ceil(first_seconds / engine.round_seconds(job.runs)) if engine.compiled else 1
     try:
@@ -211,7 +214,7 @@ def _leg_of_all(
     """The shares after these rounds. The measures at the points among them go into `paths`."""
     budget, shares = current_budget(), list(before)
     workers = budget.threads if engine.compiled and not budget.cluster else 1
-    slices = len(rounds) * engine.round_seconds(len(shares[0].runs)) / _SLICE_SECONDS
+    slices = len(rounds) * engine.round_seconds(len(shares[0].runs)) / SLICE_SECONDS
     parts, schedule = waves(len(shares), workers, min(len(rounds), ceil(slices)))
     cuts = [rounds.start + len(rounds) * part // parts for part in range(parts + 1)]
     passed = [slice(*(bisect_left(points, cut) for cut in pair)) for pair in pairwise(cuts)]
@@ -235,7 +238,7 @@ def _leg(
     """Play on through the points: the share at the last, and the measures at those before it."""
     budget, runs = current_budget(), len(share.runs)
     state = share.state if done else engine.begin(share.runs)
-    stride = max(1, int(_SLICE_SECONDS / engine.round_seconds(runs)))
+    stride = max(1, int(SLICE_SECONDS / engine.round_seconds(runs)))
     batch, measures = max(1, _BATCH_CELLS // (runs * job.cells)), []
     for start in range(0, len(points), batch):
         joints, currents = [], []

@@ -21,13 +21,32 @@ from ludens.runtime.random_kernel import random_uniform
 
 # In this order, so that the learners that share a step have adjacent codes.
 MATCHING_PLUS, MATCHING, FICTITIOUS, SMOOTH, HEDGE, OPTIMISTIC = range(6)
-EXP3, ATTRACTION, Q_LEARNING, ROTH_EREV, INTERNAL, MACHINE = range(6, 12)
+EXP3, ATTRACTION, Q_LEARNING, ROTH_EREV, INTERNAL, MACHINE, DECAYING = range(6, 13)
 
 
 @kernel(inline=True)
 def _packing(k: int, lanes: int) -> tuple[int, int]:
     """How many `packed` vectors hold k rows, and the one with which their padding ends."""
     return (k * lanes + LANES - 1) // LANES, (k + LANES - 1) // LANES * lanes
+
+
+@kernel(inline=True)
+def _explored(greedy: float, k: int, exploration: float, draw: float) -> float:
+    """The move that `drawn` gives for one greedy action and even exploration, without a branch."""
+    steps = k / max(exploration, 1e-300)
+    earlier, later = draw * steps, (draw - (1 - exploration)) * steps
+    return float(int(min(earlier, max(greedy, later), k - 1.0)))
+
+
+@kernel(inline=True)
+def _leader(score: Any, start: int, k: int, lane: int) -> tuple[int, float]:
+    """The first best of k estimates, and the highest of the others."""
+    found, top, second = 0, score[start, lane], -math.inf
+    for a in range(1, k):
+        value = score[start + a, lane]
+        found = a if value > top else found
+        top, second = max(top, value), max(second, min(top, value))
+    return found, second
 
 
 @kernel(needs=INSTRUCTIONS)
@@ -68,7 +87,9 @@ def play_rounds(
         keys: ``[block, lane]``.
         states: ``[seat, lane]``, of machines and Q-learners.
         scores: ``[seat, score, lane]``. Optimistic hedge keeps the last round's regrets after its
-            padded scores, and experience-weighted attraction its experience.
+            padded scores, and experience-weighted attraction its experience. A Q-learner whose
+            exploration decays keeps each state's greedy action, the round of their last change,
+            and each state's bound on its other estimates. So few rounds search for the best.
         joint: ``[block, cell, lane]``.
         weights: ``[seat, action, lane]``, left as they are for round `last`.
         chances: Scratch, ``[player, action, lane]``.
@@ -126,6 +147,17 @@ def play_rounds(
             for p in range(players):
                 code, k, seat = codes[p], sizes[p], block * players + p
                 score, weight, prior = rows(scores, seat), rows(weights, seat), rows(priors, p)
+                if code == DECAYING:
+                    exploration = settings[p, 0] * math.exp(-settings[p, 4] * t)
+                    policy = int(settings[p, 5])
+                    for lane in range(width(work)):
+                        greedy = score[policy + states[seat, lane], lane]
+                        moves[p, lane] = _explored(greedy, k, exploration, draws[p, lane])
+                        for a in range(k if mixes or t == last else 0):
+                            own_chance = exploration / k + (1 - exploration) * (a == greedy)
+                            weight[a, lane] = rows(chances, p)[a, lane] = own_chance
+                    cell = cell * k + moves[p]
+                    continue
                 total: Any = 0.0
                 if code <= MATCHING or code == ROTH_EREV:
                     least, idle = 0.0 if code == ROTH_EREV else TIE, False
@@ -222,6 +254,25 @@ def play_rounds(
                         part = above(abs(move - actions[a]), 0.5, imagination, 1.0)
                         pack[a] = retention * pack[a] + part * gather_packed(tables, p, row, a)
                     pack[after] = retention * (1 - settings[p, 3]) * pack[after] + 1
+                elif code == DECAYING:
+                    count, policy = int(settings[p, 3]), int(settings[p, 5])
+                    for lane in range(width(work)):
+                        own, state = int(in_lane(move, lane)), states[seat, lane]
+                        ahead = int(in_lane(row, lane)) + own
+                        if count != cells:
+                            ahead = (state * cells + ahead) % count
+                        best = score[ahead * k + int(score[policy + ahead, lane]), lane]
+                        old, target = score[state * k + own, lane], in_lane(payoff, lane)
+                        new = old + settings[p, 1] * (target + settings[p, 2] * best - old)
+                        score[state * k + own, lane], states[seat, lane] = new, ahead
+                        held, bound = int(score[policy + state, lane]), policy + count + 1 + state
+                        rival = max(score[bound, lane], -math.inf if own == held else new)
+                        if rival >= score[state * k + held, lane]:
+                            leader, rival = _leader(score, state * k, k, lane)
+                            if leader != held:
+                                score[policy + state, lane] = leader
+                                score[policy + count, lane] = t + 1
+                        score[bound, lane] = rival
                 elif expects[p]:
                     for a in range(k):
                         for b in range(k):

@@ -27,6 +27,9 @@ MAX_Q_VALUES = Limit(
     2**20,
     "Estimates of a Q-learner. They are the cells to the power of its memory, times its actions.",
 )
+MAX_POLICY_TRANSITIONS = Limit(
+    1_000_000, "States times cells of a Q-learner whose policy is made a machine."
+)
 MAX_CELLS_LISTED = Limit(
     10_000, "Cells of the joint play in JSON.", instead="`joint` is null there."
 )

@@ -59,6 +59,7 @@ class Memory:
     Attributes:
         runs: ``0, 1, ...``, for picking one entry from each run.
         extra: Whatever else the kind of learner keeps.
+        changed: By run, the last round that changed a greedy action, if the learner notes it.
     """
 
     view: View
@@ -66,6 +67,7 @@ class Memory:
     scores: Floats
     extra: Any = None
     rounds: int = 0
+    changed: Any = 0
 
 
 class Feedback(NamedTuple):

@@ -1,7 +1,9 @@
 """Learners that strengthen an action by what it paid when they played it."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -94,16 +96,69 @@ class QLearning(Learner):
         values = memory.scores[memory.runs, memory.extra]
         return exploring(greedy(values, memory.view.prior), self.exploration)
 
+    def following(self, view: View, state: Any, own: Any, others: Any) -> Any:
+        """The state after a round with these moves."""
+        cells = view.table.size
+        return (state * cells + others * view.size + own) % cells**self.memory
+
     def absorb(self, memory: Memory, seen: Feedback) -> None:
-        view, scores, target = memory.view, memory.scores, seen.payoff
+        scores, target = memory.scores, seen.payoff
         played = memory.runs, memory.extra, seen.own
         if self.memory:
-            cell = seen.others * view.size + seen.own
-            memory.extra = (memory.extra * view.table.size + cell) % scores.shape[1]
+            memory.extra = self.following(memory.view, memory.extra, seen.own, seen.others)
         if self.discount:
             target = target + self.discount * scores[memory.runs, memory.extra].max(axis=1)
         old = scores[played]
         scores[played] = old + self.rate * (target - old)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecayingQLearning(QLearning):
+    """Q-learning as in Calvano, Calzolari, Denicolò and Pastorello (2020).
+
+    It explores with chance ``exploration * exp(-decay * round)``, and else plays the first of its
+    best actions. Unless `initial` is given, an estimate starts at what the action would earn for
+    ever against others who play at random.
+
+    The paper draws the first state at random. Here it is fixed, which changes one update: from
+    the second round on, the state is made of moves that were explored.
+    """
+
+    decay: float
+
+    @property
+    def optimizes(self) -> bool:
+        return False
+
+    @property
+    def floor(self) -> float:
+        return 0.0
+
+    @property
+    def needs(self) -> Monitoring:
+        return Monitoring.IMPERFECT
+
+    def exploration_in(self, rounds: int) -> float:
+        """The chance of a random move after so many rounds."""
+        return self.exploration * math.exp(-self.decay * rounds)
+
+    def begin(self, view: View, runs: int) -> Memory:
+        memory = super().begin(view, runs)
+        if self.initial is None:
+            memory.scores[...] = view.table.mean(axis=0) / (1 - self.discount)
+        memory.changed = np.zeros(runs, np.int64)
+        return memory
+
+    def weights(self, memory: Memory) -> Floats:
+        best = memory.scores[memory.runs, memory.extra].argmax(axis=1)
+        chosen = np.arange(memory.view.size) == best[:, None]
+        return exploring(chosen, self.exploration_in(memory.rounds))
+
+    def absorb(self, memory: Memory, seen: Feedback) -> None:
+        place = memory.runs, memory.extra
+        before = memory.scores[place].argmax(axis=1)
+        super().absorb(memory, seen)
+        memory.changed[memory.scores[place].argmax(axis=1) != before] = memory.rounds + 1
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ludens.catalog.pricing import PricingGame
 from ludens.games import NormalForm
 from ludens.learning.convergence import (
     CONVERGED,
@@ -27,6 +28,7 @@ from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.runtime.limits.learning import MAX_CELLS_LISTED
 from ludens.views.equilibria.moves import likeliest_text
 from ludens.views.equilibria.wording import forbidden_text
+from ludens.views.learning.profit_gain import gain_content, gain_text, scale_text
 from ludens.views.learning.result import (
     BANDS,
     LearningView,
@@ -96,6 +98,8 @@ class TableRunsView(LearningView[TableRuns]):
         found: list[Block] = [Text(self.summary(), "lead"), *self.stop_warning()]
         if result.seats_strategies and game.shape == (2, 2) and (note := cooperation_note(game)):
             found.append(Text(note, "note"))
+        if isinstance(game, PricingGame) and (gain := result.average_profit_gain):
+            found.append(Text(f"{gain_text(gain, ' over all rounds')} {scale_text(game, gain)}"))
         average, final = (
             [
                 decimals_known(own.max(), 3)
@@ -129,7 +133,7 @@ class TableRunsView(LearningView[TableRuns]):
             result.ends and result.verdict == result.average_verdict == UNDECIDED
         ):
             found.append(_ends_table(result))
-        distances = [[*_DISTANCES[key], f"{gain:.2g}"] for key, gain in result.distances.items()]
+        distances = [[*_DISTANCES[key], f"{far:.2g}"] for key, far in result.distances.items()]
         note = "The most that anyone gains by deviating, as a share of their payoff range"
         note += f" without {listed(forbidden)}." if (forbidden := result.allowed.forbidden) else "."
         found.append(
@@ -170,6 +174,7 @@ class TableRunsView(LearningView[TableRuns]):
             "runs": result.runs,
             "payoffs": result.payoffs,
             "regret": result.regret,
+            "average_profit_gain": gain_content(result.average_profit_gain),
             "distances": result.distances,
             "joint": result.joint if result.joint.size <= MAX_CELLS_LISTED else None,
             **verdicts_content(self.details),
