@@ -13,7 +13,7 @@ from benchmarks.timing import print_table
 from ludens.people.first_play.estimator import floor_losses, hits, losses, ratio
 from ludens.people.first_play.models import MODELS
 from scripts.human_play import Played, read_all
-from scripts.refit_default import LEAST_PEOPLE, Data, held_out, missed, prepared, width
+from scripts.refit_default import Data, coverages, held_out, prepared
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 FOLDS = 10
@@ -65,11 +65,7 @@ def coverage(data: Data, by_study: list) -> None:
     """Each study is judged by a width from the others, and by a model that never saw it."""
     rows = []
     for family in np.unique(data.families):
-        alike, covered = (data.families == family) & (data.people >= LEAST_PEOPLE), []
-        for study in np.unique(data.studies[alike]):
-            sizes, weights = missed(data, by_study, alike & (data.studies == study))
-            others = width(data, by_study, alike & (data.studies != study))
-            covered.append(np.average(sizes <= others, weights=weights))
+        covered = coverages(data, by_study, family)
         shares = (f"{own(covered):.0%}" for own in (np.mean, np.median, np.min))
         rows.append([family, str(len(covered)), *shares])
     print_table("Intervals of 90%", ["Games", "Studies", "Mean coverage", "Median", "Least"], rows)

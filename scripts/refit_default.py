@@ -1,7 +1,7 @@
 """Refit the shipped model of first play: ``python scripts/refit_default.py DATA``.
 
 DATA is a folder that holds ``initial-play/`` and ``human-play/``. The widths of the intervals come
-from refitting without each study in turn, so this takes a few minutes.
+from refitting without each study in turn, so this takes about half a minute.
 """
 
 import json
@@ -31,9 +31,9 @@ from ludens.runtime.outputs import write_atomically
 from scripts.human_play import CREDITS, Played, read_all
 
 MEMBERS, PENALTY = 4, 100.0
-# For the population, the most choices that one decision and one data set count for. Otherwise
-# the largest sets would settle every parameter that they touch.
-_MOST_AT_A_DECISION, _MOST_IN_A_SET = 150, 4_000
+# For the population, the most choices that one decision counts for, and the least and most that a
+# data set does. Otherwise the largest sets would settle every parameter that they touch.
+_MOST_AT_A_DECISION, _IN_A_SET = 150, (400, 4_000)
 # For the network, the most choices that a game of over two actions counts for with its copies; and
 # the weight of those outside the `lab` set, whose studies reuse a few designs.
 _MOST_IN_KIN, _EMPHASIS = 40, 3
@@ -117,7 +117,8 @@ def fitted(data: Data, members: int = MEMBERS) -> Network:
 
     counted = np.minimum(data.people, _MOST_AT_A_DECISION)
     sets = np.unique(data.sets, return_inverse=True)[1]
-    counted *= np.minimum(1, _MOST_IN_A_SET / np.bincount(sets, counted))[sets]
+    totals = np.bincount(sets, counted)
+    counted *= (totals.clip(*_IN_A_SET) / totals)[sets]
     leeway = np.where(data.sets == "public goods", _REPEATED, _STUDY)[:, None]
     quirks = leeway * (data.studies[:, None] == np.unique(data.studies))
     people = fitted_population(weighted(counted / data.people), quirks)
@@ -168,6 +169,16 @@ def width(data: Data, chances: list[np.ndarray], kept: np.ndarray) -> float:
     return float(np.quantile(sizes, COVERAGE, weights=weights, method="inverted_cdf"))
 
 
+def coverages(data: Data, chances: list[np.ndarray], kind: str) -> list[float]:
+    """For each study with games of this family, the share that the others' width covers."""
+    alike, found = (data.families == kind) & (data.people >= LEAST_PEOPLE), []
+    for study in np.unique(data.studies[alike]):
+        sizes, weights = missed(data, chances, alike & (data.studies == study))
+        others = width(data, chances, alike & (data.studies != study))
+        found.append(float(np.average(sizes <= others, weights=weights)))
+    return found
+
+
 def refit(folder: Path, target: Path) -> None:
     data = prepared(played := read_all(folder))
     unseen = held_out(data, data.studies, members=1)
@@ -176,9 +187,12 @@ def refit(folder: Path, target: Path) -> None:
             {"set": name, "credit": credit, "games": sum(own.data_set == name for own in played)}
             for name, credit in CREDITS.items()
         ],
-        "widths": {
-            str(own): round(width(data, unseen, data.families == own), 3)
-            for own in np.unique(data.families)
+        "intervals": {
+            str(kind): {
+                "width": round(width(data, unseen, data.families == kind), 3),
+                "coverage": round(np.mean(coverages(data, unseen, kind)), 2),
+            }
+            for kind in np.unique(data.families)
         },
         **fitted(data).to_data(),
     }

@@ -85,11 +85,17 @@ class Prediction(Result):
         """For each of the `decisions`, ``[action, end]``. Only the default model has intervals."""
         if not self._family:
             return None
-        return [bounds(own, shipped_data()["widths"][self._family]) for own in self.chances]
+        width = shipped_data()["intervals"][self._family]["width"]
+        return [bounds(own, width) for own in self.chances]
+
+    @property
+    def coverage(self) -> float | None:
+        """How often such intervals held the share in a study that the model was not fitted on."""
+        return shipped_data()["intervals"][self._family]["coverage"] if self._family else None
 
     @property
     def intervals(self) -> tuple[Any, ...] | None:
-        """For each action, the ends between which nine in ten experiments' shares fell."""
+        """For each action, the ends between which its share in an experiment is likely to fall."""
         return None if self.bounds is None else self.arranged(self.bounds)
 
     @cached_property

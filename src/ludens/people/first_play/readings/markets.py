@@ -22,7 +22,8 @@ from ludens.people.first_play.readings.base import ByValue, Decision, Reading
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.markets import MAX_ROUTES
 
-_VALUES, _BIDS = 10, 100
+# Real values and bids are cut into at most so many parts. Each value has a decision of its own.
+_VALUES, _BIDS, _BIDS_BY_VALUE = 10, 100, 25
 # Among more, who wins a tie is taken as random, so that like bidders can share one role.
 _FEW_BIDDERS = 4
 
@@ -67,7 +68,8 @@ def _bids(auction: Auction) -> tuple[list[str], Floats, bool]:
         if isinstance(auction, PublicValueAuction)
         else [p.top for p in auction.bidders]
     )
-    bids = round_numbers(0.0, float(max(*tops, auction.rules.reserve)), _BIDS)
+    parts = _BIDS if isinstance(auction, PublicValueAuction) else _BIDS_BY_VALUE
+    bids = round_numbers(0.0, float(max(*tops, auction.rules.reserve)), parts)
     return [f"{bid:.10g}" for bid in bids], bids, True
 
 

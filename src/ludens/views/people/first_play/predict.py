@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ludens.games.numbers import Floats
-from ludens.people.first_play.default.intervals import COVERAGE
 from ludens.people.first_play.default.network import USUAL_ACTIONS, USUAL_STAKE_RATIO
 from ludens.people.first_play.predict import Prediction, Predictions, leaders
 from ludens.results import Block, Figure, Table, Text
@@ -78,7 +77,7 @@ class PredictionView(View[Prediction]):
             "actions": shown.arranged([own.actions for own in decisions]),
             "probabilities": shown.probabilities,
             "intervals": shown.intervals,
-            "coverage": None if shown.bounds is None else COVERAGE,
+            "coverage": shown.coverage,
             "expected_payoffs": shown.expected_payoffs,
             "best_replies": shown.arranged(best),
             "unfamiliar": shown.unfamiliar,
@@ -148,8 +147,8 @@ class PredictionView(View[Prediction]):
                 earned = _rough(shown.earnings[at][k], span) + " *" * (k in shown.replies[at])
                 rows.append([role, shown.decisions[at].actions[k], *shares, earned])
         notes = ["* marks a best reply to people."]
-        if shown.bounds:
-            notes.append("About 9 in 10 shares in new experiments fall in the likely range.")
+        if shown.coverage:
+            notes.append(f"In new studies, {shown.coverage:.0%} of shares fell in such a range.")
         if values := [f"{name} {value:.3g}" for name, value in shown.parameters.items()]:
             notes.append(f"The model has {listed(values)}.")
         if len(roles) > 1 and len(shown.decisions) > len(roles):
