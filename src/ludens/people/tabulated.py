@@ -13,7 +13,7 @@ ERROR_HEADING = " (standard error)"
 def _is_own(path: Path) -> bool:
     header = read_bytes(path).partition(b"\n")[0]
     is_csv = header.startswith(b"Parameter,") and ERROR_HEADING.encode() in header
-    return is_csv or LATEX.owns(path)
+    return is_csv or header == b"Parameter" or LATEX.owns(path)
 
 
 TABLE = Output("a table of estimates", _is_own, (".tex", ".csv"))

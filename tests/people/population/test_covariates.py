@@ -66,6 +66,15 @@ def test_intervals_hold_known_values():
     assert 0.88 < np.mean(held) < 1
 
 
+def test_a_decimal_comma_makes_no_word_of_a_number():
+    log = simulated(60, 2)[0]
+    written = log.with_columns(pl.format("{},5", "age").alias("age"))
+    one, two = (fitted(own, covariates="age").coefficients["tft"]["age"] for own in (log, written))
+    assert two == pytest.approx(one, rel=1e-3)
+    with pytest.raises(InputError, match="not a plain number"):
+        fitted(log.with_columns(pl.format("{},500", "age").alias("age")), covariates="age")
+
+
 def test_copies_within_a_unit_add_no_certainty():
     log = simulated(200, 1)[0].with_columns(session="subject")
     twice = pl.concat([log, log.with_columns(pl.col("subject") + 1000)])

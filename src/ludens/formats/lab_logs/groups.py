@@ -12,6 +12,7 @@ from ludens.runtime.errors import InputError
 
 TOTALS = ("others_total", "group_total")
 _ROUNDING = 1e-6
+_THOUSANDS = r"^-?[1-9]\d{0,2},\d{3}$"
 
 
 def with_others(
@@ -120,8 +121,10 @@ def numbers_in(frame: pl.DataFrame, column: str, name: str) -> Floats:
 
 
 def as_numbers(column: pl.Series) -> pl.Series:
-    """With a blank for whatever is not a finite number."""
-    numbers = column.cast(pl.String).cast(pl.Float64, strict=False)
+    """With a blank for whatever is not a finite number, or is in doubt, as 1,234 is."""
+    text = column.cast(pl.String)
+    pointed = text.zip_with(text.str.contains(_THOUSANDS), text.str.replace(",", "."))
+    numbers = pointed.cast(pl.Float64, strict=False)
     return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
 
 

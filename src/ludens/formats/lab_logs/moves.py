@@ -18,7 +18,7 @@ LAGGED = {"last_choice": "played", "last_other": "other_choice"}
 _RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)")
 _ADVICE = (
     "State the coding with --cooperate WORD or as in --coding 1=C,0=D, or name other moves with "
-    "--actions"
+    "--actions. If the log has several games, keep one with --select"
 )
 
 

@@ -51,7 +51,8 @@ def with_supergames(frame: pl.DataFrame, person: Sequence[str]) -> tuple[pl.Data
     else:
         numbers, how = opens.cum_sum().over(person), "one starts wherever the rounds start again"
     labels = frame.with_columns(supergame=numbers)["supergame"]
-    return frame.with_columns(tidied(labels)), f"The log numbers no supergames, so {how}."
+    note = f"The log has no column supergame, so {how}. --column supergame=NAME names one."
+    return frame.with_columns(tidied(labels)), note
 
 
 def _refuse_split_people(frame: pl.DataFrame, person: Sequence[str], name: str) -> None:

@@ -102,7 +102,9 @@ class FrequenciesView(_InferredView[Frequencies]):
         )
         groups = self.shown.groups.values()
         note = _errors_note(method, [own.unit for own in groups if own.standard_errors])
-        return PaperTable(_title(self.shown), columns, note)
+        if self.shown.stopped or not all(own.converged for own in groups):
+            note += " The work did not finish, so these may not be the best estimates."
+        return PaperTable(_title(self.shown), columns, note.strip())
 
     def _blocks(self, group: Group) -> Iterator[Block]:
         commonest = max(group.shares, key=group.shares.__getitem__)

@@ -7,12 +7,14 @@ allow for the sampling of the covariates.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 
 from ludens.formats.lab_logs import Decisions
+from ludens.formats.lab_logs.decisions import refuse_rows
 from ludens.formats.lab_logs.groups import as_numbers
 from ludens.formats.lab_logs.units import Units
 from ludens.games.numbers import Floats
@@ -40,21 +42,16 @@ def covariates_of(log: Decisions, columns: Sequence[str]) -> dict[str, Floats]:
     known = [column for column in log.frame.columns if column[0] != "#"]
     firsts, found = log.subject.searchsorted(np.arange(len(log.subjects))), {}
     for name in (choose("covariate", column_name(own), known) for own in columns):
-        if (blank := log.frame[name].is_null()).any():
-            row = log.frame["#row"].filter(blank).min()
-            raise InputError(f"{log.name}, row {row!s}: the covariate {quoted(name)} is blank.")
-        column = log.frame[name].gather(firsts)
-        if not column.gather(log.subject).equals(log.frame[name]):
-            raise InputError(
-                f"The covariate {quoted(name)} changes while a subject keeps to one strategy. If "
-                "it changes only between supergames, add --switching."
-            )
-        if not (numbers := as_numbers(column)).has_nulls():
-            found[name] = numbers.to_numpy()
+        column, numbers = log.frame[name].gather(firsts), as_numbers(log.frame[name])
+        check = partial(refuse_rows, log.frame, name=log.name, column=name)
+        check(log.frame[name].is_null(), why="but a covariate needs a value")
+        if is_numeric := numbers.count() or column.cast(str).str.contains(r"^-?[\d,.]+$").all():
+            check(numbers.is_null(), why="not a plain number")
+        why = "unlike in the subject's first row. If it changes between supergames, add --switching"
+        check(column.gather(log.subject) != log.frame[name], why=why)
+        if is_numeric:
+            found[name] = numbers.gather(firsts).to_numpy()
             continue
-        if numbers.count():
-            word = quoted(column.filter(numbers.is_null())[0])
-            raise InputError(f"The covariate {quoted(name)} holds numbers, but also {word}.")
         words = column.unique().sort().to_list()
         MAX_COVARIATES.require(len(words) - 1)
         found |= {f"{name}={w}": (column == w).to_numpy() * 1.0 for w in words[1:] or words}
