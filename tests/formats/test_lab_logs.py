@@ -226,3 +226,12 @@ def test_a_file_that_makes_polars_panic_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(pl, "read_parquet", panic)
     with pytest.raises(InputError, match="is no table"):
         read(tmp_path, "PAR1", "log.parquet")
+
+
+def test_a_supergame_ends_where_a_robot_stands_in(tmp_path):
+    rows = ["Ann,1,1,C,C,0", "Ann,1,2,D,C,1", "Ann,1,3,C,D,0", "Ann,2,1,D,C,0", "Ben,1,1,D,C,1"]
+    path = tmp_path / "class.csv"
+    path.write_text("\n".join(["subject,supergame,round,choice,other_choice,robot", *rows]))
+    decisions = read_decisions(path)
+    assert (decisions.subjects, decisions.choice.tolist()) == (("Ann",), [0, 1])
+    assert "leaves out 3 decisions" in decisions.notes[-1]

@@ -1,6 +1,7 @@
 """The steps from a source to `Decisions`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -105,7 +106,7 @@ def read(
         label = pl.concat_str(pl.col(*within, who).cast(pl.String).fill_null(""), separator="/")
         people = people.with_columns(label.alias(who))
     choice, played, other = (frame[move].fill_null(-1).to_numpy() for move in MOVES)
-    return Decisions(
+    decisions = Decisions(
         name=name,
         actions=actions,
         subjects=tuple(people[who].to_list()),
@@ -120,6 +121,24 @@ def read(
         others=others,
         rematched=rematched,
     )
+    return _without_robots(decisions) if "robot" in frame.columns else decisions
+
+
+def _without_robots(decisions: Decisions) -> Decisions:
+    """A stand-in's move is not the subject's, who may not even have seen what followed it."""
+    is_robots = pl.col("robot").cast(pl.String).str.to_lowercase().is_in(["1", "true", "yes"])
+    supergame = (pl.col("round") == 1).cum_sum()
+    since = is_robots.fill_null(False).cum_sum().over(supergame) > 0
+    left_out = decisions.frame.select(since).to_series().to_numpy()
+    if left_out.all():
+        raise InputError(f"In {decisions.name}, robots made the first move of every supergame.")
+    if not left_out.any():
+        return decisions
+    note = (
+        f"Each supergame ends where a robot first stood in, which leaves out "
+        f"{counted(int(left_out.sum()), 'decision')}."
+    )
+    return replace(decisions.where(~left_out), notes=(*decisions.notes, note))
 
 
 def _prepared(frame: pl.DataFrame, person: Sequence[str]) -> pl.DataFrame:
