@@ -40,6 +40,7 @@ CASES = [
     "infer @log.csv --by treatment --samples 0",
     "infer @log.csv --subject @",
     "inspect @one.toml --game @.json",
+    "learn @.json calvano calvano --rounds 30 --stable 5 --runs 2",
     "learn @.json symplectic symplectic --rounds 3",
     "mediate @.json",
     "motives @.json @other.json",

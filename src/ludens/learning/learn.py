@@ -44,7 +44,7 @@ _NO_POLICIES = (
 @verb(
     "learners",
     writes={"save_policies": "formats.strategy_files.machine_writer:MACHINES"},
-    measures=("average", "final", "payoffs", "regret", "profit_gain.mean"),
+    measures=("profit_gain.mean", "average", "final", "payoffs", "regret"),
 )
 def learn(
     game: args.Game,
