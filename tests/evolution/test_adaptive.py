@@ -103,6 +103,6 @@ def test_an_analysis_has_the_three_answers_and_their_pictures():
         {"q": 4}, abs=1e-4
     )
     assert answer["population"]["singular_points"][0]["traits"] == {"q": 4}
-    assert "small tables" in answer["people"]["unavailable"]
-    names = ["reaction-curves", "best-reply", "gradient", "invasibility"]
+    assert answer["people"]["probabilities"][0]["q"]["atoms"]
+    names = ["reaction-curves", "best-reply", "gradient", "invasibility", "people"]
     assert [own.name for own in analysis.figures()] == names

@@ -129,8 +129,9 @@ def test_stable_states_are_weighed_truly_or_not_at_all():
 @pytest.mark.parametrize("dynamics", DYNAMICS)
 def test_a_table_and_a_group_have_one_population_unless_players_are_named(dynamics):
     group, options = load("optional-public-goods"), {"dynamics": dynamics, "generations": 3}
-    counted, table = (evolve(game=own, seed=1, **options) for own in (group, group.table()))
-    assert counted.names == table.names == group.actions[0]
+    counts = {"Cooperate": 9, "Defect": 3, "Punish": 5}
+    counted, table = (evolve(counts, game=own, seed=1, **options) for own in (group, group.table()))
+    assert counted.names == table.names == tuple(counts)
     assert counted.history == pytest.approx(table.history)
     assert "groups of 5" in str(counted)
     named = {f"{group.players[0]}/Defect": 5, "Cooperate": 5}

@@ -68,6 +68,7 @@ def test_the_rate_of_cooperation_is_that_of_the_matches():
         ({}, {"game": "rock-paper-scissors"}, "two actions"),
         ({}, {"dynamics": "replicator"}, "for these dynamics"),
         ({}, {"mutation": 0.1}, "not for mixed"),
+        (["tft"], {"mutants": "pure-reactive"}, "as a mapping"),
         ({"tft": 5, "alld": 5}, {}, "one strategy"),
         ({"tit-for-two-tats": 5}, {}, "more than the last round"),
     ],

@@ -126,6 +126,16 @@ def test_a_file_alone_gives_the_ratio(text, tmp_path, capsys):
     assert (answer["counts"]["C"][0], answer["counts"]["D"][0]) == (4, 3)
 
 
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [("BOB,Cy,1", "one node or two"), ('Bob,Cy,"1,200"', "without a comma"), ("Bob,Cy,", "number")],
+)
+def test_a_doubtful_line_is_refused(last, message, tmp_path):
+    (path := tmp_path / "links.csv").write_text(f"from,to,weight\nAnn,Bob,2\n{last}\n")
+    with pytest.raises(InputError, match=f"line 3.*{message}"):
+        exactly(path)
+
+
 def test_one_defector_makes_a_kaleidoscope():
     result = evolve({"C": 99 * 99 - 1, "D": 1}, generations=200, **NOWAK_MAY)
     steps = [1, 2, 3, 4, 5, 10, 20, 30, 45, 100, 200]

@@ -65,7 +65,16 @@ _GENERATIONS, _MIXED_MUTANTS = 100, 100_000
 _MAX_TABULATED_PAYOFFS = 200_000
 
 
-@verb("population", measures=("counts.*[-1]", "traits.*[-1]"))
+@verb(
+    "population",
+    measures=(
+        "counts.*[-1]",
+        "traits.*[-1]",
+        "critical_ratio",
+        "stationary_cooperation",
+        "mean_cooperation",
+    ),
+)
 def evolve(
     counts: args.Counts | None = None,
     *,

@@ -1,9 +1,9 @@
 """Generations in which all sites of a torus copy their best neighbour at once.
 
-A site's *rank* orders it by its payoff, and holds its kind in the lowest bits, so that of equals the
-first kind is highest. Three rows of ranks are all that is held at a time, each with a place before
-and after it for the sites across the seam. With two kinds ranks fit 16 bits, and then the processor
-handles many sites in one instruction.
+A site's *rank* orders it by its payoff, and holds its kind in the lowest bits, so that of equals
+the first kind is highest. Three rows of ranks are all that is held at a time, each with a place
+before and after it for the sites across the seam. With two kinds ranks fit 16 bits, and then the
+processor handles many sites in one instruction.
 """
 
 from typing import Any

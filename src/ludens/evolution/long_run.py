@@ -94,8 +94,8 @@ def _births(
 ) -> Floats:
     """``[state, 1, new strategy]``: what replaces an individual in the Moran process."""
     intercept, slope = populations.linear_fitness(selection)
-    parents = np.maximum(intercept + slope * earned, LEAST_FITNESS) * counts
-    parents /= parents.sum(axis=1, keepdims=True)
+    fitness = np.maximum(intercept + slope * earned, LEAST_FITNESS) * counts
+    parents = fitness / fitness.sum(axis=1, keepdims=True)
     others = 1 - np.eye(counts.shape[1])
     return ((1 - mutation) * parents + mutation * parents @ others / (len(others) - 1))[:, None]
 

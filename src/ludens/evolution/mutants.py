@@ -50,9 +50,11 @@ def checked_terms(game: Any, terms: Mapping[str, Any]) -> Conditions:
 
 
 def with_pure_tables(
-    counts: Mapping[Any, float], space: str, conditions: Conditions, defined: Any
+    counts: Any, space: str, conditions: Conditions, defined: Any
 ) -> dict[Any, float]:
     """The counts, and 0 of every pure table that is not among them."""
+    if not isinstance(counts, Mapping):
+        raise InputError("Give the counts as a mapping, such as {'always-defect': 100}.")
     counted = [_loaded(source, defined) for source in counts]
     known = {_table_of(own, conditions) for own in counted}
     names, found = {own.name for own in counted}, dict(counts)
@@ -123,6 +125,10 @@ class Residents(Result):
         """Its standard error over the runs, and NaN after one."""
         runs = len(self.means)
         return float(self.means.std(ddof=1) / runs**0.5) if runs > 1 else np.nan
+
+    def summary(self) -> str:
+        """The mean rate of cooperation, in a sentence."""
+        return self._view.summary()
 
 
 @dataclass(frozen=True)

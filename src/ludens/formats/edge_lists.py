@@ -86,7 +86,7 @@ def _headed(
         column = titles.index("weight")
         for row, (_, ends) in zip(records.rows, edges, strict=True):
             if weighted:
-                ends.append(row.cell(column) or "1")
+                ends.append(row.cell(column))
             elif identifier(row.cell(column)) not in ("", "1"):
                 raise InputError(f"{grid.place(row, column)}: edges have no weights but 1.")
     return edges

@@ -2,12 +2,14 @@
 
 import math
 import os
+import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,7 @@ SHAPES = {
 }
 DEFAULT_SIZE = 100
 _MAX_WEIGHT_RATIO = 1e30
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 Nodes = NDArray[np.int64]
 _Edges = Iterable[tuple[str, Any]]  # Each with its place, for messages.
@@ -171,10 +174,27 @@ def population_network(network: Any, size: int | None) -> Shape | Links:
 def _with_weights(network: Any, size: int | None) -> _Edges:
     if isinstance(network, str | os.PathLike):
         path, names = Path(os.path.expanduser(network)), () if size else None
-        return read_edges(path, ("first", "second"), names, weighted=True)
+        edges = read_edges(path, ("first", "second"), names, weighted=True)
+        _check_spelling(edges)
+        return edges
     if hasattr(network, "get_edge_data"):
         return _in_object(network.edges(data="weight", default=1))
     return _in_object(network)
+
+
+def _check_spelling(edges: _Edges) -> None:
+    """A slip in typing would otherwise make another node, or another weight, in silence."""
+    spelled: dict[str, str] = {}
+    for place, cells in edges:
+        for end in cells[:2]:
+            first = spelled.setdefault(normalize("NFKC", end).casefold().rstrip("."), end)
+            if first != end:
+                raise InputError(
+                    f"{place}: {quoted(end)} and {quoted(first)} may be one node or two. Spell "
+                    "them alike, or give them more different names."
+                )
+        if cells[2:] and _THOUSANDS.fullmatch(cells[2]):
+            raise InputError(f"{place}: write the weight {quoted(cells[2])} without a comma.")
 
 
 def _weighed(edges: _Edges) -> dict[tuple[str, str], float]:
