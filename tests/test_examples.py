@@ -11,6 +11,7 @@ PUBLISHED = EXAMPLES / "published"
 # The scripts that match in every row: their number of rows, and the public data that they read.
 MATCHING = {
     "auctions": (11, None),
+    "collusion": (5, None),
     "game_files": (9, "game-files/gambit"),
     "leading_eight": (14, None),
     "learners": (9, None),
