@@ -1,7 +1,10 @@
 """A class on a real server, as its lecturer and its students' phones reach it."""
 
 import csv
+import time
 from io import StringIO
+
+from tests.serving import PATIENCE
 
 
 def ok(response):
@@ -9,11 +12,25 @@ def ok(response):
     return response.json()
 
 
-class Phone:
-    """All phones share one client, and each sends its own cookie."""
+def _until(get, holds):
+    state, deadline = ok(get()), time.monotonic() + PATIENCE
+    while not holds(state):
+        assert time.monotonic() < deadline, f"Nothing more happens: {state}"
+        state = ok(get(f"/state?after={state['version']}"))
+    return state
 
-    def __init__(self, client, code, nickname):
+
+class Phone:
+    """All phones share one client, and each sends its own cookie.
+
+    Without a nickname it is the seat that the client already has, as when one plays alone.
+    """
+
+    def __init__(self, client, code, nickname=None):
         self.client, self.home, self.nickname = client, f"/join/{code}", nickname
+        self.headers = {}
+        if nickname is None:
+            return
         response = client.post(self.home, json={"nickname": nickname})
         ok(response)
         self.headers = {"Cookie": f"ludens-seat={response.cookies['ludens-seat']}"}
@@ -26,11 +43,7 @@ class Phone:
         return self.client.post(self.home + path, json=body, headers=self.headers)
 
     def until(self, holds):
-        state = ok(self.get())
-        while not holds(state):
-            version, state = state["version"], ok(self.get(f"/state?after={state['version']}"))
-            assert state["version"] != version, f"Nothing more happens: {state}"
-        return state
+        return _until(self.get, holds)
 
     def prompt(self):
         return self.until(lambda state: state["prompt"])["prompt"]
@@ -54,9 +67,12 @@ class Class:
     def get(self, path="/state"):
         return self.lecturer.get(self.home + path)
 
+    def until(self, holds):
+        return _until(self.get, holds)
+
     def do(self, action, **more):
         body = {"do": action, "round": ok(self.get())["round"], **more}
         return ok(self.lecturer.post(self.home, json=body))
 
-    def rows(self, name="log.csv"):
-        return list(csv.DictReader(StringIO(self.get(f"/{name}").text)))
+    def rows(self):
+        return list(csv.DictReader(StringIO(self.get("/log.csv").text)))

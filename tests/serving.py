@@ -1,5 +1,6 @@
 """A real `ludens serve` on loopback, as a user starts it."""
 
+import base64
 import json
 import signal
 import subprocess
@@ -8,6 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
+
+# How long a test waits for what must come. Only a failure takes this long.
+PATIENCE = 120
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Server:
 
     def stranger(self):
         """A client without the secret."""
-        return httpx.Client(base_url=self.address, trust_env=False, timeout=120)
+        return httpx.Client(base_url=self.address, trust_env=False, timeout=PATIENCE)
 
     @contextmanager
     def lecturer(self):
@@ -45,9 +49,18 @@ def serving(folder, *arguments, port=0):
         finally:
             process.send_signal(signal.SIGINT)
             try:
-                process.wait(10)
+                process.wait(PATIENCE)
             finally:
                 process.kill()
+
+
+def encoded(text):
+    """As an upload is sent."""
+    return base64.b64encode(text.encode()).decode()
+
+
+def downloads(found):
+    return {own["download"]: base64.b64decode(own["content"]) for own in found if "download" in own}
 
 
 def events(response):

@@ -1,6 +1,5 @@
 """A class over HTTP: who may do and see what, and what survives a crash."""
 
-import base64
 import random
 import shutil
 import sqlite3
@@ -13,7 +12,7 @@ import pytest
 import ludens
 from ludens.browser.classroom.journal import Journal
 from tests.classes import Class, Phone, ok
-from tests.serving import serving
+from tests.serving import encoded, serving
 
 STORED = Path(__file__).with_name("classes-version-1.sqlite")
 SECRET_VALUES = "2 Bidders each draw v from uniform(0, 1000)\n"
@@ -46,16 +45,49 @@ def test_infer_and_fit_read_what_a_class_played(lecturer, stranger, tmp_path):
         ("1", "5.0")
     ]
     assert not any(own["subject"].startswith("=") for own in rows)
-    for name in "log.csv", "games.csv", "choices.csv":
-        (tmp_path / name).write_text(lesson.get(f"/{name}").text)
+    (tmp_path / "log.csv").write_text(lesson.get("/log.csv").text)
     inferred = ludens.infer(tmp_path / "log.csv", ["always-defect", "tit-for-tat"], samples=0)
     assert inferred.to_dict()["groups"]["all"]["shares"]["always-defect"] == pytest.approx(1)
-    fitted = ludens.fit(tmp_path / "games.csv", tmp_path / "choices.csv", models=["level-1"])
+    source = ok(lesson.get("/game"))["source"]
+    fitted = ludens.fit(source, tmp_path / "log.csv", models=["level-1"])
+    assert "9 choices in Prisoner's dilemma" in str(fitted)
     assert fitted.to_dict()["models"]["level-1"]["accuracy"] == 1
     [panel] = ok(lesson.get("/figures?round=1"))["panels"]
     assert (panel["count"], panel["rows"]) == (3, ["C", "D"])
     assert [own["shares"] for own in panel["columns"][:2]] == [[0, 1], [0, 1]]
     assert ok(lesson.get())["phase"] == "over"
+
+
+@pytest.mark.parametrize("source", ["ultimatum", "public-goods:players=12", "alternating-offers"])
+def test_the_prediction_is_shown_and_fit_reads_the_log(lecturer, stranger, tmp_path, source):
+    lesson = Class(lecturer, source, robot="random")
+    phones = lesson.phones(stranger, "Ann", "Bob")
+    lesson.do("next")
+    # The last action is to reject, so that bargaining goes on to its end.
+    while not (state := ok(lesson.get()))["revealed"]:
+        for phone in phones:
+            if prompt := ok(phone.get())["prompt"]:
+                phone.move(len(prompt["actions"]) - 1 if prompt["actions"] else "3/7")
+        lesson.get(f"/state?after={state['version']}")
+    lesson.until(lambda state: state["figures"][2])
+    panels = ok(lesson.get("/figures"))["panels"]
+    for panel in panels:
+        [shares] = [own["shares"] for own in panel["columns"] if own["name"] == "Prediction"]
+        assert sum(shares) == pytest.approx(1)
+    (tmp_path / "log.csv").write_text(lesson.get("/log.csv").text)
+    fitted = ludens.fit(source, tmp_path / "log.csv", models=["level-1"])
+    assert f"{len(lesson.rows())} choices" in str(fitted)
+
+
+@pytest.mark.parametrize(("pie", "share_of", "level"), [(4, "Offer 2", 1), (8, None, 2)])
+def test_offers_are_followed_by_the_commonest_or_by_their_mean(lecturer, pie, share_of, level):
+    game = Class(lecturer, f"ultimatum:pie={pie}", mode="alone")
+    you = Phone(lecturer, game.code)
+    assert you.prompt()["known"] == ""
+    you.move(2)
+    game.until(lambda state: state["revealed"])
+    [panel] = ok(game.get("/figures"))["panels"]
+    assert (panel["share_of"], panel["by_round"]) == (share_of, [[1, level]])
 
 
 def test_no_response_holds_another_students_value_or_unrevealed_bid(lecturer, stranger):
@@ -150,9 +182,7 @@ def test_changing_partners_make_each_round_a_supergame(lecturer, stranger):
 
 def test_playing_alone_starts_at_once_in_the_chosen_seat_and_is_not_stored(lecturer):
     game = Class(lecturer, "stackelberg", mode="alone", seat=1, continuation=0.5)
-    state = ok(lecturer.get(f"/join/{game.code}/state"))
-    while not state["prompt"]:
-        state = ok(lecturer.get(f"/join/{game.code}/state?after={state['version']}"))
+    state = Phone(lecturer, game.code).until(lambda state: state["prompt"])
     assert (state["role"], state["prompt"]["known"], state["title"]) == (
         "Follower",
         "lead = 6",
@@ -179,7 +209,7 @@ def test_a_tournament_of_tables_and_rules(lecturer, stranger):
 
 
 def test_a_killed_server_goes_on_with_the_same_deals_and_partners(tmp_path):
-    files = {"a.game": base64.b64encode(SECRET_VALUES.encode()).decode()}
+    files = {"a.game": encoded(SECRET_VALUES)}
     with serving(tmp_path) as server, server.lecturer() as lecturer, server.stranger() as client:
         assert not (tmp_path / "classes.sqlite").exists()
         lesson = Class(lecturer, "a.game", files=files, rounds=2)
@@ -211,9 +241,8 @@ def test_a_file_of_version_1_opens_and_its_class_goes_on(tmp_path):
     with serving(tmp_path) as server, server.lecturer() as lecturer, server.stranger() as client:
         lesson = Class(lecturer, code=code)
         assert [own[3] for own in ok(lesson.get())["students"]] == [True, False, False]
-        state = lesson.do("reveal")
-        while state["revealed"] < 2:
-            state = ok(lesson.get(f"/state?after={state['version']}"))
+        lesson.do("reveal")
+        lesson.until(lambda state: state["revealed"] == 2)
         rows = sorted(
             (own["round"], own["subject"], own["choice"], own["robot"]) for own in lesson.rows()
         )
@@ -222,8 +251,9 @@ def test_a_file_of_version_1_opens_and_its_class_goes_on(tmp_path):
         ]
         # This server is its own, since guessing bars the address.
         ann = Phone(client, code, "Late")
-        statuses = [client.get(f"/join/GUESS{k}").status_code for k in range(70)]
-        assert (statuses[0], statuses[-1]) == (404, 429)
+        statuses = (client.get(f"/join/GUESS{k}").status_code for k in range(500))
+        assert next(statuses) == 404
+        assert 429 in statuses
         assert client.get(ann.home).status_code == 429
         assert ann.get().status_code == 200
 

@@ -6,8 +6,6 @@ import io
 import random
 import runpy
 import shlex
-import subprocess
-import sys
 import zipfile
 from dataclasses import asdict
 
@@ -17,8 +15,9 @@ import ludens
 from ludens.browser.explorer.drafts import draft_of
 from ludens.browser.explorer.gallery import CATALOGUE
 from ludens.catalog import GAMES
+from ludens.cli import run
 from ludens.formats.language.writing import outline_of
-from tests.serving import events, serving
+from tests.serving import downloads, encoded, events, serving
 
 POKER = """\
 stake = 1  # the ante
@@ -40,7 +39,7 @@ MOVES = (
 
 
 def upload(name, text, **more):
-    return {"file": name, "content": base64.b64encode(text.encode()).decode(), **more}
+    return {"file": name, "content": encoded(text), **more}
 
 
 def ask(client, task, game, **options):
@@ -131,8 +130,8 @@ def test_the_command_and_the_python_repeat_the_page(lecturer, tmp_path, monkeypa
     (tmp_path / "repeat.py").write_text(forms["python"])
     runpy.run_path("repeat.py")
     printed = capsys.readouterr().out
-    command = [sys.executable, "-m", *shlex.split(forms["command"])]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert run(shlex.split(forms["command"])[1:]) == 0
+    output = capsys.readouterr().out
     assert output.split()[:60] == printed.split()[:60]
     sentence = rational["words"].partition('<p class="body">')[2].partition("</p>")[0]
     assert sentence
@@ -143,13 +142,13 @@ def test_downloads(lecturer):
     game = {"name": "entry-deterrence"}
     files = {}
     for what in ("efg", "game", "report", "svg", "page"):
-        (file,) = ask(lecturer, "export", game, what=what)
-        files[file["name"].removeprefix("entry-deterrence")] = base64.b64decode(file["content"])
+        [(name, content)] = downloads(ask(lecturer, "export", game, what=what)).items()
+        files[name.removeprefix("entry-deterrence")] = content
     assert files[".efg"].decode() == ludens.convert("entry-deterrence", to="efg").text
     assert b"<svg" in files[".html"]
     assert b"monopoly = 2" in files[".game"]
     assert b"\\begin{document}" in files["-analysis.tex"]
-    assert "flow.svg" in zipfile.ZipFile(io.BytesIO(files["-figures.zip"])).namelist()
+    assert "game-figures/flow.svg" in zipfile.ZipFile(io.BytesIO(files["-figures.zip"])).namelist()
 
 
 def test_a_path_ends_in_the_basin_of_its_start():
@@ -166,13 +165,12 @@ def test_a_request_names_no_file(lecturer, tmp_path, key):
     assert "error" in ask(lecturer, "answers", {key: str(path)})[-1]
 
 
-def test_the_server_opens_with_its_game(tmp_path):
+def test_the_server_opens_with_its_game(tmp_path, capsys):
     (tmp_path / "own.game").write_text(MOVES)
     with serving(tmp_path, "own.game:a=4") as server, server.lecturer() as client:
-        assert base64.b64encode(MOVES.encode()).decode() in client.get("/").text
-    command = [sys.executable, "-m", "ludens", "serve", "stag-hnt", "--no-browser", "--port", "0"]
-    refused = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert (refused.returncode, "stag-hunt" in refused.stderr) == (2, True)
+        assert encoded(MOVES) in client.get("/").text
+    assert run(["serve", "stag-hnt", "--no-browser", "--port", "0"]) == 2
+    assert "stag-hunt" in capsys.readouterr().err
 
 
 def _spoiled(value, rng):

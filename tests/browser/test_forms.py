@@ -1,6 +1,5 @@
 """Every verb's form, through the server's routes."""
 
-import base64
 import json
 import random
 import shlex
@@ -11,18 +10,14 @@ import pytest
 from ludens.browser.forms.fields import fields_of
 from ludens.cli.program import run
 from ludens.verbs.declarations import declarations
-from tests.serving import events
+from tests.serving import downloads, encoded, events
 
 FORMS = [name for name in declarations() if name not in ("play", "serve")]
 
 
 def answered(client, verb, texts, files=None):
-    files = {name: base64.b64encode(text.encode()).decode() for name, text in (files or {}).items()}
+    files = {name: encoded(text) for name, text in (files or {}).items()}
     return events(client.post(f"/verbs/{verb}/answer", json={"texts": texts, "files": files}))
-
-
-def downloads(found):
-    return {own["download"]: base64.b64decode(own["content"]) for own in found if "download" in own}
 
 
 def test_every_verb_is_listed_and_has_its_fields(lecturer, stranger):

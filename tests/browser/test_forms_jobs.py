@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.serving import events, serving
+from tests.serving import PATIENCE, events, serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Workers are found in /proc.")
 LONG = {"game": "leduc", "method": "cfr", "iterations": "1e8", "exploitability": "1e-15"}
@@ -48,7 +48,7 @@ def has_ended(pid):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -73,6 +73,7 @@ def test_nothing_outlives_its_job_or_its_server(tmp_path):
             assert any(folder.iterdir())
         eventually(lambda: not any(folder.glob("*")))
         with working(client) as (_, heard):
+            (folder,) = (own for own in map(folder_of, workers(server)) if any(own.iterdir()))
             for pid in workers(server):
                 os.kill(pid, signal.SIGKILL)
             assert "ended before" in list(heard)[-1]["error"]

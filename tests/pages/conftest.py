@@ -3,11 +3,22 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.conftest import server  # noqa: F401
+from tests.serving import PATIENCE
+
+expect.set_options(timeout=1000 * PATIENCE)
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +36,7 @@ def open_page(chromium, server):  # noqa: F811
 
     def opened(path, *, lecturer=True, viewport=LAPTOP):
         contexts.append(context := chromium.new_context(viewport=viewport, base_url=server.address))
+        context.set_default_timeout(1000 * PATIENCE)
         if lecturer:
             context.request.get(server.lecturers_address, max_redirects=0)
         page = context.new_page()

@@ -1,12 +1,11 @@
 """A class, a rehearsal, a tournament and a game alone, in a real browser."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
-from tests.pages.conftest import PHONE
-
-expect.set_options(timeout=30_000)
+from tests.pages.conftest import PHONE, fits, press
 
 
 def joined(open_page, code, nickname):
@@ -40,13 +39,38 @@ def test_a_class_plays_a_round(open_page):
     bob.get_by_role("button", name="D", exact=True).click()
     expect(bob.locator("#who")).to_contain_text("Points: 5")
     expect(projector.locator(".shares thead")).to_contain_text("EquilibriumPredictionLearners")
-    assert bob.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert fits(bob)
     with projector.expect_download() as download:
         projector.get_by_role("link", name="Download the log").click()
     assert len(download.value.path().read_text().splitlines()) == 3
     projector.get_by_role("button", name="Students and instructions").click()
     projector.get_by_role("button", name="Remove Bob").click()
     expect(bob.locator("#turn")).to_contain_text("removed")
+
+
+def test_an_edited_game_goes_to_a_class_and_its_log_to_fit_and_infer(open_page):
+    projector = open_page("/#name=prisoners-dilemma")
+    projector.get_by_label("Name of row 1").fill("Share")
+    projector.get_by_label("Name of column 1").fill("Share")
+    press(projector, "Play it in class")
+    expect(projector.get_by_label("Instructions for everyone")).to_have_value(re.compile("Share"))
+    projector.get_by_label("Rounds").fill("2")
+    code = opened(projector)
+    phones = {own: joined(open_page, code, own) for own in ("Ann", "Bob", "Cat")}
+    for number, button in enumerate(["Start", "Next round"], 1):
+        press(projector, button)
+        for name, phone in phones.items():
+            expect(phone.locator("#turn")).to_contain_text(f"Round {number}")
+            press(phone, "D" if name == "Ann" else "Share")
+    expect(projector.locator("#stage")).to_have_text("Finished")
+    expect(projector.locator(".shares thead")).to_contain_text("Prediction")
+    press(projector, "Fit models to the log")
+    expect(projector.locator("[name=choices]")).to_have_value(f"{code}-log.csv")
+    press(projector, "Run")
+    expect(projector.locator("#view")).to_contain_text("6 choices")
+    projector.goto("/verbs/infer")
+    press(projector, "Run")
+    expect(projector.locator("#view")).to_contain_text("3 subjects")
 
 
 def test_a_student_enters_a_rule(open_page):
@@ -77,7 +101,7 @@ def test_playing_the_explorers_game_alone(open_page):
     page.goto("/classes/new?alone")
     page.get_by_label("Your seat").select_option(label="Follower")
     page.get_by_role("button", name="Play").click()
-    expect(page.locator(".known")).to_have_text("lead = 6")
+    expect(page.locator(".known span")).to_have_text("lead = 6")
     page.get_by_label("Your q").fill("2.5")
     page.keyboard.press("Enter")
     expect(page.locator("#turn")).to_contain_text("Round 2 of 10")

@@ -6,18 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 import ludens
-from tests.pages.conftest import PHONE
-from tests.serving import serving
-
-expect.set_options(timeout=30_000)
+from tests.pages.conftest import PHONE, fits, press
+from tests.serving import PATIENCE, serving
 
 
 def says(page, text):
     expect(page.locator("#rational .words:not(.stale)")).to_contain_text(text)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def text_of(page):
@@ -64,7 +58,7 @@ def test_a_grid_grows_shrinks_and_takes_a_paste(open_page):
     game = ludens.load(text_of(page))
     assert game.floats[0].tolist() == [[1, 5], [7, 11], [0, 0]]
     assert game.actions[0][2] == "<b>: #"
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert fits(page)
 
 
 def test_a_tree_by_mouse_and_keyboard(open_page):
@@ -185,6 +179,7 @@ def test_a_drag_ends_with_the_answer_for_its_last_value(open_page):
 
 def test_the_servers_own_game_opens_first(chromium, tmp_path):
     with serving(tmp_path, "stag-hunt:R=4") as server, chromium.new_context() as context:
+        context.set_default_timeout(1000 * PATIENCE)
         (page := context.new_page()).goto(server.lecturers_address)
         expect(page.get_by_label("reward", exact=True)).to_have_value("4")
         page.get_by_role("link", name="All games").click()

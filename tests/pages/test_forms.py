@@ -1,23 +1,22 @@
 from playwright.sync_api import expect
 
-PATIENCE = 60_000
-
 
 def test_one_click_answers_and_the_address_repeats_it(open_page):
     page = open_page("/verbs")
     page.click("a[href='/verbs/tournament']")
+    page.wait_for_url("**/tournament")
     page.fill("[name=samples]", "5")
     page.click("button.primary")
     with page.expect_download() as saved:
-        page.get_by_role("button", name="JSON").click(timeout=PATIENCE)
+        page.get_by_role("button", name="JSON").click()
     assert saved.value.suggested_filename == "tournament.json"
     command = page.inner_text("#command")
     assert "--seed" in command
     other = open_page(page.url)
-    expect(other.locator("#command")).to_have_text(command, timeout=PATIENCE)
+    expect(other.locator("#command")).to_have_text(command)
     other.fill("[name=noise]", "lots")
     other.keyboard.press("Enter")
-    expect(other.locator("#field-noise-error")).to_contain_text("lots", timeout=PATIENCE)
+    expect(other.locator("#field-noise-error")).to_contain_text("lots")
 
 
 def test_an_upload_survives_a_reload(open_page):
@@ -27,7 +26,7 @@ def test_an_upload_survives_a_reload(open_page):
     page.wait_for_url("**/*my-links.csv*")
     page.reload()
     page.click("button.primary")
-    expect(page.locator("#view")).to_contain_text("Ann", timeout=PATIENCE)
+    expect(page.locator("#view")).to_contain_text("Ann")
 
 
 def test_the_explorers_game_is_taken_over(open_page):
@@ -40,12 +39,12 @@ def test_the_explorers_game_is_taken_over(open_page):
 def test_a_long_job_is_stopped_or_replaced(open_page):
     page = open_page("/verbs/solve#game=leduc&method=cfr&iterations=1e8&exploitability=1e-15")
     page.click("button.primary")
-    expect(page.locator("#progress")).to_contain_text("Iteration", timeout=PATIENCE)
+    expect(page.locator("#progress")).to_contain_text("Iteration")
     page.click("#stop")
-    expect(page.locator("#partial")).to_contain_text("Stopped early", timeout=PATIENCE)
+    expect(page.locator("#partial")).to_contain_text("Stopped early")
     page.click("button.primary")
     page.fill("[name=game]", "kuhn")
     page.fill("[name=iterations]", "10")
     page.click("button.primary")
-    expect(page.locator("#view")).to_contain_text("Kuhn", timeout=PATIENCE)
+    expect(page.locator("#view")).to_contain_text("Kuhn")
     expect(page.locator("#partial")).to_be_hidden()

@@ -10,6 +10,7 @@ import ludens
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.playing.classes import answers
 from ludens.playing.classes.dealing import Dealer
+from ludens.playing.classes.predictions import by_situation, predicted
 from ludens.playing.classes.seats import roles_of
 from ludens.views.playing.instructions import instructions, payoff_rules, rules_in_brief
 
@@ -90,6 +91,36 @@ def test_the_second_player_reads_the_table_from_its_own_seat():
 @pytest.mark.parametrize("source", ["prisoners-dilemma", "ultimatum", "meet-or-avoid", "cournot"])
 def test_learners_are_compared_in_each_kind_of_game(source):
     assert "Learners" in [own["name"] for own in answers.other_answers(ludens.load(source))]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *("cournot", "stackelberg", "lemons", "alternating-offers", "beauty-contest"),
+        str(EXAMPLES / "uniform-auction.toml"),
+        "A chooses x from 0 to 4\nB chooses y from 0 to 4 knowing x > 2\nA gets x - y\nB gets x y",
+        "3 B each draw v from uniform(0, 9)\nB each choose b from 0 to 9\nB each get v b - b b",
+    ],
+    ids=range(8),
+)
+def test_each_real_choice_has_a_prediction(source):
+    answer = by_situation(ludens.predict(game := ludens.load(source)))
+    for key in range(10):
+        for seat, made in enumerate(among_robots(Dealer(game, "random", None), key)["decisions"]):
+            for own in made:
+                weights = predicted(answer, own["topic"], [(seat, own["observation"])])
+                assert sum(weights.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_real_situation_gets_the_nearest_prediction():
+    prediction = ludens.predict("stackelberg")
+    weights = predicted(by_situation(prediction), "q", [(1, "lead = 22/7")])
+    atoms = prediction.probabilities[1]["q"]["lead = 3.1"]["atoms"]
+    assert weights == pytest.approx(dict(atoms), abs=1e-6)
+
+
+def test_the_players_of_a_congestion_game_are_counted_together():
+    assert len({*roles_of(ludens.load(EXAMPLES / "congestion.toml"))}) == 1
 
 
 @pytest.mark.parametrize("source", ["meet-or-avoid", "kuhn", str(EXAMPLES / "patrol.toml")])

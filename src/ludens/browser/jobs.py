@@ -14,13 +14,12 @@ from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import suppress
 from typing import Any
 
+from ludens.browser.events import Event
 from ludens.runtime.limits.browser import MAX_JOB_SECONDS, MAX_RUNNING_JOBS, MAX_WAITING_JOBS
 
-Event = dict[str, Any]
-
 _LONGEST_LINE = 2**30
-# How long a job has to hand back what it has, once it is asked to stop.
-_GRACE_SECONDS = 5
+# How long a job has to end once it is cancelled, and to draw what it has once it is stopped.
+_CANCEL_SECONDS, _GRACE_SECONDS = 5, 30
 # A new worker takes about a second to start, and a cancelled job mostly ends well before that.
 _PATIENCE_SECONDS = 1
 _IDLE_SECONDS = 60
@@ -55,9 +54,9 @@ class _Worker:
         self.send(job)
         self.kill_after(MAX_JOB_SECONDS + _GRACE_SECONDS)
 
-    def stop(self) -> None:
+    def stop(self, seconds: float) -> None:
         self.send("stop")
-        self.kill_after(_GRACE_SECONDS)
+        self.kill_after(seconds)
 
     def kill_after(self, seconds: float | None) -> None:
         """This replaces any earlier deadline. None sets none."""
@@ -84,6 +83,21 @@ class _Worker:
         await self._process.wait()
 
 
+class Chores:
+    """Coroutines that nobody waits for. The event loop alone would not keep them alive."""
+
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def add(self, chore: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(chore))
+        task.add_done_callback(self._tasks.discard)
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+
 class Jobs:
     """A few workers. One is kept ready, and others are started while it is busy."""
 
@@ -93,14 +107,13 @@ class Jobs:
         self._running: dict[str, _Worker] = {}
         self._turn, self._freed = asyncio.Lock(), asyncio.Event()
         self._waiting = 0
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = Chores()
 
     async def start(self) -> None:
         self._idle.append(await self._hired())
 
     async def close(self) -> None:
-        for chore in self._chores:
-            chore.cancel()
+        self._chores.cancel()
         await asyncio.gather(*(worker.close() for worker in self._workers))
 
     async def run(
@@ -123,12 +136,12 @@ class Jobs:
                 yield {"error": "The work was ended before it had an answer."}
         finally:
             del self._running[job]
-            self._later(self._release(worker, is_over))
+            self._chores.add(self._release(worker, is_over))
 
     def stop(self, job: str) -> None:
         """Ask a job to hand back what it has."""
         if worker := self._running.get(job):
-            worker.stop()
+            worker.stop(_GRACE_SECONDS)
 
     async def _hired(self) -> _Worker:
         self._workers.append(worker := await _Worker.started())
@@ -156,7 +169,7 @@ class Jobs:
 
     async def _release(self, worker: _Worker, is_over: bool) -> None:
         if not is_over:
-            worker.stop()
+            worker.stop(_CANCEL_SECONDS)
             while await worker.next_event() is not None:
                 pass
         # The oldest has compiled the most. The others give their memory back.
@@ -164,7 +177,3 @@ class Jobs:
         self._idle.append(worker)
         self._idle.sort(key=self._workers.index)
         self._freed.set()
-
-    def _later(self, chore: Coroutine[Any, Any, None]) -> None:
-        self._chores.add(task := asyncio.create_task(chore))
-        task.add_done_callback(self._chores.discard)

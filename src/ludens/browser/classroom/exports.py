@@ -17,6 +17,7 @@ def log(room: Room) -> Rows:
         *("subject", "supergame", "round", "group", "role", "observation"),
         *("choice", "other_choice", "payoff", "robot"),
     )
+    openings = room.setup.get("openings") or [""] * len(room.setup["players"])
     for number, plays in enumerate(room.rounds[: room.revealed], 1):
         for group, play in plays:
             place = group.supergame, number - group.first + 1, group.number
@@ -29,28 +30,10 @@ def log(room: Room) -> Rows:
                     assert play.payoffs
                     yield (
                         *(student.nickname, *place, room.setup["players"][seat]),
-                        *(own["observation"], own["choice"], other),
+                        *(own["observation"] or openings[seat], own["choice"], other),
                         play.payoffs[seat] if turn == len(made) - 1 else None,
                         int(play.is_robots(seat, turn)),
                     )
-
-
-def games(room: Room) -> Rows:
-    yield "game_id", "row", "col", "row_payoff", "col_payoff"
-    yield from ((room.code, *cell) for cell in room.setup["cells"])
-
-
-def choices(room: Room) -> Rows:
-    """`fit` models first play, so this has each student's first choice."""
-    yield "game_id", "role", "action", "subject"
-    seen = set()
-    for plays in room.rounds[: room.revealed]:
-        for _, play in plays:
-            for seat, _ in sorted(play.own):
-                if (student := play.students[seat]) and student not in seen:
-                    seen.add(student)
-                    choice = play.decisions[seat][0]["choice"]
-                    yield room.code, ("row", "col")[seat], choice, student.nickname
 
 
 def ranking(room: Room) -> Rows:
@@ -64,8 +47,7 @@ def ranking(room: Room) -> Rows:
 def offered(room: Room) -> dict[str, Any]:
     if room.terms["activity"] == "tournament":
         return {"ranking.csv": ranking}
-    for_fit = {"games.csv": games, "choices.csv": choices}
-    return {"log.csv": log} | (for_fit if room.setup["cells"] else {})
+    return {"log.csv": log}
 
 
 def as_csv(rows: Rows) -> str:

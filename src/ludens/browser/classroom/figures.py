@@ -6,10 +6,13 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from math import ceil, floor, log10
+from statistics import mode
 from typing import Any
 
 from ludens.browser.classroom.room import Room
 from ludens.games.typed import UNINFORMED
+from ludens.people.first_play.readings.base import amounts_in
+from ludens.playing.classes.predictions import predicted
 
 _MOST_PANELS, _MOST_ROWS, _MOST_POINTS = 12, 8, 600
 
@@ -23,7 +26,8 @@ def decisions(room: Room) -> Iterator[tuple[int, str, dict[str, Any]]]:
         for _, play in plays:
             for seat, turn in sorted(play.own):
                 if turn < len(play.decisions[seat]):
-                    yield number, room.setup["roles"][seat], play.decisions[seat][turn]
+                    decision = play.decisions[seat][turn] | {"seat": seat}
+                    yield number, room.setup["roles"][seat], decision
 
 
 def figures(room: Room, shown: int | None) -> dict[str, Any]:
@@ -58,6 +62,10 @@ def _panel(room: Room, role: str, topic: str, made: list[Any], shown: int | None
     for answer in room.answers:
         if shares := answer.get("shares", {}).get(role, {}).get(topic):
             columns[answer["name"]] = labels = dict(shares)
+        elif "mixtures" in answer:
+            situations = ((own["seat"], own["observation"]) for own in chosen)
+            if weights := predicted(answer, topic, situations):
+                columns[answer["name"]] = weights
         elif topic in answer.get("means", {}) and "amount" in chosen[0]:
             means[answer["name"]] = answer["means"][topic]
     in_order = sorted(made, key=lambda own: 0 if "amount" in own[1] else own[1]["move"])
@@ -66,9 +74,12 @@ def _panel(room: Room, role: str, topic: str, made: list[Any], shown: int | None
     numbers = _numbers(every)
     rows, row_of = _rows(every, numbers, columns["The class"])
 
+    # Of many actions, the first may be one that nobody takes.
+    followed = every[0] if len(every) <= 2 else mode(_choice(own) for _, own in made)
+
     def measure(weights: Weights) -> float:
-        """The mean or, if choices are not numbers, the share of the first."""
-        values = numbers or {every[0]: 1.0}
+        """The mean or, if choices are not numbers, the share of one of them."""
+        values = numbers or {followed: 1.0}
         return sum(values.get(own, 0) * w for own, w in weights.items()) / sum(weights.values())
 
     by_round = defaultdict[int, Counter[Any]](Counter)
@@ -84,18 +95,19 @@ def _panel(room: Room, role: str, topic: str, made: list[Any], shown: int | None
             for name, own in columns.items()
         ]
         + [{"name": name, "shares": None, "level": mean} for name, mean in means.items()],
-        "share_of": None if numbers else every[0],
+        "share_of": None if numbers else followed,
         "by_round": [[number, measure(own)] for number, own in by_round.items()],
         "scatter": _scatter(chosen),
     }
 
 
 def _numbers(choices: Sequence[Any]) -> dict[Any, float]:
-    """Nothing, unless every choice is a number."""
+    """Nothing, unless every choice is a number, or names one as ``Offer 3`` does."""
     with suppress(ValueError, ZeroDivisionError, OverflowError):
         if all(isinstance(own, float) or "e" not in own.lower() for own in choices):
             return {own: float(Fraction(own)) for own in choices}
-    return {}
+    amounts = amounts_in(tuple(map(str, choices)))
+    return dict(zip(choices, amounts, strict=True)) if amounts else {}
 
 
 def _rows(

@@ -135,6 +135,11 @@ async def _control(request: Request) -> Response:
     return await students.answered(request, pages.projector(room))
 
 
+async def _game(request: Request) -> Response:
+    room = await _room(request)
+    return JSONResponse(room.plan["game"] | {"title": room.setup["title"]})
+
+
 async def _download(request: Request) -> Response:
     room, name = await _room(request), request.path_params["name"]
     if not (rows := exports.offered(room).get(name)):
@@ -153,6 +158,7 @@ ROUTES = [
     Route("/classes/{code}", _control, methods=["POST"]),
     Route("/classes/{code}/state", _state),
     Route("/classes/{code}/figures", _figures),
+    Route("/classes/{code}/game", _game),
     Route("/classes/{code}/{name}", _download),
     *students.ROUTES,
 ]

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Coroutine, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from ludens.browser.classroom.journal import Journal, Unsaved
 from ludens.browser.classroom.room import Room
-from ludens.browser.jobs import Jobs
+from ludens.browser.jobs import Chores, Jobs
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.classroom import MAX_REHEARSALS
 
@@ -47,11 +47,10 @@ class School:
         self._dealers, self._dealing = Jobs(), asyncio.Lock()
         self._checking, self._reading = asyncio.Lock(), asyncio.Lock()
         self._rooms: dict[str, Room] = {}
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = Chores()
 
     async def close(self) -> None:
-        for chore in self._chores:
-            chore.cancel()
+        self._chores.cancel()
         with suppress(Unsaved):
             await self.journal.saved()
         await self._dealers.close()
@@ -90,13 +89,9 @@ class School:
         if room.code in self.journal.classes:
             room.note = partial(self.journal.note, room.code)
         if room.terms["activity"] == "play":
-            self._later(self._conduct(room))
+            self._chores.add(self._conduct(room))
             if not room.is_compared:
-                self._later(self._compare(room))
-
-    def _later(self, chore: Coroutine[Any, Any, None]) -> None:
-        self._chores.add(task := asyncio.create_task(chore))
-        task.add_done_callback(self._chores.discard)
+                self._chores.add(self._compare(room))
 
     async def _compare(self, room: Room) -> None:
         with suppress(InputError):

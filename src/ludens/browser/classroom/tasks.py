@@ -1,26 +1,23 @@
 """The classroom's work for a worker process. Each task gives one event."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
 from typing import Any
 
+from ludens.browser.events import Events
 from ludens.games import NormalForm
 from ludens.library import load
 from ludens.playing.classes import answers
 from ludens.playing.classes.dealing import Dealer
 from ludens.playing.classes.robots import EQUILIBRIUM, RANDOM
-from ludens.playing.classes.seats import environment_of, is_at_once, is_real, roles_of
+from ludens.playing.classes.seats import environment_of, is_at_once, is_real, openings, roles_of
 from ludens.report import fragment_of
 from ludens.results import Block
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.classroom import MAX_CLASS_SEATS
 from ludens.views.playing.instructions import instructions, payoff_rules, rules_in_brief
 
-Events = Iterator[dict[str, Any]]
-
-_MOST_EXPORTED_CELLS = 10_000
 _STRATEGIES = ["tit-for-tat", "grim", "always-cooperate", "always-defect"]
 
 
@@ -87,18 +84,9 @@ def set_up(source: str, terms: dict[str, Any]) -> Events:
         "robots_remember": robot not in (EQUILIBRIUM, RANDOM),
         "answers": [answers.answer(game, *own) for own in zip(names, policies, strict=False)],
         "note": note,
-        "cells": _cells(game),
+        "openings": openings(game),
     }
     yield {"setup": setup}
-
-
-def _cells(game: Any) -> list[list[Any]]:
-    if not isinstance(game, NormalForm) or len(game.shape) != 2:
-        return []
-    if game.floats[0].size > _MOST_EXPORTED_CELLS:
-        return []
-    cells = product(*map(enumerate, game.actions))
-    return [[top, side, *game.floats[:, i, j].tolist()] for (i, top), (j, side) in cells]
 
 
 def compare(source: str) -> Events:

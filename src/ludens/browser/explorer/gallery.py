@@ -6,6 +6,7 @@ from typing import Any
 from ludens.catalog import classics, course, distributed, families, trees, typed
 from ludens.catalog.cards import CARD_GAMES
 from ludens.catalog.entries import Entry
+from ludens.catalog.games import GAMES
 from ludens.catalog.motives import MOTIVES
 from ludens.catalog.stochastic import STOCHASTIC_GAMES
 
@@ -19,6 +20,8 @@ GROUPS: dict[str, Sequence[Entry[Any]]] = {
     "Hidden motives": [*MOTIVES],
     "Stochastic games": [*STOCHASTIC_GAMES],
 }
+_GROUPED = {entry.name for group in GROUPS.values() for entry in group}
+GROUPS["Other games"] = [entry for entry in GAMES if entry.name not in _GROUPED]
 CATALOGUE = {entry.name: entry for group in GROUPS.values() for entry in group}
 
 _SPELLINGS = {

@@ -1,18 +1,16 @@
 """The explorer's work, each piece a generator of events that runs in a worker."""
 
-import base64
-import shlex
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ludens.analysis.analyze import analyze, parts_of
 from ludens.analysis.population import Population, followed
+from ludens.browser.events import Events, download, zipped
 from ludens.browser.explorer.drafts import TEXT_FILE, Draft, Loaded, draft_of, in_numbers
+from ludens.browser.forms.fields import Call
 from ludens.formats.language.sketches import parameters_in, sketch_of
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
@@ -26,8 +24,8 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
 from ludens.solving.solve import solve
+from ludens.verbs.declarations import declaration
 
-Events = Iterator[dict[str, Any]]
 Game = Mapping[str, Any]
 
 _PICTURES = ("pdf", "svg", "png")
@@ -113,17 +111,15 @@ def _fixed(draft: Draft) -> str:
     )
 
 
-def _repeating(draft: Draft, verb: str, **options: Any) -> dict[str, Any]:
+def _repeating(draft: Draft, verb: str, **options: str) -> dict[str, Any]:
     """The command and the Python that give the same answer, and the file that they need."""
-    options |= {"kind": draft.kind} if draft.kind else {}
-    source = f"./{draft.source}" if draft.source.startswith("-") else draft.source
-    words, keywords = ["ludens", verb, source], [repr(source)]
-    for name, value in options.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", value]
-        keywords.append(f"{name}={value!r}")
+    texts = {"game": draft.source, "kind": draft.kind or "", **options}
+    declared = declaration(verb)
+    assert declared
+    call = Call.read(declared, texts)
     return {
-        "command": shlex.join(words),
-        "python": f"import ludens\n\nprint(ludens.{verb}({', '.join(keywords)}))",
+        "command": call.command(),
+        "python": call.python(),
         "needs": None if isinstance(draft, Loaded) else TEXT_FILE,
     }
 
@@ -139,7 +135,7 @@ def steps(game: Game, concept: str) -> Events:
     sections = solve(draft.game, concept=concept, steps=True).describe()
     yield {
         "steps": [fragment_of([own]) for own in sections],
-        **_repeating(draft, "solve", concept=concept, steps=True),
+        **_repeating(draft, "solve", concept=concept, steps="on"),
     }
 
 
@@ -168,12 +164,10 @@ def export(game: Game, what: str) -> Events:
     else:
         ending, content = "-figures.zip", _figures(draft.game, what)
     stem = "".join(c for c in plain_name(draft.game.title) if c.isalnum() or c == "-")[:60]
-    data = content.encode() if isinstance(content, str) else content
-    yield {"name": (stem or "game") + ending, "content": base64.b64encode(data).decode()}
+    yield download((stem or "game") + ending, content)
 
 
 def _figures(game: Any, kind: str) -> bytes:
-    with TemporaryDirectory(dir=".") as folder:
-        if not analyze(game).save_figures(figures := Path(folder, "figures"), kind):
-            raise InputError("This game's answers have no pictures.")
-        return Path(shutil.make_archive(str(figures), "zip", figures)).read_bytes()
+    if not analyze(game).save_figures(folder := Path("game-figures"), kind):
+        raise InputError("This game's answers have no pictures.")
+    return zipped(folder)

@@ -22,7 +22,7 @@ def _declared(request: Request) -> Declaration:
 
 
 def _contents(_: Request) -> Response:
-    verbs = [own for own in declarations().values() if own.has_answer or own.name in _ELSEWHERE]
+    verbs = [own for own in declarations().values() if own.has_answer or own.name == "play"]
     themes = {title: [v for v in verbs if v.theme == theme] for theme, title in THEMES.items()}
     return page("forms/contents.html", themes=themes, elsewhere=_ELSEWHERE)
 

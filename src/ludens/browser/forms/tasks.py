@@ -1,18 +1,15 @@
 """What a form asks of a worker: suggestions for its fields, and the answer with its files."""
 
-import base64
 import json
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from ludens import report
+from ludens.browser.events import Events, download, zipped
 from ludens.browser.forms.fields import Call, Field, FieldError, fields_of
-from ludens.browser.jobs import Event
 from ludens.results import Result
 from ludens.runtime.budget import Budget, current_budget, under
 from ludens.runtime.errors import InputError
@@ -31,7 +28,7 @@ _CATALOGUES = {
 _ENDINGS = {"log": ".csv", "strateg": ".toml", "machine": ".toml", "checkpoint": ".npz"}
 
 
-def suggestions(verb: str) -> Iterator[Event]:
+def suggestions(verb: str) -> Events:
     """Names for each field that takes some, and the types of each file that can be written."""
     listed = verb_named("list").function().categories  # type: ignore[attr-defined]
     found = {}
@@ -64,7 +61,7 @@ def _endings(output: Output, field: Field, formats: Any) -> list[str]:
     return list(output.suffixes) or said or usual[:1] or [".json"]
 
 
-def answer(verb: str, texts: Mapping[str, str]) -> Iterator[Event]:
+def answer(verb: str, texts: Mapping[str, str]) -> Events:
     """The view and how to repeat it, and then each download as it is ready."""
     declared, writes = declarations()[verb], Writes()
     try:
@@ -94,32 +91,21 @@ def answer(verb: str, texts: Mapping[str, str]) -> Iterator[Event]:
         yield {"error": " ".join(writes.failed.values())}
 
 
-def _download(label: str, name: str, content: str | bytes) -> Event:
-    data = content.encode() if isinstance(content, str) else content
-    return {"download": name, "label": label, "content": base64.b64encode(data).decode()}
-
-
-def _zipped(folder: Path) -> bytes:
-    with tempfile.TemporaryDirectory(dir=".") as scratch:
-        archive = shutil.make_archive(f"{scratch}/all", "zip", folder.parent, folder.name)
-        return Path(archive).read_bytes()
-
-
-def _written(call: Call) -> Iterator[Event]:
+def _written(call: Call) -> Events:
     for name, words in call.words.items():
         control = call.fields[name].control
         if control == "file" and (path := Path(words[0])).is_file():
-            yield _download(path.name, path.name, path.read_bytes())
+            yield download(path.name, path.read_bytes())
         elif control == "folder" and (path := Path(words[0])).is_dir():
-            yield _download(f"{path}.zip", f"{path}.zip", _zipped(path))
+            yield download(f"{path}.zip", zipped(path))
 
 
-def _documents(verb: str, result: Result) -> Iterator[Event]:
-    yield _download("JSON", f"{verb}.json", json.dumps(result.to_dict(), indent=2))
+def _documents(verb: str, result: Result) -> Events:
+    yield download(f"{verb}.json", json.dumps(result.to_dict(), indent=2)) | {"label": "JSON"}
     current_budget().check()
-    yield _download("Page", f"{verb}.html", result.to_html())
+    yield download(f"{verb}.html", result.to_html()) | {"label": "Page"}
     current_budget().check()
     folder = Path(f"{verb}-figures")
     if pictures := result.save_figures(folder):
-        yield _download("Figures", f"{folder}.zip", _zipped(folder))
-    yield _download("LaTeX", f"{verb}.tex", result.to_latex(pictures=pictures))
+        yield download(f"{folder}.zip", zipped(folder)) | {"label": "Figures"}
+    yield download(f"{verb}.tex", result.to_latex(pictures=pictures)) | {"label": "LaTeX"}

@@ -1,12 +1,16 @@
 // Talking to the server. A refusal becomes an Error with the server's own sentence.
 
-export async function post(path, body = {}, signal = undefined) {
-  const headers = { "Content-Type": "application/json" };
+export const get = (path) => asked(path, {});
+
+export const post = (path, body = {}, signal = undefined) =>
+  asked(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+
+async function asked(path, options) {
   let response;
   try {
-    response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+    response = await fetch(path, options);
   } catch (error) {
-    throw signal?.aborted ? error : new Error("The server cannot be reached. Is ludens still running?");
+    throw options.signal?.aborted ? error : new Error("The server cannot be reached. Is ludens still running?");
   }
   if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;

@@ -11,6 +11,7 @@ from ludens.equilibria.continuous.records import Distribution
 from ludens.games.environments import Environment, OneShotPlay
 from ludens.learning.learn import learn
 from ludens.people.first_play.predict import predict
+from ludens.playing.classes.predictions import by_situation
 from ludens.playing.classes.seats import environment_of, is_real, roles_of
 from ludens.playing.hands import sensible_play
 from ludens.runtime.budget import Stopped, limited
@@ -85,17 +86,24 @@ def answer(game: Any, name: str, policy: Policy) -> dict[str, Any]:
 def other_answers(game: Any) -> Iterator[dict[str, Any]]:
     """The prediction's and the learners', for whichever of them takes the game."""
     environment = environment_of(game)
-    for name, ask in ("Prediction", _predicted), ("Learners", _learned):
+    for ask in _predicted, _learners:
         with suppress(InputError, Stopped), limited(MAX_SOLVING_SECONDS):
-            strategies = ask(game, environment)
-            if not is_real(environment):
-                yield answer(game, name, _policy(environment, strategies))
-            elif means := _means(strategies):
-                yield {"name": name, "means": means}
+            yield ask(game, environment)
 
 
-def _predicted(game: Any, environment: Environment) -> Any:
-    return predict(game).probabilities
+def _predicted(game: Any, environment: Environment) -> dict[str, Any]:
+    if (prediction := predict(game)).stopped:
+        raise Stopped(prediction.stopped)
+    if is_real(environment):
+        return {"name": "Prediction", **by_situation(prediction)}
+    return answer(game, "Prediction", _policy(environment, prediction.probabilities))
+
+
+def _learners(game: Any, environment: Environment) -> dict[str, Any]:
+    strategies = _learned(game, environment)
+    if is_real(environment):
+        return {"name": "Learners", "means": _means(strategies)}
+    return answer(game, "Learners", _policy(environment, strategies))
 
 
 def _learned(game: Any, environment: Environment) -> Any:

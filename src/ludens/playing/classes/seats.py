@@ -1,5 +1,6 @@
 """How any game is played by people: its environment, its roles, and what a mover is told."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
@@ -10,8 +11,10 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.auctions.public_values import PublicValueAuction
+from ludens.games.congestion import CongestionGame
 from ludens.games.continuous import ContinuousGame
 from ludens.games.environments import Environment, TreePlay
+from ludens.games.histories import joined
 from ludens.games.real_play import RealAuctionPlay, RealPlay, Situation
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.typed import UNINFORMED, TypedGame
@@ -54,9 +57,24 @@ def roles_of(game: Any) -> list[str]:
     if description := getattr(game, "description", None):
         return [owner for owner in description.payoffs for _ in description.members(owner)]
     is_alike = isinstance(game, NormalForm) and game.is_symmetric and len({*game.actions}) == 1
+    is_alike |= isinstance(game, CongestionGame)
     if is_alike or (isinstance(game, PrivateValueAuction) and len(game.distributions) == 1):
         return [EVERYONE] * len(game.players)
     return list(game.players)
+
+
+def openings(game: Any) -> list[str]:
+    """For each seat, what `solve` calls its information set when it knows nothing yet.
+
+    That is its first move's name. It is needed only where real choices give a seat several moves.
+    """
+    if not isinstance(game, ContinuousGame):
+        return [""] * len(game.players)
+    moves = defaultdict(list)
+    for move in game.description.one_by_one().moves:
+        if not move.is_draw:
+            moves[move.owner].append(joined(move.name))
+    return [moves[own][0] if moves[own][1:] else "" for own in game.players]
 
 
 def topic_of(seen: Any) -> str:
@@ -75,6 +93,8 @@ def told(environment: Environment, player: int, seen: Any) -> str:
 def _known(environment: TreePlay, information_set: int) -> str:
     """The set's label or, if it has none, the moves that lead to every one of its nodes."""
     tree = environment.game
+    if tree.sets[0] == information_set:  # Its label, such as Start, tells the mover nothing.
+        return ""
     if (label := tree.given_label(information_set)).strip():
         return label
     nodes = np.flatnonzero(tree.sets == information_set).tolist()

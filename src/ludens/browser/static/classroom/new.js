@@ -1,29 +1,21 @@
 // Setting up a class, a rehearsal or a game alone.
-import { element } from "../dom.js";
+import { byId, element } from "../dom.js";
+import { handedGame } from "../handed.js";
 import { post } from "../server.js";
-import { attempt, byId, instructionsField, instructionsIn } from "./shared.js";
+import { attempt, instructionsField, instructionsIn } from "./shared.js";
 
 const form = byId("setup"), fields = form.elements, isAlone = form.dataset.mode === "alone";
-const handed = handedOver();
+const handed = handedGame();
 let described = null;
-
-function handedOver() {
-  try {
-    const stored = JSON.parse(localStorage.getItem("ludens-game"));
-    return stored?.source ? { ...stored, title: stored.title || "Your game" } : null;
-  } catch {
-    return null;
-  }
-}
 
 function game() {
   const source = fields.source.value;
-  return source === handed?.title ? { source: handed.source, files: handed.files ?? {} } : { source, files: {} };
+  return source === handed?.title ? { source: handed.source, files: handed.files } : { source, files: {} };
 }
 
 function showRelevant() {
   for (const part of form.querySelectorAll("[data-for]"))
-    part.hidden = ![fields.activity.value, fields.namedItem("length").value].includes(part.dataset.for);
+    part.hidden = ![fields.activity.value, fields.ending.value].includes(part.dataset.for);
 }
 
 function roleCard(setup, role) {
@@ -35,6 +27,7 @@ function roleCard(setup, role) {
 async function describe() {
   const asked = (described = fields.source.value);
   byId("preview").replaceChildren();
+  byId("handed").hidden = asked !== handed?.title;
   const setup = await (await post("/classes/describe", { game: game() })).json();
   if (asked !== described) return;
   const roles = Object.keys(setup.instructions);
@@ -52,7 +45,7 @@ async function describe() {
 }
 
 async function start(mode) {
-  const hasChance = fields.namedItem("length").value === "chance";
+  const hasChance = fields.ending.value === "chance";
   const response = await post("/classes", {
     game: game(),
     mode,
@@ -62,7 +55,7 @@ async function start(mode) {
     rounds: +fields.rounds.value,
     continuation: hasChance ? fields.chance.value / 100 : null,
     partners: fields.partners.value,
-    matches: +fields.matches.value,
+    matches: +fields.match_count.value,
     seconds: +fields.seconds.value,
     automatic: fields.automatic.checked,
     instructions: instructionsIn(byId("preview")),

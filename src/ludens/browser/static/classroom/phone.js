@@ -1,7 +1,7 @@
 // A student's seat.
-import { element } from "../dom.js";
-import { post } from "../server.js";
-import { amount, attempt, byId, complain, follow, percent, table } from "./shared.js";
+import { byId, element } from "../dom.js";
+import { get, post } from "../server.js";
+import { amount, attempt, complain, follow, percent, table } from "./shared.js";
 
 const { code, activity } = byId("phone").dataset, home = `/join/${code}`;
 let state = null, role = null, shownTurn = null, deadline = null;
@@ -49,7 +49,7 @@ function playing() {
   return [
     heading(state.title),
     state.role !== "Everyone" && line(`Your role: ${state.role}`, "muted"),
-    prompt.known && line(prompt.known, "known"),
+    prompt.known && element("p", { className: "known" }, element("small", {}, "What you know"), element("span", {}, prompt.known)),
     chooser(prompt),
     element("p", { id: "clock", className: "muted", "aria-live": "off" }),
     lastRound(),
@@ -92,8 +92,8 @@ function showResults() {
 
 async function showRules() {
   role = state.role;
-  const response = await fetch(`${home}/rules`).catch(() => null);
-  if (response?.ok) byId("rules").innerHTML = await response.text();
+  const response = await get(`${home}/rules`).catch(() => null);
+  if (response) byId("rules").innerHTML = await response.text();
   else role = null;
 }
 

@@ -1,8 +1,9 @@
 // The lecturer's page, which the whole hall sees.
-import { element } from "../dom.js";
-import { post } from "../server.js";
+import { byId, element } from "../dom.js";
+import { handOver } from "../handed.js";
+import { base64Of, get, post } from "../server.js";
 import { panel, tournament } from "./charts.js";
-import { amount, attempt, byId, complain, counted, follow, instructionsField, instructionsIn, table } from "./shared.js";
+import { amount, attempt, complain, counted, follow, instructionsField, instructionsIn, table } from "./shared.js";
 
 const { code, activity, mode, verb } = byId("projector").dataset, home = `/classes/${code}`;
 const isGame = activity === "play", MOST_NAMES = 80;
@@ -42,8 +43,7 @@ function showLeaders() {
 
 async function draw() {
   const asked = ++latestAsked;
-  const response = await fetch(`${home}/figures?round=${byId("round").value || "all"}`);
-  if (!response.ok) throw new Error(await response.text());
+  const response = await get(`${home}/figures?round=${byId("round").value || "all"}`);
   const { panels, note, ranking } = await response.json();
   if (asked !== latestAsked) return;
   if (ranking) return byId("figures").replaceChildren(ranking.length ? tournament(ranking) : "");
@@ -74,6 +74,7 @@ function show(next) {
   if (trouble !== state.trouble) complain((trouble = state.trouble));
   byId("revealed").hidden = !hasResults;
   byId("which").hidden = !isGame;
+  byId("study").hidden = !state.revealed;
   showRoll();
   if (hasResults) showLeaders(), showFigures();
 }
@@ -88,6 +89,12 @@ function manage() {
   byId("dialog").showModal();
 }
 
+async function study() {
+  const game = await (await get(`${home}/game`)).json(), log = `${code}-log.csv`;
+  const content = await base64Of(await (await get(`${home}/log.csv`)).blob());
+  handOver({ ...game, files: { ...game.files, [log]: content }, log }, "/verbs/fit");
+}
+
 const onClick = (id, action) => byId(id)?.addEventListener("click", action);
 onClick("go", async ({ target, detail }) => {
   // The second click of a double click would reveal the round that the first has opened.
@@ -99,6 +106,7 @@ onClick("go", async ({ target, detail }) => {
 onClick("lock", () => control("lock", { is_locked: !state.is_locked }));
 onClick("end", () => confirm("End the class? No more rounds can be played.") && control("end"));
 onClick("manage", manage);
+onClick("study", () => attempt(study));
 onClick("invite", ({ target }) => {
   target.ariaPressed = isInviting = !isInviting;
   show(state);

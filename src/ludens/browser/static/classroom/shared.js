@@ -1,6 +1,5 @@
-import { element } from "../dom.js";
+import { byId, element } from "../dom.js";
 
-export const byId = (id) => document.getElementById(id);
 export const amount = (value) =>
   value === null ? "none" : (+value.toPrecision(Math.abs(value) < 1000 ? 4 : 7)).toString().replace("-", "−");
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);

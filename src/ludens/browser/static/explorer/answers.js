@@ -1,6 +1,6 @@
 // The four answers, and the choice of a start in the population's flow diagram.
 
-import { byId } from "./controls.js";
+import { byId } from "../dom.js";
 import { show, state } from "./store.js";
 import { run } from "./work.js";
 

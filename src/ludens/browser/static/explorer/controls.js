@@ -2,8 +2,6 @@
 
 import { element } from "../dom.js";
 
-export const byId = (id) => document.getElementById(id);
-
 export const button = (text, onclick, more = {}) => element("button", { type: "button", onclick, ...more }, text);
 
 // `key` tells the control again when its form is drawn anew.

@@ -1,7 +1,7 @@
 // The first page: the ways to start.
 
+import { byId } from "../dom.js";
 import { base64Of } from "../server.js";
-import { byId } from "./controls.js";
 import { node, tableNodes } from "./sketch.js";
 
 const sketch = (players, form, nodes) => ({ sketch: { title: "My game", players, form, head: [], nodes } });

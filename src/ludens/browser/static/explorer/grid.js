@@ -1,7 +1,7 @@
 // A table for two players, edited as a grid.
 
-import { element } from "../dom.js";
-import { button, byId, field, names, redraw } from "./controls.js";
+import { byId, element } from "../dom.js";
+import { button, field, names, redraw } from "./controls.js";
 import { addMove, childrenOf, node, removeMove, setMove, unused } from "./sketch.js";
 
 export function drawGrid(sketch, edit, { faulty, amounts }) {

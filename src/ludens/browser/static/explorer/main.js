@@ -1,8 +1,7 @@
 // The explorer. Each edit changes the one game in the store, and the server gives back its other forms.
 
-import { element } from "../dom.js";
+import { byId, element } from "../dom.js";
 import { clearAnswers, leaveStale, markStale, showAnswer, start } from "./answers.js";
-import { byId } from "./controls.js";
 import { setUpGallery } from "./gallery.js";
 import { drawGrid } from "./grid.js";
 import { describe, openPanels, refreshPanels } from "./panels.js";

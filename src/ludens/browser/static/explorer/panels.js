@@ -1,8 +1,9 @@
 // What is folded below the answers. A panel's work is done only while it is open.
 
-import { element } from "../dom.js";
+import { byId, element } from "../dom.js";
+import { handOver } from "../handed.js";
 import { base64Of, download } from "../server.js";
-import { button, byId } from "./controls.js";
+import { button } from "./controls.js";
 import { show, state } from "./store.js";
 import { run } from "./work.js";
 
@@ -104,7 +105,7 @@ for (const panel of panels) {
 
 byId("downloads").onclick = ({ target }) => {
   const what = target.dataset.export;
-  if (what) load("downloads", "export", { what }, (event) => download(event.name, event.content));
+  if (what) load("downloads", "export", { what }, (event) => download(event.download, event.content));
 };
 
 // The other pages take no kind of table, so a game that needed one goes as its text.
@@ -113,9 +114,8 @@ byId("handing").onclick = ({ target }) => {
   const { file, content } = state.game, source = (forms.kind && byId("text").value) || forms.source;
   const files = file && source.startsWith(file) ? { [file]: content } : {};
   try {
-    localStorage["ludens-game"] = JSON.stringify({ title: byId("title").textContent, source, files });
-    location.assign(target.dataset.to);
-  } catch {
-    byId("fault").textContent = "This game is too large to hand over. Upload its file on the other page.";
+    handOver({ title: byId("title").textContent, source, files }, target.dataset.to);
+  } catch (error) {
+    byId("fault").textContent = error.message;
   }
 };

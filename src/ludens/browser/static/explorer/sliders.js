@@ -1,7 +1,6 @@
 // A slider and a box for each parameter. The box also takes a fraction, or a value beyond the slider.
 
-import { element } from "../dom.js";
-import { byId } from "./controls.js";
+import { byId, element } from "../dom.js";
 
 let drawn = "";
 

@@ -1,20 +1,13 @@
 // A tree, edited by choosing a node in its drawing and changing it in the form below.
 
-import { element } from "../dom.js";
-import { button, byId, field, names, redraw } from "./controls.js";
+import { byId, element, shape } from "../dom.js";
+import { button, field, names, redraw } from "./controls.js";
 import * as tree from "./sketch.js";
 
 const LINE = 38, LETTER = 7, MARGIN = 30;
 let chosen = 0;
 
 export const forgetChoice = () => (chosen = 0);
-
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.flat().filter(Boolean));
-  return made;
-}
 
 const moverOf = (sketch, own) => (own.mover === tree.CHANCE ? "Chance" : sketch.players[own.mover]);
 const moveOf = (own) => own.action + (own.chance && ` [${own.chance}]`);

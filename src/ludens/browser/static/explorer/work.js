@@ -1,7 +1,7 @@
 // The page's jobs, and the one line that shows their progress and stops them.
 
+import { byId } from "../dom.js";
 import { Job } from "../server.js";
-import { byId } from "./controls.js";
 import { state } from "./store.js";
 
 const jobs = new Map(), running = new Map();

@@ -1,9 +1,10 @@
 // Any verb's form: filling it in, running it, and showing the answer.
 
 import { element } from "../dom.js";
+import { handedGame } from "../handed.js";
 import { Job, base64Of, download } from "../server.js";
 import { recalled, remember } from "./address.js";
-import { handedGame } from "./handed.js";
+import "./notice.js";
 
 const find = (selector) => document.querySelector(selector);
 const form = find("form");
@@ -99,12 +100,12 @@ async function run() {
   find("#stop").hidden = false;
   const isLatest = await job.start(`${location.pathname}/answer`, asked, (event) => {
     if (event.error) showError(event);
-    if (event.progress) find("#progress").textContent = `${event.progress}…`;
+    if (event.progress && !find("#stop").hidden) find("#progress").textContent = `${event.progress}…`;
     if (event.view) showAnswer(event);
     if (event.seed) remember({ ...asked, texts: { ...asked.texts, seed: event.seed }, run: true });
     if (event.download) {
       const onclick = () => download(event.download, event.content);
-      find("#downloads").append(element("button", { type: "button", onclick }, event.label));
+      find("#downloads").append(element("button", { type: "button", onclick }, event.label ?? event.download));
     }
   });
   if (isLatest) rest();
@@ -123,6 +124,8 @@ function start() {
   } else if (game && place) {
     uploads = { ...game.files };
     fill(place, game.source);
+    const log = find("[data-control=text] :is([name=log], [name=choices])");
+    if (log && game.log) fill(log, game.log);
   }
   find("#handed").hidden = !game || find("[data-control=game] [name]")?.value !== game.source;
   const suggested = new Job().start(`${location.pathname}/suggestions`, {}, ({ suggestions }) => {
