@@ -19,6 +19,43 @@ price = max(a - x - y, 0)
 Ann gets (price - c) * x
 Bob gets (price - c) * y
 """
+PIE = "a = 1/2\nAnn chooses x from 0 to 1\nAnn gets x^a\nBob gets 1 - x"
+WAGE = "Firm chooses w from 0 to 4\nFirm gets 10 - w\nUnion gets w"
+DEMANDS = """
+Ann chooses x from 0 to 1
+Bob chooses y from 0 to 1
+Ann gets x when x + y <= 1
+Bob gets y when x + y <= 1
+"""
+# The good is made if at least k give.
+THRESHOLD = """
+n = 10, k = 1, v = 4, c = 1
+n Folk each choose act from {Give, Keep}
+Folk each get v when count(all.act == Give) >= k
+Folk each get -c when act == Give
+"""
+ENTRY = """
+10 Firms each choose act from {Enter, Out}
+Firms each get 9 - 2 count(all.act == Enter) when act == Enter
+"""
+THREE_ENTRANTS = """
+A chooses x from {In, Out}
+B chooses y from {In, Out}
+C chooses z from {In, Out}
+A gets 2 - 2(y == In) - 2(z == In) when x == In
+B gets 1 - 2(x == In) - (z == In) when y == In
+C gets 3 - 2(x == In) - 3(y == In) when z == In
+"""
+TIED_TREE = """
+Ann:
+    Left: Bob:
+        a: 4, 2
+        b: 0, 2
+    Right: Bob:
+        c: 1, 0
+        d: 2, 1
+"""
+BARGAIN = {"concept": "nash-bargaining"}
 # Row's third action loses only to a mixture of the other two.
 BY_MIXTURE = [[[3, 0], [0, 3], [1, 1]], [[1, 0], [0, 1], [0, 0]]]
 
@@ -36,7 +73,7 @@ BOARDS = [
         [
             "For Row, 3 is strictly dominated by 1 with probability 1/2 and 2 with 1/2.",
             "Against 1: (1/2)·3 + (1/2)·0 = 3/2 > 1",
-            "No action here is dominated, even by a mixture.",
+            "No action here is strictly dominated, even by a mixture.",
         ],
     ),
     (
@@ -80,6 +117,61 @@ BOARDS = [
         {},
         ["e = 0 (met by 1) earns 1", "e = 1 (met by 2) earns 3/2"],
     ),
+    (
+        ludens.game(THRESHOLD),
+        {},
+        [
+            "Equating, 3 = 4(1 - (1 - p)^9)",
+            "so (1 - p)^9 = 1/4",
+            "so p ≈ 0.142756",
+            "Since 3 > 0, Folk 1 plays Give.",
+            "Since 4 > 3, Folk 2 plays Keep.",
+        ],
+    ),
+    # The symmetric one is the last of eleven mixed equilibria of a table.
+    (ludens.game(THRESHOLD, n=4), {}, ["so (1 - p)³ = 1/4", "so p ≈ 0.370039"]),
+    (ludens.game(THRESHOLD, n=4, v=4 * 10**6, c=10**6), {}, ["so p ≈ 0.370039"]),
+    # A giver is pivotal with chance 21p²(1 - p)^5, and two values of p make that 1/10.
+    (
+        ludens.game(THRESHOLD, n=8, k=3, v=10),
+        {},
+        ["so 210p²(1 - p)^5 = 1", "which holds at p ≈ 0.0865268"],
+    ),
+    (ludens.game(ENTRY), {}, ["Enter earns 7 - 18p", "so p = 7/18"]),
+    (
+        ludens.game(THREE_ENTRANTS),
+        {},
+        [
+            "Suppose that C plays In with probability p and Out with 1 - p. A plays Out. "
+            "B plays In.",
+            "Indifference alone does not settle the probabilities. This equilibrium has:",
+            "These conditions are all met by:",
+            "p = 3/8",
+        ],
+    ),
+    ("entry-deterrence", {}, ["Enter earns (1/2)(-1) + (1/2)·1 = 0"]),
+    (
+        ludens.game(TIED_TREE),
+        {"concept": "subgame-perfect"},
+        ["This shares 1 step with the equilibria above. The rest follows."],
+    ),
+    (
+        "chicken",
+        {"concept": "correlated"},
+        ["Row, told Straight, tries Swerve: 2 ≥ 1"],
+    ),
+    (
+        ludens.game(PIE),
+        BARGAIN,
+        ["Nash product √x·(1 - x)", "First-order condition in x (1 - 3x)/(2√x) = 0"],
+    ),
+    (ludens.game(WAGE), BARGAIN, ["Derivative in w 2(5 - w) = 2 > 0", "The solution is w = 4"]),
+    ("cournot", BARGAIN, ["Nash product (2q_1(6 - q_1))²", "The solution is q_1 = 3"]),
+    (
+        "battle-of-the-sexes",
+        BARGAIN,
+        ["First-order condition in p 1 - 2p = 0", "(Opera, Opera): 1.8/1.3 + 0.8/1.3 = 2"],
+    ),
 ]
 
 
@@ -116,6 +208,24 @@ def test_a_step_holds_for_every_value_of_the_letters(tmp_path):
 
     assert first_round(assume="a > 1") == ["B", "R"]
     assert first_round() == first_round(assume="a >= 1") == ["R"]
+
+
+def test_a_bargain_is_worked_in_letters(tmp_path):
+    (path := tmp_path / "pie.game").write_text(PIE)
+    assert steps_of(path, free="a", **BARGAIN)[0]["solution"] == {"x": "a/(a + 1)"}
+
+
+def test_a_bargaining_group_has_at_least_two_members(tmp_path):
+    text = "n = 5\nn Firms each choose q from 0 to 20\nFirms each get (18 - sum(all.q)) q"
+    (path := tmp_path / "cartel.game").write_text(text)
+    (step,) = steps_of(path, free="n", **BARGAIN)
+    assert step["solution"] == {"q 1": "9/n"}
+
+
+def test_a_case_that_ends_at_a_rounded_root_is_left_out():
+    lines = lines_of("distributed-dilemma", free="loss")
+    assert any("its boundary is known only as a decimal" in own for own in lines)
+    assert any(own.startswith("Equating,") for own in lines)
 
 
 SAMPLED = [name for name in EXERCISES if not name.startswith(("private", "groups"))][::6]
@@ -157,6 +267,13 @@ def test_the_steps_of_any_table_reach_its_equilibria(seed, top, rows, columns):
     ("game", "options", "reason"),
     [
         ("travellers-dilemma", {}, "too large for a board"),
+        (ludens.game(DEMANDS), BARGAIN, "a kink or a jump"),
+        ("matching-pennies", BARGAIN, "no agreement makes the product"),
+        (
+            [[[[0] * 3] * 2] * 2] * 2 + [[[[6, 3.5, 0], [1, 0, 1]], [[1, 0, 1], [0, 3.5, 6]]]],
+            {"concept": "rationalizable"},
+            "only if the others can correlate",
+        ),
         ("chicken", {"concept": "pareto"}, "no worked solution for this concept"),
     ],
 )

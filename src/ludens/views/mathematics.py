@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -25,6 +25,7 @@ _GREEK = dict(
 _SUBSCRIPTED = re.compile(r"(\w+?)[_ ]?([0-9]+)|([^_]+)_(.+)")
 # What would read as part of the factor before it: a number, a fraction or a function's name.
 _RUNS_ON = re.compile(r"[0-9]|\\frac|\\operatorname|[a-z]{3}")
+_ENDS_OPEN = re.compile(r"[√^][\w.]+$")
 _HALF = number(Fraction(1, 2))
 
 
@@ -51,6 +52,7 @@ class _Notation:
     root: str
     function: str
     is_stacked: bool
+    has_decimals: bool = False
 
     def __call__(self, node: Formula, least: int = _CASES) -> str:
         text, tightness = self._written(node)
@@ -92,9 +94,7 @@ class _Notation:
         top, bottom = int(node.value.p), int(node.value.q)
         if bottom == 1:
             return str(top), _ATOM
-        # A textbook has 3/4 and 1/10, but 0.95 and 2.7.
-        is_decimal = not 10**12 % bottom and (bottom > 10 or (top > bottom > 4 and bottom != 8))
-        if is_decimal and "e" not in (text := number_text(Fraction(top, bottom), decimal=True)):
+        if self.has_decimals and (text := _decimal(node)):
             return text, _ATOM
         return self._quotient(number(top), number(bottom)), _QUOTIENT
 
@@ -111,7 +111,9 @@ class _Notation:
             )
             own = self(factor, _QUOTIENT if self.is_stacked or is_last else _PRODUCT)
             is_word = any(len(name) > 1 for name in _edge_names(before) | _edge_names(factor))
-            text += self.times * bool(is_word or _RUNS_ON.match(own)) + own
+            # In a line of text, nothing else shows where √x or x^a ends.
+            is_open = not self.is_stacked and _ENDS_OPEN.search(text)
+            text += self.times * bool(is_word or is_open or _RUNS_ON.match(own)) + own
         return text
 
     def _quotient(self, top: Formula, bottom: Formula) -> str:
@@ -128,6 +130,21 @@ class _Notation:
         return self(base, _ATOM) + raised, _POWER
 
 
+def _decimal(node: Formula) -> str:
+    """The number as a decimal, or nothing if it has no short one."""
+    top, bottom = abs(int(node.value.p)), int(node.value.q)
+    text = "" if 10**12 % bottom else number_text(Fraction(top, bottom), decimal=True)
+    return "" if "e" in text else text
+
+
+def _needs_decimals(node: Formula) -> bool:
+    """A textbook has 3/4 and 1/10, but 0.95 and 2.7. One line does not mix the two styles."""
+    if not node.is_number:
+        return False
+    top, bottom = abs(int(node.value.p)), int(node.value.q)
+    return (bottom > 10 or (top > bottom > 4 and bottom != 8)) and bool(_decimal(node))
+
+
 def _negated(node: Formula) -> Formula | None:
     """The formula without its leading minus sign, if it has one."""
     if node.is_number:
@@ -135,7 +152,7 @@ def _negated(node: Formula) -> Formula | None:
     if node.operation not in ("*", "/") or (first := _negated(node.parts[0])) is None:
         return None
     rest = node.parts[1:]
-    if node.operation == "*" and first is number(1) and rest[0].names:
+    if node.operation == "*" and first is number(1) and not rest[0].is_number:
         return rest[0] if len(rest) == 1 else Formula("*", rest)
     return Formula(node.operation, (first, *rest))
 
@@ -189,7 +206,10 @@ def mathematics(subject: Any) -> Math:
     line = subject if isinstance(subject, Claim) else Claim((number(subject),), ())
     least = _SUM if line.relations[1:] else _CASES
 
-    def written(notation: _Notation) -> str:
+    has_decimals = any(_needs_decimals(own) for term in line.terms for own in term.nodes())
+
+    def written(style: _Notation) -> str:
+        notation = replace(style, has_decimals=has_decimals)
         first, *rest = (notation(term, least) for term in line.terms)
         links = zip(line.relations, rest, strict=True)
         return first + "".join(notation.signs[relation] + term for relation, term in links)

@@ -260,7 +260,10 @@ def bargaining_cases(
     gains = [own - number(floor) for own, floor in zip(joint.payoffs, point, strict=True)]
     planned = planner_game(joint.moves, _product(gains, joint.sizes), joint.payoffs)
     planned = replace(planned, letters=whole.letters)
-    solved = letter_cases(replace(game, written=planned), assume=assume)
+    # The planner's game has no groups, so it must be told that their sizes are at least 2.
+    sizes = [make(">=", own, number(2)) for own in whole.groups.values() if own.names]
+    known = (*game.assumed, *sizes)
+    solved = letter_cases(replace(game, written=planned, assumed=known), assume=assume)
 
     def agreements(found: Sequence[ContinuousEquilibrium]) -> tuple[Any, ...]:
         return tuple(

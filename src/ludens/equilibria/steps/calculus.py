@@ -173,10 +173,10 @@ class WorkedChoices:
         self.lines = {move.name: move for move in self.game.moves}
         self.knows = dict(zip(flat.subgame.choices, flat.subgame.knowledge, strict=True))
         self.stages: dict[str, int] = {}
-        for move, known in self.knows.items():
+        for later, known in self.knows.items():
             before = (self.lines[own] for own in known if own in self.stages)
-            stages = (self.stages[own.name] + _is_later(move, own) for own in before)
-            self.stages[move.name] = max(stages, default=0)
+            stages = (self.stages[own.name] + _is_later(later, own) for own in before)
+            self.stages[later.name] = max(stages, default=0)
 
     def steps(self) -> Iterator[Step]:
         moves = [move for move in self.knows if move.name not in self.flat.twins]
@@ -320,7 +320,7 @@ class WorkedChoices:
         if compare(Exactly(known)(short), own.worth(known)):
             return None
         with near(numbers, {move: sides[0] * _BESIDE}) as beside:
-            written = short if own.draws else _branch(own.payoff, Exactly(beside))
+            written = short if own.draws else branch_at(own.payoff, Exactly(beside))
         is_reordered = Counter(str(written)) == Counter(str(short))
         payoff = claim(written, "==", written if is_reordered else short, at=numbers)
         slope_there, bend_there = (
@@ -452,7 +452,7 @@ class WorkedChoices:
             if not there.holds(move.when):
                 values.setdefault(move.name, UNMADE)
             elif isinstance(plan, Formula):
-                reply = _branch(plan, there)
+                reply = branch_at(plan, there)
                 values[move.name] = self.region.simplified(substituted(reply, values))
                 chain = name(move.name), "==", reply, "==", values[move.name]
                 lines += [self.region.claim(*chain, at=values)] * (move.name not in self.flat.twins)
@@ -485,7 +485,7 @@ def _example_of(draw: Move) -> Formula:
     return low + (high - low) * fmpq(3, 5)
 
 
-def _branch(formula: Formula, value: Exactly) -> Formula:
+def branch_at(formula: Formula, value: Exactly) -> Formula:
     """The formula as it was written, with only the case of each part that holds at a point."""
     parts = formula.parts
     if not formula.names or not parts:
@@ -493,12 +493,14 @@ def _branch(formula: Formula, value: Exactly) -> Formula:
     if formula.is_condition:
         return number(value(formula))
     if formula.operation == "if":
-        return _branch(parts[1 if value.holds(parts[0]) else 2], value)
+        return branch_at(parts[1 if value.holds(parts[0]) else 2], value)
     if formula.operation in ("min", "max"):
-        return _branch(next(own for own in parts if not compare(value(own), value(formula))), value)
+        return branch_at(
+            next(own for own in parts if not compare(value(own), value(formula))), value
+        )
     if formula.operation == "abs":
-        return _branch(parts[0], value) * sign(value(parts[0]))
-    return make(formula.operation, *(_branch(own, value) for own in parts))
+        return branch_at(parts[0], value) * sign(value(parts[0]))
+    return make(formula.operation, *(branch_at(own, value) for own in parts))
 
 
 def _renamed(move: Move, symbol: str) -> Move:

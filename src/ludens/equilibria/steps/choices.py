@@ -3,17 +3,25 @@
 These steps are the same for a player of a table, a type, and an information set of a tree.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
+from math import inf
 
-from ludens.equilibria.steps.claims import NEARLY, Claim, Point
-from ludens.equilibria.steps.regions import Region
+import numpy as np
+
+from ludens.equilibria.steps.claims import NEARLY, Claim, Point, weighted
+from ludens.equilibria.steps.regions import Region, can_multiply_out, powers_in
 from ludens.games.formulas import ONE, ZERO, Formula, make, name, substituted
+from ludens.games.formulas.derivatives import degree, derivative
+from ludens.numerics.real_algebra.formulas import Exactly, approximate
+from ludens.numerics.real_algebra.reals import Intractable
 from ludens.results import Step
 
 Mixture = tuple[Formula, ...]
 TIED, NO_WORSE = ("==", NEARLY), ("==", NEARLY, ">=", ">")
+_POWER = name("the power")
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,31 @@ def earnings(decision: Decision, expected: Sequence[Formula], region: Region) ->
     comparisons = []
     for value in dict.fromkeys(values):
         if (relation := region.relation(chosen, value)) not in NO_WORSE:
-            raise AssertionError("An action that is played is not the best.")
+            raise _not_best(region)
         if relation not in TIED:
             comparisons.append(region.claim(chosen, relation, value))
     return Earnings(decision, lines, tuple(comparisons))
+
+
+def _not_best(region: Region) -> Exception:
+    if region.is_rounded:
+        return Intractable("the answer is not precise enough")
+    return AssertionError("An action that is played is not the best.")
+
+
+def chance_of_counts(mixture: Mixture, counts: Sequence[int]) -> Formula:
+    """The chance that so many like players take each action, in one given order."""
+    return make("*", ONE, *(p**count for p, count in zip(mixture, counts, strict=True) if count))
+
+
+def by_payoff(chances: Sequence[Formula], payoffs: Sequence[Formula]) -> Formula:
+    """An expectation in which the commonest payoff has whatever chance the others leave."""
+    ((commonest, cases),) = Counter(payoffs).most_common(1)
+    pairs = list(zip(chances, payoffs, strict=True))
+    if cases > 1:
+        pairs = [(chance, own) for chance, own in pairs if own is not commonest]
+        pairs.append((make("+", ONE, *(-chance for chance, _ in pairs)), commonest))
+    return weighted(own for own in pairs if own[1] is not ZERO)
 
 
 @dataclass(frozen=True)
@@ -59,6 +88,7 @@ class Balance:
     Attributes:
         tied: Those actions' positions, with what each earns in terms of the unknowns.
         solution: The unknowns that this equation is the first to settle.
+        is_only: Whether they follow from it. A polynomial may have other roots.
         unplayed: What each other action earns at the solution, beside what the tied ones do.
     """
 
@@ -66,6 +96,7 @@ class Balance:
     tied: tuple[tuple[int, Claim], ...]
     equation: Claim
     solution: tuple[Claim, ...]
+    is_only: bool
     unplayed: tuple[tuple[int, Claim], ...]
 
 
@@ -75,15 +106,17 @@ class Indifference(Step):
 
     Attributes:
         unknowns: The decisions that mix, with names for their probabilities.
-        solution: The unknowns that only several equations together settle.
-        are_alike: Whether one player stands for all.
+        solution: The unknowns that only several equations together settle, or none do.
+        is_settled: Whether the equations leave those no room to vary.
+        are_alike: Whether each player stands for its group.
     """
 
     number: int
     unknowns: tuple[Decision, ...]
     balances: tuple[Balance, ...]
     solution: tuple[Claim, ...]
-    are_alike: bool
+    is_settled: bool
+    are_alike: bool = False
 
 
 def indifference(
@@ -91,37 +124,26 @@ def indifference(
     decisions: Sequence[Decision],
     expected: Callable[[int, Sequence[Mixture]], Sequence[Formula]],
     region: Region,
-    *,
-    are_alike: bool = False,
 ) -> Indifference:
     """The step for the equilibrium of that number.
 
     Args:
         expected: What the actions of a decision earn if all play these mixtures.
-        are_alike: Whether the first decision stands for all, who then share its unknowns.
     """
-    stems = _stems(region.letters)
-    shown = decisions[:1] if are_alike else decisions
-    named = [
-        _with_unknowns(own.mixture, next(stems)) if own.played[1:] else own.mixture for own in shown
-    ]
-    point = {
-        unknown.value: chance
-        for own, unknowns in zip(shown, named, strict=True)
-        for unknown, chance in zip(unknowns, own.mixture, strict=True)
-        if own.played[1:] and unknown.operation == "name"
-    }
-    unsettled, balances = dict(point), []
-    for position, decision in enumerate(shown):
-        formulas = expected(position, named * len(decisions) if are_alike else named)
-        balances.append(_balance(decision, formulas, region, point, unsettled))
-    unknowns = (
-        Decision(own.player, own.place, own.actions, mixture)
-        for own, mixture in zip(shown, named, strict=True)
-        if own.played[1:]
+    stems, named, point = _stems(region.letters), list[Decision](), dict[str, Formula]()
+    for own in decisions:
+        mixture = with_unknowns(own.mixture, next(stems)) if own.played[1:] else own.mixture
+        named.append(Decision(own.player, own.place, own.actions, mixture))
+        point |= {mixture[action].value: own.mixture[action] for action in own.played[:-1]}
+    unsettled, mixtures = dict(point), [own.mixture for own in named]
+    balances = tuple(
+        _balance(decision, expected(position, mixtures), region, point, unsettled)
+        for position, decision in enumerate(decisions)
     )
-    solution = _solution(list(unsettled), region, point)
-    return Indifference(number, tuple(unknowns), tuple(balances), solution, are_alike)
+    solution = tuple(region.solved(own, value) for own, value in unsettled.items())
+    is_settled = _settle([own.equation for own in balances], list(unsettled), region, point)
+    unknowns = tuple(own for own in named if own.played[1:])
+    return Indifference(number, unknowns, balances, solution, is_settled)
 
 
 def _stems(taken: Sequence[str]) -> Iterator[str]:
@@ -130,7 +152,7 @@ def _stems(taken: Sequence[str]) -> Iterator[str]:
         yield from (own for own in stems if not any(letter.startswith(own) for letter in taken))
 
 
-def _with_unknowns(mixture: Mixture, stem: str) -> Mixture:
+def with_unknowns(mixture: Mixture, stem: str) -> Mixture:
     """The last action that is played gets whatever probability the others leave."""
     *free, last = (action for action, chance in enumerate(mixture) if chance is not ZERO)
     names = {action: name(f"{stem}{k}" if free[1:] else stem) for k, action in enumerate(free, 1)}
@@ -150,17 +172,19 @@ def _balance(
     best = values[decision.played[0]]
     relations = [region.relation(value, best) for value in values]
     tied = {
-        action: region.worked_out(formula, point)
+        action: region.tidied(formula, point)
         for action, formula in enumerate(formulas)
         if relations[action] in TIED
     }
     if not tied.keys() >= set(decision.played) or {*relations} - {*TIED, "<", "<="}:
-        raise AssertionError("An action that is played is not the best.")
+        raise _not_best(region)
     sides = [line.terms[-1] for line in tied.values()]
     chain = [part for side in sides for part in (region.equal, side)][1:]
     equation = region.claim(*chain, at=point)
+    # Only its solution is rounded.
+    equation = Claim(equation.terms, ("==",) * len(equation.relations))
     used = [own for own in unsettled if any(own in side.names for side in sides)]
-    settled = used if len(used) < len(equation.terms) else []
+    settled = used if _settle([equation], used, region, point) else []
     for own in settled:
         del unsettled[own]
     unplayed = (
@@ -168,9 +192,66 @@ def _balance(
         for action, own in enumerate(formulas)
         if action not in tied
     )
-    solution = _solution(settled, region, point)
-    return Balance(decision, tuple(tied.items()), equation, solution, tuple(unplayed))
+    solution = [region.solved(own, point[own]) for own in settled]
+    is_only = all(_is_linear(own, frozenset(settled)) for own in sides)
+    if not is_only and len(settled) == 1 and len(equation.terms) == 2:
+        lone = _lone_power(equation, settled[0], region)
+        if line := lone or _collected(equation, settled[0], region, point):
+            region.claim(line.terms[0], region.equal, line.terms[1], at=point)
+            solution.insert(0, line)
+        is_only = bool(lone)
+    return Balance(
+        decision, tuple(tied.items()), equation, tuple(solution), is_only, tuple(unplayed)
+    )
 
 
-def _solution(unknowns: Sequence[str], region: Region, point: Point) -> tuple[Claim, ...]:
-    return tuple(Claim((name(own), point[own]), (region.equal,)) for own in unknowns)
+def _is_linear(side: Formula, unknowns: frozenset[str]) -> bool:
+    """Or a quotient without powers, as Bayes' rule gives."""
+    has_powers = any(own.names & unknowns for own in powers_in(side))
+    return not has_powers and degree(side, unknowns) in (0, 1, inf)
+
+
+def _settle(
+    equations: Sequence[Claim], unknowns: Sequence[str], region: Region, point: Point
+) -> bool:
+    """Whether the equations have full rank in the unknowns, so that no solution lies beside."""
+    gaps = [first - second for own in equations for first, second in pairwise(own.terms)]
+    if not (gaps and unknowns):
+        return not unknowns
+    numbers = region.with_example(point)
+    slopes = [
+        [approximate(Exactly({})(substituted(derivative(gap, own), numbers))) for own in unknowns]
+        for gap in gaps
+    ]
+    return bool(np.linalg.matrix_rank(slopes) == len(unknowns))
+
+
+def _lone_power(equation: Claim, unknown: str, region: Region) -> Claim | None:
+    """A line such as ``(1 - p)^9 = 1/4``, if the equation is linear in one power of a chance."""
+    chances = name(unknown), make("+", ONE, -name(unknown))
+
+    def with_name(formula: Formula) -> Formula:
+        if formula is power:
+            return _POWER
+        if unknown not in formula.names or not formula.parts:
+            return formula
+        return make(formula.operation, *map(with_name, formula.parts))
+
+    gap = equation.terms[0] - equation.terms[1]
+    power = next((own for own in powers_in(gap) if own.parts[0] in chances), None)
+    gap = with_name(gap)
+    if not power or unknown in gap.names or degree(gap, _POWER.names) != 1:
+        return None
+    at_zero, at_one = (substituted(gap, {_POWER.value: own}) for own in (ZERO, ONE))
+    return Claim((power, region.simplified(at_zero / (at_zero - at_one))), ("==",))
+
+
+def _collected(equation: Claim, unknown: str, region: Region, point: Point) -> Claim | None:
+    """The unknown's terms factored on one side, as in ``210p²(1 - p)^5 = 1``, if that is short."""
+    gap = equation.terms[0] - equation.terms[1]
+    if not can_multiply_out(gap):
+        return None
+    constant = substituted(gap, {unknown: ZERO})
+    sides = region.simplified(gap - constant, point), region.simplified(-constant)
+    is_shorter = sum(len(str(own)) for own in sides) < len(str(gap))
+    return Claim(sides, ("==",)) if is_shorter else None

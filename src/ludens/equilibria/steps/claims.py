@@ -16,6 +16,8 @@ Point = Mapping[str, Formula]
 # The relation between numbers that were found numerically, and are shown to six digits.
 NEARLY = "≈"
 _ROUNDING = 1e-4
+# The digits that are kept of a number which is put into formulas, but not shown.
+PRECISE = 15
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,12 @@ def claim(*chain: Any, at: Point | None = None) -> Claim:
     return line
 
 
-def as_formula(amount: Any) -> Formula:
+def as_formula(amount: Any, digits: int = 6) -> Formula:
     """A number of an answer. A float that stands for no known root is rounded for reading."""
     if isinstance(amount, str):
         return label(amount)
     if isinstance(amount, float):
-        return getattr(amount, "formula", None) or number(Fraction(f"{amount:.6g}"))
+        return getattr(amount, "formula", None) or number(Fraction(f"{amount:.{digits}g}"))
     return number(amount)
 
 

@@ -20,6 +20,8 @@ from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, si
 _RELATIONS = {(-1,): "<", (-1, 0): "<=", (0,): "==", (0, 1): ">=", (1,): ">"}
 _ANY = ONE / 101
 _TINY = fmpq(1, 10**18)
+_MAX_POWER = 60
+_LONG_NUMBER = 10**9
 
 
 @contextmanager
@@ -49,6 +51,12 @@ class Region:
     @property
     def equal(self) -> str:
         return NEARLY if self.is_rounded else "=="
+
+    @property
+    def has_rounded_boundary(self) -> bool:
+        """A root that has no formula is a long decimal in the condition."""
+        numbers = (own.value for own in self.condition.nodes() if own.is_number)
+        return any(own.q > 1 and max(abs(own.p), own.q) > _LONG_NUMBER for own in numbers)
 
     @cached_property
     def _cells(self) -> list[Leaf[bool]]:
@@ -113,5 +121,33 @@ class Region:
         """The formula, and then what it comes to."""
         value = self.simplified(formula, at)
         if self.is_rounded and not value.names:
-            return self.claim(formula, NEARLY, as_formula(approximate(Exactly({})(value))), at=at)
+            return self.claim(formula, NEARLY, _rounded(value), at=at)
         return self.claim(formula, "==", value, at=at)
+
+    def tidied(self, formula: Formula, at: Point) -> Claim:
+        """As `worked_out`, but powers such as ``(1 - p)^9`` stay unless they come to far less."""
+        if not (powers := powers_in(formula)):
+            return self.worked_out(formula, at)
+        kept = formula
+        if can_multiply_out(formula):
+            short = self.simplified(formula, at)
+            saving = 2 if any(own.parts[0].parts for own in powers) else 1
+            kept = short if saving * len(str(short)) <= len(str(formula)) else formula
+        return self.claim(formula, "==", kept, at=at)
+
+    def solved(self, unknown: str, value: Formula) -> Claim:
+        """A result such as ``p = 2/3``, which is rounded for reading if it is not exact."""
+        return Claim((name(unknown), _rounded(value) if self.is_rounded else value), (self.equal,))
+
+
+def powers_in(formula: Formula) -> list[Formula]:
+    return [own for own in formula.nodes() if own.operation == "^" and own.parts[0].names]
+
+
+def can_multiply_out(formula: Formula) -> bool:
+    exponents = (own.parts[1] for own in powers_in(formula))
+    return all(own.value <= _MAX_POWER for own in exponents if own.is_number)
+
+
+def _rounded(value: Formula) -> Formula:
+    return as_formula(approximate(Exactly({})(value)))

@@ -1,7 +1,8 @@
 """The working for a table: dominance, best replies, and the equations of mixed equilibria."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -14,6 +15,8 @@ from ludens.equilibria.steps.choices import (
     Decision,
     Indifference,
     Mixture,
+    by_payoff,
+    chance_of_counts,
     indifference,
 )
 from ludens.equilibria.steps.claims import NEARLY, Claim, weighted
@@ -68,6 +71,21 @@ class Matrix:
         )
         return [weighted(zip(weights, own, strict=True)) for own in zip(*lines, strict=True)]
 
+    def by_counts(self, player: int) -> Counter[tuple[tuple[int, ...], tuple[Formula, ...]]]:
+        """How often each count of the others' actions comes with each line of payoffs."""
+        found: Counter[Any] = Counter()
+        for cell, line in self.lines(player):
+            others = cell[:player] + cell[player + 1 :]
+            found[tuple(map(others.count, range(len(line)))), tuple(line)] += 1
+        return found
+
+    def expected_alike(self, player: int, mixtures: Sequence[Mixture]) -> list[Formula]:
+        """As `expected`, when all the others play the first mixture."""
+        cases = self.by_counts(player)
+        chances = [ways * chance_of_counts(mixtures[0], own) for (own, _), ways in cases.items()]
+        lines = (line for _, line in cases)
+        return [by_payoff(chances, own) for own in zip(*lines, strict=True)]
+
 
 @dataclass(frozen=True)
 class Removal:
@@ -90,6 +108,7 @@ class Dominance(Step):
     round: int
     table: Matrix
     removals: tuple[Removal, ...]
+    is_weak: bool
 
     @property
     def after(self) -> Matrix:
@@ -105,7 +124,8 @@ def dominance(table: Matrix, region: Region, *, weak: bool = False) -> list[Domi
     rounds: list[Dominance] = []
     while not rounds or rounds[-1].removals:
         table = rounds[-1].after if rounds else table
-        rounds.append(Dominance(len(rounds) + 1, table, tuple(_removals(table, region, weak))))
+        removals = tuple(_removals(table, region, weak))
+        rounds.append(Dominance(len(rounds) + 1, table, removals, weak))
     return rounds
 
 
@@ -175,15 +195,12 @@ def mixed_equilibrium(
             whole.players, whole.actions, left.actions, strategies, strict=True
         )
     ]
-    alike = len(decisions) > 2 and len({own.mixture for own in decisions}) == 1
-    if alike:
-        mixtures = [own.mixture for own in decisions]
-        alike = len({_terms(left.expected(k, mixtures)) for k in range(len(decisions))}) == 1
-    return indifference(number, decisions, left.expected, region, are_alike=alike)
-
-
-def _terms(formulas: Sequence[Formula]) -> tuple[frozenset[Formula], ...]:
-    return tuple(frozenset(own.parts or [own]) for own in formulas)
+    players = range(len(decisions))
+    play_alike = len(players) > 2 and len({(own.actions, own.mixture) for own in decisions}) == 1
+    if play_alike and all(left.by_counts(k) == left.by_counts(0) for k in players):
+        step = indifference(number, decisions[:1], left.expected_alike, region)
+        return replace(step, are_alike=True)
+    return indifference(number, decisions, left.expected, region)
 
 
 @dataclass(frozen=True)
@@ -238,6 +255,11 @@ def obedience(
                     )
                     for own in (told, other)
                 )
-                relation = NEARLY if region.relation(obeying, straying) == NEARLY else ">="
-                lines.append((player, told, other, region.claim(obeying, relation, straying)))
+                lines.append((player, told, other, _no_less(obeying, straying, region)))
     return Obedience(number, table, lottery, tuple(lines))
+
+
+def _no_less(first: Formula, second: Formula, region: Region) -> Claim:
+    left, right = (region.worked_out(own).terms[-1] for own in (first, second))
+    relation = NEARLY if region.relation(left, right) == NEARLY else ">="
+    return region.claim(first, region.equal, left, relation, right, region.equal, second)

@@ -8,10 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.bargaining.records import CONCEPT as BARGAINING
 from ludens.equilibria.steps import tables
+from ludens.equilibria.steps.bargaining import bargaining_steps, sure_agreement
 from ludens.equilibria.steps.calculus import FAILURES, Omission, WorkedChoices, plans_in
 from ludens.equilibria.steps.choices import Mixture
-from ludens.equilibria.steps.claims import as_formula, is_rounded
+from ludens.equilibria.steps.claims import PRECISE, as_formula, is_rounded
+from ludens.equilibria.steps.groups import group_steps
 from ludens.equilibria.steps.regions import Region
 from ludens.equilibria.steps.signals import signalling_steps
 from ludens.equilibria.steps.tables import Matrix
@@ -21,6 +24,7 @@ from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
 from ludens.games.formulas import ZERO, Formula, make
+from ludens.games.groups import GroupGame
 from ludens.games.letters import GameWithLetters
 from ludens.games.trees import Tree
 from ludens.games.trees.sequences import recall_fault
@@ -35,7 +39,9 @@ _NASH_OR_FINER = ("nash", "trembling-hand", "proper", "ess")
 _BY_DOMINANCE = ("iterated-dominance", "iterated-weak-dominance", "rationalizable")
 _WITH_BELIEFS = ("perfect-bayesian", "sequential", "trembling-hand", "quasi-perfect")
 _IN_TREES = ("nash", "bayes-nash", PERFECT, "backward-induction", *_WITH_BELIEFS)
-_WORKED = {*_NASH_OR_FINER, *_BY_DOMINANCE, *_IN_TREES, "maximin", "correlated"}
+_WORKED = {*_NASH_OR_FINER, *_BY_DOMINANCE, *_IN_TREES, "maximin", "correlated", BARGAINING}
+# The plans of a game with types multiply quickly, and each type's own choice tells more.
+_MAX_CELLS_OF_TYPES = 36
 _NO_METHOD = "ludens has no worked solution for this concept in this kind of game"
 
 
@@ -52,6 +58,13 @@ class NextEquilibrium(Step):
     """The steps that follow are those of one equilibrium among several."""
 
     number: int
+    count: int
+
+
+@dataclass(frozen=True)
+class AsBefore(Step):
+    """Steps that are not repeated, since an earlier equilibrium has the same."""
+
     count: int
 
 
@@ -95,15 +108,21 @@ def _cases(solution: Solution[Any]) -> Iterator[Step]:
         if cases.cases[1:]:
             yield Case(number, case.when)
         region = Region(game.letters, make("and", cases.assumed, case.when))
-        yield from _guarded(
-            partial(_steps, solution, cases.form or game.written, case.equilibria, region)
-        )
+        if region.has_rounded_boundary:
+            yield Omission("this case", "its boundary is known only as a decimal")
+            continue
+        form = getattr(cases, "form", None) or game.written
+        yield from _guarded(partial(_steps, solution, form, case.equilibria, region))
 
 
 def _steps(
     solution: Solution[Any], game: Any, equilibria: Sequence[Any], region: Region
 ) -> Iterator[Step]:
+    if solution.concept == BARGAINING:
+        return _of_bargain(solution, game, equilibria, region)
     match game:
+        case GroupGame() if solution.concept == "nash":
+            return _in_turn(equilibria, partial(group_steps, game))
         case NormalForm() | FormulaTable():
             return _of_table(solution, _matrix(game, region), equilibria, region)
         case TypedGame() if solution.concept == "bayes-nash":
@@ -119,6 +138,17 @@ def _steps(
     raise Intractable(_NO_METHOD)
 
 
+def _of_bargain(
+    solution: Solution[Any], game: Any, agreements: Sequence[Any], region: Region
+) -> Iterator[Step]:
+    if not region.letters:
+        yield from bargaining_steps(solution)
+        return
+    floors = dict(zip(game.payoffs, solution.details.disagreement, strict=True))
+    for own in agreements:
+        yield from sure_agreement(game, floors, own.choices, region)
+
+
 def _in_turn(
     equilibria: Sequence[Any], steps: Callable[[int, Any], Iterator[Step]]
 ) -> Iterator[Step]:
@@ -131,8 +161,8 @@ def _in_turn(
         yield Omission("the other equilibria", "they are too many for a board")
 
 
-def _formulas(amounts: Sequence[Any]) -> Mixture:
-    return tuple(map(as_formula, amounts))
+def _formulas(amounts: Sequence[Any], digits: int = 6) -> Mixture:
+    return tuple(as_formula(own, digits) for own in amounts)
 
 
 def _rounded_as(region: Region, mixtures: Sequence[Sequence[Any]]) -> Region:
@@ -155,6 +185,9 @@ def _of_table(
     concept = solution.concept
     if concept in _BY_DOMINANCE:
         yield from tables.dominance(table, region, weak=concept == "iterated-weak-dominance")
+        if concept == "rationalizable" and solution.surviving != solution.dominance.surviving:
+            reason = "they are best replies only if the others can correlate their actions"
+            yield Omission("the other actions that are not rationalizable", reason)
     elif concept == "maximin":
         for player, pair in enumerate(zip(solution.strategies, solution.values, strict=True)):
             strategy, value = _formulas(pair[0]), as_formula(pair[1])
@@ -176,9 +209,14 @@ def _nash_in_table(table: Matrix, equilibria: Sequence[Any], region: Region) -> 
     *rounds, last = tables.dominance(table, region)
     yield from rounds
     yield last if prod(last.table.shape) == 1 else tables.best_replies(last.table, region)
-    profiles = {k: [_formulas(own) for own in e.strategies] for k, e in enumerate(equilibria, 1)}
+    profiles = {
+        number: [_formulas(own, PRECISE) for own in found.strategies]
+        for number, found in enumerate(equilibria, 1)
+    }
     mixed = [k for k, own in profiles.items() if any(len(m) - m.count(ZERO) > 1 for m in own)]
-    for number in mixed[:MAX_WORKED_EQUILIBRIA]:
+    # If some must be left out, one in which all play alike is the one that a course wants.
+    mixed.sort(key=lambda number: len(set(profiles[number])) > 1)
+    for number in sorted(mixed[:MAX_WORKED_EQUILIBRIA]):
         own = _rounded_as(region, equilibria[number - 1].strategies)
         yield tables.mixed_equilibrium(number, table, last.table, profiles[number], own)
     if len(mixed) > MAX_WORKED_EQUILIBRIA:
@@ -201,7 +239,8 @@ def _of_tree(
     if concept == "bayes-nash":
         yield from whole.about_chance()
     plans = whole.plans() if concept.endswith("nash") or recall_fault(tree) else None
-    yield from filter(None, [plans])
+    if plans and not (typed and prod(plans.table.shape) > _MAX_CELLS_OF_TYPES):
+        yield plans
     if recall_fault(tree):
         raise Intractable("a player forgets what it knew or did")
 
@@ -211,18 +250,23 @@ def _of_tree(
         board = WorkedTree(game, _rounded_as(region, list(chances.values())))
         is_perfect = tree.has_perfect_information and PERFECT in getattr(found, "tags", ())
         if concept in (PERFECT, "backward-induction") or (concept == "nash" and is_perfect):
-            for key, step in board.backwards(number, play):
-                yield from [step] * (key not in shown)
-                shown.add(key)
+            found = dict(board.backwards(number, play))
+            if repeated := found.keys() & shown:
+                yield AsBefore(len(repeated))
+            yield from (step for key, step in found.items() if key not in repeated)
+            shown.update(found)
             return
         is_mixed = any(len(own) - own.count(ZERO) > 1 for own in play.values())
-        if is_mixed and (equations := board.mixed(number, play)).unknowns:
+        precise = {own: _formulas(mixture, PRECISE) for own, mixture in chances.items()}
+        has_equations = is_mixed and (equations := board.mixed(number, precise)).unknowns
+        if has_equations:
             yield equations
+        is_in_table = plans and tree.has_perfect_information and not is_mixed
         if concept in _WITH_BELIEFS and found.beliefs is not None:
             yield from board.at_each_set(play, _formulas(found.beliefs.tolist()))
-        elif concept == "bayes-nash" and not is_mixed:
+        elif concept == "bayes-nash" and not has_equations:
             yield from board.at_each_set(play, with_bayes=False)
-        elif concept != "bayes-nash" and not (plans and tree.has_perfect_information):
+        elif concept != "bayes-nash" and not is_in_table:
             yield from board.at_each_set(play)
 
     yield from _in_turn(equilibria, steps)

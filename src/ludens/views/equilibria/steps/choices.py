@@ -9,6 +9,9 @@ from ludens.results.values import listed
 from ludens.views.mathematics import mathematics
 from ludens.views.working import StepView
 
+_SETTLED = "These conditions are all met by:"
+_UNSETTLED = "Indifference alone does not settle the probabilities. This equilibrium has:"
+
 
 def who(decision: Decision) -> str:
     """The player and its place, as the subject of a sentence."""
@@ -65,19 +68,26 @@ class IndifferenceView(StepView[Indifference]):
 
     def describe(self) -> Sequence[Block]:
         step = self.shown
-        plays = [f"{who(own)} plays {play_text(own.actions, own.mixture)}" for own in step.unknowns]
-        opening = f"Suppose that {plays[0]}." + "".join(f" {own}." for own in plays[1:])
-        if step.are_alike:
-            opening += " So does every other player."
-        blocks: list[Block] = [Text(opening)]
+        blocks: list[Block] = [Text(self._opening())]
         for balance in step.balances:
             blocks += self._equation(balance)
         if step.solution:
-            blocks.append(Text("These conditions are all met by:"))
+            blocks.append(Text(_SETTLED if step.is_settled else _UNSETTLED))
             blocks.append(Equations([("", mathematics(line)) for line in step.solution]))
         for balance in step.balances:
             blocks += self._unplayed(balance)
         return blocks
+
+    def _opening(self) -> str:
+        step = self.shown
+        pure = [own.decision for own in step.balances if not own.decision.played[1:]]
+        first, *rest = (
+            f"{who(own)} plays {play_text(own.actions, own.mixture)}."
+            for own in (*step.unknowns, *pure)
+        )
+        if step.are_alike:
+            rest.append("Like players play alike." if rest else "So does every other player.")
+        return " ".join(["Suppose that", first, *rest])
 
     def _equation(self, balance: Balance) -> Iterator[Block]:
         decision = balance.decision
@@ -91,7 +101,10 @@ class IndifferenceView(StepView[Indifference]):
         lines = [(f"{decision.actions[k]} earns", mathematics(line)) for k, line in balance.tied]
         if balance.equation.relations:
             lines.append(("Equating,", mathematics(balance.equation)))
-        yield Equations([*lines, *(("so", mathematics(line)) for line in balance.solution)])
+        for line in balance.solution:
+            follows = balance.is_only or line.terms[0].operation != "name"
+            lines.append(("so" if follows else "which holds at", mathematics(line)))
+        yield Equations(lines)
 
     def _unplayed(self, balance: Balance) -> Iterator[Block]:
         decision = balance.decision
@@ -107,5 +120,7 @@ class IndifferenceView(StepView[Indifference]):
         return {
             "equilibrium": step.number,
             "equations": [mathematics(own.equation) for own in step.balances if own.tied[1:]],
-            "solution": {str(line.terms[0]): str(line.terms[1]) for line in solved},
+            "solution": {
+                str(line.terms[0]): str(line.terms[1]) for line in solved if not line.terms[0].parts
+            },
         }

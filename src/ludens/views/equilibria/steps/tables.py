@@ -58,7 +58,8 @@ class DominanceView(StepView[Dominance]):
         if prod(table.shape) == 1:
             blocks.append(Text(f"Only {_cell_text(table, (0,) * len(table.shape))} is left."))
         elif not step.removals:
-            blocks.append(Text("No action here is dominated, even by a mixture."))
+            how = "weakly" if step.is_weak else "strictly"
+            blocks.append(Text(f"No action here is {how} dominated, even by a mixture."))
         return blocks
 
     def _removal(self, removal: Removal) -> Iterator[Block]:
@@ -151,16 +152,15 @@ class ObedienceView(StepView[Obedience]):
     def describe(self) -> Sequence[Block]:
         step, table = self.shown, self.shown.table
         cells = [_cell_text(table, cell) for cell in step.lottery]
-        lines = [
-            (
-                f"{table.players[k]}, {table.actions[k][told]} or {table.actions[k][other]}:",
-                mathematics(line),
-            )
-            for k, told, other, line in step.lines
-        ]
+        lines = []
+        for player, told, other, line in step.lines:
+            actions = table.actions[player]
+            label = f"{table.players[player]}, told {actions[told]}, tries {actions[other]}:"
+            lines.append((label, mathematics(line)))
         opening = (
-            f"The mediator picks {play_text(cells, list(step.lottery.values()))}. Each line sets "
-            "what a player expects from the action that it is told beside another action."
+            f"The mediator picks {play_text(cells, list(step.lottery.values()))}. Each line has "
+            "what a player expects from obeying on the left, and from another action on the right, "
+            "given what it is told."
         )
         return [
             *[unmarked(table)] * (step.number == 1),

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ludens.equilibria.steps.working import Case, NextEquilibrium
+from ludens.equilibria.steps.working import AsBefore, Case, NextEquilibrium
 from ludens.results import Block, Equations, Text
+from ludens.results.values import counted
 from ludens.views.mathematics import mathematics
 from ludens.views.working import StepView
 
@@ -20,6 +21,17 @@ class CaseView(StepView[Case]):
 
     def content(self) -> Mapping[str, Any]:
         return {"when": str(self.shown.condition)}
+
+
+class AsBeforeView(StepView[AsBefore]):
+    is_numbered = False
+
+    def heading(self) -> str:
+        return "As before"
+
+    def describe(self) -> Sequence[Block]:
+        steps = counted(self.shown.count, "step")
+        return [Text(f"This shares {steps} with the equilibria above. The rest follows.")]
 
 
 class NextEquilibriumView(StepView[NextEquilibrium]):
