@@ -167,7 +167,7 @@ def test_a_least_discount_that_is_no_tidy_fraction_is_rounded_up():
 def test_steps_have_the_minmax_values_and_the_inequality():
     steps = endless("prisoners-dilemma", steps=True).to_dict()["steps"]
     assert "Row, at (D, D): min(5, 1) = 1" in steps[0]["lines"]
-    assert {"Row, against D: 3 ≥ 5(1 - δ) + 1δ", "so δ ≥ 1/2"} <= set(steps[1]["lines"])
+    assert {"Row, tempted by D: 3 ≥ 5(1 - δ) + 1δ", "so δ ≥ 1/2"} <= set(steps[1]["lines"])
 
 
 def test_the_folk_theorem_gives_pure_and_mixed_minmax_values():

@@ -91,7 +91,7 @@ def test_steps_go_back_from_the_last_round():
     steps = ludens.solve(REWARDS, repeat=3, steps=True).to_dict()["steps"]
     titles = ["The last round", "Round 2: (A, A)", "Round 1: (A, A)"]
     assert [own["title"] for own in steps] == titles
-    assert "Row, against B: 4 + 7 = 11 ≥ 7 = 5 + 2" in steps[2]["lines"]
+    assert "Row, tempted by B: 4 + 7 = 11 ≥ 7 = 5 + 2" in steps[2]["lines"]
 
 
 def test_a_table_of_plans_is_flagged_unless_moves_are_simultaneous():

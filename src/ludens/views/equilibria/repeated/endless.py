@@ -67,22 +67,23 @@ class _EndlessView(RepetitionView[Details]):
         what, low, high = what[0].upper() + what[1:], patience.low, patience.high
         if low == 1:
             why = self._why_never(patience)
-            return f"{what} is not subgame perfect at any discount factor: {why}."
+            return f"{what} is not subgame perfect at any discount factor with pure actions: {why}."
         if high == 0:
             return f"{what} needs no patience: Nash equilibria of the stage game give it."
         if high is not None and patience.value is not None:
             sign = "≥" if isinstance(patience.value, Fraction) else "is at least about"
             search = " A numerical search found no smaller factor." * (not patience.proved)
             return (
-                f"{what} is subgame perfect when δ {sign} {_factor(high)}, and not below.{search}"
+                f"{what} is subgame perfect when δ {sign} {_factor(high)}, and with pure actions "
+                f"not below.{search}"
             )
         if high is not None:
             return (
-                f"{what} is subgame perfect when δ ≥ {_factor(high)}, and not when δ < "
-                f"{_factor(low)}. The factors between were not settled."
+                f"{what} is subgame perfect when δ ≥ {_factor(high)}, and with pure actions not "
+                f"when δ < {_factor(low)}. The factors between were not settled."
             )
         if low:
-            below = f"{what} is not subgame perfect when δ < {_factor(low)}."
+            below = f"{what} is not subgame perfect with pure actions when δ < {_factor(low)}."
             return f"{below} Greater factors were not settled."
         return (
             f"{what} is in the set. The discount factor that it needs is found only for two "

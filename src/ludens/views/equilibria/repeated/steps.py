@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ludens.equilibria.repeated.plans import Choice
 from ludens.equilibria.repeated.steps import (
     EndlessPlan,
     Incentives,
@@ -9,6 +10,7 @@ from ludens.equilibria.repeated.steps import (
     MinmaxValues,
     Patience,
 )
+from ludens.games import NormalForm
 from ludens.results import Block, Equations, Math, Text
 from ludens.results.values import counted, number_text
 from ludens.views.equilibria.repeated.plans import path_text, phases_table, stage_sentence
@@ -16,6 +18,11 @@ from ludens.views.equilibria.wording import cell_text, payoff_text
 from ludens.views.games.normal_form import payoff_table
 from ludens.views.mathematics import mathematics
 from ludens.views.working import StepView
+
+
+def _tempted(game: NormalForm, choice: Choice) -> str:
+    player = choice.player
+    return f"{game.players[player]}, tempted by {game.actions[player][choice.deviation]}:"
 
 
 class LastRoundView(StepView[LastRound]):
@@ -45,13 +52,7 @@ class IncentivesView(StepView[Incentives]):
                 *blocks,
                 Text("This is a Nash equilibrium of the stage game, so it needs no threat."),
             ]
-        lines = [
-            (
-                f"{game.players[own.player]}, against {game.actions[own.player][own.deviation]}:",
-                mathematics(line),
-            )
-            for own, line in step.lines
-        ]
+        lines = [(_tempted(game, own), mathematics(line)) for own, line in step.lines]
         return [*blocks, Text(self._futures()), Equations(lines)]
 
     def _futures(self) -> str:
@@ -97,8 +98,8 @@ class MinmaxValuesView(StepView[MinmaxValues]):
         game = self.shown.game
         text = (
             "For each pure choice of the others, take what the player's best reply earns. The "
-            "least of these is the minmax value. No equilibrium pays less, since the player could "
-            "make a best reply in every round."
+            "least of these is the minmax value. No equilibrium in pure actions pays less, since "
+            "the player could make a best reply in every round."
         )
         lines = [
             (f"{name}, at {cell_text(game, cell)}:", mathematics(line))
@@ -127,7 +128,7 @@ class PatienceView(StepView[Patience]):
             name, action = game.players[own.player], game.actions[own.player][own.deviation]
             if inequality and solution:
                 lines += [
-                    (f"{name}, against {action}:", mathematics(inequality)),
+                    (_tempted(game, own), mathematics(inequality)),
                     ("so", mathematics(solution)),
                 ]
             else:
@@ -150,12 +151,12 @@ class PatienceView(StepView[Patience]):
             )
         elif patience.low == patience.high and patience.proved:
             text = (
-                "No threat is harsher, so no smaller δ will do. It remains to show that such "
-                "threats are credible at the greatest of these bounds."
+                "No threat in pure actions is harsher, so no smaller δ will do. It remains to show "
+                "that such threats are credible at the greatest of these bounds."
             )
         else:
             text = (
-                "No threat is harsher, so no smaller δ will do. But a threat must also be "
-                "credible, which can take more patience."
+                "No threat in pure actions is harsher, so no smaller δ will do. But a threat must "
+                "also be credible, which can take more patience."
             )
         return [Text(text)]

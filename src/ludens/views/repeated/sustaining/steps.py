@@ -88,7 +88,7 @@ class DeterrenceView(StepView[Deterrence]):
             ends = {end for part in found.factors.intervals for end in (part.low, part.high)}
             roots = [f"{e} is a root of {e.origin()}" for e in sorted(ends) if e.fraction is None]
             where = f", where {listed(roots)}" if roots else ""
-            yield f"So straying does not pay for {found.factors}{where}."
+            yield f"So for {found.factors}{where}, straying does not pay."
         elif not found.holds:
             yield "That is so for every δ."
 
@@ -113,8 +113,11 @@ class ConclusionView(StepView[Conclusion]):
     def describe(self) -> Sequence[Block]:
         step = self.shown
         if not step.concept:
-            each = abridged(list(dict.fromkeys(map(str, step.conditions))), _MAX_NAMED)
-            return [Text(f"The players keep to it for {each}. So all do for {step.factors}.")]
+            conditions = list(dict.fromkeys(map(str, step.conditions)))
+            if len(conditions) == 1:
+                return [Text(f"Every player keeps to the agreement for {step.factors}.")]
+            each = abridged(conditions, _MAX_NAMED)
+            return [Text(f"The players' conditions are {each}. All hold for {step.factors}.")]
         what = "a Nash equilibrium" if step.concept == NASH else "subgame perfect"
         tried = "other strategy" if step.concept == NASH else "single deviation, after any history,"
         if not step.conditions:
