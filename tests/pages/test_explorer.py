@@ -1,6 +1,7 @@
 """The explorer's main paths."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -85,6 +86,25 @@ def test_a_tree_by_mouse_and_keyboard(open_page):
         "        Move 1: 5, 0",
         "        Move 3: 0, 0",
     ]
+
+
+@pytest.mark.parametrize("view", ["table", "tree", "text"])
+def test_every_box_takes_keys_and_tab_leaves_it(open_page, view):
+    page = open_page(f"/#name=hawk-dove&view={view}")
+    says(page, "Nash")
+    if view != "text":
+        page.locator("summary:visible", has_text="Title and players").click()
+    if view == "tree":
+        page.get_by_role("treeitem", name="After Dove, Dove").locator(".halo").click()
+    boxes = page.locator("#editor :is(input:not([type=range]), textarea):visible")
+    for box in boxes.all():
+        text_of(page)
+        before = box.input_value()
+        box.press("Control+End")
+        page.keyboard.type("#1" if box.get_attribute("id") == "text" else "11")
+        expect(box).to_have_value(re.compile(f"^{re.escape(before)}[#1]1$"))
+        page.keyboard.press("Tab")
+        expect(box).not_to_be_focused()
 
 
 def test_text_with_an_error_survives_a_reload(open_page):

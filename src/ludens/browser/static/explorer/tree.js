@@ -101,7 +101,10 @@ export function drawTree(sketch, edit, { faulty, amounts }) {
     element("p", { className: "hint" }, "Click a node, or use the arrow keys. + adds a move, Delete removes one, " +
       "and Enter edits it. Shift-click another of the player's nodes to join the two."),
     names(sketch, edit, button("Add a player", () => reshape(tree.addPlayer), { "data-key": "add player" })));
-  byId("inspector").onkeydown = (event) => event.key === "Escape" && focus();
+  // A handler that gave false would swallow the key.
+  byId("inspector").onkeydown = (event) => {
+    if (event.key === "Escape") focus();
+  };
 }
 
 function inspector(sketch, edit, reshape) {
