@@ -151,7 +151,14 @@ def assumptions(game: GameWithLetters, assume: str | None) -> tuple[Formula, set
         if own in positive and name(own) not in sizes
     ]
     conditions += [make(">=", size, number(2)) for size in sizes if size.names]
-    return make("and", given, *dict.fromkeys([*game.assumed, *conditions])), positive
+    every = (part for own in (given, *game.assumed, *conditions) for part in _conjuncts(own))
+    return make("and", *dict.fromkeys(every)), positive
+
+
+def _conjuncts(condition: Formula) -> list[Formula]:
+    if condition.operation != "and":
+        return [condition]
+    return [part for own in condition.parts for part in _conjuncts(own)]
 
 
 def _methods(game: GameWithLetters, concept: str, *, symmetric: bool) -> Iterator[_Method]:
