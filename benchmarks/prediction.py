@@ -65,10 +65,12 @@ def coverage(data: Data, by_study: list) -> None:
     """Each study is judged by a width from the others, and by a model that never saw it."""
     rows = []
     for family in np.unique(data.families):
-        covered = coverages(data, by_study, family)
-        shares = (f"{own(covered):.0%}" for own in (np.mean, np.median, np.min))
+        overall, covered = coverages(data, by_study, family)
+        shares = (f"{own:.0%}" for own in (overall, np.median(covered), min(covered)))
         rows.append([family, str(len(covered)), *shares])
-    print_table("Intervals of 90%", ["Games", "Studies", "Mean coverage", "Median", "Least"], rows)
+    print_table(
+        "Intervals of 90%", ["Games", "Studies", "Coverage", "Median study", "Worst study"], rows
+    )
 
 
 def boxes(data: Data, by_game: list, by_study: list) -> None:

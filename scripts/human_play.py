@@ -14,7 +14,7 @@ from ludens import NormalForm, Tree, choice, load
 from ludens.people.first_play.readings import reading
 
 CREDITS = {
-    "lab": "Ten studies collected by Wright and Leyton-Brown (2017)",
+    "lab": "Nine of the studies collected by Wright and Leyton-Brown (2017)",
     "2×2": "Zhu, Peterson, Enke and Griffiths (2025)",
     "symmetric 3×3": "Harvard's CS236r (2020), apparently from Fudenberg and Liang (2019)",
     "asymmetric 3×3": "Harvard's CS236r (2020), apparently from Fudenberg and Liang (2019)",
@@ -28,8 +28,9 @@ CREDITS = {
     "guessing": "Costa-Gomes and Crawford (2006)",
     "11-20": "Arad and Rubinstein (2012), as tabulated by Manning and Horton",
 }
-# Its source gives it the payoffs of another game.
-_FAULTY = "GH01_kreps_treasure"
+# The game has the payoffs of another. The study's counts are not in the order of its actions: in 6
+# of the 14 roles with a dominated action, 75% or more would have taken one.
+_FAULTY = {"GH01_kreps_treasure", "CGCB98"}
 # Where only shares are published, this many people are assumed.
 _PEOPLE = 40
 
@@ -88,7 +89,7 @@ def _tables(folder: Path, data_set: str) -> Iterator[Played]:
             counts.setdefault(role, np.zeros(shape[role]))[int(row["action"])] += int(row["count"])
         # The files count actions from 0, where the subjects saw claims and efforts.
         first = 180 if "travellers" in name else 110 if "minimum_effort" in name else 1
-        if name != _FAULTY:
+        if _FAULTY.isdisjoint([name, study]):
             game = NormalForm(payoffs, [range(first, first + size) for size in shape])
             yield Played(data_set, study, name, game, counts)
 

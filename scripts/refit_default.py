@@ -41,7 +41,7 @@ _MOST_IN_KIN, _EMPHASIS = 40, 3
 # open a repeated game with the same partners.
 _STUDY, _REPEATED = 0.5, 1.0
 # The share among fewer people is mostly sampling error, and says little about an interval.
-LEAST_PEOPLE = 15
+LEAST_PEOPLE, _MOST_DECISIONS = 15, 20
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def held_out(data: Data, folds: np.ndarray, members: int = MEMBERS) -> list[np.n
 def missed(
     data: Data, chances: list[np.ndarray], kept: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each action's miss and its weight. Studies count alike, as do the decisions of each.
+    """Each action's miss and its weight. A study counts by its decisions, up to a limit.
 
     The actions of a decision count by the mean of their predicted and observed shares, so that the
     many that nobody takes do not flatter the intervals.
@@ -160,7 +160,8 @@ def missed(
     for at in np.flatnonzero(kept):
         shares = counts[at] / counts[at].sum()
         sizes.append(misses(chances[at], shares))
-        weights.append((chances[at] + shares) / 2 / (data.studies[kept] == data.studies[at]).sum())
+        decisions = (data.studies[kept] == data.studies[at]).sum()
+        weights.append((chances[at] + shares) / 2 * min(1, _MOST_DECISIONS / decisions))
     return np.concatenate([[], *sizes]), np.concatenate([[], *weights])
 
 
@@ -169,14 +170,15 @@ def width(data: Data, chances: list[np.ndarray], kept: np.ndarray) -> float:
     return float(np.quantile(sizes, COVERAGE, weights=weights, method="inverted_cdf"))
 
 
-def coverages(data: Data, chances: list[np.ndarray], kind: str) -> list[float]:
-    """For each study with games of this family, the share that the others' width covers."""
+def coverages(data: Data, chances: list[np.ndarray], kind: str) -> tuple[float, list[float]]:
+    """In a family of games, the share that other studies' widths cover: in all, and by study."""
     alike, found = (data.families == kind) & (data.people >= LEAST_PEOPLE), []
     for study in np.unique(data.studies[alike]):
         sizes, weights = missed(data, chances, alike & (data.studies == study))
         others = width(data, chances, alike & (data.studies != study))
-        found.append(float(np.average(sizes <= others, weights=weights)))
-    return found
+        found.append([weights @ (sizes <= others), weights.sum()])
+    covered, totals = np.array(found).T
+    return float(covered.sum() / totals.sum()), (covered / totals).tolist()
 
 
 def refit(folder: Path, target: Path) -> None:
@@ -190,7 +192,7 @@ def refit(folder: Path, target: Path) -> None:
         "intervals": {
             str(kind): {
                 "width": round(width(data, unseen, data.families == kind), 3),
-                "coverage": round(np.mean(coverages(data, unseen, kind)), 2),
+                "coverage": round(coverages(data, unseen, kind)[0], 2),
             }
             for kind in np.unique(data.families)
         },

@@ -55,7 +55,7 @@ def test_any_small_game_gets_the_equilibria_of_solve(game):
     analysis = analyze(game)
     answer, solved = json.loads(json.dumps(analysis.to_dict())), solve(game).to_dict()
     assert all(answer["rational"][key] == solved[key] for key in ("complete", "equilibria"))
-    assert ("probabilities" in answer["people"]) == (len(game.players) == 2)
+    assert len(answer["people"]["probabilities"]) == len(game.players)
     assert answer["learners"].keys() & {"outcomes", "unavailable"}
     assert ("unavailable" in answer["population"]) == (len(game.players) == 1)
     assert answer["summary"][0] in " ".join(str(analysis).split())

@@ -14,11 +14,11 @@ PARTS = "learners", "population", "people"
 @pytest.mark.parametrize(
     ("game", "forms"),
     [
-        ("big-match", ["moves", "moves", "pure stationary strategies"]),
-        (EXAMPLES / "auction.toml", ["actions", "actions", None]),
-        (EXAMPLES / "congestion.toml", ["actions", "actions", None]),
+        ("big-match", ["moves"] * 3),
+        (EXAMPLES / "auction.toml", ["actions"] * 3),
+        (EXAMPLES / "congestion.toml", ["actions"] * 3),
         (EXAMPLES / "private-auction.toml", ["an action for each type"] * 3),
-        (EXAMPLES / "river.toml", ["whole plans"] * 3),
+        (EXAMPLES / "river.toml", ["whole plans", "whole plans", "moves"]),
     ],
 )
 def test_the_rational_part_is_that_of_solve_and_the_rest_name_their_form(game, forms):
@@ -32,10 +32,9 @@ def test_the_rational_part_is_that_of_solve_and_the_rest_name_their_form(game, f
     assert len(set(names)) == len(names)
 
 
-def test_the_table_of_stationary_strategies_is_never_passed_off_as_the_game():
-    people = analyze("big-match").people
-    for text in str(people), people.to_dict()["note"], people.figures()[0].caption:
-        assert "is not the game" in " ".join(text.split())
+def test_people_mix_in_each_state():
+    people = analyze("big-match", only="people").people
+    assert [*people.prediction.probabilities[0]] == [*people.prediction.game.states]
     # Even odds are an equilibrium of the table, but in the game Row commits with chance 1/11.
     assert "That is an equilibrium." not in people.summary()
 
@@ -44,7 +43,8 @@ def test_a_continuum_of_bids_is_the_reason(tmp_path):
     auction("first-price", values="uniform:0,1", save_game=tmp_path / "sale.toml")
     answer = analyze(tmp_path / "sale.toml").to_dict()
     assert answer["rational"]["equilibria"]
-    assert all("real numbers" in answer[part]["unavailable"] for part in PARTS)
+    assert all("real numbers" in answer[part]["unavailable"] for part in PARTS[:2])
+    assert answer["people"]["probabilities"][0].keys() == {"quantiles", "bids"}
 
 
 def test_a_tree_with_many_plans_goes_move_by_move():

@@ -52,4 +52,4 @@ def test_every_answer_has_a_picture_and_the_page_leaves_nothing_out(whole):
 def test_a_card_is_rendered_alone():
     html = report.fragment_of([analyze("stag-hunt", only="people").people.card()])
     assert html.count("<svg") == 1
-    assert "people are predicted to play Hare" in html
+    assert "people are predicted to play Stag" in html

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
 import numpy as np
 
+from ludens.analysis.forms import Form
 from ludens.analysis.parts import TOO_LARGE, Part
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
+from ludens.games.typed import TypedGame
 from ludens.people.first_play.predict import Prediction, default_predictions
 from ludens.results import Solution
 from ludens.runtime.budget import Stopped
@@ -74,8 +76,9 @@ def people_play(game: Any, nash: Solution[Any] | None = None) -> People:
     if isinstance(game, Tree) and len(game) > MAX_SIZE_BY_MOVES:
         return People(unavailable=TOO_LARGE)
     (prediction,) = default_predictions([game])
+    found = People(prediction=prediction, nash=nash, form=_form(prediction))
     if not nash or prediction.is_equilibrium:
-        return People(prediction=prediction, nash=nash)
+        return found
     most = len(nash.equilibria) if prediction.open_actions else _MAX_COMPARED
     listed = {
         k: own
@@ -84,7 +87,14 @@ def people_play(game: Any, nash: Solution[Any] | None = None) -> People:
     }
     departure = _departure(prediction, listed) if listed else None
     nearest = listed[departure.nearest] if departure else ()
-    return People(prediction=prediction, nash=nash, departure=departure, nearest=nearest)
+    return replace(found, departure=departure, nearest=nearest)
+
+
+def _form(prediction: Prediction) -> Form:
+    if not any(own.place for own in prediction.decisions):
+        return Form.ACTIONS
+    is_typed = isinstance(prediction.game, TypedGame) or "auction" in (prediction.oddities or ())
+    return Form.BY_TYPE if is_typed else Form.MOVES
 
 
 def quick_nash(game: Any) -> Solution[Any] | None:

@@ -14,12 +14,15 @@ from ludens.people.first_play.default.blend import Blend
 from ludens.people.first_play.default.network import shipped
 from ludens.people.first_play.estimator import Model
 from ludens.people.first_play.model_files import named_model
+from ludens.people.first_play.parametric import Parametric
 from ludens.people.first_play.structural import Rule
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.streams import stream
 
 _CELLS_AT_ONCE = 90_000
 _CALIBRATION_GAMES = 500
+# Enough for a few parameters, which may each need an equilibrium of every game at every step.
+_GAMES_FOR_PARAMETERS = 80
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,12 @@ def is_fitted(model: Model) -> bool:
     return True
 
 
-def calibrated(model: Model, people: Model, family: Family, seed: int) -> Model:
+def calibrated(
+    model: Model, people: Model, family: Family, seed: int, count: int = _CALIBRATION_GAMES
+) -> Model:
     if is_fitted(model):
         return model
-    batch = family.draw(stream(seed, "calibration"), _CALIBRATION_GAMES)
+    batch = family.draw(stream(seed, "calibration"), count)
     pairs = zip(batch.mine, batch.theirs, strict=True)
     games = [NormalForm(np.array([mine, theirs.T])) for mine, theirs in pairs]
     positions = [(game, role) for game in games for role in family.roles]
@@ -88,4 +93,5 @@ def ready_model(source: Any) -> tuple[str, Model]:
         raise InputError(f"The model {quoted(name)} is not fitted. Call its `fit` first.")
     if isinstance(model, Rule) and model.tremble is None:
         model.tremble = 0.0
-    return name, calibrated(model, entrant("default")[1], Family((3, 3), 10, 90, True), seed=0)
+    count = _GAMES_FOR_PARAMETERS if isinstance(model, Parametric) else _CALIBRATION_GAMES
+    return name, calibrated(model, entrant("default")[1], Family((3, 3), 10, 90, True), 0, count)

@@ -126,7 +126,9 @@ class Prediction(Result):
 
     @property
     def is_equilibrium(self) -> bool:
-        """Whether people play nothing but best replies to each other."""
+        """Whether people are known to play nothing but best replies to each other."""
+        if "states" in (self.oddities or ()) or any(own.form == "atoms" for own in self.decisions):
+            return False  # Only some rounds ahead, or some of the numbers, were looked at.
         pairs = zip(self.chances, self.replies, strict=True)
         return all(set(np.flatnonzero(chances)) <= set(best) for chances, best in pairs)
 

@@ -20,6 +20,11 @@ class PeopleView(PartView[People]):
         assert self.shown.prediction
         return PredictionView(self.shown.prediction)
 
+    @property
+    def note(self) -> str:
+        """People make the game's own decisions, which the table and the picture name."""
+        return ""
+
     def content(self) -> Mapping[str, Any]:
         if not self.shown.prediction:
             return {"unavailable": self.shown.unavailable}
