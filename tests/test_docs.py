@@ -59,6 +59,7 @@ def check_doctest(test):
 def check_command(command, expected):
     program, *arguments = shlex.split(command.replace("\\\n", " "), comments=True)
     assert program == "ludens", f"only ludens commands can be checked, not: {command}"
+    assert arguments[:1] != ["serve"], "a server would listen for ever: show it in an sh block"
     printed = io.StringIO()
     with redirect_stdout(printed), redirect_stderr(printed):
         status = run(arguments)
