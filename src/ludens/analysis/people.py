@@ -10,6 +10,7 @@ import numpy as np
 
 from ludens.analysis.forms import Form
 from ludens.analysis.parts import TOO_LARGE, Part
+from ludens.analysis.rational import rational_play
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
@@ -24,7 +25,7 @@ from ludens.solving.solve import solve
 # Differences that agree to so many decimals are tied, and the first is named.
 _DECIMALS = 9
 # Up to here the equilibria take a moment, so people are compared with them even if asked for alone.
-_MAX_CELLS_COMPARED = 144
+_MAX_CELLS_COMPARED, _MAX_NODES_COMPARED = 144, 20
 _MAX_COMPARED = 200
 
 
@@ -98,14 +99,14 @@ def _form(prediction: Prediction) -> Form:
 
 
 def quick_nash(game: Any) -> Solution[Any] | None:
-    if (
-        isinstance(game, NormalForm)
-        and len(game.shape) == 2
-        and prod(game.shape) <= _MAX_CELLS_COMPARED
-    ):
+    """The equilibria that the rational answer would list, if they take only a moment."""
+    if isinstance(game, NormalForm) and len(game.shape) == 2:
         with suppress(InputError, Stopped):
-            return solve(game)
-    return None
+            return solve(game) if prod(game.shape) <= _MAX_CELLS_COMPARED else None
+    is_small = (isinstance(game, Tree) and len(game) <= _MAX_NODES_COMPARED) or (
+        isinstance(game, TypedGame) and len(game.states) * prod(game.shape) <= _MAX_NODES_COMPARED
+    )
+    return rational_play(game).nash if is_small else None
 
 
 def _by_decision(prediction: Prediction, equilibrium: Any) -> list[Floats] | None:

@@ -160,8 +160,8 @@ def leaders(values: Floats) -> list[int]:
 
 
 DEFAULT = "default"
-# A smaller part of the common scale would lose a player's preferences to rounding.
-_LEAST_STAKE = 1e-5
+# Payoffs of which one player's range is a smaller part are in units that cannot be compared.
+_LEAST_STAKE = 1e-3
 
 
 @verb("people", measures=("probabilities",))
@@ -329,9 +329,11 @@ def _by_default(games: list[NormalForm]) -> _Found:
     for place, game in enumerate(games):
         if place:
             current_budget().check()
-        first, second = on_scale(game.normalized, game.bounds, one_scale(game.bounds), _LEAST_STAKE)
+        first, second = on_scale(game.normalized, game.bounds, scale := one_scale(game.bounds))
         odd, own = tuple(oddities(game, first, second)), family(max(game.shape), is_table=True)
         fields.append({"model": DEFAULT, "oddities": odd, "_family": own})
+        if any(0 < (high - low) / scale[1] < _LEAST_STAKE for low, high in game.bounds):
+            first, second = game.normalized
         amounts = tuple(map(amounts_in, game.actions))
         key = game.shape, amounts, place * first.size // CELLS_AT_ONCE
         alike[key].append((2 * place, first, second.T))

@@ -1,6 +1,5 @@
 """A game's decisions, and where each goes in the strategies that `solve` gives."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ludens.games import labels as labelling
 from ludens.games.numbers import Floats
 from ludens.people.first_play.default.salience import LEAST_AMOUNTS, salience
 from ludens.people.first_play.default.situations import Situation
 
-_AMOUNT = re.compile(r"(\D*?)(-?\d{1,15}(?:\.\d{1,15})?)(?:/([1-9]\d{0,14}))?(\D*)")
+# Beyond this, floats no longer tell round numbers from others.
+_LARGEST_AMOUNT = 1e15
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,10 @@ class Decision:
 @lru_cache(256)
 def amounts_in(labels: tuple[str, ...]) -> tuple[float, ...] | None:
     """The numbers in labels such as ``Offer 5``. Those that only count the actions are none."""
-    if len(labels) < LEAST_AMOUNTS or {*labels} == {str(k + 1) for k in range(len(labels))}:
+    if len(labels) < LEAST_AMOUNTS or labelling.only_count(labels):
         return None
-    found = [own for own in map(_AMOUNT.fullmatch, labels) if own]
-    if len(found) < len(labels) or len({(own[1], own[4]) for own in found}) > 1:
-        return None
-    return tuple(float(own[2]) / int(own[3] or 1) for own in found)
+    amounts = labelling.amounts_in(labels)
+    return tuple(amounts) if amounts and max(map(abs, amounts)) < _LARGEST_AMOUNT else None
 
 
 @dataclass(frozen=True)

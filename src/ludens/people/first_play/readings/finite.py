@@ -21,17 +21,12 @@ def one_scale(bounds: Any) -> tuple[Fraction, Fraction]:
     return least, max(high for _, high in bounds) - least or Fraction(1)
 
 
-def on_scale(
-    normalized: Any,
-    bounds: Any,
-    scale: tuple[Fraction, Fraction],
-    least_stake: float = 0.0,
-) -> Floats:
+def on_scale(normalized: Any, bounds: Any, scale: tuple[Fraction, Fraction]) -> Floats:
     """Exact bounds keep apart payoffs whose differences a float of their size would lose."""
     least, span = scale
     return np.array(
         [
-            float((low - least) / span) + own * max(float((high - low) / span), least_stake)
+            float((low - least) / span) + own * float((high - low) / span)
             for own, (low, high) in zip(normalized, bounds, strict=True)
         ]
     )
