@@ -63,7 +63,7 @@ def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> 
     kindest = moves.over(np.maximum, np.where(hopeless, -np.inf, scales["kindness"]))
     unprovoked = moves.spread(situation.answered < 0)
     pointless = hopeless & unprovoked & (scales["kindness"] <= kindest + _TIE)
-    values: dict[str, Floats] = {"hopeless": -1.0 * hopeless, **(salience or {})}
+    values: dict[str, Floats] = {"hopeless": -hopeless.astype(float), **(salience or {})}
     noticed = _NOTICED * moves.spread(np.sqrt(2 / moves.sizes))
     for name, scale in scales.items():
         gaps = scale - moves.over(np.maximum, scale)

@@ -201,7 +201,7 @@ class PredictionView(View[Prediction]):
         """The decisions that are met most often, with one of each player before a second of any."""
         turns, order = dict[int, int](), {}
         # A bidder's highest values say the most.
-        ranked = sorted(roles, reverse="auction" in (self.shown.oddities or ()))
+        ranked = sorted(roles, reverse=any(self.shown.decisions[at].values for at in roles))
         for at in sorted(ranked, key=lambda at: -round(self.shown.reached[at], 9)):
             player = self.shown.decisions[at].player
             turns[player] = order[at] = turns.get(player, 0) + 1
