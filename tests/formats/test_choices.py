@@ -73,3 +73,26 @@ def test_a_parameter_may_be_called_n(counts):
 def test_doubtful_files_are_refused(counts, text, game, message):
     with pytest.raises(InputError, match=message):
         counts(text, game)
+
+
+def test_cooperate_and_defect_may_be_written_out(counts):
+    text = "Name,Your choice\nAl,Cooperate\nBo,defect\nCy,D\n"
+    assert counts(text, "prisoners-dilemma") == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class,action,students\nA,Stag,12\nA,Hare,18\nB,Stag,3\nB,Hare,20\n",
+        "year,action,students\n2025,Stag,12\n2025,Hare,18\n2026,Stag,3\n2026,Hare,20\n",
+        "action,subjects\nStag,12\nHare,18\n",
+    ],
+)
+def test_counts_under_another_name_are_not_taken_for_decisions(counts, text):
+    with pytest.raises(InputError, match="seems to hold counts"):
+        counts(text)
+
+
+def test_a_form_may_ask_for_other_numbers(counts):
+    text = "Name,class,choice,age\nAl,A,Stag,19\nBo,A,Hare,20\nCy,B,Hare,19\nDi,B,Hare,21\n"
+    assert counts(text) == [[1, 3]]

@@ -235,3 +235,10 @@ def test_a_supergame_ends_where_a_robot_stands_in(tmp_path):
     decisions = read_decisions(path)
     assert (decisions.subjects, decisions.choice.tolist()) == (("Ann",), [0, 1])
     assert "leaves out 3 decisions" in decisions.notes[-1]
+
+
+def test_a_thousand_with_a_comma_is_not_read_as_one(tmp_path):
+    rows = 'a,1,C,C,950\nb,1,D,C,"1,000"\nc,1,D,D,900\n'
+    (log := tmp_path / "log.csv").write_text("subject,round,choice,other_choice,income\n" + rows)
+    with pytest.raises(InputError, match="1,000"):
+        infer(log, strategies="allc,alld", covariates="income", samples=0)

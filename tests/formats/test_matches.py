@@ -27,6 +27,14 @@ LOGS = [
     "agent_a,agent_b,wins_a,wins_b,ties\nBob,Ann,1,2,1",
     "first,second,wins,losses\nAnn,Bob,2½,1½\nAnn,Bob,,3",
     "first,second,win rate,games\nAnn,Bob,62.5%,4",
+    "team,opponent,result\nAnn,Bob,W\nBob,Ann,L\nAnn,Bob,T\nAnn,Bob,L",
+    "team,opponent,winner\nAnn,Bob,T\nBob,Ann,O\nAnn,Bob,draw\nAnn,Bob,O",
+    "left,right,result\nAnn,Bob,L\nBob,Ann,R\nAnn,Bob,D\nAnn,Bob,R",
+    "first,second,win,draw,loss\nAnn,Bob,1,0,0\nBob,Ann,0,0,1\nAnn,Bob,0,1,0\nAnn,Bob,0,0,1",
+    "first,second,result,rate\nAnn,Bob,1.000,.1\nBob,Ann,0,.1\nAnn,Bob,0.5,.1\nAnn,Bob,0,.1",
+    "a,b,winner,wins,ties\nAnn,Bob,a,1,0\nAnn,Bob,a,2,0\nAnn,Bob,tie,2,1\nAnn,Bob,b,2,1",
+    "a,b,winner,wins,losses\nAnn,Bob,a,1,0\nAnn,Bob,a,2,0\nAnn,Bob,tie,2,0\nAnn,Bob,b,2,1",
+    "a,b,score1,score2\nAnn,Bob,12,1.125\nBob,Ann,0.5,2\nAnn,Bob,1.000,1\nAnn,Bob,0,9",
     ",Ann,Bob,Total\nAnn,x,2½,2½\nBob,1½,x,1½",
 ]
 TABLES = [
@@ -51,6 +59,14 @@ FAULTS = [
     ("first,second,points\na,b,1", "needs a column result"),
     ("first,second,wins,games\na,b,5,4", "more wins and draws than matches"),
     ("first,second,result,count\na,b,1,1.200", "not a number of matches"),
+    ("first,second,wins,losses\na,b,1.000,250", "'1.000' is not a number of matches"),
+    ('first,second,result,count\na,b,1,"2,000"', "'2,000' is not a number of matches"),
+    ('first,second,score1,score2\nx,y,"1,200",950', "Write 1200 or 1.2"),
+    ('first,second,result\nx,y,"1,200-950"', "is not a result"),
+    (",a,b\na,,1.000\nb,250,", "Write 1000 or 1"),
+    (";a;b\na;;2,500\nb;250;", "Write 2500 or 2.5"),
+    ("n,first,second,result\n1,a,b,1\n2,a,b,0\n3,a,b,1\n4,a,b,1", "goes up by one"),
+    ("winner,loser,draw\na,b,32", "must mark each with 1"),
     ("red,blue,points\nx,y,1", "--columns first="),
     (",a,b\na,.5,high\nb,.2,.5", "line 2, cell 3"),
     (",a,b\na,,70\nb,,", "entries above 1"),
@@ -126,3 +142,14 @@ def test_frames_and_mappings():
         found = ludens.rate(source, samples=0)
         assert found.names == ("A", "B", "C")
         assert found.win_rates == pytest.approx(RATES, nan_ok=True)
+
+
+@pytest.mark.parametrize("turn", [np.array, np.transpose])
+def test_a_half_that_was_left_at_zero_is_blank(turn):
+    filled = turn([[0, 0.9, 0.2], [0, 0, 0.7], [0, 0, 0]])
+    rates = ludens.rate(filled).results.rates
+    assert rates[filled > 0] == pytest.approx(filled[filled > 0])
+
+
+def test_nobody_is_put_first_when_all_are_level(rated):
+    assert "are all level" in str(rated("first,second,result\nA,B,.5\nB,C,.5"))

@@ -13,7 +13,7 @@ from ludens.runtime.errors import InputError, quoted
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _ONE_COMMA = re.compile(r"[-−]?[0-9]{1,99},[0-9]{1,99}(?:[eE][-+]?[0-9]{1,2}|\s?€)?")
-_THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 def amounts_at(grid: Grid, spots: Sequence[Spot], what: str, *, percent: bool = False) -> list[str]:
@@ -54,13 +54,13 @@ def with_decimal_points(grid: Grid, kind: str | None) -> Grid:
     commas: dict[str, Spot] = {}
     for row in (row for row in grid.rows if kind != PAIRS and "," in "".join(row.cells)):
         for column, cell in enumerate(row.cells):
-            doubtful = grid.delimiter == ";" or cell[:2] == "0," or _THOUSANDS.fullmatch(cell)
+            doubtful = grid.delimiter == ";" or cell[:2] == "0," or THOUSANDS.fullmatch(cell)
             if doubtful and _ONE_COMMA.fullmatch(cell):
                 commas.setdefault(cell, (row, column))
             elif len(payoffs_in(cell)) > 1:
                 return grid
     short = [cell for cell in commas if len(cell.lstrip("-")) < len("300,300")]
-    if short and 2 * len(short) >= len(commas) and all(map(_THOUSANDS.fullmatch, commas)):
+    if short and 2 * len(short) >= len(commas) and all(map(THOUSANDS.fullmatch, commas)):
         raise InputError(
             f"{grid.place(*commas[short[-1]])}: {quoted(short[-1])} has two readings, as all the "
             "cells do. Write one number as 1250, and a pair as (1, 250)."
@@ -88,7 +88,7 @@ def check_points(grid: Grid, cells: Sequence[str], place: Callable[[int], str]) 
     pointed = (cell for cell in cells if "." in cell)
     if (
         (first := next(pointed, None))
-        and all(map(_THOUSANDS.fullmatch, chain([first], pointed)))
+        and all(map(THOUSANDS.fullmatch, chain([first], pointed)))
         and (grid.delimiter == ";" or any(map(DECIMAL_COMMA.search, cells)))
     ):
         raise InputError(

@@ -1,19 +1,19 @@
 """A file of choices: a row for each decision, count or share, in one game or in several."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
-from ludens.formats.amounts import amounts_at
+from ludens.formats.amounts import THOUSANDS, amounts_at
 from ludens.formats.cells import ABSENT, identifier, label_in
 from ludens.formats.experiments import Condition, File, NamedColumns
 from ludens.formats.grid import Row
-from ludens.formats.moves import Moves, matches, number_in, table_moves
+from ludens.formats.moves import Moves, matches, table_moves
 from ludens.formats.records import heading
 from ludens.games import NormalForm
+from ludens.games.labels import number_in
 from ludens.games.numbers import exact
 from ludens.results.values import counted, listed
 from ludens.runtime.errors import InputError, quoted
@@ -29,7 +29,6 @@ COLUMNS = (
 # What a set's shares are multiplied by if nobody knows how many people chose. It is large, so that
 # no standard error pretends to be about sampling people.
 NOMINAL_SUBJECTS = 10_000
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _NO_ACTIONS = "has no column of this game's actions"
 _NO = ("", "0", "0.0", "false", "no", "n", "f", "falsch", "faux")
 # Shares that were printed to the nearest percent may miss 1 by half a percent each.
@@ -262,7 +261,7 @@ class _Reader:
         if count is None or count.denominator != 1 or not 0 <= count <= MAX_COUNT:
             span = f"a whole number from 0 to {MAX_COUNT:,}"
             raise self.table.fault(row, f"the count must be {span}, not {quoted(text)}")
-        if _THOUSANDS.fullmatch(text):
+        if THOUSANDS.fullmatch(text):
             raise self.table.fault(row, f"write the count {quoted(text)} without its point")
         return int(count)
 
@@ -301,22 +300,34 @@ class _Reader:
     def refuse_hidden_counts(self, choices: Sequence[Choice]) -> None:
         """Rows that never repeat, beside a column of numbers, are not likely to be decisions."""
         table = self.table
-        distinct = {(c.game_id, c.role, c.action, *c.cells.values()) for c in choices}
-        if table.has("count") or table.has("subject") or len(distinct) < len(choices):
+        if table.has("count") or table.has("subject") or len(choices) != len(self.rows):
             return
-        if len(choices) != len(self.rows) or self._game(self.rows[0])[1].is_grid:
+        if self._game(self.rows[0])[1].is_grid:
             return
-        taken = {table.position(name) for name in (*COLUMNS, *table.needed) if table.has(name)}
+        ours = {*COLUMNS, *table.needed} - {"subjects"}
+        taken = {table.position(name) for name in ours if table.has(name)}
         taken |= {column for column, _, _ in self._answers()}
-        for column in sorted(set(range(len(table.headings))) - taken, reverse=True):
-            name = table.headings[column]
-            if name and all(
-                number_in(row.cell(column).rstrip("%")) is not None for row in self.rows
-            ):
+        spare = sorted(set(range(len(table.headings))) - taken, reverse=True)
+        for column in spare:
+            name, cells = table.headings[column], (row.cell(column) for row in self.rows)
+            is_numbers = name and all(number_in(cell.rstrip("%")) is not None for cell in cells)
+            if is_numbers and self._are_tallies(choices, [own for own in spare if own != column]):
                 raise InputError(
                     f"{table.source} names no action twice, so it seems to hold counts, but it has "
                     f"no column 'count'. If {quoted(name)} holds them, rename it."
                 )
+
+    def _are_tallies(self, choices: Sequence[Choice], columns: Sequence[int]) -> bool:
+        """Whether no action recurs at all, or within any of the samples that a column names."""
+        moves = [(c.game_id, c.role, c.action, *c.cells.values()) for c in choices]
+        roles = len({(c.game_id, c.role, *c.cells.values()) for c in choices})
+        for column in columns:
+            samples = [row.cell(column) for row in self.rows]
+            # A person, or a pair of them, has just one row for each role.
+            are_samples = min(Counter(samples).values()) > roles
+            if are_samples and len({*zip(samples, moves, strict=True)}) == len(moves):
+                return True
+        return len({*moves}) == len(moves)
 
 
 def _check_letter_case(found: Collection[tuple[Row, Choice]], table: NamedColumns) -> None:

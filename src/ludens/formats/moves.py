@@ -1,20 +1,17 @@
 """Which move of a game a row of data means, from its role, its observation and its action."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 
 from ludens.games import NormalForm
-from ludens.games.numbers import exact
+from ludens.games.labels import number_in, spells_out, words_and_numbers
 from ludens.results.values import listed
 from ludens.runtime.errors import InputError, quoted
 
 _ROLE_NAMES = (("row",), ("col", "column"))
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:/\d+)?")
 _MAX_NAMES_LISTED = 8
 
 
@@ -130,12 +127,13 @@ def matches(typed: str, labels: Sequence[str], *, nearest: bool = False) -> list
     """The positions of the labels that the text means. ``3`` may mean ``Offer 3``."""
     found = [k for k, label in enumerate(labels) if label == typed]
     found = found or [k for k, label in enumerate(labels) if same(label, typed)]
-    words, numbers = _parts(typed)
+    found = found or [k for k, label in enumerate(labels) if spells_out(typed, label)]
+    words, numbers = words_and_numbers(typed)
     if found or not numbers:
         return found
     rivals = {
         k: own
-        for k, (text, own) in enumerate(map(_parts, labels))
+        for k, (text, own) in enumerate(map(words_and_numbers, labels))
         if len(own) == len(numbers) and words in ("", text)
     }
     if nearest and rivals:
@@ -151,32 +149,6 @@ def _nearest(number: Fraction, points: Sequence[Fraction]) -> Fraction:
     # Halves go to every other point, so that rounding shifts no mean.
     gap, _, point = min((abs(point - number), k % 2, point) for k, point in enumerate(points))
     return point if gap <= step else number
-
-
-@lru_cache(10_000)
-def _parts(text: str) -> tuple[str, tuple[Fraction, ...]]:
-    """A label's words, and its numbers."""
-    if (number := number_in(text)) is not None:
-        return "", (number,)
-    numbers = [number_in(own) for own in _NUMBER.findall(text)]
-    words = re.sub(r"[\W_]", "", _NUMBER.sub("", text)).casefold()
-    return words, tuple(own for own in numbers if own is not None)
-
-
-def amounts_in(labels: Sequence[str]) -> list[float] | None:
-    """The number in each label, if all are the same words around one number."""
-    parts = list(map(_parts, labels))
-    if len({words for words, _ in parts}) > 1 or any(len(own) != 1 for _, own in parts):
-        return None
-    return [float(own[0]) for _, own in parts]
-
-
-@lru_cache(10_000)
-def number_in(text: str) -> Fraction | None:
-    try:
-        return exact(re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", text))
-    except InputError:
-        return None
 
 
 def same(first: str, second: str) -> bool:

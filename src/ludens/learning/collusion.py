@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludens.games import NormalForm
+from ludens.games.labels import amounts_in, only_count
 from ludens.games.numbers import Floats
 from ludens.learning.convergence import CONVERGED, UNDECIDED
 from ludens.learning.greedy_play import GreedyPlay
@@ -85,12 +86,10 @@ class ForcedDeviation(Displayable):
 
 def amounts_of(game: NormalForm) -> list[Floats] | None:
     """The number for which each action stands, unless some label is none or they only count."""
-    try:
-        amounts = [np.array(own, float) for own in game.actions]
-    except ValueError:
+    amounts = list(map(amounts_in, game.actions))
+    if None in amounts or all(map(only_count, game.actions)):
         return None
-    only_count = all(np.array_equal(own, 1 + np.arange(len(own))) for own in amounts)
-    return None if only_count or not np.isfinite(np.hstack(amounts)).all() else amounts
+    return list(map(np.array, amounts))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

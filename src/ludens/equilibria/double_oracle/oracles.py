@@ -183,7 +183,7 @@ class _OfFunctions(Oracle):
                 f"The payoff of {quoted(row)} against {quoted(column)} is {quoted(given)}. Return "
                 "the first player's payoff in a zero-sum game, or else a pair of payoffs."
             ) from None
-        self.low, self.high = min(self.low, own[0]), max(self.high, own[0])
+        self.low, self.high = min(self.low, float(own[0])), max(self.high, float(own[0]))
         # Among real-valued strategies there may always be a reply that gains a little.
         if isinstance(own[0], float):
             self.enough = DEFAULT_RELATIVE_TOLERANCE * (self.high - self.low)

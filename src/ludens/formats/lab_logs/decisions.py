@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ludens.games.labels import number_in
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError, quoted
 
@@ -38,8 +39,8 @@ class Others:
 
 def amounts_of(actions: Sequence[str]) -> Floats | None:
     """The actions as numbers, if they are. Of two words, such as C and D, the first counts 1."""
-    if all(re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", action) for action in actions):
-        return np.array(actions, float)
+    if None not in (numbers := list(map(number_in, actions))):
+        return np.array(numbers, float)
     return np.array([1.0, 0.0]) if len(actions) == 2 else None
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import polars as pl
 
+from ludens.formats.amounts import THOUSANDS
 from ludens.formats.cells import ABSENT, identifier
 from ludens.formats.grid import COMMENT, delimiter_in
 from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
@@ -37,11 +38,14 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
-def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame:
+def read_table(
+    source: Any, name: str, landmarks: Sequence[str], *, thousands: bool = False
+) -> pl.DataFrame:
     """The rows that are not empty, with their places in the source as ``#row``.
 
     Args:
         landmarks: Names of which the header has one. Titles and notes may precede it.
+        thousands: Whether 1.000 may be a thousand, and so is left as it is written.
     """
     cells = "|".join(re.escape(column_name(word)).replace("_", "[ _-]") for word in landmarks)
     header = re.compile(rf'(?im)(?:^|[,;\t|.])[ "]*(?:{cells})[ "]*(?:[,;\t|\r]|$)')
@@ -57,7 +61,7 @@ def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame
         frame = frame.with_row_index("#row", 1)
     plain = [c for c in frame.drop("#row") if not (c.dtype.is_nested() or c.dtype.is_object())]
     names = _distinct((column.name for column in plain), name)
-    tidy = (tidied(column).alias(own) for column, own in zip(plain, names, strict=True))
+    tidy = (tidied(column, thousands).alias(own) for column, own in zip(plain, names, strict=True))
     frame = pl.DataFrame([frame["#row"], *tidy])
     if plain:
         frame = frame.filter(pl.any_horizontal(pl.exclude("#row").is_not_null()))
@@ -66,14 +70,16 @@ def read_table(source: Any, name: str, landmarks: Sequence[str]) -> pl.DataFrame
     return frame
 
 
-def tidied(column: pl.Series) -> pl.Series:
+def tidied(column: pl.Series, thousands: bool = False) -> pl.Series:
     """The column as an enumeration of stripped text, with numbers first and in their order.
 
     Only distinct values are read, and a cell takes a few bytes, so long logs stay cheap.
     """
     values = column.unique().drop_nulls()
     # An enumeration, as in a log that play wrote, has no stray spellings to mend.
-    text = values.cast(pl.String) if column.dtype == pl.Enum else _tidy_text(values.cast(pl.String))
+    text = values.cast(pl.String)
+    if column.dtype != pl.Enum:
+        text = _tidy_text(text, thousands)
     labels = text.drop_nulls().unique().to_frame("text")
     kind = pl.Enum(labels.sort(pl.first().cast(float, strict=False), "text", nulls_last=True)[:, 0])
     if values.is_empty():
@@ -81,13 +87,17 @@ def tidied(column: pl.Series) -> pl.Series:
     return column.replace_strict(values, text.cast(kind), default=None, return_dtype=kind)
 
 
-def _tidy_text(written: pl.Series) -> pl.Series:
+def _tidy_text(written: pl.Series, thousands: bool) -> pl.Series:
     """Text after an apostrophe is kept as it is. Otherwise, 1.0 and R's 1e+05 are whole numbers."""
     text = written.str.normalize("NFKC").str.strip_chars()
     marked = text.str.starts_with("'")
     kept = written.str.strip_chars().str.strip_prefix("'").str.strip_suffix("'")
     powers = text.filter(text.str.contains(r"^\d(\.\d+)?[eE]\+0?\d$")).unique()
-    text = text.str.replace(r"^(-?\d+)[.,]0+$", "${1}").replace(list(ABSENT), None)
+    whole = text.str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    doubtful = text.str.contains(f"^{THOUSANDS.pattern}$")
+    if not thousands:  # Even so, 1,000 is not 1 in a column that also has 950.
+        doubtful &= text.str.contains(",") & text.str.contains(r"^\d{2,3}$").any()
+    text = text.zip_with(doubtful, whole).replace(list(ABSENT), None)
     text = text.replace({power: identifier(power) for power in powers})
     return kept.zip_with(marked, text).replace("", None)
 

@@ -88,6 +88,10 @@ def roles_in(titles: Sequence[str], seats: Pair, given: Mapping[str, str]) -> di
         found["wins"], found["losses"] = tallies
     if found.get("result") == found.get("first_score"):
         found.pop("result", None)
+    # Beside the result of a match, wins are a record so far, and a rate may be of anything.
+    if "winner" in (*found, seat_words(seats)[0]) or found.get("result") in ("result", "outcome"):
+        totals = {"wins", "losses", "win_rate"} | ({"draws"} if "wins" in found else set())
+        found = {role: title for role, title in found.items() if role not in totals}
     if given.keys() - {"first", "second", "count", "draws"}:
         found = {role: found[role] for role in ("count", "draws") if role in found}
     return found | {role: title for role, title in given.items() if role in ROLES}

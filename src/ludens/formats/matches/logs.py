@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ludens.formats.amounts import THOUSANDS
 from ludens.formats.lab_logs.tables import read_table
 from ludens.formats.matches.columns import ROLES, roles_in, seat_words, seats_in
 from ludens.formats.matches.results import Results
-from ludens.formats.matches.win_rates import number_in, scoreline
+from ludens.formats.matches.win_rates import number_in, scoreline, two_readings
 from ludens.formats.records import heading
 from ludens.games.numbers import Floats
 from ludens.results.values import abridged, counted
@@ -27,13 +28,15 @@ _WORDS = {
     **dict.fromkeys(("l", "loss", "lose", "lost", "false", "no"), 0.0),
 }
 _UNFINISHED = ("*", "-", "?")
+# So few counts may go up by one by chance.
+_FEW_ROWS = 3
 
 
 def read_log(source: Any, name: str, given: Mapping[str, str], landmarks: Sequence[str]) -> Results:
     for role in given:
         choose("column", role, ["first", "second", *ROLES])
     try:
-        frame = read_table(source, name, landmarks)
+        frame = read_table(source, name, landmarks, thousands=True)
     except InputError as error:
         raise InputError(str(error).replace("has no moves", "has no matches")) from None
     return _Log(frame, name, given).results()
@@ -54,6 +57,7 @@ class _Log:
             )
         self.seats, self.roles = seats, roles_in(list(self.titles), seats, given)
         self.notes: list[str] = []
+        self.initials: dict[str, float] = {}
         labels = {label for seat in seats for label in self._column(seat)[0] if label}
         MAX_RATED_AGENTS.require(len(labels), "Keep the agents that played most.")
         self.names = tuple(sorted(labels))
@@ -79,7 +83,7 @@ class _Log:
     def _tallies(self) -> tuple[Floats, Floats, Floats]:
         """For each row, the first agent's points, the matches and the draws among them."""
         roles, ones = self.roles, np.ones(self.frame.height)
-        count = self._read(roles["count"], _count) if "count" in roles else ones
+        count = self._counts(roles["count"]) if "count" in roles else ones
         draws = self._read(roles["draws"], _tally) if "draws" in roles else 0 * ones
         if "wins" in roles and ("losses" in roles or "count" in roles):
             wins = self._read(roles["wins"], _count)
@@ -89,22 +93,30 @@ class _Log:
             return wins + draws / 2, count, draws
         if "win_rate" in roles:
             return self._read(roles["win_rate"], _rate) * count, count, draws
-        shares = self._shares(draws)
+        self._refuse(draws > 1, "the column of draws must mark each with 1 or yes, or be renamed")
+        shares = np.where(draws > 0, 0.5, self._shares())
         return shares * count, count, 4 * shares * (1 - shares) * count
 
-    def _shares(self, draws: Floats) -> Floats:
+    def _counts(self, title: str) -> Floats:
+        counts = self._read(title, _count)
+        if title != "count" and len(counts) > _FEW_ROWS and (np.diff(counts) == 1).all():
+            raise InputError(
+                f"The column {quoted(title)} of {self.name} goes up by one in each row. If it "
+                "numbers the matches, delete it. If it counts them, call it count."
+            )
+        return counts
+
+    def _shares(self) -> Floats:
         """The first agent's result in each row."""
         roles = self.roles
         if seat_words(self.seats)[0] == "winner":
-            return np.where(draws > 0, 0.5, 1.0)
+            return np.ones(self.frame.height)
         if "winner" in roles and roles.get("result", "score") == "score":
             return self._naming(roles["winner"], self._winner)
         if "result" in roles:
             return self._naming(roles["result"], self._result)
         if "first_score" in roles and "second_score" in roles:
-            own, other = (
-                self._read(roles[f"{seat}_score"], _score) for seat in ("first", "second")
-            )
+            own, other = self._scores([roles["first_score"], roles["second_score"]])
             self.notes.append("The higher score wins a match, by whatever margin.")
             return (np.sign(own - other) + 1) / 2
         raise InputError(
@@ -112,9 +124,19 @@ class _Log:
             "winner. If it has another name, give that, as in --columns result=points."
         )
 
+    def _scores(self, titles: Sequence[str]) -> list[Floats]:
+        """Beside 950, a score of 1,200 may be higher or lower, unless another such as 0,5 tells."""
+        cells = [cell for title in titles for cell in self._column(title)[0]]
+        marked = [cell for cell in cells if re.search("[.,]", cell)]
+        is_mixed = any(re.fullmatch("-?[1-9][0-9]+", cell) for cell in cells)
+        if marked and is_mixed and all(map(THOUSANDS.fullmatch, marked)):
+            raise InputError(f"In {self.name}, the score {two_readings(marked[0])}.")
+        return [self._read(title, _score) for title in titles]
+
     def _naming(self, title: str, read: Callable[[str], float]) -> Floats:
         """Results from a column whose cells may be the winner's name."""
         labels, codes = self._column(title)
+        self.initials = self._initials(set(map(heading, labels)), read == self._result)
         named = np.array([self.positions.get(label, -1) for label in labels])[codes]
         is_name = (named == self.first) | (named == self.second)
         if read == self._result:
@@ -129,6 +151,18 @@ class _Log:
         others = self._read(title, self._drawn, ~is_name)
         return np.where(is_name, named == self.first, others)
 
+    def _initials(self, words: set[str], are_results: bool) -> dict[str, float]:
+        """The results for which the seats' initials stand, if the column is written in those.
+
+        Among W, L and T, a T is a tie and not the team. Beside R, an L is the left and not a loss.
+        """
+        first, second = (own[0] for own in seat_words(self.seats))
+        telling = {own for own in (first, second) if not _DRAW.fullmatch(own)}
+        if are_results:
+            telling -= _WORDS.keys()
+        initials = {first: 1.0, second: 0.0} if first != second else {}
+        return initials if telling & words else {}
+
     def _signed(self, shares: Floats) -> Floats:
         if not (shares < 0).any():
             return shares
@@ -139,7 +173,7 @@ class _Log:
     def _result(self, cell: str) -> float:
         if not cell or cell in _UNFINISHED:
             return math.nan
-        if (word := heading(cell)) in _WORDS:
+        if (word := heading(cell)) in _WORDS and word not in self.initials:
             return _WORDS[word]
         if score := scoreline(cell):
             return (np.sign(score[0] - score[1]) + 1) / 2
@@ -168,8 +202,10 @@ class _Log:
     def _seat(self, word: str) -> float | None:
         """The result that a word such as ``model_a``, ``white`` or ``H`` stands for."""
         for share, title, own in zip((1.0, 0.0), self.seats, seat_words(self.seats), strict=True):
-            if word in (title, own, own[0], f"{own}_win", f"{own}_wins"):
+            if word in (title, own, f"{own}_win", f"{own}_wins"):
                 return share
+        if word in self.initials:
+            return self.initials[word]
         return 0.5 if _DRAW.fullmatch(word) else {"first": 1.0, "second": 0.0}.get(word)
 
     def _agent(self, cell: str) -> float:

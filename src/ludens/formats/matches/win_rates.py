@@ -4,10 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from ludens.formats.amounts import THOUSANDS
 from ludens.formats.cells import ABSENT, doubt_about, identifier, label_in
 from ludens.formats.grid import Grid, Row
 from ludens.formats.matches.results import Results
@@ -50,11 +52,19 @@ def number_in(cell: str) -> float | None:
 
 def scoreline(cell: str) -> tuple[float, float] | None:
     """The two numbers in ``1-0``, ``½-½`` or ``3:1``."""
-    if found := _SCORELINE.fullmatch(_plain(cell)):
+    found = _SCORELINE.fullmatch(_plain(cell))
+    if found and not any(map(THOUSANDS.fullmatch, found.groups())):
         own, other = map(number_in, found.groups())
         if own is not None and other is not None:
             return own, other
     return None
+
+
+def two_readings(cell: str) -> str:
+    """What is wrong with a number such as 1.200, as a clause."""
+    whole, part = re.split("[.,]", cell)
+    decimal = f"{whole}.{part}".rstrip("0").rstrip(".") if part[-1] == "0" else f"{whole}.{part}0"
+    return f"{quoted(cell)} has two readings. Write {whole}{part} or {decimal}"
 
 
 def rates_in_grids(grids: Sequence[Grid]) -> Results | None:
@@ -71,7 +81,11 @@ def rates_in_grids(grids: Sequence[Grid]) -> Results | None:
             if name != down[position] or _is_entry(row.cell(column)):
                 cells[position, place] = _entry(row.cell(column), grid.place(row, column))
                 has_percent |= row.cell(column).endswith("%")
-    return _results(*_squared(cells, down, list(across.values())), are_shares=has_percent)
+    results = _results(*_squared(cells, down, list(across.values())), are_shares=has_percent)
+    for row, column in product(rows, across) if results.counted else ():
+        if THOUSANDS.fullmatch(cell := row.cell(column)):
+            raise InputError(f"{grid.place(row, column)}: {two_readings(cell)}.")
+    return results
 
 
 def _name(cell: str) -> str:
@@ -218,10 +232,21 @@ def _results(names: list[str], cells: Floats, *, are_shares: bool) -> Results:
             return Results(tuple(names), np.nan_to_num(cells), none, True, (note,))
         cells, sums = cells / 100, sums / 100
         notes.append("The entries are read as percentages.")
-    if (abs(sums - 1) > _ROUNDING).any():
+    if (half := _unfilled_half(cells)) is not None:
+        cells[half] = np.nan
+        notes.append("One half of the table is all zeros, and is taken to be blank.")
+    elif (abs(sums - 1) > _ROUNDING).any():
         notes.append(
             "Some pairs' two rates do not add up to 1, as when there are draws or the first seat "
             "matters. The row's wins and the column's failures to win are averaged."
         )
     own = np.where(np.isnan(cells), 1 - cells.T, cells)
     return Results(tuple(names), np.nan_to_num((own + (1 - own.T)) / 2), none, False, tuple(notes))
+
+
+def _unfilled_half(cells: Floats) -> Any:
+    """The cells on one side of the diagonal, if they are zeros that the other side belies."""
+    for half in np.tril_indices(len(cells), -1), np.triu_indices(len(cells), 1):
+        if (cells[half] == 0).all() and (cells.T[half] < 1 - _ROUNDING).any():
+            return half if len(cells) > 2 and cells.T[half].all() else None
+    return None

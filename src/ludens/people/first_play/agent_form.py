@@ -13,7 +13,7 @@ import numpy as np
 
 from ludens.formats.cells import identifier
 from ludens.formats.choices import NamedGames
-from ludens.formats.moves import InformationSet, Moves, number_in, table_moves
+from ludens.formats.moves import InformationSet, Moves, table_moves
 from ludens.formats.records import heading
 from ludens.games import NormalForm
 from ludens.games.auctions.private_values import PrivateValueAuction
@@ -21,6 +21,7 @@ from ludens.games.auctions.rules import RANDOM
 from ludens.games.continuous import ContinuousGame
 from ludens.games.counts import TableByCounts
 from ludens.games.groups import GroupGame
+from ludens.games.labels import number_in
 from ludens.games.numbers import Floats, quotients
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.typed import TypedGame

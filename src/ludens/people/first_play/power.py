@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 from sklearn.base import clone
 
 from ludens.formats.experiments import is_games_file, read_games
-from ludens.formats.moves import amounts_in
+from ludens.games.labels import amounts_in
 from ludens.games.numbers import Floats, Integers
 from ludens.library.loading import load
 from ludens.people.first_play.agent_form import AgentForm

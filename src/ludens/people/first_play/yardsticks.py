@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ludens.formats.moves import amounts_in
 from ludens.games.continuous import ContinuousGame
 from ludens.games.groups import GroupGame
+from ludens.games.labels import amounts_in
 from ludens.games.numbers import Floats
 from ludens.games.trees import Tree
 from ludens.people.first_play.agent_form import AgentForm

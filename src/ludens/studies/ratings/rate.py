@@ -162,7 +162,7 @@ def rate(
             sampling=sampling,
             settings=settings,
             seed=seed if sampling or settings["samples"] else None,
-            stopped=sampling and sampling.stopped,
+            stopped=sampling.stopped if sampling else None,
         )
         return _rated(answer, method) if results.points.any() else answer
 

@@ -95,6 +95,8 @@ class RatingsView(View[Ratings]):
         mixed = [name for name in self._order if self.shown.nash[name] > 0]
         if by_elo == by_alpha == mixed and len(mixed) == 1:
             return f"{mixed[0]} comes first by Elo, Nash averaging and alpha-rank."
+        if len(by_elo) == len(by_alpha) == len(mixed) == len(self._order):
+            return "The agents are all level, by Elo, Nash averaging and alpha-rank."
         if by_elo in ([], by_alpha):
             first = f"{'Elo and alpha-rank put' if by_elo else 'Alpha-rank puts'} {_few(by_alpha)}"
         else:

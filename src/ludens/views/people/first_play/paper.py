@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ludens.formats.moves import number_in
+from ludens.games.labels import number_in
 from ludens.people.first_play.clusters import CHOICE, GAME
 from ludens.people.first_play.cross_validation import Comparison
 from ludens.results.values import listed

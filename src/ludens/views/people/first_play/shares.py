@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.formats.moves import amounts_in
+from ludens.games.labels import amounts_in
 from ludens.games.numbers import Floats
 from ludens.people.first_play.cross_validation import Comparison
 from ludens.people.first_play.scores import ranked
