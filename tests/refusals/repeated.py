@@ -58,7 +58,11 @@ CASES = {
         "limit of 30,000,000",
     ),
     "MAX_JUDGED_PAIRS": (sustain(257, continuation=0.9), "more than 256 pairs"),
-    "MAX_SWEPT_PAIRS": (sustain(65), "more than 64 pairs"),
+    "MAX_SWEPT_PAIRS": (
+        sustain(65),
+        "more than 64 pairs of states. That is the limit for finding all discount factors. Give "
+        "one, as in --continuation 0.95, for a verdict on up to 256 pairs.",
+    ),
     "MAX_JUDGED_TRANSITIONS": (sustain(17, size=64), "more than 16 pairs"),
     "MAX_JUDGED_ROUNDS": (lambda: ludens.sustain("grim", rounds=2_001), "limit of 2,000"),
     "MAX_UNROLLED_TRANSITIONS": (sustain(1, size=32, rounds=2_000), "at most 1,025 rounds"),

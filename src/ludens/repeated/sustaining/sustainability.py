@@ -149,7 +149,7 @@ def sustain(
                 minimal(finite_machine(strategy, replace(conditions.seat(player), trembles=True)))
                 for player, strategy in enumerate((one, two))
             )
-            pair = Pair.of(row, column, conditions, _most_pairs(conditions, judged))
+            pair = _pair(row, column, conditions, judged)
             result = replace(
                 result, machines=pair.machines, verdict=verdict(pair) if judged else None
             )
@@ -164,6 +164,15 @@ def sustain(
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     return result
+
+
+def _pair(row: Machine, column: Machine, conditions: Conditions, judged: bool) -> Pair:
+    most, for_a_verdict = _most_pairs(conditions, judged), _most_pairs(conditions, True)
+    advice = (
+        " That is the limit for finding all discount factors. Give one, as in --continuation 0.95, "
+        f"for a verdict on up to {for_a_verdict:,} pairs."
+    )
+    return Pair.of(row, column, conditions, most, advice * (most < for_a_verdict))
 
 
 def _most_pairs(conditions: Conditions, judged: bool) -> int:

@@ -59,7 +59,9 @@ class Pair:
     parents: tuple[tuple[int, int, int], ...]
 
     @classmethod
-    def of(cls, first: Machine, second: Machine, conditions: Conditions, most: int) -> "Pair":
+    def of(
+        cls, first: Machine, second: Machine, conditions: Conditions, most: int, advice: str = ""
+    ) -> "Pair":
         """Follow every history, mistaken ones included, to at most `most` pairs of states."""
         numbers, queue, parents, flat = {(0, 0): 0}, [(0, 0, 1)], [(0, 0, 0)], []
         for source, (one, two, round_number) in enumerate(queue):
@@ -76,6 +78,7 @@ class Pair:
                     raise InputError(
                         f"{quoted(first.name)} and {quoted(second.name)} are over the limit for "
                         f"this game and ending: they can reach more than {most:,} pairs of states."
+                        + advice
                     )
         targets, positions = np.reshape(flat, (-1, *conditions.game.shape)), np.array(queue).T
         sides = []
