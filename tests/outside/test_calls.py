@@ -135,6 +135,11 @@ def test_the_cap_is_kept(concurrency):
     assert (copier.calls, result.stopped, result.complete) == (45, "call limit", False)
 
 
+def test_an_unfinished_agent_is_not_said_to_have_an_exact_score():
+    result = tournament([OutsideAgent(lambda own, other: "C"), "tft"], rounds=10, max_calls=1)
+    assert "The payoffs so far are exact" in " ".join(str(result).split())
+
+
 def test_transcripts_and_logs_add_no_calls():
     dice, calls = random.Random(1), []
 

@@ -44,6 +44,7 @@ CD, BIDS, OFFERS = ("C", "D"), ("-1", "0.5", "1", "5"), ("Offer 1", "Offer 10")
                 *("C\nNo, defecting is better.", "<think>\nD", "C?", "0", "{}", "~~C~~", None, 1),
                 "Answer: C\nAnswer: pass",
                 "Answer: C\nAnswer: D",
+                "Answer: C\nNo, wait.\nI choose D.",
                 "I chose C.",
             ]
         ),
@@ -70,6 +71,12 @@ def listening(**options):
         return f"Let me see.\nAnswer: {prompt.actions[-1]}"
 
     return OutsideAgent(model, text=True, **options), prompts
+
+
+def test_a_move_that_noise_may_have_changed_is_not_called_a_choice():
+    agent, prompts = listening()
+    tournament([agent], rounds=2, noise=0.4, samples=1, seed=1)
+    assert prompts[-1].history[0].startswith("Round 1: you played ")
 
 
 def test_the_prompt_has_the_rules_the_terms_and_the_history():

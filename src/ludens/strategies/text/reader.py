@@ -126,4 +126,6 @@ def _moves(memory: _Memory, feedback: Any) -> str:
         # The actions of those who move together differ only with a state that all of them see.
         theirs = memory.role.environment.observations(player)
         labels.append(theirs[min(memory.seen.number, len(theirs) - 1)].actions[action])
-    return choices(memory.who, labels, "chose")
+    # A move that noise has changed is not the one that was chosen.
+    is_noisy = getattr(memory.role.environment, "noise", 0)
+    return choices(memory.who, labels, "played" if is_noisy else "chose")

@@ -9,6 +9,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from ludens.games.labels import spells_out
 from ludens.runtime.errors import InputError, quoted
 
 _THOUGHTS = re.compile(r"(?is)<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)")
@@ -19,7 +20,6 @@ _LEAD_IN = re.compile(
     r"(?i)I(?: will| would|['’]ll)?(?: (?:choose|pick|play|select)(?: to)?)? (.*)"
 )
 _OPENING, _CLOSING = " \t\"'“‘*_`#([<", " \t\"'”’*_`)]>.!"
-_IN_FULL = {"cooperate": "C", "defect": "D"}
 
 
 def read_move(reply: Any, actions: tuple[str, ...]) -> int:
@@ -40,9 +40,11 @@ def read_move(reply: Any, actions: tuple[str, ...]) -> int:
         return actions.index(reply.strip())
     tags = (_TAG.fullmatch(line.replace("**", "").lstrip(_OPENING)) for line in lines)
     tagged = [tag for tag in tags if tag and tag[1].strip(_CLOSING)]
-    if tagged and "final" in tagged[-1][0].casefold():
+    if is_final := bool(tagged) and "final" in tagged[-1][0].casefold():
         del tagged[:-1]
     stated = [tag[1] for tag in tagged] or lines
+    if tagged and not is_final and _move(lines[-1], actions) is not None:
+        stated.append(lines[-1])  # It may have changed its mind.
     moves = [_move(line, actions) for line in stated]
     if not moves or moves[-1] is None or len(set(moves) - {None}) > 1:
         raise InputError(f"the answer {quoted(reply)} does not state one of the actions")
@@ -76,4 +78,4 @@ def _fits(phrase: str, action: str) -> bool:
     """In any letter case. C and D may be written in full, and ``Offer 5`` as its number."""
     typed = phrase.casefold()
     is_its_number = typed[-1:].isdigit() and action.split()[-1:] == [typed]
-    return typed == action.casefold() or _IN_FULL.get(typed) == action or is_its_number
+    return typed == action.casefold() or spells_out(typed, action) or is_its_number

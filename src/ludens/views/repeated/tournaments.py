@@ -163,7 +163,7 @@ def _method(result: Tournament, length: str) -> Iterator[str]:
         if agents and not is_certain and (text := caution(_counts(result)[0])):
             yield text
     elif result.exact.any():
-        yield "Scores are exact expectations."
+        yield f"{'Scores' if result.complete else 'The payoffs so far'} are exact expectations."
 
 
 def _counts(result: Tournament) -> list[int]:
