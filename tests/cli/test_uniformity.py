@@ -133,7 +133,11 @@ def test_a_stop_is_reported_alike(name, capsys):
         assert name in {"compute", "convert", "exercises", "list"}
         return
     files = {"games.csv": "first-play-games.csv", "choices.csv": "first-play-choices.csv"}
-    files |= {"log.csv": "lab-log.csv", "links.txt": "endorsements.csv", "examples/braess.csv": "braess.csv"}
+    files |= {
+        "log.csv": "lab-log.csv",
+        "links.txt": "endorsements.csv",
+        "examples/braess.csv": "braess.csv",
+    }
     files |= {"examples/matches.csv": "matches.csv"}
     words = [str(EXAMPLES / files[word]) if word in files else word for word in example(name)]
     arguments = [*takewhile("--html".__ne__, words), "--time-limit=1e-9", "--json"]
