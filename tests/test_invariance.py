@@ -212,7 +212,11 @@ def test_analyze_tells_the_same_story(change):
         return  # People who choose at random do take an action more often when it is listed twice.
     plain = ludens.predict(payoffs).probabilities
     people = changed.back(answer["people"]["probabilities"])
-    assert np.allclose(people, plain, atol=0.1)
+    if change is rescaled:
+        # Fairness compares the players' payoffs, so making one rich moves the shares.
+        assert np.argmax(people, axis=1).tolist() == np.argmax(plain, axis=1).tolist()
+    else:
+        assert np.allclose(people, plain, atol=1e-9)
 
 
 PRIZE = 999_999

@@ -61,15 +61,19 @@ def test_errors_allow_for_the_same_people_in_every_game(tmp_path):
     for game in range(40):
         payoffs = dice.random((2, 2, 2)) + np.array([[1], [0]])
         cells += [(game, i, j, *payoffs[:, i, j]) for i, j in np.ndindex(2, 2)]
-        moves += [(game, "row", int(who < 2), who) for who in range(10)]
+        moves += [(game, "row", int(who < 4), who) for who in range(20)]
     paths = tmp_path / "games.csv", tmp_path / "choices.csv"
     names = "game_id row col row_payoff col_payoff", "game_id role action subject"
     for rows, columns, path in zip([cells, moves], names, paths, strict=True):
         pl.DataFrame(rows, columns.split(), orient="row").write_csv(path)
     found = fit(*paths, models="level-1", folds=2, seed=1).fits["level-1"]
-    # Two of ten people err, which is a tremble of 0.4 with twice the binomial's error.
-    assert found.intervals["tremble"] == pytest.approx([0, 0.4 + 1.96 * 2 * 0.4 / 3], abs=0.01)
-    assert found.log_loss[1] == pytest.approx(np.log(4) * 0.4 / 3, abs=0.01)
+    # Four of twenty people err, which is a tremble of 0.4 with twice the binomial's error.
+    # Student's t for twenty people is 2.093.
+    error = 0.4 / 19**0.5
+    assert found.intervals["tremble"] == pytest.approx(
+        0.4 + 2.093 * 2 * error * np.array([-1, 1]), abs=0.01
+    )
+    assert found.log_loss[1] == pytest.approx(np.log(4) * error, abs=0.01)
 
 
 def test_the_quick_test_of_small_tables_changes_nothing(monkeypatch):

@@ -95,7 +95,7 @@ class Tracer(Curve[Point]):
         self, shape: Sequence[int], high: float, until: float, stakes: float = 1.0
     ) -> None:
         self.ended, self._stakes = False, stakes
-        self._shape, self._high, self._until = np.array(shape), high, until
+        self._shape, self._high, self._until = np.array(shape, int), high, until
         self._upward = np.append(np.zeros(sum(shape)), 1.0)
         self.origin = -np.log(np.repeat(self._shape, self._shape))
 
