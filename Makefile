@@ -13,7 +13,7 @@ serve: .venv/installed
 	$(BIN)/ludens serve
 
 test: .venv/installed
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 # The browser app in a real Chromium. If there is none on the PATH, Debian's is installed.
 test-pages: .venv/installed
@@ -28,7 +28,7 @@ lint: .venv/installed
 
 # The tests again, with every dependency at the lowest version that pyproject.toml allows.
 lowest: .venv-lowest/installed
-	OPENBLAS_NUM_THREADS=1 .venv-lowest/bin/pytest -q -n 2 -W ignore::DeprecationWarning
+	OPENBLAS_NUM_THREADS=1 .venv-lowest/bin/pytest -q -n 2 --dist worksteal -W ignore::DeprecationWarning
 
 .venv-lowest/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-lowest
