@@ -23,7 +23,7 @@ from ludens.people.first_play.batches import Batch
 from ludens.people.first_play.data import copy_key
 from ludens.people.first_play.default.intervals import COVERAGE, family, misses
 from ludens.people.first_play.default.network import HEED, Network
-from ludens.people.first_play.default.reasons import reasons
+from ludens.people.first_play.default.reasons import CONTEXTS, TABLE_CONTEXTS, reasons
 from ludens.people.first_play.default.salience import salience
 from ludens.people.first_play.default.training import Choices, fitted_network, fitted_population
 from ludens.people.first_play.readings import reading
@@ -49,11 +49,13 @@ class Data:
     """Observed decisions. Every array has an entry for each.
 
     Attributes:
+        untempered: The same choices, with hopes and fears counted in full as in a two-player table.
         kin: A number that a game shares with its copies and near copies.
         families: The kind of game, for the width of its intervals.
     """
 
     choices: Choices
+    untempered: Choices
     sets: np.ndarray
     studies: np.ndarray
     names: np.ndarray
@@ -65,19 +67,21 @@ class Data:
         return self.choices.decisions.each(np.add, self.choices.counts)
 
     def part(self, kept: np.ndarray) -> "Data":
-        choices, *labels = vars(self).values()
-        return Data(choices.part(kept), *(own[kept] for own in labels))
+        choices, untempered, *labels = vars(self).values()
+        return Data(choices.part(kept), untempered.part(kept), *(own[kept] for own in labels))
 
 
 def prepared(played: list[Played]) -> Data:
-    parts, labels = [], []
+    parts, untempered, labels = [], [], []
     for own, kin in zip(played, kinship(played), strict=True):
         read = reading(own.game)
         moves, table = read.situation.decisions, read.situation.table()
         if table is None:
             counts = [own.counts.get(k, np.zeros(size)) for k, size in enumerate(moves.sizes)]
-            every = Choices.of(reasons(read.situation, read.salience), np.concatenate(counts))
-            parts.append(every.part(np.isin(np.arange(len(counts)), list(own.counts))))
+            is_seen = np.isin(np.arange(len(counts)), list(own.counts))
+            for into, tempered in (parts, True), (untempered, False):
+                found = reasons(read.situation, read.salience, tempered=tempered)
+                into.append(Choices.of(found, np.concatenate(counts)).part(is_seen))
         else:
             batch, amounts = Batch(table[:1], table[1].T[None]), [d.amounts for d in read.decisions]
             for role, counts in own.counts.items():
@@ -85,9 +89,11 @@ def prepared(played: list[Played]) -> Data:
                 parts.append(
                     Choices.in_tables(batch.swapped if role else batch, counts[None], marks)
                 )
+                untempered.append(parts[-1])
         kind = family(moves.sizes.max(), table is not None)
         labels += [(own.data_set, own.study, own.name, kin, kind)] * len(own.counts)
-    return Data(Choices.joined(parts), *map(np.array, zip(*labels, strict=True)))
+    both = map(Choices.joined, (parts, untempered))
+    return Data(*both, *map(np.array, zip(*labels, strict=True)))
 
 
 def kinship(played: list[Played]) -> np.ndarray:
@@ -110,10 +116,10 @@ def kinship(played: list[Played]) -> np.ndarray:
 
 
 def fitted(data: Data, members: int = MEMBERS) -> Network:
-    def weighted(weights: np.ndarray) -> Choices:
-        return replace(
-            data.choices, counts=data.choices.counts * weights.repeat(data.choices.sizes)
-        )
+    """All games settle the weights that tables use. Those of groups and trees are then refitted."""
+
+    def weighted(choices: Choices, weights: np.ndarray) -> Choices:
+        return replace(choices, counts=choices.counts * weights.repeat(choices.sizes))
 
     counted = np.minimum(data.people, _MOST_AT_A_DECISION)
     sets = np.unique(data.sets, return_inverse=True)[1]
@@ -121,10 +127,14 @@ def fitted(data: Data, members: int = MEMBERS) -> Network:
     counted *= (totals.clip(*_IN_A_SET) / totals)[sets]
     leeway = np.where(data.sets == "public goods", _REPEATED, _STUDY)[:, None]
     quirks = leeway * (data.studies[:, None] == np.unique(data.studies))
-    people = fitted_population(weighted(counted / data.people), quirks)
+    tables = fitted_population(weighted(data.untempered, counted / data.people), quirks)
+    is_beyond = data.choices.context[:, ~np.isin(CONTEXTS, TABLE_CONTEXTS)].any(axis=1)
+    kept = np.isin(data.studies, data.studies[is_beyond])
+    beyond = weighted(data.choices, counted / data.people).part(kept)
+    people = fitted_population(beyond, quirks[kept], tables)
     in_kin = np.bincount(data.kin, data.people)[data.kin]
     larger = np.minimum(1, _MOST_IN_KIN / in_kin) * np.where(data.sets == "lab", 1, _EMPHASIS)
-    emphasised = weighted(np.where(data.choices.sizes > 2, larger, 1))
+    emphasised = weighted(data.choices, np.where(data.choices.sizes > 2, larger, 1))
     return fitted_network(emphasised, people, members=members, penalty=PENALTY)
 
 

@@ -167,8 +167,13 @@ def test_proposers_split_evenly_and_low_offers_are_refused():
     assert replies[10][0] < replies[40][0] < replies[50][0]
 
 
+def test_few_proposers_hope_to_have_nothing_accepted():
+    nothing, little, half, *_ = predict("ultimatum").chances[0]
+    assert nothing < 0.15 < little < half
+
+
 def test_fewer_volunteer_in_larger_groups():
-    shares = [flat(f"volunteers-dilemma:players={size}")[0] for size in (2, 4, 12)]
+    shares = [flat(f"volunteers-dilemma:players={size}")[0] for size in (2, 3, 4, 6, 12)]
     assert shares == sorted(shares, reverse=True)
 
 

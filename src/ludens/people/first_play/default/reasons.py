@@ -25,6 +25,8 @@ CONTEXTS = (
     "treated well",
     "treated badly",
 )
+# The others are all zero in a two-player table.
+TABLE_CONTEXTS = ("always", "many actions")
 
 _TIE, _TIE_BREAK = 1e-9, 1e-3
 # Between two moves, a gap of this share of the range has half the effect of the largest. Among
@@ -51,11 +53,18 @@ class Reasons:
     pointless: NDArray[np.bool_]
 
 
-def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> Reasons:
-    """Each scale gives a move's gap to the best move, that gap as it is noticed, and a mark."""
+def reasons(
+    situation: Situation, salience: dict[str, Floats] | None = None, *, tempered: bool = True
+) -> Reasons:
+    """Each scale gives a move's gap to the best move, that gap as it is noticed, and a mark.
+
+    Unless `tempered`, hopes and fears count in full, as they always do in a two-player table.
+    """
     judge, moves = _Judge(situation), situation.decisions
     considerate = judge.beliefs(judge.considerate, 3)[-1]
     scales = {**judge.alone(), **judge.strategic(), **judge.social(considerate)}
+    if tempered:
+        scales |= judge.tempered(scales)
     kindness = judge.kindness(scales["kindness"])
     scales["reward"] = scales["kindness"] * moves.spread(np.maximum(kindness, 0))
     scales["punishment"] = scales["kindness"] * moves.spread(np.minimum(kindness, 0))
@@ -70,17 +79,17 @@ def reasons(situation: Situation, salience: dict[str, Floats] | None = None) -> 
         values[name] = gaps
         values[f"{name}, noticed"] = gaps / (noticed - moves.over(np.minimum, gaps))
         values[f"{name}, best"] = judge.best(scale) * np.log(moves.spread(moves.sizes))
-    return Reasons(moves, values, _context(situation, kindness), pointless)
+    return Reasons(moves, values, _context(situation, kindness, tempered), pointless)
 
 
-def _context(situation: Situation, kindness: Floats) -> Floats:
+def _context(situation: Situation, kindness: Floats, tempered: bool) -> Floats:
     moves, answered = situation.decisions, situation.answered
     is_answered = np.isin(np.arange(moves.sizes.sum()), answered)
     others = min(max(situation.players - 1, 1), _LARGEST_CROWD)
     many = np.log(situation.most_actions / _FEW_ACTIONS) / np.log(_MANY_ACTIONS / _FEW_ACTIONS)
     columns = (
         1.0,
-        others > 1,
+        1 - 1 / others if tempered else others > 1,
         np.log(others) / np.log(_LARGEST_CROWD),
         many.clip(0, 1),
         moves.each(np.logical_or, is_answered),
@@ -152,6 +161,29 @@ class _Judge:
             "maximin": self.worst,
             "max-max": self.top,
         }
+
+    def tempered(self, scales: dict[str, Floats]) -> dict[str, Floats]:
+        """The best, the worst and the even outcome may need all the others to act alike.
+
+        So each counts for one part in as many as there are others, and a mean payoff for the rest.
+        """
+        heed, mean = 1 / max(self.situation.players - 1, 1), self.selfish(self.blind)
+        return {
+            "max-max": heed * self._hopes() + (1 - heed) * mean,
+            "maximin": heed * self.worst + (1 - heed) * mean,
+            "even best": heed * scales["even best"] + (1 - heed) * scales["earnings"],
+        }
+
+    def _hopes(self) -> Floats:
+        """The best payoff, discounted as far as those who answer a move would shun its outcome."""
+        blind, uniform = self.blind, self.situation.uniform
+        follows = self.moves.spread(self.situation.answered >= 0)
+        if not follows.any():
+            return self.top
+        replies = self.moves.logit(_PRECISION * self.considerate(blind)) + _SLIP * uniform
+        seen = self.situation.against(np.where(follows, replies, uniform))
+        likely, at_random = (own.by_move.shares(own.weights) for own in (seen, blind))
+        return blind.by_move.each(np.maximum, self.own(blind) * np.minimum(likely / at_random, 1))
 
     def strategic(self) -> dict[str, Floats]:
         noisy = self.beliefs(self.cautious, 4)

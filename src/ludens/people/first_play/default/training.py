@@ -17,7 +17,7 @@ from ludens.people.first_play.default.population import (
     reason_table,
     relevance,
 )
-from ludens.people.first_play.default.reasons import CONTEXTS, Reasons, reasons
+from ludens.people.first_play.default.reasons import CONTEXTS, TABLE_CONTEXTS, Reasons, reasons
 from ludens.people.first_play.default.salience import SALIENT
 from ludens.people.first_play.default.situations import Runs, Tables
 from ludens.runtime.budget import current_budget
@@ -92,9 +92,12 @@ class Choices:
 
 
 class Posterior:
-    """Minus the log posterior, of parameters measured from the prior in standard deviations."""
+    """Minus the log posterior, of parameters measured from the prior in standard deviations.
 
-    def __init__(self, data: Choices) -> None:
+    With `tables`, all that bears on a two-player table is held as it is in that population.
+    """
+
+    def __init__(self, data: Choices, tables: Population | None = None) -> None:
         self._data, self._moves, self._prior = data, Runs(data.sizes), Population.prior()
         self._relevance = relevance(self._moves, data.table)
         self._reasons, self._salience = np.hsplit(data.table, [_CUT])
@@ -108,17 +111,29 @@ class Posterior:
         self._spreads = np.column_stack([own, shared])
         # Level 0 has nothing but salience to go on, and so may heed it more than the others.
         self._spreads[len(is_used) : len(REASONS), 0] = _SHARED
+        self._centre = np.vstack([self._prior.weights, np.zeros((2 * contexts, len(TYPES)))])
+        if tables:
+            self._hold(tables, contexts)
         self._free = self._spreads > 0
         # No type drops its own reasons, so that none turns perverse far from the data.
         floors = np.full(self._spreads.shape, -np.inf)
         floors[: len(is_used), :-1] = (_KEPT - 1) * self._prior.weights[:_CUT] / _REASON
         self.floors = floors[self._free]
 
+    def _hold(self, tables: Population, contexts: int) -> None:
+        rows = np.array([CONTEXTS.index(name) for name in TABLE_CONTEXTS])
+        held = np.r_[: len(REASONS), len(REASONS) + rows, len(REASONS) + contexts + rows]
+        self._centre[held] = np.vstack(
+            [tables.weights, tables.shares[rows], tables.precisions[rows]]
+        )
+        self._spreads[held] = 0
+
     def population(self, point: Floats) -> Population:
         changes = np.zeros(self._spreads.shape)
         changes[self._free] = point * self._spreads[self._free]
-        weights, rest = np.vsplit(changes[:, :-1] + changes[:, -1:], [len(REASONS)])
-        return Population(self._prior.weights + weights, *np.vsplit(rest, 2))
+        values = self._centre + (changes[:, :-1] + changes[:, -1:])
+        weights, rest = np.vsplit(values, [len(REASONS)])
+        return Population(weights, *np.vsplit(rest, 2))
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         """The value and its gradient."""
@@ -145,14 +160,16 @@ class Posterior:
         return point @ point / 2 - data.counts @ np.log(mixed), point + slopes[self._free]
 
 
-def fitted_population(data: Choices, quirks: Floats | None = None) -> Population:
+def fitted_population(
+    data: Choices, quirks: Floats | None = None, tables: Population | None = None
+) -> Population:
     """``quirks[decision, quirk]``, such as its study, are fitted as contexts and then dropped.
 
     Otherwise all that is odd about the one study of large groups, say, would be put down to size.
     """
     if quirks is not None:
         data = replace(data, context=np.hstack([data.context, quirks]))
-    posterior = Posterior(data)
+    posterior = Posterior(data, tables)
     found = minimize(
         posterior,
         np.zeros(len(posterior.floors)),
