@@ -126,7 +126,11 @@ def letter_cases(
         obstacle = str(error)
     except Unmade:
         raise InputError(f"A formula {fault_in(UNMADE)}.") from None
-    raise InputError(
+    raise cannot_be_free(obstacle)
+
+
+def cannot_be_free(obstacle: str) -> InputError:
+    return InputError(
         f"The letters cannot be left free, since {obstacle}. Leave fewer free, narrow them with "
         "--assume, or give them values and use `ludens sweep`."
     )
@@ -323,19 +327,27 @@ def _form(answer: _Answer) -> Hashable:
     return frozenset(Counter(map(written, answer.equilibria)).items()), answer.connected
 
 
-def _solved(
-    game: GameWithLetters, method: _Method, assumed: Formula, positive: set[str]
-) -> Solution[Cases]:
+def solved_throughout(
+    letters: Sequence[str], solve: Callable[[Known], Any], assumed: Formula, positive: set[str]
+) -> list[Leaf[Any]]:
+    """The answer in each cell of the letters' values that meets the assumption."""
+
     def answer(known: Known) -> Any:
         try:
-            return method.solve(known) if Exactly(known).holds(assumed) else None
+            return solve(known) if Exactly(known).holds(assumed) else None
         except Undefined:
             return EXCLUDED
 
     def domain(position: int, _: Known) -> tuple[Any, None]:
-        return fmpq(0) if game.letters[position] in positive else None, None
+        return fmpq(0) if letters[position] in positive else None, None
 
-    leaves = list(decomposed(game.letters, domain, answer, (False, False)))
+    return list(decomposed(letters, domain, answer, (False, False)))
+
+
+def _solved(
+    game: GameWithLetters, method: _Method, assumed: Formula, positive: set[str]
+) -> Solution[Cases]:
+    leaves = solved_throughout(game.letters, method.solve, assumed, positive)
     if all(leaf.result is EXCLUDED for leaf in leaves):
         raise InputError(
             f"No values of the letters make a game and meet the assumption {assumed}. A letter is "

@@ -143,7 +143,7 @@ def amount(number: Amount) -> Amount:
 
 def shown(number: Amount | float) -> str:
     """An amount of money for reading."""
-    return number_text(number if isinstance(number, float) else Fraction(number), decimal=True)
+    return number_text(number, decimal=True)
 
 
 def amount_label(number: Amount) -> str:

@@ -14,7 +14,7 @@ from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.library.saving import save
 from ludens.people.first_play.batches import Batch, greatest
-from ludens.people.first_play.calibration import Family, calibrated, entrant, is_fitted
+from ludens.people.first_play.calibration import Family, calibrated, entrant
 from ludens.people.first_play.data import copy_key
 from ludens.people.first_play.estimator import Model, log_chances
 from ludens.people.first_play.parametric import Parametric
@@ -23,6 +23,7 @@ from ludens.people.first_play.power import (
     USUAL_SESSIONS,
     Plan,
     Power,
+    check_stands_for_people,
     of_games,
     of_models,
     of_shares,
@@ -320,7 +321,8 @@ def _screening(
     model, against = sources
     games = whole_number("The number of games", games, 1, MAX_DESIGNED_GAMES)
     candidates = whole_number("The number of candidates", candidates, 1, MAX_SCREENED_GAMES)
-    judge = _people(people)
+    judge = entrant(people)
+    check_stands_for_people(*judge)
     entrants = [entrant(model), judge if against is None else entrant(against)]
     models: list[Model] = []
     shortlist, stopped = _Shortlist(games, FAILURE if against is None else 1e-9), None
@@ -413,16 +415,6 @@ class _Shortlist:
             (merit, NormalForm(payoffs.astype(int), title=f"game-{number}"))
             for number, (merit, payoffs) in enumerate(ranked, 1)
         ]
-
-
-def _people(source: Any) -> tuple[str, Model]:
-    name, model = entrant(source)
-    if not is_fitted(model):
-        raise InputError(
-            f"To stand in for people, {quoted(name)} needs all its parameters. "
-            "Give them, or give a file from `ludens fit --save`."
-        )
-    return name, model
 
 
 def _family(shape: str, payoffs: str, asymmetric: bool) -> Family:

@@ -179,13 +179,17 @@ def _is_ready(model: Model) -> bool:
     return isinstance(model, Shipped) or is_fitted(model)
 
 
-def _peoples_play(source: Any, X: Sequence[Position]) -> list[Floats]:
-    name, model = _entrant(source, X)
+def check_stands_for_people(name: str, model: Model) -> None:
     if not _is_ready(model):
         raise InputError(
             f"To stand in for people, {quoted(name)} needs all its parameters. "
             "Give them, or give a file from `ludens fit --save`."
         )
+
+
+def _peoples_play(source: Any, X: Sequence[Position]) -> list[Floats]:
+    name, model = _entrant(source, X)
+    check_stands_for_people(name, model)
     return model.predict_proba(X)
 
 

@@ -14,17 +14,21 @@ from ludens.equilibria.continuous.exact import NASH, Exact, flattenings
 from ludens.equilibria.continuous.joint import Joint
 from ludens.equilibria.continuous.plays import Known, representative
 from ludens.equilibria.continuous.records import Recorder
-from ludens.equilibria.letters.cases import assumptions, example_in
+from ludens.equilibria.letters.cases import (
+    assumptions,
+    cannot_be_free,
+    example_in,
+    solved_throughout,
+)
 from ludens.games.continuous import ContinuousGame
 from ludens.games.counts import TableByCounts
 from ludens.games.description import Description, Move, numbered
 from ludens.games.formulas import Formula, name, number
 from ludens.games.written import FormulaTable, written_form
-from ludens.numerics.real_algebra.cases import EXCLUDED, as_cases, decomposed
+from ludens.numerics.real_algebra.cases import EXCLUDED, as_cases
 from ludens.numerics.real_algebra.formulas import Exactly, formula_of
 from ludens.numerics.real_algebra.reals import (
     Intractable,
-    Undefined,
     Value,
     at,
     compare,
@@ -205,10 +209,7 @@ def with_letters(
             result = replace(result, players=stage.players, is_alike=stage.is_alike)
             cases = _cases(result, stage, assumed, positive)
     except Intractable as error:
-        raise InputError(
-            f"The letters cannot be left free, since {error}. Leave fewer free, narrow them with "
-            "--assume, or give them values and use `ludens sweep`."
-        ) from None
+        raise cannot_be_free(str(error)) from None
     result = cases[0].answer if len(cases) == 1 else result
     return replace(result, cases=cases, settings={**result.settings, "assumed": str(assumed)})
 
@@ -217,17 +218,7 @@ def _cases(
     result: Reversion, stage: Callable[[Known], _Round], assumed: Formula, positive: set[str]
 ) -> list[ReversionCase]:
     letters = result.game.letters
-
-    def answer(known: Known) -> Any:
-        try:
-            return _judged(stage(known)) if Exactly(known).holds(assumed) else None
-        except Undefined:
-            return EXCLUDED
-
-    def domain(position: int, _: Known) -> tuple[Any, None]:
-        return fmpq(0) if letters[position] in positive else None, None
-
-    leaves = list(decomposed(letters, domain, answer, (False, False)))
+    leaves = solved_throughout(letters, lambda known: _judged(stage(known)), assumed, positive)
     if all(leaf.result is EXCLUDED for leaf in leaves):
         raise InputError(f"No values of the letters make a game and meet the assumption {assumed}.")
     cases = []

@@ -40,7 +40,7 @@ def names(environment: Environment, player: int) -> list[str]:
 
 
 def points(amount: Any) -> str:
-    return number_text(amount if isinstance(amount, float) else Fraction(amount), decimal=True)
+    return number_text(amount, decimal=True)
 
 
 def gains(who: Sequence[str], payoffs: Sequence[Any], verb: str = "get") -> str:
