@@ -77,7 +77,7 @@ def first_and_later(command: str, folder: Path) -> tuple[float, float] | None:
 
 def main() -> None:
     times = {}
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), None]:
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), None]:
         with TemporaryDirectory() as name:
             shutil.copytree(ROOT / "examples", (folder := Path(name)) / "examples")
             for command in commands(page, folder) if page else OTHERS:

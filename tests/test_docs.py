@@ -27,7 +27,7 @@ from ludens.cli import run
 from scripts import reference
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
 SOURCE = Path(ludens.__file__).parent
 MODULES = sorted(
     ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__")
@@ -83,7 +83,7 @@ def check_page(text, name):
             Path(block[2].split('"')[1]).write_text(block[3], encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_pages(page):
     check_page(page.read_text(encoding="utf-8"), page.name)
 
@@ -121,7 +121,7 @@ def escaped_examples(text):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_no_example_escapes(page):
     lines = escaped_examples(page.read_text(encoding="utf-8"))
     assert not lines, f"make these pycon or console blocks, or put `{EXCUSE}WHY -->` above them"
@@ -184,7 +184,7 @@ def broken_links(page):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_resolve(page):
     assert broken_links(page) == []
 

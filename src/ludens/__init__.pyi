@@ -3,48 +3,47 @@
 # ruff: noqa: I001
 
 from ludens.analysis.analyze import analyze as analyze
+from ludens.solving.solve import solve as solve
+from ludens.learning.learn import learn as learn
+from ludens.evolution.evolve import evolve as evolve
+from ludens.people.first_play.predict import predict as predict
 from ludens.browser.serve import serve as serve
 from ludens.listing import list_names as _list
+
+from ludens.solving.verify import verify as verify
+from ludens.studies.exercises.problem_sets import exercises as exercises
+from ludens.playing.play import play as play
 from ludens.library.saving import convert as convert
 
-from ludens.solving.solve import solve as solve
-from ludens.solving.verify import verify as verify
-from ludens.solving.signal import signal as signal
-from ludens.solving.talk import talk as talk
-from ludens.studies.motives.regimes import motives as motives
-from ludens.solving.holdem import holdem as holdem
-from ludens.studies.exercises.problem_sets import exercises as exercises
-
 from ludens.repeated.tournaments.round_robin import tournament as tournament
-from ludens.studies.ratings.rate import rate as rate
-from ludens.repeated.replies.best_reply import reply as reply
 from ludens.repeated.sustaining.sustainability import sustain as sustain
+from ludens.repeated.replies.best_reply import reply as reply
 from ludens.repeated.inspection import inspect as inspect
-from ludens.playing.play import play as play
-from ludens.playing.battery.examination import battery as battery
-
-from ludens.evolution.evolve import evolve as evolve
 from ludens.evolution.societies.simulation import society as society
-from ludens.repeated.societies.properties.verdicts import properties as properties
-from ludens.studies.rule_search.search import search as search
 
-from ludens.learning.learn import learn as learn
-from ludens.learning.unknown.cheats import deviate as deviate
-from ludens.learning.stochastic.methods import stochastic as stochastic
-
-from ludens.people.first_play.predict import predict as predict
 from ludens.people.first_play.cross_validation import fit as fit
-from ludens.people.first_play.design import design as design
 from ludens.people.inference.infer import infer as infer
+from ludens.people.first_play.design import design as design
+
+from ludens.studies.ratings.rate import rate as rate
+from ludens.playing.battery.examination import battery as battery
+from ludens.sweeps.sweep import sweep as sweep
 
 from ludens.solving.auction import auction as auction
 from ludens.solving.congest import congest as congest
+from ludens.solving.signal import signal as signal
+from ludens.learning.stochastic.methods import stochastic as stochastic
+from ludens.solving.holdem import holdem as holdem
+
+from ludens.solving.talk import talk as talk
+from ludens.studies.motives.regimes import motives as motives
+from ludens.repeated.societies.properties.verdicts import properties as properties
+from ludens.studies.rule_search.search import search as search
+from ludens.learning.unknown.cheats import deviate as deviate
 from ludens.studies.commitment.program_games import programs as programs
 from ludens.studies.commitment.mediators import mediate as mediate
 from ludens.studies.commitment.noncooperative_computation import compute as compute
 from ludens.studies.commitment.ranking import rank as rank
-
-from ludens.sweeps.sweep import sweep as sweep
 
 from ludens.solving.batches import solve_many as solve_many
 from ludens.solving.talk import with_cheap_talk as with_cheap_talk

@@ -56,7 +56,7 @@ def _records(category: str) -> Records:
     return records
 
 
-@verb("start", unswept="gives names and no numbers")
+@verb("main", unswept="gives names and no numbers")
 def list_names(category: str | None = None, **_files: Unpack[args.Files]) -> Listing:
     """Show the names that commands accept, with their parameters.
 

@@ -49,7 +49,7 @@ class Analysis(Result):
         return self._view.illustrated()
 
 
-@verb("start", measures=("people.probabilities", "rational.equilibria.*.strategies"))
+@verb("main", measures=("people.probabilities", "rational.equilibria.*.strategies"))
 def analyze(
     game: args.Game,
     *,

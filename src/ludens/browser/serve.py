@@ -15,7 +15,7 @@ _USUAL_PORT = 8642
 _PORTS_TRIED = 20
 
 
-@verb("start", unswept="runs until it is stopped")
+@verb("main", unswept="runs until it is stopped")
 def serve(
     game: args.Game = None,
     *,

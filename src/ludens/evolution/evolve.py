@@ -66,7 +66,7 @@ _MAX_TABULATED_PAYOFFS = 200_000
 
 
 @verb(
-    "population",
+    "main",
     measures=(
         "counts.*[-1]",
         "traits.*[-1]",

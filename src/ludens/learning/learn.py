@@ -42,7 +42,7 @@ _NO_POLICIES = (
 
 
 @verb(
-    "learners",
+    "main",
     writes={"save_policies": "formats.strategy_files.machine_writer:MACHINES"},
     measures=("profit_gain.mean", "average", "final", "payoffs", "regret"),
 )

@@ -71,7 +71,7 @@ def save(game: Any, path: File, *, format: str | None = None, overwrite: bool = 
     GAME.write(path, format_for(expanded(path), format).write(load(game)), overwrite=overwrite)
 
 
-@verb("start", writes={"output": GAME}, unswept="gives a file and no numbers")
+@verb("games", writes={"output": GAME}, unswept="gives a file and no numbers")
 def convert(
     game: args.Game,
     output: args.File | None = None,

@@ -48,7 +48,7 @@ PLAYED = replace(LOG, name="an empty log", is_own=lambda path: False)
 _POINTS = 15
 
 
-@verb("repeated", writes={"log": PLAYED}, unswept="waits for a person")
+@verb("games", writes={"log": PLAYED}, unswept="waits for a person")
 def play(
     game: args.Game = None,
     *,

@@ -33,7 +33,7 @@ _DISTRIBUTION = re.compile(r"(?!(?i:nan|inf|infinity)$)[A-Za-z][\w -]+(?:[:(].*)
 
 
 @verb(
-    "mechanisms",
+    "shortcuts",
     writes={"save_game": GAME},
     measures=("revenue", "efficiency", "equilibria.*.revenue", "equilibria.*.payoffs"),
 )

@@ -14,7 +14,7 @@ from ludens.solving.solve import solved
 from ludens.verbs import args, verb
 
 
-@verb("mechanisms", writes={"save_game": GAME})
+@verb("shortcuts", writes={"save_game": GAME})
 def congest(
     costs: args.Texts = None,
     *,

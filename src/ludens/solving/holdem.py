@@ -17,7 +17,7 @@ from ludens.verbs import args, verb
 
 
 @verb(
-    "rational",
+    "shortcuts",
     flags={"out_of_position": "--out-of-position --oop", "in_position": "--in-position --ip"},
     writes={"checkpoint": CHECKPOINT, "save_game": GAME},
     measures=("payoffs", "exploitability"),

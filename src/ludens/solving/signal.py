@@ -9,7 +9,7 @@ from ludens.runtime.budget import limited
 from ludens.verbs import args, verb
 
 
-@verb("rational")
+@verb("shortcuts")
 def signal(
     game: args.Game, *, time_limit: args.TimeLimit = None, **_files: Unpack[args.Files]
 ) -> Solution[Signalling]:

@@ -53,7 +53,7 @@ _PURPOSES = {
 
 
 @verb(
-    "rational",
+    "main",
     writes={
         "checkpoint": "equilibria.cfr.checkpoints:CHECKPOINT",
         "policy": "formats.policy_files:POLICY",

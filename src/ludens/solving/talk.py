@@ -117,7 +117,7 @@ class Credibility(Result):
         return self._view.summary()
 
 
-@verb("rational", writes={"save": GAME})
+@verb("studies", writes={"save": GAME})
 def talk(
     game: args.Game,
     *,

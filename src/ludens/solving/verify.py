@@ -38,7 +38,7 @@ _ROUNDING = exact(DEFAULT_RELATIVE_TOLERANCE)
 _MAX_PLACES_TYPED = 9
 
 
-@verb("rational")
+@verb("games")
 def verify(
     game: args.Game,
     strategies: args.Texts,

@@ -126,7 +126,7 @@ _TABLE = Output("a table", lambda path: True, SUFFIXES)
 _PICTURE = Output("a picture", lambda path: True, (".png", ".svg", ".pdf"))
 
 
-@verb("many", writes={"out": _TABLE, "picture": _PICTURE}, unswept="cannot hold another")
+@verb("research", writes={"out": _TABLE, "picture": _PICTURE}, unswept="cannot hold another")
 def sweep(
     file: args.Source,
     *,

@@ -16,17 +16,16 @@ from ludens.verbs import args
 from ludens.verbs.spellings import Spelling
 
 THEMES = {
-    "start": "Start here",
-    "rational": "What rational players do",
-    "repeated": "Repeated play",
-    "population": "What a population evolves to",
-    "learners": "Where learners end up",
-    "people": "What people really play",
-    "mechanisms": "Markets and mechanisms",
-    "many": "Many runs at once",
+    "main": "The main commands",
+    "games": "Teaching, and working with games",
+    "repeated": "Repeated games",
+    "experiments": "Experiments",
+    "research": "Research on agents, and many runs at once",
+    "shortcuts": "Particular kinds of game",
+    "studies": "Narrow studies",
 }
 _HEADER = re.compile(r'(?ms)^@verb\(.*?^def (\w+)\(.*?^    """.*?"""')
-_SECTION = re.compile(r"(?m)^(Args|Returns|Raises|Example):$")
+_SECTION = re.compile(r"(?m)^(Args|Returns|Raises|Example|References):$")
 _ENTRY = re.compile(r"(?m)^ {4}(\w+): (.*(?:\n {5}.*)*)")
 
 

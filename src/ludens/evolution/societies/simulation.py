@@ -83,7 +83,7 @@ class SocietyResult(Counts):
 
 
 @verb(
-    "population",
+    "repeated",
     writes={"log": LOG},
     measures=("cooperation", "good", "margin", "scores", "counts.*[-1]"),
 )

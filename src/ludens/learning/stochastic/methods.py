@@ -53,7 +53,7 @@ def load_stochastic(
     return game if isinstance(game, StochasticGame) else repeated_table(game)
 
 
-@verb("learners")
+@verb("shortcuts")
 def stochastic(
     game: args.Game,
     method: str | None = None,

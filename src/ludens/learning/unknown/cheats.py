@@ -36,7 +36,7 @@ _TIE = 1e-12
 
 
 @verb(
-    "learners",
+    "studies",
     flags={"cheats": "--cheat"},
     measures=("best.late_gain", "best.late_error", "verdict"),
 )

@@ -119,7 +119,7 @@ class _Entrant:
 
 
 @verb(
-    "people",
+    "experiments",
     flags={"models": "--model", "columns": "--column", "actions": "--action"},
     writes={"save": MODEL, "table": TABLE},
     measures=("models.*.log_loss", "models.*.accuracy"),

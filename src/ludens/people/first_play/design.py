@@ -166,7 +166,7 @@ def subjects_needed(
     return needed
 
 
-@verb("people", writes={"out": EXPERIMENT})
+@verb("experiments", writes={"out": EXPERIMENT})
 def design(
     model: args.Name = "level-1",
     against: args.Name = None,

@@ -164,7 +164,7 @@ DEFAULT = "default"
 _LEAST_STAKE = 1e-3
 
 
-@verb("people", measures=("probabilities",))
+@verb("main", measures=("probabilities",))
 def predict(
     game: args.Game,
     *,

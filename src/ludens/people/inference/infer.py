@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @verb(
-    "people",
+    "experiments",
     flags={"strategies": "--strategies", "columns": "--column", "priors": "--prior"},
     writes={"table": TABLE},
     measures=("groups.*.shares", "groups.*.tremble", "groups.*.log_likelihood"),

@@ -54,7 +54,7 @@ DILEMMAS = (DEFAULT_GAME, "stag-hunt", "chicken")
 _EFFORT, _OUTSIDE_EFFORT = (200, 10), (LEAST_ROUNDS, 3)
 
 
-@verb("repeated", flags={"columns": "--column"})
+@verb("research", flags={"columns": "--column"})
 def battery(
     agent: args.Name,
     *,

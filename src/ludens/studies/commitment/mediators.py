@@ -53,7 +53,7 @@ class Mediation(Result):
     induced: NormalForm | None = None
 
 
-@verb("mechanisms")
+@verb("studies")
 def mediate(
     game: args.Game,
     *,

@@ -126,7 +126,7 @@ class Computability(Result):
         return not self.lies
 
 
-@verb("mechanisms")
+@verb("studies")
 def compute(function: Any, **_files: Unpack[args.Files]) -> Computability:
     """Tell whether rivals would report their bits truthfully to a function.
 

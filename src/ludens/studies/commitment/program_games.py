@@ -160,7 +160,7 @@ class ProgramGame(Result):
     solution: Solution[Any]
 
 
-@verb("mechanisms")
+@verb("studies")
 def programs(
     game: args.Game,
     texts: args.Texts = None,

@@ -107,7 +107,7 @@ def _tiers(scores: Mapping[str, Any]) -> list[list[str]]:
     return [list(tier) for _, tier in groupby(ordered, scores.get)]
 
 
-@verb("mechanisms")
+@verb("studies")
 def rank(
     graph: args.Source, *, time_limit: args.TimeLimit = None, **_files: Unpack[args.Files]
 ) -> Rankings:

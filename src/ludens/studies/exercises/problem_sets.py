@@ -67,7 +67,7 @@ class ProblemSet(Result):
         return Key(self.sheets)
 
 
-@verb("rational", writes={"key": KEY}, unswept="makes games instead of studying one")
+@verb("games", writes={"key": KEY}, unswept="makes games instead of studying one")
 def exercises(
     problems: args.Names,
     *,

@@ -175,7 +175,7 @@ def _hopes(game: HiddenMotives, player: int) -> dict[int, Exact]:
     return hopes
 
 
-@verb("rational", flags={"players": "--player"})
+@verb("studies", flags={"players": "--player"})
 def motives(
     game: args.Game,
     impulsive: args.Game = None,

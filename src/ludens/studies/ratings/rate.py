@@ -77,7 +77,7 @@ class Ratings(Result):
         return [(self.names[first], self.names[second]) for first, second in gaps]
 
 
-@verb("repeated", measures=("elo", "nash", "nash_average", "alpha_rank"))
+@verb("research", measures=("elo", "nash", "nash_average", "alpha_rank"))
 def rate(
     matches: args.Source,
     *,

@@ -29,7 +29,7 @@ _INVADERS_PER_RESIDENT = 0.05
 _HIGH_COOPERATION = 0.9
 
 
-@verb("population")
+@verb("studies")
 def search(
     counts: args.Counts | None = None,
     *,

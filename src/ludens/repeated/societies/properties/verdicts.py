@@ -129,7 +129,7 @@ class Properties(Result):
 _SENSES = [p.partners for p in PROPERTIES.values() if p.partners not in (None, OWN_KIND)]
 
 
-@verb("population")
+@verb("studies")
 def properties(
     rule: args.Names,
     *,
