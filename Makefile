@@ -34,7 +34,8 @@ lowest: .venv-lowest/installed
 	$(PYTHON) -m venv .venv-lowest
 	$(PYTHON) -m scripts.requirements lowest > .venv-lowest/requirements.txt
 	.venv-lowest/bin/pip install --quiet --only-binary :all: --editable . \
-		--requirement .venv-lowest/requirements.txt httpx hypothesis pandas pytest pytest-xdist
+		--requirement .venv-lowest/requirements.txt \
+		httpx hypothesis ipykernel nbclient networkx pandas pytest pytest-xdist
 	touch $@
 
 # Installing needs no compiler: every dependency has a wheel for Linux on ARM and on x86.

@@ -1,5 +1,6 @@
 """Logs as they are published: lags, no supergames, several games, groups, and R's files."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,12 @@ def test_files_that_r_saved(name):
     assert log.choice.tolist() == [0, 1, 1, 1, 1, 0]
     assert log.other.tolist() == [1, 1, -1, 0, 1, -1]
     assert log.frame["town"][0] == "Malmö"
+
+
+def test_without_the_reader_of_r_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rdata.conversion", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[r\]"'):
+        read_decisions(FILES / "lagged.rds")
 
 
 @pytest.mark.parametrize("length", [0, 30, 150])

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from ludens import InputError
-from ludens.runtime.files import read_text
+from ludens.runtime.files import decoding, read_text
 from ludens.runtime.outputs import write_atomically
 
 
@@ -11,6 +11,13 @@ from ludens.runtime.outputs import write_atomically
 def test_unicode_is_read(tmp_path, encoding):
     (path := tmp_path / "a").write_text("Jäger", encoding)
     assert read_text(path) == "Jäger"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_outranks_the_encoding_that_was_named(tmp_path, encoding):
+    (path := tmp_path / "a").write_text("\ufeffJäger", encoding)
+    with decoding("cp1252"):
+        assert read_text(path) == "Jäger"
 
 
 def test_another_encoding_is_named_with_its_line(tmp_path):

@@ -1,19 +1,16 @@
 """Reading whole files, with failures reported as bad input."""
 
-import codecs
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
-
-import webencodings
 
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.files import MAX_FILE_BYTES
 
-_encoding: ContextVar[Any] = ContextVar("encoding", default=webencodings.UTF8)
+_encoding: ContextVar[str] = ContextVar("encoding", default="utf-8")
 _confinements: list[Path] = []
 
 
@@ -71,14 +68,16 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path, errors: str = "strict") -> str:
     """The text of a file: by its byte-order mark, or in the encoding asked for, or in UTF-8."""
-    content, encoding = read_bytes(path), _encoding.get()
+    content = read_bytes(path)
+    marked = json.detect_encoding(content)  # The standard library's reader of byte-order marks.
+    encoding = _encoding.get() if marked == "utf-8" else marked
     try:
-        return webencodings.decode(content, encoding, errors)[0]
+        return content.decode(encoding, errors)
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         # No guess is made: in a short file, a wrong one turns a sign into another without a word.
         raise InputError(
-            f"{path}, line {line}: the text is not in the {encoding.name.upper()} encoding. Name "
+            f"{path}, line {line}: the text is not in the {encoding.upper()} encoding. Name "
             "its encoding, as in --encoding cp1252 for Excel on Windows in Western Europe and the "
             "Americas, or save it as UTF-8 (in Excel, 'CSV UTF-8')."
         ) from None
@@ -87,17 +86,15 @@ def read_text(path: Path, errors: str = "strict") -> str:
 @contextmanager
 def decoding(name: str | None) -> Iterator[None]:
     """Read text files in this encoding within a block. None changes nothing."""
-    encoding = _encoding.get()
     if name is not None:
         try:
             "".encode(name)  # Refuses the codecs that are not for text, such as zlib.
-            encoding = webencodings.Encoding(name, codecs.lookup(name))
         except (LookupError, TypeError, ValueError):
             raise InputError(
                 f"Unknown encoding {quoted(name)}. Usual ones are utf-8, cp1252, cp1250, cp1251, "
                 "mac-roman, shift-jis and gbk."
             ) from None
-    token = _encoding.set(encoding)
+    token = _encoding.set(name or _encoding.get())
     try:
         yield
     finally:
@@ -105,7 +102,7 @@ def decoding(name: str | None) -> Iterator[None]:
 
 
 def current_encoding() -> str:
-    return _encoding.get().name
+    return _encoding.get()
 
 
 def named_files(text: str) -> tuple[str, ...]:

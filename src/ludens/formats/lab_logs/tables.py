@@ -22,7 +22,7 @@ from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
 from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
 from ludens.formats.workbook import workbook_grids
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError, missing_extra, quoted
 from ludens.runtime.files import names_a_file, read_bytes, read_text
 from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
 from ludens.runtime.limits.people import MAX_UNPACKED_R_BYTES
@@ -225,6 +225,8 @@ def _r_frame(content: bytes, name: str, header: re.Pattern[str]) -> Any:
             objects = dict(_r_lists(_unpacked(content)))
     except InputError:
         raise
+    except ImportError:
+        raise InputError(missing_extra(f"Reading {name}", "the rdata package", "r")) from None
     except Exception:  # The library raises whatever a damaged file happens to cause.
         raise InputError(f"{name} cannot be read as a file of R's data.") from None
     frames = {str(key): own for key, own in objects.items() if hasattr(own, "columns")}

@@ -1,6 +1,7 @@
 """Ranking systems (Altman and Tennenholtz 2005): from endorsements to an order on the endorsers."""
 
 import os
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,8 +10,8 @@ from itertools import groupby, islice, repeat
 from pathlib import Path
 from typing import Any, Unpack
 
-import networkx as nx
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from ludens.equilibria.linear.lifting import SquareSystem
 from ludens.formats.edge_lists import read_edges
@@ -22,15 +23,15 @@ from ludens.runtime.options import one_or_several
 from ludens.verbs import args, verb
 
 
-def read_graph(given: Any) -> Any:
-    """The graph, with names as text. A link that is repeated counts once."""
-    graph = nx.DiGraph()
+def _read_graph(given: Any) -> tuple[list[str], Any]:
+    """The names as text, and the adjacency matrix. A link that is repeated counts once."""
+    nodes: dict[str, int] = {}
     if isinstance(given, str | os.PathLike):
         links = _spelt_alike(read_edges(Path(os.path.expanduser(given)), ("endorser", "endorsed")))
     else:
-        if isinstance(given, nx.Graph):
-            graph.add_nodes_from(map(str, given))
-            if len(graph) < len(given):
+        if (networkx := sys.modules.get("networkx")) and isinstance(given, networkx.Graph):
+            nodes = {str(node): number for number, node in enumerate(given)}
+            if len(nodes) < len(given):
                 raise InputError("Two of the graph's nodes are written alike. Rename one.")
             if any(weight != 1 for *_, weight in given.edges(data="weight", default=1)):
                 raise InputError("Endorsements have no weights. Pass list(graph.edges()) instead.")
@@ -40,6 +41,7 @@ def read_graph(given: Any) -> Any:
         links = list(zip(repeat(""), islice(given, MAX_LINKS + 1)))
     if len(links) > MAX_LINKS:
         raise InputError(f"The graph is over the limit of {MAX_LINKS:,} links.")
+    pairs = set()
     for number, (place, link) in enumerate(links, 1):
         current_budget().check()
         ends = list(map(str, one_or_several(link)))
@@ -48,10 +50,11 @@ def read_graph(given: Any) -> Any:
             raise InputError(
                 f"{place}: a link is two names, endorser first, not {quoted(', '.join(ends))}."
             )
-        graph.add_edge(*ends)
-    if not graph:
+        pairs.add(tuple(nodes.setdefault(end, len(nodes)) for end in ends))
+    if not nodes:
         raise InputError("The graph has no links.")
-    return graph
+    places = np.array([*pairs], dtype=np.int32).reshape(-1, 2).T
+    return [*nodes], csr_array((np.ones(len(pairs), np.int64), places), shape=(len(nodes),) * 2)
 
 
 def _spelt_alike(links: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
@@ -128,32 +131,31 @@ def rank(
     result = Rankings(settings={"time_limit": time_limit})
     with limited(time_limit):
         try:
-            graph = read_graph(graph)
-            result = replace(result, links=dict(graph.in_degree), unlinked=_unlinked(graph))
-            if not result.unlinked and len(graph) <= MAX_PAGERANK_NODES:
-                result = replace(result, pagerank=_stationary(graph))
+            names, links = _read_graph(graph)
+            received = dict(zip(names, links.sum(axis=0).tolist(), strict=True))
+            result = replace(result, links=received, unlinked=_unlinked(names, links))
+            if not result.unlinked and len(names) <= MAX_PAGERANK_NODES:
+                result = replace(result, pagerank=_stationary(names, links.toarray()))
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     return result
 
 
-def _unlinked(graph: Any) -> tuple[str, str] | None:
-    start = next(iter(graph))
-    beyond, behind = nx.descendants(graph, start), nx.ancestors(graph, start)
-    for node in graph:
-        if node != start and not (node in beyond and node in behind):
-            return (node, start) if node in beyond else (start, node)
+def _unlinked(names: list[str], links: Any) -> tuple[str, str] | None:
+    beyond, behind = (set(csgraph.breadth_first_order(way, 0)[0]) for way in (links, links.T))
+    for node, name in enumerate(names):
+        if not (node in beyond and node in behind):
+            return (name, names[0]) if node in beyond else (names[0], name)
     return None
 
 
-def _stationary(graph: Any) -> dict[str, Fraction]:
+def _stationary(names: list[str], links: Any) -> dict[str, Fraction]:
     """Solve for the flow along each of a node's links, whose equations have whole coefficients."""
-    if len(graph) == 1:  # Its walk stays put even if it has no link.
-        return dict.fromkeys(graph, Fraction(1))
-    links = nx.to_numpy_array(graph, dtype=np.int64)
+    if len(names) == 1:  # Its walk stays put even if it has no link.
+        return dict.fromkeys(names, Fraction(1))
     degrees = links.sum(axis=1)
     balance = links.T - np.diag(degrees)
     balance[0] = degrees  # One balance follows from the rest; the total of 1 takes its place.
-    flows, denominator = SquareSystem(balance).solve([1] + [0] * (len(graph) - 1))
-    scores = zip(graph, flows, degrees.tolist(), strict=True)
+    flows, denominator = SquareSystem(balance).solve([1] + [0] * (len(names) - 1))
+    scores = zip(names, flows, degrees.tolist(), strict=True)
     return {node: Fraction(flow * degree, denominator) for node, flow, degree in scores}

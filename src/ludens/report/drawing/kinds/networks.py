@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Circle
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import shortest_path
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
@@ -61,9 +61,9 @@ def _panels(diagram: NetworkDiagram) -> list[Sketch]:
 
 def _arranged(diagram: NetworkDiagram) -> Points:
     count = len(diagram.places)
-    hops = np.full((count, count), np.inf)
-    for place, lengths in nx.all_pairs_shortest_path_length(nx.Graph(diagram.links)):
-        hops[place, list(lengths)] = list(lengths.values())
+    linked = np.zeros((count, count))
+    linked[*np.transpose(diagram.links)] = 1
+    hops = shortest_path(linked, directed=False)
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
     # Classical scaling is the start. A little noise parts places that it puts on one spot.
     centring = np.eye(count) - 1 / count
