@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PEERS ?= .venv-peers
 REGRET_PEERS ?= .venv-regret
 
-.PHONY: demo serve test test-pages lint lowest wheels docs benchmarks
+.PHONY: demo serve test test-pages lint lowest wheels docs pictures benchmarks
 
 demo: .venv/installed
 	$(BIN)/ludens analyze examples/price-war.csv
@@ -47,8 +47,12 @@ wheels: .venv/installed
 			$$(for libc in 2014 _2_24 _2_26 _2_27 _2_28; do echo --platform manylinux$${libc}_$$machine; done); \
 	done; done
 
+# The manual as a site in site/. A broken link, or a page that the menu lacks, is an error.
 docs: .venv/installed
 	$(BIN)/python -m scripts.reference
+	$(BIN)/mkdocs build --strict
+
+pictures: .venv/installed
 	$(BIN)/python -m scripts.pictures
 
 .venv/installed: pyproject.toml

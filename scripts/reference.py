@@ -1,43 +1,55 @@
-"""Write docs/limits.md and docs/api.md from the source: ``python -m scripts.reference``."""
+"""Write the pages in docs/reference from the source: ``python -m scripts.reference``."""
 
 import inspect
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import ludens
-from ludens.cli.help import COMMON
+from ludens.cli.commands import parameters_of
 from ludens.results import Result
 from ludens.runtime import limits
-from ludens.verbs.declarations import THEMES, Declaration, declarations
+from ludens.verbs.declarations import THEMES, Declaration, Parameter, declarations
+from ludens.views.listing import ListingView
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
-NOTICE = "<!-- Written by `make docs` from the comments and docstrings in src/ludens. -->"
+DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
+NOTICE = "<!-- Written by `make docs` from the declarations and docstrings in src/ludens. -->"
+
+COMMANDS_OPENING = """\
+Each command is also a Python function of the same name, and its options are keywords. For example,
+`ludens solve chicken --time-limit 5` is `ludens.solve("chicken", time_limit=5)`, and
+`help(ludens.solve)` shows its types and an example. A command that is given bad input prints one
+message and exits with status 2."""
+
+PYTHON_OPENING = """\
+These are the names in `ludens` besides the [commands](commands.md). `help` shows an example for
+each. Bad input raises `ludens.InputError`, which is a `ValueError`. If the work is done but a file
+cannot be written, the error is an `OutputError`, whose `.result` is the answer."""
+
+CATALOGUE_OPENING = """\
+You can give these names wherever a game, a strategy or a learner is asked for. Parameters follow a
+colon, as in `hawk-dove:value=2,cost=6`. They are shown with their defaults, and explained where
+they first occur. `ludens list` prints the same names."""
 
 LIMITS_OPENING = """\
-These are the sizes at which a job is refused, cut short or done another way. A refusal is an
-`InputError`, or exit status 2 on the command line. A job within the limits can still be slow:
-[Choosing](choosing.md) has the sizes that are practical, and `--time-limit` bounds a long job."""
+A job that is larger than one of these limits is refused with a message before the work starts,
+unless an arrow says what happens instead. A job within the limits can still be slow:
+[Choosing](../choosing.md) has the practical sizes, and `--time-limit` bounds a long job."""
 
-API_OPENING = """\
-Every name here is an attribute of `ludens`. Each command is the function of the same name, with
-its options as keywords. `help(ludens.solve)` adds the types and an example. Bad input raises
-`ludens.InputError`, which is a `ValueError`. If the work is done but a file cannot be written, the
-error is an `OutputError`, whose `.result` is the answer."""
-
-RESULTS = """\
-`print` gives a result's text as the command does, and a notebook shows its tables and figures. Its
-own fields are on the page for its command. Every result also has these:
+ANSWERS = """\
+`print(answer)` gives the text that the command prints, and a notebook shows its tables and figures.
+`help(answer)` lists its own fields. Every answer also has these:
 
 - `.settings`, `.seed`, `.version`: What is needed to get the same answer again.
 - `.stopped`: Why the work ended early (`"time limit"` or `"interrupted"`), or None."""
 
-SECTION = re.compile(r"^(Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)
-ENTRY = re.compile(r"^ {4}(\S.*?): (.*\n(?: {5}.*\n)*)", re.MULTILINE)
+SECTION = re.compile(r"(?m)^(Args|Attributes|Returns|Raises|Example|References):$")
+ENTRY = re.compile(r"(?m)^ {4}(\S.*?): (.*(?:\n {5}.*)*)")
 BYTE_UNITS = {2**30: "GB", 10**9: "GB", 2**20: "MB", 10**6: "MB"}
 NUMBER_UNITS = {10**9: "billion", 10**6: "million"}
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -66,27 +78,103 @@ def anchor(title: str) -> str:
     return re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
 
 
-def page(title: str, opening: str, sections: dict[str, str]) -> str:
-    contents = " ·\n".join(f"[{name}](#{anchor(name)})" for name in sections)
+def page(title: str, opening: str, sections: Mapping[str, str]) -> str:
     bodies = (f"## {name}\n\n{body}" for name, body in sections.items())
-    return "\n\n".join([f"# {title}", NOTICE, opening, contents, *bodies]) + "\n"
+    return "\n\n".join([f"# {title}", NOTICE, opening, *bodies]) + "\n"
 
 
-def limits_page() -> str:
-    sections = {}
-    for found in pkgutil.iter_modules(limits.__path__):
-        module = import_module(f"{limits.__name__}.{found.name}")
-        rows = ["| What is counted | At most | Past it |", "|---|--:|---|"]
-        for name, limit in vars(module).items():
-            if isinstance(limit, limits.Limit):
-                cells = limit.counted, readable(name, limit), limit.instead or "Refused."
-                rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-        sections[summary(module).removesuffix(".")] = "\n".join(rows)
-    return page("Limits", LIMITS_OPENING, dict(sorted(sections.items())))
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def sections(thing: Any) -> dict[str, str]:
+    """The parts of a docstring by their headings. The opening has none."""
+    opening, *rest = SECTION.split(inspect.getdoc(thing) or "")
+    return {"": opening.strip(), **dict(zip(rest[::2], rest[1::2], strict=True))}
 
 
 def summary(thing: Any) -> str:
-    return one_line((inspect.getdoc(thing) or "").partition("\n\n")[0])
+    return one_line(sections(thing)[""].partition("\n\n")[0])
+
+
+def closing(thing: Any) -> str:
+    """What a function returns, and the source of its method."""
+    parts, labels = sections(thing), {"Returns": "Returns", "References": "Source"}
+    return " ".join(
+        f"**{to}:** {one_line(parts[own])}" for own, to in labels.items() if own in parts
+    )
+
+
+def limit_line(name: str, limit: limits.Limit) -> str:
+    what, _, reasons = limit.counted.removesuffix(".").partition(". ")
+    reasons += "." * bool(reasons)
+    instead = limit.instead and f"→ {limit.instead}"
+    return " ".join(filter(None, [f"{what}: **{readable(name, limit)}**.", reasons, instead]))
+
+
+def limits_page() -> str:
+    topics = {}
+    for found in pkgutil.iter_modules(limits.__path__):
+        module = import_module(f"{limits.__name__}.{found.name}")
+        own = [each for each in vars(module).items() if isinstance(each[1], limits.Limit)]
+        topics[summary(module).removesuffix(".")] = bullets(limit_line(*each) for each in own)
+    return page("Limits", LIMITS_OPENING, dict(sorted(topics.items())))
+
+
+def spelt(parameter: Parameter) -> str:
+    """As it is typed, and with its keyword if that is another word."""
+    if not parameter.spelling:
+        return f"`{parameter.name}` (only in Python)"
+    if not parameter.flags:
+        return f"`{parameter.placeholder.strip('[]')}`"
+    is_alike = parameter.flags[0] == "--" + parameter.name.replace("_", "-")
+    return f"`{parameter.flags[0]}`" + ("" if is_alike else f" (`{parameter.name}` in Python)")
+
+
+def options(verb: Declaration) -> dict[str, str]:
+    """How each is typed, and its line."""
+    parameters = {**verb.parameters, **parameters_of(verb)}.values()
+    return {spelt(each): f"{spelt(each)}: {one_line(each.help)}" for each in parameters}
+
+
+def commands_page() -> str:
+    verbs = declarations().values()
+    counts = Counter(each for verb in verbs for each in options(verb).items())
+    # A flag can mean different things to different commands. Its commonest meaning is shared.
+    shared: dict[str, str] = {}
+    for (name, line), count in counts.most_common():
+        if count > 1:
+            shared.setdefault(name, line)
+    usual = [name for name, line in shared.items() if counts[name, line] >= len(verbs) - 2]
+
+    def entry(verb: Declaration) -> str:
+        lines = options(verb)
+        common = [name for name, line in lines.items() if shared.get(name) == line]
+        named = ", ".join(name for name in common if name not in usual)
+        own = [line for name, line in lines.items() if name not in common]
+        return paragraphs(
+            f"### {verb.name}",
+            *map(one_line, verb.description),
+            f"Example: `{verb.example}`",
+            bullets(own + [f"[Shared](#shared-options): {named}."] * bool(named)),
+            closing(getattr(ludens, verb.name)),
+        )
+
+    themes = {
+        title: paragraphs(*(entry(verb) for verb in verbs if verb.theme == theme))
+        for theme, title in THEMES.items()
+    }
+    themes["Shared options"] = paragraphs(
+        "Every command that gives an answer takes these:",
+        bullets(shared[name] for name in usual),
+        "These are taken by the commands that name them above:",
+        bullets(sorted(line for name, line in shared.items() if name not in usual)),
+    )
+    return page("Commands", COMMANDS_OPENING, themes)
 
 
 def call(name: str, thing: Any) -> str:
@@ -100,30 +188,10 @@ def call(name: str, thing: Any) -> str:
 
 
 def arguments(thing: Any) -> Iterator[str]:
-    """Its arguments and attributes."""
-    for title, body in SECTION.findall(f"{inspect.getdoc(thing)}\n"):
-        dot = "." if title == "Attributes" else ""
-        for names, lines in ENTRY.findall(body):
+    for title, dot in (("Args", ""), ("Attributes", ".")):
+        for names, lines in ENTRY.findall(sections(thing).get(title, "")):
             marked = ", ".join(f"`{dot}{name}`" for name in names.split(", "))
-            yield f"- {marked}: {one_line(lines)}"
-
-
-def shared_meanings() -> dict[str, str]:
-    """Those of the options that most verbs take."""
-    parameters = [each for verb in declarations().values() for each in verb.parameters.values()]
-    common = [each for flag in COMMON for each in parameters if flag in each.flags]
-    return {each.name: each.spelling.meaning for each in common if each.spelling}
-
-
-def verb_entry(verb: Declaration) -> str:
-    shared = shared_meanings()
-    lines = [
-        f"- `{each.name}`: {each.meaning}"
-        for each in verb.parameters.values()
-        if each.meaning != shared.get(each.name)
-    ]
-    heading = [f"### `{verb.name}`", f"`{call(verb.name, getattr(ludens, verb.name))}`"]
-    return "\n\n".join(filter(None, [*heading, *verb.description, "\n".join(lines)]))
+            yield f"{marked}: {one_line(lines)}"
 
 
 def members(kind: type) -> Iterator[str]:
@@ -131,49 +199,67 @@ def members(kind: type) -> Iterator[str]:
     for name, member in vars(kind).items():
         if not name.startswith("_") and not hasattr(kind.__base__, name):
             if isinstance(member, property | cached_property) and member.__doc__:
-                yield f"- `.{name}`: {summary(member)}"
+                yield f"`.{name}`: {summary(member)}"
             elif inspect.isroutine(member) and member.__doc__:
-                yield f"- `.{call(name, getattr(kind, name))}`: {summary(member)}"
+                yield f"`.{call(name, getattr(kind, name))}`: {summary(member)}"
 
 
-def entry(name: str) -> str:
+def python_entry(name: str) -> str:
     thing = getattr(ludens, name)
-    lines = list(arguments(thing))
-    if inspect.isclass(thing):
-        lines += members(thing)
-    parts = [f"### `{name}`", f"`{call(name, thing)}`", summary(thing), "\n".join(lines)]
-    return "\n\n".join(filter(None, parts))
+    lines = [*arguments(thing), *(members(thing) if inspect.isclass(thing) else ())]
+    opening = f"`{call(name, thing)}`", summary(thing)
+    return paragraphs(f"### {name}", *opening, bullets(lines), closing(thing))
 
 
-def api_page() -> str:
-    verbs = declarations()
-    names = [name for name in dir(ludens) if not name.endswith(("Error", "__"))]
+def python_page() -> str:
+    names = [n for n in dir(ludens) if not (n.endswith(("Error", "__")) or n in declarations())]
     classes = [name for name in names if inspect.isclass(getattr(ludens, name))]
     games = [name for name in classes if ".games." in getattr(ludens, name).__module__]
     groups = {
-        "Building, loading and saving": [n for n in names if n not in {*verbs, *classes}],
+        "Building, loading and saving": [name for name in names if name not in classes],
         "Games": games,
-        "Strategies and beliefs about them": [name for name in classes if name not in games],
+        "Solutions, strategies and agents": [name for name in classes if name not in games],
     }
     methods = (
-        f"- `.{call(name, getattr(Result, name))}`: {summary(getattr(Result, name))}"
+        f"`.{call(name, getattr(Result, name))}`: {summary(getattr(Result, name))}"
         for name in ("to_dict", "plot", "to_html", "to_latex", "save_figures")
     )
-    sections = {
-        "Shared arguments": "\n".join(
-            f"- `{name}`: {text}" for name, text in shared_meanings().items()
-        ),
-        "Results": "\n".join([RESULTS, *methods]),
-        **{
-            title: "\n\n".join(verb_entry(verb) for verb in verbs.values() if verb.theme == theme)
-            for theme, title in THEMES.items()
-        },
-        **{title: "\n\n".join(map(entry, own)) for title, own in groups.items() if own},
-    }
-    return page("Python interface", API_OPENING, sections)
+    entries = {title: paragraphs(*map(python_entry, own)) for title, own in groups.items()}
+    return page("Python", PYTHON_OPENING, {"Answers": f"{ANSWERS}\n{bullets(methods)}", **entries})
 
 
-PAGES = {"limits.md": limits_page, "api.md": api_page}
+def catalogue_entry(record: Mapping[str, Any], explained: set[str]) -> str:
+    """One line, which leaves out the meaning of a parameter if an earlier line gave it."""
+    names = ", ".join(f"`{name}`" for name in (record["name"], *record.get("aliases", ())))
+    parts = [f"{names}: {record['summary'].removesuffix('.')}."]
+    parts += [f"{record['source']}."] if record.get("source") else []
+    parts += [f"Defects when `{record['rule']}`."] if "rule" in record else []
+    parts += [f"`{record['letters']}`"] if "letters" in record else []
+    parameters = []
+    for each in record.get("parameters", ()):
+        default = f"={each['default']}" if each["default"] else ""
+        is_new = (key := f"{each['name']} {each['meaning']}") not in explained
+        parameters.append(f"`{each['name']}{default}`" + f" ({each['meaning']})" * is_new)
+        explained.add(key)
+    return " ".join([*parts, ", ".join(parameters)]).strip()
+
+
+def catalogue_page() -> str:
+    listing, categories = ludens.list(), {}
+    tables = ListingView(listing).describe()
+    for table, (category, records) in zip(tables, listing.categories.items(), strict=True):
+        if category != "formats":
+            explained: set[str] = set()
+            categories[table.title] = bullets(catalogue_entry(own, explained) for own in records)
+    return page("Catalogue", CATALOGUE_OPENING, categories)
+
+
+PAGES = {
+    "commands.md": commands_page,
+    "python.md": python_page,
+    "catalogue.md": catalogue_page,
+    "limits.md": limits_page,
+}
 
 if __name__ == "__main__":
     for file, write in PAGES.items():

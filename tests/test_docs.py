@@ -7,6 +7,7 @@ block such as ``csv title="game.csv"`` is saved there under that name.
 """
 
 import doctest
+import inspect
 import io
 import re
 import shlex
@@ -24,6 +25,7 @@ from markdown_it import MarkdownIt
 
 import ludens
 from ludens.cli import run
+from ludens.verbs.declarations import declaration
 from scripts import reference
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -200,6 +202,24 @@ def test_the_readme_links_every_page():
     assert set(PAGES) - {file for file, _ in links(readme)} == {readme}
 
 
+@pytest.mark.parametrize("name", [name for name in dir(ludens) if not name.startswith("__")])
+def test_a_public_name_has_an_example(name):
+    thing = getattr(ludens, name)
+    assert ">>> " in reference.sections(thing).get("Example", "")
+    assert thing.__module__ in MODULES
+
+
+@pytest.mark.parametrize("name", [n for n in dir(ludens) if inspect.isfunction(getattr(ludens, n))])
+def test_a_public_function_explains_its_parameters(name):
+    function = getattr(ludens, name)
+    if verb := declaration(name):
+        assert all(each.meaning for each in verb.parameters.values())
+    else:
+        entries = reference.ENTRY.findall(reference.sections(function).get("Args", ""))
+        explained = {own.lstrip("*") for names, _ in entries for own in names.split(", ")}
+        assert explained == set(inspect.signature(function).parameters)
+
+
 @pytest.mark.parametrize("file", reference.PAGES)
 def test_generated_pages_are_current(file):
     written = (reference.DOCS / file).read_text(encoding="utf-8")
@@ -207,7 +227,7 @@ def test_generated_pages_are_current(file):
 
 
 def test_every_limit_says_what_it_counts():
-    assert "\n|  |" not in reference.limits_page()
+    assert "\n- :" not in reference.limits_page()
 
 
 @pytest.mark.parametrize(

@@ -50,19 +50,14 @@ def command(name: str) -> Any:
 
 def _typer(parameter: Parameter) -> inspect.Parameter:
     """The parameter as Typer takes it. All values arrive as text, or as None if they are absent."""
-    spelling, default = parameter.spelling, parameter.default
+    spelling, meaning = parameter.spelling, plain(parameter.help)
     assert spelling
-    meaning = plain(parameter.meaning)
-    if default and "default" not in meaning.casefold():
-        meaning += f" Default: {f'{default:,g}' if isinstance(default, int | float) else default}."
     kind: Any = {1: str, 2: tuple[str, str], None: list[str]}[spelling.words]
     if parameter.flags:
         kind = kind if spelling.metavar else bool
         info = typer.Option(*parameter.flags, metavar=spelling.metavar, help=meaning)
     else:
-        name = spelling.metavar if "=" in spelling.metavar else parameter.name.upper()
-        name += "..." * (spelling.words is None)
-        info = typer.Argument(metavar=name if parameter.required else f"[{name}]", help=meaning)
+        info = typer.Argument(metavar=parameter.placeholder, help=meaning)
     return inspect.Parameter(
         parameter.name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -45,6 +45,22 @@ class Parameter:
     required: bool = False
     default: Any = None
 
+    @property
+    def help(self) -> str:
+        """Its meaning, with its default."""
+        if not self.default or "default" in self.meaning.casefold():
+            return self.meaning
+        is_number = isinstance(self.default, int | float)
+        return f"{self.meaning} Default: {format(self.default, ',g' * is_number)}."
+
+    @property
+    def placeholder(self) -> str:
+        """What stands for it in a line of usage, if it is given by its position."""
+        assert self.spelling
+        name = self.spelling.metavar if "=" in self.spelling.metavar else self.name.upper()
+        name += "..." * (self.spelling.words is None)
+        return name if self.required else f"[{name}]"
+
 
 @dataclass(frozen=True)
 class Declaration:
