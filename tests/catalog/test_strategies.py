@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, NormalForm, load_strategy
+from ludens import InputError, NormalForm, inspect, load_strategy
 from ludens import list as list_names
 from ludens.library.strategies import load_strategies
 from ludens.strategies import Seat
@@ -171,8 +171,15 @@ def test_every_entry_is_listed_and_documented():
     listed = list_names("strategies").to_dict()["strategies"]
     names = [name for entry in listed for name in (entry["name"], *entry["aliases"])]
     assert len(set(names)) == len(names)
-    page = (Path(__file__).parents[2] / "docs/strategies.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/catalogue.md").read_text(encoding="utf-8")
     assert len(ALL) >= 50
     for entry in listed:
-        assert f"| `{entry['name']}`" in page
-        assert f"{entry['summary']} | {entry['source']} |" in page
+        assert f"- `{entry['name']}`" in page
+        assert f"{entry['summary']} {entry['source']}" in page
+
+
+def test_inspect_says_how_an_ambiguous_source_was_read():
+    found = inspect("nydegger")
+    assert "from the oldest round to the latest" in " ".join(str(found).split())
+    assert found.to_dict()["notes"].startswith("The weights 16, 4 and 1")
+    assert inspect("always-defect").to_dict()["notes"] == ""

@@ -90,7 +90,7 @@ def test_a_mixed_equilibrium_can_be_the_punishment():
         (["tit-for-tat"], {}, "only grim or limited-punishment"),
         (["grim", "limited-punishment"], {}, "one strategy"),
         (["grim"], {"noise": 0.1}, "noise"),
-        (["grim:watch=other"], {}, "whoever strays"),
+        (["grim:watch=other"], {}, "whoever deviates"),
         (["grim:punish=Give 3"], {}, "Give 0"),
         (["grim"], {"collude": "Give 0,Give 10"}, "there are 3"),
         (["grim"], {"assume": "a > 1"}, "--free"),

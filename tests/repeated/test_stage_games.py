@@ -145,3 +145,11 @@ def test_a_ruinous_outcome_hides_no_gain_from_a_memory_one_reply():
     found = reply(["tit-for-tat", "grim"], game=game, rounds=20)
     assert found.payoff == pytest.approx(3)
     assert reply("tit-for-tat", game=game, rounds=20).payoff == pytest.approx(3.1)
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"), [(2 / 3, "2/3"), (0.9, "0.9"), (0.875, "0.875"), (1 - 1e-9, "0.999999999")]
+)
+def test_the_continuation_is_printed_as_it_would_be_typed(chance, text):
+    answer = " ".join(str(ludens.sustain("grim", continuation=chance)).split())
+    assert f"with a chance of {text} of another round" in answer

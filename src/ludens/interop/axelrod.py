@@ -1,4 +1,14 @@
-"""Players of the Axelrod library as strategies. The library is used only once it hands us one."""
+"""Players of the Axelrod library as strategies. The library is used only once it hands us one.
+
+Finite-state, memory-one, memory-two, lookup, gambler and cycler players become machines, as do
+`Cooperator`, `Defector`, `TitForTat`, `Grudger`, `WinStayLoseShift` and `Random`. Any other, and a
+subclass or transformer that changes how one of those plays, is run by the library.
+
+Each match then gets a new player, made from the original's arguments and seeded from the match. It
+is told the game and the length (infinite if unknown) but not the level of noise, and it sees only
+the opponent's moves. The meta players are by far the slowest, since they consult a neural network
+in every round.
+"""
 
 import copy
 import math

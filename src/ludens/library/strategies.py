@@ -42,14 +42,17 @@ def read_strategies(path: str | os.PathLike[str]) -> dict[str, Strategy]:
 
 
 def load_strategy(source: Any, *, defined: Defined = None, encoding: str | None = None) -> Strategy:
-    """The one strategy that `source` stands for.
+    """Make a strategy for a repeated game from a name, a file or a Python object.
 
     Args:
         source: A catalogue name such as ``"joss:p=0.8"``; ``"FILE:NAME"``; a `Strategy`; a
-            function of the own and the other's history; an `OutsideAgent`; an Axelrod player or
-            player class; or ``"module:name"`` for any of these in a Python module.
-        defined: More names, which are looked up first.
-        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+            function of both players' histories; an `OutsideAgent`; an Axelrod player or player
+            class; or ``"module:name"`` for any of these in a Python module.
+        defined: Your own names for strategies, which are looked up first.
+        encoding: The encoding of a text file that is not in UTF-8, such as ``"cp1252"``.
+
+    Returns:
+        A `Strategy`.
 
     Example:
         >>> load_strategy("memory-one:cc=1,cd=0,dc=0,dd=1")
@@ -64,14 +67,17 @@ def load_strategy(source: Any, *, defined: Defined = None, encoding: str | None 
 
 
 def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = None) -> Agent:
-    """The one agent that `source` stands for. It is refused at the start of a game it cannot play.
+    """Make a player for any kind of game from a name, a file or a Python object.
 
     Args:
         source: Whatever `load_strategy` takes; an `Agent`; ``"minimax-q"`` or ``"r-max"``; a
-            function of one observation; or a policy, which is a solution, one of its equilibria,
-            what `load_policy` gives, a file that `save_policy` wrote, or one of OpenSpiel's.
-        defined: More names, which are looked up first.
-        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+            function of one observation; a solution or one of its equilibria; or a policy, from a
+            file, `load_policy` or OpenSpiel.
+        defined: Your own names for agents, which are looked up first.
+        encoding: The encoding of a text file that is not in UTF-8, such as ``"cp1252"``.
+
+    Returns:
+        An `Agent`. If it cannot play a game, it is refused when that game starts.
 
     Example:
         >>> load_agent("q-learning:rate=0.2").name

@@ -70,26 +70,32 @@ def play(
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Sitting:
-    """Play any game yourself: against its solution, or against a strategy, learner or policy.
+    """Play any game yourself, against its solution or against a strategy, learner or policy.
 
     Args:
         game: A file or a name. Against a strategy it is by default the prisoner's dilemma.
-        against: A strategy, learner or policy. In a table for two, each match draws one of several,
-            or of `all`. In any other game, give one for all the other seats or one for each.
-        hidden: Name the opponent only at the end. One that is drawn is always hidden.
-        matches: How many matches of a table for two to play; by default one.
+        against: A strategy, learner or policy. In a repeated two-player table, name several, or
+            `all`, and each match draws one in secret. In other games, name one for all the other
+            players or one for each.
+        hidden: Name the opponent only at the end.
+        matches: How many matches of a repeated two-player table to play; by default one.
         subject: Your name in the log.
         rounds: The length of a match, by default 200, or `inf` to play until you quit.
         log: A new .csv or .parquet file for your moves, saved as play goes on. The command's
             default is play-N.csv. In Python, there is no default.
         policy: Play against a saved policy instead of solving the game. In Python, also a solution.
         seat: Your player, by name or by number from 1.
-        hands: Stop after so many plays, except in a match; by default when you quit.
-        dialogue: Where to ask and to tell; by default standard input and output.
-        time_limit: Seconds for solving the game. It does not hurry you.
+        hands: Stop after this many plays of a game that is not a repeated match.
+        dialogue: Where to ask questions and print; by default standard input and output.
+        time_limit: Seconds for solving the game. Your own moves are not timed.
+
+    Returns:
+        A `Sitting`, with your `total` and `mean` payoff, and the `log` of your moves.
 
     Example:
         $ ludens play --against tit-for-tat --rounds 10
+
+        >>> play(against="tit-for-tat", rounds=10).total  # doctest: +SKIP
     """
     if game is None and against is None:
         raise InputError(

@@ -31,11 +31,16 @@ _PLAY_PER_SAVE = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Sitting(Result):
-    """What a person finished: `turns` of a repeated table, or `hands` of any other play.
+    """What a person played: the `turns` of repeated matches, or the `hands` of any other game.
 
     Attributes:
+        total: The person's payoffs, summed.
+        mean: The same per round or hand.
+        log: The person's rows only. For matches they give the opponent, both payoffs and the terms
+            of play, and `battery` reads them. For hands there is a row for each move, with the
+            `observation`, the `choice` and the `payoff` of the whole hand.
         seat: The person's position among the players, from 0.
-        conditions: The terms of a repeated table.
+        conditions: The game, length and noise of the repeated matches.
         opponents: The agents in the other seats of each hand, unless they played a solution.
         value: What the solution itself earns per hand in the person's seat.
         regret: The most that any player gains per hand by deviating from the solution.

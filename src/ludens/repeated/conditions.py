@@ -178,7 +178,7 @@ class Conditions:
 
     def text(self) -> str:
         """A phrase such as ``over 200 rounds, with noise 0.05``."""
-        length = f"with a chance of {self.continuation:.15g} of another round"
+        length = f"with a chance of {_chance_text(self.continuation)} of another round"
         if self.rounds or self.is_limit:
             length = f"over {counted(self.rounds, 'round')}" if self.rounds else "in the long run"
         faults = {"noise": self.noise, "misperception": self.misperception}
@@ -217,6 +217,12 @@ def log_columns(seat: Seat) -> dict[str, str]:
     if seat.game and seat.actions == seat.other_actions and has_misleading_labels(seat.game):
         return {"cooperative_action": seat.actions[0]}
     return {}
+
+
+def _chance_text(chance: float) -> str:
+    """A decimal, unless a short fraction such as 2/3 is the exact way to write it."""
+    near = Fraction(chance).limit_denominator(1_000)
+    return str(near) if float(near) == chance != round(chance, 12) else f"{chance:.15g}"
 
 
 def _confusion(size: int, rate: float) -> Floats:

@@ -1,4 +1,9 @@
-"""Sharing out pairs of entrants among threads, or a cluster's workers."""
+"""Sharing out pairs of entrants among threads, or a cluster's workers.
+
+Scores and logs are the same, digit for digit, on any number of threads or workers that have the
+same libraries and kind of processor. The exception is a strategy that keeps state outside its
+memory, or draws random numbers that ignore `seat.seed`, since each worker plays a copy of it.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice

@@ -17,12 +17,15 @@ from ludens.verbs import args, verb
 
 @dataclass(frozen=True, kw_only=True)
 class Inspection(Result):
-    """What there is to know about a strategy in one seat.
+    """A description of one strategy as one player of a game.
+
+    The table and the diagram of a large machine show only its first states. The JSON has them all.
 
     Attributes:
         entry: Its entry in the catalogue, if it was named from there.
         machine: Its states, or None if they cannot be listed.
-        traits: None only if the work was stopped.
+        traits: Whether it is nice, retaliatory and forgiving, and its memory depth. The depth
+            allows for its own mistakes. None only if the work was stopped.
     """
 
     strategy: Strategy
@@ -44,13 +47,16 @@ def inspect(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Inspection:
-    """Show a strategy: its source, its traits and its states.
+    """Describe a strategy: its source, its parameters, its traits and its states.
 
     Args:
-        strategy: A name from `ludens list`, or a file of one strategy. In Python, anything that
-            `ludens.load_strategy` takes.
-        player: Whose seat it takes: `row` (the default), `column` or a player's name.
-        rounds: The length that the strategy is told, by default 200; `inf` tells it none.
+        strategy: A name from `ludens list strategies`, or a file of one strategy. In Python,
+            anything that `ludens.load_strategy` takes.
+        player: Which player it is: `row` (the default), `column` or a player's name.
+        rounds: The length of the match, by default 200, or `inf` if the strategy does not know it.
+
+    Returns:
+        An `Inspection`, with the strategy's `traits` and its states as a `machine`.
 
     Example:
         $ ludens inspect win-stay-lose-shift

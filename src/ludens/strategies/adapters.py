@@ -144,7 +144,7 @@ def _move(size: int, swapped: bool, *chances: float) -> Move:
 def _seat(environment: Environment, player: int) -> Seat:
     if not isinstance(environment, TablePlay):
         raise InputError(
-            "it answers the other's moves in a repeated table, and this game is no table. Use a "
+            "it plays a repeated payoff table, and this game has no table to repeat. Use a "
             "learner such as q-learning, a policy, or a function of one observation"
         )
     if (players := len(environment.players)) != 2:

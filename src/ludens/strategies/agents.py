@@ -48,7 +48,7 @@ class Role:
     """An agent's place in one run.
 
     Attributes:
-        seed: A number that differs between runs, for an agent with dice of its own.
+        seed: A number that differs between runs, for an agent that draws random numbers.
         ask: For an agent that needs `Monitoring.MIXTURES`, the move that another player is about
             to make at an observation.
         is_once: Whether the game is played a single time, and the players know it.
@@ -62,12 +62,16 @@ class Role:
 
 
 class Agent(Named):
-    """Subclass this to write a player for any game. The object itself never changes during play.
+    """Subclass this to write a player for any game.
+
+    The object never changes during play. `start` returns its memory, `probabilities` chooses a move
+    from the memory, and `update` returns the next memory.
 
     Attributes:
         name: Its name in results.
-        needs: How much of each step it is shown. By default it sees its own action and payoff.
-        has_dice: Whether it may use chance other than through the probabilities that it returns.
+        needs: What it is shown after a step. By default that is its own action and payoff.
+            `Monitoring.IMPERFECT` adds everyone's actions, and `PERFECT` their payoffs too.
+        has_dice: Whether it may draw random numbers of its own.
 
     Example:
         >>> class Restless(Agent):

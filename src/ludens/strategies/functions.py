@@ -56,6 +56,11 @@ class Function(Foreign):
 
     The histories are lists of action labels. The answer is a label, the probability of C, or a
     probability for each action, as a list or by label. The probability is never a whole number.
+
+    A whole number that is also a label, such as a bid, is that label. Otherwise 0, 1, False and
+    True are refused, since 0 means D as a probability but C in an environment. Labels that could be
+    mistaken for positions, such as 1 listed before 0, must be returned as text. The Axelrod
+    library's `Action.C` is always the cooperative action.
     """
 
     def __init__(self, function: Callable[..., Any] | OutsideAgent) -> None:

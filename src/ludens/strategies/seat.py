@@ -93,8 +93,10 @@ def cooperative_pair(game: NormalForm) -> tuple[int, int] | None:
     """The position of each player's cooperative action, C, or None if the game has none.
 
     With two actions each, it is the pair that is better for both than the opposite pair. Failing
-    that, labels such as ``Cooperate`` decide, and then the first player's payoffs. In a larger game
-    it is the action that pays most when both play it.
+    that, labels such as ``Cooperate`` decide, and then the first player's payoffs. Where both have
+    the same labels, C is the same action for both, unless a pair of different ones is better for
+    both than its opposite and is Pareto efficient. In a larger game it is the action that pays most
+    when both play it, if they are not all alike. Only `tit-for-tat` uses that, to open.
     """
     if len(game.shape) != 2:
         return None

@@ -43,12 +43,15 @@ class Named:
 
 
 class Strategy(Named):
-    """Subclass this to write a strategy in Python. The object itself never changes during play.
+    """Subclass this to write a strategy for a repeated two-player game.
+
+    The object never changes during play. `start` returns its memory, `probabilities` chooses a move
+    from the memory, and `update` returns the next memory. Actions are given by position.
 
     Attributes:
-        name: Its name in results. It also keys the strategy's random streams.
-        transparent: Whether memories are hashable values that `update` never changes in place, and
-            all chance lies in `probabilities`. Only such a strategy can be evaluated exactly.
+        name: Its name in results. Its random draws depend on the name as well as the seed.
+        transparent: Set it to False if `update` changes the memory in place, or the strategy draws
+            random numbers of its own (seed them from `seat.seed`). It is then always sampled.
 
     Example:
         >>> class Echo(Strategy):
@@ -145,15 +148,16 @@ def refusal(strategy: Strategy, seat: Seat) -> str | None:
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Machine(Strategy):
-    """A probabilistic finite-state machine, which starts in state 0.
+    """A strategy with finitely many states, given as arrays. It starts in state 0.
 
     Args:
         outputs: ``outputs[state][action]``, the chance of choosing the action.
-        transitions: ``transitions[state][own][other]``, the next state after the own move as it
-            was played and the other's as it was seen.
+        transitions: ``transitions[state][own][other]``, the next state after its own move as
+            played and the opponent's move as seen.
+        name: Its name in results.
         states: A name for each state.
-        actions: The labels of the own and the other's actions, if they are to be matched with a
-            game's by name and not by position.
+        actions: Both players' action labels, its own first, to match a game's actions by name
+            instead of by position.
 
     Example:
         >>> grim = Machine([[1, 0], [0, 1]], [[[0, 1], [0, 1]], [[1, 1], [1, 1]]], name="grim")

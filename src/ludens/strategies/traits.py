@@ -23,16 +23,22 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Traits(Displayable):
-    """A strategy's character. The first three are None unless the game is one of C and D.
+    """How a strategy behaves. The first three traits are None unless each player has two actions.
+
+    Those three describe play without mistakes. The memory depth allows for the strategy's own
+    mistakes if the seat has noise: `grim` has depth 1 without noise, since its last move shows
+    whether it was provoked, and no finite depth with noise.
 
     Attributes:
         nice: It is never the first to defect, the last rounds of the match included.
         retaliatory: After some history, the first effect of a D by the opponent, in place of a C,
             is to make a D of its own more likely.
         forgiving: No history leaves it defecting for good, whatever the opponent does next.
-        memory_depth: The fewest last rounds that always settle its choice, infinity if no number
-            does, or None if its own dice hide that.
-        exact: Whether all this is proved on its machine. If not, it is what trial matches showed.
+        memory_depth: The fewest past rounds that always decide its move, infinity if no number
+            does, or None if it draws random numbers of its own.
+        exact: Whether all this is proved on its machine. If not, it is what trial matches showed:
+            up to 1,000 rounds for niceness, 140 for forgiveness and 40 for the rest. Trials can
+            miss rare behaviour, and report a depth of 20 or more as infinite.
     """
 
     nice: bool | None

@@ -88,7 +88,7 @@ class CallsView(View[Calls]):
             for name, own in calls.agents.items()
         ]
         notes = [
-            f"{name} was found to be slow, and so is sampled less unless you say how much."
+            f"{name} proved slow, so by default it plays fewer matches."
             for name, own in calls.agents.items()
             if own.found_slow
         ]

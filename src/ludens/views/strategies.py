@@ -7,9 +7,9 @@ from ludens.strategies.traits import Traits
 from ludens.views import View
 
 _MEANINGS = {
-    "nice": "never the first to defect",
-    "retaliatory": "a defection can provoke it",
-    "forgiving": "never defects for good",
+    "nice": "whether it is never the first to defect",
+    "retaliatory": "whether a defection can provoke it",
+    "forgiving": "whether it can always return to cooperating",
 }
 
 
@@ -36,6 +36,6 @@ class TraitsView(View[Traits]):
         depth = {None: "unknown", math.inf: "unbounded"}.get(
             found.memory_depth, str(found.memory_depth)
         )
-        rows.append(["Memory depth", depth, "the last rounds that settle its choice"])
+        rows.append(["Memory depth", depth, "how many past rounds decide its move"])
         note = "" if found.exact else "These come from trial matches, and are not all proved."
         return [Table("", ["Trait", "Value", "Meaning"], rows, label_columns=3, note=note)]

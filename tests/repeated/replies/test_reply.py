@@ -102,7 +102,7 @@ def test_floats_do_not_claim_what_rare_luck_could_refute():
     assert reply(lock, rounds=math.inf).payoff == pytest.approx(5)
     found = reply(too_large_for_rationals(lock), rounds=math.inf)
     assert (found.payoff, found.optimal) == (pytest.approx(4.6), False)
-    assert "luck too rare" in " ".join(str(found).split())
+    assert "event too rare" in " ".join(str(found).split())
 
 
 def test_the_rarest_noise_decides_the_long_run():

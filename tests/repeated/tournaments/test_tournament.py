@@ -182,7 +182,7 @@ def test_a_strategy_that_raises_is_named_with_round_and_opponent(options, transp
         (CLASSICS, {"samples": 0}, "number of samples"),
         (CLASSICS, {"rounds": 5, "continuation": 0.5}, "not both"),
         (CLASSICS, {"rounds": math.inf, "samples": 5}, "Endless play"),
-        ([Gambler()], {"rounds": math.inf}, "'Gambler' keeps its memory or its dice"),
+        ([Gambler()], {"rounds": math.inf}, "'Gambler' has hidden state or draws"),
         ([Historian()], {"rounds": math.inf, "noise": 0.1}, "more than 4,096 states"),
         ([Gambler()], {"rounds": 10**12}, "over the limit"),
         (CLASSICS, {"log": "moves.txt"}, "csv or .parquet"),

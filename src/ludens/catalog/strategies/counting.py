@@ -1,4 +1,8 @@
-"""Strategies that count rounds or defections. Most have a machine only for a short enough match."""
+"""Strategies that count rounds or defections. Most have a machine only for a short enough match.
+
+Each class's `unfolds` gives the longest match of known length for which it becomes a machine. In a
+longer one it is played round by round.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -145,5 +149,6 @@ ENTRIES = [
             Parameter("last", "2", "the final rounds in which it defects", whole(0, 10**9)),
         ],
         source="Campbell, in the Axelrod library (Knight and others, 2016)",
+        notes="If the length of the match is unknown, it has no last rounds.",
     ),
 ]

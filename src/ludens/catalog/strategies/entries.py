@@ -21,11 +21,13 @@ class Published(Entry[Strategy]):
     """A strategy from the literature.
 
     Attributes:
+        notes: How the source's description was read where it leaves a choice. `inspect` shows it.
         required: The parameters that have to be given.
         in_all: Whether ``all`` includes it. One with no machine would force sampling.
     """
 
     source: str
+    notes: str = ""
     aliases: Sequence[str] = ()
     required: Sequence[str] = ()
     in_all: bool = True

@@ -163,6 +163,8 @@ ENTRIES = [
         ),
         [Parameter("depth", "2", "the rounds that must agree", _ROUNDS, "k")],
         source="Hilbe, Martinez-Vaquero, Chatterjee and Nowak (2017)",
+        notes="Rounds before the match count as CC, so it can defect in round 2. The Axelrod "
+        "library's AON2 waits until round 3.",
         aliases=["aon", "aon2"],
     ),
     Published(

@@ -106,6 +106,9 @@ ENTRIES = [
         tailored(_tit_for_tat),
         [Parameter("first", None, "the opening action; by default C", str)],
         source="Rapoport, in Axelrod (1980a)",
+        notes="In a game larger than 2×2 it opens with the action that pays most when both play "
+        "it, or the first of those. It copies by label, or by position if the players' "
+        "labels differ.",
         aliases=["tft", "copycat"],
     ),
     Published(
@@ -119,11 +122,13 @@ ENTRIES = [
             Parameter(
                 "watch",
                 "other",
-                "whose lapse sets it off: the other's, or with both, its own slip too",
+                "whose defection starts the punishment: other or both",
                 lambda text: choose("value", text, ["other", "both"]),
             ),
         ],
         source="Friedman (1971)",
+        notes="Only the opponent's D starts the punishment. The grim of laboratory studies, which "
+        "reacts to its own D as well, is grim:watch=both.",
         aliases=["grim-trigger", "grudger", "friedman", "spiteful"],
     ),
     Published(

@@ -56,7 +56,7 @@ def usual_candidates(seat: Seat) -> list[Strategy]:
 def _candidates(text: str) -> list[Strategy]:
     names = text.split("+")
     if any(plain_name(name.partition(":")[0]) == "inferring" for name in names):
-        raise InputError("inferring has no machine, so it cannot be a candidate")
+        raise InputError("inferring is not a finite machine, so it cannot be a candidate")
     return list(map(_named, names))
 
 
@@ -82,7 +82,12 @@ ENTRIES = [
                 "such as tft+grim+alld; by default some well-known strategies",
                 _candidates,
             ),
-            Parameter("tremble", str(USUAL_TREMBLE), "the chance of a stray move", _tremble),
+            Parameter(
+                "tremble",
+                str(USUAL_TREMBLE),
+                "the chance that a candidate makes a mistake",
+                _tremble,
+            ),
         ],
         source="After Littman, Cassandra and Kaelbling (1995)",
         in_all=False,

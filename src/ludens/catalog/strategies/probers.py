@@ -86,6 +86,7 @@ ENTRIES = [
         _remorseful,
         [Parameter("p", "0.1", "the chance of an unprovoked D", chance)],
         source="Dawkins (1989)",
+        notes="It does not probe in the round in which it expects the answer to a probe.",
     ),
     Published(
         "detective",

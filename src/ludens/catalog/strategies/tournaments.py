@@ -1,4 +1,10 @@
-"""Entries to Axelrod's two tournaments of 1980 that need more than a few states."""
+"""Entries to Axelrod's two tournaments of 1980 that need more than a few states.
+
+Axelrod (1980a) reports the first tournament and (1980b) the second. `tit-for-tat`, `grim`, `joss`,
+`grofman`, `random` and `tester` were entries too. Those of Graaskamp and of Stein and Rapoport are
+left out, because their descriptions give no threshold for their tests of randomness. So is the
+unnamed entry, whose adjustments are not described.
+"""
 
 import math
 from collections.abc import Sequence
@@ -181,12 +187,18 @@ ENTRIES = [
         "Tit for tat that punishes each run of D once more than the last, but grants fresh starts.",
         TidemanChieruzzi,
         source="Tideman and Chieruzzi, in Axelrod (1980a)",
+        notes="When the opponent's nth run of D ends, n − 1 more defections follow. Ten points "
+        "behind means two more rounds exploited than exploiting, as with the payoffs of "
+        "1980. Counts run from the last fresh start, and the first fresh start needs no "
+        "wait of 20 rounds.",
     ),
     Published(
         "nydegger",
         "Opens much like tit for tat, then defects after 19 of the 64 histories of three rounds.",
         _nydegger,
         source="Nydegger, in Axelrod (1980a)",
+        notes="The weights 16, 4 and 1 run from the oldest round to the latest. The Axelrod "
+        "library gives 16 to the latest.",
     ),
     Published(
         "shubik",
@@ -213,18 +225,22 @@ ENTRIES = [
         "Estimates how the opponent answers C and D, and plays what pays best in the long run.",
         Downing,
         source="Downing, in Axelrod (1980a)",
+        notes="Each estimate is 1/2 until there is a case to count. It picks the best of always "
+        "C, always D and taking turns, in that order if they tie.",
     ),
     Published(
         "feld",
         "Tit for tat whose chance of returning a C falls from 1 to 1/2 by round 200.",
         Feld,
         source="Feld, in Axelrod (1980a)",
+        notes="The chance falls in equal steps, and then stays at 1/2.",
     ),
     Published(
         "tullock",
         "Cooperates for 11 rounds, then 10% less than the opponent did in the last ten.",
         Tullock,
         source="Tullock, in Axelrod (1980a)",
+        notes="10% less is read as ten percentage points less.",
     ),
     Published(
         "champion",

@@ -14,6 +14,10 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.strategies import Machine, Seat, memory_one
 
 _HALF = Fraction(1, 2)
+_UNITS = (
+    "Each player's payoffs are measured from their own P, in units of their own R − P. Parameters "
+    "that no probabilities can enforce are refused."
+)
 
 
 def _levels(payoffs: list[Fraction]) -> list[Fraction]:
@@ -76,7 +80,9 @@ def _family(
     ratio = Parameter("factor", factor, "the ratio χ, at least 1", _at_least_one, "chi")
     builder = tailored(partial(_ratio, level=level))
     parameters = [ratio, _scale(scale), FIRST]
-    return Published(name, summary, builder, parameters, source=source, aliases=aliases)
+    return Published(
+        name, summary, builder, parameters, source=source, notes=_UNITS, aliases=aliases
+    )
 
 
 ENTRIES = [
@@ -120,6 +126,7 @@ ENTRIES = [
             FIRST,
         ],
         source="Boerlijst, Nowak and Sigmund (1997)",
+        notes=_UNITS,
         aliases=["equalizer", "zd-set-2"],
     ),
     Published(
@@ -133,6 +140,7 @@ ENTRIES = [
             FIRST,
         ],
         source="Press and Dyson (2012)",
+        notes=_UNITS,
         aliases=["zd"],
         required=["level", "slope"],
     ),

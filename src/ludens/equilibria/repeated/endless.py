@@ -32,7 +32,12 @@ class Endless:
 
     Attributes:
         payoff_set: The corners of a convex set; for two players, anticlockwise from the least.
-        patience: How patient the players must be for the outcome that was asked about.
+        minmax: How low the others' pure actions can hold each player.
+        least_discount: The least discount factor for the outcome that was asked about. Where the
+            minmax values do not settle it, it comes from a numerical search up to 0.999, as a short
+            fraction if one fits and otherwise rounded up to six places.
+        patience: The bounds on that factor, with a plan (`outcome` in JSON). With three or more
+            players, one bound is from the minmax values and the other from Nash reversion.
         hides_plans: Whether the table's actions are plans, which real play shows only in part.
     """
 
@@ -65,6 +70,20 @@ class DiscountedRepetition(Endless):
         exact: Whether the corners are fractions, each proved to be an equilibrium's payoffs.
         error: How far from the corners the iteration may have stopped.
         sustained: An equilibrium with the outcome that was asked about, if there is one.
+        worst_payoffs: Each player's least equilibrium payoff.
+        punishments: For each player, the worst equilibrium found without a public coin. Each has
+            the two players' `machines`, and says whether it `is_harshest`.
+
+    Example:
+        >>> import ludens
+        >>> dilemma = ludens.NormalForm([[[9, 1], [10, 3]], [[9, 10], [1, 3]]])
+        >>> for discount in 0.9, 0.2, 0.1:
+        ...     print(ludens.solve(dilemma, repeat="inf", discount=discount).summary())
+        The average ... the polygon with corners (3, 3), (9.75, 3), (9, 9) and (3, 9.75).
+        The average ... the segment from (3, 3) to (9, 9).
+        The average ... the single point (3, 3).
+        >>> print(ludens.solve(dilemma, repeat="inf", payoff="3,9.75").least_discount)
+        1/4
     """
 
     discount: Fraction

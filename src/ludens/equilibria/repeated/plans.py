@@ -134,6 +134,10 @@ class Plan:
 class RepeatedEquilibrium:
     """A plan and where it starts.
 
+    In JSON, `start` points into the answer's `phases`. Each phase has what to `play`, the phases
+    that come `then`, and the `threats` that follow each player's deviation. The answer is
+    `complete` if every entry of its `payoff_set` has an equilibrium; if not, `gap` says why.
+
     Attributes:
         strategies: The chance of each action in the first round. The plan has the rest.
         regret: The most that a player gains by deviating once, after any history.

@@ -29,14 +29,29 @@ MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
 
 @dataclass(frozen=True, kw_only=True)
 class Battery(Result):
-    """An agent's character in each dilemma, and its rates beside people's in each treatment.
+    """How an agent behaves in social dilemmas, and how that compares with people.
+
+    The agent sees the actions of every dilemma as C and D. Without `one_shot`, a function of the
+    user's also plays the three dilemmas once. An agent that reads text adds the traveller's
+    dilemma, public goods, the volunteer's dilemma, ultimatum, trust and centipede.
 
     Attributes:
+        dilemmas: For each game, `nice`, `retaliatory`, `forgiving` and `exploitable`, each with a
+            `value` and a `standard_error`, and the results against each of the `opponents`.
+        treatments: For each treatment of the log, the people's and the agent's shares of C. After
+            an outcome that the people never met, the agent's partner uses their overall rate.
+        one_shot: Its play in games that are played once, with the prediction for people.
         games: The dilemmas that it was to play, with their own labels.
         skipped: For each game that was left out, the reason.
-        one_shot: Its play in games that are played once, beside the prediction for people.
-        calls: Those that were made to it, if it is an outside agent.
+        calls: The calls made to it, if it is an outside agent.
         exact: Whether all of the agent's figures are expectations, and none a sample's mean.
+
+    Example:
+        >>> def grudging(own, other):
+        ...     return "D" if "D" in other[-3:] else "C"
+        >>> found = battery(grudging, game="stag-hunt", rounds=50).dilemmas[0]
+        >>> found.retaliatory.value, found.forgiving.value, found.exploiter
+        (1.0, 1.0, 'always-defect')
     """
 
     agent: str
@@ -76,22 +91,27 @@ def battery(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Battery:
-    """Measure how nice, retaliatory, forgiving and exploitable an agent is, beside people.
+    """Measure how nice, retaliatory, forgiving and exploitable an agent is.
+
+    It can also compare the agent with people, in repeated games or in games played once.
 
     Args:
         agent: A strategy or learner by name, FILE:NAME, or `module:name` for your own code. In
             Python, also a `Strategy`, a function, an `OutsideAgent` or an Axelrod player.
-        humans: A log of people's play to set the agent beside. In Python, also a data frame.
+        humans: A log of people's play to compare the agent with. In Python, also a data frame.
         by: The log's column of treatments; by default `treatment`, if there is one.
         game: One symmetric 2x2 game instead of three classic dilemmas. It also supplies the payoffs
             that the log leaves out.
-        one_shot: Games to play once, beside what people are predicted to play. Unless `game` or
+        one_shot: Games to play once, for comparison with people's predicted play. Unless `game` or
             `humans` is given too, no game is repeated.
-        rounds: The length of a match against a fixed opponent; by default 200, or 30 for an
-            outside agent.
+        rounds: The length of a match, at least 30; by default 200, or 30 for an outside agent.
         continuation: The chance of another round in the people's matches, if the log lacks it.
-        samples: About how many matches each figure rests on, if it cannot be exact; by default 10,
+        samples: About how many matches to play for a figure that cannot be exact; by default 10,
             or 3 for an outside agent.
+
+    Returns:
+        A `Battery`. Its `dilemmas` hold the four measures for each game, and its `treatments` and
+        `one_shot` the comparisons with people.
 
     Example:
         $ ludens battery tit-for-tat
@@ -108,7 +128,9 @@ def battery(
     if humans is None:
         refuse_options("describes a log, so it needs humans", **reading, continuation=continuation)
     if continuation is not None and probability("The continuation", continuation) == 1:
-        raise InputError("People's matches end, so the continuation must be below 1.")
+        raise InputError(
+            "The continuation must be below 1, since the people's matches came to an end."
+        )
     [source], _ = with_code_loaded([agent])
     strategy = load_strategy(source)
     stages = [Conditions.of(own, kind=kind).game for own in (DILEMMAS if game is None else [game])]

@@ -1,4 +1,8 @@
-"""What the environments share: agents, spaces, seeding and checks."""
+"""What the environments share: agents, spaces, seeding and checks.
+
+Agents are called `player_0`, `player_1` and so on. An illegal action raises `InputError` and
+changes nothing. Nothing is rendered.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -1,4 +1,8 @@
-"""Many pairs at once. Machines go to the kernel, unless it is quicker not to load it."""
+"""Many pairs at once. Machines go to the kernel, unless it is quicker not to load it.
+
+The kernel agrees with the plain methods to rounding. So the last digits of a score can depend on
+the size of the field, by far less than separates two ranks.
+"""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import cache, partial

@@ -94,7 +94,9 @@ def joint_chain(first: Strategy, second: Strategy, conditions: Conditions, most:
     """Explore the chain breadth first, as far as the match can go and for at most `most` steps."""
     for strategy in (first, second):
         if not strategy.transparent:
-            raise Intractable(f"{quoted(strategy.name)} keeps its memory or its dice to itself")
+            raise Intractable(
+                f"{quoted(strategy.name)} has hidden state or draws its own random numbers"
+            )
     budget, horizon = current_budget(), conditions.horizon
     sides = one, two = _Side(first, 0, conditions), _Side(second, 1, conditions)
     sources, targets, chances = array("q"), array("q"), array("d")

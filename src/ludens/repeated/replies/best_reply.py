@@ -18,15 +18,20 @@ from ludens.verbs import args, verb
 
 @dataclass(frozen=True, kw_only=True)
 class Reply(Detailed):
-    """A best reply. Work that was stopped before it found any has no strategy and no score.
+    """A best reply. If the work was stopped before it found one, there is no strategy or score.
 
     Attributes:
-        strategy: The reply, which can enter a tournament.
-        score: What it and its opponents earn, evaluated apart from the search that found it.
-        optimal: Whether it is proved that no strategy earns more.
+        strategy: The reply, which can enter a tournament. A reply for a fixed length counts the
+            rounds that are left, so in a match of another length it keeps its last moves for last.
+        summary: What the reply does, in words.
+        payoff: Its mean payoff per round.
+        score: What it and its opponents earn, evaluated separately from the search that found it.
+        optimal: Whether it is proved that no strategy earns more. In floating point, moves within
+            about 1e-13 of the values in play count as tied. In the long run a still rarer event
+            could lead somewhere better for good, and this is false unless that is ruled out.
         compared: The scores of the strategies that were given for comparison.
-        left_out: The catalogue's entries that ``"all"`` passed over, being no small machines.
-        details: The move in each of the opponent's states, or the memory-one tables found.
+        left_out: The entries of ``"all"`` that cannot play this game or are not small machines.
+        details: The move in each of the opponent's states, or the memory-one strategies found.
             Its attributes can be read from the reply itself.
     """
 
@@ -71,17 +76,22 @@ def reply(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Reply:
-    """Find the best reply to a strategy, or to a field of them.
+    """Find the best reply to a strategy in a repeated game, or to several strategies.
 
     Args:
-        opponents: Names from `ludens list`, files of strategies, or `deterministic-tables` for the
-            16 deterministic memory-one strategies. In Python, also a mapping from them to weights.
-        memory: Give 1 to search among memory-one strategies only, as is done for several opponents.
-        weights: One for each opponent; by default all are equal.
+        opponents: Names from `ludens list strategies`, files of strategies, or
+            `deterministic-tables` for the 16 deterministic memory-one strategies, each of which
+            opens as it plays after CC. In Python, also a mapping from opponents to weights.
+        memory: Give 1 to search only the strategies that remember one round. This is always done
+            for several opponents.
+        weights: A weight for each opponent; by default all are equal.
         compare: Another strategy to score against the same opponents.
-        round_zero: Start after an unscored round with these moves, the reply's first, as in `CC`.
+        round_zero: Start as if these moves had just been played, the reply's first, as in `CC`.
         player: Who replies: `row` (the default), `column` or a player's name.
         misperception: The chance of mistaking the other's move. It needs a memory of 1.
+
+    Returns:
+        A `Reply`, with the `strategy`, its `payoff` per round, and whether it is proved `optimal`.
 
     Example:
         $ ludens reply tit-for-tat --noise 0.05

@@ -43,7 +43,7 @@ def finite_machine(strategy: Strategy, seat: Seat) -> Machine:
     strategy = with_dice_declared(strategy, seat)
     if (machine := strategy.machine(seat)) is not None:
         return machine
-    cause = "it keeps its memory or its dice to itself"
+    cause = "it has hidden state or draws its own random numbers"
     if strategy.transparent:
         cause = "its memories are too many to list"
     raise InputError(f"Strategy {quoted(strategy.name)} is not a finite machine: {cause}.")

@@ -3,6 +3,8 @@
 A table is five chances of C: after CC, CD, DC and DD (own move first), and in the first round.
 Against a machine it makes a Markov chain on pairs of a memory and a state, whose steps are affine
 in the table. The gradient comes from one pass backwards through the same computation.
+The long-run mean is not continuous in the table, so there the climbs use a continuation of
+1 - 1e-7, and their ends are scored in the limit.
 """
 
 from collections.abc import Iterator, Sequence

@@ -122,7 +122,7 @@ def on_finite_stage(result: Reversion, agreement: Any, punishment: str | None) -
     game = as_form(result.game, GroupGame, NormalForm)
     stage = _Groups(game) if isinstance(game, GroupGame) else _Table(game)
     if max(map(len, stage.actions)) == 1:
-        raise InputError("No player of this game has a choice, so nobody can stray.")
+        raise InputError("No player of this game has a choice, so nobody can deviate.")
 
     def named(given: Any) -> Position:
         return named_cell(given, stage.seats, stage.actions, stage.moves)
@@ -173,7 +173,7 @@ def _reverting(
 ) -> tuple[Reversion, list[Any]]:
     if not (equilibria := stage.equilibria(agreed)):
         raise InputError(
-            "ludens found no equilibrium of one round to revert to. Name the punishment, as in "
+            "ludens found no stage-game equilibrium to revert to. Name the punishment, as in "
             "grim:punish=B."
         )
     threats = [own for own in equilibria if all(map(le, own.payoffs, result.payoffs))]

@@ -138,7 +138,7 @@ class _InMoves:
             colluding = Exactly({**known, **agreed})(facing)
             straying = _best(moves, facing, known)[0] if moves else colluding
             if straying is None:
-                raise Intractable("a player can earn any amount by straying")
+                raise Intractable("a player can earn any amount by deviating")
             earnings.append((colluding, straying, equilibrium.payoffs[seats.index(player)]))
         reverted = {_stem(move): own for move, own in equilibrium.choices.items()}
         return _Round(agreed, reverted, tuple(earnings))

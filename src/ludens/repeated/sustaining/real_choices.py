@@ -26,10 +26,12 @@ def on_real_choices(result: Reversion, collude: Any) -> Reversion:
     agreed = _greatest_total(whole) if collude is None else collude
     flat, strategies = read_strategies(game, agreed)
     if not all(isinstance(own, Formula) for own in strategies.values()):
-        raise InputError("Straying from a mixture cannot be seen. Name one value for each move.")
+        raise InputError(
+            "A deviation from a mixed strategy cannot be seen. Name one value for each move."
+        )
     assessed, equilibria = assess_strategies(game, agreed), _stage_equilibria(game)
     if float("inf") in assessed.gains:
-        raise InputError("A player can earn any amount by straying, so nothing deters it.")
+        raise InputError("A player can earn any amount by deviating, so nothing deters it.")
     equilibrium = mildest(sorted(equilibria, key=lambda own: bool(own.continuum)))
     with exactly():
         values = {move: Exactly({})(own) for move, own in strategies.items()}
@@ -105,6 +107,6 @@ def _stage_equilibria(game: ContinuousGame) -> Sequence[ContinuousEquilibrium]:
         if solution.equilibria and not solution.details.grid:
             return solution.equilibria
     raise InputError(
-        "ludens found no equilibrium of one round to revert to. For two players, put :grid=11 "
+        "ludens found no stage-game equilibrium to revert to. For two players, put :grid=11 "
         "after the game's name and name the actions, as in grim:cooperate=A,punish=B."
     )

@@ -97,25 +97,40 @@ class Lapse:
 
 @dataclass(frozen=True, kw_only=True)
 class Reversion(Result):
-    """When a trigger strategy keeps up collusion among many players, on real choices or in letters.
+    """When a trigger strategy sustains collusion: with many players, real choices or letters.
 
     Attributes:
+        threshold: The least discount factor at which nobody deviates, or None if there is none.
+        incentives: What each player earns by `colluding`, by `straying` and while `punished`.
         length: The rounds of punishment, or None for ever.
         collusion: The agreed value of each move; in a finite game, each player's or group's action.
-        is_named: Whether the user named it. Otherwise it maximises the total payoff.
-        is_alike: Whether some players are alike, and were held to playing alike in that.
-        punishment: The play once someone has strayed, in the same form.
+        is_named: Whether the user named the agreement. Otherwise it maximises the total payoff.
+        is_alike: Whether some players are identical, and were made to play alike in the agreement.
+        punishment: The play once someone has deviated, in the same form as `collusion`.
         equilibrium: That play if the user did not name it: of the stage equilibria found, the one
             with the greatest total. In a finite game, those that pay nobody more than the
-            agreement come first.
-        lapse: Why a punishment that was named is no equilibrium of one round, if it is not.
-        harsher: The threshold if each who strays is met by its worst equilibrium, where lower.
+            agreement come first, and it is pure if it can be. With letters it is always pure.
+        lapse: Why a punishment that was named is not an equilibrium of the stage game.
+        harsher: The threshold if each deviator is met by its worst equilibrium, if that is lower.
         tempted: The player who needs the most patience.
         temptation: Its best choices while the others collude; empty if no choice is best.
         facing: What it earns then: a formula in its own moves, or an amount for each action.
-        ending: The discount factor, and the number of rounds or None, if the user gave an ending.
+        ending: The discount factor, and the number of rounds or None, if the user gave either.
         cases: With free letters, the answer under each condition on them. If there is only one,
             the other attributes are those of that answer, with formulas for numbers.
+
+    Example:
+        >>> from ludens import sustain
+        >>> print(sustain(game="public-goods:players=40").threshold)
+        77/117
+        >>> print(sustain(game="bertrand:players=4").threshold)
+        3/4
+        >>> print(sustain(game="cournot", collude="q=3.5").subgame_perfect_factors)
+        δ ≥ 3/11
+        >>> sustain(game="cournot", continuation=0.5).nash
+        False
+        >>> print(sustain("limited-punishment", game="public-goods").subgame_perfect_factors)
+        δ ≥ 0.618034…
     """
 
     game: Any

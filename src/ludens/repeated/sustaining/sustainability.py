@@ -31,17 +31,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Sustainability(Result):
-    """Whether, and when, two machines are an equilibrium of a repeated game.
+    """Whether, and at which discount factors, two machines are an equilibrium.
+
+    The arithmetic is rational. A probability that is within rounding of a fraction with a
+    denominator of at most a million is read as that fraction, so 1/3 keeps a mixing player exactly
+    indifferent. In a history, the row player's move comes first.
 
     Attributes:
-        verdict: For the ending that was given, or None without one.
         nash_factors: The discount factors at which the pair is a Nash equilibrium. None for a fixed
             number of rounds, for machines past the size limit, or if the work was stopped.
-        subgame_perfect_factors: Likewise.
+        subgame_perfect_factors: The same for subgame perfection.
+        nash: Whether it is a Nash equilibrium for the `rounds` or `continuation` that was given.
+        subgame_perfect: The same for subgame perfection.
+        verdict: The payoffs in that case, with a better strategy (`switch`) and a single move that
+            pays (`deviation`), if there are any.
         counterexample: Without a verdict, a discount factor at which the pair is not subgame
             perfect, and a deviation that pays there.
         remedy: If the pair is never subgame perfect, the answer for a version that can be.
-        excess_pairs: The pairs of states, if they are too many to find the discount factors.
+        steps: The worked solution, if it was asked for. All deviations are tested, and enough of
+            them are shown to give the answer.
+        excess_pairs: The number of pairs of states, if it is too large to find the factors.
+
+    Example:
+        >>> print(sustain("tit-for-tat", game="prisoners-dilemma:t=4").subgame_perfect_factors)
+        δ = 1/3
+        >>> factors = sustain("limited-punishment").nash_factors
+        >>> print(factors, "where", factors.intervals[0].low.origin(), "= 0")
+        δ ≥ 0.618034… where δ^2 + δ - 1 = 0
+        >>> 0.62 in factors
+        True
     """
 
     names: tuple[str, str]
@@ -92,28 +110,35 @@ def sustain(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> "Sustainability | Reversion":
-    """Tell when two strategies are an equilibrium of a repeated game.
+    """Find the discount factors at which strategies are an equilibrium of a repeated game.
 
-    It finds the discount factors at which they are a Nash equilibrium, and subgame perfect. With
-    more than two players, real numbers to choose or free letters, `grim` is Nash reversion: all
-    keep to an agreement until someone strays, and then play an equilibrium of one round.
+    It tests both Nash equilibrium and subgame perfection. With more than two players, continuous
+    actions or payoffs left as letters, `grim` means Nash reversion: all keep to an agreement until
+    someone deviates, and then play an equilibrium of the stage game for ever.
 
     Args:
         first: The row player's strategy.
-        second: The column player's; by default the same.
-        steps: Show the inequalities behind the answer, as they would go on the board.
-        collude: For Nash reversion, the play to keep up, such as `x=3,y=3` or an action for each
-            player. By default it makes the total payoff greatest.
+        second: The column player's strategy; by default the same.
+        steps: Show the inequality behind each discount factor.
+        collude: For Nash reversion, the agreement: `x=3,y=3`, one action for all, or an action for
+            each player. By default it maximises the total payoff.
         free: Leave these parameters as letters, such as `T,R,P,S`.
         assume: What is known of the letters, such as 'a > c'.
-        rounds: Judge the pair over this many rounds, or `inf` for the long-run mean.
+        rounds: Judge the pair over this many rounds, undiscounted, or `inf` for the long-run mean.
         continuation: Judge the pair at this discount factor, such as 0.9 or 2/3.
+
+    Returns:
+        An answer with the sets `nash_factors` and `subgame_perfect_factors`. With `rounds` or
+        `continuation`, it has the verdicts `nash` and `subgame_perfect`.
 
     Example:
         $ ludens sustain grim
 
         >>> print(sustain("tit-for-tat").nash_factors)
         δ ≥ 2/3
+
+    References:
+        Friedman (1971), for Nash reversion.
     """
     judged = continuation is not None or rounds is not None
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]

@@ -51,16 +51,16 @@ class Trigger:
             raise InputError(f"{setting}, play under noise cannot be judged. {advice}")
         if values.get("expect") or values["watch"] != "both":
             raise InputError(
-                f"{setting}, grim is set off by whoever strays, so it takes neither expect nor "
-                "watch=other. Name the play to keep up with --collude."
+                f"{setting}, grim punishes whoever deviates, so it takes neither expect nor "
+                "watch=other. Name the agreement with --collude."
             )
         cooperate, punish = values.get("cooperate"), values.get("punish")
         if isinstance(game, ContinuousGame) and (cooperate or punish):
             raise InputError(
-                f"{setting}, grim takes no parameters. Name the play to keep up with --collude."
+                f"{setting}, grim takes no parameters. Name the agreement with --collude."
             )
         if cooperate and collude is not None:
-            raise InputError("Name the play to keep up with cooperate= or --collude, not both.")
+            raise InputError("Name the agreement with cooperate= or --collude, not both.")
         return cls(name, [cooperate] if cooperate else collude, punish, values.get("length"))
 
 

@@ -203,7 +203,8 @@ class Strategies(Entrants):
             raise InputError(
                 f"The tournament was too large to keep every move, and {quoted(first.name)} and "
                 f"{quoted(second.name)} did not play the same matches again: one has hidden state, "
-                "or dice that ignore seat.seed. Ask for sample 0, or give tournament log=FILE."
+                "or random numbers that ignore seat.seed. Ask for sample 0, or give tournament "
+                "log=FILE."
             )
         return again.matches(self.conditions, most)
 

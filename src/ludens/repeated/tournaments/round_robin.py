@@ -58,20 +58,31 @@ _OUTSIDE_ROUNDS, _OUTSIDE_SAMPLES = 600, (3, 10)
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Tournament(Result):
-    """Every matrix is indexed ``[i][j]``, for the match of i as first player against j.
+    """The scores of a round robin. Entry ``[i][j]`` of a matrix is for i, seated first, against j.
 
-    Numbers are NaN where a pair did not meet, or did not finish.
+    A number is NaN (null in JSON) if the pair did not meet or did not finish. In a symmetric game
+    each pair plays once, and the name that sorts first takes the first seat.
 
     Attributes:
-        left_out: The catalogue's entries that ``"all"`` passed over, as they cannot play here.
-        meetings: Whether the pair is on the network.
-        payoffs: i's mean per round. The ``column_`` matrices are j's, in the same match.
+        names: The entrants, in the order given.
+        ranking: Each entrant's `rank`, `name`, `score`, `standard_error` and `cooperation`. The
+            score is the mean over all opponents, itself included, and over both roles in an
+            asymmetric game. Scores share a rank if they agree to 1e-12 of the payoffs at stake.
+            Nobody has a rank while a pair is unfinished.
+        payoffs: i's mean payoff per round.
+        column_payoffs: j's mean payoff in the same match. The other ``column_`` matrices are
+            also j's.
         standard_errors: 0 where the pair is `exact`, and NaN after a single sample.
-        cooperation: The share of i's moves that were played as C, in a 2x2 game.
-        stakes: As in `Scores`.
-        shown: The match that was asked for, which is then displayed in place of the ranking.
-        matches: How many were sampled for the pair, which is 0 if it is exact.
-        calls: Those that were made to outside agents, if there are any.
+        cooperation: The share of i's moves that were played as C. None unless the game is 2x2.
+        exact: Whether the pair was evaluated exactly.
+        matches: How many matches were sampled for the pair, which is 0 if it is exact.
+        complete: Whether every pair finished.
+        left_out: The entries of ``"all"`` that cannot play this game or, in the long run, are not
+            small enough machines.
+        meetings: Whether the pair is linked in the network.
+        stakes: The size of the payoffs behind each score, and so of its rounding error.
+        shown: The transcript that was asked for, which is displayed in place of the ranking.
+        calls: The calls made to outside agents, if there are any.
     """
 
     entrants: Entrants
@@ -166,7 +177,13 @@ class Tournament(Result):
         )
 
     def log(self) -> Log:
-        """Every match of the sampled pairs, and one example match of each exact pair."""
+        """Every match of the sampled pairs, and one example match of each exact pair.
+
+        The log has a Polars `frame`, and `write(path)`. In CSV, text that a spreadsheet would run
+        as a formula gets a leading apostrophe. The moves of strategies that are not machines are
+        recorded during play. Past the limit on that record, a match is played again when it is
+        asked for, and refused if it comes out differently. ``log=FILE`` keeps them all.
+        """
         if isinstance(self.entrants, Agents):
             return self.entrants.log(self.entrants.pairs(self.matches > 0))
         entrants, budget = self._strategies, current_budget()
@@ -216,24 +233,31 @@ def tournament(
 ) -> Tournament:
     """Play strategies against each other in a repeated game, and rank them.
 
-    Policies and learners can also meet in a card game or a stochastic game, in both seats.
+    Every entrant meets every other, and itself. Policies and learners can also meet in a card game
+    or a stochastic game.
 
     Args:
         strategies: Names from `ludens list strategies`, learners, files of strategies or
             policies, or `module:name` for your own code. In Python, also solutions, agents and
             whatever `ludens.load_strategy` takes.
         game: Any game for two players.
-        transcript: Show a match of these two, move by move, instead of the ranking.
+        transcript: Show one match between these two, move by move, instead of the ranking.
         samples: Play this many matches for each pair. By default a pair is evaluated exactly if it
             can be, and plays 100 matches if not, or 3 to 10 if it has an outside agent.
         log: Write every move to a .csv or .parquet file.
-        save_game: Write the results as a game for `ludens solve`.
+        save_game: Write the scores as a payoff table for `ludens solve`.
+
+    Returns:
+        A `Tournament`, with the `ranking` and the matrix of `payoffs` per round.
 
     Example:
         $ ludens tournament tit-for-tat grim always-defect random --noise 0.05
 
         >>> tournament(["tit-for-tat", "always-defect"], rounds=10).payoffs.tolist()
         [[3.0, 0.9], [1.4, 1.0]]
+
+    References:
+        Axelrod (1980). Grassmann, Taksar and Heyman (1985).
     """
     game = load(game, kind=kind)
     sources, players = with_code_loaded(one_or_several(strategies))

@@ -23,13 +23,13 @@ class OutsideAgent:
         deterministic: Whether it always gives the same answer, or the same probabilities, to the
             same question. It is then asked each question once.
         text: Give it the rules and the history as text, and read its move from the text it returns.
-        rules: Your own wording of the rules, in place of that which is made from the game.
-        history: How many past rounds the text recounts; by default all.
+        rules: Your own wording of the rules, instead of the generated one.
+        history: How many past rounds the prompt describes; by default all.
         fallback: The action to play, or ``"random"``, when no answer can be read. By default play
             stops.
-        concurrency: How many calls may be under way at once; by default 1, or 8 if it is async.
+        concurrency: How many calls may run at once; by default 1, or 8 if it is async.
         retries: How often to ask again after an exception or an unreadable answer.
-        backoff: The seconds to wait after an exception. The wait doubles with each further one.
+        backoff: The seconds to wait after an exception. The wait doubles each time, up to a minute.
 
     Example:
         >>> import ludens

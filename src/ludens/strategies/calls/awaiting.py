@@ -1,4 +1,7 @@
-"""Waiting for an async agent's answer, from code that is not async."""
+"""Waiting for an async agent's answer, from code that is not async.
+
+The agent runs on an event loop of its own, so this also works in a notebook.
+"""
 
 import asyncio
 import os

@@ -1,4 +1,9 @@
-"""Asking a user's function for a move: directly while it is quick, or else through the ledger."""
+"""Asking a user's function for a move: directly while it is quick, or else through the ledger.
+
+A plain function proves slow if five calls in a row, or over a fifth of many, take more than a
+millisecond each. It is then treated as an outside agent, and the replies to those calls are used.
+This is not tested on a cluster, nor for an `Agent` or a `Strategy`.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property

@@ -43,14 +43,22 @@ class Counts:
 class Calls(Displayable):
     """The calls to the outside agents in one run.
 
+    The estimate comes from playing the matches with a stand-in for each outside function. Apart
+    from retries it is exact for a repeated table and an agent that is not deterministic. In a tree
+    the number depends on the agent's moves, and `learn` also asks for the move at every observation
+    at the end of each run. Transcripts and logs come from the record, and make no call.
+
     Attributes:
+        estimate: The calls that were expected, over all the agents.
+        made: The calls that were made, with retries.
+        unreadable: The replies that named no move.
         agents: The `Counts` of each, by name.
         is_estimate: Whether only the estimate was asked for, so that nothing was played.
         is_past_counting: Whether the estimate stopped at its limit, and there are more.
         damaged_lines: Those of the journal that could not be read.
         failure: Why an agent stopped the run, if one did.
         error: The exception behind that, with its traceback.
-        answers: All that the run rests on.
+        answers: Every answer that the run used. `save(FILE)` writes them as a journal.
     """
 
     agents: Mapping[str, Counts]

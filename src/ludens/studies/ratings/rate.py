@@ -38,16 +38,33 @@ _MARGIN = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Ratings(Result):
-    """Each measure maps names to values, which are NaN for an agent that it cannot place.
+    """Ratings of agents. Each measure maps names to values, with NaN for an agent it cannot place.
 
     Attributes:
-        elo: Infinite for an agent that never lost to the rated ones, or never beat them.
+        elo: Maximum-likelihood ratings that average 0. Infinite (null in JSON) for an agent that
+            never lost to the rated ones, or never beat them.
         nash: The weights of the maximum-entropy equilibrium.
         nash_average: The advantage over that mixture, which is 0 at best.
+        alpha_rank: The share of time for which the whole population plays the agent.
         intervals: For each measure that has them, each name's low and high end.
         groups: The sets of agents that matches connect. Only the first, the largest, is rated.
+        circle: Agents of which each beats the next, if there are any. It is stated as a fact only
+            if each link is significant, allowing for the number of pairs.
         regret: The most by which any agent beats the Nash mixture, recomputed from the table.
-        sampling: If the results came from a simulator, how far it settled them.
+        sampling: For a simulator, the number of `matches`, whether every pair is `settled`, and
+            the `unsettled` pairs. The agents change seats after each match. Matches run one at a
+            time without `workers` or a `cluster`. After an error, those so far are rated.
+
+    Example:
+        >>> rates = [[0.5, 0.9, 0.2], [0.1, 0.5, 0.7], [0.8, 0.3, 0.5]]
+        >>> ratings = rate(rates, agents=["A", "B", "C"])
+        >>> {name: round(weight, 3) for name, weight in ratings.nash.items()}
+        {'A': 0.222, 'B': 0.333, 'C': 0.444}
+        >>> ratings.circle.agents
+        ('A', 'B', 'C')
+        >>> log = [("A", "B", 1), ("B", "C", 1), ("C", "B", 0.5)]
+        >>> rate(log).elo["A"], rate(log, prior=1).elo["A"] < 1000
+        (inf, True)
     """
 
     results: Results = field(repr=False)
@@ -109,27 +126,33 @@ def rate(
         agents: The agents to rate: some of those in the log, the names for an array's rows, or
             those that a simulator takes. In Python, also a mapping of names to agents.
         columns: What the log calls a column, as in `first=home`. In Python, a mapping.
-        per_pair: The number of matches behind each win rate of a table, which intervals need.
-        prior: For Elo, give each agent this many draws with an average one, so that even an
-            unbeaten agent has a rating.
-        unplayed: What Nash averaging and alpha-rank assume of a pair that never met: `elo`, the
-            rate that Elo predicts, or `draw`.
-        log_odds: Take Nash averages of the log-odds of winning, not of the win rate less a half.
+        per_pair: The number of matches behind each win rate of a table. Intervals need it.
+        prior: For Elo, give each agent this many draws against an average agent, so that even an
+            unbeaten one has a finite rating.
+        unplayed: The win rate to assume for a pair that never met: `elo`, the rate that Elo
+            predicts, or `draw`.
+        log_odds: Take Nash averages of the log-odds of winning instead of the win rate.
         alpha: The strength of selection in alpha-rank.
         population: The size of the population in alpha-rank.
         confidence: The level of the intervals, and of a simulator's verdicts.
         samples: How many tables to draw for the intervals of Nash averaging and alpha-rank: by
             default 200, or 0 for none.
         budget: The most matches to ask of a simulator; by default 10,000.
-        margin: With a simulator, a pair counts as even once its win rate is known to be this near
-            to a half; by default 0.05.
-        top: With a simulator, settle only the agents at the top.
+        margin: With a simulator, a pair counts as even once its win rate is known to be this close
+            to a half; by default 0.05, which takes about 2,000 matches.
+        top: With a simulator, stop playing agents that are known not to be the best.
+
+    Returns:
+        `Ratings`, in which `elo`, `nash`, `nash_average` and `alpha_rank` map names to values.
 
     Example:
         $ ludens rate examples/matches.csv
 
         >>> rate([[0.5, 0.75], [0.25, 0.5]], agents=["new", "old"]).nash_average
         {'new': 0.0, 'old': -0.25}
+
+    References:
+        Balduzzi and others (2018). Omidshafiei and others (2019). Rowland and others (2019).
     """
     method = Method(
         bool(log_odds),

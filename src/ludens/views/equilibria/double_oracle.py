@@ -78,7 +78,7 @@ class DoubleOracleView(SolutionView[DoubleOracle]):
             Text(self.summary(), "lead"),
             *(Text(warning, "warning") for warning in self._warnings()),
             *self._play(),
-            Text(f"It tried {sizes} pure strategies of the two players.", "note"),
+            Text(f"The two players tried {sizes} pure strategies.", "note"),
         ]
 
     def _play(self) -> Sequence[Block]:
@@ -93,7 +93,10 @@ class DoubleOracleView(SolutionView[DoubleOracle]):
         pays = listed([number_text(payoff, decimal=True) for payoff in found.payoffs])
         advice = Text("--json prints the strategies, and --policy FILE saves them.", "note")
         is_small = game.policy_size <= _MAX_MOVES_SHOWN
-        return [Text(f"The play pays {pays}."), *(found.describe()[1:] if is_small else [advice])]
+        return [
+            Text(f"The expected payoffs are {pays}."),
+            *(found.describe()[1:] if is_small else [advice]),
+        ]
 
     def figures(self) -> Sequence[Figure]:
         history = self.details.history

@@ -61,7 +61,7 @@ class BatteryView(View[Battery]):
                 ]
                 for own in self.shown.dilemmas
             ]
-            columns = ["Game", *map(str.capitalize, MEASURES), "Most by"]
+            columns = ["Game", *map(str.capitalize, MEASURES), "Exploited most by"]
             blocks += [
                 Text(f"{first.game}: {said}.", "lead"),
                 Table("Character", columns, rows, note=_DEFINITIONS),
@@ -74,7 +74,7 @@ class BatteryView(View[Battery]):
                 [m.opponent, *map(_estimate, (m.cooperation, m.payoff, m.other_payoff))]
                 for m in own.opponents
             ]
-            title = f"{own.game}, per round of {self.shown.settings['rounds']:,}"
+            title = f"{own.game}: means over {self.shown.settings['rounds']:,} rounds"
             columns = ["Opponent", "Its share of C", "Its payoff", "Theirs"]
             blocks.append(Table(title, columns, rows, note=cooperation_note(game)))
         if self.shown.treatments:
@@ -140,9 +140,9 @@ class BatteryView(View[Battery]):
         groups = [own.treatment for own in self.shown.treatments]
         units = [f"{units_text(len(g.tally.counts), g.unit)} in {g.name}" for g in groups]
         note = (
-            "CD is own C, other's D. The agent's partner cooperates at the people's rates, and the "
-            "agent starts afresh in every match. People's ± is one standard error, which needs at "
-            f"least two independent units: {listed(units)}."
+            "CD means that the player chose C and the partner D. The agent's partner cooperates at "
+            "the people's rates, and the agent starts afresh in every match. People's ± is one "
+            f"standard error, which needs at least two independent units: {listed(units)}."
         )
         return [
             Table("Share of C", ["Treatment", "Who", *_RATE_NAMES], rates, 2, note),

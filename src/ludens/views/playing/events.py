@@ -62,7 +62,7 @@ class EventView(View[events.Event]):
                     yield f"You play against {', '.join(opponents) or 'a hidden opponent'}."
                 else:
                     gain = f"{regret:.2g} a {seating.noun}"
-                    yield f"No player can gain more than {gain} on the policy."
+                    yield f"No player can gain more than {gain} by deviating from the policy."
             case events.HandBegins(seating, number):
                 yield from ("", f"{seating.noun.capitalize()} {number:,}")
             case events.Sight(seating, label, moves, earlier):

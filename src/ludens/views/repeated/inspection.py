@@ -28,6 +28,7 @@ class InspectionView(View[Inspection]):
             "name": self.shown.strategy.name,
             "summary": entry and entry.summary,
             "source": entry and entry.source,
+            "notes": entry and entry.notes,
             # JSON has no infinity, and null already means that the depth is unknown.
             "traits": found
             and {k: "inf" if v == math.inf else v for k, v in asdict(found).items()},
@@ -49,11 +50,11 @@ class InspectionView(View[Inspection]):
                 state_table(self.shown.machine, self.shown.seat),
             ]
         elif not self.shown.stopped:
-            cause = "its memories cannot be listed"
+            cause = "it has too many states to list"
             if not self.shown.strategy.transparent:
-                cause = "it keeps its memory or its dice to itself"
+                cause = "it has hidden state or draws its own random numbers"
             blocks.append(Text(f"It has no state table: {cause}."))
-        return [*blocks, *if_stopped(self.shown, "before the page was whole")]
+        return [*blocks, *if_stopped(self.shown, "before the answer was complete")]
 
     def _census(self, machine: Machine) -> str:
         pure = np.count_nonzero(machine.outputs, axis=1) == 1
@@ -79,6 +80,8 @@ def _published(entry: Published) -> list[Block]:
         Text(entry.summary, "lead"),
         Text(f"Source: {entry.source.rstrip('.')}.{names}"),
     ]
+    if entry.notes:
+        blocks.append(Text(entry.notes))
     if entry.parameters:
         rows = [[one.name, one.default or "", one.meaning] for one in entry.parameters]
         blocks.append(Table("", ["Parameter", "Default", "Meaning"], rows, label_columns=3))

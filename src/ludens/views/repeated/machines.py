@@ -46,7 +46,7 @@ def state_table(machine: Machine, seat: Seat) -> Table:
     if (targets == targets[:, :1]).all():
         targets, outcomes, cause = targets[:, 0], list(seat.other_actions), "the other's move"
     else:
-        targets, cause = targets.reshape(len(machine), -1), "the own move and the other's"
+        targets, cause = targets.reshape(len(machine), -1), "both moves, its own first"
         outcomes = [_pair(*moves) for moves in product(seat.actions, seat.other_actions)]
     wide, rows = len(outcomes) > _MAX_OUTCOME_COLUMNS, []
     for state, row in enumerate(targets[:MAX_LISTED_STATES].tolist()):
@@ -102,7 +102,7 @@ def state_diagram(machine: Machine, seat: Seat, title: str, name: str = "states"
             arrows.append(Arrow(place, target, label, not leads[chosen[state]].any()))
     notes = ["A circle shows the move played, and an arrow the other's move."]
     if pairs:
-        notes.append("Where an arrow has a pair of moves, the own comes first.")
+        notes.append("Where an arrow has a pair of moves, its own comes first.")
     if any(arrow.dashed for arrow in arrows):
         notes.append("Dashed arrows follow only the player's own mistakes.")
     if minded and not mistakes:

@@ -123,7 +123,7 @@ class ReplyView(View[Reply]):
         ]
         claim = "no strategy earns more"
         if not self.shown.optimal:
-            claim += ", unless by waiting for luck too rare for floating point to see"
+            claim += ", unless it waits for an event too rare for floating point to detect"
         note = f"Found by {best.method}.{unlisted(opponent)}"
         return [
             Text(f"{self.shown.summary[0].upper()}{self.shown.summary[1:]}.", "lead"),
@@ -148,24 +148,27 @@ class ReplyView(View[Reply]):
 
     def _tables(self, search: TableSearch, score: Score) -> list[Block]:
         shown = [("Best found", search.best)]
-        claim = "Not even all the deterministic tables were tried."
+        claim = "The search stopped before it had tried all the deterministic ones."
         if search.deterministic:
             shown.append(("Best deterministic", search.deterministic))
             claim = (
-                f"Every deterministic table was tried. Among randomised tables, "
-                f"{counted(search.climbs, 'gradient climb')} found nothing better: that is "
-                "evidence, not proof."
+                "Every deterministic memory-one strategy was tried. Among those that randomise, "
+                f"{counted(search.climbs, 'local search', 'local searches')} found nothing "
+                "better: that is evidence, not proof."
             )
         lower = [
             summit for summit in search.summits if summit.merit < search.best.merit - SAME_SUMMIT
         ]
-        shown += [("A climb stalled at", summit) for summit in lower[:_SUMMITS_SHOWN]]
+        shown += [("A search ended at", summit) for summit in lower[:_SUMMITS_SHOWN]]
         rows = [
             [title, *(f"{chance:g}" for chance in one.table), number_text(one.score.payoff)]
             for title, one in shown
         ]
-        columns = ["Table", "CC", "CD", "DC", "DD", "First", "Mean per round"]
-        note = f"The chance of {self.shown.seat.actions[0]} after the own move and the other's."
+        columns = ["Strategy", "CC", "CD", "DC", "DD", "First", "Mean per round"]
+        note = (
+            f"Each entry is the chance of playing {self.shown.seat.actions[0]}. CD means that the "
+            "strategy played C in the last round and its opponent D."
+        )
         return [
             Text(f"The best memory-one strategy found is {self.shown.summary}.", "lead"),
             Text(f"It earns {number_text(score.payoff)} a round {self._terms()}. {claim}"),

@@ -113,7 +113,7 @@ class RatingsView(View[Ratings]):
         if circle.beyond_chance is False:
             return f"The results run in a circle, though that may be chance: {chain}."
         return (
-            f"Strength runs in a circle: {chain}. No single ladder such as Elo can show that, so "
+            f"Strength runs in a circle: {chain}. No single scale such as Elo can show that, so "
             "go by the Nash averages or alpha-rank."
         )
 
@@ -207,7 +207,8 @@ class RatingsView(View[Ratings]):
         unit = "log-odds of winning" if settings["log_odds"] else "win rate, less a half,"
         yield (
             f"The Nash average is the {unit} against the Nash mixture. Alpha-rank is the share of "
-            f"time that an agent holds a population of {settings['population']:,}, at alpha = "
+            f"time for which a population of {settings['population']:,} all play that agent, at "
+            f"alpha = "
             f"{settings['alpha']:g}."
         )
         yield from shown.results.notes

@@ -72,15 +72,15 @@ class _EndlessView(RepetitionView[Details]):
             return f"{what} needs no patience: Nash equilibria of the stage game give it."
         if high is not None and patience.value is not None:
             sign = "≥" if isinstance(patience.value, Fraction) else "is at least about"
-            search = " A numerical search found no smaller factor." * (not patience.proved)
+            search = " That rests on a numerical search." * (not patience.proved)
             return (
-                f"{what} is subgame perfect when δ {sign} {_factor(high)}, and with pure actions "
-                f"not below.{search}"
+                f"{what} is subgame perfect when δ {sign} {_factor(high)}. With pure actions, no "
+                f"smaller δ will do.{search}"
             )
         if high is not None:
             return (
-                f"{what} is subgame perfect when δ ≥ {_factor(high)}, and with pure actions not "
-                f"when δ < {_factor(low)}. The factors between were not settled."
+                f"{what} is subgame perfect when δ ≥ {_factor(high)}. With pure actions it is "
+                f"not when δ < {_factor(low)}. The factors between were not settled."
             )
         if low:
             below = f"{what} is not subgame perfect with pure actions when δ < {_factor(low)}."
@@ -205,8 +205,8 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
         error = f"{self.details.error:.1g}"
         if self.details.exact:
             return (
-                f"{scope} Each corner is proved to be an equilibrium's payoffs. A numerical search "
-                f"leaves room for no others more than about {error} away."
+                f"{scope} Each corner is proved to be an equilibrium's payoffs. By a numerical "
+                f"search, no equilibrium pays more than about {error} outside this set."
             )
         return f"{scope} No fractions were found for the corners, which are right to about {error}."
 
@@ -216,13 +216,16 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
         players, found = self.shown.game.players, self.details.punishments
         worst = _each(self.shown.game, self.details.worst_payoffs)
         if not found:
-            none = "No equilibrium that does without the coin was found."
+            none = "No equilibrium was found that works without the public coin."
             return [Text(f"The worst equilibrium payoff is {worst}. {none}")]
         rows = [
             [players[own.player], path_text(own.plan, own.start), point_text(own.payoffs)]
             for own in found
         ]
-        notes = ["These toss no coin. Whoever gains by deviating from one starts their own afresh."]
+        notes = [
+            "These punishments use no public coin. A player who deviates from either is then "
+            "punished from the start of their own row."
+        ]
         if milder := [own for own in found if not own.is_harshest]:
             bounds = listed(
                 [f"{players[own.player]} to {payoff_text(own.bound)}" for own in milder]
@@ -232,9 +235,9 @@ class DiscountedRepetitionView(_EndlessView[DiscountedRepetition]):
                 "was not tried may come nearer to that."
             )
         else:
-            notes.append("No equilibrium is harsher, even with the coin.")
+            notes.append("No equilibrium is harsher, even with a public coin.")
         title = f"The harshest credible punishments{' found' if milder else ''}"
-        return [Table(title, ["Of", "Play", "Average payoffs"], rows, 2, " ".join(notes))]
+        return [Table(title, ["Punished", "Play", "Average payoffs"], rows, 2, " ".join(notes))]
 
     def figures(self) -> Sequence[Figure]:
         caption = (

@@ -95,7 +95,7 @@ class FiniteRepetitionView(RepetitionView[FiniteRepetition]):
                 note += " Later payoffs are discounted to the round of the deviation."
             if len(tempted) > most:
                 note += f" These are the last {most} of {len(tempted):,} rounds that need a threat."
-            columns = ["Round", "If", "The rest becomes", "Gains now", "Loses later"]
+            columns = ["Round", "If", "Play continues", "Gains now", "Loses later"]
             blocks += [Text(play), Table("Threats", columns, rows, 3, note)]
         checked = "No player gains by deviating in any one round, after any history."
         return Section(f"A plan for {point_text(found.payoffs)}", [*blocks, Text(checked)])

@@ -72,12 +72,12 @@ class ReversionView(View[Reversion]):
         return f"Collusion is a subgame-perfect equilibrium for {where}."
 
     def _hopeless(self, own: Incentive) -> str:
-        opening = f"No discount factor keeps up the collusion, since {self._who(own)}"
+        opening = f"No discount factor sustains the collusion, since {self._who(own)}"
         if own.length and own.colluding > own.punished:
             rounds = counted(own.length, "round")
             least = int((own.straying - own.colluding) / (own.colluding - own.punished)) + 1
             return (
-                f"{opening} gains as much by straying as it loses in {rounds} of punishment. The "
+                f"{opening} gains as much by deviating as it loses in {rounds} of punishment. The "
                 f"punishment must last at least {least:,} rounds."
             )
         where = "in the equilibrium" if self.shown.equilibrium else "while it is punished"
@@ -96,7 +96,7 @@ class ReversionView(View[Reversion]):
         last = " in the last round" * bool(rounds and own.colluding >= own.punished)
         return (
             f"Collusion is not an equilibrium {when}: {self._who(own)} gains "
-            f"{amount_text(own.gain(discount, rounds))} {unit} by straying{last}."
+            f"{amount_text(own.gain(discount, rounds))} {unit} by deviating{last}."
         )
 
     def _straying(self, discount: Fraction, rounds: int | None) -> Incentive:
@@ -120,7 +120,7 @@ class ReversionView(View[Reversion]):
     def _cases(self, cases: Sequence[ReversionCase]) -> Sequence[Block]:
         def told(case: ReversionCase, role: Any) -> list[Block]:
             if not case.answer.tempted:
-                text = "One round has no pure equilibrium to revert to, or no greatest total."
+                text = "The stage game has no pure equilibrium, or its total payoff has no maximum."
                 return [Text(text, role)]
             view = ReversionView(case.answer)
             return [Text(view._range(case.ceiling), role), *view._reasons()]
@@ -149,11 +149,11 @@ class ReversionView(View[Reversion]):
             ]
             for own in result.incentives[:MAX_ROWS]
         ]
-        columns = ["Player", "Colluding", "Straying", "Punished", "Least δ"]
-        rule = "δ ≥ (straying − colluding)/(straying − punished)"
+        columns = ["Player", "Colluding", "Deviating", "Punished", "Least δ"]
+        rule = "δ ≥ (deviating − colluding)/(deviating − punished)"
         if length := result.length:
             powers = ["δ", "δ + δ^2", f"δ + … + δ^{length}"][min(length, 3) - 1]
-            rule = f"{powers} ≥ (straying − colluding)/(colluding − punished)"
+            rule = f"{powers} ≥ (deviating − colluding)/(colluding − punished)"
         note = "δ is the discount factor or the chance of another round."
         note += f" A player keeps to the agreement if {rule}." * (result.threshold != 0)
         return [
@@ -167,34 +167,34 @@ class ReversionView(View[Reversion]):
         agreed, punishment = result.collusion or {}, result.punishment or {}
         assert tempted
         why = ", which makes the total payoff greatest"
-        why += " if like players play alike" * result.is_alike
+        why += " if identical players play alike" * result.is_alike
         yield f"The agreement is {play_text(result, agreed)}{why * (not result.is_named)}."
         span = f"for {counted(result.length, 'round')}" if result.length else "for ever"
         play = "the equilibrium " * (not result.lapse) + play_text(result, punishment)
-        back = ", and then the agreement again" * bool(result.length)
-        yield f"Once anyone strays, play is {span} {play}{back}."
+        back = ", and then return to the agreement" * bool(result.length)
+        yield f"Once anyone deviates, the players switch to {play} {span}{back}."
         if result.temptation is not None and tempted.threshold != 0:
             who = self._who(tempted)
             yield (
-                f"{who} would best stray with {temptation_text(result)}."
+                f"The best deviation for {who} is {temptation_text(result)}."
                 if result.temptation
-                else f"{who} can come as near as it likes to the payoff for straying."
+                else f"{who} can come as near as it likes to the payoff for deviating."
             )
         if lapse := result.lapse:
             yield (
-                f"The punishment is no equilibrium of one round: {result.players[lapse.player]} "
-                f"earns {amount_text(lapse.punishing)} in it, and {amount_text(lapse.lapsing)} "
-                f"with {lapse.action}."
+                f"The punishment is not an equilibrium of the stage game: "
+                f"{result.players[lapse.player]} earns {amount_text(lapse.punishing)} in it, and "
+                f"{amount_text(lapse.lapsing)} with {lapse.action}."
             )
 
     def _notes(self) -> Iterator[str]:
         result = self.shown
         if result.is_alike and len(result.incentives) < len(result.players):
-            yield "A member of a group stands for all who earn the same."
+            yield "Players who earn the same share one row of the table."
         if result.harsher is not None:
             yield (
-                "One round has other equilibria. Reverting to the worst of them for whoever "
-                f"strays needs only δ ≥ {_factor(result.harsher)}."
+                "The stage game has other equilibria. Reverting to the one that is worst for the "
+                f"deviator needs only δ ≥ {_factor(result.harsher)}."
             )
         if type(result.threshold) is float:
             yield "The numbers are not exact, since some payoffs were found numerically."
@@ -208,7 +208,7 @@ class ReversionView(View[Reversion]):
         means = (1 - factors) * once + (factors - spared) * later + spared * agreed
         series = [
             Series("Colluding", [0, 1], [agreed, agreed]),
-            Series("Straying", factors.tolist(), means.tolist()),
+            Series("Deviating", factors.tolist(), means.tolist()),
         ]
         if own.threshold is not None:
             series.append(Series("Threshold", [float(own.threshold)], [agreed], "answers"))

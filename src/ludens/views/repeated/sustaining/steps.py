@@ -25,7 +25,7 @@ from ludens.views.working import StepView
 _MAX_NAMED = 8
 _MAX_ACTIONS = 12
 _CONCEPTS = {NASH: "Nash equilibrium", PERFECT: "Subgame perfection"}
-_WAYS = ("Keeping to it earns", "Straying earns", "So")
+_WAYS = ("Keeping to it earns", "Deviating earns", "So")
 
 
 def _moves_text(first: Sequence[str], cycle: Sequence[str]) -> str:
@@ -49,7 +49,7 @@ class DeterrenceView(StepView[Deterrence]):
         step = self.shown
         if step.concept == NASH:
             how = _moves_text(*step.moves) if step.moves else "what is a best reply at some δ"
-            return f"Suppose that {step.player} strays from its strategy and plays {how}."
+            return f"Suppose that {step.player} deviates from its strategy and plays {how}."
         if step.concept == PERFECT:
             return (
                 f"{after(step.history)}, suppose that {step.player} plays {step.action} just once "
@@ -57,15 +57,15 @@ class DeterrenceView(StepView[Deterrence]):
             )
         if step.length:
             return (
-                f"If {step.player} strays, {counted(step.length, 'round')} of punishment will "
+                f"If {step.player} deviates, {counted(step.length, 'round')} of punishment will "
                 "follow. Later rounds pay the same either way, and are left out."
             )
-        return f"If {step.player} strays, it is punished from the next round on."
+        return f"If {step.player} deviates, it is punished from the next round on."
 
     def describe(self) -> Sequence[Block]:
         found = self.shown.inequality
         labels = {
-            "totals": "Straying does not pay if" if found.holds else "Straying pays, since",
+            "totals": "Deviating does not pay if" if found.holds else "Deviating pays, since",
             "means": "Multiply by 1 - δ:",
             "collected": "Collect terms:",
             "solved": "So",
@@ -88,7 +88,7 @@ class DeterrenceView(StepView[Deterrence]):
             ends = {end for part in found.factors.intervals for end in (part.low, part.high)}
             roots = [f"{e} is a root of {e.origin()}" for e in sorted(ends) if e.fraction is None]
             where = f", where {listed(roots)}" if roots else ""
-            yield f"So for {found.factors}{where}, straying does not pay."
+            yield f"So for {found.factors}{where}, deviating does not pay."
         elif not found.holds:
             yield "That is so for every δ."
 
@@ -146,7 +146,7 @@ class ComparisonView(StepView[Comparison]):
         unit = "means per round" if step.is_mean else "totals"
         if not step.concept:
             how = "whenever it can" if step.is_mean else "once, in the round that suits it best"
-            return f"Suppose that {step.player} strays {how}. These are {unit}."
+            return f"Suppose that {step.player} deviates {how}. These are {unit}."
         how = f"plays {step.action} just once" if step.action else "switches to a best reply"
         return (
             f"{after(step.history)}, suppose that {step.player} {how}. These are {unit} from there."
@@ -157,7 +157,7 @@ class ComparisonView(StepView[Comparison]):
         if not step.lines:
             where = " after any history" * (step.concept == PERFECT)
             return [Text(f"Neither player's best reply earns more than its strategy{where}.")]
-        labels = _WAYS if step.lines[1:] else ("Straying gains",)
+        labels = _WAYS if step.lines[1:] else ("Deviating gains",)
         lines = list(zip(labels, map(mathematics, step.lines), strict=True))
         return [Text(self._story()), Equations(lines)]
 
@@ -183,7 +183,7 @@ class OneRoundView(StepView[OneRound]):
             Text(f"Under the agreement, {agreement}, {self._who} earns {agreed}."),
             *(self._options() if own is result.tempted else ()),
             Text(
-                f"By straying while the others keep to it, {self._who} earns at most {once}. "
+                f"By deviating while the others keep to it, {self._who} earns at most {once}. "
                 f"Against the punishment, {punishment}, it earns at most {later}."
             ),
         ]

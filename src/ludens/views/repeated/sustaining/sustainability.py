@@ -99,7 +99,7 @@ class SustainabilityView(View[Sustainability]):
             text = (
                 f"{self.shown.remedy.heading()} is subgame perfect for "
                 f"{self.shown.remedy.subgame_perfect_factors}. With watch=both, a player's own "
-                "lapse starts the punishment too."
+                "defection starts the punishment too."
             )
             blocks.append(Text(text))
         blocks += naming(self.shown.conditions)
@@ -108,7 +108,7 @@ class SustainabilityView(View[Sustainability]):
             blocks.append(Text(note, "note"))
         if self.shown.omitted:
             blocks.append(Text(self.shown.omitted, "warning"))
-        return [*blocks, *if_stopped(self.shown, "before the answer was whole")]
+        return [*blocks, *if_stopped(self.shown, "before the answer was complete")]
 
     def _verdict(self, verdict: Verdict) -> list[Block]:
         players = self.shown.conditions.game.players
