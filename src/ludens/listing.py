@@ -29,7 +29,12 @@ _CATALOGUES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Listing(Result):
-    """A record for each name in each category that was asked for."""
+    """The names that commands accept.
+
+    Attributes:
+        categories: For each category, a record for each name, with its `name`, its `summary` and
+            any `parameters`. A parameter's `symbol`, if it has one, may be typed for its name.
+    """
 
     categories: Mapping[str, Records]
 
@@ -48,7 +53,8 @@ def _records(category: str) -> Records:
     records = []
     for entry in resolve_name(f"ludens.{_CATALOGUES[category]}"):
         parameters = [
-            {"name": p.name, "default": p.default, "meaning": p.meaning} for p in entry.parameters
+            {"name": p.name, "default": p.default, "meaning": p.meaning, "symbol": p.symbol}
+            for p in entry.parameters
         ]
         records.append({"name": entry.name, "summary": entry.summary, "parameters": parameters})
         if category in ("strategies", "learners"):
@@ -61,10 +67,16 @@ def list_names(category: str | None = None, **_files: Unpack[args.Files]) -> Lis
     """Show the names that commands accept, with their parameters.
 
     Args:
-        category: Only this category, such as `games` or `strategies`.
+        category: Show only this category, such as `games`, `strategies`, `learners` or `formats`.
+
+    Returns:
+        A `Listing`, whose `categories` hold a record for each name.
 
     Example:
         $ ludens list games
+
+        >>> list_names("games").categories["games"][0]["name"]
+        'prisoners-dilemma'
     """
     known = [*_CATALOGUES, "rules", "norms", "formats"]
     names = known if category is None else [choose("category", category, known)]

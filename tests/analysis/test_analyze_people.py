@@ -13,7 +13,7 @@ def test_people_cooperate_where_equilibrium_does_not():
     share, gap = people["probabilities"][0][0], people["departure"]
     assert (gap["action"], gap["people"], gap["equilibrium"]) == ("C", share, 0)
     assert gap["distance"] == pytest.approx(share)
-    assert f"on C, which {share:.0%} of them play instead of 0%" in answer["summary"][-1]
+    assert f"is that {share:.0%} of them play C, instead of 0%" in answer["summary"][-1]
     assert answer["summary"][-1].endswith("The best reply to them is D.")
 
 
@@ -26,7 +26,7 @@ def test_the_player_who_parts_is_named():
     # Only Column's mixture moves in equilibrium, whereas people follow their own payoffs.
     people = analyze([[[320, 40], [40, 80]], [[40, 80], [80, 40]]]).people
     assert people.prediction.probabilities[0][0] > 0.6
-    assert f"as {people.departure.player}, which" in people.summary()
+    assert f"as {people.departure.player}, instead of" in people.summary()
 
 
 @pytest.mark.parametrize("game", ["rock-paper-scissors", NormalForm(np.zeros((2, 2, 3)))])

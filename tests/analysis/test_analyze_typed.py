@@ -7,7 +7,7 @@ def test_without_a_prior_the_concepts_are_side_by_side():
     for part in answer["rational"]["bayes-nash"], answer["learners"], answer["population"]:
         assert "prior" in part["unavailable"]
     assert answer["rational"]["ex-post"]["equilibria"] == []
-    assert "Without a prior" in text
+    assert "This needs a prior to draw the states from" in text
     assert all(f"{top} Top" in text for top in ("1/8", "3/4", "9/17"))
 
 

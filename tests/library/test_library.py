@@ -119,3 +119,29 @@ def test_loading_a_table_imports_nothing_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"polars", "fastexcel", "xlsxwriter", "numba", "scipy"} & set(output.stdout.split())
+
+
+def test_a_tree_is_written_as_an_outline():
+    assert convert("entry-deterrence", to="game").text.splitlines() == [
+        "version: 1",
+        "# Written by ludens.",
+        "title: Entry deterrence",
+        "players: Entrant, Incumbent",
+        "Entrant [Start]:",
+        "    Stay out: 0, 2",
+        "    Enter: Incumbent [Entry]:",
+        "        Fight: -1, -1",
+        "        Accommodate: 1, 1",
+    ]
+
+
+def test_a_letter_without_a_value_is_named_with_the_fix():
+    Path("wages.csv").write_text(",I,T\nS,(0, -h),(w, -w)\nW,(w - 4, 8),(w - 4, 10)")
+    with pytest.raises(InputError, match=r"line 2, cell 2.*If 'h' is a parameter.*--free h"):
+        load("wages.csv:w=10")
+
+
+def test_the_steps_of_a_catalogue_game_hold_their_derivatives():
+    steps = solve("stackelberg", steps=True).to_dict()["steps"]
+    found = [(own["derivative"], own["solution"]) for own in steps if own["kind"] == "first-order"]
+    assert found == [("12 - lead - 2*q", "(12 - lead)/2"), ("6 - lead", "6")]

@@ -31,7 +31,26 @@ PARTS = ("rational", "learners", "population", "people")
 class Analysis(Result):
     """A game of any kind, and four answers about it.
 
+    Each answer has a `summary()`, and its own `help` lists its fields and JSON keys. In JSON, one
+    that was not worked out is ``{"unavailable": reason}``.
+
+    The pictures, for `plot`, are these. Equilibria are numbered as in the printed table.
+
+    - ``best-replies``: both best-reply curves of a 2x2 game. In a 2xN game, what each action earns
+      against the other player's mixed strategy, and the upper envelope.
+    - ``payoff-region``: for two players, the feasible payoffs, their Pareto frontier and the
+      equilibria.
+    - ``strategies``: the first equilibria as divided bars; with types, what each type plays.
+    - ``tree``, ``tree-2``, ...: equilibria with different payoffs, those that survive D1 first.
+    - ``learning``: each learner's distance from Nash equilibrium over the rounds.
+    - ``flow``: the replicator dynamics of a 2x2 or symmetric 3x3 game. Larger tables have
+      ``long-run``, the share of time spent in the commonest states when mutations are rare.
+    - ``evolution``, ``populations``: in a game that evolves move by move, the distance from Nash
+      equilibrium over the generations, and the choices that changed most.
+    - ``people``: predicted first play, above the nearest equilibrium.
+
     Attributes:
+        game: The game that was analysed.
         rational: What rational players do.
         learners: Where learners end up.
         population: What a population that plays the game evolves to.
@@ -61,12 +80,14 @@ def analyze(
 ) -> Analysis:
     """Explain a game: what rational players, learners, populations and people do.
 
-    To type a game of your own, put a table in a .csv file, with labels in the first row and column
-    and both payoffs in each cell, as in "3, 0".
+    To type a game of your own, put a payoff table in a .csv file, with labels in the first row and
+    column and both payoffs in each cell, as in (3, 0).
 
     Args:
-        only: The answers to work out, such as `rational,people`. The other two are `learners` and
-            `population`. By default all four.
+        only: Work out only these answers, from `rational`, `learners`, `population` and `people`.
+
+    Returns:
+        An `Analysis` with the four answers `rational`, `learners`, `population` and `people`.
 
     Example:
         $ ludens analyze stag-hunt --html stag-hunt.html

@@ -47,7 +47,7 @@ def playable(game: Any) -> Playable:
     if not isinstance(game, TypedGame):
         return _of_any(game)
     if game.prior is None:
-        raise InputError("Without a prior there is no way to draw the states.")
+        raise InputError("This needs a prior to draw the states from, and the game has none.")
     if len(game.states) * prod(game.shape) > limits.MAX_SIZE_BY_MOVES:
         return Playable(Form.BY_TYPE)
     return _of_tree(game.tree(), Form.BY_TYPE)

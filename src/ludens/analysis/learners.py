@@ -19,12 +19,29 @@ _ROUNDS_BY_MOVES = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Learners(Part):
-    """Where learners end up in self-play.
+    """Where learners end up against copies of themselves.
+
+    In JSON, each of the `outcomes` has `average`, `final`, `distances` and its verdicts. In a table
+    it also has `ends`, and `left_out` lists the actions that are not `played`. A game without a
+    small table is played move by move, by 200 rounds of regret matching on exact values (CFR in a
+    tree), and has `payoffs` and `regret` instead. There is no answer for one player, or if no
+    choice changes a payoff.
 
     Attributes:
         outcomes: The answer of `learn` for each learner, by name.
-        played: In a table, the actions that they have, which are neither forbidden nor copies.
-        unavailable: The reason, if there are none.
+        played: In a table, the actions that the learners may use. Duplicates are left out, and so
+            are dominated actions with extreme payoffs.
+        rounds: The length of each run.
+        unavailable: The reason, if there are no outcomes.
+
+    Example:
+        >>> import ludens
+        >>> hunt = ludens.analyze("stag-hunt", only="learners").learners.outcomes["fictitious-play"]
+        >>> hunt.verdict, [(end.cell, end.runs) for end in hunt.ends]
+        ('converged', [((1, 1), 19), ((0, 0), 6)])
+        >>> poker = ludens.analyze("leduc", only="learners").learners
+        >>> str(poker.form), poker.rounds, round(max(poker.outcomes["regret-matching"].regret), 2)
+        ('moves', 200, 0.05)
     """
 
     outcomes: Mapping[str, Learning[Any]] | None = None

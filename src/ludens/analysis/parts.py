@@ -16,7 +16,8 @@ class Part(Result):
     """One of the four answers in an analysis.
 
     Attributes:
-        form: What the players choose in it.
+        form: What the players choose in it: actions, whole plans, an action for each type, or
+            moves. It has the same key in JSON.
     """
 
     form: Form = Form.ACTIONS

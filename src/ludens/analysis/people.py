@@ -1,4 +1,4 @@
-"""What people play the first time, and where that parts from equilibrium."""
+"""What people play the first time, and how that differs from equilibrium."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -53,11 +53,24 @@ class Departure:
 class People(Part):
     """What the default model predicts that people play the first time.
 
+    The nearest equilibrium is the listed one that the fewest people would have to switch to reach.
+    In a tree, each decision counts by how often people reach it. Real choices are not compared with
+    an equilibrium. If the rational answer was not asked for, only small games are compared. The
+    JSON has the keys of `predict`, and `departure`.
+
     Attributes:
-        departure: Where they part from the nearest of the equilibria in `nash`. None if their
-            play is an equilibrium, or none was found that can be set beside it.
-        nearest: That equilibrium's mixture at each of the prediction's decisions.
+        prediction: The answer of `predict`.
+        nash: The equilibria that it is compared with.
+        departure: Where it differs most from the nearest equilibrium. None if the prediction is
+            itself an equilibrium, or if there is none to compare it with.
+        nearest: That equilibrium's mixed strategy at each of the prediction's decisions.
         unavailable: The reason, if there is no prediction.
+
+    Example:
+        >>> import ludens
+        >>> gap = ludens.analyze("stag-hunt", only="people").people.departure
+        >>> gap.nearest, gap.action, round(gap.people, 2), round(gap.equilibrium, 2)
+        (2, 'Hare', 0.37, 0.33)
     """
 
     prediction: Prediction | None = None

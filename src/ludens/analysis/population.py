@@ -33,13 +33,34 @@ _PATH_POINTS, _PATH_PACE = 1_500, 0.1
 class Population(Part):
     """What a population evolves to: one population in a symmetric game, else one for each player.
 
+    Each player's payoffs are first mapped onto [0, 1], so units do not matter. The summary names a
+    long-run winner only if there are several attractors, all pure, because the rare-mutation Markov
+    chain contains only single-strategy populations.
+
+    In JSON, `populations` is their number and `names` says what each entry of a state stands for.
+    `rest_points`, `complete`, `cycles`, `unsettled` and `starts` are as for `evolve`, but starts
+    are followed for a tenth as long. `states`, `stationary` and `favourites` are those of
+    `rare_mutation`.
+
+    A game without a small table evolves move by move from equal shares: by the ecological dynamics
+    for 500 generations or, if it is a stochastic game, by the replicator dynamics for 50. Its JSON
+    has `dynamics`, `generations`, `strategies`, `payoffs` and `regret`.
+
     Attributes:
         portrait: The replicator dynamics' rest points and basins.
         rare_mutation: The long run of 100 imitators in each population, under infinite selection.
-        left_out: Copies of actions and forbidden ones, which no population holds.
-        evolution: In their place, the answer of `evolve` if the game is played move by move.
-        unavailable: The reason, if there is neither.
+        left_out: Duplicate actions, and dominated ones with extreme payoffs, which nobody plays.
+        evolution: The answer of `evolve`, instead of a portrait, if the game evolves move by move.
+        unavailable: The reason, if there is no answer.
         path: ``[time, strategy]``, the shares from a start that was `followed`.
+
+    Example:
+        >>> import ludens
+        >>> ludens.analyze("stag-hunt", only="population").to_dict()["population"]["favourites"]
+        ['Hare']
+        >>> poker = ludens.analyze("leduc", only="population").population.evolution.by_move
+        >>> round(poker.distances[0], 2), round(poker.distances[-1], 2)
+        (0.1, 0.05)
     """
 
     portrait: Portrait | None = None
@@ -82,10 +103,10 @@ def followed(population: Population, shares: Sequence[Any]) -> Population:
     flow = population.portrait.flow
     are_shares = all(isinstance(own, int | float) and 0 <= own <= 1 for own in shares)
     if not are_shares or len(shares) != len(flow.populations.names):
-        raise InputError("A start gives each strategy a share from 0 to 1.")
+        raise InputError("A start must give each strategy a share from 0 to 1.")
     start = np.array(shares, np.float64)
     if not np.allclose(flow.populations.totals(start), 1):
-        raise InputError("In each population, the shares of a start add up to 1.")
+        raise InputError("In each population, the shares of a start must add up to 1.")
     return replace(population, path=replicator(flow, start, _PATH_POINTS, _PATH_PACE))
 
 

@@ -33,11 +33,33 @@ _NO_BELIEFS = (
 class Rational(Part):
     """The answer under each concept, as ``rational.maximin`` or ``rational["ex-post"]``.
 
-    A concept that was not worked out is None.
+    A concept that was not worked out is None, and ``{"unavailable": reason}`` in JSON. Every game
+    has `equilibria` and `complete`, for Nash equilibrium. The other attributes and JSON keys are:
+
+    - For a table: `efficiency` (with the prices of anarchy and stability), `pareto`, `dominance`,
+      `weak_dominance`, `maximin`, `correlated`, `coarse_correlated`, and the Stackelberg equilibria
+      `first_leads` and `second_leads`. Weak dominance and coarse correlation are printed only
+      where they add something.
+    - For a tree: `subgame_perfect`, `sequential` and, if chance draws a sender's type,
+      `signalling`. With imperfect recall there is only `normal_form`. Sequential equilibria are
+      left out of a game with many plans if they are just the subgame-perfect ones. Under a time
+      limit each concept but the last may use 60% of what is left, unless the tree is too large for
+      its equilibria to be listed.
+    - For a game with types: ``"bayes-nash"``, which also gives `equilibria`, and each concept that
+      needs no prior.
 
     Attributes:
-        answers: Those of every concept that was considered, by its key in the JSON.
+        answers: The answer under every concept that was considered, by its key in the JSON.
         unavailable: The reason for each that is None.
+
+    Example:
+        >>> import ludens
+        >>> duel = ludens.analyze("beer-quiche", only="rational").rational
+        >>> [(each.kind, each.d1) for each in duel.signalling.equilibria]
+        [('pooling', True), ('pooling', False)]
+        >>> unsure = ludens.analyze("unknown-opponent", only="rational").rational
+        >>> len(unsure["ex-post"].equilibria), unsure.unavailable
+        (0, {'bayes-nash': 'The game has no prior.'})
     """
 
     game: Any

@@ -26,19 +26,21 @@ def serve(
 ) -> None:
     """Explore games in a browser, and have a class play them on their phones.
 
-    The first line printed is the address to open. It holds your secret, so keep it off the
-    projector. Ctrl-C stops the server, and a class goes on when you start it again.
+    Open the address that is printed. It contains the secret that gives control of the server, so
+    keep it off the projector. Ctrl-C stops the server, and a class resumes when you restart it.
 
     Args:
         game: The game to open with.
-        port: By default 8642, or the next that is free.
+        port: The port to listen on. By default 8642, or the next that is free.
         host: The address to listen on. By default only this computer can connect; `0.0.0.0` lets
             the room's phones in.
-        classes: Where the classes and their moves are kept. It is made when a class first starts.
+        classes: The file that stores classes and their moves. The first class creates it.
         no_browser: Do not open the address in a browser.
 
     Example:
         $ ludens serve stag-hunt
+
+        >>> serve("stag-hunt")  # doctest: +SKIP
     """
     import uvicorn
 

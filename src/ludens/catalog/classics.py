@@ -131,12 +131,18 @@ ENTRIES = [
         _hawk_dove,
         [
             Parameter("value", "2", "what the resource is worth", positive, "V"),
-            Parameter("cost", "6", "what losing a fight costs", positive, "C"),
+            Parameter(
+                "cost",
+                "6",
+                "what losing a fight costs; two hawks get half of value minus cost",
+                positive,
+                "C",
+            ),
         ],
     ),
     LetteredEntry(
         "battle-of-the-sexes",
-        "Both want to meet, each at a different place.",
+        "Both want to meet, but prefer different places; missing each other pays 0.",
         _battle_of_the_sexes,
         [
             Parameter("favourite", "3", "the payoff for meeting at one's own choice", positive),
@@ -167,7 +173,7 @@ ENTRIES = [
     ),
     LetteredEntry(
         "shapley",
-        "Rock-paper-scissors in which a tie is as bad as a loss; fictitious play cycles in it.",
+        "Rock-paper-scissors in which only a win pays; fictitious play cycles (Shapley 1964).",
         _shapley,
     ),
 ]

@@ -184,7 +184,9 @@ ENTRIES = [
         _cournot,
         _players(2, "firms"),
         *_MARKET,
-        Parameter("capacity", None, "the largest quantity", positive),
+        Parameter(
+            "capacity", None, "the largest quantity; with a step, by default a monopoly's", positive
+        ),
         Parameter("step", None, "play on a grid with this distance between quantities", positive),
     ),
     _real(
@@ -235,7 +237,7 @@ ENTRIES = [
     ),
     _real(
         "minimum-effort",
-        "All are paid by the least effort that anyone makes, and each pays for its own.",
+        "Everyone benefits from the lowest effort in the group, and pays for their own.",
         _MINIMUM_EFFORT,
         _players(2, "workers"),
         Parameter("benefit", "2", "what each gains from a unit of the least effort", positive, "b"),
@@ -257,7 +259,8 @@ ENTRIES = [
     ),
     LetteredEntry(
         "group-stag-hunt",
-        "The N-player stag hunt: contributions are multiplied and shared only if enough are made.",
+        "Contributions are multiplied and shared only if enough players make them (Pacheco and "
+        "others 2009).",
         lambda **_: _GROUP_STAG_HUNT,
         [
             _players(6, "hunters"),
@@ -273,7 +276,8 @@ ENTRIES = [
     ),
     LetteredEntry(
         "optional-public-goods",
-        "Players contribute or not, or contribute and fine those who do not, or stay out.",
+        "Public goods in which players may also punish defectors or abstain (after Hauert and "
+        "others 2007).",
         lambda **_: _OPTIONAL_PUBLIC_GOODS,
         [
             _players(5, "players"),
@@ -296,26 +300,31 @@ ENTRIES = [
     ),
     _real(
         "lemons",
-        "A buyer names a price for a car whose quality only the seller knows.",
+        "A buyer names a price for a car whose uniformly drawn quality only the seller knows.",
         _LEMONS,
         Parameter("low", "0", "the least that the car may be worth to the seller", not_negative),
-        Parameter("high", "100", "the most that it may be worth", positive),
-        Parameter("premium", "1.5", "its worth to the buyer, as a multiple of that", positive, "k"),
+        Parameter("high", "100", "the most that it may be worth to the seller", positive),
+        Parameter(
+            "premium", "1.5", "the buyer's value as a multiple of the seller's", positive, "k"
+        ),
         order="high > low",
     ),
     _real(
         "alternating-offers",
-        "Two take turns to propose how to divide a pie, and each refusal costs a round's delay.",
+        "Two take turns to say how much of a pie they would keep; a refusal delays agreement.",
         _alternating_offers,
         Parameter("pie", "1", "the amount to divide", positive),
-        Parameter("rounds", "3", "the number of offers, or inf for no last one", _rounds),
         Parameter(
-            "discount", "0.9", "what a round's delay leaves of a payoff", exact_probability, "d"
+            "rounds",
+            "3",
+            f"the number of offers, up to {_MOST_ROUNDS}, or inf for no last one",
+            _rounds,
         ),
+        Parameter("discount", "0.9", "the discount factor for each round", exact_probability, "d"),
         Parameter(
             "discount2",
             None,
-            "the second player's discount, if it differs",
+            "the second player's discount factor, if it differs",
             exact_probability,
             "d2",
         ),

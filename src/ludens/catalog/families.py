@@ -146,7 +146,7 @@ def _multiples(step: Fraction, count: int) -> list[str]:
 ENTRIES: list[Entry[Any]] = [
     LetteredEntry(
         "travellers-dilemma",
-        "Both are paid the lower of two claims, with a bonus for making it and an equal fine.",
+        "Both get the lower of two claims, and the higher claimant pays the lower a bonus.",
         _travellers_dilemma,
         [
             Parameter("low", "2", "the lowest claim, a whole number", _amount),
@@ -157,7 +157,7 @@ ENTRIES: list[Entry[Any]] = [
     ),
     LetteredEntry(
         "public-goods",
-        "Gifts to a common pot are multiplied and shared equally.",
+        "Players keep what they do not give, and the gifts are multiplied and shared equally.",
         _public_goods,
         [
             Parameter("players", "3", "the number of players", whole(2, MAX_GROUP)),
@@ -171,14 +171,19 @@ ENTRIES: list[Entry[Any]] = [
     ),
     Entry(
         "random",
-        "Whole payoffs, drawn independently and uniformly.",
+        "A table of whole-number payoffs, drawn independently and uniformly.",
         _random,
         [
             Parameter("size", "3", "actions per player, or a shape such as 3x4x2", _sizes),
             Parameter("players", None, "by default 2, or as in the shape", whole(1, MAX_PLAYERS)),
             Parameter("low", "0", "the least possible payoff", _amount),
             Parameter("high", "999", "the greatest possible payoff", _amount),
-            Parameter("seed", "0", "the seed of NumPy's default generator", whole(0, 2**64 - 1)),
+            Parameter(
+                "seed",
+                "0",
+                "the seed in default_rng(seed).integers(low, high + 1, (players, *shape))",
+                whole(0, 2**64 - 1),
+            ),
         ],
     ),
 ]

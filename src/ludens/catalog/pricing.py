@@ -98,7 +98,7 @@ ENTRIES: list[Entry[Any]] = [
             Parameter(
                 "margin",
                 "0.1",
-                "how far the grid reaches past each, as a share of their gap",
+                "how far the grid extends past those two prices, as a share of their gap",
                 not_negative,
                 "xi",
             ),

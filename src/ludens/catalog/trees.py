@@ -156,7 +156,8 @@ ENTRIES = [
     ),
     LetteredEntry(
         "centipede",
-        "In turn, each takes the larger of two piles or passes, and the piles grow.",
+        "In turn, each takes the larger of two piles or passes, and the piles grow; if "
+        "nobody takes, the next in turn gets the larger.",
         _centipede,
         [
             Parameter("moves", "4", "the number of chances to take", whole(1, MAX_STEPS)),
@@ -174,8 +175,15 @@ ENTRIES = [
         [
             Parameter("endowment", "10", "what the investor starts with", positive),
             Parameter("multiplier", "3", "what the amount sent is multiplied by", positive),
-            Parameter("share", "0.5", "the share that repaying returns", exact_probability),
-            Parameter("levels", "2", "how many amounts, from none to all", whole(2, MAX_STEPS)),
+            Parameter(
+                "share",
+                "0.5",
+                "the share of the multiplied sum that the trustee repays",
+                exact_probability,
+            ),
+            Parameter(
+                "levels", "2", "how many amounts may be sent, from none to all", whole(2, MAX_STEPS)
+            ),
         ],
         fixed=["endowment", "levels"],
     ),
@@ -203,7 +211,8 @@ ENTRIES = [
     ),
     LetteredEntry(
         "job-market",
-        "A degree teaches nothing but costs the able less; an employer sees it and sets a wage.",
+        "A degree teaches nothing but costs able workers less; an employer sees it and pays the "
+        "low, mean or high productivity, losing the square of any error.",
         _job_market,
         [
             Parameter("able", "0.5", "the probability of the high type", exact_probability),
@@ -228,7 +237,7 @@ ENTRIES = [
             Parameter(
                 "kept",
                 "0",
-                "the probability that a thief who said so hands over half afterwards",
+                "the probability that a sender who announces a steal, and steals, hands over half",
                 exact_probability,
                 "q",
             ),

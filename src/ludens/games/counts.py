@@ -160,7 +160,7 @@ class Counted:
     def against_agreed(self, group: int) -> tuple[Integers, int]:
         """`earnings` when each group's others all take one action, by those actions."""
         shape = list(map(len, self.labels))
-        MAX_COUNTED_PAYOFFS.require(shape[group] * prod(shape), "Take a longer step, or none.")
+        MAX_COUNTED_PAYOFFS.require(shape[group] * prod(shape), "Use a larger step, or no step.")
         pairs = zip(self.met_by(group), shape, strict=True)
         return self.earnings(group, [met * np.eye(size, dtype=np.int64) for met, size in pairs])
 

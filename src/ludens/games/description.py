@@ -131,7 +131,7 @@ class Move:
                 f"the set of {self.name} is empty, or its step is not above zero"
             )
         try:
-            MAX_SET.require(count := (high - low) // step + 1, "Take a longer step, or none.")
+            MAX_SET.require(count := (high - low) // step + 1, "Use a larger step, or no step.")
         except InputError as error:
             raise self.place.error(error) from None
         amounts = [low + step * k for k in range(count)]

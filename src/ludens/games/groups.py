@@ -244,7 +244,7 @@ class GroupPlay(OneShotPlay):
     game: GroupGame
 
     def __post_init__(self) -> None:
-        MAX_SEATED_MEMBERS.require(sum(self.game.sizes), "`solve` and `evolve` take more.")
+        MAX_SEATED_MEMBERS.require(sum(self.game.sizes), "`solve` and `evolve` take more players.")
 
     @cached_property
     def _paid(self) -> Callable[..., list[dict[int, Fraction]]]:

@@ -98,8 +98,8 @@ def _in_order(own: list[str], given: list[str]) -> list[str]:
     for label, name in zip(own, given, strict=False):
         if label != name and label in shared and not label.isdigit():
             raise InputError(
-                f"The label {quoted(label)} is at another place among the actions, and the other "
-                "labels do not match. Spell them alike."
+                f"The label {quoted(label)} is at another place in the two lists of actions, and "
+                "the other labels do not match. Spell the labels alike in both."
             )
     return own
 

@@ -31,15 +31,15 @@ _FLOATS_CONVERTED_AT_ONCE = 1_000
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class NormalForm(Displayable):
-    """An immutable table of exact payoffs for any number of players.
+    """A game in normal form: an immutable table of exact payoffs for any number of players.
 
     Args:
         payoffs: ``payoffs[player][a0][a1]...``, as arrays or nested lists of integers, floats,
             Fractions or text such as ``"1/2"``. A float means its shortest decimal. Tuples inside
             lists are cells, as in ``[[(3, 3), (0, 5)], [(5, 0), (1, 1)]]``. A player's table
             may be a data frame, and cells may be in a data frame or in a dict by actions.
-        actions: A list of labels for each player; by default those that the payoffs bring, or
-            else ``"1"``, ``"2"`` and so on.
+        actions: A list of labels for each player; by default those of the data frame or dict,
+            or else ``"1"``, ``"2"`` and so on.
         players: A name for each player.
         title: The name of the game.
         comment: Free text, kept by the file formats that have a place for it.

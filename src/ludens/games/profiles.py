@@ -225,7 +225,7 @@ class Assessor:
         total = math.lcm(*bottoms)
         weights = list(map(mul, tops, map(total.__floordiv__, bottoms)))
         if sum(weights) != total or min(weights) < 0:
-            raise InputError("A strategy's probabilities are not negative and sum to 1.")
+            raise InputError("A strategy's probabilities must not be negative, and must sum to 1.")
         known = self._weights[id(strategy)] = WholeWeights(strategy, actions, weights, total)
         return known
 
@@ -267,7 +267,7 @@ class Assessor:
 
     def _in_floats(self, mixtures: list[Floats]) -> Assessment:
         if not all(p.min() >= 0 and abs(p.sum() - 1) <= _FLOAT_SLACK for p in mixtures):
-            raise InputError("A strategy's probabilities are not negative and sum to 1.")
+            raise InputError("A strategy's probabilities must not be negative, and must sum to 1.")
         payoffs, gains = [], []
         game, cell = self._game, likeliest_cell(mixtures)
         for player, (low, high) in enumerate(game.bounds):

@@ -211,7 +211,7 @@ def distinct_labels(labels: Iterable[object], count: int, what: str) -> tuple[st
         raise InputError(f"Give {what} as a list of labels, not {quoted(labels)}.")
     texts = tuple(map(str, labels))
     if len(texts) != count:
-        raise InputError(f"There are {len(texts)} labels for {what}, which number {count}.")
+        raise InputError(f"There are {len(texts)} labels for {what}, but there should be {count}.")
     positions: dict[str, int] = {}
     for position, text in enumerate(texts, 1):
         if not text.strip():

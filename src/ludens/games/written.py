@@ -34,7 +34,7 @@ from ludens.runtime.limits.language import MAX_WRITTEN_CELLS, MAX_WRITTEN_NODES
 
 Values = Mapping[str, Formula]
 _NODES_BEFORE_PROBING = 2_000
-_LONGER_STEP = "Take a longer step, or none."
+_LONGER_STEP = "Use a larger step, or no step."
 # The bits of a number that needs no check against the limit on payoffs.
 _SURELY_IN_RANGE = 900
 

@@ -237,11 +237,22 @@ def tabular_policy(tree: Tree, policy: Policy, game: Any) -> Any:
 
 
 def from_openspiel(policy: Any, game: Any = None) -> Agent:
-    """An agent that plays an OpenSpiel policy, which is asked once at each information set.
+    """Make an agent from an OpenSpiel policy, which is asked once at each information set.
 
     Args:
         policy: Anything with ``action_probabilities(state, player)``.
         game: The OpenSpiel game that it is for, unless the policy has that as its `game`.
+
+    Returns:
+        An `Agent`, to use wherever a strategy or learner is accepted.
+
+    Example:
+        With OpenSpiel installed:
+
+        >>> import pyspiel  # doctest: +SKIP
+        >>> from open_spiel.python.policy import UniformRandomPolicy  # doctest: +SKIP
+        >>> uniform = UniformRandomPolicy(pyspiel.load_game("kuhn_poker"))  # doctest: +SKIP
+        >>> agent = from_openspiel(uniform)  # doctest: +SKIP
     """
     game = getattr(policy, "game", None) if game is None else game
     if not hasattr(policy, "action_probabilities"):

@@ -58,13 +58,16 @@ def tree_observation(sizes: dict[str, int], seen: Observation | None) -> dict[st
 
 
 def from_pettingzoo(policy: Any, *, memory: int = 1) -> Agent:
-    """An agent that plays a policy trained in `RepeatedEnvironment` or `TreeEnvironment`.
+    """Make an agent from a policy trained in `RepeatedEnvironment` or `TreeEnvironment`.
 
     Args:
         policy: A function from the environment's observation to an action's position, or to a
             probability for each. Also an object with a `predict` method that gives the position
             first, or an `OutsideAgent` made from such a function.
-        memory: That of the `RepeatedEnvironment`.
+        memory: The number of past rounds in an observation, as given to `RepeatedEnvironment`.
+
+    Returns:
+        An `Agent`, to use wherever a strategy or learner is accepted.
 
     Example:
         >>> import ludens

@@ -65,8 +65,8 @@ class _Trees(Kind):
     def _without_recall(self, concept: str, fault: str) -> Solver | None:
         if concept in _NEED_RECALL:
             raise ImperfectRecall(
-                f"{fault} The concept '{concept}' needs players who remember. Try "
-                "'subgame-perfect' or 'trembling-hand', which are solved in whole plans."
+                f"{fault} The concept '{concept}' needs perfect recall. Try 'subgame-perfect' or "
+                "'trembling-hand', which are solved in the game's normal form."
             )
         concept = "subgame-perfect" if concept == "backward-induction" else concept
         if own := normal_form.KIND.solvers.get("nash" if concept == "subgame-perfect" else concept):

@@ -29,19 +29,27 @@ def game(
     title: str = "",
     **values: Any,
 ) -> Any:
-    """A game from text in the game language, or from a function that returns everyone's payoff.
+    """Make a game from text in the game language, or from a function that returns the payoffs.
+
+    The function is called with symbols, and each of its branches is followed, so it must always
+    give the same answer. Groups of players, and moves that are made only sometimes, need text.
 
     Args:
         source: The text, or a function whose arguments are the moves, in time order, and any
             parameters. It may use arithmetic, comparisons, `if`, `min`, `max`, `abs` and NumPy's
-            `log`, `exp` and `sqrt`.
+            `log`, `exp` and `sqrt`, but not those of `math`. A move from a list or a range may
+            also be an index or a key.
         players: For a function, who makes each move; or each player with its moves, as in
             ``{"Ann": ["x", "z"], "Bob": "y"}``. By default each move has a player of its own.
-        knows: For a function, what is known at a move: ``{"y": "x"}``.
+        knows: For a function, the moves that are seen before a move, as in ``{"y": ["t", "x"]}``.
         title: For a function, the game's title.
-        values: A number for a parameter. For a function's move, its set: ``(0, 10)`` for real
-            numbers, a list or a `range`, or text such as ``"0 to a by 1/2"``. Chance draws from
+        values: A number sets a parameter, as does an argument's default. For a function's move,
+            give its set: ``(0, 10)``, ``(0, "a")`` or ``(0, None)`` for real numbers, a list or a
+            `range`, or text such as ``"0 to a by 1/2"``. For a move by chance, give
             ``{"High": 0.9, "Low": 0.1}`` or ``"uniform(0, 1)"``.
+
+    Returns:
+        The game, of whichever kind its moves make it.
 
     Example:
         >>> game(lambda x, y: (x * (12 - x - y), y * (12 - x - y)), x=range(7), y=[3, 4])
@@ -49,7 +57,10 @@ def game(
     """
     if isinstance(source, str):
         if players or knows or title:
-            raise InputError("Text names its own players and title, and says who knows what.")
+            raise InputError(
+                "players=, knows= and title= are for a function. For a game in text, put them in "
+                "the text."
+            )
         given = {own: _amount(own, value) for own, value in values.items()}
         return read_game_text(inspect.cleandoc(source), "The game", Letters(given))
     if not callable(source):
@@ -64,7 +75,7 @@ def _arguments(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[
     try:
         declared = inspect.signature(function).parameters
     except ValueError:
-        raise InputError("The function's arguments need names.") from None
+        raise InputError("The function's arguments need names. Wrap it in a def.") from None
     if any(
         own.kind not in (own.POSITIONAL_OR_KEYWORD, own.KEYWORD_ONLY) for own in declared.values()
     ):

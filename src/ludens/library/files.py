@@ -64,7 +64,7 @@ class Format:
         if not (held := [kind.name for kind in kinds() if self.name in kind.writers]):
             raise InputError(f"{self.name} is read, not written. Gambit opens .nfg and .efg files.")
         raise InputError(
-            f"Only {listed(held, 'or')} is written as {self.name}. Any game fits json."
+            f"Only {listed(held, 'or')} is written as {self.name}. Any game can be written as json."
         )
 
 
@@ -160,9 +160,7 @@ def _language(path: Path, _: str | None, letters: Letters) -> Any:
 
 
 FORMATS = (
-    Format(
-        "game", (".game",), "Moves or an outline, in the game language", _language, has_letters=True
-    ),
+    Format("game", (".game",), "The game language: moves, or a tree", _language, has_letters=True),
     Format("nfg", (".nfg",), "Gambit, as a list of payoffs", _nfg),
     Format("nfg-outcomes", (".nfg",), "Gambit, as a list of outcomes", _nfg),
     Format("efg", (".efg",), "Gambit, as a tree", _efg),
@@ -170,8 +168,8 @@ FORMATS = (
     Format(
         "toml",
         (".toml",),
-        "A typed or stochastic game; signalling games, auctions, congestion games and hold'em "
-        "spots are read too",
+        "A game with types, stochastic game, auction, congestion game or hold'em spot; signalling "
+        "games are only read",
         _toml,
     ),
     Format(

@@ -34,7 +34,7 @@ from ludens.runtime.names import choose, split_parameters, typed_parameters
 def load(
     source: Any, *, kind: str | None = None, encoding: str | None = None, free: Sequence[str] = ()
 ) -> Any:
-    """The game that `source` stands for.
+    """Load a game from a file, a catalogue name, text, payoffs or another library.
 
     Args:
         source: A game; a file or a catalogue name, with any parameters, as in
@@ -43,8 +43,11 @@ def load(
             OpenSpiel game.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell; ``"pairs"``
             for cells such as ``0,5`` or ``[0, 5]`` that hold each player's payoff.
-        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+        encoding: The encoding of a text file that is not in UTF-8, such as ``"cp1252"``.
         free: Parameters to leave as letters, as `solve` does.
+
+    Returns:
+        A `NormalForm`, a `Tree` or another kind of game, with exact payoffs.
 
     Raises:
         AmbiguousTable: If the table has one number per cell and no kind is given.
@@ -67,13 +70,16 @@ def load(
     if kind and not isinstance(game, NormalForm | TypedGame):
         own = kind_of(type(game))
         assert own
-        raise InputError(f"The game is {own.name}. A kind is for a table with one number per cell.")
+        raise InputError(
+            f"The game is {own.name}. Leave out --kind, which is for a table with one number per "
+            "cell."
+        )
     if kind not in (None, PAIRS) and not all(
         table.is_symmetric if kind == "symmetric" else table.is_constant_sum
         for table in (game.tables if isinstance(game, TypedGame) else [game])
     ):
         raise InputError(
-            f"The game gives every player's payoffs, and they are not {kind}. A kind is for a "
+            f"The game gives every player's payoffs, and they are not {kind}. --kind is for a "
             "table with one number per cell; in such a table write 1.5, since 1,5 is a pair."
         )
     return game

@@ -26,6 +26,9 @@ class Conversion(Result):
     """A game in another format: written to `output` or, if there is none, held in `text`.
 
     Attributes:
+        format: The name of the format.
+        output: The file that was written, or None.
+        text: The converted game, if no file was written.
         stand_in: What was written in the game's place, if the format cannot hold the game itself.
         grid: Which grid that is, for a game with real numbers.
     """
@@ -66,7 +69,19 @@ GAME = Output("a game", _is_own)
 
 
 def save(game: Any, path: File, *, format: str | None = None, overwrite: bool = False) -> None:
-    """Write a game, or anything that `load` takes, in the named format or the extension's."""
+    """Write a game to a file.
+
+    Args:
+        game: A game, or anything that `load` takes.
+        path: The file to write.
+        format: A name from `ludens list formats`. By default the file's extension decides.
+        overwrite: Replace the file even if ludens did not write it.
+
+    Example:
+        >>> save("chicken", "chicken.nfg")
+        >>> load("chicken.nfg") == load("chicken")
+        True
+    """
     check_apart([path], named_files(os.fspath(game)) if isinstance(game, str | os.PathLike) else [])
     GAME.write(path, format_for(expanded(path), format).write(load(game)), overwrite=overwrite)
 
@@ -83,17 +98,19 @@ def convert(
 ) -> Conversion:
     """Write a game in another format.
 
-    In a format for tables, a tree becomes its reduced normal form. In .efg, a table becomes a tree
-    in which nobody sees another's move. A game with types is kept whole by .toml and .json;
-    elsewhere it needs a prior, and becomes its tree. They also keep a stochastic game whole;
-    elsewhere it becomes the table of its pure stationary strategies, which is a different game.
+    JSON holds every kind of game. In a format for tables, a tree becomes its reduced normal form.
+    In .efg, a table becomes a tree of simultaneous moves. Outside .json and .toml, a game with
+    types needs a prior and becomes its tree, and a stochastic game becomes the table of its pure
+    stationary strategies, which is a different game.
 
     Args:
-        output: The file to write; by default standard output. In Python, the text is then the
-            result's `text`.
-        to: A name from `ludens list formats`; by default the format of the output's extension.
-        unreduced: Write a tree's table with a strategy for every full plan, which also names the
-            moves that the player's own earlier moves rule out.
+        output: The file to write. By default the game is printed.
+        to: A name from `ludens list formats`. By default the output's extension decides.
+        unreduced: Write a tree's full normal form, in which a strategy also names moves at the
+            information sets that the player's own earlier moves rule out.
+
+    Returns:
+        A `Conversion`, whose `text` is the converted game if no output was named.
 
     Example:
         $ ludens convert chicken chicken.csv

@@ -18,10 +18,20 @@ from ludens.strategies.outside import whole_strategy
 def tabulate(
     agent: Any, game: Any, *, max_calls: int | None = None, journal: File | None = None
 ) -> TreePolicy:
-    """Ask an agent once at each information set, for a policy that `verify` and `save_policy` take.
+    """Record what an agent plays at every information set of a tree.
 
-    The agent has no past at any of them. If it answers with dice of its own, the policy is one
-    throw of those.
+    The agent is asked once at each set, with no memory of earlier play. If it randomises by itself
+    instead of returning probabilities, the record holds just one sample of its choices.
+
+    Args:
+        agent: An agent, or anything that `load_agent` takes, such as a function.
+        game: A tree, or a game that converts to one.
+        max_calls: Stop after so many calls to an outside agent.
+        journal: A file that keeps an outside agent's answers, so that a run can resume.
+
+    Returns:
+        A policy that `verify` and `save_policy` take. Its `strategies` map each player's
+        information sets to probabilities.
 
     Example:
         >>> tabulate(lambda seen: seen.actions[0], "kuhn").strategies[0]["K"]

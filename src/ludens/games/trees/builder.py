@@ -198,7 +198,35 @@ def _in_order(payoffs: Any) -> Iterable[object]:
 
 @runtime_checkable
 class Rules(Protocol):
-    """A game as rules over states of the author's own kind, which `after` never changes."""
+    """The methods of an object from which `Tree` builds a game.
+
+    A state may be any value. `after` returns a new one, and must not change the old.
+
+    Example:
+        >>> from ludens import Tree
+        >>> class Nim:
+        ...     players = ("First", "Second")
+        ...
+        ...     def start(self):
+        ...         return 5, 0
+        ...
+        ...     def mover(self, state):
+        ...         return state[1] if state[0] else None
+        ...
+        ...     def actions(self, state):
+        ...         return [take for take in (1, 2) if take <= state[0]]
+        ...
+        ...     def after(self, state, take):
+        ...         return state[0] - take, 1 - state[1]
+        ...
+        ...     def information(self, state):
+        ...         return None
+        ...
+        ...     def payoffs(self, state):
+        ...         return (1, -1) if state[1] else (-1, 1)
+        >>> Tree(Nim())
+        <Tree of 20 nodes for First, Second>
+    """
 
     @property
     def players(self) -> Sequence[str]: ...
@@ -239,13 +267,23 @@ class Fork:
 def choice(
     player: str, branches: Mapping[Any, Any], *, knows: Hashable | None = None, payoffs: Any = None
 ) -> Fork:
-    """A player's move.
+    """Make a node of a `Tree` at which a player moves.
 
     Args:
+        player: The player's name.
         branches: Each action's label, and what follows: another move, or everyone's payoffs.
         knows: What the player knows here. Nodes where it is the same form an information set.
             By default the player knows everything that has happened.
         payoffs: Paid on reaching this node, on top of what follows.
+
+    Returns:
+        A node, to use as a branch of another or as the root of a `Tree`.
+
+    Example:
+        >>> from ludens import Tree
+        >>> guess = choice("Bob", {"Left": (1, 0), "Right": (0, 1)}, knows="Hidden")
+        >>> Tree(choice("Ann", {"Up": guess, "Down": guess}))
+        <Tree of 7 nodes for Ann, Bob>
     """
     if type(branches) is not dict and not isinstance(branches, Mapping):
         raise InputError("Give a player's branches as {action: what follows}.")
@@ -262,7 +300,23 @@ def choice(
 
 
 def chance(branches: Mapping[Any, tuple[Any, Any]], *, payoffs: Any = None) -> Fork:
-    """A move by chance, as ``{label: (probability, what follows)}``."""
+    """Make a node of a `Tree` at which chance moves.
+
+    Args:
+        branches: ``{label: (probability, what follows)}``. Rounded fractions, such as 0.333 three
+            times, are restored. Other probabilities are rescaled if their sum is within 0.0001 of
+            1, and refused if it is not.
+        payoffs: Paid on reaching this node, on top of what follows.
+
+    Returns:
+        A node, to use as a branch of another or as the root of a `Tree`.
+
+    Example:
+        >>> from ludens import Tree
+        >>> coin = chance({"Heads": ("1/2", [3]), "Tails": ("1/2", [0])})
+        >>> Tree(choice("Ann", {"Gamble": coin, "Keep": [1]}))
+        <Tree of 5 nodes for Ann>
+    """
     try:
         chances = tuple([probability for probability, _ in branches.values()])
     except (AttributeError, TypeError, ValueError):

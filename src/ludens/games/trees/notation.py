@@ -106,7 +106,7 @@ def per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[int
         some = "; ".join(f"{label}: ..." for label in map(tree.set_name, sets[:6]))
         raise InputError(
             f"{whose} {counted(len(sets), 'information set')}. Give an entry for each, in order "
-            f"and parted by semicolons, or by label, as in {some!r}."
+            f"and separated by semicolons, or by label, as in {some!r}."
         )
     return dict(zip(sets, given, strict=True))
 

@@ -40,9 +40,11 @@ class Tree(Displayable):
     Args:
         game: A root made with `choice` and `chance`, or an object with the methods of `Rules`.
         players: Their names, in the order of the payoffs; by default in order of appearance.
+        title: The name of the game.
+        comment: Free text, kept by the file formats that have a place for it.
 
     Attributes:
-        parents: Per node, with -1 for the root.
+        parents: Per node, its parent, or -1 for the root.
         moves: Per node, the move that leads to it.
         ends: Per node, the first node after its subtree.
         sets: Per node, its information set, or -1 at a leaf.
@@ -50,7 +52,7 @@ class Tree(Displayable):
         owners: Per set, the player who moves, or `CHANCE`.
         first_moves: Per set, its first move; then the number of moves.
         numbers: Per set, its number among its owner's, from 1 or as a file gave it.
-        numerators: ``[outcome, player]``, over `denominator`. Row 0 pays nothing.
+        numerators: The payoffs ``[outcome, player]``, times `denominator`. Row 0 pays nothing.
 
     Example:
         >>> from ludens import choice

@@ -33,14 +33,19 @@ KEY = Output("a key", lambda path: PAGE.owns(path) or LATEX.owns(path), (".html"
 
 @dataclass(frozen=True)
 class Exercise:
-    """One problem on one student's sheet."""
+    """One problem on one student's sheet.
+
+    Attributes:
+        problem: The kind of problem, with its question.
+        game: This student's game.
+    """
 
     problem: Problem
     game: Any
 
     @cached_property
     def answer(self) -> Result:
-        """With its steps."""
+        """The solution, with its worked steps."""
         match self.problem.concept:
             case "grim":
                 return sustain("grim:watch=both", game=self.game, steps=True)
@@ -58,12 +63,17 @@ class Key(Displayable):
 
 @dataclass(frozen=True, kw_only=True)
 class ProblemSet(Result):
-    """For each student's name, the exercises on their sheet. It displays without the answers."""
+    """A sheet of problems for each student. It displays without the answers.
+
+    Attributes:
+        sheets: Each student's exercises, by name. An exercise has a `game` and an `answer`.
+    """
 
     sheets: Mapping[str, Sequence[Exercise]]
 
     @property
     def key(self) -> Key:
+        """The same sheets with their worked solutions."""
         return Key(self.sheets)
 
 
@@ -79,15 +89,19 @@ def exercises(
 ) -> ProblemSet:
     """Make a problem set with different games for each student, and a worked key.
 
-    The answer is the sheet, so --latex or --html gives what to hand out, with a page for each
-    student.
+    --latex or --html writes the sheets to hand out, with a page for each student.
 
     Args:
-        problems: What the games are to be like: `dominance:rounds=3`, `pure:equilibria=2`, `mixed`,
-            `empty-threat`, `cournot`, `stackelberg` or `trigger`.
-        students: Their number, their names, or a spreadsheet with a column headed name.
-        key: Write the worked solutions as .tex or .html.
-        save_games: Write each game into this folder, for `ludens verify` to mark answers.
+        problems: The kinds of problem, with any settings: `dominance:rounds=3,size=3`,
+            `pure:equilibria=2,size=3`, `mixed:size=2,denominator=6`, `empty-threat:moves=2`,
+            `cournot`, `stackelberg` or `trigger`.
+        students: The number of students, their names, or a spreadsheet with a column headed name.
+        key: Write the worked solutions to this .tex or .html file.
+        save_games: Write each game into this folder, so that `ludens verify` can mark answers.
+
+    Returns:
+        A `ProblemSet`. `sheets` maps each student to their exercises, and `key` shows the worked
+        solutions.
 
     Example:
         $ ludens exercises dominance mixed --students 3 --seed 1

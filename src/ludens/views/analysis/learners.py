@@ -85,9 +85,9 @@ class LearnersView(PartView[Learners]):
             for name, outcome in self.shown.outcomes.items()
         ]
         note = (
-            f"{RUNS} runs of {self.shown.rounds} rounds in self-play. The distance is the most "
-            "that anyone gains by leaving the average play, as a share of their payoff range. "
-            + _MORE
+            f'{RUNS} runs of {self.shown.rounds} rounds in self-play. "From Nash" is the most '
+            "that anyone gains by deviating from the average play, as a share of their payoff "
+            f"range. {_MORE}"
         )
         columns = ["Learner", "Play", "Its average", "Settles at", "From Nash"]
         return [

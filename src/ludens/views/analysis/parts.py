@@ -16,12 +16,12 @@ Shown = TypeVar("Shown", bound=Part)
 
 _MAX_NAMED = 5
 _FORMS = {
-    Form.PLANS: "A strategy here is a whole plan for the tree.",
+    Form.PLANS: "A strategy here is a complete plan of action for the tree.",
     Form.BY_TYPE: "A strategy here names an action for each type in turn.",
     Form.STATIONARY: "A strategy here names an action for each state that offers a choice. The "
     "table of these pure stationary strategies is not the game: a lottery over them is drawn once "
     "and kept, which is not the same as mixing in each state.",
-    Form.MOVES: "Each decision has a mixture of its own, and these adapt move by move.",
+    Form.MOVES: "Each decision has its own probabilities, which are adjusted move by move.",
 }
 
 
@@ -65,9 +65,9 @@ class PartView(View[Shown]):
 
 def leaving_out(labels: Sequence[str]) -> list[Text]:
     """A note on the actions that are not `essential`, if there are any."""
-    why = "as copies of others, or as dominated with payoffs that dwarf the rest"
+    why = "because they duplicate others, or are dominated and have extreme payoffs"
     names = abridged(labels, _MAX_NAMED)
-    return [Text(f"Actions left out {why}: {names}.", "note")] if labels else []
+    return [Text(f"These actions are left out {why}: {names}.", "note")] if labels else []
 
 
 def tables_of(result: Any) -> list[Block]:

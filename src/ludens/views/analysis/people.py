@@ -74,6 +74,6 @@ class PeopleView(PartView[People]):
             len(self._prediction.roles(self._compared())) > 1
         )
         return (
-            f"They part most from {which} on {gap.action}{role}, which {percent(gap.people)} of "
-            f"them play instead of {percent(gap.equilibrium)}."
+            f"The largest difference from {which} is that {percent(gap.people)} of them play "
+            f"{gap.action}{role}, instead of {percent(gap.equilibrium)}."
         )

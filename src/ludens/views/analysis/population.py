@@ -53,8 +53,8 @@ class PopulationView(PartView[Population]):
             first, last = (evolution.by_move.distances[end] for end in (0, -1))
             return (
                 f"Populations follow the {evolution.dynamics} dynamics, starting with all moves "
-                f"equally common. {evolution.summary()} As a share of the payoff range, the "
-                f"greatest gain went from {first:.2g} to {last:.2g}."
+                f"equally common. {evolution.summary()} The most that anyone could gain by "
+                f"deviating went from {first:.2g} to {last:.2g} of the payoff range."
             )
         portrait = self.shown.portrait
         return f"{portrait.summary()} {self._favourite()}".strip() if portrait else ""
@@ -67,7 +67,7 @@ class PopulationView(PartView[Population]):
             return [Text(str(self.shown.unavailable), "note")]
         if self.note:
             # Plans make a long table of rest points.
-            return self.gist("--json has the rest points.")
+            return self.gist("Add --json to see the rest points.")
         advice = "`ludens evolve --game GAME` follows a population from a start of your choice."
         table = portrait_table(self.shown.portrait)
         return [table, *leaving_out(self.shown.left_out), Text(advice, "note")]

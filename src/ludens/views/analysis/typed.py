@@ -30,7 +30,7 @@ class TypedTreatment(Treatment):
         )
         text = f"The game has {counted(len(game.states), 'state')}, and {knowledge} holds."
         if not game.prior:
-            text += " There is no prior, so what is rational depends on how players meet doubt."
+            text += " There is no prior, so rational play depends on how players treat uncertainty."
         return text
 
     def verdicts(self) -> Iterator[str]:
@@ -42,7 +42,7 @@ class TypedTreatment(Treatment):
                 yield f"{solution.summary()} Such play is best whatever the prior."
                 return
         if solution and solution.complete:
-            yield "No way to play is best in every state: none is dominant or ex-post."
+            yield "No play is best in every state: there is no dominant or ex-post equilibrium."
 
     def game_blocks(self) -> Sequence[Block]:
         """The game without a section for each state, so that the sections are the four answers."""

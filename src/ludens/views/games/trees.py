@@ -1,4 +1,10 @@
-"""A tree with its play and beliefs: in words, as an outline, and as a diagram."""
+"""A tree with its play and beliefs: in words, as an outline, and as a diagram.
+
+An outline marks the path of play with ``*``, and what would be played off it with ``o``. A diagram
+uses thick and thin coloured lines for these. Both put a probability beside its action, a belief in
+square brackets and an information set's label in braces. A large tree is cut down, keeping the path
+of play first, and its note says so.
+"""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -166,7 +172,7 @@ def tree_figures(
 def _note(tree: Tree, nodes: Sequence[Node], key: Sequence[str]) -> str:
     order = listed([_short(mover_name(tree.players, k)) for k in range(len(tree.players))])
     along = any(node.payoffs and node.mover is not None for node in nodes)
-    sentences = [f"Payoffs are to {order}{', and at an end include those on the way' * along}."]
+    sentences = [f"Payoffs are to {order}{', and final payoffs include earlier ones' * along}."]
     if any(node.omitted for node in nodes):
         shown = sum(node.mover is not None or bool(node.payoffs) for node in nodes)
         which = (
