@@ -101,5 +101,5 @@ def test_imperfect_information(printed):
 
 
 def test_the_tutorial_shows_its_file():
-    tutorial = (EXAMPLES.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    tutorial = (EXAMPLES.parent / "docs" / "tutorials" / "lecturer.md").read_text(encoding="utf-8")
     assert (EXAMPLES / "bakeries.game").read_text(encoding="utf-8") in tutorial

@@ -13,7 +13,7 @@ from ludens.cli import run
 from ludens.kinds import kind_of, kinds
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE = (ROOT / "docs" / "kinds.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "guides" / "kinds.md").read_text(encoding="utf-8")
 HEADER, _, *ROWS = [
     [cell.strip(" `") for cell in line.strip("|").split("|")]
     for line in PAGE.partition("\n\n|")[2].partition("\n\n")[0].splitlines()

@@ -137,17 +137,17 @@ def test_bad_names_and_parameters(name, message):
 
 
 def test_the_manual_has_every_parameter_and_default():
-    pages = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
-    manual = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    page = (Path(__file__).parents[2] / "docs/reference/catalogue.md").read_text(encoding="utf-8")
+    games = page.partition("\n## Games\n")[2].partition("\n## ")[0]
     for entry in GAMES:
-        name, parameters = entry["name"], entry["parameters"]
-        if f"## `{name}`" not in manual:
-            # A family of games has one table, with a row for each.
-            defaults = ", ".join(f"`{own['name']}={own['default']}`" for own in parameters)
-            assert f"| `{name}` | {defaults} |" in manual
-            continue
-        section = manual.split(f"## `{name}`")[1].split("##")[0]
-        # The grid's parameters are described once, for all games with real numbers.
-        for parameter in (own for own in parameters if "play on a grid" not in own["meaning"]):
-            assert f"| `{parameter['name']}`" in section
-            assert f"| {parameter['default'] or ''} | {parameter['meaning']} |" in section
+        (line,) = [own for own in games.splitlines() if own.startswith(f"- `{entry['name']}`")]
+        for own in entry["parameters"]:
+            assert f"`{own['name']}" + f"={own['default']}" * bool(own["default"]) + "`" in line
+            # A meaning that several games share is given once.
+            assert own["meaning"] in games
+
+
+def test_the_list_gives_the_symbols_that_stand_for_parameters():
+    (hawks,) = [entry for entry in GAMES if entry["name"] == "hawk-dove"]
+    assert [own["symbol"] for own in hawks["parameters"]] == ["V", "C"]
+    assert load("hawk-dove:V=4,C=10") == load("hawk-dove:value=4,cost=10")
