@@ -28,8 +28,8 @@ def replace_marked(path: Path, name: str, content: str) -> None:
 
 def headlines() -> str:
     rows = re.findall(HEADLINE.format("(.*)"), PAGE.read_text("utf-8"))
-    head = "Job | Fastest peer | Times faster, on one thread | With two for ludens"
-    return "\n".join(f"| {row} |" for row in [head, "--- | --- | --- | ---", *rows])
+    head = "Job | Fastest peer | Times faster"
+    return "\n".join(f"| {row} |" for row in [head, "--- | --- | --:", *rows])
 
 
 def run(name: str, python: str) -> bool:

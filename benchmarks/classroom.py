@@ -17,7 +17,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.timing import HEADLINE, duration, print_table
+from benchmarks.timing import duration, print_table
 from tests.classes import Class
 from tests.serving import Server, serving
 
@@ -124,9 +124,6 @@ def main() -> None:
     ]
     columns = ["Game", "Moves lost", "Median answer", "95% within", "Peak memory", "Analyses done"]
     print_table(f"{STUDENTS} students, {ROUNDS} rounds", columns, rows)
-    slowest = duration(max(own[2] for own in results.values()))
-    job = f"A class of {STUDENTS}: 95% of moves saved and answered within {slowest}"
-    print("\n" + HEADLINE.format(f"{job} | | |"))
 
 
 if __name__ == "__main__":

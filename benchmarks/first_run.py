@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import HEADLINE, duration, print_table
+from benchmarks.timing import duration, print_table
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r'(?ms)^(`{3,})(console|\w+ title="[\w.-]+")\n(.*?)^\1$')
@@ -25,7 +25,7 @@ OTHERS = [
     "ludens solve leduc",
     "ludens learn chicken q-learning q-learning",
 ]
-SHOWN = 12
+SHOWN = 6
 # It says whether Numba was loaded, and leaves no compiler behind to slow the next command.
 PROGRAM = """
 import atexit, os, sys, ludens.cli
@@ -95,6 +95,3 @@ def main() -> None:
         f"\nOf {len(times)} commands, {len(slowed)} load a kernel. Their first run takes a median "
         f"of {median(ratios):.1f} times as long as a later one, and for {over} it is over twice."
     )
-    first, later = slowed[worst[0]]
-    job = f"A first run: within twice a later one for {len(times) - over} of {len(times)} commands"
-    print("\n" + HEADLINE.format(f"{job}, at worst {duration(first)} for {duration(later)} | | |"))

@@ -56,7 +56,7 @@ def main() -> None:
     table = np.random.default_rng(10).random((10, 10))
     payoffs = np.array([table, -table])
     calls, views = peers(payoffs), [View.of(NormalForm(payoffs), player) for player in (0, 1)]
-    theirs, ours, distances = dict.fromkeys(calls, 0.0), {}, {}
+    theirs, ours = dict.fromkeys(calls, 0.0), {}
     for name in "hedge", "gradient":
         learn(payoffs, [name] * 2, rounds=ROUNDS, runs=1)
     for name in (entry.name for entry in (*LEARNERS, *RULES)):
@@ -65,24 +65,16 @@ def main() -> None:
         for runs, workers in SETTINGS.values():
             seconds, result = timed(partial(play, runs=runs, workers=workers), seconds=0.7)
             ours[name].append(ROUNDS * runs / seconds)
-        distances[name] = nash_distance(views, [np.array(own) for own in result.average])
-        assert distances[name] < 0.01 or name not in ("regret-matching", "fictitious-play")
+        distance = nash_distance(views, [np.array(own) for own in result.average])
+        assert distance < 0.01 or name not in ("regret-matching", "fictitious-play")
     rows = [[peer, f"{rate:,.0f}"] for peer, rate in theirs.items()]
     print_table("Peers' steps per second in a 10×10 game", ["Peer", "Steps"], rows)
     fastest = max(theirs.values())
-    rows = [
-        [
-            name,
-            *(f"{rate / 1e6:.1f} million ({rate / fastest:.0f}x)" for rate in rates),
-            f"{distances[name]:.4f}",
-        ]
-        for name, rates in ours.items()
-    ]
-    columns = ["Learner", *SETTINGS, "Average from Nash"]
-    print_table("Steps per second, and times the fastest peer", columns, rows)
+    rows = [[name, *(f"{rate / fastest:.0f}" for rate in rates)] for name, rates in ours.items()]
+    print_table("Times faster than the fastest peer", ["Learner", *SETTINGS], rows)
     peer = {max(theirs, key=theirs.get).partition(",")[0]: 1 / fastest}
-    alone, both = (1 / rate for rate in ours["regret-matching"][1:])
-    print_headline("Eight runs of regret matching in a 10x10 game", peer, alone, both)
+    alone = 1 / ours["regret-matching"][1]
+    print_headline("Eight runs of regret matching in a 10x10 game", peer, alone)
     program = (
         "from ludens.learning.learn import learn; "
         "learn('shapley', ['regret-matching'] * 2, runs=2, rounds={})"

@@ -11,7 +11,6 @@ import pygambit
 
 import ludens
 from benchmarks.timing import duration, print_headline, print_table
-from ludens.equilibria.many_players import one_equilibrium
 from ludens.games.profiles import pure_equilibria
 
 GAMES = 20
@@ -46,10 +45,6 @@ def by_solve(game: ludens.NormalForm) -> list[Any]:
     ]
 
 
-def by_one_equilibrium(game: ludens.NormalForm) -> list[Any]:
-    return list(one_equilibrium(game, TOLERANCE).profiles)
-
-
 def by_gambit(game: Any) -> list[Any]:
     return [
         [[float(found[action]) for action in player.strategies] for player in game.players]
@@ -76,7 +71,6 @@ def main() -> None:
     solvers = {
         "Gambit IPA": (lambda payoffs: pygambit.Game.from_arrays(*payoffs), by_gambit),
         "`ludens.solve`": (ludens.NormalForm, by_solve),
-        "`one_equilibrium`": (ludens.NormalForm, by_one_equilibrium),
     }
     rows = []
     for players, actions in SIZES:
@@ -88,7 +82,7 @@ def main() -> None:
             if (players, without_pure) == (5, False):
                 job = "One equilibrium, 5 players with 5 actions"
                 alone = median(results["`ludens.solve`"][0])
-                print_headline(job, {"Gambit's IPA": peer}, alone, None)
+                print_headline(job, {"Gambit's IPA": peer}, alone)
             for name, (times, regrets) in results.items():
                 solved = sum(value <= TOLERANCE for value in regrets)
                 speeds = (

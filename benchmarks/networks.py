@@ -49,7 +49,7 @@ def main() -> None:
         peer = f"{theirs / 1e6:,.0f} million" if options is nowak_may else ""
         rows.append([rule, peer, *(f"{rate / 1e6:,.1f} million" for rate in rates)])
         if peer:
-            times = [1 / rate for rate in rates]
+            alone = 1 / rates[0]
     columns = ["Rule", "NumPy", "1 thread", "2 threads"]
     print_table("Updates per second on a lattice of a million sites, in two runs", columns, rows)
-    print_headline("Nowak and May's lattice", {"NumPy": 1 / theirs}, *times)
+    print_headline("Nowak and May's lattice", {"NumPy": 1 / theirs}, alone)

@@ -110,7 +110,7 @@ def to_a_target() -> None:
             if name == "leduc":
                 job = f"Leduc poker to exploitability 1e-4 ({duration(seconds)})"
                 peers = {"NoRegret": peer, "LiteEFG": _liteefg(theirs, target)}
-                print_headline(job, peers, seconds, _ours(name, value, target, 2)[0])
+                print_headline(job, peers, seconds)
         row = [f"`{name}`", f"{target:.0e}", f"{iterations:,}", duration(seconds), label]
         over = "over " * (peer == PEER_SECONDS)
         rows.append([*row, over + duration(peer), f"{over}{peer / seconds:.0f}"])

@@ -75,4 +75,4 @@ def main() -> None:
     rows = [[name, duration(timed(job, seconds=0.5)[0])] for name, job in others.items()]
     print_table("Other questions about repeated games", ["Job", "Time"], rows)
     ours, theirs, _ = measured[15, 0.9]
-    print_headline("Payoffs of an endless 15×15 game at 0.9", {"QuantEcon": theirs}, ours, None)
+    print_headline("Payoffs of an endless 15×15 game at 0.9", {"QuantEcon": theirs}, ours)

@@ -69,9 +69,7 @@ def main() -> None:
                 [f"ludens, {name}, {threads}", f"{rate:,.0f}", f"{rate / peers['EGTtools']:.0f}"]
             )
         times = {peer: 1 / rate for peer, rate in peers.items()}
-        print_headline(
-            f"Sampled noisy matches of eight {name}", times, *(1 / r for r in rates.values())
-        )
+        print_headline(f"Noisy matches of eight {name}", times, 1 / next(iter(rates.values())))
     print_table(
         "Sampled play, 8 strategies", ["Program", "Rounds a second", "Times EGTtools"], rows
     )

@@ -36,4 +36,4 @@ def main() -> None:
     columns = ["Game", "Method", "Iterations", "ludens", "OpenSpiel", "Times faster"]
     print_table("Monte Carlo CFR", columns, rows)
     peer, ours = ratios["liars-dice", 50_000]
-    print_headline("Monte Carlo CFR of liar's dice", {"OpenSpiel": peer}, ours, None)
+    print_headline("Monte Carlo CFR of liar's dice", {"OpenSpiel": peer}, ours)

@@ -34,7 +34,7 @@ def batches() -> list[list[str]]:
         assert kind != "floats" or counts == many.counts.tolist()
         rows.append(row(f"`solve_many`, 10,000 {size}x{size} of {kind}", ours, "QuantEcon", theirs))
         if len(rows) == 1:
-            print_headline("All equilibria of 10,000 3x3 games", {"QuantEcon": theirs}, ours, None)
+            print_headline("All equilibria of 10,000 3x3 games", {"QuantEcon": theirs}, ours)
     games = "games = np.random.default_rng(3).integers(0, 100, (500, 2, 3, 3))"
     now, then = now_and_then("[*map(ludens.solve, games)]", games)
     rows.append(row("One `solve` of a 3x3 game", now.seconds / 500, "0.2.0", then.seconds / 500))

@@ -1,6 +1,7 @@
 """Societies: the head count, a dense NumPy baseline, memory, rounds, and a new rule's first run."""
 
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,8 @@ NOISE = 0.01
 ROUNDS = 200
 SAMPLES = 20
 TURNS = 5
+
+Times = Iterator[tuple[str, float]]
 
 
 def dense(counts: dict[str, int], noise: float, rounds: int, seed: int) -> np.ndarray:
@@ -50,66 +53,51 @@ def scaled(total: int) -> dict[str, int]:
     return {name: round(count * total / sum(COUNTS.values())) for name, count in COUNTS.items()}
 
 
-def head_count() -> None:
-    few, many = (timed(partial(ludens.society, scaled(total)))[0] for total in (10**3, 10**9))
-    row = [duration(few), duration(many), f"{many / few:.2f}"]
-    print_table("Without noise", ["A thousand players", "A billion", "Ratio (at most 1.5)"], [row])
+def head_count() -> Times:
+    for total in 10**3, 10**9:
+        yield f"{total:,} players without noise", timed(partial(ludens.society, scaled(total)))[0]
 
 
-def against_dense() -> None:
+def against_dense() -> Times:
     play = partial(ludens.society, COUNTS, noise=NOISE, rounds=ROUNDS, seed=0, workers=1)
     baseline = partial(dense, COUNTS, NOISE, ROUNDS, 0)
     # In turn, so that a slow spell of the machine falls on both alike.
     turns = [(timed(play, seconds=1), timed(baseline, seconds=1)) for _ in range(TURNS)]
     ours, theirs = (np.median([turn[side][0] for turn in turns]) for side in (0, 1))
     scores = turns[0][1][1]
-    row = [duration(ours), duration(theirs), f"{theirs / ours:.0f}"]
-    columns = ["ludens", "Dense NumPy", "Times faster (at least 50)"]
-    print_table(f"1,050 players, noise {NOISE}, {ROUNDS} rounds", columns, [row])
+    yield f"1,050 players, noise {NOISE}, {ROUNDS} rounds", ours
+    yield f"The same in dense NumPy ({theirs / ours:.0f} times slower)", theirs
     result = play(samples=SAMPLES)
     spreads = np.array(list(result.standard_errors["scores"].values())) * SAMPLES**0.5
     gaps = (scores - result.means) / spreads
-    rows = [
-        [name, f"{mean:.4f}", f"{score:.4f}", f"{gap:+.1f}"]
-        for name, mean, score, gap in zip(COUNTS, result.means, scores, gaps, strict=True)
-    ]
-    columns = ["Kind", f"ludens, {SAMPLES} runs", "Dense, one run", "Gap in standard deviations"]
-    print_table("Their answers", columns, rows)
     exact = ludens.society(COUNTS, rounds=20).means
     if np.abs(gaps).max() > 5 or not np.allclose(exact, dense(COUNTS, 0, 20, 0), rtol=1e-12):
         raise SystemExit("The baseline and ludens disagree.")
 
 
-def memory() -> None:
+def memory() -> Times:
     start = time.perf_counter()
     peak = peak_memory(f"import ludens; ludens.society({scaled(10_000)}, noise={NOISE})")
-    row = [peak, duration(time.perf_counter() - start)]
-    print_table("10,000 players with noise", ["Peak memory (at most 1 GB)", "Whole process"], [row])
+    yield f"10,000 players with noise, as a whole process of {peak}", time.perf_counter() - start
 
 
-def rounds() -> None:
-    rows = []
-    for name in RULE_TEXTS:
-        play = partial(ludens.society, {name: 200}, noise=NOISE, seed=0)
-        short, long = (timed(partial(play, rounds=n), seconds=0.5)[0] for n in (500, 2_000))
-        rows.append([name, duration(short), duration(long), f"{long / short:.1f}"])
-    columns = ["Rule", "500 rounds", "2,000 rounds", "Ratio (4 is linear)"]
-    print_table("200 players with noise", columns, rows)
+def rounds() -> Times:
+    for count in 500, 2_000:
+        play = partial(ludens.society, noise=NOISE, rounds=count, seed=0)
+        times = (timed(partial(play, {name: 200}), seconds=0.5)[0] for name in RULE_TEXTS)
+        yield f"The slowest built-in rule, 200 players with noise, {count:,} rounds", max(times)
 
 
-def new_rule() -> None:
+def new_rule() -> Times:
     rule = "exists j: D(you, j, last) and not D(j, you, before(last))"
     play = partial(ludens.society, {**COUNTS, "new": 50}, noise=NOISE, seed=0)
     play(define={"new": "false"})
     start = time.perf_counter()
     play(define={"new": rule})
-    first, (later, _) = time.perf_counter() - start, timed(partial(play, define={"new": rule}))
-    print_table("A new rule", ["First run", "Later runs"], [[duration(first), duration(later)]])
+    yield "The first run of a new rule", time.perf_counter() - start
+    yield "A later run", timed(partial(play, define={"new": rule}))[0]
 
 
 def main() -> None:
-    head_count()
-    against_dense()
-    memory()
-    rounds()
-    new_rule()
+    times = (*head_count(), *against_dense(), *memory(), *rounds(), *new_rule())
+    print_table("One generation", ["Job", "Time"], [[job, duration(own)] for job, own in times])

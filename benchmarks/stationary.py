@@ -59,4 +59,4 @@ def main() -> None:
     columns = ["Games", "ludens, median", "sGameSolver, median", "Times faster"]
     print_table("A stationary equilibrium of a general-sum game", columns, rows)
     job = "A stationary equilibrium of a random game of 64 states"
-    print_headline(job, {"sGameSolver": median(peer)}, median(own), None)
+    print_headline(job, {"sGameSolver": median(peer)}, median(own))

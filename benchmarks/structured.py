@@ -79,7 +79,7 @@ def main() -> None:
             cells.append(f"{duration(ours)}, {'' if peer else 'over '}{ratio:,g}x")
             if (name, len(payoffs[0])) == ("Second-price auction", 14):
                 job = "All equilibria of a 14x14 second-price auction"
-                print_headline(job, {"lrsnash": peer[0]}, ours, timed(solve, seconds=0.1)[0])
+                print_headline(job, {"lrsnash": peer[0]}, ours)
         rows.append([name, *cells])
     title = f"Structured games: our time and how many times faster, given {SECONDS} s each"
     print_table(title, ["Family", *(f"{size}x{size}" for size in SIZES)], rows)

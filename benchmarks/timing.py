@@ -59,8 +59,8 @@ def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:
         print("| " + " | ".join(row) + " |", flush=True)
 
 
-def print_headline(job: str, peers: dict[str, float], alone: float, both: float | None) -> None:
-    """Print a row for the README from times: the fastest peer's, and ours on one thread and two."""
+def print_headline(job: str, peers: dict[str, float], ours: float) -> None:
+    """Print a row for the README, from the peers' times and ours, all on one thread."""
     peer = min(peers, key=peers.__getitem__)
-    ratios = (f"{float(f'{peers[peer] / own:.2g}'):,g}" if own else "" for own in (alone, both))
-    print("\n" + HEADLINE.format(" | ".join([job, peer, *ratios])), flush=True)
+    ratio = float(f"{peers[peer] / ours:.2g}")
+    print("\n" + HEADLINE.format(f"{job} | {peer} | {ratio:,g}"), flush=True)

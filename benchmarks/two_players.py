@@ -44,9 +44,7 @@ def all_equilibria(title: str, values: int, sizes: list[int], *, with_quantecon:
             row += [duration(inexact), f"{inexact / ours:.1f}"]
             if size == 16:
                 job = f"Every equilibrium of a random 16x16 game, exactly ({duration(alone)})"
-                print_headline(
-                    job, {"lrsnash": exact, "QuantEcon, inexactly": inexact}, alone, ours
-                )
+                print_headline(job, {"lrsnash": exact, "QuantEcon, inexactly": inexact}, alone)
         rows.append(row)
     columns = ["Size", "Equilibria", "ludens", "One thread", "lrsnash", "Ratio"]
     print_table(title, columns + ["QuantEcon", "Ratio"] * with_quantecon, rows)

@@ -14,11 +14,13 @@ import time
 from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import duration, print_table
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+SHOWN = 15
 # Reports its own peak, since the one that wait4 gives starts from the parent's size.
 PROGRAM = """
 import atexit, os, sys, ludens.cli
@@ -28,6 +30,11 @@ def report():
 atexit.register(report)
 ludens.cli.main()
 """
+
+
+def pair(what: str, command: str, usual: int, tenfold: int) -> tuple[str, str, str]:
+    """A case whose two commands differ in one number."""
+    return what, f"ludens {command.format(usual)}", f"ludens {command.format(tenfold)}"
 
 
 def measured(command: str) -> tuple[float, float]:
@@ -57,7 +64,7 @@ def warm(command: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    rows = []
+    rows: list[tuple[float, float, float, list[str]]] = []
     for module in pkgutil.iter_modules(__path__):
         area = import_module(f"{__name__}.{module.name}")
         with TemporaryDirectory() as folder, chdir(folder):
@@ -67,7 +74,14 @@ def main() -> None:
             for what, usual, tenfold in area.CASES:
                 (short, small), (long, large) = warm(usual), warm(tenfold)
                 name = f"`{usual.split()[1]}`"
-                memory = f"{small:.0f} MB", f"{large:.0f} MB"
-                rows.append([name, what, duration(short), duration(long), *memory])
-    columns = ["Command", "What grows", "Usual", "Tenfold", "Usual memory", "Tenfold memory"]
-    print_table("Each command at ten times its usual size", columns, sorted(rows))
+                cells = [name, what, duration(short), duration(long), f"{large:.0f} MB"]
+                rows.append((long, long / short, large, cells))
+                print(*cells, f"(from {small:.0f} MB)", sep="  ", file=sys.stderr)
+    times, ratios, memories, cells = zip(*sorted(rows, reverse=True), strict=True)
+    columns = ["Command", "What grows", "Usual", "Tenfold", "Tenfold memory"]
+    print_table("The slowest jobs at ten times their usual size", columns, list(cells[:SHOWN]))
+    print(
+        f"\nOf all {len(rows)} jobs, the median takes {duration(median(times))} at that size. The "
+        f"greatest rise in time is {max(ratios):.1f}-fold, and the most memory is "
+        f"{max(memories):.0f} MB."
+    )

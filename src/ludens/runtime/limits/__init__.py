@@ -9,7 +9,7 @@ class Limit(int):
     """The most that there may be of something. The manual's page of limits is made from these.
 
     Args:
-        counted: What is counted, in a first sentence, and then any reasons.
+        counted: What is counted, in a first sentence, and then anything else that a user needs.
         instead: What happens to a larger job. Without it the job is refused, before anything is
             allocated for it.
 

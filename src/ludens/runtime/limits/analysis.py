@@ -2,11 +2,11 @@
 
 from ludens.runtime.limits import Limit
 
+# Its sizes keep each part to about a second, and are no clock, so that an answer has the same
+# parts on every machine.
 MAX_CELLS_FOR_EFFICIENCY = Limit(
     40_000,
-    "Cells of a table for efficiency and Pareto efficient cells in `analyze`. Its sizes keep "
-    "each part to about a second, and are no clock, so that an answer has the same parts on "
-    "every machine.",
+    "Cells of a table for efficiency and Pareto efficient cells in `analyze`.",
     instead="These are left out, and `solve` takes the game.",
 )
 MAX_CELLS_FOR_DOMINANCE = Limit(

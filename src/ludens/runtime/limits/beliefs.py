@@ -7,8 +7,8 @@ MAX_BELIEF_NODES = Limit(
 )
 MAX_SEARCHED_NODES = Limit(
     2_000,
-    "Nodes of a tree with unseen moves in which those equilibria are sought, unless it is "
-    "within the next limit. A larger tree that is taken gets one equilibrium.",
+    "Nodes of a tree with imperfect information, for a list of equilibria with beliefs. A "
+    "larger tree within the next limit gets one equilibrium.",
 )
 MAX_PIVOTED_MOVES = Limit(
     600,
@@ -19,10 +19,9 @@ MAX_RESTARTED_MOVES = Limit(
     "Moves of a tree in which more such equilibria are sought from other starts.",
     instead="The list may be shorter.",
 )
+# Polynomials in the size of a tremble have a term for each.
 MAX_TREMBLING_DEPTH = Limit(
-    500,
-    "Moves on one path, for perfect equilibria with perfect information and ties. Polynomials "
-    "in the size of a tremble have a term for each.",
+    500, "Moves on one path, for perfect equilibria with perfect information and ties."
 )
 MAX_TRACED_MOVES = Limit(
     200,
@@ -38,7 +37,7 @@ MAX_ORDER_CELLS = Limit(
 )
 MAX_SUPPORTS = Limit(
     3_000,
-    "Kinds of belief tried for one group of linked information sets.",
+    "Supports of beliefs that are tried for one group of linked information sets.",
     instead="The search is undecided.",
 )
 MAX_FAILURES = Limit(
@@ -67,9 +66,8 @@ MAX_SIGNALLING_NODES = Limit(20_000, "Nodes of a tree for `signal`.")
 MAX_TYPES = Limit(8, "Types of the sender.")
 MAX_MESSAGES = Limit(40, "Messages of one type, and ways to hear one message.")
 MAX_REPLIES = Limit(100, "Actions of the receiver after a message.")
-MAX_CONFUSED = Limit(
-    16, "Pairs of a type and a message that can be heard alike. Every subset of them is tried."
-)
+# Every subset of them is tried.
+MAX_CONFUSED = Limit(16, "Pairs of a type and a message that can be heard alike.")
 MAX_CORNERS = Limit(
     1_000, "Extreme points of one polytope in the search.", instead="The list is marked incomplete."
 )

@@ -16,8 +16,12 @@ MAX_WRONG_CODES = Limit(
     "Wrong class codes in a minute from one address. After that it can try no code for ten "
     "seconds, but students who have a seat play on.",
 )
-MAX_JOIN_RATE = Limit(100, "Students who join in a second from one address, or 1,000 at once.")
-MAX_MOVE_RATE = Limit(10, "Moves or entries in a second from one student, or 100 at once.")
+MAX_JOIN_RATE = Limit(
+    100, "Students who join in a second from one address. A burst of 1,000 is allowed."
+)
+MAX_MOVE_RATE = Limit(
+    10, "Moves or entries in a second from one student. A burst of 100 is allowed."
+)
 MAX_SOLVING_SECONDS = Limit(
     20,
     "Seconds for each answer that a class's play is compared with.",

@@ -9,8 +9,8 @@ MAX_PREDICTED_STEPS = Limit(
 MAX_PREDICTED_PLAYS = Limit(
     200_000, "Ways to play a game with real numbers on its coarsest grid, for `predict`."
 )
-MAX_PREDICTED_ROLES = Limit(30, "Unlike groups, bidders or trips in a game, for `predict`.")
-MAX_PREDICTED_OPTIONS = Limit(20_000, "Actions of all of those and their types together.")
+MAX_PREDICTED_ROLES = Limit(30, "Different groups, bidders or trips in a game, for `predict`.")
+MAX_PREDICTED_OPTIONS = Limit(20_000, "Actions of all groups and types together, for `predict`.")
 
 MAX_LEVEL = Limit(50, "The k of a level-k model.")
 MAX_TREES = Limit(2_000, "Trees in a model of bagged trees.")

@@ -14,14 +14,15 @@ MAX_EXACT_BITS = Limit(
 MAX_TYPED_STATES = Limit(10_000, "States in a game with types.")
 
 MAX_NODES = Limit(50_000_000, "Nodes in a tree. It may be of any depth.")
+# OpenSpiel gives up its states one call at a time.
 MAX_UNFOLDED_NODES = Limit(
-    10_000_000,
-    "Nodes in a tree from OpenSpiel, as estimated from a sample at each depth. OpenSpiel gives "
-    "up its states one call at a time.",
+    10_000_000, "Nodes in a tree from OpenSpiel, as estimated from a sample at each depth."
 )
 MAX_BUILT_LEAVES = Limit(1_000_000, "Leaves in a signalling game, or in a table with cheap talk.")
 MAX_STRATEGIES = Limit(1_000_000, "Strategies of one player in a tree's reduced normal form.")
-MAX_PLANNED_MOVES = Limit(20_000_000, "Those strategies times the player's information sets.")
+MAX_PLANNED_MOVES = Limit(
+    20_000_000, "Reduced strategies of one player times that player's information sets."
+)
 MAX_STRATEGIES_WITHOUT_RECALL = Limit(
     20_000,
     "Reduced strategies of a player without perfect recall, which are counted one by one.",
@@ -38,10 +39,9 @@ MAX_FACTOR_ENTRIES = Limit(
 MAX_STATE_ACTIONS = Limit(100, "Actions of a player in one state of a stochastic game.")
 MAX_STATE_CELLS = Limit(500_000, "Cells in all the states of a stochastic game.")
 MAX_TRANSITIONS = Limit(5_000_000, "Transitions out of all the cells of a stochastic game.")
+# Each pair has its own linear system.
 MAX_STATIONARY_VALUES = Limit(
-    50_000,
-    "Pairs of pure stationary strategies times states, in the table of a stochastic game. Each "
-    "pair has its own linear system.",
+    50_000, "Pairs of pure stationary strategies times states, in the table of a stochastic game."
 )
 MAX_STATIONARY_ACTIONS = Limit(
     1_200,

@@ -27,9 +27,11 @@ MAX_SIGNS = Limit(
     instead=_OTHERWISE,
 )
 MAX_ALGEBRAIC_DEGREE = Limit(
-    64, "The degree of a polynomial in such a solution.", instead=_OTHERWISE
+    64, "The degree of a polynomial in the exact solution of a game.", instead=_OTHERWISE
 )
-MAX_ALGEBRAIC_TERMS = Limit(3_000, "The terms of one.", instead=_OTHERWISE)
+MAX_ALGEBRAIC_TERMS = Limit(
+    3_000, "Terms of a polynomial in the exact solution of a game.", instead=_OTHERWISE
+)
 MAX_SWEPT = Limit(
     3,
     "Real choices, besides the last player's, that are made at once in a game that is neither "
@@ -52,7 +54,7 @@ MAX_PARTITION = Limit(
 )
 MAX_MIXING = Limit(
     8,
-    "Unlike players, or private types, in a contest with a mixed equilibrium.",
+    "Different players or private types in a contest with a mixed equilibrium.",
     instead="Only pure equilibria are looked for.",
 )
 MAX_UNLIKE = Limit(

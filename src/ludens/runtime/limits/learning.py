@@ -2,26 +2,23 @@
 
 from ludens.runtime.limits import Limit
 
-MAX_ROUNDS = Limit(
-    10**12, "Rounds in a run of learners or gradient rules. Memory does not grow with them."
-)
+# Memory does not grow with them.
+MAX_ROUNDS = Limit(10**12, "Rounds in a run of learners or gradient rules.")
 MAX_RUNS = Limit(100_000, "Runs of learners or gradient rules.")
 MAX_CELLS = Limit(
     2**20, "Cells of a table that learners play. A larger tree is learned move by move."
 )
+# Each has a probability in the answer.
 MAX_MOVES = Limit(
-    500_000,
-    "Moves of all players in a game that is learned or evolves move by move. Each has a "
-    "probability in the answer.",
+    500_000, "Moves of all players in a game that is learned or evolves move by move."
 )
 MAX_NUMBERS = Limit(
     60_000_000,
     "Numbers held over all runs of learners. They are joint play, scores and trajectories, and the "
     "refusal says how many runs fit.",
 )
-MAX_INTERNAL_ACTIONS = Limit(
-    200, "Actions of an internal regret matcher. Its time per round grows with their cube."
-)
+# Its time per round grows with their cube.
+MAX_INTERNAL_ACTIONS = Limit(200, "Actions of an internal regret matcher.")
 MAX_Q_MEMORY = Limit(10, "Rounds that a Q-learner remembers.")
 MAX_Q_VALUES = Limit(
     2**20,
@@ -50,7 +47,8 @@ MAX_CELLS_WITH_TIES = Limit(
 MAX_FINAL_PROBABILITIES = Limit(
     10_000_000, "Runs of gradient play times the actions of all players."
 )
-MAX_HESSIAN_LOGITS = Limit(2_000, "Free logits in a game Hessian. Play never forms one.")
+# Play never forms one.
+MAX_HESSIAN_LOGITS = Limit(2_000, "Free logits in a game Hessian.")
 MAX_POINTS = Limit(
     5_000, "Points in a trajectory of gradient play.", instead="The trajectory is thinned."
 )
@@ -68,13 +66,12 @@ MAX_REAL_CHOICES = Limit(
 )
 MAX_ADJUSTING = Limit(
     12,
-    "Members of groups who adjust their real choices each from a start of its own.",
+    "Members of groups who adjust their real choices from different starting points.",
     instead="Those with one rule and one start move as one.",
 )
 
-MAX_UNKNOWN_CELLS = Limit(
-    10_000, "Cells of an unknown game. Every policy tries each at least once."
-)
+# Every policy tries each at least once.
+MAX_UNKNOWN_CELLS = Limit(10_000, "Cells of an unknown game.")
 MAX_UNKNOWN_ROUNDS = Limit(10**9, "Rounds in a run of an unknown game.")
 MAX_UNKNOWN_RUNS = Limit(10**6, "Runs of an unknown or stochastic game.")
 MAX_COMMITMENTS = Limit(

@@ -6,7 +6,9 @@ MAX_BIDDERS = Limit(10_000, "Bidders in an auction with public values.")
 MAX_SLOTS = Limit(100, "Slots in an ad auction.")
 MAX_BIDS = Limit(100_000, "Permitted bids.")
 MAX_LISTING_BIDDERS = Limit(30, "Bidders whose pure equilibria on a grid of bids are listed.")
-MAX_LISTED_BIDS = Limit(3_000_000, "Equilibria times bidders, in one such list.")
+MAX_LISTED_BIDS = Limit(
+    3_000_000, "Equilibria times bidders, in the list of an auction's equilibria."
+)
 MAX_SEARCHED_PROFILES = Limit(
     2_000_000, "Profiles of bids, when equilibria are listed for several slots or with qualities."
 )
@@ -16,9 +18,8 @@ MAX_EXAMPLES = Limit(
     instead="The rest are only in `wins`.",
 )
 MAX_REGRET_BIDS = Limit(1_001, "Permitted bids for minimax regret.")
-MAX_REGRET_BIDDERS = Limit(
-    100, "Bidders for minimax regret on a grid. Each takes a linear program."
-)
+# Each takes a linear program.
+MAX_REGRET_BIDDERS = Limit(100, "Bidders for minimax regret on a grid.")
 
 MAX_PRIVATE_BIDDERS = Limit(100, "Bidders with private values.")
 MAX_DISTRIBUTIONS = Limit(20, "Different distributions of private values in one auction.")
@@ -28,17 +29,13 @@ MAX_SAMPLE_VALUES = Limit(
 MAX_TYPED_VALUES = Limit(
     100_000, "Values in a sample that is typed, or whose values become a bidder's types."
 )
+# It has a table for each profile of values.
 MAX_AUCTION_PAYOFFS = Limit(
-    1_000_000,
-    "Payoffs of an auction with private values, as a game with types. It has a table for each "
-    "profile of values.",
+    1_000_000, "Payoffs of an auction with private values, as a game with types."
 )
 MAX_PRIVATE_BIDS = Limit(20_001, "Permitted bids with private values.")
-MAX_REGRETS = Limit(
-    25_000_000,
-    "Bidders times values times bids, for learners in an auction. They keep three such tables. "
-    "An equilibrium on a larger grid is the one for real bids, rounded.",
-)
+# They keep three such tables. An equilibrium on a larger grid is the one for real bids, rounded.
+MAX_REGRETS = Limit(25_000_000, "Bidders times values times bids, for learners in an auction.")
 MAX_SEPARATE_VALUES = Limit(
     2_000,
     "Values that learners tell apart in one distribution.",
@@ -61,7 +58,9 @@ MAX_REGRET_UPDATES = Limit(
     instead="The best bids found are given, as not converged.",
 )
 MAX_SOLVING_ROUNDS = Limit(
-    500_000, "Rounds of that search.", instead="The best bids found are given, as not converged."
+    500_000,
+    "Rounds in the search for an auction's equilibrium.",
+    instead="The best bids found are given, as not converged.",
 )
 
 MAX_WRITTEN_CHANCES = Limit(
@@ -78,12 +77,10 @@ MAX_SEATED = Limit(
 MAX_RESOURCES = Limit(1_000, "Resources in a congestion game.")
 MAX_COST_CHARACTERS = Limit(1_000, "Characters in a cost that is typed as a polynomial.")
 MAX_DEGREE = Limit(20, "The degree of a typed polynomial.")
-MAX_COEFFICIENT_BITS = Limit(
-    4_000, "Bits in a coefficient of a typed polynomial. Nested powers would inflate them."
-)
-MAX_TABULATED_LOADS = Limit(
-    4_000_000, "Players, when a cost is a list or a Python function. A value is kept for each load."
-)
+# Nested powers would inflate them.
+MAX_COEFFICIENT_BITS = Limit(4_000, "Bits in a coefficient of a typed polynomial.")
+# A value is kept for each load.
+MAX_TABULATED_LOADS = Limit(4_000_000, "Players, when a cost is a list or a Python function.")
 MAX_SUMMED_EXACTLY = Limit(
     64,
     "Players for whom such a cost is averaged exactly.",
@@ -99,8 +96,7 @@ MAX_ROADS = Limit(50_000, "Rows in a table of roads.")
 MAX_TRIPS = Limit(500_000, "Rows in a table of trips.")
 MAX_TRAFFIC = Limit(10**15, "Travellers on one trip.")
 MAX_ROAD_FLOWS = Limit(
-    10_000_000,
-    "Roads times the places where trips start. With --splittable, roads times trips.",
+    10_000_000, "Roads times the places where trips start. With --splittable, roads times trips."
 )
 MAX_DRIVERS = Limit(10_000, "Whole or splitting players on a road network.")
 MAX_ROUTES = Limit(
@@ -137,9 +133,8 @@ MAX_DRAWN_PLACES = Limit(
 
 MAX_PROGRAMS = Limit(200, "Programs in a program game.")
 MAX_PROGRAM_CHARACTERS = Limit(5_000, "Characters in one program.")
-MAX_CELLS = Limit(
-    10_000, "Cells of a game that is mediated or played by programs. Every step on it is exact."
-)
+# Every step on it is exact.
+MAX_CELLS = Limit(10_000, "Cells of a game that is mediated or played by programs.")
 MAX_INPUTS = Limit(20, "Inputs of a function for `compute`.")
 MAX_FORMULA_CHARACTERS = Limit(10_000, "Characters in a formula for `compute`.")
 MAX_LINKS = Limit(1_000_000, "Links in a graph for `rank`.")

@@ -7,7 +7,7 @@ MAX_PROGRAMMED_MOVES = Limit(
     "Moves in a two-player constant-sum tree that is solved by a linear program by default.",
     instead="Regret minimisation finds an approximate equilibrium.",
 )
-MAX_ITERATIONS = Limit(10**12, "Iterations of one run.")
+MAX_ITERATIONS = Limit(10**12, "Iterations of regret minimisation.")
 MAX_SOLVING_GIGABYTES = Limit(
     8, "Gigabytes that a tree or a hold'em spot may need, unless `--memory-limit` is given."
 )

@@ -49,10 +49,10 @@ MAX_RECORDED_BYTES = Limit(
 MAX_TRANSCRIPT_ROUNDS = Limit(
     10_000, "Rounds in a transcript.", instead="The transcript has the first rounds and says so."
 )
+# Any two such entries can be evaluated exactly.
 MAX_ENDLESS_STATES_IN_ALL = Limit(
     64,
-    "States of a catalogue entry in `all`, for the long run. Any two such entries can be "
-    "evaluated exactly.",
+    "States of a catalogue entry in `all`, for the long run.",
     instead="The entry is named and left out.",
 )
 
@@ -93,13 +93,11 @@ MAX_RATIONAL_STATES = Limit(
 )
 MAX_RATIONAL_TRANSITIONS = Limit(
     16_384,
-    "Its states times pairs of moves for rational arithmetic.",
+    "Those states times pairs of moves, for rational arithmetic.",
     instead="The reply is found in floating point.",
 )
-MAX_PLANNED_ROUNDS = Limit(
-    100_000,
-    "Rounds of a best reply for a fixed length. It keeps a move for each round and state.",
-)
+# It keeps a move for each round and state.
+MAX_PLANNED_ROUNDS = Limit(100_000, "Rounds of a best reply for a fixed length.")
 MAX_PLANNED_TRANSITIONS = Limit(
     2 * 10**8, "Rounds times the opponent's states times pairs of moves, for a best reply."
 )
@@ -121,10 +119,11 @@ MAX_JUDGED_PAIRS = Limit(
 )
 MAX_SWEPT_PAIRS = Limit(
     64,
-    "The same pairs, for the set of all discount factors. A verdict that is asked for is still "
-    "given.",
+    "Pairs of states for which `sustain` finds all discount factors. It still judges a given one.",
 )
-MAX_JUDGED_TRANSITIONS = Limit(2**16, "The same pairs times pairs of moves, for either.")
+MAX_JUDGED_TRANSITIONS = Limit(
+    2**16, "Pairs of states times pairs of moves, for `sustain` without a fixed length."
+)
 MAX_JUDGED_ROUNDS = Limit(2_000, "Rounds for a verdict of `sustain` with a fixed length.")
 MAX_UNROLLED_TRANSITIONS = Limit(
     2**20, "Pairs of states times pairs of moves, summed over the rounds of a verdict."

@@ -21,9 +21,8 @@ MAX_EXPECTED_ROUNDS = Limit(
     10_000,
     "Expected rounds, 1/(1 - discount), of an endless game. That allows a discount of 0.9999.",
 )
-MAX_FACES = Limit(
-    3_000, "Corners or faces met on the way to the folk theorem's set. Many players make many."
-)
+# Many players make many.
+MAX_FACES = Limit(3_000, "Corners or faces met on the way to the folk theorem's set.")
 MAX_PUNISHMENT_ROUNDS = Limit(
     30,
     "Rounds of a punishment without a public coin, before it starts to cycle.",
@@ -35,5 +34,7 @@ MAX_MIXED_CELLS = Limit(
     instead="Only the pure values are given. `--concept minmax` has the others.",
 )
 MAX_MIXED_GROUP_CELLS = Limit(
-    32, "The same for three or more players.", instead="Only the pure values are given."
+    32,
+    "Cells of such a table for three or more players.",
+    instead="Only the pure values are given.",
 )

@@ -11,7 +11,7 @@ MAX_ENUMERATED_SUPPORTS = Limit(
 )
 MAX_TRIAL_ACTIONS = Limit(
     240,
-    "Undominated actions of both players in a table that gets that second.",
+    "Undominated actions of both players, for that short search.",
     instead="The pure equilibria and one more are listed, unless the method is `enumeration`.",
 )
 MAX_ENUMERATED_ACTIONS = Limit(
@@ -33,10 +33,11 @@ MAX_SEGMENTS = Limit(
     instead="The equilibria are listed without their segments and components.",
 )
 
+# Their equations have a row and a column for each.
 MAX_MIXED_ACTIONS = Limit(
     3_000,
     "Actions of all players, for quantal response and the methods `supports`, `homotopy` and "
-    "`logit`. Their equations have a row and a column for each.",
+    "`logit`.",
 )
 MAX_SEARCHED_SUPPORTS = Limit(
     5_000,
@@ -59,7 +60,7 @@ MAX_LOGIT_STEPS = Limit(
 
 MAX_TREMBLING_PAYOFFS = Limit(
     5_000_000,
-    "Payoffs read by the arguments about trembles.",
+    "Payoffs read to prove that equilibria are perfect or proper.",
     instead="The remaining equilibria with ties are not proved proper, nor "
     "with three or more players "
     "perfect.",
@@ -107,11 +108,8 @@ MAX_BOUNDING_ENTRIES = Limit(
     "action's rationalizability with three or more players.",
     instead="The value is only bounded, or the action is undecided.",
 )
-MAX_COMMITMENT_CELLS = Limit(
-    250_000,
-    "Cells of a table, for a Stackelberg equilibrium. It can take a linear program for each of "
-    "the follower's actions.",
-)
+# It can take a linear program for each of the follower's actions.
+MAX_COMMITMENT_CELLS = Limit(250_000, "Cells of a table, for a Stackelberg equilibrium.")
 MAX_MEDIATED_CELLS = Limit(250_000, "Cells of a table, for correlated equilibria.")
 MAX_PROGRAM_ENTRIES = Limit(
     5_000_000,

@@ -79,8 +79,8 @@ MAX_ABSENT_MINDED_STEPS = Limit(
 
 MAX_MOTIVE_NODES = Limit(200_000, "Nodes of a game with hidden motives.")
 MAX_TIED_PLAYS = Limit(
-    10_000, "Ways to play one of its subgames that are all subgame perfect at one weight."
+    10_000, "Subgame-perfect ways to play one subgame at one weight of a hidden motive."
 )
 MAX_PURE_PROFILES = Limit(
-    50_000, "Ways to pick an action at every information set, if it has unseen moves."
+    50_000, "Pure profiles of a game with hidden motives and imperfect information."
 )
