@@ -67,7 +67,7 @@ def test_conversions_need_a_prior():
     table = load_table("meet-or-avoid")
     assert table.payoffs[0].tolist() == [[2, 1, 1, 0], [0, 0.5, 0.5, 1]]
     assert convert("meet-or-avoid", to="efg").text.startswith("EFG")
-    with pytest.raises(InputError, match="no prior, so it has no table"):
+    with pytest.raises(InputError, match="no prior, so it cannot be turned into"):
         convert("unknown-opponent", to="csv")
     with pytest.raises(InputError, match="Only a game with states"):
         convert("stag-hunt", to="toml")

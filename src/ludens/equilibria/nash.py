@@ -1,4 +1,10 @@
-"""Nash equilibria of a table: the methods, and the choice among them by size."""
+"""Nash equilibria of a table: the methods, and the choice among them by size.
+
+A two-player table of middling size gets a trial of enumeration, which ends after about a second
+of work (three with very many ties) or half the time limit. In a large symmetric game, a search for
+symmetric equilibria takes the place of Lemke-Howson or the homotopy. A linear program's answer is
+complete if the optimum is proved to be unique.
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -32,14 +38,17 @@ LONG_LIST = 100
 class NashDetails:
     """What comes with a list of Nash equilibria, or with those that meet a refinement.
 
-    A complete list of two players holds every extreme equilibrium, and all others lie in the
-    segments between them.
+    A complete list for two players holds every extreme equilibrium, and all others lie in the
+    segments between them. A short, complete list starts with those that use fewest actions. The
+    list of a symmetric game holds a symmetric equilibrium by default. With two actions and up to 14
+    players, it also has an example of each in which some players mix alike and the rest do not mix.
 
     Attributes:
         components: For a complete list of two players, its connected sets; otherwise None.
         closest: The best profile that a method offered but that missed the tolerance.
-        outcomes: A long or incomplete list starts with so many equilibria: the symmetric ones, and
-            one for each further outcome. Otherwise None.
+        outcomes: A list that is incomplete, or longer than 100, starts with the symmetric
+            equilibria and then one for each further profile of payoffs. This is how many those
+            are, and of a long list only they are printed. It is None for other lists.
     """
 
     components: tuple[Component, ...] | None = None

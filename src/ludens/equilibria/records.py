@@ -59,6 +59,9 @@ class Equilibrium:
     """A strategy for each player, with payoffs and regret recomputed from the game.
 
     Attributes:
+        strategies: ``[player][action]``. Probabilities are fractions, or floats if they are
+            irrational, approximate, or fractions of more than about 600 digits.
+        payoffs: Each player's expected payoff.
         regret: The most that any one player gains by deviating.
         tags: The refinements that it is proved to meet, such as ``"strict"``.
         undecided: The refinements that apply but were neither proved nor refuted.

@@ -28,17 +28,23 @@ UNINFORMED = "Any"
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class TypedGame(Displayable):
-    """An immutable game of incomplete information: Bayesian with a prior, else pre-Bayesian.
+    """A game of incomplete information: Bayesian if it has a prior, and otherwise pre-Bayesian.
+
+    A state fixes the payoffs and each player's type. Each player learns only its own type, and
+    then all move at once. The game is immutable.
 
     Args:
-        payoffs: ``payoffs[state][player][a0][a1]...``, each state as `NormalForm` takes it, or
-            as a `NormalForm`. Labels come from the first state unless they are given.
+        payoffs: A payoff table for each state, as a `NormalForm` or as
+            ``payoffs[state][player][a0][a1]...``. Labels come from the first state by default.
         types: ``types[player][state]``, counting from 0. A player cannot tell apart the states
             in which its type is the same.
         prior: Each state's probability.
         actions: A list of labels for each player, the same in every state.
+        players: The players' names.
         states: A name for each state.
-        type_names: A list of names for each player.
+        type_names: A list of names for each player's types.
+        title: The heading of the game's answers.
+        comment: A note that is kept with the game.
 
     Attributes:
         tables: The game that is played in each state.
@@ -142,9 +148,10 @@ class TypedGame(Displayable):
         """Chance draws the state, and then each player moves, knowing only its own type."""
         if self.prior is None:
             raise InputError(
-                "The game has no prior, so it has no table or tree, which this needs. Give each "
-                "state a probability, or use what needs none: `ludens analyze`, or `ludens solve` "
-                "with a concept such as safety-level and no method."
+                "The game has no prior, so it cannot be turned into the payoff table or tree "
+                "that this needs. Give each state a probability. Without a prior you can use "
+                "`ludens analyze`, or `ludens solve` with a concept such as safety-level and no "
+                "method."
             )
         count = len(self.players)
         check_tree_size(len(self.states) * sum(prod(self.shape[:k]) for k in range(count + 1)))
@@ -201,10 +208,13 @@ def _tables(
             own, first = ("×".join(map(str, each.shape)) for each in (table, tables[0]))
             raise InputError(
                 f"State {quoted(state)} has a {own} table, but {quoted(states[0])} a {first} one. "
-                "The players have the same actions in every state."
+                "The players must have the same actions in every state."
             )
         if tables and table is payoffs and table.actions != given_first:
-            raise InputError(f"State {quoted(state)} labels its actions unlike the first state.")
+            raise InputError(
+                f"State {quoted(state)} labels its actions differently from the first state. Use "
+                "the same labels in every state."
+            )
         given_first = given_first if tables else table.actions
         actions = table.actions if actions is None else actions
         players = table.players if players is None else players
@@ -220,10 +230,12 @@ def _type_numbers(given: Any, states: int, player: str) -> tuple[int, ...]:
     numbers = _entries(given, states, what, "state")
     for number in numbers:
         if not isinstance(number, Integral) or int(number) < 0:
-            raise InputError(f"The {what} are whole numbers from 0, not {quoted(number)}.")
+            raise InputError(f"The {what} must be whole numbers from 0, not {quoted(number)}.")
     used = set(numbers)
     if missing := set(range(len(used))) - used:
-        raise InputError(f"The {what} count from 0 with no gap, but {min(missing)} is in no state.")
+        raise InputError(
+            f"The {what} must count from 0 with no gap, but {min(missing)} is in no state."
+        )
     return tuple(map(int, numbers))
 
 

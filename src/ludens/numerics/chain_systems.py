@@ -43,8 +43,9 @@ def sparse_solver(size: int, rows: Integers, columns: Integers, values: Floats) 
         return factored(csc_array((values, (rows, columns)), shape=(size, size))).solve
     except RuntimeError:  # SuperLU's way of saying that rounding made the system singular.
         raise Unsettled(
-            "Floating point cannot settle so large a chain when some of its moves are this "
-            "rare. Try a fixed number of rounds, or a chance of another round further from 1."
+            "The Markov chain of this play is too large to solve in floating point when some of "
+            "its moves are this rare. Try a fixed number of rounds, or a chance of another round "
+            "further from 1."
         ) from None
 
 
@@ -68,8 +69,8 @@ def tangled_solver(size: int, rows: Integers, columns: Integers, values: Floats)
                 return found
             if envelope > MAX_FACTOR_ENTRIES:
                 raise Unsettled(
-                    "Play mixes too slowly among so many states for its worth to be settled. "
-                    "Try a lower discount."
+                    "The payoffs do not converge, because there are so many states and play "
+                    "moves between them so slowly. Try a lower discount."
                 )
         return eliminating()(right)
 

@@ -14,13 +14,22 @@ class Solution(Detailed, Generic[Details]):
     """The equilibria of a game under one concept, each checked against the game.
 
     Attributes:
-        equilibria: Each has `strategies`, `payoffs` and `regret`.
-        complete: Whether it is proved that the concept has no other.
-        method: How they were found.
+        equilibria: Each has `strategies`, `payoffs` and `regret`, which is the most that any player
+            gains by deviating.
+        complete: Whether it is proved that no equilibrium is missing.
         gap: Why the list may be incomplete.
-        details: What the concept or the method adds, such as maximin values or the iterations of
-            CFR. Its attributes can be read from the solution itself. It is None if the work ended
-            before there was an answer.
+        exact: Whether every number is an exact fraction.
+        method: How the equilibria were found.
+        stopped: Why the work ended early (``"time limit"`` or ``"interrupted"``), or None.
+        details: What the concept or method adds, such as maximin values. Its fields can also be
+            read from the solution, and ``help(solution.details)`` describes them. It is None if the
+            work ended before there was an answer.
+
+    Example:
+        >>> import ludens
+        >>> safe = ludens.solve("battle-of-the-sexes", concept="maximin")
+        >>> safe.concept, str(safe.values[0]), safe.values == safe.details.values
+        ('maximin', '6/5', True)
     """
 
     game: Any

@@ -31,13 +31,15 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solutions(Sequence[Solution[Any]]):
-    """Every extreme equilibrium of every game. ``[k]`` is what `solve` gives for game k.
+    """Every extreme equilibrium of every game.
+
+    ``[k]`` is what `solve` gives for game k, and is worked out when you ask for it.
 
     Attributes:
-        counts: The number of extreme equilibria of each game, which is exact.
-        games: For each equilibrium, the position of its game. The next two follow this order.
-        strategies: For each player, ``[equilibrium, action]`` as floats.
-        payoffs: ``[equilibrium, player]`` as floats.
+        counts: The exact number of extreme equilibria of each game.
+        games: For each equilibrium, the position of its game.
+        strategies: For each player, ``[equilibrium, action]`` as floats, in the order of `games`.
+        payoffs: ``[equilibrium, player]`` as floats, in the order of `games`.
     """
 
     counts: Indices
@@ -68,6 +70,10 @@ def solve_many(payoffs: Any) -> Solutions:
 
     Args:
         payoffs: ``payoffs[game, player, row, column]``, as an array or as nested lists.
+
+    Returns:
+        A sequence with the `Solution` of each game. Its `counts` are the numbers of equilibria, and
+        its arrays `games`, `strategies` and `payoffs` have one row for each equilibrium.
 
     Example:
         >>> dilemma, stag_hunt = [[3, 0], [5, 1]], [[4, 0], [3, 2]]

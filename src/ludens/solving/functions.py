@@ -45,5 +45,5 @@ def game_of_functions(
         )
     firsts = start.split(",") if isinstance(start, str) else one_or_several(start)
     if len(firsts) != 2:
-        raise InputError("Give start: a pair, with a strategy for each player to begin with.")
+        raise InputError("Give start: a pair of strategies, one for each player to begin with.")
     return GameOfFunctions(payoffs, (answering * 2)[:2], firsts)

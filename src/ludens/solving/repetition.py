@@ -42,11 +42,15 @@ def solve_repeated(
     rounds = _rounds(repeat)
     factor = None if discount is None else _discount(discount, rounds)
     if rounds:
-        refuse_options("is for --repeat inf. Choose the total with --payoff", outcome=outcome)
+        refuse_options(
+            "is for --repeat inf. With a fixed number of rounds, give the total payoffs with "
+            "--payoff",
+            outcome=outcome,
+        )
     if rounds or factor is None:
         refuse_options("needs --repeat inf and --discount", punishments=punishments)
     if payoff is not None:
-        refuse_options("and the option payoff both say what to aim for. Give one", outcome=outcome)
+        refuse_options("cannot be combined with --payoff. Give only one of them", outcome=outcome)
     settings = {"concept": "subgame-perfect", "repeat": rounds or "inf", "discount": factor}
     try:
         stage = Stage(_table(game))
@@ -93,7 +97,7 @@ def _discount(given: Any, rounds: int | None) -> Fraction:
         factor = exact_share(given)
     if not 0 < factor <= 1:
         shown = number_text(factor, decimal=True)
-        raise InputError(f"The discount factor is above 0 and at most 1, not {shown}.")
+        raise InputError(f"The discount factor must be above 0 and at most 1, not {shown}.")
     if not rounds:
         advice = "Leave out --discount for the folk theorem's set."
         if factor == 1:
@@ -173,7 +177,7 @@ def _save(result: Solution[Any], path: File) -> None:
 
     if not (found := result.details.punishments):
         raise InputError(
-            "No equilibrium without a public coin was found at this discount factor, so there are "
-            "no punishments to save."
+            "No equilibrium without public randomisation was found at this discount factor, so "
+            "there are no punishments to save."
         )
     write_machines(path, [machine for own in found for machine in own.machines])

@@ -95,8 +95,8 @@ def solve(
 ) -> Any:
     """Find a game's Nash equilibria, or apply another solution concept.
 
-    A concept for tables takes a tree's reduced normal form, and a concept for trees takes a table
-    as a tree of simultaneous moves. In a game with types, nash means Bayes-Nash.
+    A concept for payoff tables is applied to a tree's reduced normal form, and a concept for trees
+    treats a table as a tree of simultaneous moves. In a Bayesian game, `nash` means Bayes-Nash.
 
     Args:
         concept: For any game: `nash`, `correlated`, `coarse-correlated`, `stackelberg`, `maximin`,
@@ -104,51 +104,61 @@ def solve(
             `pareto`, `nash-bargaining`, `ess`, `quantal-response`, `trembling-hand` or `proper`.
             Chiefly for trees: `backward-induction`, `subgame-perfect`, `perfect-bayesian`,
             `sequential` or `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`,
-            `safety-level`, `minimax-regret` or `competitive-ratio`.
-        steps: Show the working, as it would go on the board.
+            `safety-level`, `minimax-regret` or `competitive-ratio`. Usual spellings such as `spe`,
+            `pbe`, `qre` and `minimax` work too.
+        steps: Show the working step by step.
         repeat: Play the game this many times, or `inf` for ever, and find the payoffs of the
             subgame-perfect equilibria in pure actions.
-        discount: With `repeat`, the discount factor, such as 0.9 or 2/3. Without it a finite game
-            is not discounted, and an endless one gets the folk theorem's set.
-        payoff: With `repeat`, the payoffs to give a plan for, such as `7,7`. They are totals in a
-            finite game. In an endless one they are averages, and get their least discount factor.
-        outcome: In an endless game, the cell to play in every round, such as `C,C`. It gets its
-            least discount factor.
-        punishments: In an endless game at a discount, save the harshest punishments as .toml, for
-            `sustain`.
-        symmetric: Keep only the equilibria in which like players play alike.
-        unreduced: Solve a tree as its table of whole plans, one action at every information set.
+        discount: With `repeat`, the discount factor, such as 0.9 or 2/3. Without one, a finite game
+            is not discounted, and an infinite game gets the folk theorem's set of payoffs.
+        payoff: With `repeat`, the payoffs to sustain, such as `7,7`. In a finite game, give totals
+            to get a plan. In an infinite game, give averages to get the least discount factor.
+        outcome: In an infinitely repeated game, find the least discount factor that sustains these
+            actions in every round, such as `C,C`.
+        punishments: In an infinitely repeated game with a `discount`, save the harshest punishments
+            as .toml, for `ludens sustain`.
+        symmetric: Keep only the equilibria in which interchangeable players use the same strategy.
+        unreduced: Solve a tree in its full normal form, in which a strategy names an action at
+            every information set.
         free: Leave these parameters as letters, such as `a,c`, and give the answer case by case.
-        assume: What is known of the letters, such as 'a > c'. Unless this lets one be zero or
-            less, it is positive.
-        leader: For `stackelberg`, the player who commits first.
-        disagreement: For `nash-bargaining`, what each player gets if they do not agree, such as
-            `1,1`.
-        precision: For `quantal-response`, how sharply players reply: the logit parameter.
+        assume: What is known of the letters, such as 'a > c'. A letter is positive unless you
+            compare it with zero or less.
+        leader: For `stackelberg`, the player who commits; by default the first.
+        disagreement: For `nash-bargaining`, the payoffs without an agreement: one for each player
+            such as `1,2`, one for all, `maximin` or `nash`.
+        precision: For `quantal-response`, the logit parameter λ; by default the limit as it grows.
         method: How to find Nash equilibria: `auto`, `enumeration`, `pure`, `linear-program`,
             `double-oracle` or `logit`; for tables also `lemke-howson`, `supports` or `homotopy`;
-            for trees also `lemke`, `backward-induction`, `best-reply`, or regret minimisation:
-            `blended-cfr`, `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`, `predictive-cfr+`,
-            `external-sampling` or `outcome-sampling`.
-        tolerance: The most that a player may gain by deviating from an answer that is not exact. By
-            default it is 1e-6 of what the player has at stake, or 1e-4 for regret minimisation.
-        exploitability: For CFR, the most that the players may gain on average.
-        iterations: For CFR, the most iterations to run; with no target, exactly so many. For
-            the double oracle, the most.
-        replies: For the double oracle, your own function from a mixture to a best reply, or one
-            for each player, as `module:name`. The game is then a function of two strategies.
+            for trees also `lemke`, `backward-induction`, `best-reply`, or counterfactual regret
+            minimisation (CFR): `blended-cfr`, `cfr`, `cfr+`, `linear-cfr`, `discounted-cfr`,
+            `predictive-cfr+`, `external-sampling` or `outcome-sampling`.
+        tolerance: The most that a player may gain by deviating from an approximate answer. The
+            default is 1e-6 of the player's range of payoffs, or 1e-4 for CFR. That range leaves out
+            payoffs far from any that the answer earns.
+        exploitability: For CFR, stop once the players' average gain from deviating is this small.
+        iterations: The most iterations of CFR or of the double oracle. CFR runs exactly this many
+            if you give no `tolerance` or `exploitability`.
+        replies: For the double oracle, your own function from a mixed strategy to a best reply, or
+            one for each player, as `module:name`. The game is then a function of two strategies.
         start: With `replies`, a strategy for each player to begin with.
         policy: Save a tree's first equilibrium as .json, .csv or .parquet.
+
+    Returns:
+        A `Solution`. Its `equilibria` each have `strategies`, `payoffs` and `regret`, and
+        `complete` says whether the list is proved to hold them all.
 
     Example:
         $ ludens solve battle-of-the-sexes
 
         >>> [str(e.strategies[0][0]) for e in solve("stag-hunt").equilibria]
         ['1', '0', '2/3']
+
+    References:
+        Nash (1951). The manual's pages on algorithms give the source of each method.
     """
     concept = _concept_named(concept)
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < math.inf):
-        raise InputError(f"The tolerance is a positive number, not {quoted(tolerance)}.")
+        raise InputError(f"The tolerance must be a positive number, not {quoted(tolerance)}.")
     options: dict[str, Any] = {
         "tolerance": tolerance and float(tolerance),
         "symmetric": symmetric or None,

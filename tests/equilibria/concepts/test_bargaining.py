@@ -118,7 +118,7 @@ def test_asking_for_steps_keeps_the_answer(options):
         ("chicken", {"disagreement": float("nan")}, "cannot be"),
         ("chicken", {"disagreement": "nash"}, "different payoffs"),
         ("chicken", {"free": "T"}, "real numbers to choose"),
-        ("Ann chooses x from 0 to infinity\nAnn gets x\nBob gets x", {}, "no bound"),
+        ("Ann chooses x from 0 to infinity\nAnn gets x\nBob gets x", {}, "may be unbounded"),
         ("chance draws v from uniform(0, 1)\n" + ROOT, {}, "without chance"),
     ],
 )

@@ -147,7 +147,7 @@ def test_a_solution_survives_json_and_verify(game, tmp_path):
         (["4", "14"], "not in its set"),
         (["4", "x"], "does not know x"),
         ("z=1", "Unknown move"),
-        ("x=1", "Give y"),
+        ("x=1", "The move 'y' needs one choice"),
     ],
 )
 def test_verify_refuses(strategies, message):

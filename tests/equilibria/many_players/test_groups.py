@@ -238,7 +238,7 @@ def test_two_players_have_segments_of_symmetric_equilibria():
 
 @pytest.mark.parametrize("game", ["matching-pennies", "random:size=2x2x2", "unknown-opponent"])
 def test_a_game_without_like_players_is_refused(game):
-    with pytest.raises(InputError, match="no like players"):
+    with pytest.raises(InputError, match="no interchangeable players"):
         solve(game, symmetric=True)
 
 

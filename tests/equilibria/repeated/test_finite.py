@@ -111,7 +111,7 @@ def test_a_table_of_plans_is_flagged_unless_moves_are_simultaneous():
         ("prisoners-dilemma", {"repeat": 2, "payoff": "6,6"}, "The nearest are 2,2"),
         ("chicken", {"repeat": 2, "outcome": "C,C"}, "is for --repeat inf"),
         ("prisoners-dilemma", {"repeat": "inf", "outcome": "C,Z"}, "not one of the actions"),
-        ("chicken", {"repeat": "inf", "outcome": "C,C", "payoff": "1,1"}, "Give one"),
+        ("chicken", {"repeat": "inf", "outcome": "C,C", "payoff": "1,1"}, "Give only one"),
         ("chicken", {"repeat": 2, "concept": "ess"}, "Leave out the concept"),
         ("chicken", {"repeat": 2, "method": "pure"}, "does not apply to a repeated game"),
         ("cournot", {"repeat": 2}, "sustain.*:grid="),

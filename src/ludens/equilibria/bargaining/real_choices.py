@@ -43,8 +43,8 @@ _LONGEST_DENOMINATOR = 10**11
 _TOLERANCE, _ROUGH_TOLERANCE = 1e-9, 1e-4
 _ON_A_GRID = "Put :grid=21 after the game's name to bargain over a grid of the choices."
 _UNTESTED = (
-    "This is the best agreement found. ludens could not rule out that a lottery, or play in which "
-    "like players differ, does better."
+    "This is the best agreement found. ludens could not rule out that a lottery, or an "
+    "asymmetric agreement, does better."
 )
 
 
@@ -119,8 +119,8 @@ def nash_bargaining(game: ContinuousGame, disagreement: Any = None) -> Solution[
     sure = problem.best_product()
     if sure is None:
         raise InputError(
-            "ludens found no agreement at which the product of the gains is greatest: it may have "
-            f"no bound, or be out of the algebra's reach. {_ON_A_GRID}"
+            "ludens found no agreement at which the product of the gains is greatest: the "
+            f"product may be unbounded, or too hard to maximise exactly. {_ON_A_GRID}"
         )
     lottery, is_settled, is_exact = _mixed(whole, sure, details)
     if not (lottery or is_settled):
@@ -256,7 +256,9 @@ def bargaining_cases(
     )
     joint = Joint.alike(whole) if whole.groups else Joint.apart(whole)
     if len(set(point)) > 1 and len(joint.moves) < len(whole.moves):
-        raise InputError("With free letters, like players need the same disagreement payoff.")
+        raise InputError(
+            "With free letters, the members of a group need the same disagreement payoff."
+        )
     gains = [own - number(floor) for own, floor in zip(joint.payoffs, point, strict=True)]
     planned = planner_game(joint.moves, _product(gains, joint.sizes), joint.payoffs)
     planned = replace(planned, letters=whole.letters)

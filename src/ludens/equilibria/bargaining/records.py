@@ -34,14 +34,21 @@ class Outcome:
 class Bargain:
     """The solution's one entry in `equilibria` is the agreement, which has to be binding.
 
+    Its `regret` is what a player would gain by breaking it, or None if that is not worked out.
+
     Attributes:
         disagreement: What each player gets without an agreement.
-        basis: Where that comes from: ``given``, ``zero``, ``maximin`` or ``nash``.
+        basis: Where that comes from: ``given``, ``zero``, ``maximin`` or ``nash``. The last needs
+            all the Nash equilibria that are found to pay the same.
         parties: The players who bargain. The others get their disagreement payoffs in any case.
-        has_gains: Whether some lottery pays every party more than disagreement.
+        has_gains: Whether some lottery pays every party more than disagreement. If not, a table's
+            answer is the best lottery that harms nobody, if there is one.
         lottery: The outcomes that reach the solution. Others may give the same payoffs.
         sure: With real choices, the best agreement without a lottery, if the solution needs one.
+            In JSON it is ``without_lottery``. Past four real choices, the need is not tested.
+        exact: False if the solution was found numerically. It is true for two players in a table.
         cases: With free letters, a `LetterCase` for each condition on them, in place of all that.
+            Each has the best sure agreement as a formula.
         assumed: What is known of the letters.
     """
 

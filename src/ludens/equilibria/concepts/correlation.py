@@ -49,7 +49,8 @@ class Correlated(Equilibrium):
     """A lottery over cells. `strategies` are its marginals; payoffs and regret are the lottery's.
 
     Attributes:
-        distribution: The probability of each cell that has any.
+        distribution: The probability of each cell that has any. In JSON it is shaped like the
+            payoff table.
     """
 
     distribution: Lottery
@@ -62,7 +63,17 @@ class Correlated(Equilibrium):
 
 @dataclass(frozen=True, kw_only=True)
 class CorrelatedEquilibria:
-    """Equilibria of greatest and least total payoff. `worst` is None if the work was stopped."""
+    """The correlated equilibria with the greatest and the least total payoff.
+
+    A lottery whose fractions would be very long is given in floats, but only if its regret is
+    within the tolerance and its total payoff is proved to be as close to the extreme. So a
+    tolerance such as 1e-20 asks for fractions at any cost.
+
+    Attributes:
+        coarse: Whether players may only opt out before they hear the mediator's advice.
+        best: The one with the greatest total. It is found first, and usually far more quickly.
+        worst: The one with the least total, or None if the work was stopped.
+    """
 
     coarse: bool
     best: Correlated

@@ -24,7 +24,15 @@ from ludens.runtime.budget import Stopped, current_budget
 
 @dataclass(frozen=True, kw_only=True)
 class IteratedDominance:
-    """The actions removed, in order, and the positions of each player's surviving actions."""
+    """The outcome of removing dominated actions, round after round.
+
+    Attributes:
+        weak: Whether weakly dominated actions were removed too.
+        steps: The actions removed, in order. Each step has the strategy that dominates the action,
+            as `witness`, and the least that this strategy gains, as `margin`.
+        surviving: The positions of each player's surviving actions.
+        solved: Whether only one cell survives.
+    """
 
     weak: bool
     steps: tuple[Elimination, ...]
@@ -72,6 +80,7 @@ class Rationalizable:
         undecided: Those of them for which a belief was neither found nor ruled out.
         settled: Whether `surviving` is proved to be exactly the rationalizable actions.
         dominance: Iterated strict dominance, which leaves what correlated beliefs rationalize.
+            JSON has its surviving actions as ``correlated``.
     """
 
     surviving: Actions

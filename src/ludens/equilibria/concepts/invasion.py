@@ -30,6 +30,11 @@ _MARGIN = 10**4
 def evolutionarily_stable(game: NormalForm) -> Solution[NashDetails]:
     """The evolutionarily stable strategies, each as the equilibrium in which everyone plays it.
 
+    There may be none. The list is complete for an asymmetric game, for a symmetric one with two
+    actions, and for two players whose Nash equilibria are all known. With more players and actions,
+    it holds the strategies for which groups with two mutants settle the matter, and is complete if
+    every symmetric equilibrium is known and settled.
+
     Example:
         >>> hawk_dove = NormalForm([[[-2, 2], [0, 1]], [[-2, 0], [2, 1]]])
         >>> [e.strategies[0] for e in evolutionarily_stable(hawk_dove).equilibria]

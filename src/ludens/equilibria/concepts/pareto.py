@@ -36,7 +36,12 @@ _QUICK_SORT = 100_000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ParetoFront:
-    """The efficient cells, one row of action positions each, in the table's order."""
+    """The Pareto efficient cells.
+
+    Attributes:
+        cells: All of them, one row of action positions each, in the table's order. The solution's
+            `equilibria` are the first of these, and `complete` says whether that is all.
+    """
 
     cells: NDArray[np.intp]
 

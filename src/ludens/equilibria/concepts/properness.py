@@ -36,6 +36,12 @@ _MAX_DIGITS = 10**9
 def proper(game: NormalForm, tolerance: float | None = None) -> Solution[NashDetails]:
     """At least one proper equilibrium, with all others that can be proved so.
 
+    With two players the answer is exact, and small games are searched in full, inside segments too.
+    The list is never `complete` if there are infinitely many. With more players, ties can defeat
+    every proof. The answer is then the equilibrium next to a computed ε-proper profile, with
+    ``"proper"`` in `undecided`. Adding a dominated action can change the perfect and the proper
+    equilibria, since it is one more mistake to allow for.
+
     Example:
         >>> table = [[1, 0, -9], [0, 0, -7], [-9, -7, -7]]
         >>> result = proper(NormalForm([table, table]))

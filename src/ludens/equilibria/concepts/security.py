@@ -101,6 +101,10 @@ _LONGEST_DENOMINATOR = 10**4
 class Minmax:
     """Each player's minmax value, with the others mixing independently.
 
+    With three or more players a value can be irrational. It is proved to lie between `lower_bounds`
+    and `values`, which differ by at most 1e-6 of the stakes unless the answer says "at most".
+    Adding a dominated action can change minmax and maximin values, since a punisher may use it.
+
     Attributes:
         values: What each player gets when punished.
         exact: Whether those are fractions that are proved to be the least.

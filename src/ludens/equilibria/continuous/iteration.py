@@ -59,7 +59,7 @@ class Iteration:
                     choices[move.name] = new
             if gap < _SETTLED:
                 return self._settled(stage, known, choices)
-        raise Intractable("best replies do not settle")
+        raise Intractable("best replies do not converge")
 
     def _settled(self, stage: Stage, known: Known, choices: Known) -> Plays:
         """The nearest simple fractions may be the equilibrium itself."""
@@ -76,12 +76,16 @@ class Iteration:
             ):
                 self.regret = max(self.regret or Fraction(0), *gains)
                 return preceded(own, [Piece(play)])
-        raise Intractable("best replies settle beside a jump")
+        raise Intractable("best replies converge to a jump in the payoffs")
 
 
 def _measured(stage: Stage, known: Known) -> tuple[Play, list[float], float]:
     """What follows, each mover's gain from deviating, and the size of the payoffs."""
-    play = only(stage.then(known), "what follows has several equilibria") if stage.then else Play()
+    play = (
+        only(stage.then(known), "the rest of the game has several equilibria")
+        if stage.then
+        else Play()
+    )
     gains, size = [], 1e-3
     for mover in stage.movers:
         if (best := stage.replies(mover, known)[0]) is None:

@@ -54,6 +54,10 @@ _USELESS = 0.25
 class Findings:
     """What comes with the equilibria of a game with real numbers to choose.
 
+    The solution is `complete` if every pure equilibrium is proved to be listed and no mixed one is
+    listed. A choice that makes a payoff undefined, or takes a probability outside 0 to 1, is
+    neither an equilibrium nor a deviation.
+
     Attributes:
         exact: Whether every equilibrium is known exactly. A float then stands for a root.
         all_pure: Whether every pure equilibrium is proved to be listed, whatever else is.

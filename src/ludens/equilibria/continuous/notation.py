@@ -169,9 +169,10 @@ def _by_move(game: Description, given: Any) -> dict[str, list[Any]]:
             found.setdefault(move, []).extend(choice if is_list(choice) else [choice])
     for move, who in owners.items():
         if len(found.get(move, ())) not in (1, game.size(who)) or None in found[move]:
+            or_each = ", or one for each member" * (who in game.groups)
             raise InputError(
-                f"Give {move} one choice{', or one for each member' * (who in game.groups)}: a "
-                f"value, or a formula in what {who} knows."
+                f"The move '{move}' needs one choice{or_each}. Give a value, or a formula in what "
+                f"{who} knows."
             )
     return found
 
@@ -215,8 +216,8 @@ def _read(flat: Flat, move: str, given: Any) -> Formula | Choices | Spread:
         is_list(own) and len(own) == 2 for own in mixture["atoms"]
     ):
         raise InputError(
-            "A mixture has atoms: pairs of a choice and its probability. One that differs by "
-            "type cannot be tested."
+            "Give a mixed strategy as 'atoms', a list of pairs of a choice and its probability. "
+            "A mixed strategy that depends on the type cannot be tested."
         )
     values, chances = ([formula(own[k]) for own in mixture["atoms"]] for k in (0, 1))
     if cdf := mixture.get("cdf"):
@@ -268,4 +269,7 @@ def _check_distribution(draw: Move, spread: Spread) -> None:
     (total,) = expected([draw], {}, lambda known: [Exactly(known)(ONE)])
     cells = sweep(draw.name, *ends_of(draw, {}), falls, points=False)
     if abs(approximate(total) - 1) > 1e-9 or any(own.result for own in cells):
-        raise InputError("A distribution function must rise, and with the atoms come to 1.")
+        raise InputError(
+            "A distribution function must not fall, and its total probability and the atoms' "
+            "must sum to 1."
+        )

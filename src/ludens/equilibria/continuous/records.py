@@ -55,6 +55,9 @@ class Continuum:
 class ContinuousEquilibrium:
     """An equilibrium of a game with real numbers to choose.
 
+    Roots and logarithms are floats in `choices` and `payoffs`. Each such float has a `formula`,
+    which JSON gives under ``formulas``.
+
     Attributes:
         choices: Each move that is made: a Fraction, a float or a label; a `Formula` if it depends
             on chance or on letters; a `Distribution`; a mapping from what the mover knows, such
@@ -62,7 +65,8 @@ class ContinuousEquilibrium:
         regret: The most that any one player gains by deviating, or a bound on that.
         strategies: For each player, what it would choose at each of its moves, on the path of play
             or off it. A move is None where that was not worked out.
-        continuum: If it is one of infinitely many, all of them.
+        continuum: If it is one of infinitely many, their range (`when`) and their formulas.
+            `choices` is then the one in the middle.
     """
 
     choices: Mapping[str, Any]

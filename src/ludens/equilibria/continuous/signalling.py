@@ -43,7 +43,10 @@ class _Deviation(Finding):
 
 
 def signalling_equilibria(game: Subgame, known: Known) -> Plays:
-    (send, *others), why = game.stage, "private information and observed choices are too entangled"
+    (send, *others), why = (
+        game.stage,
+        "it has both private information and observed moves, but is not a simple signalling game",
+    )
     if (
         others
         or len(game.draws) != 1

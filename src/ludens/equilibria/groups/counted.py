@@ -38,8 +38,12 @@ from ludens.runtime.limits.tables import MAX_LISTED_PROBABILITIES
 class GroupEquilibrium(Equilibrium):
     """One equilibrium, which stands for all that differ from it by renaming a group's members.
 
+    It has `strategies` and `payoffs` for every player, as in a table.
+
     Attributes:
         census: For each group, how many of its members play each strategy.
+        renamings: How many equilibria it stands for, itself included.
+        choices: Each move's value, or its mixed strategy in words.
     """
 
     census: Census = field(compare=False)
@@ -78,6 +82,11 @@ class GroupEquilibrium(Equilibrium):
 class GroupDetails:
     """What comes with a list in which the symmetric equilibria are first.
 
+    The solution is `complete` if strict dominance solves the game or, when only symmetric
+    equilibria were asked for, if all of those are listed. If there are too many ways to count the
+    others' actions, as in a beauty contest on 0 to 100 for five, only the symmetric pure equilibria
+    and some that mix neighbouring actions are sought.
+
     Attributes:
         groups: The positions of the players of each group. A lone player is a group of one.
         symmetric_only: Whether no others were sought.
@@ -114,13 +123,13 @@ def searched(game: Counted, *, mixed: bool = True) -> tuple[AlikeSearch, str | N
 def gap_in(search: AlikeSearch) -> str:
     """Why the symmetric equilibria may be incomplete."""
     if search.continuum:
-        return "Of a continuum of symmetric equilibria, only a few points are listed."
+        return "The symmetric equilibria form a continuum, and only a few of them are listed."
     if not search.all_pure:
         return f"The list ends at its limit of {MAX_COUNTED_EQUILIBRIA:,}."
     if search.untried:
-        return "Not every set of actions could be tried, so symmetric mixed ones may be missing."
+        return "Not every support could be tried, so symmetric mixed equilibria may be missing."
     if search.unsettled:
-        return "Not every mixture could be ruled out, so symmetric mixed ones may be missing."
+        return "Not every mixture could be ruled out, so symmetric mixed equilibria may be missing."
     return ""
 
 
@@ -149,7 +158,7 @@ def group_equilibria(
     if method == "pure":
         gaps[0] = "Mixed equilibria were not sought."
     elif lists_all and not complete:
-        gaps.append("Mixed equilibria in which like players differ were not sought.")
+        gaps.append("Asymmetric mixed equilibria were not sought.")
     details = GroupDetails(
         groups=game.members,
         symmetric_only=not lists_all,

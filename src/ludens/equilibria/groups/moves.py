@@ -81,7 +81,10 @@ class GroupMoves(_CrowdMoves):
     def _among(self) -> Callable[..., tuple[Crowd, list[Floats]]]:
         @lru_cache(2)
         def among(*supports: tuple[int, ...]) -> tuple[Crowd, list[Floats]]:
-            advice = "A mean payoff is a sum over them all. Count fewer actions, with no mutation."
+            advice = (
+                "Expected payoffs need all of them. Start the population with fewer actions, and "
+                "use no mutation."
+            )
             MAX_COUNTED_PAYOFFS.require(self._game.cells(supports), advice)
             crowd = Crowd(self._game, supports)
             lows = (float(low) for low, _ in self.environment.bounds)

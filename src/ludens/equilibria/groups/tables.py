@@ -15,8 +15,8 @@ from ludens.results import Solution
 from ludens.runtime.errors import InputError
 
 UNLIKE = (
-    "This game has no like players: no two can trade places and leave the payoffs as they were. So "
-    "there is no symmetry for --symmetric to keep. Leave it out."
+    "This game has no interchangeable players: swapping any two of them changes the payoffs. "
+    "Leave out --symmetric."
 )
 
 

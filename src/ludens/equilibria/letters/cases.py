@@ -53,7 +53,12 @@ class FormulaEquilibrium:
 class LetterCase:
     """Where the letters meet a condition, the equilibria are these.
 
+    A subgame-perfect case lists the extreme equilibria subgame by subgame. Where a player is
+    indifferent, there may be mixed ones as well.
+
     Attributes:
+        when: The condition, as a formula that can be called with values of the letters.
+        equilibria: Their probabilities, choices and payoffs are numbers or such formulas.
         complete: Whether they are all the extreme ones, or with real choices all the pure ones.
         example: Values for the letters at which the formulas were checked.
         connected: Whether a table has infinitely many equilibria, between those listed.
@@ -267,7 +272,9 @@ def _table(table: FormulaTable) -> _Method:
 
 def _tree(tree: FormulaTree, concept: str, *, is_typed: bool) -> _Method:
     if fault := recall_fault(shape := tree.shape):
-        raise ImperfectRecall(f"{fault} Letters can be left free only where players remember.")
+        raise ImperfectRecall(
+            f"{fault} Letters can be left free only in a game with perfect recall."
+        )
     solver = TreeSolver(tree, perfect=concept == PERFECT)
 
     def record(own: Profile) -> FormulaEquilibrium:

@@ -4,6 +4,10 @@ A regular root is refined in whole numbers to hundreds of bits. That is enough t
 rational root, which is then checked exactly, and to settle the signs at an irrational one. Where
 the equations are singular, exact linear programs over the cells' chances can often still settle the
 matter.
+
+The list stays incomplete if there is a continuum, a double root, an irrational root with a tie, or
+payoff differences too unequal for floating point. The smallest supports are searched first, so
+those are what a stopped search has found.
 """
 
 from collections.abc import Sequence

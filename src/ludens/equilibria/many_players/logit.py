@@ -306,6 +306,10 @@ def logit_equilibrium(game: NormalForm, tolerance: float | None) -> Search:
 class QuantalResponse:
     """The principal branch of logit quantal responses, in the order in which it is traced.
 
+    The solution's one equilibrium is the first point with the `precision` asked for, or else the
+    limit. Its `regret` is its regret as a Nash equilibrium. The path of a symmetric game stays
+    symmetric. In JSON, ``path`` lists the points, each with ``precision`` and ``strategies``.
+
     Attributes:
         precisions: λ at each point, per unit of payoff. It falls where the branch bends back.
         probabilities: For each player, ``probabilities[player][point, action]``.

@@ -60,6 +60,21 @@ _ORDERS: dict[str, list[_Order]] = {
 def classic_game(game: NormalForm) -> Classic | None:
     """The classic whose ordering of payoffs a 2x2 game has, however it is arranged, or None.
 
+    A player earns R when both take their first action, S for taking the first alone, T for taking
+    the second alone, and P when both take the second. The first order that fits gives the name:
+
+    - prisoner's dilemma: T > R > P > S
+    - deadlock: T > P > R > S
+    - stag hunt: R > T ≥ P > S
+    - assurance game: R > P > S and R > T > S
+    - chicken (hawk-dove): T > R > S > P
+    - split or steal: T > R > P = S
+    - battle of the sexes: R and P above S and T, with R > P for one player and P > R for the other
+    - matching pennies: R and P above S and T for one player, and below them for the other
+    - pure coordination: R = P, above S and T
+    - ranked coordination: R > P, both above S and T
+    - harmony: R > S > P and R > T
+
     Example:
         >>> classic_game(NormalForm([[[1, 5], [0, 3]], [[10, 0], [50, 30]]])).name
         "prisoner's dilemma"

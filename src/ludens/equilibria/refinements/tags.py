@@ -1,6 +1,11 @@
 """Tagging equilibria with the refinements that they are proved to meet.
 
 Payoff dominance and risk dominance are those of Harsanyi and Selten (1988).
+
+An equilibrium in floats is tagged perfect or stable when an exact, regular equilibrium with that
+property is proved to lie within 1e-4 of it. A tag stays undecided if an equilibrium in floats is
+not regular, if ties among three or more players defeat the arguments about trembles, if there are
+too many unplayed best replies to test evolutionary stability, or if the work is stopped.
 """
 
 from collections.abc import Sequence

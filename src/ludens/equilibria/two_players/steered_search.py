@@ -1,4 +1,8 @@
-"""Runs the compiled search on the budget's threads and settles what it finds exactly."""
+"""Runs the compiled search on the budget's threads and settles what it finds exactly.
+
+Where no certificate is found, the search goes on in whole numbers. That is slower, and happens
+when payoffs differ by less than about 1e-9 of their range.
+"""
 
 import math
 from collections.abc import Iterator

@@ -69,7 +69,7 @@ def bayes_nash(game: TypedGame, listing: TypedListing, method: str = "auto") -> 
     assert game.prior
     weights = whole(game.prior)
     if method == "pure" and list_pure(game, listing):
-        return Claim(method, gap="Every pure one is listed; mixed ones were not sought.")
+        return Claim(method, gap="Every pure equilibrium is listed; mixed ones were not sought.")
     if method != "auto":
         return _by_tree(game, listing, method)
     if len(game.players) > 2:

@@ -34,6 +34,10 @@ _STRATEGIES_IN_A_LONG_LIST = 120
 class TypedDetails:
     """What comes with a typed game's list. If that is complete and empty, no equilibrium exists.
 
+    A long list starts with any symmetric equilibria, and then one for each profile of payoffs. Of a
+    continuum without `segments`, a few points are listed. Irrational equilibria are floats, whose
+    regret is by default within 1e-6 of the player's stakes, or within 1e-6 for a ratio.
+
     Attributes:
         lacking: The types that have no dominant action, where that is why none exists.
         segments: Groups of positions in the list, such that every mixture of a group's members is

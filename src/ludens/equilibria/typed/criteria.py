@@ -34,6 +34,8 @@ class TypedEquilibrium:
     """A strategy for each type of each player, with its worth recomputed from the game.
 
     Attributes:
+        strategies: ``[player][type][action]``. In a Bayes-Nash equilibrium a type of probability
+            zero may do anything, so it is given one action.
         payoffs: Each player's expected payoff: under the prior for Bayes-Nash, and otherwise a
             list with one for each state.
         guarantees: For each player and type, what its criterion gives it: the expected payoff for

@@ -1,7 +1,8 @@
 """Dominant strategies, and the smaller game that is left without dominated actions.
 
 Numerical methods take their units from the range of the payoffs, which a forbidden move would set.
-So solvers never see an action that no equilibrium can use.
+So solvers never see an action that no equilibrium can use. For the same reason, only the payoffs
+that remain need be positive for the competitive ratio.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -43,9 +43,15 @@ def ex_post(game: TypedGame, listing: TypedListing) -> Claim:
     with suppress(OutOfSteps, TooManyTies):
         if claim := (_of_two if len(game.players) == 2 else _of_many)(game, listing):
             return claim
-    missing = "Every pure one is listed, but mixed ones" if list_pure(game, listing) else "Some"
+    missing = (
+        "Every pure equilibrium is listed, but mixed ones"
+        if list_pure(game, listing)
+        else "Some equilibria"
+    )
     return Claim(
-        "pure", gap=f"The game is too large or too tied to settle. {missing} may be missing."
+        "pure",
+        gap=f"The game is too large, or has too many ties, to search in full. {missing} may be "
+        "missing.",
     )
 
 

@@ -240,7 +240,9 @@ def pure_and_mixed(game: TypedGame, listing: TypedListing) -> Claim:
     size = unknowns(game, listing.concept)
     if size > MAX_UNKNOWNS:
         limit = f"that takes {size:,} unknowns, and the limit is {MAX_UNKNOWNS:,}"
-        return Claim("pure", gap=f"{_pure(game, listing)} Mixed ones were not sought: {limit}.")
+        return Claim(
+            "pure", gap=f"{_pure(game, listing)} Mixed equilibria were not sought: {limit}."
+        )
     current_budget().report("Seeking mixed equilibria")
     search = _Search(game, listing)
     # The path goes first, because it is sure to give something and the other searches are not.
@@ -256,7 +258,7 @@ def pure_and_mixed(game: TypedGame, listing: TypedListing) -> Claim:
     pure = _pure(game, listing)
     for _ in range(starts):
         search.try_newton(search.random_point(spread=1.0))
-    return Claim("homotopy", gap=f"{pure} The search for mixed ones is not exhaustive.")
+    return Claim("homotopy", gap=f"{pure} The search for mixed equilibria is not exhaustive.")
 
 
 def _pure(game: TypedGame, listing: TypedListing) -> str:

@@ -65,7 +65,7 @@ def _states(game: TypedGame, payoffs: Integers, first: int, second: int) -> Coun
     return Counter(zip(types, chances, (table.tobytes() for table in tables), strict=True))
 
 
-ALL_PURE = "Every pure one is listed."
+ALL_PURE = "Every pure equilibrium is listed."
 
 # A solver that was stopped hands back what it has. This many are still checked and listed.
 _LAST_CHECKED = 3

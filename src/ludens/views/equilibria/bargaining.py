@@ -97,7 +97,7 @@ class BargainView(SolutionView[Bargain]):
             texts = [
                 f"They agree on {self._play(own.choices)}, which pays {self._paid(own.payoffs)}."
                 for own in case.equilibria
-            ] or ["No choice gives a greatest product that is above zero."]
+            ] or ["The product of the gains has no maximum above zero, so there is no solution."]
             title = f"If {condition_text(case.when)}" if self.details.cases[1:] else "The agreement"
             yield Section(title, list(map(Text, texts)))
 

@@ -67,14 +67,12 @@ class GroupView(SolutionView[GroupDetails]):
             text = text if alike else f"No symmetric equilibrium is pure. {text}"
         others = len(shown.equilibria) - len(alike)
         if details.too_large:
-            return f"{text} The game is too large to list those in which like players differ."
+            return f"{text} The game is too large to list asymmetric equilibria."
         if others:
-            count = counted(others, "pure equilibrium", "pure equilibria")
-            start = (
-                "Up to renaming, it has" if details.all_pure else "Up to renaming, it has at least"
-            )
-            return f"{text} {start} {count} in which like players differ."
-        return text + " Like players differ in no pure equilibrium." * details.all_pure
+            count = counted(others, "asymmetric pure equilibrium", "asymmetric pure equilibria")
+            count = count if details.all_pure else f"at least {count}"
+            return f"{text} Up to renaming the players, it has {count}."
+        return text + " It has no asymmetric pure equilibrium." * details.all_pure
 
     def _warnings(self) -> Iterator[str]:
         if self.shown.stopped:
@@ -90,7 +88,7 @@ class GroupView(SolutionView[GroupDetails]):
         if segments := self.details.segments:
             parts = [positions_text(own, _MAX_NAMED) for own in segments[:_MAX_NAMED]]
             more = "; and more, which --json lists" * (len(segments) > _MAX_NAMED)
-            text = f"So is every mixture, played alike, of {'; of '.join(parts)}{more}."
+            text = f"The symmetric equilibria include every mixture of {'; of '.join(parts)}{more}."
             blocks.append(Text(text, "note"))
         return blocks
 
@@ -110,8 +108,8 @@ class GroupView(SolutionView[GroupDetails]):
         notes = []
         if not all(getattr(each, "symmetric", True) for each in shown):
             notes.append(
-                "Renamings are the ways to decide who takes which part. Payoffs are in the order "
-                "of the parts."
+                "Renamings counts the ways to choose which players take which action. Payoffs "
+                "are in the order in which the actions are shown."
             )
         return Table(
             "Symmetric Nash equilibria" if self.details.symmetric_only else "Nash equilibria",

@@ -96,8 +96,8 @@ class CasesView(SolutionView[Cases]):
             len(case.equilibria) > len(rows)
         )
         more += (
-            " Where two share one player's strategy, any mixture of the other's two will do as "
-            "well." * case.connected
+            " If one player has the same strategy in two equilibria, every mixture of those two "
+            "is an equilibrium too." * case.connected
         )
         return Table(
             title, ["#", *self._players, "Payoffs"], rows, 1 + len(self._players), more.strip()

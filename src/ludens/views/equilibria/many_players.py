@@ -57,7 +57,10 @@ class QuantalResponseView(SolutionView[QuantalResponse]):
             lead = "As the precision λ grows, play moves from uniform to this profile."
             title = "The limit"
         else:
-            lead = f"At precision λ = {precision:g}, these noisy replies answer one another."
+            lead = (
+                f"At precision λ = {precision:g}, each strategy is the logit response to the "
+                "others."
+            )
             title = "The quantal response equilibrium"
         rows = [
             [name, strategy_text(self.shown.game, player, own), number_text(payoff, decimal=True)]

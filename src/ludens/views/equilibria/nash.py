@@ -15,6 +15,7 @@ from ludens.views.equilibria.wording import (
     count_sentence,
     ended_early,
     equilibrium_content,
+    payoff_text,
     positions_text,
     strategy_text,
     table_notes,
@@ -129,7 +130,7 @@ class NashView(SolutionView[NashDetails]):
                     strategy_text(self.shown.game, *pair)
                     for pair in enumerate(equilibrium.strategies)
                 ),
-                ", ".join(number_text(payoff, decimal=True) for payoff in equilibrium.payoffs),
+                payoff_text(*equilibrium.payoffs),
                 ", ".join([*equilibrium.tags, *(f"{tag}?" for tag in doubts(equilibrium))]),
             ]
             for number, equilibrium in enumerate(shown, 1)
@@ -139,7 +140,9 @@ class NashView(SolutionView[NashDetails]):
             columns, rows = columns[:-1], [row[:-1] for row in rows]
         notes = []
         if self.details.outcomes == len(shown) < len(self.shown.equilibria):
-            notes.append("Each of the others pays the same as one of these.")
+            notes.append(
+                "Every equilibrium that is not shown has the same payoffs as one of these."
+            )
         if any(equilibrium.undecided for equilibrium in shown):
             untested = "Not every refinement was tested before the work ended."
             doubtful = "? marks a refinement that was neither proved nor refuted."

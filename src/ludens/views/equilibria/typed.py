@@ -92,7 +92,11 @@ class TypedView(SolutionView[TypedDetails]):
         if self.details.segments:
             groups = [positions_text(own, _MAX_NAMED) for own in self.details.segments[:_MAX_NAMED]]
             more = "; and more, which --json lists" * (len(self.details.segments) > _MAX_NAMED)
-            blocks.append(Text(f"So is every mixture of {'; of '.join(groups)}{more}.", "note"))
+            blocks.append(
+                Text(
+                    f"The equilibria include every mixture of {'; of '.join(groups)}{more}.", "note"
+                )
+            )
         return blocks
 
     def _table(self) -> Table:
@@ -118,8 +122,8 @@ class TypedView(SolutionView[TypedDetails]):
             outcomes = counted(len({each.outcome for each in self.shown.equilibria}), "outcome")
             notes.append(
                 f"The first {len(shown)} of {len(self.shown.equilibria):,}; --json has all. "
-                f"By their payoffs they have {outcomes}. The list starts with one for each, and "
-                "any symmetric ones come first."
+                f"Counting those with equal payoffs as one, they have {outcomes}. The list starts "
+                "with one equilibrium for each outcome, and any symmetric ones come first."
             )
         if not self.shown.exact:
             regret = max(float(each.regret) for each in self.shown.equilibria)

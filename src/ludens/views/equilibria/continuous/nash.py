@@ -37,7 +37,7 @@ class FindingsView(SolutionView[Findings]):
         pure, name = [own for own in solution.equilibria if own.pure], ADJECTIVES[solution.concept]
         name = f"stationary {name}" if solution.game.description.is_endless else name
         alike = alike_clause(
-            found.alike or ["like players"] * bool(solution.settings.get("symmetric"))
+            found.alike or ["interchangeable players"] * bool(solution.settings.get("symmetric"))
         )
         scope = f"in pure strategies{alike}"
         later = ", since after some choices the rest of the game has none" * found.fails_later
@@ -112,7 +112,7 @@ class FindingsView(SolutionView[Findings]):
             for move, own in zip(solution.game.description.moves, found.grid.moves, strict=True):
                 if move.is_real and len(move.among.formulas) < 2:
                     low, high = own.among.formulas[:2]
-                    yield f"The grid follows {move.name} only from {low} to {high}."
+                    yield f"The grid covers {move.name} only from {low} to {high}."
         elif solution.method == INTERVALS and not found.exact:
             yield (
                 f"The answer is numerical, since {found.obstacle}. Interval arithmetic proves "
@@ -142,18 +142,22 @@ class FindingsView(SolutionView[Findings]):
                 "looked for."
             )
         if tags & {"pooling", "separating"}:
-            yield "A signal that nobody sends is met by the belief that deters it."
+            yield (
+                "After a signal that no type sends, the receiver holds a belief that deters "
+                "every type from sending it."
+            )
         if INTUITIVE in tags:
             yield (
-                "The intuitive criterion rules out the belief that a type sent a signal by which "
-                "it cannot gain."
+                "The intuitive criterion rules out the belief that an unexpected signal came "
+                "from a type that could not gain by sending it."
             )
         if "babbling" in tags:
             yield "Any other distinct messages would do as well."
         if solution.concept in CAUTIOUS:
             yield (
-                "Each payoff is the least over the draws. Where payoffs are concave in a "
-                "player's own choice, mixing would gain nothing."
+                "Each payoff shown is the player's least over all the values that chance can "
+                "draw. Where payoffs are concave in a player's own choice, mixing would gain "
+                "nothing."
             )
 
     def figures(self) -> Sequence[Figure]:
