@@ -477,3 +477,12 @@ ANSWER = {
 def test_measures_are_paths_into_the_answer(measure, expected):
     rows = measured(ANSWER, [measure], [])
     assert [(row["item"], row["number"], row["text"]) for row in rows] == expected
+
+
+def test_a_letter_that_no_font_has_is_saved_without_a_warning(tmp_path, recwarn):
+    grid = {"game": ["hawk-dove:cost=4", "hawk-dove:cost=8"]}
+    drawing = ludens.sweep({"command": "predict", "grid": grid}).plot()
+    drawing.suptitle("\u0378")  # Unicode has not assigned it.
+    drawing.savefig(picture := tmp_path / "letters.png")
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert not recwarn.list

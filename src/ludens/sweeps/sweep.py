@@ -1,7 +1,12 @@
-"""`sweep`: the runs that are not yet in the journal, and the tidy table of them all."""
+"""`sweep`: the runs that are not yet in the journal, and the tidy table of them all.
+
+On a cluster, tasks travel in bundles of about b seconds, so a bundle holds n = max(1, b / t) tasks
+of t seconds. Workers never talk to each other. The number that can be kept busy is therefore t over
+the greater of two costs: the caller's for a task plus its cost of a bundle over n, and the
+scheduler's cost of a bundle over n. In a sweep b is `BUNDLE_SECONDS`, and otherwise one second.
+"""
 
 import json
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -80,7 +85,10 @@ class Sweep(Result):
     """The runs of a sweep.
 
     Attributes:
-        table: A Polars frame with a row for each number of each run.
+        table: A Polars frame with a row for each number of each run. Its columns are ``run`` (from
+            0), each parameter and ``seed``, ``measure``, ``item``, ``number``, ``text`` and
+            ``warning``. Lists are written as text, and true and false as 1 and 0. A run that the
+            command refused has one row, with the reason as its warning.
         resumed: How many of the `finished` runs were done before this call.
         refusals: Why the command refused a run, by the run's number.
         versions: The versions of ludens that made the runs.
@@ -140,8 +148,8 @@ def sweep(
 ) -> Sweep:
     """Run any command over a grid of parameters and seeds, resuming where it stopped.
 
-    The file has a line such as command = "society", what stays fixed under [options], and what
-    varies under [grid], such as noise = [0, 0.01]. Each run is saved as it finishes.
+    The file names the command, as in command = "society". Fixed settings go under [options], and
+    those that vary go under [grid], as in noise = [0, 0.01]. Each run is saved as it finishes.
 
     Args:
         file: A TOML file with the command, its options and the grid, and perhaps seeds and
@@ -150,6 +158,9 @@ def sweep(
             the sweep of a mapping stores nothing by default.
         picture: A .png, .svg or .pdf file for the first measure; by default beside the table.
         restart: Discard the runs that were saved before.
+
+    Returns:
+        The runs, with the Polars frames `table` and `means` (over seeds).
 
     Example:
         $ ludens sweep study.toml
@@ -298,8 +309,5 @@ def _written(result: Sweep, files: _Files, journal: Journal) -> Sweep:
 
 def _picture(result: Sweep, suffix: str) -> bytes:
     image = BytesIO()
-    with warnings.catch_warnings():
-        # A letter that no installed font has shows as a box, which says as much.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        result.plot().savefig(image, format=suffix[1:].lower(), dpi=150, metadata={"Title": _TITLE})
+    result.plot().savefig(image, format=suffix[1:].lower(), dpi=150, metadata={"Title": _TITLE})
     return image.getvalue()

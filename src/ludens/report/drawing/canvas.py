@@ -47,6 +47,10 @@ _SVG_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "ludens
 class _NotebookPlot(Plot):
     """A figure that a notebook shows even though pyplot has never been imported."""
 
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with _saving({}):
+            super().savefig(*args, **options)
+
     def _repr_png_(self) -> bytes:
         picture = BytesIO()
         self.savefig(picture, format="png")
