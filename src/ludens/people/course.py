@@ -3,6 +3,30 @@
 As in experience-weighted attraction (Camerer and Ho 1999), the learner chooses by a logit of
 attractions that blend received and forgone payoffs. It starts from the prediction of first play. It
 also leans to its own earlier moves and, among fixed partners who are alike, to their last ones.
+The weight of first play fades from 1.4 to 0.4, and the other terms are multiplied by log₂ of the
+number of actions. The six `Weights` are fitted by maximum likelihood to next moves in six sets of
+data, each counting equally.
+
+``python -m scripts.refit_course DATA --check`` leaves each set out in turn, and prints the figures
+whose means are in the manual. One round ahead, *repeating* is the person's last move, with the
+chance of keeping to it in the other sets. For the whole path it is the predicted first round.
+
+                          Brier score, one round ahead      Miss over the whole path
+    Left out              Learner  Equilibrium  Repeating   Learner  Equilibrium  Repeating
+    Coordination          0.344    0.437        0.506       0.034    0.137        0.081
+    Inspection            0.247    0.399        0.354       0.094    0.162        0.118
+    Rock-paper-scissors   0.692    0.667        0.780       0.081    0.081        0.081
+    Volunteers            0.310    0.418        0.406       0.099    0.111        0.111
+    Public goods          0.489    1.574        0.579       0.474    0.787        0.450
+    Prisoner's dilemmas   0.269    0.921        0.347       0.278    0.461        0.242
+
+The misses include sampling error, which is large for public goods, where each group has a game of
+its own. Started from the observed first round, the learner misses by 0.174 on average, and
+repeating that round by 0.163. Its form and the weight 0.4 were chosen among some two dozen variants
+by such comparisons, and the model of first play has seen the first rounds of the volunteers and the
+public goods. Partners changed only in rock-paper-scissors and among the volunteers. The public
+goods are those without chat, punishment or reward, and the dilemmas are those without noise.
+
 Arrays are ``[action, person]``, and payoffs run from 0 to 1.
 """
 
@@ -97,6 +121,8 @@ class People:
 @dataclass(frozen=True, kw_only=True)
 class Course(Result):
     """The share of people who take each action in each round.
+
+    The shares are means over about 6,000 simulated people, and are the same in every run.
 
     Attributes:
         shares: For each player, ``[round, action]``. A stop leaves fewer rounds.

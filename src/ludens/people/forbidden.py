@@ -3,6 +3,11 @@
 Models of people measure payoffs against their range, so one move that costs a million would make
 all the others look alike. Strict dominance alone is no reason to leave an action out, since people
 do cooperate in a prisoner's dilemma. It must also cost far more than is at stake without it.
+
+So an action is forbidden if iterated elimination of strictly dominated actions removes it, and it
+can pay its owner less than their worst other payoff by over `MAX_RANGES_LOST` times the range of
+those other payoffs. In a tree, a game with types or a table of more players, a move is forbidden if
+even its best payoff falls that far short of a sure one. Each decision keeps at least two actions.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,9 @@
-"""The finished runs of a sweep, in an SQLite file that a kill at any moment leaves whole."""
+"""The finished runs of a sweep, in an SQLite file that a kill at any moment leaves whole.
+
+Its ``user_version`` is the format's version, 1. The table ``settings`` holds what is compared on
+resuming, ``runs`` has each run's rows as JSON with the version of ludens that made them, and
+``files`` has the SHA-256 of the table and of the picture.
+"""
 
 import hashlib
 import sqlite3

@@ -1,4 +1,8 @@
-"""Picking the numbers out of a run's answer, as rows of the tidy table."""
+"""Picking the numbers out of a run's answer, as rows of the tidy table.
+
+Everything under a measure's path is kept. Players and actions in `solve`, `analyze`, `predict` and
+`learn`, and entrants in `tournament`, can be named as well as counted.
+"""
 
 import math
 import re

@@ -184,7 +184,7 @@ class SweepView(View[Sweep]):
         lead = lead if self.shown.complete else f"{self.shown.finished:,} of {lead}"
         lead += f": {counted(runs // seeds, 'point')} with {seeds:,} seeds each" * (seeds > 1)
         lead += (
-            f". Of these, {self.shown.resumed:,} came from before." if self.shown.resumed else "."
+            f". Of these, {self.shown.resumed:,} were saved earlier." if self.shown.resumed else "."
         )
         blocks: list[Block] = [Text(lead, "lead"), *(Text(w, "warning") for w in self._lacks())]
         views = self._measures(1)

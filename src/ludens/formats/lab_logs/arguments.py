@@ -25,19 +25,27 @@ def read_decisions(
     others: str | None = None,
     encoding: str | None = None,
 ) -> Decisions:
-    """The checked decisions in a log.
+    """Read and check a log of repeated play once, to pass to `infer` many times.
 
     Args:
-        source: A text table, a workbook, a file of Stata, R or Parquet, an export of oTree or
-            z-Tree, a Polars or pandas frame, or a `Log`.
+        source: A text table, a workbook, a file of Stata or Parquet, an export of oTree or z-Tree,
+            a Polars or pandas frame, or a tournament's log. R's files need the extra `r`.
         columns: What the source calls a column such as ``choice``, or None to do without it.
         coding: The action that each of the log's words, or a range like ``"0..9"``, stands for.
         cooperate: The log's word for the first of two actions. Its other word is the second.
         actions: The moves, by default C and D. ``"0..20"`` stands for those whole numbers.
-        by: Other columns that must be there, within which subjects are counted afresh.
+        by: Other columns that must be there, within which subjects are numbered afresh.
         select: Conditions that the rows must meet, such as ``"game=SH"`` or ``"match=1..10"``.
         others: In groups, which move stands for the others': their ``mean``, ``min`` or ``max``.
-        encoding: That of a text file that is not in UTF-8, such as ``"cp1252"``.
+        encoding: The encoding of a text file that is not UTF-8, such as ``"cp1252"``.
+
+    Returns:
+        The decisions as arrays, with the `subjects`, the `actions` and `notes` on what was assumed.
+
+    Example:
+        >>> log = read_decisions("examples/ten-rounds.csv")
+        >>> log.subjects, log.actions
+        (('A', 'B'), ('C', 'D'))
     """
     from ludens.formats.lab_logs.columns import read
 

@@ -1,5 +1,10 @@
 """Ways to divide an experiment's choices into parts that are independent of one another.
 
+If the file names subjects, sessions, groups or partners, the clusters are the largest sets of
+people who may have influenced one another. With ten games or more, the games serve instead if they
+give the wider error. With only counts, the clusters are the games if those outnumber the
+parameters, and otherwise single choices.
+
 A *cell* is one action of one observation. Cells are in the order of ``np.concatenate(y)``.
 """
 

@@ -37,7 +37,12 @@ from ludens.verbs import args, verb
 class Comparison(Tabulated):
     """Models of first play on one experiment.
 
+    In the JSON, `fits` is ``models``, `persons` is ``types`` and `beside` is ``shares``.
+
     Attributes:
+        fits: For each model by name, a `ModelFit` with its parameters, intervals and scores.
+        noise_floor: The estimated log loss of a perfect model: the entropy of each game's choices,
+            with the Miller–Madow correction.
         unfinished: The models that a time limit or an interruption left out.
         left_out: The usual models that these data do not suit, each with the reason.
         clusterings: The ways of dividing the choices of which the widest error is given.
@@ -153,28 +158,41 @@ def fit(
     With several games, each model is scored on games that it was not fitted to.
 
     Args:
-        games: Any game. In its name, `{size}` stands for each row's cell in the column `size` of
-            the choices. Or a file of two-player tables, with the columns game_id, row, col,
-            row_payoff and col_payoff.
-        choices: A form's export, a classroom's log, or a file with the column action and, as
-            needed, game_id, role, observation, count or share, subject and session.
+        games: Any game but a stochastic one, or a file of two-player tables. In a game's name,
+            `{size}` is replaced by each row's value in the column `size` of the choices.
+        choices: A CSV, TSV or Excel file with the column action, an online form's export, or a
+            classroom's log.
         models: A name such as `quantal-response`, which is fitted; or `shipped` or a saved file,
             which is only scored. By default several standard models. In Python, also an estimator.
-        by: Also fit each treatment apart. This column of the choices names them.
+        by: The column that names the treatments. Each is then also fitted separately.
         select: Keep only the games or choices that meet a condition such as `round=1`.
         actions: What the choices call an action, as in `Volunteer=1`. In Python, a mapping.
-        subjects: How many people each role's shares are of, if no column says.
-        scale: `payoffs` fits one precision per unit of payoff, and `range` one per range of each
-            player's payoffs in each game. By default `range` for a file of tables, else `payoffs`.
+        subjects: The number of people in each role, if the file gives only shares.
+        scale: With `payoffs`, a logit precision applies to payoffs as they are. With `range`, each
+            player's payoffs in each game are first divided by their range. The default is `range`
+            for a file of tables, and otherwise `payoffs`.
         folds: The number of folds of cross-validation. With fewer games, each is a fold.
-        split: With `grouped`, copies of a game share a fold; with `random` they need not.
-        index: A file with game_id and the condition's column, if the games' file lacks that.
-        compare: List the games that only one of these two models gets right.
+        split: With `grouped`, games that differ only in units or the order of actions or players
+            share a fold. With `random` they need not. A game's roles always stay together.
+        index: A file with game_id and further columns about the games, for `--select`.
+        compare: List the games in which only one of these two models predicts the most frequent
+            action. Without `--model`, only these two are fitted.
         save: Write the best of the fitted models as JSON.
         table: Also write the estimates side by side, for a paper, as .tex or .csv.
 
+    Returns:
+        A comparison. Its `fits` has each model's `parameters`, `intervals`, `log_loss` and fitted
+        `model`, and its `tests` compare each pair. A time limit starts once the files are read.
+
     Example:
-        $ ludens fit games.csv choices.csv --model level-1 --model level-2
+        $ ludens fit stag-hunt examples/class-choices.csv --model level-1 --model level-2
+
+        >>> found = fit("stag-hunt", "examples/class-choices.csv", models="quantal-response")
+        >>> round(found.fits["quantal-response"].parameters["precision"], 2)
+        1.52
+
+    References:
+        Wright and Leyton-Brown (2017); Fudenberg and Liang (2019); Vuong (1989).
     """
     seed, folds = settled_seed(seed), whole_number("The number of folds", folds, 2)
     split = choose("split", split, ("grouped", "random"))
@@ -304,7 +322,7 @@ def _check_suited(name: str, entrant: _Entrant, experiment: Experiment) -> None:
         )
     shares = sum(len(counts) - 1 for counts in experiment.y)
     if not entrant.asked and isinstance(model, Parametric) and len(model.free) > shares:
-        raise InputError("There are more parameters than the shares of these choices can settle.")
+        raise InputError("The data have fewer independent shares than there are parameters to fit.")
 
 
 def _with_details(result: Comparison, folds: int, seed: int) -> Comparison:

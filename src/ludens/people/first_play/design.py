@@ -193,29 +193,29 @@ def design(
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Any:
-    """Find the power of an experiment, or games on which a model of first play should fail.
+    """Find how many sessions an experiment needs, or find games that test a model of play.
 
-    Give two games or two shares to compare as treatments, or two models and the games in which to
-    tell them apart. With no game and no shares, random games are screened.
+    To compare two treatments, give two games or two shares. To tell two models apart, give both
+    models and the games. With no game and no shares, it searches random games for good tests.
 
     Args:
-        model: The model to test: a name, or a file from `ludens fit --save`. Whatever it leaves
-            open is fitted to people's predicted play.
-        against: The model to tell it from. Without one, random games are kept in which under half
-            of the people are predicted to take the first model's likeliest action.
+        model: The model to test: a name, or a file from `ludens fit --save`. Parameters that you
+            leave out are fitted to the predictions of `--people`.
+        against: The rival model. Without one, the search keeps games in which under half of the
+            people are predicted to take the first model's likeliest action.
         game: A game of the experiment. Repeat it for several, or give a file of games as for `fit`.
         shares: The shares who take some action in two treatments, such as `0.5,0.3`.
         sessions: The numbers of sessions to try, of each treatment; by default from 2 to 32.
-        subjects: The numbers of subjects in a session to try; by default 12.
+        subjects: The numbers of subjects in a session to try; by default 12. They are divided
+            evenly among the roles.
         rounds: How often each subject plays each game; by default once.
         within: Every subject plays both treatments.
         role: The player whose choices are compared; by default the first.
         action: The action whose share is compared. By default the mean of a number that is chosen,
             or else the first action.
-        session_correlation: How alike the choices of two subjects in one session are; by default
-            0.05.
-        subject_correlation: How alike two choices of one subject are; by default 0.5.
-        people: The fitted model that stands in for people.
+        session_correlation: The correlation between two subjects in a session; by default 0.05.
+        subject_correlation: The correlation between two choices of one subject; by default 0.5.
+        people: The fitted model that predicts how people play.
         games: How many games to keep. No two are copies of one another.
         candidates: How many random games to screen.
         shape: The numbers of rows and columns.
@@ -223,9 +223,19 @@ def design(
         asymmetric: Draw both players' payoffs even in a square game.
         out: A new or empty folder for the tables, and for the files that `ludens fit` reads.
 
+    Returns:
+        For an experiment, the sessions `needed` for 80% power and the simulated `trials`. For a
+        search, the `games`, best first.
+
     Example:
         $ ludens design --shares 0.5,0.3 --subjects 16
         $ ludens design level-1 --games 2 --candidates 200
+
+        >>> design(shares=[0.5, 0.3], subjects=16, seed=1).needed
+        {16: 10}
+
+    References:
+        Fudenberg and Liang (2019), for the search; Vuong (1989), for the test between models.
     """
     seed = settled_seed(seed)
     sizes = {"sessions": sessions, "subjects": subjects, "rounds": rounds}
@@ -293,7 +303,8 @@ def _power(
     is_paired = bool(outcome.pop("within"))
     if models[1] is None and models[0] != "level-1":
         raise InputError(
-            "Name a second model to tell it from, or use --people to say how people play."
+            "One model has nothing to be compared with. Name a second model, or give this one as "
+            "--people to predict the play in two treatments."
         )
     if shares is not None:
         refuse_options("does not apply to --shares", game=game, against=models[1], **outcome)

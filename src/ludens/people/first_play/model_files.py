@@ -18,7 +18,18 @@ MODEL = Output("a model", lambda path: json.loads(read_bytes(path))["format"] ==
 
 
 def save_model(model: Model, path: File, *, overwrite: bool = False) -> None:
-    """Write a fitted model of a kind that is in the catalogue."""
+    """Write a fitted model of first play as versioned JSON, for `predict`, `fit` or `design`.
+
+    Args:
+        model: A fitted model of a built-in kind, such as ``fit(...).fits[name].model``.
+        path: The file to write.
+        overwrite: Replace an existing file even if it is not a saved model.
+
+    Example:
+        >>> from ludens import fit
+        >>> found = fit("stag-hunt", "examples/class-choices.csv", models="level-1")
+        >>> save_model(found.fits["level-1"].model, "model.json")
+    """
     kinds = [entry.name for entry in MODELS if type(entry.build({})) is type(model)]
     if not kinds:
         raise InputError(f"Only built-in models can be saved, not a {type(model).__name__}.")
@@ -27,7 +38,20 @@ def save_model(model: Model, path: File, *, overwrite: bool = False) -> None:
 
 
 def load_model(path: File) -> Model:
-    """The fitted model in a file that `save_model` wrote."""
+    """Read a fitted model of first play.
+
+    Args:
+        path: A file that `save_model` or `ludens fit --save` wrote.
+
+    Returns:
+        The model, as a scikit-learn estimator.
+
+    Example:
+        >>> from ludens import fit
+        >>> _ = fit("stag-hunt", "examples/class-choices.csv", models="level-1", save="level.json")
+        >>> round(load_model("level.json").parameters["tremble"], 2)
+        0.8
+    """
     text = read_text(Path(os.path.expanduser(path)))
     try:
         content = json.loads(text)

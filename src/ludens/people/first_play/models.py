@@ -32,27 +32,30 @@ def _level(k: int) -> Entry["Model"]:
 
 
 _TREMBLE = _fitted("tremble", "the chance of choosing uniformly instead", "ε")
-_ALPHA = _fitted("alpha", "the power of the utility x^α", "α")
-_PRECISION = _fitted("precision", "the logit precision, per payoff range", "λ")
-_TAU = _fitted("tau", "the mean level", "τ")
-_RHO = _fitted("rho", "the weight on the other's payoff when ahead", "ρ")
-_SIGMA = _fitted("sigma", "the weight on the other's payoff when behind", "σ")
+_ALPHA = _fitted("alpha", "the power in the utility x^α, or −|x|^α for losses; fitted up to 2", "α")
+_PRECISION = _fitted("precision", "the logit precision, per payoff range; fitted up to 100", "λ")
+_LEVELS_PRECISION = _fitted(
+    "precision", "the logit precision, per payoff range; fitted up to 200", "λ"
+)
+_TAU = _fitted("tau", "the mean level; fitted up to 4", "τ")
+_RHO = _fitted("rho", "the weight on the other's payoff when ahead; fitted from −1 to 1", "ρ")
+_SIGMA = _fitted("sigma", "the weight on the other's payoff when behind; fitted from −1 to 1", "σ")
 _TREES = Parameter("trees", "50", "the number of trees", whole(1, MAX_TREES))
 _LEAF = Parameter("leaf", "5", "the fewest cases in a leaf", whole(1, MAX_LEAF_CASES))
 
 MODELS: Catalog["Model"] = Catalog(
     "model",
     [
-        Entry("uniform", "Every action alike", _builder("structural", "Uniform")),
+        Entry("uniform", "Every action is equally likely", _builder("structural", "Uniform")),
         Entry(
             "uniform-nash",
-            "Any pure equilibrium action",
+            "Any action of a pure equilibrium; uniform if there is none",
             _builder("structural", "UniformNash"),
             [_TREMBLE],
         ),
         Entry(
             "pareto-nash",
-            "The Pareto-dominant equilibrium",
+            "The Pareto-dominant pure equilibrium; uniform if there is none",
             _builder("structural", "ParetoNash"),
             [_TREMBLE],
         ),
@@ -68,17 +71,17 @@ MODELS: Catalog["Model"] = Catalog(
             "level-1-alpha",
             "Risk-averse level 1",
             _builder("structural", "LevelOneAlpha"),
-            [_ALPHA, _TREMBLE],
+            [_fitted("alpha", "the power in the utility x^α; fitted up to 1", "α"), _TREMBLE],
         ),
         Entry(
             "quantal-level-1",
             "A risk-averse logit reply to uniform play",
             _builder("structural", "QuantalLevelOne"),
-            [_ALPHA, _PRECISION],
+            [_ALPHA, _LEVELS_PRECISION],
         ),
         Entry(
             "cognitive-hierarchy",
-            "Poisson levels",
+            "Poisson levels, each best replying to those below",
             _builder("structural", "CognitiveHierarchy"),
             [_TAU],
         ),
@@ -86,7 +89,7 @@ MODELS: Catalog["Model"] = Catalog(
             "quantal-hierarchy",
             "Poisson levels with logit replies",
             _builder("structural", "QuantalHierarchy"),
-            [_TAU, _PRECISION],
+            [_TAU, _LEVELS_PRECISION],
         ),
         Entry(
             "quantal-response",
@@ -105,8 +108,8 @@ MODELS: Catalog["Model"] = Catalog(
             "Logit equilibrium with aversion to inequality",
             _builder("preferences", "FehrSchmidt"),
             [
-                _fitted("alpha", "the cost of each unit of being behind", "α"),
-                _fitted("beta", "the cost of each unit of being ahead", "β"),
+                _fitted("alpha", "the cost of each unit of being behind; fitted up to 5", "α"),
+                _fitted("beta", "the cost of each unit of being ahead; fitted up to 1", "β"),
                 _PRECISION,
             ],
         ),
@@ -122,21 +125,27 @@ MODELS: Catalog["Model"] = Catalog(
             _builder("preferences", "Reciprocity"),
             [_RHO, _SIGMA, _fitted("theta", "the weight lost by misbehaving", "θ"), _PRECISION],
         ),
-        Entry("mixture", "A population of player types", _builder("type_mixture", "TypeMixture")),
+        Entry(
+            "mixture",
+            "A mixture of uniform play, levels 1 to 3 and the two Nash models",
+            _builder("type_mixture", "TypeMixture"),
+        ),
         Entry(
             "bagged-trees",
-            "Trees on strategic features",
+            "Regression trees on each action's strategic features",
             _builder("bagged_trees", "BaggedTrees"),
             [_TREES, _LEAF],
         ),
         Entry(
             "hybrid",
-            "Trees pick level-1-alpha or pareto-nash",
+            "Regression trees pick level-1-alpha or pareto-nash for each game",
             _builder("bagged_trees", "Hybrid"),
             [_TREES, _LEAF],
         ),
         Entry(
-            "default", "The kind of model that `predict` uses", _builder("default.blend", "Blend")
+            "default",
+            "The kind of model that `predict` uses, fitted afresh",
+            _builder("default.blend", "Blend"),
         ),
     ],
 )

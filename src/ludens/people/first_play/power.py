@@ -1,4 +1,11 @@
-"""The power of an experiment, by simulating it and testing with sessions as the units."""
+"""The power of an experiment, by simulating it and testing with sessions as the units.
+
+Treatments are compared by a t test on the sessions' means, and a late move in a tree is seen only
+when play reaches it. Models are fitted afresh in every simulated experiment, on a grid of
+parameters, and compared by the test that `fit` uses. The advice is never below `FEWEST_APART`
+sessions of each treatment, or `FEWEST_PAIRED` of both, since an exact test on fewer cannot be
+significant.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence

@@ -44,9 +44,27 @@ from ludens.verbs import args, verb
 class Prediction(Result):
     """The share of people who take each action.
 
+    The JSON has `probabilities`, `intervals`, `expected_payoffs`, `best_replies` and the labels as
+    ``actions``, all in the same layout. It also has `model`, `parameters`, `coverage` and
+    `unfamiliar`. For models other than the default, `intervals` and `unfamiliar` are null.
+
+    A player's entry in `probabilities` depends on the kind of game:
+
+    - Table, group or congestion game: a list of shares.
+    - Tree or hold'em spot: a list for each information set, by its label.
+    - Game with types: a list for each type. Without a prior, the states count as equally likely.
+    - Stochastic game: a list for each state, allowing for what people earn in the next 100 rounds.
+    - Real choices: ``{"atoms": [[choice, share], ...]}`` for each move. A mover who knows something
+      has one of these for each case, such as ``"lead = 6"``.
+    - Auction: a list, or a list for each value. Real bids are atoms. With private values and a
+      continuum of bids or values, it is the median bid at each quantile.
+    - Road network: the share on each route.
+
+    `verify` reads all of these, except atoms that differ by case and atoms of bids.
+
     Attributes:
-        probabilities: An entry for each player, in the shape of an equilibrium's `strategies`, or
-            none if the work was stopped.
+        probabilities: An entry for each player, in the shape of an equilibrium's `strategies`. It
+            is empty if the work was stopped.
         model: The name of the model.
         decisions: The choices that the players may face. Like players in a group share theirs.
         chances: For each of the `decisions`, the share of each action.
@@ -73,7 +91,7 @@ class Prediction(Result):
 
     @property
     def unfamiliar(self) -> tuple[str, ...] | None:
-        """A clause for each of the `oddities`."""
+        """How the game is unlike the default model's data: a clause for each of the `oddities`."""
         return self._view.unfamiliar()
 
     def arranged(self, entries: Sequence[Any]) -> tuple[Any, ...]:
@@ -107,7 +125,7 @@ class Prediction(Result):
 
     @property
     def expected_payoffs(self) -> tuple[Any, ...]:
-        """The `earnings`, player by player."""
+        """What each action earns if people make all other moves, the player's later ones too."""
         return self.arranged(self.earnings)
 
     @cached_property
@@ -121,7 +139,7 @@ class Prediction(Result):
 
     @property
     def best_replies(self) -> tuple[Any, ...]:
-        """The `replies`, player by player."""
+        """The positions of the actions that earn most against people, player by player."""
         return self.arranged(self.replies)
 
     @property
@@ -180,17 +198,24 @@ def predict(
     In Python, a list of games or an array ``[game, player, row, column]`` gives an answer for each.
 
     Args:
-        model: A name such as `level-1` or `quantal-response:precision=5`, or a file from `ludens
-            fit --save`. A rule has no tremble unless one is given, and other open parameters are
-            fitted to the default model's predictions in random games. In Python, also an estimator.
-        rounds: Predict the shares in each of so many rounds, as people learn.
+        model: For a two-player table, a name such as `level-1` or `quantal-response:precision=5`,
+            or a file from `ludens fit --save`. In Python, also a fitted estimator.
+        rounds: Predict the shares in each of this many rounds, as people learn.
         partners: Over those rounds, whether partners are `fixed` (the default) or `changing`.
+
+    Returns:
+        A prediction, with each player's `probabilities`, their likely ranges as `intervals`, and
+        the `best_replies` to people. With `rounds`, it has `shares[player][round][action]`.
 
     Example:
         $ ludens predict stag-hunt
 
         >>> predict("matching-pennies").probabilities[0].round(3).tolist()
         [0.5, 0.5]
+
+    References:
+        Wright and Leyton-Brown (2017); Zhu, Peterson, Enke and Griffiths (2025). Over rounds,
+        Camerer and Ho (1999).
     """
     is_batch = _is_batch(game)
     games = [load(own, kind=kind) for own in (game if is_batch else [game])]

@@ -86,7 +86,11 @@ class CharnessRabin(_LogitEquilibrium):
 
 
 class Reciprocity(CharnessRabin):
-    """The same, with θ less weight on a player who has misbehaved."""
+    """The same, with θ less weight on a player who has misbehaved.
+
+    To misbehave is to pass up an ending that pays the other more, and all together no less, than
+    any that is still possible. It is recognised only in trees of perfect information.
+    """
 
     ranges: ClassVar[Mapping[str, Range]] = {
         **CharnessRabin.ranges,

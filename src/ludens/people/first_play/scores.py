@@ -26,6 +26,10 @@ class ModelFit:
     """A model fitted to all the games, and its scores, each with its standard error.
 
     Attributes:
+        accuracy: The share of games and roles whose most frequent action is the predicted one.
+            Tied predictions share the credit.
+        log_loss: Minus the mean natural logarithm of the chance given to a choice. A choice that
+            the model rules out counts as a chance of 1e-300.
         refitted: False for a saved or shipped model, which is scored as it is.
         held_out: Whether the scores are on games that the model was not fitted to.
         chances: For each observation, what the model that was fitted to all of them predicts.

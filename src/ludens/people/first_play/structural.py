@@ -3,6 +3,10 @@
 Payoffs are measured against their range, so a precision is per payoff range and no unit matters.
 Ties are split evenly. A rule that names one action gets a *tremble*, the chance of
 choosing uniformly instead, without which one stray choice would have likelihood zero.
+
+The hierarchies have levels 0 to 7. In a tree, a level plans its own later moves, and learns about
+the others' levels from theirs. Adding a constant to the payoffs changes only the models that use
+x^α, including those of `bagged_trees`, because that utility is measured from zero.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Standard errors and intervals of estimates, and which parameters the data leave open."""
+"""Standard errors and intervals of estimates, and which parameters the data leave open.
+
+Parameters on a grid, which are the α of `level-1-alpha` and the τ of `cognitive-hierarchy`, get
+intervals by resampling clusters. The others get sandwich errors and intervals by Student's t.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

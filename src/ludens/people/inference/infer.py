@@ -76,16 +76,17 @@ def infer(
 ) -> "Inference":
     """Estimate which strategies the subjects in a log of repeated play are using.
 
-    Each subject follows one candidate throughout, and departs from it with a common chance, the
-    tremble (Dal Bó and Fréchette 2011). The log's columns are subject, supergame, round, choice and
-    other_choice, as in those that `ludens play` and `ludens tournament --log FILE` write.
+    Each subject is taken to follow one of the candidate strategies, apart from mistakes, whose
+    probability is called the tremble. The log needs the columns subject, supergame (the match),
+    round, choice and other_choice, as written by `ludens play` and `ludens tournament --log FILE`.
 
     Args:
-        log: One row for each decision (.csv, .tsv, .xlsx, .dta, .rda, .rds, .parquet), or an export
-            of oTree or z-Tree. In Python, also a data frame, a tournament's log or `Decisions`.
+        log: A row for each decision (.csv, .tsv, .xlsx, .dta, .parquet, and with the extra `r` also
+            .rda and .rds), or an export of oTree or z-Tree. In Python, also a data frame, a
+            tournament's log or the result of `read_decisions`.
         strategies: The candidates, as names with commas between or as a file. A `?` is estimated,
-            as in 'reactive:p=?,q=?'. By default they are the six of that paper.
-        by: Estimate each value of this column apart, such as `treatment`.
+            as in 'reactive:p=?,q=?'. The default is the six of Dal Bó and Fréchette (2011).
+        by: Estimate separately for each value of this column, such as `treatment`.
         select: Keep the rows that meet a condition such as `game=SH` or `match=1..10`. Or rank sets
             of the candidates by `aic` or `bic`. It may be given several times.
         coding: What the log's moves mean, as in `1=C,0=D`, or for two roles `1=inspect/cheat`. In
@@ -101,10 +102,11 @@ def infer(
         payoff: For a learner, in place of a game, a formula in `choice`, `others` (their total),
             `players` and the log's columns.
         covariates: Columns on which the shares depend, such as `age,treatment`.
-        trembles: One that is `common` to the candidates (the default), or one for `each`.
+        trembles: Estimate one `common` tremble (the default), or one for `each` candidate.
         switching: Let subjects take up another candidate in each supergame.
-        history: Which own moves the candidates remember: `played` (the default) or `prescribed`.
-        starts: The runs of EM, of which the best is kept; by default 20.
+        history: After a mistake, a candidate remembers the move that was `played` (the default) or
+            the one that it `prescribed`.
+        starts: How many starting points to try for the maximum likelihood; by default 20.
         samples: The resamples for intervals and tests; by default 1,000.
         level: The level of the intervals; by default 95%.
         compare: Test whether these groups, or `all`, differ.
@@ -115,6 +117,11 @@ def infer(
         draws: For a subject, the most draws in a chain; by default 16,000.
         table: Also write the groups' estimates side by side, for a paper, as .tex or .csv.
 
+    Returns:
+        The estimates as `groups`, by value of `by` or under "all". Each has `shares`, `tremble`,
+        `intervals` and the subjects' `posteriors`. With `subject`, the answer has `probabilities`
+        and `traits`; with `learner`, `parameters`; and with `society`, `members`.
+
     Example:
         $ ludens infer log.csv --strategies tit-for-tat,grim,always-defect
 
@@ -123,6 +130,9 @@ def infer(
         >>> names = ["subject", "supergame", "round", "choice", "other_choice"]
         >>> infer(pl.DataFrame(rows, names, orient="row"), "tft,grim,alld").groups["all"].shares
         {'tft or grim': 0.5, 'alld': 0.5}
+
+    References:
+        Dal Bó and Fréchette (2011); Dvorak (2023), for covariates.
     """
     strategies = strategies if strategies is None else list(sources_in(strategies))
     conditions, select = _conditions_and_criterion(select)
@@ -137,7 +147,10 @@ def infer(
                 "1, 2 or both."
             )
         if actions is not None and not learner:
-            raise InputError("The game names the actions. Use a coding to match the log with them.")
+            raise InputError(
+                "The game already names the actions, so leave out --actions. If the log uses "
+                "other words, translate them with --coding."
+            )
         actions = actions or _moves(stage, coding, cooperate, bool(learner or player))
     # Candidates meet one move that stands for a group's, so they get no payoffs there.
     pair = stage if isinstance(stage, NormalForm) and len(stage.players) == 2 else None
@@ -157,7 +170,7 @@ def infer(
     if table is not None and not learner and answer is not estimate_frequencies:
         raise InputError(f"The option 'table' does not apply to {asked}.")
     if len(players) > 1 and (compare or subject is not None):
-        raise InputError("Name one player, to compare its groups or to fit one subject.")
+        raise InputError("--compare and --subject need one role. Give --player 1 or --player 2.")
     more = {"by": by, "game": stage if learner else pair, "seed": seed}
     options |= {key: value for key, value in more.items() if key in accepted}
     reading = {"columns": columns, "coding": coding, "cooperate": cooperate, "others": others}
@@ -235,7 +248,7 @@ def _question(
         from ludens.people.inference.societies import infer_society
 
         if subject is not None or learner is not None:
-            raise InputError("A society's members are inferred together, and not as learners.")
+            raise InputError("--society covers every member, so leave out --subject and --learner.")
         return infer_society, "a society"
     if learner is not None:
         from ludens.people.inference.learners import fit_learner, fit_learners

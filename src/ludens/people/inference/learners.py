@@ -44,6 +44,10 @@ class LearnerFit(Inferred, Tabulated):
     """The parameters that all the subjects are taken to share.
 
     Attributes:
+        parameters: Each `Estimate`, with an interval from the profile likelihood. That is widened
+            as far as the units disagree, as with a cluster-robust standard error.
+        converged: False if a fresh start from the estimate still gains likelihood, or if any
+            parameter is `rising`.
         guessing: The log likelihood of choosing uniformly.
         undetermined: Parameters whose interval is their whole range.
         unit: What the intervals take to be independent, such as ``"session"``. There are `units`
@@ -185,14 +189,26 @@ def fit_learner(
 ) -> LearnerFit:
     """The likeliest parameters of a learner that starts afresh in each supergame.
 
+    Payoffs are scaled to run from 0 to 1. With a formula, the ends are the least and the greatest
+    that any choice in the log could have earned. A forbidden action that nobody took is left out.
+    ``strength``, ``precision`` and ``experience`` are sought from 0.001 to 1,000.
+
     Args:
         learner: ``"roth-erev"`` or ``"ewa"``. Parameters that it gives, as in ``"ewa:kappa=0"``,
             are held fixed.
         payoff: In place of a game, a formula in ``choice``, ``others`` (the total of the others'
-            choices), ``players`` and the log's columns.
+            choices), ``players`` and the log's columns. Of two moves that are not numbers, the
+            first counts 1 and the second 0.
         player: The role to fit, 1 or 2. A game that is not symmetric needs it.
         subject: Fit this subject alone.
         unit: The column of independent units. By default, the largest that the log shows.
+
+    Example:
+        >>> from ludens import tournament
+        >>> _ = tournament(["roth-erev:phi=0.1"], rounds=40, samples=20, seed=1, log="learned.csv")
+        >>> fit = fit_learner("learned.csv", "roth-erev:epsilon=0", game="prisoners-dilemma")
+        >>> fit.parameters["forgetting"].low < 0.1 < fit.parameters["forgetting"].high
+        True
     """
     study = _Study(log, learner, game, payoff, player, subject, unit)
     with limited(time_limit):

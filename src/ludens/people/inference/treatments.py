@@ -1,4 +1,31 @@
-"""Dividing subjects into treatments, and testing by permutation whether those differ."""
+"""Dividing subjects into treatments, and testing by permutation whether those differ.
+
+Where there are under 1,000 ways to deal the units, all are tried.
+
+``python -m benchmarks.placebos`` deals a meaningless label in real logs, and tests it at 5% with 99
+permutations. The stag hunts are those of Brocas and Carrillo (2025), and the dilemmas are the first
+ten supergames of Dal Bó and Fréchette (2011). Pairs are dealt in the first supergame. For the same
+people in both arms, half the sessions have their odd supergames in the first arm, and half their
+even ones. The manual summarises these percentages of rejections, in 300 placebos:
+
+                                                  Subjects as units   Default units
+    Stag hunt, pairs dealt                        13.3 ± 2.0          4.3 ± 1.2
+    The same with a quarter in one arm            19.0 ± 2.3          3.7 ± 1.1
+    The same, with only moves to show who met     13.3 ± 2.0          5.7 ± 1.3
+    Stag hunt, 27 sessions dealt                  42.7 ± 2.9          4.3 ± 1.2
+    Stag hunt, 8 sessions dealt                   39.3 ± 2.8          3.0 ± 1.0
+    Stag hunt, the same people in both arms        4.7 ± 1.2          0.7 ± 0.5
+    Dilemma, 18 sessions dealt                    17.0 ± 2.2          7.3 ± 1.5
+    Dilemma, the same people in both arms          0.0                5.7 ± 1.3
+
+Real differences are found this often, in 100 draws of sessions:
+
+    Stag hunt, 5 sessions each of children and of students   100      100
+    Stag hunt, first and second supergames in 12 sessions     90 ± 3   89 ± 3
+    Dilemma, 6 sessions at each chance of going on            43 ± 5    8 ± 3
+
+`score_test` rejected 13 of 300 placebos, when 27 sessions of the stag hunt were dealt.
+"""
 
 import math
 from collections import Counter

@@ -1,7 +1,8 @@
 """Players who all move at once and are too many for a table, with payoffs from their rules.
 
 A player meets *classes* of others, whose members all do the same. If the ways in which a role's
-members can divide are few, they are all weighed exactly. Otherwise a fixed sample is played out.
+members can divide are few, they are all weighed exactly. Otherwise a fixed sample is played out, in
+which each role's members form at most ten classes.
 """
 
 from collections.abc import Callable, Sequence

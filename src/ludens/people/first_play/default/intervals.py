@@ -2,6 +2,11 @@
 
 Misses are measured in the arcsine of the root of a share, on which sampling error is the same for
 every share. The widths are quantiles of the misses in studies that the model was not fitted on.
+
+To measure coverage, each study is predicted by a model that has not seen it, with a width from the
+other studies, and counts for at most 20 decisions. The median study has 94% in two-player tables of
+up to six actions (13 studies), 100% in other games of that size (6), and 83% in larger games (5).
+The worst has 0% (a study with one such game), 29% and 72%.
 """
 
 import numpy as np

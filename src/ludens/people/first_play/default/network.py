@@ -138,7 +138,13 @@ _USUAL_OUTLIER = 0.95
 
 
 def oddities(game: NormalForm, first: Floats, second: Floats) -> list[str]:
-    """A key for each way in which a game is unusual, given its payoffs on one scale."""
+    """A key for each way in which a game is unusual, given its payoffs on one scale.
+
+    A table is unusual if a player has one action or over `USUAL_ACTIONS`; if a payoff is negative;
+    if one player's range of payoffs is over `USUAL_STAKE_RATIO` times the other's; if one's worst
+    payoff beats the other's best by over 60% of the whole range; or if, among three or more
+    distinct payoffs, two neighbours are over 95% of the range apart.
+    """
     stakes = sorted(high - low for low, high in game.bounds)
     ones, others = first.ravel().tolist(), second.ravel().tolist()
     levels = sorted({*ones, *others})

@@ -3,6 +3,16 @@
 The context of a decision, such as the size of the group or how the mover has been treated, changes
 how common each type is and how precisely it chooses. A mixture, unlike one sum of scores, stays
 moderate in a game far from the data.
+
+Level 0 mostly avoids losses. Levels 1 to 3 and a deeper thinker reply to the level below, and the
+noisy ones dislike risk and payoffs below what they could be sure of. Other types look at their
+worst or best payoff, the total, the poorest player's payoff, or outcomes that pay all alike. The
+reciprocal type feels envy and guilt (Fehr and Schmidt 1999), and repays a kind or unkind move
+(Rabin 1993). Among eight or more amounts, all types prefer round numbers, the ends and the middle.
+
+In a group, the best, the worst and the even outcome count for less the more others there are, since
+they may need everybody to act alike. In a tree, a mover hopes less for an outcome that later movers
+would shun, such as having an offer of nothing accepted.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,9 @@
-"""Fitting the default model: first its population to all choices, and then its network."""
+"""Fitting the default model: first its population to all choices, and then its network.
+
+The population is first fitted with hopes and fears counted in full. The effects of groups and of
+moving in turn are then fitted again with those discounted, which leaves two-player tables as they
+were. The fit is seeded, but another linear algebra library may round to slightly different weights.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

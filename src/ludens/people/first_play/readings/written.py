@@ -1,4 +1,8 @@
-"""Groups and real choices, from their formulas. A real choice is among round numbers."""
+"""Groups and real choices, from their formulas.
+
+A real choice is among at most 161 round numbers, and a real draw has 10 values. With several moves
+in order the grid is coarser, and a range with no end stops where the game's own grid does.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

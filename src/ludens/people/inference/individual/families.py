@@ -29,11 +29,23 @@ _PRIORS = {
 
 @dataclass(frozen=True)
 class Family:
-    """A strategy with continuous traits.
+    """A strategy with unknown numbers, called traits, for `infer` to estimate for one subject.
 
     Attributes:
-        build: Takes the traits as keywords, and returns anything that stands for a strategy.
-        priors: For each trait, a SciPy distribution or text such as ``"beta:2,2"``.
+        name: What the answer calls this candidate.
+        build: A function that takes the traits as keywords, and returns a strategy.
+        priors: For each trait, a continuous SciPy distribution, or one of the texts ``beta:a,b``,
+            ``uniform:low,high``, ``normal:mean,deviation``, ``gamma:shape,scale`` and
+            ``lognormal:mean,deviation`` (of the logarithm).
+
+    Example:
+        >>> from ludens import infer
+        >>> def tiring(stamina):
+        ...     return lambda own, other: stamina ** len(own)
+        >>> family = Family("tiring", tiring, {"stamina": "beta:8,2"})
+        >>> found = infer("examples/ten-rounds.csv", [family, "alld"], subject="B", seed=1)
+        >>> found.exact, found.converged, round(found.traits["tiring"]["stamina"].mean, 1)
+        (False, True, 0.8)
     """
 
     name: str

@@ -6,6 +6,9 @@ Student's t mixed with the prior, which bounds the ratio of posterior to proposa
 different modes keep different proposals, which R-hat shows. Moves between candidates follow Carlin
 and Chib (1995), with the proposals as pseudo-priors.
 
+Four chains double in length until every trait and every visited candidate has an R-hat below 1.01,
+and bulk and tail effective sample sizes of at least 400 (Vehtari and others 2021).
+
 Draws are ``[chain, draw]``. Each chain is split in two, and values are replaced by the normal
 scores of their ranks, which keeps the measures meaningful under heavy tails.
 """

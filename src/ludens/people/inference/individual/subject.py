@@ -100,14 +100,40 @@ def infer_subject(
     """The posterior over the strategy that a subject kept to in all supergames, and its traits.
 
     Args:
-        strategies: Candidates, each a strategy, a `Family`, or a name such as ``"joss:p=?"``.
+        strategies: Candidates, each a strategy, a `Family`, or a name such as ``"joss:p=?"``. In
+            ``"reactive:first=?trust,p=?trust"`` two parameters share the trait ``trust``. The
+            default is the candidates of a `Tracker`.
         tremble: The chance of a move that a candidate rules out, or its prior. By default it is
             uniform up to 1/2.
-        priors: By trait, a SciPy distribution or text such as ``"beta:2,2"``.
+        priors: By trait, a SciPy distribution or text such as ``"beta:2,2"``. By default a trait is
+            uniform from 0 to 1.
         weights: The prior over candidates. Those that are not named weigh 1.
         game: The stage game, for candidates that need payoffs.
         method: ``"exact"``, ``"sampled"``, or ``"auto"`` for exact where that is possible.
         draws: The most for each chain. Sampling ends sooner once the chains have mixed.
+
+    The posterior is exact if every prior is Beta, or uniform within [0, 1], and the chance of each
+    choice is constant, or a multiple of one trait θ or of 1 − θ. That form is recognised by trying
+    64 values of each trait, so ask for ``"sampled"`` if a strategy departs from it only in a narrow
+    range. Every draw builds and replays the strategy, so several traits can take minutes.
+
+    Example:
+        >>> wary = {"wary": "reactive:first=?trust,p=?trust,q=0"}
+        >>> log = "examples/ten-rounds.csv"
+        >>> found = infer_subject(log, "B", wary, priors={"trust": "beta:2,2"})
+        >>> found.traits["wary"]["trust"].form
+        'Beta(6, 8)'
+        >>> grim = "memory-one:cc=1,cd=0,dc=0,dd=0"
+        >>> four = {"tft": "paranoid-tit-for-tat", "grim": grim, "allc": "allc", "alld": "alld"}
+        >>> found = infer_subject(log, "B", four, tremble=0.1)
+        >>> {name: round(chance, 6) for name, chance in found.probabilities.items()}
+        {'tft': 0.888262, 'alld': 0.109046, 'grim': 0.001346, 'allc': 0.001346}
+        >>> found = infer_subject(log, "A", four, tremble=0.1)
+        >>> found.traits["tft"]["paranoia"].form
+        'Beta(1, 5)'
+        >>> sampled = infer_subject(log, "B", four, tremble=0.1, method="sampled", seed=1)
+        >>> sampled.converged, round(sampled.probabilities["tft"], 2)
+        (True, 0.89)
     """
     method = choose("method", method, ["auto", "exact", "sampled"])
     draws, seed = whole_number("The number of draws", draws, 20, MAX_DRAWS), settled_seed(seed)

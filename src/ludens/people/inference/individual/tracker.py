@@ -1,4 +1,8 @@
-"""Inference about an opponent while the match goes on."""
+"""Inference about an opponent while the match goes on.
+
+With two actions the default candidates are those in `_AMONG_PEOPLE`. With more they are each
+constant action, `cycle`, `random`, and where they apply `tit-for-tat` and `myopic-best-reply`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -40,10 +44,11 @@ class Tracker:
     """Follows an opponent move by move, predicts the next move and recommends a reply.
 
     Args:
-        strategies: The candidates, which must have machines. By default some well-known ones.
+        strategies: The candidates, which must be finite automata. By default some well-known ones.
         tremble: The chance of a move that a candidate rules out.
         weights: The prior over candidates. Those that are not named weigh 1. For the default
-            candidates in a prisoner's dilemma, the default is fitted to people.
+            candidates in a prisoner's dilemma, or without a game, the default is fitted to people,
+            and ``{}`` makes it equal.
         game: The stage game. Without one the moves are C and D, and there is no `reply`.
         player: Your position in the game, 1 or 2.
         rounds: The length of a match, if it is known.
@@ -54,6 +59,10 @@ class Tracker:
         >>> tracker.observe("C", "D")
         >>> round(tracker.posterior["tit-for-tat"], 3)
         0.9
+
+    References:
+        Littman, Cassandra and Kaelbling (1995), for the reply; Nay and Vorobeychik (2016), for the
+        data behind the prior.
     """
 
     def __init__(
@@ -100,7 +109,11 @@ class Tracker:
         return dict(zip(self._seat.other_actions, chances.tolist(), strict=True))
 
     def reply(self) -> str:
-        """The action that does best against the posterior, counting the rounds that follow."""
+        """The action that does best against the posterior, counting the rounds that follow.
+
+        It looks 100 rounds ahead, or to a known end, with a discount factor of 0.95. Once one
+        candidate is certain this is a best reply to it. It never defects just to find out more.
+        """
         if self._seat.game is None:
             raise InputError("A reply needs payoffs. Give the tracker a game.")
         return self._seat.actions[self._belief.reply()]

@@ -1,4 +1,15 @@
-"""One group's estimates, and their intervals by resampling units of subjects."""
+"""One group's estimates, and their intervals by resampling units of subjects.
+
+Intervals are percentiles of the resamples. Units larger than a subject are often few, so for n of
+those the intervals are stretched by the ratio of Student's t to the normal quantile, and by
+√(n / (n − 1)). A share's interval is also widened to Wilson's, which is the doubt that would remain
+if every subject's strategy were known. So a strategy that nobody played is not ruled out.
+
+The manual's figures for coverage come from drawing sessions or pairs with replacement from a data
+set 150 times, and asking whether the interval holds the whole set's estimate. If subjects are taken
+as independent, that of always-defect does so 61% of the time with 3 sessions and 74% with 12, and
+that of `ewa`'s imagination 71% with 12 inspectors.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,14 +34,18 @@ _DIGITS = 8
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Group:
-    """The estimates for some subjects.
+    """The estimates for some subjects. The JSON has these fields, and `aic` and `bic`.
+
+    Those criteria count all shares but one, the trembles and any free probabilities, and BIC takes
+    the subjects as its cases. The seed affects the intervals, but not the estimates.
 
     Attributes:
         shares: By candidate. Those that the log cannot tell apart have one entry, ``"a or b"``,
             and `indistinguishable` lists them under the same name.
         tremble: The chance of another move than the prescribed one, or None if every probability
             is free or each candidate has its own. Those are the `trembles`.
-        probabilities: By candidate, its free probabilities, with None for one that is never used.
+        probabilities: By candidate, its free probabilities, which include any trembles. One that
+            the log never calls on is None.
         posteriors: ``[subject, entry of shares]``.
         intervals: Bounds for ``shares``, ``tremble`` and ``probabilities``, laid out like them.
         standard_errors: The standard deviations over the resamples, laid out in the same way.

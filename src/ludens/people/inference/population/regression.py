@@ -3,6 +3,10 @@
 A point holds the coefficients, as ``[entry but the first, covariate]`` on standardised covariates,
 and then the mixture's rates. Standard errors are clustered by unit. Those of the mean shares also
 allow for the sampling of the covariates.
+
+The tests compare these estimates with those recorded in the tests of the R package stratEst (Dvorak
+2023), but not its standard errors. It records none with several trembles, so those are checked
+against a general optimiser and simulated logs.
 """
 
 from collections.abc import Sequence

@@ -79,7 +79,8 @@ class ComparisonView(View[Comparison]):
             parts.append(Text(f"Only {name} is right in {counted(len(found), 'case')}{names}."))
         if shown.tree:
             note = (
-                "A margin is an action's lead over the best other, as a share of the payoff range."
+                "A margin is an action's lead over the best alternative, as a share of the payoff "
+                "range."
             )
             parts.append(Preformatted("How often an action is chosen", shown.tree, note))
         if shown.persons:
@@ -127,7 +128,7 @@ class ComparisonView(View[Comparison]):
             )
         if any(each.form.is_simulated for each in experiment):
             found.append(
-                "The group is too large to list its outcomes, so a level replies to "
+                "The group has too many outcomes to list, so each level's best reply is found in "
                 f"{SIMULATED_GROUPS:,} simulated groups."
             )
         if not experiment.are_counted:
@@ -178,19 +179,20 @@ class ComparisonView(View[Comparison]):
             for name in ranked(shown.fits)
         ]
         note = (
-            "Completeness is the share closed of the gap in log loss from guessing to the noise "
-            f"floor, {shown.noise_floor:.3f}."
+            "Completeness is 0 for the log loss of random guessing, and 1 for the noise floor "
+            f"({shown.noise_floor:.3f}), which is the estimated log loss of a perfect model."
         ) * self._is_many
         title = "Scores in sample" if any(fit.refitted for fit in shown.fits.values()) else "Scores"
         if any(self._held_out()):
-            title = f"Scores in {counted(settings['folds'], settings['split'] + ' fold')}"
+            folds = counted(settings["folds"], settings["split"] + " fold")
+            title = f"Scores on held-out games, in {folds}"
             note += f" Seed {shown.seed}."
         if shown.clusterings:
             note = f"± one standard error. {note}".strip()
         if any(not fit.refitted and name != SHIPPED for name, fit in shown.fits.items()):
-            note += " A model that is not refitted is flattered if it was fitted to these games."
+            note += " A saved model scores too well if it was fitted to these same games."
         elif SHIPPED in shown.fits:
-            note += " The shipped model is flattered if these are among its published data."
+            note += " The shipped model scores too well if it was trained on these same data."
         return Table(title, ["Model", *scores], rows, note=note.strip())
 
     def _criteria(self) -> list[Block]:
@@ -230,7 +232,9 @@ class ComparisonView(View[Comparison]):
         if "not identified" in cells:
             notes.append("Where a parameter is not identified, other values fit as well.")
         if any(cell.endswith("*") for cell in cells):
-            notes.append("* At an end of the parameter's range, where its error is only a guide.")
+            notes.append(
+                "* marks an estimate at an end of its range, where its standard error is rough."
+            )
         if "precision" in cells:
             least, greatest = self.shown.experiment.spans
             span = f"{least:g}" if self._has_one_span else f"from {least:g} to {greatest:g}"

@@ -37,7 +37,7 @@ class DesignView(View[Design]):
     def heading(self) -> str:
         if self.shown.aim == "failure":
             return f"Games on which {self.shown.names[0]} should fail"
-        return "Games that part {} from {}".format(*self.shown.names)
+        return "Games that tell {} from {}".format(*self.shown.names)
 
     def describe(self) -> Sequence[Block]:
         parts: list[Block] = []
@@ -71,11 +71,20 @@ class DesignView(View[Design]):
             ]
             for each in self.shown.found
         ]
-        note = "Percentages by action. Subjects are those needed with that game alone."
+        is_failure = self.shown.aim == "failure"
+        merit = (
+            f"Missed is the share of people who depart from {self.shown.names[0]}."
+            if is_failure
+            else "Distance is the total variation distance between the predictions."
+        )
+        note = (
+            f"{merit} Each model's column has its percentage for each action. Subjects is the "
+            "number needed if only that game is played."
+        )
         for name, values in zip(self.shown.names, self.shown.parameters, strict=True):
             if values:
                 note += f" {name} has {', '.join(f'{k} {v:.3g}' for k, v in values.items())}."
-        measure = "Missed" if self.shown.aim == "failure" else "Distance"
+        measure = "Missed" if is_failure else "Distance"
         return Table(
             "The best games", ["Game", measure, *self.shown.names, "Subjects"], rows, note=note
         )
@@ -88,9 +97,9 @@ class DesignView(View[Design]):
         )
         return (
             f"With {who} playing all these games, the likelier model is the true one at least "
-            f"{1 - ERROR_RATE:.0%} of the time, if one of them is true as it stands here. "
-            "A significant result takes more: write the games with --out FOLDER, and give both "
-            "models with --game FOLDER/games.csv to see how many sessions."
+            f"{1 - ERROR_RATE:.0%} of the time, if one of them is true with these parameters. "
+            "A significant result takes more subjects. To see how many sessions, write the games "
+            "with --out FOLDER, then run design on both models with --game FOLDER/games.csv."
         )
 
 

@@ -57,7 +57,8 @@ class PowerView(View[Power]):
             f"Each subject plays {counted(lab.rounds, 'round')}. Two choices have a correlation of "
             f"{lab.session_correlation:g} within a session and {lab.subject_correlation:g} "
             "within a subject; set these with --session-correlation and --subject-correlation. "
-            f"Each figure is from {SIMULATED:,} simulated experiments, and good to a few points."
+            f"Each figure is from {SIMULATED:,} simulated experiments, and is accurate to a few "
+            "percentage points."
         )
         return [
             *grids,
@@ -88,14 +89,14 @@ class PowerView(View[Power]):
         powers = self.shown.trials[0].powers
         if all(own is None for own in powers):
             return (
-                "In these games each model can play just as the other does, so no experiment tells "
+                "In these games each model can imitate the other exactly, so no experiment tells "
                 "them apart. Add games, or change them."
             )
         advice = " ".join(self._advice(*pair) for pair in self.shown.needed.items())
         if None not in powers:
             return advice
         inner, outer = self._names[:: 1 if powers[0] is None else -1]
-        mimicry = f"It can play just as {inner} does, so {inner} cannot win."
+        mimicry = f"It can imitate {inner} exactly, so the test can never favour {inner}."
         return f"{advice} That is if {outer} is true. {mimicry}"
 
     def _advice(self, subjects: int, sessions: int | None) -> str:
@@ -112,7 +113,7 @@ class PowerView(View[Power]):
         shown = self.shown
         if shown.aim == "models":
             values = [
-                f" As the truth, {name} has {', '.join(f'{k} {v:.3g}' for k, v in own.items())}."
+                f" When {name} is true, it has {', '.join(f'{k} {v:.3g}' for k, v in own.items())}."
                 for name, own in zip(self._names, shown.parameters, strict=True)
                 if own
             ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.default.network import USUAL_ACTIONS, USUAL_STAKE_RATIO
-from ludens.people.first_play.predict import Prediction, Predictions, leaders
+from ludens.people.first_play.predict import DEFAULT, Prediction, Predictions, leaders
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 from ludens.results.values import counted, listed, number_text
@@ -24,8 +24,8 @@ _UNTESTED = {
     "hidden": "players have private information",
     "no prior": "it has no prior, so its states are taken to be equally likely",
     "auction": "it is an auction",
-    "traffic": "its drivers are a continuum",
-    "states": "it goes on from state to state",
+    "traffic": "it has a continuum of drivers",
+    "states": "it is a stochastic game",
 }
 _ODDITIES = {
     "many actions": f"a player has more than {USUAL_ACTIONS} actions",
@@ -148,16 +148,20 @@ class PredictionView(View[Prediction]):
                 rows.append([role, shown.decisions[at].actions[k], *shares, earned])
         notes = ["* marks a best reply to people."]
         if shown.coverage:
-            notes.append(f"In new studies, {shown.coverage:.0%} of shares fell in such a range.")
+            notes.append(
+                f"In experiments that the model had not seen, {shown.coverage:.0%} of the shares "
+                "fell within the likely range."
+            )
         if values := [f"{name} {value:.3g}" for name, value in shown.parameters.items()]:
             notes.append(f"The model has {listed(values)}.")
         if len(roles) > 1 and len(shown.decisions) > len(roles):
             notes.append(f"These are {len(roles)} of the {len(shown.decisions):,} decisions.")
         if any(len(shown.chances[at]) > most for at in roles):
-            notes.append(f"At most {most} actions a player are listed; --json has them all.")
+            notes.append(f"At most {most} actions of each player are listed; --json has them all.")
         ranges = ["Likely range"] * bool(shown.bounds)
         columns = ["Player", "Action", "People", *others, *ranges, "Earns against people"]
-        return Table(f"First play, by the model {shown.model}", columns, rows, 2, " ".join(notes))
+        model = "the default model" if shown.model == DEFAULT else shown.model
+        return Table(f"First play, according to {model}", columns, rows, 2, " ".join(notes))
 
     def _span(self, at: int) -> float:
         if self.shown.open_actions:
