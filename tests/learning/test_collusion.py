@@ -207,8 +207,8 @@ def test_the_answer_as_json_and_figures(study):
     ("game", "names", "options", "message"),
     [
         ("pricing", ["q-learning"] * 2, {"stable": 10}, "exploration decays"),
-        ("pricing", ["calvano", "hedge"], {"stable": 10}, "every other player"),
-        ("prisoners-dilemma", ["calvano", "joss"], {"save_policies": "a.toml"}, "to chance"),
+        ("pricing", ["calvano", "hedge"], {"stable": 10}, "Every other player"),
+        ("prisoners-dilemma", ["calvano", "joss"], {"save_policies": "a.toml"}, "deterministic"),
         ("cournot", ["best-reply"], {"stable": 10}, "exploration decays"),
         ("pricing", ["calvano"] * 2, {"stable": -1}, "Stable"),
         ("pricing", ["calvano:decay=0"] * 2, {}, "from 1e-12 to 1"),

@@ -127,7 +127,7 @@ def test_learners_learn_the_same(kind, method):
     )
     for key in ("payoffs", "maximin", "targets", "guarantee"):
         assert getattr(found, key) == getattr(plain, key)
-    assert "leaves out" in found.notes[-1]
+    assert "play without these moves" in found.notes[-1]
 
 
 def test_a_ruinous_threat_still_lowers_the_others_maximin_value():

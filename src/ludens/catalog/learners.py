@@ -136,7 +136,7 @@ LEARNERS = Strategies(
         ),
         Published(
             "calvano",
-            "Q-learning that remembers the last round and explores ever less, and may collude.",
+            "Q-learning with a memory of one round and decaying exploration, which may collude.",
             partial(reinforcement.DecayingQLearning, exploration=1.0, initial=None),
             [
                 Parameter("rate", "0.15", "the weight of the newest payoff", _share, "alpha"),

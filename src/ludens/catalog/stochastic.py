@@ -1,4 +1,8 @@
-"""Stochastic games by name."""
+"""Stochastic games by name.
+
+`soccer` follows Littman (1994), whose pitch is 4×5. The two moves are made in random order. In a
+state's name, ``*`` marks the ball.
+"""
 
 from collections import Counter
 from itertools import permutations, product

@@ -65,13 +65,29 @@ class RestPoint:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Adaptation(Result):
-    """How real traits evolve. Like players are one population, named by the first one's moves.
+    """How real-valued traits evolve.
+
+    Identical players form one population, named by the first one's moves. A trait starts a tenth of
+    the way up its range unless a start is given. A generation has no natural length, and a
+    selection of 2 doubles the pace. The JSON has ``traits``, ``singular_points`` and the ``ends``
+    of ranges at which selection stops; its ``counts`` are empty. The figures are ``traits`` and
+    ``invasibility``.
 
     Attributes:
         history: ``[generation, trait]``, the residents' values.
         rest_points: Those that a search found, which may not be all; None if it was stopped.
+        singular_points: Those of them that are not at an end of a range. The `kind` of one that is
+            convergence stable is a continuously stable strategy if it is also evolutionarily
+            stable, and else a branching point. Any other is a Garden of Eden if it is
+            evolutionarily stable, and else a repeller.
         stretches: For one trait, the ranges throughout which selection stands still.
         reached: The rest point at which the `history` ends, if it does.
+
+    Example:
+        >>> from ludens import evolve
+        >>> evolved = evolve(game="examples/snowdrift.game:b2=-0.5,b1=3.4,c2=-1.5,c1=4")
+        >>> [(point.traits, point.kind) for point in evolved.singular_points], evolved.final
+        ([({'x': 0.6}, 'repeller')], {'x': 0.0})
     """
 
     game: ContinuousGame

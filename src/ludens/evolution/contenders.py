@@ -2,6 +2,12 @@
 
 One that is absent takes no part. Nor, for long, does one that is ruined by meeting the others, even
 if it is not dominated. Units taken from either would leave the rest all but frozen.
+
+An absent strategy has a count of 0 and cannot arise by mutation. It changes no other count, but
+still appears in the rest points, the fixation probabilities and alpha-rank. A ruinous strategy is
+behind at the start, and against an even mixture of the others earns less than their least payoff by
+over 32 times their range. Every population keeps at least two strategies. If an absent, ruinous or
+forbidden strategy earns less than the least payoff of the rest, its fitness is taken as 0.
 """
 
 import numpy as np

@@ -44,10 +44,13 @@ def adaptation_or_grid(
     first: dict[str, float] = {}
     for name, value in start.items():
         if (trait := terrain.flat.twins.get(name, name)) not in traits:
-            raise InputError(f"{quoted(name)} is no trait. The traits are {', '.join(traits[:9])}.")
+            raise InputError(
+                f"{quoted(name)} is not a trait. The traits are {', '.join(traits[:9])}."
+            )
         if first.setdefault(trait, own := real_number(f"The start of {name}", value)) != own:
             raise InputError(
-                f"Like players are one population, so {name} starts where {trait} does."
+                f"Identical players form one population, so {name} starts where {trait} does. "
+                f"Give only {trait}."
             )
     pace = 1.0 if selection is None else real_number("Selection", selection, 0)
     settings = {"game": game.heading(), "generations": generations, "selection": selection}

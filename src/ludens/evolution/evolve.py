@@ -108,27 +108,39 @@ def evolve(
 
     Args:
         counts: How many start with each strategy, as in `tit-for-tat=50`, or with each action of
-            the game, as in `hawk=10`. `Row/NAME` joins one player's population. By default 25 start
-            with each action. For adaptive dynamics, a trait's first value, as in `x=0.2`. In
-            Python, a mapping.
+            the game, as in `hawk=10`. By default 25 start with each action, or as many as a group
+            has players if that is more. `Row/NAME` joins one player's population. For adaptive
+            dynamics, a trait's first value, as in `x=0.2`. In Python, a mapping.
         dynamics: One of `ecological`, `replicator`, `moran`, `pairwise-comparison`, `alpha-rank`
-            and `adaptive`. By default ecological, or adaptive for real choices made at once.
-        selection: The intensity of selection for a unit of payoff. By default it is 1 over the
-            range of payoffs, for `moran` 1, and for `alpha-rank` infinite.
-        by: Count whole `plans` in the game's table, or `moves` at each information set or state, as
-            in `PLAYER/SET/ACTION=10`. By default plans, unless the table is too large or the game
-            is stochastic.
+            and `adaptive`. By default ecological, or adaptive for real numbers chosen
+            simultaneously.
+        selection: The intensity of selection per unit of payoff. By default it is 1 over the range
+            of payoffs. For `moran` it is from 0 to 1, by default 1, and for `alpha-rank` by default
+            `inf`. With an update rule it is by default the highest, up to 1, at which no fitness is
+            negative.
+        by: Count complete strategies (`plans`) in the game's payoff table, or `moves` at each
+            information set or state, as in `PLAYER/SET/ACTION=10`. By default plans, unless the
+            table is too large or the game is stochastic.
         update: How a node of the network is replaced: `death-birth`, `birth-death`, `imitation` or
-            `best-neighbour`. The answer has the `critical_ratio` of benefit to cost.
-        synchronous: Update all nodes of the network at once.
+            `best-neighbour`.
+        synchronous: Update all nodes of the network at once, by any rule but birth-death.
         self_play: Let each node of the network also play itself.
-        generations: How many generations to follow: by default 100, or 100,000 of mixed mutants.
-        mutation: The chance that an offspring takes one of the other strategies.
+        generations: How many generations to follow: by default 100, or 100,000 with mixed mutants.
+            With 0, only the exact results are given.
+        mutation: The chance that an offspring takes one of the other strategies, drawn uniformly.
+            In the replicator dynamics it is a rate per generation.
         mutants: Draw one mutant in each generation from all `memory-one` or `reactive` strategies,
             or from `pure-memory-one` or `pure-reactive`.
         samples: Play this many matches for each pair. By default payoffs are exact where possible.
-        runs: How many simulations of a finite population to average; by default up to 100.
-        trials: Estimate each chance of fixation on the network from this many lone mutants.
+        runs: How many simulations of a finite population to average; by default 100, or as few as 4
+            if they are long.
+        trials: Estimate each fixation probability on the network from this many single mutants; by
+            default 2,000 with an update rule, if that is quick.
+
+    Returns:
+        An `Evolution` with the `counts` in each generation, the `final` ones, and where they apply
+        the `rest_points` and `fixation` probabilities. Adaptive dynamics and mixed mutants give
+        `traits` in place of counts.
 
     Example:
         $ ludens evolve tit-for-tat=50 always-defect=50 always-cooperate=50
@@ -136,6 +148,10 @@ def evolve(
         >>> result = evolve({"hawk": 10, "dove": 90}, game="hawk-dove")
         >>> round(result.final["hawk"], 2)
         33.33
+
+    References:
+        Taylor and Jonker (1978); Moran (1958); Fudenberg and Imhof (2006); Omidshafiei and others
+        (2019); Allen and others (2017); Geritz and others (1998).
     """
     dynamics = dynamics and choose("dynamics", dynamics, (*DYNAMICS, ADAPTIVE))
     if generations is None:
@@ -156,7 +172,7 @@ def evolve(
     if update is not None:
         update, dynamics = checked_update(update, dynamics, selection), MORAN
     if mutants is not None:
-        refuse_options("is not for mutants from a space", network=network, by=by)
+        refuse_options("cannot be combined with the mutants option", network=network, by=by)
         dynamics = dynamics or COMPARISON
     grid = None
     if isinstance(game, ContinuousGame):
@@ -198,7 +214,11 @@ def evolve(
         settings["mutants"] = mutants = choose("space of mutants", mutants, spaces.SPACES)
         conditions, counts = spaces.checked_terms(game, terms), counts or spaces.FIRST_RESIDENTS
         if not mutants.startswith(spaces.PURE):
-            refuse_options("is not for mixed mutants", mutation=mutation or None, samples=samples)
+            refuse_options(
+                "is not for mixed mutants, which are drawn one at a time",
+                mutation=mutation or None,
+                samples=samples,
+            )
             drawn = spaces.Invasions.of(
                 counts, strategies, conditions, mutants, dynamics, selection, generations
             )
@@ -208,7 +228,10 @@ def evolve(
         counts = spaces.with_pure_tables(counts, mutants, conditions, strategies)
     if (stage := _table(game, by, dynamics, counts)) is None:
         if others := [*terms, *["strategies"] * (strategies is not None)]:
-            raise InputError(f"The {others[0]} option is for repeated tables, not for moves.")
+            raise InputError(
+                f"The {others[0]} option is for repeated play of a payoff table, but this game "
+                "evolves move by move."
+            )
         with limited(time_limit, workers, cluster):
             result = _by_moves(game, counts, dynamics, generations, mutation, selection)
         return replace(result, settings={**result.settings, "time_limit": time_limit}, on_grid=grid)
@@ -292,7 +315,10 @@ def _start(
     if strategies is not None:
         raise InputError("Say how many start with each of the strategies, as in NAME=10.")
     if terms:
-        raise InputError(f"The {next(iter(terms))} option is for strategies, not actions.")
+        raise InputError(
+            f"The {next(iter(terms))} option is for strategies, not actions. Count strategies for "
+            "repeated play, as in tit-for-tat=50, or leave it out."
+        )
     if isinstance(stage, GroupGame):
         start = entrants.one_shot(entries, stage, [()], mutates=mutates)
         table = start.populations.game

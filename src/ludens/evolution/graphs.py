@@ -1,4 +1,9 @@
-"""A network with an individual on each node, and the rules by which one replaces another."""
+"""A network with an individual on each node, and the rules by which one replaces another.
+
+Neighbours are drawn in proportion to the weights of their links, and under imitation a node counts
+itself at the mean weight of its own. In a tie for the best neighbour, a node keeps its strategy if
+one of the best has it, and otherwise takes the one that is listed first.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -4,6 +4,11 @@ At each information set a move grows by its counterfactual value. For the replic
 gives the same play as evolution among whole plans (Gatti, Panozzo and Restelli 2013). Ecological
 generations do so if plans are dealt anew in each: moves keep their shares, and lose their ties to
 moves elsewhere. In a stochastic game a move grows by its action value, times the time spent there.
+
+Counts that name a move replace the default of 25 at its information set, where the moves that are
+not named start with 0. Mutation acts at each set. The range and the least payoff are those of the
+leaves, or of one step, that the populations can reach. In a stochastic game the ecological fitness
+of a move is its gain plus the population's mean payoff.
 """
 
 from collections.abc import Mapping, Sequence
@@ -39,7 +44,7 @@ class MoveShares:
     Attributes:
         strategies: The shares in the last generation, as in an equilibrium.
         payoffs: What those earn.
-        regret: The most that a mutant could earn more.
+        regret: The most that a mutant could gain over its population.
         distances: At each of the generations in `marks`, the greatest regret as a share of its
             player's payoff range.
     """
@@ -93,7 +98,10 @@ def move_counts(moves: ValuedMoves, names: Sequence[str], given: Any) -> Floats:
         named[move] = 1
     counts[moves.totals(named) == 0] = DEFAULT_COUNT
     if len(empty := np.flatnonzero(named * (moves.totals(counts) == 0))):
-        raise InputError(f"Give a count above 0 to {quoted(names[empty[0]])} or to a rival move.")
+        raise InputError(
+            f"Give a count above 0 to {quoted(names[empty[0]])}, or to another move of the same "
+            "information set or state."
+        )
     if isinstance(moves, RouteMoves):
         return moves.in_proportion(counts) * moves.drivers
     return counts

@@ -3,6 +3,9 @@
 A table has the chance of C after CC, CD, DC and DD, and then in the first round. The pure tables
 are few enough to count. Mixed ones are drawn one at a time, and each takes over or dies out before
 the next appears (Imhof and Nowak 2010).
+
+There are 32 pure memory-one tables, or 16 in endless play with noise, where the first move leaves
+no trace. Each chance of a mixed table is drawn uniformly from 0 to 1.
 """
 
 from collections.abc import Mapping
@@ -45,7 +48,7 @@ _ENDING = 1e-11
 def checked_terms(game: Any, terms: Mapping[str, Any]) -> Conditions:
     conditions = Conditions.of(game, **{k: own for k, own in terms.items() if k != "samples"})
     if conditions.game.shape != (2, 2) or not conditions.game.is_symmetric:
-        raise InputError("Mutants from a space need a symmetric game with two actions.")
+        raise InputError("The mutants option needs a symmetric game with two actions.")
     return conditions
 
 
@@ -96,6 +99,8 @@ class Residents(Result):
         tables: ``[run, recorded generation, entry]``.
         rates: ``[run, recorded generation]``: the share of the residents' moves that cooperate.
         means: For each run, that share over all of its generations.
+        mean_cooperation: The mean of those, with `mean_cooperation_error` as its standard error.
+        cooperation, traits: Over time, the rate of cooperation and the residents' chances of C.
         invasions: For each run, how many mutants took over.
     """
 
@@ -130,6 +135,9 @@ class Residents(Result):
         """The mean rate of cooperation, in a sentence."""
         return self._view.summary()
 
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"
+
 
 @dataclass(frozen=True)
 class Invasions:
@@ -159,7 +167,10 @@ class Invasions:
         [(source, count)] = counts.items()
         strategy = _loaded(source, defined)
         if (first := _table_of(strategy, conditions)) is None:
-            raise InputError(f"{quoted(strategy.name)} remembers more than the last round.")
+            raise InputError(
+                f"{quoted(strategy.name)} remembers more than the last round. Start from a "
+                "memory-one strategy, such as always-defect."
+            )
         size = whole_number("The population's size", count, 2, limits.MAX_SIMULATED_INDIVIDUALS)
         if selection is None:
             selection = 1 / (1 if dynamics == MORAN else float(np.ptp(conditions.game.floats)) or 1)

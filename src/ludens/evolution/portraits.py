@@ -3,6 +3,10 @@
 SciPy's solvers share one step among all their equations and are slow to import, so basins come
 from the Dormand-Prince pair with a step for each start. Next to a corner the logarithms change
 steadily, and the steps grow geometrically.
+
+A basin is exact for two strategies and where a theorem gives it. Otherwise 400 evenly spread starts
+are followed for up to 2,000 steps, and one counts once it is within 0.0001 of a rest point that
+cannot be invaded.
 """
 
 import math

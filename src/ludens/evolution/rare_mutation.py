@@ -7,6 +7,10 @@ mutant whose advantage does not depend on how common it is.
 Chances of fixation are arrays ``[resident, mutant]`` of costs and weights, and stand for
 ``exp(weight - strength * cost)``. The formula is that of a birth-death chain, one over the sum for
 each k below the size of the products up to k of the ratios of stepping down to stepping up.
+
+In alpha-rank for one population, a mutant's advantage is what it earns against a resident less what
+the resident earns against it. The population's size is the total of its counts, and the counts over
+time are those expected if the first state is drawn in proportion to them.
 """
 
 import math

@@ -104,7 +104,9 @@ def integrated(solver: Any, times: NDArray[Any]) -> Iterator[Floats]:
     done = 0
     while done < len(times) and not current_budget().stopped:
         if solver.step():
-            raise InputError("The replicator equation cannot be followed at this selection.")
+            raise InputError(
+                "The replicator equation cannot be integrated at this selection. Try a lower one."
+            )
         if (reached := int(np.searchsorted(times, solver.t, side="right"))) > done:
             yield solver.dense_output()(times[done:reached])
             done = reached

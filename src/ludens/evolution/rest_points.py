@@ -6,6 +6,9 @@ For one or two populations those are linear equations for each support, solved i
 The results used are in Hofbauer and Sigmund (1998): an evolutionarily stable state attracts; a
 zero-sum game conserves the relative entropy to its equilibrium; with three strategies, a point with
 imaginary eigenvalues is a centre; and with two populations only strict equilibria attract.
+
+Scores of matches are first rounded to 12 digits. With mutation, the rest points are those that
+Newton's method finds from 200 guesses.
 """
 
 from collections.abc import Iterator, Sequence
@@ -128,6 +131,9 @@ class RestPoint:
     """A state at rest or, with several corners, a continuum of them: every mixture of the corners.
 
     Attributes:
+        stability: ``"stable"`` if nearby states return, ``"neutral"`` if they stay near (around a
+            single point they cycle), ``"unstable"`` if some leave, ``"varies"`` for a continuum of
+            which a part can be invaded, and ``"undecided"`` if no test settled it.
         corners: Each has a share for every strategy of every population.
         invaded: Whether some absent strategy earns more than those present, throughout.
         basin: The share of all starting states that end here.

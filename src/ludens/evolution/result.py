@@ -56,16 +56,52 @@ def _from_part(part: str, name: str) -> Any:
 class Evolution(Counts):
     """How populations change. A part that does not apply or was not worked out is None.
 
+    The keys of the JSON are also attributes. After a time limit or Ctrl-C it has the generations
+    that were reached; for a simulation, the finished runs, or the furthest one if none finished.
+
+    The figures are ``populations`` (the counts over time), ``flow`` (the replicator dynamics for
+    two or three strategies, or two populations of two), ``stationary`` (the exact distribution of
+    each count), ``lattice`` (six generations of the first run, with a strategy that starts alone in
+    the middle) and, move by move, ``distance`` (the regret over time).
+
     Attributes:
-        generations: The number of each row of `history`.
+        counts, final: Each strategy's count in every generation, and in the last. In a simulation
+            they are means over `runs`, with `standard_errors`.
+        takeovers: For each strategy, the share of simulated runs that ended with it alone.
+        generations: The number of each row of `history`. A long simulation keeps evenly spaced
+            ones.
+        slow: Whether the shares hardly move although there is much to gain.
+        cooperation: The share of moves that cooperate, in each generation. In a repeated 2×2 game
+            these are the moves played as C, except on a network. In a symmetric game that is played
+            once, in groups or with two actions, they are the `cooperative_actions` of the JSON,
+            which pay most when everybody takes them.
+        rest_points: Those of the replicator dynamics, each with its `shares` (or the `corners` of a
+            continuum), its `stability` and its `basin`. `complete` says that there are no others.
+        starts, unsettled: How many starting states were followed to estimate the basins, and the
+            share of them that cycle, move slowly or end somewhere that is not listed.
+        cycles: True only if it is proved that no mixed start settles.
+        fixation: ``[resident][mutant]``, the chance that one mutant takes over. `log_fixation` also
+            holds chances too small for a float.
+        stationary: When mutations are rare, the share of time in each of the `states`.
+            `stationary_cooperation` is the mean rate of cooperation then.
+        long_run: The exact stationary distribution at the given rate of mutation: each strategy's
+            mean `shares`, the time for which it is `alone`, the mean `cooperation`, and the
+            `chances` of all `counts`. The JSON lists the last two for up to 100,000 states.
+        critical_ratio: On a network, the ratio of benefit to cost above which weak selection
+            favours a donor. An infinite one is null in JSON. `critical_fraction` is the exact
+            number, on a regular network or one of up to 16 nodes. Otherwise a ratio beyond a
+            billion counts as infinite.
+        fixation_intervals: On a network, the 95% intervals of chances estimated from `trials`.
+        lattices: The arrays that the figure ``lattice`` draws.
+        strategies, payoffs, regret: Move by move, the last generation's shares in the shape of an
+            equilibrium's, what they earn, and what a best reply would add.
+        omissions: Why a part that would apply is missing.
         conditions: The terms on which `game` is repeated at each meeting, if it is.
         populations: Their table of payoffs, if they hold whole strategies.
         by_move: Otherwise how well they do. The `names` are then moves.
         sampled_payoffs: Whether some payoffs are means of sampled matches.
-        sample: The runs of a simulation, with standard errors.
-        portrait: The replicator dynamics' rest points and basins.
-        rare_mutation: Exact fixation probabilities and the stationary distribution.
-        long_run: The exact stationary distribution at the given rate of mutation.
+        sample, portrait, rare_mutation: The parts that hold the simulated runs, the rest points,
+            and the results for rare mutations.
         graph: The network, if there is one. `threshold` and `graph_fixation` are about it.
         too_large: Whether the `portrait` or `rare_mutation` is missing only for the game's size.
         passed_over: The catalogue's entries that ``"all"`` left out, as they cannot play here.
@@ -190,6 +226,9 @@ class Evolution(Counts):
     def _by_name(self, values: Floats) -> dict[str, Any]:
         absent = {name: np.zeros(values.shape[:-1]).tolist() for name in self.left_out}
         return super()._by_name(values) | absent
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"
 
 
 def _is_selecting(populations: Populations, counts: Floats) -> bool:

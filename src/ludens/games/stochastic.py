@@ -34,16 +34,18 @@ _SLACK, _ROUNDING = 1e-9, 1e-15
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class StochasticGame(Displayable):
-    """An immutable two-player stochastic game (Shapley 1953).
+    """A game in which two players move through states, each with its own payoff table.
 
     Args:
         states: For each state's name, a mapping with these keys. ``payoffs`` is Row's table, and
-            ``column_payoffs`` is Column's, which a zero-sum game leaves out. ``next`` is a table
-            of outcomes, each a state's name or a mapping of names to chances; by default play
-            stays. Any of the three may be one entry that stands for every cell. ``rows`` and
-            ``columns`` label the actions.
+            ``column_payoffs`` is Column's, which a zero-sum game leaves out. ``next`` gives for
+            each cell the next state, or a mapping of states to probabilities; by default the state
+            stays the same. Any of the three may be one entry that stands for every cell. ``rows``
+            and ``columns`` name the actions.
         start: The first state; by default the first that is listed.
         discount: From 0 up to 1. None, 1 or ``"average"`` means the long-run average reward.
+        players: The two players' names.
+        title: The game's name in answers.
 
     Attributes:
         tables: Each state's payoffs.
@@ -54,6 +56,9 @@ class StochasticGame(Displayable):
         >>> StochasticGame({"on": {"payoffs": [[1, 0], [0, 1]], "next": {"on": 0.9, "off": 0.1}},
         ...                 "off": {"payoffs": 0}}, discount=0.5)
         <StochasticGame with 2 states>
+
+    References:
+        Shapley (1953).
     """
 
     states: tuple[str, ...]

@@ -1,6 +1,16 @@
 """Q-learners that explore ever less: the policies on which they settle, and what holds them there.
 
 The study is that of Calvano, Calzolari, Denicolò and Pastorello (2020), for any table.
+
+Example:
+    >>> from ludens import inspect, learn
+    >>> result = learn("pricing", ["calvano"] * 2, runs=8, seed=1)
+    >>> result.deviation.unprofitable > 0.8, result.deviation.response[1] < -0.1
+    (True, True)
+    >>> result.force(player=1, action="1.428", discount=0.9).gains.shape
+    (8,)
+    >>> inspect(result.machines(0)[0], game="pricing").traits.memory_depth
+    1
 """
 
 from collections import Counter
@@ -96,9 +106,22 @@ def amounts_of(game: NormalForm) -> list[Floats] | None:
 class PolicyRuns:
     """The details of learning until the policies are stable.
 
+    A greedy action is the one with the highest estimate in its state. After learning everyone plays
+    greedily, and play falls into a limit cycle, which `final` and `payoffs` describe. Runs that did
+    not converge are left out of the figures, unless none did. After a time limit or Ctrl-C the runs
+    that have converged are the quicker ones. The figures are ``deviation`` and ``profit-gain``.
+
     Attributes:
         stable: For how many rounds no greedy action may change in a run that has converged.
-        outcomes: Every run.
+        outcomes: Each run's `rounds`, `converged`, `cycle` and `payoffs`. The result's own `rounds`
+            is the length of the longest.
+        profit_gain: Its `mean`, `standard_deviation`, `standard_error` and `by_run`, and the ends
+            of its scale, `nash` and `monopoly`. It is None if the game has no pure equilibrium, or
+            has one that already gives the greatest total.
+        deviation: A forced deviation: its `gains` and whether play `returned`, by run; the share of
+            runs in which it is `unprofitable`; and each player's `response`, the change in its
+            action in the next round. The JSON adds the mean ``actions`` and ``payoffs`` in rounds 0
+            to 15.
     """
 
     job: Job
@@ -150,7 +173,11 @@ class PolicyRuns:
         return self.outcomes.index(ranked[len(ranked) // 2])
 
     def machines(self, run: int | None = None) -> tuple[Machine, ...]:
-        """Each player's policy in a run, counted from 0; by default in the `median_run`."""
+        """Each player's policy in a run, counted from 0; by default in the `median_run`.
+
+        The machines start on the limit cycle. States that behave alike are merged, so the 225 of
+        the pricing game become at most 15, one for each price.
+        """
         run = self.median_run if run is None else whole_number("The run", run, 0, self.runs - 1)
         return self.outcomes[run].machines
 
@@ -168,7 +195,9 @@ class PolicyRuns:
     def force(
         self, player: int | None = None, action: Any = None, *, discount: float | None = None
     ) -> ForcedDeviation:
-        """Force a deviation for one round in every run.
+        """Force a deviation for one round in every run, where play enters its limit cycle.
+
+        The gain is the deviator's exact discounted sum of payoffs, less what it would have had.
 
         Args:
             player: Its position. By default the first Q-learner deviates.

@@ -1,8 +1,34 @@
 """Whether each run converged or cycled, and where those that converged ended.
 
-No finite record proves either, so these are stated tests, and what passes neither is undecided.
+No finite record proves either, so the verdicts are the tests below. The distance between two
+profiles is the most probability that a player must move to get from one to the other, and copies of
+an action count as one action. A run's current play has converged if it passes all three:
 
-Neither compares a payoff with the range of the payoffs. A gain that is small beside that range
+1. It stays. At the end, and at four points in five of the last half, it is within 0.05 of one
+   profile.
+2. Nobody has a reason to move on. Apart from exploration, each player puts 95% on actions that are
+   best replies, or could be if the others' probabilities were a tenth different. Players who can
+   rest away from a best reply need only have been there long enough for their average to be within
+   0.1. They are smooth fictitious play, EWA, Q-learners with memory or without exploration,
+   Roth-Erev with forgetting or experimentation, and strategies that are not learners.
+3. Its motion is dying away. Either it is within 0.05 of a strict equilibrium that attracts it, or
+   its last steps are small beside the way that it has come, are not speeding up, and would add up
+   to at most 0.05 in a run 1,000 times as long.
+
+The average has converged if it is within 0.05 of current play that has. If the current play goes to
+and fro instead, the average must stay over the last three quarters and pass test 2. A player whose
+play swings widely, or who can rest anywhere, may pass test 3 instead.
+
+Play that has not converged is cycling if some probability swings by 0.15 or more in the last three
+quarters, and has crossed that stretch three times since the first hundredth of the rounds. The
+motion need not be periodic. Anything else is undecided, and so is a run of fewer than 50 rounds. A
+pure end is called an equilibrium only if its cell is one exactly.
+
+Hedge, Exp3 and Roth-Erev are slowed by any action that loses far more than the play puts at stake.
+Their motion is then also judged among their other actions alone. One that has stayed within 0.05 of
+its start there has not converged, unless a strict equilibrium holds it.
+
+No test compares a payoff with the range of the payoffs. A gain that is small beside that range
 still moves a learner all the way, only slowly.
 """
 

@@ -49,7 +49,7 @@ class Path(NamedTuple):
 def check_machines(job: Job) -> None:
     """Refuse a job whose policies cannot be machines."""
     if len(job.learners) != 2:
-        raise InputError("Policies are machines only in a game for two players.")
+        raise InputError("Policies can be saved as machines only in a game for two players.")
     for learner, view in zip(job.learners, job.views, strict=True):
         if isinstance(learner, QLearning):
             MAX_POLICY_TRANSITIONS.require(learner.scores_shape(view)[0] * job.cells)

@@ -35,9 +35,10 @@ from ludens.verbs import args, verb
 _ROUNDS = 1_000
 _OUTSIDE_ROUNDS, _OUTSIDE_RUNS = 200, 3
 _NO_POLICIES = (
-    "The options stable and save-policies are for runs in a table that stop on convergence. They "
-    "need a Q-learner whose exploration decays, such as calvano or q-learning:decay=0.0001, and "
-    "every other player must be one too, or a machine that leaves nothing to chance."
+    "The options stable and save-policies are for runs that stop on convergence, in a payoff "
+    "table. They need a Q-learner whose exploration decays, such as calvano or "
+    "q-learning:decay=0.0001. Every other player must be one too, or a deterministic machine "
+    "such as tit-for-tat."
 )
 
 
@@ -70,30 +71,45 @@ def learn(
     """Let learners play a game again and again, and see where they end up.
 
     Args:
-        learners: One for each player: a name from `ludens list learners`, a gradient rule such as
-            `symplectic`, a policy for unknown games such as `efficient`, `minimax-q`, `r-max`, a
-            saved policy or, in a table for two, any strategy. In Python also a function or `Agent`.
-            A large group may have one for all its members. Real numbers are adjusted by
-            `best-reply` and the gradient rules, and the other learners play on a grid.
-        start: For each player in turn, the probabilities to which it leans before any experience,
-            such as `0.9,0.1`. With real numbers to choose, the first choices, such as `x=1,y=9`.
+        learners: One for each player, or one for a whole group: a name from `ludens list learners`,
+            a gradient rule such as `symplectic`, `best-reply` for real-valued choices, a policy for
+            unknown games such as `efficient`, `minimax-q`, `r-max`, a saved policy or, in a table
+            for two, any strategy. In Python, also a function or an `Agent`.
+        start: The mixed strategy of the first round, such as `0.9,0.1`, once for each player; by
+            default every action is equally likely. For real-valued choices, the first choices, such
+            as `1,9` or `x=1,y=9`; by default they are random.
         monitoring: What players see: `perfect` (everything), `imperfect` (all moves and their own
             payoff) or `strictly-imperfect` (their own move and payoff).
-        by: Learn whole `plans` in the game's table, or `moves` at each information set or state.
-            By default plans, unless the table is too large or the game is stochastic.
-        rounds: The length of a run; by default 1,000, or 200 with an outside agent. For runs
-            that stop once they are stable, it is the most that they may take.
-        runs: How many independent runs to average; by default 20, or 5 move by move, if play
-            is random. With an outside agent it is 3.
-        stable: With Q-learners whose exploration decays, such as `calvano`, stop a run once no
-            greedy action has changed for so many rounds: by default 100,000, or 0 for never.
-        save_policies: Write the policies of the median such run as machines, to a TOML file.
+        by: Learn complete strategies (`plans`) in the game's payoff table, or `moves` at each
+            information set or state. By default plans, unless the table is too large or the game is
+            stochastic.
+        rounds: The length of a run; by default 1,000, or 200 with an outside agent. A run that
+            stops on convergence is given up after so many rounds, by default 40 / decay plus ten
+            times `stable`.
+        runs: How many independent runs to average, if play is random: by default 20, but 8 from
+            random starts, 5 move by move, 3 with an outside agent and 1 for unknown games.
+        stable: For Q-learners whose exploration decays, such as `calvano`: stop a run once no
+            player's best-valued action in any state has changed for so many rounds. By default
+            100,000, and 0 means never.
+        save_policies: Write the policies of such Q-learners to a TOML file of strategies, from the
+            run with the median total payoff.
+
+    Returns:
+        A `Learning` with each player's `average` and `final` strategy, and usually `payoffs`,
+        `regret` and a `verdict` on convergence. `help(answer.details)` lists the rest.
 
     Example:
         $ ludens learn matching-pennies regret-matching fictitious-play
 
         >>> learn("prisoners-dilemma", ["regret-matching"] * 2, rounds=100).final
         [[0.0, 1.0], [0.0, 1.0]]
+        >>> exact = ["regret-matching:feedback=expected"] * 2
+        >>> learn("prisoners-dilemma", exact, rounds=10).average[0]
+        [0.05, 0.95]
+
+    References:
+        Brown (1951); Hart and Mas-Colell (2000); Balduzzi and others (2018); Calvano and others
+        (2020). The catalogue gives each learner's source.
     """
     game = load(game, kind=kind)
     sources, players = with_code_loaded(one_or_several(learners))
@@ -182,7 +198,9 @@ def _until_stable(
     if not all(map(has_policy, job.learners)):
         return None
     if terms.start is not None:
-        raise InputError("Q-learners whose exploration decays take no start.")
+        raise InputError(
+            "Q-learners whose exploration decays take no start. Leave that option out."
+        )
     if stop.saves:
         check_machines(job)
     return learn_policies(job, stable=stop.stable or STABLE, rounds=stop.rounds)
@@ -203,7 +221,10 @@ def _in_finite(
     if table is not None:
         return learn_table(table, strategies, **options)
     if options.pop("start") is not None:
-        raise InputError("A start is for a table. Move by move, play starts evenly mixed.")
+        raise InputError(
+            "A start is for a table. When players learn move by move, every action starts "
+            "equally likely, so leave that option out."
+        )
     from ludens.learning.moves import learn_by_moves
 
     return learn_by_moves(game, sources, **options)

@@ -2,6 +2,11 @@
 
 A learner that weighs what each action would have paid runs one copy at each observation, on exact
 values. Players update in turn, so in a tree regret matching is CFR. Every other agent plays.
+
+A copy of Exp3 or Roth-Erev at each information set is paid what the whole hand paid, so these
+cannot play a game that never ends. A Q-learner keeps an estimate for each action at each set or
+state. A learner on exact values needs perfect monitoring and perfect recall, and if it meets
+another kind of player, it learns against the mixture that the other last used at each place.
 """
 
 from bisect import bisect_left
@@ -49,14 +54,24 @@ _THINNING = 4
 class MoveByMove(JudgedRuns):
     """The details of learning move by move. Lists go by player.
 
+    The `average` and `final` strategies give the probabilities at each information set or state.
+    Rounds and runs count at a set in proportion to their chance of reaching it. The JSON's
+    ``trajectory`` has ``distances`` and ``earned`` over the rounds, which the figures ``distance``
+    and ``payoffs`` draw.
+
     Attributes:
         sampled: Whether moves were drawn. If not, one run stands for all.
-        payoffs: What the `average` strategies earn; in a game that can only be played, `earned`.
-        regret: The most that each gains by leaving them, or None if that cannot be worked out.
+        payoffs: What the `average` strategies earn. In a stochastic game these are discounted sums
+            from the start, or long-run averages. In a game too large for a tree they are `earned`.
+        regret: What a best reply to them would add, or None if that cannot be worked out.
         earned: The mean payoff of the rounds that were played, if any moves were drawn.
+        verdict, average_verdict: A run has converged if its play stays in one place and nobody can
+            gain over 0.1% of the payoffs at stake. It is cycling as in a table, except for an
+            average whose distance from equilibrium is still falling.
         marks: How many rounds were over at each point of the `paths`.
         paths: The most that anyone gains by deviating, as a share of their payoff range: ``nash``
             from a run's average strategies, and ``nash_final`` from its current ones.
+        distances: The last points of those paths.
     """
 
     moves: Moves

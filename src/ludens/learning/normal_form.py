@@ -60,17 +60,32 @@ _NEEDS = {
 class TableRuns(JudgedRuns):
     """The details of learning in a table. Numbers are means over runs, and lists go by player.
 
+    Each key of the JSON is also an attribute, except ``verdicts`` (`current_runs` and
+    `average_runs`) and ``trajectory``. That has ``average``, ``current``, ``regret`` and
+    ``distances`` at 12 rounds per doubling and at most 450 in all, each as a ``mean`` with a
+    ``low`` and a ``high`` two standard errors away. From 20 runs on, that is about 95% confidence.
+
+    The figures are ``average``, ``current`` and ``distance``, and ``orbit``: the first run's path
+    in a 2×2 game, or for a player with three actions.
+
     Attributes:
-        payoffs: Per round.
-        regret: How much more per round the best fixed action would have paid.
+        payoffs: What each player earned per round, in the game's units.
+        regret: How much more per round the best fixed action would have paid. It can be negative.
         errors: The standard errors of `payoffs` and then of `regret`; 0 after one run.
-        distances: The most that anyone gains by deviating, as a share of their payoff range:
-            ``nash`` from a run's average strategies, ``nash_final`` from its final ones, and
-            ``coarse_correlated`` and ``correlated`` from its joint play.
-        joint: The share of rounds in which each cell was played.
+        verdict, average_verdict: Whether the current and the average play ``"converged"``, are
+            ``"cycling"`` or are ``"undecided"``. `ludens.learning.convergence` states the tests.
+        distances: The most that anyone gains by deviating, as a share of their payoff range without
+            forbidden actions: ``nash`` from a run's average strategies, ``nash_final`` from its
+            final ones, and ``coarse_correlated`` and ``correlated`` from its joint play.
+        joint: The share of rounds in which each cell was played; null in the JSON of a large game.
+        ends: The places where the current play converged, or only the average did. Each has its
+            `runs`, its `strategies`, its `cell` if it is pure apart from exploration, and whether
+            it is an `equilibrium`.
+        average_profit_gain: The profit gain over all rounds, or None if the game has none.
         ruinous: Actions that are not forbidden, yet lose so much that they slow some learner.
         record: The thinned trajectory of every run.
-        seats_strategies: Whether some player is no learner, and so may think in terms of C and D.
+        seats_strategies: Whether some player is not a learner, and so may think in terms of C and
+            D.
     """
 
     allowed: Allowed

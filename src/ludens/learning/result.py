@@ -15,15 +15,21 @@ Details = TypeVar("Details")
 class Learning(Detailed, Generic[Details]):
     """Where learners ended up. A list has an entry for each player.
 
+    With a given seed, more runs or more rounds change none of the earlier ones. After a time limit
+    or Ctrl-C, learners in a table are reported at a round that all runs had reached, which drops up
+    to about ten seconds of play.
+
     Attributes:
-        names: The learners'.
+        names: The learners' names.
         rounds: How many were played, which is fewer than asked for if the work was stopped.
-        average: The play over all rounds and runs, in the shape of an equilibrium's `strategies`.
-        final: The same for the strategies with which the runs ended.
+        average: The share of rounds in which each action was played, as a mean over runs. It has
+            the shape of an equilibrium's `strategies`.
+        final: The mixed strategies with which the runs ended, in the same shape.
         details: What this way of learning adds, such as `regret` and `verdict`. Its attributes can
-            be read from the result itself.
-        on_grid: The grid that took the place of real choices, if one did.
-        calls: Those that were made to outside agents, if there are any.
+            be read from the result itself, and ``help(result.details)`` describes them.
+        on_grid: The grid that took the place of real-valued choices, if one did. `choices` is then
+            the mean value of each move under the final strategies.
+        calls: The calls that were made to outside agents, if there are any.
     """
 
     game: Any

@@ -51,8 +51,8 @@ class LearnerAgent(_Learning, Versatile):
         if learner.needs is not Monitoring.STRICTLY_IMPERFECT:
             able = "q-learning" if environment.endless else "exp3, q-learning or roth-erev"
             raise InputError(
-                "it learns from the others' moves in a table, and this game is no table. Try "
-                f"{able}, for which a player's own payoffs are enough"
+                "it learns from the others' moves in a payoff table, and this game has no table. "
+                f"Try {able}, for which a player's own payoffs are enough"
             )
         if isinstance(learner, QLearning):
             return _TabularQ(learner)

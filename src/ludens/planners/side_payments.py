@@ -3,6 +3,8 @@
 Both players run one R-max on their total reward. After each step a payment leaves each with its
 maximin value in the model so far, and a fixed share of whatever the step paid beyond both values.
 Anyone who strays or underpays meets an R-max that holds it down for ever.
+
+Under average reward the joint R-max plans with the discount 1 − 1 / horizon.
 """
 
 from collections.abc import Callable, Sequence

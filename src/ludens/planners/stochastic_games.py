@@ -106,7 +106,10 @@ class _Estimates:
 
 @dataclass(frozen=True, kw_only=True)
 class MinimaxQ(StochasticLearner):
-    """Moves each cell's estimate towards its reward plus the minimax value of the next state."""
+    """Moves each cell's estimate towards its reward plus the minimax value of the next state.
+
+    On a cell's n-th visit the rate is 1 / n ** `decay`. It explores more while a state is new.
+    """
 
     exploration: float
     decay: float
@@ -269,6 +272,10 @@ class Planner:
 @dataclass(frozen=True, kw_only=True)
 class RMax(StochasticLearner):
     """Plays maximin in a model that is optimistic about whatever it has not tried enough.
+
+    It follows a plan of `horizon` steps, by default 20, and plans again when a cell becomes known.
+    A longer horizon loses less at the end of each plan, and slows exploration against an adversary.
+    Under a discount the plan is stationary, and `horizon` caps the sweeps that find it.
 
     Attributes:
         bound: The reward of an unknown cell, in the game's units; by default the greatest.

@@ -1,4 +1,16 @@
-"""Efficient learning equilibria (Brafman and Tennenholtz 2004, 2005): explore, play, punish."""
+"""Efficient learning equilibria (Brafman and Tennenholtz 2004, 2005): explore, play, punish.
+
+A policy is told the numbers of actions and the bounds of the payoffs that it will see. Two players
+explore each cell once: Row holds each action while Column runs through its own. Among equally good
+equilibria, earlier actions win. With common interest, everyone instead moves at random for ⌈cells ×
+ln(1 / failure)⌉ rounds, which misses a given cell with a chance below `failure`.
+
+Under perfect monitoring the punisher plays minimax against the other's payoffs. It takes unseen
+cells to pay the least that is possible without a forbidden action, and solves again whenever it
+sees a new cell. The symmetric punisher reads those payoffs from its own, among the actions whose
+columns it has seen in full. Until it has seen every cell it moves at random with chance 1/√n in its
+n-th round of punishing, since a fixed chance would leave a cheater a lasting gain.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -142,7 +154,7 @@ class Policy(Trader):
 def _briefings(kind: type[Explorer], environment: Environment, late: bool) -> list[Briefing]:
     """Each player's. If it is `late` the budget cuts the checks short, so those are kept apart."""
     if not isinstance(environment, TablePlay):
-        raise InputError("it tries every cell of a table, and this game is no table")
+        raise InputError("it tries every cell of a payoff table, and this game has no table")
     game = environment.game
     MAX_UNKNOWN_CELLS.require(math.prod(game.shape))
     kind.check(game)
@@ -252,7 +264,14 @@ def _best_equilibrium(game: NormalForm) -> tuple[Move, ...]:
 
 
 class SidePayments(Enforcer):
-    """Plays the cell with the largest total. Each keeps its maximin value and part of the rest."""
+    """Plays the cell with the largest total. Each keeps its maximin value and part of the rest.
+
+    Example:
+        >>> from ludens import NormalForm, learn
+        >>> game = NormalForm([[[2, 2], [3, 0]], [[1, 1], [0, 10]]])
+        >>> [learn(game, [f"efficient-side-payments:share={s}"] * 2).payments for s in "01"]
+        [[0.0, 2.0], [0.0, 9.0]]
+    """
 
     pays = True
 

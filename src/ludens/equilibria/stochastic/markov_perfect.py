@@ -3,6 +3,9 @@
 Under a discount there is always one (Fink 1964). Pure profiles are tried first, then policy
 iteration, and last the limit of a logit path in which each player's choice in each state is an
 agent of its own.
+
+The search can fail, chiefly when the discount is very near 1 and some states have no way back. It
+can take minutes where there are many states and every move leads to just one of them.
 """
 
 from collections.abc import Iterator, Sequence

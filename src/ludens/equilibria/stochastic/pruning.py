@@ -3,6 +3,11 @@
 Beside a cost of a million, floats hardly tell the usual rewards apart, and a learner's one try of
 it outweighs all else that it learns. A rough solution of the whole game suggests what can go. That
 is only a guess, so `Pruning.keeps` tests the policies that are found against every reply.
+
+If a reply does gain, the whole game is used. Shapley's method still reports a value for every
+state, and in a state that was left out its default tolerance is 1e-6 of the whole range. A game
+counts as zero-sum if what is left is. For learners, a ruinous move stays if as a threat it lowers
+the other player's maximin value, and with side payments also if it raises the players' total.
 """
 
 from collections.abc import Sequence

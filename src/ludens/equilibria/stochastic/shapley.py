@@ -4,6 +4,9 @@ Values are means per step of rewards in [0, 1]: under a discount γ, the discoun
 For any guess v, let L be what Row's mixtures secure in the tables that v gives, and U what Column's
 concede. The true values then lie between L + γ/(1-γ) min(L - v) and U + γ/(1-γ) max(U - v). The
 average reward lies between min(L - v) and max(U - v), and between what any two policies guarantee.
+
+Under a discount, Newton steps are kept only when they tighten the bounds. They make a discount near
+1 cheap.
 """
 
 from dataclasses import dataclass, replace

@@ -50,8 +50,9 @@ class Mixture:
         self._error = min(donations.assessment_error, 1 - donations.assessment_error)
         if self._error < _LEAST_ERROR:
             raise InputError(
-                "With several kinds in public, labels need some chance of changing to settle in "
-                f"one place. Give an assessment error from {_LEAST_ERROR:f} to {1 - _LEAST_ERROR}."
+                "With several kinds and public labels, the labels need some chance of changing, "
+                "or their long-run shares are not unique. Give an assessment error from "
+                f"{_LEAST_ERROR:f} to {1 - _LEAST_ERROR}."
             )
         # [state, norm]: whether the label is bad.
         self._bad = np.array(list(product((0, 1), repeat=len(self._judges))))

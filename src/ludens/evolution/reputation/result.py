@@ -18,9 +18,18 @@ class Reputations(Counts):
 
     Attributes:
         labels: ``"public"`` or ``"private"``.
+        cooperation: The rate of help.
+        good: The share of labels that are good.
+        scores: Each kind's mean payoff from one turn as a donor and one as a recipient.
+        opinions, helping: ``[judge][judged]``, the share of labels that are good, and
+            ``[donor][recipient]``, the rate of help, by kind.
+        margin: With public labels, the mean member's payoff less that of the `best_mutants`. In a
+            mixture, a mutant may hold any of the norms, but is not of a kind that is already there.
         outcome: None if the work was stopped before there was one.
         errors, history_errors, course_errors: Standard errors, if there are several samples.
-        rates: The rate of help in each generation that was played, which the last is not.
+            `standard_errors` has them by name.
+        rates: The rate of help in each generation that was played, which the last is not. In the
+            JSON it is ``cooperation_by_generation``.
         advantages: In public, how much more the mean member earns than each rare mutant.
         ends, course: In private, the last round of each period and the rate of help in it.
         pictures: In private, the labels of the first run after some rounds, as in `Course`.

@@ -51,7 +51,10 @@ def reputations(
     settings |= {"generations": generations, "mutation": mutation, "time_limit": time_limit}
     if labels == PUBLIC:
         only_private = {"rounds": rounds, "samples": samples, "finite": finite or None}
-        refuse_options("is for private labels, since public ones are solved", **only_private)
+        refuse_options(
+            "is for private labels, since public ones are computed without simulation",
+            **only_private,
+        )
         MAX_RECORDED_COUNTS.require((generations + 1) * len(start))
         stages = _public(list(norms.values()), start, donations, generations, mutation)
     else:

@@ -1,4 +1,11 @@
-"""A society over the generations. Each generation plays from an empty history."""
+"""A society over the generations. Each generation plays from an empty history.
+
+Counts grow in proportion to score, after the least stage payoff is subtracted if it is negative. A
+kind that falls below one member is gone, and the others share its remainder. With chance or a
+network every member plays, so real counts are apportioned for play: all are rounded down, and then
+those with the largest remainders up. The real counts are the ones that grow. The nodes of a network
+stay put while the kinds that fill them change.
+"""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace

@@ -42,11 +42,22 @@ from ludens.verbs import args, verb
 class SocietyResult(Counts):
     """What happened in a society. With several samples, numbers are their means.
 
+    After a time limit or Ctrl-C it has the runs that were finished, or else the first run's
+    finished generations.
+
     Attributes:
-        means: Each kind's score, or NaN if it has no member or no partner.
-        errors, history_errors: Their standard errors, or NaN from a single run.
+        scores: Each kind's mean payoff per round and partner in generation 0. A kind with no member
+            or no partner has NaN, which is null in JSON.
+        cooperation: The share of all moves in generation 0 that were C.
+        counts, final: Each kind's count in every generation, and in the last.
+        defections: Who defected on whom. ``between(actor, target)`` gives the share in each round,
+            or in a very long or varied society in each period of several rounds.
+        means: The scores as an array.
+        errors, history_errors: The standard errors of scores and counts, or NaN from a single run.
         samples: The number of runs that finished, or 1.
-        camps, explanation, log: Of generation 0 in the first run.
+        camps: How each kind has split, after a mistake or with noise. A camp is the members who are
+            joined by a chain of pairs that both choose C in the last round, before noise.
+        explanation, log: Like `camps`, these are of generation 0 in the first run.
     """
 
     conditions: Conditions
@@ -120,41 +131,49 @@ def society(
 ) -> SocietyResult | Reputations:
     """Play a society whose members watch how others are treated.
 
-    In each round everyone meets everyone. Or, if the kinds are norms such as `stern-judging`, a
-    donor helps or refuses one recipient, and is labelled good or bad for it.
+    A kind is a set of members who follow one rule or norm. With rules, every pair plays in each
+    round. With norms such as `stern-judging`, a donor helps or refuses one recipient, and is
+    labelled good or bad for it.
 
     Args:
-        counts: The members of each kind, such as `police=50`. A name is looked up among your own
-            rules, then among the shipped rules, then among all strategies. For norms, see
-            `ludens list norms`. In Python, a mapping.
+        counts: The members of each kind, such as `police=50`. A name is looked up in `define`, then
+            in `strategies`, then among the built-in rules, then among all strategies. For norms,
+            see `ludens list norms`. In Python, a mapping.
         define: A rule of your own, such as `copy=D(you, me, last)`, or a norm, such as
             `mine=GBBG/CD`. In Python, a mapping.
-        game: The game of each round: by default `prisoners-dilemma`, and for norms
-            `donation:benefit=2,cost=1`.
+        game: A symmetric 2×2 game, by default `prisoners-dilemma`. For norms, a donation game, by
+            default `donation:benefit=2,cost=1`.
         rounds: The number of rounds in a generation: by default 200, and with private labels 2,000
             for each member.
         observation: The chance that a member notices a defection, or with norms any donation,
             between two others.
         network: A member sees a move between two others only if it is linked to one of them. Give
             `ring`, `line`, `lattice`, `star`, `complete`, `ring:reach=5` or a file of links.
-        shuffle: Place the members in the network at random, not kind by kind.
-        announce: When a kind announces a defection: a rule, or `honest`.
-        channel_noise: The chance that an announcement is flipped.
-        mistake: Force one wrong move in generation 0, and show the camps that follow.
-        explain: Say why one kind did or did not defect on another in generation 0.
+        shuffle: Place the members in the network at random in each generation, not kind by kind.
+        announce: When a kind announces a defection: a rule, or `honest` for the kind's own rule.
+        channel_noise: The chance that an announcement is flipped, for all who hear it.
+        mistake: Reverse one move of generation 0, between the first members of two kinds.
+        explain: Say why one kind, or one member such as `police#3`, did or did not defect on
+            another in generation 0.
         labels: For norms: `public`, where all agree and the population is infinite, or `private`,
-            where each member judges for itself. They are public unless something can be missed or
+            where each member judges for itself. They are public unless a donation can be missed or
             misread.
-        help_error: For norms, the chance that help fails; by default 0.02 in public, 0 in private.
-        assessment_error: For norms, the chance that a new label is flipped; by default 0.02 in
-            public, 0 in private.
+        help_error: For norms, the chance that intended help fails and counts as a refusal; by
+            default 0.02 with public labels and 0 with private ones.
+        assessment_error: For norms, the chance that a new label is the opposite of what the norm
+            says, with the same defaults.
         misperception: For norms, the chance that a bystander misreads a donation that it sees.
         generations: How many generations to follow, as kinds that earn more multiply.
-        finite: Draw each generation as whole members.
-        mutation: The chance that an offspring is of another kind. It makes the population finite.
-        samples: How many runs to average, if anything is left to chance: by default 1, and 10 for
-            a single generation with private labels.
+        finite: Draw each generation at random as whole members (the Wright-Fisher process).
+        mutation: The chance that an offspring is of another kind. It makes the population finite,
+            unless labels are public.
+        samples: How many runs to average, if anything is left to chance: by default 1, and 10 for a
+            single generation with private labels.
         log: Write every move of generation 0 to a .csv or .parquet file.
+
+    Returns:
+        The `scores` of the kinds, the rate of `cooperation`, and the `counts` in each generation.
+        Rules add `defections`, and norms add `good`, `opinions` and `helping`.
 
     Example:
         $ ludens society always-cooperate=50 police=50 bully=5 --generations 100
@@ -164,6 +183,9 @@ def society(
         3.1955
         >>> result.explanation.text.partition(", ")[2]
         'because the bully defected on the grim in round 1.'
+
+    References:
+        Ord and Blair (2002); Ohtsuki and Iwasa (2004); Hilbe, Schmid and others (2018).
     """
     generations = whole_number("The number of generations", generations, 0, limits.MAX_GENERATIONS)
     if samples is not None:
@@ -204,7 +226,9 @@ def society(
     kinds = kinds_of(counts, define, strategies, announce)
     total = sum(own.count for own in kinds)
     if shuffle and network is None:
-        raise InputError("Shuffling deals out the places in a network, so it needs a network.")
+        raise InputError(
+            "Shuffling places the members in a network at random, so it needs a network."
+        )
     if finite or target or network is not None:
         for own in kinds:
             use = "With a network, a log or a finite population"
@@ -276,7 +300,10 @@ def _mistake(given: Any, kinds: Sequence[Kind], rounds: int) -> Mistake | None:
         return None
     actor, target, number = move_of("the mistake", given, kinds, rounds)
     if actor[1] or target[1]:
-        raise InputError("The mistake names kinds, and falls on their first members.")
+        raise InputError(
+            "A mistake names kinds, not members: it is made by the first member of the kind. "
+            "Write it as police,bully,2."
+        )
     return Mistake(number, actor[0], target[0])
 
 

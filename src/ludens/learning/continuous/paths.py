@@ -46,9 +46,14 @@ class Course:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RealRuns:
-    """The details of learning on real choices.
+    """The details of learning on real-valued choices.
+
+    A run has converged or is cycling once it repeats itself to about seven digits, and is also
+    cycling if its swings do not die down. Whether it rests at an equilibrium is tested separately,
+    by a fine scan of each player's choices. The figures are ``paths`` and ``orbit``.
 
     Attributes:
+        courses: What became of each run. In the JSON they are ``runs``.
         choices: The final value of each move, as a mean over runs.
         payoffs: Each player's in the last round, likewise.
         path: ``[round, row, run]``, from the start until every run repeats itself or play ends.

@@ -114,7 +114,9 @@ def _adjusted(
         starts = _profile(game, terrain, start)[:, None]
     if grid:
         if any(rule.rate != 1 for rule in rules):
-            raise InputError(f"Replies keep to a grid here, since {JUMPS}. Leave out the rate.")
+            raise InputError(
+                f"Best replies are chosen from a grid here, since {JUMPS}. Leave out the rate."
+            )
         terrain.points = [_points(grid, name) for name in names]
         starts = np.array([*map(_nearest, terrain.points, starts)])
     by_player = dict(zip(game.players, rules, strict=True))
@@ -138,7 +140,10 @@ def _nearest(points: Floats, values: Floats) -> Floats:
 def _leaning(game: ContinuousGame, grid: OnGrid, start: Any) -> Any:
     """For each player the probabilities that lean to the point nearest its start."""
     if not (grid.is_table and (terrain := Terrain.of(one_by_one(game.description)))):
-        raise InputError("On a grid, a start is for players who each choose one number, at once.")
+        raise InputError(
+            "On a grid, a start can be given only if the players move at the same time and each "
+            "chooses one number. Leave that option out."
+        )
     found = []
     for name, value in zip(terrain.game.names, _profile(game, terrain, start), strict=True):
         points = _points(grid, name)

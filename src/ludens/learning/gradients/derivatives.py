@@ -143,10 +143,15 @@ class Stability(Result):
     """The derivatives at a profile, over the free logits.
 
     Attributes:
-        classification: By the eigenvalues of S: ``"stable"``, ``"unstable"``, ``"marginal"``,
-            ``"indefinite"`` or ``"semidefinite"``. It concerns stability only at rest.
-        verdict: For the gradient flow at a rest point: ``"stable"``, ``"unstable"``, ``"neutral"``
-            or ``"undecided"``. Elsewhere None.
+        classification: By the eigenvalues of the Hessian's symmetric part: ``"stable"`` if all are
+            negative, ``"unstable"`` if all are positive, ``"marginal"`` if all are zero,
+            ``"indefinite"`` if they have both signs, and else ``"semidefinite"``. It concerns
+            stability only at rest, and an interior equilibrium is never definite.
+        verdict: The sharper test, for the gradient flow at a rest point. ``"stable"`` is a strict
+            equilibrium. ``"unstable"`` means that an eigenvalue of the Hessian has a positive real
+            part, or that an unplayed action earns more. ``"neutral"`` means that the eigenvalues
+            are imaginary, though steps of finite size still spiral outwards. ``"undecided"`` means
+            that one is zero in a direction that matters. Away from rest it is None.
         finding: What the verdict rests on, which `reason` puts in words.
         better: The player and the action that would pay more, if that is the finding.
     """

@@ -28,9 +28,20 @@ from ludens.runtime.streams import stream
 class GradientPlay:
     """The details of gradient play.
 
+    A time limit leaves the runs that were finished, or else the first few, all cut at the same
+    round. The JSON's ``trajectory`` has the mean strategies at up to 200 points. In Python
+    `trajectory` is a method that gives one run's path.
+
     Attributes:
+        regret, average_regret: The most that a player gains by deviating from a run's final or
+            average strategies, in the worst run.
+        hindsight_regret: The most that one fixed action would have gained per round, which is the
+            distance from coarse correlated equilibrium.
+        verdict: ``"diverged"`` if any run did, else the verdict that all runs share, or
+            ``"undecided"``. `Orbit` states the tests.
         allowed: The actions that count towards the payoff range.
-        orbits: Each run's start, end and verdict.
+        orbits: Each run's `start`, `final`, `average`, regrets, `verdict` and `reason`. In the JSON
+            they are ``runs``.
         marks: The numbers of updates, from 0, at which trajectories have a point.
         tracks: ``[run, point, action]`` for the first runs, with every player's actions in turn.
         means: ``[point, action]`` over all runs. A last column holds the regret, as a share of the

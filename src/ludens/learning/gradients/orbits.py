@@ -81,6 +81,16 @@ _NEVER = -1e300
 class Orbit(Displayable):
     """Where one run began and ended. Vectors hold every player's probabilities in turn.
 
+    A run has converged if, throughout the last quarter, every regret is within 0.1% of its player's
+    payoff range and the greatest is no more than in the quarter before. It has also converged if
+    regret ends within 0.1%, and that greatest is within 1% and has at least halved. In both cases
+    play must be slowing down or going round, each player must put 95% on best replies, and the
+    final regret must be within 0.1% of what the final play puts at stake.
+
+    It is cycling if each of the last two quarters holds a full lap, and the greatest regret does
+    not fall between them. It has diverged if a step overflowed, when the last finite point is
+    reported, or if a step drove a better action below a probability of 1e-12.
+
     Attributes:
         rounds: The updates that were made.
         regret: The most that a player gains by deviating from `final`.

@@ -48,7 +48,20 @@ METHODS = Catalog[dict[str, Any]](
 def load_stochastic(
     source: Any, *, kind: str | None = None, encoding: str | None = None
 ) -> StochasticGame:
-    """As `load`, with a two-player table turned into a stochastic game of one state."""
+    """Load a stochastic game. A table for two players becomes a game of one state.
+
+    Args:
+        source: Anything that `ludens.load` takes.
+        kind: How to read a table with one number in each cell, as for `ludens.load`.
+        encoding: The encoding of the file, if it is not UTF-8.
+
+    Returns:
+        A `StochasticGame`. One that is made from a table uses the average reward.
+
+    Example:
+        >>> load_stochastic("big-match").states
+        ('Playing', 'Won', 'Lost')
+    """
     game = as_form(load(source, kind=kind, encoding=encoding), StochasticGame, NormalForm)
     return game if isinstance(game, StochasticGame) else repeated_table(game)
 
@@ -77,21 +90,34 @@ def stochastic(
         game: A .toml file; `two-rooms`, `big-match`, `soccer` or `fishery`; or any two-player
             table. In Python, also a `StochasticGame`.
         method: One of `shapley` (the default if the game is zero-sum), `minimax-q`, `r-max` and
-            `side-payments` (the default otherwise), with parameters as in `r-max:horizon=10`.
-        discount: In place of the game's own: a number, or `average` for the average reward.
+            `side-payments` (the default otherwise), with parameters as in `r-max:horizon=10` or
+            `shapley:sweeps=10000`.
+        discount: A discount factor to replace the game's own, or `average` for the average reward.
         opponent: Who plays Column while Row learns: `self` (the default) for the same learner,
-            `random`, or an `adversary` who knows the game and reads Row's mixtures.
+            `random`, or an `adversary` who knows the game and sees Row's mixed strategy.
         steps: The length of a run; by default it grows with the game.
         deviate: For `side-payments`, also measure what cheats gain.
         runs: How many independent runs to average; by default up to 8.
-        tolerance: For `shapley`, the widest bounds on a value; by default 1e-6 of what is at stake.
+        tolerance: For `shapley`, stop when the bounds on every value are this close. By default it
+            is 1e-6 of the range that values can have, leaving out rewards far from those earned.
         workers: The number of processes in a local cluster. Without a cluster there is one thread.
+
+    Returns:
+        For `shapley`, a `Solution` with the `value`, and each state's `values`, `bounds` and
+        `policies`. For a learner, a `StochasticLearning` with `payoffs`, `maximin` and `guarantee`.
 
     Example:
         $ ludens stochastic two-rooms
 
         >>> round(stochastic("big-match", discount=0.99).value, 4)
         50.0
+        >>> forbidden = StochasticGame({"on": {"payoffs": [[2, 0], [0, 1], [-999_999, -999_999]]}})
+        >>> result = stochastic(forbidden)
+        >>> result.converged, round(result.value, 4), result.policies[0]["on"][2]
+        (True, 0.6667, 0.0)
+
+    References:
+        Shapley (1953); Littman (1994); Brafman and Tennenholtz (2002, 2004).
     """
     loaded = load_stochastic(game, kind=kind)
     loaded = loaded if discount is None else loaded.discounted(discount)

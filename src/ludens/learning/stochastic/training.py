@@ -1,4 +1,9 @@
-"""Running a learner in a stochastic game, and setting what it earns beside what it could."""
+"""Running a learner in a stochastic game, and setting what it earns beside what it could.
+
+The cheats against side payments give informed best replies from the first step, from
+mid-exploration or from a quarter of the way; insist on one action; run R-max for themselves; or pay
+none or half of their debts. Their epsilon is 1% of the range of rewards, without outliers.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -46,12 +51,13 @@ class StochasticLearning(Result):
         maximin: What each player could secure if it knew the game.
         targets: What the method should bring each player that it speaks for, by position.
         guarantees: At each mark, what the policy that Row has learned earns against a best reply.
-        payment: What Column pays Row late on, net.
+        guarantee: The last of those. The policy is taken as stationary, and the reply is exact.
+        payment: What Column pays Row per step in the second half, net.
         known: How many of the `cells` R-max came to know.
         chance_error: How far off its chances may be, except with probability `FAILURE`.
         opening: Row's first rewards in the first run.
         converged: Whether value iteration did, without which `maximin` and `targets` are estimates.
-        omitted: The moves and states that good play never meets, which the learners were spared.
+        omitted: The moves and states that optimal play avoids, and that the learners never meet.
     """
 
     game: StochasticGame
@@ -91,6 +97,9 @@ class StochasticLearning(Result):
     def notes(self) -> list[str]:
         """What else a reader should know."""
         return list(self._view.notes())
+
+    def __repr__(self) -> str:
+        return f"<StochasticLearning of {self.game!r}>"
 
 
 OPPONENTS = ("self", "adversary", "random")

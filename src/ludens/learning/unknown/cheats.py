@@ -1,4 +1,11 @@
-"""`deviate`: what a cheater gains against a policy for unknown games."""
+"""`deviate`: what a cheater gains against a policy for unknown games.
+
+The cheats that give best replies answer the very mixtures that the others are about to play. They
+leave the policy at the start, middle and end of exploration, and in each of the two rounds after
+it. Those that insist on one action do so from the start or after exploring, and debtors pay none or
+half of their side payments. The default epsilon leaves out forbidden actions, and its 1% also
+leaves out any other payoffs that lie very far from where honest play ends.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -57,23 +64,28 @@ def deviate(
     cluster: args.Cluster = None,
     **_files: Unpack[args.Files],
 ) -> DeviationTest:
-    """Measure what a cheater gains against a policy for unknown games.
+    """Measure what a cheater gains against a policy for learning an unknown game.
 
-    The cheats know the game. They give best replies to the others' very mixtures from each phase
-    on, insist on one action, and withhold side payments.
+    One player at a time is replaced by cheats who know the game. They give best replies from some
+    round on, insist on one action, or withhold side payments.
 
     Args:
         policy: One of `efficient`, `efficient-symmetric`, `efficient-common-interest`,
             `efficient-side-payments` and `explore-then-reply`.
-        cheats: A strategy or learner to try as well.
-        imitate: A game of the same shape, in which a cheat pretends to be.
-        epsilon: The gain per round that still passes. By default it is 1% of what the cheater has
-            at stake, plus the policy's own chance of failure.
+        cheats: A strategy, learner or other policy to try as a cheat too.
+        imitate: A game of the same shape. A cheat follows the policy as if it had that game's
+            payoffs.
+        epsilon: The largest gain per round that passes the test. By default it is 1% of the
+            cheater's range of payoffs, plus the policy's chance of failure times that range.
         monitoring: What honest players see: `perfect`, `imperfect` or `strictly-imperfect`; by
             default just what the policy needs.
-        rounds: The horizon; by default 1,000, or ten times the exploration if that is more.
-        runs: The runs of each cheat that involves chance; by default 16 to 256, as needed.
+        rounds: The length of a run; by default 1,000, or ten times the exploration if that is more.
+        runs: How often to run each cheat that involves chance; by default 16, and up to 256 while
+            the test is undecided.
         workers: The number of processes in a local cluster. Without a cluster there is one thread.
+
+    Returns:
+        A `DeviationTest` with the `verdict`, the `best` cheat, and all the `deviations`.
 
     Example:
         $ ludens deviate prisoners-dilemma --rounds 100
@@ -81,6 +93,9 @@ def deviate(
         >>> test = deviate("prisoners-dilemma", "efficient")
         >>> test.verdict, test.best.late_gain
         ('passed', 0.0)
+
+    References:
+        Brafman and Tennenholtz (2004, 2005).
     """
     table = load_table(game, kind=kind)
     honest = POLICIES.build(str(policy)).named(str(policy))

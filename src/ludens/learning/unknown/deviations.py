@@ -49,7 +49,17 @@ class Deviation:
 class DeviationTest(Result):
     """What each of a family of cheats gains against a policy.
 
+    A gain is the cheat's mean payoff less the same player's under honest play, with the same random
+    draws. Each round is scored by the expected payoff of its mixtures, which cuts the variance. A
+    cheat with no chance in it runs once, and its figures are exact.
+
     Attributes:
+        verdict: ``"failed"`` if some late gain is above epsilon by three standard errors, and
+            ``"passed"`` if every one is at most epsilon with three standard errors to spare. It is
+            ``"undecided"`` otherwise, or if the time limit left cheats untested.
+        deviations: For each player and cheat, its `gains` up to each of the `horizons`, and its
+            `late_gain` in the second half of the rounds.
+        best: The most successful of those.
         planned: The number of cheats. If the test was stopped, `deviations` has fewer.
     """
 
@@ -75,6 +85,9 @@ class DeviationTest(Result):
     def complete(self) -> bool:
         """Whether every cheat was tested."""
         return len(self.deviations) == self.planned
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"
 
 
 def standing(deviation: Deviation) -> tuple[int, float, float]:

@@ -71,6 +71,7 @@ def follower_of(strategy: Strategy, seat: Seat) -> Rule | Machine:
         return strategy
     if (machine := with_dice_declared(strategy, seat).machine(seat)) is None:
         raise InputError(
-            f"{quoted(strategy.name)} is neither a rule nor a machine small enough to list."
+            f"{quoted(strategy.name)} is neither a rule nor a machine with few enough states to "
+            "list."
         )
     return machine

@@ -4,6 +4,11 @@ A learner's arithmetic has a leading axis of independent runs, and treats all ot
 whose actions are their joint moves. So the same code plays one match of a tournament, and many runs
 of a game for any number of players. Payoffs are always the player's own, mapped onto [0, 1]. Only a
 forbidden action's may lie outside.
+
+The start is the first round's mixture, before any exploration. Afterwards it multiplies the weights
+of the exponential learners, divides Roth-Erev's first propensities, breaks the ties of fictitious
+play and Q-learning, and is what regret matching plays when it has no regret. A probability of 0
+counts as 1e-12.
 """
 
 from collections.abc import Sequence

@@ -26,7 +26,11 @@ from ludens.strategies.learners.base import (
 
 @dataclass(frozen=True, kw_only=True)
 class Regretful(Learner):
-    """Adds up regrets, against ``"sampled"`` moves or in ``"expected"`` payoffs."""
+    """Adds up regrets, against ``"sampled"`` moves or in ``"expected"`` payoffs.
+
+    If all players use expected payoffs, no move is drawn and the average play is that of their
+    probabilities.
+    """
 
     feedback: str
 
@@ -43,6 +47,8 @@ class Regretful(Learner):
 
 
 class RegretMatching(Regretful):
+    """Plays in proportion to its positive regrets, or as at the start if there are none."""
+
     def weights(self, memory: Memory) -> Floats:
         return proportional(memory.scores, memory.view.prior, TIE)
 
@@ -59,6 +65,12 @@ class InternalRegretMatching(Regretful):
     It plays the stationary distribution of the flows from a to b at those rates, which is Theorem A
     of Hart and Mas-Colell (2000). Unlike their simpler procedure with inertia, that has no
     internal regret whatever the others do.
+
+    Example:
+        >>> from ludens import learn
+        >>> swaps = learn("shapley", ["internal-regret-matching"] * 2, rounds=20_000, seed=1)
+        >>> swaps.distances["correlated"] < 0.02
+        True
     """
 
     def scores_shape(self, view: View) -> tuple[int, ...]:
@@ -93,6 +105,8 @@ class FictitiousPlay(Regretful):
 
 @dataclass(frozen=True, kw_only=True)
 class SmoothFictitiousPlay(Regretful):
+    """Plays in proportion to exp(`precision` × mean payoff against the others' past moves)."""
+
     precision: float
 
     @property

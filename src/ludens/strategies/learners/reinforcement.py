@@ -27,6 +27,11 @@ _FARTHEST_START = Fraction(10**100)
 
 @dataclass(frozen=True, kw_only=True)
 class Exp3(Learner):
+    """Hedge at the rate `exploration` / k on its payoff over its move's probability.
+
+    It has k actions, and moves at random with chance `exploration`.
+    """
+
     exploration: float
     bounded = True
 
@@ -56,6 +61,10 @@ class QLearning(Learner):
     """``scores[run, state, action]``, a state being the cells of the last `memory` rounds.
 
     Rounds before the first count as ones in which everyone played their first action.
+
+    An estimate moves by `rate` towards the payoff plus `discount` times the best next estimate.
+    Estimates start at the best possible value, the greatest payoff over 1 − `discount`. An
+    `initial` value is in the game's own units, and so makes the result depend on them.
     """
 
     rate: float
@@ -163,6 +172,12 @@ class DecayingQLearning(QLearning):
 
 @dataclass(frozen=True, kw_only=True)
 class RothErev(Learner):
+    """Plays in proportion to propensities, whose sum starts at `strength`.
+
+    Each round they fade by `forgetting` and gain the payoff, of which the actions that were not
+    played share `experimentation`.
+    """
+
     strength: float
     forgetting: float
     experimentation: float

@@ -33,13 +33,18 @@ class Rule(Strategy):
     """A strategy that defects on its partner exactly when a formula is true.
 
     Args:
-        announcement: A second rule, for when it tells a partner in a society that it will defect.
-            ``"honest"`` is the rule itself.
+        rule: The formula, such as ``"D(you, me, last)"``.
+        name: What answers call it; by default the formula.
+        announcement: A second formula, for when it tells a partner in a society that it will
+            defect. ``"honest"`` is the rule itself.
 
     Example:
         >>> grim = Rule("∃t: D(c, r, t)", name="grim")
         >>> grim.text, len(grim.machine(Seat()))
         ('exists t: D(you, me, t)', 2)
+
+    References:
+        Ord and Blair (2002).
     """
 
     formula: Formula

@@ -34,7 +34,8 @@ class Discovery:
     Attributes:
         counts: Each kind's numbers, generation 0 first. The newcomers are the last kind.
         defections: The share of the rule's moves towards each kind in generation 0 that are D.
-        plays_like: The shipped rules whose moves in generation 0 would be nearest, if near at all.
+        plays_like: The built-in rules that behave most like it in generation 0, if they differ from
+            it in at most 5% of the rounds towards each kind.
     """
 
     rule: Rule
@@ -57,9 +58,16 @@ class Discovery:
 class Search(Result):
     """The best rules that were found, best first.
 
+    A time limit gives the best rules so far, and keeps up to a quarter of the time to recheck them
+    with the engine of `society`.
+
     Attributes:
+        rules: The top values, and each lower one whose rule is shorter than all better ones. Of
+            rules with the same value it has the shortest. In the JSON each has its ``rule``,
+            ``size``, ``value``, ``counts``, ``defections``, ``plays_like`` and ``rechecked``.
+        coverage: What was tried, and how many rules were skipped as too costly.
         unprotected: The value that the cooperators have with no newcomers.
-        shipped: The shipped rules' values, for comparison. The search itself does not use them.
+        shipped: The built-in rules' values, for comparison. The search itself does not use them.
     """
 
     goal: str
@@ -75,3 +83,6 @@ class Search(Result):
     @property
     def best(self) -> Discovery | None:
         return self.rules[0] if self.rules else None
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"

@@ -1,4 +1,9 @@
-"""Trying every short rule, changing the best a step at a time, and checking the winners."""
+"""Trying every short rule, changing the best a step at a time, and checking the winners.
+
+The best rule not yet varied, with a slight preference for short ones, has each of its parts
+negated, cut down, replaced, or joined to a formula of size up to 4. Police is two such changes from
+a rule of size 2. Rules grow to three nested quantifiers at most, and never read announcements.
+"""
 
 import heapq
 import math

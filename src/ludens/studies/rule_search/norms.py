@@ -43,6 +43,8 @@ class NormSearch(Result):
         tried, mostly_good: How many pairs were tried, and how many leave most members good. This
             keeps one of each two twins that differ only in swapping the words good and bad.
         helpful: Those of them whose rate of help is high enough.
+        norms: Those of them that no mutant can invade, each with its `name`, `norm`, `good`,
+            `cooperation` and `margin`.
     """
 
     donations: Donations
@@ -56,6 +58,9 @@ class NormSearch(Result):
         """The helpful pairs in which every mutant does worse, those with names first."""
         stable = [pair for pair in self.helpful if pair.margin > 0]
         return sorted(stable, key=lambda pair: (not names_of(pair.norm.text), pair.name))
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"
 
 
 def tried_pairs(donations: Donations, least: float) -> Iterator[Stage]:

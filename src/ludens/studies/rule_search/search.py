@@ -52,20 +52,23 @@ def search(
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Search | NormSearch:
-    """Find short rules that invade or protect a society, or the norms that keep up help.
+    """Find short rules that invade or protect a society, or norms that sustain cooperation.
 
-    A rule's value is the number of newcomers (to invade) or of cooperators (to protect), averaged
-    over the generations and divided by their number at the start. The goal `norms` takes no
-    residents, and tries all 4,096 pairs of norm and action rule with public labels.
+    A group of newcomers who follow one rule joins the residents. The rule's value is the mean
+    number of newcomers (to invade) or of cooperators (to protect) over the generations, divided by
+    their number at the start. The goal `norms` takes no residents, and tries all 4,096 pairs of
+    norm and action rule with public labels.
 
     Args:
-        counts: The residents of each kind, such as `police=50`. In Python, a mapping.
-        goal: What the rule should be good at: `invade` or `protect`. Or `norms`.
+        counts: The residents of each kind, such as `police=50`: rules or deterministic machines. In
+            Python, a mapping.
+        goal: One of `invade`, `protect` and `norms`.
         group: How many newcomers follow the rule. By default invaders are 5% of the residents and
             at least 2, and protectors are as many as the cooperators.
         cooperators: A kind to protect; by default those that never defect among the residents.
         size: Try every rule up to this size, at most 6.
-        extensions: Then try this many variations of the best; by default up to 50,000.
+        extensions: Then try this many variations of the best rules; by default 50,000, or fewer in
+            a society that is slow to play.
         top: How many of the best rules to show, besides the best of each smaller size.
         game: The game of each round: by default `prisoners-dilemma`, and for norms
             `donation:benefit=2,cost=1`.
@@ -75,12 +78,22 @@ def search(
         assessment_error: For norms, the chance that a new label is flipped; by default 0.02.
         cooperation: For norms, the rate of help that a pair must exceed; by default 0.9.
 
+    Returns:
+        A `Search` with the `rules`, the `best` one and the `coverage`; or for norms a `NormSearch`,
+        whose `norms` are the cooperative and stable pairs.
+
     Example:
         $ ludens search always-cooperate=50 police=50 --size 3
 
         >>> found = search({"always-cooperate": 100}, size=2, extensions=0)
         >>> found.best.text, round(found.best.final["newcomers"])
         ('not D(you, me, last)', 105)
+        >>> found = search({"always-cooperate": 500, "spiteful-bully": 50}, size=4, extensions=3000)
+        >>> {name: round(count) for name, count in found.best.final.items()}
+        {'always-cooperate': 0, 'spiteful-bully': 0, 'newcomers': 578}
+
+    References:
+        Ohtsuki and Iwasa (2004), for norms.
     """
     goal = choose("goal", goal, (INVADE, PROTECT, NORMS))
     errors: dict[str, Any] = {"help_error": help_error, "assessment_error": assessment_error}
@@ -165,9 +178,14 @@ def _residents(kinds: Sequence[Kind], seat: Seat) -> list[Kind]:
     rules = [kind.strategy for kind in residents if isinstance(kind.strategy, Rule)]
     for kind in residents:
         if isinstance(kind.strategy, Machine) and not kind.strategy.deterministic:
-            raise InputError(f"A search leaves nothing to chance, but {quoted(kind.name)} does.")
+            raise InputError(
+                f"A search needs deterministic residents, but {quoted(kind.name)} plays by chance."
+            )
         if kind.announcement and any("S" in rule.plan.relations for rule in rules):
-            raise InputError(f"A search has no cheap talk, but {quoted(kind.name)} is heard.")
+            raise InputError(
+                f"A search allows no cheap talk, but {quoted(kind.name)} makes announcements and "
+                "a rule reads them."
+            )
     return residents
 
 

@@ -79,8 +79,9 @@ class AdaptationView(View[Adaptation]):
         if len(result.names) > 1:
             yield "All traits mutate equally fast. Other speeds can change which points attract."
         yield (
-            f"Like players are one population. Give another start as in {result.names[0]}="
-            f"{result.history[0, 0]:.3g}, or follow counts on a grid with --dynamics replicator."
+            "Identical players form one population. Give another start as in "
+            f"{result.names[0]}={result.history[0, 0]:.3g}, or follow counts on a grid with "
+            "--dynamics replicator."
         )
 
     def figures(self) -> Sequence[Figure]:

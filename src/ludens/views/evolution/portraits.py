@@ -79,7 +79,7 @@ def _sentences(portrait: Portrait) -> Iterator[str]:
         yield f"{subject} evolve{s} {listed(ends)}."
         if portrait.unsettled:
             share = _percent(portrait, portrait.unsettled)
-            yield f"From {share} no end was seen in the time followed."
+            yield f"From {share} the shares had not settled in the time that was simulated."
     else:
         in_groups = isinstance(portrait.flow.populations, InGroups)
         is_wide = portrait.complete or portrait.flow.mutation or in_groups

@@ -138,7 +138,10 @@ class EvolutionView(View[Evolution]):
                     f"Your start lacks {abridged(absent, _MAX_NAMED)}, which cannot arise without "
                 )
                 blocks.append(
-                    Text(note + "mutation. The basins are of starts that lack nothing.", "note")
+                    Text(
+                        note + "mutation. The basins describe starts that include every strategy.",
+                        "note",
+                    )
                 )
         if self.shown.long_run:
             blocks.append(_long_run_table(self.shown.long_run, self.shown.settings["mutation"]))
@@ -224,8 +227,10 @@ class EvolutionView(View[Evolution]):
             return f"In the long run {name} is the commonest, with {100 * share:.3g}% on average."
         each = " each" * (len(chain.favourites) > 1)
         names = abridged(chain.favourites, _MAX_NAMED, rest="others")
-        opening = "Ranked first" if self.shown.dynamics == ALPHA_RANK else "With rare mutations"
-        return f"{opening}: {names}, with {100 * chain.stationary.max():.3g}% of the time{each}."
+        time = f"{100 * chain.stationary.max():.3g}% of the time{each}"
+        if self.shown.dynamics == ALPHA_RANK:
+            return f"Ranked first: {names}, with {time}."
+        return f"When mutations are rare, the residents play {names} for {time}."
 
     def _cooperation(self) -> Iterator[str]:
         """Left unsaid where it is only the share of one of two actions."""
@@ -300,7 +305,7 @@ def _move_tables(shares: MoveShares) -> list[Table]:
     moves = shares.moves
     figures = zip(moves.players, shares.payoffs, shares.regret, strict=True)
     rows = [[name, f"{payoff:.3g}", f"{regret:.3g}"] for name, payoff, regret in figures]
-    note = f"Regret is the most that a mutant could earn more{basis(moves)}."
+    note = f"Regret is the most that a mutant could gain over its population{basis(moves)}."
     return [
         Table("The last generation", ["Population", "Payoff", "Regret"], rows, note=note),
         strategy_table(moves, {"Shares": shares.strategies}),
@@ -350,7 +355,9 @@ def _chain_table(chain: RareMutation) -> Table:
     ]
     notes = []
     if mutants:
-        notes.append("Under each strategy is the chance that one such mutant takes over.")
+        notes.append(
+            "A strategy's column gives the chance that one mutant of that strategy takes over."
+        )
     if len(rows) < len(states) or not mutants:
         notes.append("The JSON has every state and fixation probability.")
     columns = ["Residents", "Share of time", *(names[k] for k in mutants)]

@@ -106,7 +106,8 @@ class SocietyView(View[SocietyResult]):
 
     def _setting(self) -> str:
         terms = self.shown.terms
-        text = f"All play all for {counted(terms.rounds, 'round')}: {self.shown.settings['game']}."
+        length = counted(terms.rounds, "round")
+        text = f"Every pair of members plays for {length}: {self.shown.settings['game']}."
         if faults := list(self._faults()):
             text += f" There is {listed(faults)}."
         if mistake := terms.mistake:
@@ -160,7 +161,8 @@ class SocietyView(View[SocietyResult]):
         if not rows:
             return Text(f"In the last round{run} no kind is split into camps.")
         note = (
-            f"Members joined by mutual cooperation in the last round{run}. Other kinds are whole."
+            "A camp is a set of members who are linked by mutual cooperation in the last "
+            f"round{run}. The other kinds have not split."
         )
         return Table("Camps", ["Kind", "Camps", "Sizes"], rows, note=note)
 

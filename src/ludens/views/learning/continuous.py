@@ -88,7 +88,10 @@ class RealRunsView(LearningView[RealRuns]):
             ]
             for number, own in enumerate(courses[:MAX_ORBITS], 1)
         ]
-        note = "Regret is the most that a player gains at the end, by a fine scan of its choices."
+        note = (
+            "Regret is the most that a player could gain by deviating at the end. It is found by "
+            "trying closely spaced choices."
+        )
         note += f" {len(courses) - len(rows):,} more runs are in the JSON." * (
             len(courses) > len(rows)
         )

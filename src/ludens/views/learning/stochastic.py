@@ -45,7 +45,8 @@ class StochasticLearningView(View[StochasticLearning]):
         players, targets = game.players[: len(run.targets)], map(number_text, run.targets)
         lead = (
             f"In the second half of {steps}, {listed(players)} earn{'s' * (len(players) == 1)} "
-            f"{listed(late[: len(players)])} a step. The aim is {listed(list(targets))}."
+            f"{listed(late[: len(players)])} a step. In theory the method should reach "
+            f"{listed(list(targets))}."
         )
         if run.guarantee is not None:
             secured = mean_text(run.guarantee, float(run.guarantee_errors[-1]))
@@ -77,22 +78,34 @@ class StochasticLearningView(View[StochasticLearning]):
         if not run.runs:
             return
         if not run.converged:
-            yield "The maximin values and aims are estimates: value iteration did not converge."
+            yield (
+                "The maximin values and the targets are estimates, because value iteration did "
+                "not converge."
+            )
         if run.known is not None:
             text = f"R-max came to know {run.known:,.6g} of {run.cells:,} cells."
             if (error := run.chance_error) is not None:
-                text += f" With {1 - FAILURE:.0%} confidence, its chances are within {error:.2g}."
+                text += (
+                    f" With {1 - FAILURE:.0%} confidence, its estimates of the transition "
+                    f"probabilities are within {error:.2g} of the true ones."
+                )
             yield text
         if exploration := run.settings.get("exploration"):
-            yield f"Rewards bear the cost of random moves, at least {exploration:.0%} of the time."
+            yield (
+                f"The rewards include the cost of exploring: at least {exploration:.0%} of the "
+                "moves are random."
+            )
         if (discount := run.game.discount) is not None:
             yield (
                 f"Play restarts with chance {1 - discount:.6g} a step, so a reward per step is "
-                "that share of a discounted value."
+                f"the discounted value times {1 - discount:.6g}."
             )
         if run.omitted:
             names = abridged(run.omitted, _MAX_NAMED)
-            yield f"The learners' game leaves out what good play never meets: {names}."
+            yield (
+                "The learners play without these moves and states, which optimal play avoids: "
+                f"{names}."
+            )
 
     def figures(self) -> Sequence[Figure]:
         run = self.shown
@@ -106,7 +119,9 @@ class StochasticLearningView(View[StochasticLearning]):
             label = "its policy against a best reply"
             series.append(curve(label, run.marks, run.guarantees, run.guarantee_errors))
         for at, target in enumerate(run.targets):
-            series.append(Series(f"{run.game.players[at]}'s aim", ends, [target] * 2, "band", at))
+            series.append(
+                Series(f"{run.game.players[at]}'s target", ends, [target] * 2, "band", at)
+            )
         panel = Panel("", "Steps", "Reward per step", series, log_x=True)
         chart = LineChart(name="learning", title="Rewards as the game is learned", panels=[panel])
         return [chart, *(run.deviations.figures() if run.deviations else ())]

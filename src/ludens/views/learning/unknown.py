@@ -84,7 +84,7 @@ class UnknownPlayView(LearningView[UnknownPlay]):
             for player, name in enumerate(shown.names)
         ]
         note = runs_note(shown.runs, shown.sampled)
-        columns = ["Player", "Policy", "Mean payoff", "Last round", "Ends"]
+        columns = ["Player", "Policy", "Mean payoff", "Last round", "Last phase"]
         title = f"Under {shown.settings['monitoring']} monitoring"
         warning = if_stopped(shown, f"after {counted(shown.runs, 'run')} of {rounds}")
         return [*warning, Text(lead, "lead"), Table(title, columns, rows, 2, note)]
@@ -133,9 +133,8 @@ class DeviationTestView(View[DeviationTest]):
         }[test.verdict]
         late = partial(values.estimate_text, error=best.late_error)
         lead = (
-            f"{opening} ({best.player}: {best.cheat}) earns {late(best.late_payoff)} a "
-            f"round late on, where honest play earns "
-            f"{late(best.late_payoff - best.late_gain)}."
+            f"{opening} ({best.player}: {best.cheat}) earns {late(best.late_payoff)} a round in "
+            f"the second half, where honest play earns {late(best.late_payoff - best.late_gain)}."
         )
         rounds = test.horizons[-1]
         rows = [
@@ -150,9 +149,9 @@ class DeviationTestView(View[DeviationTest]):
             for each in test.deviations
         ]
         note = (
-            f"Late means after round {rounds // 2:,}, and ± is one standard error. A cheat pays if "
-            f"its late gain is above ε ({number_text(best.epsilon)} for {best.player}) by "
-            f"{ERRORS} standard errors. Cheats outside this list are not tested."
+            f"The late gain is the gain after round {rounds // 2:,}, and ± is one standard error. "
+            f"A cheat pays if its late gain is above ε ({number_text(best.epsilon)} for "
+            f"{best.player}) by {ERRORS} standard errors. Cheats outside this list are not tested."
         )
         columns = ["Player", "Cheat", "Gain", "Late gain", "Runs", "Pays"]
         table = Table(f"Gain per round over {counted(rounds, 'round')}", columns, rows, 2, note)

@@ -82,7 +82,7 @@ class SearchView(View[Search]):
         size, enumerated, extended, skipped = self.shown.coverage
         sentences = [
             f"Tried {counted(enumerated, 'rule')} in order of size, which covers every rule up to "
-            f"size {size}, taking those that agree on all the probe histories as one."
+            f"size {size}. Rules that agree on a fixed set of random histories count as one."
         ]
         if extended:
             sentences.append(f"Then tried {counted(extended, 'variation')} of the best.")
@@ -101,7 +101,7 @@ class SearchView(View[Search]):
         if valued := {name: v for name, v in self.shown.shipped.items() if not math.isnan(v)}:
             top = max(valued.values())
             names = [name for name, value in valued.items() if math.isclose(value, top)]
-            text += f" The best that a shipped rule reaches is {top:#.4g} ({listed(names)})."
+            text += f" The best that a built-in rule reaches is {top:#.4g} ({listed(names)})."
         return text
 
     def figures(self) -> Sequence[Figure]:

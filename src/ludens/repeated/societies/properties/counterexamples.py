@@ -35,6 +35,16 @@ def bound_for(
 
     There is a player for each player quantifier of the rule and of a partner. There is time for
     the rule to fill each of its windows twice, once to be provoked and once to fail to forgive.
+
+    The players are `me`, `you`, one for each player quantifier, and two more, or up to five more if
+    a partner has so many quantifiers. A costly rule gets just one more. The rounds are four, plus
+    twice the rule's span, plus the longest span of a partner. A span adds up how far back the rule
+    reads from `last` and from each round variable; for a machine it is the number of states, up to
+    50. An announcement counts as part of its rule.
+
+    Example:
+        >>> bound_for(Rule("D(you, me, before(before(before(before(last)))))"), [], None, None)
+        Bound(players=4, rounds=14)
     """
     if rounds is None:
         waiting = max(map(_span, partners), default=0)

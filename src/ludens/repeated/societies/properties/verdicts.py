@@ -115,7 +115,15 @@ class Character:
 class Properties(Result):
     """The properties of some rules, by name.
 
+    A machine that plays by chance has a property only if every move that it might make agrees with
+    it. One that reads payoffs is given those of the prisoner's dilemma. A player who follows a rule
+    announces by that rule's announcement, or else nothing. The others may announce anything.
+
     Attributes:
+        rules: For each name, its `verdicts` and its `bound`. In the JSON each has its ``rule``,
+            ``announcement`` and ``bound``, and for each of its ``properties`` whether it ``holds``
+            (null if the work was stopped), the ``counterexample``, and for a meta property the
+            rules that it ``spares`` and ``attacks``.
         against: The rules that meta properties are judged against.
     """
 
@@ -124,6 +132,9 @@ class Properties(Result):
 
     def __getitem__(self, name: str) -> Character:
         return self.rules[name]
+
+    def __repr__(self) -> str:
+        return f"<{self.heading()}>"
 
 
 _SENSES = [p.partners for p in PROPERTIES.values() if p.partners not in (None, OWN_KIND)]
@@ -143,12 +154,19 @@ def properties(
 ) -> Properties:
     """Decide whether rules are nice, retaliatory, forgiving and loyal, with counterexamples.
 
+    Every history of every small society is searched. A no is certain, and a yes holds up to the
+    stated numbers of players and rounds.
+
     Args:
-        rule: Names such as `police`, formulas in quotes, files, or `all`. In Python, also a `Rule`
-            or a machine.
-        against: A rule to test the meta properties against; by default all the shipped ones.
+        rule: Names such as `police`, formulas in quotes, files, or `all` for the built-in rules and
+            your own. In Python, also a `Rule` or a machine.
+        against: A rule that partners may follow in the meta properties; by default all the built-in
+            ones.
         players: The largest society to search; by default it is chosen from the rule.
         rounds: The longest history to search; by default it is chosen from the rule.
+
+    Returns:
+        `Properties`, in which each rule's name gives its `holds`, `verdicts` and `bound`.
 
     Example:
         $ ludens properties police
@@ -156,6 +174,14 @@ def properties(
         >>> police = properties("police")["police"]
         >>> police.holds["loyal"], police.holds["individually nice"], police.bound
         (True, False, Bound(players=6, rounds=10))
+        >>> verdict = police.verdicts["meta-individually nice"]
+        >>> verdict.holds, verdict.attacks, verdict.counterexample.rounds
+        (False, ('grim',), 4)
+        >>> properties("police", against="tit-for-tat")["police"].holds["meta-individually nice"]
+        True
+
+    References:
+        Ord and Blair (2002).
     """
     if players is not None:
         players = whole_number("The number of players", players, 2, limits.MAX_CHECKED_PLAYERS)

@@ -13,7 +13,7 @@ from ludens.views import SolutionView
 from ludens.views.equilibria.wording import strategy_text
 
 _MAX_STATES_SHOWN = 12
-_NO_POLICY = " Under average reward, no stationary policy need come near the value."
+_NO_POLICY = " Under average reward, there may be no stationary policy that comes near the value."
 
 
 def shown_plays(
@@ -66,7 +66,10 @@ class StateValuesView(SolutionView[StateValues]):
             worth = _estimate(value, bounds, True) if found.converged else _interval(bounds)
             rows.append([name, worth, *plays])
         sweeps = counted(found.sweeps, "sweep")
-        note = f"After {sweeps}, every value is within {found.error_bound:.2g}."
+        note = (
+            f"After {sweeps} of value iteration, the error in each value is at most "
+            f"{found.error_bound:.2g}."
+        )
         if found.exploitability is not None:
             note += f" Best replies to these policies gain {found.exploitability:.2g} in all."
         columns = ["State", "Value", *game.players]
@@ -79,9 +82,10 @@ class StateValuesView(SolutionView[StateValues]):
         value = _estimate(found.value, bounds, found.converged) + unit
         if found.converged:
             return Text(f"The game is worth {value} to {game.players[0]}.", "lead")
+        cause = f" ({stopped})" if stopped else ""
         text = (
-            f"Not converged{f' ({stopped})' if stopped else ''}. The estimate for "
-            f"{game.players[0]} is {value}; all that is proved is {_interval(bounds)}."
+            f"Not converged{cause}. The estimate for {game.players[0]} is {value}, but the proved "
+            f"bounds are {_interval(bounds)}."
         )
         return Text(text + _NO_POLICY * (game.discount is None and not stopped), "warning")
 
