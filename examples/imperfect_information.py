@@ -1,7 +1,19 @@
 """What imperfect information does to the police result: do police still save the cooperators?
 
-Prints the table in docs/societies.md, in about a minute. Other numbers of generations and samples
-can be given, as in ``python examples/imperfect_information.py 100 20``.
+Prints the table that docs/guides/societies.md quotes from, in about a minute. Other numbers of
+generations and samples can be given, as in ``python examples/imperfect_information.py 100 20``.
+
+- Noise undoes the result, even at one move in ten thousand. All police punish a slip against an
+  innocent, and a police member who is punished hits back. So the police feud and fall behind.
+- Seeing 90% of the moves costs nothing, since a bully has many victims and one sighting is enough.
+  At 10% some police miss the crime but see the punishment, and feud. Police who see nothing play
+  tit for tat: they survive, and the cooperators do not.
+- On a network it matters who lives beside whom. Police who live together see few of the victims.
+  If they are spread among the cooperators, four neighbours each are enough to save most of them.
+- Cheap talk is as good as watching only while it is honest. Trusting police react to threats and
+  ignore deeds, so bullies who announce nothing take over, and on a noisy channel the police punish
+  cooperators for threats that were never made. Lies do not hurt wary police, who also watch deeds,
+  but a noisy channel starts the same feuds among them as noise does.
 """
 
 import sys

@@ -355,5 +355,5 @@ def test_exact_play_does_not_load_numba():
 
 @pytest.mark.parametrize("case", ["Observation 0", "Trusting police, lying bullies"])
 def test_the_manual_quotes_the_example_script(case):
-    manual = ROOT / "docs" / "societies.md"
+    manual = ROOT / "docs" / "guides" / "societies.md"
     assert imperfect_information.row(case) in manual.read_text(encoding="utf-8")
