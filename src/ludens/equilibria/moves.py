@@ -41,7 +41,10 @@ class Moves:
         self.environment, self.players = environment, environment.players
         self.seats: Sequence[int] = range(len(self.players))
         by_player = [environment.observations(player) for player in range(len(self.players))]
-        MAX_MOVES.require(sum(map(len, by_player)), "That counts only one move at each choice.")
+        MAX_MOVES.require(
+            sum(map(len, by_player)),
+            "That counts one move for each decision, so the true number is larger still.",
+        )
         self.observations = [seen for own in by_player for seen in own]
         self.sizes = np.array([len(seen.actions) for seen in self.observations], np.intp)
         edges = np.append(0, self.sizes.cumsum())

@@ -51,12 +51,19 @@ class EmptyThreat:
 class TreeEquilibrium(Displayable):
     """Play at every information set, with payoffs and regret recomputed from the tree.
 
+    Printing it draws the play on the tree.
+
     Attributes:
+        strategies: For each player, each information set's label and its probabilities.
+        policy: The same as one flat array. It needs no labels, so it is quicker in a huge tree.
+        path: Who plays what at each information set that is reached.
         regret: The most that any one player gains by changing its whole strategy.
         beliefs: For each node, its probability within its information set.
         tags: The refinements that it is proved to meet, such as ``"subgame-perfect"``.
-        threats: The first few of its empty threats, where they were looked for.
+        threats: Up to three of its empty threats, where they were looked for. At an information set
+            of several nodes, an action counts if it is worse whatever the player believes.
         caveats: That its perfection is only numerical, or that it is proved not to be sequential.
+        notes: The threats and caveats, as sentences.
     """
 
     game: Tree = field(repr=False)
@@ -118,11 +125,14 @@ class Coverage:
 
     Attributes:
         segments: Groups of positions in the list, such that every mixture of a group's members is
-            an equilibrium too. None if they were not worked out.
-        merges: Whether a listed one stands for others, which differ where own play never goes.
+            an equilibrium too. None if they were not worked out. To mix, randomise between complete
+            strategies, and for subgame perfection do so separately in each subgame. That averages
+            the probabilities, unless a player moves twice in a part with hidden moves.
+        merges: Whether a listed equilibrium stands for others, which differ only at information
+            sets that a player's own moves avoid. Play there is made subgame perfect if it can be.
         refuted: The payoffs of each Nash outcome that no sequential equilibrium supports.
-        every_pure_outcome: Whether it is proved that every pure equilibrium pays the same as a
-            pure one in the list.
+        every_pure_outcome: Whether it is proved that every pure equilibrium pays the same as a pure
+            one in the list.
         has_one_perfect: Whether backward induction proved that only one is subgame perfect.
     """
 

@@ -171,14 +171,18 @@ class Congested(Displayable):
 
 @dataclass(frozen=True, init=False, repr=False)
 class CongestionGame(Congested):
-    """An immutable game in which each player picks a resource, or divides one unit among them.
+    """A game in which each player picks a congested resource, or divides one unit among them.
 
-    The arguments are those of `congest`. The players are the `active` ones or, if only a `bound`
-    is known, as many as it allows.
+    The arguments are those of `congest`, and a `title`. The players are the `active` ones or, if
+    only a `bound` is given, as many as it allows. A payoff is minus a cost.
 
     Example:
-        >>> CongestionGame({"Bridge": "x", "Tunnel": "x+2"}, active=3, bound=5)
+        >>> from ludens import solve
+        >>> game = CongestionGame({"Bridge": "x", "Tunnel": "x+2"}, active=3, bound=5)
+        >>> game
         <CongestionGame with 3 players and 2 resources>
+        >>> solve(game, concept="safety-level").equilibria[0].strategies[0]
+        (Fraction(3, 4), Fraction(1, 4))
     """
 
     resources: tuple[str, ...]
@@ -335,7 +339,9 @@ def _polynomial(text: str, splittable: bool, needed: int) -> Polynomial:
         )
     cost.reach(needed, needed)
     if not cost.is_constant and (cost(2) - cost(1)) * _LARGEST < 1:
-        raise InputError(f"its first step is under the limit of 1e-{MAX_EXPONENT}")
+        raise InputError(
+            f"it rises by less than the limit of 1e-{MAX_EXPONENT} from load 1 to load 2"
+        )
     return cost
 
 

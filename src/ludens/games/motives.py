@@ -13,15 +13,22 @@ from ludens.runtime.errors import InputError, quoted
 
 
 class HiddenMotives:
-    """At weight w a player's payoff is (1 - w) × stated + w × impulsive.
+    """A game in which each payoff is (1 - w) × stated + w × impulsive, for a weight w.
 
     Args:
-        stated: The game with the payoffs that the players own up to.
-        impulsive: The same moves, with the payoffs that they feel.
+        stated: The tree with the payoffs that the players admit to.
+        impulsive: The same tree, with the payoffs that they feel.
         players: Those whose payoffs are blended, by default all. The rest keep the stated ones.
 
     Attributes:
         payoffs: ``[0 for stated or 1 for impulsive, player, leaf]``, over `denominator`.
+
+    Example:
+        >>> from ludens import Tree, choice
+        >>> stated = Tree(choice("Ann", {"Thank": [3], "Sulk": [1]}))
+        >>> impulsive = Tree(choice("Ann", {"Thank": [0], "Sulk": [4]}))
+        >>> HiddenMotives(stated, impulsive).blend("1/2")
+        <Tree of 3 nodes for Ann>
     """
 
     def __init__(

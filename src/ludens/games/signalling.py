@@ -34,26 +34,43 @@ def signalling_game(
     players: Iterable[object] = ("Sender", "Receiver"),
     title: str = "",
 ) -> Tree:
-    """Chance draws the sender's type, the sender picks a message, and the receiver acts on it.
+    """Build a signalling game from its types, messages, actions and payoffs.
 
-    Each level of a table is a mapping from labels, or a list in their order.
+    Each level of a table is a mapping from labels, or a list in their order. A function should
+    compute with `Fraction`, since rounding errors can break a tie.
 
     Args:
-        prior: Each type's probability.
+        types: The sender's types, one of which chance draws.
+        prior: Each type's probability, above 0.
+        messages: What the sender can send.
+        actions: What the receiver can then do.
         payoffs: The sender's and the receiver's, as ``payoffs[type][action]``,
             ``payoffs[type][message][action]``, or a function of type, message and action.
         costs: Taken from the sender's payoff: ``costs[message]``, ``costs[type][message]``, or a
             function of type and message. What a mapping leaves out is free.
-        channel: The chance that a message is heard as another, all others being equally likely;
-            or ``channel[message][what is heard]``. A message that it leaves out arrives as sent.
+        channel: The chance that a message is heard as another, all others being equally likely; or
+            ``channel[message][what is heard]``. A message that it leaves out arrives as sent.
+        players: The names of the sender and the receiver.
+        title: The game's title.
+
+    Returns:
+        A `Tree`, for `signal` or `solve`.
 
     Example:
-        >>> signalling_game(
-        ...     ["Low", "High"], [0.5, 0.5], [0, 1, 2], [1, 2],
-        ...     lambda ability, years, wage: (wage, -abs(wage - (2 if ability == "High" else 1))),
-        ...     costs={"Low": [0, 0.7, 1.4], "High": [0, 0.3, 0.6]},
+        In this version of Spence's model, the intuitive criterion leaves only the cheapest
+        separating equilibrium.
+
+        >>> from ludens import signal
+        >>> market = signalling_game(
+        ...     types=[1, 3], prior=[0.5, 0.5], messages=[0, 0.5, 2.1, 3, 5], actions=[1, 2, 3],
+        ...     payoffs=lambda ability, years, wage: (wage, -((wage - ability) ** 2)),
+        ...     costs={1: [0, 0.5, 2.1, 3, 5], 3: [0, "1/6", 0.7, 1, "5/3"]},
         ... )
-        <Tree of 21 nodes for Sender, Receiver>
+        >>> [each.sends for each in signal(market).equilibria if each.intuitive]
+        [{'1': {'0': Fraction(1, 1)}, '3': {'2.1': Fraction(1, 1)}}]
+
+    References:
+        Spence (1973).
     """
     sender, receiver = distinct_labels(players, 2, "the players")
     kinds, words, acts = map(

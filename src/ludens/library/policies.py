@@ -48,7 +48,9 @@ def _profile(solution: Any, number: int | None) -> Any:
     profile = solution
     if (listed := getattr(solution, "equilibria", None)) is not None:
         if not listed:
-            raise InputError("The solution holds no profile.")
+            raise InputError(
+                "The solution lists no equilibrium, so there is no policy to take from it."
+            )
         chosen = 1 if number is None else number
         profile = listed[whole_number("The equilibrium", chosen, 1, len(listed)) - 1]
     if not hasattr(profile, "policy") and not hasattr(profile, "standard_errors"):
@@ -60,7 +62,10 @@ def tree_policy(solution: Any, equilibrium: int | None = None) -> TreePolicy:
     """The tree and the policy in a solution, in one of its equilibria or in a `TreePolicy`."""
     profile = _profile(solution, equilibrium)
     if not hasattr(profile, "policy"):
-        raise InputError("The game was sampled without its tree, so the policy is not whole.")
+        raise InputError(
+            "The game was sampled without building its tree, so the policy covers only the "
+            "information sets that were met. This needs all of them."
+        )
     return TreePolicy(profile.game, profile.policy)
 
 
@@ -71,11 +76,17 @@ def save_policy(
     equilibrium: int | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write how a tree is played, as .json, or as a .csv, .tsv or .parquet table.
+    """Save a policy: the probability of each action at each information set of a tree.
 
     Args:
-        solution: A tree's solution, one of its equilibria, or what `load_policy` gave.
-        equilibrium: Which of the solution's, counted from 1. The default is the first.
+        solution: A tree's solution, one of its equilibria, or what `load_policy` returned.
+        path: A .json, .csv, .tsv or .parquet file.
+        equilibrium: Which equilibrium to save, counted from 1; by default the first.
+        overwrite: Replace a file that is protected, or that ludens did not write.
+
+    Example:
+        >>> import ludens
+        >>> save_policy(ludens.solve("kuhn"), "kuhn.csv")
     """
     profile = _profile(solution, equilibrium)
     if tree := getattr(profile, "game", None):
@@ -123,9 +134,24 @@ class _Names:
 def load_policy(
     path: str | os.PathLike[str], game: Any, *, encoding: str | None = None
 ) -> TreePolicy:
-    """Read what `save_policy` wrote, for anything that `load` takes.
+    """Read a saved policy, matching players, information sets and actions by their labels.
 
     An action that is left out is never played. Probabilities that were rounded are restored.
+
+    Args:
+        path: A file like those that `save_policy` writes.
+        game: Anything that `ludens.load` takes.
+        encoding: The file's encoding, if it is not UTF-8.
+
+    Returns:
+        A `TreePolicy`, with the `game` and each player's `strategies`.
+
+    Example:
+        >>> import ludens
+        >>> solution = ludens.solve("kuhn", method="cfr+")
+        >>> save_policy(solution, "kuhn.json")
+        >>> load_policy("kuhn.json", "kuhn").strategies == solution.equilibria[0].strategies
+        True
     """
     with decoding(encoding):
         source, tree = Path(path).expanduser(), load_tree(game)
@@ -176,11 +202,16 @@ def _mixture(given: dict[int, Number] | None, count: int, is_uniform: bool) -> I
 
 
 def to_openspiel(solution: Any, game: Any, *, equilibrium: int | None = None) -> Any:
-    """An OpenSpiel `TabularPolicy` that plays as the solution does.
+    """Convert a solution to an OpenSpiel `TabularPolicy`.
 
     Args:
-        solution: As for `save_policy`, of the OpenSpiel game or of its twin in the catalogue.
+        solution: A solution of the OpenSpiel game, or of the same card game in the catalogue.
         game: The OpenSpiel game.
+        equilibrium: Which equilibrium to convert, counted from 1; by default the first.
+
+    Example:
+        >>> import ludens, pyspiel  # doctest: +SKIP
+        >>> to_openspiel(ludens.solve("kuhn"), pyspiel.load_game("kuhn_poker"))  # doctest: +SKIP
     """
     chosen = tree_policy(solution, equilibrium)
     return tabular_policy(chosen.game, chosen.policy, game)

@@ -57,34 +57,48 @@ def auction(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Solution[Any]:
-    """Solve a sealed-bid auction, judge given bids, or let bidders learn.
+    """Solve a sealed-bid auction, test given bids, or let bidders learn.
 
     Args:
         format: One of `first-price`, `second-price`, `all-pay`, `gsp` (generalised second price)
             and `vcg`; or `compare`, for the first three side by side with private values.
-        values: Public values such as `4,3,1`, or a table of bidders (.csv, .xlsx). Or private ones,
-            for all bidders or for each, such as `uniform:0,1`, `lognorm:0.5`, `sample:1..10` or
-            `sample:FILE`. In Python, also numbers, a SciPy distribution, a sample, or a mapping of
-            values to probabilities.
-        bids: The permitted bids, such as `0..5` or `0..1:0.05`; by default any.
-        bidders: How many share one value or distribution; by default 2.
-        reserve: The least bid that can win, or with private values `optimal`.
+        values: Public values such as `4,3,1`, or a table of bidders (.csv, .xlsx). Or distributions
+            of private values, one for all bidders or one each, such as `uniform:0,1`,
+            `lognorm:0.5`, `sample:1..10` or `sample:FILE`. In Python, also numbers, a SciPy
+            distribution, a sample, or a mapping of values to probabilities.
+        bids: The permitted bids, such as `0..5`, `0..1:0.05` or `1,2,5`; by default any real bid
+            from 0.
+        bidders: How many bidders share one value or distribution; by default 2.
+        reserve: The least bid that can win, or with private values `optimal`. With qualities it
+            applies to bid times quality.
         ties: Who wins a tie: `lowest-index` or `random`.
         clicks: For `gsp` and `vcg`, the clicks of each slot from the top, such as `200,100`.
-        qualities: For those, each bidder's quality score.
+        qualities: For `gsp` and `vcg`, each bidder's quality score, which multiplies its clicks.
         check: Say whether these bids are an equilibrium.
         concept: Either `nash`, or `minimax-regret` if bidders know only their own values.
-        learner: Let bidders learn by `regret-matching` or a variant of `cfr`. A comparison takes
+        learner: Let bidders learn by `regret-matching` or a variant of `cfr`. `compare` takes
             several.
-        rounds: How long the learners play.
-        tolerance: The most that a bidder with private values may gain by deviating.
+        rounds: How long the learners play; by default 500,000 for `regret-matching`, otherwise
+            2,000.
+        tolerance: The most that a bidder with private values may gain by deviating. By default it
+            is 1e-6 of the range of payoffs, or 1e-4 on a grid of bids.
         save_game: Write the auction as .json or .toml, for `ludens solve`, `learn` and the rest.
+
+    Returns:
+        A `Solution`. With public values its `equilibria` have `bids`, `payoffs` and `revenue`. With
+        private values it has `bid(values)`, `revenue`, `efficiency` and `regret`.
 
     Example:
         $ ludens auction first-price --values 4,3,1 --bids 0..5
 
         >>> len(auction("first-price", values=[4, 3, 1], bids=range(6)).equilibria)
         21
+        >>> learnt = auction("first-price", values="uniform:0,1", learner="cfr+", ties="random")
+        >>> round(learnt.revenue, 2), round(learnt.efficiency, 2)
+        (0.33, 1.0)
+
+    References:
+        Vickrey (1961); Myerson (1981).
     """
     form = format_named(format, _COMPARE)
     concept = choose("concept", concept, KIND.solvers)

@@ -38,27 +38,40 @@ def congest(
         costs: For each resource, a polynomial in its load x such as `1+2x^2`, or its costs at loads
             1, 2, ... such as `1,3,9`. `NAME=COST` names it. In Python, a list or a mapping from
             names, in which a cost may also be a function of the load.
-        network: A table of roads with the columns from, to and cost, a formula in the load x; and
-            if you like name and two-way. In Python, also rows, a data frame or a NetworkX graph.
+        network: A table of roads with the columns from, to and cost (a formula in the load x), and
+            optionally name and two-way. In Python, also rows, a data frame or a NetworkX graph
+            whose edges have a `cost`.
         trips: Who travels on the network, such as `A,B,4000`; or a table with the columns from, to
             and trips. Repeat it for several trips. By default the drivers are a continuum.
         whole: On a network, each traveller is a player who picks one route.
-        active: How many players there really are. On a network they own equal parts of the trip.
-        bound: The most players that there may be, which is all that they know.
+        active: How many players there really are. On a network they own equal parts of the one
+            trip, or a load of 1 each if the trip gives no number.
+        bound: The players know only that they are at most this many.
         splittable: Each player divides its load among resources or routes instead of picking one.
-        up_to: The largest bound to compare. By default it is 4 times the active players, or 63 more
-            than they if that is greater.
-        tolerance: On a network, the relative gap at which a flow that is not exact is close
-            enough. By default it is 1e-10.
+        up_to: The largest bound to compare. With k active players, the default is the greater of 4k
+            and k + 63.
+        tolerance: On a network, the relative gap to accept in a flow that is not exact; by default
+            1e-10.
         save_game: Write the game as .json or .toml, for `ludens solve`, `learn` and the rest.
+
+    Returns:
+        A `Solution`. For a network it has the flows `selfish` and `optimum`, the `price_of_anarchy`
+        and `tolls`. For resources it has the `symmetric` equilibrium and the `best` bound to
+        announce.
 
     Example:
         $ ludens congest --network examples/braess.csv --trips A,B,4000
 
-        >>> congest(network=[("A", "B", "1"), ("A", "B", "x")], trips="A,B,1").price_of_anarchy
-        Fraction(4, 3)
+        >>> pigou = congest(network=[("A", "B", "1"), ("A", "B", "x")], trips=("A", "B", 1))
+        >>> pigou.price_of_anarchy, [str(toll) for toll in pigou.tolls.amounts]
+        (Fraction(4, 3), ['0', '1/2'])
         >>> congest(["x", "x+2"], active=3, bound=5).announced.value
         Fraction(1, 4)
+        >>> congest(["x", "x+2"], active=10**6).best.bound
+        1999999
+
+    References:
+        Wardrop (1952); Rosenthal (1973); Ashlagi, Monderer and Tennenholtz (2006, 2007).
     """
     if (costs is None) == (network is None):
         raise InputError(

@@ -43,25 +43,43 @@ def holdem(
     workers: args.Workers = None,
     **_files: Unpack[args.Files],
 ) -> Solution[SolvedSpot]:
-    """Solve heads-up Texas hold'em from the flop, the turn or the river.
+    """Solve heads-up no-limit Texas hold'em from the flop, the turn or the river.
 
     Args:
         board: Three to five cards, such as Ks 7d 2c 9h.
         out_of_position: The range of the player who acts first, such as `QQ+,AKs,A5s:0.5` or `any`.
         in_position: The other player's range. In Python, a range may also map its items to weights.
-        pot: The chips in the middle.
-        stack: The chips behind, for both players or for each.
-        bets: Bets as shares of the pot, such as `33%,0.75,all-in`.
-        raises: Raises as shares of the pot after calling, or `none`.
+        pot: The chips in the pot.
+        stack: The chips left to bet, for both players or for each. The smaller stack counts.
+        bets: Bets as shares of the pot, such as `33%,0.75,pot,all-in`.
+        raises: Raises as shares of the pot after calling, or `none`. A raise is at least the bet
+            that it answers.
         most_raises: The most raises in a round of betting.
-        at: Show the decision after this line of play, such as 'check,bet 50'.
+        at: Show the decision after this line of play, such as 'check,bet 50,call,Kh'.
         method: One of `discounted-cfr`, `cfr+`, `linear-cfr` and `cfr`.
-        exploitability: The most that the players may gain on average, as a share of the pot.
+        exploitability: Stop when best replies gain this share of the pot, on average over the two
+            players.
         iterations: The most iterations to run.
         save_game: Write the spot as a .toml or .json file, which other commands take.
 
+    Returns:
+        A `Solution` with the `frequencies` of the actions and the `exploitability`. `at(line)`
+        gives another decision.
+
     Example:
         $ ludens holdem Ks 7d 2c 9h 3s --oop QQ+,AKs --ip 99,KQs
+
+        >>> spot = holdem("Ks 7d 2c 9h 3s", out_of_position="AA,65:0.375", in_position="QQ",
+        ...               bets="all-in", exploitability=1e-4)
+        >>> {action: round(share, 2) for action, share in spot.frequencies.items()}
+        {'check': 0.25, 'all-in 100': 0.75}
+        >>> round(spot.at("all-in").frequencies["call"], 2)
+        0.5
+        >>> [round(chips) for chips in spot.worth.payoffs]
+        [75, 25]
+
+    References:
+        Zinkevich, Johanson, Bowling and Piccione (2007); Brown and Sandholm (2019).
     """
     ranges = {"out_of_position": out_of_position, "in_position": in_position}
     sizes = {"bets": bets, "raises": raises}

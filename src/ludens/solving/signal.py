@@ -15,17 +15,25 @@ def signal(
 ) -> Solution[Signalling]:
     """List a signalling game's equilibria, with beliefs and refinements.
 
-    They are pooling, separating or hybrid, and each is tested by the intuitive criterion and D1.
+    Each equilibrium is pooling, separating or hybrid, and is tested by the intuitive criterion and
+    D1.
 
     Args:
         game: A .toml file of types, messages and actions; a name such as `beer-quiche`; or any tree
             in which chance draws a type, one player sends a message and the other replies.
+
+    Returns:
+        A `Solution`. Each of its `equilibria` has `kind`, `sends`, `replies`, `beliefs`,
+        `intuitive` and `d1`.
 
     Example:
         $ ludens signal beer-quiche
 
         >>> [(each.kind, each.intuitive) for each in signal("beer-quiche").equilibria]
         [('pooling', True), ('pooling', False)]
+
+    References:
+        Cho and Kreps (1987).
     """
     tree = load_tree(game)
     with limited(time_limit):

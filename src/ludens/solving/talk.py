@@ -37,14 +37,17 @@ def with_cheap_talk(
     noise: Fraction | float | str = 0,
     kind: str | None = None,
 ) -> Tree:
-    """The tree in which one player says something to all, at no cost, before a table is played.
+    """Add a round of cheap talk before a payoff table is played.
 
     Args:
         game: Anything that `ludens.load` takes, for any number of players.
-        speaker: A name, or a position from 0.
-        messages: By default, "I will play a" for each of the speaker's actions.
+        speaker: A name, or a position from 0. All other players hear the same message.
+        messages: What can be said; by default "I will play a" for each of the speaker's actions.
         noise: The chance that the listeners hear another message, without the speaker knowing.
         kind: ``"zero-sum"`` or ``"symmetric"``, for a table with one number per cell.
+
+    Returns:
+        The game with talk, as a `Tree`.
 
     Example:
         >>> with_cheap_talk("stag-hunt").labels[:2]
@@ -78,12 +81,18 @@ class Doubt(Displayable):
 
 @dataclass(frozen=True)
 class Announcement:
-    """The message "I will play `action`". A verdict is None if it could not be decided.
+    """The message "I will play `action`".
+
+    A verdict is None if the listeners' equilibria could not all be found exactly.
 
     Attributes:
         replies: What listeners who believe it may play, in words.
-        self_committing: If it is believed, the speaker does best to keep it.
-        self_signalling: The speaker wants it believed when it is true, and only then.
+        self_committing: If it is believed, `action` is the speaker's best action.
+        self_signalling: When planning `action`, the speaker likes this message to be believed at
+            least as well as any other, and better than some. When planning anything else, the
+            speaker gains nothing by this message over the truth. Actions that are forbidden by a
+            huge cost are left out of these comparisons.
+        doubts: Why it fails a test, as data; `reasons` has the same in words.
     """
 
     action: str
@@ -106,7 +115,12 @@ class Announcement:
 
 @dataclass(frozen=True, kw_only=True)
 class Credibility(Result):
-    """A verdict on each action that the speaker might announce. None are given if work stopped."""
+    """Which announcements are credible.
+
+    Attributes:
+        messages: An `Announcement` for each of the speaker's actions, or none if the work was
+            stopped.
+    """
 
     game: NormalForm
     speaker: str
@@ -130,18 +144,26 @@ def talk(
 ) -> Credibility:
     """Tell which announcements of a move are credible.
 
-    A message "I will play a" is credible if it is both self-committing and self-signalling.
+    The message "I will play a" is credible if the speaker would keep it when believed (it is
+    self-committing), and wants it believed only when it is true (it is self-signalling).
 
     Args:
         speaker: Who speaks; by default the first player.
         noise: In the saved game, the chance that a message is heard as another.
-        save: Also write the game with a round of talk, as .efg or .json.
+        save: Also write the game with a round of talk before it, as .efg or .json.
+
+    Returns:
+        A `Credibility`, whose `messages` each have `self_committing`, `self_signalling` and
+        `credible`.
 
     Example:
         $ ludens talk battle-of-the-sexes
 
         >>> [each.credible for each in talk("battle-of-the-sexes").messages]
         [True, True]
+
+    References:
+        Farrell and Rabin (1996).
     """
     if noise is not None and save is None:
         raise InputError("--noise changes only the tree that --save writes. Give both or neither.")

@@ -50,26 +50,32 @@ def verify(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Verdict:
-    """Test whether a profile is a Nash, subgame-perfect or sequential equilibrium.
+    """Test whether given strategies are a Nash, subgame-perfect or sequential equilibrium.
 
-    A table, a stochastic game, an auction, a road network or a hold'em spot gets the first test.
-    For a table, a tree or real choices it also shows what every action earns.
+    A game that is not a tree gets only the first test. Each failure says who would deviate, and for
+    what gain.
 
     Args:
-        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or 'Strong: Beer;
-            Weak: Quiche'. Or one .json or .toml file, which may be what `solve --json` printed. In
-            Python, also a solution or one of its equilibria.
-        beliefs: Such as 'Quiche: 1/4 Strong, 3/4 Weak', once for all players or once for each. By
-            default beliefs that support the profile are looked for.
+        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or
+            'Strong: Beer; Weak: Quiche'. Or one .json or .toml file, which may be what
+            `solve --json` printed. In Python, also a solution or one of its equilibria.
+        beliefs: Beliefs in a tree, such as 'Quiche: 1/4 Strong, 3/4 Weak', once for all players or
+            once for each. By default it searches for beliefs that support the strategies.
         equilibrium: Which of a solution's equilibria to test; by default the first, 1.
-        tolerance: A gain that does not count. By default every gain counts, except one that comes
-            from the rounding of probabilities.
+        tolerance: Ignore gains up to this size. By default every gain counts, unless it comes from
+            rounding.
+
+    Returns:
+        A `Verdict`, with the result of each test in `tests` and the reasons in `failures`.
 
     Example:
         $ ludens verify chicken Swerve Straight
 
         >>> verify("stag-hunt", ["Stag", "Hare"]).summary()
         'This is not a Nash equilibrium.'
+
+    References:
+        Selten (1965); Kreps and Wilson (1982).
     """
     if tolerance is not None:
         real_number("The tolerance", tolerance, 0)

@@ -200,7 +200,7 @@ def test_the_memory_limit_ends_a_run_with_what_it_has(monkeypatch):
     result = sample_regret("liars-dice:dice=5", seed=1, memory_limit=0.001)
     assert (result.stopped, result.converged) == ("memory limit", False)
     assert 100 < result.sets_met < 1_000
-    assert "outcome-sampling is far shorter" in result.to_dict()["gap"]
+    assert "outcome-sampling, whose iterations are far shorter" in result.to_dict()["gap"]
 
 
 @each_method

@@ -44,7 +44,10 @@ def test_self_committing_and_self_signalling(game, verdicts):
 
 def test_aumanns_hunter_wants_to_be_believed_whatever_he_plans():
     (reason,) = talk(AUMANN, speaker="column").messages[0].reasons
-    assert "meaning to play Hare, Column would want it believed too, for 8 instead of 7" in reason
+    assert (
+        "Column would want it believed even when planning to play Hare, for 8 instead of 7"
+        in reason
+    )
 
 
 def test_several_listeners_may_have_several_equilibria():

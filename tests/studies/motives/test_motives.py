@@ -131,7 +131,7 @@ def test_a_deep_tree_needs_no_recursion():
     ("games", "options", "message"),
     [
         (["chicken"], {}, "Give two games"),
-        (["kick-me:weight=0.3"], {}, "leave it out"),
+        (["kick-me:weight=0.3"], {}, "leave the weight out"),
         (["kick-me"], {"players": "Other"}, "the same for the players named"),
         (["kick-me"], {"players": ["Victm"]}, "Did you mean 'Victim'"),
         (["prisoners-dilemma", "stag-hunt"], {}, "'Row' has \\('C', 'D'\\) in one"),

@@ -47,7 +47,23 @@ _FALLBACK_ROUNDS = 1_000
 class BidFunctions:
     """How bidders with private values bid, in equilibrium or after learning.
 
+    ``bid(values, bidder)`` gives the bids, or the median where a value mixes over bids. On a grid,
+    ``probabilities(bidder)`` is the whole strategy. An answer that has not `converged` has no
+    `equilibria`, and its JSON keeps the best bids under ``profile``. That happens when three or
+    more all-pay bidders with different distributions have gaps in their bids and many values, or
+    when the interior-point path bends back.
+
     Attributes:
+        regret: A bound on what any one bidder expects to gain by changing its whole strategy. It is
+            for the true distribution and every permitted bid, so it covers the error of tabulating
+            them, but not floating-point rounding. For discrete values on a grid it is the gain
+            itself. ``interim_regret`` in the JSON bounds the gain of a bidder who knows its value,
+            for all but a millionth of values.
+        tolerance: The regret to aim for. The default is a share of the range of payoffs, without
+            values far from the usual price.
+        revenue: The seller's expected revenue. Like `payoffs`, it is a numerical integral.
+        efficiency: The winner's value as a share of the highest.
+        optimal_revenue: The revenue of Myerson's optimal auction, which has `optimal_reserves`.
         bidding: The strategies; None, like `assessment`, if work stopped before there were any.
         rounds: How long the learners played, or None if these are not learners.
     """

@@ -1,4 +1,16 @@
-"""What the bids that a user gives to `verify` earn, and what each bidder gains by deviating."""
+"""What the bids that a user gives to `verify` earn, and what each bidder gains by deviating.
+
+A bidder's entry in a solution's `strategies`, which `verify` reads back, is:
+
+- with public values and a grid, the probability of each bid;
+- with public values and real bids, the bid;
+- with finitely many private values and a grid, for each value from the lowest, the probabilities
+  of ``Out`` and of each bid;
+- otherwise, the ``bids`` made at ``quantiles`` of the value, joined by straight lines. The gain
+  that is reported is then an upper bound.
+
+A very long answer uses the second or the last form instead of lists of probabilities.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

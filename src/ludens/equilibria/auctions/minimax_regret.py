@@ -2,6 +2,15 @@
 
 With rivals of any values, any bids are possible. Regret is what the best bid in hindsight would
 have earned, less what was earned (Hyafil and Boutilier 2004).
+
+With real bids, a value v and a reserve r below v:
+
+- First price: the best sure bid is (v + r)/2, with regret (v - r)/2. A lottery has (v - r)/e.
+- Second price: the best sure bid is v, with no regret.
+- All-pay: the best sure bid is 0, with regret v - r. A lottery has (v² - r²)/2v.
+
+On a grid the sure bid is exact, and the lottery comes from a linear program. A solution's
+`strategies` are the best sure bids.
 """
 
 import math

@@ -1,4 +1,12 @@
-"""Nash equilibria of an auction with public values, on a grid or with real bids."""
+"""Nash equilibria of an auction with public values, on a grid or with real bids.
+
+`solve` lists the pure equilibria on a grid, and the list counts as complete only under the method
+``pure``, which is what `auction` asks for. If a small grid has none, `solve` finds mixed ones in
+the payoff table, and any other method goes to the table too. In JSON a whole amount is a number,
+and any other is a string such as ``"5/2"``.
+
+With real bids the conditions differ from those on a grid, where outbidding costs a whole step.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,10 @@
-"""Bidders who minimise regret on a grid of bids, separately for each of their values."""
+"""Bidders who minimise regret on a grid of bids, separately for each of their values.
+
+Learners start at random and may overbid. They use the auction's bids, or else 51 bids up to the
+highest value that is no outlier, and tell apart 50 ranges of a continuous value. Under
+``regret-matching`` each round is one draw of values and bids. The variants of CFR see the expected
+payoffs for every value. Their regret is measured on the grid.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,51 @@
-"""Perfect Bayesian, sequential, trembling-hand perfect and quasi-perfect equilibria of a tree."""
+"""Perfect Bayesian, sequential, trembling-hand perfect and quasi-perfect equilibria of a tree.
+
+A long list starts with one equilibrium for each distinct list of payoffs. A tree gets every step
+below that applies to it, at the sizes in `runtime.limits.beliefs`.
+
+Sequential equilibria:
+
+- With perfect information, the subgame-perfect ones.
+- With one or two players, one by Lemke's algorithm.
+- In a small tree, every pure one. If those are too many, also the ones that stand for the
+  subgame-perfect outcomes.
+- With three or more players, the first few mixed subgame-perfect equilibria and the logit limit,
+  if beliefs support them.
+- With two players and few reduced strategies, one for each outcome of an extreme Nash equilibrium
+  that can be supported. That is decided if no path meets two information sets off the path of
+  play, if dominance settles the later sets, or if the subgame-perfect equilibria are finitely
+  many. Any other outcome for which no support is found is named in `gap`.
+
+Trembling-hand perfect and quasi-perfect equilibria:
+
+- With perfect information, one by induction with trembles.
+- With one or two players, one by Lemke's algorithm, and with few moves more from other starts.
+- In a small tree, every pure one in which each choice is strictly best, or is best when all
+  trembles are equally likely.
+- With few moves (and for two players, few reduced strategies), the first few mixed subgame-perfect
+  equilibria, if they survive equally likely trembles or are regular (see `candidates`).
+
+If none has been found, the players reply to one another in turn under equally likely trembles. If
+that never comes to rest, a game with trembles below 1e-36 is solved by `tracing`, and its limit
+must pass the tests of `verify`.
+
+The weak perfect Bayesian equilibria are the sequential ones, then every other pure one, and then
+mixed ones for further Nash outcomes.
+
+Example:
+    The second equilibrium is perfect Bayesian but not sequential. The entrant stays out because
+    the incumbent, should it ever move, would believe in a foolish choice.
+
+    >>> from ludens import Tree, choice, solve
+    >>> def reply(fight, share):
+    ...     return choice("Incumbent", {"Fight": fight, "Share": share}, knows="Entry")
+    >>> inside = {"Fight": reply((-3, -1), (1, -2)), "Share": reply((-2, -1), (3, 1))}
+    >>> entry = Tree(choice("Entrant", {"Out": (0, 2), "In": choice("Entrant", inside)}))
+    >>> for found in solve(entry, concept="perfect-bayesian").equilibria:
+    ...     print(*found.payoffs, "sequential" in found.tags)
+    3 1 True
+    0 2 False
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -123,8 +170,8 @@ class Assessments:
             return False
         if findings.doubt and self.concept != WEAK:
             self.gaps.append(
-                f"An answer could not be checked. The beliefs link {findings.doubt.number:,} "
-                "unplayed moves, which is too many."
+                "An equilibrium could not be checked, because its beliefs depend on "
+                f"{findings.doubt.number:,} unplayed moves, which is too many."
             )
             return False
         caveats: list[Caveat] = []
@@ -359,8 +406,8 @@ class _Job(Assessments):
 
         if self.is_small and self.list_pure(support):
             self.gaps.append(
-                "Every pure one is listed in which each choice is strictly best, or best when all "
-                "mistakes are equally likely."
+                "Every pure equilibrium is listed in which each choice is strictly best, or is "
+                "best when all trembles are equally likely."
             )
         elif self.is_small and self.can_pivot:
             self.offer(self._perfect_policies, support, new_outcomes=True)
@@ -381,8 +428,8 @@ class _Job(Assessments):
             return
         if self.layout.size > limits.MAX_TRACED_MOVES:
             self.gaps.append(
-                f"One exists, but trembles are traced only with up to {limits.MAX_TRACED_MOVES} "
-                f"moves, and the tree has {self.layout.size:,}."
+                "An equilibrium exists, but the search for it takes trees of at most "
+                f"{limits.MAX_TRACED_MOVES} moves, and this one has {self.layout.size:,}."
             )
             return
         for limit in traced_limits(self.layout, own_trembles=own_trembles):
@@ -393,7 +440,7 @@ class _Job(Assessments):
                     proof = play.even_beliefs()
                 if self.add(play, proof or beliefs, "tracing", exact=exact, proved=bool(proof)):
                     return
-        self.gaps.append("One exists, but the paths of trembles that lead to it were lost.")
+        self.gaps.append("An equilibrium exists, but the numerical search for it failed.")
 
     def _try_candidates(self, support: Support) -> None:
         if len(self.found) >= limits.MAX_CANDIDATES or (
@@ -476,7 +523,8 @@ class _Job(Assessments):
         self.complete = (isolated and reached and not undecided) or self._sift_subgame_perfect()
         doubtful = outcomes_text([play.payoffs for play in undecided])
         self.gaps.append(
-            "Each outcome of an extreme Nash equilibrium that a sequential one supports is listed"
+            "The list has every outcome that an extreme Nash equilibrium shares with a sequential "
+            "one"
             + (f", except perhaps {doubtful}." if undecided else ".")
             + " Mixed ones may be missing."
         )

@@ -240,18 +240,34 @@ def values_at_sets(play: Play, held: Beliefs | None) -> Iterator[ActionValues]:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Result):
-    """Which tests a profile passes.
+    """Which tests a strategy profile passes.
+
+    The keys of `tests` are these. A game that is not a tree has only the first.
+
+    - ``nash``: nobody gains by changing a whole strategy.
+    - ``subgame_perfect``: the same holds in every subgame.
+    - ``sequentially_rational``: nobody gains from any information set on, given the belief there.
+    - ``bayes``: beliefs on the path of play follow Bayes's rule.
+    - ``weak_perfect_bayesian``: the two tests above are passed.
+    - ``consistent``: one sequence of trembles yields all the beliefs.
+    - ``sequential``: beliefs are consistent, and play is sequentially rational.
+
+    If no beliefs are given and no consistent ones are found, ``sequentially_rational``, ``bayes``
+    and ``consistent`` are left out.
 
     Attributes:
         profile: For a tree, its policy; for a table, a mixture per player; otherwise as given.
         tests: Each test that applies, with True, False, or None if it is undecided.
+        failures: For each failed test, who gains how much, by which action and where.
         beliefs: For each node, its probability within its set: as given, or else as found.
         regret: The most that any one player gains by changing its whole strategy.
         earnings: For each decision, `ActionValues` or, with real choices, a step of a working.
         doubt: Why a test is undecided.
         first_of: If the profile is a solution's first by default, the number of its equilibria.
         stated_regret: What the solution gave as the profile's regret.
-        rounded: Whether gains that come from rounded probabilities were ignored.
+        rounded: Whether some probability is a float of more than nine decimal places, so that gains
+            up to 1e-6 of a player's stakes were ignored. The stakes are the range of its payoffs,
+            without those far from the play.
     """
 
     game: Any

@@ -1,4 +1,9 @@
-"""Checkpoints: a run's arrays and a JSON header in one NumPy archive, with no pickles."""
+"""Checkpoints: a run's arrays and a JSON header in one NumPy archive, with no pickles.
+
+The header has the format ``ludens-checkpoint``, version 1, a digest of the game, the method and the
+progress. A file of another game or method is refused and left as it is. A run saves every 30
+seconds, at the end, and when it is stopped.
+"""
 
 import hashlib
 import json

@@ -4,6 +4,10 @@ A player's information sets are grouped by depth and number of actions. Within a
 sequences lie action by action, so that regret matching runs along whole rows with vector
 instructions. Sets with one action vanish into the sequence above them. Subtrees under different
 first sets share nothing, so a large game is cut along them into parts that threads can take.
+
+The result does not depend on the number of threads. An update is one sparse product with the
+payoffs and two passes over the player's own moves. Subtracting the most frequent payoff makes the
+payoff matrix sparser.
 """
 
 from collections.abc import Callable, Iterator

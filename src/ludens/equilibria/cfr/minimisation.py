@@ -1,4 +1,15 @@
-"""Running counterfactual regret minimisation to a tolerance, with checkpoints."""
+"""Running counterfactual regret minimisation to a tolerance, with checkpoints.
+
+With no target, the tolerance is 1e-4 of each player's stakes: the range of its payoffs, without
+outliers, and without sums that its own moves cannot change, such as a lottery beside the game. A
+run takes at most ten million iterations by default, or 10,000 where convergence is not guaranteed.
+
+Dominated moves that lead to outlying payoffs, or that alone spoil a constant sum, are removed first
+and get probability 0. Here a move is dominated if its best case is no better than another move's
+worst case, with chance averaged out. The sampling methods do the same when they have the tree. If
+outliers remain, the run starts afresh from its current strategies when early regrets dwarf the
+payoffs near its play. The sampling methods do not, so they converge slowly in such a game.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -99,14 +110,14 @@ def minimise_regret(
     converged = bool((gains <= allowed).all() and gains.mean() <= mean)
     gap = "This is one approximate equilibrium, and there may be others." if converged else ""
     if not guaranteed:
-        gap += " Regret minimisation has no Nash guarantee here, as it has only in a constant-sum"
-        gap += " game of two. The regret shown is measured."
+        gap += " There is no Nash guarantee: regret minimisation is sure to converge only in a"
+        gap += " constant-sum game of two players. The regret shown was measured in the tree."
     return Solution(
         game=tree,
         concept="nash",
         equilibria=(TreeEquilibrium(tree, pruning.lifted(policy), worth.payoffs, worth.regret),),
         method=method,
-        gap=gap.strip() or "The profile misses the tolerance, so it is no equilibrium.",
+        gap=gap.strip() or "These strategies miss the tolerance, so they are not an equilibrium.",
         stopped=stopped,
         details=Convergence(
             iterations=run.engine.standing.iterations,

@@ -6,6 +6,19 @@ sum plus a share of the latest regrets, as a prediction of the next. The average
 share of itself. Players update in turn.
 
 Powers are written as products, so that a factor is the same however iterations are batched.
+
+=================  ===================================  =================  ===================
+Method             Regrets so far are scaled by         Weight in average  Prediction
+=================  ===================================  =================  ===================
+cfr                1                                    1                  none
+cfr+               1 if positive, else 0                t                  none
+linear-cfr         t/(t+1)                              t                  none
+discounted-cfr     t^1.5/(t^1.5+1) if positive, or 1/2  t²                 none
+predictive-cfr+    1 if positive, else 0                t²                 the latest regret
+blended-cfr        t²/(t²+1) if positive, else 1/2      about t⁵           a fifth of it
+=================  ===================================  =================  ===================
+
+The factors of the blend were tuned on Leduc poker, liar's dice and Goofspiel.
 """
 
 from collections.abc import Callable

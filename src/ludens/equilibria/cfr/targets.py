@@ -52,9 +52,11 @@ class Convergence(Coverage):
 
     Attributes:
         guaranteed: Whether theory promises convergence, as it does for two players whose payoffs
-            have a constant sum. None if only a tree that was not built could tell.
+            have a constant sum. None if only a tree that was not built could tell. In the JSON it
+            is ``nash_guarantee``.
         exploitability: The mean of what the players gain by deviating, recomputed from the tree.
         history: The iteration and the solver's own figure for that, at each check.
+            ``plot("convergence")`` draws it.
     """
 
     iterations: int = 0

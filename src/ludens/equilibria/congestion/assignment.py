@@ -3,6 +3,10 @@
 Prices are costs for selfish drivers (Wardrop 1952), and marginal costs for the best flow (Beckmann,
 McGuire and Winsten 1956). Newton's method finds the flow in floating point, with Algorithm B for
 each step. It is then made exact where it can be, and its gap is computed again from its routes.
+
+Costs of the form a + bx give fractions unless very many routes are in use, and other costs give
+them when the flows are simple fractions. Where a cost has a kink, the best flow averages its slope
+over 1e-8 of the traffic, and its gap is below 1e-7. Where a cost jumps there may be no equilibrium.
 """
 
 from collections import defaultdict

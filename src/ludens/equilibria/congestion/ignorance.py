@@ -176,13 +176,23 @@ class SymmetricProfile:
 class Congestion:
     """Equilibria of a congestion game, and the value of ignorance.
 
+    Fractions are exact, and linear costs always give them. Decimals have a regret below 1e-9 of
+    what a player pays above the cheapest empty resource. In a large crowd, the solution's
+    `strategies` and `payoffs` have one entry, which stands for every player.
+
     Attributes:
-        symmetric: The equilibrium of `active` players who know their number.
-        safety_level: The equilibrium of players who know only `bound`, with its worst-case cost.
-        announcements: Every bound that was tried, in order, with the true cost under it.
-        best: The bound that an organiser should announce.
+        symmetric: The symmetric equilibrium of `active` players who know their number. It is
+            unique, except that ties between constant costs, or a lone player's, are divided evenly.
+        safety_level: The equilibrium of players who know only `bound`. Its cost and regret are
+            those of the worst case, in which all of them come.
+        announced: The true `cost` when the active players use that strategy, and the `value` of
+            ignorance, which can be negative.
+        announcements: The same for every bound that was tried, in order.
+        best: The bound that an organiser should announce. With k active players and linear costs it
+            is 2k - 1, also beside other resources that are too dear to use even when empty.
         best_is_proved: Whether no bound at all does better. Otherwise it is the best one tried.
-        searched_to: The end of the range of bounds that was searched.
+        searched_to: The end of the range of bounds that was searched: `up_to`, or as far as every
+            cost is known and increases.
     """
 
     active: int | None = None

@@ -71,7 +71,11 @@ class Routes:
         """By the number of players who take the road."""
         roads = self._network.roads
         curves = sum(not isinstance(road.cost, Polynomial) for road in roads)
-        MAX_TABULATED_LOADS.require(curves * self.reach, "Each road counts. Use polynomials.")
+        MAX_TABULATED_LOADS.require(
+            curves * self.reach,
+            "The count is over all roads whose cost is not a polynomial. Use polynomial costs, or "
+            "fewer players.",
+        )
         return [self._by_players(position) for position in range(len(roads))]
 
     def _by_players(self, road: int) -> Cost:

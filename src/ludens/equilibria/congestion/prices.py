@@ -3,6 +3,10 @@
 The *price* of a resource is what a player pays for moving a little more weight there: its expected
 cost when players pick one resource, and its marginal cost when they split a job. Prices rise with
 the share, and a symmetric equilibrium levels them.
+
+For a polynomial the work is the same for any number n of players: a closed form if it is linear,
+and otherwise binomial moments. A list of costs takes about √n terms for each expectation. A Python
+function is called once for each load up to the largest bound, and is then treated as a list.
 """
 
 import math

@@ -68,7 +68,10 @@ class Tolls:
     """A toll for each road, and the selfish flow that was found afresh with them in force.
 
     Attributes:
-        repair: Whether that flow costs no more than the best one.
+        amounts: On each road, the delay that a traveller causes to others in the best flow.
+        repair: Whether that flow costs no more than the best one. It can be false if the best flow
+            stops at the kink of a cost that is flat before it, since other equilibria may then
+            remain.
     """
 
     amounts: tuple[Number, ...]
@@ -103,14 +106,25 @@ class Traffic:
     """What selfish routing costs, and what would repair it.
 
     Attributes:
+        equilibrium_cost: The average cost of a journey in `selfish`; `optimal_cost`, in `optimum`.
+        price_of_anarchy: The first divided by the second. It is only a lower bound if the optimum
+            is not proved, or if the players are whole and `listed` is false.
+        price_of_stability: The same ratio for the best pure equilibrium of whole players.
         selfish: The equilibrium flow. Among whole players it is the worst pure one that was found.
         optimum: The flow with the least average cost.
-        optimum_is_proved: Otherwise it is the best that was found.
+        optimum_is_proved: False if load times cost is not convex. The optimum is then the best of
+            several local searches.
         pure: Among whole players, pure equilibria from the worst to the best.
         listed: Whether the worst and the best of those are proved to be so.
         pure_count: How many there are, up to swapping like players, if all are in `pure`.
-        closures: From the most helpful down. `untried` counts used roads that were not closed.
-        ignorance: For like players, the symmetric equilibrium and the value of a bound.
+        tolls: If selfishness costs anything, the tolls that make `optimum` an equilibrium. They are
+            given for a continuum, and for players who split their loads on a single trip.
+        closures: Roads whose closing, one at a time, lowers the average cost, from the most helpful
+            down. Among whole players a closure is judged by the one equilibrium that best replies
+            reach without the road.
+        untried: How many used roads were not closed, because the network is large.
+        ignorance: For like players on one trip, the `symmetric` equilibrium, which may be mixed,
+            and the value of a bound.
     """
 
     selfish: Flow | None = None

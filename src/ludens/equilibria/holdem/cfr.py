@@ -1,4 +1,10 @@
-"""Solving a spot by regret minimisation, with all of a player's hands as one vector."""
+"""Solving a spot by regret minimisation, with all of a player's hands as one vector.
+
+Tables take 8 bytes for each hand, action and board that is solved. They are in single precision,
+which supports targets down to about 1e-5 of the pot. A checkpoint holds every board, and needs
+twice its size in memory while it is written. A run with a checkpoint that is stopped first finishes
+its iteration and saves, which takes seconds for a spot of gigabytes.
+"""
 
 import hashlib
 import math

@@ -144,20 +144,36 @@ def sample_regret(
 ) -> Solution[Sampling]:
     """Minimise counterfactual regret by sampling plays, which needs no tree.
 
+    It runs on one thread and takes any number of players. Imperfect recall is refused when a play
+    meets it.
+
     Args:
         game: Rules, an OpenSpiel game, a card game's name at any size, or what `load` takes.
-        method: ``"external-sampling"`` or ``"outcome-sampling"``.
+        method: ``"external-sampling"`` tries all of one player's actions and samples the rest.
+            ``"outcome-sampling"`` samples one play with 60% uniform exploration, and suits longer
+            games.
         iterations: The most in all, each a pass for every player. The default is 10,000, or ten
             million with a tolerance.
         tolerance: Stop once no player gains more by deviating. It needs a tree to measure that in.
-        seed: By default the checkpoint's, or else a new one.
+        seed: By default the checkpoint's, or else a new one. The same seed gives the same
+            strategies, whatever the units of payoff.
         checkpoint: A file to resume from if it exists, and to save to now and then and at the end.
+            Resuming gives the same result as not stopping.
         assess: Whether to build a small game's tree, so as to measure payoffs and regret.
         memory_limit: Gigabytes for the sets that are met. The run ends when they are used up.
+        time_limit: Seconds of sampling. The run then ends with what it has, as it does on Ctrl-C.
+        html: Also write the answer as a page, to this file.
+
+    Returns:
+        A `Solution` with one profile. Without a tree its payoffs are means of 10,000 plays, with
+        `standard_errors`; its regret is None; and it never counts as `converged`.
 
     Example:
         >>> sample_regret("kuhn", tolerance=0.05, seed=1).converged
         True
+
+    References:
+        Lanctot, Waugh, Zinkevich and Bowling (2009).
     """
     outputs = {CHECKPOINT: checkpoint, PAGE: html}
     check_apart([kind.check(path) for kind, path in outputs.items() if path is not None], [])

@@ -26,12 +26,16 @@ class SignallingEquilibrium:
     """One way to play on the path, with all the beliefs off it that support it.
 
     Attributes:
-        kind: ``"pooling"``, ``"separating"`` or ``"hybrid"``; with one type, ``"pure"`` or
-            ``"mixed"``.
+        kind: ``"pooling"`` if all types send the same mixture, ``"separating"`` if no two share a
+            message, and otherwise ``"hybrid"``. With one type, ``"pure"`` or ``"mixed"``.
         sends: Each type's messages.
         replies: The receiver's actions at each signal. Off the path they are one example.
         beliefs: At each signal. Off the path they are one example, which meets D1 if any does.
-        off_path: For each signal that is never heard, the regions of beliefs that deter all types.
+        off_path: For each signal that is never heard, every belief under which some best reply
+            deters all types, as polytopes given by their corners.
+        type_payoffs: What each type of sender gets.
+        intuitive: Whether it passes the intuitive criterion; if not, `intuitive_failure` says why.
+        d1: Whether it passes D1; if not, `d1_failure` says why.
         assessment: The same play as a policy on the tree, with recomputed payoffs and regret.
     """
 
@@ -83,6 +87,8 @@ class Survival:
     """How much of a continuum meets a criterion.
 
     Attributes:
+        extent: ``"all"``, ``"none"`` or ``"part"``. If the replies have more than two extreme
+            points and the verdict is neither proved constant nor seen to vary, ``"undecided"``.
         intervals: For part of a segment, the weights on its second reply that survive.
     """
 

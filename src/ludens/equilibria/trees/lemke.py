@@ -5,6 +5,10 @@ enough ε would. Rows are sparse and kept free of common factors, which holds th
 
 For a Nash equilibrium the path starts from a prior, is steered by floats, and has its end proved in
 whole numbers. If the floats fail, the exact path with the lexicographic rule takes over.
+
+The prior is uniform play in a small tree, and otherwise a short run of CFR+. Paths can be
+exponentially long, so a long one is abandoned for one from a better prior. A tree with thousands of
+moves and much mixing can still take minutes.
 """
 
 from collections import defaultdict

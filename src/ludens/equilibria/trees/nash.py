@@ -1,4 +1,15 @@
-"""Nash and subgame-perfect equilibria of a tree: what is tried at which size, and the checks."""
+"""Nash and subgame-perfect equilibria of a tree: what is tried at which size, and the checks.
+
+A small tree gets every extreme equilibrium. With three players or more the list is complete only if
+each is proved to be isolated, which is rare once an information set is off the path.
+
+Where the equilibria are too many, there is one for each outcome of a pure equilibrium. The
+subgame-perfect ones come first, and among them the symmetric ones and those that pay everyone the
+same. Any list of more than six also begins with one for each outcome. At most three mixed
+equilibria are added: one in which the players act alike, if every round of simultaneous moves is
+symmetric; the logit limit, if three or more players have hidden moves; and one that stands in if a
+subgame has no pure equilibrium.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,4 +1,9 @@
-"""Finding one Nash equilibrium of a tree, and the choice of method by size."""
+"""Finding one Nash equilibrium of a tree, and the choice of method by size.
+
+Players who never have a choice do not count towards the two that some methods need. If the logit
+path is lost, the default searches the reduced normal form by a method that always ends with an
+equilibrium.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -4,6 +4,22 @@ Each subgame gets the set of its payoffs from the sets below it (Benoit and Kris
 strategies only one player can reach a given subgame off the path by deviating, so nothing is lost
 by punishing that player there as hard as possible (Abreu 1988): with its worst equilibrium for
 subgame perfection, and by holding it to its minmax payoff for Nash equilibrium.
+
+Example:
+    Three players vote in turn on a pay rise. Each wants it to pass, but not to vote for it.
+
+    >>> from ludens import Tree, choice, solve
+    >>> def vote(votes=""):
+    ...     if len(votes) == 3:
+    ...         return [2 * (votes.count("Y") > 1) - (own == "Y") for own in votes]
+    ...     return choice("ABC"[len(votes)], {own: vote(votes + own) for own in "YN"})
+    >>> rise = solve(Tree(vote()))
+    >>> print(rise.summary())
+    Pure Nash equilibria have exactly 4 outcomes, and one equilibrium is listed for each.
+    >>> [(step["name"], *step["plays"]) for step in rise.equilibria[0].path]
+    [('start', 'N'), ('after N', 'Y'), ('after N, Y', 'Y')]
+    >>> rise.complete, rise.every_pure_outcome
+    (False, True)
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -3,6 +3,10 @@
 Each agent plays an action in proportion to exp(λ × its payoff given that the set is reached), and
 beliefs follow from Bayes' rule (McKelvey and Palfrey 1998). Probabilities of nodes are kept as
 logarithms, because beliefs off the path are ratios of numbers that underflow.
+
+In the limit, beliefs off the path of play are those at the branch's last point. If the branch is
+lost where several forks coincide, it is traced again with each action's log odds shifted by at most
+1e-7, which selects one branch.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""An auction of one item, whose bidders draw their values independently and see only their own."""
+"""An auction of one item, whose bidders draw their values independently and see only their own.
+
+Bidder i's value is drawn from ``priors[kinds[i]]``. A sample is saved as its values and their
+probabilities. A distribution outside SciPy's named families has no written form, and cannot be
+saved.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -37,10 +42,14 @@ _RARE = 1e-9
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class PrivateValueAuction(Displayable):
-    """An immutable sealed-bid auction in which bidder i's value is from ``priors[kinds[i]]``.
+    """A sealed-bid auction of one item, in which each bidder knows only its own value.
 
-    The arguments are those of `auction`, and `players` has a name for each bidder. Staying out,
-    for a payoff of 0, is always permitted.
+    Values are independent, and a bidder may always stay out. Its other arguments are those of
+    `auction`.
+
+    Args:
+        players: A name for each bidder.
+        title: The game's title.
 
     Example:
         >>> PrivateValueAuction("all-pay", "sample:1..3", bidders=4, bids="0..3")

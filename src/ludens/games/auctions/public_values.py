@@ -69,16 +69,24 @@ class Outcome:
 
 @dataclass(frozen=True, init=False, repr=False)
 class PublicValueAuction(Displayable):
-    """An immutable sealed-bid auction in which everybody knows every value.
+    """A sealed-bid auction in which everybody knows every bidder's value.
 
-    The arguments are those of `auction`, and `players` has a name for each bidder.
+    Its other arguments are those of `auction`.
+
+    Args:
+        players: A name for each bidder.
+        title: The game's title.
 
     Attributes:
         grid: The permitted bids, or None if any real bid is permitted.
 
     Example:
-        >>> PublicValueAuction("first-price", [4, 3, 1], bids="0..5")
+        >>> from ludens import solve
+        >>> game = PublicValueAuction("first-price", [4, 3, 1], bids="0..5")
+        >>> game
         <PublicValueAuction first-price with 3 bidders>
+        >>> solve(game).equilibria[0].bids
+        (2, 0, 2)
     """
 
     rules: Rules

@@ -31,7 +31,7 @@ def read_sizes(sizes: str | float | Iterable[object]) -> tuple[float, ...]:
             continue
         share = {"all-in": inf, "pot": 1.0}.get(word) or float(exact_share(size))
         if share <= 0 or (_LARGEST_SIZE <= share < inf and not size.endswith("%")):
-            raise InputError(f"{quoted(size)} is no share of the pot; write 0.5, 50% or all-in")
+            raise InputError(f"{quoted(size)} is not a share of the pot; write 0.5, 50% or all-in")
         shares.add(share)
     return tuple(sorted(shares))
 

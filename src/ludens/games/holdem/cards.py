@@ -109,4 +109,7 @@ def _ranks(match: re.Match[str]) -> list[tuple[int, int]]:
         return [(r + high - low, r) for r in lows]
     if match[3] == match[7] and high == other_high > lows[-1]:
         return [(high, r) for r in lows]
-    raise InputError("the ends of a span share their suffix, and their high card or their gap")
+    raise InputError(
+        "both ends of a span need the same suffix, and either the same high card, as in A2s-A5s, "
+        "or the same gap, as in T9s-65s"
+    )

@@ -26,14 +26,14 @@ Dealt = tuple[int, ...]
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Spot(Displayable):
-    """Heads-up hold'em from the flop, turn or river. The arguments are those of `ludens.holdem`.
+    """A situation in heads-up hold'em: the board, the chips, both ranges and the bet sizes.
 
-    The player out of position, 0, acts first in each round. A payoff is a player's chips from the
-    pot, less what it adds to the pot.
+    The arguments are those of `holdem`, and a `title`. Player 0 is out of position, and acts first
+    in each round. A payoff is the chips that a player takes from the pot, less those that it adds.
 
     Attributes:
-        hands: Per player, ``[hand, card]``, without those that the board rules out.
-        weights: Per player, how likely each hand is, before the other's cards are removed.
+        hands: Each player's hands, as ``[hand, card]``, without those that the board rules out.
+        weights: How likely each of those is, before the other player's cards are removed.
 
     Example:
         >>> Spot("Ks 7d 2c 9h 3s", out_of_position="AA,65s", in_position="QQ", bets="all-in")

@@ -3,6 +3,8 @@
 Two suits play alike if exchanging them changes neither the board nor a range. So do two cards of
 one rank, on the same terms, if neither suit can make a flush. Such exchanges generate a group,
 whose orbits are the classes of cards and of hands.
+
+On Ks 7s 2s 9s, for example, 22 rivers stand for all 48. Nothing is approximated.
 """
 
 from dataclasses import dataclass

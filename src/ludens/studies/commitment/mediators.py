@@ -3,6 +3,10 @@
 A mediator answers a lone refuser with the harshest threat, so it can deliver exactly the lotteries
 over cells that pay both players their minimax payoffs. Such a lottery is strong when no other pays
 both more. A Nash equilibrium pays the minimax payoffs, so a strong mediator always exists.
+
+Measure each player's payoff as a share of the way from its minimax payoff to its highest. Of the
+strong mediators, `mediate` picks one that gives both the greatest common share, which does not
+depend on units. The choice is checked again in the `induced` game.
 """
 
 from collections.abc import Mapping, Sequence
@@ -62,19 +66,26 @@ def mediate(
     time_limit: args.TimeLimit = None,
     **_files: Unpack[args.Files],
 ) -> Mediation:
-    """Find a mediator to whom both players would hand their move.
+    """Find a mediator to whom both players would delegate their moves.
 
-    Of the strong mediators it picks one that raises both players by the greatest common part of the
-    way from their minimax payoff to their highest, which does not depend on units.
+    It finds a strong mediator: the players cannot gain by leaving it, alone or together.
 
     Args:
         outcome: Ask whether any mediator delivers this pair of actions, such as `C,D`.
+
+    Returns:
+        A `Mediation`, with `exists`, `strong`, the mediator's `plan` and the `payoffs`.
 
     Example:
         $ ludens mediate prisoners-dilemma
 
         >>> [str(payoff) for payoff in mediate("prisoners-dilemma").payoffs]
         ['3', '3']
+        >>> mediate("prisoners-dilemma", outcome="C,D").exists
+        False
+
+    References:
+        Monderer and Tennenholtz (2009).
     """
     table = two_player_table(game, kind)
     asked = None if outcome is None else {_cell(table, outcome): Fraction(1)}

@@ -3,6 +3,8 @@
 Agents report private bits to a centre, which announces a function of the reports. Each wants first
 to learn the true value, and then to mislead the others. A function that is not constant invites a
 lie exactly when one input's value forces the output, or one input's flip always flips it.
+
+Of the 256 functions of three bits, 106 invite no lie. In `majority`, an even split is no majority.
 """
 
 import re
@@ -116,7 +118,13 @@ class Lie:
 
 @dataclass(frozen=True, kw_only=True)
 class Computability(Result):
-    """Whether telling the truth is an equilibrium, with a lie for each agent who has one."""
+    """Whether telling the truth is an equilibrium.
+
+    Attributes:
+        inputs: The agents' names, in the order of the truth table.
+        lies: A profitable lie for each agent who has one. The function is `computable` if there is
+            none.
+    """
 
     inputs: tuple[str, ...]
     lies: tuple[Lie, ...]
@@ -134,11 +142,17 @@ def compute(function: Any, **_files: Unpack[args.Files]) -> Computability:
         function: A formula such as 'a and (b xor c)', or the outputs for the inputs 0...00, 0...01
             and so on, such as `00010111`.
 
+    Returns:
+        A `Computability`, with `computable` and the profitable `lies`.
+
     Example:
         $ ludens compute 'a and (b xor c)'
 
         >>> compute("majority(a, b, c)").computable, compute("a and b").computable
         (True, False)
+
+    References:
+        Shoham and Tennenholtz (2005).
     """
     inputs, table = read_function(function)
     return Computability(inputs=inputs, lies=tuple(_lies(inputs, table)))

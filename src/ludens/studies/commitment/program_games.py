@@ -114,7 +114,10 @@ def _parsed(name: str, texts: Mapping[str, str], game: NormalForm) -> Program:
     # Every text contains the empty one, so the last clause always applies.
     program = Program(name, texts[name], (*clauses, ("", False, _move(rest, game))))
     if not (program.fits(0) or program.fits(1)):
-        raise InputError("neither player has all its actions. Write a move as ROW's | COLUMN's")
+        raise InputError(
+            "neither player has all the actions that it uses. Give a move for each player, as in "
+            "Up | Left"
+        )
     return program
 
 
@@ -174,15 +177,22 @@ def programs(
 
     Args:
         texts: Programs such as 'M = if same then C else D', or a .txt file with one on each line.
-            By default there is one for each action, and for each efficient cell that pays both
-            players their minimax payoffs, one that plays it against its own text and punishes any
-            other. In Python, also a mapping from names to programs.
+            By default there is one for each action. Each efficient cell that pays both players
+            their minimax payoffs also gets a program, which plays that cell against a copy of
+            itself and punishes any other. In Python, also a mapping from names to programs.
+
+    Returns:
+        A `ProgramGame`, with the `induced` payoff table, its `pure` equilibria and its full
+        `solution`.
 
     Example:
         $ ludens programs prisoners-dilemma
 
         >>> programs("prisoners-dilemma", ["C", "D", "M = if same then C else D"]).pure
         (('D', 'D'), ('M', 'M'))
+
+    References:
+        Tennenholtz (2004).
     """
     table = two_player_table(game, kind)
     with limited(time_limit, workers):
@@ -253,5 +263,5 @@ def _usual(game: NormalForm) -> list[Program]:
         text, name = f"if same then {spelled(move)} else {spelled(punishment)}", spelled(move)
         clauses = ((text, True, move), ("", False, punishment))
         entries.append(Program(f"{name} if same", text, clauses))
-    MAX_PROGRAMS.require(len(entries), "These are the usual programs, so give your own.")
+    MAX_PROGRAMS.require(len(entries), "The game has too many default programs, so give your own.")
     return entries

@@ -1,4 +1,9 @@
-"""Ranking systems (Altman and Tennenholtz 2005): from endorsements to an order on the endorsers."""
+"""Ranking systems (Altman and Tennenholtz 2005): from endorsements to an order on the endorsers.
+
+Links have no weights, a repeated link counts once, and a member may endorse itself. A file with the
+heading ``from,to`` may also have a title and other columns. In a file, names of three letters or
+more that differ only in case or in a final full stop are refused as likely misprints.
+"""
 
 import os
 import sys
@@ -70,8 +75,8 @@ def _spelt_alike(links: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
             first = meant[name] = firsts.setdefault(key if len(key) > 2 else seen, name)
             if _as_seen(first) != seen:
                 raise InputError(
-                    f"{place}: is {quoted(name)} the same as {quoted(first)}? Spell them alike, or "
-                    "less alike."
+                    f"{place}: is {quoted(name)} the same as {quoted(first)}? If so, spell them "
+                    "alike; if not, rename one."
                 )
     return [(place, [meant[end] for end in ends]) for place, ends in links]
 
@@ -116,17 +121,23 @@ def rank(
 ) -> Rankings:
     """Rank the members of a graph by their endorsements of one another.
 
-    They are ordered by undamped PageRank, and by counting links.
+    They are ordered by undamped PageRank, and by counting incoming links.
 
     Args:
         graph: A file with one link on each line: the endorser, then the endorsed. In Python, also a
             list of pairs or a NetworkX graph.
 
+    Returns:
+        `Rankings`, with exact scores in `pagerank` and `links`, and both `orders`.
+
     Example:
-        $ ludens rank links.txt
+        $ ludens rank examples/endorsements.csv
 
         >>> rank([("a", "b"), ("a", "c"), ("b", "c"), ("c", "a")]).orders
         {'pagerank': [['a', 'c'], ['b']], 'links': [['c'], ['a', 'b']]}
+
+    References:
+        Altman and Tennenholtz (2005).
     """
     result = Rankings(settings={"time_limit": time_limit})
     with limited(time_limit):

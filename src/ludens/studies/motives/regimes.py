@@ -78,7 +78,12 @@ class Switch:
 
 @dataclass(frozen=True, kw_only=True)
 class Antithesis:
-    """A move that ends the game, by cutting the impulsive payoff that another can hope for.
+    """A move by which one player denies another's hidden reward, and so ends Berne's game.
+
+    Follow the moves that lead to a player's best impulsive payoff. Wherever another player moves on
+    that way and can lower the most that the first can still expect, the action that lowers it
+    furthest is an antithesis. It need not pay its mover: in `kick-me`, ignoring is best at no
+    weight.
 
     Attributes:
         reward: The most that the player it `denies` can get before the move; `left`, after it.
@@ -99,7 +104,14 @@ class MotiveAnalysis(Result):
     """Pure subgame-perfect play at every weight from 0 to 1. It is empty if the work was stopped.
 
     Attributes:
-        antitheses: Those that leave the least reward come first.
+        game: The two sets of payoffs. ``game.blend(w)`` is the ordinary tree at one weight.
+        thresholds: The weights at which the path of play changes.
+        regimes: Intervals and single weights that cover 0 to 1. Each has the paths of all pure
+            subgame-perfect equilibria, with their stated and impulsive payoffs.
+        switches: The decisions, on the path or off it, whose best actions depend on the weight.
+        antitheses: The moves that deny a hidden reward. Those that leave the least come first.
+        complete: False if some moves are unseen, since mixed equilibria may then change at other
+            weights. With perfect information, mixing arises only at ties and is not listed.
     """
 
     game: HiddenMotives
@@ -187,18 +199,26 @@ def motives(
 ) -> MotiveAnalysis:
     """Find the weights of a hidden motive at which play changes.
 
-    It follows subgame-perfect play as the weight on the impulsive payoffs goes from 0 to 1.
+    A payoff is (1 - w) × stated + w × impulsive. Subgame-perfect play is followed as the weight w
+    goes from 0 to 1.
 
     Args:
         game: A name such as `kick-me`, or any game with the stated payoffs.
-        impulsive: In the second case, the same game with the impulsive payoffs.
+        impulsive: The same game with the impulsive payoffs, unless the name supplies them.
         players: A player whose payoffs are blended; by default all.
+
+    Returns:
+        A `MotiveAnalysis`, with the `thresholds` at which play changes and the `regimes` between
+        them.
 
     Example:
         $ ludens motives kick-me
 
         >>> motives("why-dont-you-yes-but").thresholds
         (Fraction(2, 5),)
+
+    References:
+        The catalogue's games follow Berne (1964).
     """
     if impulsive is None:
         stated, felt = _from_catalogue(game)
@@ -225,7 +245,10 @@ def _from_catalogue(text: Any) -> tuple[Tree, Tree]:
             f"{', '.join(entry.name for entry in MOTIVES)}."
         )
     if {"weight", "w"} & split_parameters(text)[1].keys():
-        raise InputError("Every weight is examined, so leave it out. `ludens solve` takes one.")
+        raise InputError(
+            "`motives` examines every weight, so leave the weight out. To solve the game at one "
+            "weight, use `ludens solve`."
+        )
     opening = text + ("," if ":" in text else ":")
     return MOTIVES.build(f"{opening}weight=0"), MOTIVES.build(f"{opening}weight=1")
 

@@ -23,7 +23,7 @@ _FAILURE_KEYS = ("test", "reason", "player", "information_set", "action", "gain"
 _TESTS = {
     "nash": "Nash",
     "subgame_perfect": "Subgame perfect",
-    "sequentially_rational": "Best at every set, given the beliefs",
+    "sequentially_rational": "Sequentially rational",
     "bayes": "Bayes's rule on the path",
     "weak_perfect_bayesian": "Weak perfect Bayesian",
     "consistent": "Consistent beliefs",
@@ -31,8 +31,8 @@ _TESTS = {
 }
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
 _DOUBTS = {
-    "moves": "The beliefs link {:,} unplayed moves, which is too many.",
-    "supports": "None of the first {:,} kinds of belief supports it.",
+    "moves": "The beliefs depend on {:,} unplayed moves, which is too many to test.",
+    "supports": "No supporting beliefs were found among the first {:,} patterns that were tried.",
     "odds": "No supporting beliefs were found, but the odds at several information sets depend on "
     "each other, and not all odds were tried.",
 }
@@ -60,7 +60,10 @@ class FailureView(ReasonView[Failure]):
             right = mixture_text(names, list(flaw.belief.values()))
             return f"By Bayes's rule, {places} must believe {right}."
         return {
-            "consistent": f"No trembles lead to the belief of {places} along with the others.",
+            "consistent": (
+                f"No sequence of trembles leads both to the belief of {places} and to the other "
+                "beliefs."
+            ),
             "sequential": f"No consistent beliefs justify the play of {places}.",
             "weak_perfect_bayesian": f"No belief justifies the play of {places}.",
         }[failure.test]

@@ -59,11 +59,15 @@ class SolvedSpotView(SolutionView[SolvedSpot]):
             regret = float(found.worth.regret)
             first, second = (estimate_text(float(own), regret) for own in found.worth.payoffs)
             opening = "Of the pot," if found.converged else "Under these strategies,"
-            shares = f"{opening} {first} goes out of position and {second} in position."
+            shares = (
+                f"{opening} {first} goes to the player out of position and {second} to the player "
+                "in position."
+            )
             blocks.append(Text(shares))
         if self.shown.stopped:
             warning = (
-                f"The run ended early ({self.shown.stopped}), and its figure was not rechecked."
+                f"The run ended early ({self.shown.stopped}), and its exploitability was not "
+                "rechecked."
             )
             blocks.append(Text(warning, "warning"))
         if found.reached:
@@ -116,7 +120,10 @@ class SolvedSpotView(SolutionView[SolvedSpot]):
         grid = HandGrid(
             name="strategy",
             title=self._decision(),
-            caption="Colours divide a hand among the actions. Height is how often it gets here.",
+            caption=(
+                "Colours show how often a hand takes each action. Height is how often it reaches "
+                "this decision."
+            ),
             labels=[[grid_label(row, column) for column in range(13)] for row in range(13)],
             actions=found.actions,
             shares=(weights := self._grid / np.maximum(counts, 1)[..., None])

@@ -81,15 +81,21 @@ class SamplingView(SolutionView[Sampling]):
             and not self.details.iterations
             and self.shown.method == "external-sampling"
         ):
-            yield "No iteration was finished. One of outcome-sampling is far shorter."
+            yield (
+                "No iteration was finished. Try --method outcome-sampling, whose iterations are "
+                "far shorter."
+            )
         if self.shown.equilibria and self.shown.game is None:
             yield (
-                "Regret is measured only in a whole tree, so this profile may be far from "
-                "equilibrium. Payoffs are means of sampled plays, with standard errors. Play is "
-                "uniform at sets that were never met."
+                "Regret can be measured only in the whole tree, so these strategies may be far "
+                "from equilibrium. Payoffs are means of sampled plays, with standard errors. Play "
+                "is uniform at information sets that were never met."
             )
         if self.shown.equilibria and not self.details.guaranteed:
-            yield "Regret minimisation has a Nash guarantee only in a constant-sum game of two."
+            yield (
+                "There is no Nash guarantee: regret minimisation is sure to converge only in a "
+                "constant-sum game of two players."
+            )
 
     def _rows(self, player: int) -> Iterator[tuple[str, str]]:
         if isinstance(found := self.shown.equilibria[0], EstimatedProfile):
@@ -108,7 +114,7 @@ class SamplingView(SolutionView[Sampling]):
                 for player, name in enumerate(self.details.players)
                 for row in islice(self._rows(player), _MAX_SETS_SHOWN)
             ]
-            note = "Each player's first sets; --json has them all." * (
+            note = "Each player's first information sets; --json has them all." * (
                 len(rows) < self.details.sets_met
             )
             blocks.append(Table("Average play", ["Player", "At", "Plays"], rows, 2, note))

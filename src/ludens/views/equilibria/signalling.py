@@ -121,8 +121,8 @@ class SignallingView(SolutionView[Signalling]):
                 str(number),
                 each.kind,
                 _plan(each.sends),
-                ", ".join(number_text(x, decimal=True) for x in each.type_payoffs.values())
-                + f"; {number_text(each.assessment.payoffs[receiver], decimal=True)}",
+                payoff_text(*each.type_payoffs.values())
+                + f"; {payoff_text(each.assessment.payoffs[receiver])}",
                 *("yes" if passed else "no" for passed in (each.intuitive, each.d1)),
             ]
             for number, each in shown.items()
@@ -130,7 +130,7 @@ class SignallingView(SolutionView[Signalling]):
         earners = (
             ", ".join(self.details.prior) if len(self.details.prior) > 1 else self.details.sender
         )
-        note = f"Payoffs are for {earners}; {self.details.receiver}."
+        note = f"Payoffs are for {earners}, and after the semicolon for {self.details.receiver}."
         if len(shown) < len(self.shown.equilibria):
             note += (
                 f" These are {len(shown)} of {len(self.shown.equilibria):,}; --json has them all."
@@ -149,7 +149,8 @@ class SignallingView(SolutionView[Signalling]):
                     reply = _mix(each.replies[signal])
                     rows.append([str(number), signal, "on", _belief(belief), reply])
         note = (
-            "Off the path: every belief under which some best reply keeps all types from deviating."
+            "For a message off the path, the row gives every belief under which some best reply "
+            "keeps all types from deviating."
         )
         return Table(
             f"What {self.details.receiver} believes and does",

@@ -16,7 +16,13 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed, number_text
 from ludens.runtime.errors import quoted
 from ludens.views import SolutionView, View
-from ludens.views.equilibria.wording import count_sentence, ended_early, positions_text, table_notes
+from ludens.views.equilibria.wording import (
+    count_sentence,
+    ended_early,
+    payoff_text,
+    positions_text,
+    table_notes,
+)
 from ludens.views.games.trees import (
     actions_by_label,
     belief_rows,
@@ -38,7 +44,10 @@ _ADJECTIVES = {
     "trembling-hand": "trembling-hand perfect",
     "perfect-bayesian": "perfect Bayesian",
 }
-_UNREACHED = "Equilibria that differ only where a player's own play never goes count as one."
+_UNREACHED = (
+    "Equilibria count as one if they differ only at information sets that a player's own earlier "
+    "moves avoid."
+)
 _WEAK = (
     "These are weak perfect Bayesian equilibria, as in Mas-Colell, Whinston and Green: play is "
     "best given the beliefs, which follow Bayes's rule on the path of play and are free off it."
@@ -71,7 +80,7 @@ class TreeEquilibriumView(View[TreeEquilibrium]):
 
     def describe(self) -> Sequence[Block]:
         found = self.shown
-        pays = listed([number_text(payoff, decimal=True) for payoff in found.payoffs])
+        pays = listed([*map(payoff_text, found.payoffs)])
         lead = f"This play pays {pays}, and its regret is {number_text(found.regret)}."
         outline = tree_blocks(found.game, found.policy, found.beliefs, title="The play")
         return [Text(lead, "lead"), *outline, *map(Text, self.notes())]
@@ -90,7 +99,7 @@ class TreeEquilibriumView(View[TreeEquilibrium]):
         often = "" if chance == 1 else f" with probability {number_text(chance)}"
         actions, pay = tree.actions(own), "more there, whatever it believes"
         if threat.payoffs:
-            pay = " instead of ".join(number_text(each, decimal=True) for each in threat.payoffs)
+            pay = " instead of ".join(map(payoff_text, threat.payoffs))
             root = threat.subgame
             pay += " there" if root is None else f" in the subgame after {tree.node_name(root)}"
         return (
@@ -152,7 +161,7 @@ class ListView(SolutionView[Details]):
         if self.shown.concept == "nash" and self.details.has_one_perfect:
             subject += ", the only subgame-perfect equilibrium"
         subject += "," * (subject != "it")
-        pays = listed([number_text(payoff, decimal=True) for payoff in first.payoffs])
+        pays = listed([*map(payoff_text, first.payoffs)])
         return f"{self.summary()} In {subject} {told}, which pays {pays}."
 
     def describe(self) -> Sequence[Block]:
@@ -205,7 +214,7 @@ class ListView(SolutionView[Details]):
                 str(number),
                 *([path_text(tree, each.policy)] if has_paths else []),
                 *(strategy_text(tree, each.policy, k) for k in range(len(tree.players))),
-                ", ".join(number_text(payoff, decimal=True) for payoff in each.payoffs),
+                payoff_text(*each.payoffs),
                 ", ".join(tag for tag in each.tags if tag != self.shown.concept),
             ]
             for number, each in enumerate(shown, 1)

@@ -13,9 +13,9 @@ _WORDS = {True: "yes", False: "no", None: "undecided"}
 _MAX_NAMED = 6
 _DOUBTS = {
     "break": "against {reply}, {speaker} would play {other}, for {gain}",
-    "lie": "meaning to play {other}, {speaker} would want it believed too, for {gain}",
-    "mislead": "even meaning it, {speaker} would rather be expected to play {other}, for {gain}",
-    "indifferent": "meaning it, {speaker} can do as well without being believed",
+    "lie": "{speaker} would want it believed even when planning to play {other}, for {gain}",
+    "mislead": "when it is true, {speaker} would rather be expected to play {other}, for {gain}",
+    "indifferent": "when it is true, {speaker} can do as well without being believed",
 }
 
 

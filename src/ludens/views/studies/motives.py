@@ -149,8 +149,8 @@ def _denial(move: Antithesis) -> str:
     weights = " or ".join(map(str, move.chosen)) or "no weight"
     where = move.place if move.place.startswith("after ") else f"at {move.place}"
     return (
-        f"{move.mover} can end the game with {move.action} ({where}), which cuts the "
-        f"most that {move.denies} can get on impulse from {_amount(move.reward)} to "
+        f"{move.mover} can end the game with {move.action} ({where}), which cuts the best "
+        f"impulsive payoff that {move.denies} can get from {_amount(move.reward)} to "
         f"{_amount(move.left)}. That move is subgame perfect for {weights}."
     )
 

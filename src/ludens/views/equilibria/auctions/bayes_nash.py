@@ -134,7 +134,7 @@ class BidFunctionsView(SolutionView[BidFunctions]):
             and self.shown.game.rules.format == SECOND_PRICE
         ):
             return Text("Bidding one's value is a dominant strategy.", "lead")
-        return Text(f"An equilibrium, by {self.shown.method}. {gain}", "lead")
+        return Text(f"This equilibrium was found by {self.shown.method}. {gain}", "lead")
 
     def _bid_table(self, groups: dict[str, int]) -> Table:
         priors = [self.shown.game.bidders[i] for i in groups.values()]

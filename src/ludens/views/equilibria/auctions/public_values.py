@@ -69,7 +69,7 @@ class PureEquilibriaView(SolutionView[PureEquilibria]):
                 "Mixed ones were not sought; `--method enumeration` looks for them in the table."
             )
             lead = Text(
-                f"{count}, and no other is pure. {mixed}"
+                f"{count}, and there is no other pure one. {mixed}"
                 if found
                 else f"No pure equilibrium. {mixed}",
                 "lead",
@@ -129,8 +129,8 @@ class EquilibriumSetView(SolutionView[EquilibriumSet]):
         each = " In a tie this must hold of each who may win." * (rules.ties == RANDOM)
         blocks: list[Block] = [
             Text(
-                "With real bids, the item sells in a pure equilibrium exactly when this holds. "
-                f"{_CONDITIONS[rules.format]}{each}",
+                "With real bids, the pure equilibria in which the item sells are exactly those "
+                f"that meet the following condition. {_CONDITIONS[rules.format]}{each}",
                 "lead",
             ),
             Text(f"Values are {joined(game.values)}. {terms(rules)}"),
@@ -172,7 +172,10 @@ class JudgedBidsView(SolutionView[JudgedBids]):
         elif game.rules.format == VCG:
             lead = "Bidding one's value is a dominant strategy."
         else:
-            lead = "The lowest envy-free equilibrium. Its payments are those of VCG."
+            lead = (
+                "This is the lowest envy-free equilibrium. Its payments are those of the VCG "
+                "auction."
+            )
         columns = {
             "Value": game.values,
             **({} if set(game.qualities) == {1} else {"Quality": game.qualities}),

@@ -63,7 +63,7 @@ class CongestionView(SolutionView[Congestion]):
             effect = "changes nothing"
             if told.value:
                 verb = "saves" if told.value > 0 else "costs"
-                effect = f"{verb} each {number_text(max(told.value, -told.value))}"
+                effect = f"{verb} each player {number_text(max(told.value, -told.value))}"
             cost = number_text(told.cost)
             yield f"Told only 'at most {told.bound:,}', each pays {cost}: ignorance {effect}."
         elif self.details.safety_level:
@@ -77,8 +77,8 @@ class CongestionView(SolutionView[Congestion]):
 
     def _equilibria(self) -> Table:
         titled = (
-            ("Symmetric, {:,}", self.details.symmetric),
-            ("Safety-level, ≤ {:,}", self.details.safety_level),
+            ("Knowing there are {:,}", self.details.symmetric),
+            ("Told at most {:,} (safety level)", self.details.safety_level),
         )
         found = {title.format(one.players): one for title, one in titled if one}
         columns = [[*one.shares, one.cost, one.regret] for one in found.values()]

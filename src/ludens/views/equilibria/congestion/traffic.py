@@ -213,8 +213,8 @@ class TrafficView(SolutionView[Traffic]):
         if self._is_whole and (mixed := found.symmetric):
             shares = [f"{number_text(own)} on {name}" for name, own in mixed.routes.items()]
             yield Text(
-                f"In the symmetric equilibrium each player puts chance {abridged(shares, 4)}, and "
-                f"expects to pay {_amount(mixed.cost)}."
+                f"In the symmetric equilibrium each player puts probability {abridged(shares, 4)}, "
+                f"and expects to pay {_amount(mixed.cost)}."
             )
         if found.safety_level or found.best:
             yield Text(view.summary())

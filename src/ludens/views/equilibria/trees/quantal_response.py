@@ -31,11 +31,12 @@ class ResponsePathView(ListView[ResponsePath]):
 
     def summary(self) -> str:
         if not self.shown.equilibria:
-            return "The path of noisy replies was not followed to its end."
+            return "The path of quantal response equilibria was not followed to its end."
         if self.details.precision is None:
             return "As the precision λ grows, play moves from uniform to this equilibrium."
         return (
-            f"At precision λ = {self.details.precision:g}, these noisy replies answer one another."
+            "This is the agent quantal response equilibrium at precision λ = "
+            f"{self.details.precision:g}."
         )
 
     def describe(self) -> Sequence[Block]:
@@ -43,7 +44,10 @@ class ResponsePathView(ListView[ResponsePath]):
             return strategy_text(self.shown.game, self.details.policies[point].round(3), player)
 
         points = np.linspace(0, self._shown() - 1, _ROWS, dtype=int)
-        note = "At each set, an action is played in proportion to exp(λ × its expected payoff)."
+        note = (
+            "At each information set, an action is played in proportion to exp(λ × its expected "
+            "payoff)."
+        )
         along = path_blocks(
             self.details.precisions, points, self.shown.game.players, strategy_at, note
         )

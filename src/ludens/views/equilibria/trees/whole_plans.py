@@ -44,7 +44,10 @@ class WholePlansView(SolutionView[WholePlans]):
         if self.shown.concept == PERFECT:
             yield "Every equilibrium that is listed is subgame perfect."
         if names := listed(self.details.absent):
-            yield f"{names} may pass the same set twice, so a plan may also mix at each move."
+            yield (
+                f"{names} may pass the same information set twice, so a plan may also mix at each "
+                "move."
+            )
             if not self._is_searched_list():
                 yield SEARCHED
 

@@ -30,7 +30,7 @@ class ComputabilityView(View[Computability]):
             ]
             for lie in self.shown.lies
         ]
-        columns = ["Agent", "Lie", "To learn the truth", "Misleads at"]
+        columns = ["Agent", "Lie", "How it knows the true value", "Misleads at the inputs"]
         note = f"Inputs are in the order {', '.join(self.shown.inputs)}."
         return [
             Text(f"The function cannot be computed non-cooperatively: an {reason}", "lead"),
