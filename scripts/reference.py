@@ -239,7 +239,8 @@ def catalogue_entry(record: Mapping[str, Any], explained: set[str]) -> str:
     for each in record.get("parameters", ()):
         default = f"={each['default']}" if each["default"] else ""
         is_new = (key := f"{each['name']} {each['meaning']}") not in explained
-        parameters.append(f"`{each['name']}{default}`" + f" ({each['meaning']})" * is_new)
+        symbol = f" or `{each['symbol']}`" if each.get("symbol") else ""
+        parameters.append(f"`{each['name']}{default}`{symbol}" + f" ({each['meaning']})" * is_new)
         explained.add(key)
     return " ".join([*parts, ", ".join(parameters)]).strip()
 

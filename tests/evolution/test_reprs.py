@@ -6,24 +6,28 @@ import ludens
 @pytest.mark.parametrize(
     ("verb", "options", "expected"),
     [
-        ("evolve", {"game": "stag-hunt"}, "<Evolution by ecological dynamics>"),
+        ("evolve", {"game": "stag-hunt"}, "<Evolution: Evolution by ecological dynamics>"),
         (
             "evolve",
             {"mutants": "reactive", "generations": 10},
-            "<Evolution among all reactive strategies>",
+            "<Residents: Evolution among all reactive strategies>",
         ),
-        ("deviate", {"game": "stag-hunt", "rounds": 20}, "<Cheating on efficient: Stag hunt>"),
+        (
+            "deviate",
+            {"game": "stag-hunt", "rounds": 20},
+            "<DeviationTest: Cheating on efficient: Stag hunt>",
+        ),
         (
             "stochastic",
             {"game": "two-rooms", "method": "r-max", "steps": 10},
             "<StochasticLearning of <StochasticGame 'Two rooms' with 2 states>>",
         ),
-        ("properties", {"rule": "grim"}, "<Properties of grim>"),
-        ("search", {"goal": "norms"}, "<Norms that keep up cooperation>"),
+        ("properties", {"rule": "grim"}, "<Properties: Properties of grim>"),
+        ("search", {"goal": "norms"}, "<NormSearch: Norms that keep up cooperation>"),
         (
             "search",
             {"counts": {"grim": 9}, "goal": "protect", "size": 1, "extensions": 0},
-            "<Rules that protect grim>",
+            "<Search: Rules that protect grim>",
         ),
     ],
 )

@@ -135,9 +135,6 @@ class Residents(Result):
         """The mean rate of cooperation, in a sentence."""
         return self._view.summary()
 
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"
-
 
 @dataclass(frozen=True)
 class Invasions:

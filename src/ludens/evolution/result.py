@@ -227,9 +227,6 @@ class Evolution(Counts):
         absent = {name: np.zeros(values.shape[:-1]).tolist() for name in self.left_out}
         return super()._by_name(values) | absent
 
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"
-
 
 def _is_selecting(populations: Populations, counts: Floats) -> bool:
     """Whether the members of some population earn very different payoffs."""

@@ -87,8 +87,9 @@ class Displayable:
     def _repr_html_(self) -> str:
         return _report().fragment(self)
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        # IPython would pass over `_repr_pretty_` for the `__repr__` of any subclass.
+        return {"text/plain": str(self)}
 
 
 def _report() -> Any:
@@ -116,6 +117,14 @@ class Result(Displayable):
     stopped: str | None = None
     version: str = __version__
     working: Sequence[Step] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Unless a dataclass has its own, it gets one that prints every array at the prompt.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.heading()}>"
 
     def content(self) -> Mapping[str, Any]:
         """The answer's own entries in `to_dict`. Fractions, arrays and tuples may stay as such."""

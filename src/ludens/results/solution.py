@@ -57,4 +57,6 @@ class Solution(Detailed, Generic[Details]):
 
     def __repr__(self) -> str:
         count = f"{len(self.equilibria)} equilibri{'um' if len(self.equilibria) == 1 else 'a'}"
+        if cases := getattr(self.details, "cases", None):
+            count = f"{len(cases)} case{'s' * (len(cases) > 1)}"
         return f"<Solution of {self.game!r}, {self.concept}: {count}>"

@@ -86,9 +86,6 @@ class DeviationTest(Result):
         """Whether every cheat was tested."""
         return len(self.deviations) == self.planned
 
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"
-
 
 def standing(deviation: Deviation) -> tuple[int, float, float]:
     """A key that puts the cheats in order, with the nearest to paying last."""

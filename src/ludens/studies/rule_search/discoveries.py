@@ -83,6 +83,3 @@ class Search(Result):
     @property
     def best(self) -> Discovery | None:
         return self.rules[0] if self.rules else None
-
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"

@@ -59,9 +59,6 @@ class NormSearch(Result):
         stable = [pair for pair in self.helpful if pair.margin > 0]
         return sorted(stable, key=lambda pair: (not names_of(pair.norm.text), pair.name))
 
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"
-
 
 def tried_pairs(donations: Donations, least: float) -> Iterator[Stage]:
     """The search so far, after each norm."""

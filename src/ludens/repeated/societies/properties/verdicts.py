@@ -133,9 +133,6 @@ class Properties(Result):
     def __getitem__(self, name: str) -> Character:
         return self.rules[name]
 
-    def __repr__(self) -> str:
-        return f"<{self.heading()}>"
-
 
 _SENSES = [p.partners for p in PROPERTIES.values() if p.partners not in (None, OWN_KIND)]
 
