@@ -61,6 +61,18 @@ def number_text(number: Fraction | float, *, decimal: bool = False) -> str:
     return "≈" + _rounded(number, 12 if abs(number) >= 10**6 else 6)
 
 
+def payoff_text(*payoffs: Fraction | float) -> str:
+    """One payoff, or one for each player, for reading."""
+    return ", ".join(number_text(payoff, decimal=True) for payoff in payoffs)
+
+
+def percent(share: float) -> str:
+    """A share in whole percent, which is 0% or 100% only if it is exactly so."""
+    if 0 < share <= 0.005 or 0.995 <= share < 1:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{share:.0%}"
+
+
 def estimate_text(number: float, error: float) -> str:
     """A number that is known to within `error`, without the digits that the error leaves open.
 

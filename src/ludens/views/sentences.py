@@ -11,6 +11,11 @@ def if_stopped(result: Result, when: str) -> list[Block]:
     return [Text(f"Stopped ({result.stopped}) {when}.", "warning")] if result.stopped else []
 
 
+def stop_warning(result: Result) -> list[Text]:
+    text = f"Stopped early ({result.stopped}). This is what was done."
+    return [Text(text, "warning")] if result.stopped else []
+
+
 class ReasonView(View[Shown]):
     """Subclass ``ReasonView[X]`` for an X that is all said in its `summary`."""
 

@@ -8,9 +8,8 @@ from ludens.analysis.forms import Form
 from ludens.analysis.parts import Part
 from ludens.games.numbers import Number
 from ludens.results import Block, Section, Table, Text
-from ludens.results.values import abridged, listed
+from ludens.results.values import abridged, listed, payoff_text
 from ludens.views import View
-from ludens.views.equilibria.wording import payoff_text
 
 Shown = TypeVar("Shown", bound=Part)
 

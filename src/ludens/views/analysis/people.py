@@ -7,8 +7,9 @@ from typing import Any
 from ludens.analysis.people import People
 from ludens.games.numbers import Floats
 from ludens.results import Block, Figure, Text
+from ludens.results.values import percent
 from ludens.views.analysis.parts import PartView
-from ludens.views.people.first_play.predict import PredictionView, named, percent
+from ludens.views.people.first_play.predict import PredictionView, named
 
 # A smaller gap is within the model's own error on games that it has not seen.
 _CLOSE = 0.05

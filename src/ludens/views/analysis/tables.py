@@ -11,10 +11,10 @@ from ludens.equilibria.refinements.tags import PAYOFF_DOMINANT, PERFECT, RISK_DO
 from ludens.games import NormalForm
 from ludens.games.profiles import cell_payoffs, support
 from ludens.results import Block, Result, Section, Solution, Table, Text
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, payoff_text
 from ludens.views.analysis.parts import amounts, details
 from ludens.views.analysis.treatment import Treatment
-from ludens.views.equilibria.wording import cell_text, few, payoff_text, strategy_text
+from ludens.views.equilibria.wording import cell_text, few, strategy_text
 
 _MAX_NAMED = 4
 # More probabilities than this make a sentence that is better read as a table.

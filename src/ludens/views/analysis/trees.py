@@ -10,12 +10,11 @@ from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.sequences import recall_fault
 from ludens.results import Block, Figure, Section, Solution, Table, Text
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, payoff_text
 from ludens.views.analysis.parts import amounts, details
 from ludens.views.analysis.tables import play_verdict
 from ludens.views.analysis.treatment import Treatment
 from ludens.views.equilibria.trees.whole_plans import WholePlansView
-from ludens.views.equilibria.wording import payoff_text
 from ludens.views.games.trees import story, tree_blocks, tree_figures
 
 _MAX_PICTURES = 4

@@ -21,15 +21,9 @@ from ludens.equilibria.elimination import Actions
 from ludens.equilibria.records import allowed_gains
 from ludens.games.profiles import Profile, cell_payoffs, pure_strategy
 from ludens.results import Block, Table, Text
-from ludens.results.values import abridged, counted, estimate_text, listed, number_text
+from ludens.results.values import abridged, counted, estimate_text, listed, number_text, payoff_text
 from ludens.views import SolutionView, View
-from ludens.views.equilibria.wording import (
-    cell_text,
-    equilibrium_content,
-    few,
-    payoff_text,
-    strategy_text,
-)
+from ludens.views.equilibria.wording import cell_text, equilibrium_content, few, strategy_text
 
 Details = TypeVar("Details")
 

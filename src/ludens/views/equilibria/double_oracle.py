@@ -8,10 +8,10 @@ from ludens.equilibria.records import Equilibrium, mixture_text
 from ludens.games import NormalForm
 from ludens.games.trees import Tree
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, listed, number_text, payoff_text
 from ludens.views import SolutionView
 from ludens.views.equilibria.cfr import convergence
-from ludens.views.equilibria.wording import ended_early, equilibrium_content, payoff_text
+from ludens.views.equilibria.wording import ended_early, equilibrium_content
 
 _MAX_MOVES_SHOWN = 100
 _RELATIVE = (

@@ -15,13 +15,12 @@ from ludens.games.numbers import Floats, quotients
 from ludens.games.profiles import Strategy
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import HeatMap, LineChart, Panel, Series, ShareChart, Shares
-from ludens.results.values import abridged, counted, listed
+from ludens.results.values import abridged, counted, listed, payoff_text
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import (
     count_sentence,
     ended_early,
     equilibrium_content,
-    payoff_text,
     positions_text,
     table_notes,
 )

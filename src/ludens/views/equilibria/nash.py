@@ -9,13 +9,12 @@ from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.two_players.components import Component
 from ludens.games.profiles import pure_equilibria
 from ludens.results import Block, Cell, Figure, Table, Text
-from ludens.results.values import listed, number_text
+from ludens.results.values import listed, number_text, payoff_text
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import (
     count_sentence,
     ended_early,
     equilibrium_content,
-    payoff_text,
     positions_text,
     strategy_text,
     table_notes,

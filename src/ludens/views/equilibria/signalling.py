@@ -16,9 +16,9 @@ from ludens.equilibria.signalling.solution import (
     Survival,
 )
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import abridged, counted, listed, number_text
+from ludens.results.values import abridged, counted, listed, number_text, payoff_text
 from ludens.views import SolutionView
-from ludens.views.equilibria.wording import payoff_text, positions_text
+from ludens.views.equilibria.wording import positions_text
 from ludens.views.games.trees import tree_figures
 from ludens.views.sentences import ReasonView
 

@@ -13,16 +13,10 @@ from ludens.equilibria.tree_records import (
 )
 from ludens.games.trees import CHANCE
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, listed, number_text, payoff_text
 from ludens.runtime.errors import quoted
 from ludens.views import SolutionView, View
-from ludens.views.equilibria.wording import (
-    count_sentence,
-    ended_early,
-    payoff_text,
-    positions_text,
-    table_notes,
-)
+from ludens.views.equilibria.wording import count_sentence, ended_early, positions_text, table_notes
 from ludens.views.games.trees import (
     actions_by_label,
     belief_rows,

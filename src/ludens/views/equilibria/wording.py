@@ -6,7 +6,7 @@ from typing import Any
 from ludens.equilibria.records import Checked, Equilibrium, mixture_text
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
-from ludens.results.values import abridged, counted, number_text
+from ludens.results.values import abridged, counted
 from ludens.runtime.budget import TIME_LIMIT
 
 
@@ -18,11 +18,6 @@ def strategy_text(game: NormalForm, player: int, strategy: Sequence[Number]) -> 
 def cell_text(game: NormalForm, cell: Sequence[int]) -> str:
     """A cell for reading: ``(Stag, Hare)``."""
     return f"({', '.join(own[action] for own, action in zip(game.actions, cell, strict=True))})"
-
-
-def payoff_text(*payoffs: Number) -> str:
-    """One payoff, or one for each player, for reading."""
-    return ", ".join(number_text(payoff, decimal=True) for payoff in payoffs)
 
 
 def few(items: Sequence[str]) -> str:

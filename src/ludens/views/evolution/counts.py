@@ -5,16 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ludens.games.numbers import Floats, Integers
-from ludens.results import Result, Text
 from ludens.results.charts import Stack, StackChart
 
 _MAX_POINTS = 2_000
 _MAX_LAYERS = 16
-
-
-def stop_warning(result: Result) -> list[Text]:
-    text = f"Stopped early ({result.stopped}). This is what was done."
-    return [Text(text, "warning")] if result.stopped else []
 
 
 def stacked(

@@ -9,8 +9,8 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted
 from ludens.views import View
-from ludens.views.evolution.counts import stop_warning
 from ludens.views.repeated.conditions import cooperation_note
+from ludens.views.sentences import stop_warning
 
 _MAX_ROWS = 12
 _KEYS = ("dynamics", "generations", "traits", "cooperation", "invasions")

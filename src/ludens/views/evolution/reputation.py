@@ -15,7 +15,8 @@ from ludens.results.lattices import LatticeChart
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.strategies.norms import Norm
 from ludens.views import View
-from ludens.views.evolution.counts import stacked, stop_warning
+from ludens.views.evolution.counts import stacked
+from ludens.views.sentences import stop_warning
 
 _MAX_NAMED = 3
 _MAX_TABULATED = 10

@@ -24,9 +24,10 @@ from ludens.views import View
 from ludens.views.equilibria.moves import basis, regret_text, strategy_table
 from ludens.views.equilibria.wording import forbidden_text
 from ludens.views.evolution import networks
-from ludens.views.evolution.counts import stacked, stop_warning
+from ludens.views.evolution.counts import stacked
 from ludens.views.evolution.portraits import flow_charts, portrait_content
 from ludens.views.repeated.conditions import cooperation_note
+from ludens.views.sentences import stop_warning
 
 _MAX_ROWS = 40
 _MAX_NAMED = 3

@@ -16,8 +16,9 @@ from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import HeatMap, Timeline
 from ludens.results.values import abridged, counted, estimate_text, listed
 from ludens.views import View, view_of
-from ludens.views.evolution.counts import stacked, stop_warning
+from ludens.views.evolution.counts import stacked
 from ludens.views.repeated.conditions import naming
+from ludens.views.sentences import stop_warning
 
 _MAX_NAMED = 3
 _MAX_CAMPS = 6

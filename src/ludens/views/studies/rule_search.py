@@ -11,9 +11,9 @@ from ludens.results.values import counted, listed, number_text
 from ludens.studies.rule_search.discoveries import NEWCOMERS, NORMS, PROTECT, Discovery, Search
 from ludens.studies.rule_search.norms import PAIRS, NormSearch
 from ludens.views import View
-from ludens.views.evolution.counts import stop_warning
 from ludens.views.evolution.reputation import terms_text
 from ludens.views.repeated.conditions import naming
+from ludens.views.sentences import stop_warning
 
 _MAX_DRAWN = 24
 

@@ -11,7 +11,7 @@ from ludens.games import NormalForm
 from ludens.numerics.polytopes import Point, polygon
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import abridged, listed, number_text
+from ludens.results.values import abridged, listed, number_text, payoff_text
 from ludens.views.equilibria.repeated.plans import (
     RepetitionView,
     equilibrium_content,
@@ -22,7 +22,7 @@ from ludens.views.equilibria.repeated.plans import (
     series,
     stage_sentence,
 )
-from ludens.views.equilibria.wording import cell_text, payoff_text
+from ludens.views.equilibria.wording import cell_text
 
 Details = TypeVar("Details", bound=Endless)
 

@@ -8,7 +8,7 @@ from ludens.equilibria.repeated.plans import Plan
 from ludens.games.profiles import cell_payoffs
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import LineChart, Panel
-from ludens.results.values import abridged, listed
+from ludens.results.values import abridged, listed, payoff_text
 from ludens.views.equilibria.repeated.plans import (
     MAX_ROWS,
     RepetitionView,
@@ -17,7 +17,7 @@ from ludens.views.equilibria.repeated.plans import (
     series,
     stage_sentence,
 )
-from ludens.views.equilibria.wording import cell_text, payoff_text
+from ludens.views.equilibria.wording import cell_text
 
 _MAX_LISTED, _MAX_DOTS = 24, 20_000
 _PURE = "All actions are pure. Mixed equilibria of the stage game are not used to reward or punish."

@@ -10,9 +10,9 @@ from ludens.games.profiles import Position
 from ludens.numerics.polytopes import Lottery, Point
 from ludens.results import Block, Table, Text
 from ludens.results.charts import Series
-from ludens.results.values import counted, number_text
+from ludens.results.values import counted, number_text, payoff_text
 from ludens.views import SolutionView
-from ludens.views.equilibria.wording import cell_text, few, payoff_text
+from ludens.views.equilibria.wording import cell_text, few
 
 Details = TypeVar("Details")
 

@@ -12,9 +12,9 @@ from ludens.equilibria.repeated.steps import (
 )
 from ludens.games import NormalForm
 from ludens.results import Block, Equations, Math, Text
-from ludens.results.values import counted, number_text
+from ludens.results.values import counted, number_text, payoff_text
 from ludens.views.equilibria.repeated.plans import path_text, phases_table, stage_sentence
-from ludens.views.equilibria.wording import cell_text, payoff_text
+from ludens.views.equilibria.wording import cell_text
 from ludens.views.games.normal_form import payoff_table
 from ludens.views.mathematics import mathematics
 from ludens.views.working import StepView

@@ -11,7 +11,7 @@ from ludens.people.first_play.default.network import USUAL_ACTIONS, USUAL_STAKE_
 from ludens.people.first_play.predict import DEFAULT, Prediction, Predictions, leaders
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, listed, number_text, percent
 from ludens.views import View
 from ludens.views.sentences import if_stopped
 
@@ -239,13 +239,6 @@ def _rough(value: float, span: float) -> str:
     """An estimate deserves about three figures of its range."""
     decimals = 2 - int(np.floor(np.log10(span or 1)))
     return number_text(round(float(value), decimals) + 0.0)
-
-
-def percent(share: float) -> str:
-    """A share in whole percent, which is 0% or 100% only if it is exactly so."""
-    if 0 < share <= 0.005 or 0.995 <= share < 1:
-        return "<1%" if share < 0.5 else ">99%"
-    return f"{share:.0%}"
 
 
 class PredictionsView(View[Predictions]):
