@@ -1,4 +1,4 @@
-"""Groups of like players with finitely many actions."""
+"""Groups of identical players with finitely many actions."""
 
 from ludens.runtime.limits import Limit
 
