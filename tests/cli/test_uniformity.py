@@ -132,15 +132,8 @@ def test_a_stop_is_reported_alike(name, capsys):
     if "--time-limit" not in declared(name):
         assert name in {"compute", "convert", "exercises", "list"}
         return
-    files = {"games.csv": "first-play-games.csv", "choices.csv": "first-play-choices.csv"}
-    files |= {
-        "log.csv": "lab-log.csv",
-        "links.txt": "endorsements.csv",
-        "examples/braess.csv": "braess.csv",
-    }
-    files |= {"examples/matches.csv": "matches.csv"}
-    words = [str(EXAMPLES / files[word]) if word in files else word for word in example(name)]
-    arguments = [*takewhile("--html".__ne__, words), "--time-limit=1e-9", "--json"]
+    shutil.copytree(EXAMPLES, "examples")
+    arguments = [*takewhile("--html".__ne__, example(name)), "--time-limit=1e-9", "--json"]
     assert run(arguments) == 0
     out, err = capsys.readouterr()
     assert json.loads(out)["stopped"] == "time limit"

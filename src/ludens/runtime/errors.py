@@ -9,7 +9,14 @@ _CATALOGUED = {"game", "strategy", "learner"}
 
 
 class InputError(ValueError):
-    """Something the user gave is wrong. The message says what and where."""
+    """Something the user gave is wrong. The message says what and where.
+
+    Example:
+        >>> import ludens
+        >>> ludens.load("chiken")
+        Traceback (most recent call last):
+        ludens.runtime.errors.InputError: ...Did you mean 'chicken'?
+    """
 
 
 def quoted(value: object) -> str:

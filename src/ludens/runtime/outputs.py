@@ -25,7 +25,17 @@ _CHECKSUM = "user.ludens.crc32"
 
 
 class OutputError(InputError):
-    """The work was done, but a file could not be written. The answer is in `result`."""
+    """The work was done, but a file could not be written. The answer is in `result`.
+
+    Example:
+        >>> import ludens
+        >>> try:
+        ...     answer = ludens.solve("chicken", html="chicken.html")
+        ... except OutputError as error:  # The disk was full, perhaps.
+        ...     answer = error.result
+        >>> len(answer.equilibria)
+        3
+    """
 
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
