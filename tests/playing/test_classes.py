@@ -12,7 +12,7 @@ from ludens.playing.classes import answers
 from ludens.playing.classes.dealing import Dealer
 from ludens.playing.classes.predictions import by_situation, predicted
 from ludens.playing.classes.seats import roles_of
-from ludens.views.playing.instructions import instructions, payoff_rules, rules_in_brief
+from ludens.views.playing.instructions import _ends, instructions, payoff_rules, rules_in_brief
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FILES = ["uniform-auction", "private-auction", "auction", "congestion", "patrol", "drivers"]
@@ -128,3 +128,11 @@ def test_the_players_of_a_congestion_game_are_counted_together():
 def test_a_learner_takes_over_from_a_student(source, learner):
     dealer = Dealer(ludens.load(source), learner, None)
     assert None not in dealer.deal(0, [[[0], [0]], [[0], [0]], [[], []]], [0, 1], 1)["payoffs"]
+
+
+def test_a_small_chance_is_not_told_as_none():
+    move = ludens.choice("A", {"Stay": (1, 0), "Go": (0, 1)})
+    odds = {"Flood": (Fraction(1, 300), (0, 0)), "Dry": (Fraction(299, 300), move)}
+    game = ludens.Tree(ludens.chance(odds), players=["A", "B"])
+    told = [getattr(own, "text", "") for own in _ends(game, 0)]
+    assert "Chance draws Flood (<1%) or Dry (>99%)." in told

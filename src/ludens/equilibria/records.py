@@ -1,16 +1,17 @@
 """What solvers hand back, and the checked equilibria that users receive."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import le
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, assess, support
 from ludens.games.stakes import table_stakes
 from ludens.results.values import number_text
+from ludens.runtime.budget import current_budget
 
 if TYPE_CHECKING:
     from ludens.games.trees import Tree
@@ -19,6 +20,15 @@ DEFAULT_RELATIVE_TOLERANCE = 1e-6
 _MAX_ACTIONS_NAMED = 12
 # Newton's method comes only this close to a singular root.
 _NOISE = 1e-4
+Item = TypeVar("Item")
+
+
+def watched(items: Sequence[Item]) -> Iterator[Item]:
+    """The items, for as long as the budget lasts."""
+    budget = current_budget()
+    for start in range(0, len(items), 64):
+        budget.check()
+        yield from items[start : start + 64]
 
 
 class OutOfSteps(Exception):

@@ -131,9 +131,13 @@ class Conditions:
         return Seat.at(self.game, player, rounds=self.rounds, trembles=self.noise > 0)
 
     def position(self, player: int | str) -> int:
-        """A player's position, from the name, or from 0 or 1."""
+        """A player's position, from the name, or from the integer 0 or 1.
+
+        Typed digits are refused, since other commands count players from 1.
+        """
         names = [plain_name(name) for name in self.game.players]
-        for known in (names, ["row", "column"], ["0", "1"]):
+        positions = [] if isinstance(player, str) else ["0", "1"]
+        for known in names, ["row", "column"], positions:
             if (typed := plain_name(str(player))) in known:
                 return known.index(typed)
         first, second = map(quoted, self.game.players)

@@ -10,6 +10,7 @@ from ludens import InputError, auction, verify
 from ludens.equilibria.auctions import bayes_nash
 from ludens.equilibria.auctions.bid_distributions import best_payoffs
 from ludens.equilibria.auctions.regret_learning import Learners
+from ludens.games.auctions.priors import prior_of
 from ludens.runtime.streams import stream
 
 FORMATS = ["first-price", "second-price", "all-pay"]
@@ -259,6 +260,8 @@ def test_the_page_has_bid_functions(tmp_path):
         ({"values": {1: 0.5, 2: 0.6}}, "sum to 1.1, not 1"),
         ({"values": "unifrom:0,1"}, "Did you mean 'uniform'"),
         ({"values": "uniform:1,0"}, "LOW below HIGH"),
+        ({"values": "gamma:2,3"}, "Write gamma:2,scale=3 to multiply .* gamma:2,loc=3 to add 3"),
+        ({"values": "exponential:1/2"}, "two readings. Write exponential:scale=1/2 to"),
         ({"values": "beta:2"}, "parameters of beta are a, b, loc, scale"),
         ({"values": "norm:0,-1"}, "impossible parameters"),
         ({"values": stats.beta}, "missing or impossible"),
@@ -367,3 +370,23 @@ def test_a_bid_far_above_every_value_changes_no_learner():
         for more in ([], [999_999])
     )
     assert (found.revenue, found.regret) == pytest.approx((plain.revenue, plain.regret))
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [
+        ("gamma:2,scale=3", 6),
+        ("gamma:2,loc=3", 5),
+        ("gamma:2,3,scale=4", 11),
+        ("gamma:2,0", 2),
+        ("exponential:scale=2", 2),
+        ("norm:10", 10),
+        ("norm:10,2", 10),
+        ("beta:2,5", 2 / 7),
+        ("beta:2,5,0,10", 20 / 7),
+        ("poisson:4", 4),
+    ],
+)
+def test_a_distribution_with_one_reading_is_taken(text, mean):
+    prior = prior_of(text)
+    assert prior.masses @ prior.means == pytest.approx(mean, rel=1e-4)

@@ -9,9 +9,9 @@ from scipy.optimize import linprog
 from ludens import NormalForm, load, solve, verify
 from ludens.equilibria.records import assessed
 from ludens.equilibria.refinements import stability, tag_equilibria
-from ludens.equilibria.refinements.perfection import Trembles
+from ludens.equilibria.refinements.perfection import Perfection, Trembles
 from ludens.equilibria.refinements.regularity import Play, Reader
-from ludens.runtime.budget import limited
+from ludens.runtime.budget import Stopped, limited
 from tests.generators import games
 
 STRICT, PERFECT, STABLE = "strict", "trembling-hand perfect", "evolutionarily stable"
@@ -245,3 +245,13 @@ def test_verdicts_on_one_support_carry_over_to_others(seed):
     for e in solve(game).equilibria:
         expected = all(map(is_undominated, (game.floats[0], game.floats[1].T), e.strategies))
         assert (PERFECT in e.tags) == expected
+
+
+def test_counting_supports_heeds_the_budget():
+    game = symmetric([[3, 0], [2, 2]])
+    perfection = Perfection(Reader(game), solve(game).equilibria)
+    with limited() as budget:
+        budget.interrupt.set()
+        with pytest.raises(Stopped):
+            assert perfection._uses
+    assert perfection._uses[0] == {(0,): 1, (1,): 1, (0, 1): 1}

@@ -111,7 +111,7 @@ def test_one_code_may_stand_for_an_action_of_each_role():
         ({"game": "stag-hunt"}, "has 2 players"),
         ({"game": "random:players=4,size=2"}, "or else be symmetric"),
         ({"game": GAME, "payoff": FORMULA}, "or else a formula"),
-        ({"game": GAME, "player": 1}, "are alike"),
+        ({"game": GAME, "player": 1}, "are interchangeable"),
         ({"payoff": "choice * prize"}, "Use choice, others"),
         ({"payoff": "others"}, "own choice"),
         ({"payoff": "1 / choice"}, "row 1: the payoff is undefined"),

@@ -8,6 +8,7 @@ import pytest
 import ludens
 from ludens import InputError, Machine, NormalForm, reply
 from ludens.cli import run
+from ludens.people.inference.roles import players_in
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.exact import outcome_frequencies
 from ludens.repeated.replies import field
@@ -188,3 +189,17 @@ def test_command(capsys, tmp_path):
     ]
     assert "The reply in rounds 1 to 4" in (tmp_path / "r.html").read_text()
     assert run(["reply", "grim", "random", "--weights", "1,x"]) == 2
+
+
+@pytest.mark.parametrize("command", ["reply", "inspect"])
+@pytest.mark.parametrize("digit", "012")
+def test_a_typed_number_is_no_player(command, digit, capsys):
+    assert run([command, "grim", "--player", digit]) != 0
+    assert f"The player is 'Row' or 'Column', not '{digit}'." in capsys.readouterr().err
+
+
+def test_a_player_is_a_position_in_python_unless_digits_are_its_name():
+    assert [reply("grim", player=own).settings["player"] for own in (0, 1)] == [0, 1]
+    game = NormalForm(ludens.load("prisoners-dilemma").floats, players=["2", "1"])
+    assert [reply("grim", game=game, player=own).settings["player"] for own in "12"] == [1, 0]
+    assert [players_in(own, game) for own in ("1", "2", 1, 2)] == [[2], [1], [1], [2]]

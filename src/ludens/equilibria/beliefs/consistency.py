@@ -24,9 +24,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from flint import fmpz, fmpz_mat
 
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Item, Play, normalized, watched
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Play, normalized
 from ludens.equilibria.linear import Infeasible, Program, maximize
 from ludens.equilibria.linear.solver import best_point
+from ludens.equilibria.records import Item, watched
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_ORDER_CELLS, MAX_SUPPORTS
 

@@ -5,14 +5,15 @@ Wilson's theory. Here it is rarer than any number of slips, so it attracts belie
 nothing likelier explains.
 """
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from ludens.equilibria.records import watched
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.policies import back_up
@@ -21,17 +22,8 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_BELIEF_NODES
 
 ZERO, ONE = Fraction(0), Fraction(1)
-Item = TypeVar("Item")
 # At each information set, the probability of each node that has any.
 Beliefs = dict[int, dict[int, Fraction]]
-
-
-def watched(items: Sequence[Item]) -> Iterator[Item]:
-    """The items, for as long as the budget lasts."""
-    budget = current_budget()
-    for start in range(0, len(items), 64):
-        budget.check()
-        yield from items[start : start + 64]
 
 
 def normalized(weights: Mapping[int, Fraction]) -> dict[int, Fraction]:

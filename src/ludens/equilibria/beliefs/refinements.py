@@ -74,7 +74,7 @@ from ludens.equilibria.beliefs.consistency import (
     supporting_beliefs,
     weak_beliefs,
 )
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree, watched
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, check_tree
 from ludens.equilibria.beliefs.tracing import traced_limits
 from ludens.equilibria.beliefs.trembles import (
     EvenTrembles,
@@ -85,7 +85,7 @@ from ludens.equilibria.beliefs.trembles import (
 )
 from ludens.equilibria.beliefs.verdict import Judge, blank_findings
 from ludens.equilibria.listing import by_outcome
-from ludens.equilibria.records import allowed_gains
+from ludens.equilibria.records import allowed_gains, watched
 from ludens.equilibria.tree_records import (
     Caveat,
     Coverage,

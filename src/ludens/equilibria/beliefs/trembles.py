@@ -16,7 +16,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play, watched
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Layout, Play
+from ludens.equilibria.records import watched
 from ludens.equilibria.trees.lemke import (
     CONSTANT,
     EMPTY,

@@ -17,7 +17,8 @@ from ludens.equilibria.beliefs.consistency import (
     inconsistent_set,
     supporting_beliefs,
 )
-from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play, watched
+from ludens.equilibria.beliefs.play import ONE, ZERO, Beliefs, Deviation, Play
+from ludens.equilibria.records import watched
 from ludens.games.numbers import Number
 from ludens.games.trees import Tree
 from ludens.results import Displayable, Result

@@ -22,7 +22,7 @@ import numpy as np
 from ludens.equilibria.linear import Program, maximize
 from ludens.equilibria.linear.domination import dominating_support
 from ludens.equilibria.linear.matrix_games import own_rows
-from ludens.equilibria.records import Equilibrium
+from ludens.equilibria.records import Equilibrium, watched
 from ludens.equilibria.refinements.regularity import CLEAR, Play, Reader
 from ludens.games.numbers import Integers, whole_numbers
 from ludens.games.profiles import contract
@@ -214,7 +214,7 @@ class Perfection:
     @cached_property
     def _uses(self) -> list[Counter[tuple[int, ...]]]:
         """For each of two players, how many extreme equilibria have each support."""
-        supports = list(map(self._reader.supports, self._every))
+        supports = list(map(self._reader.supports, watched(self._every)))
         return [Counter([tuple(own[player]) for own in supports]) for player in range(2)]
 
     def _uses_dominated(self, play: Play) -> bool:

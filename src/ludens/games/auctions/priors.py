@@ -166,6 +166,20 @@ def _from_text(text: str) -> Prior:
         if len(listed) != 2 or listed[0] >= listed[1]:
             raise InputError(f"Write {quoted(text)} as uniform:LOW,HIGH, with LOW below HIGH.")
         listed[1] -= listed[0]
+    elif (
+        isinstance(family, stats.rv_continuous)
+        and np.isfinite(family.a)
+        and len(listed) == family.numargs + 1
+        and listed[-1] > 0
+        and not named
+    ):
+        # To SciPy the last number is a shift, which few mean where the values have a least one.
+        *shapes, last = (number.strip() for _, _, number in items)
+        scaled, shifted = (",".join([*shapes, f"{key}={last}"]) for key in ("scale", "loc"))
+        raise InputError(
+            f"{quoted(text)} has two readings. Write {name}:{scaled} to multiply the values by "
+            f"{last}, or {name}:{shifted} to add {last} to them."
+        )
     try:
         return _from_scipy(text, family(*listed, **named))
     except TypeError:

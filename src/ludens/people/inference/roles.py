@@ -44,7 +44,8 @@ def players_in(player: Any, game: NormalForm | GroupGame | None) -> list[int | N
     if (word := plain_name(str(player))) == "both":
         return [1, 2]
     names = [plain_name(own) for own in game.players[:2]] if game else []
-    for known in ["1", "2"], names:
+    # Typed digits that are a player's name mean that player, as in every other command.
+    for known in names if isinstance(player, str) else [], ["1", "2"]:
         if word in known:
             return [known.index(word) + 1]
     raise InputError(
@@ -72,7 +73,9 @@ def in_role(
             raise InputError("The game is not symmetric. Say which player to fit: 1, 2 or both.")
         return log
     if not isinstance(game, NormalForm) or len(game.players) > 2:
-        raise InputError("The players of this game are alike, so there is none to choose.")
+        raise InputError(
+            "The players of this game are interchangeable, so there is none to choose."
+        )
     own = whole_number("The player", player, 1, 2) - 1
     if (roles := roles_in(log, game)) is None:
         if both_sides and not game.is_symmetric:

@@ -9,6 +9,7 @@ from ludens.results import Block, Figure, Preformatted, Section, SideBySide, Tab
 from ludens.views import View, view_of
 from ludens.views.analysis.people import PeopleView
 from ludens.views.analysis.rational import RationalView
+from ludens.views.sentences import stop_warning
 
 # Of the game's tables, those that open the page. Each counts for a few more than its rows.
 _MAX_OPENING_ROWS = 30
@@ -48,7 +49,7 @@ class AnalysisView(View[Analysis]):
         folded = [Section(title, blocks, folded=True) for title, blocks in rests if blocks]
         return [
             SideBySide([Text(self.treatment.character(), "lead"), *game[:shown]]),
-            *self._warnings(),
+            *stop_warning(self.shown),
             *(SideBySide(row) for row in (cards, missing) if row),
             *[Section("In detail", folded)] * bool(folded),
         ]
@@ -66,11 +67,7 @@ class AnalysisView(View[Analysis]):
     def _opening(self) -> Sequence[Text]:
         paragraphs = [self.treatment.character()]
         paragraphs += [text for part in self.asked if not part.note for text in part.paragraphs()]
-        return [*(Text(text, "lead") for text in paragraphs if text), *self._warnings()]
-
-    def _warnings(self) -> list[Text]:
-        text = f"Stopped early ({self.shown.stopped}). This is what was done."
-        return [Text(text, "warning")] if self.shown.stopped else []
+        return [*(Text(text, "lead") for text in paragraphs if text), *stop_warning(self.shown)]
 
 
 def _rows(block: Block) -> int:

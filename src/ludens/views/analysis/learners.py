@@ -13,7 +13,7 @@ from ludens.learning.profiles import by_player
 from ludens.learning.result import Learning
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, percent
 from ludens.views.analysis.parts import PartView, leaving_out, tables_of
 from ludens.views.learning.normal_form import end_text
 from ludens.views.learning.result import BANDS, banded, distance_panel
@@ -149,7 +149,7 @@ def _places(outcomes: Sequence[Learning[Any]]) -> list[tuple[tuple[str, bool], i
 
 def _shares(outcomes: Sequence[Learning[Any]]) -> str:
     places, total = _places(outcomes), RUNS * len(outcomes)
-    parts = [f"{place} {runs / total:.0%}" for (place, _), runs in places[:_MAX_NAMED]]
+    parts = [f"{place} {percent(runs / total)}" for (place, _), runs in places[:_MAX_NAMED]]
     return ", ".join(parts + ["…"] * (len(places) > _MAX_NAMED))
 
 
@@ -158,10 +158,10 @@ def _settling(outcomes: Sequence[Learning[Any]]) -> str:
     parts: list[str] = []
     for (place, equilibrium), runs in places[:_MAX_NAMED]:
         named = f"the equilibrium {place}" if place.startswith("(") else f"{place} near equilibrium"
-        share = "every run" if runs == total else f"{runs / total:.0%}" + " of runs" * (not parts)
+        share = "every run" if runs == total else percent(runs / total) + " of runs" * (not parts)
         parts.append(
             f"at {named if equilibrium else f'{place}, which is no equilibrium,'} in {share}"
         )
     if rest := sum(runs for _, runs in places[_MAX_NAMED:]):
-        parts.append(f"elsewhere in {rest / total:.0%}")
+        parts.append(f"elsewhere in {percent(rest / total)}")
     return f"settles {listed(parts)}"

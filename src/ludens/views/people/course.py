@@ -10,7 +10,7 @@ from ludens.people.course import SESSION_GROUPS, Course
 from ludens.people.rounds import are_alike
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted
+from ludens.results.values import counted, percent
 from ludens.views import View
 
 _MOST_ROUNDS_SHOWN = 12
@@ -56,7 +56,7 @@ class CourseView(View[Course]):
             text = f"Stopped ({course.stopped}) after {counted(rounds, 'round')}."
             blocks.append(Text(text, "warning"))
         for name, labels, shares, note in self._roles():
-            rows = [[f"{now + 1:,}", *(f"{own:.0%}" for own in shares[now])] for now in shown]
+            rows = [[f"{now + 1:,}", *map(percent, shares[now])] for now in shown]
             blocks.append(Table(name, ["Round", *labels], rows, note=note))
         if len(course.shares) > _MOST_ROLES_SHOWN and not are_alike(course.game):
             blocks.append(Text(f"Only the first {_MOST_ROLES_SHOWN} players are shown.", "note"))
@@ -69,7 +69,7 @@ class CourseView(View[Course]):
     def _lead(self) -> str:
         name, labels, shares, _ = next(self._roles())
         action = int((shares[-1] - shares[0]).argmax())
-        first, last = (f"{own:.0%}" for own in shares[[0, -1], action])
+        first, last = map(percent, shares[[0, -1], action])
         change = f"goes from {first} to {last}" if first != last else f"starts and ends at {last}"
         role = "" if are_alike(self.shown.game) else f" as {name}"
         return (

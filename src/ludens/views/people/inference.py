@@ -26,7 +26,7 @@ from ludens.results.charts import (
     RankingChart,
     Series,
 )
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, percent
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES
 from ludens.views import View
 from ludens.views.people.paper_table import Column, PaperTable
@@ -111,7 +111,7 @@ class FrequenciesView(_InferredView[Frequencies]):
         yield Text(
             f"Among {counted(len(group.subjects), 'subject')} with "
             f"{counted(group.decisions, 'decision')}, the largest share is "
-            f"{group.shares[commonest]:.0%}, for {commonest}.",
+            f"{percent(group.shares[commonest])}, for {commonest}.",
             "lead",
         )
         if not group.converged:

@@ -17,7 +17,7 @@ from ludens.games.trees import CHANCE, Tree
 from ludens.games.typed import TypedGame
 from ludens.playing.classes.seats import EVERYONE, moves_to
 from ludens.results import Block, Table, Text
-from ludens.results.values import abridged, counted, listed, number_text
+from ludens.results.values import abridged, counted, listed, number_text, percent
 from ludens.runtime.names import split_parameters
 
 _MOST_CELLS, _MOST_ENDS, _MOST_NAMED = 150, 48, 8
@@ -153,5 +153,5 @@ def _ends(tree: Tree, seat: int) -> list[Block]:
     for own in (k for k, owner in enumerate(tree.owners.tolist()) if owner == CHANCE):
         first = tree.first_moves[own] - tree.policy_size
         drawn = zip(tree.actions(own), chances[first:], strict=False)
-        odds.append(f"Chance draws {listed([f'{a} ({p:.0%})' for a, p in drawn], 'or')}.")
+        odds.append(f"Chance draws {listed([f'{a} ({percent(p)})' for a, p in drawn], 'or')}.")
     return [*blocks, *map(Text, dict.fromkeys(odds)), Table("Points", columns, rows)]

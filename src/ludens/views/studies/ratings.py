@@ -10,7 +10,7 @@ import numpy as np
 
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import HeatMap, IntervalChart, Intervals, RankingChart
-from ludens.results.values import abridged, counted, listed
+from ludens.results.values import abridged, counted, listed, percent
 from ludens.studies.ratings.rate import Ratings
 from ludens.views import View
 from ludens.views.equilibria.wording import ended_early
@@ -109,7 +109,9 @@ class RatingsView(View[Ratings]):
             return "Among the pairs that met, strength runs in no circle."
         beaten = [*circle.agents[1:], circle.agents[0]]
         links = zip(circle.agents, beaten, circle.rates, strict=True)
-        chain = abridged([f"{own} beats {other} ({rate:.0%})" for own, other, rate in links], 8)
+        chain = abridged(
+            [f"{own} beats {other} ({percent(rate)})" for own, other, rate in links], 8
+        )
         if circle.beyond_chance is False:
             return f"The results run in a circle, though that may be chance: {chain}."
         return (

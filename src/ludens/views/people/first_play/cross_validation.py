@@ -17,7 +17,7 @@ from ludens.people.first_play.yardsticks import SHIPPED
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.blocks import Preformatted
 from ludens.results.charts import RankingChart
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, percent
 from ludens.views import View
 from ludens.views.people.first_play.paper import paper_table
 from ludens.views.people.first_play.shares import SharesBeside
@@ -345,7 +345,7 @@ def _p_text(p_value: float | None) -> str:
 def _outline(tree: DecisionTree, node: int = 0) -> list[str]:
     """The questions, with answers indented beneath them and values as percentages."""
     if tree.left[node] == LEAF:
-        return [f"{tree.value[node]:.0%}"]
+        return [percent(tree.value[node])]
     name, lines = FEATURES[tree.feature[node]], []
     labels = [f"{name} {sign} {tree.threshold[node]:.3f}" for sign in (">", "≤")]
     if name.startswith("in "):

@@ -6,7 +6,7 @@ from typing import Any
 from ludens.games.numbers import Floats
 from ludens.people.first_play.design import ERROR_RATE, Design
 from ludens.results import Block, Section, Table, Text
-from ludens.results.values import counted
+from ludens.results.values import counted, percent
 from ludens.views import View
 from ludens.views.games.normal_form import payoff_table
 
@@ -65,7 +65,7 @@ class DesignView(View[Design]):
         rows = [
             [
                 each.game.title,
-                f"{each.merit:.0%}",
+                percent(each.merit),
                 *map(_chances_text, (each.first, each.second)),
                 f"{each.subjects:,}" if each.subjects else "too many",
             ]

@@ -15,7 +15,7 @@ from ludens.people.first_play.power import (
 from ludens.people.first_play.sessions import SIMULATED
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted
+from ludens.results.values import counted, percent
 from ludens.runtime.limits.fitting import MAX_SESSIONS
 from ludens.views import View
 
@@ -137,7 +137,7 @@ class PowerView(View[Power]):
         rows = [
             [
                 *(f"{count:,}" for count in (own.sessions, own.subjects, self._total(own))),
-                *("" if power is None else f"{power:.0%}" for power in own.powers),
+                *("" if power is None else percent(power) for power in own.powers),
                 *(f"{rate:.1%}" for rate in (own.size, own.naive_size)),
             ]
             for own in shown.trials
