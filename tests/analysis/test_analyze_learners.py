@@ -56,3 +56,9 @@ def test_json_keeps_the_places_of_actions_that_are_left_out():
     outcome = section["outcomes"]["fictitious-play"]
     assert (section["left_out"], outcome["final"][0]) == (["X"], [0, 0, 1])
     assert outcome["ends"][0]["cell"] == [2, 2]
+
+
+def test_learners_of_real_numbers_that_agree_share_a_sentence():
+    opening = " ".join(ludens.analyze("cournot").to_dict()["summary"])
+    assert "Under best replies and gradient play alike, play converged in every run." in opening
+    assert opening.count("came to rest") == 1

@@ -1,5 +1,7 @@
 """The section of `analyze` on what people play."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -65,3 +67,18 @@ def test_other_kinds_have_an_answer_and_a_picture(game, is_compared):
 
 def test_a_large_game_has_a_reason():
     assert "10,000 cells" in analyze(np.zeros((2, 101, 100)), time_limit=1e-9).people.unavailable
+
+
+def test_a_number_that_varies_widely_is_told_by_its_mean_and_range():
+    found = predict("cournot")
+    told = re.search(
+        r"play (\S+) on average \((\d+)% of them between (\S+) and (\S+)\)",
+        " ".join(str(found).split()),
+    )
+    mean, share, low, high = map(float, told.groups())
+    amounts, chances = np.array(found.decisions[0].amounts), found.chances[0]
+    assert mean == pytest.approx(amounts @ chances, abs=0.05)
+    inside = chances[(low - 0.05 < amounts) & (amounts < high + 0.05)].sum()
+    assert share == pytest.approx(100 * inside, abs=1)
+    assert 2 / 3 <= inside < 0.9
+    assert "most often" in str(predict("minimum-effort"))

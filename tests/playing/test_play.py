@@ -150,3 +150,15 @@ def test_each_other_seat_can_have_its_own_agent():
 def test_the_deals_are_the_same_against_any_opponent():
     one, two = (sit(KUHN, "2\n" * 9, against=name)[0].hands for name in ("random", POLICY))
     assert [hand.moves[:2] for hand in one] == [hand.moves[:2] for hand in two]
+
+
+def test_a_seed_repeats_the_deals_however_the_person_plays():
+    one, two = (sit(KUHN, reply * 30, hands=9)[0].hands for reply in ("1\n", "2\n"))
+    assert [hand.moves for hand in one] != [hand.moves for hand in two]
+    assert [hand.moves[:2] for hand in one] == [hand.moves[:2] for hand in two]
+
+
+def test_the_seed_is_stated_once(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n1\n"))
+    assert run(["play", "kuhn", "--hands", "1"]) == 0
+    assert "".join(capsys.readouterr()).count("seed") == 1

@@ -93,3 +93,16 @@ def test_the_advice_for_strategies_in_a_table_works(command, capsys):
     assert run([*command.split(), "--game", "bertrand"]) == 2
     assert ":step=1" in capsys.readouterr().err
     assert run([*command.split(), "--rounds", "3", "--game", "bertrand:step=1"]) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"free": "c"}])
+def test_a_member_of_a_group_is_not_called_by_its_number(options):
+    found = ludens.sustain(game="cournot", steps=True, **options)
+    text = " ".join(str(found).split())
+    assert "Firms 1 " not in text
+    assert "What each of the Firms earns in a round" in text
+    assert "If one of the Firms deviates" in text
+    assert "Each of the Firms" in text
+    content = found.to_dict()
+    assert content["players"][0] == "Firms 1"
+    assert {own["player"] for own in content["steps"] if "player" in own} == {"Firms 1"}

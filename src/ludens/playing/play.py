@@ -87,6 +87,7 @@ def play(
         seat: Your player, by name or by number from 1.
         hands: Stop after this many plays of a game that is not a repeated match.
         dialogue: Where to ask questions and print; by default standard input and output.
+        seed: The same seed repeats the deals, however you play. By default a new one is reported.
         time_limit: Seconds for solving the game. Your own moves are not timed.
 
     Returns:

@@ -43,6 +43,13 @@ class Foreign(Strategy):
         raise NotImplementedError
 
 
+def why_opaque(strategy: Strategy) -> str:
+    """Why a strategy that is not `transparent` has no list of states, to follow its name."""
+    if isinstance(strategy, Foreign):
+        return "is a function of the whole history, so ludens cannot list its states"
+    return "has hidden state or draws its own random numbers"
+
+
 class Adapted(BuiltIn):
     """An agent that is also a `strategy`, which the engines for tables may play instead."""
 

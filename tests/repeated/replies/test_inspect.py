@@ -62,7 +62,7 @@ def test_users_text_stays_text():
 def test_a_strategy_without_states_still_has_traits():
     page = inspect(lambda own, other: "D", rounds=math.inf)
     assert (page.machine, page.traits.nice, page.figures()) == (None, False, [])
-    assert "no state table" in str(page)
+    assert "no state table: it is a function of the whole history" in str(page)
 
 
 def test_command(capsys):

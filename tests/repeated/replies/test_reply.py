@@ -163,7 +163,8 @@ def test_the_page_does_not_replace_the_strategy(function, tmp_path):
         ({"grim": -1}, {}, "The weight of 'grim' must be"),
         ({"grim": 1}, {"weights": [1]}, "not both"),
         (["random"] * 2, {"game": "rock-paper-scissors"}, "two actions each"),
-        (lambda own, other: "C", {}, "is not a finite machine"),
+        (lambda own, other: "C", {}, "function of the whole history.* with memory_table"),
+        ("q-learning", {}, "is not a finite machine: it has hidden state"),
     ],
 )
 def test_bad_input(opponents, options, message):

@@ -116,14 +116,14 @@ class Traffic:
             several local searches.
         pure: Among whole players, pure equilibria from the worst to the best.
         listed: Whether the worst and the best of those are proved to be so.
-        pure_count: How many there are, up to swapping like players, if all are in `pure`.
+        pure_count: How many there are, up to swapping identical players, if `pure` has all.
         tolls: If selfishness costs anything, the tolls that make `optimum` an equilibrium. They are
             given for a continuum, and for players who split their loads on a single trip.
         closures: Roads whose closing, one at a time, lowers the average cost, from the most helpful
             down. Among whole players a closure is judged by the one equilibrium that best replies
             reach without the road.
         untried: How many used roads were not closed, because the network is large.
-        ignorance: For like players on one trip, the `symmetric` equilibrium, which may be mixed,
+        ignorance: For identical players on one trip, the `symmetric` equilibrium, perhaps mixed,
             and the value of a bound.
     """
 

@@ -121,8 +121,8 @@ class Exact:
         self.pairs = list(like_moves(flat.game)) if symmetric and not flat.alike else []
         if symmetric and not (self.pairs or flat.whole.groups):
             raise InputError(
-                "No two players of this game are alike: swapping any two of them changes the "
-                "game. Leave out --symmetric."
+                "No two players of this game are interchangeable: swapping any two of them "
+                "changes the game. Leave out --symmetric."
             )
 
     def __call__(self, known: Known) -> Found:

@@ -66,7 +66,7 @@ class Prediction(Result):
         probabilities: An entry for each player, in the shape of an equilibrium's `strategies`. It
             is empty if the work was stopped.
         model: The name of the model.
-        decisions: The choices that the players may face. Like players in a group share theirs.
+        decisions: The choices that the players may face. The members of a group share theirs.
         chances: For each of the `decisions`, the share of each action.
         reached: For each of the `decisions`, the chance that people have to make it.
         oddities: The ways in which the game is unlike those that the default model was fitted

@@ -13,6 +13,7 @@ from ludens.repeated.conditions import Conditions
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.repeated import MAX_DENSE_STATES, MAX_JOINT_STATES
+from ludens.strategies.adapters import why_opaque
 from ludens.strategies.strategy import Strategy, checked_probabilities, fault
 
 _STEPS_PER_CHECK = 256
@@ -94,9 +95,7 @@ def joint_chain(first: Strategy, second: Strategy, conditions: Conditions, most:
     """Explore the chain breadth first, as far as the match can go and for at most `most` steps."""
     for strategy in (first, second):
         if not strategy.transparent:
-            raise Intractable(
-                f"{quoted(strategy.name)} has hidden state or draws its own random numbers"
-            )
+            raise Intractable(f"{quoted(strategy.name)} {why_opaque(strategy)}")
     budget, horizon = current_budget(), conditions.horizon
     sides = one, two = _Side(first, 0, conditions), _Side(second, 1, conditions)
     sources, targets, chances = array("q"), array("q"), array("d")

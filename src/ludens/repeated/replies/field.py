@@ -17,6 +17,7 @@ from ludens.runtime.limits.repeated import MAX_FIELD_STATES, MAX_OPPONENT_STATES
 from ludens.runtime.names import plain_name
 from ludens.runtime.options import real_number
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.adapters import why_opaque
 from ludens.strategies.probing import with_dice_declared
 from ludens.strategies.seat import action_position
 
@@ -43,10 +44,12 @@ def finite_machine(strategy: Strategy, seat: Seat) -> Machine:
     strategy = with_dice_declared(strategy, seat)
     if (machine := strategy.machine(seat)) is not None:
         return machine
-    cause = "it has hidden state or draws its own random numbers"
-    if strategy.transparent:
-        cause = "its memories are too many to list"
-    raise InputError(f"Strategy {quoted(strategy.name)} is not a finite machine: {cause}.")
+    cause = "has too many memories to list" if strategy.transparent else why_opaque(strategy)
+    raise InputError(
+        f"Strategy {quoted(strategy.name)} is not a finite machine: it {cause}. Write it as one, "
+        "with memory_table or state_machine from ludens.strategies or in a .toml file, or try "
+        "replies to it with `ludens tournament`."
+    )
 
 
 @dataclass(frozen=True)

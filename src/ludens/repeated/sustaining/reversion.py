@@ -216,6 +216,16 @@ def mildest(equilibria: Iterable[Any]) -> Any:
     return max(equilibria, key=lambda own: sum(map(float, own.payoffs)))
 
 
+def called(result: Reversion, player: int, which: str = "one") -> str:
+    """A player in a sentence: ``one of the Firms`` if it stands for its whole group."""
+    game, name = result.game, result.players[player]
+    written = getattr(game, "description", None) or getattr(game, "written", None)
+    group = name.rpartition(" ")[0]
+    rows = [result.players[own.player].rpartition(" ")[0] for own in result.incentives]
+    is_typical = group in getattr(written, "groups", ()) and rows.count(group) == 1
+    return f"{which} of the {group}" if is_typical else name
+
+
 def with_incentives(
     result: Reversion, owners: Sequence[Any], gains: Sequence[Any], punishments: Sequence[Any]
 ) -> Reversion:

@@ -9,7 +9,7 @@ from typing import Any
 from ludens.equilibria.steps.claims import Claim, Point, as_formula, claim, weighted
 from ludens.games.formulas import ONE, Formula, number, substituted
 from ludens.numerics.real_algebra.reals import Intractable, Undefined
-from ludens.repeated.sustaining.reversion import Incentive, Reversion
+from ludens.repeated.sustaining.reversion import Incentive, Reversion, called
 from ludens.repeated.sustaining.steps import (
     DELTA,
     Comparison,
@@ -59,7 +59,7 @@ def _steps(result: Reversion, letters: Point, when: Formula | None) -> Iterator[
         yield Conclusion(concept="", conditions=conditions, factors=result.nash_factors)
     if lapse := result.lapse:
         line = claim(as_formula(lapse.lapsing), ">", as_formula(lapse.punishing), at=letters)
-        yield EmptyThreat(player=result.players[lapse.player], action=lapse.action, line=line)
+        yield EmptyThreat(player=called(result, lapse.player), action=lapse.action, line=line)
 
 
 def _amounts(own: Incentive) -> tuple[Formula, Formula, Formula]:
@@ -79,13 +79,13 @@ def _best(result: Reversion) -> Claim | None:
 
 def _tests(result: Reversion, own: Incentive, letters: Point) -> Iterator[Step]:
     discount, rounds = result.ending or (None, None)
-    player = result.players[own.player]
+    player, who = result.players[own.player], called(result, own.player)
     if not rounds:
         found = _inequality(own, letters, None if discount == 1 else discount)
-        yield Deterrence(player=player, inequality=found, length=own.length)
+        yield Deterrence(player=player, who=who, inequality=found, length=own.length)
     if rounds or discount == 1:
         lines = worked_out(*_undiscounted(own, rounds), {})
-        yield Comparison(player=player, lines=lines, is_mean=not rounds)
+        yield Comparison(player=who, lines=lines, is_mean=not rounds)
 
 
 def _undiscounted(own: Incentive, rounds: int | None) -> tuple[Formula, Formula]:

@@ -83,10 +83,12 @@ class Deterrence(Step):
         action: The move that is made once, before going back to the strategy.
         moves: Or those of another strategy: its first ones, and those that it then repeats.
         length: For Nash reversion, the rounds of punishment if they are limited.
+        who: For Nash reversion, what sentences call the player.
     """
 
     player: str
     inequality: Inequality
+    who: str = ""
     concept: str = ""
     history: History = ()
     action: str | None = None

@@ -6,6 +6,7 @@ from typing import Any
 
 from ludens.analysis.continuous import Adjusters, Traits
 from ludens.results import Block, Figure, Table, Text
+from ludens.results.values import listed
 from ludens.views.analysis.parts import PartView, is_lead, tables_of
 
 _LEARNERS = {
@@ -21,9 +22,12 @@ class AdjustersView(PartView[Adjusters]):
         return "Where learners end up"
 
     def summary(self) -> str:
+        learners: dict[str, list[str]] = {}
+        for name, own in (self.shown.outcomes or {}).items():
+            learners.setdefault(own.summary(), []).append(_LEARNERS[name])
         return " ".join(
-            f"Learning by {_LEARNERS[name]}: {(text := own.summary())[0].lower()}{text[1:]}"
-            for name, own in (self.shown.outcomes or {}).items()
+            f"Under {listed(names)}{' alike' * (len(names) > 1)}, {text[0].lower()}{text[1:]}"
+            for text, names in learners.items()
         )
 
     def describe(self) -> Sequence[Block]:

@@ -109,7 +109,10 @@ class BatteryView(View[Battery]):
             notes = [f"The other {len(rows) - _MOST_ROWS:,} rows are in the JSON."]
             notes *= len(rows) > _MOST_ROWS
             if own.unfamiliar:
-                notes.append(f"The prediction is less sure here: {listed(own.unfamiliar)}.")
+                notes.append(
+                    "The prediction is less reliable than usual, because this game differs from "
+                    f"the experiments that the model was fitted to: {listed(own.unfamiliar)}."
+                )
             columns = ["Decision", "Action", "Agent", "People"]
             blocks.append(Table(own.game, columns, rows[:_MOST_ROWS], 2, " ".join(notes)))
         return blocks

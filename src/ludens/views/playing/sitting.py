@@ -42,9 +42,9 @@ class SittingView(View[Sitting]):
         sitting = self.shown
         if not sitting.winnings:
             return [Text(f"No {sitting.noun} was finished.", "lead")]
-        saved = f" The log is in {sitting.settings['log']}." if sitting.settings["log"] else ""
         blocks = self._matches(sitting.conditions) if sitting.conditions else [self._hands()]
-        return [*blocks, Text(f"The seed was {sitting.seed}.{saved}", "note")]
+        log = sitting.settings["log"]
+        return [*blocks, Text(f"The log is in {log}.", "note")] if log else blocks
 
     def _hands(self) -> Block:
         sitting, noun = self.shown, self.shown.noun

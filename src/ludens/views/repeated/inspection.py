@@ -12,6 +12,7 @@ from ludens.repeated.inspection import Inspection
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import counted, listed
 from ludens.strategies import Machine
+from ludens.strategies.adapters import why_opaque
 from ludens.views import View
 from ludens.views.repeated.conditions import naming
 from ludens.views.repeated.machines import state_diagram, state_table
@@ -52,7 +53,7 @@ class InspectionView(View[Inspection]):
         elif not self.shown.stopped:
             cause = "it has too many states to list"
             if not self.shown.strategy.transparent:
-                cause = "it has hidden state or draws its own random numbers"
+                cause = f"it {why_opaque(self.shown.strategy)}"
             blocks.append(Text(f"It has no state table: {cause}."))
         return [*blocks, *if_stopped(self.shown, "before the answer was complete")]
 

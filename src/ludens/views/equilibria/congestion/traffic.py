@@ -157,14 +157,14 @@ class TrafficView(SolutionView[Traffic]):
                 "led to this pure equilibrium, and there may be others."
             )
         elif found.pure_count == 1:
-            yield Text("This is the only pure equilibrium, apart from swapping like players.")
+            yield Text("This is the only pure equilibrium, apart from swapping identical players.")
         else:
             count = f"{found.pure_count:,}" if found.pure_count else "very many"
             ratio = found.price_of_stability
             yield Text(
-                f"There are {count} pure equilibria, apart from swapping like players. The best "
-                f"costs {_amount(found.pure[-1].cost)} on average, so the price of stability is "
-                f"{'infinite' if ratio is None else number_text(ratio)}."
+                f"There are {count} pure equilibria, apart from swapping identical players. The "
+                f"best costs {_amount(found.pure[-1].cost)} on average, so the price of stability "
+                f"is {'infinite' if ratio is None else number_text(ratio)}."
             )
             shown = found.pure
             if len(shown) > _MAX_PURE_SHOWN or not found.pure_count:

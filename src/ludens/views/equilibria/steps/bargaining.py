@@ -25,7 +25,7 @@ class NashProductView(StepView[NashProduct]):
             outcomes = [f"({', '.join(map(mathematics, own))})" for own in payoffs]
             opening = f"Suppose that the agreement pays {play_text(outcomes, chances)}. {opening}"
         if step.root is not step.product:
-            opening += " Like players agree on the same choices, and so gain the same."
+            opening += " Identical players agree on the same choices, and so gain the same."
         lines = [(f"Gain of {player}", mathematics(line)) for player, line in step.gains]
         lines.append(("Nash product", mathematics(step.product)))
         return [Text(opening), Equations([*lines, *self._maximum()]), *self._corners()]

@@ -86,7 +86,7 @@ class IndifferenceView(StepView[Indifference]):
             for own in (*step.unknowns, *pure)
         )
         if step.are_alike:
-            rest.append("Like players play alike." if rest else "So does every other player.")
+            rest.append("Identical players play alike." if rest else "So does every other player.")
         return " ".join(["Suppose that", first, *rest])
 
     def _equation(self, balance: Balance) -> Iterator[Block]:

@@ -18,6 +18,8 @@ from ludens.views.sentences import if_stopped
 _MAX_LISTED = 12
 _MAX_DRAWN, _MAX_AS_BARS = 7, 15
 _MAX_NAMED = 3
+# Among more amounts than this, one with a smaller share says less than their mean and spread.
+_FEW_AMOUNTS, _LARGE_SHARE = 10, 0.25
 _MAX_ROWS, _MAX_DECISIONS, _MAX_PANELS = 40, 10, 4
 # Kinds of game of which there were no experiments, so that not even the intervals were tested.
 _UNTESTED = {
@@ -87,13 +89,15 @@ class PredictionView(View[Prediction]):
         return self.shown.game.heading()
 
     def summary(self) -> str:
-        """A sentence on the likeliest actions."""
+        """A sentence on the likeliest actions, or on the mean of a number that varies widely."""
 
         def likeliest(at: int) -> str:
             chances, amounts = self.shown.chances[at], self.shown.decisions[at].amounts
             top = leaders(chances)
             if len(top) == len(chances) > 1:
                 return "each action equally often"
+            if amounts and len(amounts) > _FEW_AMOUNTS and chances.max() < _LARGE_SHARE:
+                return _spread(np.array(amounts), chances)
             share = percent(chances.max()) + " each" * (len(top) > 1)
             mean = (
                 f"; {_rough(np.dot(chances, amounts), np.ptp(amounts))} on average"
@@ -233,6 +237,17 @@ class PredictionView(View[Prediction]):
 
 def named(who: str, place: str) -> str:
     return f"{who} ({place})" if place else who
+
+
+def _spread(amounts: Floats, chances: Floats) -> str:
+    """The mean, and the central range that holds at least two thirds of people."""
+    order, span = amounts.argsort(), np.ptp(amounts)
+    low, high = amounts[order[np.searchsorted(chances[order].cumsum(), [1 / 6, 5 / 6])]]
+    share = percent(chances[(low <= amounts) & (amounts <= high)].sum())
+    return (
+        f"{_rough(chances @ amounts, span)} on average ({share} of them between "
+        f"{_rough(low, span)} and {_rough(high, span)})"
+    )
 
 
 def _rough(value: float, span: float) -> str:

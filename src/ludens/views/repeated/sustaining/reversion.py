@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.continuous.records import ContinuousEquilibrium
-from ludens.repeated.sustaining.reversion import Incentive, Reversion, ReversionCase
+from ludens.repeated.sustaining.reversion import Incentive, Reversion, ReversionCase, called
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, exact_text, listed
@@ -53,8 +53,8 @@ class ReversionView(View[Reversion]):
     def heading(self) -> str:
         return f"Nash reversion: {self.shown.game.heading()}"
 
-    def _who(self, own: Incentive) -> str:
-        return self.shown.players[own.player]
+    def _who(self, own: Incentive, which: str = "one") -> str:
+        return called(self.shown, own.player, which)
 
     def _range(self, ceiling: Any = None) -> str:
         result = self.shown
@@ -72,7 +72,7 @@ class ReversionView(View[Reversion]):
         return f"Collusion is a subgame-perfect equilibrium for {where}."
 
     def _hopeless(self, own: Incentive) -> str:
-        opening = f"No discount factor sustains the collusion, since {self._who(own)}"
+        opening = f"No discount factor sustains the collusion, since {self._who(own, 'each')}"
         if own.length and own.colluding > own.punished:
             rounds = counted(own.length, "round")
             least = int((own.straying - own.colluding) / (own.colluding - own.punished)) + 1
@@ -143,7 +143,7 @@ class ReversionView(View[Reversion]):
         result = self.shown
         rows = [
             [
-                self._who(own),
+                self._who(own, "Each"),
                 *map(amount_text, (own.colluding, own.straying, own.punished)),
                 "none" if own.threshold is None else _factor(own.threshold),
             ]
@@ -174,16 +174,16 @@ class ReversionView(View[Reversion]):
         back = ", and then return to the agreement" * bool(result.length)
         yield f"Once anyone deviates, the players switch to {play} {span}{back}."
         if result.temptation is not None and tempted.threshold != 0:
-            who = self._who(tempted)
             yield (
-                f"The best deviation for {who} is {temptation_text(result)}."
+                f"The best deviation for {self._who(tempted)} is {temptation_text(result)}."
                 if result.temptation
-                else f"{who} can come as near as it likes to the payoff for deviating."
+                else f"{self._who(tempted, 'Each')} can come as near as it likes to the payoff for "
+                "deviating."
             )
         if lapse := result.lapse:
             yield (
                 f"The punishment is not an equilibrium of the stage game: "
-                f"{result.players[lapse.player]} earns {amount_text(lapse.punishing)} in it, and "
+                f"{called(result, lapse.player)} earns {amount_text(lapse.punishing)} in it, and "
                 f"{amount_text(lapse.lapsing)} with {lapse.action}."
             )
 

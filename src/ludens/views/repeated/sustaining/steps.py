@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ludens.games.formulas import Formula
+from ludens.repeated.sustaining.reversion import called
 from ludens.repeated.sustaining.steps import (
     NASH,
     PERFECT,
@@ -43,7 +44,7 @@ class DeterrenceView(StepView[Deterrence]):
         if step.concept == PERFECT:
             when = after(step.history)
             return f"Subgame perfection: a deviation {when[0].lower()}{when[1:]}"
-        return f"When {step.player} keeps to the agreement"
+        return f"When {step.who} keeps to the agreement"
 
     def _story(self) -> str:
         step = self.shown
@@ -57,10 +58,10 @@ class DeterrenceView(StepView[Deterrence]):
             )
         if step.length:
             return (
-                f"If {step.player} deviates, {counted(step.length, 'round')} of punishment will "
+                f"If {step.who} deviates, {counted(step.length, 'round')} of punishment will "
                 "follow. Later rounds pay the same either way, and are left out."
             )
-        return f"If {step.player} deviates, it is punished from the next round on."
+        return f"If {step.who} deviates, it is punished from the next round on."
 
     def describe(self) -> Sequence[Block]:
         found = self.shown.inequality
@@ -163,13 +164,12 @@ class ComparisonView(StepView[Comparison]):
 
 
 class OneRoundView(StepView[OneRound]):
-    @property
-    def _who(self) -> str:
-        return str(self.shown.answer.players[self.shown.incentive.player])
+    def _who(self, which: str = "each") -> str:
+        return called(self.shown.answer, self.shown.incentive.player, which)
 
     def heading(self) -> str:
         when = self.shown.when
-        return f"What {self._who} earns in a round" + (
+        return f"What {self._who()} earns in a round" + (
             f", if {condition_text(when)}" if when else ""
         )
 
@@ -180,11 +180,11 @@ class OneRoundView(StepView[OneRound]):
             play_text(result, k) for k in (result.collusion, result.punishment)
         )
         return [
-            Text(f"Under the agreement, {agreement}, {self._who} earns {agreed}."),
+            Text(f"Under the agreement, {agreement}, {self._who()} earns {agreed}."),
             *(self._options() if own is result.tempted else ()),
             Text(
-                f"By deviating while the others keep to it, {self._who} earns at most {once}. "
-                f"Against the punishment, {punishment}, it earns at most {later}."
+                f"By deviating while the others keep to it, {self._who('one')} earns at most "
+                f"{once}. Against the punishment, {punishment}, it earns at most {later}."
             ),
         ]
 
@@ -203,7 +203,7 @@ class OneRoundView(StepView[OneRound]):
     def content(self) -> Mapping[str, Any]:
         own = self.shown.incentive
         amounts = {key: plain(getattr(own, key)) for key in ("colluding", "straying", "punished")}
-        return {"player": self._who, **amounts}
+        return {"player": self.shown.answer.players[own.player], **amounts}
 
 
 class EmptyThreatView(StepView[EmptyThreat]):
