@@ -5,7 +5,7 @@ use_directory_urls: false
 theme:
   name: material
   font: false  # The default would load fonts from another site.
-  features: [navigation.footer, navigation.indexes, content.code.copy]
+  features: [navigation.footer, content.code.copy]
 
 markdown_extensions:
   - pymdownx.highlight
@@ -19,7 +19,7 @@ validation:
   anchors: warn
 
 nav:
-  - index.md
+  - Start here: index.md
   - Tutorials:
       - tutorials/lecturer.md
       - tutorials/experimenter.md

@@ -24,7 +24,8 @@ SOURCES = {
 
 @pytest.mark.parametrize(("name", "source"), SOURCES.items(), ids=list(SOURCES))
 def test_a_game_opens_whole(name, source):
-    stored, original = (ludens.convert(own, to="json").text for own in (STORED / name, source))
+    form = name.partition(".")[2]
+    stored, original = (ludens.convert(own, to=form).text for own in (STORED / name, source))
     assert stored == original
 
 
