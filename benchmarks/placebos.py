@@ -17,9 +17,9 @@ import polars as pl
 from benchmarks.timing import print_table
 from ludens import NormalForm, infer, read_decisions
 from ludens.formats.lab_logs.units import Contacts
-from ludens.people.inference.population.bootstrap import Fit
 from ludens.people.inference.population.candidates import gather, load_candidates
 from ludens.people.inference.population.comparisons import comparison
+from ludens.people.inference.population.fit import Fit
 from ludens.strategies import Seat
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data"

@@ -15,7 +15,7 @@ from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.runtime.limits.language import MAX_GROUP
 
 # Backward induction recurses through the rounds.
-_MOST_ROUNDS = 20
+_MAX_ROUNDS = 20
 
 _COURNOT = """
 title: Cournot competition
@@ -151,9 +151,7 @@ def _alternating_offers(rounds: float, discount: Amount, discount2: Amount | Non
 
 def _rounds(text: str) -> float:
     try:
-        return (
-            math.inf if text.lower() in ("inf", "infinity", "∞") else whole(1, _MOST_ROUNDS)(text)
-        )
+        return math.inf if text.lower() in ("inf", "infinity", "∞") else whole(1, _MAX_ROUNDS)(text)
     except InputError as error:
         raise InputError(f"{error}, or inf") from None
 
@@ -317,7 +315,7 @@ ENTRIES = [
         Parameter(
             "rounds",
             "3",
-            f"the number of offers, up to {_MOST_ROUNDS}, or inf for no last one",
+            f"the number of offers, up to {_MAX_ROUNDS}, or inf for no last one",
             _rounds,
         ),
         Parameter("discount", "0.9", "the discount factor for each round", exact_probability, "d"),

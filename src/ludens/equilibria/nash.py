@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from ludens.equilibria.listing import ListIsFull, TableListing, by_outcome
-from ludens.equilibria.records import Equilibrium, OutOfSteps, Search
+from ludens.equilibria.records import ONE_ONLY, Equilibrium, OutOfSteps, Search
 from ludens.equilibria.reduction import Reduction, undominated
 from ludens.equilibria.refinements import tag_equilibria
 from ludens.equilibria.two_players.components import Component, components_of
@@ -29,7 +29,6 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.tables import MAX_MIXED_ACTIONS
 from ludens.runtime.names import choose
 
-_ONE_ONLY = "This method finds one equilibrium, and there may be others."
 # A longer list begins with one equilibrium for each outcome, since few will read it all.
 LONG_LIST = 100
 
@@ -140,7 +139,7 @@ class _Job:
     def _on_core(self, method: str, solver: Callable[[NormalForm, float | None], Search]) -> Search:
         self.method = method
         search = solver(self.core.game, self.tolerance)
-        gap = search.gap or ("" if search.complete else _ONE_ONLY)
+        gap = search.gap or ("" if search.complete else ONE_ONLY)
         return replace(search, profiles=list(map(self.core.lifted, search.profiles)), gap=gap)
 
     def pure(self) -> Search:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ludens.games.trees import Tree
 
 DEFAULT_RELATIVE_TOLERANCE = 1e-6
+ONE_ONLY = "This method finds one equilibrium, and there may be others."
 _MAX_ACTIONS_NAMED = 12
 # Newton's method comes only this close to a singular root.
 _NOISE = 1e-4

@@ -92,6 +92,8 @@ def _exact_times(laplacian: Any, masses: Any) -> Any:
     """``[node, node]``: the mean time until their ancestors meet, in Fractions."""
     from flint import fmpq, fmpq_mat
 
+    from ludens.games.rationals import fraction
+
     size, steps = len(masses), laplacian / masses[:, None]
     pairs = {pair: place for place, pair in enumerate(combinations(range(size), 2))}
     system = fmpq_mat(len(pairs), len(pairs))
@@ -102,7 +104,7 @@ def _exact_times(laplacian: Any, masses: Any) -> Any:
                 system[row, column] += fmpq(*steps[walker, node].as_integer_ratio())
     solved = system.solve(fmpq_mat(len(pairs), 1, [1] * len(pairs))).entries()
     times = np.zeros((size, size), object)
-    times[np.triu_indices(size, 1)] = [Fraction(int(own.p), int(own.q)) for own in solved]
+    times[np.triu_indices(size, 1)] = [fraction(own) for own in solved]
     return times + times.T
 
 

@@ -19,14 +19,3 @@ def surviving(shares: Floats, total: float) -> Floats:
     """The counts once each kind under one member is gone, and the others share its remainder."""
     shares = np.where(shares * total < _ONE_MEMBER, 0, shares)
     return np.maximum(shares / shares.sum() * total, shares > 0)
-
-
-def mean_and_error(values: Floats) -> tuple[Floats, Floats]:
-    """Means over the first axis, and their standard errors, which one run does not have."""
-    if len(values) == 1:
-        return values[0], np.full(values.shape[1:], np.nan)
-    # In these units no square overflows, and what never varied comes out exactly.
-    unit = np.abs(np.nan_to_num(values)).max() or 1
-    changes = (values - values[0]) / unit
-    errors = changes.std(axis=0, ddof=1) / np.sqrt(len(values))
-    return values[0] + unit * changes.mean(axis=0), unit * errors

@@ -13,6 +13,7 @@ from ludens.evolution.graphs import BIRTH_DEATH, DEATH_BIRTH, IMITATION, Graph
 from ludens.evolution.levels import Levels
 from ludens.evolution.simulation import Process
 from ludens.games.numbers import Floats
+from ludens.numerics.statistics import wilson
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.executors import in_order
 from ludens.runtime.limits.evolution import MAX_FIXATION_ENTRIES
@@ -20,8 +21,6 @@ from ludens.runtime.limits.evolution import MAX_FIXATION_ENTRIES
 # Stands for no fitness. Where nobody has any there is then no selection, as in a simulation.
 _LEAST = 1e-100
 _TRIALS_PER_TASK = 100
-# The normal quantile of a 95% interval.
-_Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,8 @@ class GraphFixation:
         """``[resident, mutant, low or high]``: Wilson's 95% intervals."""
         if not self.trials:
             return None
-        chances, extra = self.chances, _Z**2 / self.trials
-        reach = np.sqrt(extra * chances * (1 - chances) + extra**2 / 4)
-        ends = (chances + extra / 2 + np.multiply.outer([-1, 1], reach)) / (1 + extra)
-        ends = np.where(np.eye(len(chances), dtype=bool), chances, ends.round(12).clip(0, 1))
+        ends = wilson(self.chances, self.trials, 0.95).round(12)
+        ends = np.where(np.eye(len(self.chances), dtype=bool), self.chances, ends)
         return np.moveaxis(ends, 0, -1)
 
 

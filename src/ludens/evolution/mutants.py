@@ -19,6 +19,7 @@ from ludens.evolution.rare_mutation import MORAN, by_birth, by_comparison, is_st
 from ludens.evolution.simulation import evenly_spaced
 from ludens.games.numbers import Floats, Integers
 from ludens.library.strategies import load_strategy, read_strategies
+from ludens.numerics.statistics import mean_and_error
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import ENTRIES, table_machine
 from ludens.repeated.replies.memory_one import NAMED
@@ -128,8 +129,7 @@ class Residents(Result):
     @property
     def mean_cooperation_error(self) -> float:
         """Its standard error over the runs, and NaN after one."""
-        runs = len(self.means)
-        return float(self.means.std(ddof=1) / runs**0.5) if runs > 1 else np.nan
+        return float(mean_and_error(self.means)[1])
 
     def summary(self) -> str:
         """The mean rate of cooperation, in a sentence."""

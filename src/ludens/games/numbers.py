@@ -66,6 +66,14 @@ def exact_probability(value: object) -> Fraction:
     return number
 
 
+def chance(value: object) -> float:
+    """A probability, as a number or as text such as ``1/3``, ``0,25`` or ``25%``."""
+    # A large game or a long match has millions, and making each exact would be most of the work.
+    if isinstance(value, float | int) and 0 <= value <= 1:
+        return float(value)
+    return float(exact_probability(value))
+
+
 def _parse(text: str) -> Fraction:
     if len(text) > MAX_DIGITS:
         raise InputError(f"a number has more than {MAX_DIGITS:,} digits")
@@ -79,6 +87,13 @@ def _parse(text: str) -> Fraction:
     if max(abs(top.adjusted()), abs(bottom.adjusted())) > MAX_DIGITS:
         raise InputError(f"{quoted(text)} has more than {MAX_DIGITS:,} digits when written out")
     return Fraction(top) / Fraction(bottom) if match[2] else Fraction(top)
+
+
+def widened(table: Integers, factor: int) -> Integers:
+    """The table, in Python's integers if a sum of `factor` of its entries might overflow."""
+    if table.dtype != object and (int(np.abs(table).max(initial=0)) + 1) * factor >= _SMALL_INTEGER:
+        return table.astype(object)
+    return table
 
 
 def narrowed(integers: Integers) -> Integers:

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_poly
 from lark import Lark, Transformer, UnexpectedInput, v_args
 
 from ludens.games.numbers import exact
+from ludens.games.rationals import fraction
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.markets import MAX_COEFFICIENT_BITS, MAX_COST_CHARACTERS, MAX_DEGREE
 
@@ -88,7 +89,7 @@ def read_polynomial(text: str) -> tuple[Fraction, ...]:
             "or a list of values, such as 1,3,9"
         ) from None
     terms = (polynomial[power] for power in range(max(len(polynomial), 2)))
-    return tuple(Fraction(int(term.p), int(term.q)) for term in terms)
+    return tuple(map(fraction, terms))
 
 
 def first_fall(coefficients: Sequence[Fraction], last: int) -> int | None:

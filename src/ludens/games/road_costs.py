@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,6 +13,7 @@ from ludens.games.formulas import Formula, name
 from ludens.games.formulas.derivatives import derivative, is_smooth
 from ludens.games.formulas.evaluation import floats
 from ludens.games.numbers import Floats, Number
+from ludens.games.rationals import fraction
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.markets import MAX_COST_CHARACTERS
 
@@ -123,7 +123,7 @@ class CostTable:
 def _pattern(formula: Formula, numbers: list[float]) -> Formula:
     """The formula with a name in the place of each number, which is appended to `numbers`."""
     if formula.is_number:
-        numbers.append(float(Fraction(int(formula.value.p), int(formula.value.q))))
+        numbers.append(float(fraction(formula.value)))
         return name(str(len(numbers) - 1))
     parts = tuple(_pattern(part, numbers) for part in formula.parts)
     return Formula(formula.operation, parts, formula.value)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ludens.games.normal_form import NormalForm
-from ludens.games.numbers import Floats, Integers, exact, exact_probability, exact_share, frozen
+from ludens.games.numbers import Floats, Integers, chance, exact, exact_share, frozen
 from ludens.games.validation import distinct_labels, is_list, located, named_fields
 from ludens.results import Displayable
 from ludens.results.values import counted, number_text
@@ -316,18 +316,11 @@ def _outcomes(
         for j, outcome in enumerate(row, 1):
             with located(f"next, row {i}, column {j}"):
                 pairs = outcome.items() if isinstance(outcome, Mapping) else [(outcome, 1)]
-                found = [(_number(name, numbers), _chance(chance)) for name, chance in pairs]
-                total = math.fsum(chance for _, chance in found)
+                found = [(_number(name, numbers), chance(own)) for name, own in pairs]
+                total = math.fsum(own for _, own in found)
                 if abs(total - 1) > _SLACK:
                     sum_text = number_text(exact(round(total, 10)), decimal=True)
                     raise InputError(f'The chances sum to {sum_text}, not 1. A third is "1/3"')
             # Chances that were scaled once stay as they are, so that a saved game reads back equal.
             total = 1 if abs(total - 1) < _ROUNDING else total
-            yield [(state, chance / total) for state, chance in found if chance]
-
-
-def _chance(value: object) -> float:
-    # A large game has millions, and making each exact would be most of the work.
-    if isinstance(value, int | float) and 0 <= value <= 1:
-        return float(value)
-    return float(exact_probability(value))
+            yield [(state, own / total) for state, own in found if own]

@@ -7,7 +7,6 @@ good donor meets a good recipient, good meets bad, bad meets good, and bad meets
 from dataclasses import dataclass
 from itertools import product
 
-SITUATIONS = ("good meets good", "good meets bad", "bad meets good", "bad meets bad")
 ACTION_RULES = tuple(map("".join, product("CD", repeat=4)))
 ASSESSMENTS = tuple(map("".join, product("GB", repeat=8)))
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.games.numbers import exact_probability
+from ludens.games.numbers import chance as chance
 from ludens.results.values import abridged
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
@@ -23,14 +23,6 @@ DILEMMA: Actions = (("C", "D"), ("C", "D"))
 
 _ANY = slice(None)
 _NUMERAL = re.compile(r"\s*[-+−]?[.,]?\d")
-
-
-def chance(value: object) -> float:
-    """A probability, as a number or as text such as ``1/3``, ``0,25`` or ``25%``."""
-    # A user's function returns a float in every round, and making it a Fraction is slow.
-    if isinstance(value, float | int) and 0 <= value <= 1:
-        return float(value)
-    return float(exact_probability(value))
 
 
 def mixed_action(play: Any, actions: tuple[str, ...]) -> list[float]:

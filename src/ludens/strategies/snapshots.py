@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-_MOST_VALUES = 20_000
+_MAX_VALUES = 20_000
 _SCALARS = {type(None), bool, int, float, complex, str, bytes, range, Fraction}
 _CONTAINERS = {tuple, list, set, frozenset}
 _PURE_NAMES = {
@@ -77,7 +77,7 @@ class _Walk:
 
     def visit(self, value: Any) -> None:
         kind = type(value)
-        if len(self.found) > _MOST_VALUES:
+        if len(self.found) > _MAX_VALUES:
             raise _Unknown
         if kind in _SCALARS or id(value) in _PURE or _is_constant(value):
             self.found.append((kind, value))
@@ -92,11 +92,11 @@ class _Walk:
 
     def _parts(self, value: Any) -> list[Any]:
         kind = type(value)
-        if kind in _CONTAINERS and len(value) <= _MOST_VALUES:
+        if kind in _CONTAINERS and len(value) <= _MAX_VALUES:
             return [*value]
-        if kind is dict and len(value) <= _MOST_VALUES:
+        if kind is dict and len(value) <= _MAX_VALUES:
             return [*value, *value.values()]
-        if kind is np.ndarray and value.dtype.kind in "biuf" and value.size <= _MOST_VALUES:
+        if kind is np.ndarray and value.dtype.kind in "biuf" and value.size <= _MAX_VALUES:
             return [value.shape, value.dtype.str, value.tobytes()]
         if kind is FunctionType:
             return self._reach(value)

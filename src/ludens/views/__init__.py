@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
-from ludens.results import Block, Detailed, Figure, Solution, Text
+from ludens.results import Block, Detailed, Figure, Result, Solution, Text
 from ludens.results.base import Displayable
 
 Shown = TypeVar("Shown")
@@ -51,6 +51,11 @@ class View(Generic[Shown]):
         raise NotImplementedError
 
 
+def no_answer(result: Result) -> list[Block]:
+    """All that there is to say of work that was stopped before it had anything."""
+    return [Text(f"The work ended before there was an answer: {result.stopped}.", "warning")]
+
+
 class SolutionView(View[Solution[Shown]]):
     """As it stands, this describes a solution that was stopped before it had any details."""
 
@@ -62,8 +67,7 @@ class SolutionView(View[Solution[Shown]]):
         return self.shown.game.heading()
 
     def describe(self) -> Sequence[Block]:
-        text = f"The work ended before there was an answer: {self.shown.stopped}."
-        return [Text(text, "warning")]
+        return no_answer(self.shown)
 
     def content(self) -> Mapping[str, Any]:
         return {"complete": self.shown.complete, "equilibria": self.shown.equilibria}

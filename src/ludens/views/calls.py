@@ -19,7 +19,7 @@ _COLUMNS = {
     "unreadable": "Unreadable",
     "fallbacks": "Fallback moves",
 }
-_MOST_QUOTED = 3
+_MAX_QUOTED = 3
 # Student's t for 95% with 1, 2, ... degrees of freedom.
 _STUDENT = (12.7, 4.3, 3.2, 2.8, 2.6, 2.4, 2.4, 2.3, 2.3)
 
@@ -29,13 +29,13 @@ def margin(samples: int) -> float:
     return _STUDENT[samples - 2] if 2 <= samples < len(_STUDENT) + 2 else 2
 
 
-def caution(samples: int, noun: str = "matches") -> str:
+def caution(samples: int) -> str:
     """What to make of standard errors from so few samples."""
     if margin(samples) == 2:
         return ""
     return (
-        f"A standard error from {samples} {noun} is rough. Allow {margin(samples):g} of them "
-        f"either way for 95% confidence; an error of 0 means only that the {noun} came out alike."
+        f"A standard error from {samples} matches is rough. Allow {margin(samples):g} of them "
+        f"either way for 95% confidence; an error of 0 means only that the matches came out alike."
     )
 
 
@@ -69,7 +69,7 @@ class CallsView(View[Calls]):
         answers = (own for own in self.shown.answers if own.agent == name)
         replies = dict.fromkeys(quoted(reply) for own in answers for reply in own.unreadable)
         text = f"{counted(counts.unreadable, 'answer')} from {name} could not be read"
-        text += f": {abridged([*replies], _MOST_QUOTED, rest='others')}." if replies else "."
+        text += f": {abridged([*replies], _MAX_QUOTED, rest='others')}." if replies else "."
         if counts.fallbacks:
             text += f" Its fallback made {counted(counts.fallbacks, 'move')} for it."
         elif not self.shown.failure:

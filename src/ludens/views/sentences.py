@@ -11,8 +11,9 @@ def if_stopped(result: Result, when: str) -> list[Block]:
     return [Text(f"Stopped ({result.stopped}) {when}.", "warning")] if result.stopped else []
 
 
-def stop_warning(result: Result) -> list[Text]:
-    text = f"Stopped early ({result.stopped}). This is what was done."
+def stop_warning(result: Result, then: str = "This is what was done.") -> list[Text]:
+    """A warning if the work was stopped, and `then` what that means for the answer."""
+    text = f"Stopped early ({result.stopped}). {then}".rstrip()
     return [Text(text, "warning")] if result.stopped else []
 
 

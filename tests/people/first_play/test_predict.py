@@ -162,7 +162,7 @@ def test_a_stopped_prediction_is_empty():
     stopped = predict("chicken", model="hybrid", time_limit=1e-9)
     assert stopped.to_dict().keys() == predict("chicken").to_dict().keys()
     assert (stopped.stopped, stopped.probabilities, stopped.figures()) == ("time limit", (), [])
-    assert "before there was a prediction" in str(stopped)
+    assert "before there was an answer" in str(stopped)
 
 
 def test_no_page_replaces_a_saved_model(tmp_path):

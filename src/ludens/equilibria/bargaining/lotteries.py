@@ -18,8 +18,8 @@ from flint import fmpq_mat
 from ludens.equilibria.linear.matrix_games import Saddle, saddle_point
 from ludens.equilibria.linear.solver import best_point
 from ludens.games.numbers import in_proportion, narrowed, whole_numbers
+from ludens.games.rationals import rational
 from ludens.numerics.polytopes import Lottery, Point, mean, polygon
-from ludens.numerics.real_algebra.formulas import rational
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 

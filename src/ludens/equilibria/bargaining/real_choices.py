@@ -37,7 +37,7 @@ from ludens.results import Solution
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_SWEPT
 
-_MOST_OUTCOMES = 60
+_MAX_OUTCOMES = 60
 _LONGEST_DENOMINATOR = 10**11
 # How far beyond the tangent an outcome may lie, if it is found by algebra and if numerically.
 _TOLERANCE, _ROUGH_TOLERANCE = 1e-9, 1e-4
@@ -168,7 +168,7 @@ def _mixed(whole: Description, sure: Outcome, terms: Bargain) -> tuple[list[Outc
         # Until all gain, the weights are those that show why the outcomes so far do not do.
         weights = [1 / Fraction(own) for own in middle] if chances else fairest(points).columns
         found = problem and problem.best(_weighted(problem, terms, weights))
-        if not found or len(outcomes) > _MOST_OUTCOMES:
+        if not found or len(outcomes) > _MAX_OUTCOMES:
             beyond = inf
             break
         if any(type(own) is float for own in (*found.payoffs, *sure.payoffs)):

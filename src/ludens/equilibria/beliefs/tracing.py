@@ -19,7 +19,8 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from ludens.equilibria.beliefs.play import ONE, Layout, Play
-from ludens.equilibria.beliefs.trembles import Trembles, rational
+from ludens.equilibria.beliefs.trembles import Trembles
+from ludens.games.rationals import rational
 from ludens.numerics.continuation import Curve
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.beliefs import MAX_TRACING_STEPS

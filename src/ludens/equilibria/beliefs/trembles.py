@@ -31,6 +31,7 @@ from ludens.equilibria.trees.lemke import (
     lemke,
     lowest_term,
 )
+from ludens.games.rationals import rational
 from ludens.games.trees.policies import best_reply, uniform_policy
 from ludens.games.trees.sequences import sequences_of
 from ludens.runtime.budget import current_budget
@@ -137,10 +138,6 @@ def _sequence_form(layout: Layout) -> tuple[list[int], dict[int, Form]]:
 
 _EPSILON = fmpq_poly([0, 1])
 _MAX_ROUNDS = 12
-
-
-def rational(number: Fraction) -> fmpq:
-    return fmpq(*number.as_integer_ratio())
 
 
 class Trembles:

@@ -15,7 +15,6 @@ import numpy as np
 
 from ludens.equilibria.elimination import surviving_actions
 from ludens.equilibria.linear import Program, maximize
-from ludens.equilibria.linear.domination import widened
 from ludens.equilibria.linear.highs import Estimate, estimate
 from ludens.equilibria.linear.matrix_games import own_rows, whole_payoffs
 from ludens.equilibria.linear.simplex import Basis, Sparse
@@ -23,7 +22,7 @@ from ludens.equilibria.linear.solver import is_small, scaled, scaled_rows
 from ludens.equilibria.records import DEFAULT_RELATIVE_TOLERANCE, Equilibrium
 from ludens.equilibria.reduction import undominated
 from ludens.games import NormalForm
-from ludens.games.numbers import Floats, Integers, Number, narrowed, whole_numbers
+from ludens.games.numbers import Floats, Integers, Number, narrowed, whole_numbers, widened
 from ludens.games.profiles import Position, centred
 from ludens.games.stakes import choice_stakes, stakes
 from ludens.results import Solution

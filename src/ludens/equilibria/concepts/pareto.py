@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludens.equilibria.linear.domination import dominating_support, widened
+from ludens.equilibria.linear.domination import dominating_support
 from ludens.equilibria.records import Equilibrium, allowed_gains, assessed
 from ludens.equilibria.refinements.regularity import played_actions
 from ludens.games import NormalForm
-from ludens.games.numbers import Integers, Number
+from ludens.games.numbers import Integers, Number, widened
 from ludens.games.profiles import Position, pure_profile
 from ludens.results import Result, Solution
 from ludens.runtime.budget import current_budget

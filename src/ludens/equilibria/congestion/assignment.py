@@ -22,6 +22,7 @@ from flint import fmpq, fmpq_mat
 from ludens.equilibria.congestion import bushes_kernel
 from ludens.games.congestion import Polynomial
 from ludens.games.numbers import Floats, Number
+from ludens.games.rationals import fraction
 from ludens.games.roads import RoadNetwork, Route, Trip
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits import markets as limits
@@ -376,6 +377,6 @@ def _levelled(prices: Prices, routes: Routing) -> Routing:
     for *row, amount in fmpq_mat(rows).rref()[0].tolist():
         if any(row):
             trip, route = moves[row.index(fmpq(1))]
-            levelled[trip][route] += (shift := Fraction(int(amount.p), int(amount.q)))
+            levelled[trip][route] += (shift := fraction(amount))
             levelled[trip][firsts[trip]] -= shift
     return tuple(levelled)

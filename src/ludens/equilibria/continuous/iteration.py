@@ -21,8 +21,9 @@ from ludens.equilibria.continuous.plays import (
 )
 from ludens.games.description import Move
 from ludens.games.numbers import Number
+from ludens.games.rationals import rational
 from ludens.numerics.real_algebra.cells import Piece
-from ludens.numerics.real_algebra.formulas import approximate, rational
+from ludens.numerics.real_algebra.formulas import approximate
 from ludens.numerics.real_algebra.reals import Intractable
 
 _ROUNDS = 120

@@ -13,6 +13,7 @@ from ludens.equilibria.continuous.plays import Case, Play, Rule, representative
 from ludens.games.description import numbered
 from ludens.games.formulas import Formula, make, name, substituted
 from ludens.games.numbers import Number
+from ludens.games.rationals import fraction
 from ludens.numerics.real_algebra.cells import Piece, Range
 from ludens.numerics.real_algebra.formulas import approximate, formula_of
 from ludens.numerics.real_algebra.reals import Real, Value, variables_of
@@ -155,7 +156,7 @@ class Recorder:
         if isinstance(value, Real) and not value.variables:
             value = simplest(value)
         if isinstance(value, fmpq):
-            return Fraction(int(value.p), int(value.q))
+            return fraction(value)
         if isinstance(value, Real) and not value.variables:
             number, alone = Irrational(approximate(value)), Recorder()
             formula = alone.formula(value)

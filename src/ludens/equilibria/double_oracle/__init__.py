@@ -12,6 +12,7 @@ import numpy as np
 from ludens.equilibria.cfr.targets import iteration_count
 from ludens.equilibria.double_oracle.oracles import Mixture, Oracle, oracle_for
 from ludens.equilibria.linear.matrix_games import safest_play
+from ludens.equilibria.records import ONE_ONLY
 from ludens.equilibria.two_players.lemke_howson import lemke_howson
 from ludens.games import NormalForm
 from ludens.games.numbers import Number
@@ -116,7 +117,7 @@ def double_oracle(
         concept="nash",
         equilibria=[found] if converged else [],
         method=METHOD,
-        gap="This method finds one equilibrium, and there may be others.",
+        gap=ONE_ONLY,
         details=details,
         stopped=stopped,
     )

@@ -17,10 +17,9 @@ from ludens.equilibria.groups.tables import UNLIKE, plays_alike, segments_among
 from ludens.equilibria.linear.matrix_games import own_rows
 from ludens.equilibria.many_players.mixtures import blocks
 from ludens.equilibria.signalling.cones import whole
-from ludens.equilibria.typed.bayes import weighted_tables
 from ludens.equilibria.typed.concepts import TypedDetails, solve_typed
 from ludens.equilibria.typed.criteria import BAYES, TypedProfile, agents, assess, by_player
-from ludens.equilibria.typed.listing import first_alike
+from ludens.equilibria.typed.listing import first_alike, weighted_tables
 from ludens.games.counts import Counted, Counts
 from ludens.games.numbers import Integers, narrowed
 from ludens.games.profiles import Profile

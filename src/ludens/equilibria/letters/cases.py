@@ -26,12 +26,13 @@ from ludens.games.formulas import UNMADE, ZERO, Formula, make, name, number
 from ludens.games.formulas.parser import Span, free_scope
 from ludens.games.letters import GameWithLetters
 from ludens.games.profiles import assess
+from ludens.games.rationals import rational
 from ludens.games.trees.policies import as_policy, assess_policy
 from ludens.games.trees.sequences import ImperfectRecall, recall_fault
 from ludens.games.written import FormulaTable, FormulaTree, fault_in, is_simultaneous, written_form
 from ludens.numerics.real_algebra.cases import EXCLUDED, Leaf, as_cases, decomposed
 from ludens.numerics.real_algebra.cells import Range, moved, written
-from ludens.numerics.real_algebra.formulas import Exactly, Unmade, approximate, rational
+from ludens.numerics.real_algebra.formulas import Exactly, Unmade, approximate
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, compare, exactly, sign
 from ludens.results import Solution
 from ludens.runtime.errors import InputError

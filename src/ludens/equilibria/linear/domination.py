@@ -10,18 +10,11 @@ import numpy as np
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.linear.simplex import Program
 from ludens.equilibria.linear.solver import is_small, maximize
-from ludens.games.numbers import Integers, whole_numbers
+from ludens.games.numbers import Integers, whole_numbers, widened
 from ludens.games.profiles import support
 
 # Positive whole weights on some of the rows.
 Weights = dict[int, int]
-
-
-def widened(table: Integers, factor: int) -> Integers:
-    """The table, in Python's integers if a sum of `factor` of its entries might overflow."""
-    if table.dtype != object and int(np.abs(table).max(initial=0)) * factor >= 2**62:
-        return table.astype(object)
-    return table
 
 
 def strictly_dominating(gains: Integers) -> tuple[Weights, list[int]]:

@@ -13,7 +13,6 @@ stand for all smaller ones, and to show each limit.
 """
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import accumulate, chain, islice, pairwise, product
 from typing import Any
@@ -33,6 +32,7 @@ from ludens.games.numbers import (
     whole_numbers,
 )
 from ludens.games.profiles import Profile, Strategy, contract
+from ludens.games.rationals import fraction
 from ludens.runtime.budget import current_budget
 from ludens.runtime.limits.tables import MAX_RANKING_WORK
 
@@ -83,7 +83,7 @@ def proper_of_two(game: NormalForm, prior: Sequence[Sequence[Any]]) -> Profile:
         proof = (4 * len(table) * (1 + table.max())) ** (len(table) - len(ranking) + 3)
         if _Path(table, height, proof, bias).holds(ranking):
             limit = _Path(table, height, 0, bias).point(ranking)
-            chances = tuple(Fraction(int(p.p), int(p.q)) for p in limit)
+            chances = tuple(map(fraction, limit))
             return chances[:height], chances[height:]
         ratio *= ratio
 

@@ -25,9 +25,9 @@ from ludens.runtime.names import plain_name
 from ludens.strategies import Machine
 
 _SLACK = 1e-12
-_MOST_CYCLES, _LONGEST_CYCLE = 5_000, 4
+_MAX_CYCLES, _LONGEST_CYCLE = 5_000, 4
 # Of the paths of each length, one is kept in each square of a grid over their payoffs.
-_GRID, _MOST_TRIED = 24, 20_000
+_GRID, _MAX_TRIED = 24, 20_000
 _ATTEMPTS = 24
 # Past a few rounds, a punishment is not made longer for this share of the payoffs' range.
 _SHORT, _NEGLIGIBLE = 5, 5e-4
@@ -139,7 +139,7 @@ def _worst_paths(stage: Stage, discount: float, threats: Floats) -> list[_Path]:
     worst = [_Path((), cycles[k], worths[k]) for k in _worst(worths, threats)]
     # `sustain` must be able to judge the machines, which hold both paths.
     room = MAX_JUDGED_TRANSITIONS // len(payoffs) // 2 - _LONGEST_CYCLE
-    kept, grid = _spread(worths, _GRID), min(_GRID, int((_MOST_TRIED / len(cells)) ** 0.5) + 1)
+    kept, grid = _spread(worths, _GRID), min(_GRID, int((_MAX_TRIED / len(cells)) ** 0.5) + 1)
     paths, worths = [paths[k] for k in kept], worths[kept]
     for _ in range(min(MAX_PUNISHMENT_ROUNDS, max(room, 2))):
         current_budget().check()
@@ -178,7 +178,7 @@ def _cycles(
         )
         cycles += map(tuple, tried[holds].tolist())
         worths.append(values[0][holds])
-        if length == _LONGEST_CYCLE or len(cells) ** (length + 1) > _MOST_CYCLES:
+        if length == _LONGEST_CYCLE or len(cells) ** (length + 1) > _MAX_CYCLES:
             break
     return cycles, np.concatenate(worths)
 

@@ -17,7 +17,7 @@ from ludens.games.profiles import Position, harshest_cell
 from ludens.results import Solution, Step
 
 DISCOUNT = name("δ")
-_MOST_ROUNDS = 8
+_MAX_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ def _finite(solution: Solution[FiniteRepetition]) -> Iterator[Step]:
         return
     plan = solution.equilibria[0].plan
     rounds = list(enumerate(plan.path(0), 1))[-2::-1]
-    skipped = max(0, len(rounds) - _MOST_ROUNDS)
-    for label, phase in rounds[: _MOST_ROUNDS - 1] + rounds[_MOST_ROUNDS - 1 :][-1:]:
+    skipped = max(0, len(rounds) - _MAX_ROUNDS)
+    for label, phase in rounds[: _MAX_ROUNDS - 1] + rounds[_MAX_ROUNDS - 1 :][-1:]:
         yield Incentives(plan, phase, label, _lines(plan, phase), skipped * (label == 1))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ludens.catalog.cards import CARD_RULES, CardRules
 from ludens.equilibria.cfr.checkpoints import fingerprint
-from ludens.games.numbers import Floats, exact, quotients
+from ludens.games.numbers import Floats, exact, quotients, widened
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.trees.builder import Rules, owner_of
 from ludens.games.trees.menus import distribution
@@ -112,8 +112,7 @@ class Source:
         unit, rows = 1 if self._tree else tree.denominator, []
         for own, centre, spread in zip(tree.leaf_payoffs, self.centres, self.spreads, strict=True):
             factor = lcm((centre * unit).denominator, (spread * unit).denominator)
-            is_small = (int(abs(own).max()) + 1) * factor < 2**61
-            tops = (own if is_small else own.astype(object)) * factor - int(centre * unit * factor)
+            tops = widened(own, 2 * factor) * factor - int(centre * unit * factor)
             rows.append(quotients(tops, int(spread * unit * factor)))
         return np.array(rows)
 

@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from ludens.equilibria.listing import by_outcome
-from ludens.equilibria.records import are_allowed
+from ludens.equilibria.records import ONE_ONLY, are_allowed
 from ludens.equilibria.tree_records import (
     PERFECT,
     Coverage,
@@ -82,7 +82,6 @@ from ludens.runtime.names import choose
 
 METHODS = ("auto", "enumeration", "pure", "backward-induction", *ONE_EQUILIBRIUM)
 
-_ONE_ONLY = "This method finds one equilibrium, and there may be others."
 # A solver that was stopped hands back what it has. This many are still checked and listed.
 _LAST_CHECKED_NODES = 5_000
 # A list that is longer than this begins with one equilibrium for each outcome.
@@ -122,7 +121,7 @@ class _Job:
         return any(PERFECT in each.tags for each in self.listed)
 
     def nash(self, method: str) -> None:
-        self.method, self.claim = method, Found(gap=_ONE_ONLY)
+        self.method, self.claim = method, Found(gap=ONE_ONLY)
         if method == "backward-induction":
             self._induction()
         elif method in ONE_EQUILIBRIUM:

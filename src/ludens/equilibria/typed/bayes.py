@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
-from math import lcm, prod
+from math import prod
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ludens.equilibria.two_players.components import components_of
 from ludens.equilibria.typed.backtracking import list_pure
 from ludens.equilibria.typed.criteria import agents, agents_in, by_player
 from ludens.equilibria.typed.homotopy import pure_and_mixed
-from ludens.equilibria.typed.listing import Claim, TypedListing
+from ludens.equilibria.typed.listing import Claim, TypedListing, weighted_tables
 from ludens.games import NormalForm
 from ludens.games.numbers import Integers, in_proportion
 from ludens.games.profiles import Strategy
@@ -25,15 +25,6 @@ from ludens.games.typed import TypedGame
 from ludens.runtime.budget import Stopped, current_budget, half_the_time
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.runtime.limits.typed import MAX_AGENT_CELLS, MAX_FREE_PROBABILITIES, MAX_LISTED_TYPES
-
-
-def weighted_tables(game: TypedGame, weights: Sequence[int]) -> list[Integers]:
-    """Each state's payoffs times its weight, as whole numbers in one unit."""
-    common = lcm(*(table.denominator for table in game.tables))
-    return [
-        table.numerators.astype(object) * (weight * common // table.denominator)
-        for table, weight in zip(game.tables, weights, strict=True)
-    ]
 
 
 def search_agent_form(game: TypedGame, weights: Sequence[int]) -> Search | None:

@@ -1,7 +1,7 @@
 """The list that solvers fill, which admits only what passes the definition."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -42,12 +42,18 @@ def first_alike(game: TypedGame) -> list[int]:
     return firsts
 
 
+def weighted_tables(game: TypedGame, weights: Sequence[int]) -> list[Integers]:
+    """Each state's payoffs times its weight, as whole numbers in one unit."""
+    common = lcm(*(table.denominator for table in game.tables))
+    return [
+        table.numerators.astype(object) * (weight * common // table.denominator)
+        for table, weight in zip(game.tables, weights, strict=True)
+    ]
+
+
 def _without_units(game: TypedGame) -> Integers:
     """``[state, player, a0, a1, ...]``: each distinct number as its place in one list of them."""
-    common = lcm(*(table.denominator for table in game.tables))
-    payoffs = np.stack(
-        [t.numerators.astype(object) * (common // t.denominator) for t in game.tables]
-    )
+    payoffs = np.stack(weighted_tables(game, [1] * len(game.tables)))
     for own in payoffs.swapaxes(0, 1):
         own -= own.min()
         own //= gcd(*set(own.flat)) or 1

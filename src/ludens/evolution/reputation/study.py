@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from ludens.evolution.ecology import grown, mutated
-from ludens.evolution.generations import drawn, mean_and_error, surviving
+from ludens.evolution.generations import drawn, surviving
 from ludens.evolution.reputation.model import PRIVATE, PUBLIC, Donations, Outcome
 from ludens.evolution.reputation.private import Course, Village
 from ludens.evolution.reputation.public import Mixture, OneKind
 from ludens.evolution.reputation.result import Reputations
 from ludens.evolution.stages import Stage, filled
 from ludens.games.numbers import Floats
+from ludens.numerics.statistics import mean_and_error
 from ludens.repeated.societies.engine.terms import whole_counts
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import InputError, quoted

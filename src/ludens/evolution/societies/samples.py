@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ludens.evolution.generations import mean_and_error
 from ludens.evolution.societies.defections import Defections, camps_of
 from ludens.evolution.societies.lineages import Lineage, World
 from ludens.evolution.stages import Stage
 from ludens.formats.logs import Log
+from ludens.numerics.statistics import mean_and_error
 from ludens.repeated.conditions import log_columns
 from ludens.repeated.societies.engine import Kind, Society
 from ludens.repeated.societies.engine.bits import unpack

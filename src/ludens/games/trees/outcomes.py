@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.games.numbers import Integers, exact, over_common_denominator
+from ludens.games.numbers import Integers, exact, over_common_denominator, widened
 from ludens.games.sizes import check_exact_size
 from ludens.results.values import counted
 from ludens.runtime.errors import InputError
@@ -97,10 +97,7 @@ class Outcomes:
             numerators, denominator = self._parts.pop()
             if denominator != common:
                 factor = common // denominator
-                small = (
-                    numerators.dtype != object and (int(abs(numerators).max()) + 1) * factor < 2**62
-                )
-                numerators = (numerators if small else numerators.astype(object)) * factor
+                numerators = widened(numerators, factor) * factor
             tables.append(numerators)
         return np.concatenate(tables[::-1]), common
 

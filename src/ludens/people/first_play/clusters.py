@@ -14,10 +14,11 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from ludens.formats.choices import Choice
 from ludens.games.numbers import Floats, Integers
+from ludens.numerics.statistics import student
 from ludens.people.first_play.data import Experiment
 from ludens.results.values import counted
 
@@ -54,7 +55,7 @@ class Clusters:
     @property
     def quantile(self) -> float:
         """How many standard errors a 95% interval reaches, by Student's t."""
-        return float(stdtrit(len(self) - 1, 0.975))
+        return student(len(self) - 1, 0.95)
 
     def p_value(self, statistic: float) -> float:
         return float(2 * stdtr(len(self) - 1, -abs(statistic)))

@@ -15,13 +15,13 @@ from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import stdtrit
 from sklearn.base import clone
 
 from ludens.formats.experiments import is_games_file, read_games
 from ludens.games.labels import amounts_in
 from ludens.games.numbers import Floats, Integers
 from ludens.library.loading import load
+from ludens.numerics.statistics import student
 from ludens.people.first_play.agent_form import AgentForm
 from ludens.people.first_play.calibration import is_fitted
 from ludens.people.first_play.data import Position, form_of, measured
@@ -148,7 +148,7 @@ def _fewest(trial: Callable[[int], Trial], least: int) -> int | None:
 
 
 def _critical(freedom: int) -> float:
-    return float(stdtrit(freedom, 1 - LEVEL / 2))
+    return student(freedom, 1 - LEVEL)
 
 
 def positions_in(games: Sequence[Any]) -> dict[str, list[Position]]:

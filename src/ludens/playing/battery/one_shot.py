@@ -8,6 +8,7 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.environments import Environment, MatchPlay, Monitoring
 from ludens.kinds import as_form
+from ludens.numerics.statistics import mean_and_error
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.outside import MAX_TABULATED_SETS
@@ -99,9 +100,7 @@ def _decisions(agent: Agent, people: Agent, role: Role, samples: int, seed: int)
         environment.observations(seat), answers, whole_strategy(people, role), strict=True
     ):
         if len(seen.actions) > 1:
-            shares = np.mean(own, axis=0)
-            # Measured from the first answer, so that answers that are all alike have no spread.
-            errors = np.std(np.subtract(own, own[0]), axis=0, ddof=1) / samples**0.5
+            shares, errors = np.mean(own, axis=0), mean_and_error(np.array(own, float))[1]
             distance = float(np.abs(shares - theirs).sum() / 2)
             place = environment.players[seat], seen.label, seen.actions
             found.append(Decision(*place, shares.tolist(), errors.tolist(), [*theirs], distance))

@@ -1,12 +1,11 @@
 """Probabilities and payoffs as arrays of FLINT's rationals."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from ludens.games.numbers import Floats, exact
+from ludens.games.rationals import rational
 from ludens.numerics.mdp import Numbers
 
 _LARGEST_SIMPLE_DENOMINATOR = 10**6
@@ -21,14 +20,6 @@ def meant(chance: float) -> Fraction:
     """
     simple = Fraction(chance).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
     return simple if 0 < simple < 1 and abs(simple - chance) <= _ROUNDING else exact(chance)
-
-
-def rational(number: Fraction) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
-
-
-def fraction(number: Any) -> Fraction:
-    return Fraction(int(number.numerator), int(number.denominator))
 
 
 def rationals(fractions: Numbers) -> Numbers:

@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from ludens.games.numbers import Floats
+from ludens.games.rationals import fraction, rational
 from ludens.numerics.mdp import Positions
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.field import Field, Score
 from ludens.repeated.replies.mdp import IMPRECISE, Decisions, best_plan, best_policy
-from ludens.repeated.replies.rationals import fraction, meant, rational
+from ludens.repeated.replies.rationals import meant
 from ludens.results.values import counted
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted

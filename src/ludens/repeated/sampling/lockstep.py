@@ -27,7 +27,7 @@ from ludens.strategies.strategy import Elementwise, Machine, Strategy, is_built_
 LEAST_SAMPLES = 3
 # More would fall out of the processor's cache.
 _LANES, _DRAWS_AT_ONCE = 2**13, 2**13
-_MOST_NUMBERS = 2**22
+_MAX_NUMBERS = 2**22
 
 
 def takes_arrays(strategy: Strategy, seat: Seat, conditions: Conditions) -> bool:
@@ -57,7 +57,7 @@ def sample_in_step(
         for learner in (own[k] for k in np.unique(pairs[:, player])):
             if isinstance(learner, Learner):
                 widest = max(widest, prod(learner.scores_shape(View.of(game, player))))
-    size = min(_LANES, max(1, _MOST_NUMBERS // widest))
+    size = min(_LANES, max(1, _MAX_NUMBERS // widest))
     return summed(unthreaded(work, batches(pairs, max(1, size // samples), samples, size)), samples)
 
 

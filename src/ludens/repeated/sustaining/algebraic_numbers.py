@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from ludens.repeated.replies.rationals import fraction, meant, rational
+from ludens.games.rationals import fraction, rational
+from ludens.repeated.replies.rationals import meant
 from ludens.results.values import exact_text
 from ludens.runtime.budget import current_budget
 

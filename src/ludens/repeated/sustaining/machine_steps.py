@@ -35,8 +35,8 @@ from ludens.repeated.sustaining.verdicts import Deviation, Pair, Verdict
 from ludens.results import Step
 
 # Past so many conditions, those that others imply are left out.
-_MOST_SHOWN = 4
-_MOST_ROUNDS_WRITTEN = 8
+_MAX_SHOWN = 4
+_MAX_ROUNDS_WRITTEN = 8
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _earned(path: _Path | None, top: fmpq_poly, bottom: fmpq_poly) -> Stream | F
     whole = top.denom().lcm(bottom.denom())
     quotient = in_delta(top * whole) / in_delta(bottom * whole)
     stream = path and Stream(*_shortest(path.payoffs, path.start))
-    if not stream or len(stream.first + stream.cycle) > _MOST_ROUNDS_WRITTEN:
+    if not stream or len(stream.first + stream.cycle) > _MAX_ROUNDS_WRITTEN:
         return quotient
     claim(stream.total, "==", quotient, at={DELTA.value: number(Fraction(3, 7))})
     return stream
@@ -169,7 +169,7 @@ def _binding(conditions: Iterable[_Condition], factors: DiscountFactors) -> list
     if never := distinct.get(DiscountFactors(())):
         first = next(iter(distinct.values()))
         return [never] if first is never else [first, never]
-    if len(distinct) <= _MOST_SHOWN:
+    if len(distinct) <= _MAX_SHOWN:
         return list(distinct.values())
     kept = list[_Condition]()
     for own in distinct.values():

@@ -17,7 +17,8 @@ from flint import fmpq_poly
 from ludens.equilibria.continuous.records import Irrational, Recorder
 from ludens.games.formulas import Formula, number
 from ludens.games.letters import GameWithLetters
-from ludens.numerics.real_algebra.formulas import Exactly, rational
+from ludens.games.rationals import rational
+from ludens.numerics.real_algebra.formulas import Exactly
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, exactly
 from ludens.repeated.sustaining.algebraic_numbers import (
     ZERO,

@@ -26,8 +26,8 @@ from ludens.repeated.sustaining.steps import (
 )
 from ludens.results import Step
 
-_MOST_PLAYERS_SHOWN = 4
-_MOST_ROUNDS_WRITTEN = 4
+_MAX_PLAYERS_SHOWN = 4
+_MAX_ROUNDS_WRITTEN = 4
 
 
 def reversion_steps(result: Reversion) -> tuple[Step, ...]:
@@ -50,7 +50,7 @@ def _steps(result: Reversion, letters: Point, when: Formula | None) -> Iterator[
     if result.ending:
         ending = result.ending
         shown.sort(key=lambda own: own.gain(*ending) <= 0)
-    for own in shown[:_MOST_PLAYERS_SHOWN]:
+    for own in shown[:_MAX_PLAYERS_SHOWN]:
         best = _best(result) if own is result.tempted else None
         yield OneRound(answer=result, incentive=own, best=best, when=when)
         yield from _tests(result, own, letters)
@@ -104,7 +104,7 @@ def _streams(own: Incentive) -> tuple[Any, Any]:
     agreed, once, later = _amounts(own)
     if not own.length:
         return Stream((), (agreed,)), Stream((once,), (later,))
-    if own.length <= _MOST_ROUNDS_WRITTEN:
+    if own.length <= _MAX_ROUNDS_WRITTEN:
         return Stream((agreed,) * (own.length + 1)), Stream((once, *[later] * own.length))
     weight = (DELTA - DELTA ** (own.length + 1)) / (1 - DELTA)
     keeping, straying = (

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ludens.games.rationals import fraction, rational
 from ludens.numerics.mdp import Numbers, Positions
 from ludens.repeated.conditions import Conditions
 from ludens.repeated.replies.mdp import Decisions, best_policy
-from ludens.repeated.replies.rationals import distributions, fraction, meant, rational
+from ludens.repeated.replies.rationals import distributions, meant
 from ludens.repeated.replies.unrestricted import Solved, solved
 from ludens.repeated.sustaining.algebraic_numbers import ONE, ZERO, DiscountFactors, between
 from ludens.results import Displayable

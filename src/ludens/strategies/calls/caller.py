@@ -21,7 +21,7 @@ from ludens.strategies.snapshots import snapshot
 SLOW_SECONDS = 1e-3
 # A slow call adds to the lag and a quick one takes 1 off. So five slow calls in a row prove a
 # function slow, as does over a fifth of many, but a first call or a busy machine does not.
-_SLOW_CALL, _MOST_LAG = 4, 20
+_SLOW_CALL, _MAX_LAG = 4, 20
 
 
 class Caller:
@@ -80,7 +80,7 @@ class Caller:
             self._state = snapshot(self.function)
         self._spare.setdefault(digest(shown), []).append(reply)
         self._lag += _SLOW_CALL
-        if self._lag >= _MOST_LAG:
+        if self._lag >= _MAX_LAG:
             self._lag = 0
             ledger.found_slow(self.agent, self._state, self._spare)
 

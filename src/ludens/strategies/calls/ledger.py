@@ -34,7 +34,7 @@ from ludens.strategies.strategy import distribution, fault
 # Waiting mends none of these.
 _BUGS = (InputError, ImportError, NameError, NotImplementedError)
 _LONGEST_WAIT = 60
-_MOST_NAMED = 6
+_MAX_NAMED = 6
 # The matches of a deterministic agent often wait for the same answer.
 _SPARE_THREADS = 3
 Result = TypeVar("Result")
@@ -360,7 +360,7 @@ class Ledger:
 
     def _fallback(self, account: Account, question: Question, answer: Answer) -> Move:
         if (wanted := account.agent.fallback) is None:
-            actions = abridged([*map(quoted, question.actions)], _MOST_NAMED, "or")
+            actions = abridged([*map(quoted, question.actions)], _MAX_NAMED, "or")
             reason = InputError(
                 f"its answer {quoted(answer.unreadable[-1])} cannot be read as {actions}. To play "
                 "on after such an answer, give it a fallback"

@@ -13,7 +13,7 @@ from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.text.replies import read_move
 from ludens.strategies.text.rules import choices, gains, name_only, names, rules_of, terms_of
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 _REMINDER = "\n\nYour last answer could not be read. Write one of the actions, and nothing else."
 
 
@@ -86,7 +86,7 @@ class Reader(BuiltIn):
         now = [f"This is round {played + 1}."] * (most != 0 and not memory.role.is_once)
         now += [f"You know: [{seen}]"] * bool(seen)
         now.append(f"Your actions: {' | '.join(observation.actions)}")
-        is_brief = len(observation.actions) <= _MOST_NAMED
+        is_brief = len(observation.actions) <= _MAX_NAMED
         which = (
             f"Do you choose {listed(observation.actions, 'or')}" if is_brief else "Which is yours"
         )

@@ -18,11 +18,11 @@ from ludens.games.auctions.rules import ALL_PAY, FIRST_PRICE, SECOND_PRICE
 from ludens.games.environments import Environment, MatchPlay, OneShotPlay
 from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import CHANCE, Tree
-from ludens.results.values import listed, number_text
+from ludens.results.values import listed, payoff_text
 from ludens.runtime.limits.outside import MAX_WORDED_OUTCOMES
 from ludens.strategies.seat import Seat
 
-_MOST_SENTENCES = 25
+_MAX_SENTENCES = 25
 _PAYMENTS = {
     FIRST_PRICE: "The winner pays their own bid.",
     SECOND_PRICE: "The winner pays the second highest bid.",
@@ -39,14 +39,10 @@ def names(environment: Environment, player: int) -> list[str]:
     return players
 
 
-def points(amount: Any) -> str:
-    return number_text(amount, decimal=True)
-
-
 def gains(who: Sequence[str], payoffs: Sequence[Any], verb: str = "get") -> str:
     """As in ``you get 0 and the other player gets 5``."""
     parts = {
-        k: f"{name} {verb}{'s' * (name != 'you' and verb == 'get')} {points(paid)}"
+        k: f"{name} {verb}{'s' * (name != 'you' and verb == 'get')} {payoff_text(paid)}"
         for k, (name, paid) in enumerate(zip(who, payoffs, strict=True))
     }
     return listed([parts.pop(who.index("you")), *parts.values()])
@@ -97,7 +93,7 @@ def _small_table(environment: OneShotPlay) -> NormalForm | None:
 
 def _table(game: NormalForm, player: int, who: Sequence[str]) -> Iterator[str]:
     """By the player's own action, so that both seats of a symmetric game read the same."""
-    if len(who) != 2 or prod(game.shape) <= _MOST_SENTENCES:
+    if len(who) != 2 or prod(game.shape) <= _MAX_SENTENCES:
         for cell in sorted(np.ndindex(game.shape), key=lambda cell: cell[player]):
             yield f"- {_cell(game, cell, who)}."
         return
@@ -105,7 +101,7 @@ def _table(game: NormalForm, player: int, who: Sequence[str]) -> Iterator[str]:
     yield f"The other player's actions are, in order: {' | '.join(seat.other_actions)}"
     yield "Against each of them in turn, your points and then theirs are:"
     for action, *rows in zip(seat.actions, *seat.exact_payoffs, strict=True):
-        cells = (f"{points(own)}, {points(other)}" for own, other in zip(*rows, strict=True))
+        cells = (payoff_text(own, other) for own, other in zip(*rows, strict=True))
         yield f"- If you choose {action}: {' | '.join(cells)}"
 
 
@@ -157,9 +153,11 @@ def _auction(environment: Any, player: int) -> str:
     is_public = isinstance(game, PublicValueAuction)
     values: Any = [{worth: 1} for worth in game.worths] if is_public else finite_values(game)
     for name, chances in zip(names(environment, player), values, strict=True):
-        each = [f"{points(value)} (probability {float(p):.3g})" for value, p in chances.items()]
+        each = [
+            f"{payoff_text(value)} (probability {float(p):.3g})" for value, p in chances.items()
+        ]
         lines.append(f"- To {name} the item is worth {listed(each, 'or')}.")
-    reserve = f" A bid below {points(rules.reserve)} cannot win." * bool(rules.reserve)
+    reserve = f" A bid below {payoff_text(rules.reserve)} cannot win." * bool(rules.reserve)
     ties = "is broken at random" if rules.ties == "random" else "goes to the bidder listed first"
     opening = (
         f"All players bid at the same time for one item, and the highest bid wins. A tie {ties}. "

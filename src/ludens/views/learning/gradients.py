@@ -23,7 +23,7 @@ from ludens.runtime.limits.learning import MAX_ORBITS
 from ludens.views import View
 from ludens.views.equilibria.wording import forbidden_text
 from ludens.views.learning.result import LearningView
-from ludens.views.sentences import ReasonView
+from ludens.views.sentences import ReasonView, if_stopped
 
 _MAX_POINTS_IN_JSON = 200
 _MAX_ACTIONS_SHOWN = 12
@@ -108,7 +108,7 @@ class GradientPlayView(LearningView[GradientPlay]):
             blocks.append(Text(f"{forbidden_text(play.allowed.forbidden)}: {aside}.", "note"))
         if play.stopped:
             asked = f"{counted(play.settings['runs'], 'run')} of {play.settings['rounds']:,} rounds"
-            blocks.append(Text(f"Stopped ({play.stopped}) before finishing {asked}.", "warning"))
+            blocks += if_stopped(play, f"before finishing {asked}")
         regrets = [
             ["Final strategies, from Nash", f"{play.regret:.3g}"],
             ["Average strategies, from Nash", f"{play.average_regret:.3g}"],

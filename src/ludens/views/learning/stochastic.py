@@ -8,8 +8,7 @@ from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import abridged, counted, listed, number_text
 from ludens.views import View
-from ludens.views.learning.unknown import curve, runs_note
-from ludens.views.learning.unknown import estimate_text as mean_text
+from ludens.views.learning.unknown import curve, mean_text, runs_note
 from ludens.views.sentences import if_stopped
 
 _MAX_NAMED = 6

@@ -18,9 +18,9 @@ from ludens.learning.unknown.deviations import (
     standing,
 )
 from ludens.learning.unknown.unknown_play import UnknownPlay
-from ludens.results import Block, Figure, Table, Text, values
+from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted, listed, number_text
+from ludens.results.values import counted, estimate_text, listed, number_text
 from ludens.views import View
 from ludens.views.equilibria.wording import strategy_text
 from ludens.views.learning.result import LearningView
@@ -29,7 +29,7 @@ from ludens.views.sentences import if_stopped
 _MAX_CURVES = 6
 
 
-def estimate_text(mean: float, error: float) -> str:
+def mean_text(mean: float, error: float) -> str:
     """A mean with its standard error, to the digits that the error leaves meaningful."""
     if not error > 1e-12 * abs(mean):
         return number_text(mean)
@@ -69,7 +69,7 @@ class UnknownPlayView(LearningView[UnknownPlay]):
     def describe(self) -> Sequence[Block]:
         shown = self.shown
         game, rounds = shown.game, counted(shown.marks[-1], "round")
-        late = listed(list(map(estimate_text, shown.late_payoffs, shown.late_errors)))
+        late = listed(list(map(mean_text, shown.late_payoffs, shown.late_errors)))
         lead = f"In the second half of {rounds}, the players earn {late} a round."
         for name, amount in zip(game.players, shown.payments, strict=True):
             lead += f" {name} ends up paying {number_text(amount)} a round." if amount else ""
@@ -77,7 +77,7 @@ class UnknownPlayView(LearningView[UnknownPlay]):
             [
                 game.players[player],
                 name,
-                estimate_text(shown.payoffs[player], float(shown.curve_errors[-1, player])),
+                mean_text(shown.payoffs[player], float(shown.curve_errors[-1, player])),
                 strategy_text(game, player, shown.final[player]),
                 self._phase_text(shown.phases[player]),
             ]
@@ -131,7 +131,7 @@ class DeviationTestView(View[DeviationTest]):
             FAILED: "Cheating pays. The best cheat",
             UNDECIDED: "The test is undecided. The most promising cheat",
         }[test.verdict]
-        late = partial(values.estimate_text, error=best.late_error)
+        late = partial(estimate_text, error=best.late_error)
         lead = (
             f"{opening} ({best.player}: {best.cheat}) earns {late(best.late_payoff)} a round in "
             f"the second half, where honest play earns {late(best.late_payoff - best.late_gain)}."
@@ -141,8 +141,8 @@ class DeviationTestView(View[DeviationTest]):
             [
                 each.player,
                 each.cheat,
-                estimate_text(each.gains[-1], each.standard_errors[-1]),
-                estimate_text(each.late_gain, each.late_error),
+                mean_text(each.gains[-1], each.standard_errors[-1]),
+                mean_text(each.late_gain, each.late_error),
                 str(each.runs) if each.sampled else "exact",
                 {PASSED: "no", FAILED: "yes", UNDECIDED: "?"}[each.verdict],
             ]

@@ -12,10 +12,11 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, percent
 from ludens.views import View
+from ludens.views.sentences import if_stopped
 
-_MOST_ROUNDS_SHOWN = 12
-_MOST_ACTIONS_SHOWN = 6
-_MOST_ROLES_SHOWN = 6
+_MAX_ROUNDS_SHOWN = 12
+_MAX_ACTIONS_SHOWN = 6
+_MAX_ROLES_SHOWN = 6
 _ACCURACY = (
     "This is a rough guide. In experiments that it was not fitted to, a share was typically off by "
     "10 points, and by 25 or more in dilemmas among fixed partners. It knows nothing of taking "
@@ -38,8 +39,8 @@ class CourseView(View[Course]):
     def _roles(self) -> Iterator[tuple[str, list[str], Floats, str]]:
         """Each role's name, the labels and shares of its commonest actions, and a note on those."""
         game, alike = self.shown.game, are_alike(self.shown.game)
-        for player, shares in enumerate(self.shown.shares[: 1 if alike else _MOST_ROLES_SHOWN]):
-            kept = np.sort(np.argsort(-shares.max(axis=0), kind="stable")[:_MOST_ACTIONS_SHOWN])
+        for player, shares in enumerate(self.shown.shares[: 1 if alike else _MAX_ROLES_SHOWN]):
+            kept = np.sort(np.argsort(-shares.max(axis=0), kind="stable")[:_MAX_ACTIONS_SHOWN])
             note = f"These are the {len(kept)} commonest of {shares.shape[1]:,} actions."
             yield (
                 "Each player" if alike else game.players[player],
@@ -50,16 +51,14 @@ class CourseView(View[Course]):
 
     def describe(self) -> Sequence[Block]:
         course, rounds = self.shown, len(self.shown.shares[0])
-        shown = np.unique(np.linspace(0, rounds - 1, _MOST_ROUNDS_SHOWN).round().astype(int))
+        shown = np.unique(np.linspace(0, rounds - 1, _MAX_ROUNDS_SHOWN).round().astype(int))
         blocks: list[Block] = [Text(self._lead(), "lead")]
-        if course.stopped:
-            text = f"Stopped ({course.stopped}) after {counted(rounds, 'round')}."
-            blocks.append(Text(text, "warning"))
+        blocks += if_stopped(course, f"after {counted(rounds, 'round')}")
         for name, labels, shares, note in self._roles():
             rows = [[f"{now + 1:,}", *map(percent, shares[now])] for now in shown]
             blocks.append(Table(name, ["Round", *labels], rows, note=note))
-        if len(course.shares) > _MOST_ROLES_SHOWN and not are_alike(course.game):
-            blocks.append(Text(f"Only the first {_MOST_ROLES_SHOWN} players are shown.", "note"))
+        if len(course.shares) > _MAX_ROLES_SHOWN and not are_alike(course.game):
+            blocks.append(Text(f"Only the first {_MAX_ROLES_SHOWN} players are shown.", "note"))
         matching = "The same people meet in every round; --partners changing has them drawn afresh."
         if course.partners == "changing":
             people = SESSION_GROUPS * len(course.shares)

@@ -24,7 +24,7 @@ _DEFINITIONS = (
     f"{PROBE + GRACE}, if the other cooperates again. Exploitable: the share of rounds in which it "
     "alone cooperates, less that in which it alone defects, against the worst fixed opponent."
 )
-_MOST_ROWS = 40
+_MAX_ROWS = 40
 _ASSUMPTIONS = {
     "payoffs": "* The log does not give all four payoffs. Give the rest with --game.",
     "length": "† Estimated from the lengths of the log's supergames.",
@@ -106,15 +106,15 @@ class BatteryView(View[Battery]):
         blocks: list[Block] = [Table("", ["Game", "Distance from people"], rows, note=note)]
         for own in games:
             rows = [row for decision in own.decisions for row in _choices(decision)]
-            notes = [f"The other {len(rows) - _MOST_ROWS:,} rows are in the JSON."]
-            notes *= len(rows) > _MOST_ROWS
+            notes = [f"The other {len(rows) - _MAX_ROWS:,} rows are in the JSON."]
+            notes *= len(rows) > _MAX_ROWS
             if own.unfamiliar:
                 notes.append(
                     "The prediction is less reliable than usual, because this game differs from "
                     f"the experiments that the model was fitted to: {listed(own.unfamiliar)}."
                 )
             columns = ["Decision", "Action", "Agent", "People"]
-            blocks.append(Table(own.game, columns, rows[:_MOST_ROWS], 2, " ".join(notes)))
+            blocks.append(Table(own.game, columns, rows[:_MAX_ROWS], 2, " ".join(notes)))
         return blocks
 
     def _people(self) -> list[Block]:

@@ -8,7 +8,7 @@ from ludens.games.numbers import Number
 from ludens.games.trees import CHANCE
 from ludens.playing import events
 from ludens.results import Block, Table, Text
-from ludens.results.values import listed, number_text
+from ludens.results.values import listed, payoff_text
 from ludens.runtime.errors import quoted
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.views import View
@@ -17,12 +17,8 @@ _ACTIONS_TABULATED = 12
 _MAX_OPTIONS_SHOWN = 30
 
 
-def amount(payoff: Number) -> str:
-    return number_text(payoff, decimal=True)
-
-
 def signed(payoff: Number) -> str:
-    return "+" * (payoff > 0) + amount(payoff)
+    return "+" * (payoff > 0) + payoff_text(payoff)
 
 
 class EventView(View[events.Event]):
@@ -53,8 +49,9 @@ class EventView(View[events.Event]):
                 slip = f" (noise changed your {turn.choice})" * (turn.played != turn.choice)
                 yield (
                     f"  You: {turn.played}{slip}. They: {turn.other_choice}. "
-                    f"You get {amount(turn.payoff)}, they get {amount(turn.other_payoff)}. "
-                    f"Score {amount(mine)} to {amount(theirs)}."
+                    f"You get {payoff_text(turn.payoff)}, "
+                    f"they get {payoff_text(turn.other_payoff)}. "
+                    f"Score {payoff_text(mine)} to {payoff_text(theirs)}."
                 )
             case events.SitsDown(seating, game, regret, opponents):
                 yield f"{game.heading()}. You are {seating.players[seating.seat]}; q quits."
@@ -108,7 +105,7 @@ class StageView(View[events.Stage]):
         if max(seat.shape) > _ACTIONS_TABULATED:
             return []
         rows = [
-            [action, *(", ".join(map(amount, cell)) for cell in row)]
+            [action, *(payoff_text(*cell) for cell in row)]
             for action, row in zip(seat.actions, seat.exact_payoffs.transpose(1, 2, 0), strict=True)
         ]
         return [Table("Your payoff, then theirs", ["You \\ They", *seat.other_actions], rows)]

@@ -20,7 +20,7 @@ from ludens.results import Block, Table, Text
 from ludens.results.values import abridged, counted, listed, number_text, percent
 from ludens.runtime.names import split_parameters
 
-_MOST_CELLS, _MOST_ENDS, _MOST_NAMED = 150, 48, 8
+_MAX_CELLS, _MAX_ENDS, _MAX_NAMED = 150, 48, 8
 _PAYMENTS = {
     FIRST_PRICE: "The highest bidder wins, and pays their own bid.",
     SECOND_PRICE: "The highest bidder wins, and pays the second highest bid.",
@@ -52,7 +52,7 @@ def _task(game: Any, environment: Environment, seat: int, role: str) -> str:
     if environment.endless:
         return "All choose at once. The choices decide the points, and the next round's state."
     actions = environment.observations(seat)[0].actions
-    choose = f"Choose {abridged(actions, _MOST_NAMED, 'or')}, without seeing anyone else's choice."
+    choose = f"Choose {abridged(actions, _MAX_NAMED, 'or')}, without seeing anyone else's choice."
     if isinstance(game, TypedGame):
         is_told = len(game.type_names[seat]) > 1
         hint = "You are told only your own type." if is_told else "You are not told which."
@@ -68,7 +68,7 @@ def _line(move: Move) -> str:
         steps = f", in steps of {among.step}" if among.step else ""
         options = f"a number{''.join(ends)}{steps}"
     else:
-        options = abridged(among.labels, _MOST_NAMED, "or")
+        options = abridged(among.labels, _MAX_NAMED, "or")
     knowing = f", knowing {listed([str(own) for own in move.knows])}" if move.knows else ""
     may = "may get to " * bool(move.when.names)
     return f"You {may}choose {move.name} ({options}){knowing}."
@@ -83,11 +83,11 @@ def payoff_rules(game: Any, environment: Environment, seat: int) -> Sequence[Blo
             Table("", ["The rules"], [[own] for own in lines if not own.startswith("title:")], 0)
         ]
     if isinstance(game, NormalForm):
-        return [_table(game, seat)] if prod(game.shape) <= _MOST_CELLS else []
+        return [_table(game, seat)] if prod(game.shape) <= _MAX_CELLS else []
     if isinstance(game, TypedGame):
-        return _states(game, seat) if len(game.states) * prod(game.shape) <= _MOST_CELLS else []
+        return _states(game, seat) if len(game.states) * prod(game.shape) <= _MAX_CELLS else []
     if isinstance(environment, TreePlay):
-        return _ends(environment.game, seat) if len(environment.game.leaves) <= _MOST_ENDS else []
+        return _ends(environment.game, seat) if len(environment.game.leaves) <= _MAX_ENDS else []
     return [block for block in game._view.describe() if isinstance(block, Text | Table)]
 
 

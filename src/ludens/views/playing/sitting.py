@@ -10,9 +10,9 @@ from ludens.playing.sitting import Sitting
 from ludens.repeated.conditions import Conditions
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted, listed
+from ludens.results.values import counted, listed, payoff_text
 from ludens.views import View
-from ludens.views.playing.events import amount, signed
+from ludens.views.playing.events import signed
 from ludens.views.repeated.conditions import naming
 
 # Candidates this close to the likeliest are named with it.
@@ -61,7 +61,7 @@ class SittingView(View[Sitting]):
 
     def _matches(self, conditions: Conditions) -> list[Block]:
         sitting = self.shown
-        own, other = map(amount, sitting.totals)
+        own, other = map(payoff_text, sitting.totals)
         lead = (
             f"In {counted(len(sitting.turns), 'round')} you made {own}, or {sitting.mean:.3g} a "
             f"round, and the other side {other}."
@@ -70,7 +70,9 @@ class SittingView(View[Sitting]):
         for number, group in groupby(sitting.turns, lambda turn: turn.supergame):
             turns = list(group)
             scores = sum(t.payoff for t in turns), sum(t.other_payoff for t in turns)
-            rows.append([str(number), turns[0].opponent, f"{len(turns):,}", *map(amount, scores)])
+            rows.append(
+                [str(number), turns[0].opponent, f"{len(turns):,}", *map(payoff_text, scores)]
+            )
         return [
             Text(lead, "lead"),
             Table("Matches", ["Match", "Opponent", "Rounds", "You", "They"], rows, 2),

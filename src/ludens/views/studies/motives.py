@@ -9,7 +9,7 @@ from typing import Any
 from ludens.equilibria.spans import Span
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import listed, number_text
+from ludens.results.values import listed, number_text, payoff_text
 from ludens.studies.motives.regimes import Antithesis, MotiveAnalysis, Play
 from ludens.views import View
 
@@ -104,7 +104,7 @@ class MotivesView(View[MotiveAnalysis]):
             for position, play in enumerate(regime.plays):
                 payoffs = map(_line, play.stated, play.impulsive)
                 if span.low == span.high:
-                    payoffs = map(_amount, play.payoffs(span.low))
+                    payoffs = map(payoff_text, play.payoffs(span.low))
                 yield ["or" if position else str(span), str(play), *payoffs]
 
     def figures(self) -> Sequence[Figure]:
@@ -150,8 +150,8 @@ def _denial(move: Antithesis) -> str:
     where = move.place if move.place.startswith("after ") else f"at {move.place}"
     return (
         f"{move.mover} can end the game with {move.action} ({where}), which cuts the best "
-        f"impulsive payoff that {move.denies} can get from {_amount(move.reward)} to "
-        f"{_amount(move.left)}. That move is subgame perfect for {weights}."
+        f"impulsive payoff that {move.denies} can get from {payoff_text(move.reward)} to "
+        f"{payoff_text(move.left)}. That move is subgame perfect for {weights}."
     )
 
 
@@ -161,16 +161,12 @@ def _table(title: str, columns: list[str], rows: list[list[str]], note: str) -> 
     return Table(title, columns, rows[:_MAX_ROWS], 2, note)
 
 
-def _amount(payoff: Fraction) -> str:
-    return number_text(payoff, decimal=True)
-
-
 def _line(stated: Fraction, impulsive: Fraction) -> str:
     """A payoff as a function of the weight, such as ``2 - 2w``."""
     if not (slope := impulsive - stated):
-        return _amount(stated)
-    size = "" if abs(slope) == 1 else _amount(abs(slope))
+        return payoff_text(stated)
+    size = "" if abs(slope) == 1 else payoff_text(abs(slope))
     term = f"({size})w" if "/" in size else f"{size}w"
     if not stated:
         return "-" * (slope < 0) + term
-    return f"{_amount(stated)} {'+-'[slope < 0]} {term}"
+    return f"{payoff_text(stated)} {'+-'[slope < 0]} {term}"

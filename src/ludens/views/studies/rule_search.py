@@ -42,7 +42,7 @@ class SearchView(View[Search]):
             rest = "These are the best so far" if self.shown.rules else "No rule had been tried"
             if not all(own.counts for own in self.shown.rules):
                 rest += ", and those marked * have not been rechecked"
-            blocks.append(Text(f"Stopped early ({self.shown.stopped}). {rest}.", "warning"))
+            blocks += stop_warning(self.shown, f"{rest}.")
         return blocks
 
     def _findings(self, best: Discovery) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ludens.formats.lab_logs.units import Contacts
-from ludens.people.inference.population.bootstrap import Fit, criteria
+from ludens.people.inference.population.fit import Fit, criteria
 from ludens.people.inference.population.mixture import LOOSE
 from ludens.people.inference.treatments import Comparison, Dealer
 from ludens.runtime.limits.people import MAX_SEARCHED_CANDIDATES

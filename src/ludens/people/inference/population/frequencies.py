@@ -9,9 +9,9 @@ from ludens.formats.lab_logs import Decisions, names_in
 from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
 from ludens.people.inference.likelihood import HISTORIES, seat_of
-from ludens.people.inference.population.bootstrap import Fit, Group
 from ludens.people.inference.population.candidates import gather, load_candidates
 from ludens.people.inference.population.comparisons import comparison, selection
+from ludens.people.inference.population.fit import Fit, Group
 from ludens.people.inference.result import Inferred
 from ludens.people.inference.roles import in_role, seen_by
 from ludens.people.inference.treatments import Comparison, compared_in, members_of

@@ -22,8 +22,9 @@ from ludens.formats.lab_logs.decisions import refuse_rows
 from ludens.formats.lab_logs.groups import as_numbers
 from ludens.formats.lab_logs.units import Units
 from ludens.games.numbers import Floats
+from ludens.numerics.statistics import student
 from ludens.people.inference import sandwich
-from ludens.people.inference.population.bootstrap import Fit, Group
+from ludens.people.inference.population.fit import Fit, Group
 from ludens.runtime.blas import on_one_thread
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted
@@ -33,7 +34,7 @@ from ludens.runtime.streams import stream
 
 INTERCEPT = "intercept"
 _EDGE = 1e-9
-_MOST_STARTS = 5
+_MAX_STARTS = 5
 # An entry that is expected to explain fewer subjects than this is taken to explain none.
 _FEWEST_SUBJECTS = 0.05
 # A coefficient is running off to infinity if its curvature allows it to move farther than this.
@@ -77,7 +78,7 @@ class Regression:
         within = fit.members * (fit.point[: fit.mixture.size] + _EDGE)
         self._within = within / within.sum(axis=1, keepdims=True)
         self.kept = np.arange(len(within))
-        runs = (self._climb(start) for start in self._starts(min(starts, _MOST_STARTS)))
+        runs = (self._climb(start) for start in self._starts(min(starts, _MAX_STARTS)))
         self.point, self.log_likelihood, self.converged = max(runs, key=lambda run: run[1])
         played = self._evaluated(self.point)[1].sum(axis=1) > _FEWEST_SUBJECTS
         logits, rates = self._split(self.point)
@@ -171,7 +172,7 @@ class Regression:
         _, posteriors, _, trials = self._evaluated(self.point)
         known, count = fit.known_rates(trials), len(fit.names) + len(trials)
         errors = self._errors(units, known)
-        reach = special.stdtrit(max(len(units) - 1, 1), (1 + level) / 2) * errors
+        reach = student(max(len(units) - 1, 1), level) * errors
         bounds = np.array([estimates - reach, estimates + reach])
         rates = np.where(np.isnan(bounds), estimates, bounds)[:, :count].clip(0, 1)
         spans = fit.allowing_for_few(rates, estimates, level).T.tolist()

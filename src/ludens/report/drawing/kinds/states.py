@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
+from ludens.report.drawing.trees.scenes import gaps
 from ludens.results.charts import Arrow, State, StateDiagram
 
 Points = NDArray[Any]
@@ -54,7 +55,7 @@ def _panels(diagram: StateDiagram) -> list[Sketch]:
             [*curves, start], [*(arrow.dashed for arrow in diagram.arrows), False], strict=True
         ):
             # Lines break for labels, since the page's colour is not known and cannot cover them.
-            hidden = np.any([_gaps(curve, s, b) <= 0 for s, b in zip(spots, boxes, strict=True)], 0)
+            hidden = np.any([gaps(curve, s, b) <= 0 for s, b in zip(spots, boxes, strict=True)], 0)
             _draw_arrow(axes, curve, hidden, dashed)
         for text, spot in zip(texts, spots, strict=True):
             _write(axes, spot, text, _LABEL_POINTS)
@@ -174,11 +175,11 @@ def _placed(
         box, options = boxes[position], curves[position][14:-16:2, None]
         lines = np.concatenate([start, *(c for k, c in enumerate(curves) if k != position)])
         cost = 0.04 * np.abs(np.linspace(-1, 1.08, len(options)))
-        cost += np.maximum(0, 0.08 - _gaps(lines, options, box).min(axis=1)) * 2
-        cost += np.maximum(0, 0.05 - _gaps(solid, options, box).min(axis=1)) * 8
+        cost += np.maximum(0, 0.08 - gaps(lines, options, box).min(axis=1)) * 2
+        cost += np.maximum(0, 0.05 - gaps(solid, options, box).min(axis=1)) * 8
         for other, spot in enumerate(spots):
             if other != position:
-                cost += np.maximum(0, 0.04 - _gaps(options[:, 0], spot, box + boxes[other])) * 12
+                cost += np.maximum(0, 0.04 - gaps(options[:, 0], spot, box + boxes[other])) * 12
         spots[position] = options[cost.argmin(), 0]
     return spots
 
@@ -187,12 +188,6 @@ def _box(text: str) -> complex:
     """Half the width and height of a label."""
     lines = text.split("\n")
     return complex(max(map(len, lines)) * _CHARACTER.real + 0.05, len(lines) * _CHARACTER.imag) / 2
-
-
-def _gaps(points: Points, spot: Any, box: complex) -> Points:
-    """How far points lie outside a box around a spot; negative inside it."""
-    offsets = points - spot
-    return np.maximum(np.abs(offsets.real) - box.real, np.abs(offsets.imag) - box.imag)
 
 
 def _nearest(points: Points, others: Points) -> Points:

@@ -22,6 +22,7 @@ from ludens.views import View
 from ludens.views.people.first_play.paper import paper_table
 from ludens.views.people.first_play.shares import SharesBeside
 from ludens.views.people.paper_table import PaperTable
+from ludens.views.sentences import stop_warning
 
 _MAX_GAMES_LISTED = 40
 _FEW_CLUSTERS = 8
@@ -65,7 +66,7 @@ class ComparisonView(View[Comparison]):
         if shown.stopped:
             lack = f" Not fitted: {listed(shown.unfinished)}." if shown.unfinished else ""
             lack += " No model was saved." if shown.settings["save"] else ""
-            parts.append(Text(f"Stopped early ({shown.stopped}).{lack}", "warning"))
+            parts += stop_warning(shown, lack.strip())
         parts += [Text(text, "warning") for text in self._cautions()]
         if not shown.fits:
             return parts

@@ -9,6 +9,7 @@ from ludens.results import Block, Section, Table, Text
 from ludens.results.values import counted, percent
 from ludens.views import View
 from ludens.views.games.normal_form import payoff_table
+from ludens.views.sentences import stop_warning
 
 _GAMES_SHOWN = 3
 
@@ -40,9 +41,7 @@ class DesignView(View[Design]):
         return "Games that tell {} from {}".format(*self.shown.names)
 
     def describe(self) -> Sequence[Block]:
-        parts: list[Block] = []
-        if self.shown.stopped:
-            parts.append(Text(f"Stopped early ({self.shown.stopped}).", "warning"))
+        parts: list[Block] = [*stop_warning(self.shown)]
         share = f"{self.shown.qualified:,} of {counted(self.shown.screened, 'random game')}"
         lead = f"The models differ in {share}."
         if self.shown.aim == "failure":

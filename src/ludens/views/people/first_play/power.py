@@ -17,7 +17,7 @@ from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, percent
 from ludens.runtime.limits.fitting import MAX_SESSIONS
-from ludens.views import View
+from ludens.views import View, no_answer
 
 
 class PowerView(View[Power]):
@@ -49,9 +49,7 @@ class PowerView(View[Power]):
     def describe(self) -> Sequence[Block]:
         shown, lab = self.shown, self.shown.laboratory
         if shown.stopped:
-            return [
-                Text(f"Stopped early ({shown.stopped}), before there was an answer.", "warning")
-            ]
+            return no_answer(shown)
         grids = [Text(f"Play is on a grid: {own}.", "warning") for own in shown.grids[:1]]
         assumed = (
             f"Each subject plays {counted(lab.rounds, 'round')}. Two choices have a correlation of "

@@ -12,8 +12,7 @@ from ludens.people.first_play.predict import DEFAULT, Prediction, Predictions, l
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series, ShareChart, Shares
 from ludens.results.values import counted, listed, number_text, percent
-from ludens.views import View
-from ludens.views.sentences import if_stopped
+from ludens.views import View, no_answer
 
 _MAX_LISTED = 12
 _MAX_DRAWN, _MAX_AS_BARS = 7, 15
@@ -132,7 +131,7 @@ class PredictionView(View[Prediction]):
 
     def describe(self) -> Sequence[Block]:
         if self.shown.stopped:
-            return if_stopped(self.shown, "before there was a prediction")
+            return no_answer(self.shown)
         lead = Text(f"{self.summary()} {self.advice()}".strip(), "lead")
         return [lead, *self.cautions(), self.table({})]
 
@@ -245,7 +244,7 @@ def _spread(amounts: Floats, chances: Floats) -> str:
     low, high = amounts[order[np.searchsorted(chances[order].cumsum(), [1 / 6, 5 / 6])]]
     share = percent(chances[(low <= amounts) & (amounts <= high)].sum())
     return (
-        f"{_rough(chances @ amounts, span)} on average ({share} of them between "
+        f"{_rough(np.dot(chances, amounts), span)} on average ({share} of them between "
         f"{_rough(low, span)} and {_rough(high, span)})"
     )
 
@@ -262,8 +261,7 @@ class PredictionsView(View[Predictions]):
 
     def describe(self) -> Sequence[Block]:
         if self.shown.stopped:
-            text = f"The work ended before there was an answer: {self.shown.stopped}."
-            return [Text(text, "warning")]
+            return no_answer(self.shown)
         first = enumerate(self.shown.each[:_MAX_LISTED])
         rows = [[str(place), PredictionView(own).summary()] for place, own in first]
         note = "Index the answer for any one game's prediction in full."

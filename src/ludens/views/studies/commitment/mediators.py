@@ -6,7 +6,7 @@ from typing import Any
 from ludens.results import Block, Section, Table, Text
 from ludens.results.values import listed, number_text
 from ludens.studies.commitment.mediators import Cell, Mediation
-from ludens.views import View
+from ludens.views import View, no_answer
 from ludens.views.equilibria.wording import strategy_text
 
 
@@ -26,9 +26,7 @@ class MediationView(View[Mediation]):
 
     def describe(self) -> Sequence[Block]:
         if not self.shown.induced:
-            return [
-                Text(f"The work ended before there was an answer: {self.shown.stopped}.", "warning")
-            ]
+            return no_answer(self.shown)
         players, payoffs = (
             self.shown.game.players,
             [number_text(p, decimal=True) for p in self.shown.payoffs],

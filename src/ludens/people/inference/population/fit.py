@@ -21,6 +21,7 @@ import numpy as np
 
 from ludens.formats.lab_logs.units import Units
 from ludens.games.numbers import Floats
+from ludens.numerics.statistics import student, wilson
 from ludens.people.inference.population.candidates import Evidence
 from ludens.people.inference.population.mixture import LOOSE, Maxima, Mixture
 from ludens.runtime.streams import stream
@@ -187,7 +188,7 @@ class Fit:
     def allowing_for_few(self, bounds: Floats, estimate: Floats, level: float) -> Floats:
         """Resamples miss what few subjects play. Even known strategies leave Wilson's doubt."""
         if (count := len(self.names)) > 1:
-            low, high = _wilson(estimate[:count], len(self.subjects), level)
+            low, high = wilson(estimate[:count], len(self.subjects), level)
             bounds[0, :count] = np.minimum(bounds[0, :count], low)
             bounds[1, :count] = np.maximum(bounds[1, :count], high)
         return bounds
@@ -216,17 +217,8 @@ class Fit:
 
 def _widening(units: int, level: float) -> float:
     """Student's interval over the bootstrap's, which is much too narrow for a few sessions."""
-    from scipy.special import ndtri, stdtrit
-
-    tail = (1 + level) / 2
-    return float(stdtrit(units - 1, tail) / ndtri(tail)) * math.sqrt(units / (units - 1))
-
-
-def _wilson(shares: Floats, people: int, level: float) -> Floats:
-    """Wilson's (1927) score interval for proportions that were counted."""
-    pull = NormalDist().inv_cdf((1 + level) / 2) ** 2 / people
-    reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    return ((shares + pull / 2 + np.array([-reach, reach])) / (1 + pull)).clip(0, 1)
+    normal = NormalDist().inv_cdf((1 + level) / 2)
+    return student(units - 1, level) / normal * math.sqrt(units / (units - 1))
 
 
 def _entries(ratios: Floats, mixture: Mixture) -> Any:

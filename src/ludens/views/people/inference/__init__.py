@@ -1,0 +1,1 @@
+"""Views of strategies, traits and learning rules inferred from a log."""
