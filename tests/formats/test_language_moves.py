@@ -76,7 +76,7 @@ def test_an_action_may_be_a_phrase(word):
         ("An gets 1\nAnn gets 1", 1, "Did you mean 'Ann'"),
         ("Ann gest 1", 1, "Did you mean 'gets'"),
         ("Ann and Bob each get 1", 1, "its own line"),
-        ("Ann chooses z from [0, 1)", 24, "includes its ends"),
+        ("Ann chooses z from [0, 1)", 24, "include both ends"),
         ("Ann chooses z from 0..3", 20, "not a set"),
         ("Ann chooses z from {1, 2, 4, ..., 16}", 20, "not even"),
         ("Ann chooses z from {0, 1} knowng y", 27, "Did you mean 'knowing'"),
@@ -84,7 +84,7 @@ def test_an_action_may_be_a_phrase(word):
         ("Ann chooses x from {0, 1}", 1, "its own name"),
         ("chance draws t from {H: 0.5, L: 0.6}", 21, "sum to 1.1"),
         ("u(p, p) = p", 1, "its own name"),
-        ("a = a + 1", 5, "by way of itself"),
+        ("a = a + 1", 5, "in terms of itself"),
         ("version: 2", 10, "newer ludens"),
     ],
 )

@@ -19,6 +19,7 @@ from ludens.games.formulas import (
 )
 from ludens.games.formulas.parser import Span, unbound_members
 from ludens.results.values import exact_text, number_text
+from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_GROUP, MAX_MEMBERS, MAX_SET
 
@@ -288,6 +289,7 @@ class _Classes:
         members = unbound_members(body := node.parts[0])
         group = self.moves[members[0].value].owner
         assert group
+        current_budget().check()
         terms = []
         for k, size in enumerate(self.sizes[group]):
             count = size - int(members[0].operation == "others" and seat == (group, k))

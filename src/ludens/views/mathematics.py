@@ -93,7 +93,7 @@ class _Notation:
     def _number(self, node: Formula) -> tuple[str, int]:
         top, bottom = int(node.value.p), int(node.value.q)
         if bottom == 1:
-            return str(top), _ATOM
+            return str(node.value), _ATOM
         if self.has_decimals and (text := _decimal(node)):
             return text, _ATOM
         return self._quotient(number(top), number(bottom)), _QUOTIENT

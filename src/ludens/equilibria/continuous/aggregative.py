@@ -147,6 +147,8 @@ def aggregative(stage: Stage, known: Known) -> Plays | None:
         None if any(own is None for own in side) else sum(side, fmpq(0))
         for side in zip(*ends, strict=True)
     )
+    if low is not None and high is not None and not compare(low, high):
+        return None  # Nobody has a choice, so there is no range of totals to walk.
     members: dict[Mover, list[str]] = {}
     for mover, move in zip(movers, stage.moves, strict=True):
         members.setdefault(mover, []).append(move.name)

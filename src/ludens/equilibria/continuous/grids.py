@@ -124,7 +124,9 @@ def _round_step(width: Fraction, most: int) -> Fraction:
     """A round step that divides the width into at least half as many parts as it may, or any."""
     if not width:
         return Fraction(1)
-    unit = Fraction(10) ** math.floor(math.log10(width / most))
+    # The logarithm of a whole number is taken at any size, and that of a fraction only as a float.
+    size = math.log10(width.numerator) - math.log10(width.denominator * most)
+    unit = Fraction(10) ** math.floor(size)
     steps = (own * scale for scale in (unit, 10 * unit) for own in _ROUND_STEPS)
     return next(
         (own for own in steps if most / 2 <= width / own <= most and not width % own), width / most

@@ -12,7 +12,7 @@ from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Description, Interval, Move, numbered
 from ludens.games.formulas import ONE, UNDEFINED, ZERO, Formula, make, name, number, substituted
 from ludens.numerics.real_algebra.reals import Intractable
-from ludens.runtime.limits.language import MAX_INTEGRATED
+from ludens.runtime.limits.language import MAX_INTEGRATED, MAX_MEMBERS
 
 _PROBES = 24
 # Players are compared pair by pair. More who are alike would be written as a group.
@@ -92,6 +92,8 @@ def playing_alike(game: Description) -> Flat:
             sizes[group], ranked[draws[0]] = [ONE, ONE, size - 2], side
         elif is_many and count > MAX_INTEGRATED:
             raise Intractable(f"each of the {group} depends on the draws of too many others")
+        elif draws and count > MAX_MEMBERS:
+            raise Intractable(f"too many of the {group} have draws of their own")
         else:
             sizes[group] = [ONE] * game.size(group) if draws else [ONE, size - 1]
     flat = game.in_classes(sizes)
@@ -245,7 +247,7 @@ def _thresholds(game: Description) -> list[Fraction]:
     nodes = {node for own in game.payoffs.values() for node in own.nodes()}
     bends = (own for own in nodes if own.is_condition or own.operation in ("min", "max", "abs"))
     numbers = {own.value for bend in bends for own in bend.nodes() if own.is_number}
-    return sorted({Fraction(str(own)) * side for own in numbers for side in (1, -1)})
+    return sorted({Fraction(int(own.p), int(own.q)) * side for own in numbers for side in (1, -1)})
 
 
 def _probes(game: Description) -> Iterator[dict[str, Formula]]:

@@ -153,9 +153,10 @@ class FloatGame:
             except np.linalg.LinAlgError:
                 step = -here
             trials = self.clipped(profile[:, None] + step[:, None] * _STEP_LENGTHS)
-            sizes = np.linalg.norm(self._residual(trials), axis=0)
-            if not sizes.min() < np.linalg.norm(here):
-                break
+            with np.errstate(over="ignore"):  # An infinite residual is no improvement.
+                sizes = np.linalg.norm(self._residual(trials), axis=0)
+                if not sizes.min() < np.linalg.norm(here):
+                    break
             profile = trials[:, sizes.argmin()]
         if not np.abs(here).max() < 1e-8 * (1 + np.abs(profile).max()):
             return np.empty(0)

@@ -44,7 +44,9 @@ def drawn_lines(text: str, source: str, preamble: Preamble) -> list[tuple[str, S
     root, end = drawn[0] - 1, drawn[-1] + 1
     for line in lines[root + 1 : end]:
         if not BRANCH.match(line.text) and line.text.strip("│| \t"):
-            raise line[:].error("this is not a branch. Keep one tree, with a line for each branch")
+            raise line[:].error(
+                "this line is not a branch of the tree. Keep one tree, with a line for each branch"
+            )
     branches = _branches(lines[root][:], [lines[k] for k in drawn])
     for line in lines_of("\n".join(text.splitlines()[: lines[root].line - 1]), source):
         preamble.takes(line)

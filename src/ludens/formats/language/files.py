@@ -49,7 +49,7 @@ def read_game_text(text: str, source: str, letters: Letters) -> Any:
             text, {spelled[own]: value for own, value in letters.values.items()}
         )
     elif preamble.form:
-        raise preamble.form.error("only an outline has a form")
+        raise preamble.form.error("a form: line belongs only in an indented tree. Delete it")
     else:
         moves = read_moves([line for _, line in lines], preamble, letters, text)
         game, text = game_written(moves, moves.letters), moves.text

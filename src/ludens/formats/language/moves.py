@@ -66,7 +66,7 @@ def _keyword(span: Span, word: str) -> tuple[Span, Span | None]:
     """What stands before the keyword and, if it is there, what follows."""
     before, *after = span.split(rf"(?i:\b(?:{word})\b)")
     if len(after) > 1:
-        raise after[1].error(f"a line has one {quoted(word.partition('|')[0])}")
+        raise after[1].error(f"{quoted(word.partition('|')[0])} may appear only once in a line")
     return before, after[0] if after else None
 
 
@@ -117,6 +117,8 @@ class _Reader:
             self.preamble.with_values(text, values),
         )
         for group, size in self.sizes.items():
+            if AGAIN in groups[group].names - self.declared - {*free}:
+                raise size.error(f"{quoted(AGAIN)} may stand only in a payoff")
             with size.blamed():
                 _ = groups[group].names or game.size(group)
         return game
@@ -186,7 +188,9 @@ class _Reader:
         if size and is_new:
             self.sizes[owner] = size
         elif size and owner in self.sizes and size.text != self.sizes[owner].text:
-            raise size.error(f"there were {self.sizes[owner].text} {owner} before")
+            raise size.error(
+                f"an earlier line has {self.sizes[owner].text} {owner}. Give the number only once"
+            )
         if is_group and owner not in self.sizes:
             near = suggestion(owner, self.sizes)
             raise span.error(
@@ -197,7 +201,9 @@ class _Reader:
     def _declare(self, own: _Statement, moves: Sequence[_Statement]) -> None:
         scope = self.scope
         if own.move in scope.definitions or own.move in scope.functions:
-            raise own.line.error(f"{quoted(own.move)} is both a move and a name for a formula")
+            raise own.line.error(
+                f"{quoted(own.move)} is both a move and a name for a formula. Rename one"
+            )
         first = next(each for each in moves if each.move == own.move)
         is_shared = first.owner != own.owner and self.sizes.keys() & {first.owner, own.owner}
         if first is not own and (is_shared or not (first.when and own.when)):
@@ -261,7 +267,7 @@ class _Reader:
             self._known(span, own.owner) for span in spans if span.text not in ("", "nothing")
         )
         if own.knowing and not own.knowing.text:
-            raise own.knowing.error("name the moves that are known")
+            raise own.knowing.error("after 'knowing', name the earlier moves that this player sees")
         when = self._settled(own.when, own.owner) if own.when else ONE
         move = Move(own.move, own.owner, among, is_draw, knows, when, own.line)
         if move.has_prior and not is_draw:
@@ -283,7 +289,10 @@ class _Reader:
         if formula.parts:
             self._check_own(formula, owner, span)
             if loose := unbound_members(formula):
-                raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
+                raise span.error(
+                    f"{loose[0]} stands for many numbers, so it goes inside sum, mean, product, "
+                    "min, max or count"
+                )
         if not formula.names & {move.name for move in self.moves}:
             raise span.error(f"{quoted(span.text)} is not a move. Everyone knows the parameters")
         return formula
@@ -322,7 +331,10 @@ class _Reader:
             ends = list(body[1:-1].split("[,;]"))
             for bracket, end in zip(body.text[0] + body.text[-1], ends, strict=False):
                 if len(ends) == 2 and bracket in "()" and not _INFINITY.fullmatch(end.text):
-                    raise end.error("a set includes its ends. Write it as [0, 10] or 0 to 10")
+                    raise end.error(
+                        "open intervals are not supported, so include both ends. Write it as [0, "
+                        "10] or 0 to 10"
+                    )
         elif body.text.lower().startswith("between "):
             ends = list(body[len("between") :].split(r"\band\b"))
         elif least := re.match(">=|≥", body.text):
@@ -415,11 +427,12 @@ class _Reader:
         for span in self.preamble.players:
             if (owner := self.owners.get(" ".join(unquoted(span.text).casefold().split()))) is None:
                 raise span.error(
-                    f"{quoted(span.text)} has no line.{suggestion(span.text, self.owners.values())}"
+                    f"{quoted(span.text)} has no line that says what they choose or "
+                    f"get.{suggestion(span.text, self.owners.values())}"
                 )
             order.append(owner)
         if order and sorted(order) != sorted(self.owners.values()):
             raise self.preamble.players[0].error(
-                f"name each once: {', '.join(self.owners.values())}"
+                f"list every player exactly once: {', '.join(self.owners.values())}"
             )
         return order or list(self.owners.values())

@@ -191,7 +191,9 @@ class OutlineReader:
             # Quotes allow what other formats do: labels that are empty or repeated.
             if not span.text.startswith('"') and (not span.text or span.text in seen):
                 raise span.error(
-                    f"{quoted(span.text)} is here twice" if span.text else "name the action"
+                    f"{quoted(span.text)} is here twice. Give each action its own name"
+                    if span.text
+                    else "name the action"
                 )
             if owner != CHANCE and span.text.endswith("]"):
                 raise span.error(
@@ -236,7 +238,7 @@ class OutlineReader:
         if (paid := self.known.get(span.text)) is None:
             parts = span.listed()
             if len(parts) != len(self.players):
-                advice = "Divide payoffs by commas"
+                advice = "Give one for each player, with commas between"
                 if len(parts) > len(self.players) and not self.preamble.players:
                     advice = "If somebody never moves, name everyone above, as in players: Ann, Bob"
                 raise span.error(

@@ -101,10 +101,10 @@ class Preamble:
 
     def _define(self, line: Span) -> None:
         if not (found := _DEFINITION.match(line.text)):
-            raise line.error("write a name, = and a formula")
+            raise line.error("write a name, = and a formula, as in price = 10 - x")
         text, formula = check_name(line[slice(*found.span(1))]), line[found.end() :]
         if text in self.scope.definitions or text in self.scope.functions:
-            raise line.error(f"{quoted(text)} is defined twice")
+            raise line.error(f"{quoted(text)} is defined twice. Delete or rename one")
         with line.blamed():
             MAX_MOVE_LINES.require(len(self.typed) + len(self.scope.functions) + 1)
         if found[2] is None:

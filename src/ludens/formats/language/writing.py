@@ -30,7 +30,9 @@ def outline_of(game: NormalForm | Tree | TypedGame) -> Iterator[str]:
         form, tree = "table", simultaneous_tree(tree)
     elif isinstance(tree, TypedGame):
         if not tree.prior:
-            raise InputError(f"A game without a prior has no outline. {_OTHER_FORMAT}")
+            raise InputError(
+                f"A game without a prior cannot be written as an indented tree. {_OTHER_FORMAT}"
+            )
         form, tree = "types", tree.tree()
     MAX_WRITTEN_NODES.require(len(tree), _OTHER_FORMAT)
     indent = " " if tree.depths.max() > _DEEP else "    "
@@ -78,7 +80,7 @@ def in_form(tree: Tree, form: Span) -> Any:
     """The table, or the game with types, whose tree this is."""
     is_typed, count = form.text.lower() == "types", len(tree.players)
     if not is_typed and form.text.lower() != "table":
-        raise form.error("the form is 'table' or 'types'")
+        raise form.error("write 'form: table' or 'form: types', or delete the line")
     # Each node of a level has the same mover and actions, and every leaf is on the last level.
     levels = [tree.sets[own] for own in (np.zeros(1, int), *tree.levels)]
     menus = [{tree.actions(k) for k in {*own.tolist()} if k >= 0} for own in levels[:-1]]

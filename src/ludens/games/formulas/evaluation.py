@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludens.games.formulas.formula import COMPARISONS, Formula
+from ludens.runtime.errors import InputError
 
 
 class Evaluation:
@@ -111,7 +112,13 @@ def code(constant: Formula) -> float:
     """A number as a float. A label gets a float of its own, which nothing does arithmetic on."""
     if constant.operation == "label":
         return _codes.setdefault(constant.value, float(len(_codes)))
-    return float(constant.value) if constant.is_number else np.nan
+    try:
+        return float(constant.value) if constant.is_number else np.nan
+    except OverflowError:
+        raise InputError(
+            "This needs floating-point arithmetic, and the game has a number above 1e308. "
+            "Measure its choices and payoffs in larger units."
+        ) from None
 
 
 def floats(formulas: Sequence[Formula], values: Mapping[str, Any]) -> list[Any]:

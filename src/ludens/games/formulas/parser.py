@@ -8,7 +8,16 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
-from ludens.games.formulas.formula import UNDEFINED, ZERO, Formula, label, make, name, number
+from ludens.games.formulas.formula import (
+    UNDEFINED,
+    ZERO,
+    Formula,
+    label,
+    make,
+    name,
+    number,
+    rounded,
+)
 from ludens.games.formulas.labels import unquoted
 from ludens.games.numbers import exact
 from ludens.runtime.errors import InputError, quoted
@@ -59,7 +68,7 @@ _ADVICE = {
     "|": "Write 'or', or abs(x).",
     "!": "Write 'not'.",
     "$": "Leave out the currency.",
-    "%": "There are no remainders.",
+    "%": "A % may only follow a number, as in 25%. There is no remainder operator.",
     "//": "A comment starts with #.",
     "=>": "Write >=.",
     "=<": "Write <=.",
@@ -173,9 +182,15 @@ class Scope:
                 f"{quoted(span.text)} is a word, such as {quoted(_a_word(words))}, not a number"
             )
         if loose := unbound_members(formula):
-            raise span.error(f"{loose[0]} goes inside sum, mean, product, min, max or count")
+            raise span.error(
+                f"{loose[0]} stands for many numbers, so it goes inside sum, mean, product, min, "
+                "max or count"
+            )
         if formula is UNDEFINED:
-            raise span.error(f"{quoted(span.text)} is undefined, as a division by zero is")
+            raise span.error(
+                f"{quoted(span.text)} is undefined. Look for a division by zero, or a root or "
+                "logarithm that does not exist"
+            )
         return formula
 
     def words(self, formula: Formula) -> list[str]:
@@ -309,6 +324,8 @@ class _Reader:
                 formula = getattr(self, f"_{node.data}")(*node.children)
             MAX_NESTING.require(formula.depth)
             MAX_FORMULA_PARTS.require(max(formula.size, self.scope.expanded))
+            if formula.operation in ("^", "exp") and not formula.names:
+                rounded(formula)  # Refuses exp(exp(99)), as 9^9^9 is refused.
             return formula
         except PlacedError:
             raise
@@ -377,7 +394,7 @@ class _Reader:
 
     def _within(self, text: str, span: Span, arguments: Mapping[str, Formula]) -> Formula:
         if text in self.scope.open:
-            raise InputError(f"{quoted(text)} is defined by way of itself")
+            raise InputError(f"{quoted(text)} is defined in terms of itself")
         self.scope.open.append(text)
         try:
             return self.scope.read(span, arguments)
@@ -408,7 +425,9 @@ class _Reader:
     def _branch(self, yes: Any, condition: Any, no: Any) -> Formula:
         branches = self.visit(yes), self.visit(no)
         if bool(self.scope.words(branches[0])) != bool(self.scope.words(branches[1])):
-            raise InputError("one branch is a word, and the other a number")
+            raise InputError(
+                "in A if CONDITION else B, A and B must both be numbers or both be words"
+            )
         return make("if", self._amount(condition), *branches)
 
     def _either(self, *parts: Any) -> Formula:
@@ -517,7 +536,10 @@ class _Reader:
     def _over(self, function: str, part: Formula) -> Formula:
         members = unbound_members(part)
         if len({(own.operation, self.scope.groups[own.value]) for own in members}) > 1:
-            raise InputError(f"{function} goes over one group, and over either all or others")
+            raise InputError(
+                f"one {function}(...) cannot mix two groups, or all.MOVE with others.MOVE. Split "
+                "it in two"
+            )
         if function == "count":
             function, part = "sum", part if part.is_condition else make("!=", part, ZERO)
         return Formula("over", (part,), function) if members else part

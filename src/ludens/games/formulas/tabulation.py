@@ -53,7 +53,11 @@ def _listed(column: Column | Scaled) -> Column:
     if isinstance(column, Column):
         return column
     tops, positions = _distinct(column.tops + column.most, 2 * column.most + 1)
-    values = [number(fmpq(top - column.most, column.bottom)) for top in tops.tolist()]
+    values, budget = list[Formula](), current_budget()
+    for top in tops.tolist():
+        if len(values) % 4096 == 4095:
+            budget.check()
+        values.append(number(fmpq(top - column.most, column.bottom)))
     return Column(values, positions)
 
 

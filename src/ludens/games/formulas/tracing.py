@@ -232,5 +232,8 @@ def _either(
         missing = [UNDEFINED] * len(yes or no or ())
         yes, no = yes or missing, no or missing
     if len(yes) != len(no):
-        raise InputError(f"The function returns {len(yes)} payoffs or {len(no)}, as {condition}.")
+        raise InputError(
+            f"The function returns {len(yes)} payoffs or {len(no)}, depending on whether "
+            f"{condition}. Return one for each player in every case."
+        )
     return [make("if", condition, *pair) for pair in zip(yes, no, strict=True)] or None

@@ -38,6 +38,8 @@ from ludens.numerics.real_algebra.reals import (
 
 # Looking for larger factors of a number under a root would only make it a little shorter.
 _SMOOTH_BITS = 16
+# Beyond this, FLINT's time grows steeply with the coefficients, and it cannot be stopped.
+_ISOLATED_BITS = 1_000
 
 
 class _Function(Symbol):
@@ -263,6 +265,8 @@ def _isolated(terms: Sequence[Value]) -> list[arb] | None:
     samples = {own: own.sample for term in terms for own in variables_of(term)}
     if all(isinstance(own, Variable) for t in terms if isinstance(t, Real) for own in t.symbols):
         numbers: list[Any] = [at(term, samples) for term in terms]
+        if any(abs(own.p.bit_length() - own.q.bit_length()) > _ISOLATED_BITS for own in numbers):
+            raise Intractable("the numbers are too large or too small")
         polynomial: Any = fmpq_poly([*numbers, 1])
         return sorted((z.real for z, _ in polynomial.complex_roots() if z.imag == 0), key=arb.mid)
     try:
