@@ -179,7 +179,7 @@ def test_a_form_with_a_memory_one_strategy_in_each_row(read, text):
     [
         (FORM + "Ann,C,C,D,C,D\nann,D,C,D,C,D", "line 3: 'ann' has already answered"),
         (FORM + "Ann,C,C,,C,D", "line 2, cell 4: for 'Ann' under 'after CD', a blank"),
-        (FORM + "Ann,1,1,2,1,2", "'2' is no probability"),
+        (FORM + "Ann,1,1,2,1,2", "'2' is not a probability"),
         (FORM + "Ann,1,1,0,1,0\nBo,90,90,0,90,0", "beside '1' in row 2"),
         (FORM + "Ann,yes,C,D,C,D", "'yes' is not C, D or a probability"),
         (FORM.replace("first", "go") + "Ann,D,C,D,C,D", "'go' seems to hold moves"),

@@ -295,7 +295,7 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         ("   C  D\nC  3  0\nD  5  1\nE  1", "line 4, cell 3: a payoff is missing"),
         (
             ',a,b\nx,"1,250","2,500"\ny,"310,100","1,750"',
-            "line 3, cell 3: '1,750' has two readings",
+            "line 3, cell 3: '1,750' may be one number or a pair",
         ),
         (";a;b\nx;1.200;2.500\ny;3.000;950", "line 2, cell 2: the point in '1.200' may mark"),
         (",a,b\nx,50%,80%\ny,90%,20%", "line 2, cell 2: '50%' is in percent"),

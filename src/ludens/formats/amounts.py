@@ -62,8 +62,8 @@ def with_decimal_points(grid: Grid, kind: str | None) -> Grid:
     short = [cell for cell in commas if len(cell.lstrip("-")) < len("300,300")]
     if short and 2 * len(short) >= len(commas) and all(map(THOUSANDS.fullmatch, commas)):
         raise InputError(
-            f"{grid.place(*commas[short[-1]])}: {quoted(short[-1])} has two readings, as all the "
-            "cells do. Write one number as 1250, and a pair as (1, 250)."
+            f"{grid.place(*commas[short[-1]])}: {quoted(short[-1])} may be one number or a pair of "
+            "payoffs. Write one number as 1250, and a pair as (1, 250)."
         )
     # Decimals would hardly all mirror each other, as 0,5 and 5,0 do, or have one sum.
     pairs = {(*map(exact, payoffs_in(cell)),) for cell in commas}
@@ -79,6 +79,9 @@ def with_decimal_points(grid: Grid, kind: str | None) -> Grid:
             "pair. If each cell is one number, give --kind zero-sum or --kind symmetric. If each "
             "is a pair, give --kind pairs (kind= in Python), or write pairs as (3; 3)."
         )
+    # Afterwards the new points would seem to settle that 1.500 is a decimal too.
+    spots = [(row, k) for row in grid.rows for k, cell in enumerate(row.cells) if payoffs_in(cell)]
+    check_points(grid, [row.cells[k] for row, k in spots], lambda k: grid.place(*spots[k]))
     points = {cell: cell.replace(",", ".") for cell in commas}
     return replace(grid, rows=[Row(r.line, [points.get(c, c) for c in r.cells]) for r in grid.rows])
 

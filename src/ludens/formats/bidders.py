@@ -43,7 +43,10 @@ def read_bidders(path: Path) -> list[Bidder]:
     for row, value, quality in zip(records.rows, values, qualities, strict=True):
         name = label_in(row.cell(columns.get("name", -1)))
         if name and lines.setdefault(name, row.line) != row.line:
-            raise InputError(f"{grid.place(row)}: {quoted(name)} is also on line {lines[name]}.")
+            raise InputError(
+                f"{grid.place(row)}: {quoted(name)} is also on line {lines[name]}. Give each "
+                "bidder one row."
+            )
         if value < 0 or quality <= 0:
             raise InputError(
                 f"{grid.place(row)}: a value must be at least 0, and a quality more than 0."
@@ -103,7 +106,10 @@ def _columns(records: Records) -> dict[str, int]:
     titles = [_title(cell) for cell in header.cells]
     for position, title in enumerate(titles):
         if title in _TITLES and columns.setdefault(_TITLES[title], position) != position:
-            raise InputError(f"{grid.place(header, position)}: a second {_TITLES[title]} column.")
+            raise InputError(
+                f"{grid.place(header, position)}: this is a second {_TITLES[title]} column. Keep "
+                "one."
+            )
     for position, title in enumerate(titles if "quality" not in columns else ()):
         # Passing over a misspelt column would silently change the answer.
         if difflib.get_close_matches(title, ["quality", "quality score"], cutoff=0.7):

@@ -31,7 +31,11 @@ _BRACKETS = {"()", "[]", "“”", '""'}
 _GROUPED_DIGITS = re.compile(r"[0-9][, ]0[0-9]|^-0,[0-9]")
 # 2*3 is not 23, and one amount of money, such as $1,500 or 1,50 €, is not a pair.
 _SIGN_INSIDE = re.compile(r"[\d.][*$€£¥]+[\d.]")
-_ONE_AMOUNT = re.compile(r"[-−]?[$€£¥] ?[-−]?[0-9.]+,[0-9.]+|[-−]?[0-9.]+,[0-9.]+\s?[$€£¥]")
+# Nor is 1 500 with the no-break space that French and Nordic spreadsheets put between thousands.
+_ONE_AMOUNT = re.compile(
+    r"[-−]?[$€£¥] ?[-−]?[0-9.]+,[0-9.]+|[-−]?[0-9.]+,[0-9.]+\s?[$€£¥]"
+    r"|[-−]?[1-9][0-9]{0,2}[\xa0\u202f][0-9]{3}"
+)
 # Either one and a half, or a pair.
 _MIXED_NUMBER = re.compile(r"[-−]?[1-9][0-9]*\s(?:[0-9]+[/⁄][0-9]+|[¼-¾⅐-⅞])")
 _MISSING = re.compile(r"(?i)[(\[]?[-+−]?(?:nan|inf|infinity|∞)\b.{0,12}|#[a-z/0]{3,6}[!?]|#?n/a")

@@ -240,7 +240,11 @@ class _Reader:
                 f"them, as in --action {quoted(moves.sets[0].actions[0] + '=yes')}."
             )
         if is_action(title := label_in(table.header.cell(found[0]))):
-            raise table.fault(table.header, f"{quoted(title)} is an action. Put a header above it")
+            raise table.fault(
+                table.header,
+                f"{quoted(title)} is an action, so the header row seems to be missing. Add one "
+                "that names the columns",
+            )
         self.notes.append(f"The choices are those under {quoted(title)}.")
         return found[0]
 
@@ -293,7 +297,11 @@ class _Reader:
             if not total or abs(total - 1) > _ROUNDING * len(entries) + 1e-9:
                 raise table.fault(row, f"the shares of this role add up to {total:.1%}, not 100%")
             if len({own.count for own, _ in entries}) > 1:
-                raise table.fault(row, "the shares of this role are of different numbers of people")
+                raise table.fault(
+                    row,
+                    "this role's rows give different numbers of subjects. Give the same number in "
+                    "each",
+                )
             people = first.count if self.sizes else size or NOMINAL_SUBJECTS
             yield from (replace(own, count=people * share / total) for own, share in entries)
 
@@ -339,4 +347,8 @@ def _check_letter_case(found: Collection[tuple[Row, Choice]], table: NamedColumn
     for row, choice in found:
         first = spellings.setdefault(choice.subject.casefold(), choice.subject)
         if first != choice.subject and not played[first] & played[choice.subject]:
-            raise table.fault(row, f"{quoted(choice.subject)} is in another letter case above")
+            raise table.fault(
+                row,
+                f"{quoted(choice.subject)} is written with other capitals in an earlier row. If it "
+                "is one subject, spell it the same way",
+            )

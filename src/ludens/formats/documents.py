@@ -1,6 +1,7 @@
 """JSON and TOML as Python's own objects, with every number as it was written."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -23,14 +24,29 @@ def json_document(text: str, source: object) -> Any:
         )
     except json.JSONDecodeError as error:
         cut = " Is the file cut short?" if error.pos >= len(text.rstrip()) else ""
+        # Python points at the bracket or, from 3.13, at the comma.
+        before = text[: error.pos].rstrip().removesuffix(",")
+        if re.match(r"\s*,\s*[]}]", text[len(before) :]):
+            cut = " Delete the comma after the last entry."
+        advice = cut or _pasting_advice(text, error.lineno)
         raise InputError(
             f"{source}, line {error.lineno}, column {error.colno}: "
-            f"this is not JSON ({error.msg.removesuffix(' at')}).{cut}"
+            f"this is not JSON ({error.msg.removesuffix(' at')}).{advice}"
         ) from None
     except RecursionError:
         raise InputError(f"{source} is nested too deeply.") from None
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _pasting_advice(text: str, number: int) -> str:
+    """A sentence on what copying from a web page or a chat has left in a line, if anything."""
+    line = text.split("\n", number)[number - 1]
+    if line.startswith("```"):
+        return " Delete the lines that start with ```."
+    if "\xa0" in line:
+        return " The line has a no-break space, as text from a web page may. Type its spaces again."
+    return ""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -49,10 +65,12 @@ def toml_document(text: str, source: object) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except ValueError as error:
-        raise InputError(
-            f"{source} is not valid TOML: {error}. Fractions and names go in straight quotes, as "
-            "in \"1/3\", and text of several lines between ''' and '''."
-        ) from None
+        line = re.search(r"at line (\d+), column \d+\)$", str(error))
+        advice = (line and _pasting_advice(text, int(line[1]))) or (
+            ' Fractions and names go in straight quotes, as in "1/3", and text of several lines '
+            "between ''' and '''."
+        )
+        raise InputError(f"{source} is not valid TOML: {error}.{advice}") from None
     except InvalidOperation:
         raise InputError(f"{source} has a number whose exponent is too large.") from None
     except RecursionError:

@@ -88,5 +88,7 @@ def _headed(
             if weighted:
                 ends.append(row.cell(column))
             elif identifier(row.cell(column)) not in ("", "1"):
-                raise InputError(f"{grid.place(row, column)}: edges have no weights but 1.")
+                raise InputError(
+                    f"{grid.place(row, column)}: these edges take no weights. Delete the column."
+                )
     return edges

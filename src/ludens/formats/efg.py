@@ -205,7 +205,10 @@ class _Body:
         own = known.get(number)
         if own is None:
             if menu is None:
-                raise InputError(f"{self._named(player, number)} is new, but lists no actions")
+                raise InputError(
+                    f"{self._named(player, number)} appears here for the first time, so it must "
+                    "list its actions"
+                )
             own = known[number] = len(self.owners)
             self.set_menus.append(self._menu(menu, player is None))
             self.owners.append(self.owner_numbered[player])
@@ -248,7 +251,9 @@ class _Body:
 
     def _new_outcome(self, number: str, label: str | None, payoffs: str | None, start: int) -> int:
         if payoffs is None:
-            raise InputError(f"outcome {number} is new, but lists no payoffs")
+            raise InputError(
+                f"outcome {number} appears here for the first time, so it must list its payoffs"
+            )
         if (count := len(payoffs.replace(",", " ").split())) != len(self.players):
             have, need = counted(count, "payoff"), counted(len(self.players), "player")
             raise InputError(f"outcome {number} has {have} for {need}")

@@ -157,7 +157,11 @@ def read_games(file: File) -> dict[str, NormalForm]:
         game_id, top, side = (records.filled(row, name) for name in _CELL_COLUMNS[:3])
         table = tables.setdefault(game_id, {})
         if (top, side) in table:
-            raise records.fault(row, f"line {table[top, side][0].line} already gives this cell")
+            raise records.fault(
+                row,
+                f"line {table[top, side][0].line} already gives the payoffs for this pair of "
+                "actions",
+            )
         table[top, side] = row, [next(amounts), next(amounts)]
     return {game_id: _game(game_id, table, records) for game_id, table in tables.items()}
 

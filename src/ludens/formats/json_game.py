@@ -149,7 +149,9 @@ class _Parts:
             raise unknown_name("player", player, self.players)
         number = _whole(entry, "number") if "number" in entry else self.highest_numbers[owner] + 1
         if (owner, number) in self.set_labels:
-            raise InputError(f"{quoted(player or 'chance')} has two sets numbered {number}")
+            raise InputError(
+                f"{quoted(player or 'chance')} has two information sets numbered {number}"
+            )
         self.highest_numbers[owner] = max(self.highest_numbers[owner], number)
         self.set_labels[owner, number] = texts_at(entry, "label", 0) or ""
         self.set_menus.append(self.menus.setdefault(Menu(tuple(actions), chances), len(self.menus)))

@@ -213,7 +213,10 @@ def _weighed(edges: _Edges) -> dict[tuple[str, str], float]:
         if weight < 0:
             raise InputError(f"{place}: a weight is a number from 0 up, not {quoted(parts[2])}.")
         if weights.setdefault((ends[0], ends[1]), weight) != weight:
-            raise InputError(f"{place}: links go both ways, and this one has had another weight.")
+            raise InputError(
+                f"{place}: this link was given earlier with another weight. Links go both ways, so "
+                "list each once."
+            )
     return weights
 
 
@@ -279,6 +282,8 @@ def _linked(edges: _Edges, size: int, names: Sequence[str]) -> tuple[Nodes, Node
         ends = one_or_several(edge)
         if len(ends) != 2:
             shown = quoted(", ".join(map(str, ends)))
-            raise InputError(f"{place}: an edge is two entrants and no more, not {shown}.")
+            raise InputError(
+                f"{place}: an edge must name exactly two entrants, but this has {shown}."
+            )
         nodes.extend(node(place, end) for end in ends)
     return np.array(nodes[::2]), np.array(nodes[1::2])

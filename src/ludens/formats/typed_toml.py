@@ -90,13 +90,17 @@ def _numbered(given: dict[str, Any], names: Any, player: str) -> tuple[list[int]
         names = list(dict.fromkeys(own))
         if len({name.casefold() for name in names}) < len(names):
             # A slip of the shift key would tell the player something that it does not know.
-            raise InputError(f"Two of {what} differ only in capitals. Spell them alike, or apart.")
+            raise InputError(
+                f"Two of {what} differ only in capitals. Spell them the same, or rename one."
+            )
     labels = distinct_labels(names, len(names) if isinstance(names, list) else 0, what)
     numbers = {name: number for number, name in enumerate(labels)}
     if unknown := [name for name in own if name not in numbers]:
         raise unknown_name("type", unknown[0], labels)
     if unused := [name for name in labels if name not in own]:
-        raise InputError(f"Among {what}, {quoted(unused[0])} is in no state.")
+        raise InputError(
+            f"Among {what}, {quoted(unused[0])} is not used by any state. Use it or delete it."
+        )
     return [numbers[name] for name in own], list(labels)
 
 
@@ -122,7 +126,8 @@ def _table(payoffs: Any, document: dict[str, Any], kind: str | None) -> NormalFo
         labelled = read != tuple(str(k) for k in range(1, len(read) + 1))
         if labelled and isinstance(own, list) and set(map(str, own)) != set(read):
             raise InputError(
-                f"The table has {listed(list(map(quoted, read)))}, unlike the actions."
+                f"The table's labels {listed(list(map(quoted, read)))} differ from those listed "
+                "under actions. Make them agree."
             )
         actions.append(read if own is None or labelled else own)
     return NormalForm(table.payoffs, actions, players)
@@ -160,7 +165,8 @@ def _aligned(table: NormalForm, first: NormalForm) -> NormalForm:
     """The table with its actions in the order of the first state's."""
     if table.players != first.players:
         raise InputError(
-            f"The players are {listed(table.players)}, but {listed(first.players)} at first."
+            f"The players are {listed(table.players)}, but in the first state they are "
+            f"{listed(first.players)}. Name them alike in every state."
         )
     for player, own, wanted in zip(table.players, table.actions, first.actions, strict=True):
         if odd := sorted(set(own) ^ set(wanted)):

@@ -61,7 +61,9 @@ def read(
         frame = with_rounds(frame, name)
     scopes = [scope for scope in dict.fromkeys([*SCOPES, *by]) if scope in frame.columns]
     if frame["subject"].count():
-        refuse_rows(frame, pl.col("subject").is_null(), name, "subject", "unlike in other rows")
+        refuse_rows(
+            frame, pl.col("subject").is_null(), name, "subject", "unlike in other rows. Fill it in"
+        )
         who = "subject"
     else:
         who = "supergame"

@@ -92,7 +92,10 @@ def _from_totals(
         if summary != "mean":
             mean = levels[(high > 0 if summary == "max" else high == number) * 1]
     elif summary != "mean":
-        raise InputError(f"A total does not show the {summary} of the others' choices in {name}.")
+        raise InputError(
+            f"{name} gives only each group's total, from which the {summary} of the others' "
+            "choices cannot be found. Use --others mean."
+        )
     else:
         others = Others(number=number, total=total if is_uncoded else None)
     return meanings[_nearest(levels, mean)], others

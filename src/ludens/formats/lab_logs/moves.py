@@ -42,7 +42,10 @@ def coded(
     stated = _stated(coding, actions)
     if cooperate is not None:
         if stated or len(actions) != 2:
-            raise InputError("Use cooperate for a game of two actions, and without a coding.")
+            raise InputError(
+                "The option cooperate needs a game of two actions, and cannot be combined with "
+                "coding."
+            )
         kind = plain_name(str(cooperate))
         if kind not in words.values():
             some = ", ".join(map(quoted, sorted(words)[:4]))

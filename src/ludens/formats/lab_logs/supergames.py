@@ -61,7 +61,9 @@ def _refuse_split_people(frame: pl.DataFrame, person: Sequence[str], name: str) 
         cell, rest = pl.col(column), [other for other in person if other != column]
         if rest and frame[column].has_nulls():
             wrong = cell.is_null() & (cell.count().over(rest) > 0)
-            refuse_rows(frame, wrong, name, column, "unlike in other rows of this subject")
+            refuse_rows(
+                frame, wrong, name, column, "unlike in other rows of this subject. Fill it in"
+            )
         words = frame[column].unique().drop_nulls().cast(pl.String)
         if len(alike := words.filter(words.str.to_lowercase().is_duplicated())):
             rows = frame.filter(cell.is_in(alike.to_list()))
@@ -192,7 +194,7 @@ def _named_rows(frame: pl.DataFrame, scopes: Sequence[str], name: str) -> pl.Ser
     order = own.arg_sort()
     rows = order.gather(own.gather(order).search_sorted(wanted).clip(0, len(own) - 1))
     rows = pl.select(pl.when(own.gather(rows) == wanted).then(rows)).to_series()
-    refuse_rows(frame, own == wanted, name, "partner", "the subject itself")
+    refuse_rows(frame, own == wanted, name, "partner", "but a subject cannot be their own partner")
     why = "whose own row for supergame {supergame}, round {round} names another partner"
     another = wanted.gather(rows).ne_missing(own) & frame["partner"].gather(rows).is_not_null()
     refuse_rows(frame, another, name, "partner", why)

@@ -166,7 +166,11 @@ class _Log:
     def _signed(self, shares: Floats) -> Floats:
         if not (shares < 0).any():
             return shares
-        self._refuse((shares > 0) & (shares < 1), "a result is a fraction, while others are -1")
+        self._refuse(
+            (shares > 0) & (shares < 1),
+            "this result is a fraction, but others are -1. Write 1, 0.5 and 0 throughout, or 1, 0 "
+            "and -1",
+        )
         self.notes.append("Results are read as 1 for a win, 0 for a draw and -1 for a loss.")
         return (shares + 1) / 2
 

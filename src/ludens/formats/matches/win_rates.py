@@ -111,7 +111,9 @@ def _table_in(grid: Grid) -> _Table | None:
 def _labelled(titles: list[str], rows: list[Row]) -> _Table | None:
     """The table, if one column names most of the agents that the titles do."""
     if titles[0] and len(rows[0].cells) == len(titles) + 1:
-        titles = ["", *titles]  # R's write.table leaves out the corner.
+        # R's write.table leaves out the corner. With the names on the right, it is the last cell.
+        is_left = _name(rows[0].cells[0]) in titles or not _is_entry(rows[0].cells[0])
+        titles = ["", *titles] if is_left else [*titles, ""]
     plain = {title.casefold() for title in titles if title}
     sides = [[_name(row.cell(side)) for row in rows] for side in range(min(len(titles), _SIDES))]
     shared = [len(plain & {label.casefold() for label in labels}) for labels in sides]
@@ -200,7 +202,7 @@ def _squared(cells: Floats, down: list[str], across: list[str]) -> tuple[list[st
         if len({*side}) < len(side) or "" in side:
             label = next(own for own in side if not own or side.count(own) > 1)
             fault = f"names {quoted(label)} twice" if label else "has a row or column with no name"
-            raise InputError(f"The table {fault}.")
+            raise InputError(f"The table {fault}. Give each agent one row and one column.")
     lone = {*down} ^ {*across}
     is_kept = {own: not (doubt_about(own) and own[0] != "#") for own in [*down, *across]}
     names = [own for own, kept in is_kept.items() if kept]

@@ -198,7 +198,10 @@ def _naming(records: Records, columns: dict[str, int]) -> list[int]:
     if records.rows and len(found) != 1 and not (halves == found and found):
         which = listed([quoted(titles[k]) for k in found], "or")
         doubt = f"the names could be under {which}" if found else "there are no names"
-        raise InputError(f"{records.grid.place(records.header)}: {doubt}. Head one column name.")
+        raise InputError(
+            f"{records.grid.place(records.header)}: {doubt}. Put the heading name above the column "
+            "of names."
+        )
     return found
 
 
@@ -226,7 +229,8 @@ def _certainty(records: Records, columns: dict[str, int]) -> int:
             f", beside {quoted(small[1].cell(small[2]))} in row {small[1].line}" if small else ""
         )
         raise InputError(
-            f"{records.grid.place(row, column)}: {quoted(row.cell(column))} is no probability, and"
+            f"{records.grid.place(row, column)}: {quoted(row.cell(column))} is not a probability, "
+            "and"
             f"{beside}{beside and ','} is not clearly a percentage. Write C, D, a probability from "
             "0 to 1, or a percentage with its % sign."
         )

@@ -43,7 +43,7 @@ def _machine(name: str, fields: Fields, _: Catalogue) -> Strategy:
         written = _typed(fields, "states", dict)
         start = str(fields.get("start", next(iter(written), "")))
         if "start" in fields and start not in written:
-            raise InputError(f"it starts in {quoted(start)}, which is no state")
+            raise InputError(f"it starts in {quoted(start)}, which is not one of its states")
     states = {}
     for state in sorted(written, key=lambda state: state != start):
         with blaming(name, f"in state {quoted(state)}"):
