@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
@@ -30,7 +32,12 @@ def application(site: Site) -> Starlette:
             Mount("/static", StaticFiles(packages=[("ludens.browser", "static")])),
         ],
         middleware=[Middleware(Guard, site=site)],
-        exception_handlers={InputError: _refusal, ClientDisconnect: _refusal},
+        exception_handlers={
+            InputError: _refusal,
+            ClientDisconnect: _refusal,
+            404: _not_found,
+            405: _not_found,
+        },
         lifespan=_lifespan,
     )
     app.state.site, app.state.jobs = site, Jobs()
@@ -53,6 +60,13 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
 async def _stop(request: Request) -> Response:
     request.app.state.jobs.stop(request.path_params["job"])
     return Response(status_code=204)
+
+
+async def _not_found(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    is_bare = error.detail == HTTPStatus(error.status_code).phrase
+    text = "There is no page at this address. Check its spelling." if is_bare else error.detail
+    return PlainTextResponse(text, error.status_code, error.headers)
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

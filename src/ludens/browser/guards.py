@@ -76,7 +76,10 @@ class Guard:
         """The answer to a request that goes no further."""
         host, path = request.headers.get("host", ""), request.scope["path"]
         if not self._is_own(host):
-            return PlainTextResponse("This server does not go by that name.", 400)
+            return PlainTextResponse(
+                "This server does not go by that name. Use the numeric address that ludens shows.",
+                400,
+            )
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("Another site cannot use this server.", 403)
         if not self._rates.allows(request.client and request.client.host):

@@ -133,7 +133,10 @@ class Jobs:
             is_over = True
             if not worker.is_alive:
                 worker.kill()
-                yield {"error": "The work was ended before it had an answer."}
+                yield {
+                    "error": "The work was ended before it had an answer, perhaps for lack of "
+                    "time or memory. Try a smaller case."
+                }
         finally:
             del self._running[job]
             self._chores.add(self._release(worker, is_over))

@@ -4,11 +4,9 @@ A task is a generator of events, which takes the job's arguments as keywords. Th
 one argument is the folder in which it makes those of its jobs.
 """
 
-import base64
 import json
 import os
 import queue
-import re
 import shutil
 import sys
 import tempfile
@@ -18,21 +16,19 @@ import traceback
 from collections.abc import Mapping
 from contextlib import chdir, suppress
 from importlib import import_module
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TextIO
 
+from ludens.browser.uploads import save_uploads
 from ludens.runtime.budget import Budget, Progress, Stopped, under
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.files import confined
-from ludens.runtime.limits.browser import MAX_JOB_SECONDS, MAX_UPLOADS
+from ludens.runtime.limits.browser import MAX_JOB_SECONDS
 
 _PROGRESS_SECONDS = 0.3
 _NICENESS = 5
 # Loaded before the first job, so that the first answer is as quick as the later ones.
 _USUAL = ("analysis.analyze", "views.analysis.analyze", "report.html", "formats.objects")
-# Python, Matplotlib and Numba may take such a file in the working folder as code or settings.
-_NOT_DATA = re.compile(r"\..*|matplotlibrc|.*\.(py[cwd]?|pth|so|dll|dylib)", re.I | re.S)
 
 
 class _Channel(Progress):
@@ -73,25 +69,12 @@ def _listen(jobs: "queue.Queue[tuple[Any, threading.Event]]") -> None:
     os._exit(0)  # The server is gone, and so is any reason to go on.
 
 
-def _save(uploads: Any) -> None:
-    if not isinstance(uploads, dict):
-        raise InputError("Files are sent as names with their contents.")
-    MAX_UPLOADS.require(len(uploads))
-    for name, content in uploads.items():
-        try:
-            if Path(name).name != name or set(name) & set("\\:") or _NOT_DATA.fullmatch(name):
-                raise ValueError
-            Path(name).write_bytes(base64.b64decode(content, validate=True))
-        except (ValueError, TypeError, OSError):
-            raise InputError(f"The upload {quoted(name)} cannot be taken. Rename it.") from None
-
-
 def _perform(job: Mapping[str, Any], interrupt: threading.Event, channel: _Channel) -> None:
     budget = Budget(time.monotonic() + MAX_JOB_SECONDS, interrupt=interrupt, progress=channel)
     try:
         scratch = tempfile.TemporaryDirectory(dir=sys.argv[1])
         with scratch as folder, chdir(folder), confined(), under(budget):
-            _save(job["files"] or {})
+            save_uploads(job["files"])
             for event in resolve_name(f"ludens.browser.{job['task']}")(**job["arguments"]):
                 channel.send(event)
     except InputError as error:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from ludens.browser.uploads import uploads_in
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import classroom as limits
 
@@ -29,13 +30,11 @@ def _one_of(body: Mapping[str, Any], name: str, *words: str) -> str:
 
 
 def game_in(body: Mapping[str, Any]) -> dict[str, Any]:
-    source, files = body["game"].get("source"), body["game"].get("files") or {}
+    source, files = body["game"].get("source"), body["game"].get("files")
     if not isinstance(source, str) or not source.strip():
         raise InputError("Name a game, such as stag-hunt.")
-    if not isinstance(files, dict) or not all(isinstance(own, str) for own in files.values()):
-        raise InputError("Files are sent as names with their contents.")
-    limits.MAX_CLASS_GAME_BYTES.require(len(source) + sum(map(len, files.values())) * 3 // 4)
-    return {"source": source, "files": files}
+    limits.MAX_CLASS_GAME_BYTES.require(len(source) + sum(map(len, uploads_in(files).values())))
+    return {"source": source, "files": files or {}}
 
 
 def terms_in(body: Mapping[str, Any]) -> dict[str, Any]:

@@ -73,7 +73,7 @@ async def _found(request: Request) -> tuple[Room, Student | None]:
 async def _seated(request: Request, *, acts: bool = False) -> tuple[Room, Student]:
     room, student = await _found(request)
     if student is None or (acts and student.status == "removed"):
-        raise HTTPException(403, "You have no seat in this class. Join it first.")
+        raise HTTPException(403, "You are not in this class. Join it first.")
     if acts and not request.app.state.door.moves.allows(student):
         raise HTTPException(429, "That is too fast. Wait a moment.")
     return room, student
@@ -154,7 +154,7 @@ async def _move(request: Request) -> Response:
     if prompt and body["turn"] == room.turn_of(student):
         room.record("moved", student=student.number, move=given.move_in(body["choice"], prompt))
     elif not _is_repeated(student, body):
-        raise HTTPException(409, "That move is no longer open.")
+        raise HTTPException(409, "It is too late for that move: play has gone on.")
     return await answered(request, pages.phone(room, student))
 
 
@@ -180,7 +180,7 @@ async def _enter(request: Request) -> Response:
     entry = given.entry_in(await body_of(request))
     room, student = await _seated(request, acts=True)
     if room.terms["activity"] != "tournament" or room.is_over:
-        raise HTTPException(409, "This class takes no strategies now.")
+        raise HTTPException(409, "This class has no tournament that you can enter.")
     if student.is_being_checked:
         raise HTTPException(429, "Your last rule is still being checked.")
     student.is_being_checked = True

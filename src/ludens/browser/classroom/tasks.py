@@ -55,11 +55,13 @@ def set_up(source: str, terms: dict[str, Any]) -> Events:
     setup = _described(game := load(source), source)
     environment, robot = environment_of(game), terms["robot"]
     if terms["seat"] >= len(setup["roles"]):
-        raise InputError("The game has no such seat.")
+        raise InputError("The game has no such player. Choose your role from the list.")
     if terms["activity"] == "tournament" and not setup["tournament"]:
         raise InputError("A tournament needs a symmetric table with two actions for each player.")
     if environment.endless and terms["partners"] == "changing":
-        raise InputError("In this game a round's state follows from the last, so partners stay.")
+        raise InputError(
+            "In this game each round starts where the last one ended, so partners cannot change."
+        )
     if is_real(environment) and robot not in setup["robots"]:
         raise InputError("With real numbers to choose, robots play `equilibrium` or `random`.")
     found, note = answers.equilibria(game)

@@ -31,6 +31,7 @@ TEXT_FILE = "my-game.game"
 _MAX_DRAWN_NODES, _MAX_WRITTEN_NODES = 500, 3_000
 _PLACE = re.compile(r"The game, line (\d+)(?:, column \d+)?: ")
 _WANTED = re.compile(r"or solve with --free (\S+)\.")
+_UNSET = re.compile(r"If it is a parameter, give it one after .* --free (\S+)\.")
 _RANGES = {exact_probability: "probability", positive: "positive", not_negative: "positive"}
 
 
@@ -80,6 +81,8 @@ class Draft:
     def fault(self, error: InputError) -> dict[str, Any]:
         place = _PLACE.match(str(error))
         message = re.sub("^The game, line", "Line", str(error))
+        # In the editor there is no file's name for a value to follow.
+        message = _UNSET.sub(r"If it is a parameter, add a line such as \1 = 2.", message)
         return {"error": message, "line": place and int(place[1])}
 
 

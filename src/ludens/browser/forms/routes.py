@@ -17,7 +17,7 @@ _ELSEWHERE = {"play": "/classes/new?alone", "serve": "/"}
 def _declared(request: Request) -> Declaration:
     found = declaration(request.path_params["verb"])
     if not (found and found.has_answer) or found.name in _ELSEWHERE:
-        raise HTTPException(404, "There is no such study.")
+        raise HTTPException(404, "There is no such study. The page Studies lists them.")
     return found
 
 

@@ -6,7 +6,7 @@ export function handOver(game, address) {
   try {
     localStorage.setItem(KEY, JSON.stringify(game));
   } catch {
-    throw new Error("This is too large to hand over. Download it, and upload it on the other page.");
+    throw new Error("This is too large to pass to the other page. Download it, and upload it on the other page.");
   }
   location.assign(address);
 }

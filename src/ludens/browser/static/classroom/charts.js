@@ -84,7 +84,7 @@ export function tournament(ranking) {
   const peak = (own) => Math.max(...own.shares);
   const largest = [...ranking].sort((a, b) => peak(b) - peak(a)).slice(0, 6);
   const series = largest.map(({ name, shares }, look) => ({ name, look, points: shares.map((share, k) => [k, share]) }));
-  const title = `Share of the population, if points become offspring${ranking.length > 6 ? " (the six largest)" : ""}`;
+  const title = `Share of the population, if strategies spread in proportion to their points${ranking.length > 6 ? " (the six largest)" : ""}`;
   return element("article", { className: "card panel" }, element("div", { className: "halves" },
     table(["Rank", "Strategy of", "Points a round"], rows),
     plot({ title, across: "generation", series, format: (share) => `${amount(100 * share)}%`, include: [0] })));

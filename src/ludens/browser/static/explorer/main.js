@@ -143,7 +143,7 @@ function drawEditor() {
 
 function noticeOf(hasText) {
   if (!known.forms) return "";
-  if (!hasText) return "This game is too large to edit here, or is of a kind that has no text.";
+  if (!hasText) return "This game is too large to edit here, or is of a kind that cannot be typed as text.";
   if (byId("write-out").hidden) return known.forms.notice;
   return "To edit this game as a table or a tree, write it out. Its formulas then become numbers.";
 }

@@ -120,7 +120,7 @@ function inspector(sketch, edit, reshape) {
   const others = [...nodes.keys()].filter((other) => tree.canJoin(nodes, at, other));
   const sets = [
     ["alone", "This node alone"],
-    ...(isShared ? [["shared", `With the ${tree.setOf(nodes, at).length - 1} joined to it`]] : []),
+    ...(isShared ? [["shared", `Shared with ${tree.setOf(nodes, at).length - 1} more`]] : []),
     ...others.map((other) => [other, `Join with: ${placeOf(nodes, other)}`]),
   ];
   const regroup = (other) => reshape((edited) =>
