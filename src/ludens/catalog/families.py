@@ -10,8 +10,8 @@ import numpy as np
 from ludens.catalog.entries import Entry, Parameter, positive, whole
 from ludens.catalog.lettered import Amount, LetteredEntry
 from ludens.games import NormalForm
-from ludens.games.description import amount_label
 from ludens.games.formulas import Formula
+from ludens.games.labels import amount_label
 from ludens.games.numbers import Integers
 from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.runtime.errors import InputError

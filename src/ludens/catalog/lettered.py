@@ -16,10 +16,10 @@ import numpy as np
 from ludens.catalog.entries import GRID_PARAMETERS, Entry, Parameter, positive
 from ludens.formats.language import Letters, read_game_text
 from ludens.games import NormalForm
-from ludens.games.description import amount_label
 from ludens.games.formulas import ONE, ZERO, Formula, make, name, number
 from ludens.games.formulas.parser import NAME
 from ludens.games.formulas.tabulation import Column
+from ludens.games.labels import amount_label
 from ludens.games.letters import GameWithLetters
 from ludens.games.numbers import exact, exact_probability
 from ludens.games.trees import Tree

@@ -5,8 +5,8 @@ from typing import Any
 
 from ludens.catalog.entries import Parameter, positive, whole
 from ludens.catalog.lettered import Amount, LetteredEntry, tree
-from ludens.games.description import amount_label
 from ludens.games.formulas import Formula
+from ludens.games.labels import amount_label
 from ludens.games.numbers import exact_probability
 from ludens.games.trees import Tree, chance, choice
 from ludens.runtime.errors import InputError

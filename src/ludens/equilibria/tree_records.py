@@ -22,7 +22,7 @@ from ludens.games.trees.policies import (
     sets_on_path,
 )
 from ludens.results import Displayable
-from ludens.results.values import abridged, counted, number_text
+from ludens.results.values import abridged, counted, payoff_text
 
 PERFECT = "subgame-perfect"
 Caveat = Literal["numerical", "not-sequential"]
@@ -170,5 +170,5 @@ def is_equilibrium(tree: Tree, policy: Policy, tolerance: float | None) -> bool:
 
 def outcomes_text(outcomes: Sequence[Sequence[Fraction]]) -> str:
     """Nash outcomes by their payoffs, as a `gap` names them."""
-    paid = [f"({', '.join(number_text(own, decimal=True) for own in each)})" for each in outcomes]
+    paid = [f"({payoff_text(*each)})" for each in outcomes]
     return f"{counted(len(paid), 'Nash outcome')} paying {abridged(paid, _MAX_OUTCOMES_NAMED)}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property
 
 from ludens.games.formulas import (
@@ -18,7 +17,7 @@ from ludens.games.formulas import (
     substituted,
 )
 from ludens.games.formulas.parser import Span, unbound_members
-from ludens.results.values import exact_text, number_text
+from ludens.games.labels import amount_label as amount_label
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_GROUP, MAX_MEMBERS, MAX_SET
@@ -65,12 +64,6 @@ class Interval:
     def changed(self, change: Change) -> "Interval":
         low, high, step = (own and change(own) for own in (self.low, self.high, self.step))
         return Interval(low, high, step, self.uniform)
-
-
-def amount_label(amount: Fraction) -> str:
-    """A number in an action's label: as a decimal where that is exact, and never rounded."""
-    text = number_text(amount, decimal=True)
-    return exact_text(amount) if "≈" in text else text
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from ludens.games.description import Move, amount_label
+from ludens.games.description import Move
 from ludens.games.formulas import ONE, UNMADE, Formula, name, rounded, substituted
 from ludens.games.formulas.formula import truth
+from ludens.games.labels import amount_label
 
 # A move, or a formula of moves, and its value.
 Fact = tuple[Formula, Formula]

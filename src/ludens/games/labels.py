@@ -1,4 +1,4 @@
-"""The numbers that labels stand for, as in ``5``, ``0,25`` or ``Offer 5``."""
+"""The numbers that labels stand for, as in ``5``, ``0,25`` or ``Offer 5``, and the reverse."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ludens.games.numbers import exact
+from ludens.results.values import exact_text, number_text
 from ludens.runtime.errors import InputError
 
 # A digit that is joined to a letter, as in A1, is part of a name.
@@ -48,3 +49,9 @@ def only_count(labels: Sequence[str]) -> bool:
 def spells_out(text: str, label: str) -> bool:
     """Whether the text is the word for C or D."""
     return _IN_FULL.get(text.casefold()) == label
+
+
+def amount_label(amount: Fraction | int) -> str:
+    """A number in a label: as a decimal where that is exact, and never rounded."""
+    text = number_text(amount, decimal=True)
+    return exact_text(Fraction(amount)) if "≈" in text else text

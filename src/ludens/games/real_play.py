@@ -16,10 +16,11 @@ import numpy as np
 from ludens.games.auctions.grids import choices
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.continuous import ContinuousGame
-from ludens.games.description import Choices, Description, Interval, Move, amount_label
+from ludens.games.description import Choices, Description, Interval, Move
 from ludens.games.environments import Draws, Environment, Feedback
 from ludens.games.formulas import UNMADE, Formula, number, rounded, substituted
 from ludens.games.histories import History, Labeller
+from ludens.games.labels import amount_label
 from ludens.games.written import fault_in, probabilities
 from ludens.runtime.errors import InputError
 from ludens.runtime.streams import pick

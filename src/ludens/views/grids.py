@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ludens.games.description import amount_label
 from ludens.games.formulas import rounded
+from ludens.games.labels import amount_label
 from ludens.library.grids import OnGrid
 from ludens.results import Block, Text
 from ludens.results.values import abridged

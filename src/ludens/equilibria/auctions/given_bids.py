@@ -27,13 +27,9 @@ from ludens.games.auctions.grids import auction_table, choices, finite_values
 from ludens.games.auctions.priors import Prior
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.games.auctions.rules import (
-    Amount,
-    amount_label,
-    one_amount,
-    shown,
-)
+from ludens.games.auctions.rules import Amount, one_amount, shown
 from ludens.games.congestion import evaluate
+from ludens.games.labels import amount_label
 from ludens.games.numbers import Floats, exact
 from ludens.games.profiles import Assessment, assess
 from ludens.games.trees.notation import per_player, placed, positions, typed_plays

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from ludens.games.description import Description, Interval, Move, amount_label
+from ludens.games.description import Description, Interval, Move
 from ludens.games.formulas import ONE, UNDEFINED, Formula, make, number, rounded, substituted
+from ludens.games.labels import amount_label
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_SET
 

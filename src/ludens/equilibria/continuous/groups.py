@@ -11,6 +11,7 @@ from ludens.equilibria.continuous.signals import with_signals
 from ludens.equilibria.continuous.subgames import Subgame
 from ludens.games.description import Description, Interval, Move, numbered
 from ludens.games.formulas import ONE, UNDEFINED, ZERO, Formula, make, name, number, substituted
+from ludens.games.rationals import fraction
 from ludens.numerics.real_algebra.reals import Intractable
 from ludens.runtime.limits.language import MAX_INTEGRATED, MAX_MEMBERS
 
@@ -247,7 +248,7 @@ def _thresholds(game: Description) -> list[Fraction]:
     nodes = {node for own in game.payoffs.values() for node in own.nodes()}
     bends = (own for own in nodes if own.is_condition or own.operation in ("min", "max", "abs"))
     numbers = {own.value for bend in bends for own in bend.nodes() if own.is_number}
-    return sorted({Fraction(int(own.p), int(own.q)) * side for own in numbers for side in (1, -1)})
+    return sorted({fraction(own) * side for own in numbers for side in (1, -1)})
 
 
 def _probes(game: Description) -> Iterator[dict[str, Formula]]:

@@ -31,9 +31,10 @@ from ludens.games.continuous import ContinuousGame
 from ludens.games.description import Description
 from ludens.games.formulas import UNMADE, number
 from ludens.games.formulas.evaluation import floats
+from ludens.games.rationals import rational
 from ludens.games.written import fault_in
 from ludens.numerics.real_algebra.cells import Piece, written
-from ludens.numerics.real_algebra.formulas import Unmade, rational
+from ludens.numerics.real_algebra.formulas import Unmade
 from ludens.numerics.real_algebra.reals import Intractable, Undefined, compare, exactly
 from ludens.results import Solution
 from ludens.runtime.errors import InputError

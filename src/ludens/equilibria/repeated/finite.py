@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ludens.equilibria.repeated.plans import Phase, Plan, surely
 from ludens.equilibria.repeated.stage import Stage
+from ludens.games.labels import amount_label
 from ludens.games.numbers import Integers
 from ludens.games.profiles import Position
 from ludens.numerics.polytopes import Point
@@ -175,13 +176,8 @@ def _place(chosen: Point, totals: list[Point]) -> int:
     asked = ",".join(number_text(own, decimal=True) for own in chosen)
     raise InputError(
         f"No pure subgame-perfect equilibrium has the total payoffs {asked}. The nearest are "
-        f"{','.join(map(_in_full, nearest))}."
+        f"{','.join(map(amount_label, nearest))}."
     )
-
-
-def _in_full(number: Fraction) -> str:
-    text = number_text(number, decimal=True)
-    return str(number) if text.startswith("≈") else text
 
 
 def _phases(

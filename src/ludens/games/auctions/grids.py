@@ -12,8 +12,9 @@ import numpy as np
 
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.games.auctions.rules import ALL_PAY, FIRST_PRICE, RANDOM, VCG, Amount, amount_label
+from ludens.games.auctions.rules import ALL_PAY, FIRST_PRICE, RANDOM, VCG, Amount
 from ludens.games.environments import Actions, Draws, Environment, Feedback, Observation
+from ludens.games.labels import amount_label
 from ludens.games.normal_form import NormalForm
 from ludens.games.sizes import check_exact_size, check_table_size
 from ludens.games.typed import TypedGame

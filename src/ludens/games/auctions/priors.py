@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ludens.games.auctions.rules import Amount, amount, amount_label, amounts, one_amount, shown
+from ludens.games.auctions.rules import Amount, amount, amounts, one_amount, shown
+from ludens.games.labels import amount_label
 from ludens.games.numbers import Floats, exact
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.limits.markets import MAX_SAMPLE_VALUES, MAX_TYPED_VALUES

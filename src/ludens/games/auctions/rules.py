@@ -11,10 +11,11 @@ from fractions import Fraction
 from itertools import islice, pairwise
 from typing import Any
 
+from ludens.games.labels import amount_label as amount_label
 from ludens.games.numbers import exact
 from ludens.games.validation import distinct_labels
 from ludens.results import Displayable
-from ludens.results.values import exact_text, number_text
+from ludens.results.values import number_text
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.markets import MAX_BIDDERS, MAX_BIDS, MAX_SLOTS
 from ludens.runtime.names import choose, plain_name
@@ -144,11 +145,6 @@ def amount(number: Amount) -> Amount:
 def shown(number: Amount | float) -> str:
     """An amount of money for reading."""
     return number_text(number, decimal=True)
-
-
-def amount_label(number: Amount) -> str:
-    """An amount as the name of a bid or a value, which is never rounded."""
-    return exact_text(Fraction(number)) if "≈" in (text := shown(number)) else text
 
 
 def one_amount(name: str, value: object) -> Amount:

@@ -132,10 +132,6 @@ def approximate(value: Value) -> float:
     return float(own)
 
 
-def rational(value: Any) -> fmpq:
-    return fmpq(*Fraction(value).as_integer_ratio())
-
-
 def formula_of(value: Any, rounds: Callable[[], None] | None = None) -> Formula:
     """A function, factored, as the language writes it.
 

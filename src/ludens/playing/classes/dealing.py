@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from ludens.games.description import amount_label
 from ludens.games.environments import Environment
+from ludens.games.labels import amount_label
 from ludens.games.real_play import Situation
 from ludens.playing.classes.robots import EQUILIBRIUM, agents_for, equilibrium_action, random_action
 from ludens.playing.classes.seats import environment_of, is_real, told, topic_of

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ludens.games.congestion import CongestionGame, Polynomial, Schedule
 from ludens.results import Block, Table, Text
-from ludens.results.values import counted, number_text
+from ludens.results.values import counted, payoff_text
 from ludens.views import View
 
 _LOADS_SHOWN = 6
@@ -31,5 +31,5 @@ class CongestionGameView(View[CongestionGame]):
 def _text(cost: Polynomial | Schedule) -> str:
     if isinstance(cost, Polynomial):
         return cost.text
-    first = ", ".join(number_text(value, decimal=True) for value in cost.values[:_LOADS_SHOWN])
+    first = payoff_text(*cost.values[:_LOADS_SHOWN])
     return first + ", …" * (len(cost.values) > _LOADS_SHOWN)
