@@ -307,7 +307,7 @@ def reach_of(game: ContinuousGame) -> Fraction | None:
             abs(float(own))
             for value in choices
             for own in (value if isinstance(value, list) else [value])
-            if isinstance(own, Fraction | float) and abs(own) < 1e300
+            if isinstance(own, Fraction | float) and -1e300 < own < 1e300
         ]
         if any(sizes):
             unit = Fraction(10) ** math.floor(math.log10(2 * max(sizes)))
