@@ -136,6 +136,25 @@ def test_again_is_not_the_size_of_a_group():
         load("again Firms each choose q from 0 to 1\nFirms each get q\n")
 
 
+@pytest.mark.parametrize("ends", ["0 to 10^9999", "-exp(1000) to 0"])
+def test_real_choices_fit_floating_point(ends):
+    with pytest.raises(InputError, match="beyond 1e300"):
+        load(f"Ann chooses x from {ends}\nAnn gets x\n")
+
+
+def test_a_letter_is_compared_with_a_number_beyond_floating_point():
+    text = "Ann chooses x from {0, 1}\nAnn gets x if a > exp(1000) else -x\n"
+    with pytest.raises(InputError, match="above 1e308"):
+        solve(text, free=["a"])
+
+
+def test_a_real_choice_that_is_never_made():
+    text = "a = 1\nAnn chooses x from 0 to 1 when a > 1\nBob chooses y from 0 to 1\n"
+    text += "Ann gets x when a > 1\nBob gets y - y^2\n"
+    assert solve(text).equilibria[0].choices["y"] == Fraction(1, 2)
+    assert "1/2" in str(analyze(text, only=["rational", "population"]))
+
+
 def test_a_tiny_value_on_the_way_to_a_payoff_is_allowed():
     game = load("Ann chooses x from {0, 1000}\nAnn gets 1 - exp(-x^2)\n")
     assert game.floats.tolist() == [[0, 1]]

@@ -25,6 +25,9 @@ def _following(
         if move.is_draw or move.owner == free:
             moves.append(move.given(values))
             continue
+        if move.when is ZERO:  # It is never made, so no strategy has a plan for it.
+            values.setdefault(move.name, UNMADE)
+            continue
         copied = flat.twins.get(move.name, move.name)
         if not isinstance(plan := strategies[copied], Formula):
             moves.append(replace(move.given(values), among=plan, is_draw=True, owner=None))

@@ -19,6 +19,7 @@ from ludens.games.description import Move
 from ludens.games.formulas import Formula, number, rounded, substituted
 from ludens.games.formulas.derivatives import derivative
 from ludens.games.formulas.evaluation import floats
+from ludens.games.formulas.formula import truth
 from ludens.games.numbers import Floats
 from ludens.numerics.intervals import Interval, maximum_bound
 from ludens.runtime.budget import current_budget
@@ -50,9 +51,11 @@ class FloatGame:
 
     @classmethod
     def of(cls, flat: Flat) -> "FloatGame | None":
-        """None if there is chance, an order of moves, or a finite or changing set."""
+        """None if there is chance, an order of moves, an unmade move, or a finite or changing "
+        "set."""
         if flat.whole.is_endless or any(
-            own.is_draw or own.needs or own.knows or not own.is_real for own in flat.game.moves
+            own.is_draw or own.needs or own.knows or not own.is_real or not truth(own.when)
+            for own in flat.game.moves
         ):
             return None
         game = flat.subgame

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import isclose
+from math import isclose, isfinite
 from typing import Any
 
 from flint import fmpq
@@ -240,8 +240,14 @@ def _is_right(worth: Any, profile: Profile) -> bool:
     )
 
 
+def _finite(amount: Any) -> Fraction:
+    if isinstance(amount, float) and not isfinite(amount):
+        raise InputError("A case starts at a value above 1e308. Use smaller numbers in the game.")
+    return Fraction(amount)
+
+
 def _nearest(point: Known) -> dict[str, Formula]:
-    return {letter: number(Fraction(Recorder().amount(own))) for letter, own in point.items()}
+    return {letter: number(_finite(Recorder().amount(own))) for letter, own in point.items()}
 
 
 def _table(table: FormulaTable) -> _Method:
@@ -399,7 +405,7 @@ def example_in(leaf: Leaf[Any]) -> dict[Any, Value]:
         middle = own.middle
         if own.low is not None and own.high is None:
             middle = 2 * own.low * sign(own.low) + 2
-        rough = Fraction(approximate(middle))
+        rough = _finite(approximate(middle))
         nearest = (rational(Fraction(round(rough * 2**k), 2**k)) for k in range(200))
         point[letter] = next((value for value in nearest if own.holds(value)), middle)
     return point

@@ -34,6 +34,8 @@ _KNOWING = r"knowing|(?:after )?(?:seeing|observing)"
 _DOTS = re.compile(r"\.\.\.?|…")
 _UNIFORM = re.compile(r"(?i)(?:uniform|U)\s*[(\[](.*)[)\]]")
 _INFINITY = re.compile(r"(?i)([-−+]?)\s*(?:infinity|inf|∞)")
+# Real choices are played, learned and drawn in floating point.
+_LARGEST_END = number(10**300)
 _WORDS = re.compile(rf"{NAME}(?:[ ’-]++[\w']++)*+[!?.]?")
 
 
@@ -349,7 +351,9 @@ class _Reader:
             endless = _INFINITY.fullmatch(end.text)
             if endless and (step or own.verb == "draw" or endless[1] not in signs):
                 raise end.error("this end must be finite")
-            bounds.append(None if endless else self._settled(end, own.owner))
+            bounds.append(bound := None if endless else self._settled(end, own.owner))
+            if bound and not step and make(">", make("abs", bound), _LARGEST_END) is ONE:
+                raise end.error("this end is beyond 1e300. For a set with no end, write infinity")
         low, high = bounds
         if low and high and make("<" if uniform and not step else "<=", low, high) is ZERO:
             raise body.error(f"the set is empty, since it runs from {low} to {high}")
