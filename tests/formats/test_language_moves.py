@@ -269,3 +269,10 @@ def test_a_type_does_not_tell_of_a_hidden_draw():
         "A chooses x from {0, 1} knowing t\nB chooses y from {0, 1}\nA gets x\nB gets y"
     )
     assert game.types == ((0, 1, 2), (0, 0, 0))
+
+
+def test_a_named_formula_is_not_listed_as_a_parameter(tmp_path):
+    path = tmp_path / "market.game"
+    path.write_text(f"a = 1e1\nc = sqrt(4)\nprice = a - x - y\n{MOVES}Ann gets (price - c) x\n")
+    with pytest.raises(InputError, match=r"no parameter 'z'\. Its parameters are a, c\.$"):
+        load(path, free="z")

@@ -6,8 +6,9 @@ from typing import Any
 
 from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.auctions.public_values import PublicValueAuction
-from ludens.games.auctions.rules import SINGLE_ITEM, amount_label, grid_text
+from ludens.games.auctions.rules import SINGLE_ITEM, grid_text
 from ludens.games.congestion import CongestionGame, Polynomial, Schedule
+from ludens.games.labels import amount_label
 from ludens.games.numbers import exact
 from ludens.games.roads import RoadNetwork
 from ludens.games.validation import located, named_fields

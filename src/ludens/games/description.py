@@ -17,7 +17,7 @@ from ludens.games.formulas import (
     substituted,
 )
 from ludens.games.formulas.parser import Span, unbound_members
-from ludens.games.labels import amount_label as amount_label
+from ludens.games.labels import amount_label
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_GROUP, MAX_MEMBERS, MAX_SET

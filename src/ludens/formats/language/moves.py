@@ -10,10 +10,11 @@ from ludens.formats.language.settings import (
     Preamble,
     check_name,
 )
-from ludens.games.description import AGAIN, Choices, Description, Interval, Move, amount_label
+from ludens.games.description import AGAIN, Choices, Description, Interval, Move
 from ludens.games.formulas import ONE, ZERO, Formula, label, make, name, number, rounded
 from ludens.games.formulas.labels import unquoted
 from ludens.games.formulas.parser import KEYWORDS, NAME, Span, suggestion, unbound_members
+from ludens.games.labels import amount_label
 from ludens.games.trees.menus import distribution
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.language import MAX_FORMULA_CHARACTERS, MAX_MOVE_LINES

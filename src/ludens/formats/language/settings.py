@@ -41,7 +41,8 @@ class Letters:
         for typed in (*self.values, *self.free):
             alike = [own for own in written if own.casefold() == typed.casefold().replace("-", "_")]
             if typed not in written and len(alike) != 1:
-                known = f" Its parameters are {', '.join(sorted(written)[:20])}." * bool(written)
+                plain = _plain(scope, written)
+                known = f" Its parameters are {', '.join(plain[:20])}." * bool(plain)
                 advice = suggestion(typed, written) or known
                 raise InputError(f"{source} has no parameter {quoted(typed)}.{advice}")
             spelled[typed] = own = typed if typed in written else alike[0]
@@ -52,6 +53,18 @@ class Letters:
         if both := {spelled[own] for own in self.free} & {spelled[own] for own in self.values}:
             raise InputError(f"{quoted(min(both))} is given a value, so it cannot be free.")
         return spelled
+
+
+def _names_in(span: Span) -> list[str]:
+    """The exponent of a number such as 1e3 is none."""
+    return [own for own in re.findall(rf"[\d.][eE][-+]?\d+|({NAME})", span.text) if own]
+
+
+def _plain(scope: Scope, written: Collection[str]) -> list[str]:
+    """The names, without those for a formula in moves or in other names."""
+    names = {*written, *scope.values}
+    uses = {own: _names_in(span) for own, span in scope.definitions.items()}
+    return sorted(own for own in written if names.isdisjoint(uses.get(own, ())))
 
 
 def lines_of(text: str, source: str) -> Iterator[Span]:
@@ -130,7 +143,7 @@ class Preamble:
         """Every name, here or in these formulas, that might stand for a number."""
         scope = self.scope
         own = [*scope.definitions.values(), *(body for _, body in scope.functions.values())]
-        found = {word for span in (*own, *spans) for word in re.findall(NAME, span.text)}
+        found = {word for span in (*own, *spans) for word in _names_in(span)}
         others = {
             *KEYWORDS,
             *FUNCTIONS,

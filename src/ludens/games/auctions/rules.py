@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import islice, pairwise
 from typing import Any
 
-from ludens.games.labels import amount_label as amount_label
+from ludens.games.labels import amount_label
 from ludens.games.numbers import exact
 from ludens.games.validation import distinct_labels
 from ludens.results import Displayable
