@@ -111,6 +111,46 @@ def test_one_equilibrium_is_one_place():
     assert "It ended at" in both.summary()
 
 
+def test_a_best_reply_to_exploration_alone_is_no_equilibrium():
+    payoffs = [[11, -30, 0], [-30, 7, 6], [0, 0, 5]]
+    climbing = ludens.NormalForm([payoffs] * 2, [list("abc")] * 2)
+    result = ludens.learn(climbing, ["q-learning"] * 2, rounds=2000, runs=4, seed=1)
+    assert {(end.cell, end.equilibrium) for end in result.ends} == {((2, 2), False)}
+
+
+def test_an_end_is_named_apart_from_exploration():
+    result = ludens.learn(DILEMMA, ["q-learning:exploration=0.5"] * 2, runs=5, seed=1)
+    assert "Apart from exploration, it ended near (D, D), which is a Nash" in result.summary()
+
+
+def test_answers_to_random_moves_are_no_cycle():
+    learner = "q-learning:memory=1,discount=0.9"
+    resting, alternating = (
+        ludens.learn(DILEMMA, [learner, other], rounds=4000, runs=5, seed=1)
+        for other in ("tit-for-tat", "win-stay-lose-shift")
+    )
+    assert (resting.current_runs.cycling, alternating.current_runs.cycling) == (0, 5)
+
+
+def test_an_equilibrium_against_a_strategy_is_said_to_be_of_one_round():
+    result = ludens.learn(DILEMMA, ["fictitious-play", "grim"], runs=1, seed=1)
+    assert "(D, D), which is a Nash equilibrium of a single round" in result.summary()
+    assert "if the others' moves had stayed the same" in " ".join(str(result).split())
+
+
+def test_gradient_play_in_a_corner_promises_no_fall_in_regret():
+    payoffs = np.array([[0, -1, 2], [1, 0, -3], [-2, 3, 0]])
+    game = ludens.NormalForm([payoffs, -payoffs])
+    result = ludens.learn(game, ["extragradient"] * 2, rounds=20_000, seed=1)
+    assert min(run.regret for run in result.runs) > 2.8
+    assert {run.finding for run in result.runs} == {"cornered", "spiralling out"}
+
+
+def test_learning_without_chance_has_no_seed():
+    assert ludens.learn(DILEMMA, ["hedge:feedback=expected"] * 2, rounds=5).seed is None
+    assert ludens.learn(DILEMMA, ["gradient"] * 2, rounds=5, start=[0.5, 0.5]).seed is None
+
+
 def test_gradient_play_judges_regret_by_the_stakes():
     result = ludens.learn(RUINOUS, ["gradient"] * 2, runs=1, seed=1)
     assert (result.regret, result.verdict) == (pytest.approx(2), "diverged")

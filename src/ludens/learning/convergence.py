@@ -21,8 +21,14 @@ play swings widely, or who can rest anywhere, may pass test 3 instead.
 
 Play that has not converged is cycling if some probability swings by 0.15 or more in the last three
 quarters, and has crossed that stretch three times since the first hundredth of the rounds. The
-motion need not be periodic. Anything else is undecided, and so is a run of fewer than 50 rounds. A
-pure end is called an equilibrium only if its cell is one exactly.
+motion need not be periodic. Where one player explores and one reacts to the latest moves, each
+random move sets off a brief swing. That is no cycle if the moves of the last third of the rounds
+are within 0.2 of a single profile from that time. Anything else is undecided, and so is a run of
+fewer than 50 rounds.
+
+An end that is pure apart from exploration is called an equilibrium only if its cell is one exactly.
+A mixed end is nearly one if the mixtures, with or without their exploration, are best replies to
+each other as in test 2.
 
 Hedge, Exp3 and Roth-Erev are slowed by any action that loses far more than the play puts at stake.
 Their motion is then also judged among their other actions alone. One that has stayed within 0.05 of
@@ -114,6 +120,13 @@ class Path:
         steps = self.apart(points[1:], points[:-1])
         straight = self.apart(points[0], points[-1]) >= _STRAIGHT * steps.sum(axis=0)
         return straight & (steps[-1] > steps[0] + _ROUNDING)
+
+    def mostly_rests(self, average: "Path") -> Flags:
+        """Whether the moves of the last third of the rounds were mostly those of one profile."""
+        late = self.since(1.5)
+        first, last = self._rounds[[-len(late), -1]]
+        moves = (last * average.play[-1] - first * average.play[-len(late)]) / (last - first)
+        return self.apart(moves, late).min(axis=0) <= 1 - MOSTLY
 
     def swing(self) -> Floats:
         """``[run, player]``: the widest late range over which a probability went to and fro."""
@@ -358,6 +371,8 @@ def judge(job: Job, record: Record, slowing: list[Flags]) -> tuple[Verdict, Verd
 
     ends = _ends(job, resting[settled], copies, only_on_average=False)
     ends += _ends(job, record.average[-1, levelled], copies, only_on_average=True)
+    if job.explores and job.reacts:
+        swing[current.mostly_rests(average)] = 0
     return (
         Verdict.of(settled, swing),
         Verdict.of(levelled | settled & (lag <= NEAR), average.swing() * ~settled[:, None]),
@@ -402,14 +417,15 @@ def _ends(
     while len(profiles) and len(ends) < MAX_ENDS:
         alike = np.abs(pooled - pooled[0]).max(axis=1) <= _ALIKE
         mixtures = [own / own.sum() for own in by_player(profiles[alike].sum(0), game.shape)]
-        mean = np.concatenate(mixtures)
-        distinct = by_player(_pooled(mean, copies), game.shape)
+        meant = np.concatenate(list(map(intended, mixtures, floors)))
+        distinct = by_player(_pooled(meant, copies), game.shape)
         cell = tuple(int(own.argmax()) for own in distinct)
         stable = all(
             own[cell] == own[(*cell[:player], slice(None), *cell[player + 1 :])].max()
             for player, own in enumerate(game.comparable)
         )
-        near = replies_well(game, mean[None], floors).all()
+        # What is a best reply only to the others' exploration is no part of an equilibrium.
+        near = replies_well(game, np.array([np.concatenate(mixtures), meant])).all(axis=1).any()
         # A mixed equilibrium can lie close to a cell that is none.
         pure = min(own.max() for own in distinct) >= (PURE if near and not stable else 1 - _ALIKE)
         ends.append(

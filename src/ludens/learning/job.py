@@ -55,6 +55,14 @@ class Job:
         return [learner.needs for learner in self.learners]
 
     @property
+    def explores(self) -> bool:
+        return any(learner.floor for learner in self.learners)
+
+    @property
+    def reacts(self) -> bool:
+        return any(learner.reacts for learner in self.learners)
+
+    @property
     def samples(self) -> bool:
         """Whether moves are drawn. If everyone learns from expected payoffs, nothing is random."""
         return min(self.needs) < Monitoring.MIXTURES
@@ -113,9 +121,12 @@ class SeatedMachine(Learner):
     transitions: NDArray[np.int32]
 
     @property
+    def reacts(self) -> bool:
+        return bool((self.transitions != self.transitions[:, :1]).any())
+
+    @property
     def needs(self) -> Monitoring:
-        blind = (self.transitions == self.transitions[:, :1]).all()
-        return Monitoring.STRICTLY_IMPERFECT if blind else Monitoring.IMPERFECT
+        return Monitoring.IMPERFECT if self.reacts else Monitoring.STRICTLY_IMPERFECT
 
     def begin(self, view: View, runs: int) -> Memory:
         return replace(super().begin(view, runs), extra=np.zeros(runs, np.intp))
@@ -148,6 +159,10 @@ class Guest(Learner):
     player: int
     seed: int
     first_run: int = 0
+
+    @property
+    def reacts(self) -> bool:
+        return True
 
     def begin(self, view: View, runs: int) -> Memory:
         numbers = range(self.first_run, self.first_run + runs)

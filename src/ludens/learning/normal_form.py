@@ -70,7 +70,8 @@ class TableRuns(JudgedRuns):
 
     Attributes:
         payoffs: What each player earned per round, in the game's units.
-        regret: How much more per round the best fixed action would have paid. It can be negative.
+        regret: How much more per round the best fixed action would have paid, if the others' moves
+            had stayed the same. It can be negative.
         errors: The standard errors of `payoffs` and then of `regret`; 0 after one run.
         verdict, average_verdict: Whether the current and the average play ``"converged"``, are
             ``"cycling"`` or are ``"undecided"``. `ludens.learning.convergence` states the tests.
@@ -86,6 +87,8 @@ class TableRuns(JudgedRuns):
         record: The thinned trajectory of every run.
         seats_strategies: Whether some player is not a learner, and so may think in terms of C and
             D.
+        explores: Whether some player goes on making random moves.
+        reacts: Whether some player answers the others' latest moves, as tit for tat does.
     """
 
     allowed: Allowed
@@ -98,6 +101,8 @@ class TableRuns(JudgedRuns):
     ruinous: Sequence[str]
     record: Record
     seats_strategies: bool
+    explores: bool
+    reacts: bool
 
     @property
     def actions(self) -> Sequence[Sequence[str]]:
@@ -232,6 +237,8 @@ def _measured(job: Job, record: Record) -> Learning[TableRuns]:
         ruinous=[a for a in dict.fromkeys(ruinous) if a not in job.allowed.forbidden],
         record=record,
         seats_strategies=any(isinstance(each, Guest | SeatedMachine) for each in job.learners),
+        explores=job.explores,
+        reacts=job.reacts,
     )
     return Learning(
         game=game,
@@ -240,6 +247,6 @@ def _measured(job: Job, record: Record) -> Learning[TableRuns]:
         average=average,
         final=final,
         details=details,
-        seed=job.seed,
+        seed=job.seed if job.samples else None,
         stopped=record.stopped,
     )

@@ -15,6 +15,9 @@ Hessian is H[i, j] = ∂ξᵢ/∂xⱼ, with antisymmetric part A. A step is the 
 
 Random starts draw the logits from the standard normal distribution, and leave forbidden actions
 out. An action that starts at probability 0 stays there, even a player's first.
+
+Near a pure strategy the gradient vanishes, so regret falls only as one over the number of rounds.
+Converging to a pure equilibrium can therefore take many thousands of rounds.
 """
 
 from ludens.learning.gradients.derivatives import (

@@ -187,7 +187,7 @@ def follow(
         final=_mean(table, [orbit.final for orbit in details.orbits]),
         details=details,
         settings={"learners": list(texts), "rounds": rounds, "runs": runs, "start": given},
-        seed=seed,
+        seed=None if given else seed,
         stopped=None if finished else budget.stopped or TIME_LIMIT,
     )
 

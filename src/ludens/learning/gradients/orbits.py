@@ -195,7 +195,11 @@ class Climber:
             finding = "cut short"
         else:
             small = np.repeat(self._tolerances(final, peaks[0]), shape)
-            finding = _finding(start, final, np.concatenate(gains) > small, quarters)
+            neglects = any(
+                own.max() > 10 * TOLERANCE and chances[own.argmax()] < NEAR / len(own)
+                for own, chances in zip(gains, by_player(final, shape), strict=True)
+            )
+            finding = _finding(start, final, np.concatenate(gains) > small, neglects, quarters)
         regret, average_regret = (peaks * self._spreads).max(axis=1).tolist()
         hindsight = (missed * np.repeat(self._spreads / max(1, played), shape)).max(initial=0)
         return Orbit(start, final, average, done, regret, average_regret, float(hindsight), finding)
@@ -235,8 +239,13 @@ def _marks(rounds: int, most: int) -> NDArray[np.int64]:
     return np.unique(np.concatenate(spaced).round().astype(np.int64))
 
 
-def _finding(start: Floats, final: Floats, better: Flags, quarters: Floats) -> str:
-    """`better` marks the actions that gain more than a little at the end."""
+def _finding(start: Floats, final: Floats, better: Flags, neglects: bool, quarters: Floats) -> str:
+    """The key of the run's verdict and reason.
+
+    Args:
+        better: The actions that gain more than a little at the end.
+        neglects: Whether some player hardly plays a best reply that would gain much.
+    """
     size = len(start)
     travelled, (earlier, later) = quarters[2:, -2], quarters[2:, -1]
     extent = (quarters[2:, size:-2] - quarters[2:, :size]).sum(axis=1)
@@ -259,4 +268,7 @@ def _finding(start: Floats, final: Floats, better: Flags, quarters: Floats) -> s
         return "stalled"
     if stayed or arrived:
         return "still moving"
+    # There the gradient all but vanishes, so a fall in regret promises nothing.
+    if neglects:
+        return "cornered"
     return "falling" if later < earlier else "not falling"

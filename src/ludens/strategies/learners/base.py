@@ -114,6 +114,11 @@ class Learner(Strategy):
         return 0.0
 
     @property
+    def reacts(self) -> bool:
+        """Whether its mixture answers the others' latest moves, as tit for tat's does."""
+        return False
+
+    @property
     def needs(self) -> Monitoring:
         return Monitoring.IMPERFECT
 

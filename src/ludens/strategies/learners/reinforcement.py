@@ -82,6 +82,10 @@ class QLearning(Learner):
         return self.exploration
 
     @property
+    def reacts(self) -> bool:
+        return self.memory > 0
+
+    @property
     def needs(self) -> Monitoring:
         return Monitoring.IMPERFECT if self.memory else Monitoring.STRICTLY_IMPERFECT
 

@@ -43,6 +43,7 @@ _OF_ORBITS = {
     "untried": "a better action began with probability 0, and so is never tried",
     "stalled": "play has all but stopped, away from equilibrium",
     "still moving": "regret is small, but play is still moving",
+    "cornered": "play lingers away from equilibrium, where a best reply is hardly ever played",
     "falling": "regret is still falling",
     "not falling": "regret shows no fall",
 }
@@ -117,7 +118,8 @@ class GradientPlayView(LearningView[GradientPlay]):
                 f"{play.hindsight_regret:.3g}",
             ],
         ]
-        note = "The most that a player gains by deviating" + ", in the worst run" * (runs > 1)
+        note = "The most that a player gains by deviating, in the game's units"
+        note += " and in the worst run" * (runs > 1)
         blocks += [
             self._strategies(),
             Table("Distance from equilibrium", ["What", "Regret"], regrets, note=f"{note}."),

@@ -65,10 +65,13 @@ class TableRunsView(LearningView[TableRuns]):
         near = partial(result.is_near, tolerance=_TOLERANCE)
         if result.rounds < FEWEST_ROUNDS:
             return f"Play is undecided: a verdict takes at least {FEWEST_ROUNDS} rounds."
-        sentences = [f"Play {course(current, result.runs)}."]
+        # Such play can hold still for long, apart from the answers to random moves.
+        echoes = result.explores and result.reacts
+        unsettled = "has not clearly settled" if echoes else "is still moving"
+        sentences = [f"Play {course(current, result.runs, unsettled)}."]
         if current.word != CONVERGED:
             trend = course(average, result.runs)
-            alike = current.undecided == average.undecided == result.runs
+            alike = current.undecided == average.undecided == result.runs and not echoes
             sentences.append(
                 "So is its average over time." if alike else f"Its average over time {trend}."
             )
@@ -119,14 +122,15 @@ class TableRunsView(LearningView[TableRuns]):
             for player, name in enumerate(game.players)
         ]
         title = f"After {counted(result.rounds, 'round')}"
+        seed = "" if result.seed is None else f" Seed {result.seed}."
         found.append(
             Table(
                 title + f", mean of {result.runs:,} runs" * (result.runs > 1),
                 ["Player", "Learner", "Average", "Final", "Payoff", "Regret"],
                 rows,
                 4,
-                "Regret is how much more per round the best fixed action would have paid. "
-                f"Seed {result.seed}.",
+                "Regret is how much more per round the best fixed action would have paid, if the "
+                f"others' moves had stayed the same.{seed}",
             )
         )
         if len(result.ends) > 1 or (
@@ -134,7 +138,8 @@ class TableRunsView(LearningView[TableRuns]):
         ):
             found.append(_ends_table(result))
         distances = [[*_DISTANCES[key], f"{far:.2g}"] for key, far in result.distances.items()]
-        note = "The most that anyone gains by deviating, as a share of their payoff range"
+        note = "The most that anyone gains by deviating in one round, as a share of their payoff "
+        note += "range"
         note += f" without {listed(forbidden)}." if (forbidden := result.allowed.forbidden) else "."
         found.append(
             Table("Distance from equilibrium", ["Of", "From", "Distance"], distances, 2, note)
@@ -148,16 +153,18 @@ class TableRunsView(LearningView[TableRuns]):
             banded(_CURVES[key], record.rounds, band)
             for key, band in result.distance_bands().items()
         ]
+        average = _panels(result, record.average, "Round", "Probability")
+        current = _panels(result, record.current, "Rounds played", "Probability in the next round")
         found: list[Figure] = [
             LineChart(name=name, title=title, caption=caption, panels=panels)
             for name, title, panels in (
-                ("average", "Average play so far", list(_panels(result, record.average))),
-                ("current", "Current play", list(_panels(result, record.current))),
+                ("average", "Average play so far", list(average)),
+                ("current", "Current play", list(current)),
                 ("distance", "Distance from equilibrium", [distance_panel(distances)]),
             )
         ]
         if orbits := list(_orbits(result)):
-            caption = "Means over runs can hide a cycle. The ring marks the last round."
+            caption = "Means over runs can hide a cycle."
             title = "The path of the first run's average play"
             found.append(LineChart(name="orbit", title=title, caption=caption, panels=orbits))
         return found
@@ -212,7 +219,9 @@ def _places(result: Learning[TableRuns]) -> str:
         end = ends[0]
         chances = [own[action] for own, action in zip(end.strategies, end.cell or (), strict=False)]
         where = "at" if min(chances, default=1) >= PURE else "near"
-        return f"It ended {where} {end_text(game, end)}, which is {standing(end)}."
+        it = "Apart from exploration, it" if where == "near" and result.explores else "It"
+        scope = " of a single round" * result.reacts
+        return f"{it} ended {where} {end_text(game, end)}, which is {standing(end)}{scope}."
     standings = {end.equilibrium for end in ends}
     noun = "equilibria" if standings == {True} else "places"
     caveat = "so the means below blend them"
@@ -234,10 +243,13 @@ def _ends_table(result: Learning[TableRuns]) -> Table:
     ]
     rest = result.runs - sum(end.runs for end in shown)
     note = f"{counted(rest, 'run')} ended elsewhere or did not converge." if rest else ""
-    return Table("Where runs ended", ["Near", "Which is", "Runs"], rows, 2, note)
+    if result.explores and any(end.cell for end in shown):
+        note = f"Pure outcomes ignore exploration. {note}".rstrip()
+    columns = ["Near", "Which in a single round is" if result.reacts else "Which is", "Runs"]
+    return Table("Where runs ended", columns, rows, 2, note)
 
 
-def _panels(result: Learning[TableRuns], series: Any) -> Iterator[Panel]:
+def _panels(result: Learning[TableRuns], series: Any, x: str, y: str) -> Iterator[Panel]:
     game = result.game
     for player, band in enumerate(result.play_bands(series)[:_MAX_PLAYERS]):
         shown = np.sort(np.argsort(-np.array(result.average[player]))[:_MAX_LINES])
@@ -246,7 +258,7 @@ def _panels(result: Learning[TableRuns], series: Any) -> Iterator[Panel]:
             for a in shown
         ]
         title = f"{game.players[player]}: {result.names[player]}"
-        yield Panel(title, "Round", "Probability", lines, log_x=True)
+        yield Panel(title, x, y, lines, log_x=True)
 
 
 def _orbits(result: Learning[TableRuns]) -> Iterator[Panel]:
@@ -264,4 +276,5 @@ def _orbits(result: Learning[TableRuns]) -> Iterator[Panel]:
 
 
 def _orbit(x: Any, y: Any) -> list[Series]:
-    return [Series("", x.tolist(), y.tolist(), colour=1), Series("", [x[-1]], [y[-1]], "answers")]
+    end = Series("After the last round", [x[-1]], [y[-1]], "answers")
+    return [Series("", x.tolist(), y.tolist(), colour=1), end]
