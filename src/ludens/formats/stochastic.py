@@ -12,12 +12,22 @@ from ludens.games.stochastic import StochasticGame
 from ludens.games.validation import named_fields
 from ludens.results.values import jsonable
 from ludens.runtime.errors import InputError
+from ludens.runtime.names import plain_name
 
 STOCHASTIC_FORMAT = "ludens-stochastic"
 _KEYS = ("version", "title", "states", "start", "discount", "players", "format")
+_STATE_KEYS = {*map(plain_name, ("rows", "columns", "next", "column_payoffs"))}
 _LARGEST_WHOLE = 2**53
 _SIMPLE_DENOMINATOR = 10**6
 _SHORT_DECIMAL = 8
+
+
+def is_stochastic(document: Mapping[str, Any]) -> bool:
+    """Whether it has a key that no other game with states has."""
+    states = next((own for key, own in document.items() if plain_name(key) == "states"), None)
+    tables = states.values() if isinstance(states, dict) else ()
+    inner = {plain_name(key) for own in tables if isinstance(own, dict) for key in own}
+    return bool({*map(plain_name, document)} & {"discount", "start"} or inner & _STATE_KEYS)
 
 
 def stochastic_in(document: Mapping[str, Any]) -> StochasticGame:

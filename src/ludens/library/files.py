@@ -16,7 +16,7 @@ from ludens.formats.language import Letters, read_game_text
 from ludens.formats.latex_tables import has_latex_table, latex_grids
 from ludens.formats.lrsnash import read_lrsnash
 from ludens.formats.objects import is_pasted, read_pasted
-from ludens.formats.stochastic import stochastic_in
+from ludens.formats.stochastic import is_stochastic, stochastic_in
 from ludens.formats.tables import read_table
 from ludens.formats.typed_toml import SIGNALLING_KEYS, signalling_in, typed_in
 from ludens.formats.workbook import workbook_grids
@@ -118,7 +118,7 @@ def _toml(path: Path, kind: str | None) -> Any:
         return marked_game(document, path)
     keys = set(map(plain_name, document))
     with located(path):
-        if keys & {"discount", "start"}:
+        if is_stochastic(document):
             return stochastic_in(document)
         if keys & {"states", "state"}:
             return typed_in(document, kind)
