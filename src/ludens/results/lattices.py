@@ -9,7 +9,8 @@ from ludens.results.blocks import Figure
 
 @dataclass(frozen=True, kw_only=True)
 class LatticeChart(Figure):
-    """``frames[title][row][column]`` is a position in `labels`."""
+    """``frames[title][row][column]`` is a position in `labels`. `axes` names columns and rows."""
 
     labels: Sequence[str]
     frames: Mapping[str, Any]
+    axes: tuple[str, str] = ("", "")

@@ -8,6 +8,7 @@ from functools import singledispatch
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.image import AxesImage
 from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len, set_cell_size
 
@@ -100,6 +101,14 @@ def add_legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> 
         last = legend.legend_handles[-1]
         assert last is not None
         last.set_visible(False)
+
+
+def add_colour_bar(axes: Axes, image: AxesImage, name: str = "") -> None:
+    """The key to an image's colours, on its right."""
+    bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.03)
+    bar.set_label(name, color=INK, fontsize=9)
+    bar.ax.tick_params(colors=INK, labelsize=9, length=0)
+    bar.ax.spines[:].set_visible(False)
 
 
 def _legend_columns(labels: Sequence[str]) -> int:

@@ -192,6 +192,7 @@ class ReputationsView(View[Reputations]):
             title="Who thinks well of whom",
             caption=caption,
             labels=["good", "bad", "no opinion"][: 2 + unconditional],
+            axes=("Member judged", "Judge"),
             frames={f"Round {n:,}": own for n, own in self.shown.pictures.items()},
         )
 

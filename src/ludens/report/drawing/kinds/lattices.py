@@ -33,6 +33,8 @@ def _draw(chart: LatticeChart, rows: int, axes: Axes) -> None:
         shown, top = np.asarray(sites)[::stride, ::stride], len(colours) - 0.5
         frame.imshow(shown, ListedColormap(colours), vmin=-0.5, vmax=top, interpolation="none")
         frame.set_title(title, color=INK, fontsize=10)
-        frame.set_axis_off()
+        frame.set(xticks=[], yticks=[], frame_on=False)
+        frame.set_xlabel(chart.axes[0] * (row == rows - 1), color=INK, fontsize=9)
+        frame.set_ylabel(chart.axes[1] * (column == 0), color=INK, fontsize=9)
     axes.set_axis_off()
     style.add_legend(axes, [Patch(color=own) for own in colours], chart.labels)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+from scipy.ndimage import distance_transform_edt
 
 from ludens.report.drawing import style
 from ludens.report.drawing.style import INK, Sketch, sketches
@@ -13,6 +14,7 @@ from ludens.results.charts import RegionMap
 
 _INCHES, _STRIP_INCHES = 3.8, 1.3
 _OPACITY = 0.55
+_DEEP = 0.9
 
 
 @sketches.register
@@ -38,8 +40,10 @@ def _draw(chart: RegionMap, axes: Axes) -> None:
     )
     shown = [k for k in range(count) if (regions == k).any()]
     for case in shown:
-        cells = np.argwhere((regions == case).filled(False))
-        # The region need not be convex, so the number goes to its own cell nearest its centre.
+        # A region can be concave or in parts, so the number goes where it is deepest inside.
+        inside = np.pad((regions == case).filled(False), 1)
+        depths = distance_transform_edt(inside, sampling=np.reciprocal(regions.shape, dtype=float))
+        cells = np.argwhere(depths[1:-1, 1:-1] >= _DEEP * depths.max())
         row, column = (
             cells[np.square(cells - cells.mean(axis=0)).sum(axis=1).argmin()] + 0.5
         ) / regions.shape

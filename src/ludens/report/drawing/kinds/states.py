@@ -42,6 +42,9 @@ def _panels(diagram: StateDiagram) -> list[Sketch]:
     ink = np.concatenate([*curves, start, _rims(centres)])
     for spot, box in zip(spots, boxes, strict=True):
         ink = np.append(ink, [spot - box, spot + box])
+    key = complex((ink.real.min() + ink.real.max()) / 2, ink.imag.min() - 0.2)
+    if has_dashes := any(arrow.dashed for arrow in diagram.arrows):
+        ink = np.append(ink, key)
     low, high = complex(ink.real.min(), ink.imag.min()), complex(ink.real.max(), ink.imag.max())
     middle, size = (
         (low + high) / 2,
@@ -59,6 +62,8 @@ def _panels(diagram: StateDiagram) -> list[Sketch]:
             _draw_arrow(axes, curve, hidden, dashed)
         for text, spot in zip(texts, spots, strict=True):
             _write(axes, spot, text, _LABEL_POINTS)
+        if has_dashes:
+            _write(axes, key, "Dashed arrows follow only the player's own mistakes.", _LABEL_POINTS)
         corner, far = middle - size / 2, middle + size / 2
         axes.set(xlim=(corner.real, far.real), ylim=(corner.imag, far.imag), aspect="equal")
         axes.set_axis_off()

@@ -20,7 +20,7 @@ def _draw(chart: Timeline, axes: Axes) -> None:
     strips, edges = len(chart.pairs), chart.edges
     # Periods are of one length, but for the last, which the axes' limit cuts short.
     extent = (0.5, edges[1] * (len(edges) - 1) + 0.5, strips - 0.5, -0.5)
-    axes.imshow(
+    image = axes.imshow(
         chart.shares,
         cmap="Reds",
         vmin=0,
@@ -29,6 +29,7 @@ def _draw(chart: Timeline, axes: Axes) -> None:
         extent=extent,
         interpolation="none",
     )
+    style.add_colour_bar(axes, image, "Share of defections")
     axes.set_xlim(0.5, edges[-1] + 0.5)
     axes.hlines([k + 0.5 for k in range(strips - 1)], *axes.get_xlim(), color="white", linewidth=3)
     labels = [f"{style.label(a, 28)}\non {style.label(b, 28)}" for a, b in chart.pairs]
