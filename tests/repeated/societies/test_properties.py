@@ -216,7 +216,15 @@ def test_command(capsys, tmp_path):
     assert example["announcements"] == [{"round": 1, "by": "you", "on": "me"}]
     assert example["defections"] == [{"round": 2, "by": "me", "on": "you"}]
     assert rules["false"]["properties"]["loyal"]["holds"] is True
-    assert "Loyal" in page.read_text(encoding="utf-8")
+    assert "loyal" in page.read_text(encoding="utf-8")
+
+
+def test_only_many_rules_get_abbreviations():
+    rules = ["tit-for-tat", "grim", "bully", "allc", "alld", "tit-for-two-tats"]
+    few, many = (str(properties(own, players=2, rounds=3)) for own in (rules[:2], rules))
+    assert ["individually", "forgiving", "yes", "no"] in [line.split() for line in few.split("\n")]
+    assert "MI" not in few
+    assert "I: individually" in " ".join(many.split())
 
 
 @pytest.mark.parametrize(

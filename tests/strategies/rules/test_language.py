@@ -44,6 +44,8 @@ def test_precedence_and_spelling(text, meaning):
         ("(exists j: D(j, me, last)) or D(j, you, last)", "column 33 .*unbound"),
         ("D(you, me, last", r"column 16 .*expected .*'\)', but the rule ends"),
         ("D(you, me, last) and", "expected a formula"),
+        ("D(you, me, last - 1)", "for the round before t, write before"),
+        ("D(you, me, last) -> true", "write 'implies'"),
         ("D(you, me, last) && true", "column 18 .*write 'and'"),
         ("exists t D(you, me, t)", "expected ':'"),
         ("D(you, me)", "two players and a round"),

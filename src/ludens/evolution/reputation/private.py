@@ -2,6 +2,7 @@
 
 Everyone starts out good. In each round a random donor meets a random recipient, and each member who
 sees it judges the donor by its own norm and its own opinions. The second half of the rounds counts.
+The donor and the recipient always see what really happened. Only bystanders can miss or misread it.
 """
 
 from collections.abc import Sequence

@@ -2,7 +2,8 @@
 
 All who follow one norm share one label for each member. So a member's *state* is its label under
 each norm, as the bits of a number, and state 0 is good under all. The shares of each kind in each
-state are followed from there until they rest.
+state are followed from there until they rest. Each norm's errors of assessment are independent of
+the other norms' errors.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Reading a rule, and checking that its variables are bound and have one sort each."""
+"""Reading a rule, and checking that its variables are bound and have one sort each.
+
+A rule is parsed and interpreted, and is never run as Python.
+"""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -68,8 +71,11 @@ def parse(text: str) -> Formula:
         tree = _parser().parse(text)
     except UnexpectedCharacters as error:
         advice = f"; write '{_ADVICE[error.char]}'" if error.char in _ADVICE else ""
+        place = error.pos_in_stream or 0
+        if error.char == "-" and text[place + 1 :].lstrip()[:1].isdigit():
+            advice = "; for the round before t, write before(t)"
         problem = f"{quoted(error.char)} is not part of the language{advice}"
-        raise reader.error(error.pos_in_stream or 0, problem) from None
+        raise reader.error(place, problem) from None
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
         found = "the rule ends" if ended else f"found {quoted(error.token)}"

@@ -42,7 +42,8 @@ class Terms:
 
     Attributes:
         noise: The chance that a move is flipped. The flipped move is the one that counts.
-        observation: The chance that a player notices a defection between two others.
+        observation: The chance that a player notices a defection between two others. This is drawn
+            once for each player and move, so a missed defection is never noticed later.
         network: ``[observer, other]`` over all players in the kinds' order: a move between two
             others is seen only if the observer is linked to one of them.
         channel_noise: The chance that an announcement is flipped, for all who hear it.

@@ -23,6 +23,7 @@ _BREACHES = {
     "communally forgiving": f"{_DEFECTS}, who has stopped defecting on anyone",
     "loyal": f"{_DEFECTS}, who follows the same rule",
 }
+_MAX_SIDE_BY_SIDE = 5
 
 
 class PropertiesView(View[Properties]):
@@ -67,18 +68,26 @@ class PropertiesView(View[Properties]):
         def bound(own: Character) -> str:
             return "{}, {}".format(*own.bound) if own.bound else "?"
 
-        yield Table(
-            "",
-            ["Rule", *map(str.capitalize, families), "Bound"],
-            [
-                [name, *(cell(own, names) for names in families.values()), bound(own)]
-                for name, own in self.shown.rules.items()
-            ],
-            note="I: individually. C: communally. MI, MC: meta-individually, meta-communally.",
-        )
+        rules = self.shown.rules
+        if len(rules) <= _MAX_SIDE_BY_SIDE:
+            rows = [[key, *(cell(own, [key]) for own in rules.values())] for key in PROPERTIES]
+            rows.append(["Bound", *map(bound, rules.values())])
+            yield Table("", ["Property", *rules], rows, label_columns=1 + len(rules))
+        else:
+            yield Table(
+                "",
+                ["Rule", *map(str.capitalize, families), "Bound"],
+                [
+                    [name, *(cell(own, names) for names in families.values()), bound(own)]
+                    for name, own in rules.items()
+                ],
+                note="A cell lists the senses in which the rule has the property. I: individually. "
+                "C: communally. MI, MC: meta-individually, meta-communally.",
+            )
         yield Text(
-            "What is listed holds in every history up to the bound's numbers of players and "
-            "rounds; larger ones were not searched. Name one rule alone to see its counterexamples."
+            "A rule has a property if it holds in every history up to the bound's numbers of "
+            "players and rounds; larger ones were not searched. Name one rule alone to see its "
+            "counterexamples."
         )
 
 
@@ -109,7 +118,7 @@ def _portrait(name: str, own: Character) -> Iterator[Block]:
     yield Table("", ["Property", "Holds", "Evidence"], rows, label_columns=3)
     if own.bound and any(own.holds.values()):
         yield Text(
-            f"Yes means in every history of up to {own.bound.players} players and "
+            f"Yes means that it holds in every history of up to {own.bound.players} players and "
             f"{counted(own.bound.rounds, 'round')}; larger ones were not searched."
         )
     for key, verdict in own.verdicts.items():
