@@ -96,6 +96,20 @@ def test_refusals(game, start, options, fragment):
         ludens.evolve(start, game=game, dynamics="adaptive", **options)
 
 
+def test_only_identical_players_are_said_to_be_one_population():
+    unlike = TWO.format("0 to 9", "x * (9 - x - y)", "y * (6 - x - y)")
+    assert "Identical players" not in str(ludens.evolve(game=unlike))
+    assert "Identical players" in str(ludens.evolve(game="cournot"))
+
+
+def test_each_region_of_invasibility_has_its_number_well_inside():
+    invades, fails = snowdrift(-1.4, 6, -1.2, 4.56).plot("invasibility").axes[0].texts
+    for text, sign in (invades, 1), (fails, -1):
+        resident, mutant = text.get_position()
+        gain = (mutant - resident) * (1.44 - 0.2 * mutant - 3 * resident)
+        assert sign * gain > 0.05
+
+
 def test_an_analysis_has_the_three_answers_and_their_pictures():
     analysis = ludens.analyze("cournot")
     answer = analysis.to_dict()

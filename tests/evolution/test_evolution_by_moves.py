@@ -88,8 +88,8 @@ def test_a_time_limit_leaves_the_generations_reached():
     ("counts", "options", "message"),
     [
         (None, {"dynamics": "moran"}, "whole plan.*reduced normal form would be"),
-        (None, {"dynamics": "alpha-rank", "game": "big-match"}, "by=plans"),
-        (None, {"noise": 0.1}, "noise option"),
+        (None, {"dynamics": "alpha-rank", "game": "big-match"}, "--by plans"),
+        (None, {"noise": 0.1}, "option --noise"),
         ({"grim": 3}, {}, "move by move"),
         ({"Player 1/Js/Bet": 0}, {}, "count above 0"),
     ],

@@ -46,6 +46,17 @@ def test_alpha_rank_agrees_with_open_spiel(case):
     assert found.stationary == pytest.approx(case["stationary"], abs=1e-8)
 
 
+def test_alpha_rank_in_one_population_says_what_it_compared():
+    game = symmetric([[10, 2], [3, 1]])
+    ranked = evolve(game=game, dynamics="alpha-rank")
+    assert ranked.stationary == pytest.approx([0, 1])
+    assert "can rank a dominated strategy first" in ranked.summary()
+    assert "Alpha-rank, head to head" in str(ranked)
+    assert "outscores" not in evolve(game="battle-of-the-sexes", dynamics="alpha-rank").summary()
+    exact = evolve(game=game, dynamics="pairwise-comparison", selection=1, generations=0)
+    assert (exact.stationary, exact.seed) == (pytest.approx([1, 0]), None)
+
+
 @pytest.mark.parametrize("size", [2, 10, 10**6])
 def test_constant_fitness_has_the_closed_form(size):
     found = chain(symmetric([[2, 2], [3, 3]]), size, "moran")

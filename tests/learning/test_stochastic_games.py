@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ludens import InputError, StochasticGame, load_stochastic, stochastic, verify
+from ludens import InputError, StochasticGame, load, load_stochastic, stochastic, verify
 from ludens.cli import run
 from ludens.equilibria.linear.matrix_games import saddle_point
 from ludens.equilibria.stochastic.best_replies import guarantee
@@ -192,6 +192,14 @@ def test_faults_in_a_file_are_placed(tmp_path, old, new, message):
         load_stochastic(path)
 
 
+@pytest.mark.parametrize("opening", ["", "gamma = 0.8"])
+def test_a_file_without_a_discount_is_still_read_as_stochastic(tmp_path, opening):
+    path = tmp_path / "game.toml"
+    path.write_text(f'{opening}\n[states.Calm]\npayoffs = 1\nnext = "Calm"\n')
+    with pytest.raises(InputError, match="discount"):
+        load(path)
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
@@ -199,7 +207,7 @@ def test_faults_in_a_file_are_placed(tmp_path, old, new, message):
         (["two-rooms", "minimax-q"], {}, "discount"),
         (["two-rooms", "r-max:bound=1"], {}, "at least 2"),
         (["big-match", "minimax-q:decay=0.3"], {}, "above 1/2"),
-        (["big-match"], {"steps": 5}, "no option steps"),
+        (["big-match"], {"steps": 5}, "no option --steps"),
         (["big-match", "r-max"], {"deviate": True}, "side-payments"),
         (["socer"], {}, "soccer"),
         (["public-goods"], {}, "two players"),

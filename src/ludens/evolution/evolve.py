@@ -49,7 +49,7 @@ from ludens.runtime.budget import Budget, current_budget, limited, under
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits import evolution as limits
 from ludens.runtime.names import choose
-from ludens.runtime.options import probability, refuse_options, whole_number
+from ludens.runtime.options import flag, probability, refuse_options, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
@@ -130,7 +130,8 @@ def evolve(
         mutation: The chance that an offspring takes one of the other strategies, drawn uniformly.
             In the replicator dynamics it is a rate per generation.
         mutants: Draw one mutant in each generation from all `memory-one` or `reactive` strategies,
-            or from `pure-memory-one` or `pure-reactive`.
+            or from `pure-memory-one` or `pure-reactive`. The population starts as
+            `always-defect=100`, unless you give a count.
         samples: Play this many matches for each pair. By default payoffs are exact where possible.
         runs: How many simulations of a finite population to average; by default 100, or as few as 4
             if they are long.
@@ -172,7 +173,7 @@ def evolve(
     if update is not None:
         update, dynamics = checked_update(update, dynamics, selection), MORAN
     if mutants is not None:
-        refuse_options("cannot be combined with the mutants option", network=network, by=by)
+        refuse_options("cannot be combined with --mutants", network=network, by=by)
         dynamics = dynamics or COMPARISON
     grid = None
     if isinstance(game, ContinuousGame):
@@ -199,9 +200,9 @@ def evolve(
         ("mutation", mutation, DYNAMICS[:-1]),
     ):
         if given and dynamics not in takers:
-            other = " Or give an update, such as death-birth." * (option == "network")
+            other = " Or add a rule, as in --update death-birth." * (option == "network")
             raise InputError(
-                f"The {option} option is for these dynamics: {', '.join(takers)}.{other}"
+                f"The option {flag(option)} is for these dynamics: {', '.join(takers)}.{other}"
             )
     if selection is not None:
         selection = checked_selection(selection, dynamics)
@@ -229,8 +230,8 @@ def evolve(
     if (stage := _table(game, by, dynamics, counts)) is None:
         if others := [*terms, *["strategies"] * (strategies is not None)]:
             raise InputError(
-                f"The {others[0]} option is for repeated play of a payoff table, but this game "
-                "evolves move by move."
+                f"The option {flag(others[0])} is for repeated play of a payoff table, but this "
+                "game evolves move by move."
             )
         with limited(time_limit, workers, cluster):
             result = _by_moves(game, counts, dynamics, generations, mutation, selection)
@@ -270,7 +271,7 @@ def evolve(
             graph=graph,
             sampled_payoffs=start.sampled,
             settings=_played(start, stage) | settings,
-            seed=seed if is_simulated or start.sampled else None,
+            seed=seed if (is_simulated and (generations or trials)) or start.sampled else None,
             stopped=start.stopped,
             passed_over=start.passed_over,
             allowed=allowed if sets_aside else None,
@@ -316,8 +317,8 @@ def _start(
         raise InputError("Say how many start with each of the strategies, as in NAME=10.")
     if terms:
         raise InputError(
-            f"The {next(iter(terms))} option is for strategies, not actions. Count strategies for "
-            "repeated play, as in tit-for-tat=50, or leave it out."
+            f"The option {flag(next(iter(terms)))} is for strategies, not actions. Count "
+            "strategies for repeated play, as in tit-for-tat=50, or leave it out."
         )
     if isinstance(stage, GroupGame):
         start = entrants.one_shot(entries, stage, [()], mutates=mutates)
@@ -329,7 +330,7 @@ def _start(
 
 def _table(game: Any, by: str | None, dynamics: str, counts: Any) -> entrants.Stage | None:
     """What has the payoffs of whole plans, or None if evolution is to go move by move."""
-    form, reason, counted = nearest_form(game), "Leave out by=moves.", bool(counts)
+    form, reason, counted = nearest_form(game), "Leave out --by moves.", bool(counts)
     is_smooth = dynamics in (ECOLOGICAL, REPLICATOR)
     if _is_continuum(game) and by != PLANS:
         if is_smooth:
@@ -347,7 +348,7 @@ def _table(game: Any, by: str | None, dynamics: str, counts: Any) -> entrants.St
     if by == PLANS or (not by and form is NormalForm):
         return as_form(on_request(game) if by else game, NormalForm)
     if not by and (stand_in := stand_in_for(game)):
-        reason = f"With by=plans the game becomes {stand_in.name}."
+        reason = f"With --by plans the game becomes {stand_in.name}."
     elif not by:
         try:
             table = as_form(game, NormalForm)

@@ -49,7 +49,7 @@ _ENDING = 1e-11
 def checked_terms(game: Any, terms: Mapping[str, Any]) -> Conditions:
     conditions = Conditions.of(game, **{k: own for k, own in terms.items() if k != "samples"})
     if conditions.game.shape != (2, 2) or not conditions.game.is_symmetric:
-        raise InputError("The mutants option needs a symmetric game with two actions.")
+        raise InputError("The option --mutants needs a symmetric game with two actions.")
     return conditions
 
 

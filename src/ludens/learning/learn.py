@@ -35,8 +35,8 @@ from ludens.verbs import args, verb
 _ROUNDS = 1_000
 _OUTSIDE_ROUNDS, _OUTSIDE_RUNS = 200, 3
 _NO_POLICIES = (
-    "The options stable and save-policies are for runs that stop on convergence, in a payoff "
-    "table. They need a Q-learner whose exploration decays, such as calvano or "
+    "The options --stable and --save-policies are for runs that stop on convergence, in a "
+    "payoff table. They need a Q-learner whose exploration decays, such as calvano or "
     "q-learning:decay=0.0001. Every other player must be one too, or a deterministic machine "
     "such as tit-for-tat."
 )
@@ -198,9 +198,7 @@ def _until_stable(
     if not all(map(has_policy, job.learners)):
         return None
     if terms.start is not None:
-        raise InputError(
-            "Q-learners whose exploration decays take no start. Leave that option out."
-        )
+        raise InputError("Q-learners whose exploration decays take no start. Leave out --start.")
     if stop.saves:
         check_machines(job)
     return learn_policies(job, stable=stop.stable or STABLE, rounds=stop.rounds)
@@ -223,7 +221,7 @@ def _in_finite(
     if options.pop("start") is not None:
         raise InputError(
             "A start is for a table. When players learn move by move, every action starts "
-            "equally likely, so leave that option out."
+            "equally likely, so leave out --start."
         )
     from ludens.learning.moves import learn_by_moves
 

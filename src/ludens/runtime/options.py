@@ -45,8 +45,13 @@ def one_or_several(given: Any) -> list[Any]:
     return list(given) if is_several else [given]
 
 
+def flag(name: str) -> str:
+    """An option as it is typed on the command line. A flag is left as it is."""
+    return name if name.startswith("--") else "--" + name.replace("_", "-")
+
+
 def refuse_options(why: str, **options: object) -> None:
     """Refuse the first of these that was given. `why` ends the message, as in "needs a log"."""
     for name, value in options.items():
         if value is not None:
-            raise InputError(f"The option {name} {why}.")
+            raise InputError(f"The option {flag(name)} {why}.")

@@ -256,14 +256,14 @@ def test_users_own_rules_hide_the_names_of_norms():
         ({"L1": 1}, {"labels": "secret"}, "Unknown kind of labels"),
         ({"L1": 1}, {"labels": "public", "observation": 0.5}, "are for private ones"),
         ({"L1": 1}, {"rounds": 9}, "rounds is for private labels"),
-        ({"L1": 1}, {"noise": 0.1}, "norms take help_error"),
+        ({"L1": 1}, {"noise": 0.1}, "--noise is for rules; norms take --help-error"),
         ({"L1": 1}, {"network": "ring"}, "network is not for norms"),
         ({"L1": 1}, {"help_error": 2}, "from 0 to 1"),
         ({"L1": 1}, {"game": "prisoners-dilemma"}, "played in a donation game"),
         ({"L1": 1, "alld": 1}, {"assessment_error": 0}, "some chance of changing"),
         ({"L1": 1}, {"labels": "private"}, "at least two members"),
         ({"L1": 2.5}, {"labels": "private"}, "must be a whole number"),
-        ({"police": 2}, {"help_error": 0.1}, "help_error is for norms"),
+        ({"police": 2}, {"help_error": 0.1}, "--help-error is for norms"),
     ],
 )
 def test_bad_societies(counts, options, message):

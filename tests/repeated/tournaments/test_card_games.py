@@ -80,10 +80,10 @@ def test_strategies_alone_repeat_a_small_trees_table_of_plans():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"noise": 0.1}, "option noise"),
-        ({"misperception": 0.1}, "option misperception"),
-        ({"continuation": 0}, "option continuation"),
-        ({"transcript": ("policy", "policy")}, "option transcript"),
+        ({"noise": 0.1}, "option --noise"),
+        ({"misperception": 0.1}, "option --misperception"),
+        ({"continuation": 0}, "option --continuation"),
+        ({"transcript": ("policy", "policy")}, "option --transcript"),
         ({"rounds": math.inf}, "number of rounds"),
         ({"rounds": 10**9, "samples": 2}, "over the limit"),
         ({"game": "leduc"}, "another game"),

@@ -196,7 +196,7 @@ def society(
     if labels is not None or (strategies is None and has_norms(counts, define)):
         from ludens.evolution.reputation.study import reputations
 
-        refuse_options("is for rules; norms take help_error", noise=noise or None)
+        refuse_options("is for rules; norms take --help-error", noise=noise or None)
         for_rules = {"strategies": strategies, "network": network, "shuffle": shuffle or None}
         for_rules |= {"announce": announce or None, "channel_noise": channel_noise or None}
         refuse_options("is not for norms", **for_rules, mistake=mistake, explain=explain, log=log)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.continuous.adjustment import JUMPS, NOT_AT_ONCE, Terrain
+from ludens.equilibria.continuous.adjustment import JUMPS, Terrain, why_no_terrain
 from ludens.equilibria.continuous.grids import check_ends
 from ludens.equilibria.continuous.groups import one_by_one, playing_alike
 from ludens.equilibria.continuous.notation import read_strategies
@@ -46,7 +46,7 @@ def learn_reals(
     rules, why = [rule for rule in map(rule_of, sources) if rule], ""
     if len(rules) == len(sources) and is_plain:
         terrain = _terrain(game, rules, start)
-        why = JUMPS if terrain and terrain.has_jumps() else "" if terrain else NOT_AT_ONCE
+        why = JUMPS * terrain.has_jumps() if terrain else why_no_terrain(game.description)
         if terrain and (not why or all(rule.code == BEST for rule in rules)):
             grid = OnGrid.of(game, why, _POINTS) if why else None
             result = _adjusted(game, terrain, sources, rules, grid, (start, rounds, runs, seed))
@@ -54,7 +54,7 @@ def learn_reals(
     grid = OnGrid.of(game, why)
     result = finite(grid, start if start is None else _leaning(game, grid, start))
     with under(Budget()):
-        choices = mean_choices(grid, result)
+        choices = mean_choices(grid, result.game, result.final)
     return replace(result, on_grid=replace(grid, choices=choices))
 
 
@@ -142,7 +142,7 @@ def _leaning(game: ContinuousGame, grid: OnGrid, start: Any) -> Any:
     if not (grid.is_table and (terrain := Terrain.of(one_by_one(game.description)))):
         raise InputError(
             "On a grid, a start can be given only if the players move at the same time and each "
-            "chooses one number. Leave that option out."
+            "chooses one number. Leave out --start."
         )
     found = []
     for name, value in zip(terrain.game.names, _profile(game, terrain, start), strict=True):

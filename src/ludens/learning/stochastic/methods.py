@@ -155,7 +155,7 @@ def _check_options(method: str, options: dict[str, Any]) -> None:
         if value is not None and option not in takes.get(method, ["steps", "runs", "opponent"]):
             users = {"tolerance": "shapley", "deviate": "side-payments"}
             other = users.get(option, "r-max")
-            raise InputError(f"The method {method} has no option {option}. {other} takes it.")
+            raise InputError(f"The method {method} has no option --{option}. {other} takes it.")
 
 
 def _learning(

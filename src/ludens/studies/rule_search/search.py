@@ -118,7 +118,7 @@ def search(
     if group is not None:
         group = real_number("The size of the group", group, 1, MAX_INDIVIDUALS)
     if cooperators is not None and goal != PROTECT:
-        raise InputError(f"The cooperators option is for the goal '{PROTECT}'.")
+        raise InputError(f"The option --cooperators is for the goal '{PROTECT}'.")
     conditions = society_conditions(game, rounds=rounds, kind=kind)
     kinds = [own for own in kinds_of(counts, define, strategies, None) if own.count]
     limits.MAX_SEARCHED_KINDS.require(len(kinds))

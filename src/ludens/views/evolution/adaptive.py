@@ -78,8 +78,10 @@ class AdaptationView(View[Adaptation]):
             yield f"Selection stands still wherever {result.names[0]} is {ranges}."
         if len(result.names) > 1:
             yield "All traits mutate equally fast. Other speeds can change which points attract."
+        if result.terrain.flat.twins:
+            yield "Identical players form one population."
         yield (
-            "Identical players form one population. Give another start as in "
+            "Give another start as in "
             f"{result.names[0]}={result.history[0, 0]:.3g}, or follow counts on a grid with "
             "--dynamics replicator."
         )

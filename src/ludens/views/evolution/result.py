@@ -35,6 +35,10 @@ _MAX_STACKS = 4
 _MAX_STATES, _MAX_COLUMNS = 12, 6
 _CHAIN_KEYS = ("states", "stationary", "fixation", "log_fixation", "stationary_cooperation")
 _MAX_LISTED_STATES = 100_000
+_HEAD_TO_HEAD = (
+    " With one population, alpha-rank asks only who outscores whom when they meet. Unless the game "
+    "is zero-sum, it can rank a dominated strategy first."
+)
 _GAPS = {
     Gap.SLOW_CHAIN: "The exact long run at this rate of mutation takes some seconds, so it is "
     "worked out only with --generations 0.",
@@ -107,6 +111,11 @@ class EvolutionView(View[Evolution]):
             return False
         return len(result.history) > 1 or not (result.threshold or result.graph_fixation)
 
+    @property
+    def _is_head_to_head(self) -> bool:
+        """Whether a mutant is compared only with the resident whom it meets."""
+        return self.shown.dynamics == ALPHA_RANK and self._populations.single
+
     def heading(self) -> str:
         if self.shown.settings.get("update") == self.shown.dynamics:
             return f"Evolution on a network by {self.shown.dynamics} updating"
@@ -149,7 +158,7 @@ class EvolutionView(View[Evolution]):
         if self.shown.graph_fixation:
             blocks.append(networks.fixation_table(self.shown.graph_fixation, self.shown.names))
         if self.shown.rare_mutation:
-            blocks.append(_chain_table(self.shown.rare_mutation))
+            blocks.append(_chain_table(self.shown.rare_mutation, self._is_head_to_head))
         return [*blocks, *(Text(omission, "note") for omission in self.shown.omissions)]
 
     def _setting(self) -> str:
@@ -230,7 +239,7 @@ class EvolutionView(View[Evolution]):
         names = abridged(chain.favourites, _MAX_NAMED, rest="others")
         time = f"{100 * chain.stationary.max():.3g}% of the time{each}"
         if self.shown.dynamics == ALPHA_RANK:
-            return f"Ranked first: {names}, with {time}."
+            return f"Ranked first: {names}, with {time}.{_HEAD_TO_HEAD * self._is_head_to_head}"
         return f"When mutations are rare, the residents play {names} for {time}."
 
     def _cooperation(self) -> Iterator[str]:
@@ -342,7 +351,7 @@ def _distribution(exact: LongRun) -> Figure:
     return LineChart(name="stationary", title="The stationary distribution", panels=[panel])
 
 
-def _chain_table(chain: RareMutation) -> Table:
+def _chain_table(chain: RareMutation, is_head_to_head: bool) -> Table:
     names, states, chances = chain.populations.names, chain.states, chain.fixation
     mutants = range(len(names) if len(names) <= _MAX_COLUMNS else 0)
     stays = chain.holds
@@ -359,7 +368,14 @@ def _chain_table(chain: RareMutation) -> Table:
         notes.append(
             "A strategy's column gives the chance that one mutant of that strategy takes over."
         )
+    if is_head_to_head:
+        notes.append(
+            "A mutant's payoff against a resident is compared with that resident's payoff against "
+            "it. What residents earn from each other is ignored; to count it, use --dynamics "
+            "pairwise-comparison."
+        )
     if len(rows) < len(states) or not mutants:
         notes.append("The JSON has every state and fixation probability.")
     columns = ["Residents", "Share of time", *(names[k] for k in mutants)]
-    return Table("When mutations are rare", columns, rows, note=" ".join(notes))
+    title = "Alpha-rank, head to head" if is_head_to_head else "When mutations are rare"
+    return Table(title, columns, rows, note=" ".join(notes))
