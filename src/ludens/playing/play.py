@@ -119,7 +119,7 @@ def play(
     most = None if hands is None else whole_number("The number of hands", hands, 1)
     if against is None:
         refuse_options(
-            "needs an opponent, given by against", **terms, matches=matches, hidden=hidden or None
+            "needs an opponent, given by --against", **terms, matches=matches, hidden=hidden or None
         )
         return _against_solution(sitting, policy, most, talk, time_limit, workers)
     solving = {"policy": policy, "time_limit": time_limit, "workers": workers}
@@ -127,13 +127,13 @@ def play(
     sources = one_or_several(against)
     asks_for_match = any(value is not None for value in (*terms.values(), matches))
     if (asks_for_match or _needs_table(game, sources)) and (table := stage_table(game)):
-        refuse_options("is for other games; a match of a table for two has rounds", hands=hands)
+        refuse_options("is for other games; a match of a table for two has --rounds", hands=hands)
         conditions = Conditions.of(
             table, rounds=rounds, continuation=continuation, noise=noise or 0
         )
         return _in_matches(sitting, conditions, sources, matches, talk, hidden=hidden)
     refuse_options(
-        "is for a table for two players; this game takes hands", **terms, matches=matches
+        "is for a table for two players; this game takes --hands", **terms, matches=matches
     )
     return _against_agents(sitting, load_agents(sources), most, talk, hidden=hidden)
 

@@ -30,7 +30,7 @@ def game_of_functions(
     from ludens.equilibria.double_oracle.oracles import GameOfFunctions
 
     if concept != "nash" or method not in ("auto", "double-oracle"):
-        raise InputError("The options replies and start are for the method 'double-oracle'.")
+        raise InputError("The options --replies and --start are for the method 'double-oracle'.")
     if not (payoffs := function_in(game)):
         raise InputError(
             "With replies or a start of your own, the game is a function from two strategies to "

@@ -83,7 +83,7 @@ def _solved(
 
 def _rounds(repeat: Any) -> int | None:
     """The number of rounds, or None if there is no end."""
-    with located("The option repeat"):
+    with located("The option --repeat"):
         rounds = length(repeat) if isinstance(repeat, str) else repeat
     if isinstance(rounds, float) and rounds == math.inf:
         return None
@@ -143,15 +143,15 @@ def _parts(stage: Stage, given: Any, option: str, what: str) -> list[Any]:
     )
     if len(parts) != len(stage.players):
         raise InputError(
-            f"The option {option} takes {what} for each of the {len(stage.players)} players, with "
-            f"commas between, not {quoted(given)}."
+            f"The option --{option} takes {what} for each of the {len(stage.players)} players, "
+            f"with commas between, not {quoted(given)}."
         )
     return [part.strip() if isinstance(part, str) else part for part in parts]
 
 
 def _payoffs(stage: Stage, given: Any) -> Point:
     parts = _parts(stage, given, "payoff", "a number")
-    with located("The option payoff"):
+    with located("The option --payoff"):
         return tuple(map(exact, parts))
 
 
@@ -159,7 +159,7 @@ def _outcome(stage: Stage, given: Any, *, by_default: bool) -> Outcome | None:
     """The cell that was named, or by default the best that pays everyone their minmax value."""
     if given is not None:
         labels = _parts(stage, given, "outcome", "an action")
-        with located("The option outcome"):
+        with located("The option --outcome"):
             cell = stage.number(tuple(map(action_position, labels, stage.game.actions)))
     elif not by_default:
         return None

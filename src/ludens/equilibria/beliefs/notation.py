@@ -51,7 +51,7 @@ def given_profile(source: Any, equilibrium: int | None) -> Given:
         source = listed[number - 1]
         first_of = len(listed) if equilibrium is None else 1
     elif equilibrium is not None:
-        raise InputError("The option 'equilibrium' picks from a solution, and this is one profile.")
+        raise InputError("The option --equilibrium picks from a solution, and this is one profile.")
     if hasattr(source, "strategies"):
         return Given(source.strategies, getattr(source, "beliefs", None), first_of)
     if not (isinstance(source, Mapping) and "strategies" in source):

@@ -43,8 +43,8 @@ def coded(
     if cooperate is not None:
         if stated or len(actions) != 2:
             raise InputError(
-                "The option cooperate needs a game of two actions, and cannot be combined with "
-                "coding."
+                "The option --cooperate needs a game of two actions, and cannot be combined with "
+                "--coding."
             )
         kind = plain_name(str(cooperate))
         if kind not in words.values():
