@@ -293,3 +293,16 @@ def test_what_is_left_out_is_said(game, options, reason):
 def test_verify_shows_what_every_action_earns(game, strategies, place, earnings):
     found = ludens.verify(game, strategies).to_dict()["earnings"][place]["earnings"]
     assert earnings.items() <= found.items()
+
+
+def test_a_table_or_a_step_has_one_notation():
+    lines = lines_of([[(0.5, 0.5), (0.95, 0.05)], [(0.9, 0.1), (0.6, 0.4)]])
+    assert any(line.endswith("| 0.9, 0.1 | 0.6, 0.4") for line in lines)
+    assert any("earns 0.9q + 0.6(1 - q)" in line for line in lines)
+    assert lines_of([[(0.95, Fraction(1, 3))], [(0, 0)]])[1].endswith("| 19/20, 1/3")
+    correlated = ludens.solve([[(0, 0), (8, 3)], [(3, 8), (7, 7)]], concept="correlated")
+    assert "64/5 in total, and the worst 66/7" in " ".join(str(correlated).split())
+
+
+def test_the_table_of_plans_says_which_move_comes_first():
+    assert "Sender lists its moves at 'Strong' and at 'Weak'" in lines_of("beer-quiche")[0]

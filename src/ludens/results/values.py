@@ -1,7 +1,7 @@
 """Numbers and lists as text, for programs and for people."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 from os import PathLike, fspath
@@ -9,6 +9,8 @@ from typing import Any
 
 _LONGEST_FRACTION = 13
 _LONGEST_DECIMAL = 18
+# From this denominator on, a decimal such as 2.37 stays one even beside 1/3.
+_UNWIELDY = 100
 
 
 def exact_text(number: Fraction) -> str:
@@ -63,7 +65,29 @@ def number_text(number: Fraction | float, *, decimal: bool = False) -> str:
 
 def payoff_text(*payoffs: Fraction | float) -> str:
     """One payoff, or one for each player, for reading."""
-    return ", ".join(number_text(payoff, decimal=True) for payoff in payoffs)
+    return payoff_writer(payoffs)(*payoffs)
+
+
+def prefers_fractions(numbers: Iterable[Fraction | float]) -> bool:
+    """Whether one of these has no decimal, and the others are as easily read as fractions."""
+    exact = [own for own in numbers if isinstance(own, Fraction) and own.denominator > 1]
+    bottoms = {own.denominator for own in exact if not 10**12 % own.denominator}
+    return max(bottoms, default=1) < _UNWIELDY and any(
+        own.denominator not in bottoms and len(exact_text(own)) <= _LONGEST_FRACTION
+        for own in exact
+    )
+
+
+def payoff_writer(payoffs: Iterable[Fraction | float]) -> Callable[..., str]:
+    """As `payoff_text`, in one notation for all these payoffs, so that they can be compared.
+
+    Example:
+        >>> half = Fraction(1, 2)
+        >>> payoff_writer([half, Fraction(9, 10)])(half), payoff_writer([half, half / 3])(half)
+        ('0.5', '1/2')
+    """
+    decimal = not prefers_fractions(payoffs)
+    return lambda *own: ", ".join(number_text(payoff, decimal=decimal) for payoff in own)
 
 
 def percent(share: float) -> str:

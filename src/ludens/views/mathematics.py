@@ -1,18 +1,18 @@
 """Formulas as they are written on a board, in plain text and in LaTeX."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from ludens.equilibria.steps.claims import Claim
+from ludens.equilibria.steps.claims import NEARLY, Claim
 from ludens.formats.latex import latex_text
-from ludens.games.formulas import Formula, number
+from ludens.games.formulas import Formula, number, rounded
 from ludens.games.formulas.formula import COMPARISONS
 from ludens.results import Math
-from ludens.results.values import number_text
+from ludens.results.values import number_text, prefers_fractions
 
 _CASES, _LOGIC, _COMPARISON, _SUM, _SIGNED, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(9)
 _GREEK = dict(
@@ -30,10 +30,12 @@ _HALF = number(Fraction(1, 2))
 
 
 def _latex_name(text: str) -> str:
-    parts = _SUBSCRIPTED.fullmatch(text)
-    if parts:
-        stem, suffix = filter(None, parts.groups())
-        return f"{_latex_name(stem)}_{{{suffix if suffix.isdigit() else _latex_name(suffix)}}}"
+    suffixes: list[str] = []
+    while parts := _SUBSCRIPTED.fullmatch(text):
+        text, suffix = filter(None, parts.groups())
+        suffixes.insert(0, suffix if suffix.isdigit() else _latex_name(suffix))
+    if suffixes:
+        return f"{_latex_name(text)}_{{{','.join(suffixes)}}}"
     spelled = latex_text(_GREEK.get(text, text))
     if re.fullmatch(r"[A-Za-z]'*|\$\\[A-Za-z]+\$", spelled):
         return spelled.strip("$") + " " * spelled.startswith("$")
@@ -193,7 +195,30 @@ _LATEX = _Notation(
 )
 
 
-def mathematics(subject: Any) -> Math:
+def _as_line(subject: Any) -> Claim:
+    return subject if isinstance(subject, Claim) else Claim((number(subject),), ())
+
+
+def _is_near(subject: Any) -> bool:
+    return NEARLY in _as_line(subject).relations
+
+
+def _numbers_in(subjects: Iterable[Any]) -> set[Formula]:
+    terms = (term for subject in subjects for term in _as_line(subject).terms)
+    return {own for term in terms for own in term.nodes() if own.is_number}
+
+
+def in_one_notation(subjects: Iterable[Any]) -> Callable[[Any], Math]:
+    """As `mathematics`, with decimals in all of these or in none, so that they can be compared.
+
+    A line that is only nearly true has its own decimals, and leaves the exact ones alone.
+    """
+    numbers = _numbers_in(own for own in subjects if not _is_near(own))
+    decimals = any(map(_needs_decimals, numbers)) and not prefers_fractions(map(rounded, numbers))
+    return lambda subject: mathematics(subject, decimals=None if _is_near(subject) else decimals)
+
+
+def mathematics(subject: Any, *, decimals: bool | None = None) -> Math:
     """An exact number, a `Formula` or a `Claim`.
 
     Example:
@@ -203,10 +228,10 @@ def mathematics(subject: Any) -> Math:
         (12 - y)/2 ≤ 3x²
         \\frac{12 - y}{2} \\leq 3{x}^{2}
     """
-    line = subject if isinstance(subject, Claim) else Claim((number(subject),), ())
+    line = _as_line(subject)
     least = _SUM if line.relations[1:] else _CASES
 
-    has_decimals = any(_needs_decimals(own) for term in line.terms for own in term.nodes())
+    has_decimals = any(map(_needs_decimals, _numbers_in([line]))) if decimals is None else decimals
 
     def written(style: _Notation) -> str:
         notation = replace(style, has_decimals=has_decimals)

@@ -164,11 +164,13 @@ class BestReplies(Step):
     Attributes:
         marks: ``[player, a0, a1, ...]``, whether the action is best for all values of the letters.
         start: For the table of a tree's plans, the moves before it, which are none for the whole.
+        places: For such a table, where each player makes the moves of a plan, in order.
     """
 
     table: Matrix
     marks: NDArray[np.bool_]
     start: str | None = None
+    places: tuple[tuple[str, ...], ...] = ()
 
     @property
     def equilibria(self) -> list[Position]:

@@ -1,7 +1,7 @@
 """The working for a tree: its table of plans, backward induction, and Bayes' rule."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
@@ -172,7 +172,11 @@ class WorkedTree:
             }
             payoffs[:, *cell] = [line.terms[-1] for line in self._worth(stage.root, play, values)]
         table = Matrix(tree.players, form.game.actions, payoffs)
-        return best_replies(table, self.region, tree.node_name(stage.root))
+        places = tuple(
+            tuple(tree.set_place(own) for own in sorted(stage.sets) if tree.owners[own] == player)
+            for player in range(len(tree.players))
+        )
+        return replace(best_replies(table, self.region, tree.node_name(stage.root)), places=places)
 
     def backwards(self, number: int, play: Behaviour) -> Iterator[tuple[object, Step]]:
         """Subgame by subgame. Each step comes after a key, which is equal where it is the same."""

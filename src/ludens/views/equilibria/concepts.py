@@ -19,9 +19,18 @@ from ludens.equilibria.concepts import (
 from ludens.equilibria.concepts.correlation import Correlated
 from ludens.equilibria.elimination import Actions
 from ludens.equilibria.records import allowed_gains
+from ludens.games.numbers import Number
 from ludens.games.profiles import Profile, cell_payoffs, pure_strategy
 from ludens.results import Block, Table, Text
-from ludens.results.values import abridged, counted, estimate_text, listed, number_text, payoff_text
+from ludens.results.values import (
+    abridged,
+    counted,
+    estimate_text,
+    listed,
+    number_text,
+    payoff_text,
+    payoff_writer,
+)
 from ludens.views import SolutionView, View
 from ludens.views.equilibria.wording import cell_text, equilibrium_content, few, strategy_text
 
@@ -89,14 +98,14 @@ class CorrelatedEquilibriaView(_ConceptView[CorrelatedEquilibria]):
 
     def describe(self) -> Sequence[Block]:
         kind = f"{'coarse ' if self.details.coarse else ''}correlated equilibrium"
-        most = payoff_text(self.details.best.welfare)
+        most = self._written(self.details.best.welfare)
         titles = ["Greatest total payoff", "Least total payoff"]
         if not self.details.worst:
             lead = f"The best {kind} pays the players {most} in total."
         elif len(self.shown.equilibria) == 1:
             lead, titles = f"Every {kind} pays the players {most} in total.", [f"One {kind}"]
         else:
-            least = payoff_text(self.details.worst.welfare)
+            least = self._written(self.details.worst.welfare)
             lead = f"The best {kind} pays the players {most} in total, and the worst {least}."
         when = "before hearing it" if self.details.coarse else "after hearing it"
         meaning = (
@@ -110,6 +119,10 @@ class CorrelatedEquilibriaView(_ConceptView[CorrelatedEquilibria]):
             )
         return [*blocks, Text(meaning, "note")]
 
+    def _written(self, *payoffs: Number) -> str:
+        every = (paid for own in self.shown.equilibria for paid in (own.welfare, *own.payoffs))
+        return payoff_writer(every)(*payoffs)
+
     def _table(self, title: str, equilibrium: Correlated) -> Table:
         likeliest = sorted(equilibrium.distribution.items(), key=lambda item: -item[1])
         rows = [
@@ -121,7 +134,7 @@ class CorrelatedEquilibriaView(_ConceptView[CorrelatedEquilibria]):
             for cell, p in likeliest[:_MAX_ROWS]
         ]
         note = (
-            f"Expected payoffs: {payoff_text(*equilibrium.payoffs)}. {_shortened(len(likeliest))}"
+            f"Expected payoffs: {self._written(*equilibrium.payoffs)}. {_shortened(len(likeliest))}"
         )
         if not equilibrium.exact:
             regret = number_text(equilibrium.regret)

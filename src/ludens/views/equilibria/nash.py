@@ -9,7 +9,7 @@ from ludens.equilibria.records import Equilibrium
 from ludens.equilibria.two_players.components import Component
 from ludens.games.profiles import pure_equilibria
 from ludens.results import Block, Cell, Figure, Table, Text
-from ludens.results.values import listed, number_text, payoff_text
+from ludens.results.values import listed, number_text, payoff_writer
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import (
     count_sentence,
@@ -122,6 +122,7 @@ class NashView(SolutionView[NashDetails]):
         def doubts(equilibrium: Equilibrium) -> Sequence[str]:
             return () if self.shown.stopped else equilibrium.undecided
 
+        written = payoff_writer(paid for own in shown for paid in own.payoffs)
         rows: list[list[Cell]] = [
             [
                 str(number),
@@ -129,7 +130,7 @@ class NashView(SolutionView[NashDetails]):
                     strategy_text(self.shown.game, *pair)
                     for pair in enumerate(equilibrium.strategies)
                 ),
-                payoff_text(*equilibrium.payoffs),
+                written(*equilibrium.payoffs),
                 ", ".join([*equilibrium.tags, *(f"{tag}?" for tag in doubts(equilibrium))]),
             ]
             for number, equilibrium in enumerate(shown, 1)

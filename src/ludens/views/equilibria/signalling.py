@@ -16,7 +16,7 @@ from ludens.equilibria.signalling.solution import (
     Survival,
 )
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import abridged, counted, listed, number_text, payoff_text
+from ludens.results.values import abridged, counted, listed, number_text, payoff_text, payoff_writer
 from ludens.views import SolutionView
 from ludens.views.equilibria.wording import positions_text
 from ludens.views.games.trees import tree_figures
@@ -116,13 +116,18 @@ class SignallingView(SolutionView[Signalling]):
 
     def _overview(self, shown: Mapping[int, SignallingEquilibrium]) -> Table:
         receiver = self.shown.game.players.index(self.details.receiver)
+        written = payoff_writer(
+            paid
+            for each in shown.values()
+            for paid in (*each.type_payoffs.values(), each.assessment.payoffs[receiver])
+        )
         rows = [
             [
                 str(number),
                 each.kind,
                 _plan(each.sends),
-                payoff_text(*each.type_payoffs.values())
-                + f"; {payoff_text(each.assessment.payoffs[receiver])}",
+                written(*each.type_payoffs.values())
+                + f"; {written(each.assessment.payoffs[receiver])}",
                 *("yes" if passed else "no" for passed in (each.intuitive, each.d1)),
             ]
             for number, each in shown.items()

@@ -13,7 +13,7 @@ from ludens.equilibria.tree_records import (
 )
 from ludens.games.trees import CHANCE
 from ludens.results import Block, Figure, Table, Text
-from ludens.results.values import counted, listed, number_text, payoff_text
+from ludens.results.values import counted, listed, number_text, payoff_text, payoff_writer
 from ludens.runtime.errors import quoted
 from ludens.views import SolutionView, View
 from ludens.views.equilibria.wording import count_sentence, ended_early, positions_text, table_notes
@@ -74,7 +74,7 @@ class TreeEquilibriumView(View[TreeEquilibrium]):
 
     def describe(self) -> Sequence[Block]:
         found = self.shown
-        pays = listed([*map(payoff_text, found.payoffs)])
+        pays = listed([*map(payoff_writer(found.payoffs), found.payoffs)])
         lead = f"This play pays {pays}, and its regret is {number_text(found.regret)}."
         outline = tree_blocks(found.game, found.policy, found.beliefs, title="The play")
         return [Text(lead, "lead"), *outline, *map(Text, self.notes())]
@@ -155,7 +155,7 @@ class ListView(SolutionView[Details]):
         if self.shown.concept == "nash" and self.details.has_one_perfect:
             subject += ", the only subgame-perfect equilibrium"
         subject += "," * (subject != "it")
-        pays = listed([*map(payoff_text, first.payoffs)])
+        pays = listed([*map(payoff_writer(first.payoffs), first.payoffs)])
         return f"{self.summary()} In {subject} {told}, which pays {pays}."
 
     def describe(self) -> Sequence[Block]:
@@ -203,12 +203,13 @@ class ListView(SolutionView[Details]):
         # Where each player has one set, the strategies are the path.
         has_paths = any(len(tree.sets_of(k)) > 1 for k in range(len(tree.players)))
         has_paths = has_paths and tree.owners[tree.sets[0]] != CHANCE
+        written = payoff_writer(paid for each in shown for paid in each.payoffs)
         rows = [
             [
                 str(number),
                 *([path_text(tree, each.policy)] if has_paths else []),
                 *(strategy_text(tree, each.policy, k) for k in range(len(tree.players))),
-                payoff_text(*each.payoffs),
+                written(*each.payoffs),
                 ", ".join(tag for tag in each.tags if tag != self.shown.concept),
             ]
             for number, each in enumerate(shown, 1)

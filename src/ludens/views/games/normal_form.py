@@ -8,7 +8,7 @@ import numpy as np
 from ludens.games import NormalForm
 from ludens.games.profiles import Position, best_reply_marks, cell_payoffs
 from ludens.results import Block, Cell, Marked, Table, Text
-from ludens.results.values import listed, number_text
+from ludens.results.values import listed, payoff_writer
 from ludens.views import View
 
 _MAX_ROWS = 64
@@ -30,10 +30,10 @@ def payoff_table(game: NormalForm) -> list[Block]:
     if prod(game.shape[player] for player in down) > _MAX_ROWS or game.shape[across] > _MAX_COLUMNS:
         size = "×".join(map(str, game.shape))
         return [Text(f"The {size} payoff table is too large to show.", "note")]
-    marks = best_reply_marks(game)
+    marks, written = best_reply_marks(game), payoff_writer(game.payoffs.flat)
 
     def entry(cell: Position) -> Marked:
-        texts = [number_text(payoff, decimal=True) for payoff in cell_payoffs(game, cell)]
+        texts = list(map(written, cell_payoffs(game, cell)))
         best = [bool(own[cell]) for own in marks]
         return Marked(texts, best, highlighted=all(best))
 

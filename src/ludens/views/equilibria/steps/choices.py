@@ -1,13 +1,16 @@
 """What a decision's actions earn, and the equations of a mixed equilibrium."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ludens.equilibria.steps.choices import Balance, Decision, Earnings, Indifference
-from ludens.results import Block, Equations, Text
+from ludens.equilibria.steps.claims import Claim
+from ludens.results import Block, Equations, Math, Text
 from ludens.results.values import listed
-from ludens.views.mathematics import mathematics
+from ludens.views.mathematics import in_one_notation, mathematics
 from ludens.views.working import StepView
+
+Writer = Callable[[Any], Math]
 
 _SETTLED = "These conditions are all met by:"
 _UNSETTLED = "Indifference alone does not settle the probabilities. This equilibrium has:"
@@ -21,13 +24,13 @@ def who(decision: Decision) -> str:
 
 def play_text(actions: Sequence[str], chances: Sequence[Any]) -> str:
     """``Stag``, or ``Stag with probability p and Hare with 1 - p``."""
-    shares = [(action, mathematics(own)) for action, own in zip(actions, chances, strict=True)]
+    shares = zip(actions, map(in_one_notation(chances), chances), strict=True)
     (first, chance), *rest = (own for own in shares if own[1] != "0")
     parts = [f"{first} with probability {chance}", *(f"{a} with {p}" for a, p in rest)]
     return listed(parts) if rest else first
 
 
-def verdict(step: Earnings) -> str:
+def verdict(step: Earnings, written: Writer = mathematics) -> str:
     """Which action is best, and the comparison that shows it."""
     decision = step.decision
     values = [line.terms[-1] for line in step.earnings]
@@ -36,13 +39,16 @@ def verdict(step: Earnings) -> str:
         for k, own in enumerate(values)
         if k in decision.played or own is values[decision.played[0]]
     ]
-    reasons = listed([mathematics(line) for line in step.comparisons[:4]])
-    since = f"Since {reasons}, " if 0 < len(step.comparisons) <= 4 else "So "
+    reasons = listed([*map(written, step.comparisons)]) if len(step.comparisons) <= 4 else ""
     play = play_text(decision.actions, decision.mixture)
     if not best[1:]:
-        return f"{since}{decision.player} plays {play}."
+        return f"{f'Since {reasons},' if reasons else 'So'} {decision.player} plays {play}."
     tied = listed([decision.actions[k] for k in best])
-    return f"{since}{decision.player} is indifferent between {tied}, and here plays {play}."
+    most = f", which is best since {reasons}" * bool(reasons)
+    return (
+        f"{tied} {'all' if best[2:] else 'both'} earn {written(values[best[0]])}{most}. So "
+        f"{decision.player} is indifferent between them, and here plays {play}."
+    )
 
 
 class EarningsView(StepView[Earnings]):
@@ -51,9 +57,10 @@ class EarningsView(StepView[Earnings]):
 
     def describe(self) -> Sequence[Block]:
         lines = zip(self.shown.decision.actions, self.shown.earnings, strict=True)
+        written = in_one_notation(self.shown.earnings)
         return [
-            Equations([(f"{action} earns", mathematics(line)) for action, line in lines]),
-            Text(verdict(self.shown)),
+            Equations([(f"{action} earns", written(line)) for action, line in lines]),
+            Text(verdict(self.shown, written)),
         ]
 
     def content(self) -> Mapping[str, Any]:
@@ -69,14 +76,21 @@ class IndifferenceView(StepView[Indifference]):
     def describe(self) -> Sequence[Block]:
         step = self.shown
         blocks: list[Block] = [Text(self._opening())]
+        # Payoffs may be decimals while the probabilities that follow from them are fractions.
+        paid = in_one_notation(line for own in step.balances for _, line in own.tied)
+        chances = in_one_notation(self._solved())
         for balance in step.balances:
-            blocks += self._equation(balance)
+            blocks += self._equation(balance, paid, chances)
         if step.solution:
             blocks.append(Text(_SETTLED if step.is_settled else _UNSETTLED))
-            blocks.append(Equations([("", mathematics(line)) for line in step.solution]))
+            blocks.append(Equations([("", chances(line)) for line in step.solution]))
         for balance in step.balances:
             blocks += self._unplayed(balance)
         return blocks
+
+    def _solved(self) -> list[Claim]:
+        step = self.shown
+        return [*(line for own in step.balances for line in own.solution), *step.solution]
 
     def _opening(self) -> str:
         step = self.shown
@@ -89,7 +103,7 @@ class IndifferenceView(StepView[Indifference]):
             rest.append("Identical players play alike." if rest else "So does every other player.")
         return " ".join(["Suppose that", first, *rest])
 
-    def _equation(self, balance: Balance) -> Iterator[Block]:
+    def _equation(self, balance: Balance, paid: Writer, chances: Writer) -> Iterator[Block]:
         decision = balance.decision
         if not balance.tied[1:]:
             return
@@ -98,12 +112,12 @@ class IndifferenceView(StepView[Indifference]):
             yield Text(f"{who(decision)} will mix only if {tied} earn the same.")
         else:
             yield Text(f"In this equilibrium {who(decision)} is indifferent between {tied}.")
-        lines = [(f"{decision.actions[k]} earns", mathematics(line)) for k, line in balance.tied]
+        lines = [(f"{decision.actions[k]} earns", paid(line)) for k, line in balance.tied]
         if balance.equation.relations:
-            lines.append(("Equating,", mathematics(balance.equation)))
+            lines.append(("Equating,", paid(balance.equation)))
         for line in balance.solution:
             follows = balance.is_only or line.terms[0].operation != "name"
-            lines.append(("so" if follows else "which holds at", mathematics(line)))
+            lines.append(("so" if follows else "which holds at", chances(line)))
         yield Equations(lines)
 
     def _unplayed(self, balance: Balance) -> Iterator[Block]:
@@ -111,12 +125,12 @@ class IndifferenceView(StepView[Indifference]):
         if balance.unplayed:
             play = listed([decision.actions[action] for action in decision.played], "or")
             yield Text(f"At these values {who(decision)} cannot do better than {play}.")
-            lines = ((decision.actions[k], mathematics(line)) for k, line in balance.unplayed)
+            written = in_one_notation(line for _, line in balance.unplayed)
+            lines = ((decision.actions[k], written(line)) for k, line in balance.unplayed)
             yield Equations([(f"{action} earns", line) for action, line in lines])
 
     def content(self) -> Mapping[str, Any]:
-        step = self.shown
-        solved = [*(line for own in step.balances for line in own.solution), *step.solution]
+        step, solved = self.shown, self._solved()
         return {
             "equilibrium": step.number,
             "equations": [mathematics(own.equation) for own in step.balances if own.tied[1:]],

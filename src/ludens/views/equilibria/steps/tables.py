@@ -1,6 +1,6 @@
 """Dominance, best replies, guarantees and obedience in a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -18,18 +18,19 @@ from ludens.results import Block, Equations, Marked, Table, Text
 from ludens.results.values import abridged, listed
 from ludens.views.equilibria.steps.choices import play_text
 from ludens.views.games.normal_form import MARKS, laid_out
-from ludens.views.mathematics import mathematics
+from ludens.views.mathematics import in_one_notation
 from ludens.views.working import StepView
 
 _MAX_LINES = 12
 
 
-def _entry(table: Matrix, cell: Position) -> Marked:
-    return Marked(list(map(mathematics, table.payoffs.T[cell[::-1]])), [False] * len(table.players))
+def _entries(table: Matrix) -> Callable[[Position], Marked]:
+    written, marks = in_one_notation(table.payoffs.flat), [False] * len(table.players)
+    return lambda cell: Marked(list(map(written, table.payoffs.T[cell[::-1]])), marks)
 
 
 def unmarked(table: Matrix) -> Table:
-    return laid_out(table.players, table.actions, lambda cell: _entry(table, cell))
+    return laid_out(table.players, table.actions, _entries(table))
 
 
 def _cell_text(table: Matrix, cell: Position, without: int | None = None) -> str:
@@ -48,9 +49,10 @@ class DominanceView(StepView[Dominance]):
     def describe(self) -> Sequence[Block]:
         step, table = self.shown, self.shown.table
         gone = {(own.player, own.action) for own in step.removals}
+        plain = _entries(table)
 
         def entry(cell: Position) -> Marked:
-            return replace(_entry(table, cell), struck=not gone.isdisjoint(enumerate(cell)))
+            return replace(plain(cell), struck=not gone.isdisjoint(enumerate(cell)))
 
         blocks: list[Block] = [laid_out(table.players, table.actions, entry)]
         for removal in step.removals:
@@ -70,7 +72,8 @@ class DominanceView(StepView[Dominance]):
         yield Text(f"For {table.players[player]}, {action} is {how} dominated by {better}.")
         if len(removal.comparisons) <= _MAX_LINES:
             lines = removal.comparisons
-            yield Equations([(_against(table, c, player), mathematics(line)) for c, line in lines])
+            written = in_one_notation([*table.payoffs.flat, *(line for _, line in lines)])
+            yield Equations([(_against(table, c, player), written(line)) for c, line in lines])
 
     def content(self) -> Mapping[str, Any]:
         table = self.shown.table
@@ -89,15 +92,21 @@ class BestRepliesView(StepView[BestReplies]):
 
     def describe(self) -> Sequence[Block]:
         step, table = self.shown, self.shown.table
+        plain = _entries(table)
 
         def entry(cell: Position) -> Marked:
             marks = step.marks.T[cell[::-1]]
-            return replace(_entry(table, cell), marks=marks.tolist(), highlighted=bool(marks.all()))
+            return replace(plain(cell), marks=marks.tolist(), highlighted=bool(marks.all()))
 
         blocks: list[Block] = [laid_out(table.players, table.actions, entry, MARKS)]
         if step.start is not None:
             plans = "Each row and column is a whole plan, and each cell has the expected payoffs."
-            blocks.insert(0, Text(plans))
+            orders = [
+                f"A plan of {player} lists its moves {abridged(own, _MAX_LINES)}, in that order."
+                for player, own in zip(table.players, step.places, strict=True)
+                if own[1:]
+            ]
+            blocks.insert(0, Text(" ".join([plans, *orders])))
         movers = [k for k, size in enumerate(table.shape) if size > 1]
         if len(table.players) == 2 and sum(table.shape) <= _MAX_LINES:
             blocks += [Text(self._replies(player)) for player in movers]
@@ -135,8 +144,9 @@ class GuaranteeView(StepView[Guarantee]):
     def describe(self) -> Sequence[Block]:
         step, table = self.shown, self.shown.table
         actions = table.actions[step.player]
-        worst = zip(actions, map(mathematics, step.worst), strict=True)
-        earnings = [(_against(table, c, step.player), mathematics(own)) for c, own in step.earnings]
+        written = in_one_notation([*step.worst, *(line for _, line in step.earnings)])
+        worst = zip(actions, map(written, step.worst), strict=True)
+        earnings = [(_against(table, c, step.player), written(own)) for c, own in step.earnings]
         return [
             *[unmarked(table)] * (step.player == 0),
             Equations([(f"{action} earns at worst", own) for action, own in worst]),
@@ -152,11 +162,11 @@ class ObedienceView(StepView[Obedience]):
     def describe(self) -> Sequence[Block]:
         step, table = self.shown, self.shown.table
         cells = [_cell_text(table, cell) for cell in step.lottery]
-        lines = []
+        lines, written = [], in_one_notation(line for *_, line in step.lines)
         for player, told, other, line in step.lines:
             actions = table.actions[player]
             label = f"{table.players[player]}, told {actions[told]}, tries {actions[other]}:"
-            lines.append((label, mathematics(line)))
+            lines.append((label, written(line)))
         opening = (
             f"The mediator picks {play_text(cells, list(step.lottery.values()))}. Each line has "
             "what a player expects from obeying on the left, and from another action on the right, "

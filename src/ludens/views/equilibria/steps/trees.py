@@ -7,7 +7,7 @@ from ludens.equilibria.steps.trees import Bayes, Induction, SubgameValue
 from ludens.results import Block, Cell, Equations, Marked, Table, Text
 from ludens.results.values import listed
 from ludens.views.equilibria.steps.choices import play_text, verdict, who
-from ludens.views.mathematics import mathematics
+from ludens.views.mathematics import in_one_notation
 from ludens.views.working import StepView
 
 
@@ -22,14 +22,15 @@ class InductionView(StepView[Induction]):
     def describe(self) -> Sequence[Block]:
         step, decision = self.shown, self.shown.choice.decision
         rows: list[list[Cell]] = []
+        written = in_one_notation(own for paid in step.outcomes for own in paid)
         for position, (action, paid) in enumerate(
             zip(decision.actions, step.outcomes, strict=True)
         ):
             is_played = position in decision.played
             marks = [is_played and player == decision.player for player in step.players]
-            rows.append([action, Marked(list(map(mathematics, paid)), marks, is_played)])
+            rows.append([action, Marked(list(map(written, paid)), marks, is_played)])
         columns = ["Action", f"Payoffs to {listed(step.players)}"]
-        return [Table("", columns, rows), Text(verdict(step.choice))]
+        return [Table("", columns, rows), Text(verdict(step.choice, written))]
 
     def content(self) -> Mapping[str, Any]:
         decision = self.shown.choice.decision
@@ -57,7 +58,7 @@ class SubgameValueView(StepView[SubgameValue]):
             f"{who(own)} plays {play_text(own.actions, own.mixture)}." for own in step.decisions
         ]
         opening = " ".join(plays) or "Weigh each branch by its probability."
-        lines = zip(step.players, map(mathematics, step.values), strict=True)
+        lines = zip(step.players, map(in_one_notation(step.values), step.values), strict=True)
         return [Text(opening), Equations([(f"{player} gets", line) for player, line in lines])]
 
     def content(self) -> Mapping[str, Any]:
@@ -76,10 +77,11 @@ class BayesView(StepView[Bayes]):
             if step.is_reached
             else "Play never gets here, so Bayes' rule does not fix the belief. This one will do."
         )
-        lines = Equations([(f"{history}:", mathematics(line)) for history, line in step.beliefs])
+        written = in_one_notation([*(line for _, line in step.beliefs), *(step.range or ())])
+        lines = Equations([(f"{history}:", written(line)) for history, line in step.beliefs])
         if not step.range:
             return [Text(opening), lines]
-        low, high = map(mathematics, step.range)
+        low, high = map(written, step.range)
         span = f"exactly {low}" if low == high else f"from {low} to {high}"
         supports = (
             f"{step.player}'s choice is best if the belief in {step.beliefs[0][0]} is {span}."
