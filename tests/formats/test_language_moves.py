@@ -258,9 +258,17 @@ def test_information_sets_are_labelled_by_what_is_known():
         "P gets x\nR gets 1"
     )
     assert tree.labels == (
-        *("x", "x = 0, not (z > x)", "x = 0, z > x", "x = 1, not (z > x)"),
-        *("x = 0", "x = 0, Leave it", "x = 1", "x = 1, Leave it"),
+        *("x", "w after x = 0, not (z > x)", "w after x = 0, z > x", "w after x = 1, not (z > x)"),
+        *("x = 0", "z after x = 0, Leave it", "x = 1", "z after x = 1, Leave it"),
     )
+
+
+def test_a_later_move_with_one_set_goes_by_its_name():
+    tree = load(
+        "A chooses a1 from {W, N}\nB chooses b from {W, N}\n"
+        "A chooses a2 from {W, N} when a1 == N and b == N\nA gets a2 == W\nB gets 0"
+    )
+    assert tree.labels == ("a1", "a2", "b")
 
 
 def test_a_type_does_not_tell_of_a_hidden_draw():

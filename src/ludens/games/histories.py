@@ -1,6 +1,6 @@
 """Following a game's lines of moves: what has been played, and what each player knows of it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -103,15 +103,24 @@ class Labeller:
         return f"{text} = {amount_label(rounded(value)) if value.is_number else value}"
 
     def sets(self, memories: Sequence[Memory]) -> list[str]:
-        """For one player's information sets. The move is named only where that tells them apart."""
+        """For one player's information sets, which go by what it knows there.
+
+        The move is named where that tells them apart, and where it is not the player's first,
+        since ``a1 = N: W`` would read as a second value for a1.
+        """
         texts, lines = list(map(self.known, memories)), defaultdict[str, set[int]](set)
         for text, memory in zip(texts, memories, strict=True):
             lines[text].add(memory[-1][0])
         moves = [joined(self.moves[memory[-1][0]].name) for memory in memories]
-        return [
-            f"{move} after {text}" if text and len(lines[text]) > 1 else text or move
-            for text, move in zip(texts, moves, strict=True)
-        ]
+        uses = Counter(moves)
+
+        def label(text: str, move: str, is_later: bool) -> str:
+            if not text or (is_later and uses[move] == 1):
+                return move
+            is_named = len(lines[text]) > 1 or (is_later and " = " in text)
+            return f"{move} after {text}" if is_named else text
+
+        return list(map(label, texts, moves, (len(memory) > 1 for memory in memories)))
 
 
 def joined(move: str) -> str:

@@ -200,3 +200,15 @@ def test_the_summary_is_prose():
     assert signal("beer-quiche:strong=0.1").summary() == (
         "The game has 1 outcome, which is hybrid. The intuitive criterion and D1 keep it."
     )
+
+
+def test_a_type_without_a_label_goes_by_its_branch_of_chance():
+    def sender(*paid):
+        replies = ({"u": up, "d": down} for up, down in (paid[:2], paid[2:]))
+        pairs = zip("LR", replies, strict=True)
+        return choice("S", {word: choice("R", own, knows=word) for word, own in pairs})
+
+    tough, weak = sender((1, 3), (4, 0), (2, 1), (0, 0)), sender((2, 4), (0, 1), (1, 0), (1, 2))
+    found = signal(Tree(chance({"Tough": (0.5, tough), "Weak": (0.5, weak)})))
+    assert found.equilibria[1].sends == {"Tough": {"R": 1}, "Weak": {"L": 1}}
+    assert "take R to mean Tough" in str(found.equilibria[0].intuitive_failure)

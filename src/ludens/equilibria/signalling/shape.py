@@ -12,6 +12,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from ludens.games.trees import CHANCE, Tree
+from ludens.games.trees.tree import made_distinct
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits import beliefs as limits
 
@@ -135,6 +136,19 @@ def _past_chance(tree: Tree, start: int) -> Iterator[tuple[int, Fraction]]:
             stack += reversed(list(zip(tree.children(node), chances, strict=True)))
 
 
+def _set_labels(tree: Tree, sets: Sequence[int]) -> tuple[str, ...]:
+    """A set without a label goes by the moves that lead to it, and the root by its player."""
+
+    def label(own: int) -> str:
+        if tree.given_label(own).strip():
+            return tree.labels[own]
+        if own == tree.sets[0]:
+            return tree.players[tree.owners[own]]
+        return tree.set_name(own).removeprefix("after ")
+
+    return made_distinct(list(map(label, sets)), range(1, len(sets) + 1))
+
+
 class _Reader:
     def __init__(self, tree: Tree, sender: int) -> None:
         self.tree, self.sender, self.receiver = tree, sender, 1 - sender
@@ -142,20 +156,21 @@ class _Reader:
         self.sets = tree.sets_of(self.receiver)
         self.options: list[Option] = []
         self.signals = []
-        for own in self.sets:
+        for own, label in zip(self.sets, _set_labels(tree, self.sets), strict=True):
             first = 1 + tree.moves_at(own).start - tree.moves_of(self.receiver).start
             entries = range(first, first + len(tree.actions(own)))
             limits.MAX_REPLIES.require(len(entries))
-            self.signals.append(Signal(tree.labels[own], tree.actions(own), entries, {}))
+            self.signals.append(Signal(label, tree.actions(own), entries, {}))
 
     def read(self, starts: Sequence[tuple[int, Fraction]]) -> Shape:
         tree, types = self.tree, []
+        names = _set_labels(tree, [int(tree.sets[node]) for node, _ in starts])
         for position, (node, prior) in enumerate(starts):
             labels, first = tree.actions(tree.sets[node]), len(self.options)
             limits.MAX_MESSAGES.require(len(labels))
             for label, child in zip(labels, tree.children(node), strict=True):
                 self.options.append(self._option(position, prior, label, child))
-            types.append(Type(tree.labels[tree.sets[node]], prior, range(first, len(self.options))))
+            types.append(Type(names[position], prior, range(first, len(self.options))))
         return Shape(tree, self.sender, self.receiver, types, self.options, self.signals)
 
     def _option(self, kind: int, prior: Fraction, label: str, start: int) -> Option:
