@@ -263,3 +263,17 @@ def test_a_road_that_nobody_would_take_changes_no_answer(road, splittable):
     assert found.symmetric.shares == (*plain.symmetric.shares, 0)
     assert (found.best.bound, found.best.value) == (plain.best.bound, plain.best.value)
     assert found.best_is_proved
+
+
+def test_the_mixed_equilibrium_is_called_so_beside_a_pure_one():
+    found = congest(["Road=2x", "Train=7"], active=5)
+    text = " ".join(str(found).split())
+    assert "each pays 7 in the symmetric mixed equilibrium" in text
+    assert "3 on Road pay 6 and 2 on Train pay 7" in text
+
+
+@pytest.mark.parametrize("costs", [["x", "x+2"], ["1,3,9,27", "x^2", "4"], ["2", "2"], ["x", "9"]])
+def test_the_pure_loads_are_an_equilibrium(costs):
+    found = congest(costs, active=4)
+    names = zip(found.resources, found.pure_loads, strict=True)
+    assert ludens.verify(found.game, [own for own, load in names for _ in range(load)]).regret == 0

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
+from heapq import heapify, heapreplace
 from typing import Protocol
 
 from ludens.equilibria.congestion.prices import priced, reported
@@ -183,6 +184,8 @@ class Congestion:
     Attributes:
         symmetric: The symmetric equilibrium of `active` players who know their number. It is
             unique, except that ties between constant costs, or a lone player's, are divided evenly.
+        pure_loads: How many of those players pick each resource in one pure equilibrium. It is
+            empty for a large crowd, for divided jobs and on a network.
         safety_level: The equilibrium of players who know only `bound`. Its cost and regret are
             those of the worst case, in which all of them come.
         announced: The true `cost` when the active players use that strategy, and the `value` of
@@ -200,6 +203,7 @@ class Congestion:
     splittable: bool = False
     resources: tuple[str, ...] = ()
     symmetric: Symmetric | None = None
+    pure_loads: tuple[int, ...] = ()
     safety_level: Symmetric | None = None
     announcements: tuple[Announcement, ...] = ()
     best: Announcement | None = None
@@ -225,6 +229,8 @@ def congestion_equilibria(
         active=game.active, bound=game.bound, splittable=game.splittable, resources=game.resources
     )
     found, stopped = surveyed(asked, partial(_Resources, game), up_to)
+    if game.active and game.active <= limits.MAX_SEATED and not game.splittable:
+        found = replace(found, pure_loads=_pure_loads(game))
     own = found.under(concept)
     return Solution(
         game=game,
@@ -235,6 +241,19 @@ def congestion_equilibria(
         stopped=stopped,
         details=found,
     )
+
+
+def _pure_loads(game: CongestionGame) -> tuple[int, ...]:
+    """The players take the cheapest resource in turn. No cost falls, so none then wants to move."""
+    loads = [0] * len(game.costs)
+    offers = [(cost(1), resource) for resource, cost in enumerate(game.costs)]
+    heapify(offers)
+    for _ in range(game.size):
+        resource = offers[0][1]
+        loads[resource] += 1
+        if loads[resource] < game.size:
+            heapreplace(offers, (game.cost_to(resource, loads[resource] + 1), resource))
+    return tuple(loads)
 
 
 def surveyed(

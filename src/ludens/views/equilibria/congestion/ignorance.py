@@ -8,11 +8,12 @@ from ludens.equilibria.congestion.ignorance import Announcement, Congestion
 from ludens.equilibria.congestion.water_filling import Symmetric
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
-from ludens.results.values import counted, number_text
+from ludens.results.values import abridged, counted, number_text
 from ludens.views import SolutionView
 
 _ROWS = 10
 _MAX_RESOURCES_DRAWN = 8
+_MAX_RESOURCES_NAMED = 5
 _WIDEST_EVEN_AXIS = 100
 
 
@@ -32,6 +33,7 @@ class CongestionView(SolutionView[Congestion]):
             "active": self.details.active,
             "bound": self.details.bound,
             "symmetric": entries(self.details.symmetric),
+            "pure_loads": self.details.pure_loads,
             "safety_level": entries(self.details.safety_level),
             "announced": self.details.announced and asdict(self.details.announced),
             "best": self.details.best and asdict(self.details.best),
@@ -47,7 +49,26 @@ class CongestionView(SolutionView[Congestion]):
         blocks: list[Block] = [Text(" ".join(self._summary()), "lead")]
         if self.shown.stopped:
             blocks.append(Text(f"The work ended early: {self.shown.stopped}.", "warning"))
-        return [*blocks, *self.tables()]
+        return [*blocks, *map(Text, self._pure()), *self.tables()]
+
+    def _is_mixed(self) -> bool:
+        found = self.details.symmetric
+        return bool(found and not self.details.splittable and 1 not in found.weights)
+
+    def _pure(self) -> Iterator[str]:
+        if not self._is_mixed():
+            return
+        game = self.shown.game
+        uses = [
+            f"{load:,} on {game.resources[k]} {'pays' if load == 1 else 'pay'} "
+            + number_text(game.cost_to(k, load))
+            for k, load in enumerate(self.details.pure_loads)
+            if load
+        ]
+        example = (
+            f" In one, {abridged(uses, _MAX_RESOURCES_NAMED, rest='more resources are used')}."
+        )
+        yield "With the number known, there are also pure equilibria." + example * bool(uses)
 
     def tables(self) -> Iterator[Block]:
         if self.details.symmetric or self.details.safety_level:
@@ -58,7 +79,11 @@ class CongestionView(SolutionView[Congestion]):
     def _summary(self) -> Iterator[str]:
         if self.details.symmetric:
             cost, players = number_text(self.details.symmetric.cost), self.details.symmetric.players
-            yield f"With {counted(players, 'player')} and the number known, each pays {cost}."
+            which = "symmetric mixed" if self._is_mixed() else "symmetric"
+            yield (
+                f"With {counted(players, 'player')} and the number known, each pays {cost} in the "
+                f"{which} equilibrium."
+            )
         if told := self.details.announced:
             effect = "changes nothing"
             if told.value:
@@ -109,7 +134,13 @@ class CongestionView(SolutionView[Congestion]):
             for tried in shown
             if tried in kept or tried in (self.details.best, self.details.announced)
         ]
-        return Table("The value of ignorance", ["Bound", "True cost", "Value"], rows)
+        note = (
+            "Told only that they are at most the bound, the players guard against that many. The "
+            "true cost is what each then pays, and the value is what each saves by not knowing."
+        )
+        if len(rows) < len(self.details.announcements):
+            note += " The rows are a sample; --json has every bound that was tried."
+        return Table("The value of ignorance", ["Bound", "True cost", "Value"], rows, note=note)
 
     def _advice(self, best: Announcement) -> str:
         saving = f"saves each player {number_text(best.value)}" if best.value else "saves nothing"
