@@ -3,6 +3,7 @@
 from fractions import Fraction
 from math import log
 
+import numpy as np
 import pytest
 
 import ludens
@@ -78,7 +79,8 @@ def test_an_irrational_threshold_is_not_passed_off_as_a_fraction():
         ("grim", {"noise": 0.1}, ":grid=11"),
         ("grim", {"collude": "x=20,y=1"}, "not in its set"),
         ("grim", {"game": "stackelberg"}, "at once"),
-        ("grim", {"game": "chicken", "collude": "x=1"}, "real numbers"),
+        ("grim", {"game": "chicken", "collude": "x=1"}, "Unknown player 'x'"),
+        ("tit-for-tat", {"game": "chicken", "collude": "Swerve"}, "without --collude"),
     ],
 )
 def test_refusals(first, options, fragment):
@@ -106,3 +108,19 @@ def test_a_member_of_a_group_is_not_called_by_its_number(options):
     content = found.to_dict()
     assert content["players"][0] == "Firms 1"
     assert {own["player"] for own in content["steps"] if "player" in own} == {"Firms 1"}
+
+
+def test_the_default_strategy_is_the_textbooks_trigger(tmp_path):
+    (table := tmp_path / "game.csv").write_text(",Quiet,Fink\nQuiet,(R,R),(0,T)\nFink,(T,0),(1,1)")
+    in_numbers = ludens.sustain(game=f"{table}:T=9,R=3")
+    assert str(in_numbers.subgame_perfect_factors) == "δ ≥ 3/4"
+    in_letters = ludens.sustain(game=table, free="T,R", assume="T > R > 1")
+    assert str(in_letters.threshold) == "(T - R)/(T - 1)"
+
+
+@pytest.mark.parametrize("options", [{}, {"first": "grim"}, {"collude": "C,M"}])
+def test_a_larger_table_for_two_has_nash_reversion(options):
+    rows = np.array([[1, 6, 0], [0, 5, 0], [0, 0, 3]])
+    table = ludens.NormalForm([rows, rows.T], [list("TCB"), list("LMR")])
+    answer = ludens.sustain(game=table, **options)
+    assert (answer.threshold, answer.harsher) == (Fraction(1, 3), Fraction(1, 5))

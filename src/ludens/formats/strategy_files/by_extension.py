@@ -38,5 +38,6 @@ def _read_table(path: Path) -> dict[str, Strategy]:
             return strategies
     raise InputError(
         f"{path} has no header such as strategy,state,action,next_CC,next_CD,next_DC,next_DD, for "
-        "a row per state, or name,first,after CC,after CD,after DC,after DD, for one per strategy."
+        "a row per state, or name,first,after CC,after CD,after DC,after DD, for one per strategy. "
+        f"If it is the game, write --game {path}."
     )

@@ -237,9 +237,15 @@ def _cases(
 
 def _ratio(value: Any, point: Mapping[Any, Value]) -> Any:
     """With a denominator that is positive at the point: (T - R)/(T - P), not (R - T)/(P - T)."""
-    if not variables_of(value) or sign(at(denominator(value), point)) > 0:
-        return Recorder().amount(value)
-    return Recorder().formula(-numerator(value)) / Recorder().formula(-denominator(value))
+    amount = Recorder().amount(value)
+    if not variables_of(value) or amount.operation != "/":
+        return amount
+    exact = Exactly({own.name: known for own, known in point.items()})
+    if sign(exact(amount.parts[1])) > 0:
+        return amount
+    side = sign(at(denominator(value), point))
+    top, bottom = (Recorder().formula(side * part(value)) for part in (numerator, denominator))
+    return top / bottom
 
 
 def _recorded(result: Reversion, found: _Round, point: Mapping[Any, Value]) -> Reversion:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ludens.catalog.strategies import STRATEGIES
 from ludens.games.continuous import ContinuousGame
 from ludens.games.letters import GameWithLetters
-from ludens.library import load
+from ludens.library import load, load_table
 from ludens.library.strategies import load_strategy
 from ludens.repeated.conditions import Conditions, ending_of
 from ludens.repeated.replies.field import finite_machine
@@ -95,7 +95,7 @@ class Sustainability(Result):
 
 @verb("repeated")
 def sustain(
-    first: args.Name = "grim",
+    first: args.Name = "grim:watch=both",
     second: args.Name = None,
     *,
     game: args.StageGame = "prisoners-dilemma",
@@ -112,12 +112,13 @@ def sustain(
 ) -> "Sustainability | Reversion":
     """Find the discount factors at which strategies are an equilibrium of a repeated game.
 
-    It tests both Nash equilibrium and subgame perfection. With more than two players, continuous
-    actions or payoffs left as letters, `grim` means Nash reversion: all keep to an agreement until
-    someone deviates, and then play an equilibrium of the stage game for ever.
+    It tests both Nash equilibrium and subgame perfection. Outside a 2×2 table of numbers, or with
+    `collude`, `grim` means Nash reversion: all keep to an agreement until someone deviates, and
+    then play an equilibrium of the stage game for ever.
 
     Args:
-        first: The row player's strategy.
+        first: The row player's strategy. The default is the textbook's grim trigger, which anyone's
+            defection sets off.
         second: The column player's strategy; by default the same.
         steps: Show the inequality behind each discount factor.
         collude: For Nash reversion, the agreement: `x=3,y=3`, one action for all, or an action for
@@ -132,7 +133,7 @@ def sustain(
         `continuation`, it has the verdicts `nash` and `subgame_perfect`.
 
     Example:
-        $ ludens sustain grim
+        $ ludens sustain --game prisoners-dilemma
 
         >>> print(sustain("tit-for-tat").nash_factors)
         δ ≥ 2/3
@@ -145,18 +146,13 @@ def sustain(
     game = load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     if assume and not isinstance(game, GameWithLetters):
         raise InputError("The assume option is for letters that are left free, as by --free T,R.")
-    if isinstance(game, ContinuousGame | GameWithLetters) or len(game.players) > 2:
+    if collude is not None or _is_reversion(game, first, second):
         from ludens.repeated.sustaining.triggers import Trigger, reversion
 
         trigger = Trigger.of(game, first, second, collude, noise)
         ending = ending_of(rounds, continuation) if judged else None
         with limited(time_limit):
             return reversion(game, trigger, ending, assume, steps=steps)
-    if collude is not None:
-        raise InputError(
-            "The collude option is for a game with real numbers to choose, or with more than two "
-            "players. In a table for two, name the actions, as in grim:cooperate=A,punish=B."
-        )
     conditions = Conditions.of(
         game, rounds=rounds if judged else inf, continuation=continuation, noise=noise, kind=kind
     )
@@ -189,6 +185,14 @@ def sustain(
         except Stopped as stop:
             result = replace(result, stopped=str(stop))
     return result
+
+
+def _is_reversion(game: Any, first: Any, second: Any) -> bool:
+    """In a larger table for two, a grim that names no actions has no other meaning."""
+    if isinstance(game, ContinuousGame | GameWithLetters) or len(game.players) > 2:
+        return True
+    is_bare = first in ("grim", "grim:watch=both") and second in (None, first)
+    return is_bare and len(game.players) == 2 and load_table(game).shape != (2, 2)
 
 
 def _pair(row: Machine, column: Machine, conditions: Conditions, judged: bool) -> Pair:

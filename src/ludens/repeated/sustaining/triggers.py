@@ -75,6 +75,8 @@ def _setting(game: Any) -> tuple[str, str]:
         return "With free letters", "Give the letters values, or use `ludens sweep`."
     if isinstance(game, ContinuousGame):
         return "With real numbers to choose", _TO_A_TABLE
+    if len(game.players) <= 2:
+        return "With Nash reversion", "Name two strategies in full, without --collude."
     return "With more than two players", "The other strategies, and noise, are defined for two."
 
 
