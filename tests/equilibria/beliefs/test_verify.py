@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludens import InputError, Tree, choice, save, solve, verify
+from ludens import InputError, NormalForm, Tree, choice, save, solve, verify
 from ludens.cli import run
 from ludens.equilibria.beliefs.consistency import inconsistent_set
 from ludens.equilibria.beliefs.play import Layout, Play
@@ -203,3 +203,34 @@ def test_a_gain_in_a_stochastic_game_is_named_unless_it_is_tolerated():
     assert [failure.player for failure in verdict.failures] == ["Column"]
     assert "by deviating" in str(verdict)
     assert verify("big-match", even, tolerance=verdict.regret * 1.01).tests["nash"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "0.25 D + 0.75 C+1",
+        "3/4 C+1 + 1/4 D",
+        "(1/4)D+3/4*C+1",
+        "1/4 D, 3/4 C+1",
+        "(1/4, 3/4)",
+        "[0.25,0.75]",
+        "0.25 , 0.75",
+        "25e-2,0.075e+1",
+    ],
+)
+def test_a_mixture_is_read_as_students_write_it(typed):
+    game = NormalForm([[[0, 8], [3, 7]], [[0, 3], [8, 7]]], [["D", "C+1"]] * 2)
+    assert verify(game, [typed, "D"]).profile[0] == (Fraction(1, 4), Fraction(3, 4))
+
+
+@pytest.mark.parametrize("plan", ["L / R", "L/R"])
+def test_a_plan_is_read_as_the_trees_table_names_it(plan):
+    up, down = choice("Bob", {"L": (3, 1), "R": (0, 0)}), choice("Bob", {"L": (0, 0), "R": (1, 3)})
+    assert verify(Tree(choice("Ann", {"U": up, "D": down})), ["U", plan]).tests["subgame_perfect"]
+
+
+def test_of_many_actions_the_played_and_the_best_are_shown():
+    game = "A chooses x from 0 to 99 by 1\nB chooses y from 0 to 99 by 1\nA gets x\nB gets y"
+    text = " ".join(str(verify(game, ["60", "99"])).split())
+    assert "A 60 1 60 A 99 0 99*" in text
+    assert "B 99 1 99*" in text

@@ -17,6 +17,11 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
 
 _WEIGHTED = re.compile(r"\s*([0-9./eE+-]+)\s+(?:on\s+)?(\S.*)", re.DOTALL)
+# As on a board: 0.25*Stag, 1/4Stag or (1/4) Stag.
+_TIMES = re.compile(r"\s*\(?([0-9./]+)\)?\s*[*·×]?\s*(\S.*)", re.DOTALL)
+_PLUS = re.compile(r"(?<![0-9][eE])\+(?=\s*\(?[0-9./]++\)?+\s*+[^+,])")
+_BETWEEN_MOVES = re.compile(r" / |(?<![0-9])/(?![0-9])")
+_BRACKETED = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 
 
 def _once(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -66,13 +71,26 @@ def mixture(kind: str, names: Mapping[str, int], size: int, play: Any) -> tuple[
 
 
 def _typed_mixture(text: str, names: Mapping[str, int]) -> Any:
-    parts = text.split(",")
-    if text not in names:
-        if all(weighted := [_WEIGHTED.fullmatch(part) for part in parts]):
-            return _once((match[2].strip(), match[1]) for match in weighted if match)
-        if len(parts) > 1:
-            return parts
-    return {text: 1}
+    if text in names:
+        return {text: 1}
+    if "," in text and (inner := _BRACKETED.fullmatch(text)):
+        text = inner[1] or inner[2]
+    parts, added = text.split(","), _PLUS.split(text)
+    splits = [parts, added] if len(added) > 1 else [parts]
+    readings = [[_term(part, names) for part in own] for own in splits]
+    whole = [terms for own in readings if len(terms := list(filter(None, own))) == len(own)]
+    if whole:
+        # An action's name may hold a plus sign, so a reading with known names comes first.
+        return _once(max(whole, key=lambda own: (all(name in names for name, _ in own), len(own))))
+    return parts if len(parts) > 1 else {text: 1}
+
+
+def _term(text: str, names: Container[str]) -> tuple[str, str] | None:
+    """The name and the probability in ``1/3 Stag``."""
+    plain, loose = _WEIGHTED.fullmatch(text), _TIMES.fullmatch(text)
+    is_loose = loose and loose[2][0].isalpha() and loose[2].strip() in names
+    match = loose if is_loose else plain
+    return (match[2].strip(), match[1]) if match else None
 
 
 def placed(place: str, kind: str, names: Mapping[str, int], size: int, play: Any) -> Any:
@@ -90,6 +108,9 @@ def per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[int
     labels = {name(own): own for name in (tree.set_name, tree.label) for own in sets}
     if isinstance(given, str):
         given = typed_plays(given, labels)
+        if isinstance(given, list) and len(given) == 1 < len(sets):
+            # A tree's table names a plan by its moves, as in ``L / R``.
+            given = [move.strip() for move in _BETWEEN_MOVES.split(given[0])]
     elif len(sets) == 1 and given is not None:
         # At a lone set, its play may stand for the whole strategy.
         plain = isinstance(given, Mapping) and not any(
