@@ -105,3 +105,11 @@ def test_an_interruption_leaves_the_tree_and_says_so():
     assert not analysis.rational.complete
     assert "Stopped early (interrupted)." in str(analysis)
     assert "Quiche: Receiver" in str(analysis)
+
+
+def test_populations_reach_only_part_of_a_continuum_that_can_be_invaded():
+    entry = choice(
+        "Entrant", {"Out": (0, 2), "In": choice("Firm", {"Fight": (-1, -1), "Share": (1, 1)})}
+    )
+    summary = analyze(Tree(entry), only="population").population.summary()
+    assert "to part of the continuum between (Out, " in summary

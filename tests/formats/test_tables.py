@@ -311,7 +311,7 @@ def test_unquoted_pairs_without_labels_get_a_hint(read):
         (",a,b,Min\nx,3,0,0\ny,5,1,1", "line 1, cell 4: 'Min' looks like a summary"),
         (",a,b\nx,3,0\ny,5,1\nSumme,8,1", "line 4, cell 1: 'Summe' looks like a summary"),
         (",a,b,Prob.\nx,3,0,1/3\ny,5,1,2/3", "line 1, cell 4: 'Prob.' looks like a summary"),
-        (TABLE + "\n" + TABLE, "line 5: .*Keep one table"),
+        (TABLE + "\n" + TABLE, "line 5: .*three players.*keep one table"),
         ("3,0\n5,1\n\n3,5\n0,1", "line 4, cell 1: a second table"),
         ("3,0,,3,5\n5,1,,0,1", "line 1, cell 4: a second table"),
         (",a,b\nx,1,2\ny,3,4\nTotal,4,6", "line 4, cell 1: 'Total' looks like a summary"),

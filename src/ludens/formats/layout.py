@@ -161,7 +161,9 @@ def _check_one_table(grid: Grid, body: list[Row]) -> None:
         if not _holds_payoffs(row, 1) and not any(resembles_payoffs(c, 1) for c in row.cells):
             raise InputError(
                 f"{grid.place(row)}: {quoted(text_of(row))} has payoffs above and below it but "
-                "none of its own. Keep one table in a file, and start other lines with '# '."
+                "none of its own. If the game has three players, give a row to each outcome, as "
+                "`ludens convert public-goods --to csv` shows. Otherwise keep one table in a file, "
+                "and start other lines with '# '."
             )
 
 

@@ -390,3 +390,9 @@ def test_a_bid_far_above_every_value_changes_no_learner():
 def test_a_distribution_with_one_reading_is_taken(text, mean):
     prior = prior_of(text)
     assert prior.masses @ prior.means == pytest.approx(mean, rel=1e-4)
+
+
+def test_revenue_at_the_optimal_reserve_reads_as_myersons():
+    # Both are 17/32, which is half way between two figures of four places.
+    text = str(auction("first-price", values="uniform:0,1", bidders=3, reserve=0.5))
+    assert "Revenue is 0.5312, against 0.5312" in text

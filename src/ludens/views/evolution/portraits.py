@@ -70,9 +70,9 @@ def _sentences(portrait: Portrait) -> Iterator[str]:
     reached = [point for point in portrait.rest_points if point.basin]
     if len(reached) == 1 and not portrait.unsettled:
         starts = "every start that was tried" if portrait.starts else "any mixed start"
-        yield f"{subject} evolve{s} to {_name(portrait, reached[0])} from {starts}."
+        yield f"{subject} evolve{s} to {_end(portrait, reached[0])} from {starts}."
     elif reached:
-        ends = [f"to {_name(portrait, p)} from {_percent(portrait, p.basin)}" for p in reached]
+        ends = [f"to {_end(portrait, p)} from {_percent(portrait, p.basin)}" for p in reached]
         ends[0] += " of starts"
         if len(ends) > _MAX_NAMED + 1:
             ends[_MAX_NAMED:] = [f"to {len(ends) - _MAX_NAMED} other states from fewer"]
@@ -87,6 +87,8 @@ def _sentences(portrait: Portrait) -> Iterator[str]:
         yield f"{subject} {'was' if single else 'were'} not seen to settle{where}."
         if portrait.complete and all(p.stability == "unstable" for p in portrait.rest_points):
             yield "Every rest point is unstable."
+    if any(point.stability == "varies" for point in reached):
+        yield "Only the Nash equilibria in a continuum attract: the rest of it can be invaded."
     hubs = [p for p in portrait.rest_points if p.stability == "neutral" and not p.continuum]
     if hubs:
         yield f"The shares can cycle for ever around {_name(portrait, hubs[0])}."
@@ -133,6 +135,10 @@ def _name(portrait: Portrait, point: RestPoint) -> str:
     if not point.continuum:
         return names[0]
     return f"the continuum between {abridged(names, _MAX_NAMED, rest='other states')}"
+
+
+def _end(portrait: Portrait, point: RestPoint) -> str:
+    return "part of " * (point.stability == "varies") + _name(portrait, point)
 
 
 def _state_name(portrait: Portrait, state: State) -> str:

@@ -115,7 +115,9 @@ class BidFunctionsView(SolutionView[BidFunctions]):
         low, top = self.shown.game.usual_values
         spread = top - low or abs(top) or 1
         places = 4 - int(np.floor(np.log10(spread * 1.001)))
-        return "out" if np.isnan(number) else shown(round(float(number), places))
+        # Numerical error must not send equal amounts, such as 17/32, to both sides of a tie.
+        steady = round(float(number), places + 1)
+        return "out" if np.isnan(number) else shown(round(steady, places))
 
     def _verdict(self) -> Text:
         most, rounds = _bound_text(self.details.regret), self.details.rounds
