@@ -128,7 +128,7 @@ def test_totals_say_what_the_members_rows_say(others):
         (GIFTS.with_columns(group_total=99), {}, "cannot have reached"),
         (GIFTS.with_columns(group_total=2).drop("group"), {}, "not their sizes"),
         (GIFTS.with_columns(group_total=2, group_size=1), {}, "two or more members"),
-        (GIFTS.with_columns(group_total=3), {"others": "min"}, "does not show the min"),
+        (GIFTS.with_columns(group_total=3), {"others": "min"}, "the min of the others"),
         (GIFTS.with_columns(group_total=pl.lit("many")), {}, "not a number"),
         (GIFTS.head(5), {}, "no other member"),
         (GIFTS.head(2), {"others": "max"}, "play in pairs"),

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import product
+from typing import Any
 
 from ludens.formats.amounts import THOUSANDS, amounts_at
 from ludens.formats.cells import ABSENT, identifier, label_in
-from ludens.formats.experiments import Condition, File, NamedColumns
+from ludens.formats.conditions import Condition
+from ludens.formats.experiments import NamedColumns
 from ludens.formats.grid import Row
-from ludens.formats.moves import Moves, matches, table_moves
+from ludens.formats.meetings import Meetings
+from ludens.formats.moves import Move, Moves, matches, table_moves
 from ludens.formats.records import heading
 from ludens.games import NormalForm
 from ludens.games.labels import number_in
@@ -57,6 +59,7 @@ class Choices(list[Choice]):
 
     notes: Sequence[str] = ()
     are_counted = True
+    source = ""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class NamedGames:
 
 
 def read_choices(
-    file: File,
+    file: Any,
     games: Mapping[str, NormalForm] | NamedGames,
     *,
     columns: Mapping[str, str] | None = None,
@@ -92,6 +95,7 @@ def read_choices(
     """Without a column of counts or shares, each row is one decision.
 
     Args:
+        file: A table, or anything else that a lab's log may be, such as an export or a data frame.
         columns: The file's names for columns, by ours. A role or an information set among ours
             names a column that holds the choices made there.
         actions: The file's words for actions, by the game's.
@@ -106,14 +110,14 @@ def read_choices(
     found = list(reader.choices())
     _check_letter_case(found, table)
     if subjects is not None and not reader.shares:
-        raise InputError(f"--subjects goes with a column of shares, and {file} has none.")
+        raise InputError(f"--subjects goes with a column of shares, and {table.source} has none.")
     if reader.shares:
         choices = Choices(reader.from_shares(found, subjects))
         choices.are_counted = bool(subjects or reader.sizes)
     else:
         choices = Choices(choice for _, choice in found)
         reader.refuse_hidden_counts(choices)
-    choices.notes = list(dict.fromkeys(reader.notes))
+    choices.notes, choices.source = list(dict.fromkeys(reader.notes)), table.source
     return choices
 
 
@@ -132,16 +136,21 @@ class _Reader:
         actions: Mapping[str, str],
         wanted: Sequence[str],
     ) -> None:
-        self.table, self.rows, self.notes = table, table.rows, list[str]()
+        self.table, self.rows, self.notes = table, table.rows, list(table.notes)
         self._games, self._wanted = replace(games, find=cache(games.find)), wanted
-        self._actions = {identifier(str(t)).casefold(): str(ours) for ours, t in actions.items()}
-        self._find = cache(Moves.find)
+        self._actions = defaultdict[str, list[str]](list)
+        for ours, theirs in actions.items():
+            self._actions[identifier(str(theirs)).casefold()].append(str(ours))
+        self._action = cache(self._translated)
+        self._find, self._open_to = cache(Moves.find), cache(Moves.open_to)
         self._subjects: dict[tuple[str, ...], str] = {}
         self.shares = next((name for name in ("share", "percent") if table.has(name)), None)
         if "count" in table.headings:  # The counts themselves are there too.
             self.shares = None
         sizes = ("subjects", "count") if self.shares else ("count",)
         self.sizes = next((name for name in sizes if table.has(name)), None)
+        if table.part:  # An export's rows are decisions, whatever its fields are called.
+            self.shares = self.sizes = None
         self._kept = [name for name in dict.fromkeys([*CONTACTS, *wanted]) if table.has(name)]
 
     def keep(self, conditions: Sequence[Condition]) -> None:
@@ -154,11 +163,15 @@ class _Reader:
             raise InputError(f"{table.source} has only choices by robots.")
         self.rows = people
         for condition in conditions:
-            kept = condition.among({table.cell(row, condition.column) for row in self.rows}, table)
+            cells = dict.fromkeys(table.cell(row, condition.column) for row in self.rows)
+            kept = condition.among(cells, table.source)
             self.rows = [row for row in self.rows if table.cell(row, condition.column) in kept]
         if pooled := [name for name in ("supergame", "round") if len(self._distinct(name)) > 1]:
             firsts = " ".join(f"--select {name}=1" for name in pooled)
             self.notes.append(f"All rounds are pooled. To fit first moves alone, add {firsts}.")
+        if table.part and len(parts := self._distinct(table.part)) > 1:
+            option = f"--select {table.part}={min(parts)}"
+            self.notes.append(f"The parts of each session are pooled. To fit one, add {option}.")
         told = [*self._games.columns, *self._wanted]
         is_told = table.has("game_id") and table.position("game_id") in map(table.position, told)
         if not self._games.columns and not is_told and len(self._distinct("game_id")) > 1:
@@ -173,31 +186,71 @@ class _Reader:
 
     def choices(self) -> Iterator[tuple[Row, Choice]]:
         table, answers, blank = self.table, self._answers(), 0
-        for row, (column, role, observation) in product(self.rows, answers):
-            game_id, moves = self._game(row)
-            if not (typed := label_in(row.cell(column))) or typed in ABSENT[:3]:
-                if self.sizes or self.shares or self._games.columns == ["game_id"]:
-                    typed = typed or table.filled(row, "action")
-                elif not typed or not any(typed in own.actions for own in moves.sets):
-                    blank += len(answers) == 1
+        meetings = Meetings(table, self.rows, [column for column, _, _ in answers])
+        for row in self.rows:
+            (game_id, moves), made = self._game(row), tuple[Move, ...]()
+            for column, role, observation in answers:
+                chooser = meetings.chooser(row, column, role, moves)
+                if not (typed := self._typed(chooser or row, column, moves)):
+                    blank += len(answers) == 1 and chooser is row
                     continue
-            role = role or (table.filled(row, "role") if table.has("role") else "")
-            observation = observation or table.cell(row, "observation")
-            try:
-                move = self._find(moves, role, observation, self._action(typed))
-            except InputError as error:
-                name = f"game {quoted(game_id)}" if self._games.columns else "the game"
-                raise table.fault(row, str(error).replace("the game", name, 1)) from None
-            cells = {name: identifier(table.cell(row, name)) for name in self._kept}
-            subject = self._subject(row) or f"line {row.line}" * (
-                len(answers) > 1 and not self.sizes
-            )
-            yield row, Choice(game_id, *move, self._count(row), subject, cells)
+                if not role and table.has("role"):
+                    role = meetings.role_in(row, moves) or table.filled(row, "role")
+                try:
+                    action = self._action(typed, moves, role)
+                    move = self._move(row, moves, role, observation, action, made)
+                except InputError as error:
+                    if chooser is not row:
+                        continue
+                    name = f"game {quoted(game_id)}" if self._games.columns else "the game"
+                    raise table.fault(row, str(error).replace("the game", name, 1)) from None
+                if move and moves.tree and len(answers) > 1:
+                    made += (move,)
+                if move and chooser is row:
+                    cells = {name: identifier(table.cell(row, name)) for name in self._kept}
+                    is_whole = len(answers) > 1 and not self.sizes
+                    subject = self._subject(row) or f"line {row.line}" * is_whole
+                    yield row, Choice(game_id, *move, self._count(row), subject, cells)
         if blank:
             self.notes.append(f"Left out: {counted(blank, 'row')} without a choice.")
 
-    def _action(self, typed: str) -> str:
-        return self._actions.get(identifier(typed).casefold(), typed)
+    def _typed(self, row: Row, column: int, moves: Moves) -> str:
+        """The choice in a cell, which is blank if none was made."""
+        if (typed := label_in(row.cell(column))) and typed not in ABSENT[:3]:
+            return typed
+        if self.sizes or self.shares or self._games.columns == ["game_id"]:
+            return typed or self.table.filled(row, "action")
+        return typed if typed and any(typed in own.actions for own in moves.sets) else ""
+
+    def _move(
+        self, row: Row, moves: Moves, role: str, place: str, action: str, made: tuple[Move, ...]
+    ) -> Move | None:
+        """None if the row's earlier moves left this role nothing to choose."""
+        if place:
+            return self._find(moves, role, place, action)
+        # A row with the choices of several roles has the observation of those who need one.
+        is_needed = self.table.has("action") or len(self._open_to(moves, role, ())) > 1
+        observation = self.table.cell(row, "observation") * is_needed
+        if not made or self._open_to(moves, role, made):
+            return self._find(moves, role, observation, action, made)
+        if len(self._open_to(moves, role, ())) > 1 and not observation:
+            return None
+        self.notes.append(
+            f"Choices of {role} are counted even where play did not reach them, as in the strategy "
+            "method. Leave such a cell blank if no choice was made."
+        )
+        return self._find(moves, role, observation, action)
+
+    def _translated(self, typed: str, moves: Moves, role: str = "") -> str:
+        """A word such as 1 may mean Accept for one role, and be an amount for another."""
+        meanings = self._actions.get(identifier(typed).casefold(), [])
+        role = moves.role_named(role)
+        own = [label for s in moves.sets if role in ("", s.roles[0]) for label in s.actions]
+        every = [label for s in moves.sets for label in s.actions]
+        fitting = [word for word in meanings if matches(word, own) or not matches(word, every)]
+        if len(fitting) > 1:
+            raise InputError(f"{quoted(typed)} may mean {listed(fitting, 'or')}")
+        return fitting[0] if fitting else typed
 
     def _game(self, row: Row) -> tuple[str, Moves]:
         cells = [self.table.filled(row, name) for name in self._games.columns]
@@ -209,14 +262,15 @@ class _Reader:
     def _answers(self) -> list[tuple[int, str, str]]:
         """Each column that holds choices, with the role and the observation that its name gives."""
         table, moves = self.table, self._game(self.rows[0])[1]
-        places = {heading(label): ("", label) for own in moves.sets for label in own.labels}
-        places |= {heading(role): (role, "") for own in moves.sets for role in own.roles}
+        sets = [moves.sets[place] for place in moves.reached(())]
+        places = {heading(label): ("", label) for own in sets for label in own.labels}
+        places |= {heading(role): (role, "") for own in sets for role in own.roles}
         for name in table.renamed.keys() - {*COLUMNS, *places}:
             known = listed([*COLUMNS[1:], "a role", "an information set"], "or")
             raise InputError(f"--column takes {known}, and not {quoted(name)}.")
-        if table.has("action"):
-            return [(table.position("action"), "", "")]
         named = [name for name in places if name not in COLUMNS and table.has(name)]
+        if table.has("action") and ("action" in table.renamed or not {*named} & {*table.renamed}):
+            return [(table.position("action"), "", "")]
         return [(table.position(name), *places[name]) for name in named] or [
             (self._likeliest_column(moves), "", "")
         ]
@@ -224,7 +278,9 @@ class _Reader:
     def _likeliest_column(self, moves: Moves) -> int:
         """A form heads its answers with the question, so they are known by being actions."""
         table, labels = self.table, [*{label for own in moves.sets for label in own.actions}]
-        is_action = cache(lambda cell: matches(self._action(cell), labels, nearest=moves.is_grid))
+        is_action = cache(
+            lambda cell: matches(self._action(cell, moves), labels, nearest=moves.is_grid)
+        )
         taken = {table.position(name) for name in (*COLUMNS, *table.needed) if table.has(name)}
         found = []
         for column in set(range(len(table.headings))) - taken:
@@ -308,7 +364,12 @@ class _Reader:
     def refuse_hidden_counts(self, choices: Sequence[Choice]) -> None:
         """Rows that never repeat, beside a column of numbers, are not likely to be decisions."""
         table = self.table
-        if table.has("count") or table.has("subject") or len(choices) != len(self.rows):
+        if (
+            table.part
+            or table.has("count")
+            or table.has("subject")
+            or len(choices) != len(self.rows)
+        ):
             return
         if self._game(self.rows[0])[1].is_grid:
             return

@@ -4,19 +4,19 @@ import csv
 import io
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ludens.formats.amounts import amounts_at
 from ludens.formats.cells import escaped, label_in
-from ludens.formats.grid import Row
-from ludens.formats.moves import same
+from ludens.formats.conditions import Condition
+from ludens.formats.grid import Grid, Row
 from ludens.formats.numerals import game_over, payoff_texts, read_numbers
-from ludens.formats.records import WORKBOOKS, file_grids, heading, only_records
+from ludens.formats.records import WORKBOOKS, Sheet, file_grids, heading, only_records
 from ludens.games import NormalForm
 from ludens.results.values import abridged
 from ludens.runtime.errors import InputError, quoted
@@ -42,7 +42,10 @@ _SYNONYMS = {
     "percentage": "percent",
     "%": "percent",
     "period": "round",
+    **dict.fromkeys(("session_id", "session_code", "session_number"), "session"),
+    **dict.fromkeys(("group_id", "pair", "pair_id", "dyad", "matching_group"), "group"),
 }
+_OF_LOGS = (".xls", ".parquet", ".dta", ".rda", ".rdata", ".rds")
 
 File = str | os.PathLike[str]
 
@@ -51,6 +54,7 @@ class NamedColumns:
     """The rows under the first line that has the needed columns. Titles may precede it.
 
     Args:
+        file: A table, or anything else that a lab's log may be.
         renamed: The file's names for columns, by ours.
         likely: Other names that mark the header. If it has none, it is the first of the longest
             lines.
@@ -61,17 +65,19 @@ class NamedColumns:
 
     def __init__(
         self,
-        file: File,
+        file: Any,
         needed: Sequence[str],
         renamed: Mapping[str, str] | None = None,
         likely: Sequence[str] = (),
     ) -> None:
-        if not isinstance(file, str | os.PathLike):
-            raise InputError(f"Give the path of a file, not a {type(file).__name__}.")
         self.renamed = {_ours(str(o)): heading(str(t)) for o, t in (renamed or {}).items()}
         self.needed = [heading(name) for name in needed]
-        grids = file_grids(Path(os.path.expanduser(file)))
+        grids = self._grids(file, likely)
+        sheet = grids[0] if grids and isinstance(grids[0], Sheet) else Sheet("", [])
+        self._aliases, self.notes = sheet.aliases, sheet.notes
+        self.part, self.of_groups = sheet.part, sheet.of_groups
         tops = [(g, row) for g in grids for row in islice((r for r in g.rows if r.cells), 50)]
+        tops = tops[:1] if sheet.rows else tops
         if not tops:
             raise InputError(f"{os.fspath(file)} is empty.")
         wanted = [*(self.renamed.get(name, name) for name in self.needed), *self.renamed.values()]
@@ -102,9 +108,26 @@ class NamedColumns:
         if not self.rows:
             raise InputError(f"{self.source} has nothing under its header.")
 
+    def _grids(self, source: Any, likely: Sequence[str]) -> Sequence[Grid]:
+        """A plain table is read here, since that needs no Polars and keeps a form's questions."""
+        if isinstance(source, list | tuple) and len(source) == 1:
+            (source,) = source
+        if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() not in _OF_LOGS:
+            grids = file_grids(Path(os.path.expanduser(source)))
+            if not any(_opens_export(row) for grid in grids for row in grid.rows[:1]):
+                return grids
+        from ludens.formats.lab_logs.sheets import read_sheet
+
+        named = [
+            own for ours, own in self.renamed.items() if ours == "action" or ours not in likely
+        ]
+        choices = named or ["action", "choice"]
+        return [read_sheet(source, [*choices, *self.needed, *likely], choices)]
+
     def _positions(self, header: Row) -> dict[str, int]:
         """A column that is asked for by its own name, as ``n`` may be, is no synonym."""
         own = {heading(cell): position for position, cell in enumerate(header.cells)}
+        own |= {name: own[shown] for name, shown in self._aliases.items() if shown in own}
         claimed = {*self.needed, *self.renamed.values()}
         found = {_ours(name): own[name] for name in reversed(own) if name not in claimed} | own
         if "game" in own and "game" in self.needed:
@@ -129,6 +152,10 @@ class NamedColumns:
 
     def fault(self, row: Row, clause: str) -> InputError:
         return InputError(f"{self.grid.place(row)}: {clause}.")
+
+
+def _opens_export(row: Row) -> bool:
+    return "participant.code" in row.cells or row.cells[2:4] == ["globals", "Period"]
 
 
 def _ours(typed: str) -> str:
@@ -191,37 +218,13 @@ def _game(
     return game_over(shaped, denominator, actions=actions, title=game_id)
 
 
-@dataclass(frozen=True)
-class Condition:
-    """That a column has one of some values."""
-
-    column: str
-    values: Sequence[str]
-
-    @classmethod
-    def read(cls, text: object) -> "Condition":
-        """From ``column=value`` or ``column=value,value``."""
-        column, _, wanted = str(text).partition("=")
-        if not (column.strip() and wanted.strip()):
-            raise InputError(f"Select games as column=value, not as {quoted(text)}.")
-        return cls(heading(column), [value.strip() for value in wanted.split(",")])
-
-    def among(self, cells: Collection[str], table: NamedColumns) -> set[str]:
-        """The cells that meet it. A value that none has is taken for a slip."""
-        kept = set()
-        for value in self.values:
-            if not (alike := {cell for cell in cells if same(cell, value)}):
-                raise InputError(
-                    f"No row of {table.source} has {quoted(value)} under {quoted(self.column)}."
-                )
-            kept |= alike
-        return kept
-
-
 def selected_games(table: NamedColumns, condition: Condition) -> set[str]:
     """The ids of the games with a row that meets the condition."""
     cells = [table.cell(row, condition.column) for row in table.rows]
-    kept, rows = condition.among(set(cells), table), zip(table.rows, cells, strict=True)
+    kept, rows = (
+        condition.among(dict.fromkeys(cells), table.source),
+        zip(table.rows, cells, strict=True),
+    )
     return {table.cell(row, "game_id") for row, cell in rows if cell in kept}
 
 

@@ -4,15 +4,19 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 
 from ludens.games import NormalForm
 from ludens.games.labels import number_in, spells_out, words_and_numbers
+from ludens.games.trees import Tree
 from ludens.results.values import listed
 from ludens.runtime.errors import InputError, quoted
 
 _ROLE_NAMES = (("row",), ("col", "column"))
 _MAX_NAMES_LISTED = 8
+# The positions of an information set and of an action there.
+Move = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,48 @@ class Moves:
     Attributes:
         are_alike: Whether the first player can stand for all, so that a row needs no role.
         is_grid: Whether the numbers among its labels stand for all that are near them.
+        tree: The game, if some of its moves follow others.
     """
 
     sets: Sequence[InformationSet]
     are_alike: bool = False
     is_grid: bool = False
+    tree: Tree | None = None
 
-    def find(self, role: str, observation: str, action: str) -> tuple[int, int]:
-        """The positions of the set and of the action. What is blank must follow from the rest.
+    @cached_property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(own.roles[0] for own in self.sets))
+
+    def role_named(self, text: str) -> str:
+        """The one of `roles` that a name means, or else a blank."""
+        if text not in self._named:
+            places = self._places(text) if text else []
+            self._named[text] = self.sets[places[0]].roles[0] if places else ""
+        return self._named[text]
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        return {}
+
+    def reached(self, made: Sequence[Move]) -> list[int]:
+        """The sets that play may come to if these moves are made, with earlier ones first."""
+        if (tree := self.tree) is None:
+            return list(range(len(self.sets)))
+        found, waiting, known = [], [0], dict(made)
+        while waiting:
+            node = waiting.pop()
+            if 0 <= (place := int(tree.sets[node])) < len(self.sets):
+                found.append(place)
+            children = list(tree.children(node))
+            waiting += [children[known[place]]] if place in known else children[::-1]
+        return list(dict.fromkeys(found))
+
+    def open_to(self, role: str, made: Sequence[Move]) -> list[int]:
+        """The role's sets among those `reached`."""
+        return sorted({*self._of_role(role)} & {*self.reached(made)})
+
+    def find(self, role: str, observation: str, action: str, made: Sequence[Move] = ()) -> Move:
+        """What is blank must follow from the rest, or from the moves that others `made` before.
 
         Raises:
             InputError: With a clause, in which ``the game`` may be replaced by its name.
@@ -50,6 +88,8 @@ class Moves:
         places = self._of_role(role)
         if observation and any(self.sets[place].labels for place in places):
             places = self._observing(observation, places)
+        elif made:
+            places = self.open_to(role, made) or places
         found = [
             (place, position)
             for place in places
@@ -58,6 +98,8 @@ class Moves:
         if not found:
             known = [label for place in places for label in self.sets[place].actions]
             who = f" for {role}" * bool(role)
+            if made and len(places) == 1 < len(self._of_role(role)):
+                who += f" at {quoted(self.sets[places[0]].labels[0])}"
             raise InputError(f"the game has no action {quoted(action)}{who}, only {_some(known)}")
         if len(found) > 1:
             raise InputError(self._doubt(action, [self.sets[place] for place, _ in found]))
@@ -75,17 +117,22 @@ class Moves:
         role = role or self.sets[0].roles[0] * self.are_alike
         if not role:
             return list(range(len(self.sets)))
-        # A player's own name comes before another's nickname, as when "Column" picks the row.
-        for tried in slice(1), slice(None):
-            places = [k for k, own in enumerate(self.sets) if _among(role, own.roles[tried])]
-            if places:
-                return places
-        names = list(dict.fromkeys(own.roles[0] for own in self.sets))
+        if places := self._places(role):
+            return places
+        names = self.roles
         if [name.casefold() for name in names] == ["row", "column"]:
             names = [own[0] for own in _ROLE_NAMES]
         raise InputError(
             f"the role is {listed(names[:_MAX_NAMES_LISTED], 'or')}, not {quoted(role)}"
         )
+
+    def _places(self, role: str) -> list[int]:
+        # A player's own name comes before another's nickname, as when "Column" picks the row.
+        for tried in slice(1), slice(None):
+            places = [k for k, own in enumerate(self.sets) if _among(role, own.roles[tried])]
+            if places:
+                return places
+        return []
 
     def _observing(self, observation: str, places: list[int]) -> list[int]:
         owners = [place for place in places for _ in self.sets[place].labels]

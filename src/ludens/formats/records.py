@@ -1,7 +1,7 @@
 """Tables with named columns, in text files and workbooks. Titles may precede the header."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ludens.formats.grid import Grid, Row, delimited_grid
@@ -15,6 +15,32 @@ OVERLONG = (
     "there are more cells than the header has. Write decimals with a point, put quotation marks "
     "around a cell that holds a comma, and in R leave out row names."
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet(Grid):
+    """A data frame, an export or several files, as rows under a header at line 0.
+
+    Attributes:
+        numbers: Each row's place in its source. If there were several, that is in `files`.
+        aliases: The heading that each name of a column stands for.
+        part: In an export of oTree or z-Tree, the heading of the app or the treatment's number.
+        of_groups: The headings of fields that belong to a group, and so recur for each member.
+        notes: What was left out.
+    """
+
+    numbers: Sequence[int] = ()
+    files: Sequence[str] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    part: str = ""
+    of_groups: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def place(self, row: Row, column: int | None = None) -> str:
+        if not row.line:
+            return self.source
+        source = self.files[row.line - 1] if self.files else self.source
+        return f"{source}, row {self.numbers[row.line - 1]}"
 
 
 @dataclass(frozen=True)

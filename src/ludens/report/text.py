@@ -23,7 +23,8 @@ def numeric_columns(table: Table) -> list[bool]:
     return [
         column >= table.label_columns
         and all(
-            isinstance(cell := row[column], str) and (not cell or _NUMBER.fullmatch(cell))
+            isinstance(cell := row[column], str)
+            and (not cell or table.foot or _NUMBER.fullmatch(cell))
             for row in table.rows
         )
         for column in range(len(table.columns))

@@ -50,13 +50,17 @@ Cell = str | Marked
 
 @dataclass(frozen=True)
 class Table:
-    """Rows under column headings. The first `label_columns` columns name their row."""
+    """Rows under column headings. The first `label_columns` columns name their row.
+
+    A paper's table of estimates has a `foot`: how many of its last rows hold totals.
+    """
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     label_columns: int = 1
     note: str = ""
+    foot: int = 0
 
 
 @dataclass(frozen=True)

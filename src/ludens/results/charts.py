@@ -53,12 +53,19 @@ class LineChart(Figure):
 
 @dataclass(frozen=True, kw_only=True)
 class HeatMap(Figure):
-    """``values[row][column]``, blank where NaN. Colours span `scale`, or else the values."""
+    """``values[row][column]``, blank where NaN. Colours span `scale`, or else the values.
+
+    Attributes:
+        measure: What the colours show.
+        row_axis: What the rows are, if they are too many to name.
+    """
 
     rows: Sequence[str]
     columns: Sequence[str]
     values: Any
     scale: tuple[float, float] | None = None
+    measure: str = ""
+    row_axis: str = "Position"
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,8 @@ def test_treatments_that_differ_are_told_apart(tmp_path):
     assert (test.units, test.paired) == (60, 0)
     assert test.p_value == test.p_values["imagination"] == 1 / 200 < test.p_values["precision"]
     found.to_table(tmp_path / "table.tex")
-    assert "retention (fixed) & 0.800 & 0.800" in (tmp_path / "table.tex").read_text()
+    row = r"retention (fixed) & 0.800\phantom{)} & 0.800\phantom{)}"
+    assert row in (tmp_path / "table.tex").read_text()
     assert list(found.to_dict()["groups"]) == ["0", "1"]
     assert "<svg" in found.to_html()
 

@@ -1,6 +1,5 @@
 """The public way in, which checks its arguments before Polars is loaded."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -30,12 +29,13 @@ def read_decisions(
     Args:
         source: A text table, a workbook, a file of Stata or Parquet, an export of oTree or z-Tree,
             a Polars or pandas frame, or a tournament's log. R's files need the extra `r`.
+            A list of files is read as one, with a session in each unless a column says otherwise.
         columns: What the source calls a column such as ``choice``, or None to do without it.
         coding: The action that each of the log's words, or a range like ``"0..9"``, stands for.
         cooperate: The log's word for the first of two actions. Its other word is the second.
         actions: The moves, by default C and D. ``"0..20"`` stands for those whole numbers.
         by: Other columns that must be there, within which subjects are numbered afresh.
-        select: Conditions that the rows must meet, such as ``"game=SH"`` or ``"match=1..10"``.
+        select: Conditions that the rows must meet, such as ``"game=SH"`` or ``"match>4"``.
         others: In groups, which move stands for the others': their ``mean``, ``min`` or ``max``.
         encoding: The encoding of a text file that is not UTF-8, such as ``"cp1252"``.
 
@@ -48,11 +48,12 @@ def read_decisions(
         (('A', 'B'), ('C', 'D'))
     """
     from ludens.formats.lab_logs.columns import read
+    from ludens.formats.lab_logs.tables import source_name
 
     check_polars()
     if not isinstance(columns or {}, Mapping):
         raise InputError("Give columns as a mapping, such as {'choice': 'coop'}.")
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The log"
+    name = source_name(source, "The log")
     groups = [*dict.fromkeys(map(column_name, names_in(by)))]
     if fixed := {*groups} & {"round", "choice", "other_choice", "played"}:
         raise InputError(f"Subjects cannot be grouped by {min(fixed)}, which changes as they play.")

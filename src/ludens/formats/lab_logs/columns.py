@@ -1,13 +1,19 @@
 """The steps from a source to `Decisions`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ludens.formats.lab_logs.decisions import COLUMNS, Decisions, columns_naming, refuse_rows
+from ludens.formats.lab_logs.decisions import (
+    COLUMNS,
+    SESSIONS,
+    Decisions,
+    columns_naming,
+    refuse_rows,
+)
 from ludens.formats.lab_logs.exports import own_fields_first, unpacked
 from ludens.formats.lab_logs.groups import TOTALS, as_numbers, with_others
 from ludens.formats.lab_logs.moves import LAGGED, MOVES, coded
@@ -31,7 +37,6 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, column_name
 
 _MAX_COLUMNS_LISTED = 15
-_SESSIONS = "(?:exp(?:eriment(?:al)?)?|lab)?sess(?:ion)?(?:name|label)?"
 
 
 def read(
@@ -47,9 +52,8 @@ def read(
     """See `read_decisions`."""
     theirs = {choose("column", o, COLUMNS): column_name(str(t or "")) for o, t in columns.items()}
     landmarks = [theirs.get("round") or "round", "round_number", "participant.code"]
-    frame, short = unpacked(
-        read_table(source, name, [*landmarks, theirs.get("choice") or "choice"])
-    )
+    moves = theirs.get("choice") or "choice"
+    frame, short = unpacked(read_table(source, name, [*landmarks, moves]), [moves])
     current_budget().check()
     frame = selected(frame, select, {**short, **theirs}, name)
     frame, notes = _renamed(frame, short, theirs, by, name), list[str]()
@@ -104,7 +108,7 @@ def read(
     people = frame.filter(changes(["#person"]))
     if people[who].is_duplicated().any():
         within = [scope for scope in scopes if scope != who and people[scope].n_unique() > 1]
-        notes.append(f"Names recur, so each {listed(within)} is taken to have its own subjects.")
+        notes += _recurrence(people, who, within, by)
         label = pl.concat_str(pl.col(*within, who).cast(pl.String).fill_null(""), separator="/")
         people = people.with_columns(label.alias(who))
     choice, played, other = (frame[move].fill_null(-1).to_numpy() for move in MOVES)
@@ -124,6 +128,19 @@ def read(
         rematched=rematched,
     )
     return _without_robots(decisions) if "robot" in frame.columns else decisions
+
+
+def _recurrence(
+    people: pl.DataFrame, who: str, within: Sequence[str], by: Sequence[str]
+) -> Iterator[str]:
+    """Why subjects who have the same label count as several."""
+    fixed = [scope for scope in within if scope not in by or scope in SCOPES]
+    distinct = people.n_unique([who, *fixed])
+    if distinct > people[who].n_unique():
+        yield f"Subjects' numbers or names are taken to start again in each {listed(fixed)}."
+    if distinct < people.height:
+        rest = listed([scope for scope in within if scope not in fixed])
+        yield f"A subject who appears under several values of {rest} is estimated in each."
 
 
 def _without_robots(decisions: Decisions) -> Decisions:
@@ -184,7 +201,7 @@ def _renamed(
     for ours in COLUMNS:
         if (dotted := ours.replace("_", ".")) in found:  # R writes "other choice" with a point.
             found.setdefault(ours, dotted)
-    sessions = columns_naming(_SESSIONS, frame.columns)
+    sessions = columns_naming(SESSIONS, frame.columns)
     if sessions and "session" not in found:
         # A label may be blank or shared by several sessions, where a code is not.
         found["session"] = max(sorted(sessions), key=lambda own: frame[own].drop_nulls().n_unique())

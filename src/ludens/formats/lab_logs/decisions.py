@@ -17,6 +17,9 @@ COLUMNS = (
     *("partner", "group", "session", "treatment", "role"),
     *("last_choice", "last_other", "group_total", "others_total", "group_size"),
 )
+# The column that says which of several files a row is from.
+FILE = "#file"
+SESSIONS = "(?:exp(?:eriment(?:al)?)?|lab)?sess(?:ion)?(?:name|label)?"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -125,6 +128,7 @@ def refuse_rows(
         who = f", subject {cells['subject']}" * (row["subject"] is not None)
         for key, cell in cells.items():
             why = why.replace(f"{{{key}}}", cell)
+        name = row.get(FILE, name)
         raise InputError(f"{name}{who}, row {row['#row']}: {column} is {cells[column]}, {why}.")
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
+from ludens.formats.lab_logs.decisions import COLUMNS
+from ludens.formats.records import heading
 from ludens.runtime.errors import InputError
 
 # Every line opens with the session, the treatment's number and the table's name. z-Tree writes
@@ -70,14 +72,26 @@ def own_fields_first(columns: Sequence[str]) -> list[str]:
     return sorted(columns, key=lambda column: bool(built_in.fullmatch(column)))
 
 
-def unpacked(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str]]:
-    """The frame in long form, and the column that each short name stands for in an export."""
+def is_wide(column: str) -> bool:
+    """Whether it holds one round of one of oTree's apps."""
+    return bool(_WIDE.fullmatch(column))
+
+
+def unpacked(
+    frame: pl.DataFrame, choices: Sequence[str], *, stacked: bool = True
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The frame in long form, and the column that each short name stands for in an export.
+
+    Args:
+        choices: The names of the columns that may hold choices.
+        stacked: Whether the rounds of a wide export are put one under another.
+    """
     if "ztree.treatment" in frame.columns:
         return frame, {"#part": "ztree.treatment", "round": "period"}
     if "participant.code" not in frame.columns:
         return frame, {}
     periods: dict[tuple[str, str], list[pl.Expr]] = defaultdict(list)
-    for wide in filter(None, map(_WIDE.fullmatch, frame.columns)):
+    for wide in filter(None, map(_WIDE.fullmatch, frame.columns * stacked)):
         periods[wide[1], wide[2]].append(pl.col(wide[0]).cast(pl.String).alias(wide[3]))
     common = [name for name in frame.columns if not _WIDE.fullmatch(name)]
     parts = [frame.select(*common, *own, app=pl.lit(app)) for (app, _), own in periods.items()]
@@ -85,4 +99,24 @@ def unpacked(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str]]:
     # Where names clash, a player's own field is the one that a user means.
     models = ("participant.", "session.config.", "subsession.", "group.", "player.")
     short = {c.removeprefix(m): c for m in models for c in frame.columns if c.startswith(m)}
+    if len({app for app, _ in periods}) > 1:
+        names, wanted = {own: own for own in frame.columns} | short, {*map(heading, choices)}
+        frame = _with_other_apps(frame, [names[own] for own in names if heading(own) in wanted])
     return frame, short | _OTREE | {"#part": "app"}
+
+
+def _with_other_apps(frame: pl.DataFrame, choices: Sequence[str]) -> pl.DataFrame:
+    """A player's field that only other apps have, such as a questionnaire, goes in every row."""
+    if not choices:
+        return frame
+    game = frame.filter(pl.any_horizontal(pl.col(choices).is_not_null()))
+    carried = []
+    for column in frame.columns:
+        field = column.removeprefix("player.")
+        # The roles and partners of another app say nothing about this one.
+        is_ours = _OTREE_FIELDS.fullmatch(field) or field in {*COLUMNS} - {"treatment"}
+        if not (field == column or is_ours or game[column].count()):
+            values = pl.col(column).drop_nulls()
+            only = pl.when(values.n_unique() == 1).then(values.first())
+            carried.append(only.over("participant.code"))
+    return frame.with_columns(carried) if game.height else frame

@@ -18,10 +18,12 @@ import polars as pl
 from ludens.formats.amounts import THOUSANDS
 from ludens.formats.cells import ABSENT, identifier
 from ludens.formats.grid import COMMENT, delimiter_in
+from ludens.formats.lab_logs.decisions import FILE, SESSIONS, columns_naming
 from ludens.formats.lab_logs.exports import ZTREE, ztree_lines, ztree_subjects
 from ludens.formats.logs import Log
 from ludens.formats.records import OVERLONG, WORKBOOKS
 from ludens.formats.workbook import workbook_grids
+from ludens.results.values import counted
 from ludens.runtime.errors import InputError, missing_extra, quoted
 from ludens.runtime.files import names_a_file, read_bytes, read_text
 from ludens.runtime.limits.files import MAX_LOG_ROWS, MAX_PREAMBLE_CHARACTERS
@@ -38,6 +40,14 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
+def source_name(source: Any, otherwise: str) -> str:
+    """What to call a file or several in a message."""
+    first, *rest = source if isinstance(source, list | tuple) and source else [source]
+    if not isinstance(first, str | os.PathLike):
+        return otherwise
+    return os.fspath(first) + f" (with {counted(len(rest), 'other file')})" * bool(rest)
+
+
 def read_table(
     source: Any, name: str, landmarks: Sequence[str], *, thousands: bool = False
 ) -> pl.DataFrame:
@@ -50,7 +60,7 @@ def read_table(
     cells = "|".join(re.escape(column_name(word)).replace("_", "[ _-]") for word in landmarks)
     header = re.compile(rf'(?im)(?:^|[,;\t|.])[ "]*(?:{cells})[ "]*(?:[,;\t|\r]|$)')
     try:
-        frame = _cells(source, name, header)
+        frame = _joined(source, name, header)
     except pl.exceptions.NoDataError:
         raise InputError(f"{name} is empty.") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
@@ -59,12 +69,13 @@ def read_table(
         raise InputError(f"{name} is over the limit of {MAX_LOG_ROWS:,} rows.")
     if "#row" not in frame.columns:
         frame = frame.with_row_index("#row", 1)
-    plain = [c for c in frame.drop("#row") if not (c.dtype.is_nested() or c.dtype.is_object())]
+    places = [frame[own] for own in ("#row", FILE) if own in frame.columns]
+    plain = _plain(frame)
     names = _distinct((column.name for column in plain), name)
     tidy = (tidied(column, thousands).alias(own) for column, own in zip(plain, names, strict=True))
-    frame = pl.DataFrame([frame["#row"], *tidy])
+    frame = pl.DataFrame([*places, *tidy])
     if plain:
-        frame = frame.filter(pl.any_horizontal(pl.exclude("#row").is_not_null()))
+        frame = frame.filter(pl.any_horizontal(pl.exclude("#row", FILE).is_not_null()))
     if frame.is_empty() or not plain:
         raise InputError(f"{name} has no moves.")
     return frame
@@ -100,6 +111,32 @@ def _tidy_text(written: pl.Series, thousands: bool) -> pl.Series:
     text = text.zip_with(doubtful, whole).replace(list(ABSENT), None)
     text = text.replace({power: identifier(power) for power in powers})
     return kept.zip_with(marked, text).replace("", None)
+
+
+def _plain(frame: pl.DataFrame) -> list[pl.Series]:
+    columns = frame.drop("#row", FILE, strict=False)
+    return [own for own in columns if not (own.dtype.is_nested() or own.dtype.is_object())]
+
+
+def _joined(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
+    """Several files end to end. Each is a session, unless they say what the sessions are."""
+    files = source if isinstance(source, list | tuple) else []
+    if len(files) < 2 or not all(isinstance(own, str | os.PathLike) for own in files):
+        return _cells(files[0] if len(files) == 1 else source, name, header)
+    frames: dict[str, pl.DataFrame] = {}
+    for file in map(os.fspath, files):
+        if (path := os.path.abspath(file)) in frames:
+            raise InputError(f"{file} is given twice.")
+        frame = _cells(file, file, header)
+        frame = frame if "#row" in frame.columns else frame.with_row_index("#row", 1)
+        names = _distinct((own.name for own in _plain(frame)), file)
+        cells = (own.cast(pl.String).alias(n) for own, n in zip(_plain(frame), names, strict=True))
+        frame = pl.DataFrame([frame["#row"].cast(pl.Int64), *cells])
+        frame = frame.filter(pl.any_horizontal(False, pl.exclude("#row").is_not_null()))
+        if not columns_naming(SESSIONS, names):
+            frame = frame.with_columns(session=pl.lit(os.path.splitext(file)[0]))
+        frames[path] = frame.with_columns(pl.lit(file).alias(FILE))
+    return pl.concat(frames.values(), how="diagonal")
 
 
 def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:

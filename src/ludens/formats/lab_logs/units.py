@@ -3,6 +3,9 @@
 A unit is a connected component of the subjects, who are linked by a session, a group, a partner,
 or by being one person in several treatments. Linking too many costs power, and linking too few
 makes tests reject too often. So a label that recurs in two treatments is taken to mean the same.
+
+If no column says who met whom, and nearly every supergame has just two subjects, those two are
+taken to be partners.
 """
 
 from collections import defaultdict

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
+from ludens.formats.conditions import SIGN
 from ludens.formats.lab_logs import Decisions, read_decisions
 from ludens.games import NormalForm
 from ludens.people.inference.population.candidates import sources_in
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     measures=("groups.*.shares", "groups.*.tremble", "groups.*.log_likelihood"),
 )
 def infer(
-    log: args.Source,
+    log: args.Names,
     strategies: args.Names = None,
     *,
     define: args.Rules = None,
@@ -82,13 +83,16 @@ def infer(
 
     Args:
         log: A row for each decision (.csv, .tsv, .xlsx, .dta, .parquet, and with the extra `r` also
-            .rda and .rds), or an export of oTree or z-Tree. In Python, also a data frame, a
-            tournament's log or the result of `read_decisions`.
+            .rda and .rds), or an export of oTree or z-Tree. Several files are joined. In Python,
+            also a data frame, a tournament's log or the result of `read_decisions`.
         strategies: The candidates, as names with commas between or as a file. A `?` is estimated,
-            as in 'reactive:p=?,q=?'. The default is the six of Dal Bó and Fréchette (2011).
+            as in 'reactive:p=?,q=?'. Here `grim` is `grim:watch=both`. The default is the six of
+            Dal Bó and Fréchette (2011), or nine common strategies for a subject. For a society it
+            is all the rules, and `grim` is the rule of that name.
         by: Estimate separately for each value of this column, such as `treatment`.
-        select: Keep the rows that meet a condition such as `game=SH` or `match=1..10`. Or rank sets
-            of the candidates by `aic` or `bic`. It may be given several times.
+        select: Keep the rows that meet a condition such as `game=SH`, `match=1..10`, `match>4` or
+            `session!=3`. Or rank sets of the candidates by `aic` or `bic`. It may be given
+            several times.
         coding: What the log's moves mean, as in `1=C,0=D`, or for two roles `1=inspect/cheat`. In
             Python, a mapping.
         actions: The moves, if they are not C and D, such as `r,p,s` or `0..20`.
@@ -123,17 +127,16 @@ def infer(
         and `traits`; with `learner`, `parameters`; and with `society`, `members`.
 
     Example:
-        $ ludens infer log.csv --strategies tit-for-tat,grim,always-defect
+        $ ludens infer examples/lab-log.csv --strategies tit-for-tat,grim,always-defect
 
-        >>> import polars as pl
-        >>> rows = [(s, 1, n + 1, m, "D") for s in ("CDD", "DDD") for n, m in enumerate(s)]
-        >>> names = ["subject", "supergame", "round", "choice", "other_choice"]
-        >>> infer(pl.DataFrame(rows, names, orient="row"), "tft,grim,alld").groups["all"].shares
-        {'tft or grim': 0.5, 'alld': 0.5}
+        >>> found = infer("examples/lab-log.csv", "tft,grim,alld", by="treatment", samples=0)
+        >>> {name: round(share, 2) for name, share in found.groups["long"].shares.items()}
+        {'tft': 0.67, 'grim': 0.2, 'alld': 0.12}
 
     References:
         Dal Bó and Fréchette (2011); Dvorak (2023), for covariates.
     """
+    log = log[0] if isinstance(log, list | tuple) and len(log) == 1 else log
     strategies = strategies if strategies is None else list(sources_in(strategies))
     conditions, select = _conditions_and_criterion(select)
     stage = round_game(game, kind)
@@ -205,10 +208,10 @@ def infer(
 
 def _conditions_and_criterion(select: Any) -> tuple[list[str], str | None]:
     given = list(map(str, select if isinstance(select, list | tuple) else [select] * bool(select)))
-    criteria = [own for own in given if "=" not in own]
+    criteria = [own for own in given if not SIGN.search(own)]
     if len(criteria) > 1:
         raise InputError("Select rows as column=value, and candidates by one of aic and bic.")
-    return [own for own in given if "=" in own], next(iter(criteria), None)
+    return [own for own in given if SIGN.search(own)], next(iter(criteria), None)
 
 
 def _moves(stage: Any, coding: Any, cooperate: Any, has_roles: bool) -> tuple[str, ...]:

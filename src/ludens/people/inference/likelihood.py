@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
+from ludens.library.strategies import load_strategy
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import quoted
+from ludens.runtime.names import plain_name
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.strategy import checked_probabilities, fault
 
 HISTORIES = ("played", "prescribed")
+_GRIMS = ("grim", "grim-trigger")
 # Up to here a plain loop over twenty machines is quicker than loading the kernel.
 _MAX_PLAIN_DECISIONS = 200_000
 
@@ -47,6 +50,16 @@ def situations(
     return machine.outputs, _states(machine, decisions, history)
 
 
+def as_in_laboratories(source: Any) -> Any:
+    """Studies of people mean by grim the strategy that its own defection triggers too."""
+    if not isinstance(source, str):
+        return source
+    name, colon, parameters = source.partition(":")
+    if plain_name(name) not in _GRIMS or "watch" in parameters.lower():
+        return source
+    return load_strategy(f"{name}:watch=both{',' * bool(colon)}{parameters}").named(source)
+
+
 def seat_of(decisions: Decisions, game: NormalForm | None) -> Seat:
     """The subjects are the game's first player."""
     has_roles = game is not None and game.actions[0] == decisions.actions
@@ -76,7 +89,10 @@ def _states(machine: Machine, decisions: Decisions, history: str) -> NDArray[np.
 
 
 def replayed(strategy: Strategy, decisions: Decisions, history: str, seat: Seat) -> Floats:
-    """`prescribed`, by asking the strategy at every decision."""
+    """`prescribed`, by asking the strategy at every decision.
+
+    This is much slower, and is needed for a candidate that does not have finitely many states.
+    """
     found, budget = np.empty((len(decisions), len(seat.actions))), current_budget()
     for start, end in zip(decisions.starts.tolist(), decisions.ends.tolist(), strict=True):
         now, own_seat = start, replace(seat, seed=start)

@@ -1,5 +1,6 @@
 """Tables, equations and typed lines. What is too wide or too long continues in another part."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -15,6 +16,9 @@ from ludens.results import Cell, Equations, Marked, Math, Preformatted, Table
 _ROOM = 100
 _ROOM_FOR_PAYOFFS = 130
 _MAX_LINES = 32
+# A paper's table is pasted as one piece, so it may fill its page and shrink a little.
+_MAX_LINES_OF_ESTIMATES, _HEIGHT_OF_ESTIMATES = 64, 0.85
+_DECIMALS = re.compile(r"(\.[0-9]+)?\)?$")
 _MAX_EQUATIONS = 10
 _LONGEST_PLAYER = 24
 _ROOMY = r"\renewcommand{\arraystretch}{1.5}%"
@@ -46,7 +50,11 @@ def tabulars(table: Table) -> Iterator[list[str]]:
     for part in parts(list(map(_least_width, cells)), table.label_columns, room):
         columns = _columns([cells[index] for index in part], room)
         headings = [table.columns[index] for index in part]
-        for rows in _pages([[row[index] for index in part] for row in table.rows], columns):
+        whole = [[row[index] for index in part] for row in table.rows]
+        if table.foot:
+            yield from _estimates(replace(table, columns=headings, rows=whole), columns)
+            continue
+        for rows in _pages(whole, columns):
             page = replace(table, columns=headings, rows=rows)
             if is_matrix:
                 yield fitted(_matrix(page, columns))
@@ -115,8 +123,44 @@ def _ruled(table: Table, columns: Sequence[_Column], numeric: Sequence[bool]) ->
     ]
     heading, *rows = (_row([*map(_cell, row)]) for row in (table.columns, *table.rows))
     lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"]
-    is_tall = any(isinstance(cell, Math) for row in table.rows for cell in row)
+    is_tall = any(
+        isinstance(cell, Math) or r"\frac" in _cell(cell) for row in table.rows for cell in row
+    )
     return [*[_ROOMY] * is_tall, *environment("tabular", f"{{{''.join(formats)}}}", lines)]
+
+
+def _estimates(table: Table, columns: Sequence[_Column]) -> Iterator[list[str]]:
+    """Decimal points in line, and a rule above the totals. An error stays under its estimate."""
+    ends = [_decimals(cell) for row in table.rows for cell in row[1:]]
+    longest = max(ends, key=len, default="")
+    entries: list[list[str]] = []
+    for number, (label, *cells) in enumerate(table.rows):
+        line = _row([_cell(label), *(_padded(cell, longest) for cell in cells)])
+        if label and number <= len(table.rows) - table.foot:
+            entries.append([])
+        entries[-1] += [*[r"\midrule"] * (0 < number == len(table.rows) - table.foot), line]
+    pages: list[list[str]] = [[]]
+    share = len(table.rows) / ceil(len(table.rows) / _MAX_LINES_OF_ESTIMATES)
+    for entry in entries:
+        if len(pages[-1]) >= share:
+            pages.append([])
+        pages[-1] += entry
+    formats = "".join(own.format("r" if k else "l") for k, own in enumerate(columns))
+    heading = _row([*map(_cell, table.columns)])
+    for page in pages:
+        lines = [r"\toprule", heading, r"\midrule", *page, r"\bottomrule"]
+        yield fitted(environment("tabular", f"{{{formats}}}", lines), height=_HEIGHT_OF_ESTIMATES)
+
+
+def _decimals(cell: Cell) -> str:
+    """What follows a number's units, with its closing parenthesis."""
+    found = _DECIMALS.search(_plain(cell))
+    return found[0] if found else ""
+
+
+def _padded(cell: Cell, longest: str) -> str:
+    missing = re.sub("[0-9]", "0", longest[len(_decimals(cell)) :])
+    return _cell(cell) + rf"\phantom{{{missing}}}" * bool(cell and missing)
 
 
 def _matrix(table: Table, columns: Sequence[_Column]) -> list[str]:

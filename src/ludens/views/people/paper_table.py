@@ -1,6 +1,7 @@
 """Estimates for several treatments side by side, as a paper sets them."""
 
 import csv
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
@@ -18,6 +19,7 @@ class Column:
 
     Attributes:
         errors: The standard errors, under the names of the estimates.
+        in_any_unit: The estimates that may be of any size, and so keep three significant digits.
         totals: Further rows for the foot of the table, such as ``{"Sessions": 6, "AIC": 81.2}``.
     """
 
@@ -26,6 +28,7 @@ class Column:
     subjects: int | None
     observations: int | None
     log_likelihood: float | None
+    in_any_unit: Sequence[str] = ()
     totals: Mapping[str, float | None] = field(default_factory=dict)
 
     def foot(self) -> dict[str, float | None]:
@@ -81,21 +84,36 @@ class PaperTableView(View[PaperTable]):
         table, rows, note = self.shown, [], self.shown.note
         columns = table.columns.values()
         for name in table.parameters:
-            rows.append([name, *(_cell(own.estimates.get(name)) for own in columns)])
-            errors = [_cell(own.errors.get(name)) for own in columns]
+            places = decimals([own.estimates[name] for own in columns if name in own.in_any_unit])
+            rows.append([name, *(_cell(own.estimates.get(name), places) for own in columns)])
+            errors = [_cell(own.errors.get(name), places) for own in columns]
             if any(errors):
                 rows.append(["", *(error and f"({error})" for error in errors)])
                 note = f"Standard errors are in parentheses. {table.note}".strip()
         for name in table.totals:
             rows.append([name, *(_cell(own.foot().get(name), 2) for own in columns)])
-        return [Table("", ["", *table.columns], rows, note=note)]
+        return [Table("", ["", *table.columns], rows, note=note, foot=len(table.totals))]
+
+
+def decimals(values: Sequence[float | None]) -> int:
+    """At least three, and enough for three significant digits of the greatest value."""
+    greatest = max((abs(own) for own in values if own), default=1.0)
+    return max(3, 2 - math.floor(math.log10(greatest)))
 
 
 def _names(mappings: Sequence[Mapping[str, object]]) -> list[str]:
-    return list(dict.fromkeys(name for own in mappings for name in own))
+    """A name that only a later column has goes before the one that follows it there."""
+    names: list[str] = []
+    for own in mappings:
+        place = len(names)
+        for name in reversed([*own]):
+            if name not in names:
+                names.insert(place, name)
+            place = names.index(name)
+    return names
 
 
-def _cell(value: float | None, decimals: int = 3) -> str:
+def _cell(value: float | None, places: int) -> str:
     if value is None:
         return ""
-    return f"{value:,}" if isinstance(value, int) else f"{value:z,.{decimals}f}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:z,.{places}f}"

@@ -37,6 +37,7 @@ def _draw(chart: HeatMap, axes: Axes) -> None:
     )
     bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.03)
     bar.ax.tick_params(colors=INK, labelsize=9, length=0)
+    bar.set_label(chart.measure, color=INK, fontsize=10)
     bar.ax.spines[:].set_visible(False)
     if max(values.shape) <= _MAX_NUMBERED:
         for row, column in np.argwhere(np.isfinite(values)).tolist():
@@ -45,14 +46,14 @@ def _draw(chart: HeatMap, axes: Axes) -> None:
             text = f"{value:z.2f}" if 0.1 < np.nanmax(np.abs(values)) < 10 else f"{value:.3g}"
             if len(text) <= 6:
                 axes.text(column + 1, row + 1, text, color=ink, size=7.5, ha="center", va="center")
-    _name(axes.yaxis, chart.rows, 0)
-    _name(axes.xaxis, chart.columns, 90)
+    _name(axes.yaxis, chart.rows, 0, chart.row_axis)
+    _name(axes.xaxis, chart.columns, 90, "Position")
     axes.spines[:].set_visible(False)
 
 
-def _name(axis: Axis, labels: Sequence[str], rotation: float) -> None:
+def _name(axis: Axis, labels: Sequence[str], rotation: float, title: str) -> None:
     if len(labels) > _MAX_NAMED:
-        axis.set_label_text("Position", color=INK, fontsize=10)
+        axis.set_label_text(title, color=INK, fontsize=10)
     else:
         texts, size = [style.label(label, 20) for label in labels], min(9, 190 / len(labels))
         axis.set_ticks(range(1, len(labels) + 1), texts, rotation=rotation, fontsize=size)

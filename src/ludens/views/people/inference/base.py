@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from ludens.formats.lab_logs.units import unit_noun, units_text
+from ludens.games.labels import number_in
 from ludens.people.inference.result import Inferred
 from ludens.people.inference.treatments import Comparison
 from ludens.results import Text
@@ -22,6 +23,16 @@ class InferredView(View[Answer]):
             yield note
 
 
+def group_label(answer: Inferred, name: str) -> str:
+    """A number means little without its column, so the group 0.5 is shown as ``delta = 0.5``."""
+    by, values = answer.settings.get("by") or (), name.split("/")
+    if len(by) != len(values):
+        by, values = ["/".join(by)], [name]
+    if all(number_in(value) is None for value in values):
+        return name
+    return ", ".join(f"{column} = {value}" for column, value in zip(by, values, strict=True))
+
+
 def paper_title(answer: Inferred) -> str:
     by = answer.settings.get("by")
     return f"{answer.heading()}, by {listed(by)}" if by else answer.heading()
@@ -35,9 +46,10 @@ def errors_note(method: str, units: Sequence[str]) -> str:
 
 
 def comparison_blocks(
-    test: Comparison, size: float, statistic: str = "likelihood ratio"
+    answer: Inferred, test: Comparison, size: float, statistic: str = "likelihood ratio"
 ) -> list[Text]:
-    question, units = f"Do {listed(test.groups)} differ?", units_text(test.units, test.unit)
+    groups = listed([group_label(answer, name) for name in test.groups])
+    question, units = f"Do {groups} differ?", units_text(test.units, test.unit)
     ways = (
         f"all {test.samples:,} permutations" if test.exact else counted(test.samples, "permutation")
     )

@@ -18,6 +18,7 @@ from ludens.views.people.inference.base import (
     InferredView,
     comparison_blocks,
     errors_note,
+    group_label,
     paper_title,
 )
 from ludens.views.people.paper_table import Column, PaperTable
@@ -129,20 +130,23 @@ class LearnerFitsView(InferredView[LearnerFits]):
         return f"Fits of {self.shown.learner}"
 
     def paper_table(self) -> PaperTable:
-        return _learners_table(paper_title(self.shown), self.shown.groups)
+        return _learners_table(paper_title(self.shown), self._labelled())
+
+    def _labelled(self) -> dict[str, LearnerFit]:
+        return {group_label(self.shown, name): fit for name, fit in self.shown.groups.items()}
 
     def describe(self) -> Sequence[Block]:
         by, blocks = "/".join(self.shown.settings["by"]), list[Block]()
         blocks += stop_warning(self.shown, "Groups or tests that were not reached are left out.")
         blocks += [Section(f"{by} {n}", fit.describe()) for n, fit in self.shown.groups.items()]
         if test := self.shown.comparison:
-            blocks += comparison_blocks(test, 0.05, "score")
+            blocks += comparison_blocks(self.shown, test, 0.05, "score")
             if each := [f"{p:.3g} for {name}" for name, p in test.p_values.items() if p]:
                 blocks.append(Text(f"For each parameter on its own, p is {listed(each)}."))
         return [*blocks, *(Text(note, "note") for note in self.shown.notes)]
 
     def figures(self) -> Sequence[Figure]:
-        fits = dict(list(self.shown.groups.items())[:MAX_GROUPS_DRAWN])
+        fits = dict(list(self._labelled().items())[:MAX_GROUPS_DRAWN])
         panels = []
         for name in next(iter(fits.values())).parameters if fits else ():
             if name not in POSITIVE:

@@ -22,6 +22,7 @@ from ludens.views.people.inference.base import (
     InferredView,
     comparison_blocks,
     errors_note,
+    group_label,
     paper_title,
 )
 from ludens.views.people.paper_table import Column, PaperTable
@@ -56,8 +57,8 @@ class FrequenciesView(InferredView[Frequencies]):
         for name, group in self.shown.groups.items():
             own, by = list(self._blocks(group)), "/".join(self.shown.settings["by"])
             blocks += [Section(f"{by} {name}", own)] if by else own
-        if self.shown.comparison:
-            blocks += comparison_blocks(self.shown.comparison, 1 - self.shown.settings["level"])
+        if test := self.shown.comparison:
+            blocks += comparison_blocks(self.shown, test, 1 - self.shown.settings["level"])
         notes = list(self.shown.notes)
         if any(group.samples for group in self.shown.groups.values()):
             notes.append(f"Resampled with seed {self.shown.seed}.")
@@ -65,7 +66,7 @@ class FrequenciesView(InferredView[Frequencies]):
 
     def paper_table(self) -> PaperTable:
         columns = {
-            name: Column(
+            group_label(self.shown, name): Column(
                 estimates=_in_rows(vars(group), group.reference),
                 errors=_in_rows(group.standard_errors, group.reference)
                 if group.standard_errors
@@ -157,7 +158,7 @@ class FrequenciesView(InferredView[Frequencies]):
         panels = []
         for name, group in drawn:
             spans = group.intervals and list(group.intervals["shares"].values())
-            title = name if self.shown.settings["by"] else ""
+            title = group_label(self.shown, name) if self.shown.settings["by"] else ""
             panels.append(
                 Intervals(title, [*group.shares], [*group.shares.values()], spans or None)
             )
@@ -176,14 +177,17 @@ class FrequenciesView(InferredView[Frequencies]):
         step = -(-len(order) // _MAX_SUBJECTS_DRAWN)
         which = "a subject" if step == 1 else f"one subject in {step:,}"
         suffix = f" {name}" * bool(self.shown.settings["by"])
+        label = suffix and f": {group_label(self.shown, name)}"
         return HeatMap(
             name=f"posteriors{suffix}",
-            title=f"Each subject's posterior{suffix and ':'}{suffix}",
+            title=f"Each subject's posterior{label}",
             caption=f"Each row is {which}, in the order of their likeliest strategies.",
             rows=[group.subjects[subject] for subject in order[::step]],
             columns=list(group.shares),
             values=group.posteriors[order[::step]],
             scale=(0, 1),
+            measure="Posterior probability",
+            row_axis="Subjects, by likeliest strategy",
         )
 
 
