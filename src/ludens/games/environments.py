@@ -62,6 +62,8 @@ class Observation(NamedTuple):
 
     Attributes:
         number: Its position among all of the player's observations.
+        label: The name of the information set or state.
+        actions: The labels of the actions that are open.
     """
 
     number: int
@@ -74,6 +76,7 @@ class Feedback(NamedTuple):
 
     Attributes:
         action: Its own, as it was played, or None if it did not move.
+        payoff: Its own, in this step.
         actions: Everyone's, or nothing if the game or the monitoring hides them.
         payoffs: Everyone's, or nothing if they are hidden.
         following: What it would observe if play went on from here and it were to move.

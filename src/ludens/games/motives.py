@@ -49,7 +49,7 @@ class HiddenMotives:
 
     @property
     def driven(self) -> list[int]:
-        """The players whose payoffs the weight changes."""
+        # The players whose payoffs the weight changes.
         return np.flatnonzero((self.payoffs[0] != self.payoffs[1]).any(axis=1)).tolist()
 
     def blend(self, weight: Fraction | float | str) -> Tree:

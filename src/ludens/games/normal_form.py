@@ -100,7 +100,7 @@ class NormalForm(Displayable):
 
     @classmethod
     def from_checked(cls, numerators: Integers, denominator: int, **labels: Any) -> "NormalForm":
-        """`from_integers` for a private array that is `in_lowest_terms` and within the limits."""
+        # `from_integers` for a private array that is `in_lowest_terms` and within the limits.
         game, held = (
             cls(np.zeros(numerators.shape, bool), **labels),
             np.ascontiguousarray(numerators),
@@ -148,11 +148,11 @@ class NormalForm(Displayable):
 
     @property
     def comparable(self) -> NDArray[Any]:
-        """An array whose entries compare exactly as the payoffs do, and are quick to compare."""
+        # An array whose entries compare exactly as the payoffs do, and are quick to compare.
         return self._given if self._given.dtype.kind == "f" else self.numerators
 
     def exact_part(self, index: Any) -> tuple[Integers, int]:
-        """``payoffs[index]`` as numerators and a denominator, without converting a large game."""
+        # ``payoffs[index]`` as numerators and a denominator, without converting a large game.
         costly = self._given.dtype.kind == "f" and self._given.size > _FLOATS_CONVERTED_AT_ONCE
         if costly and "_scaled" not in self.__dict__:
             return over_common_denominator(np.asarray(self._given[index]))
@@ -168,11 +168,9 @@ class NormalForm(Displayable):
 
     @cached_property
     def canonical(self) -> Integers:
-        """Each player's payoffs as the least whole numbers from 0 with the same preferences.
-
-        Rescaling or shifting a player's payoffs leaves this array as it is, so solvers that read
-        only this or `normalized` cannot be affected by units.
-        """
+        # Each player's payoffs as the least whole numbers from 0 with the same preferences.
+        # Rescaling or shifting a player's payoffs leaves this array as it is, so solvers that read
+        # only this or `normalized` cannot be affected by units.
         rows = self.numerators.reshape(len(self.shape), -1)
         rows = rows - np.minimum.reduce(rows, 1, keepdims=True)
         rows //= np.maximum(np.gcd.reduce(rows, 1, keepdims=True), 1)

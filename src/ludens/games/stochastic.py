@@ -108,7 +108,7 @@ class StochasticGame(Displayable):
         return twin
 
     def restricted(self, tables: Mapping[int, NormalForm], cells: Integers) -> "StochasticGame":
-        """The game of some states, with smaller tables, whose `cells` lead only to those states."""
+        # The game of some states, with smaller tables, whose `cells` lead only to those states.
         part, states, moves = (
             object.__new__(StochasticGame),
             [*tables],
@@ -135,15 +135,13 @@ class StochasticGame(Displayable):
 
     @cached_property
     def scale(self) -> Fraction:
-        """The wider of the players' ranges of payoffs, or 1 if neither varies."""
+        # The wider of the players' ranges of payoffs, or 1 if neither varies.
         return max(high - low for low, high in self.bounds) or Fraction(1)
 
     @cached_property
     def rewards(self) -> Floats:
-        """``[player, cell]``: the payoff less the player's least, over `scale`.
-
-        These are free of units, and since both share one scale they can still be added.
-        """
+        # ``[player, cell]``: the payoff less the player's least, over `scale`. These are free of
+        # units, and since both share one scale they can still be added.
         parts: list[list[Floats]] = [[], []]
         for table in self.tables:
             for player, (low, high) in enumerate(table.bounds):
@@ -160,7 +158,7 @@ class StochasticGame(Displayable):
 
     @property
     def horizon(self) -> float:
-        """What a reward of 1 in every step is worth: 1 / (1 - discount), or 1 on average."""
+        # What a reward of 1 in every step is worth: 1 / (1 - discount), or 1 on average.
         return 1 / (1 - (self.discount or 0))
 
     @cached_property

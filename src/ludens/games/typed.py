@@ -140,7 +140,7 @@ class TypedGame(Displayable):
         return tuple(tuple(map(tuple, own)) for own in groups)
 
     def name_of(self, player: int, kind: int) -> str:
-        """A type for reading: ``Column (Likes left)``, or the player's name if it has no other."""
+        # A type for reading: ``Column (Likes left)``, or the player's name if it has no other.
         name, own = self.players[player], self.type_names[player]
         return f"{name} ({own[kind]})" if len(own) > 1 else name
 
@@ -178,7 +178,7 @@ class TypedGame(Displayable):
 
     @property
     def outline(self) -> str:
-        """As in ``2 states and no prior``."""
+        # As in ``2 states and no prior``.
         return f"{counted(len(self.states), 'state')} and {'a' if self.prior else 'no'} prior"
 
     def __repr__(self) -> str:

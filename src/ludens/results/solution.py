@@ -18,7 +18,6 @@ class Solution(Detailed, Generic[Details]):
             gains by deviating.
         complete: Whether it is proved that no equilibrium is missing.
         gap: Why the list may be incomplete.
-        exact: Whether every number is an exact fraction.
         method: How the equilibria were found.
         stopped: Why the work ended early (``"time limit"`` or ``"interrupted"``), or None.
         details: What the concept or method adds, such as maximin values. Its fields can also be

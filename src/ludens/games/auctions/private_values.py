@@ -131,7 +131,7 @@ class PrivateValueAuction(Displayable):
 
     @cached_property
     def priors(self) -> list[Prior]:
-        """The distributions, each with an edge at the reserve."""
+        # The distributions, each with an edge at the reserve.
         return [prior.split_at(self.reserve) for prior in self.distributions]
 
     @cached_property
@@ -169,10 +169,8 @@ class PrivateValueAuction(Displayable):
 
     @cached_property
     def usual_values(self) -> tuple[float, float]:
-        """The least and the highest value, without any that lie far from the usual price.
-
-        Whatever the format, the price is about the second highest value.
-        """
+        # The least and the highest value, without any that lie far from the usual price. Whatever
+        # the format, the price is about the second highest value.
         low, top = min(float(p.lows[0]) for p in self.priors), max(p.top for p in self.priors)
         ends = [end for prior in self.priors for end in (prior.lows, prior.highs)]
         values = np.unique(np.concatenate(ends).clip(max=top))
@@ -194,7 +192,7 @@ class PrivateValueAuction(Displayable):
 
     @cached_property
     def span(self) -> float:
-        """The range of the usual payoffs, in which tolerances are measured."""
+        # The range of the usual payoffs, in which tolerances are measured.
         low, top = self.usual_values
         least = max(self.reserve, low)
         if self.rules.format != ALL_PAY and top > least:

@@ -156,7 +156,7 @@ class PublicValueAuction(Displayable):
 
     @cached_property
     def worths(self) -> list[Amount]:
-        """The values as scores."""
+        # The values as scores.
         return self.scores(self.values)
 
     def scores(self, bids: Sequence[Amount]) -> list[Amount]:
@@ -170,10 +170,8 @@ class PublicValueAuction(Displayable):
         return won * self.worths[bidder] - paid
 
     def best_replies(self, bidder: int, rivals: Rivals) -> tuple[Amount, list[range]]:
-        """The best payoff on the grid, and the positions of all the bids that earn it.
-
-        Between rivals' scores a payoff is constant or falls, so only a few bids need a look.
-        """
+        # The best payoff on the grid, and the positions of all the bids that earn it. Between
+        # rivals' scores a payoff is constant or falls, so only a few bids need a look.
         if (bidder, rivals) not in self._replies:
             grid, quality = self.grid or (), self.qualities[bidder]
             cuts = {0, len(grid)}
@@ -189,7 +187,7 @@ class PublicValueAuction(Displayable):
         return self._replies[bidder, rivals]
 
     def deviation(self, bidder: int, rivals: Rivals, earned: Amount) -> Deviation | None:
-        """The bidder's best reply, if it earns more than this."""
+        # The bidder's best reply, if it earns more than this.
         if self.grid is not None:
             best, spans = self.best_replies(bidder, rivals)
             bid, above = self.grid[spans[0][0]], False
@@ -210,7 +208,7 @@ class PublicValueAuction(Displayable):
     def judge(
         self, bids: Sequence[Amount], *, replies: bool = True
     ) -> tuple[Outcome, list[Deviation]]:
-        """What the bids earn, and the best `replies` of the bidders who could do better."""
+        # What the bids earn, and the best `replies` of the bidders who could do better.
         scores, rows, deviations = self.scores(bids), [], []
         for bidder, rivals in enumerate(self.rules.rivals(scores)):
             current_budget().check()

@@ -115,18 +115,18 @@ class Spot(Displayable):
 
     @cached_property
     def streets(self) -> list[Street]:
-        """The betting before each card that is to come, and after the last."""
+        # The betting before each card that is to come, and after the last.
         streets = [Street([self.root])]
         while roots := [point.following for point in streets[-1].points if point.following]:
             streets.append(Street(roots))
         return streets
 
     def deck(self, dealt: Dealt = ()) -> list[int]:
-        """The cards that are not on the board. Four of them are in the players' hands."""
+        # The cards that are not on the board. Four of them are in the players' hands.
         return sorted(set(range(52)).difference(self.board, dealt))
 
     def boards(self, cards: int) -> list[Dealt]:
-        """Every way to deal so many more cards."""
+        # Every way to deal so many more cards.
         return list(permutations(self.deck(), cards))
 
     @property
@@ -135,20 +135,20 @@ class Spot(Displayable):
 
     @cached_property
     def compatible(self) -> NDArray[np.bool_]:
-        """``[first hand, second hand]``: whether they share no card."""
+        # ``[first hand, second hand]``: whether they share no card.
         return self._bits[0][:, None] & self._bits[1] == 0
 
     @cached_property
     def deals(self) -> float:
-        """The total weight of the pairs of hands that can be dealt."""
+        # The total weight of the pairs of hands that can be dealt.
         return float(self.weights[0] @ (self.compatible * self.weights[1]).sum(axis=1))
 
     def live(self, player: int, dealt: Dealt) -> NDArray[np.bool_]:
-        """Which hands hold none of these cards."""
+        # Which hands hold none of these cards.
         return self._bits[player] & sum(1 << card for card in dealt) == 0
 
     def strengths(self, player: int, dealt: Dealt) -> NDArray[np.int32]:
-        """Each hand's strength on a full board, higher being better, or 0 if it is not `live`."""
+        # Each hand's strength on a full board, higher being better, or 0 if it is not `live`.
         return self._strengths(frozenset(dealt))[player]
 
     @cached_property

@@ -181,14 +181,14 @@ class Tree(Displayable):
 
     @cached_property
     def links(self) -> tuple[list[list[int]], list[int]]:
-        """Each node's children, and `moves`, as lists for exact arithmetic to loop over."""
+        # Each node's children, and `moves`, as lists for exact arithmetic to loop over.
         children: list[list[int]] = [[] for _ in range(len(self))]
         for node, parent in enumerate(self.parents[1:].tolist(), 1):
             children[parent].append(node)
         return children, self.moves.tolist()
 
     def after_moves(self, moves: range) -> tuple[Indices, Indices]:
-        """The nodes that these moves lead to; and per node, the last on its path, from 1."""
+        # The nodes that these moves lead to; and per node, the last on its path, from 1.
         nodes = np.flatnonzero((self.moves >= moves.start) & (self.moves < moves.stop))
         marks, nearest = np.full(len(self), -1, np.int32), np.empty(len(self), np.int32)
         marks[nodes] = np.arange(len(nodes))
@@ -215,7 +215,7 @@ class Tree(Displayable):
 
     @property
     def policy_size(self) -> int:
-        """The number of moves that players, not chance, make."""
+        # The number of moves that players, not chance, make.
         return self.moves_of(CHANCE).start
 
     def menu(self, information_set: int) -> Menu:
@@ -227,7 +227,7 @@ class Tree(Displayable):
         return made_distinct(labels, range(1, len(labels) + 1))
 
     def given_label(self, information_set: int) -> str:
-        """A set's label as it was given, which may be empty or repeated."""
+        # A set's label as it was given, which may be empty or repeated.
         return self._labels[self._label_positions[information_set]] if self._labels else ""
 
     @cached_property
@@ -242,7 +242,7 @@ class Tree(Displayable):
         )
 
     def label(self, information_set: int) -> str:
-        """One of `labels`. A few lines about a large tree must not cost them all."""
+        # One of `labels`. A few lines about a large tree must not cost them all.
         if len(self.owners) <= _MAX_SETS_LABELLED:
             return self.labels[information_set]
         return self.given_label(information_set) or f"#{self.numbers[information_set]}"
@@ -261,7 +261,7 @@ class Tree(Displayable):
         return name if is_unique else f"{name} (#{self.numbers[information_set]})"
 
     def set_place(self, information_set: int) -> str:
-        """`set_name` within a sentence: ``at 'Beer'``, ``after Y, N`` or ``at the start``."""
+        # `set_name` within a sentence: ``at 'Beer'``, ``after Y, N`` or ``at the start``.
         name = self.set_name(information_set)
         if self.given_label(information_set).strip():
             return f"at {quoted(name)}"
@@ -286,7 +286,7 @@ class Tree(Displayable):
 
     @cached_property
     def members(self) -> tuple[list[int], ...]:
-        """The nodes of each information set, in depth-first order."""
+        # The nodes of each information set, in depth-first order.
         members: list[list[int]] = [[] for _ in self.owners]
         for node, own in enumerate(self.sets.tolist()):
             if own >= 0:
@@ -306,7 +306,7 @@ class Tree(Displayable):
 
     @cached_property
     def levels(self) -> tuple[NDArray[np.intp], ...]:
-        """The nodes at depth 1, at depth 2, and so on."""
+        # The nodes at depth 1, at depth 2, and so on.
         order = frozen(np.argsort(self.depths, kind="stable"))
         cuts = np.cumsum(np.bincount(self.depths)).tolist()
         return tuple(order[start:stop] for start, stop in pairwise(cuts))
@@ -334,7 +334,7 @@ class Tree(Displayable):
         )
 
     def normalized(self, player: int) -> Floats:
-        """A player's payoffs at the leaves, mapped onto [0, 1] and so free of units."""
+        # A player's payoffs at the leaves, mapped onto [0, 1] and so free of units.
         own = self.leaf_payoffs[player] - self.leaf_payoffs[player].min()
         return quotients(own, int(own.max()) or 1)
 

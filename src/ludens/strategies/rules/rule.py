@@ -76,7 +76,7 @@ class Rule(Strategy):
 
     @cached_property
     def plan(self) -> Plan:
-        """The rule rewritten for a player who sees every move."""
+        # The rule rewritten for a player who sees every move.
         return plan(self.formula)
 
     @cached_property
