@@ -16,6 +16,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import count
 
 import numpy as np
 
@@ -156,6 +157,8 @@ _LEVERAGE = 100
 _PROJECTIONS = 8
 # Supports kept to judge others by. Without a bound, a long list would take quadratic time.
 _MAX_PRECEDENTS = 256
+# A failed attempt may rule out just one of hundreds of tied actions, and costs a linear program.
+_WIDE_ATTEMPTS = 3
 
 
 class Perfection:
@@ -266,7 +269,9 @@ class Perfection:
                 return False
         table = self._game.exact_part((player, *[slice(None)] * player, rivals))[0]
         table = table.reshape(len(rivals), -1)
-        while True:
+        for attempt in count():
+            if attempt == _WIDE_ATTEMPTS:
+                widest = played
             for known in dominated:
                 if widest & known == known:
                     if played & known == known:
@@ -275,12 +280,13 @@ class Perfection:
             rows = [row for row, action in enumerate(rivals) if widest >> action & 1]
             weights = dominating_support(table, rows, list(range(len(rivals))))
             if not weights:
-                undominated.append(widest)
-                return False
+                break
             # The actions that lose weight to the better mixture are a dominated support themselves.
             total = sum(weights.values())
             losers = [rivals[row] for row in rows if weights.get(row, 0) * len(rows) < total]
             dominated.append(_bits(losers))
+        undominated.append(widest)
+        return False
 
 
 def _bits(actions: list[int]) -> int:
