@@ -81,6 +81,28 @@ def test_pieces_paste_into_slides(tmp_path):
     assert "Overfull" not in compiled("\n".join(slides), tmp_path)
 
 
+@needs_latex
+def test_a_name_with_two_subscripts_compiles(tmp_path):
+    game = """
+chance draws c2 from {3: 1/2, 9: 1/2}
+A chooses q1 from 0 to 30
+B chooses q2 from 0 to 30 knowing c2
+A gets (24 - q1 - q2) q1
+B gets (30 - q1 - q2 - c2) q2
+"""
+    text = ludens.solve(game, steps=True).to_latex()
+    assert r"B chooses $q_{2,9}$ when $c_{2} = 9$" in text
+    assert "Overfull" not in compiled(text, tmp_path)
+
+
+def test_cases_in_letters_are_typeset_and_kept_with_their_steps(tmp_path):
+    (path := tmp_path / "hawks.csv").write_text(",H,D\nH,(v-c, v-c),(2v, 0)\nD,(0, 2v),(v, v)")
+    text = ludens.solve(path, free="v,c", steps=True).to_latex()
+    assert r"\textbf{Case 3: $c = v$}" in text
+    assert r"H with $\frac{v}{c}$" in text
+    assert text.count("@nobreaktrue") == 3
+
+
 def test_the_signs_that_answers_print_need_no_stand_in():
     sources = (Path(ludens.__file__).parent / "views").rglob("*.py")
     signs = {c for path in sources for c in path.read_text(encoding="utf-8") if not c.isascii()}

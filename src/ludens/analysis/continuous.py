@@ -1,6 +1,6 @@
 """Learners and populations in a game with real numbers to choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ludens.analysis.learners import SEED, Learners
@@ -9,8 +9,11 @@ from ludens.analysis.population import Population
 from ludens.equilibria.continuous.exact import NASH, check_prior
 from ludens.evolution.adaptive import populations_of
 from ludens.evolution.evolve import evolve
+from ludens.evolution.result import Evolution
 from ludens.games.continuous import ContinuousGame
+from ludens.learning.continuous.means import mean_choices
 from ludens.learning.learn import learn
+from ludens.runtime.budget import Budget, under
 from ludens.runtime.limits.learning import MAX_ADJUSTING
 
 _ROUNDS, _RUNS = 300, 4
@@ -50,4 +53,8 @@ def traits(game: ContinuousGame) -> Population:
     answer = evolve(game=game)
     if answer.stopped:
         return Population(unavailable=ended(answer.stopped), stopped=answer.stopped)
+    if isinstance(answer, Evolution) and (grid := answer.on_grid) and not grid.is_table:
+        with under(Budget()):
+            choices = mean_choices(grid, answer.game, answer.strategies)
+        answer = replace(answer, on_grid=replace(grid, choices=choices))
     return Traits(answer=answer)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ludens.equilibria.continuous.adjustment import JUMPS, NOT_AT_ONCE
+from ludens.equilibria.continuous.adjustment import JUMPS, why_no_terrain
 from ludens.equilibria.continuous.grids import check_ends
 from ludens.evolution.adaptive import ADAPTIVE, Adaptation, adapt, populations_of
 from ludens.games.continuous import ContinuousGame
@@ -31,7 +31,7 @@ def adaptation_or_grid(
         return OnGrid.of(game)
     terrain = populations_of(game)
     if not terrain or terrain.has_jumps():
-        why = JUMPS if terrain else NOT_AT_ONCE
+        why = JUMPS if terrain else why_no_terrain(game.description)
         if is_asked:
             raise InputError(
                 f"Adaptive dynamics have no meaning here, since {why}. Leave out the traits and "

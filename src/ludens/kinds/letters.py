@@ -3,7 +3,14 @@
 from ludens.games.letters import GameWithLetters
 from ludens.kinds.base import Kind, Solver
 
-_CONCEPTS = ("nash", "subgame-perfect", "safety-level", "minimax-regret", "competitive-ratio")
+_CONCEPTS = (
+    "nash",
+    "subgame-perfect",
+    "ess",
+    "safety-level",
+    "minimax-regret",
+    "competitive-ratio",
+)
 _SOLVERS = {
     name: Solver("letters.cases:letter_cases", ("assume", "symmetric"), {"concept": name})
     for name in _CONCEPTS

@@ -8,6 +8,8 @@ from typing import Any, Unpack
 
 from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.games import NormalForm
+from ludens.games.continuous import ContinuousGame
+from ludens.games.letters import GameWithLetters
 from ludens.games.trees import Tree
 from ludens.kinds import Solver, as_form, forms, kind_of, kinds, unsuited
 from ludens.kinds.base import Options
@@ -35,6 +37,7 @@ _SPELLINGS = {
 }
 
 _DOUBLE_ORACLE = Solver("double_oracle:double_oracle", ("method", "tolerance", "iterations"))
+_UNSUGGESTED = ("backward-induction", "safety-level", "minimax-regret", "competitive-ratio")
 
 # An answer that is exact, certain or small meets these options without taking them.
 _ALWAYS_MET = ("tolerance", "seed", "memory_limit")
@@ -99,9 +102,11 @@ def solve(
     treats a table as a tree of simultaneous moves. In a Bayesian game, `nash` means Bayes-Nash.
 
     Args:
-        concept: For any game: `nash`, `correlated`, `coarse-correlated`, `stackelberg`, `maximin`,
-            `minmax`, `dominant`, `iterated-dominance`, `iterated-weak-dominance`, `rationalizable`,
-            `pareto`, `nash-bargaining`, `ess`, `quantal-response`, `trembling-hand` or `proper`.
+        concept: For games with finitely many actions: `nash`, `correlated`, `coarse-correlated`,
+            `stackelberg`, `maximin`, `minmax`, `dominant`, `iterated-dominance`,
+            `iterated-weak-dominance`, `rationalizable`, `pareto`, `nash-bargaining`, `ess`,
+            `quantal-response`, `trembling-hand` or `proper`. Real choices take `nash`,
+            `subgame-perfect`, `perfect-bayesian` and `nash-bargaining`.
             Chiefly for trees: `backward-induction`, `subgame-perfect`, `perfect-bayesian`,
             `sequential` or `quasi-perfect`. For games with types: `bayes-nash`, `ex-post`,
             `safety-level`, `minimax-regret` or `competitive-ratio`. Usual spellings such as `spe`,
@@ -268,7 +273,19 @@ def _solver(game: Any, concept: str, options: Options) -> tuple[Solver, Callable
             return solver, make
     own, takers = kind_of(type(game)), [kind.name for kind in kinds() if concept in kind.solvers]
     assert own
-    others = listed([repr(name) for name in own.solvers][:7], "or")
+    others = listed([repr(name) for name in own.solvers if name not in _UNSUGGESTED][:7], "or")
+    if isinstance(game, GameWithLetters):
+        raise InputError(
+            f"The concept '{concept}' does not work with --free. Give the letters values, or try "
+            f"{others}."
+        )
+    if isinstance(game, ContinuousGame) and own.stand_in:
+        leading = " To let the player who chooses x lead, add 'knowing x' to the other's move."
+        raise InputError(
+            f"The concept '{concept}' needs finitely many actions, and this game has real numbers "
+            f"to choose.{leading * (concept == 'stackelberg')} {own.stand_in.advice} Without "
+            f"a grid, try {others}."
+        )
     raise unsuited(game, f"The concept '{concept}' is for {listed(takers, 'or')}", f"Try {others}.")
 
 

@@ -52,13 +52,13 @@ def verify(
 ) -> Verdict:
     """Test whether given strategies are a Nash, subgame-perfect or sequential equilibrium.
 
-    A game that is not a tree gets only the first test. Each failure says who would deviate, and for
-    what gain.
+    A table gets only the first test, and real choices made in order get the first two. Each failure
+    says who would deviate, and for what gain.
 
     Args:
-        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share' or
-            'Strong: Beer; Weak: Quiche'. Or one .json or .toml file, which may be what
-            `solve --json` printed. In Python, also a solution or one of its equilibria.
+        strategies: One for each player, such as `Fight`, '1/3 Fight, 2/3 Share', '(1/3, 2/3)',
+            'Beer / Quiche' or 'Strong: Beer; Weak: Quiche'. Or one .json or .toml file, which may
+            be what `solve --json` printed. In Python, also a solution or one of its equilibria.
         beliefs: Beliefs in a tree, such as 'Quiche: 1/4 Strong, 3/4 Weak', once for all players or
             once for each. By default it searches for beliefs that support the strategies.
         equilibrium: Which of a solution's equilibria to test; by default the first, 1.
@@ -158,8 +158,24 @@ def _of_own_kind(
         if gain > most
     )
     tests = {"nash": not failures}
-    return replace(
+    verdict = replace(
         verdict, payoffs=worth.payoffs, regret=worth.regret, tests=tests, failures=failures
+    )
+    return _in_subgames(verdict, max(slack)) if isinstance(game, ContinuousGame) else verdict
+
+
+def _in_subgames(verdict: Verdict, slack: Fraction) -> Verdict:
+    from ludens.equilibria.continuous.perfection import perfection
+
+    try:
+        found = perfection(verdict.game, verdict.profile, slack, is_nash=not verdict.failures)
+    except Stopped as stop:
+        return replace(verdict, tests={**verdict.tests, "subgame_perfect": None}, stopped=str(stop))
+    return replace(
+        verdict,
+        tests={**verdict.tests, **found.tests},
+        failures=verdict.failures + found.failures,
+        fixed_replies=found.fixed_replies,
     )
 
 

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from ludens.results import Block, Equations, Section, Step, Table, Text
+from ludens.results.phrases import Phrase
 from ludens.views import Shown, View, view_of
 
 
@@ -36,7 +37,7 @@ class WorkedView:
             number = (
                 f"Step {next(numbers)}. " if isinstance(view, StepView) and view.is_numbered else ""
             )
-            sections.append(Section(number + view.heading(), view.describe()))
+            sections.append(Section(Phrase(number, view.heading()), view.describe()))
         return [*sections, Section("The answer", self.view.describe())]
 
     def content(self) -> Mapping[str, Any]:

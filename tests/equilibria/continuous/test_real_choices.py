@@ -111,6 +111,18 @@ def test_a_grid_is_named_first_and_is_never_exact():
     assert not pure.equilibria
 
 
+def test_a_grid_says_how_many_of_its_equilibria_are_listed():
+    # The cheaper firm may charge anything from its cost of 2 to the rival's 3, in steps of 0.05.
+    solution = ludens.solve(UNLIKE_BERTRAND)
+    grid = ludens.game(UNLIKE_BERTRAND.replace("0 to 10", "0 to 10 by 0.05"))
+    pure = ludens.solve(grid, method="pure", time_limit=10)
+    assert (len(pure.equilibria), pure.stopped) == (20, None)
+    assert "The grid has 20 pure equilibria, of which the 3 with" in solution.summary()
+    # The dearer firm's prices up to its cost are dominated.
+    perfect = [own for own in pure.equilibria if "trembling-hand perfect" in own.tags]
+    assert [own.payoffs for own in perfect] == [(7, 0)]
+
+
 def test_a_grid_on_request(tmp_path):
     (path := tmp_path / "cournot.game").write_text(COURNOT)
     table = ludens.load(f"{path}:step=1")
@@ -186,7 +198,7 @@ def test_symmetric_needs_like_players():
         0.5,
         1,
     }
-    with pytest.raises(InputError, match="alike"):
+    with pytest.raises(InputError, match="No two players of this game are interchangeable"):
         ludens.solve(UNLIKE_BERTRAND, symmetric=True)
 
 
@@ -446,3 +458,118 @@ def test_a_grid_always_gives_its_reason():
         "R chooses w from 0 to infinity knowing e; S gets -w; R gets -(w-t)^2 + 2e*w^2"
     )
     assert "since its search for a pure equilibrium found none" in str(ludens.solve(game))
+
+
+ENTRY = """
+A chooses x from 0 to 12
+B chooses m from {In, Out} knowing x
+B chooses y from 0 to 12 when m == In
+price = 12 - x - (y if m == In else 0)
+A gets price * x
+B gets price * y - 4 when m == In
+"""
+FOLLOWERS = """
+A chooses x from 0 to 12
+3 Firms each choose y from 0 to 12 knowing x
+A gets (12 - x - sum(all.y)) * x
+Firms each get (12 - x - sum(all.y)) * y
+"""
+SCREENING = """
+chance draws t from {1: 1/2, 3: 1/2}
+A chooses x from 0 to 1
+B chooses y from 0 to 3 knowing x, t
+A gets -x
+B gets -(y - t x)^2
+"""
+SPENCE = """
+chance draws t from {2: 3/4, 5: 1/4}
+Worker chooses e from 0 to infinity knowing t
+Firm chooses w from 0 to infinity knowing e
+Worker gets w - e^2/t
+Firm gets -(w - t)^2
+"""
+
+
+@pytest.mark.parametrize(
+    ("game", "strategies", "verdicts"),
+    [
+        (STACKELBERG, "x=6, y=(12 - x)/2", (True, True)),
+        (STACKELBERG, "x=0, y=6 if x == 0 else 13", (True, False)),
+        (STACKELBERG, "x=6, y=1 if x == 1 else (12 - x)/2", (True, False)),
+        (STACKELBERG, "x=5, y=(12 - x)/2", (False, False)),
+        (STACKELBERG, "x=6, y=3", (False, False, True)),
+        (STACKELBERG, "x=4, y=4", (True, False, False)),
+        (ENTRY, "x=8, m=In if x < 8 else Out, y=(12 - x)/2", (True, True)),
+        (ENTRY, "x=8, m=In if x < 8 else Out, y=(12 - x)/2 if x < 9 else 0", (True, False)),
+        (FOLLOWERS, "x=6, y=(12 - x)/4", (True, True)),
+        (FOLLOWERS, "x=0, y=3 if x == 0 else 12", (True, False)),
+        (SCREENING, "x=0, y=t x", (True, True)),
+        (SCREENING, "x=0, y=x", (True, False)),
+        (SPENCE, "e=0, w=11/4", (True, None)),
+        (COURNOT, "x=4, y=4", (True,)),
+    ],
+)
+def test_verify_tests_replies_off_the_path(game, strategies, verdicts):
+    names = ("nash", "subgame_perfect", "subgame_perfect_outcome")
+    assert ludens.verify(game, strategies).tests == dict(zip(names, verdicts, strict=False))
+
+
+def test_verify_tells_an_outcome_from_a_strategy():
+    outcome = ludens.verify(STACKELBERG, "x=6, y=3")
+    assert outcome.summary().startswith("This is a subgame-perfect outcome.")
+    assert "y was read as the reply to every x" in outcome.notes[0]
+    # After x = 1, Bob earns 10 with y = 1 and 30.25 with y = 5.5.
+    slip = "x=6, y=1 if x == 1 else (12 - x)/2"
+    (failure,) = ludens.verify(STACKELBERG, slip).failures
+    assert failure.reason == "In the subgame after x = 1, Bob gains 20.25 by deviating."
+    assert ludens.verify(STACKELBERG, slip, tolerance=21).tests["subgame_perfect"]
+
+
+def test_many_rounds_of_offers_are_verified():
+    game = ludens.load("alternating-offers:rounds=6")
+    assert ludens.verify(game, ludens.solve(game), time_limit=20).tests["subgame_perfect"]
+
+
+def test_a_receiver_replies_to_the_signal():
+    (table,) = (own for own in ludens.solve(SPENCE).describe() if hasattr(own, "rows"))
+    assert table.rows[0][1].endswith("w = 2 after e = 0, 5 after e = sqrt(6)")
+    assert "e_5 is the e of type 5." in table.note
+
+
+def test_a_group_is_named_once():
+    solution = ludens.solve(BIDDERS, steps=True)
+    assert "Member 1 of the Bidders chooses b_1" in str(solution)
+    assert "Payoffs are to each of the Bidders." in str(solution)
+
+
+def test_a_population_on_a_grid_gives_its_reason_and_its_mean():
+    summary = ludens.analyze(SCREENING, only=["population"]).population.summary()
+    assert summary.startswith("Because the game has a chance move, the population plays on a grid")
+    assert "On average, it then plays x = 0.0" in summary
+
+
+def test_a_concept_that_does_not_apply_says_what_does():
+    with pytest.raises(InputError, match=r"finitely many.*'knowing x'.*:grid=11.*nash-bargaining"):
+        ludens.solve(COURNOT, concept="stackelberg")
+    with pytest.raises(InputError, match="'perfect-bayesian' does not work with --free"):
+        ludens.solve("hawk-dove", concept="pbe", free="cost")
+    with pytest.raises(InputError, match="'ess' is for a symmetric table"):
+        ludens.solve("cournot", concept="ess", free="cost")
+
+
+@settings(max_examples=25)
+@given(payoffs=st.lists(st.integers(0, 2), min_size=9, max_size=9), place=st.integers(0, 8))
+def test_stable_strategies_in_a_letter_are_those_at_its_values(tmp_path_factory, payoffs, place):
+    payoffs[place] = "a"
+    rows = (
+        f"{own}," + ",".join(f"({payoffs[3 * i + j]},{payoffs[3 * j + i]})" for j in range(3))
+        for i, own in enumerate("XYZ")
+    )
+    (path := tmp_path_factory.mktemp("ess") / "table.csv").write_text("\n".join([",X,Y,Z", *rows]))
+    cases = ludens.solve(path, concept="ess", free="a").cases
+    for value in (Fraction(1, 2), 1, 2, 3):
+        (case,) = (own for own in cases if own.when(a=value))
+        mixtures = (own.strategies[0] for own in case.equilibria)
+        found = {tuple(p(a=value) if callable(p) else p for p in own) for own in mixtures}
+        plain = ludens.solve(f"{path}:a={value}", concept="ess")
+        assert found == {own.strategies[0] for own in plain.equilibria}

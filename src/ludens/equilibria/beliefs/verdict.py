@@ -51,6 +51,7 @@ class Failure(Displayable):
         action: The better action at `information_set`, which may need later changes to pay off.
         gain: What the deviation earns, counted from where the reason says.
         flaw: In a tree, the details.
+        history: With real choices, the moves that lead to the subgame.
     """
 
     test: str
@@ -59,6 +60,7 @@ class Failure(Displayable):
     action: str | None = None
     gain: Number | None = None
     flaw: Flaw | None = field(default=None, hash=False)
+    history: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @cached_property
     def reason(self) -> str:
@@ -243,10 +245,13 @@ def values_at_sets(play: Play, held: Beliefs | None) -> Iterator[ActionValues]:
 class Verdict(Result):
     """Which tests a strategy profile passes.
 
-    The keys of `tests` are these. A game that is not a tree has only the first.
+    The keys of `tests` are these. A game that is not a tree has only the first, unless a player
+    with real choices sees an earlier choice.
 
     - ``nash``: nobody gains by changing a whole strategy.
     - ``subgame_perfect``: the same holds in every subgame.
+    - ``subgame_perfect_outcome``: with real choices that are all given as values, some
+      subgame-perfect equilibrium plays them.
     - ``sequentially_rational``: nobody gains from any information set on, given the belief there.
     - ``bayes``: beliefs on the path of play follow Bayes's rule.
     - ``weak_perfect_bayesian``: the two tests above are passed.
@@ -264,6 +269,7 @@ class Verdict(Result):
         regret: The most that any one player gains by changing its whole strategy.
         earnings: For each decision, `ActionValues` or, with real choices, a step of a working.
         doubt: Why a test is undecided.
+        fixed_replies: The moves that were given as one value, with the earlier choices they see.
         first_of: If the profile is a solution's first by default, the number of its equilibria.
         stated_regret: What the solution gave as the profile's regret.
         rounded: Whether some probability is a float of more than nine decimal places, so that gains
@@ -281,6 +287,7 @@ class Verdict(Result):
     earnings: Sequence[Any] = field(default=(), repr=False)
     beliefs_given: bool = False
     doubt: Doubt | None = None
+    fixed_replies: Mapping[str, Sequence[str]] = field(default_factory=dict)
     first_of: int = 1
     stated_regret: Any = None
     rounded: bool = False

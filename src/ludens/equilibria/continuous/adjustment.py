@@ -15,7 +15,6 @@ from ludens.games.formulas.evaluation import floats
 from ludens.games.numbers import Floats
 from ludens.runtime.errors import InputError
 
-NOT_AT_ONCE = "the game has chance, an order of moves, or a set that is finite or changes"
 JUMPS = "the game's payoffs jump"
 # Choices of this size have run away.
 FAR = 1e8
@@ -23,6 +22,17 @@ _PROBES, _JOINT_PROBES, _SWEEPS = 16, 512, 40
 # A payoff that changes by the second share over the first share of a set has jumped.
 _BESIDE, _JUMP = 1e-11, 1e-3
 _TIE = 1e-15
+
+
+def why_no_terrain(game: Description) -> str:
+    """The reason that `Terrain.of` gives None, as a clause."""
+    if any(move.is_draw for move in game.moves):
+        return "the game has a chance move"
+    if any(move.knows or move.needs for move in game.moves):
+        return "some move depends on an earlier one"
+    if all(move.is_real for move in game.moves):
+        return "some move is never made"
+    return "some choice is from a finite set"
 
 
 class Terrain:
@@ -39,7 +49,7 @@ class Terrain:
 
     @classmethod
     def of(cls, flat: Flat) -> "Terrain | None":
-        """None if the game is `NOT_AT_ONCE`."""
+        """None unless all choose real numbers at once, from sets that are fixed."""
         return cls(flat, game) if (game := FloatGame.of(flat)) else None
 
     def profiles(self, count: int) -> Floats:

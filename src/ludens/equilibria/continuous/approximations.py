@@ -31,8 +31,11 @@ _LEAST_PLAYED = 0.005
 
 def grid_equilibria(
     game: Description, why: str, *, pure: bool
-) -> tuple[Description, list[ContinuousEquilibrium], bool]:
-    """The grid, some of its equilibria, and whether their regret is that in the game itself."""
+) -> tuple[Description, list[ContinuousEquilibrium], bool, int]:
+    """The grid, some of its equilibria, and whether their regret is that in the game itself.
+
+    Last comes the number of the grid's pure equilibria, or 0 if they were not counted.
+    """
     try:
         if (
             points := points_within(game, _CELLS if is_simultaneous(game) else _LEAVES, _POINTS)
@@ -45,9 +48,10 @@ def grid_equilibria(
     except InputError as error:
         raise InputError(f"This game is beyond the exact methods, since {why}. {error}") from None
     if isinstance(finite, Tree):
-        return grid, list(_of_tree(one_by_one(grid), finite)), False
+        return grid, list(_of_tree(one_by_one(grid), finite)), False, 0
     found = list(_of_table(one_by_one(game), grid.one_by_one(), finite, pure=pure))
-    return grid, [own for own, _ in found], all(is_true for _, is_true in found)
+    count = len(pure_equilibria(finite))
+    return grid, [own for own, _ in found], all(is_true for _, is_true in found), count
 
 
 def _value(formula: Formula) -> Any:

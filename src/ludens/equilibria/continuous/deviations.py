@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ludens.equilibria.continuous.best_replies import Mover, Stage
 from ludens.equilibria.continuous.groups import Flat
-from ludens.equilibria.continuous.plays import Known, Spread, expected
+from ludens.equilibria.continuous.plays import Known, Spread, expected, finite_values
 from ludens.games.description import Choices, Move
 from ludens.games.formulas import UNMADE, ZERO, Formula, make, name, substituted
 from ludens.numerics.real_algebra.formulas import Exactly
@@ -13,15 +13,16 @@ from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value
 
 # For each move a formula in what the mover knows, or a lottery.
 Strategies = Mapping[str, Formula | Choices | Spread]
+_START: Known = {}
 
 
 def _following(
-    flat: Flat, strategies: Strategies, free: str | None
+    flat: Flat, strategies: Strategies, free: str | None, history: Known
 ) -> tuple[list[Move], dict[str, Formula]]:
     """The draws and the `free` player's moves, and every other move as a formula in those."""
     moves: list[Move] = []
-    values: dict[str, Formula] = {}
-    for move in flat.observed[0].moves:
+    values = finite_values(history)
+    for move in (own for own in flat.observed[0].moves if own.name not in history):
         if move.is_draw or move.owner == free:
             moves.append(move.given(values))
             continue
@@ -47,17 +48,21 @@ def _following(
     return moves, values
 
 
-def payoffs_of(flat: Flat, strategies: Strategies) -> list[Value]:
-    draws, values = _following(flat, strategies, None)
+def payoffs_of(flat: Flat, strategies: Strategies, history: Known = _START) -> list[Value]:
+    """`history` has the moves that have been made, where a subgame is meant."""
+    draws, values = _following(flat, strategies, None, history)
     known = {own: formula.value for own, formula in values.items() if formula.is_number}
     values = {own: formula for own, formula in values.items() if own not in known}
     payoffs = [substituted(own, values) for own in flat.game.payoffs.values()]
+    known.update(history)
     return list(expected(draws, known, lambda known: list(map(Exactly(known), payoffs))))
 
 
-def best_payoff(flat: Flat, strategies: Strategies, player: str) -> Value | None:
+def best_payoff(
+    flat: Flat, strategies: Strategies, player: str, history: Known = _START
+) -> Value | None:
     """The supremum of what a player can get against the others, or None if there is no bound."""
-    moves, values = _following(flat, strategies, player)
+    moves, values = _following(flat, strategies, player, history)
     possible = {move.name for move in moves if move.when is not ZERO}
     moves = [move for move in moves if move.when is not ZERO or move.name not in possible]
     own, draws = (
@@ -92,7 +97,7 @@ def best_payoff(flat: Flat, strategies: Strategies, player: str) -> Value | None
         return [most]
 
     try:
-        return expected(first, {}, best)[0]
+        return expected(first, history, best)[0]
     except Undefined:
         return None
 

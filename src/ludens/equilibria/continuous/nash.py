@@ -69,6 +69,7 @@ class Findings:
         obstacle: Why algebra gave out, as a clause.
         grid: The finite game that was solved in its place.
         regret_off_grid: Whether the regret there counts choices between the grid's points.
+        pure_on_grid: The number of the grid's pure equilibria, if it is a table.
     """
 
     exact: bool
@@ -80,6 +81,7 @@ class Findings:
     obstacle: str = ""
     grid: Description | None = None
     regret_off_grid: bool = False
+    pure_on_grid: int = 0
 
 
 def continuous_equilibria(
@@ -271,7 +273,7 @@ def _on_grid(game: ContinuousGame, before: Solution[Findings], *, pure: bool) ->
     from ludens.equilibria.continuous.approximations import grid_equilibria
 
     try:
-        grid, equilibria, off_grid = grid_equilibria(
+        grid, equilibria, off_grid, count = grid_equilibria(
             game.description, before.details.obstacle, pure=pure
         )
     except InputError:
@@ -286,7 +288,9 @@ def _on_grid(game: ContinuousGame, before: Solution[Findings], *, pure: bool) ->
         and all(own.regret > _USELESS * max(sizes) for own in equilibria)
     ):
         return before
-    details = replace(before.details, exact=False, grid=grid, regret_off_grid=off_grid)
+    details = replace(
+        before.details, exact=False, grid=grid, regret_off_grid=off_grid, pure_on_grid=count
+    )
     return replace(
         before, equilibria=tuple(equilibria), complete=False, method=GRID, details=details
     )

@@ -73,7 +73,7 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
     try:
         with exactly():
             _check_allowed(flat, strategies)
-            payoffs, kept = payoffs_of(flat, strategies), _within_sets(flat, strategies)
+            payoffs, kept = payoffs_of(flat, strategies), within_sets(flat, strategies)
             best = {who: best_payoff(flat, kept, who) for who in deviators(flat)}
             gains = [
                 inf if (most := best.get(who, own)) is None else most - own
@@ -91,7 +91,7 @@ def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
         return _by_intervals(flat, strategies, str(error))
 
 
-def _within_sets(flat: Flat, strategies: Mapping[str, Any]) -> dict[str, Any]:
+def within_sets(flat: Flat, strategies: Mapping[str, Any]) -> dict[str, Any]:
     """After a deviation a reply is the nearest choice in its set: a threat must be possible."""
     chosen = {move.name for move in flat.game.moves if not move.is_draw}
     kept = dict(strategies)

@@ -122,6 +122,11 @@ def rules_of(cases: Sequence[Case]) -> dict[str, Any]:
     }
 
 
+def finite_values(known: Known) -> dict[str, Formula]:
+    """The labels and fractions among the values, as formulas."""
+    return {move: formula_of(own) for move, own in known.items() if isinstance(own, str | fmpq)}
+
+
 def ends_of(move: Move, known: Known) -> tuple[End, End]:
     assert isinstance(move.among, Interval)
     value = Exactly(known)

@@ -20,7 +20,7 @@ from ludens.equilibria.continuous.exact import (
 from ludens.equilibria.continuous.nash import in_order
 from ludens.equilibria.continuous.plays import ends_of, representative
 from ludens.equilibria.continuous.records import Recorder
-from ludens.equilibria.letters.finite import Profile, TreeSolver, table_equilibria
+from ludens.equilibria.letters.finite import Profile, TreeSolver, stable_profiles, table_equilibria
 from ludens.games.description import Description
 from ludens.games.formulas import UNMADE, ZERO, Formula, make, name, number
 from ludens.games.formulas.parser import Span, free_scope
@@ -39,6 +39,11 @@ from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_LETTERS, MAX_SIGNS
 
 Known = Mapping[str, Value]
+STABLE = "ess"
+_NOT_SYMMETRIC = (
+    "With letters, 'ess' is for a symmetric table of two players, with their actions in the same "
+    "order."
+)
 
 
 @dataclass(frozen=True)
@@ -175,7 +180,9 @@ def _methods(game: GameWithLetters, concept: str, *, symmetric: bool) -> Iterato
     own = game.written
     if isinstance(own, Description):
         check_prior(own, concept if not own.is_finite else NASH)
-    if isinstance(own, Description) and not own.is_finite:
+    if concept == STABLE:
+        yield _stable(written_form(own) if isinstance(own, Description) and own.is_finite else own)
+    elif isinstance(own, Description) and not own.is_finite:
         yield from (
             _continuous(Exact(flat, concept, symmetric=symmetric))
             for flat in flattenings(own, symmetric=symmetric)
@@ -335,6 +342,18 @@ def _symmetric(method: _Method) -> _Method:
         return replace(answer, equilibria=tuple(kept), complete=False)
 
     return replace(method, solve=solve)
+
+
+def _stable(table: Any) -> _Method:
+    if not isinstance(table, FormulaTable):
+        raise InputError(_NOT_SYMMETRIC)
+
+    def solve(known: Known) -> _Answer:
+        if (profiles := stable_profiles(table, known)) is None:
+            raise InputError(_NOT_SYMMETRIC)
+        return _Answer(tuple(profiles), True, STABLE)
+
+    return replace(_table(table), solve=solve)
 
 
 def _form(answer: _Answer) -> Hashable:

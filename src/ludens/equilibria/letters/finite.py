@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from ludens.equilibria.refinements.stability import invasion_form
 from ludens.equilibria.trees.subgames import subgame_roots
 from ludens.games.formulas.tabulation import Column
 from ludens.games.trees import CHANCE
@@ -58,6 +59,44 @@ def table_equilibria(table: FormulaTable, known: Mapping[str, Value]) -> tuple[l
     """The equilibria, and whether they are all the extreme ones."""
     MAX_LETTERED_CELLS.require(prod(map(len, table.actions)))
     return _equilibria(_values(table.payoffs, known))
+
+
+def stable_profiles(table: FormulaTable, known: Mapping[str, Value]) -> list[Profile] | None:
+    """Those of the evolutionarily stable strategies, or None unless two players are symmetric."""
+    MAX_LETTERED_CELLS.require(prod(sizes := list(map(len, table.actions))))
+    payoffs = _values(table.payoffs, known)
+    if sizes != sizes[:1] * 2 or any(map(compare, payoffs[0].flat, payoffs[1].T.flat)):
+        return None
+    # A stable strategy is an extreme equilibrium against itself.
+    alike = (own for own in _equilibria(payoffs)[0] if not any(map(compare, *own.strategies)))
+    return [own for own in alike if _repels_mutants(payoffs[0], own)]
+
+
+def _repels_mutants(table: Any, profile: Profile) -> bool:
+    mixture = profile.strategies[0]
+    played = [action for action, chance in enumerate(mixture) if sign(chance)]
+    tied = [
+        action
+        for action, worth in enumerate(_expected(table, [mixture]))
+        if action not in played and not compare(worth, profile.payoffs[0])
+    ]
+    rows = [*played, *tied]
+    return _is_copositive(invasion_form(table[np.ix_(rows, rows)]), len(played) - 1)
+
+
+def _is_copositive(form: Any, free: int, block: tuple[int, ...] = ()) -> bool:
+    """The test of `is_strictly_copositive`, for a form that has been minimised over a block."""
+    start = block[-1] + 1 if block else 0
+    for place in [start] if start < free else range(start, len(form)):
+        if sign(pivot := form[place, place]) > 0:
+            row = np.array([own / pivot for own in form[place]], object)
+            swept = form - np.outer(form[:, place], row)
+            swept[place] = row
+            if not _is_copositive(swept, free, (*block, place)):
+                return False
+        elif all(sign(form[own, place]) <= 0 for own in block[free:]):
+            return False
+    return True
 
 
 def _equilibria(payoffs: Any) -> tuple[list[Profile], bool]:

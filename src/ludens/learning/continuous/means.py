@@ -14,11 +14,10 @@ from ludens.games.trees.policies import expected_payoffs, policy_from
 from ludens.games.written import finite_game
 from ludens.kinds import as_form
 from ludens.learning.job import independent
-from ludens.learning.result import Learning
 from ludens.library.grids import OnGrid
 
 
-def mean_choices(on_grid: OnGrid, result: Learning[Any]) -> dict[str, Any]:
+def mean_choices(on_grid: OnGrid, game: Any, strategies: Sequence[Any]) -> dict[str, Any]:
     """A number's mean, when the move is made, over chance and members; or the likeliest label."""
     grid, found = on_grid.grid, dict[str, Any]()
     owners = np.repeat(list(grid.payoffs), list(map(grid.size, grid.payoffs)))
@@ -26,12 +25,13 @@ def mean_choices(on_grid: OnGrid, result: Learning[Any]) -> dict[str, Any]:
         labels = [own for own in move.among.formulas if own.operation == "label"]
         if on_grid.is_table:
             seats = np.flatnonzero(owners == move.owner).tolist()
-            chances = np.mean([_listed(result.final[k]) for k in seats], 0)
+            chances = np.mean([_listed(strategies[k]) for k in seats], 0)
             values = move.choices.values
             mean = 0 if labels else chances @ [float(rounded(own)) for own in values]
             found[move.name] = move.choices.labels[chances.argmax()] if labels else float(mean)
             continue
-        made, *totals = _expected(grid.one_by_one(), result, list(_measures(grid, move, labels)))
+        measures = list(_measures(grid, move, labels))
+        made, *totals = _expected(grid.one_by_one(), type(game), strategies, measures)
         if made > 0:
             found[move.name] = labels[np.argmax(totals)].value if labels else totals[0] / made
     return found
@@ -54,14 +54,16 @@ def _measures(grid: Description, move: Move, labels: Sequence[Formula]) -> Itera
         yield make("+", *(make("if", make("==", own, own), own, ZERO) for own in names))
 
 
-def _expected(grid: Description, result: Learning[Any], formulas: list[Formula]) -> Iterator[float]:
+def _expected(
+    grid: Description, form: type, strategies: Sequence[Any], formulas: list[Formula]
+) -> Iterator[float]:
     """Each formula's mean, as a payoff in a game with the same moves and the same strategies."""
     count = len(grid.payoffs)
     for first in range(0, len(formulas), count):
         some = formulas[first : first + count]
         payoffs = dict(zip(grid.payoffs, [*some, *[ZERO] * count], strict=False))
-        probe = as_form(finite_game(replace(grid, payoffs=payoffs)), type(result.game))
-        yield from map(float, _payoffs(probe, result.final)[: len(some)])
+        probe: Any = as_form(finite_game(replace(grid, payoffs=payoffs)), form)
+        yield from map(float, _payoffs(probe, strategies)[: len(some)])
 
 
 def _payoffs(game: Any, strategies: Sequence[Any]) -> Any:

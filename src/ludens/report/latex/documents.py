@@ -42,6 +42,8 @@ _OTHER_SCRIPTS = r"""% pdflatex lacks some of the characters here, and prints th
 _FONTS = [r"\else", r"  \usepackage{fontspec}", r"  % \setmainfont{Noto Serif}", r"\fi"]
 _HEADINGS = ("section", "subsection", "subsubsection")
 _ROLES = {"body": "{}", "lead": "{}", "note": r"{{\small {}\par}}", "warning": r"\textbf{{{}}}"}
+# A heading invites a page break, unless LaTeX takes it to follow another heading.
+_WITH_NEXT = r"\par\nopagebreak\bigskip\csname @nobreaktrue\endcsname"
 _INCLUDABLE = re.compile(r"[\w ./-]+\.(pdf|png)", re.ASCII)
 
 
@@ -69,7 +71,7 @@ class _Pieces:
     drawn: set[str]
 
     def of(self, blocks: Sequence[Block], depth: int) -> Iterator[str]:
-        for block in blocks:
+        for position, block in enumerate(blocks):
             match block:
                 case Text():
                     yield _piece("text", "", [_ROLES[block.role].format(prose(block.text))])
@@ -88,6 +90,8 @@ class _Pieces:
                     heading = rf"\{_HEADINGS[min(depth, 2)]}*{{{words(block.title)}}}"
                     yield "\\clearpage\n" * block.new_page + heading
                     yield from self.of(block.blocks, depth + 1)
+                    if _introduces(block, blocks[position + 1 : position + 3]):
+                        yield _WITH_NEXT
 
     def _figure(self, figure: Figure) -> Iterator[str]:
         from ludens.report.latex import charts, trees
@@ -116,6 +120,19 @@ class _Pieces:
         return _piece("picture", figure.title, advice)
 
 
+def _is_short(section: Section) -> bool:
+    match section.blocks:
+        case [Text()] | [Equations(lines=[_])]:
+            return True
+    return False
+
+
+def _introduces(section: Section, following: Sequence[Block]) -> bool:
+    """Whether it is a line that leads into a longer section, as a case does into its steps."""
+    sections = [own for own in following if isinstance(own, Section) and not own.new_page]
+    return _is_short(section) and sections == list(following) and not all(map(_is_short, sections))
+
+
 def _note(table: Table) -> str:
     """Marked payoffs have a star in plain text, but are underlined here."""
     is_marked = tables.has_payoffs(table)
@@ -126,7 +143,7 @@ def _series(kind: str, title: str, boxes: Iterable[list[str]], note: str) -> Ite
     """The parts of one thing, with its note under the last."""
     parts = list(boxes)
     for number, box in enumerate(parts, 1):
-        heading = title + " (continued)" * bool(title and number > 1)
+        heading = f"{title} (continued)" if title and number > 1 else title
         yield _shown(kind, heading, box, note * (number == len(parts)))
 
 

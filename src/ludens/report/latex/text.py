@@ -8,6 +8,7 @@ from ludens.formats.latex import latex_payoffs, latex_text
 from ludens.report.columns import WIDEST_UNBROKEN
 from ludens.report.text import COMMAND, printable
 from ludens.results import Math
+from ludens.results.phrases import Phrase
 
 _MINUS = re.compile(r"(?<![^\s(\[≈=])-(?=[0-9])|(?<= )-(?= ([0-9(]|[a-z]\b))")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}([./][0-9]{1,15})?")
@@ -23,6 +24,8 @@ def width(text: str) -> int:
 def words(text: str) -> str:
     if isinstance(text, Math) and text.latex:
         return f"${text.latex}$"
+    if isinstance(text, Phrase):
+        return "".join(map(words, text.parts))
     return " ".join(map(_word, _MINUS.sub("−", printable(text)).split(" ")))
 
 
@@ -35,7 +38,7 @@ def _word(word: str) -> str:
 
 def prose(text: str) -> str:
     """Words, in which a command between backticks is set as code."""
-    if isinstance(text, Math):
+    if isinstance(text, Math | Phrase):
         return words(text)
     pieces = map(words, COMMAND.split(text))
     return "".join(rf"\texttt{{{own}}}" if k % 2 else own for k, own in enumerate(pieces))
@@ -49,7 +52,7 @@ def environment(name: str, arguments: str, lines: Iterable[str]) -> list[str]:
     return [rf"\begin{{{name}}}{arguments}", *(f"  {line}" for line in lines), rf"\end{{{name}}}"]
 
 
-def fitted(lines: Iterable[str], share: float = 1) -> list[str]:
+def fitted(lines: Iterable[str], share: float = 1, height: float = 0.65) -> list[str]:
     """A box that shrinks if it must, to a share of the line and most of the page's height."""
-    limits = rf"{{max width={share:g}\linewidth, max totalheight=0.65\textheight}}"
+    limits = rf"{{max width={share:g}\linewidth, max totalheight={height:g}\textheight}}"
     return environment("adjustbox", limits, lines)

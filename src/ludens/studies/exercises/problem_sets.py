@@ -97,7 +97,8 @@ def exercises(
             `cournot`, `stackelberg` or `trigger`.
         students: The number of students, their names, or a spreadsheet with a column headed name.
         key: Write the worked solutions to this .tex or .html file.
-        save_games: Write each game into this folder, so that `ludens verify` can mark answers.
+        save_games: Write each game into this folder, so that `ludens verify` can mark answers. In
+            sheet-N-problem-M.game, N is the student's place in the list.
 
     Returns:
         A `ProblemSet`. `sheets` maps each student to their exercises, and `key` shows the worked

@@ -7,7 +7,9 @@ from typing import Any
 from ludens.analysis.continuous import Adjusters, Traits
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.values import listed
+from ludens.views import view_of
 from ludens.views.analysis.parts import PartView, is_lead, tables_of
+from ludens.views.grids import choices_text, grid_text
 
 _LEARNERS = {
     "best-reply": "best replies",
@@ -59,8 +61,19 @@ class TraitsView(PartView[Traits]):
         return "What a population evolves to"
 
     def summary(self) -> str:
-        text = self.shown.answer.summary()
-        return f"By the {self.shown.answer.dynamics} dynamics: {text[0].lower()}{text[1:]}"
+        answer = self.shown.answer
+        if not getattr(answer, "on_grid", None):
+            text = answer.summary()
+            return f"By the {answer.dynamics} dynamics: {text[0].lower()}{text[1:]}"
+        text = view_of(replace(answer, on_grid=None)).summary()
+        grid = answer.on_grid
+        means = (
+            f" On average, it then plays {choices_text(grid.choices, 3)}." if grid.choices else ""
+        )
+        return (
+            f"Because {grid.why}, the population plays on a grid ({grid_text(grid)}), where "
+            f"choices that earn more spread. {text}{means}"
+        )
 
     def describe(self) -> Sequence[Block]:
         blocks = (own for own in self.shown.answer.describe() if not is_lead(own))

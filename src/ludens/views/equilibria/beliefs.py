@@ -6,23 +6,24 @@ from typing import Any
 from ludens.equilibria.beliefs.verdict import ActionValues, Failure, Flaw, Verdict
 from ludens.equilibria.records import mixture_text
 from ludens.games import NormalForm
-from ludens.games.numbers import Number
 from ludens.games.trees import Tree
 from ludens.games.trees.policies import behaviour_of
 from ludens.results import Block, Cell, Figure, Marked, Table, Text
-from ludens.results.values import abridged, number_text
+from ludens.results.values import abridged, listed, number_text, payoff_writer
 from ludens.runtime.limits.games import MAX_PLAYERS
 from ludens.views import View, view_of
 from ludens.views.games.trees import belief_rows, beliefs_by_label, strategy_text, tree_figures
 from ludens.views.sentences import ReasonView
 
 _MAX_FAILURES_SHOWN = 12
+_LEAST_ACTIONS_SHOWN = 4
 _MAX_EARNINGS_SHOWN = 40
 _MAX_NAMED = 4
 _FAILURE_KEYS = ("test", "reason", "player", "information_set", "action", "gain")
 _TESTS = {
     "nash": "Nash",
     "subgame_perfect": "Subgame perfect",
+    "subgame_perfect_outcome": "Outcome of a subgame-perfect equilibrium",
     "sequentially_rational": "Sequentially rational",
     "bayes": "Bayes's rule on the path",
     "weak_perfect_bayesian": "Weak perfect Bayesian",
@@ -30,6 +31,11 @@ _TESTS = {
     "sequential": "Sequential",
 }
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
+_WITH_REAL_CHOICES = {
+    True: "This is a subgame-perfect equilibrium.",
+    False: "This is a Nash equilibrium, but it is not subgame perfect.",
+    None: "This is a Nash equilibrium; whether the replies off its path are credible is undecided.",
+}
 _DOUBTS = {
     "moves": "The beliefs depend on {:,} unplayed moves, which is too many to test.",
     "supports": "No supporting beliefs were found among the first {:,} patterns that were tried.",
@@ -46,7 +52,9 @@ class FailureView(ReasonView[Failure]):
         gain = number_text(failure.gain or 0.0, decimal=True)
         if not (flaw := failure.flaw):
             how = "deviating" if failure.action is None else f"playing {failure.action}"
-            return f"{failure.player} gains {gain} by {how}."
+            past = listed([f"{k} = {_value_text(own)}" for k, own in failure.history.items()])
+            where = f"In the subgame after {past}, " * bool(past)
+            return f"{where}{failure.player} gains {gain} by {how}."
         tree = flaw.tree
         if flaw.deviation:
             moves = [
@@ -81,12 +89,12 @@ class FailureView(ReasonView[Failure]):
         return f"Whatever it believes, {name} gains at least"
 
 
+def _value_text(value: Any) -> str:
+    return value if isinstance(value, str) else number_text(value)
+
+
 def _at(tree: Tree, own: int) -> str:
     return f"at {tree.label(own)}" if tree.given_label(own).strip() else tree.set_place(own)
-
-
-def _marked(payoff: Number, best: Number) -> Marked:
-    return Marked([number_text(payoff, decimal=True)], [payoff == best])
 
 
 def _earnings_content(own: Any) -> Mapping[str, Any]:
@@ -118,11 +126,19 @@ class VerdictView(View[Verdict]):
     def summary(self) -> str:
         """One sentence with the strongest thing that is proved."""
         tests = self.shown.tests
+        if tests.get("subgame_perfect_outcome"):
+            return (
+                "This is a subgame-perfect outcome. Read as whole strategies, it is "
+                f"{'a Nash but not a subgame-perfect' if tests['nash'] else 'not a Nash'} "
+                "equilibrium."
+            )
         if not tests["nash"]:
             known = tests["nash"] is not None
             return "This is not a Nash equilibrium." if known else "Nothing was decided."
-        if "sequential" not in tests:
+        if "subgame_perfect" not in tests:
             return "This is a Nash equilibrium."
+        if "sequential" not in tests:
+            return _WITH_REAL_CHOICES[tests["subgame_perfect"]]
         if tests["sequential"]:
             return "This is a sequential equilibrium."
         kind = "subgame-perfect" if tests["subgame_perfect"] else "Nash"
@@ -157,20 +173,28 @@ class VerdictView(View[Verdict]):
     def _earnings(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []
         is_tree = isinstance(self.shown.game, Tree)
+        # Of many actions, each player shows those that it plays and then those that earn most.
+        sizes = [len(own.actions) for own in self.shown.earnings if isinstance(own, ActionValues)]
+        room, is_cut = _MAX_EARNINGS_SHOWN, False
+        if sum(sizes) > room:
+            room = max(room // len(sizes), _LEAST_ACTIONS_SHOWN)
         for own in self.shown.earnings:
             if not isinstance(own, ActionValues):
                 yield from own.describe()
             elif len(rows) <= _MAX_EARNINGS_SHOWN:
                 best, where = max(own.payoffs), [own.player, *[own.place] * is_tree]
+                lines = list(zip(own.actions, own.chances, own.payoffs, strict=True))
+                if len(lines) > room:
+                    lines = sorted(lines, key=lambda line: (-line[1], -line[2]))[:room]
+                    is_cut = True
+                text = payoff_writer(paid for _, _, paid in lines)
                 rows += [
-                    [*where, action, number_text(chance), _marked(paid, best)]
-                    for action, chance, paid in zip(
-                        own.actions, own.chances, own.payoffs, strict=True
-                    )
+                    [*where, action, number_text(chance), Marked([text(paid)], [paid == best])]
+                    for action, chance, paid in lines
                 ]
         columns = ["Player", *["At"] * is_tree, "Action", "Chance", "Earns"]
         note = "* marks a best reply, with all other play as in the profile."
-        note += " --json has the other actions." * (len(rows) > _MAX_EARNINGS_SHOWN)
+        note += " --json has the other actions." * (is_cut or len(rows) > _MAX_EARNINGS_SHOWN)
         if rows:
             labels = len(columns) - 2
             yield Table("What each action earns", columns, rows[:_MAX_EARNINGS_SHOWN], labels, note)
@@ -179,6 +203,11 @@ class VerdictView(View[Verdict]):
         verdict, stated = self.shown, self.shown.stated_regret
         if verdict.doubt:
             yield _DOUBTS[verdict.doubt.cause].format(verdict.doubt.number)
+        for move, seen in verdict.fixed_replies.items():
+            yield (
+                f"The value of {move} was read as the reply to every {listed(seen)}. Give a reply "
+                f"that varies as a formula in {listed(seen)}."
+            )
         if (count := verdict.first_of) > 1:
             yield f"This is the first of {count:,} equilibria; --equilibrium picks another."
         if verdict.settings["tolerance"] is not None:
@@ -205,7 +234,7 @@ class VerdictView(View[Verdict]):
             columns["Plays"] = [strategy_text(game, profile, k) for k in range(len(game.players))]
         elif isinstance(game, NormalForm):
             columns["Plays"] = list(map(mixture_text, game.actions, profile))
-        payoffs = [number_text(payoff, decimal=True) for payoff in self.shown.payoffs]
+        payoffs = list(map(payoff_writer(self.shown.payoffs), self.shown.payoffs))
         columns["Payoff"] = payoffs or [""] * len(game.players)
         rows = list(zip(*columns.values(), strict=True))
         note = f"--json has {len(rows) - MAX_PLAYERS:,} more." * (len(rows) > MAX_PLAYERS)

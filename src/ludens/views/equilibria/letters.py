@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ludens.equilibria.letters.cases import Cases, FormulaEquilibrium, LetterCase
+from ludens.equilibria.letters.cases import STABLE, Cases, FormulaEquilibrium, LetterCase
 from ludens.games.formulas.evaluation import floats
 from ludens.games.written import FormulaTable
 from ludens.results import Block, Figure, Section, Table, Text
 from ludens.results.charts import RegionMap
+from ludens.results.phrases import Phrase, phrase_of
 from ludens.results.values import listed
 from ludens.views import SolutionView
 from ludens.views.equilibria.continuous.nash import ADJECTIVES, alike_clause
@@ -23,6 +24,7 @@ from ludens.views.equilibria.continuous.records import (
 )
 
 _PIXELS = 400
+_STABLE = "evolutionarily stable strategy"
 
 
 def _mixture_text(actions: Sequence[str], chances: Sequence[Any]) -> str:
@@ -30,8 +32,12 @@ def _mixture_text(actions: Sequence[str], chances: Sequence[Any]) -> str:
     return (
         played[0][0]
         if len(played) == 1
-        else ", ".join(f"{action} with {amount_text(own)}" for action, own in played)
+        else phrase_of(", ", (Phrase(action, " with ", amount_text(own)) for action, own in played))
     )
+
+
+def _title(position: int, case: LetterCase) -> str:
+    return Phrase(f"Case {position}: ", condition_text(case.when))
 
 
 class CasesView(SolutionView[Cases]):
@@ -58,22 +64,25 @@ class CasesView(SolutionView[Cases]):
 
     def summary(self) -> str:
         found = self.details
-        scope = f"{ADJECTIVES[self.shown.concept]} equilibria{alike_clause(found.alike)}"
+        scope = "evolutionarily stable strategies"
+        if self.shown.concept != STABLE:
+            scope = f"{ADJECTIVES[self.shown.concept]} equilibria{alike_clause(found.alike)}"
         cases = f"there are {len(found.cases)} cases" if found.cases[1:] else "there is one case"
         given = (
-            f"Assuming that {condition_text(found.assumed)}"
+            Phrase("Assuming that ", condition_text(found.assumed))
             if found.assumed.names
             else f"For any {listed(self.shown.game.letters)}"
         )
-        return f"{given}, {cases} of {scope}."
+        return Phrase(given, f", {cases} of {scope}.")
 
     def describe(self) -> Sequence[Block]:
         found = self.details
         blocks: list[Block] = [Text(self.summary(), "lead")]
         for position, case in enumerate(found.cases, 1):
-            title = f"Case {position}: {condition_text(case.when)}"
+            title = _title(position, case)
             blocks.append(self._case("Equilibria" if case.when is found.assumed else title, case))
         what = "extreme equilibrium" if found.form else "equilibrium in pure strategies"
+        what = _STABLE if self.shown.concept == STABLE else what
         unsure = [str(k) for k, case in enumerate(found.cases, 1) if not case.complete]
         note = f"Every {what}{alike_clause(found.alike)} is listed."
         if unsure:
@@ -85,9 +94,11 @@ class CasesView(SolutionView[Cases]):
 
     def _case(self, title: str, case: LetterCase) -> Block:
         if not case.equilibria:
-            return Section(title, [Text("There is no equilibrium in pure strategies.")])
+            what = _STABLE if self.shown.concept == STABLE else "equilibrium in pure strategies"
+            return Section(title, [Text(f"There is no {what}.")])
         if not self.details.form:
-            return equilibria_table(title, case.equilibria, self._players)
+            game, concept = self.shown.game.written, self.shown.concept
+            return equilibria_table(title, case.equilibria, game, concept)
         rows = [
             [str(k), *self._strategies(own), amount_text(own.payoffs)]
             for k, own in enumerate(case.equilibria[:MAX_ROWS], 1)
@@ -113,10 +124,12 @@ class CasesView(SolutionView[Cases]):
         for player, plan in enumerate(found.strategies):
             sets, plays = tree.sets_of(player), plan.values() if isinstance(plan, Mapping) else plan
             texts = (
-                f"{tree.set_name(s)}: " * (len(sets) > 1) + _mixture_text(tree.actions(s), own)
+                Phrase(
+                    f"{tree.set_name(s)}: " * (len(sets) > 1), _mixture_text(tree.actions(s), own)
+                )
                 for s, own in zip(sets, plays, strict=True)
             )
-            yield "; ".join(texts)
+            yield phrase_of("; ", texts)
 
     def figures(self) -> Sequence[Figure]:
         letters, cases = self.shown.game.letters, self.details.cases
@@ -145,7 +158,7 @@ class CasesView(SolutionView[Cases]):
             f"Case{'s' * (len(hidden) > 1)} {listed(hidden)} {'have' if hidden[1:] else 'has'} no "
             "area here, as on a boundary." * bool(hidden)
         )
-        labels = [f"Case {k}: {condition_text(case.when)}" for k, case in enumerate(cases, 1)]
+        labels = [_title(k, case) for k, case in enumerate(cases, 1)]
         names = (letters[0], letters[1] if letters[1:] else "")
         extent = (*ends, 0.0, 1.0)[:4]
         return [

@@ -8,6 +8,7 @@ from ludens.equilibria.continuous.nash import INTERVALS, Findings
 from ludens.equilibria.continuous.plays import INTUITIVE
 from ludens.equilibria.continuous.reply_functions import Reply
 from ludens.results import Block, Figure, Table, Text
+from ludens.results.phrases import Phrase, phrase_listed
 from ludens.results.values import abridged, counted, listed
 from ludens.views import SolutionView
 from ludens.views.equilibria.continuous.records import (
@@ -15,6 +16,8 @@ from ludens.views.equilibria.continuous.records import (
     choice_texts,
     equilibria_table,
     equilibrium_content,
+    signal_in,
+    typeset,
 )
 
 ADJECTIVES = {
@@ -50,7 +53,7 @@ class FindingsView(SolutionView[Findings]):
                 if found.all_pure
                 else why
             )
-            return f"This answer rests on a grid{steps}. {why}."
+            return f"This answer rests on a grid{steps}. {why}.{self._on_grid()}"
         if not found.all_pure:
             many = any(own.continuum for own in solution.equilibria)
             count = counted(len(solution.equilibria), f"{name} equilibrium", f"{name} equilibria")
@@ -67,11 +70,21 @@ class FindingsView(SolutionView[Findings]):
         mixed = " It has a mixed one, and perhaps others." * (len(pure) < len(solution.equilibria))
         return f"The game has {count} {scope}{later}.{mixed}"
 
+    def _on_grid(self) -> str:
+        shown, count = len(self.shown.equilibria), self.details.pure_on_grid
+        if count > shown:
+            return (
+                f" The grid has {count:,} pure equilibria, of which the {shown} with the highest "
+                "total payoff are listed."
+            )
+        return f" The grid may have {'mixed' if count else 'other'} equilibria too." * bool(shown)
+
     def summary(self) -> str:
         if len(self.shown.equilibria) == 1 and not (found := self.shown.equilibria[0]).continuum:
-            told = listed(choice_texts(found.choices))
+            signal = signal_in(self.shown.game.description, self.shown.concept)
+            told = phrase_listed(choice_texts(found.choices, signal))
             if len(told) <= _LONGEST_TOLD and found.pure and not self.details.grid:
-                return f"{self._count()} In it, {told}."
+                return Phrase(f"{self._count()} In it, ", told, ".")
         return self._count()
 
     def describe(self) -> Sequence[Block]:
@@ -79,7 +92,8 @@ class FindingsView(SolutionView[Findings]):
         blocks: list[Block] = [Text(self.summary(), "lead")]
         if solution.equilibria:
             title = "Equilibria of the grid" if found.grid else "Equilibria"
-            blocks.append(equilibria_table(title, solution.equilibria, solution.game.players))
+            game = solution.game.description
+            blocks.append(equilibria_table(title, solution.equilibria, game, solution.concept))
         if found.replies:
             blocks.append(self._replies())
         return [*blocks, *(Text(own, "note") for own in self._notes())]
@@ -95,7 +109,7 @@ class FindingsView(SolutionView[Findings]):
             is_same = len(replies) > 1 and len({own.choice for own in replies}) == 1
             for own in replies[:1] if is_same else replies:
                 after = (f"{k.replace(' ', '_')} = {amount_text(v)}" for k, v in own.after.items())
-                rows.append([owner, move, "" if is_same else ", ".join(after), str(own.choice)])
+                rows.append([owner, move, "" if is_same else ", ".join(after), typeset(own.choice)])
         columns = [0, 1, 2, 3] if any(row[2] for row in rows) else [0, 1, 3]
         title = "Replies that go with #1" if len(self.shown.equilibria) > 1 else "Replies"
         headings = [["Player", "Move", "After", "Choice"][k] for k in columns]

@@ -4,16 +4,30 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ludens.equilibria.continuous.exact import PERFECT_BAYESIAN
 from ludens.equilibria.continuous.records import ContinuousEquilibrium, Distribution
-from ludens.games.formulas import Formula
+from ludens.equilibria.steps.claims import Claim
+from ludens.games.description import Description
+from ludens.games.formulas import Formula, name
 from ludens.games.formulas.derivatives import degree
-from ludens.results import Table
+from ludens.results import Math, Table
+from ludens.results.phrases import Phrase, phrase_of
 from ludens.results.values import abridged, number_text
+from ludens.views.mathematics import mathematics
 
 _LONGEST_ROOT = 32
+# A fraction cannot break across lines, so a longer formula might not fit its column.
+_LONGEST_TYPESET = 80
 _MAX_LISTED = 8
+_LONGEST_REPEATED = 12
 _MAX_ATOMS = 6
 MAX_ROWS = 30
+
+
+def typeset(subject: Formula | Claim, text: str = "") -> str:
+    """In the game language, which can be pasted back, or as `text`; but mathematics in LaTeX."""
+    text = text or str(subject)
+    return Math(text, mathematics(subject).latex) if len(text) <= _LONGEST_TYPESET else text
 
 
 def amount_text(value: Any) -> str:
@@ -22,17 +36,20 @@ def amount_text(value: Any) -> str:
         return _distribution_text(value)
     if isinstance(value, list | tuple):
         texts = list(map(amount_text, value[: _MAX_LISTED + 1]))
-        if len(value) > _MAX_LISTED and all(own == value[0] for own in value):
-            return f"{texts[0]} each"
-        return ", ".join(texts[:_MAX_LISTED]) + ", …" * (len(value) > _MAX_LISTED)
+        is_long = len(value) > _MAX_LISTED or (value[2:] and len(texts[0]) > _LONGEST_REPEATED)
+        if is_long and all(own == value[0] for own in value):
+            return Phrase(texts[0], " each")
+        return phrase_of(", ", [*texts[:_MAX_LISTED], *["…"] * (len(value) > _MAX_LISTED)])
     if isinstance(value, Mapping):
         return ", ".join(f"{_roughly(own)} if {seen}" for seen, own in value.items())
+    if isinstance(value, Formula):
+        return typeset(value)
     if not isinstance(value, Fraction | float):
         return "none" if value is None else str(value)
-    root = str(getattr(value, "formula", None) or "")
+    root = getattr(value, "formula", None)
     return (
-        f"{root} ≈ {number_text(value)}"
-        if 0 < len(root) <= _LONGEST_ROOT
+        Phrase(typeset(root), f" ≈ {number_text(value)}")
+        if root and len(str(root)) <= _LONGEST_ROOT
         else number_text(
             value,
             decimal=isinstance(value, Fraction)
@@ -52,42 +69,64 @@ def _roughly(choice: Any) -> str:
 
 
 def _distribution_text(own: Distribution) -> str:
-    atoms = [
-        f"{amount_text(value)} with chance {amount_text(chance)}" for value, chance in own.atoms
+    atoms: list[str] = [
+        Phrase(amount_text(value), " with chance ", amount_text(p)) for value, p in own.atoms
     ]
     if own.cdf:
         top = "infinity" if own.high is None else amount_text(own.high)
-        span = f"between {amount_text(own.low)} and {top}"
+        span = Phrase("between ", amount_text(own.low), " and ", top)
         is_even = degree(own.cdf, frozenset([own.move])) <= 1
-        text = (
-            f"uniform {span}" if is_even else f"random {span}, with distribution function {own.cdf}"
-        )
-        atoms.append("otherwise " * bool(atoms) + text)
+        law = () if is_even else (", with distribution function ", typeset(own.cdf))
+        how = "otherwise " * bool(atoms) + ("uniform " if is_even else "random ")
+        atoms.append(Phrase(how, span, *law))
     elif len(atoms) > _MAX_ATOMS:
         return (
             f"a mix of {len(atoms)} values from {amount_text(own.atoms[0][0])} to "
             f"{amount_text(own.atoms[-1][0])}"
         )
-    return ", ".join(atoms)
+    return phrase_of(", ", atoms)
 
 
-def choice_texts(choices: Mapping[str, Any]) -> list[str]:
-    """A choice that ranges freely is its own name, and is left to the condition."""
-    texts = []
+def choice_texts(choices: Mapping[str, Any], signal: str = "") -> list[str]:
+    """A choice that ranges freely is its own name, and is left to the condition.
+
+    Args:
+        signal: The move from which alone the other movers learn the type.
+    """
+    texts: list[str] = []
     for move, own in choices.items():
         if isinstance(own, Mapping) and any(getattr(each, "cdf", None) for each in own.values()):
             texts += [f"if {seen}, {choice_texts({move: each})[0]}" for seen, each in own.items()]
         elif str(own) != move or not isinstance(own, Formula):
-            texts.append(
-                f"{move} {'is' if isinstance(own, Distribution) else '='} {amount_text(own)}"
-            )
+            link = " is " if isinstance(own, Distribution) else " = "
+            reply = signal in choices and move != signal and _reply(own, signal, choices[signal])
+            texts.append(Phrase(typeset(name(move)), link, reply or amount_text(own)))
     return texts
+
+
+def _reply(own: Any, signal: str, sent: Any) -> str:
+    """The receiver's choice after each signal that is sent, if both are given type by type."""
+    pairs = []
+    while getattr(own, "operation", "") == "if":
+        if getattr(sent, "operation", "") != "if" or sent.parts[0] is not own.parts[0]:
+            return ""
+        pairs.append((own.parts[1], sent.parts[1]))
+        own, sent = own.parts[2], sent.parts[2]
+    if not pairs or sent.operation == "if":
+        return ""
+    return phrase_of(
+        ", ",
+        (
+            Phrase(typeset(reply), " after ", typeset(name(signal)), " = ", typeset(seen))
+            for reply, seen in dict.fromkeys([*pairs, (own, sent)])
+        ),
+    )
 
 
 def condition_text(when: Formula) -> str:
     """With ``x >= 0 and x <= 1`` as ``0 <= x <= 1``, which the language reads too."""
     if when.operation != "and":
-        return str(when)
+        return typeset(when)
     texts, parts = [], list(when.parts)
     if [own.operation[0] for own in parts] == ["<", ">"] and parts[0].parts[0] is parts[1].parts[0]:
         parts.reverse()
@@ -99,24 +138,51 @@ def condition_text(when: Formula) -> str:
             and parts[0].operation[0] == "<"
             and parts[0].parts[0] is low.parts[0]
         ):
-            texts.append(f"{low.parts[1]} {low.operation.replace('>', '<')} {parts.pop(0)}")
+            high, sign = parts.pop(0), low.operation.replace(">", "<")
+            chain = Claim((low.parts[1], *high.parts), (sign, high.operation))
+            texts.append(typeset(chain, f"{low.parts[1]} {sign} {high}"))
         else:
-            texts.append(f"({low})" if low.operation == "or" else str(low))
-    return " and ".join(texts)
+            texts.append(Phrase("(", typeset(low), ")") if low.operation == "or" else typeset(low))
+    return phrase_of(" and ", texts)
 
 
-def play_text(found: ContinuousEquilibrium) -> str:
+def play_text(found: ContinuousEquilibrium, signal: str = "") -> str:
     if not (own := found.continuum):
-        texts = choice_texts(found.choices)
-        return "; ".join(texts[:_MAX_LISTED]) + "; …" * (len(texts) > _MAX_LISTED)
-    ranging = f"any {condition_text(own.when)}" if own.when.names else "any value"
-    return "; ".join([ranging, *choice_texts(own.choices)])
+        texts = choice_texts(found.choices, signal)
+        return phrase_of("; ", [*texts[:_MAX_LISTED], *["…"] * (len(texts) > _MAX_LISTED)])
+    ranging = Phrase("any ", condition_text(own.when) if own.when.names else "value")
+    return phrase_of("; ", [ranging, *choice_texts(own.choices, signal)])
+
+
+def signal_in(game: Description, concept: str) -> str:
+    """The move of the sender, in a signalling game."""
+    first = next(move.name for move in game.moves if not move.is_draw)
+    return first if concept == PERFECT_BAYESIAN else ""
+
+
+def _suffixes(game: Description, equilibria: Sequence[ContinuousEquilibrium]) -> str:
+    """What a name such as ``e_5`` means, by one example."""
+    owners = {move.name: move.owner for move in game.moves}
+    names = {own for found in equilibria if found.continuum for own in found.continuum.when.names}
+    for own in sorted(names - owners.keys() - {*game.letters}):
+        for move in sorted(owners, key=len, reverse=True):
+            if (suffix := own.removeprefix(f"{move}_")) != own:
+                whose = "member" if owners[move] in game.groups else "type"
+                return Phrase(
+                    " ",
+                    typeset(name(own)),
+                    " is the ",
+                    typeset(name(move)),
+                    f" of {whose} {suffix}.",
+                )
+    return ""
 
 
 def equilibria_table(
-    title: str, equilibria: Sequence[ContinuousEquilibrium], players: Sequence[str]
+    title: str, equilibria: Sequence[ContinuousEquilibrium], game: Description, concept: str
 ) -> Table:
-    shown = equilibria[:MAX_ROWS]
+    shown, signal = equilibria[:MAX_ROWS], signal_in(game, concept)
+    players = [f"each of the {who}" if who in game.groups else who for who in game.payoffs]
     has_tags, has_regret = (
         any(own.tags for own in shown),
         any(isinstance(own.regret, float) for own in shown),
@@ -124,7 +190,7 @@ def equilibria_table(
     rows = [
         [
             str(position),
-            play_text(own),
+            play_text(own, signal),
             amount_text((own.continuum or own).payoffs),
             *[", ".join(own.tags)] * has_tags,
             *[f"{float(own.regret):.2g}"] * has_regret,
@@ -135,7 +201,8 @@ def equilibria_table(
         len(equilibria) > len(shown)
     )
     columns = ["#", "Choices", "Payoffs", *["Kind"] * has_tags, *["Regret"] * has_regret]
-    return Table(title, columns, rows, 2, f"Payoffs are to {abridged(players, 4)}.{more}")
+    note = Phrase(f"Payoffs are to {abridged(players, 4)}.", _suffixes(game, shown), more)
+    return Table(title, columns, rows, 2, note)
 
 
 def plain(value: Any) -> Any:
@@ -160,13 +227,13 @@ def _roots(value: Any) -> Any:
 def equilibrium_content(found: ContinuousEquilibrium) -> dict[str, Any]:
     """Floats that stand for roots have their formulas under ``formulas``."""
     content = {
-        name: getattr(found, name)
-        for name in ("choices", "payoffs", "regret", "strategies", "pure", "tags")
+        key: getattr(found, key)
+        for key in ("choices", "payoffs", "regret", "strategies", "pure", "tags")
     }
     exact = {
         "choices": {move: _roots(own) for move, own in found.choices.items()},
         "payoffs": _roots(found.payoffs),
     }
-    if plain(exact) != plain({name: content[name] for name in exact}):
+    if plain(exact) != plain({key: content[key] for key in exact}):
         content["formulas"] = exact
     return plain(content | {"continuum": found.continuum and vars(found.continuum)})

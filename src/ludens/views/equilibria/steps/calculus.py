@@ -16,7 +16,7 @@ from ludens.equilibria.steps.calculus import (
 from ludens.equilibria.steps.claims import Claim, Point
 from ludens.games.formulas import name
 from ludens.results import Block, Equations, Table, Text
-from ludens.results.values import listed
+from ludens.results.phrases import Phrase, phrase_listed
 from ludens.views.mathematics import equation, mathematics
 from ludens.views.working import StepView
 
@@ -24,12 +24,19 @@ _SLOPES = {-1: "falls", 0: "", 1: "rises"}
 
 
 def _values(point: Point) -> str:
-    return listed([equation(name(own), value) for own, value in point.items()])
+    return phrase_listed([equation(name(own), value) for own, value in point.items()])
+
+
+def _mover(own: Situation) -> str:
+    """Only the move of a group's member has a space in its name."""
+    group, _, member = str(own.move.owner).rpartition(" ")
+    return f"member {member} of the {group}" if " " in own.move.name else str(own.move.owner)
 
 
 def _choice(own: Situation) -> str:
-    when = f" when {_values(own.seen)}" if own.seen else ""
-    return f"{own.move.owner} chooses {mathematics(name(own.move.name))}{when}"
+    when = (" when ", _values(own.seen)) if own.seen else ()
+    mover = _mover(own).replace("member", "Member", " " in own.move.name)
+    return Phrase(f"{mover} chooses ", mathematics(name(own.move.name)), *when)
 
 
 def _lines(lines: Sequence[Claim]) -> Equations:
@@ -103,13 +110,13 @@ def _rows(step: OwnPayoff) -> list[list[str]]:
 
 class OwnPayoffView(StepView[OwnPayoff]):
     def heading(self) -> str:
-        return f"{_choice(self.shown.situation)}: every choice compared"
+        return Phrase(_choice(self.shown.situation), ": every choice compared")
 
     def describe(self) -> Sequence[Block]:
         step = self.shown
         given = f"With {_values(step.given)}" if step.given else "Against the others' strategies"
         given += " as an example" * step.is_example
-        opening = f"{given}, this is what {step.situation.move.owner} gets from each choice."
+        opening = f"{given}, this is what {_mover(step.situation)} gets from each choice."
         blocks: list[Block] = [
             Text(opening),
             Table("", ["Choice", "Payoff", ""], _rows(step), 3),
