@@ -38,6 +38,8 @@ demand = (intercept - p) / slope
 Firms each get (p - cost) * demand / count(all.p == p) when p == min(all.p)
 """
 # Mirrored in an end of the street, a shop with no neighbour there serves everybody up to that end.
+# With five or more shops, `solve` looks only for equilibria in which all choose the same place. A
+# grid such as `step=1/8` shows asymmetric ones.
 _HOTELLING = """
 title: Hotelling's street
 players Shops each choose x from 0 to length

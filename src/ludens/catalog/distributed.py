@@ -65,7 +65,9 @@ def _distributed_dilemma(
     """After Monderer and Tennenholtz (1999). A player picks at how many random places to cheat.
 
     An agent who cooperates and meets defection warns its side's other agents, all at once. Once a
-    warning has arrived, they all defect.
+    warning has arrived, they all defect. A firm earns the sum over the places. Making warnings and
+    punishment automatic hides no better reply to `Cooperate`: that firm defects only once it is
+    warned, and then defects everywhere.
     """
     amounts = loss, reward, sucker, temptation, punishment
     if places > _MAX_PLACES_WITH_LETTERS and any(isinstance(own, Formula) for own in amounts):

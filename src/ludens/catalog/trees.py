@@ -130,6 +130,11 @@ def _seltens_horse() -> Tree:
 
 
 def _golden_balls(jackpot: Amount, kept: Amount) -> Any:
+    """The sender first picks Split or Steal in secret, and then announces either.
+
+    With ``kept=0`` the announcement is cheap talk.
+    """
+
     def announcement(ball: str) -> Any:
         options = {}
         for said in ("split", "steal"):

@@ -1,7 +1,11 @@
 r"""Reading Gambit's extensive-form files: a header, then the nodes depth first.
 
 One pattern takes a whole node, and text that repeats is parsed once. Only a node that does not
-match is read token by token, to say what is wrong with it.
+match is read token by token, to say what is wrong with it. A large tree loads several times faster
+from .efg than from JSON.
+
+An information set or outcome that appears again may leave out its description. If it gives one,
+that must match the first.
 
 Gambit refuses two nodes with one label, or two sets of a player. A repeat is therefore written
 with a mark such as ``\#2``, which is dropped on reading.

@@ -1,4 +1,7 @@
-"""The tables of a LaTeX document as grids: ``tabular``, matrices, and sgame's ``game``.
+r"""The tables of a LaTeX document as grids: ``tabular``, matrices, and sgame's ``game``.
+
+Rules, ``\multicolumn``, ``\multirow``, ``\diagbox``, ``$...$``, ``\frac``, fonts and colours are
+understood.
 
 Only what changes the look of a cell is removed. Any other command stays in the cell's text, so
 among payoffs it is refused by name. So is whatever else a matrix's formula does to it.

@@ -174,7 +174,8 @@ class CongestionGame(Congested):
     """A game in which each player picks a congested resource, or divides one unit among them.
 
     The arguments are those of `congest`, and a `title`. The players are the `active` ones or, if
-    only a `bound` is given, as many as it allows. A payoff is minus a cost.
+    only a `bound` is given, as many as it allows. A payoff is minus a cost. With `splittable`, a
+    resource's cost is paid for each unit that a player sends through it.
 
     Example:
         >>> from ludens import solve

@@ -1,4 +1,9 @@
-"""What equilibrium, learners and the prediction expect of a class, in the shape of its own play."""
+"""What equilibrium, learners and the prediction expect of a class, in the shape of its own play.
+
+Where players are identical, a class is compared with symmetric equilibria if any are found, because
+students cannot agree on who takes which role. With real-valued choices, learners are shown only if
+their best replies converge.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""A game tree in TikZ, laid out as in the other pictures. Its nodes have names, for editing."""
+"""A game tree in TikZ, laid out as in the other pictures.
+
+The nodes are named ``n0``, ``n1`` and so on, and ``fill=white`` sets the background of the labels.
+"""
 
 from collections.abc import Iterator
 

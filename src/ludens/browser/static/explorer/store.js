@@ -3,6 +3,8 @@
 
 const GAME = ["name", "text", "file", "content", "kind"];
 const SCREEN = ["view", "open", "concept", "step", "start"];
+// The address holds the game, which allows an upload of about 350 kB. A larger one is kept only in
+// its tab.
 const LONGEST_ADDRESS = 500_000;
 const PAUSE = 1000;
 
