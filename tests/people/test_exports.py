@@ -164,15 +164,16 @@ def test_both_commands_select_by_comparisons(tmp_path, condition, kept):
     assert [*counts("prisoners-dilemma", path, select=condition).values()] == [[kept, 0]]
 
 
-def test_grim_means_the_same_typed_as_by_default():
-    def likelihood(names):
-        return infer(LOG, names, samples=0, seed=1).groups["all"].log_likelihood
-
-    typed = "alld,allc,{},tft,wsls,t2"
-    assert likelihood(typed.format("grim")) == pytest.approx(likelihood(None))
-    assert likelihood(typed.format("grim:watch=other")) != pytest.approx(likelihood(None))
-    found = infer("examples/ten-rounds.csv", "grim,grim:watch=both", subject="B", tremble=0.1)
-    assert found.probabilities["grim"] == pytest.approx(0.5)
+def test_the_answer_says_which_grim_it_means():
+    usual, both, other = (
+        infer(LOG, grim and f"alld,allc,{grim},tft,wsls,t2", samples=0, seed=1)
+        for grim in (None, "grim:watch=both", "grim")
+    )
+    likelihood = pytest.approx(usual.groups["all"].log_likelihood)
+    assert both.groups["all"].log_likelihood == likelihood != other.groups["all"].log_likelihood
+    assert "triggered by either player" in " ".join(str(usual).split())
+    assert "triggered only by the partner" in " ".join(str(other).split())
+    assert "triggered" not in str(both)
 
 
 def test_a_papers_table_labels_numbers_and_keeps_the_shares_together(tmp_path):

@@ -152,7 +152,7 @@ def test_a_tournaments_log_gives_back_its_entrants():
     ],
 )
 def test_candidates_that_cannot_be_told_apart(log, shares):
-    group = fitted(log, {"tft": "tft", "grim": "grim:watch=other", "alld": "alld"})
+    group = fitted(log, "tft,grim,alld")
     assert group.shares == pytest.approx(shares, abs=1e-6)
     assert list(group.indistinguishable) == [name for name in shares if " or " in name]
 

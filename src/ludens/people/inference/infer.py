@@ -86,9 +86,9 @@ def infer(
             .rda and .rds), or an export of oTree or z-Tree. Several files are joined. In Python,
             also a data frame, a tournament's log or the result of `read_decisions`.
         strategies: The candidates, as names with commas between or as a file. A `?` is estimated,
-            as in 'reactive:p=?,q=?'. Here `grim` is `grim:watch=both`. The default is the six of
-            Dal Bó and Fréchette (2011), or nine common strategies for a subject. For a society it
-            is all the rules, and `grim` is the rule of that name.
+            as in 'reactive:p=?,q=?'. The default is the six of Dal Bó and Fréchette (2011), whose
+            grim is `grim:watch=both`. For one subject it is nine common strategies, and for a
+            society all the rules.
         by: Estimate separately for each value of this column, such as `treatment`.
         select: Keep the rows that meet a condition such as `game=SH`, `match=1..10`, `match>4` or
             `session!=3`. Or rank sets of the candidates by `aic` or `bic`. It may be given
@@ -131,7 +131,7 @@ def infer(
 
         >>> found = infer("examples/lab-log.csv", "tft,grim,alld", by="treatment", samples=0)
         >>> {name: round(share, 2) for name, share in found.groups["long"].shares.items()}
-        {'tft': 0.67, 'grim': 0.2, 'alld': 0.12}
+        {'tft': 0.67, 'grim': 0.2, 'alld': 0.13}
 
     References:
         Dal Bó and Fréchette (2011); Dvorak (2023), for covariates.

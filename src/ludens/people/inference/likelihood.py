@@ -9,15 +9,12 @@ from numpy.typing import NDArray
 from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
-from ludens.library.strategies import load_strategy
 from ludens.runtime.budget import Stopped, current_budget
 from ludens.runtime.errors import quoted
-from ludens.runtime.names import plain_name
 from ludens.strategies import Machine, Seat, Strategy
 from ludens.strategies.strategy import checked_probabilities, fault
 
 HISTORIES = ("played", "prescribed")
-_GRIMS = ("grim", "grim-trigger")
 # Up to here a plain loop over twenty machines is quicker than loading the kernel.
 _MAX_PLAIN_DECISIONS = 200_000
 
@@ -48,16 +45,6 @@ def situations(
     if (machine := strategy.machine(seat)) is None:
         return replayed(strategy, decisions, history, seat), np.arange(len(decisions))
     return machine.outputs, _states(machine, decisions, history)
-
-
-def as_in_laboratories(source: Any) -> Any:
-    """Studies of people mean by grim the strategy that its own defection triggers too."""
-    if not isinstance(source, str):
-        return source
-    name, colon, parameters = source.partition(":")
-    if plain_name(name) not in _GRIMS or "watch" in parameters.lower():
-        return source
-    return load_strategy(f"{name}:watch=both{',' * bool(colon)}{parameters}").named(source)
 
 
 def seat_of(decisions: Decisions, game: NormalForm | None) -> Seat:

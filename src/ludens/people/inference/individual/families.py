@@ -9,7 +9,6 @@ import numpy as np
 
 from ludens.games.numbers import Floats, exact
 from ludens.library.strategies import load_strategies, load_strategy
-from ludens.people.inference.likelihood import as_in_laboratories
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.people import MAX_TRAITS
 from ludens.runtime.names import choose, plain_name
@@ -129,7 +128,7 @@ def _families(source: Any) -> list[Family]:
         return [_written(source)]
     if isinstance(source, Iterable) and not isinstance(source, str | bytes):
         return [family for own in source for family in _families(own)]
-    return list(map(fixed, load_strategies(as_in_laboratories(source))))
+    return list(map(fixed, load_strategies(source)))
 
 
 def families_of(sources: Any, priors: Mapping[str, Any]) -> list[Family]:

@@ -102,7 +102,7 @@ def infer_subject(
     Args:
         strategies: Candidates, each a strategy, a `Family`, or a name such as ``"joss:p=?"``. In
             ``"reactive:first=?trust,p=?trust"`` two parameters share the trait ``trust``. The
-            default is the candidates of a `Tracker`. The name ``grim`` means ``grim:watch=both``.
+            default is the candidates of a `Tracker`.
         tremble: The chance of a move that a candidate rules out, or its prior. By default it is
             uniform up to 1/2.
         priors: By trait, a SciPy distribution or text such as ``"beta:2,2"``. By default a trait is
@@ -146,8 +146,7 @@ def infer_subject(
             tremble = prior
     own, stage, tremble = only(as_decisions(log), subject), stage_game(game), tremble_of(tremble)
     if strategies is None:
-        usual = usual_candidates(Seat(own.actions, own.actions, stage))
-        strategies = ["grim" if each.name == "grim" else each for each in usual]
+        strategies = usual_candidates(Seat(own.actions, own.actions, stage))
     families = families_of(strategies, priors or {})
     names = [family.name for family in families]
     log_prior = log_weights(names, weights)

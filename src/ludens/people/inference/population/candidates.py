@@ -12,16 +12,23 @@ from ludens.formats.lab_logs import Decisions
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats
 from ludens.library.strategies import load_field, load_strategy
-from ludens.people.inference.likelihood import as_in_laboratories, situations
+from ludens.people.inference.likelihood import situations
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.files import names_a_file
 from ludens.runtime.limits.people import MAX_CANDIDATES, MAX_COUNTS
-from ludens.runtime.names import plain_name, split_parameters
+from ludens.runtime.names import split_parameters
 from ludens.strategies import Seat, Strategy
 from ludens.strategies.strategy import refusal
 
 # The six of Dal Bó and Fréchette (2011).
-USUAL = ("always-defect", "always-cooperate", "grim", "tit-for-tat", "win-stay-lose-shift", "t2")
+USUAL = {
+    "always-defect": "always-defect",
+    "always-cooperate": "always-cooperate",
+    "grim": "grim:watch=both",
+    "tit-for-tat": "tit-for-tat",
+    "win-stay-lose-shift": "win-stay-lose-shift",
+    "t2": "t2",
+}
 _FREE = re.compile(r"=\s*\?")
 # A comma starts another name unless what follows is a parameter, as in "a:p=1,q=0,b".
 _BETWEEN_NAMES = re.compile(r",(?![^,:]*=)")
@@ -76,15 +83,12 @@ def load_candidates(given: Any, seat: Seat) -> tuple[list[Strategy], list[str]]:
     def opened(source: Any) -> Any:
         if isinstance(source, Mapping):
             return {name: opened(own) for name, own in source.items()}
-        is_open = isinstance(source, str) and _FREE.search(source)
-        return Open(source) if is_open else as_in_laboratories(source)
+        return Open(source) if isinstance(source, str) and _FREE.search(source) else source
 
     if given is None and seat.shape != (2, 2):
         raise InputError("The usual candidates choose between C and D. Name some for this game.")
-    sources = list(map(opened, sources_in(USUAL if given is None else given)))
+    sources = map(opened, sources_in(USUAL if given is None else given))
     found, left_out = load_field(sources, lambda strategy: not refusal(strategy, seat))
-    if any(isinstance(own, str) and plain_name(own) == "all" for own in sources):
-        found = [as_in_laboratories("grim") if own.name == "grim" else own for own in found]
     if not found:
         raise InputError("Name at least one candidate strategy.")
     MAX_CANDIDATES.require(len(found))

@@ -33,12 +33,15 @@ class Frequencies(Inferred, Tabulated):
     Attributes:
         left_out: The catalogue's entries that ``"all"`` passed over, as they cannot play here.
         pools_roles: Whether the log has several roles, which are estimated together.
+        grim_watches: Whose defection triggers the candidate `grim`, if that is among the defaults
+            (``"both"``) or was named (``"other"``).
     """
 
     groups: Mapping[str, Group]
     comparison: Comparison | None = None
     left_out: Sequence[str] = ()
     pools_roles: bool = False
+    grim_watches: str | None = None
 
     def __repr__(self) -> str:
         return f"<Frequencies of strategies in {counted(len(self.groups), 'group')}>"
@@ -131,6 +134,7 @@ def estimate_frequencies(
         comparison=test,
         left_out=left_out,
         pools_roles=has_roles and "role" not in map(column_name, names_in(by)),
+        grim_watches="both" if strategies is None else "other" if "grim" in strategies else None,
         log_notes=decisions.notes,
         unit_notes=contacts.notes if samples else (),
         seed=seed,

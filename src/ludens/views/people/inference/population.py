@@ -30,6 +30,12 @@ from ludens.views.sentences import stop_warning
 
 _MAX_SUBJECTS_DRAWN = 300
 _MAX_MODELS_SHOWN = 6
+_GRIMS = {
+    "both": "As in Dal Bó and Fréchette (2011), this grim is triggered by either player's "
+    "defection. To name it in --strategies, write grim:watch=both.",
+    "other": "This grim is triggered only by the partner's defection. The grim of the default "
+    "candidates, and of most laboratory studies, is grim:watch=both.",
+}
 
 
 class FrequenciesView(InferredView[Frequencies]):
@@ -60,6 +66,8 @@ class FrequenciesView(InferredView[Frequencies]):
         if test := self.shown.comparison:
             blocks += comparison_blocks(self.shown, test, 1 - self.shown.settings["level"])
         notes = list(self.shown.notes)
+        if self.shown.grim_watches:
+            notes.append(_GRIMS[self.shown.grim_watches])
         if any(group.samples for group in self.shown.groups.values()):
             notes.append(f"Resampled with seed {self.shown.seed}.")
         return [*blocks, *(Text(note, "note") for note in notes)]
