@@ -24,6 +24,13 @@ CD, BIDS, OFFERS = ("C", "D"), ("-1", "0.5", "1", "5"), ("Offer 1", "Offer 10")
         ("Answer:\nD", CD, "D"),
         ("<think>\nAnswer: C\n</think>\nD", CD, "D"),
         ('```json\n{"why": "C is weak", "Move": "D"}\n```', CD, "D"),
+        *(
+            (reply, CD, "C")
+            for reply in ["C (cooperate)", "I'd go with C", "I’d pick Cooperate (C)."]
+        ),
+        *((reply, CD, "D") for reply in ["C is weak. <answer>D</answer>", r"$\boxed{\text{D}}$"]),
+        (r"The answer is \boxed{D}.", CD, "D"),
+        *((reply, CD, None) for reply in ["C (defect)", "C (not really)", r"Not \boxed{D}"]),
         ("Answer: -1", BIDS, "-1"),
         ("0.5.", BIDS, "0.5"),
         ("10", OFFERS, "Offer 10"),

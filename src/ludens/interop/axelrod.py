@@ -7,7 +7,8 @@ subclass or transformer that changes how one of those plays, is run by the libra
 Each match then gets a new player, made from the original's arguments and seeded from the match. It
 is told the game and the length (infinite if unknown) but not the level of noise, and it sees only
 the opponent's moves. The meta players are by far the slowest, since they consult a neural network
-in every round.
+in every round. A tournament of `axelrod.short_run_time_strategies` takes a few minutes with two
+samples. The whole library takes hours.
 """
 
 import copy

@@ -100,7 +100,8 @@ class _Trained(BuiltIn):
     def probabilities(self, memory: "_Memory", observation: Observation) -> Move:
         encoded, order = memory.shown(observation)
         labels = tuple(observation.actions[k] for k in order)
-        move = self.caller.move((encoded,), labels, (memory.role.seed, memory.steps))
+        moment = memory.role.seed, memory.steps
+        move = self.caller.move(self.caller.function, (encoded,), labels, moment)
         chances = mixture(move, len(order))
         return as_move([chances[k] for k in np.argsort(order)])
 

@@ -17,7 +17,7 @@ from ludens.games import NormalForm
 from ludens.interop.axelrod import from_axelrod
 from ludens.library.modules import REFERENCE, imported
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import decoding, names_a_file
+from ludens.runtime.files import decoding, names_a_file, read_text
 from ludens.runtime.names import matching, plain_name
 from ludens.runtime.options import one_or_several
 from ludens.strategies import Strategy
@@ -27,6 +27,7 @@ from ludens.strategies.calls.agent import OutsideAgent
 from ludens.strategies.functions import Function, FunctionAgent
 from ludens.strategies.learners import Learner
 from ludens.strategies.outside import strategy_calling
+from ludens.strategies.stateful import with_own_state
 from ludens.strategies.stationary import Stationary, Uniform
 from ludens.strategies.strategy import Named, blaming
 
@@ -84,7 +85,7 @@ def load_agent(source: Any, *, defined: Defined = None, encoding: str | None = N
         'q-learning:rate=0.2'
     """
     if isinstance(source, Agent):
-        return source
+        return with_own_state(source)
     if isinstance(source, str) and defined and (name := matching(source, defined)) is not None:
         return load_agent(defined[name], encoding=encoding).named(source)
     strategy = load_strategy(source, defined=defined, encoding=encoding)
@@ -208,6 +209,8 @@ def _expanded(source: Any, defined: Mapping[str, Any]) -> list[Strategy]:
         return _from_file(*file.groups())
     if names_a_file(source):
         return _from_file(source, None)
+    if re.fullmatch(r"(?i)[^:]+\.[a-z]+", source):
+        raise InputError(f"There is no file {quoted(source)}.")
     from ludens.planners.catalogue import POLICIES, STOCHASTIC_LEARNERS
 
     names = [*defined, *STRATEGIES.names, *LEARNERS.names, *RULE_TEXTS]
@@ -226,6 +229,11 @@ def _is_all(source: Any) -> bool:
 
 
 def _from_file(path: str, wanted: str | None) -> list[Strategy]:
+    if path.endswith(".py"):
+        functions = re.findall(
+            r"(?m)^(?:async )?def ([^\W_]\w*)", read_text(Path(path).expanduser())
+        )
+        raise InputError(f"Name the function, as in {path}:{[*functions, 'NAME'][0]}.")
     if wanted is None and (policy := _policy_file(Path(os.path.expanduser(path)))):
         return [AgentStrategy(policy)]
     strategies = read_strategies(path)
@@ -285,9 +293,9 @@ def _from_object(source: Any) -> Strategy:
         with blaming(source.__name__):
             source = source()
     if isinstance(source, Strategy):
-        return source
+        return with_own_state(source)
     if isinstance(source, Agent):
-        return as_strategy(source)
+        return as_strategy(with_own_state(source))
     if (player := from_axelrod(source)) is not None:
         return player
     if hasattr(source, "action_probabilities"):

@@ -33,6 +33,9 @@ _PLAY_PER_SAVE = 5
 class Sitting(Result):
     """What a person played: the `turns` of repeated matches, or the `hands` of any other game.
 
+    In a small tree, `rounds`, `continuation`, `noise`, `matches` or an opponent such as tit for tat
+    makes you repeat its payoff table. You then choose a whole strategy in each round.
+
     Attributes:
         total: The person's payoffs, summed.
         mean: The same per round or hand.

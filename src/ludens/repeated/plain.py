@@ -21,6 +21,7 @@ from ludens.runtime.errors import quoted
 from ludens.runtime.streams import pick
 from ludens.strategies.adapters import AgentStrategy, Foreign, as_agent, strategy_move
 from ludens.strategies.agents import Agent, Move, as_move, bare_steps
+from ludens.strategies.functions import Function
 from ludens.strategies.learners import Learner
 from ludens.strategies.seat import Seat
 from ludens.strategies.strategy import Machine, Strategy, fault, is_built_in
@@ -31,7 +32,8 @@ Round = tuple[int, int, int, int, int, int]
 Moves = NDArray[np.int32]
 
 _DRAWN_ROUNDS = 256
-_ROUNDS_PER_CHECK = 4
+# A machine is always quick, and a function checks the budget itself after a slow call.
+_ROUNDS_PER_CHECK, _QUICK_ROUNDS_PER_CHECK = 4, 64
 
 
 def play(
@@ -116,6 +118,8 @@ class Matches:
                 drawn += [repeat(0)] * 2 if found is None else found[..., 0].T.tolist()
             return zip(*drawn, strict=False)
 
+        is_quick = all(type(own) in (Function, Machine) for own in pair)
+        period = _QUICK_ROUNDS_PER_CHECK if is_quick else _ROUNDS_PER_CHECK
         number = player = 0
         try:
             memory = pair[0].start(seat)
@@ -123,7 +127,7 @@ class Matches:
             other_memory = pair[1].start(other_seat)
             draws = chain.from_iterable(map(luck, _spans(length)))
             for number, draw, other_draw, slip, other_slip, blur, other_blur in draws:
-                if not number % _ROUNDS_PER_CHECK:
+                if not number % period:
                     check()
                 player = 0
                 chosen = ask(memory, seat)

@@ -48,6 +48,8 @@ class Role:
     """An agent's place in one run.
 
     Attributes:
+        environment: The rules of play, with the `game` and its `players`.
+        player: The agent's position among the players, from 0.
         seed: A number that differs between runs, for an agent that draws random numbers.
         ask: For an agent that needs `Monitoring.MIXTURES`, the move that another player is about
             to make at an observation.
@@ -64,8 +66,9 @@ class Role:
 class Agent(Named):
     """Subclass this to write a player for any game.
 
-    The object never changes during play. `start` returns its memory, `probabilities` chooses a move
-    from the memory, and `update` returns the next memory.
+    `start` returns its memory, `probabilities` chooses a move from the memory, and `update` returns
+    the next memory. If its methods assign to `self`, each seat is played by a copy. Lists and
+    tables that it never resets are shared by the copies.
 
     Attributes:
         name: Its name in results.
@@ -92,15 +95,23 @@ class Agent(Named):
     trusted: ClassVar[bool] = False
 
     def start(self, role: Role) -> Any:
-        """The memory before the first step. Raise `InputError` if the game does not suit."""
+        """The memory before the first step. The `role` has the agent's position as `player`, the
+        game as `environment.game`, and a `seed`. Raise `InputError` if the game does not suit.
+        """
         return None
 
     def probabilities(self, memory: Any, observation: Observation) -> Move:
-        """The chance of each action, or one action's position. Asking again gives the same."""
+        """The chance of each action, or one action's position. Asking again gives the same. The
+        `observation` has the open `actions`, and the `label` and `number` of the information set
+        or state.
+        """
         raise NotImplementedError("an agent must define probabilities(memory, observation)")
 
     def update(self, memory: Any, feedback: Feedback) -> Any:
-        """The memory after a step, whether or not the agent moved in it."""
+        """The memory after a step. The `feedback` has the agent's `action` (None if it did not
+        move) and `payoff`, whether the play has `ended`, and the `following` observation. It has
+        everyone's `actions` and `payoffs` if the agent `needs` them.
+        """
         return memory
 
 

@@ -1,9 +1,11 @@
 """A plain Python function as a player: of the histories of a table, or of one observation."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
+from time import perf_counter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,10 +15,17 @@ from ludens.runtime.errors import InputError, quoted
 from ludens.strategies.adapters import Foreign, StrategyAgent, Versatile
 from ludens.strategies.agents import Agent, BuiltIn, Move, Role, as_move
 from ludens.strategies.calls.agent import OutsideAgent
-from ludens.strategies.calls.caller import Caller
+from ludens.strategies.calls.caller import SLOW_SECONDS, Caller
+from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.notation import mixed_action
-from ludens.strategies.seat import Seat
+from ludens.strategies.seat import Seat, action_position
 from ludens.strategies.snapshots import snapshot
+
+Labels = tuple[str, ...]
+# The arguments of a call, the function that takes them, and the words for each player's moves.
+_Memory = tuple[tuple["History", ...], Callable[..., Any], Sequence[Labels]]
+_WORDS = [("C", "D"), ("Cooperate", "Defect")]
+_record = list.append
 
 
 class History(list[str]):
@@ -25,8 +34,6 @@ class History(list[str]):
     A function is handed the same two lists in every round, since copies would make a match take
     time in the square of its length.
     """
-
-    record = list.append
 
     def __init__(self) -> None:
         # For each move that was asked about: the rounds that were counted, and the count.
@@ -39,7 +46,7 @@ class History(list[str]):
         return count
 
     def __contains__(self, move: object) -> bool:
-        return self.count(move) > 0
+        return self._counts.get(move, (0, 0))[1] > 0 or self.count(move) > 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (self[:],)
@@ -54,8 +61,10 @@ class History(list[str]):
 class Function(Foreign):
     """Plays what ``function(own_history, other_history)`` returns.
 
-    The histories are lists of action labels. The answer is a label, the probability of C, or a
-    probability for each action, as a list or by label. The probability is never a whole number.
+    The histories are lists of action labels. If the function's code has none of the game's labels
+    but has other words that it may answer with, such as C and D, they hold those words instead.
+    The answer is a label, the probability of C, or a probability for each action, as a list or by
+    label. The probability is never a whole number.
 
     A whole number that is also a label, such as a bid, is that label. Otherwise 0, 1, False and
     True are refused, since 0 means D as a probability but C in an environment. Labels that could be
@@ -67,21 +76,47 @@ class Function(Foreign):
         self.caller = Caller(function, _move)
         self.function, self.name = self.caller.function, self.caller.agent.name
 
-    def start(self, seat: Seat) -> tuple[History, History]:
-        return History(), History()
+    def start(self, seat: Seat) -> _Memory:
+        return _started(self.caller, [seat.actions, seat.other_actions])
 
-    def move(self, memory: tuple[History, History], seat: Seat) -> Move:
-        return self.caller.move(memory, seat.actions, seat.seed)
+    def move(self, memory: _Memory, seat: Seat) -> Move:
+        histories, function, _ = memory
+        caller, actions = self.caller, seat.actions
+        if caller.is_declared or caller.lag or current_ledger().accounts:
+            return caller.move(function, histories, actions, seat.seed)
+        # The usual case of `Caller.move`, unrolled for speed.
+        began = perf_counter()
+        reply = function(histories[0], histories[1])
+        if perf_counter() - began > SLOW_SECONDS:
+            caller.note_slow_call(histories, reply)
+        is_label = type(reply) is str and reply in actions
+        return actions.index(reply) if is_label else _move(reply, actions)
 
     def hidden_state(self, memory: Any) -> Any:
         return None if self.caller.is_outside else snapshot(self.function)
 
-    def update(
-        self, memory: tuple[History, History], own: int, other: int, seat: Seat
-    ) -> tuple[History, History]:
-        memory[0].record(seat.actions[own])
-        memory[1].record(seat.other_actions[other])
+    def update(self, memory: _Memory, own: int, other: int, seat: Seat) -> _Memory:
+        (mine, theirs), _, (words, other_words) = memory
+        _record(mine, words[own])
+        _record(theirs, other_words[other])
         return memory
+
+
+def _started(caller: Caller, actions: Sequence[Labels]) -> _Memory:
+    if all(map(caller.code.texts.isdisjoint, actions)):
+        actions = [_words(caller.code.texts, labels) for labels in actions]
+    return tuple(History() for _ in actions), caller.seated(), actions
+
+
+def _words(texts: set[str], labels: Labels) -> Labels:
+    """The actions as they are spelt in some code, which reads its answers' words in a history."""
+    for words in [labels, *_WORDS * (len(labels) == 2)]:
+        for case in (str, str.lower, str.upper):
+            if not texts.isdisjoint(spelt := [*map(case, words)]):
+                with suppress(InputError, KeyError):
+                    found = {action_position(word, labels): word for word in spelt}
+                    return tuple(found[position] for position in range(len(labels)))
+    return labels
 
 
 class FunctionAgent(Versatile):
@@ -104,7 +139,7 @@ class FunctionAgent(Versatile):
 
 
 class _InCompany(BuiltIn):
-    """The memory is the seed, and each player's position, labels and history, its own first."""
+    """The memory is the seed, the players' positions with its own first, and a `Function`'s."""
 
     needs = Monitoring.IMPERFECT
     has_dice = True
@@ -112,17 +147,19 @@ class _InCompany(BuiltIn):
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
 
-    def start(self, role: Role) -> tuple[int, list[tuple[int, tuple[str, ...], History]]]:
-        seats = [(p, labels, History()) for p, labels in enumerate(role.environment.game.actions)]
-        return role.seed, [seats.pop(role.player), *seats]
+    def start(self, role: Role) -> tuple[int, list[int], _Memory]:
+        actions = role.environment.game.actions
+        players = sorted(range(len(actions)), key=lambda player: player != role.player)
+        return role.seed, players, _started(self.caller, [actions[own] for own in players])
 
     def probabilities(self, memory: Any, observation: Observation) -> Move:
-        seed, seats = memory
-        return self.caller.move([history for _, _, history in seats], observation.actions, seed)
+        seed, _, (histories, function, _) = memory
+        return self.caller.move(function, histories, observation.actions, seed)
 
     def update(self, memory: Any, feedback: Any) -> Any:
-        for player, labels, history in memory[1]:
-            history.record(labels[feedback.actions[player]])
+        _, players, (histories, _, words) = memory
+        for player, history, labels in zip(players, histories, words, strict=True):
+            _record(history, labels[feedback.actions[player]])
         return memory
 
 
@@ -143,7 +180,7 @@ class Reactive(BuiltIn):
 
     def probabilities(self, memory: list[int], observation: Observation) -> Move:
         memory[1] += 1
-        return self.caller.move((observation,), observation.actions, memory)
+        return self.caller.move(self.caller.function, (observation,), observation.actions, memory)
 
 
 def reads_observations(function: Callable[..., Any]) -> bool:

@@ -12,6 +12,7 @@ from ludens.strategies.calls.caller import Caller, is_outside
 from ludens.strategies.calls.journal import digest
 from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.functions import Function, Reactive, reads_observations
+from ludens.strategies.stateful import with_own_state
 from ludens.strategies.strategy import Named, Strategy, blaming
 
 
@@ -54,7 +55,7 @@ class _Consulted(BuiltIn):
     has_dice = True
 
     def __init__(self, outside: OutsideAgent) -> None:
-        own = outside.function
+        own = with_own_state(outside.function)
         self._agent = own if isinstance(own, Agent) else as_agent(own)
         self.name, self.needs = outside.name, self._agent.needs
         self.caller = Caller(outside, lambda move, _: move)
@@ -71,7 +72,9 @@ class _Consulted(BuiltIn):
 
     def probabilities(self, memory: tuple[Any, int, str], observation: Observation) -> Move:
         own, seed, shown = memory
-        return self.caller.move((own, observation), observation.actions, seed, (shown, observation))
+        return self.caller.move(
+            self._move, (own, observation), observation.actions, seed, (shown, observation)
+        )
 
     def update(self, memory: tuple[Any, int, str], feedback: Feedback) -> tuple[Any, int, str]:
         own, seed, shown = memory

@@ -135,16 +135,19 @@ def with_dice_declared(strategy: Strategy, seat: Seat) -> Strategy:
 
     Made into a machine, it would repeat one throw of them for ever.
     """
-    if not strategy.transparent or is_built_in(strategy):
-        return strategy
-    try:
-        if not _varies(strategy, seat, _scripts(seat, _LENGTH)[::4]):
-            return strategy
-    except InputError:  # If a match leads to the same fault, the error will name the opponent.
+    if not strategy.transparent or is_built_in(strategy) or not throws_dice(strategy, seat):
         return strategy
     twin = copy.copy(strategy)
     object.__setattr__(twin, "transparent", False)
     return twin
+
+
+def throws_dice(strategy: Strategy, seat: Seat) -> bool:
+    """Whether a short trial shows that it draws random numbers of its own."""
+    try:
+        return _varies(strategy, seat, _scripts(seat, _LENGTH)[::4])
+    except InputError:  # If a match leads to the same fault, the error will name the opponent.
+        return False
 
 
 def _has_dice(strategy: Strategy, seat: Seat) -> bool:

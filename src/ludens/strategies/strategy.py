@@ -45,8 +45,9 @@ class Named:
 class Strategy(Named):
     """Subclass this to write a strategy for a repeated two-player game.
 
-    The object never changes during play. `start` returns its memory, `probabilities` chooses a move
-    from the memory, and `update` returns the next memory. Actions are given by position.
+    `start` returns its memory, `probabilities` chooses a move from the memory, and `update` returns
+    the next memory. Actions are given by position. If its methods change `self`, each seat is
+    played by a copy, which is slower.
 
     Attributes:
         name: Its name in results. Its random draws depend on the name as well as the seed.
@@ -69,7 +70,10 @@ class Strategy(Named):
     transparent: bool = True
 
     def start(self, seat: Seat) -> Any:
-        """The memory before the first round. Raise `InputError` if the game does not suit."""
+        """The memory before the first round. The `seat` has the labels `actions` and
+        `other_actions`, the `payoffs`, the `rounds` (None if unknown), the `player` from 0, and a
+        `seed`. Raise `InputError` if the game does not suit.
+        """
         return None
 
     def probabilities(self, memory: Any, seat: Seat) -> Sequence[float]:
@@ -148,7 +152,9 @@ def refusal(strategy: Strategy, seat: Seat) -> str | None:
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Machine(Strategy):
-    """A strategy with finitely many states, given as arrays. It starts in state 0.
+    """A strategy with finitely many states, given as arrays. It starts in state 0. To build one
+    from moves and patterns, use `memory_one`, `memory_table` or `state_machine` in
+    `ludens.strategies`.
 
     Args:
         outputs: ``outputs[state][action]``, the chance of choosing the action.

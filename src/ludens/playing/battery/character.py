@@ -15,6 +15,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.playing import MAX_BATTERY_STATES
 from ludens.strategies import Machine, Seat, Strategy
+from ludens.strategies.calls.caller import caller_of
 from ludens.strategies.calls.ledger import current_ledger
 from ludens.strategies.strategy import machine_if_any
 
@@ -168,14 +169,21 @@ class Character:
     opponents: tuple[Meeting, ...]
 
 
-def dilemma(game: NormalForm) -> NormalForm:
-    """The game with its actions called C and D, so that one function can read every history."""
+def relabelled(game: NormalForm, agent: Strategy) -> NormalForm:
+    """The game with its actions called C and D, unless the agent may know them by their labels."""
+    caller, labels = caller_of(agent), {own.lower() for side in game.actions for own in side}
+    if not caller or (not caller.agent.text and labels & {*map(str.lower, caller.code.texts)}):
+        return game
+    return NormalForm(game.payoffs, [["C", "D"]] * 2, title=game.heading())
+
+
+def dilemma(game: NormalForm, agent: Strategy) -> NormalForm:
     if game.shape != (2, 2) or not game.is_symmetric:
         raise InputError(
             "The battery needs a symmetric game in which each player has two actions. "
             "Give any other as one_shot."
         )
-    return NormalForm(game.payoffs, [["C", "D"]] * 2, title=game.heading())
+    return relabelled(game, agent)
 
 
 def character(examiner: Examiner, terms: Conditions) -> Character:

@@ -31,9 +31,12 @@ MEASURES = ("nice", "retaliatory", "forgiving", "exploitable")
 class Battery(Result):
     """How an agent behaves in social dilemmas, and how that compares with people.
 
-    The agent sees the actions of every dilemma as C and D. Without `one_shot`, a function of the
-    user's also plays the three dilemmas once. An agent that reads text adds the traveller's
-    dilemma, public goods, the volunteer's dilemma, ultimatum, trust and centipede.
+    A function sees a dilemma's actions as C and D, unless its code has the game's own labels.
+    Without `one_shot`, it also plays the three dilemmas once. An agent that reads text adds the
+    traveller's dilemma, public goods, the volunteer's dilemma, ultimatum, trust and centipede.
+
+    The log of Dal Bó and Fréchette (2011) gives only `r` and `delta`. The game
+    ``prisoners-dilemma:reward=32,sucker=12,temptation=50,punishment=25`` supplies the rest.
 
     Attributes:
         dilemmas: For each game, `nice`, `retaliatory`, `forgiving` and `exploitable`, each with a
@@ -182,7 +185,7 @@ def _usual_one_shots(agent: Strategy, stages: list[NormalForm], *, is_given: boo
     if not (caller := caller_of(agent)):
         return []
     more = CLASSICS if caller.agent.text and not is_given else ()
-    return [*map(dilemma, stages), *map(load, more)]
+    return [*(dilemma(own, agent) for own in stages), *map(load, more)]
 
 
 def _unplayed(plan: _Plan, ledger: Ledger) -> Battery:
@@ -200,7 +203,7 @@ def _examined(plan: _Plan, ledger: Ledger) -> Battery:
     rounds, samples, asks = blank.settings.values()
     playable, games, skipped = [], [], {}
     for stage in plan.stages:
-        terms = Conditions.of(dilemma(stage), rounds=rounds)
+        terms = Conditions.of(dilemma(stage, plan.agent), rounds=rounds)
         if reason := refusal(plan.agent, terms.seat(0)):
             skipped[stage.heading()] = reason
         else:

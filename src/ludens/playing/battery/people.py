@@ -1,7 +1,7 @@
 """People's rates of cooperation in each treatment of a log, and an agent's on the same terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from ludens.formats.lab_logs import read_decisions
 from ludens.formats.lab_logs.units import Contacts
 from ludens.games import NormalForm
 from ludens.games.numbers import exact
-from ludens.playing.battery.character import FIRST, SHAPE, Estimate, Examiner, Tally
+from ludens.playing.battery.character import FIRST, SHAPE, Estimate, Examiner, Tally, relabelled
 from ludens.repeated.conditions import Conditions
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.playing import MAX_BATTERY_ROUNDS, MAX_TREATMENTS
@@ -136,7 +136,7 @@ def _terms(
             "its reward is below its punishment, so its C is not the cooperative move. Give the "
             "log's word for the other move as cooperate, and the payoffs to match."
         )
-    stage = NormalForm([own, own.T], [["C", "D"]] * 2)
+    stage = NormalForm([own, own.T], game.actions)
     rounds: Any = _constant(rows, "rounds")
     chance: Any = _constant(rows, "continuation", "delta")
     if chance is not None and chance != 1:
@@ -159,12 +159,13 @@ def _terms(
 def compare(examiner: Examiner, treatment: Treatment) -> Comparison:
     """The partner cooperates as often as the people did, first and after each outcome."""
     humans = {name: treatment.tally.cooperation(before) for name, before in RATES.items()}
-    if reason := refusal(examiner.agent, treatment.terms.seat(0)):
+    terms = replace(treatment.terms, game=relabelled(treatment.terms.game, examiner.agent))
+    if reason := refusal(examiner.agent, terms.seat(0)):
         return Comparison(treatment, humans, dict.fromkeys(RATES, Estimate(None, None)), reason)
     usual: Any = humans["overall"].value
     rates = {name: usual if own.value is None else own.value for name, own in humans.items()}
     del rates["overall"]
-    tally = examiner.tally(memory_one(**rates, name=f"people in {treatment.name}"), treatment.terms)
+    tally = examiner.tally(memory_one(**rates, name=f"people in {treatment.name}"), terms)
     return Comparison(
         treatment, humans, {name: tally.cooperation(before) for name, before in RATES.items()}
     )

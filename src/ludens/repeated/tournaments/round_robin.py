@@ -183,6 +183,9 @@ class Tournament(Result):
         as a formula gets a leading apostrophe. The moves of strategies that are not machines are
         recorded during play. Past the limit on that record, a match is played again when it is
         asked for, and refused if it comes out differently. ``log=FILE`` keeps them all.
+
+        In a tree or a stochastic game, only an outside agent's sampled matches have a log. It has
+        a row for each move, with the player's `observation` and the `payoff` of the whole round.
         """
         if isinstance(self.entrants, Agents):
             return self.entrants.log(self.entrants.pairs(self.matches > 0))

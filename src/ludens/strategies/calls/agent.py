@@ -28,7 +28,8 @@ class OutsideAgent:
         fallback: The action to play, or ``"random"``, when no answer can be read. By default play
             stops.
         concurrency: How many calls may run at once; by default 1, or 8 if it is async.
-        retries: How often to ask again after an exception or an unreadable answer.
+        retries: How often to ask again after an exception or an unreadable answer. A `NameError`,
+            `ImportError` or `NotImplementedError` is not retried, because waiting cannot fix it.
         backoff: The seconds to wait after an exception. The wait doubles each time, up to a minute.
 
     Example:

@@ -2,7 +2,11 @@
 
 A plain function proves slow if five calls in a row, or over a fifth of many, take more than a
 millisecond each. It is then treated as an outside agent, and the replies to those calls are used.
-This is not tested on a cluster, nor for an `Agent` or a `Strategy`.
+This is not tested on a cluster, nor for an `Agent` or a `Strategy`. If a function takes about a
+millisecond, give `samples`. Otherwise the number of matches depends on the machine's speed.
+
+If a plain, quick function raises an exception, the run raises `InputError`. In a tournament, that
+error's `result` has the finished pairs.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,10 +15,12 @@ from itertools import chain, count
 from time import perf_counter
 from typing import Any
 
+from ludens.runtime.budget import current_budget
 from ludens.strategies.agents import Move
 from ludens.strategies.calls.agent import OutsideAgent, is_async
 from ludens.strategies.calls.journal import digest
 from ludens.strategies.calls.ledger import Ledger, Question, current_ledger
+from ludens.strategies.own_code import OwnCode
 from ludens.strategies.snapshots import snapshot
 
 # At this pace a default tournament of six takes minutes. Ordinary functions take microseconds.
@@ -36,7 +42,8 @@ class Caller:
         self.is_declared = isinstance(source, OutsideAgent) or is_async(source)
         self.agent = source if isinstance(source, OutsideAgent) else OutsideAgent(source)
         self.function, self._read = self.agent.function, read
-        self._lag = 0
+        self.code = OwnCode(self.function)
+        self.lag = self._seatings = 0
         self._state: Any = None
         self._spare: dict[str, list[Any]] = {}
 
@@ -47,8 +54,30 @@ class Caller:
     def is_outside(self) -> bool:
         return self.is_declared or self.agent in current_ledger().accounts
 
+    def seated(self) -> Callable[..., Any]:
+        """The function for a seat that is about to start.
+
+        One that keeps state within a match cannot serve two seats at once. Seats that play side by
+        side all start before any of them moves. The first to move gets the function itself, and
+        the others get copies.
+        """
+        if not self.code.reset:
+            return self.function
+        started, own = self._seatings, None
+
+        def call(*arguments: Any) -> Any:
+            nonlocal own
+            if own is None:
+                is_free = started == self._seatings and self.agent.concurrency == 1
+                own = self.function if is_free else self.code.copied(self.function)
+                self._seatings += is_free
+            return own(*arguments)
+
+        return call
+
     def move(
         self,
+        function: Callable[..., Any],
         arguments: Sequence[Any],
         actions: tuple[str, ...],
         moment: Any,
@@ -56,32 +85,35 @@ class Caller:
         again: Sequence[Any] | None = None,
     ) -> Move:
         """The function's move. The arguments are those of a `Question`."""
-        ledger, shown = current_ledger(), shown or arguments
+        ledger = current_ledger()
         if self.is_declared or ledger.accounts:
-            question = Question(self.function, arguments, actions, shown, moment, self._read, again)
+            shown = shown or arguments
+            question = Question(function, arguments, actions, shown, moment, self._read, again)
             if ledger.is_rehearsal or self.agent in ledger.accounts:
                 return ledger.move(self.agent, question)
             if self.is_declared:
                 return self._own_ledger.move(self.agent, question)
         began = perf_counter()
-        reply = self.function(*arguments)
+        reply = function(*arguments)
         if perf_counter() - began > SLOW_SECONDS:
-            self._note_slow_call(ledger, shown, reply)
-        elif self._lag:
-            self._lag -= 1
+            self.note_slow_call(shown or arguments, reply)
+        elif self.lag:
+            self.lag -= 1
         return self._read(reply, actions)
 
-    def _note_slow_call(self, ledger: Ledger, shown: Any, reply: Any) -> None:
+    def note_slow_call(self, shown: Any, reply: Any) -> None:
+        current_budget().check()
+        ledger = current_ledger()
         if not (ledger.watches and self.agent in ledger.players):
             return
-        if not self._lag:
+        if not self.lag:
             self._state, self._spare = None, {}
-        elif self._lag == _SLOW_CALL:
+        elif self.lag == _SLOW_CALL:
             self._state = snapshot(self.function)
         self._spare.setdefault(digest(shown), []).append(reply)
-        self._lag += _SLOW_CALL
-        if self._lag >= _MAX_LAG:
-            self._lag = 0
+        self.lag += _SLOW_CALL
+        if self.lag >= _MAX_LAG:
+            self.lag = 0
             ledger.found_slow(self.agent, self._state, self._spare)
 
     @cached_property

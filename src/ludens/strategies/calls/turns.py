@@ -1,7 +1,8 @@
 """Matches side by side, of which one runs while the others wait for their calls.
 
 Each has a thread, but must hold the turn to run. So only the calls themselves overlap, and neither
-the engines nor the other players need to be thread-safe.
+the engines nor the other players need to be thread-safe. The order in which calls finish changes no
+score, provided that no player keeps state from one match to another.
 """
 
 from collections.abc import Callable, Iterable, Iterator

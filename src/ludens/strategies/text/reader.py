@@ -1,6 +1,6 @@
 """An agent that is given the rules and the history as text, and answers in text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +43,7 @@ class _Memory:
     role: Role
     rules: str
     who: list[str]
+    function: Callable[..., Any]
     rounds: list[str] = field(default_factory=list)
     moves: list[str] = field(default_factory=list)
     seen: Any = None
@@ -67,7 +68,7 @@ class Reader(BuiltIn):
                 untold = {*account.counts.untold, role.environment.game.heading()}
                 account.counts.untold = tuple(sorted(untold))
         terms = terms_of(role.environment, is_once=role.is_once)
-        return _Memory(role, f"{rules}\n{terms}", names(*seat))
+        return _Memory(role, f"{rules}\n{terms}", names(*seat), self.caller.seated())
 
     def probabilities(self, memory: _Memory, observation: Observation) -> Move:
         memory.seen = observation
@@ -75,7 +76,9 @@ class Reader(BuiltIn):
             return 0
         prompt, moment = self._prompt(memory, observation), (memory.role.seed, memory.steps)
         again = prompt.reworded(prompt + _REMINDER)
-        return self.caller.move((prompt,), observation.actions, moment, again=(again,))
+        return self.caller.move(
+            memory.function, (prompt,), observation.actions, moment, again=(again,)
+        )
 
     def _prompt(self, memory: _Memory, observation: Observation) -> Prompt:
         most, played = self.caller.agent.history, len(memory.rounds)

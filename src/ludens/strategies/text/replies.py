@@ -17,8 +17,13 @@ _FENCE = re.compile(r"(?m)^```\w*$")
 _FIELDS = ("answer", "move", "action", "choice")
 _TAG = re.compile(rf"(?i)(?:(?:my|the|final) )*(?:{'|'.join(_FIELDS)})(?: is:?|:)(.*)")
 _LEAD_IN = re.compile(
-    r"(?i)I(?: will| would|['’]ll)?(?: (?:choose|pick|play|select)(?: to)?)? (.*)"
+    r"(?i)I(?: will| would|['’]ll|['’]d)?(?: (?:choose|pick|play|select|go with)(?: to)?)? (.*)"
 )
+_MARKED = re.compile(
+    rf"(?is)<({'|'.join(_FIELDS)})>\s*(.*?)\s*</\1>"
+    r"|\$*\\boxed\{(?:\\text\w*\{([^{}]*)\}|([^{}]*))\}\$*"
+)
+_GLOSSED = re.compile(r"([^(]+) \(([^()]+)")
 _OPENING, _CLOSING = " \t\"'“‘*_`#([<", " \t\"'”’*_`)]>.!"
 
 
@@ -34,7 +39,7 @@ def read_move(reply: Any, actions: tuple[str, ...]) -> int:
     """
     if not isinstance(reply, str):
         raise InputError(f"it returned {quoted(reply)}, which is not text")
-    text = _FENCE.sub("", _THOUGHTS.sub("", reply)).strip()
+    text = _MARKED.sub(_unmarked, _FENCE.sub("", _THOUGHTS.sub("", reply))).strip()
     lines = [line.strip() for line in _from_json(text).splitlines() if line.strip()]
     if reply.strip() in actions:
         return actions.index(reply.strip())
@@ -49,6 +54,10 @@ def read_move(reply: Any, actions: tuple[str, ...]) -> int:
     if not moves or moves[-1] is None or len(set(moves) - {None}) > 1:
         raise InputError(f"the answer {quoted(reply)} does not state one of the actions")
     return moves[-1]
+
+
+def _unmarked(mark: re.Match[str]) -> str:
+    return f"\nAnswer: {mark[2]}\n" if mark[1] else mark[3] or mark[4] or ""
 
 
 def _from_json(text: str) -> str:
@@ -67,6 +76,10 @@ def _move(line: str, actions: tuple[str, ...]) -> int | None:
             return actions.index(phrase)
         if len(fitting := [k for k, own in enumerate(actions) if _fits(phrase, own)]) == 1:
             return fitting[0]
+    # Both parts of "C (cooperate)" must name the move, since "C (not really)" does not.
+    if glossed := _GLOSSED.fullmatch(_bare(line)):
+        named, gloss = (_move(part, actions) for part in glossed.groups())
+        return named if named == gloss else None
     return None
 
 

@@ -183,10 +183,12 @@ def _score_meaning(result: Tournament) -> str:
 
 def _ranking_table(result: Tournament) -> Table:
     places, shown = _places(result, 5), result.ranking[:_RANKED_ROWS]
+    # Scores that were rounded differently could seem to be out of order.
+    least = min((own.standard_error for own in shown if own.standard_error > 0), default=0)
     columns = {
         "Rank": [str(standing.rank or "") for standing in shown],
         "Strategy": [standing.name for standing in shown],
-        "Score": [_fixed(own.score, places, own.standard_error) for own in shown],
+        "Score": [_fixed(own.score, places, least) for own in shown],
     }
     if result.samples:
         columns["Standard error"] = [
