@@ -174,6 +174,55 @@ def test_changed_settings_are_refused_until_a_restart(solved, old, new, named):
     assert ludens.sweep("hawks.toml", restart=True).resumed == 0
 
 
+@pytest.mark.parametrize("entrant", ["swept:mine", "swept.py:mine:deterministic=true"])
+@pytest.mark.parametrize("edited", ["swept.py", "swept_parts/moves.py"])
+def test_an_agents_code_counts_as_a_setting(undrawn, monkeypatch, entrant, edited):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("swept_parts").mkdir()
+    Path("swept_parts/moves.py").write_text("MOVE = 'C'")
+    Path("swept.py").write_text("from swept_parts import moves\nmine = lambda a, b: moves.MOVE")
+    plan = {"command": "tournament", "options": {"strategies": [entrant], "rounds": 2}}
+    assert [ludens.sweep(plan, out="out.csv").resumed for _ in range(2)] == [0, 1]
+    Path(edited).write_text(Path(edited).read_text() + "\nMOVE = 'D'")
+    with pytest.raises(InputError, match=f"the file '{edited}' changed"):
+        ludens.sweep(plan, out="out.csv")
+
+
+def test_seeds_may_be_added_but_not_dropped(undrawn):
+    ludens.sweep(LEARNING | {"seeds": [3, 1]}, out="out.csv")
+    more = ludens.sweep(LEARNING | {"seeds": 3}, out="out.csv")
+    assert more.resumed == 6
+    assert more.table.equals(ludens.sweep(LEARNING | {"seeds": 3}).table)
+    with pytest.raises(InputError, match="the seeds changed"):
+        ludens.sweep(LEARNING | {"seeds": 2}, out="out.csv")
+
+
+def test_an_entrant_that_a_parameter_renames_has_one_column():
+    options = {"strategies": ["random:p={Q}", "random:p=0.25"], "rounds": 1}
+    result = ludens.sweep({"command": "tournament", "options": options, "grid": {"Q": [0.2, 1]}})
+    table = result.describe()[1]
+    assert table.title == "Score by Q"
+    assert list(table.columns) == ["Q", "random:p={Q}", "random:p=0.25"]
+
+
+def test_a_design_is_swept_for_the_sessions_that_it_needs():
+    options = {"shares": "0.6,{p}", "subjects": 20}
+    result = ludens.sweep({"command": "design", "options": options, "grid": {"p": [0.2]}})
+    needed = ludens.design(shares=[0.6, 0.2], subjects=20, seed=1).needed[20]
+    assert result.table.select("measure", "number").row(0) == ("needed.*.sessions", needed)
+
+
+def test_lines_that_coincide_share_a_label_and_positions_have_no_apostrophe(undrawn):
+    plan = {
+        "command": "solve",
+        "options": {"game": "prisoners-dilemma:P={p}"},
+        "grid": {"p": [1, 2]},
+    }
+    [panel] = ludens.sweep(plan, out="out.csv").figures()[0].panels
+    assert [own.label for own in panel.series] == ["[0].Row and [0].Column"]
+    assert pl.read_csv("out.csv")["item"][0] == "[0].Row"
+
+
 def test_inputs_lie_beside_the_file_and_count_as_settings(undrawn):
     Path("study").mkdir()
     Path("study/mine.csv").write_text('x,a,b\na,"1,1","0,0"\nb,"0,0","2,2"\n')

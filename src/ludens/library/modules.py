@@ -1,9 +1,12 @@
 """A user's own Python object, named as ``module:name`` or ``file.py:name``."""
 
+import ast
 import os
 import re
 import runpy
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches
@@ -12,9 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
-from ludens.runtime.files import is_confined, read_text
+from ludens.runtime.files import is_confined, names_a_file, read_bytes, read_text
 from ludens.runtime.names import choose, typed_parameters
 from ludens.strategies.calls.agent import OutsideAgent
+from ludens.strategies.own_code import LIBRARIES
 from ludens.strategies.strategy import Named
 from ludens.verbs import spellings
 
@@ -102,6 +106,55 @@ def _names_in(module: str) -> dict[str, Any]:
             ) from None
         cause = f"{type(error).__name__}: {error}".rstrip(".")
         raise InputError(f"Importing {quoted(module)} raised {cause}.") from error
+
+
+def source_files(text: str, folder: Path) -> dict[str, Path]:
+    """The user's Python files behind a text such as ``module:name``, with all that they import.
+
+    Nothing is run. A ``file.py`` is sought in the folder, and then in the current one.
+    """
+    if not (reference := REFERENCE.match(text)):
+        return {}
+    module, own = reference["module"], (p for p in sys.path if not p.startswith(LIBRARIES))
+    roots = [Path.cwd(), *map(Path, own)]
+    if module.endswith(".py"):
+        paths = (place / os.path.expanduser(module) for place in (folder, Path.cwd()))
+        waiting = [(module, path) for path in paths if names_a_file(path)][:1]
+        roots = [*(path.parent for _, path in waiting), *roots]
+    else:
+        waiting = _files_of(module, roots)
+    found: dict[Path, str] = {}
+    while waiting:
+        name, path = waiting.pop()
+        if path not in found:
+            found[path] = name
+            for dotted, level in _imports(path):
+                places = path.absolute().parents[level - 1 : level] if level else roots
+                within = Path(name).parents[level - 1 : level] if level else ()
+                waiting += [(Path(*within, n).as_posix(), p) for n, p in _files_of(dotted, places)]
+    return {name: path for path, name in found.items()}
+
+
+def _files_of(module: str, roots: Sequence[Path]) -> list[tuple[str, Path]]:
+    """Those of a module and of the packages that hold it, under the first root that has any."""
+    steps = module.split(".")
+    stems = ["/".join(steps[: depth + 1]) for depth in range(len(steps))]
+    names = [stem + ending for stem in stems for ending in (".py", "/__init__.py")]
+    for root in roots if steps[0] != "ludens" else ():
+        if files := [(name, root / name) for name in names if names_a_file(root / name)]:
+            return files
+    return []
+
+
+def _imports(path: Path) -> Iterator[tuple[str, int]]:
+    """Each name that may be a module, and the number of dots before it."""
+    with suppress(SyntaxError, ValueError):  # Running the file will say what is wrong.
+        for node in ast.walk(ast.parse(read_bytes(path))):
+            if isinstance(node, ast.Import):
+                yield from ((alias.name, 0) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                package = f"{node.module}." if node.module else ""
+                yield from ((package + alias.name, node.level) for alias in node.names)
 
 
 @cache

@@ -6,6 +6,7 @@ resuming, ``runs`` has each run's rows as JSON with the version of ludens that m
 """
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,7 +17,7 @@ from ludens.results.values import abridged, counted
 from ludens.runtime.errors import InputError
 
 FORMAT_VERSION = 1
-FILE_SETTING = "the file "
+FILE_SETTING, SEEDS_SETTING = "the file ", "the seeds"
 _APPLICATION = int.from_bytes(b"lude")
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -73,13 +74,16 @@ class Journal:
             self._database.execute("REPLACE INTO files VALUES (?, ?)", (path.name, digest))
 
     def begin(self, settings: Mapping[str, str], *, restart: bool) -> None:
-        """Adopt the settings, unless finished runs were made under others."""
+        """Adopt the settings, unless finished runs were made under others. Seeds may be added."""
         stored = dict(self._database.execute("SELECT name, value FROM settings"))
         # A file that was missing is free to appear, since no finished run can have read it.
         compared = {
             name: own for name, own in settings.items() if not name.startswith(FILE_SETTING)
         }
         changed = [name for name in compared | stored if stored.get(name) != settings.get(name)]
+        old, new = (json.loads(own.get(SEEDS_SETTING, "[]")) for own in (stored, settings))
+        if has_more_seeds := changed == [SEEDS_SETTING] and old and {*old} <= {*new}:
+            changed = []
         if changed and not restart and (count := len(self.finished())):
             raise InputError(
                 f"{self._path} holds {counted(count, 'run')} made under other settings: "
@@ -89,8 +93,20 @@ class Journal:
         with self._database:
             if restart:
                 self._database.execute("DELETE FROM runs")
+            elif has_more_seeds:
+                self._renumber(old, new)
             self._database.execute("DELETE FROM settings")
             self._database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
+
+    def _renumber(self, old: list[int], new: list[int]) -> None:
+        """Runs are numbered with the seed fastest. Passing below 0 keeps the numbers distinct."""
+        places = {seed: place for place, seed in enumerate(new)}
+        moves = [
+            (-1 - run // len(old) * len(new) - places[old[run % len(old)]], run)
+            for run in self.finished()
+        ]
+        self._database.executemany("UPDATE runs SET run = ? WHERE run = ?", moves)
+        self._database.execute("UPDATE runs SET run = -1 - run")
 
 
 def _digest(path: Path) -> str:

@@ -39,6 +39,15 @@ def labelled(command: str, answer: dict[str, Any]) -> dict[str, Any]:
         names = answer.get("names", [])
         pairs = _BY_PAIR & answer.keys()
         return answer | {key: _named(answer[key], names, [names] * len(names)) for key in pairs}
+    if command == "design" and "needed" in answer:
+        # One size of session is no part of a name, since the size may be on the grid.
+        sizes = [f"{own['subjects']} subjects" for own in answer["needed"]]
+        trials = [
+            f"{own['sessions']} sessions" + f" of {own['subjects']}" * (len(sizes) > 1)
+            for own in answer["power"]
+        ]
+        needed = _named(answer["needed"], sizes if len(sizes) > 1 else ["needed"])
+        return answer | {"needed": needed, "power": _named(answer["power"], trials)}
     if command not in _OF_A_GAME:
         return answer
     if {"players", "actions"} <= answer.keys():

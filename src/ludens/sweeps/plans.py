@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
 from hashlib import sha256
@@ -13,6 +14,7 @@ from typing import Any
 
 from ludens.formats.documents import toml_document
 from ludens.games.numbers import exact
+from ludens.library.modules import source_files
 from ludens.results.values import listed
 from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError, quoted, unknown_name
@@ -23,10 +25,12 @@ from ludens.runtime.options import real_number, whole_number
 from ludens.runtime.streams import settled_seed
 from ludens.sweeps import commands
 from ludens.sweeps.commands import as_table, understood
-from ludens.sweeps.journal import FILE_SETTING
+from ludens.sweeps.journal import FILE_SETTING, SEEDS_SETTING
 from ludens.sweeps.measures import COLUMNS
 from ludens.sweeps.placeholders import filled, is_mentioned, rewritten, texts_in
 from ludens.verbs import args
+
+_CODE = re.compile(r"(?:.+?\.py|[\w.]+):\w+")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Plan:
         seeds: Empty if nothing is left to chance.
         measures: Paths into each answer, or none for the command's usual ones.
         folder: Where relative paths start.
+        spellings: The parameters' names as they were typed.
     """
 
     command: str
@@ -49,6 +54,7 @@ class Plan:
     seeds: Sequence[int]
     measures: Sequence[str]
     folder: Path
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def axes(self) -> Mapping[str, Sequence[Any]]:
@@ -103,10 +109,15 @@ class Plan:
 
     @cached_property
     def inputs(self) -> Mapping[str, Path]:
-        """The files that the runs read, by the names typed. Finding them tries every brace.
+        """The files that the runs read, by the names typed.
 
         They are found once, by the caller, since a cluster's workers have other current folders.
         """
+        names = sorted({_file_in(piece, self._found) for piece in self._pieces()})
+        return {name: path for name in names if (path := self._found(name))}
+
+    def _pieces(self) -> set[str]:
+        """Every text of every run, and its parts between commas. This tries every brace."""
         texts: set[str] = set()
         for run in range(self.runs):
             current_budget().check()
@@ -114,21 +125,23 @@ class Plan:
                 texts.update(texts_in(list(self._typed(run).values())))
             except InputError as error:
                 raise InputError(f"At {self.place(run) or 'the first run'}: {error}") from None
-        pieces = {piece for text in texts for piece in (text, *text.split(","))}
-        names = sorted({_file_in(piece, self._found) for piece in pieces})
-        return {name: path for name in names if (path := self._found(name))}
+        return {piece for text in texts for piece in (text, *text.split(","))}
 
     def settings(self) -> dict[str, str]:
         """Everything that decides the runs' answers, by a name that a message can use."""
+        files = dict(self.inputs)
+        # Many runs may name one module, with other parameters after the name.
+        for text in {match[0] for own in self._pieces() if (match := _CODE.match(own.strip()))}:
+            files |= source_files(text, self.folder)
         found = {
             "the command": self.command,
             "the grid": list(self.grid.items()),
-            "the seeds": list(self.seeds),
+            SEEDS_SETTING: list(self.seeds),
             "the measures": self.measures,
             **{f"the option {name}": value for name, value in self.options.items()},
             **{
                 f"{FILE_SETTING}{name!r}": sha256(read_bytes(path)).hexdigest()
-                for name, path in self.inputs.items()
+                for name, path in sorted(files.items())
             },
         }
         return {name: json.dumps(value) for name, value in found.items()}
@@ -199,7 +212,9 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
     elif "seeds" in fields:
         raise InputError(f"{command} leaves nothing to chance, so it takes no seeds.")
     _check_runs(prod(map(len, grid.values())) * max(1, len(seeds)))
-    return Plan(command, options, grid, passed, seeds, _measures(fields.get("measures")), folder)
+    measures = _measures(fields.get("measures"))
+    spellings = {column_name(key): key for key in fields.get("grid", {}) if key.isidentifier()}
+    return Plan(command, options, grid, passed, seeds, measures, folder, spellings)
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

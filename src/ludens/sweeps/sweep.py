@@ -18,6 +18,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from ludens.formats.cells import escaped
 from ludens.formats.logs import SUFFIXES, frame_bytes
 from ludens.results import Result
 from ludens.results.values import counted
@@ -163,7 +164,7 @@ def sweep(
         The runs, with the Polars frames `table` and `means` (over seeds).
 
     Example:
-        $ ludens sweep study.toml
+        $ ludens sweep examples/sweep-hawks.toml --out hawks.csv
 
         >>> grid = {"game": ["hawk-dove:value=2,cost=4", "hawk-dove:value=2,cost=8"]}
         >>> measures = ["equilibria[-1].strategies[0][1]"]
@@ -298,13 +299,18 @@ def _written(result: Sweep, files: _Files, journal: Journal) -> Sweep:
     files.check_owned(journal)
     if files.out:
         with journal.writing(files.out):
-            _TABLE.write(files.out, frame_bytes(result.table, files.out.suffix))
+            _TABLE.write(files.out, frame_bytes(result.table, files.out.suffix, _cell))
     if not files.picture or result.means.is_empty():
         return replace(result, out=files.out)
     picture = _picture(result, files.picture.suffix)
     with journal.writing(files.picture):
         _PICTURE.write(files.picture, picture)
     return replace(result, out=files.out, picture=files.picture)
+
+
+def _cell(text: str) -> str:
+    """An item such as ``[0].Row`` needs no apostrophe, since no spreadsheet takes it for more."""
+    return text if text.startswith("[") else escaped(text, formulas=True)
 
 
 def _picture(result: Sweep, suffix: str) -> bytes:

@@ -1,6 +1,7 @@
 """The view of a sweep: each measure's means, as a table for reading and as a picture."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,9 @@ import polars as pl
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import HeatMap, LineChart, Panel, Series
 from ludens.results.values import abridged, counted, listed
-from ludens.sweeps.sweep import Sweep
+from ludens.sweeps.placeholders import filled, is_mentioned, texts_in
+from ludens.sweeps.plans import Plan
+from ludens.sweeps.sweep import Sweep, means
 from ludens.views import View
 
 _MAX_ROWS, _MAX_COLUMNS = 30, 8
@@ -25,6 +28,16 @@ _Key = tuple[Any, ...]
 
 _MAX_FIGURES = 6
 _MAX_NAMED = 5
+_MAX_PLACES = 6
+# The commands' usual measures, where the last step of the path would not say enough.
+_CAPTIONS = {
+    "average": "Average play",
+    "counts.*[-1]": "Final count",
+    "final": "Final play",
+    "needed.*.sessions": "Sessions needed",
+    "profit_gain.mean": "Profit gain",
+    "traits.*[-1]": "Final trait",
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class _Measure:
     """The rows of `means` that belong to a measure, and the parameters of the grid."""
 
     measure: str
+    caption: str
     means: pl.DataFrame
     parameters: Sequence[str]
 
@@ -46,7 +60,7 @@ class _Measure:
     @property
     def _title(self) -> str:
         names = [name for name in self._varying if name != "item"]
-        return self.measure + f" by {listed(names)}" * bool(names)
+        return self.caption + f" by {listed(names)}" * bool(names)
 
     def _split(self, frame: pl.DataFrame, names: Sequence[str]) -> dict[_Key, pl.DataFrame]:
         return frame.partition_by(names, as_dict=True) if names else {(): frame}
@@ -75,7 +89,7 @@ class _Measure:
         notes += [f"These are the first {_MAX_ROWS} rows."] * cut
         return Table(
             self._title,
-            [*down, *(_named(across, column) or self.measure for column in columns)],
+            [*down, *(_named(across, column) or self.caption for column in columns)],
             [
                 [*map(_text, row), *(_estimate(cells.get((row, column))) for column in columns)]
                 for row in rows
@@ -95,7 +109,7 @@ class _Measure:
         lined, panelled = others[:1], others[1:]
         if lined and lined != ["item"] and not panelled and len(self._keys(lined)) > _MAX_LINES:
             return self._colours()
-        lines, groups = self._keys(lined), self._split(self.means, panelled)
+        lines, groups = self._lines_apart(lined, panelled), self._split(self.means, panelled)
         along = self.means[x].cast(pl.Float64).to_numpy()
         logarithmic = along.min() > 0 and along.max() >= _LOGARITHMIC_SPAN * along.min()
         panels = []
@@ -103,15 +117,28 @@ class _Measure:
             parts = self._split(group.sort(x), lined)
             series = [
                 own
-                for colour, line in enumerate(lines[:_MAX_LINES])
+                for colour, (line, label) in enumerate(lines[:_MAX_LINES])
                 if line in parts
-                for own in self._series(_named(lined, line), parts[line], x, colour)
+                for own in self._series(label, parts[line], x, colour)
             ]
-            panels.append(Panel(_named(panelled, key), x, self.measure, series, bool(logarithmic)))
+            panels.append(Panel(_named(panelled, key), x, self.caption, series, bool(logarithmic)))
         cut = len(lines) > _MAX_LINES or len(groups) > _MAX_PANELS
         caption = "Means over seeds, with a band of one standard error." * self._averaged
         title = self._title + " (in part)" * cut
         return LineChart(name=self.measure, title=title, caption=caption, panels=panels)
+
+    def _lines_apart(self, names: Sequence[str], panelled: Sequence[str]) -> list[tuple[_Key, str]]:
+        """Each line's key and label. Lines that would hide each other are drawn as one."""
+        alike: dict[Any, list[_Key]] = {}
+        mean = pl.col("mean")
+        height = ((mean - mean.min()) / (mean.max() - mean.min())).fill_nan(0).round(4)
+        drawn = self.means.with_columns(height.over(panelled) if panelled else height)
+        for key, part in self._split(drawn, names).items():
+            points = part.drop(*names, "standard_error", "count")
+            alike.setdefault(frozenset(points.rows()), []).append(key)
+        return [
+            (keys[0], abridged([_named(names, key) for key in keys], 3)) for keys in alike.values()
+        ]
 
     def _series(self, name: str, frame: pl.DataFrame, x: str, colour: int) -> list[Series]:
         along, mean, error = frame[x].to_list(), frame["mean"], frame["standard_error"].fill_null(0)
@@ -157,7 +184,31 @@ def _estimate(entry: dict[str, Any] | None) -> str:
     if not error or error < 1e-12 * abs(mean):
         return f"{mean:z.6g}"
     places = max(0, 1 - math.floor(math.log10(error)))
+    if places > _MAX_PLACES:
+        return f"{mean:z.6g} ± {error:.2g}"
     return f"{mean:z.{places}f} ± {error:.{places}f}"
+
+
+def _with_braces(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """The rows, in which an item that a parameter renames, as ``joss:p={p}``, keeps one name."""
+    texts = [
+        text for text in texts_in(plan.options) if any(is_mentioned(n, text) for n in plan.axes)
+    ]
+    most: Any = rows.group_by("run").len()["len"].max()
+    if not texts or rows["item"].n_unique() <= most:
+        return rows
+    # A count may follow the name.
+    templates = [own for text in texts for own in (text, text.rpartition("=")[0]) if "{" in own]
+
+    def renamed(run: int, item: str | None) -> str | None:
+        for template in templates if item else ():
+            if isinstance(name := filled(template, plan.point(run)), str):
+                parts = re.split(rf"(?<![^.]){re.escape(name)}(?=$|\[|\.\D)", item or "")
+                item = template.join(parts)
+        return item
+
+    items = [renamed(*row) for row in rows.select("run", "item").rows()]
+    return rows.with_columns(pl.Series("item", items, pl.String))
 
 
 class SweepView(View[Sweep]):
@@ -184,7 +235,7 @@ class SweepView(View[Sweep]):
         lead = lead if self.shown.complete else f"{self.shown.finished:,} of {lead}"
         lead += f": {counted(runs // seeds, 'point')} with {seeds:,} seeds each" * (seeds > 1)
         lead += (
-            f". Of these, {self.shown.resumed:,} were saved earlier." if self.shown.resumed else "."
+            f". Of these, {self.shown.resumed:,} came from before." if self.shown.resumed else "."
         )
         blocks: list[Block] = [Text(lead, "lead"), *(Text(w, "warning") for w in self._lacks())]
         views = self._measures(1)
@@ -210,8 +261,8 @@ class SweepView(View[Sweep]):
                 run, reason = problems[0]
                 place = f", at {self.shown.plan.place(run)}" * bool(self.shown.plan.axes)
                 said.append(f"{counted(len(problems), 'run')} {fate}. The first{place}: {reason}")
-        filled = self.shown.table.filter(pl.any_horizontal(pl.col("number", "text").is_not_null()))
-        found = set(filled["measure"].unique())
+        known = self.shown.table.filter(pl.any_horizontal(pl.col("number", "text").is_not_null()))
+        found = set(known["measure"].unique())
         if self.shown.finished and (
             empty := [m for m in self.shown.plan.measures if m not in found]
         ):
@@ -224,11 +275,15 @@ class SweepView(View[Sweep]):
 
     def _measures(self, most: int) -> list[_Measure]:
         measures = self.shown.means["measure"].unique(maintain_order=True)[:most]
-        grid = list(self.shown.plan.grid)
-        return [
-            _Measure(name, self.shown.means.filter(pl.col("measure") == name), grid)
-            for name in measures
-        ]
+        return list(map(self._measure, measures))
+
+    def _measure(self, name: str) -> _Measure:
+        plan = self.shown.plan
+        rows = _with_braces(self.shown.table.filter(pl.col("measure") == name), plan)
+        typed = {own: plan.spellings.get(own, own) for own in plan.grid}
+        usual = _CAPTIONS.get(name, name.rpartition(".")[2].replace("_", " ").capitalize())
+        found = means(rows, list(typed)).rename(typed)
+        return _Measure(name, name if plan.measures else usual, found, list(typed.values()))
 
     def figures(self) -> Sequence[Figure]:
         return [view.figure() for view in self._measures(_MAX_FIGURES)]
