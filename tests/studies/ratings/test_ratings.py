@@ -265,3 +265,16 @@ def test_a_failing_simulator_keeps_its_matches():
 def test_bad_input(source, options, message):
     with pytest.raises(ludens.InputError, match=message):
         ludens.rate(source, **options)
+
+
+def test_a_log_with_strange_headings_is_told_how_to_name_them(tmp_path):
+    (log := tmp_path / "log.csv").write_text("me,them,pts\na,b,1\nb,c,0\na,c,0.5\nb,a,1")
+    with pytest.raises(ludens.InputError, match="--columns first=home,second=away,result=points"):
+        ludens.rate(log)
+    rated = ludens.rate(log, columns={"first": "me", "second": "them", "result": "pts"}, samples=0)
+    assert rated.win_rates[0].tolist()[1:] == [0.5, 0.5]
+
+
+def test_a_circle_that_nash_averaging_ties_is_said_to_be_tied():
+    rated = ludens.rate([[0.5, 0.7, 0.4], [0.3, 0.5, 0.8], [0.6, 0.2, 0.5]], agents=["a", "b", "c"])
+    assert "Nash averaging ties a, b and c." in " ".join(str(rated).split())

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from itertools import islice, zip_longest
+from itertools import combinations, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from ludens.formats.grid import Grid, delimited_grid, lines_of
 from ludens.formats.matches.columns import heads_a_log, seats_in
 from ludens.formats.matches.results import Results
-from ludens.formats.matches.win_rates import SHAPES, rates_in_grids, rates_in_object
+from ludens.formats.matches.win_rates import SHAPES, is_entry, rates_in_grids, rates_in_object
 from ludens.formats.records import WORKBOOKS, file_grids, heading
 from ludens.runtime.errors import InputError
 from ludens.runtime.files import read_text
@@ -49,15 +49,28 @@ def _in_file(path: Path, columns: Mapping[str, str]) -> Results:
     headers = [list(map(heading, row.cells)) for own in openings for row in own.rows[:_TITLE_ROWS]]
     seats = next((seats_in(own, columns) for own in headers if heads_a_log(own, columns)), None)
     if not (seats or columns):
-        if results := rates_in_grids(file_grids(path)):
+        if _lists_pairs(openings):
+            headers = headers[:1]
+        elif results := rates_in_grids(file_grids(path)):
             return results
         # The reader of logs can say what this one lacks.
         if not (seats := next(filter(None, (seats_in(own, {}) for own in headers)), None)):
             raise InputError(
                 f"{path} should be {SHAPES}. If a log's columns have other names, give them, as in "
-                "--columns first=home second=away result=points."
+                "--columns first=home,second=away,result=points."
             )
     return _in_log(path, str(path), columns, seats or [*columns.values()])
+
+
+def _lists_pairs(grids: Sequence[Grid]) -> bool:
+    """Whether two columns hold the same agents, paired anew in each row, as a table's never do."""
+    rows = [row.cells for row in grids[0].rows[1:_TITLE_ROWS] if row.cells] if grids else []
+    columns = islice(zip(*rows, strict=False), _TITLE_ROWS)
+    names = [own for own in columns if not any(map(is_entry, own))]
+    return any(
+        {*first} & {*second} and all(map(str.__ne__, first, second))
+        for first, second in combinations(names, 2)
+    )
 
 
 def _opening(path: Path) -> Grid:

@@ -53,7 +53,7 @@ class _Log:
         if not (seats := seats_in(list(self.titles), given)):
             raise InputError(
                 f"{name} needs the columns first and second. {has}: name the two, as in "
-                "--columns first=home second=away."
+                "--columns first=home,second=away."
             )
         self.seats, self.roles = seats, roles_in(list(self.titles), seats, given)
         self.notes: list[str] = []

@@ -78,7 +78,7 @@ def rates_in_grids(grids: Sequence[Grid]) -> Results | None:
     for position, row in enumerate(rows):
         for place, (column, name) in enumerate(across.items()):
             # The diagonal may be filled with anything.
-            if name != down[position] or _is_entry(row.cell(column)):
+            if name != down[position] or is_entry(row.cell(column)):
                 cells[position, place] = _entry(row.cell(column), grid.place(row, column))
                 has_percent |= row.cell(column).endswith("%")
     results = _results(*_squared(cells, down, list(across.values())), are_shares=has_percent)
@@ -112,7 +112,7 @@ def _labelled(titles: list[str], rows: list[Row]) -> _Table | None:
     """The table, if one column names most of the agents that the titles do."""
     if titles[0] and len(rows[0].cells) == len(titles) + 1:
         # R's write.table leaves out the corner. With the names on the right, it is the last cell.
-        is_left = _name(rows[0].cells[0]) in titles or not _is_entry(rows[0].cells[0])
+        is_left = _name(rows[0].cells[0]) in titles or not is_entry(rows[0].cells[0])
         titles = ["", *titles] if is_left else [*titles, ""]
     plain = {title.casefold() for title in titles if title}
     sides = [[_name(row.cell(side)) for row in rows] for side in range(min(len(titles), _SIDES))]
@@ -130,7 +130,7 @@ def _labelled(titles: list[str], rows: list[Row]) -> _Table | None:
         and (title in labels or any(number_in(row.cell(column)) is not None for row in rows))
     }
     kept = [k for k, row in enumerate(rows) if any(map(row.cell, across)) or labels[k] in titles]
-    if not kept or not any(_is_entry(rows[kept[0]].cell(column)) for column in across):
+    if not kept or not any(is_entry(rows[kept[0]].cell(column)) for column in across):
         return None
     if long := next((rows[k] for k in kept if len(rows[k].cells) > len(titles)), None):
         raise InputError(f"The table's line {long.line} has more cells than its header.")
@@ -143,10 +143,10 @@ def _is_fraction(cell: str) -> bool:
 
 def _are_entries(rows: list[Row], width: int) -> bool:
     is_square = max(len(row.cells) for row in rows) == width
-    return is_square and all(_is_entry(cell) for row in rows for cell in row.cells)
+    return is_square and all(is_entry(cell) for row in rows for cell in row.cells)
 
 
-def _is_entry(cell: str) -> bool:
+def is_entry(cell: str) -> bool:
     return cell in _GAPS or number_in(cell) is not None
 
 

@@ -114,10 +114,11 @@ class RatingsView(View[Ratings]):
         )
         if circle.beyond_chance is False:
             return f"The results run in a circle, though that may be chance: {chain}."
-        return (
-            f"Strength runs in a circle: {chain}. No single scale such as Elo can show that, so "
-            "go by the Nash averages or alpha-rank."
-        )
+        advice = ", so go by the Nash averages or alpha-rank"
+        if len(tied := [name for name in circle.agents if self.shown.nash[name] > 0]) > 1:
+            advice = f". Nash averaging ties {_few(tied)}"
+        limit = "No single scale such as Elo can show that"
+        return f"Strength runs in a circle: {chain}. {limit}{advice}."
 
     def _settled(self) -> Iterator[str]:
         if not (sampling := self.shown.sampling):
