@@ -20,8 +20,8 @@ _LEAD_IN = re.compile(
     r"(?i)I(?: will| would|['’]ll|['’]d)?(?: (?:choose|pick|play|select|go with)(?: to)?)? (.*)"
 )
 _MARKED = re.compile(
-    rf"(?is)<({'|'.join(_FIELDS)})>\s*(.*?)\s*</\1>"
-    r"|\$*\\boxed\{(?:\\text\w*\{([^{}]*)\}|([^{}]*))\}\$*"
+    rf"(?is)<({'|'.join(_FIELDS)})>([^<]*)</\1>"
+    r"|\${0,2}\\boxed\{(?:\\text\w*\{([^{}]*)\}|([^{}]*))\}\$*"
 )
 _GLOSSED = re.compile(r"([^(]+) \(([^()]+)")
 _OPENING, _CLOSING = " \t\"'“‘*_`#([<", " \t\"'”’*_`)]>.!"
@@ -57,7 +57,7 @@ def read_move(reply: Any, actions: tuple[str, ...]) -> int:
 
 
 def _unmarked(mark: re.Match[str]) -> str:
-    return f"\nAnswer: {mark[2]}\n" if mark[1] else mark[3] or mark[4] or ""
+    return f"\nAnswer: {mark[2].strip()}\n" if mark[1] else mark[3] or mark[4] or ""
 
 
 def _from_json(text: str) -> str:
