@@ -192,6 +192,11 @@ def test_faults_in_a_file_are_placed(tmp_path, old, new, message):
         load_stochastic(path)
 
 
+def test_solve_says_where_a_discount_can_be_changed(capsys):
+    assert run(["solve", "big-match", "--discount", "0.5"]) == 2
+    assert "`ludens stochastic GAME --discount 0.5`" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("opening", ["", "gamma = 0.8"])
 def test_a_file_without_a_discount_is_still_read_as_stochastic(tmp_path, opening):
     path = tmp_path / "game.toml"

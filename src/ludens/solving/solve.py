@@ -10,6 +10,7 @@ from ludens.equilibria.cfr.rules import SAMPLING_METHODS
 from ludens.games import NormalForm
 from ludens.games.continuous import ContinuousGame
 from ludens.games.letters import GameWithLetters
+from ludens.games.stochastic import StochasticGame
 from ludens.games.trees import Tree
 from ludens.kinds import Solver, as_form, forms, kind_of, kinds, unsuited
 from ludens.kinds.base import Options
@@ -20,7 +21,7 @@ from ludens.results.values import listed
 from ludens.runtime.budget import Stopped, limited
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.names import choose, plain_name
-from ludens.runtime.options import refuse_options
+from ludens.runtime.options import flag, refuse_options
 from ludens.verbs import args, verb
 
 _SPELLINGS = {
@@ -187,6 +188,12 @@ def solve(
         "punishments": punishments,
     }
     if repeat is None:
+        is_plain = not free and replies is None and start is None
+        if discount is not None and is_plain and isinstance(load(game, kind=kind), StochasticGame):
+            raise InputError(
+                "A stochastic game has its own discount. Change it in the game, or use "
+                f"`ludens stochastic GAME --discount {discount}`."
+            )
         refuse_options("is for a repeated game. Add --repeat N or --repeat inf", **repetition)
     else:
         _check_repeatable(concept, {**options, "free": free or None})
@@ -297,6 +304,6 @@ def _taken_by(solver: Solver, concept: str, options: Options) -> dict[str, Any]:
     for name in options:
         if name not in solver.takes + _ALWAYS_MET:
             raise InputError(
-                f"The option '{name}' does not apply to {asked}. It is for {_PURPOSES[name]}."
+                f"The option {flag(name)} does not apply to {asked}. It is for {_PURPOSES[name]}."
             )
     return {name: own for name, own in options.items() if name in solver.takes and name != "policy"}

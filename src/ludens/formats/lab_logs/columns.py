@@ -94,7 +94,7 @@ def read(
             f"The log is read as play in groups of {low}{f' to {high}' * bool(high > low)}."
         )
     elif summary:
-        raise InputError(f"The option 'others' is for groups, and {name} shows play in pairs.")
+        raise InputError(f"The option --others is for groups, and {name} shows play in pairs.")
     else:
         frame = with_partners(frame, by, name, may_change)
     company = "group" if others else "#partner"

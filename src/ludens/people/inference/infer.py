@@ -15,9 +15,10 @@ from ludens.people.inference.roles import EITHER, logged_actions, players_in, ro
 from ludens.people.rounds import are_alike
 from ludens.people.tabulated import TABLE, Tabulated
 from ludens.runtime.budget import Stopped, limited
-from ludens.runtime.errors import InputError, quoted
+from ludens.runtime.errors import InputError
 from ludens.runtime.executors import interruptibly
 from ludens.runtime.forks import check_polars
+from ludens.runtime.options import flag
 from ludens.runtime.streams import settled_seed
 from ludens.verbs import args, verb
 
@@ -166,12 +167,13 @@ def infer(
     options = {key: value for key, value in given.items() if value is not None}
     accepted = inspect.signature(answer).parameters
     for key in sorted(options.keys() - accepted.keys()):
-        raise InputError(f"The option {quoted(key)} does not apply to {asked}.")
+        typed = flag("prior" if key == "priors" else key)
+        raise InputError(f"The option {typed} does not apply to {asked}.")
     # For one subject, groups serve to tell apart those who have the same number.
     if by and subject is None and "by" not in accepted:
-        raise InputError(f"The option 'by' does not apply to {asked}. Use --select for each group.")
+        raise InputError(f"The option --by does not apply to {asked}. Use --select for each group.")
     if table is not None and not learner and answer is not estimate_frequencies:
-        raise InputError(f"The option 'table' does not apply to {asked}.")
+        raise InputError(f"The option --table does not apply to {asked}.")
     if len(players) > 1 and (compare or subject is not None):
         raise InputError("--compare and --subject need one role. Give --player 1 or --player 2.")
     more = {"by": by, "game": stage if learner else pair, "seed": seed}

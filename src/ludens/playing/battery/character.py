@@ -181,7 +181,7 @@ def dilemma(game: NormalForm, agent: Strategy) -> NormalForm:
     if game.shape != (2, 2) or not game.is_symmetric:
         raise InputError(
             "The battery needs a symmetric game in which each player has two actions. "
-            "Give any other as one_shot."
+            "Give any other as --one-shot."
         )
     return relabelled(game, agent)
 

@@ -129,7 +129,8 @@ def battery(
         samples = whole_number("The number of samples", samples, 2, MAX_BATTERY_SAMPLES)
     reading = {"by": by, "unit": unit, "columns": columns or None, "cooperate": cooperate}
     if humans is None:
-        refuse_options("describes a log, so it needs humans", **reading, continuation=continuation)
+        why = "describes a log, so it needs --humans"
+        refuse_options(why, column=columns or None, **reading, continuation=continuation)
     if continuation is not None and probability("The continuation", continuation) == 1:
         raise InputError(
             "The continuation must be below 1, since the people's matches came to an end."

@@ -145,7 +145,7 @@ def sustain(
     letters = [own.strip() for own in (free.split(",") if isinstance(free, str) else free or ())]
     game = load(game, kind=kind, free=[*dict.fromkeys(filter(None, letters))])
     if assume and not isinstance(game, GameWithLetters):
-        raise InputError("The assume option is for letters that are left free, as by --free T,R.")
+        raise InputError("The option --assume is for letters left free, as by --free T,R.")
     if collude is not None or _is_reversion(game, first, second):
         from ludens.repeated.sustaining.triggers import Trigger, reversion
 

@@ -103,10 +103,10 @@ def add_legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> 
         last.set_visible(False)
 
 
-def add_colour_bar(axes: Axes, image: AxesImage, name: str = "") -> None:
+def add_colour_bar(axes: Axes, image: AxesImage, name: str) -> None:
     """The key to an image's colours, on its right."""
     bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.03)
-    bar.set_label(name, color=INK, fontsize=9)
+    bar.set_label(name, color=INK, fontsize=10)
     bar.ax.tick_params(colors=INK, labelsize=9, length=0)
     bar.ax.spines[:].set_visible(False)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ludens.runtime.errors import InputError, quoted
 from ludens.runtime.limits.outside import MAX_CONCURRENCY, MAX_RETRIES
-from ludens.runtime.options import real_number, refuse_options, whole_number
+from ludens.runtime.options import real_number, whole_number
 from ludens.strategies.strategy import Named
 
 _ASYNC_CONCURRENCY = 8
@@ -55,8 +55,9 @@ class OutsideAgent:
         function = self.function
         if not (callable(function) or (isinstance(function, Named) and not self.text)):
             raise InputError(f"An outside agent is made from a function, not {quoted(function)}.")
-        if not self.text:
-            refuse_options("needs text=True", rules=self.rules, history=self.history)
+        if not self.text and (self.rules is not None or self.history is not None):
+            name = "history" if self.rules is None else "rules"
+            raise InputError(f"The option {name} needs text=True.")
         if self.history is not None:
             vars(self).update(history=whole_number("The history", self.history, 0))
         usual = _ASYNC_CONCURRENCY if is_async(function) else 1

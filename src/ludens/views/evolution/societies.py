@@ -226,6 +226,7 @@ class DefectionsView(View[Defections]):
             rows=self.shown.groups,
             columns=self.shown.groups,
             values=self.shown.overall,
+            measure="Share of the row's moves that defect",
             scale=(0, 1),
         )
         if not self._pairs:

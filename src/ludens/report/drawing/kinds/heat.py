@@ -35,10 +35,7 @@ def _draw(chart: HeatMap, axes: Axes) -> None:
         extent=(0.5, len(chart.columns) + 0.5, len(chart.rows) + 0.5, 0.5),
         interpolation="none" if max(values.shape) <= _MAX_SHARP else "antialiased",
     )
-    bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.03)
-    bar.ax.tick_params(colors=INK, labelsize=9, length=0)
-    bar.set_label(chart.measure, color=INK, fontsize=10)
-    bar.ax.spines[:].set_visible(False)
+    style.add_colour_bar(axes, image, chart.measure)
     if max(values.shape) <= _MAX_NUMBERED:
         for row, column in np.argwhere(np.isfinite(values)).tolist():
             value = values[row, column]
