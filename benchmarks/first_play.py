@@ -90,19 +90,26 @@ def recovery(experiments: int = 200, sessions: int = 12) -> None:
     settings = (map("{} = {}\n".format, _AMOUNTS, random.integers(0, 10, 6)) for _ in range(12))
     trees = ["".join(own) + outline for own in settings]
     cases = [
-        ("Groups", [f"volunteers-dilemma:players={n}" for n in (2, 3, 6)], "quantal-response:λ=6"),
-        ("A tree", ["centipede"], "quantal-response:λ=10"),
-        ("Types", ["meet-or-avoid"], "quantal-response:λ=3"),
-        ("A grid", ["cournot:step=2"], "quantal-response:λ=10"),
-        ("Tables", [f"random:seed={k}" for k in range(12)], "quantal-hierarchy:τ=1.5,λ=10"),
-        ("Trees", trees, "fehr-schmidt:α=0.5,β=0.3,λ=8"),
-        ("Trees", trees, "charness-rabin:ρ=0.4,σ=-0.1,λ=8"),
+        (
+            "Groups",
+            [f"volunteers-dilemma:players={n}" for n in (2, 3, 6)],
+            "quantal-response:precision=6",
+        ),
+        ("A tree", ["centipede"], "quantal-response:precision=10"),
+        ("Types", ["meet-or-avoid"], "quantal-response:precision=3"),
+        ("A grid", ["cournot:step=2"], "quantal-response:precision=10"),
+        ("Tables", [f"random:seed={k}" for k in range(12)], "quantal-hierarchy:τ=1.5,precision=10"),
+        ("Trees", trees, "fehr-schmidt:α=0.5,β=0.3,precision=8"),
+        ("Trees", trees, "charness-rabin:ρ=0.4,σ=-0.1,precision=8"),
     ]
     rows = []
     for kind, games, name in cases:
         X = [position for own in positions_in(games).values() for position in own]
-        truth = MODELS.build(name)
-        chances = truth.predict_proba(X)
+        truth = MODELS.build(name).parameters
+        # Each precision is taken on the widest range of payoffs, so that all share one λ.
+        blank = MODELS.build(name.partition(":")[0])
+        truth["lambda"] = truth.pop("precision") / blank.utility_range(X[0][0].span, truth)
+        chances = type(blank).from_data(truth).predict_proba(X)
         scores = [np.arange(len(own), dtype=float) for own in chances]
         pool = Laboratory(3).sessions(decisions_in(X, chances, scores, 12), random).clip(min=0)
         cuts = np.cumsum(list(map(len, chances)))[:-1]
@@ -115,7 +122,7 @@ def recovery(experiments: int = 200, sessions: int = 12) -> None:
             found.append(
                 (model.parameters, *(model.uncertainty(X, y, [w]).intervals for w in ways))
             )
-        for parameter, value in truth.parameters.items():
+        for parameter, value in truth.items():
             estimates, *intervals = (
                 np.array([own[k][parameter] for own in found]) for k in range(3)
             )
@@ -123,7 +130,7 @@ def recovery(experiments: int = 200, sessions: int = 12) -> None:
                 f"{np.mean((own[:, 0] <= value) & (value <= own[:, 1])):.0%}" for own in intervals
             ]
             label = f"{name.partition(':')[0]}, {parameter}"
-            rows.append([kind, label, f"{value:g}", f"{np.median(estimates):.3g}", *covered])
+            rows.append([kind, label, f"{value:.3g}", f"{np.median(estimates):.3g}", *covered])
     columns = ["Game", "Parameter", "True", "Median", "Covered", "Without clustering"]
     print_table(f"95% intervals in {experiments} experiments of {sessions} sessions", columns, rows)
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
+from scipy.optimize import brentq, minimize_scalar
+from scipy.special import expit, softmax
 
-from ludens import InputError, NormalForm, fit, load, solve
+from ludens import InputError, NormalForm, fit, load, predict, solve
 from ludens.cli import run
+from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.games.trees import Tree
 from ludens.kinds import as_form
 from ludens.people.first_play import agent_form, agent_logit
@@ -21,7 +22,7 @@ from ludens.people.first_play.models import MODELS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 VOLUNTEERS = "volunteers-dilemma:players={size}"
-SOCIAL = "fehr-schmidt:alpha=0.8,beta=0.3,precision=3"
+SOCIAL = "fehr-schmidt:alpha=0.8,beta=0.3,lambda=3"
 RESPONSE = "players: A, B\nA:\n  Out: {}, {}\n  In: B:\n    Left: {}, {}\n    Right: {}, {}\n"
 
 
@@ -34,9 +35,8 @@ def saved(tmp_path):
     return written
 
 
-def played(model, game, span=1.0):
+def played(model, game):
     form = AgentForm.of(load(game))
-    form = AgentForm(form.source, form.game, span)
     return MODELS.build(model).predict_proba([(form, k) for k in range(len(form.seats))])
 
 
@@ -54,7 +54,7 @@ def test_quantal_response_is_that_of_solve(game, precision):
         form = AgentForm.of(as_form(form.game, Tree))
     solution = solve(form.game, concept="quantal-response", precision=precision)
     expected = np.concatenate(form.by_set(solution.equilibria[0].strategies))
-    found = played(f"quantal-response:precision={precision}", game)
+    found = played(f"quantal-response:lambda={precision}", game)
     assert np.concatenate(found) == pytest.approx(expected, abs=1e-6)
 
 
@@ -76,6 +76,9 @@ def test_the_climb_keeps_to_the_branch_that_the_tracer_follows(monkeypatch):
         "quantal-level-1:alpha=0.6,precision=5",
         "cognitive-hierarchy:tau=1.5",
         "quantal-hierarchy:tau=1.5,precision=5",
+        "quantal-level-1:alpha=0.6,lambda=0.5",
+        "quantal-hierarchy:tau=1.5,λ=0.3",
+        "fehr-schmidt:alpha=0.8,beta=0.3,precision=3",
         SOCIAL,
     ],
 )
@@ -83,7 +86,7 @@ def test_a_table_plays_alike_as_a_batch_an_agent_form_and_a_tree(model):
     game = NormalForm(np.random.default_rng(1).integers(-5, 20, (2, 3, 4)))
     expected = np.concatenate(MODELS.build(model).predict_proba([(game, 0), (game, 1)]))
     for form in game, as_form(game, Tree):
-        assert np.concatenate(played(model, form, None)) == pytest.approx(expected, abs=1e-8)
+        assert np.concatenate(played(model, form)) == pytest.approx(expected, abs=1e-8)
 
 
 def fehr_schmidt(payoffs, player):
@@ -116,7 +119,7 @@ def test_groups_are_in_equilibrium_by_the_definition_of_fehr_and_schmidt(game):
 @pytest.mark.parametrize(("out", "weight"), [((5, 1), 0.4), ((5, 9), 0.1)])
 def test_reciprocity_lowers_the_weight_on_one_who_misbehaved(out, weight):
     game = RESPONSE.format(*out, 1, 4, 3, 3.5)
-    _, reply = played("reciprocity:rho=0.4,sigma=-0.2,theta=0.3,precision=2", game)
+    _, reply = played("reciprocity:rho=0.4,sigma=-0.2,theta=0.3,lambda=2", game)
     utilities = weight * np.array([1, 3]) + (1 - weight) * np.array([4, 3.5])
     assert reply == pytest.approx(softmax(2 * utilities))
 
@@ -162,7 +165,7 @@ def test_what_one_share_cannot_settle_is_called_unidentified(saved):
     choices = saved("action,count\nStag,12\nHare,18\n")
     result = fit("stag-hunt", choices, models="fehr-schmidt")
     own = result.to_dict()["models"]["fehr-schmidt"]
-    assert (own["unidentified"], own["free_parameters"]) == (["alpha", "beta", "precision"], 1)
+    assert (own["unidentified"], own["free_parameters"]) == (["alpha", "beta", "lambda"], 1)
     assert own["standard_errors"] == {}
     assert "not identified" in str(result)
     assert "fehr-schmidt" in fit("stag-hunt", choices).left_out
@@ -227,7 +230,7 @@ def test_a_column_gives_each_rows_game_and_treatments_stand_side_by_side(tmp_pat
         row[0]: row[1:] for row in csv.reader((tmp_path / "table.csv").read_text().splitlines())
     }
     assert rows["Parameter"][::2] == ["size = 2", "size = 6", "size = 12", "All"]
-    for size, cell in zip((2, 6, 12), rows["precision"][::2], strict=False):
+    for size, cell in zip((2, 6, 12), rows["lambda (per unit of payoff)"][::2], strict=False):
         (counts,) = result.groups[str(size)].experiment.y
         share = counts[0] / counts.sum()
         gain = 4 * (1 - share) ** (size - 1) - 1
@@ -259,8 +262,8 @@ def test_the_estimate_maximises_the_likelihood_of_a_tree(saved):
 def test_social_preferences_are_recovered_and_their_intervals_cover():
     random = np.random.default_rng(0)
     games = [load(RESPONSE.format(*random.integers(0, 10, 6))) for _ in range(12)]
-    X = [(form, k) for game in games for form in [AgentForm(game, game, 10.0)] for k in (0, 1)]
-    truth, covered = MODELS.build("charness-rabin:rho=0.4,sigma=-0.2,precision=8"), 0
+    X = [(form, k) for game in games for form in [AgentForm(game, game, (0, 10))] for k in (0, 1)]
+    truth, covered = MODELS.build("charness-rabin:rho=0.4,sigma=-0.2,lambda=0.8"), 0
     for _ in range(20):
         y = random.multinomial(100, truth.predict_proba(X))
         model = MODELS.build("charness-rabin").fit(X, y)
@@ -270,11 +273,102 @@ def test_social_preferences_are_recovered_and_their_intervals_cover():
     assert covered >= 54
 
 
+def pennies(saved, alpha, factor):
+    """Goeree and Holt's games, and the logit equilibrium of x^α in 10,000 choices by each role."""
+    rows, gap = ["x,role,action,count"], factor * (80**alpha - 40**alpha)
+
+    def left(top):
+        return expit(gap * (1 - 2 * top))
+
+    def excess(top, x):
+        return expit(factor * left(top) * (x**alpha - 40**alpha) - (1 - left(top)) * gap) - top
+
+    for x in 320, 160, 44:
+        top = brentq(excess, 0, 1, args=(x,))
+        shares = {"Row,Top": top, "Row,Bottom": 1 - top}
+        shares |= {"Column,Left": left(top), "Column,Right": 1 - left(top)}
+        rows += [f"{x},{move},{round(10_000 * own)}" for move, own in shares.items()]
+    game = saved(",Left,Right\nTop,(x, 40),(40, 80)\nBottom,(40, 80),(80, 40)\n", "pennies.csv")
+    return f"{game}:x={{x}}", saved("\n".join(rows))
+
+
+def test_everybody_has_one_utility_and_one_lambda(saved):
+    result = fit(*pennies(saved, 0.5, 0.8), models="quantal-response-alpha", seed=0)
+    own = result.fits["quantal-response-alpha"]
+    assert own.parameters == pytest.approx({"alpha": 0.5, "lambda": 0.8}, abs=0.002)
+
+    def logs(alpha, factor):
+        model = MODELS.build(f"quantal-response-alpha:alpha={alpha},lambda={factor}")
+        return np.log(np.concatenate(model.predict_proba(result.experiment.X)))
+
+    slopes = np.array([logs(0.5001, 0.8), logs(0.5, 0.8001)]) - logs(0.5, 0.8)
+    information = slopes * np.concatenate(result.experiment.y) @ slopes.T / 1e-8
+    errors = np.sqrt(np.linalg.inv(information).diagonal())
+    assert [*own.uncertainty.errors.values()] == pytest.approx(errors, rel=0.01)
+
+
+def test_a_model_plays_alike_in_fit_and_predict(saved, tmp_path):
+    games, choices = pennies(saved, 1, 0.0389)
+    file, table = tmp_path / "model.json", tmp_path / "table.csv"
+    result = fit(games, choices, models="quantal-response", save=file, table=table, seed=0)
+    own = result.fits["quantal-response"]
+    assert own.parameters == pytest.approx({"lambda": 0.0389}, rel=1e-3)
+    assert f"lambda (per unit of payoff),{own.parameters['lambda']}," in table.read_text()
+    assert " 0.0389 " in str(result)
+    assert str(result).startswith("Fit to 60,000 choices in 3 games")
+    names = [f"quantal-response:lambda={own.parameters['lambda']}", "quantal-response:precision=9"]
+    fixed = fit(games, choices, models=[*names, file], seed=0).fits
+    for model, found in [(file, own), (names[0], own), (own.model, own), *fixed.items()]:
+        predicted = predict(games.format(x=44), model=model).probabilities
+        assert np.array(predicted) == pytest.approx(np.array(found.chances[-2:]), abs=1e-6)
+
+
+def test_models_that_fit_equally_well_tie(saved):
+    choices = saved("action,count\nStag,12\nHare,18\n")
+    result = fit("stag-hunt", choices, models=["quantal-response", "level-1"])
+    assert "quantal-response and level-1 tie for the least AIC" in str(result)
+
+
+def test_the_mixture_has_criteria_and_its_types_are_in_the_table(tmp_path):
+    files = EXAMPLES / "first-play-games.csv", EXAMPLES / "first-play-choices.csv"
+    result = fit(*files, models="mixture", folds=2, seed=0, table=tmp_path / "table.csv")
+    own = result.fits["mixture"]
+    assert own.aic == pytest.approx(2 * (len(result.persons.shares) - 1) - 2 * own.log_likelihood)
+    share, error = result.persons.shares["level-1"], result.persons.errors["level-1"]
+    assert f"share of level-1,,,{share},{error}" in (tmp_path / "table.csv").read_text()
+
+
+def test_a_risk_neutral_bidder_is_found_to_be_so(saved):
+    rows = "".join(f"{value},{value / 2}\n" for value in np.arange(0.005, 1, 0.01).round(3))
+    choices, name = saved("observation,choice\n" + rows), "quantal-response-alpha:lambda=500"
+    result = fit(EXAMPLES / "uniform-auction.toml", choices, models=name)
+    assert result.fits[name].parameters["alpha"] == pytest.approx(1, abs=0.03)
+    bids = result.figures()[0].panels[0].series[0]
+    assert bids.y == pytest.approx(np.array(bids.x) / 2)
+
+
+@pytest.mark.parametrize("rules", ["first-price", "all-pay"])
+@pytest.mark.parametrize("bidders", [2, 3])
+def test_a_tie_is_a_lottery_to_a_risk_averse_bidder(rules, bidders):
+    auction = PrivateValueAuction(rules, "sample:4,9", bids="1..3", bidders=bidders, ties="random")
+    found = played("quantal-response-alpha:alpha=0.5,lambda=2", auction)
+    rival, bids = np.mean(found, axis=0), np.arange(1, 4)
+    below = rival.cumsum()
+    wins = np.diff(below**bidders) / (bidders * rival[1:])
+    for value, own in zip((4, 9), found, strict=True):
+        utility = wins * np.sqrt(value - bids) - (1 - wins) * np.sqrt(bids) * (rules == "all-pay")
+        assert own == pytest.approx(softmax(2 * np.append(0, utility)), abs=1e-7)
+
+
 @pytest.mark.parametrize(
     ("game", "text", "counts"),
     [
         ("cournot", "q\n3.9\n4.2\n4.4\n6\n", {"4": 3, "6": 1}),
-        ("examples/uniform-auction.toml", "observation,choice\n0.83,0.42\n0.86,0.38\n", {"0.4": 2}),
+        (
+            "examples/uniform-auction.toml",
+            "observation,choice\n0.83,0.44\n0.86,0.41\n",
+            {"0.425": 2},
+        ),
         ("examples/private-auction.toml", "observation,choice\n3,1\n3,1\n3,2\n", {"1": 2, "2": 1}),
     ],
 )
@@ -295,7 +389,7 @@ def test_real_choices_and_bids(saved, capsys, monkeypatch, game, text, counts):
         ("entry-deterrence", {"subjects": 30}, "column of shares"),
         ("entry-deterrence", {"by": "sex"}, "no column 'sex'"),
         ("entry-deterrence", {"columns": {"chioce": "action"}}, "not 'chioce'"),
-        ("entry-deterrence", {"save": "model.json"}, "--scale range"),
+        ("entry-deterrence", {"models": "quantal-response:precision=1,lambda=1"}, "not both"),
         ("entry-deterrence:monopoly={m}", {}, "no column 'm'"),
     ],
 )

@@ -14,16 +14,24 @@ GAMES = Path(__file__).parents[3] / "examples" / "first-play-games.csv"
 PEOPLE = "quantal-hierarchy:tau=1.1,precision=20"
 
 
-def correlation(latent):
-    """Of two even chances whose normal scores have this correlation, by Sheppard's formula."""
-    return 2 / np.pi * np.arcsin(latent)
+@pytest.mark.parametrize("chances", [[0.5, 0.5], [0.9, 0.1], [0.2, 0, 0.5, 0.3]])
+@pytest.mark.parametrize(("shared", "personal"), [(0.1, 0.6), (0, 0.9)])
+def test_choices_vary_as_their_correlations_say(chances, shared, personal):
+    own, scores = np.array(chances), np.arange(len(chances)) ** 2.0
+    laboratory, random = Laboratory(5, shared, personal), np.random.default_rng(0)
+    totals = laboratory.sessions([Decision(own, scores, people=10)], random) @ scores
+    expected = 50 * own @ (scores - own @ scores) ** 2 * (1 + 4 * personal + 45 * shared)
+    assert (totals.mean(), totals.var()) == pytest.approx((50 * own @ scores, expected), rel=0.08)
 
 
-def test_sessions_vary_as_their_correlations_say():
-    coin = Decision(np.array([0.5, 0.5]), np.arange(2.0), people=10)
-    counts = Laboratory(5, 0.1, 0.6).sessions([coin], np.random.default_rng(0))[:, 1]
-    expected = 50 / 4 * (1 + 4 * correlation(0.6) + 45 * correlation(0.1))
-    assert (counts.mean(), counts.var()) == pytest.approx((25, expected), rel=0.08)
+def test_the_sessions_needed_are_those_of_the_design_effect():
+    # A session's mean has variance 0.24 (0.05 + 0.45/20 + 0.5/200), so 8 give 79% and 9 give 84%.
+    assert design(shares=[0.6, 0.4], subjects=20, rounds=10, seed=1).needed == {20: 9}
+
+
+def test_each_game_keeps_its_own_name_for_the_player():
+    dictator = "Dictator chooses give from 0 to 4 by 1\nDictator gets 4 - give\n"
+    assert design(game=["ultimatum", dictator], seed=0).outcome == ("Proposer or Dictator", None)
 
 
 @pytest.mark.parametrize("shared", [0, 0.2])
@@ -31,7 +39,7 @@ def test_power_is_that_of_the_noncentral_t_and_the_size_is_five_percent(shared):
     result = design(
         shares=[0.6, 0.4], sessions=[4, 12], subjects=20, session_correlation=shared, seed=0
     )
-    variance = 0.24 / 20 * (1 + 19 * correlation(shared))
+    variance = 0.24 / 20 * (1 + 19 * shared)
     for own in result.trials:
         freedom, shift = 2 * own.sessions - 2, 0.2 / np.sqrt(2 * variance / own.sessions)
         expected = stats.nct.sf(stats.t.ppf(0.975, freedom), freedom, shift)
@@ -59,7 +67,7 @@ def test_games_as_treatments_are_their_predicted_shares():
 
 def test_a_late_node_is_seen_only_when_play_reaches_it():
     games = ["entry-deterrence:war=-3", "entry-deterrence:war=-1"]
-    options = {"people": "quantal-response:precision=3", "sessions": 10, "seed": 0}
+    options = {"people": "quantal-response:lambda=0.6", "sessions": 10, "seed": 0}
     found = design(game=games, action="Fight", **options)
     always = design(shares=found.means, subjects=6, sessions=10, seed=0)
     assert found.trials[0].power < always.trials[0].power - 0.05

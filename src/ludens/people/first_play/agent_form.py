@@ -16,12 +16,13 @@ from ludens.formats.choices import NamedGames
 from ludens.formats.moves import InformationSet, Moves, table_moves
 from ludens.formats.records import heading
 from ludens.games import NormalForm
+from ludens.games.auctions.grids import typed_auction
 from ludens.games.auctions.private_values import PrivateValueAuction
-from ludens.games.auctions.rules import RANDOM
+from ludens.games.auctions.rules import ALL_PAY, RANDOM
 from ludens.games.continuous import ContinuousGame
 from ludens.games.counts import TableByCounts
 from ludens.games.groups import GroupGame
-from ludens.games.labels import number_in
+from ludens.games.labels import amount_label, number_in
 from ludens.games.numbers import Floats, quotients
 from ludens.games.trees import CHANCE, Tree
 from ludens.games.typed import TypedGame
@@ -37,7 +38,7 @@ from ludens.runtime.limits.fitting import MAX_FITTED_MOVES, MAX_FITTED_OUTCOMES,
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
 _FINITE = (NormalForm, Tree, TypedGame, GroupGame)
 _GRID_PLAYS, _GRID_POINTS = 4_000, 21
-_AUCTION_PLAYS, _AUCTION_POINTS = 20_000, 11
+_AUCTION_PLAYS, _AUCTION_POINTS, _FEWEST_BIDS = 20_000, 11, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +50,13 @@ class AgentForm:
     Attributes:
         source: The game as it was given.
         game: The table, tree, game with types or groups that stands for it, perhaps on a grid.
-        span: The payoff that a precision is measured against, or None for each player's range.
+        span: The least and the greatest payoff against which everybody's precision is to be
+            fitted, or None for each player's own.
     """
 
     source: Any
     game: NormalForm | Tree | TypedGame | GroupGame
-    span: float | None = None
+    span: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, game: Any) -> "AgentForm":
@@ -76,8 +78,10 @@ class AgentForm:
 
     @cached_property
     def is_pooled(self) -> bool:
-        """Whether a table's players, who are more than two, are all alike."""
+        """Whether an auction's bidders, or a table's three or more players, are all alike."""
         game = self.game
+        if isinstance(self.source, PrivateValueAuction):
+            return _are_alike(game)
         if not isinstance(game, NormalForm) or len(game.players) < 3:
             return False
         alike = len({*game.bounds}) == len({*game.actions}) == 1
@@ -91,7 +95,8 @@ class AgentForm:
             own = range(game.sets_of(CHANCE).start)
             return [(int(game.owners[each]), game.labels[each]) for each in own]
         if isinstance(game, TypedGame):
-            return [(who, k) for who, own in enumerate(game.type_names) for k in range(len(own))]
+            names = game.type_names[: 1 if self.is_pooled else None]
+            return [(who, k) for who, own in enumerate(names) for k in range(len(own))]
         if isinstance(game, GroupGame):
             return [(members.start, None) for members in game.members]
         return [(player, None) for player in range(1 if self.is_pooled else len(game.players))]
@@ -109,8 +114,9 @@ class AgentForm:
                 for k, (who, label) in enumerate(self.seats)
             ]
         elif isinstance(game, TypedGame):
+            roles = [game.players if self.is_pooled else (own,) for own in game.players]
             sets = [
-                InformationSet((game.players[who],), game.actions[who], (game.type_names[who][k],))
+                InformationSet(roles[who], game.actions[who], (game.type_names[who][k],))
                 for who, k in self.seats
             ]
         elif isinstance(game, GroupGame):
@@ -120,7 +126,7 @@ class AgentForm:
             ]
         else:
             sets = [InformationSet(("Everybody", *game.players), game.actions[0])]
-        return Moves(sets, _are_alike(game), is_grid)
+        return Moves(sets, _are_alike(game), is_grid, game if isinstance(game, Tree) else None)
 
     def stands_for(self, place: int) -> int:
         """How many of the players choose as the agent of this set does."""
@@ -132,12 +138,6 @@ class AgentForm:
     def bounds(self) -> Floats:
         """``[set, least or greatest]``: the payoffs of its player."""
         return np.array([self.game.bounds[player] for player, _ in self.seats], float)
-
-    @property
-    def spans(self) -> Floats:
-        """For each set, the payoff that counts as 1."""
-        ranges = np.ptp(self.bounds, axis=1)
-        return np.where(ranges > 0, ranges, 1.0) if self.span is None else 0 * ranges + self.span
 
     @cached_property
     def is_simulated(self) -> bool:
@@ -163,7 +163,7 @@ class AgentForm:
         if isinstance(game, Tree):
             return outcomes.of_tree(game)
         if isinstance(game, TypedGame):
-            return outcomes.of_types(game)
+            return outcomes.of_types(game, is_pooled=self.is_pooled, stakes=self._stakes())
         if isinstance(game, GroupGame):
             if self._linear:
                 return self._linear
@@ -176,6 +176,16 @@ class AgentForm:
         table, (low, high) = counted.listed(0)[0], self.bounds[0]
         shares = quotients(table - table.min(), int(table.max() - table.min()) or 1)
         return outcomes.of_groups(counted, [low + (high - low) * shares])
+
+    def _stakes(self) -> Floats | None:
+        """What each bid costs a loser, if this is an auction that draws lots among equal bids."""
+        auction, game = self.source, self.game
+        if not isinstance(auction, PrivateValueAuction) or not isinstance(game, TypedGame):
+            return None
+        if auction.bids is not None and auction.rules.ties != RANDOM:
+            return None
+        bids = np.array([number_in(own) or 0 for own in game.actions[0]], float)
+        return bids * (auction.rules.format == ALL_PAY)
 
     def by_set(self, strategies: Sequence[Any]) -> list[Floats]:
         """The chances at each set, from an answer's ``strategies`` or ``probabilities``."""
@@ -256,7 +266,11 @@ def _on_grid(game: Any) -> Any:
 
 
 def _auction_on_grid(auction: PrivateValueAuction) -> Any:
-    """Values at the middles of equally likely intervals, and evenly spaced bids."""
+    """Values at the middles of equally likely intervals, and bids at those of equally wide ones.
+
+    A logit gives every action the same weight, so each must stand for as many real bids. A point
+    at zero, or an idle way to stay out, would weigh too much and pass for risk aversion.
+    """
     if auction.bids is not None and all(prior.sample for prior in auction.distributions):
         return auction
     points = min(_AUCTION_POINTS, int(_AUCTION_PLAYS ** (0.5 / len(auction.players))))
@@ -272,14 +286,23 @@ def _auction_on_grid(auction: PrivateValueAuction) -> Any:
         else prior
         for prior in auction.bidders
     ]
-    top = Fraction(f"{auction.usual_values[1]:.3g}")
-    return PrivateValueAuction(
+    least, top = auction.usual_values
+    reserve, count = Fraction(auction.rules.reserve), max(2 * (points - 1), _FEWEST_BIDS)
+    step = Fraction(f"{(top - reserve if top > reserve else 1) / count:.3g}")
+    cuts = [f"{points - 1} values"] * any(prior.sample is None for prior in auction.bidders)
+    cuts += [f"bids in steps of {amount_label(step)}"] * (auction.bids is None)
+    finite = PrivateValueAuction(
         auction.rules.format,
         values,
-        bids=auction.bids or [top * k / (points - 1) for k in range(points)],
-        reserve=auction.rules.reserve,
+        bids=auction.bids or [reserve + step * (2 * k + 1) / 2 for k in range(count)],
+        reserve=reserve,
         # Real bids never tie, so the ties that a grid makes must favour nobody.
         ties=RANDOM if auction.bids is None else auction.rules.ties,
         players=auction.players,
-        title=f"{auction.heading()}, on a grid",
+        title=f"{auction.heading()}, on a grid with {' and '.join(cuts)}",
     )
+    if auction.bids is not None or reserve > 0 or least < 0:
+        return finite
+    game = typed_auction(finite)
+    tables = [own.restricted([range(1, count + 1)] * len(game.players)) for own in game.tables]
+    return TypedGame(tables, game.types, game.prior, type_names=game.type_names, title=game.title)

@@ -131,7 +131,7 @@ class _Entrant:
 )
 def fit(
     games: args.Game,
-    choices: args.File,
+    choices: args.Names,
     *,
     models: args.Names = None,
     by: args.Column = None,
@@ -160,24 +160,25 @@ def fit(
     Args:
         games: Any game but a stochastic one, or a file of two-player tables. In a game's name,
             `{size}` is replaced by each row's value in the column `size` of the choices.
-        choices: A CSV, TSV or Excel file with the column action, an online form's export, or a
-            classroom's log.
+        choices: A CSV, TSV or Excel file with the column action, a classroom's log, or an export of
+            oTree, z-Tree or an online form. Several files are joined. In Python, also a data frame.
         models: A name such as `quantal-response`, which is fitted; or `shipped` or a saved file,
             which is only scored. By default several standard models. In Python, also an estimator.
         by: The column that names the treatments. Each is then also fitted separately.
         select: Keep only the games or choices that meet a condition such as `round=1`.
         actions: What the choices call an action, as in `Volunteer=1`. In Python, a mapping.
         subjects: The number of people in each role, if the file gives only shares.
-        scale: With `payoffs`, a logit precision applies to payoffs as they are. With `range`, each
-            player's payoffs in each game are first divided by their range. The default is `range`
-            for a file of tables, and otherwise `payoffs`.
+        scale: With `payoffs`, one `lambda` is fitted to the payoffs as they are. With `range`, one
+            `precision` is fitted to each player's payoffs divided by their range in each game. The
+            default is `range` for a file of tables, and otherwise `payoffs`.
         folds: The number of folds of cross-validation. With fewer games, each is a fold.
         split: With `grouped`, games that differ only in units or the order of actions or players
             share a fold. With `random` they need not. A game's roles always stay together.
         index: A file with game_id and further columns about the games, for `--select`.
         compare: List the games in which only one of these two models predicts the most frequent
             action. Without `--model`, only these two are fitted.
-        save: Write the best of the fitted models as JSON.
+        save: Write the best of the fitted models as JSON. `predict` can use it in tables for
+            two players.
         table: Also write the estimates side by side, for a paper, as .tex or .csv.
 
     Returns:
@@ -188,8 +189,8 @@ def fit(
         $ ludens fit stag-hunt examples/class-choices.csv --model level-1 --model level-2
 
         >>> found = fit("stag-hunt", "examples/class-choices.csv", models="quantal-response")
-        >>> round(found.fits["quantal-response"].parameters["precision"], 2)
-        1.52
+        >>> round(found.fits["quantal-response"].parameters["lambda"], 2)
+        0.51
 
     References:
         Wright and Leyton-Brown (2017); Fudenberg and Liang (2019); Vuong (1989).
@@ -217,8 +218,8 @@ def fit(
         subjects=None if subjects is None else whole_number("--subjects", subjects, 1, MAX_COUNT),
     )
     parts = _treatments(experiment, treatments)
-    if save is not None:
-        _check_saving(experiment, entrants)
+    if save is not None and set(entrants) == {SHIPPED}:
+        raise InputError("The shipped model needs no saving. Name another with --model.")
     fold_of = assigned_folds(experiment, folds, split, seed)
     with limited(time_limit, workers):
         result = _compared(entrants, experiment, units, fold_of if fold_of.any() else None)
@@ -333,17 +334,6 @@ def _with_details(result: Comparison, folds: int, seed: int) -> Comparison:
         persons = study_persons(experiment, folds, seed)
     shipped = result.fits[SHIPPED].chances if SHIPPED in result.fits else None
     return replace(result, small_tree=tree, persons=persons, beside=yardsticks(experiment, shipped))
-
-
-def _check_saving(experiment: Experiment, entrants: Mapping[str, _Entrant]) -> None:
-    if set(entrants) == {SHIPPED}:
-        raise InputError("The shipped model needs no saving. Name another with --model.")
-    forms = (each.form for each in experiment)
-    if not all(f.span is None or np.allclose(np.ptp(f.bounds, axis=1), f.span) for f in forms):
-        raise InputError(
-            "A saved model's precision is per range of a player's payoffs, and the ranges differ "
-            "here. Add --scale range to fit it that way."
-        )
 
 
 def _save_best(result: Comparison, path: args.File) -> str:

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ludens.formats.choices import Choice, NamedGames, read_choices
+from ludens.formats.conditions import Condition
 from ludens.formats.experiments import (
-    Condition,
     File,
     NamedColumns,
     is_games_file,
     read_games,
     selected_games,
 )
+from ludens.formats.records import heading
 from ludens.games import NormalForm
 from ludens.games.numbers import Floats, Integers
 from ludens.people.forbidden import open_actions
@@ -82,10 +83,9 @@ class Experiment(list[Observation]):
         return round(sum(counts.sum() for counts in self.y)) if self.are_counted else None
 
     @cached_property
-    def spans(self) -> tuple[float, float]:
-        """The least and the greatest payoff that a precision is measured against."""
-        spans = [float(each.form.spans[each.role]) for each in self]
-        return min(spans), max(spans)
+    def bounds(self) -> Floats:
+        """``[observation, least or greatest]``: the payoffs of its player."""
+        return np.array([each.form.bounds[each.role] for each in self])
 
     @property
     def groups(self) -> Integers:
@@ -100,7 +100,7 @@ class Experiment(list[Observation]):
 
 def read_experiment(
     games: Any,
-    choices: File,
+    choices: Any,
     *,
     select: Any = None,
     index: File | None = None,
@@ -122,7 +122,8 @@ def read_experiment(
     """
     from ludens.people.first_play.agent_form import AgentForm, GameSource
 
-    conditions = [Condition.read(own) for own in ([] if select is None else one_or_several(select))]
+    typed = [] if select is None else one_or_several(select)
+    conditions = [Condition.read(own, heading) for own in typed]
     if index is not None and not conditions:
         raise InputError("An index serves to select games. Say which, as in --select fl86=1.")
     if is_games_file(games):
@@ -140,19 +141,28 @@ def read_experiment(
     rows = [row for row in read if row.count and row.game_id in forms]
     if not rows:
         raise InputError(
-            f"{choices} has no choices in {'the selected' if select else 'any'} games."
+            f"{read.source} has no choices in {'the selected' if select else 'any'} games."
         )
     forms, rows = _without_forbidden(forms, rows)
     observations = _added_up(measured(forms, scale or "payoffs"), rows)
     return Experiment(observations, rows, read.notes, read.are_counted)
 
 
-def measured(forms: "Mapping[str, AgentForm]", scale: str) -> dict[str, Any]:
-    """The games as models take them. On the scale ``payoffs``, all share the greatest range."""
+def measured(forms: "Mapping[Any, AgentForm]", scale: str) -> dict[Any, Any]:
+    """The games as models take them. On the scale ``payoffs``, all share the widest span."""
     if scale == "range":
-        return {name: own.game if own.is_plain_table else own for name, own in forms.items()}
-    span = max(np.ptp(form.bounds, axis=1).max() for form in forms.values()) or 1.0
-    return {name: replace(form, span=float(span)) for name, form in forms.items()}
+        return {
+            name: own.game if own.is_plain_table else replace(own, span=None)
+            for name, own in forms.items()
+        }
+    span = widest(np.vstack([form.bounds for form in forms.values()]))
+    return {name: replace(form, span=span) for name, form in forms.items()}
+
+
+def widest(bounds: Floats) -> tuple[float, float]:
+    """The row of ``[player, least or greatest payoff]`` whose ends are furthest apart."""
+    low, high = bounds[np.ptp(bounds, axis=1).argmax()].tolist()
+    return (low, high) if high > low else (0.0, 1.0)
 
 
 def form_of(game: Any) -> "AgentForm":

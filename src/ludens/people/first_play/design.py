@@ -166,7 +166,11 @@ def subjects_needed(
     return needed
 
 
-@verb("experiments", writes={"out": EXPERIMENT})
+@verb(
+    "experiments",
+    writes={"out": EXPERIMENT},
+    measures=("needed.*.sessions", "power.*.power", "games.*.merit", "games.*.subjects"),
+)
 def design(
     model: args.Name = "level-1",
     against: args.Name = None,
@@ -213,8 +217,10 @@ def design(
         role: The player whose choices are compared; by default the first.
         action: The action whose share is compared. By default the mean of a number that is chosen,
             or else the first action.
-        session_correlation: The correlation between two subjects in a session; by default 0.05.
-        subject_correlation: The correlation between two choices of one subject; by default 0.5.
+        session_correlation: The correlation between the choices of two subjects in a session, as a
+            pilot's intraclass correlation gives it; by default 0.05.
+        subject_correlation: The correlation between two choices of one subject; by default 0.5,
+            or the session's if that is greater.
         people: The fitted model that predicts how people play.
         games: How many games to keep. No two are copies of one another.
         candidates: How many random games to screen.
@@ -232,7 +238,7 @@ def design(
         $ ludens design level-1 --games 2 --candidates 200
 
         >>> design(shares=[0.5, 0.3], subjects=16, seed=1).needed
-        {16: 10}
+        {16: 11}
 
     References:
         Fudenberg and Liang (2019), for the search; Vuong (1989), for the test between models.

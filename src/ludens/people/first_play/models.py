@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from keyword import iskeyword
+from typing import TYPE_CHECKING, Any
 
 from ludens.catalog.entries import Catalog, Entry, Parameter, whole
 from ludens.games.numbers import exact
@@ -15,10 +16,15 @@ if TYPE_CHECKING:
 
 def _builder(module: str, name: str) -> Callable[..., "Model"]:
     """A model's class, loaded on use, so that listing the names does not wait for scikit-learn."""
-    return lambda **given: getattr(import_module(f"{__package__}.{module}"), name)(**given)
+
+    def build(**given: Any) -> "Model":
+        keywords = {key + "_" * iskeyword(key): value for key, value in given.items()}
+        return getattr(import_module(f"{__package__}.{module}"), name)(**keywords)
+
+    return build
 
 
-def _fitted(name: str, meaning: str, symbol: str) -> Parameter:
+def _fitted(name: str, meaning: str, symbol: str = "") -> Parameter:
     return Parameter(name, None, meaning, lambda text: float(exact(text)), symbol)
 
 
@@ -33,10 +39,10 @@ def _level(k: int) -> Entry["Model"]:
 
 _TREMBLE = _fitted("tremble", "the chance of choosing uniformly instead", "ε")
 _ALPHA = _fitted("alpha", "the power in the utility x^α, or −|x|^α for losses; fitted up to 2", "α")
-_PRECISION = _fitted("precision", "the logit precision, per payoff range; fitted up to 100", "λ")
-_LEVELS_PRECISION = _fitted(
-    "precision", "the logit precision, per payoff range; fitted up to 200", "λ"
-)
+_ON_RANGE = "the logit's factor on each player's range of payoffs; fitted up to"
+_PRECISION = _fitted("precision", f"{_ON_RANGE} 100")
+_LEVELS_PRECISION = _fitted("precision", f"{_ON_RANGE} 200")
+_LAMBDA = _fitted("lambda", "instead of precision, the factor on one unit of utility", "λ")
 _TAU = _fitted("tau", "the mean level; fitted up to 4", "τ")
 _RHO = _fitted("rho", "the weight on the other's payoff when ahead; fitted from −1 to 1", "ρ")
 _SIGMA = _fitted("sigma", "the weight on the other's payoff when behind; fitted from −1 to 1", "σ")
@@ -77,7 +83,7 @@ MODELS: Catalog["Model"] = Catalog(
             "quantal-level-1",
             "A risk-averse logit reply to uniform play",
             _builder("structural", "QuantalLevelOne"),
-            [_ALPHA, _LEVELS_PRECISION],
+            [_ALPHA, _LEVELS_PRECISION, _LAMBDA],
         ),
         Entry(
             "cognitive-hierarchy",
@@ -89,19 +95,19 @@ MODELS: Catalog["Model"] = Catalog(
             "quantal-hierarchy",
             "Poisson levels with logit replies",
             _builder("structural", "QuantalHierarchy"),
-            [_TAU, _LEVELS_PRECISION],
+            [_TAU, _LEVELS_PRECISION, _LAMBDA],
         ),
         Entry(
             "quantal-response",
             "Logit equilibrium",
             _builder("quantal", "QuantalResponse"),
-            [_PRECISION],
+            [_PRECISION, _LAMBDA],
         ),
         Entry(
             "quantal-response-alpha",
             "Logit equilibrium with risk aversion",
             _builder("preferences", "RiskAverseResponse"),
-            [_ALPHA, _PRECISION],
+            [_ALPHA, _PRECISION, _LAMBDA],
         ),
         Entry(
             "fehr-schmidt",
@@ -111,19 +117,26 @@ MODELS: Catalog["Model"] = Catalog(
                 _fitted("alpha", "the cost of each unit of being behind; fitted up to 5", "α"),
                 _fitted("beta", "the cost of each unit of being ahead; fitted up to 1", "β"),
                 _PRECISION,
+                _LAMBDA,
             ],
         ),
         Entry(
             "charness-rabin",
             "Logit equilibrium with a weight on the other's payoff",
             _builder("preferences", "CharnessRabin"),
-            [_RHO, _SIGMA, _PRECISION],
+            [_RHO, _SIGMA, _PRECISION, _LAMBDA],
         ),
         Entry(
             "reciprocity",
             "Charness and Rabin's model, with less weight on one who misbehaved",
             _builder("preferences", "Reciprocity"),
-            [_RHO, _SIGMA, _fitted("theta", "the weight lost by misbehaving", "θ"), _PRECISION],
+            [
+                _RHO,
+                _SIGMA,
+                _fitted("theta", "the weight lost by misbehaving", "θ"),
+                _PRECISION,
+                _LAMBDA,
+            ],
         ),
         Entry(
             "mixture",

@@ -82,18 +82,24 @@ def amounts_of(
     return np.array([own, ahead, behind, wronged * (behind - ahead)])
 
 
-def _of_plays(shape: Sequence[int], made: Integers, chances: Floats, payoffs: Floats) -> Outcomes:
+def _of_plays(
+    shape: Sequence[int],
+    made: Integers,
+    chances: Floats,
+    payoffs: Floats,
+    movers: int | None = None,
+) -> Outcomes:
     """Where each player moves once. `made` and `payoffs` are ``[player, play]``."""
-    players, plays = made.shape
-    rests = [[other for other in range(players) if other != own] for own in range(players)]
+    (players, plays), own = made.shape, made[:movers].ravel()
+    rests = [[other for other in range(players) if other != k] for k in range(players)][:movers]
     share = 1 / max(players - 1, 1)
     amounts = np.hstack([amounts_of(payoffs[k], payoffs[r], share, 0) for k, r in enumerate(rests)])
-    order = np.argsort(made.ravel(), kind="stable")
+    order = np.argsort(own, kind="stable")
     columns = np.vstack([made[rest].T for rest in rests])[order].ravel()
-    starts = np.arange(made.size + 1) * (players - 1)
-    others = csr_array((np.ones(len(columns)), columns, starts), (made.size, sum(shape)))
+    starts = np.arange(len(own) + 1) * (players - 1)
+    others = csr_array((np.ones(len(columns)), columns, starts), (len(own), sum(shape)))
     logs = np.log(np.maximum(chances, _NEVER))[order % plays]
-    return Outcomes(tuple(shape), made.ravel()[order], others, logs, amounts[:, order])
+    return Outcomes(tuple(shape), own[order], others, logs, amounts[:, order])
 
 
 def of_table(payoffs: Floats) -> Outcomes:
@@ -104,8 +110,13 @@ def of_table(payoffs: Floats) -> Outcomes:
     return _of_plays(shape, made, np.ones(made.shape[1]), payoffs.reshape(len(shape), -1))
 
 
-def of_types(game: TypedGame) -> Outcomes:
-    """Each type of each player is an information set."""
+def of_types(game: TypedGame, *, is_pooled: bool = False, stakes: Floats | None = None) -> Outcomes:
+    """Each type of each player is an information set.
+
+    Args:
+        is_pooled: Whether the first player's sets serve all.
+        stakes: For an auction that draws lots among equal bids, what each bid costs a loser.
+    """
     if game.prior is None:
         game.tree()  # Refuses it, and says why.
     players, cells = len(game.players), prod(game.shape)
@@ -115,12 +126,19 @@ def of_types(game: TypedGame) -> Outcomes:
     starts = firsts + np.array(game.types) * widths[:, None]
     made = starts[:, :, None] + np.indices(game.shape).reshape(players, 1, -1)
     payoffs = np.stack([table.floats for table in game.tables], axis=1)
-    return _of_plays(
-        np.repeat(widths, counts).tolist(),
-        made.reshape(players, -1),
-        np.repeat(np.array(game.prior, float), cells),
-        payoffs.reshape(players, -1),
-    )
+    shape, made = np.repeat(widths, counts).tolist(), made.reshape(players, -1)
+    chances, payoffs = np.repeat(np.array(game.prior, float), cells), payoffs.reshape(players, -1)
+    if stakes is not None:
+        # The tables have the mean of a draw, which to the risk averse is worth more than the draw.
+        bids = (made - firsts) % widths[:, None]
+        is_highest, lost = bids == bids.max(axis=0), -stakes[bids]
+        winners, plays = is_highest.nonzero()
+        tied, wins = is_highest.sum(axis=0)[plays], np.arange(players)[:, None] == winners
+        payoffs = lost[:, plays] + (payoffs - lost)[:, plays] * tied * wins
+        made, chances = made[:, plays], chances[plays] / tied
+    if is_pooled:
+        return _of_plays(shape[: counts[0]], made - firsts, chances, payoffs, movers=1)
+    return _of_plays(shape, made, chances, payoffs)
 
 
 def of_tree(tree: Tree) -> Outcomes:

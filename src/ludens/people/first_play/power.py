@@ -27,7 +27,7 @@ from ludens.people.first_play.calibration import is_fitted
 from ludens.people.first_play.data import Position, form_of, measured
 from ludens.people.first_play.estimator import Model, log_chances
 from ludens.people.first_play.model_files import is_saved, named_model
-from ludens.people.first_play.parametric import Parametric, mesh
+from ludens.people.first_play.parametric import LAMBDA, PRECISION, Parametric, mesh
 from ludens.people.first_play.sessions import SIMULATED, Decision, Laboratory
 from ludens.people.first_play.yardsticks import SHIPPED, Shipped
 from ludens.results import Result
@@ -247,18 +247,21 @@ def of_games(
         )
     X = [position for own in games.values() for position in own]
     chances, scores = _peoples_play(people, X), [np.zeros(0)] * len(X)
-    places = []
+    places, names = [], []
     for own in games.values():
-        place, marks, outcome = _outcome(form_of(own[0][0]), role, action)
+        place, marks, (name, label) = _outcome(form_of(own[0][0]), role, action)
         places.append(X.index(own[place]))
-        scores[places[-1]], action = marks, outcome[1] or ""
+        names.append(name)
+        scores[places[-1]], action = marks, label or ""
 
     def decisions(subjects: int) -> list[Decision]:
         every = decisions_in(X, chances, scores, subjects)
         return [every[place] for place in places]
 
     found = _of_treatments(list(games), decisions, plan, is_paired)
-    return replace(found, outcome=outcome, grids=_grids(X))
+    # Each game has its own name for the player, and the answer must suit both.
+    who = " or ".join(dict.fromkeys(names))
+    return replace(found, outcome=(who, action or None), grids=_grids(X))
 
 
 def _outcome(form: AgentForm, role: str, action: str) -> tuple[int, Floats, tuple[str, str | None]]:
@@ -268,7 +271,9 @@ def _outcome(form: AgentForm, role: str, action: str) -> tuple[int, Floats, tupl
     except InputError as error:
         raise InputError(f"In {form.game.title or 'one game'}, {error}.") from None
     own = form.moves.sets[place]
-    name = "Everybody" if form.moves.are_alike and not own.labels else own.name
+    moves_once = sum(other.roles == own.roles for other in form.moves.sets) == 1
+    name = own.roles[0] if moves_once else own.name
+    name = "Everybody" if form.moves.are_alike and not own.labels else name
     if not action and (amounts := amounts_in(own.actions)):
         return place, np.array(amounts), (name, None)
     return place, np.eye(len(own.actions))[position], (name, own.actions[position])
@@ -398,19 +403,21 @@ def _at_settings(
     """
     if not (refit and isinstance(model, Parametric) and model.ranges):
         return log_chances(np.concatenate(model.predict_proba(X)))[:, None]
-    nearest = clone(model).set_params(**dict.fromkeys(model.ranges)).fit(X, rival)
+    truth = model.parameters
+    # The model is refitted on the scale on which it is true.
+    forms = measured({id(g): form_of(g) for g, _ in X}, "payoffs" if LAMBDA in truth else "range")
+    X = [(forms[id(game)], place) for game, place in X]
+    opened = [name for name in model.get_params() if name in (*model.ranges, "lambda_")]
+    nearest = clone(model).set_params(**dict.fromkeys(opened)).fit(X, rival)
+    if LAMBDA in truth:
+        truth[PRECISION] = truth[LAMBDA] * model.utility_range(X[0][0].span, truth)
     points = np.linspace(0, 1, max(2, min(60, round(_SETTINGS ** (1 / len(model.ranges))) - 3)))
     axes = {}
     for name, own in model.ranges.items():
-        low, high, ours, theirs = (
-            own.grid[0],
-            own.grid[-1],
-            model.parameters[name],
-            nearest.parameters[name],
-        )
+        (low, high), ours, theirs = own.ends, truth[name], nearest.estimates_[name]
         spread = low + np.expm1(points * np.log1p(high - low))
         axes[name] = np.unique([*spread, ours, theirs, (ours + theirs) / 2]).tolist()
-    return log_chances(np.concatenate(model.at_settings(X, mesh(axes))))
+    return log_chances(np.concatenate(nearest.at_settings(X, mesh(axes))))
 
 
 def _vuong(pool: Floats, logs: Sequence[Floats], price: int, draws: Integers) -> Floats:

@@ -32,8 +32,16 @@ class RiskAverseResponse(_LogitEquilibrium):
         "precision": _PRECISION,
     }
 
-    def __init__(self, *, alpha: float | None = None, precision: float | None = None) -> None:
-        self.alpha, self.precision = alpha, precision
+    is_risk_averse = True
+
+    def __init__(
+        self,
+        *,
+        alpha: float | None = None,
+        precision: float | None = None,
+        lambda_: float | None = None,
+    ) -> None:
+        self.alpha, self.precision, self.lambda_ = alpha, precision, lambda_
 
     def utility(self, cases: Cases) -> Floats:
         return cases.risk_averse(cases.values["alpha"])
@@ -54,8 +62,9 @@ class FehrSchmidt(_LogitEquilibrium):
         alpha: float | None = None,
         beta: float | None = None,
         precision: float | None = None,
+        lambda_: float | None = None,
     ) -> None:
-        self.alpha, self.beta, self.precision = alpha, beta, precision
+        self.alpha, self.beta, self.precision, self.lambda_ = alpha, beta, precision, lambda_
 
     def utility(self, cases: Cases) -> Floats:
         own, ahead, behind, _ = cases.amounts
@@ -77,8 +86,9 @@ class CharnessRabin(_LogitEquilibrium):
         rho: float | None = None,
         sigma: float | None = None,
         precision: float | None = None,
+        lambda_: float | None = None,
     ) -> None:
-        self.rho, self.sigma, self.precision = rho, sigma, precision
+        self.rho, self.sigma, self.precision, self.lambda_ = rho, sigma, precision, lambda_
 
     def utility(self, cases: Cases) -> Floats:
         own, ahead, behind, _ = cases.amounts
@@ -104,8 +114,9 @@ class Reciprocity(CharnessRabin):
         sigma: float | None = None,
         precision: float | None = None,
         theta: float | None = None,
+        lambda_: float | None = None,
     ) -> None:
-        super().__init__(rho=rho, sigma=sigma, precision=precision)
+        super().__init__(rho=rho, sigma=sigma, precision=precision, lambda_=lambda_)
         self.theta = theta
 
     def utility(self, cases: Cases) -> Floats:

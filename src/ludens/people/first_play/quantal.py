@@ -34,8 +34,8 @@ class QuantalResponse(Parametric):
 
     ranges: ClassVar[Mapping[str, Range]] = {"precision": Range(_GRID.tolist())}
 
-    def __init__(self, *, precision: float | None = None) -> None:
-        self.precision = precision
+    def __init__(self, *, precision: float | None = None, lambda_: float | None = None) -> None:
+        self.precision, self.lambda_ = precision, lambda_
 
     def chances(self, batch: Batch, values: Mapping[str, Floats]) -> Floats:
         precisions, order = np.unique(values["precision"], return_inverse=True)
@@ -50,7 +50,7 @@ class QuantalResponse(Parametric):
         """In tables, one pass along the branches scores a grid, and a second a finer one."""
         if not all(isinstance(game, NormalForm) for game, _ in X):
             return super().fit(X, y, start)
-        data, self.estimates_ = samples(X, y), {}
+        data, self.estimates_, self._span = samples(X, y), {}, None
         if not self._fixed():
             pairs = [_both_roles(part, X) for part in data]
 

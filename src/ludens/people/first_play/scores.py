@@ -12,7 +12,8 @@ from ludens.games.numbers import Floats, Integers
 from ludens.people.first_play.clusters import GAME, Clusters
 from ludens.people.first_play.data import Experiment
 from ludens.people.first_play.estimator import Model, floor_losses, hits, log_chances, losses, ratio
-from ludens.people.first_play.parametric import Parametric
+from ludens.people.first_play.parametric import LAMBDA, PRECISION, Parametric
+from ludens.people.first_play.type_mixture import TypeMixture, free_parameters
 from ludens.people.first_play.uncertainty import Uncertainty
 from ludens.runtime.budget import Stopped
 from ludens.runtime.executors import Run
@@ -39,7 +40,7 @@ class ModelFit:
         accuracy_completeness: The same for accuracy, from guessing to always being right.
         log_likelihood: The total in sample, or None for shares of unknown numbers of people.
         free_parameters: How many the data determine, or None for a model that does not count them.
-        precision_per_payoff: The least and greatest that the precision is in the payoffs' units.
+        precision_per_payoff: The least and the greatest λ of any player.
     """
 
     model: Model
@@ -65,14 +66,17 @@ class ModelFit:
     @property
     def estimated(self) -> list[str]:
         """The names of the parameters that were fitted."""
-        return self.model.free if self.refitted and isinstance(self.model, Parametric) else []
+        return [*self._estimates]
 
     @property
     def at_bounds(self) -> list[str]:
         """Those that are identified, and came out at an end of their range."""
-        ranges = self.model.ranges if isinstance(self.model, Parametric) else {}
-        known = (name for name in self.estimated if name not in self.uncertainty.unidentified)
-        return [name for name in known if self.parameters[name] in ranges[name].ends]
+        unknown = self.uncertainty.unidentified
+        return [name for name, at_end in self._estimates.items() if at_end and name not in unknown]
+
+    @property
+    def _estimates(self) -> dict[str, bool]:
+        return self.model.estimated if self.refitted and isinstance(self.model, Parametric) else {}
 
     @property
     def intervals(self) -> Mapping[str, Sequence[float]]:
@@ -172,6 +176,8 @@ def assessed(
     if refit and isinstance(model, Parametric):
         uncertainty = _uncertainty(model, experiment, clusterings)
         free = uncertainty.rank
+    elif refit and isinstance(model, TypeMixture):
+        free = free_parameters(X)
     groups = experiment.groups
     sizes, widths = np.array([(counts.sum(), len(counts)) for counts in y]).T
     right, lost, guessed = hits(predictions, y), losses(predictions, y), sizes * np.log(widths)
@@ -208,10 +214,13 @@ def _uncertainty(
 
 
 def _per_payoff(model: Model, experiment: Experiment) -> list[float] | None:
-    if not isinstance(model, Parametric) or "precision" not in model.ranges:
+    if not isinstance(model, Parametric) or PRECISION not in model.ranges:
         return None
-    least, greatest = experiment.spans
-    return [model.parameters["precision"] / span for span in (greatest, least)]
+    if LAMBDA in (values := model.parameters):
+        return [values[LAMBDA]] * 2
+    ranges = model.utility_range(experiment.bounds.T, values)
+    each = values[PRECISION] / np.where(ranges > 0, ranges, 1.0)
+    return [float(each.min()), float(each.max())]
 
 
 def paired_test(

@@ -17,6 +17,8 @@ from ludens.people.first_play.outcomes import amounts_of, of_table
 from ludens.runtime.budget import current_budget
 
 Values = Mapping[str, Floats]
+# The least and the greatest payoff of a scale that all players share.
+Span = tuple[float, float]
 _ENTRIES_AT_ONCE = 500_000
 
 
@@ -26,7 +28,7 @@ class Cases:
 
     Attributes:
         amounts: ``[row of Outcomes.amounts, outcome, case]``, in units of the mover's span.
-        bounds: ``[least or greatest, set, case]``, in the same units.
+        bounds: ``[least or greatest, set, case]``: the ends of that span, in the same units.
         values: Each parameter's value in each case.
     """
 
@@ -44,7 +46,7 @@ class Cases:
         return np.exp(self.agents.log_logit(self.values["precision"] * values))
 
     def risk_averse(self, alphas: Floats) -> Floats:
-        """The utility sign(x)·|x|^α, scaled to have the same range as the payoffs."""
+        """The utility sign(x)·|x|^α, scaled to rise as much as the payoff over the span."""
         low, high = np.sign(self.bounds) * np.abs(self.bounds) ** alphas
         scales = np.ptp(self.bounds, axis=0) / np.where(high > low, high - low, 1.0)
         scales = scales[self.agents.sets][self.agents.outcomes.moves]
@@ -59,6 +61,7 @@ class Stack:
         amounts: As in `Cases`, with a game in place of a case. So are `bounds`.
         games: Each observation's game.
         sets: Each observation's information set.
+        span: None if each player's payoffs in each game are measured against their own range.
     """
 
     agents: Agents
@@ -66,35 +69,45 @@ class Stack:
     bounds: Floats
     games: Integers
     sets: Integers
+    span: Span | None
 
     @classmethod
-    def of(cls, positions: Sequence[tuple[AgentForm, int]]) -> "Stack":
+    def of(cls, positions: Sequence[tuple[AgentForm, int]], span: Span | None) -> "Stack":
         numbers: dict[AgentForm, int] = {}
         games = [numbers.setdefault(form, len(numbers)) for form, _ in positions]
-        agents = positions[0][0].agents
-        movers = agents.sets[agents.outcomes.moves]
-        return cls(
-            agents,
-            np.stack(
-                [form.agents.outcomes.amounts / form.spans[movers] for form in numbers], axis=-1
-            ),
-            np.stack([form.bounds.T / form.spans for form in numbers], axis=-1),
-            np.array(games),
-            np.array([own for _, own in positions]),
-        )
+        amounts = np.stack([form.agents.outcomes.amounts for form in numbers], axis=-1)
+        bounds = np.stack([form.bounds.T for form in numbers], axis=-1)
+        places = np.array(games), np.array([own for _, own in positions])
+        return cls._measured(positions[0][0].agents, amounts, bounds, places, span)
 
     @classmethod
-    def of_tables(cls, batch: Batch) -> "Stack":
+    def of_tables(cls, batch: Batch, span: Span | None = None) -> "Stack":
         """The same observations as a batch of two-player tables."""
         agents, count = Agents(of_table(np.zeros((2, *batch.mine.shape[1:])))), len(batch.mine)
         amounts, bounds = [], []
         for own, other in (batch.mine, batch.theirs), (batch.theirs, batch.mine):
             own, other = own.reshape(count, -1).T, other.swapaxes(1, 2).reshape(count, -1).T
-            spans = np.where(np.ptp(own, axis=0) > 0, np.ptp(own, axis=0), 1.0)
-            amounts.append(amounts_of(own, other[None], 1, 0) / spans)
-            bounds.append([own.min(axis=0), own.max(axis=0)] / spans)
+            amounts.append(amounts_of(own, other[None], 1, 0))
+            bounds.append([own.min(axis=0), own.max(axis=0)])
         places = np.arange(count), np.zeros(count, int)
-        return cls(agents, np.concatenate(amounts, axis=1), np.stack(bounds, axis=1), *places)
+        return cls._measured(
+            agents, np.concatenate(amounts, axis=1), np.stack(bounds, axis=1), places, span
+        )
+
+    @classmethod
+    def _measured(
+        cls,
+        agents: Agents,
+        amounts: Floats,
+        bounds: Floats,
+        places: tuple[Integers, Integers],
+        span: Span | None,
+    ) -> "Stack":
+        if span:
+            bounds = np.broadcast_to(np.reshape(span, (2, 1, 1)), bounds.shape)
+        ranges = np.where(bounds[1] > bounds[0], bounds[1] - bounds[0], 1.0)
+        movers = agents.sets[agents.outcomes.moves]
+        return cls(agents, amounts / ranges[movers], bounds / ranges, *places, span)
 
     @property
     def widths(self) -> Integers:
@@ -120,10 +133,12 @@ class Stack:
         return found * exists[:, :, None]
 
 
-def stacks(positions: Mapping[int, tuple[AgentForm, int]]) -> Iterator[tuple[list[int], Stack]]:
+def stacks(
+    positions: Mapping[int, tuple[AgentForm, int]], span: Span | None
+) -> Iterator[tuple[list[int], Stack]]:
     """Stacks, each with the keys of its positions."""
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for place, (form, _) in positions.items():
         alike[form if form.is_simulated else form.agents.outcomes.key].append(place)
     for places in alike.values():
-        yield places, Stack.of([positions[place] for place in places])
+        yield places, Stack.of([positions[place] for place in places], span)

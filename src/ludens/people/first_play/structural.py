@@ -1,6 +1,6 @@
 """Models of first play that state how people reason.
 
-Payoffs are measured against their range, so a precision is per payoff range and no unit matters.
+A precision is per payoff range, so with it no unit matters. λ is per unit of utility.
 Ties are split evenly. A rule that names one action gets a *tremble*, the chance of
 choosing uniformly instead, without which one stray choice would have likelihood zero.
 
@@ -138,8 +138,16 @@ class QuantalLevelOne(Parametric):
         "precision": _PRECISION,
     }
 
-    def __init__(self, *, alpha: float | None = None, precision: float | None = None) -> None:
-        self.alpha, self.precision = alpha, precision
+    is_risk_averse = True
+
+    def __init__(
+        self,
+        *,
+        alpha: float | None = None,
+        precision: float | None = None,
+        lambda_: float | None = None,
+    ) -> None:
+        self.alpha, self.precision, self.lambda_ = alpha, precision, lambda_
 
     def chances(self, batch: Batch, values: Values) -> Floats:
         return logit(values["precision"] * batch.risk_averse_values(values["alpha"]))
@@ -174,8 +182,14 @@ class QuantalHierarchy(Parametric):
         "precision": _PRECISION,
     }
 
-    def __init__(self, *, tau: float | None = None, precision: float | None = None) -> None:
-        self.tau, self.precision = tau, precision
+    def __init__(
+        self,
+        *,
+        tau: float | None = None,
+        precision: float | None = None,
+        lambda_: float | None = None,
+    ) -> None:
+        self.tau, self.precision, self.lambda_ = tau, precision, lambda_
 
     def chances(self, batch: Batch, values: Values) -> Floats:
         return _hierarchy(batch, values["tau"], lambda worth: logit(values["precision"] * worth))

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, eye_array
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 from sklearn.utils.validation import check_is_fitted
 
 from ludens.games.numbers import Floats
@@ -127,6 +127,12 @@ def type_rules(X: Sequence[Position]) -> list[Floats]:
     return by_position(as_tables(X), _rules)
 
 
+def free_parameters(X: Sequence[Position]) -> int:
+    """How many strangers' choices determine. They cannot tell a tremble from the uniform type."""
+    rules = np.concatenate(type_rules(X))
+    return int(np.linalg.matrix_rank(rules - rules[:, :1], tol=1e-9))
+
+
 def _rules(batch: Batch) -> Floats:
     return np.stack([model.respond(batch) for model in TYPES.values()], axis=2)
 
@@ -141,7 +147,9 @@ class Persons:
 
     Attributes:
         intervals: 95% intervals of the shares, from their posterior at the fitted tremble.
+        errors: The standard deviations of that posterior.
         subjects: Each subject's chance of being of each type.
+        log_likelihood: Of all the moves, in sample.
         log_loss: Of a move, given that person's moves in other games, with its standard error.
         stranger_log_loss: The same without those moves. Both fit the mixture to other subjects.
     """
@@ -152,6 +160,8 @@ class Persons:
     subjects: Mapping[str, Mapping[str, float]]
     log_loss: tuple[float, float]
     stranger_log_loss: tuple[float, float]
+    errors: Mapping[str, float]
+    log_likelihood: float
 
 
 def study_persons(experiment: Experiment, folds: int, seed: int) -> Persons | None:
@@ -199,6 +209,8 @@ def study_persons(experiment: Experiment, folds: int, seed: int) -> Persons | No
         dict(zip(names.tolist(), map(named, model.beliefs(logs) @ merging), strict=True)),
         ratio(-counts * np.log(known), counts, people),
         ratio(-counts * np.log(unknown), counts, people),
+        named(draws.std(axis=0)),
+        float(logsumexp(logs + log_chances(model.shares_), axis=1).sum()),
     )
 
 

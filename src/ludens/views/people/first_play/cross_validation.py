@@ -11,6 +11,7 @@ from ludens.people.first_play.bagged_trees import FEATURES, LEAF, DecisionTree
 from ludens.people.first_play.clusters import CHOICE, Clusters
 from ludens.people.first_play.cross_validation import Comparison
 from ludens.people.first_play.data import Observation, table_of
+from ludens.people.first_play.parametric import LAMBDA
 from ludens.people.first_play.scores import Estimate, ModelFit, PairedTest, ranked
 from ludens.people.first_play.type_mixture import Persons
 from ludens.people.first_play.yardsticks import SHIPPED
@@ -19,9 +20,9 @@ from ludens.results.blocks import Preformatted
 from ludens.results.charts import RankingChart
 from ludens.results.values import counted, listed, percent
 from ludens.views import View
-from ludens.views.people.first_play.paper import paper_table
+from ludens.views.people.first_play.paper import paper_table, with_unit
 from ludens.views.people.first_play.shares import SharesBeside
-from ludens.views.people.paper_table import PaperTable
+from ludens.views.people.paper_table import PaperTable, decimals
 from ludens.views.sentences import stop_warning
 
 _MAX_GAMES_LISTED = 40
@@ -59,7 +60,7 @@ class ComparisonView(View[Comparison]):
         choices, games = self.shown.experiment.choices, counted(self._games(), "game")
         what = "shares" if choices is None else counted(choices, "choice")
         where = self.shown.experiment[0].game_id if self._games() == 1 else games
-        return f"First play: {what} in {where}"
+        return f"Fit to {what} in {where}"
 
     def describe(self) -> Sequence[Block]:
         shown, parts = self.shown, list[Block]()
@@ -91,6 +92,10 @@ class ComparisonView(View[Comparison]):
         notes = [*shown.notes, *self._left_out()]
         if shown.saved:
             notes.append(f"Saved {shown.saved} as {shown.settings['save']}.")
+            if not all(each.form.is_plain_table for each in shown.experiment):
+                notes[-1] += (
+                    " `fit` and `design` can use it, but `predict` only in two-player tables."
+                )
         return parts + [Text(text, "note") for text in notes]
 
     def figures(self) -> Sequence[Figure]:
@@ -125,7 +130,7 @@ class ComparisonView(View[Comparison]):
         if grids := [each.form.game.title for each in experiment if each.form.moves.is_grid]:
             found.append(
                 f"Each choice is rounded to the nearest point of a grid, and the models play on "
-                f"that grid: {grids[0]}."
+                f"that grid: {grids[0]}. The errors leave out the bias that a coarse grid causes."
             )
         if any(each.form.is_simulated for each in experiment):
             found.append(
@@ -146,17 +151,19 @@ class ComparisonView(View[Comparison]):
         if any(self._held_out()):
             if sum(self._held_out()) < 2:
                 return []
-            lead = f"On held-out games, {best} has the least log loss."
+            where, score = "On held-out games", "log loss"
         elif rest:
-            score = "log loss" if fits[best].aic is None else "AIC"
-            lead = f"In these choices, {best} has the least {score}."
+            where, score = "In these choices", "log loss" if fits[best].aic is None else "AIC"
         else:
             return []
-        tests = self._against_best().items()
+        tied = [best, *(name for name in rest if _are_tied(fits[best], fits[name]))]
+        lead = f"{where}, {listed(tied)} {'tie for' if tied[1:] else 'has'} the least {score}."
+        tests = [(n, own) for n, own in self._against_best().items() if n not in tied]
         if alike := [
             n for n, own in tests if own.p_value is not None and own.p_value >= _SIGNIFICANT
         ]:
-            lead += f" It is not significantly better than {listed(alike, 'or')}."
+            lead += f" {'They are' if tied[1:] else 'It is'} not significantly better than "
+            lead += f"{listed(alike, 'or')}."
         if better := [n for n, own in tests if own.difference < 0 and not fits[n].refitted]:
             lead += f" Without being fitted here, {listed(better)} did better still." * any(
                 self._held_out()
@@ -213,19 +220,23 @@ class ComparisonView(View[Comparison]):
         columns = {title: cells for title, cells in columns.items() if any(cells)}
         note = "Parameters that are not identified count only as far as the data determine them."
         note *= any(fit.uncertainty.unidentified for fit in fits.values())
+        if uncounted := [name for name, fit in fits.items() if fit.free_parameters is None]:
+            note += (
+                f" There is no count of parameters, and so no AIC or BIC, for {listed(uncounted)}."
+            )
         if "p" in columns:
             scores = "held-out log losses" if any(self._held_out()) else "log likelihoods"
-            note = f"p is for Vuong's paired test of the {scores} against {ranked(fits)[0]}. {note}"
+            best = ranked(fits)[0]
+            note = f"p is for Vuong's paired test of the {scores} against {best}. {note.strip()}"
         rows = list(zip(ranked(fits), *columns.values(), strict=True))
         return [Table("Comparing the models", ["Model", *columns], rows, note=note.strip())]
 
     def _estimates(self) -> list[Block]:
         fits, notes = self.shown.fits, [_clustering_text(self.shown.clusterings)]
         rows = [
-            [name, *row]
+            [name, with_unit(fit, parameter), *_estimate(fit, parameter)]
             for name, fit in fits.items()
             for parameter in fit.estimated
-            for row in self._estimate(fit, parameter)
         ]
         if not rows:
             return []
@@ -236,37 +247,9 @@ class ComparisonView(View[Comparison]):
             notes.append(
                 "* marks an estimate at an end of its range, where its standard error is rough."
             )
-        if "precision" in cells:
-            least, greatest = self.shown.experiment.spans
-            span = f"{least:g}" if self._has_one_span else f"from {least:g} to {greatest:g}"
-            notes.append(f"Precision is per payoff range, which is {span} here.")
         title = "Fitted to all the games" if self._games() > 1 else "Estimates"
         columns = ["Model", "Parameter", "Estimate", "Std. error", "95% interval"]
         return [Table(title, columns, rows, label_columns=2, note=" ".join(filter(None, notes)))]
-
-    def _estimate(self, fit: ModelFit, parameter: str) -> list[list[str]]:
-        """Its row, and for a precision another in the payoffs' own units."""
-        if parameter in fit.uncertainty.unidentified:
-            return [[parameter, "not identified", "", ""]]
-        value, error = fit.parameters[parameter], fit.uncertainty.errors.get(parameter)
-        star = "*" * (parameter in fit.at_bounds)
-
-        def row(label: str, unit: float, form: str) -> list[str]:
-            ends = " to ".join(f"{end / unit:{form}}" for end in fit.intervals.get(parameter, ()))
-            return [
-                label,
-                f"{value / unit:{form}}{star}",
-                _number(error and error / unit, form),
-                ends,
-            ]
-
-        rows = [row(parameter, 1, "z.3f")]
-        if parameter == "precision" and self._has_one_span:
-            rows.append(row("per unit of payoff", self.shown.experiment.spans[0], "#.3g"))
-        elif parameter == "precision" and fit.precision_per_payoff:
-            span = "{:.3g} to {:.3g}".format(*fit.precision_per_payoff)
-            rows.append(["per unit of payoff", span, "", ""])
-        return rows
 
     def _left_out(self) -> list[str]:
         reasons = self.shown.left_out
@@ -295,12 +278,17 @@ class ComparisonView(View[Comparison]):
     def _is_many(self) -> bool:
         return self.shown.distinct_games > 1
 
-    @property
-    def _has_one_span(self) -> bool:
-        return math.isclose(*self.shown.experiment.spans)
-
     def _games(self) -> int:
         return len({each.game_id for each in self.shown.experiment})
+
+
+def _estimate(fit: ModelFit, parameter: str) -> list[str]:
+    if parameter in fit.uncertainty.unidentified:
+        return ["not identified", "", ""]
+    value, error = fit.parameters[parameter], fit.uncertainty.errors.get(parameter)
+    form = f"z.{decimals([value or error] * (parameter == LAMBDA))}f"
+    ends = " to ".join(f"{end:{form}}" for end in fit.intervals.get(parameter, ()))
+    return [f"{value:{form}}" + "*" * (parameter in fit.at_bounds), _number(error, form), ends]
 
 
 def _fit_content(fit: ModelFit) -> dict[str, Any]:
@@ -316,6 +304,15 @@ def _fit_content(fit: ModelFit) -> dict[str, Any]:
         "at_bounds": fit.at_bounds,
         "unidentified": fit.uncertainty.unidentified,
     }
+
+
+def _are_tied(first: ModelFit, second: ModelFit) -> bool:
+    """Whether only the rounding of a fit ranks them."""
+    if first.held_out != second.held_out:
+        return False
+    if first.held_out or first.aic is None:
+        return abs(first.log_loss[0] - second.log_loss[0]) < 1e-6
+    return second.aic is not None and abs(first.aic - second.aic) < 0.01
 
 
 def _role(each: Observation) -> str:

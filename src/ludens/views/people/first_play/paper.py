@@ -1,11 +1,13 @@
 """Fitted models as a table for a paper."""
 
-import math
 from collections.abc import Sequence
 
 from ludens.games.labels import number_in
 from ludens.people.first_play.clusters import CHOICE, GAME
 from ludens.people.first_play.cross_validation import Comparison
+from ludens.people.first_play.parametric import LAMBDA, PRECISION, Parametric
+from ludens.people.first_play.scores import ModelFit
+from ludens.people.first_play.type_mixture import Persons, TypeMixture
 from ludens.results.values import listed
 from ludens.views.people.paper_table import Column, PaperTable
 
@@ -21,14 +23,11 @@ def paper_table(title: str, whole: Comparison) -> PaperTable:
         cases = {name: (own, [*whole.fits]) for name, own in {**parts, "All": whole}.items()}
     else:
         cases = {name: (whole, [name]) for name in whole.fits}
-    divisor, unit = _unit_of_precision(whole)
-    columns = {name: _column(part, models, divisor) for name, (part, models) in cases.items()}
+    columns = {name: _column(part, models) for name, (part, models) in cases.items()}
 
     kinds = dict.fromkeys(own.name for part, _ in cases.values() for own in part.clusterings)
     kinds.pop(CHOICE, None)
     notes = [f"They are clustered by {listed([*kinds], 'or')}."] if kinds else []
-    if any("precision" in own.estimated for own in whole.fits.values()):
-        notes.append(f"Precision is per {unit}.")
     if any(None in own.estimates.values() for own in columns.values()):
         notes.append("A parameter that is not identified is left blank.")
     ends = [
@@ -39,34 +38,49 @@ def paper_table(title: str, whole: Comparison) -> PaperTable:
     ]
     if ends:
         notes.append(f"At an end of its range: {'; '.join(ends)}.")
+    if whole.persons and any(isinstance(own.model, TypeMixture) for own in whole.fits.values()):
+        columns["Types"] = _types(whole.persons, whole)
+        notes.append(
+            "Types is the mixture in which each subject keeps one type. Its errors are posterior "
+            "standard deviations, which take subjects as independent."
+        )
     return PaperTable(title, columns, " ".join(notes))
 
 
-def _unit_of_precision(whole: Comparison) -> tuple[float, str]:
-    """What divides a precision, and its name. Three decimals must be enough for large payoffs."""
-    least, greatest = whole.experiment.spans
-    if not math.isclose(least, greatest):
-        return 1.0, "payoff range"
-    if least < 100:
-        return least, "unit of payoff"
-    units = 10 ** math.floor(math.log10(least))
-    return least / units, f"{units:,} units of payoff"
+def with_unit(fit: ModelFit, parameter: str) -> str:
+    """A parameter's name, and for a logit's factor what it multiplies."""
+    is_curved = isinstance(fit.model, Parametric) and fit.model.is_risk_averse
+    units = {PRECISION: "payoff range", LAMBDA: f"unit of {'utility' if is_curved else 'payoff'}"}
+    return f"{parameter} (per {units[parameter]})" if parameter in units else parameter
 
 
 def _row(model: str, label: str, models: Sequence[str]) -> str:
     return label if len(models) == 1 else f"{model}: {label}"
 
 
-def _column(part: Comparison, models: Sequence[str], divisor: float) -> Column:
+def _types(persons: Persons, whole: Comparison) -> Column:
+    return Column(
+        estimates={
+            **{f"share of {name}": own for name, own in persons.shares.items()},
+            "tremble": persons.model.tremble_,
+        },
+        errors={f"share of {name}": own for name, own in persons.errors.items()},
+        subjects=len(persons.subjects),
+        observations=round(sum(row.count for row in whole.experiment.decisions)),
+        log_likelihood=persons.log_likelihood,
+    )
+
+
+def _column(part: Comparison, models: Sequence[str]) -> Column:
     estimates, errors, totals = {}, {}, {}
     fits = {name: part.fits[name] for name in models if name in part.fits}
     for name, fit in fits.items():
         for parameter in fit.estimated:
-            row, unit = _row(name, parameter, models), divisor if parameter == "precision" else 1
+            row = _row(name, with_unit(fit, parameter), models)
             is_known = parameter not in fit.uncertainty.unidentified
-            estimates[row] = fit.parameters[parameter] / unit if is_known else None
+            estimates[row] = fit.parameters[parameter] if is_known else None
             if parameter in fit.uncertainty.errors:
-                errors[row] = fit.uncertainty.errors[parameter] / unit
+                errors[row] = fit.uncertainty.errors[parameter]
         if len(models) > 1:
             totals[f"{name}: log likelihood"] = fit.log_likelihood
         else:
@@ -75,6 +89,7 @@ def _column(part: Comparison, models: Sequence[str], divisor: float) -> Column:
     return Column(
         estimates=estimates,
         errors=errors,
+        in_any_unit=[row for row in estimates if f"{LAMBDA} (" in row],
         subjects=len({row.subject for row in part.experiment.decisions}) or None,
         observations=part.experiment.choices,
         log_likelihood=fits[models[0]].log_likelihood if len(models) == len(fits) == 1 else None,

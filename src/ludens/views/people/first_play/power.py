@@ -12,7 +12,7 @@ from ludens.people.first_play.power import (
     Power,
     Trial,
 )
-from ludens.people.first_play.sessions import SIMULATED
+from ludens.people.first_play.sessions import SIMULATED, SUBJECT_CORRELATION
 from ludens.results import Block, Figure, Table, Text
 from ludens.results.charts import LineChart, Panel, Series
 from ludens.results.values import counted, percent
@@ -51,10 +51,13 @@ class PowerView(View[Power]):
         if shown.stopped:
             return no_answer(shown)
         grids = [Text(f"Play is on a grid: {own}.", "warning") for own in shown.grids[:1]]
+        is_raised = lab.subject_correlation == lab.session_correlation > SUBJECT_CORRELATION
+        raised = " The second is above its default, since it cannot be below the first." * is_raised
         assumed = (
             f"Each subject plays {counted(lab.rounds, 'round')}. Two choices have a correlation of "
             f"{lab.session_correlation:g} within a session and {lab.subject_correlation:g} "
-            "within a subject; set these with --session-correlation and --subject-correlation. "
+            "within a subject; set these with --session-correlation and --subject-correlation."
+            f"{raised} "
             f"Each figure is from {SIMULATED:,} simulated experiments, and is accurate to a few "
             "percentage points."
         )
@@ -105,7 +108,11 @@ class PowerView(View[Power]):
         total = sessions * subjects * (1 if self.shown.is_paired else 2)
         text = f"{start} {aim} takes {sessions} sessions{each}, or {total:,} subjects in all."
         is_fewest = sessions == (FEWEST_PAIRED if self.shown.is_paired else FEWEST_APART)
-        return text + " With fewer sessions, an exact test could never be significant." * is_fewest
+        floor = (
+            " Fewer may seem enough below, but with fewer a permutation test could never reach "
+            f"{LEVEL:.0%}."
+        )
+        return text + floor * is_fewest
 
     def _truth(self) -> str:
         shown = self.shown
@@ -145,8 +152,9 @@ class PowerView(View[Power]):
         if shown.aim == "models":
             test, null = "Vuong's, clustered by session", "the models are equally near to the truth"
         note = (
-            f"The test is {test}, two-sided at {LEVEL:.0%}. Its size is how often it rejects when "
-            f"{null}. The naive size is that of a test that takes all choices as independent."
+            f"The test is {test}, two-sided at {LEVEL:.0%}. Its power counts only rejections in "
+            f"the right direction. Its size is how often it rejects, either way, when {null}. The "
+            "naive size is that of a test that takes all choices as independent."
         )
         columns = ["Sessions", "Subjects in each", "In all", *powers, "Size", "Naive size"]
         return Table(f"Power by the number of sessions{self._each}", columns, rows, note=note)

@@ -157,6 +157,11 @@ class PredictionView(View[Prediction]):
             )
         if values := [f"{name} {value:.3g}" for name, value in shown.parameters.items()]:
             notes.append(f"The model has {listed(values)}.")
+        if "precision" in shown.parameters and "lambda" not in shown.parameters:
+            notes.append(
+                "The precision is per range of each player's payoffs. For a factor on one unit of "
+                "payoff, give lambda instead."
+            )
         if len(roles) > 1 and len(shown.decisions) > len(roles):
             notes.append(f"These are {len(roles)} of the {len(shown.decisions):,} decisions.")
         if any(len(shown.chances[at]) > most for at in roles):

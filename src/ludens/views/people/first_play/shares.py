@@ -1,11 +1,12 @@
 """The shares of an experiment's choices, beside equilibrium, the prediction and the best fit."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ludens.games.labels import amounts_in
+from ludens.games.labels import amounts_in, number_in
 from ludens.games.numbers import Floats
 from ludens.people.first_play.cross_validation import Comparison
 from ludens.people.first_play.scores import ranked
@@ -73,14 +74,20 @@ class SharesBeside:
 
     def figures(self) -> list[Figure]:
         """Amounts are drawn along an axis, and other actions as the parts of a bar."""
-        along = {k: amounts_in(own.actions) for k, own in enumerate(self._sets)}
+        title, found = "The choices, and theory", list[Figure]()
+        if every := self._schedules():
+            shown = [place for own in every[:_MAX_PANELS] for place in own]
+            caption = self._caption(self._given(shown)) + _omitted(len(every))
+            panels = list(map(self._schedule, every[:_MAX_PANELS]))
+            found.append(LineChart(name="responses", title=title, caption=caption, panels=panels))
+        rest = [k for k in range(len(self._sets)) if not any(k in own for own in every)]
+        along = {k: amounts_in(self._sets[k].actions) for k in rest}
         many = [k for k, own in along.items() if own and len(own) > _MAX_PARTS]
         lines = self._busiest(_MAX_PANELS, many)
         bars = self._busiest(_MAX_PANELS, [k for k in along if k not in many])
-        title, found = "The choices, and theory", list[Figure]()
         if lines:
             panels = [self._panel(place, along[place] or ()) for place in lines]
-            caption = self._caption(self._given(lines))
+            caption = self._caption(self._given(lines)) + _omitted(len(many))
             found.append(LineChart(name="amounts", title=title, caption=caption, panels=panels))
         if bars:
             given = self._given(bars).items()
@@ -89,13 +96,55 @@ class SharesBeside:
                 Shares(self._name(k), self._sets[k].actions, [own[k] for own in sources.values()])  # type: ignore[misc]
                 for k in bars
             ]
-            caption = self._caption(sources)
+            caption = self._caption(sources) + _omitted(len(along) - len(many))
             found.append(
                 ShareChart(
                     name="shares", title=title, caption=caption, bars=[*sources], panels=shares
                 )
             )
         return found
+
+    def _schedules(self) -> list[dict[int, float]]:
+        """For each player who responds to one of many amounts, the amount at each observation."""
+        players = defaultdict(list)
+        for place, (each, own) in enumerate(zip(self._experiment, self._sets, strict=True)):
+            if own.labels:
+                players[each.game_id, own.roles[0]].append(place)
+        found = []
+        for places in (own for own in players.values() if len(own) >= _MAX_PANELS):
+            sets = [self._sets[place] for place in places]
+            seen = amounts_in([own.labels[0] for own in sets])
+            is_binary = len({tuple(own.actions) for own in sets}) == 1 == len(sets[0].actions) - 1
+            if seen and (is_binary or all(_amounts(own.actions) is not None for own in sets)):
+                found.append(dict(sorted(zip(places, seen, strict=True), key=lambda own: own[1])))
+        return found
+
+    def _schedule(self, seen: Mapping[int, float]) -> Panel:
+        """A bid function, say, or the share who accept each offer."""
+        amounts = {place: _amounts(self._sets[place].actions) for place in seen}
+        is_share = any(own is None for own in amounts.values())
+
+        def height(chances: Floats, numbers: Floats | None) -> float:
+            if is_share or numbers is None:
+                return float(chances[0])
+            made = chances @ np.isfinite(numbers)
+            return float(chances @ np.nan_to_num(numbers) / made) if made else np.nan
+
+        series = []
+        for colour, (name, own) in enumerate(self._sources.items()):
+            ys = [height(chances, amounts[k]) for k in seen if (chances := own[k]) is not None]
+            if ys:
+                style = "band" if name == "Data" else "line"
+                series.append(Series(name, [*seen.values()], ys, style, colour))  # type: ignore[arg-type]
+        place = next(iter(seen))
+        first, each = self._sets[place], self._experiment[place]
+        who = "Everybody" if each.form.moves.are_alike else first.roles[0]
+        if self._experiment[0].game_id != self._experiment[-1].game_id:
+            who = f"{each.game_id}, {who}"
+        known = first.labels[0].rstrip("0123456789.-/= ").capitalize() or "Observation"
+        return Panel(
+            who, known, f"Share of {first.actions[0]}" if is_share else "Mean choice", series
+        )
 
     def _panel(self, place: int, amounts: Sequence[float]) -> Panel:
         series = []
@@ -134,3 +183,15 @@ class SharesBeside:
             "Fitted": f"The fitted model is {self._best}.",
         }
         return " ".join(text for name, text in texts.items() if name in sources and text)
+
+
+def _amounts(actions: Sequence[str]) -> Floats | None:
+    """Each action's number. One of many may have none, such as staying out of an auction."""
+    numbers = amounts_in(actions) or [number_in(own) for own in actions]
+    if numbers.count(None) > (len(numbers) > 2):
+        return None
+    return np.array([np.nan if own is None else float(own) for own in numbers])
+
+
+def _omitted(panels: int) -> str:
+    return f" Only {_MAX_PANELS} of {panels:,} panels are drawn." * (panels > _MAX_PANELS)
