@@ -194,7 +194,7 @@ def test_faults_in_a_file_are_placed(tmp_path, old, new, message):
 
 def test_solve_says_where_a_discount_can_be_changed(capsys):
     assert run(["solve", "big-match", "--discount", "0.5"]) == 2
-    assert "`ludens stochastic GAME --discount 0.5`" in capsys.readouterr().err
+    assert "`ludens stochastic GAME --discount 1/2`" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("opening", ["", "gamma = 0.8"])

@@ -191,7 +191,7 @@ def test_a_time_limit_is_reported():
     [
         ({"game": "matching-pennies"}, "symmetric"),
         ({"rounds": 5}, "from 30"),
-        ({"by": "treatment"}, "needs humans"),
+        ({"by": "treatment"}, "needs --humans"),
         ({"humans": 3}, "A log is"),
     ],
 )

@@ -29,7 +29,7 @@ def _draw(chart: Timeline, axes: Axes) -> None:
         extent=extent,
         interpolation="none",
     )
-    style.add_colour_bar(axes, image, "Share of defections")
+    style.add_colour_bar(axes, image, "Share of\ndefections")
     axes.set_xlim(0.5, edges[-1] + 0.5)
     axes.hlines([k + 0.5 for k in range(strips - 1)], *axes.get_xlim(), color="white", linewidth=3)
     labels = [f"{style.label(a, 28)}\non {style.label(b, 28)}" for a, b in chart.pairs]
