@@ -120,7 +120,7 @@ def of_types(game: TypedGame, *, is_pooled: bool = False, stakes: Floats | None 
     if game.prior is None:
         game.tree()  # Refuses it, and says why.
     players, cells = len(game.players), prod(game.shape)
-    MAX_FITTED_OUTCOMES.require(len(game.states) * players * cells, _ADVICE)
+    MAX_FITTED_OUTCOMES.require(len(game.states) * (1 if is_pooled else players) * cells, _ADVICE)
     widths, counts = np.array(game.shape), np.array(list(map(len, game.type_names)))
     firsts = (np.cumsum(widths * counts) - widths * counts)[:, None]
     starts = firsts + np.array(game.types) * widths[:, None]

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ludens.formats.experiments import ROLES
+from ludens.games.auctions.private_values import PrivateValueAuction
 from ludens.people.first_play.agents import SIMULATED_GROUPS
 from ludens.people.first_play.bagged_trees import FEATURES, LEAF, DecisionTree
 from ludens.people.first_play.clusters import CHOICE, Clusters
@@ -132,6 +133,9 @@ class ComparisonView(View[Comparison]):
                 f"Each choice is rounded to the nearest point of a grid, and the models play on "
                 f"that grid: {grids[0]}. The errors leave out the bias that a coarse grid causes."
             )
+            games = (each.form.source for each in experiment)
+            if any(isinstance(own, PrivateValueAuction) and own.players[2:] for own in games):
+                found[-1] += " With three or four bidders, it can pass for risk aversion."
         if any(each.form.is_simulated for each in experiment):
             found.append(
                 "The group has too many outcomes to list, so each level's best reply is found in "

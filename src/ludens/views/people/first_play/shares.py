@@ -187,7 +187,7 @@ class SharesBeside:
 
 def _amounts(actions: Sequence[str]) -> Floats | None:
     """Each action's number. One of many may have none, such as staying out of an auction."""
-    numbers = amounts_in(actions) or [number_in(own) for own in actions]
+    numbers: Sequence[Any] = amounts_in(actions) or [number_in(own) for own in actions]
     if numbers.count(None) > (len(numbers) > 2):
         return None
     return np.array([np.nan if own is None else float(own) for own in numbers])
