@@ -111,7 +111,7 @@ class AgentForm:
             return table_moves(game, is_grid=is_grid)
         if isinstance(game, Tree):
             sets = [
-                InformationSet((game.players[who],), game.actions(k), (game.set_name(k), label))
+                InformationSet((game.players[who],), game.actions(k), _names(game, k, label))
                 for k, (who, label) in enumerate(self.seats)
             ]
         elif isinstance(game, TypedGame):
@@ -226,6 +226,11 @@ class GameSource:
             text = _PLACEHOLDER.sub(lambda own: values[heading(own[1])], os.fspath(self._source))
             self.forms[name] = AgentForm.of(load(text, kind=self._kind))
         return name, self.forms[name].moves
+
+
+def _names(tree: Tree, place: int, label: str) -> tuple[str, ...]:
+    """A classroom's log says only what the mover has seen, without the name of the move."""
+    return tree.set_name(place), label, *label.split(" after ", 1)[1:]
 
 
 def _respelled(cell: str) -> str:
