@@ -7,7 +7,9 @@ from ludens import InputError, rate
 
 def test_decimal_commas_do_not_make_a_thousands_point_a_decimal(read):
     text = ";Left;Right\nUp;0,58;{}\nDown;0,93;0,7\n"
-    with pytest.raises(InputError, match=r"line 2, cell 3: the point in '1\.500' may mark thousands"):
+    with pytest.raises(
+        InputError, match=r"line 2, cell 3: the point in '1\.500' may mark thousands"
+    ):
         read(text.format("1.500"), kind="zero-sum")
     assert read(text.format("1500"), kind="zero-sum").floats[0, 0].tolist() == [0.58, 1500]
 

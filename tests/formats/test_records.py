@@ -62,7 +62,10 @@ def test_the_counts_of_an_r_table(saved):
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [("NA,1,row,Up", "line 2: subject is missing"), ("Al,1,row,Up\nal,2,row,Up", "line 3: .*other capitals")],
+    [
+        ("NA,1,row,Up", "line 2: subject is missing"),
+        ("Al,1,row,Up\nal,2,row,Up", "line 3: .*other capitals"),
+    ],
 )
 def test_subjects_are_neither_pooled_nor_split(saved, rows, message):
     with pytest.raises(InputError, match=message):

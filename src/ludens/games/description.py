@@ -22,6 +22,7 @@ from ludens.runtime.budget import current_budget
 from ludens.runtime.errors import InputError
 from ludens.runtime.limits.language import MAX_GROUP, MAX_MEMBERS, MAX_SET
 
+_QUICK_CLASSES = 100
 # In a payoff, what that player gets when the game starts over.
 AGAIN = "again"
 
@@ -282,7 +283,9 @@ class _Classes:
         members = unbound_members(body := node.parts[0])
         group = self.moves[members[0].value].owner
         assert group
-        current_budget().check()
+        # A small game is always set up, so that a run with no time still has its start to show.
+        if len(self.sizes[group]) > _QUICK_CLASSES:
+            current_budget().check()
         terms = []
         for k, size in enumerate(self.sizes[group]):
             count = size - int(members[0].operation == "others" and seat == (group, k))
