@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -223,8 +223,7 @@ class Tree(Displayable):
 
     def actions(self, information_set: int) -> tuple[str, ...]:
         """The actions' labels. One that is empty or repeated becomes ``label#position``."""
-        labels = self.menu(information_set).actions
-        return made_distinct(labels, range(1, len(labels) + 1))
+        return _distinct_actions(self.menu(information_set).actions)
 
     def given_label(self, information_set: int) -> str:
         # A set's label as it was given, which may be empty or repeated.
@@ -402,6 +401,12 @@ def made_distinct(labels: Sequence[str], numbers: Iterable[int]) -> tuple[str, .
                 label = f"{label}#{number}"
         distinct.append(label)
     return tuple(distinct)
+
+
+# Many sets share a menu, and naming a node asks for the menu of every move before it.
+@lru_cache(maxsize=256)
+def _distinct_actions(labels: tuple[str, ...]) -> tuple[str, ...]:
+    return made_distinct(labels, range(1, len(labels) + 1))
 
 
 def _known_history(tree: Tree, nodes: Sequence[int]) -> str:
