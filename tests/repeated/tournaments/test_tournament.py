@@ -323,7 +323,7 @@ def peak(**options):
     return peak
 
 small = peak(rounds=200, samples=2)
-assert peak(rounds=4000, samples=1) < small + 30_000
+assert peak(rounds=30_000, samples=1) < small + 120_000
 assert peak(rounds=1, samples=500) < small + 30_000
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
