@@ -229,6 +229,16 @@ def test_a_plan_is_read_as_the_trees_table_names_it(plan):
     assert verify(Tree(choice("Ann", {"U": up, "D": down})), ["U", plan]).tests["subgame_perfect"]
 
 
+def test_a_name_is_not_taken_for_probabilities_or_for_a_plan():
+    game = NormalForm([[[0, 8], [3, 7]], [[0, 3], [8, 7]]], [["(0,1)", "(1,0)"]] * 2)
+    assert verify(game, ["(0, 1)", "(1/4, 3/4)"]).profile[0] == (1, 0)
+    with pytest.raises(InputError, match="or probabilities"):
+        verify(game, ["[0,1]", "(0,1)"])
+    up, down = (choice("Bob", {"Buy/Sell": (1, paid), "Hold": (0, 1)}) for paid in (2, 0))
+    tree = Tree(choice("Ann", {"U": up, "D": down}))
+    assert verify(tree, ["U", "Buy/Sell / Hold"]).tests["subgame_perfect"]
+
+
 def test_of_many_actions_the_played_and_the_best_are_shown():
     game = "A chooses x from 0 to 99 by 1\nB chooses y from 0 to 99 by 1\nA gets x\nB gets y"
     text = " ".join(str(verify(game, ["60", "99"])).split())

@@ -20,8 +20,8 @@ _WEIGHTED = re.compile(r"\s*([0-9./eE+-]+)\s+(?:on\s+)?(\S.*)", re.DOTALL)
 # As on a board: 0.25*Stag, 1/4Stag or (1/4) Stag.
 _TIMES = re.compile(r"\s*\(?([0-9./]+)\)?\s*[*·×]?\s*(\S.*)", re.DOTALL)
 _PLUS = re.compile(r"(?<![0-9][eE])\+(?=\s*\(?[0-9./]++\)?+\s*+[^+,])")
-_BETWEEN_MOVES = re.compile(r" / |(?<![0-9])/(?![0-9])")
-_BRACKETED = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
+_BETWEEN_MOVES = re.compile(r"(?<![0-9])/(?![0-9])")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 def _once(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -73,8 +73,17 @@ def mixture(kind: str, names: Mapping[str, int], size: int, play: Any) -> tuple[
 def _typed_mixture(text: str, names: Mapping[str, int]) -> Any:
     if text in names:
         return {text: 1}
-    if "," in text and (inner := _BRACKETED.fullmatch(text)):
-        text = inner[1] or inner[2]
+    if "," in text:
+        # An action such as (0,1) looks like a list of probabilities.
+        alike = [name for name in names if _unbracketed(_tight(name)) == _unbracketed(_tight(text))]
+        if alike[1:] or (alike and _tight(alike[0]) != _tight(text)):
+            raise InputError(
+                f"{quoted(text)} could be {quoted(alike[0])} or probabilities. Spell the name "
+                "exactly, or put each probability before a name."
+            )
+        if alike:
+            return {alike[0]: 1}
+        text = _unbracketed(text)
     parts, added = text.split(","), _PLUS.split(text)
     splits = [parts, added] if len(added) > 1 else [parts]
     readings = [[_term(part, names) for part in own] for own in splits]
@@ -83,6 +92,14 @@ def _typed_mixture(text: str, names: Mapping[str, int]) -> Any:
         # An action's name may hold a plus sign, so a reading with known names comes first.
         return _once(max(whole, key=lambda own: (all(name in names for name, _ in own), len(own))))
     return parts if len(parts) > 1 else {text: 1}
+
+
+def _tight(text: str) -> str:
+    return "".join(text.split())
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1] if _BRACKETED.fullmatch(text) else text
 
 
 def _term(text: str, names: Container[str]) -> tuple[str, str] | None:
@@ -110,7 +127,8 @@ def per_set(tree: Tree, sets: Sequence[int], given: Any, whose: str) -> dict[int
         given = typed_plays(given, labels)
         if isinstance(given, list) and len(given) == 1 < len(sets):
             # A tree's table names a plan by its moves, as in ``L / R``.
-            given = [move.strip() for move in _BETWEEN_MOVES.split(given[0])]
+            moves = given[0].split(" / ") if " / " in given[0] else _BETWEEN_MOVES.split(given[0])
+            given = [move.strip() for move in moves]
     elif len(sets) == 1 and given is not None:
         # At a lone set, its play may stand for the whole strategy.
         plain = isinstance(given, Mapping) and not any(
