@@ -488,6 +488,11 @@ Firm chooses w from 0 to infinity knowing e
 Worker gets w - e^2/t
 Firm gets -(w - t)^2
 """
+IN_TURN = "A chooses x from 0 to 2\nB chooses y from 0 to 5 knowing x\nA gets {}\nB gets {}"
+LOGARITHM = IN_TURN.format("-(x - 1)^2", "log(y) - y")
+UNSEEN_DEMAND = "chance draws a from {2: 1/2, 4: 1/2}\n" + IN_TURN.format(
+    "(a - x - y) x", "(a - x - y) y"
+)
 
 
 @pytest.mark.parametrize(
@@ -505,6 +510,12 @@ Firm gets -(w - t)^2
         (FOLLOWERS, "x=0, y=3 if x == 0 else 12", (True, False)),
         (SCREENING, "x=0, y=t x", (True, True)),
         (SCREENING, "x=0, y=x", (True, False)),
+        (STACKELBERG, "x=6, y=9 if x^2 == 2 else (12 - x)/2", (True, False)),
+        (LOGARITHM, "x=1, y=1 if x == 1 else 0", (True, False)),
+        (IN_TURN.format("-(x - 1)^2", "log(y) - x y"), "x=1, y=min(5, 1/x)", (True, True)),
+        (IN_TURN.format("log(x) - x", "-(y - 1)^2"), "x=1, y=3 if x == 0 else 1", (True, False)),
+        (IN_TURN.format("log(x - 1) - x", "-(y - x)^2"), "x=2, y=2", (True, False)),
+        (UNSEEN_DEMAND, "x=3/2, y=3/4", (False, False, True)),
         (SPENCE, "e=0, w=11/4", (True, None)),
         (COURNOT, "x=4, y=4", (True,)),
     ],
@@ -523,6 +534,34 @@ def test_verify_tells_an_outcome_from_a_strategy():
     (failure,) = ludens.verify(STACKELBERG, slip).failures
     assert failure.reason == "In the subgame after x = 1, Bob gains 20.25 by deviating."
     assert ludens.verify(STACKELBERG, slip, tolerance=21).tests["subgame_perfect"]
+
+
+def test_an_undefined_payoff_is_no_credible_threat():
+    (failure,) = ludens.verify(LOGARITHM, "x=1, y=1 if x < 3/2 else 0").failures
+    assert failure.reason.endswith("these strategies leave the payoff of B undefined.")
+
+
+def test_an_outcome_claims_nothing_that_is_undecided():
+    game = (
+        "3 Firms each choose x from 0 to 2\nB chooses y from 0 to 2 knowing x\n"
+        "Firms each get -(x - 1)^2\nB gets -(y - 1)^2 - sum(all.x)"
+    )
+    verdict = ludens.verify(game, "x=1, y=1")
+    assert verdict.tests["subgame_perfect"] is None
+    assert verdict.summary().endswith("Read as whole strategies, it is a Nash equilibrium.")
+    near = ludens.verify(STACKELBERG, "x=6, y=3.001", tolerance=0.01)
+    assert "subgame_perfect_outcome" not in near.tests
+
+
+def test_a_reply_to_a_total_is_verified_and_may_not_use_its_parts():
+    game = (
+        "A chooses x from 0 to 12\nB chooses y from 0 to 12\n"
+        "C chooses z from 0 to 12 knowing x + y\np = 12 - x - y - z\n"
+        "A gets p x\nB gets p y\nC gets p z"
+    )
+    assert ludens.verify(game, "x=4, y=4, z=(12 - x - y)/2").tests["subgame_perfect"]
+    with pytest.raises(InputError, match="only on the total"):
+        ludens.verify(game, "x=4, y=4, z=6 - x")
 
 
 def test_many_rounds_of_offers_are_verified():

@@ -49,7 +49,8 @@ class Failure(Displayable):
 
     Attributes:
         action: The better action at `information_set`, which may need later changes to pay off.
-        gain: What the deviation earns, counted from where the reason says.
+        gain: What the deviation earns, counted from where the reason says. With real choices, None
+            if the strategies leave the payoff undefined there.
         flaw: In a tree, the details.
         history: With real choices, the moves that lead to the subgame.
     """
@@ -250,7 +251,7 @@ class Verdict(Result):
 
     - ``nash``: nobody gains by changing a whole strategy.
     - ``subgame_perfect``: the same holds in every subgame.
-    - ``subgame_perfect_outcome``: with real choices that are all given as values, some
+    - ``subgame_perfect_outcome``: with real choices that are all given as values, some pure
       subgame-perfect equilibrium plays them.
     - ``sequentially_rational``: nobody gains from any information set on, given the belief there.
     - ``bayes``: beliefs on the path of play follow Bayes's rule.

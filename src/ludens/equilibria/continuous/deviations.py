@@ -1,6 +1,6 @@
 """What given strategies pay, and the most that each player can get against the others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ludens.equilibria.continuous.best_replies import Mover, Stage
@@ -48,14 +48,20 @@ def _following(
     return moves, values
 
 
-def payoffs_of(flat: Flat, strategies: Strategies, history: Known = _START) -> list[Value]:
+def payoffs_of(flat: Flat, strategies: Strategies) -> list[Value]:
+    return means_of(flat.game.payoffs.values(), flat, strategies)
+
+
+def means_of(
+    formulas: Iterable[Formula], flat: Flat, strategies: Strategies, history: Known = _START
+) -> list[Value]:
     """`history` has the moves that have been made, where a subgame is meant."""
     draws, values = _following(flat, strategies, None, history)
     known = {own: formula.value for own, formula in values.items() if formula.is_number}
     values = {own: formula for own, formula in values.items() if own not in known}
-    payoffs = [substituted(own, values) for own in flat.game.payoffs.values()]
+    played = [substituted(own, values) for own in formulas]
     known.update(history)
-    return list(expected(draws, known, lambda known: list(map(Exactly(known), payoffs))))
+    return list(expected(draws, known, lambda known: list(map(Exactly(known), played))))
 
 
 def best_payoff(

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from math import inf
 from typing import Any
 
-from ludens.equilibria.continuous.deviations import best_payoff, deviators, payoffs_of
+from ludens.equilibria.continuous.deviations import best_payoff, deviators, means_of, payoffs_of
 from ludens.equilibria.continuous.exact import NASH, check_prior
 from ludens.equilibria.continuous.grids import check_ends
 from ludens.equilibria.continuous.groups import Flat, one_by_one, playing_alike
@@ -62,9 +62,28 @@ def read_strategies(game: ContinuousGame, given: Any) -> tuple[Flat, dict[str, A
         for k in range(1 if flat.alike else whole.size(str(owners[move])))
     }
     try:
-        return flat, {move: _read(flat, move, own) for move, own in places.items()}
+        strategies = {move: _read(flat, move, own) for move, own in places.items()}
     except Intractable as error:
         raise InputError(f"These strategies cannot be tested, since {error}.") from None
+    _check_totals(flat, strategies)
+    return flat, strategies
+
+
+def _check_totals(flat: Flat, strategies: Mapping[str, Any]) -> None:
+    """The solvers let a mover who sees a total see its parts, so no plan may depend on those."""
+    if not any(own.parts for move in flat.game.moves for own in move.knows):
+        return
+    for move in (own for own in flat.game.moves if own.name in strategies):
+        plan = strategies[move.name]
+        for formula in getattr(plan, "formulas", [plan]):
+            game = replace(flat.game, payoffs={**flat.game.payoffs, str(move.owner): formula})
+            try:
+                _ = replace(flat, game=game).observed
+            except Intractable as error:
+                raise InputError(
+                    f"The choice of {quoted(move.name.partition(' ')[0])} may depend only on the "
+                    f"total, since {error}."
+                ) from None
 
 
 def assess_strategies(game: ContinuousGame, given: Any) -> Assessment:
@@ -249,12 +268,8 @@ def _check_allowed(flat: Flat, strategies: Mapping[str, Any]) -> None:
             if among.step and not move.needs:
                 tests = [make("or", *(make("==", own, value) for value in move.choices.values))]
         faults.append((move, make("and", move.when, make("not", make("and", *tests)))))
-    probe = Flat(
-        flat.whole,
-        Description(flat.game.moves, {str(k): own for k, (_, own) in enumerate(faults)}),
-        flat.twins,
-    )
-    for (move, _), chance in zip(faults, payoffs_of(probe, strategies), strict=True):
+    chances = means_of((own for _, own in faults), flat, strategies)
+    for (move, _), chance in zip(faults, chances, strict=True):
         if Recorder().amount(chance):
             raise InputError(
                 f"The choice of {quoted(move.name.partition(' ')[0])} is not in its set."

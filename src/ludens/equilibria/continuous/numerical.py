@@ -51,8 +51,7 @@ class FloatGame:
 
     @classmethod
     def of(cls, flat: Flat) -> "FloatGame | None":
-        """None if there is chance, an order of moves, an unmade move, or a finite or changing "
-        "set."""
+        """None if there is chance, an order, an unmade move, or a finite or changing set."""
         if flat.whole.is_endless or any(
             own.is_draw or own.needs or own.knows or not own.is_real or not truth(own.when)
             for own in flat.game.moves

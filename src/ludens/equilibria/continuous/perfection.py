@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from ludens.equilibria.beliefs.verdict import Failure
-from ludens.equilibria.continuous.deviations import Strategies, best_payoff, deviators, payoffs_of
+from ludens.equilibria.continuous.deviations import Strategies, best_payoff, deviators, means_of
 from ludens.equilibria.continuous.exact import NASH, PERFECT, Exact, usual_concept
 from ludens.equilibria.continuous.groups import Flat
 from ludens.equilibria.continuous.notation import read_strategies, within_sets
@@ -27,13 +27,21 @@ from ludens.games.numbers import Number, exact
 from ludens.games.rationals import rational
 from ludens.numerics.real_algebra.cells import Piece
 from ludens.numerics.real_algebra.formulas import Exactly, Unmade
-from ludens.numerics.real_algebra.reals import Intractable, Undefined, Value, compare, exactly
+from ludens.numerics.real_algebra.reals import (
+    Intractable,
+    Undefined,
+    Value,
+    compare,
+    exactly,
+    variables_of,
+)
 from ludens.runtime.limits.language import MAX_SIGNS
 
 _EFFORT = MAX_SIGNS // 3
 # The value of a real choice that has been made, and on which nothing later depends.
 _BYGONE = object()
 _OUTCOME = "subgame_perfect_outcome"
+_UNDEFINED = "undefined"
 
 
 @dataclass(frozen=True)
@@ -55,17 +63,18 @@ def perfection(game: ContinuousGame, given: Any, slack: Number, *, is_nash: bool
         return Perfection()
     flat, strategies = read_strategies(game, given)
     search = _Search(flat, within_sets(flat, strategies), rational(exact(slack)))
-    found: Plays = []
+    failures: tuple[Failure, ...] = ()
     try:
         with exactly(_EFFORT):
-            found = search.after(0, {}, frozenset())
+            failures = tuple(_failure(own.result) for own in search.after(0, {}, frozenset()))
     except (Intractable, Undefined, Unmade):
         search.is_complete = False
-    failures = tuple(_failure(own.result) for own in found)
     is_perfect = False if failures or not is_nash else search.is_complete or None
     tests = {"subgame_perfect": is_perfect}
     fixed = {} if is_perfect else _fixed_replies(flat, strategies)
-    if fixed and (is_outcome := _is_outcome(flat, strategies)) is not None:
+    is_outcome = _is_outcome(flat, strategies) if fixed else None
+    # Outcomes are compared exactly, so a miss proves nothing where small gains do not count.
+    if is_outcome or (is_outcome is False and not slack):
         tests[_OUTCOME] = is_outcome
     return Perfection(tests, failures, fixed)
 
@@ -74,14 +83,14 @@ def _examples(found: Plays) -> Plays:
     """One history for each player who gains."""
     firsts: dict[Hashable, Piece[Play]] = {}
     for piece in found:
-        firsts.setdefault(piece.result.tags, piece)
+        firsts.setdefault(piece.result.tags[0], piece)
     return [Piece(representative(own)) for own in firsts.values()]
 
 
 def _failure(play: Play) -> Failure:
     amount = Recorder().amount
     history = {move.replace(" ", "_"): amount(own) for move, own in play.choices.items()}
-    gain = amount(play.payoffs[0]) if play.payoffs else inf
+    gain = amount(play.payoffs[0]) if play.payoffs else None if _UNDEFINED in play.tags else inf
     return Failure("subgame_perfect", play.tags[0], gain=gain, history=history)
 
 
@@ -174,16 +183,20 @@ class _Search:
     def _gains(self, history: Known) -> Plays:
         flat, found = self.flat, []
         told = {move: own for move, own in history.items() if own is not _BYGONE}
-        try:
-            worth = payoffs_of(flat, self.strategies, history)
-        except Undefined:
-            return []
-        for player, own in zip(flat.game.payoffs, worth, strict=True):
-            if player in deviators(flat):
-                best = best_payoff(flat, self.strategies, player, history)
-                if best is None or compare(best - own, self.slack) > 0:
-                    gain = () if best is None else (best - own,)
-                    found.append(Piece(Play(told, gain, (player,))))
+        reals = [own for move, own in told.items() if move in self.reals]
+        # A formula such as 1/x is forgiven at a lone point, where a textbook would not mention it.
+        is_lone = len(frozenset().union(*map(variables_of, reals))) < len(reals)
+        for player in deviators(flat):
+            try:
+                (own,) = means_of([flat.game.payoffs[player]], flat, self.strategies, history)
+            except Undefined:
+                if not is_lone and best_payoff(flat, self.strategies, player, history) is not None:
+                    found.append(Piece(Play(told, (), (player, _UNDEFINED))))
+                continue
+            best = best_payoff(flat, self.strategies, player, history)
+            if best is None or compare(best - own, self.slack) > 0:
+                gain = () if best is None else (best - own,)
+                found.append(Piece(Play(told, gain, (player,))))
         return found
 
 
@@ -199,9 +212,11 @@ def _fixed_replies(flat: Flat, strategies: Strategies) -> dict[str, tuple[str, .
 
 
 def _is_outcome(flat: Flat, strategies: Strategies) -> bool | None:
-    """Whether these values are what some subgame-perfect equilibrium plays."""
+    """Whether these values are what some pure subgame-perfect equilibrium plays."""
     plans = {k: own for k, own in strategies.items() if isinstance(own, Formula) and not own.names}
-    if flat.subgame.draws or len(plans) < len(strategies):
+    game = flat.subgame
+    seen = frozenset().union(*game.knowledge, *(own.needs for own in game.choices))
+    if any(draw.name in seen for draw in game.draws) or len(plans) < len(strategies):
         return None
 
     def is_played(play: Play) -> bool:
@@ -216,6 +231,7 @@ def _is_outcome(flat: Flat, strategies: Strategies) -> bool | None:
         found = Exact(flat, NASH, pure=True)({})
         if any(piece.where(is_played) for piece in found.plays):
             return True
-        # Members who can trade places are listed in one order only.
-        return False if found.complete and not flat.whole.groups else None
+        # Members who can trade places are listed in one order only, and a later failure may be
+        # just a payoff that is undefined.
+        return False if found.complete and not (flat.whole.groups or found.fails_later) else None
     return None

@@ -16,6 +16,7 @@ from flint import arb, ctx, fmpq
 
 from ludens.games.formulas.labels import in_quotes
 from ludens.games.numbers import exact
+from ludens.games.rationals import fraction
 from ludens.runtime.limits.language import MAX_NUMBER_BITS, MAX_POWER
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -303,7 +304,7 @@ def _ball(constant: Formula) -> arb:
 def rounded(constant: Formula) -> Fraction:
     """The value of a formula without names: exact, or to 15 digits if it is irrational."""
     if constant.is_number:
-        return Fraction(int(constant.value.p), int(constant.value.q))
+        return fraction(constant.value)
     if 0 in (ball := _ball(constant)):
         return Fraction(0)
     MAX_NUMBER_BITS.require(float(abs(abs(ball).log())))

@@ -23,7 +23,7 @@ _FAILURE_KEYS = ("test", "reason", "player", "information_set", "action", "gain"
 _TESTS = {
     "nash": "Nash",
     "subgame_perfect": "Subgame perfect",
-    "subgame_perfect_outcome": "Outcome of a subgame-perfect equilibrium",
+    "subgame_perfect_outcome": "Outcome of a pure subgame-perfect equilibrium",
     "sequentially_rational": "Sequentially rational",
     "bayes": "Bayes's rule on the path",
     "weak_perfect_bayesian": "Weak perfect Bayesian",
@@ -52,8 +52,10 @@ class FailureView(ReasonView[Failure]):
         gain = number_text(failure.gain or 0.0, decimal=True)
         if not (flaw := failure.flaw):
             how = "deviating" if failure.action is None else f"playing {failure.action}"
-            past = listed([f"{k} = {_value_text(own)}" for k, own in failure.history.items()])
+            past = listed([_made_text(*own) for own in failure.history.items()])
             where = f"In the subgame after {past}, " * bool(past)
+            if past and failure.gain is None:
+                return f"{where}these strategies leave the payoff of {failure.player} undefined."
             return f"{where}{failure.player} gains {gain} by {how}."
         tree = flaw.tree
         if flaw.deviation:
@@ -89,8 +91,9 @@ class FailureView(ReasonView[Failure]):
         return f"Whatever it believes, {name} gains at least"
 
 
-def _value_text(value: Any) -> str:
-    return value if isinstance(value, str) else number_text(value)
+def _made_text(move: str, value: Any) -> str:
+    text = value if isinstance(value, str) else number_text(value)
+    return f"{move} = {text}".replace(" = ≈", " ≈ ")
 
 
 def _at(tree: Tree, own: int) -> str:
@@ -127,10 +130,12 @@ class VerdictView(View[Verdict]):
         """One sentence with the strongest thing that is proved."""
         tests = self.shown.tests
         if tests.get("subgame_perfect_outcome"):
+            kind = "a Nash" if tests["nash"] else "not a Nash"
+            if tests["nash"] and tests["subgame_perfect"] is False:
+                kind = "a Nash but not a subgame-perfect"
             return (
                 "This is a subgame-perfect outcome. Read as whole strategies, it is "
-                f"{'a Nash but not a subgame-perfect' if tests['nash'] else 'not a Nash'} "
-                "equilibrium."
+                f"{kind} equilibrium."
             )
         if not tests["nash"]:
             known = tests["nash"] is not None
