@@ -1,8 +1,11 @@
 """Users' code that keeps state outside its memory, or has its own words for the actions."""
 
+import logging
 import random
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 
+import numpy as np
 import pytest
 
 import ludens
@@ -39,7 +42,12 @@ class Listing(Strategy):
         self.seen.append(other)
 
 
-@pytest.mark.parametrize("kind", [Strikes, NeverReset, Listing])
+@dataclass(slots=True)
+class Slotted(Strikes):
+    strikes: int = 0
+
+
+@pytest.mark.parametrize("kind", [Strikes, NeverReset, Listing, Slotted])
 def test_a_strategy_may_keep_its_state_on_self(kind):
     result = ludens.tournament([kind(), "alld", "allc"], rounds=10, samples=3, seed=1)
     assert result.payoffs[0].tolist() == pytest.approx([3, 0.7, 3])
@@ -54,6 +62,37 @@ def test_its_states_are_listed_if_they_are_few():
     assert noisy.exact.all()
     assert noisy.payoffs == pytest.approx(expected.payoffs)
     assert ludens.inspect(Strikes(), rounds=20).traits.retaliatory
+
+
+class Recorded(Strategy):
+    def __init__(self):
+        self.log, self.calls = [], 0
+
+    def probabilities(self, memory, seat):
+        self.log.append(memory)
+        self.calls += 1
+        return [0, 1] if memory else [1, 0]
+
+    def update(self, memory, own, other, seat):
+        return other
+
+
+class Laden(Recorded):
+    def start(self, seat):
+        self.seat, self.logger, self.moves = seat, logging.getLogger(), np.eye(200)
+
+    def update(self, memory, own, other, seat):
+        self.logger.debug(self.seat.actions)
+        return int(self.moves[other].argmax())
+
+
+@pytest.mark.parametrize("kind", [Recorded, Laden])
+def test_records_and_constants_on_self_leave_a_strategy_exact(kind):
+    player = kind()
+    mine, usual = (ludens.tournament([own, "random"], noise=0.1) for own in (player, "tft"))
+    assert mine.exact.all()
+    assert mine.payoffs == pytest.approx(usual.payoffs)
+    assert player.log
 
 
 def test_dice_on_self_are_not_frozen():
@@ -115,6 +154,45 @@ def in_an_argument(state, own, other):
     return "C" if state["calls"] % 2 else "D"
 
 
+class InASlot:
+    __slots__ = ("moves",)
+
+    def __init__(self):
+        self.moves = []
+
+    def __call__(self, own, other):
+        if not own:
+            self.moves.clear()
+        self.moves.append("CD"[len(self.moves) % 2])
+        return self.moves[-1]
+
+
+class InItsClass(InASlot):
+    moves = []  # noqa: RUF012
+
+    def __init__(self):
+        pass
+
+
+def by_position(state, own, other):
+    if not own:
+        state[0] = 0
+    state[0] += 1
+    return "C" if state[0] % 2 else "D"
+
+
+class Echoing(Agent):
+    def start(self, role):
+        self.player = role.player
+        self.action = self.player - role.player + 1
+
+    def probabilities(self, memory, observation):
+        return 1 - self.action
+
+    def update(self, memory, feedback):
+        self.action = feedback.action
+
+
 class Restless(Agent):
     def start(self, role):
         self.steps = 0
@@ -137,6 +215,10 @@ class Restless(Agent):
         OutsideAgent(Alternating()),
         OutsideAgent(Alternating(), concurrency=3),
         OutsideAgent(Chat().reply, text=True),
+        InASlot(),
+        InItsClass(),
+        partial(by_position, [0]),
+        Echoing(),
         Restless(),
         OutsideAgent(Restless()),
     ],
@@ -152,6 +234,38 @@ def test_a_log_that_is_never_reset_has_every_call():
     model = Chat()
     result = ludens.tournament([OutsideAgent(model.reply, text=True)], rounds=4, samples=2)
     assert len(model.log) == result.calls.made == 16
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_a_counter_beside_the_state_has_every_call(concurrency):
+    class Counted(Alternating):
+        total = 0
+
+        def __call__(self, own, other):
+            self.total = self.total + 1
+            return super().__call__(own, other)
+
+    player = Counted()
+    agent = OutsideAgent(player, concurrency=concurrency)
+    assert ludens.tournament([agent], rounds=4, samples=2).payoffs[0, 0] == 2
+    assert player.total == 16
+
+
+def test_a_function_that_learns_from_match_to_match_is_never_copied():
+    learnt = {"steps": 0}
+
+    def tiring(own, other):
+        learnt["steps"] = learnt["steps"] + 1
+        return "C" if learnt["steps"] <= 8 else "D"
+
+    assert ludens.tournament([tiring], rounds=4, samples=2).payoffs[0, 0] == 2
+    assert learnt == {"steps": 16}
+
+
+def test_words_are_found_behind_a_cache():
+    reply = cache(lambda moves: "D" if "D" in moves else "C")
+    players = [lambda own, other: reply(tuple(other)), "alld"]
+    assert ludens.tournament(players, game="stag-hunt", rounds=10).payoffs[0, 1] == 1.8
 
 
 def replying(c, d):

@@ -12,7 +12,9 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from inspect import getattr_static, ismemberdescriptor
 from itertools import islice
+from numbers import Number
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -24,7 +26,10 @@ MUTABLE = (list, dict, set, deque, np.ndarray)
 # Stands for a parameter, which may be any of the data.
 _ANY = "*"
 _RESETTING = {"clear", "fill", "update"}
-_CHANGING = {*_RESETTING, "add", "append", "appendleft", "extend", "insert", "pop", "setdefault"}
+_RECORDING = {"add", "append", "appendleft", "extend"}
+_CHANGING = {*_RESETTING, *_RECORDING, "insert", "pop", "popleft", "remove", "setdefault"}
+_ITEM_STORES = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
+_FIXED_KEYS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT", "BUILD_SLICE")
 
 
 class OwnCode:
@@ -32,15 +37,19 @@ class OwnCode:
 
     Attributes:
         texts: The strings in that code and in its data.
-        reset: The names that it assigns anew or empties. These belong to one match, whereas what
-            only grows, such as a log or a cache, is meant to outlast it.
-        sets_attributes, changes_containers: Whether it does so anywhere.
+        read: The names that it reads, other than to add to a log or a counter.
+        reset: Those of them that it assigns anew or empties. These belong to one match, whereas
+            what only builds on itself, such as a cache or an estimate, is meant to outlast it.
+        assigned: The attributes that it sets in any way.
+        changes_containers: Whether it does so anywhere.
     """
 
     def __init__(self, root: Any, methods: Iterable[str] = ()) -> None:
         self.texts: set[str] = set()
+        self.read: set[str] = {_ANY}
         self.reset: set[str] = set()
-        self.sets_attributes = self.changes_containers = False
+        self.assigned: set[str] = set()
+        self.changes_containers = False
         self._package, self._names = _package(root), {"__call__", *methods}
         seen: dict[int, Any] = {}
         queue, spaces = deque([root]), list[Any]()
@@ -54,6 +63,21 @@ class OwnCode:
             if not queue:
                 named = (space[name] for space in spaces for name in self._names & space.keys())
                 queue += (member for member in named if id(member) not in seen)
+        self.read |= self.texts  # For `getattr`.
+        self.reset &= self.read - {""}
+
+    def attributes(self, value: Any) -> dict[str, Any]:
+        """An object's own, with its slots and the containers of its class that the code names."""
+        shared = {
+            name: vars(base)[name] for base in type(value).__mro__[::-1] for name in vars(base)
+        }
+        found = {
+            name: own
+            for name, own in shared.items()
+            if name in self._names and isinstance(own, MUTABLE)
+        }
+        found |= {name: getattr(value, name) for name in _filled_slots(value)}
+        return found | getattr(value, "__dict__", {})
 
     def _is_own(self, value: Any) -> bool:
         if (package := _package(value)) in ("ludens", "builtins"):
@@ -80,10 +104,13 @@ class OwnCode:
             return [value.fget if kind is property else value.__func__]
         elif kind is FunctionType and self._is_own(value):
             return self._read(value)
-        elif kind is FunctionType:
-            return [vars(value).get("__wrapped__")]
         elif self._is_holder(kind):
-            return kind, *getattr(value, "__dict__", {}).values()
+            data = getattr(value, "__dict__", {})
+            if any(_is_installed(base) for base in kind.__mro__ if not self._is_own(base)):
+                self.read.update(data)  # Inherited methods may read any of them.
+            return kind, *data.values(), *map(partial(getattr, value), _filled_slots(value))
+        elif callable(value):
+            return [getattr_static(value, "__wrapped__", None)]
         return ()
 
     def _read(self, function: FunctionType) -> Iterator[Any]:
@@ -100,34 +127,56 @@ class OwnCode:
     def _note_changes(self, code: CodeType, lasting: Container[str]) -> None:
         """Of the code's variables, only the `lasting` ones outlive a call."""
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        loaded, is_in_place, is_keyed = "", False, False
-        for step in dis.get_instructions(code):
-            operation, name = step.opname, step.argval
-            if operation in ("SWAP", "EXTENDED_ARG"):
-                continue
-            is_named = step.opcode in dis.hasname
-            is_item = operation in ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
-            self.sets_attributes |= operation == "STORE_ATTR"
-            self.changes_containers |= is_item or (is_named and name in _CHANGING)
-            if (is_item and not is_in_place) or (is_named and name in _RESETTING):
-                is_reset = loaded != _ANY or is_keyed or name == "clear"
-                self.reset.update([loaded] if loaded and is_reset else ())
-            elif is_named or "FAST" in operation or "DEREF" in operation:
-                name = name[-1] if isinstance(name, tuple) else name
-                loaded = name if is_named or name in lasting else _ANY * (name in parameters)
-                is_stored = operation in ("STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF")
-                self.reset.update(
-                    [name] if loaded == name and is_stored and not is_in_place else ()
-                )
-            is_keyed = operation == "LOAD_CONST"
-            is_in_place = operation == "BINARY_OP" and step.argrepr.endswith("=")
+        steps = [s for s in dis.get_instructions(code) if s.opname not in ("SWAP", "EXTENDED_ARG")]
+        # What the statement has loaded so far: the names of data, and everything as it is written.
+        loaded, written = [""], [""]
+        for before, step, after in zip(steps, steps[1:], steps[2:], strict=False):
+            operation = step.opname
+            name = step.argval[-1] if "FAST_" in operation and "," in step.argrepr else step.argval
+            if step.is_jump_target:
+                loaded, written = [""], [""]
+            is_method = operation in ("LOAD_ATTR", "LOAD_METHOD") and name in _CHANGING
+            self.changes_containers |= is_method or operation in _ITEM_STORES
+            if operation in _ITEM_STORES:
+                is_named_key = before.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and any(loaded[:-1])
+                is_named_key &= loaded[-1] not in ("", _ANY)
+                changed = loaded[-2 if is_named_key else -1]
+                builds = written[-1] in written[:-1] and changed in loaded[: -1 - is_named_key]
+                if (is_named_key or before.opname in _FIXED_KEYS) and not builds:
+                    self.reset.add(changed)
+            elif is_method and name in _RESETTING and (loaded[-1] != _ANY or name == "clear"):
+                self.reset.add(loaded[-1])
+            elif operation in ("STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF"):
+                is_attribute = operation == "STORE_ATTR"
+                self.assigned.update([name] * is_attribute)
+                builds = (f"{written[-1]}.{name}" if is_attribute else name) in written
+                builds |= before.opname == "BINARY_OP" and before.argrepr.endswith("=")
+                if not builds and (operation != "STORE_DEREF" or name in lasting):
+                    self.reset.add(name)
+            if "STORE" in operation or "JUMP" in operation or operation == "POP_TOP":
+                loaded, written = [""], [""]
+            if operation in _FIXED_KEYS:
+                written.append(step.argrepr or repr(name))
+            elif "LOAD" in operation and isinstance(name, str):
+                is_named = step.opcode in dis.hasname or name in lasting
+                loaded.append(name if is_named else _ANY * (name in parameters))
+                written.append(f"{written[-1]}.{name}" if operation == "LOAD_ATTR" else name)
+                # An augmented assignment copies the object before it loads the attribute.
+                is_counted = before.opname == "COPY" and operation == "LOAD_ATTR"
+                is_logged = after.opcode in dis.hasname and after.argval in _RECORDING
+                self.read.update([name] * (is_named and not is_counted and not is_logged))
 
     def copied(self, root: Any, *, is_whole: bool = False) -> Any:
-        """A copy that has its own of all that is `reset`, or of all its data if it `is_whole`."""
+        """A copy that has its own of all that is `reset`, or of all that is `read` if it
+        `is_whole`. It shares the rest with the original, except for global variables.
+        """
         made: dict[int, Any] = {}
-        is_whole |= _ANY in self.reset
+        private = self.read if is_whole else self.reset
+        # Without a name, any container that is read may be the one that is reset.
+        has_any = is_whole or _ANY in self.reset
+        containers = self.read if has_any else self.reset
 
-        def of(value: Any, is_state: bool = False) -> Any:
+        def of(value: Any, is_state: bool = has_any) -> Any:
             if id(value) in made:
                 return made[id(value)]
             if (kind := type(value)) is tuple:
@@ -139,17 +188,23 @@ class OwnCode:
             if kind is FunctionType:
                 return function(value) if self._is_own(value) else value
             if issubclass(kind, MUTABLE):
-                return container(value) if is_state or is_whole else value
+                return container(value) if is_state else value
             # The end of a copy could close what the original still uses.
             if self._is_holder(kind) and not (isinstance(value, type) or hasattr(kind, "__del__")):
-                twin = made[id(value)] = copy.copy(value)
-                if twin is not value and hasattr(twin, "__dict__"):
-                    vars(twin).update(named(vars(value)))
-                return twin
+                return holder(value)
             return value
 
         def named(values: dict[str, Any]) -> dict[str, Any]:
-            return {name: of(own, name in self.reset) for name, own in values.items()}
+            return {name: of(own, name in containers) for name, own in values.items()}
+
+        def holder(value: Any) -> Any:
+            twin = made[id(value)] = copy.copy(value)
+            if twin is not value:
+                for name, own in named(self.attributes(value)).items():
+                    object.__setattr__(twin, name, own)
+                if not is_whole:
+                    _share(twin, value, self.assigned - private)
+            return twin
 
         def container(value: Any) -> Any:
             twin = made[id(value)] = copy.copy(value)
@@ -163,19 +218,60 @@ class OwnCode:
             if id(value.__globals__) not in made:
                 made[id(value.__globals__)] = dict(value.__globals__)
             space = made[id(value.__globals__)]
-            closure = tuple(made.setdefault(id(cell), CellType()) for cell in cells)
+            names = dict(zip(code.co_freevars, cells, strict=True))
+            # A shared cell lets the copy add to the original's counter.
+            own_cells = {
+                name: made.setdefault(id(cell), CellType())
+                for name, cell in names.items()
+                if name in private or not _holds_number(cell)
+            }
+            closure = tuple((names | own_cells).values())
             twin = made[id(value)] = FunctionType(code, space, closure=closure)
-            for name, cell, own in zip(code.co_freevars, cells, closure, strict=True):
+            for name, own in own_cells.items():
                 with suppress(ValueError):
-                    own.cell_contents = of(cell.cell_contents, name in self.reset)
+                    own.cell_contents = of(names[name].cell_contents, name in containers)
             used = {name for own in _codes(code) for name in own.co_names} & space.keys()
-            space.update({name: of(value.__globals__[name], name in self.reset) for name in used})
+            space.update(named({name: value.__globals__[name] for name in used}))
             twin.__defaults__ = of(value.__defaults__)
             twin.__kwdefaults__ = named(value.__kwdefaults__ or {})
             vars(twin).update(named(vars(value)))
             return twin
 
         return of(root)
+
+
+def _share(twin: Any, original: Any, names: set[str]) -> None:
+    """Have the twin read and write these attributes on the original, even from another thread."""
+    kind: Any = type(twin)
+    if not (names := {own for own in names if getattr_static(original, own, kind) is not kind}):
+        return
+
+    def read(self: Any, name: str) -> Any:
+        is_shared = name in names or name == "__class__"
+        return getattr(original, name) if is_shared else kind.__getattribute__(self, name)
+
+    def write(self: Any, name: str, value: Any) -> None:
+        kind.__setattr__(original if name in names else self, name, value)
+
+    members = {"__slots__": (), "__getattribute__": read, "__setattr__": write}
+    with suppress(TypeError):  # Not every class allows it.
+        object.__setattr__(twin, "__class__", type(kind.__name__, (kind,), members))
+
+
+def _holds_number(cell: CellType) -> bool:
+    with suppress(ValueError):
+        return isinstance(cell.cell_contents, Number)
+    return False
+
+
+def _filled_slots(value: Any) -> Iterator[str]:
+    members = (item for base in type(value).__mro__ for item in vars(base).items())
+    slots = (name for name, own in members if ismemberdescriptor(own) and name[:2] != "__")
+    return (name for name in slots if hasattr(value, name))
+
+
+def _is_installed(kind: type) -> bool:
+    return _package(kind) not in ("ludens", *sys.stdlib_module_names)
 
 
 def _package(value: Any) -> str:

@@ -6,7 +6,11 @@ which is held in the memory.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from logging import Logger
+from numbers import Number
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from ludens.games.environments import Feedback, Observation
 from ludens.strategies.agents import Agent, Move, Role
@@ -28,10 +32,11 @@ def with_own_state(player: Player) -> Player:
         return player
     code = OwnCode(player, ("start", "probabilities", "update"))
     if isinstance(player, Strategy) and player.transparent:
-        holds_data = any(isinstance(own, MUTABLE) for own in vars(player).values())
-        changes = code.sets_attributes or (holds_data and code.changes_containers)
+        data = (own for name, own in code.attributes(player).items() if name in code.read)
+        holds_data = any(isinstance(own, MUTABLE) for own in data)
+        changes = bool(code.assigned & code.read) or (holds_data and code.changes_containers)
     else:  # It may mean to learn from match to match.
-        changes = code.sets_attributes and bool(code.reset)
+        changes = bool(code.assigned and code.reset)
     kind = _StatefulStrategy if isinstance(player, Strategy) else _StatefulAgent
     return cast(Player, kind(player, code)) if changes else player
 
@@ -63,6 +68,17 @@ class _StatefulStrategy(Strategy):
     def copied(self, memory: Any) -> Any:
         return self._code.copied(memory, is_whole=self._original.transparent)
 
+    def data(self, twin: Any) -> dict[str, Any]:
+        """The attributes of a copy that may tell one of its states from another."""
+        first = self._code.attributes(self._original)
+        return {
+            name: own
+            for name, own in self._code.attributes(twin).items()
+            if (name in self._code.read or not isinstance(own, (*MUTABLE, Number)))
+            and not isinstance(own, Seat | Logger)
+            and not (isinstance(own, np.ndarray) and np.array_equal(own, first.get(name, ())))
+        }
+
     def probabilities(self, memory: Any, seat: Seat) -> Sequence[float]:
         return memory[0].probabilities(memory[1], seat)
 
@@ -91,7 +107,7 @@ class _Frozen(Strategy):
 
     def _state(self, memory: Any) -> _State:
         self._steps += 1
-        data = snapshot(vars(memory[0])) if self._steps <= _MAX_STEPS else None
+        data = snapshot(self._strategy.data(memory[0])) if self._steps <= _MAX_STEPS else None
         # A key that cannot be hashed ends the listing.
         own = None if memory[1] is memory[0] else memory[1]
         return _State([] if data is None else (*data, own), memory)
