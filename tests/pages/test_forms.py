@@ -48,3 +48,16 @@ def test_a_long_job_is_stopped_or_replaced(open_page):
     page.click("button.primary")
     expect(page.locator("#view")).to_contain_text("Kuhn")
     expect(page.locator("#partial")).to_be_hidden()
+
+
+def test_two_uploaded_logs_are_joined(open_page):
+    page = open_page("/verbs/infer")
+    header = "subject,supergame,round,choice,other_choice\n"
+    for name, move in ("first day.csv", "C"), ("second.csv", "D"):
+        log = header + "".join(f"1,1,{k},{move},C\n2,1,{k},C,{move}\n" for k in (1, 2))
+        upload = {"name": name, "mimeType": "text/csv", "buffer": log.encode()}
+        page.set_input_files("input[type=file]", upload)
+        page.wait_for_url(f"**/*{name.replace(' ', '-')}*")
+    page.click("button.primary")
+    expect(page.locator("#view")).to_contain_text("4 subjects with 8 decisions")
+    expect(page.locator("#command")).to_contain_text("infer first-day.csv second.csv")

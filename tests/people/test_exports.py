@@ -84,6 +84,17 @@ def test_both_commands_join_one_file_for_each_session(tmp_path, capsys):
         counts("prisoners-dilemma", files * 2, **options)
 
 
+def test_a_file_that_is_empty_or_headed_otherwise_is_named(tmp_path):
+    first = written(tmp_path / "first.csv", ["subject,choice", "1,C"])
+    other = written(tmp_path / "other.csv", ["subject,action", "1,D"])
+    (empty := tmp_path / "empty.csv").touch()
+    with pytest.raises(InputError, match=r"first\.csv has no column 'action', which .*other"):
+        counts("prisoners-dilemma", [first, other])
+    for files in [empty], [first, empty]:
+        with pytest.raises(InputError, match=r"empty\.csv is empty"):
+            counts("prisoners-dilemma", files)
+
+
 def test_each_plain_file_is_a_session_and_a_fault_names_its_file(tmp_path):
     header = "subject,round,choice,other_choice"
     files = [written(tmp_path / f"{own}.csv", [header, f"1,1,{own},C"]) for own in "CDX"]

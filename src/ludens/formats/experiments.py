@@ -72,6 +72,8 @@ class NamedColumns:
     ) -> None:
         self.renamed = {_ours(str(o)): heading(str(t)) for o, t in (renamed or {}).items()}
         self.needed = [heading(name) for name in needed]
+        if isinstance(file, list | tuple) and len(file) == 1:
+            (file,) = file
         grids = self._grids(file, likely)
         sheet = grids[0] if grids and isinstance(grids[0], Sheet) else Sheet("", [])
         self._aliases, self.notes = sheet.aliases, sheet.notes
@@ -110,8 +112,6 @@ class NamedColumns:
 
     def _grids(self, source: Any, likely: Sequence[str]) -> Sequence[Grid]:
         """A plain table is read here, since that needs no Polars and keeps a form's questions."""
-        if isinstance(source, list | tuple) and len(source) == 1:
-            (source,) = source
         if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() not in _OF_LOGS:
             grids = file_grids(Path(os.path.expanduser(source)))
             if not any(_opens_export(row) for grid in grids for row in grid.rows[:1]):

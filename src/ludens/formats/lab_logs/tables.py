@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -59,12 +60,7 @@ def read_table(
     """
     cells = "|".join(re.escape(column_name(word)).replace("_", "[ _-]") for word in landmarks)
     header = re.compile(rf'(?im)(?:^|[,;\t|.])[ "]*(?:{cells})[ "]*(?:[,;\t|\r]|$)')
-    try:
-        frame = _joined(source, name, header)
-    except pl.exceptions.NoDataError:
-        raise InputError(f"{name} is empty.") from None
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
-        raise InputError(f"{name} is no table: {str(error).splitlines()[0][:200]}.") from None
+    frame = _joined(source, name, header)
     if frame.height > MAX_LOG_ROWS:
         raise InputError(f"{name} is over the limit of {MAX_LOG_ROWS:,} rows.")
     if "#row" not in frame.columns:
@@ -122,12 +118,12 @@ def _joined(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
     """Several files end to end. Each is a session, unless they say what the sessions are."""
     files = source if isinstance(source, list | tuple) else []
     if len(files) < 2 or not all(isinstance(own, str | os.PathLike) for own in files):
-        return _cells(files[0] if len(files) == 1 else source, name, header)
-    frames: dict[str, pl.DataFrame] = {}
+        return _parsed(files[0] if len(files) == 1 else source, name, header)
+    frames, headings = dict[str, pl.DataFrame](), dict[str, set[str]]()
     for file in map(os.fspath, files):
         if (path := os.path.abspath(file)) in frames:
             raise InputError(f"{file} is given twice.")
-        frame = _cells(file, file, header)
+        frame = _parsed(file, file, header)
         frame = frame if "#row" in frame.columns else frame.with_row_index("#row", 1)
         names = _distinct((own.name for own in _plain(frame)), file)
         cells = (own.cast(pl.String).alias(n) for own, n in zip(_plain(frame), names, strict=True))
@@ -136,7 +132,32 @@ def _joined(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
         if not columns_naming(SESSIONS, names):
             frame = frame.with_columns(session=pl.lit(os.path.splitext(file)[0]))
         frames[path] = frame.with_columns(pl.lit(file).alias(FILE))
+        headings[file] = {*names}
+    _refuse_other_headings(headings, header)
     return pl.concat(frames.values(), how="diagonal")
+
+
+def _refuse_other_headings(headings: dict[str, set[str]], header: re.Pattern[str]) -> None:
+    """A column under two names would be blank in some files, whose rows would then be left out.
+
+    oTree's names, which have dots, may differ with the apps that a session played.
+    """
+    for (file, own), (other, theirs) in permutations(headings.items(), 2):
+        missing = [name for name in theirs - own if "." not in name and header.search(name)]
+        if missing and own - theirs:
+            raise InputError(
+                f"{file} has no column {quoted(min(missing))}, which {other} has. Give the files "
+                "the same headings."
+            )
+
+
+def _parsed(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
+    try:
+        return _cells(source, name, header)
+    except pl.exceptions.NoDataError:
+        raise InputError(f"{name} is empty.") from None
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
+        raise InputError(f"{name} is no table: {str(error).splitlines()[0][:200]}.") from None
 
 
 def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
@@ -149,7 +170,8 @@ def _cells(source: Any, name: str, header: re.Pattern[str]) -> pl.DataFrame:
         names = _distinct(map(str, frame.columns), name)
         return pl.DataFrame(pl.Series(n, t, pl.String) for n, t in zip(names, texts, strict=True))
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"A log is a file or a data frame, not a {type(source).__name__}.")
+        kind = type(source).__name__ + " of anything else" * isinstance(source, list | tuple)
+        raise InputError(f"A log is a file, a list of files or one data frame, not a {kind}.")
     path = Path(os.path.expanduser(source))
     match path.suffix.lower():
         case ".parquet":
