@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import shutil
@@ -186,6 +187,19 @@ def test_an_agents_code_counts_as_a_setting(undrawn, monkeypatch, entrant, edite
     Path(edited).write_text(Path(edited).read_text() + "\nMOVE = 'D'")
     with pytest.raises(InputError, match=f"the file '{edited}' changed"):
         ludens.sweep(plan, out="out.csv")
+
+
+def test_a_module_that_was_edited_after_its_import_must_be_reloaded(undrawn, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("edited_agent.py").write_text("mine = lambda a, b: 'C'")
+    plan = {"command": "tournament", "options": {"strategies": ["edited_agent:mine"], "rounds": 2}}
+    plan["measures"] = ["ranking.*.score"]
+    assert ludens.sweep(plan, out="out.csv").table["number"].to_list() == [3]
+    Path("edited_agent.py").write_text("mine = lambda own, other: 'D'")
+    with pytest.raises(InputError, match="has changed since Python imported it"):
+        ludens.sweep(plan, out="out.csv", restart=True)
+    importlib.reload(importlib.import_module("edited_agent"))
+    assert ludens.sweep(plan, out="out.csv", restart=True).table["number"].to_list() == [1]
 
 
 def test_seeds_may_be_added_but_not_dropped(undrawn):

@@ -5,14 +5,14 @@ import os
 import re
 import runpy
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 from ludens.runtime.errors import InputError, quoted, unknown_name
 from ludens.runtime.files import is_confined, names_a_file, read_bytes, read_text
@@ -133,6 +133,36 @@ def source_files(text: str, folder: Path) -> dict[str, Path]:
                 within = Path(name).parents[level - 1 : level] if level else ()
                 waiting += [(Path(*within, n).as_posix(), p) for n, p in _files_of(dotted, places)]
     return {name: path for path, name in found.items()}
+
+
+class SourceVersions:
+    """The texts that some source files have at the start of work that will import them.
+
+    Python imports a module once, so later work in the same process may not run what its file holds.
+    """
+
+    # For each file: the `__spec__` of its module, which a reload replaces, and the text that ran.
+    _ran: ClassVar[dict[str, tuple[Any, bytes]]] = {}
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._texts = {os.path.abspath(path): read_bytes(path) for path in paths}
+
+    def _imported(self) -> Iterator[tuple[str, Any]]:
+        for module in [own for own in [*sys.modules.values()] if type(own) is ModuleType]:
+            if (file := vars(module).get("__file__")) in self._texts:
+                yield file, module.__spec__
+
+    def refuse_stale(self) -> None:
+        for file, spec in self._imported():
+            known, text = self._ran.get(file, (None, b""))
+            if spec and known is spec and text != self._texts[file]:
+                raise InputError(
+                    f"{Path(file).name} has changed since Python imported it. Reload it and the "
+                    "modules that import it with importlib.reload, or start Python again."
+                )
+
+    def note_run(self) -> None:
+        self._ran.update({file: (spec, self._texts[file]) for file, spec in self._imported()})
 
 
 def _files_of(module: str, roots: Sequence[Path]) -> list[tuple[str, Path]]:

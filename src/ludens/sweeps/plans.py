@@ -127,12 +127,18 @@ class Plan:
                 raise InputError(f"At {self.place(run) or 'the first run'}: {error}") from None
         return {piece for text in texts for piece in (text, *text.split(","))}
 
-    def settings(self) -> dict[str, str]:
-        """Everything that decides the runs' answers, by a name that a message can use."""
-        files = dict(self.inputs)
+    @cached_property
+    def code(self) -> Mapping[str, Path]:
+        """The source files of the user's agents."""
+        files: dict[str, Path] = {}
         # Many runs may name one module, with other parameters after the name.
         for text in {match[0] for own in self._pieces() if (match := _CODE.match(own.strip()))}:
             files |= source_files(text, self.folder)
+        return files
+
+    def settings(self) -> dict[str, str]:
+        """Everything that decides the runs' answers, by a name that a message can use."""
+        files = {**self.inputs, **self.code}
         found = {
             "the command": self.command,
             "the grid": list(self.grid.items()),

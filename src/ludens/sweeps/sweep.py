@@ -20,6 +20,7 @@ import polars as pl
 
 from ludens.formats.cells import escaped
 from ludens.formats.logs import SUFFIXES, frame_bytes
+from ludens.library.modules import SourceVersions
 from ludens.results import Result
 from ludens.results.values import counted
 from ludens.runtime.blas import on_one_thread
@@ -217,12 +218,18 @@ class _Files:
 
 
 def _swept(plan: Plan, files: _Files, *, restart: bool) -> Sweep:
-    settings = plan.settings()
+    settings, code = plan.settings(), SourceVersions(plan.code.values())
     with opened(files.progress) as journal:
         files.check_owned(journal)
+        if restart:  # Nothing is discarded for a sweep that cannot begin.
+            code.refuse_stale()
         journal.begin(settings, restart=restart)
+        code.refuse_stale()
         before = journal.finished()
-        refusals, stopped = _run_the_rest(plan, journal, before)
+        try:
+            refusals, stopped = _run_the_rest(plan, journal, before)
+        finally:
+            code.note_run()
         finished = len(journal.finished())
         if refusals and not finished and not stopped:
             run, reason = next(iter(refusals.items()))
