@@ -354,6 +354,21 @@ class Parametric(Model):
         return Derivatives(slopes, curvature / np.outer(steps, steps), np.concatenate(expected))
 
 
+class RiskAverse(Parametric):
+    """A logit model with the utility x^α."""
+
+    is_risk_averse = True
+
+    def __init__(
+        self,
+        *,
+        alpha: float | None = None,
+        precision: float | None = None,
+        lambda_: float | None = None,
+    ) -> None:
+        self.alpha, self.precision, self.lambda_ = alpha, precision, lambda_
+
+
 def middle_best(totals: Floats) -> int:
     """The middle of the places that tie for the best, so that silent data give no extreme value."""
     tied = np.flatnonzero(totals >= totals.max() - 1e-9)

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from ludens.games.numbers import Floats
 from ludens.people.first_play.agent_logit import logit_equilibria
-from ludens.people.first_play.parametric import Parametric, Range
+from ludens.people.first_play.parametric import Parametric, Range, RiskAverse
 from ludens.people.first_play.stacks import Cases
 
 _PRECISION = Range((0.0, 100.0), starts=(2.0, 6.0, 20.0))
@@ -24,24 +24,13 @@ class _LogitEquilibrium(Parametric):
         return logit_equilibria(cases.agents, self.utility(cases), cases.values["precision"])
 
 
-class RiskAverseResponse(_LogitEquilibrium):
+class RiskAverseResponse(_LogitEquilibrium, RiskAverse):
     """Utility is x^α, and −|x|^α for losses (Goeree, Holt and Palfrey 2002)."""
 
     ranges: ClassVar[Mapping[str, Range]] = {
         "alpha": Range((0.025, 2.0), starts=(0.5, 1.0)),
         "precision": _PRECISION,
     }
-
-    is_risk_averse = True
-
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        precision: float | None = None,
-        lambda_: float | None = None,
-    ) -> None:
-        self.alpha, self.precision, self.lambda_ = alpha, precision, lambda_
 
     def utility(self, cases: Cases) -> Floats:
         return cases.risk_averse(cases.values["alpha"])

@@ -18,7 +18,7 @@ from ludens.games.numbers import Floats
 from ludens.people.first_play.batches import Batch, best, logit
 from ludens.people.first_play.data import Position, actions_at
 from ludens.people.first_play.estimator import Sample, modal_hits, samples
-from ludens.people.first_play.parametric import Parametric, Range, middle_best
+from ludens.people.first_play.parametric import Parametric, Range, RiskAverse, middle_best
 from ludens.people.first_play.stacks import Cases, Values
 from ludens.runtime.limits.first_play import MAX_LEVEL
 from ludens.runtime.options import whole_number
@@ -130,24 +130,13 @@ class LevelOneAlpha(Rule):
         return shares.repeat(list(map(len, y)), axis=0)
 
 
-class QuantalLevelOne(Parametric):
+class QuantalLevelOne(RiskAverse):
     """A logit reply to uniform play, with the utility of `LevelOneAlpha`."""
 
     ranges: ClassVar[Mapping[str, Range]] = {
         "alpha": Range((0.025, 0.6, 2.0)),
         "precision": _PRECISION,
     }
-
-    is_risk_averse = True
-
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        precision: float | None = None,
-        lambda_: float | None = None,
-    ) -> None:
-        self.alpha, self.precision, self.lambda_ = alpha, precision, lambda_
 
     def chances(self, batch: Batch, values: Values) -> Floats:
         return logit(values["precision"] * batch.risk_averse_values(values["alpha"]))
