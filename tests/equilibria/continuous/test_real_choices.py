@@ -612,3 +612,18 @@ def test_stable_strategies_in_a_letter_are_those_at_its_values(tmp_path_factory,
         found = {tuple(p(a=value) if callable(p) else p for p in own) for own in mixtures}
         plain = ludens.solve(f"{path}:a={value}", concept="ess")
         assert found == {own.strategies[0] for own in plain.equilibria}
+
+
+@pytest.mark.parametrize(
+    ("leader", "follower", "outcome"),
+    [
+        ("log(x - 1) - x/2", "-(y - x)^2", (3, 3)),
+        ("log(y - 1) - x/2", "-(y - x)^2", (3, 3)),
+        ("sqrt(x - 1) * (6 - y)", "-(y - x)^2", (Fraction(8, 3), Fraction(8, 3))),
+        ("-y", "log(x - 1) - (y - (x - 3)^2)^2", (3, 0)),
+    ],
+)
+def test_a_first_move_that_leaves_a_payoff_undefined_is_passed_over(leader, follower, outcome):
+    moves = "Ann chooses x from 0 to 5\nBob chooses y from 0 to 5 knowing x"
+    (found,) = ludens.solve(f"{moves}\nAnn gets {leader}\nBob gets {follower}").equilibria
+    assert (found.choices["x"], found.choices["y"]) == outcome

@@ -113,8 +113,10 @@ class Induction:
         return self._subgames[way]
 
     def _onward(self, game: Subgame, made: Sequence[Move], known: Known) -> Plays:
-        if plays := self.plays(self.after(game, made, known), known):
+        if plays := self.plays(rest := self.after(game, made, known), known):
             return plays
+        for payoff in rest.payoffs:
+            _check_settled_terms(payoff, known)
         raise NoEquilibrium("after some choices the rest of the game has no pure equilibrium")
 
     def _plays(self, game: Subgame, known: Known) -> Plays:
@@ -164,12 +166,15 @@ class Induction:
             own: before for own, before in self.ordered.items() if {own, before} <= names
         }
         if is_last and not game.draws:
-            return _paid(
-                self._method(game, simultaneous)(now, known),
+            paid = _paid(
+                plays := self._method(game, simultaneous)(now, known),
                 lambda play: Play(
                     play.choices, tuple(map(Exactly({**known, **play.choices}), game.payoffs))
                 ),
             )
+            if plays and not paid and len(game.choices) < self.size:
+                raise Undefined  # The earlier choices lead only to undefined payoffs.
+            return paid
         now.then = lambda known: self._onward(game, stage, known)
         plays = self._method(game, Stage.equilibria)(now, known)
         self.has_holes |= now.has_holes
@@ -237,6 +242,18 @@ class Induction:
             ]
             plays.append(Piece(Play(rules_of(cases), tuple(payoffs)), ranges))
         return plays
+
+
+def _check_settled_terms(formula: Formula, known: Known) -> None:
+    """Raise `Undefined` if the choices so far leave a payoff undefined, whatever follows.
+
+    Those choices are then no part of the game, which differs from a subgame with no equilibrium.
+    """
+    if formula.names <= known.keys():
+        Exactly(known)(formula)
+    elif formula.operation in ("+", "*") and not any(own.is_condition for own in formula.parts):
+        for part in formula.parts:
+            _check_settled_terms(part, known)
 
 
 def _matters(game: Subgame, draw: Move, blind: Sequence[Move]) -> bool:
