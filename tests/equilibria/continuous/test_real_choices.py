@@ -514,7 +514,7 @@ UNSEEN_DEMAND = "chance draws a from {2: 1/2, 4: 1/2}\n" + IN_TURN.format(
         (LOGARITHM, "x=1, y=1 if x == 1 else 0", (True, False)),
         (IN_TURN.format("-(x - 1)^2", "log(y) - x y"), "x=1, y=min(5, 1/x)", (True, True)),
         (IN_TURN.format("log(x) - x", "-(y - 1)^2"), "x=1, y=3 if x == 0 else 1", (True, False)),
-        (IN_TURN.format("log(x - 1) - x", "-(y - x)^2"), "x=2, y=2", (True, False)),
+        (IN_TURN.format("log(x - 1) - x", "-(y - x)^2"), "x=2, y=2", (True, False, True)),
         (UNSEEN_DEMAND, "x=3/2, y=3/4", (False, False, True)),
         (SPENCE, "e=0, w=11/4", (True, None)),
         (COURNOT, "x=4, y=4", (True,)),
