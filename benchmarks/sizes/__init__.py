@@ -32,8 +32,8 @@ ludens.cli.main()
 """
 
 
-def pair(what: str, command: str, usual: int, tenfold: int) -> tuple[str, str, str]:
-    """A case whose two commands differ in one number."""
+def pair(what: str, command: str, usual: object, tenfold: object) -> tuple[str, str, str]:
+    """A case whose two commands differ in one value."""
     return what, f"ludens {command.format(usual)}", f"ludens {command.format(tenfold)}"
 
 

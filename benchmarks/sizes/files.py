@@ -1,6 +1,7 @@
 """Reading and writing games."""
 
 import ludens
+from benchmarks.sizes import pair
 
 
 def prepare() -> None:
@@ -15,14 +16,10 @@ def prepare() -> None:
         ludens.save(f"leduc:ranks={ranks}", f"leduc-{ranks}.efg")
 
 
-def _case(what: str, command: str, usual: int, tenfold: int) -> tuple[str, str, str]:
-    return what, command.format(usual), command.format(tenfold)
-
-
 CASES = [
-    _case("cells of a CSV table", "ludens convert table-{}.csv out.json", 150, 475),
-    _case("cells of a workbook", "ludens convert table-{}.xlsx out.xlsx", 150, 475),
-    _case("cells of an .nfg file", "ludens convert table-{}.nfg out.md", 400, 1265),
-    _case("rows of a list of outcomes", "ludens convert outcomes-{}.csv out.nfg", 20, 43),
-    _case("nodes of an .efg file", "ludens convert leduc-{}.efg out.json", 5, 10),
+    pair("cells of a CSV table", "convert table-{}.csv out.json", 150, 475),
+    pair("cells of a workbook", "convert table-{}.xlsx out.xlsx", 150, 475),
+    pair("cells of an .nfg file", "convert table-{}.nfg out.md", 400, 1265),
+    pair("rows of a list of outcomes", "convert outcomes-{}.csv out.nfg", 20, 43),
+    pair("nodes of an .efg file", "convert leduc-{}.efg out.json", 5, 10),
 ]

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.sizes import pair
+
 
 def prepare() -> None:
     for bidders in 500, 5_000:
@@ -18,10 +20,6 @@ def prepare() -> None:
         Path(f"links-{nodes}.csv").write_text("from,to\n" + "".join(f"{a},{b}\n" for a, b in links))
 
 
-def _case(what: str, command: str, usual: object, tenfold: object) -> tuple[str, str, str]:
-    return what, command.format(usual), command.format(tenfold)
-
-
 def _roads(count: int) -> str:
     return " ".join(f"{k % 7}+{1 + k % 3}x^2" for k in range(count))
 
@@ -31,14 +29,14 @@ def _majority(inputs: int) -> str:
 
 
 CASES = [
-    _case("equilibria", "ludens auction first-price --values 4,3,1 --bids 0..5:1/{}", 20, 65),
-    _case("advertisers", "ludens auction gsp --values bidders-{}.csv --clicks 9,5,2", 500, 5_000),
-    _case("private bidders", "ludens auction first-price --values beta:2,3 --bidders {}", 5, 50),
-    _case("bids", "ludens auction all-pay --values uniform:0,1 --bids 0..1:1/{}", 200, 2_000),
-    _case("players", "ludens congest x^2 50+3x^2 --active {}", 1_000, 10_000),
-    _case("resources", "ludens congest {} --active 30", _roads(5), _roads(50)),
-    _case("pairs of programs", "ludens programs prisoners-dilemma programs-{}.txt", 6, 19),
-    _case("cells", "ludens mediate random:size={}", 30, 95),
-    _case("rows of the truth table", "ludens compute '{}'", _majority(17), _majority(20)),
-    _case("nodes and links", "ludens rank links-{}.csv", 50, 500),
+    pair("equilibria", "auction first-price --values 4,3,1 --bids 0..5:1/{}", 20, 65),
+    pair("advertisers", "auction gsp --values bidders-{}.csv --clicks 9,5,2", 500, 5_000),
+    pair("private bidders", "auction first-price --values beta:2,3 --bidders {}", 5, 50),
+    pair("bids", "auction all-pay --values uniform:0,1 --bids 0..1:1/{}", 200, 2_000),
+    pair("players", "congest x^2 50+3x^2 --active {}", 1_000, 10_000),
+    pair("resources", "congest {} --active 30", _roads(5), _roads(50)),
+    pair("pairs of programs", "programs prisoners-dilemma programs-{}.txt", 6, 19),
+    pair("cells", "mediate random:size={}", 30, 95),
+    pair("rows of the truth table", "compute '{}'", _majority(17), _majority(20)),
+    pair("nodes and links", "rank links-{}.csv", 50, 500),
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import ludens
+from benchmarks.sizes import pair
 
 
 def _spence(messages: int) -> ludens.Tree:
@@ -33,25 +34,19 @@ def prepare() -> None:
         Path(f"profile-{ranks}.json").write_text(json.dumps({"strategies": first}))
 
 
-def _case(what: str, command: str, usual: int, tenfold: int) -> tuple[str, str, str]:
-    return what, command.format(usual), command.format(tenfold)
-
-
 CASES = [
-    _case(
+    pair(
         "nodes, subgame perfect",
-        "ludens solve ultimatum:pie={} --concept subgame-perfect",
+        "solve ultimatum:pie={} --concept subgame-perfect",
         100,
         1_000,
     ),
-    _case("nodes, by linear program", "ludens solve leduc:ranks={} --method linear-program", 3, 7),
-    _case("nodes, sequential", "ludens solve trust:levels={} --concept sequential", 50, 500),
-    _case("states, Bayes-Nash", "ludens solve bayes-{}.json", 10, 100),
-    _case(
-        "states, minimax regret", "ludens solve unknown-{}.json --concept minimax-regret", 10, 100
-    ),
-    _case("nodes", "ludens verify leduc:ranks={0} profile-{0}.json", 3, 7),
-    _case("messages", "ludens signal spence-{}.efg", 3, 30),
-    _case("cells", "ludens talk random:size={}", 90, 285),
-    _case("nodes", "ludens motives why-dont-you-yes-but:rounds={}", 100, 1_000),
+    pair("nodes, by linear program", "solve leduc:ranks={} --method linear-program", 3, 7),
+    pair("nodes, sequential", "solve trust:levels={} --concept sequential", 50, 500),
+    pair("states, Bayes-Nash", "solve bayes-{}.json", 10, 100),
+    pair("states, minimax regret", "solve unknown-{}.json --concept minimax-regret", 10, 100),
+    pair("nodes", "verify leduc:ranks={0} profile-{0}.json", 3, 7),
+    pair("messages", "signal spence-{}.efg", 3, 30),
+    pair("cells", "talk random:size={}", 90, 285),
+    pair("nodes", "motives why-dont-you-yes-but:rounds={}", 100, 1_000),
 ]
