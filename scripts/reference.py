@@ -14,7 +14,15 @@ import ludens
 from ludens.cli.commands import parameters_of
 from ludens.results import Result
 from ludens.runtime import limits
-from ludens.verbs.declarations import THEMES, Declaration, Parameter, declarations
+from ludens.runtime.options import flag
+from ludens.verbs.declarations import (
+    THEMES,
+    Declaration,
+    Parameter,
+    declarations,
+    entries_of,
+    sections_of,
+)
 from ludens.views.listing import ListingView
 
 DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
@@ -48,8 +56,6 @@ ANSWERS = """\
 - `.settings`, `.seed`, `.version`: What is needed to get the same answer again.
 - `.stopped`: Why the work ended early (`"time limit"` or `"interrupted"`), or None."""
 
-SECTION = re.compile(r"(?m)^(Args|Attributes|Returns|Raises|Example|References):$")
-ENTRY = re.compile(r"(?m)^ {4}(\S.*?): (.*(?:\n {5}.*)*)")
 BYTE_UNITS = {2**30: "GB", 10**9: "GB", 2**20: "MB", 10**6: "MB"}
 NUMBER_UNITS = {10**9: "billion", 10**6: "million"}
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -92,9 +98,7 @@ def bullets(lines: Iterable[str]) -> str:
 
 
 def sections(thing: Any) -> dict[str, str]:
-    """The parts of a docstring by their headings. The opening has none."""
-    opening, *rest = SECTION.split(inspect.getdoc(thing) or "")
-    return {"": opening.strip(), **dict(zip(rest[::2], rest[1::2], strict=True))}
+    return sections_of(inspect.getdoc(thing) or "")
 
 
 def summary(thing: Any) -> str:
@@ -131,7 +135,7 @@ def spelt(parameter: Parameter) -> str:
         return f"`{parameter.name}` (only in Python)"
     if not parameter.flags:
         return f"`{parameter.placeholder.strip('[]')}`"
-    is_alike = parameter.flags[0] == "--" + parameter.name.replace("_", "-")
+    is_alike = parameter.flags[0] == flag(parameter.name)
     return f"`{parameter.flags[0]}`" + ("" if is_alike else f" (`{parameter.name}` in Python)")
 
 
@@ -189,7 +193,7 @@ def call(name: str, thing: Any) -> str:
 
 def arguments(thing: Any) -> Iterator[str]:
     for title, dot in (("Args", ""), ("Attributes", ".")):
-        for names, lines in ENTRY.findall(sections(thing).get(title, "")):
+        for names, lines in entries_of(sections(thing).get(title, "")).items():
             marked = ", ".join(f"`{dot}{name}`" for name in names.split(", "))
             yield f"{marked}: {one_line(lines)}"
 

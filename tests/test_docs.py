@@ -25,7 +25,7 @@ from markdown_it import MarkdownIt
 
 import ludens
 from ludens.cli import run
-from ludens.verbs.declarations import declaration
+from ludens.verbs.declarations import declaration, entries_of
 from scripts import reference
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -217,8 +217,8 @@ def test_a_public_function_explains_its_parameters(name):
     if verb := declaration(name):
         assert all(each.meaning for each in verb.parameters.values())
     else:
-        entries = reference.ENTRY.findall(reference.sections(function).get("Args", ""))
-        explained = {own.lstrip("*") for names, _ in entries for own in names.split(", ")}
+        entries = entries_of(reference.sections(function).get("Args", ""))
+        explained = {own.lstrip("*") for names in entries for own in names.split(", ")}
         assert explained == set(inspect.signature(function).parameters)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ludens.runtime.names import PUBLIC_NAMES
+from ludens.runtime.options import flag
 from ludens.verbs import args
 from ludens.verbs.spellings import Spelling
 
@@ -25,8 +26,8 @@ THEMES = {
     "studies": "Narrow studies",
 }
 _HEADER = re.compile(r'(?ms)^@verb\(.*?^def (\w+)\(.*?^    """.*?"""')
-_SECTION = re.compile(r"(?m)^(Args|Returns|Raises|Example|References):$")
-_ENTRY = re.compile(r"(?m)^ {4}(\w+): (.*(?:\n {5}.*)*)")
+_SECTION = re.compile(r"(?m)^(Args|Attributes|Returns|Raises|Example|References):$")
+_ENTRY = re.compile(r"(?m)^ {4}(\S.*?): (.*(?:\n {5}.*)*)")
 
 
 @dataclass(frozen=True)
@@ -104,21 +105,29 @@ def declarations() -> dict[str, Declaration]:
     return {name: found for name in PUBLIC_NAMES if (found := declaration(name))}
 
 
+def sections_of(docstring: str) -> dict[str, str]:
+    """The parts of a docstring by their headings. The opening has none."""
+    opening, *rest = _SECTION.split(docstring)
+    return {"": opening.strip(), **dict(zip(rest[::2], rest[1::2], strict=True))}
+
+
+def entries_of(section: str) -> dict[str, str]:
+    """What a section such as ``Args`` says of each name, on one line."""
+    return {name: " ".join(text.split()) for name, text in _ENTRY.findall(section)}
+
+
 def _declared(name: str, node: ast.FunctionDef) -> Declaration:
     (decorator,) = node.decorator_list
     assert isinstance(decorator, ast.Call)
     traits = {each.arg: each.value for each in decorator.keywords}
     flags = ast.literal_eval(traits.get("flags", "{}"))
     written = getattr(traits.get("writes"), "keys", ())
-    opening, *rest = _SECTION.split(ast.get_docstring(node) or "")
-    sections = dict(zip(rest[::2], rest[1::2], strict=True))
-    meanings = {
-        key: " ".join(text.split()) for key, text in _ENTRY.findall(sections.get("Args", ""))
-    }
+    sections = sections_of(ast.get_docstring(node) or "")
+    meanings = entries_of(sections.get("Args", ""))
     return Declaration(
         name=name,
         theme=ast.literal_eval(decorator.args[0]),
-        description=tuple(" ".join(part.split()) for part in opening.strip().split("\n\n")),
+        description=tuple(" ".join(part.split()) for part in sections[""].split("\n\n")),
         example=sections["Example"].partition("$ ")[2].partition("\n")[0],
         parameters={each.name: each for each in _parameters(node.args, flags, meanings)},
         writes=tuple(map(ast.literal_eval, written)),
@@ -131,7 +140,7 @@ def _parameters(
     missing: list[ast.expr | None] = [None] * (len(listed.args) - len(listed.defaults))
     defaults = [*missing, *listed.defaults, *listed.kw_defaults]
     for each, default in zip([*listed.args, *listed.kwonlyargs], defaults, strict=True):
-        usual = "" if each in listed.args else _flag(each.arg)
+        usual = "" if each in listed.args else flag(each.arg)
         spelling = _spelling(each.annotation)
         yield Parameter(
             each.arg,
@@ -143,11 +152,7 @@ def _parameters(
         )
     for name, hint in args.Files.__annotations__.items() if listed.kwarg else ():
         spelling = hint.__metadata__[0]
-        yield Parameter(name, (_flag(name),), spelling, spelling.meaning)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+        yield Parameter(name, (flag(name),), spelling, spelling.meaning)
 
 
 def _spelling(hint: ast.expr | None) -> Spelling | None:
