@@ -14,7 +14,7 @@ from ludens.games.typed import UNINFORMED
 from ludens.people.first_play.readings.base import amounts_in
 from ludens.playing.classes.predictions import predicted
 
-_MOST_PANELS, _MOST_ROWS, _MOST_POINTS = 12, 8, 600
+_MAX_PANELS, _MAX_ROWS, _MAX_POINTS = 12, 8, 600
 
 # The weight of each choice, which is a label or a number.
 Weights = Mapping[Any, float]
@@ -36,7 +36,7 @@ def figures(room: Room, shown: int | None) -> dict[str, Any]:
     for number, role, decision in decisions(room):
         topics[role, decision["topic"]].append((number, decision))
     counts = Counter({key: sum(shown in (None, n) for n, _ in own) for key, own in topics.items()})
-    commonest = [key for key, _ in (+counts).most_common(_MOST_PANELS)]
+    commonest = [key for key, _ in (+counts).most_common(_MAX_PANELS)]
     commonest.sort(key=lambda key: (room.setup["roles"].index(key[0]), key[1]))
     notes = [room.setup["note"]]
     if room.terms["partners"] == "fixed" and room.terms["rounds"] != 1 and room.answers:
@@ -114,17 +114,17 @@ def _rows(
     choices: Sequence[Any], numbers: Mapping[Any, float], played: Weights
 ) -> tuple[list[str], Callable[[Any], int]]:
     """A few rows that a hall can read, and the row of each choice."""
-    if len(choices) <= _MOST_ROWS:
+    if len(choices) <= _MAX_ROWS:
         listed = sorted(choices, key=numbers.__getitem__) if numbers else list(choices)
         names = [f"{own:.4g}" if isinstance(own, float) else own for own in listed]
         rows = list(dict.fromkeys(names))
         return rows, lambda own: rows.index(names[listed.index(own)])
     if not numbers:
-        top = sorted(choices, key=lambda own: -played.get(own, 0))[: _MOST_ROWS - 1]
+        top = sorted(choices, key=lambda own: -played.get(own, 0))[: _MAX_ROWS - 1]
         top.sort(key=choices.index)
         return [*top, "Others"], lambda own: top.index(own) if own in top else len(top)
     low, high = min(numbers.values()), max(numbers.values())
-    least = max(high - low, 1e-5 * abs(high), 1e-12) / (_MOST_ROWS - 1)
+    least = max(high - low, 1e-5 * abs(high), 1e-12) / (_MAX_ROWS - 1)
     unit = 10.0 ** floor(log10(least))
     width = next(unit * own for own in (1, 2, 5, 10) if unit * own >= least)
 
@@ -148,7 +148,7 @@ def _scatter(chosen: Sequence[Any]) -> dict[str, Any] | None:
     """Real choices against the one number that their makers knew."""
     if not all(own.get("given") and "amount" in own for own in chosen):
         return None
-    thinned = chosen[:: ceil(len(chosen) / _MOST_POINTS)]
+    thinned = chosen[:: ceil(len(chosen) / _MAX_POINTS)]
     points = sorted(
         ([own["given"][1], own["amount"], own["par"]] for own in thinned), key=lambda p: p[0]
     )

@@ -18,7 +18,7 @@ from typing import Any
 from ludens.runtime.limits.classroom import MAX_CLASS_ROUNDS
 from ludens.runtime.streams import stream, stream_key
 
-_MOST_OTHERS_LISTED = 5
+_MAX_OTHERS_LISTED = 5
 
 
 class Signal:
@@ -286,7 +286,7 @@ class Room:
         for _, play in self.rounds[-1]:
             assert play.payoffs
             choices = [", ".join(own["choice"] for own in made) for made in play.decisions]
-            is_large = len(choices) > _MOST_OTHERS_LISTED + 1
+            is_large = len(choices) > _MAX_OTHERS_LISTED + 1
             summary = [["The group", _summary(play)]] if is_large else []
             for seat, student in enumerate(play.students):
                 if student is None:
@@ -333,5 +333,5 @@ def _summary(play: Play) -> str:
     if made and all("amount" in own and own["topic"] == made[0]["topic"] for own in made):
         return f"mean {fmean(own['amount'] for own in made):.4g}"
     counts = Counter(own["choice"] for own in made).most_common()
-    texts = [f"{count} chose {choice}" for choice, count in counts[:_MOST_OTHERS_LISTED]]
-    return ", ".join(texts) + ", …" * (len(counts) > _MOST_OTHERS_LISTED)
+    texts = [f"{count} chose {choice}" for choice, count in counts[:_MAX_OTHERS_LISTED]]
+    return ", ".join(texts) + ", …" * (len(counts) > _MAX_OTHERS_LISTED)

@@ -39,7 +39,7 @@ _PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
 _FINITE = (NormalForm, Tree, TypedGame, GroupGame)
 _GRID_PLAYS, _GRID_POINTS = 4_000, 21
 _AUCTION_PLAYS, _AUCTION_POINTS, _FEWEST_BIDS = 20_000, 11, 5
-_POOLED_PLAYS, _MOST_BIDDERS = 70_000, 4
+_POOLED_PLAYS, _MAX_BIDDERS = 70_000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,7 +281,7 @@ def _auction_on_grid(auction: PrivateValueAuction) -> Any:
         return auction
     bidders = len(auction.players)
     # Like bidders are solved as one, which pays for a finer grid.
-    is_pooled = len({*auction.kinds}) == 1 and auction.bids is None and bidders <= _MOST_BIDDERS
+    is_pooled = len({*auction.kinds}) == 1 and auction.bids is None and bidders <= _MAX_BIDDERS
     plays = _POOLED_PLAYS if is_pooled else _AUCTION_PLAYS
     points = min(_AUCTION_POINTS, int(plays ** (0.5 / bidders)))
     if points < 3:

@@ -35,7 +35,7 @@ from ludens.runtime.options import real_number
 Likelihood = Callable[[Values], Floats]
 PRECISION, LAMBDA = "precision", "lambda"
 # A shared span may be far wider than the stakes of most choices, as it is in an auction.
-_MOST_ON_SHARED_SPAN = 1_000.0
+_MAX_ON_SHARED_SPAN = 1_000.0
 
 
 @dataclass(frozen=True)
@@ -231,7 +231,7 @@ class Parametric(Model):
 
     def _ends(self, name: str) -> tuple[float, float]:
         is_shared = name == PRECISION and self._span
-        return (0.0, _MOST_ON_SHARED_SPAN) if is_shared else self.ranges[name].ends
+        return (0.0, _MAX_ON_SHARED_SPAN) if is_shared else self.ranges[name].ends
 
     def _take_span(self, X: Sequence[Position]) -> None:
         """Remember the span that the games share, if a precision is to be fitted on it."""
